@@ -1,0 +1,170 @@
+//! The checks that every game passes. Call [`check`] from a test in the game's crate.
+
+use std::sync::atomic::AtomicBool;
+
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
+use crate::erased::{AnyBot, Board, GameKind, Rules};
+use crate::{
+    Briefing, Detail, Effort, Game, GameRecord, Generator, Limit, Opening, Options, Package,
+    RecordedMove, Seed, Side, Turn,
+};
+
+const RANDOM_GAMES: u64 = 20;
+const LONGEST_GAME: usize = 20_000;
+
+/// Checks a game's rules, notation and formats by random play, and its bots under `limit`.
+///
+/// # Panics
+/// With a description of the first thing that is wrong.
+pub fn check<G: Game>(package: Package<G>, settings: &Options, limit: Limit) {
+    let rules = GameKind::from(package).configure(settings).expect("the settings are valid");
+    let rules = rules.as_ref();
+    let openings = rules.openings(RANDOM_GAMES as usize, Seed(1));
+    assert!(!openings.is_empty(), "the game offers no opening");
+    for (number, opening) in (0..RANDOM_GAMES).zip(openings.iter().cycle()) {
+        let mut generator = Seed(number).generator();
+        let record = random_game(rules, opening, &mut generator);
+        check_formats(rules, &record, &mut generator);
+    }
+    for bot in &rules.info().bots {
+        check_bot(rules, bot.name, &openings, limit);
+    }
+}
+
+/// A copy of `bytes` that is truncated, or has a few bytes changed, added or removed.
+pub fn garble(bytes: &[u8], generator: &mut Generator) -> Vec<u8> {
+    let mut garbled = bytes.to_vec();
+    for _ in 0..generator.random_range(1..4) {
+        let at = generator.random_range(0..=garbled.len());
+        let borrowed = bytes.choose(generator).copied().unwrap_or(b' ');
+        match generator.random_range(0..6) {
+            0 => garbled.truncate(at),
+            1 => garbled.insert(at, generator.random()),
+            2 => drop(garbled.splice(at..at, "é99999999999999999999".bytes())),
+            3 if at < garbled.len() => drop(garbled.remove(at)),
+            4 if at < garbled.len() => garbled[at] = borrowed,
+            _ => garbled.insert(at, borrowed),
+        }
+    }
+    garbled
+}
+
+fn garble_text(text: &str, generator: &mut Generator) -> String {
+    String::from_utf8_lossy(&garble(text.as_bytes(), generator)).into_owned()
+}
+
+fn random_game(rules: &dyn Rules, opening: &Opening, generator: &mut Generator) -> GameRecord {
+    let mut board = rules.open(opening).expect("the game's own opening is legal");
+    assert!(matches!(board.turn(), Turn::Seat(_)), "{opening:?} is a finished game");
+    let mut moves = opening.moves.clone();
+    let outcome = loop {
+        let seat = match board.turn() {
+            Turn::Seat(seat) => seat,
+            Turn::Over(outcome) => break outcome,
+        };
+        assert!(seat < rules.info().seats.len(), "seat {seat} is not declared");
+        assert!(moves.len() < LONGEST_GAME, "a random game does not end");
+        check_position(rules, board.as_ref(), seat, generator);
+        let legal = board.legal_moves();
+        let chosen = legal.choose(generator).expect("an unfinished game has a legal move");
+        assert!(!chosen.contains(char::is_whitespace), "the move `{chosen}` has white space");
+        assert_eq!(board.play(chosen, Effort::Unknown).as_ref(), Ok(chosen));
+        moves.push(chosen.clone());
+    };
+    GameRecord {
+        players: ["one".to_owned(), "two".to_owned()],
+        start: opening.start.clone(),
+        moves: moves.into_iter().map(RecordedMove::bare).collect(),
+        opening_length: opening.moves.len(),
+        score: Some(outcome.winner.map_or(0.5, |side| f64::from(side == Side::First))),
+        margin: outcome.margin,
+        reason: outcome.reason.to_owned(),
+        ..GameRecord::default()
+    }
+}
+
+fn check_position(rules: &dyn Rules, board: &dyn Board, seat: usize, generator: &mut Generator) {
+    let (position, legal) = (board.position(), board.legal_moves());
+    if let Some(forced) = board.forced_move() {
+        assert_eq!(legal, [forced], "a forced move is the only one at {position}");
+    }
+    let mut random = rules.bot("random", &Options::default()).expect("every game has `random`");
+    let request = crate::Request::new(Limit::default());
+    let decision = rules.ask_view(&mut random, board.view(seat), &request);
+    let choice = decision.expect("a view survives JSON").choice.expect("a view has a move");
+    assert!(legal.contains(&choice), "{choice} from the view is not legal at {position}");
+
+    let mut copy = rules.board(Some(&position)).expect("the game reads its own positions");
+    assert_eq!(copy.position(), position);
+    let allowed = copy.legal_moves();
+    match copy.play(&garble_text(&choice, generator), Effort::Unknown) {
+        Ok(played) => assert!(allowed.contains(&played), "{played} was accepted at {position}"),
+        Err(_) => assert_eq!(copy.position(), position, "a refused move changed the position"),
+    }
+    if let Ok(garbled) = rules.board(Some(&garble_text(&position, generator))) {
+        let over = matches!(garbled.turn(), Turn::Over(_));
+        assert_eq!(over, garbled.perft(1) == 0, "at {}", garbled.position());
+    }
+}
+
+fn check_formats(rules: &dyn Rules, record: &GameRecord, generator: &mut Generator) {
+    let texts = |record: &GameRecord| -> Vec<String> {
+        record.moves.iter().map(|mv| mv.text.clone()).collect()
+    };
+    for format in rules.info().formats.iter().filter(|format| format.writable) {
+        let written = rules.write(format.name, record).expect("a legal game can be written");
+        let mut found = Vec::new();
+        let read = rules.read(format.name, written.as_bytes(), Detail::Moves, &mut |_, record| {
+            found.push(record);
+            Ok(())
+        });
+        assert_eq!((read, found.len()), (Ok(()), 1), "reading back {written}");
+        let back = &found[0];
+        assert_eq!((&back.start, texts(back)), (&record.start, texts(record)), "in {written}");
+        assert_eq!((&back.players, back.score), (&record.players, record.score), "in {written}");
+        for _ in 0..20 {
+            let garbled = garble(written.as_bytes(), generator);
+            // A refusal is fine here; what is accepted must be a legal game.
+            let _ = rules.read(format.name, &garbled, Detail::Moves, &mut |_, record| {
+                let opening = Opening { moves: texts(&record), start: record.start };
+                assert!(rules.open(&opening).is_ok(), "{opening:?} was read but is not legal");
+                Ok(())
+            });
+        }
+    }
+}
+
+/// A used bot must play exactly as a new one does, or results would depend on the schedule.
+fn check_bot(rules: &dyn Rules, name: &str, openings: &[Opening], limit: Limit) {
+    let build = |_| rules.bot(name, &Options::default()).expect("the default options are valid");
+    let mut bots: Vec<AnyBot> = rules.info().seats.iter().map(build).collect();
+    let (first, last) = (&openings[0], &openings[openings.len() - 1]);
+    let fresh = self_play(rules, &mut bots, first, Seed(1), limit);
+    self_play(rules, &mut bots, last, Seed(2), limit);
+    let used = self_play(rules, &mut bots, first, Seed(1), limit);
+    assert_eq!(fresh, used, "`{name}` remembers an earlier game");
+}
+
+fn self_play(
+    rules: &dyn Rules,
+    bots: &mut [AnyBot],
+    opening: &Opening,
+    seed: Seed,
+    limit: Limit,
+) -> Vec<(String, Option<u64>)> {
+    for (seat, bot) in bots.iter_mut().enumerate() {
+        bot.new_game(&Briefing { seed: seed.numbered(seat as u64), seat, memory: None });
+    }
+    let mut board = rules.open(opening).expect("the game's own opening is legal");
+    let mut played = Vec::new();
+    while let Turn::Seat(seat) = board.turn() {
+        assert!(played.len() < LONGEST_GAME, "a bot's game does not end");
+        let decision = board.ask(&mut bots[seat], seat, limit, &AtomicBool::new(false));
+        let Some(choice) = decision.choice else { break };
+        let text = board.play(&choice, Effort::Unknown).expect("a bot plays legal moves");
+        played.push((text, decision.thought.nodes));
+    }
+    played
+}

@@ -1,0 +1,119 @@
+//! [`Board`] for any typed game.
+
+use std::sync::atomic::AtomicBool;
+
+use super::{AnyBot, Board, written};
+use crate::bot::Instance;
+use crate::{
+    Decision, Effort, Game, Limit, Measure, Memory, MoveError, Request, Review, Side, Turn,
+};
+
+pub(super) struct Typed<'a, G: Game> {
+    game: &'a G,
+    start: G::State,
+    state: G::State,
+    moves: Vec<G::Move>,
+    efforts: Vec<Effort>,
+}
+
+impl<'a, G: Game> Typed<'a, G> {
+    pub(super) fn new(game: &'a G, start: G::State) -> Self {
+        Self { game, state: start.clone(), start, moves: Vec::new(), efforts: Vec::new() }
+    }
+
+    fn moves_at(&self, state: &G::State) -> Vec<G::Move> {
+        match self.game.turn(state) {
+            Turn::Seat(seat) => self.game.legal_moves(&self.game.view(state, seat)),
+            Turn::Over(_) => Vec::new(),
+        }
+    }
+
+    fn after(&self, state: &G::State, moves: &[G::Move]) -> G::State {
+        let mut next = state.clone();
+        for &mv in moves {
+            self.game.play(&mut next, mv).expect("a game accepts its own legal moves");
+        }
+        next
+    }
+
+    fn count(&self, state: &G::State, depth: u32) -> u64 {
+        if depth == 0 {
+            return 1;
+        }
+        let moves = self.moves_at(state);
+        if depth == 1 {
+            return moves.len() as u64;
+        }
+        moves.into_iter().map(|mv| self.count(&self.after(state, &[mv]), depth - 1)).sum()
+    }
+}
+
+impl<G: Game> Board for Typed<'_, G> {
+    fn turn(&self) -> Turn {
+        self.game.turn(&self.state)
+    }
+
+    fn legal_moves(&self) -> Vec<String> {
+        self.moves_at(&self.state).into_iter().map(|mv| self.game.format_move(mv)).collect()
+    }
+
+    fn forced_move(&self) -> Option<String> {
+        self.game.forced_move(&self.state).map(|mv| self.game.format_move(mv))
+    }
+
+    fn play(&mut self, text: &str, effort: Effort) -> Result<String, MoveError> {
+        let Turn::Seat(seat) = self.turn() else {
+            return Err(MoveError::Illegal("the game is over".to_owned()));
+        };
+        let mv = self.game.parse_move(&self.game.view(&self.state, seat), text)?;
+        self.game.play(&mut self.state, mv)?;
+        self.moves.push(mv);
+        self.efforts.push(effort);
+        Ok(self.game.format_move(mv))
+    }
+
+    fn position(&self) -> String {
+        self.game.position(&self.state)
+    }
+
+    fn view(&self, seat: usize) -> serde_json::Value {
+        serde_json::to_value(self.game.view(&self.state, seat)).expect("a view has a JSON form")
+    }
+
+    fn ask(
+        &self,
+        bot: &mut AnyBot,
+        seat: usize,
+        limit: Limit,
+        stop: &AtomicBool,
+    ) -> Decision<String> {
+        let request = Request { limit, stop, efforts: &self.efforts };
+        let decision = match bot.typed::<G>() {
+            Instance::Fair(bot) => bot.choose(&self.game.view(&self.state, seat), &request),
+            Instance::Oracle(bot) => bot.choose(&self.state, &request),
+        };
+        written(self.game, decision)
+    }
+
+    fn teach(
+        &self,
+        bot: &mut AnyBot,
+        opening_length: usize,
+        winner: Option<Side>,
+    ) -> Option<Memory> {
+        let (start, moves, efforts) = (&self.start, &self.moves[..], &self.efforts[..]);
+        let review = Review { start, moves, opening_length, efforts, winner };
+        match bot.typed::<G>() {
+            Instance::Fair(bot) => bot.learn(&review),
+            Instance::Oracle(bot) => bot.learn(&review),
+        }
+    }
+
+    fn measures(&self, opening_length: usize) -> Vec<Measure> {
+        self.game.measures(&self.after(&self.start, &self.moves[..opening_length]), &self.state)
+    }
+
+    fn perft(&self, depth: u32) -> u64 {
+        self.count(&self.state, depth)
+    }
+}

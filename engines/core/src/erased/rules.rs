@@ -1,0 +1,89 @@
+//! [`Rules`] for any typed game.
+
+use std::sync::Arc;
+
+use super::{AnyBot, Board, GameInfo, Rules, board, written};
+use crate::bot::Instance;
+use crate::text::unknown;
+use crate::{
+    Decision, Detail, Dialects, Game, GameRecord, Invalid, Limit, Opening, Options, Package,
+    Request, Seed, Sink,
+};
+
+pub(super) struct Typed<G: Game> {
+    pub(super) game: G,
+    pub(super) info: Arc<GameInfo>,
+    pub(super) package: Arc<Package<G>>,
+}
+
+impl<G: Game> Rules for Typed<G> {
+    fn info(&self) -> &GameInfo {
+        &self.info
+    }
+
+    fn board(&self, start: Option<&str>) -> Result<Box<dyn Board + '_>, Invalid> {
+        Ok(Box::new(board::Typed::new(&self.game, self.game.start(start)?)))
+    }
+
+    fn bot(&self, name: &str, options: &Options) -> Result<AnyBot, Invalid> {
+        let info = self.info.bot(name)?;
+        let spec = self.package.bots.iter().find(|spec| spec.info.name == info.name);
+        let build = &spec.expect("the info lists the package's bots").build;
+        Ok(AnyBot(Box::new(build(&self.game, &options.resolve(&info.options)?)?)))
+    }
+
+    fn ask_view(
+        &self,
+        bot: &mut AnyBot,
+        view: serde_json::Value,
+        request: &Request,
+    ) -> Result<Decision<String>, Invalid> {
+        let view: G::View = serde_json::from_value(view)
+            .map_err(|error| Invalid::new(format!("not a view of {}: {error}", G::NAME)))?;
+        if self.game.legal_moves(&view).is_empty() {
+            return Err(Invalid::new("the game is over"));
+        }
+        match bot.typed::<G>() {
+            Instance::Fair(bot) => Ok(written(&self.game, bot.choose(&view, request))),
+            Instance::Oracle(_) => Err(Invalid::new("an oracle cannot play from a seat's view")),
+        }
+    }
+
+    fn read(
+        &self,
+        format: &str,
+        bytes: &[u8],
+        detail: Detail,
+        sink: &mut Sink,
+    ) -> Result<(), Invalid> {
+        let formats = &self.package.formats;
+        match formats.iter().find(|it| it.name.eq_ignore_ascii_case(format)) {
+            Some(found) => (found.read)(&self.game, bytes, detail, sink),
+            None => Err(unknown("format", format, formats.iter().map(|it| it.name))),
+        }
+    }
+
+    fn write(&self, format: &str, record: &GameRecord) -> Result<String, Invalid> {
+        let writers = || self.package.formats.iter().filter_map(|it| Some((it.name, it.write?)));
+        match writers().find(|(name, _)| name.eq_ignore_ascii_case(format)) {
+            Some((_, write)) => write(&self.game, record),
+            None => Err(unknown("format", format, writers().map(|(name, _)| name))),
+        }
+    }
+
+    fn default_limit(&self) -> Limit {
+        self.game.default_limit()
+    }
+
+    fn openings(&self, wanted: usize, seed: Seed) -> Vec<Opening> {
+        self.game.openings(wanted, seed)
+    }
+
+    fn duplicate_margin(&self, margins: [f64; 2]) -> Option<f64> {
+        self.game.duplicate_margin(margins)
+    }
+
+    fn dialects(&self) -> Dialects {
+        self.game.dialects()
+    }
+}

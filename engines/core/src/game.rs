@@ -1,0 +1,199 @@
+//! The rules of a two-sided game.
+
+use std::fmt::Debug;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::{Invalid, Limit, MoveError, OptionSpec, Options, Seed};
+
+/// One of the two sides. An engine plays a side, with one bot instance for each of its seats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    /// Black in Othello and Go, White in chess, X, or declarer.
+    First,
+    /// Its opponent.
+    Second,
+}
+
+impl Side {
+    /// Both sides, in order.
+    pub const BOTH: [Self; 2] = [Self::First, Self::Second];
+
+    /// The other side.
+    #[must_use]
+    pub fn opponent(self) -> Self {
+        match self {
+            Self::First => Self::Second,
+            Self::Second => Self::First,
+        }
+    }
+
+    /// 0 for the first side and 1 for the second.
+    pub fn index(self) -> usize {
+        self as usize
+    }
+}
+
+/// What happens next in a game.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Turn {
+    /// The seat with this index in [`Game::SEATS`] moves.
+    Seat(usize),
+    /// The game is over.
+    Over(Outcome),
+}
+
+/// How a game ended by its rules.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outcome {
+    /// The winner, or `None` for a draw.
+    pub winner: Option<Side>,
+    /// The first side's margin in [`Game::MARGIN_UNIT`], where the game has one.
+    pub margin: Option<f64>,
+    /// The rule that ended the game, such as `checkmate`.
+    pub reason: &'static str,
+}
+
+impl Outcome {
+    /// An outcome whose winner follows from the sign of the first side's margin.
+    pub fn by_margin(margin: f64, reason: &'static str) -> Self {
+        let winner = if margin > 0.0 {
+            Some(Side::First)
+        } else if margin < 0.0 {
+            Some(Side::Second)
+        } else {
+            None
+        };
+        Self { winner, margin: Some(margin), reason }
+    }
+}
+
+/// A figure about one side's play in one game. The standings show each engine's mean.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Measure {
+    /// The column's heading.
+    pub name: String,
+    /// The side that it describes.
+    pub side: Side,
+    /// The figure.
+    pub value: f64,
+}
+
+/// Where a game begins: a position and the moves already played from it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Opening {
+    /// The position as [`Game::position`] writes it, or `None` for the standard one.
+    pub start: Option<String>,
+    /// The moves as [`Game::format_move`] writes them, passes included.
+    pub moves: Vec<String>,
+}
+
+/// The game-specific engine protocols that fit a game. Every game speaks JSON lines.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Dialects {
+    /// Positions are FEN, moves are long algebraic, the first side is White and scores are pawns.
+    pub uci: bool,
+    /// Moves are GTP vertices, and the first side is Black.
+    pub gtp: Option<GtpDialect>,
+    /// The game has a `ggf` format, and moves are squares or `pass`.
+    pub nboard: bool,
+}
+
+/// What GTP needs to know of a game.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GtpDialect {
+    /// The argument of `boardsize`.
+    pub board_size: u32,
+    /// The argument of `komi`, where the game has one.
+    pub komi: Option<f64>,
+}
+
+/// The rules of a game, with its settings applied.
+pub trait Game: Clone + Send + Sync + 'static {
+    /// Everything about a game in progress, hidden cards included.
+    type State: Clone + Send;
+    /// What one seat can see. Where nothing is hidden this is `State`. Its JSON form is part of
+    /// the JSON-lines protocol, and reading it must refuse what the rules cannot handle.
+    type View: Serialize + DeserializeOwned + Send;
+    /// A move.
+    type Move: Copy + Eq + Debug + Send;
+
+    /// The `kind` in a tournament file.
+    const NAME: &'static str;
+    /// One line for `joust list`.
+    const ABOUT: &'static str;
+    /// What the two sides are called.
+    const SIDES: [&'static str; 2];
+    /// The side of each seat.
+    const SEATS: &'static [Side] = &Side::BOTH;
+    /// The unit of margins, in the plural, where the game has them.
+    const MARGIN_UNIT: Option<&'static str> = None;
+
+    /// The other keys of a tournament file's `[game]` table.
+    fn settings() -> Vec<OptionSpec> {
+        Vec::new()
+    }
+
+    /// The rules under checked settings, with defaults filled in.
+    fn new(settings: &Options) -> Result<Self, Invalid>;
+
+    /// The state at a position as [`Game::position`] writes it, or at the standard one.
+    fn start(&self, position: Option<&str>) -> Result<Self::State, Invalid>;
+
+    /// The position as one line of text. Equal positions give equal text.
+    fn position(&self, state: &Self::State) -> String;
+
+    /// Who moves, or how the game ended.
+    fn turn(&self, state: &Self::State) -> Turn;
+
+    /// What a seat can see.
+    fn view(&self, state: &Self::State, seat: usize) -> Self::View;
+
+    /// The moves open to the seat whose turn and view it is, in a fixed order.
+    /// Empty only when the game is over.
+    fn legal_moves(&self, view: &Self::View) -> Vec<Self::Move>;
+
+    /// Plays a move in an unfinished game, or names the rule broken and changes nothing.
+    fn play(&self, state: &mut Self::State, mv: Self::Move) -> Result<(), MoveError>;
+
+    /// Reads a move in either letter case. The view resolves notation that depends on the position.
+    fn parse_move(&self, view: &Self::View, text: &str) -> Result<Self::Move, MoveError>;
+
+    /// Writes a move in its one standard form, which has no white space.
+    fn format_move(&self, mv: Self::Move) -> String;
+
+    /// A move that the referee plays without asking or telling anyone, such as Othello's pass.
+    fn forced_move(&self, _state: &Self::State) -> Option<Self::Move> {
+        None
+    }
+
+    /// The limit for engines that a tournament file gives none.
+    fn default_limit(&self) -> Limit {
+        Limit::nodes(100_000)
+    }
+
+    /// Openings for a tournament without a book: a built-in book whole, or up to `wanted`
+    /// generated ones, of which the first must not depend on `wanted`.
+    fn openings(&self, _wanted: usize, _seed: Seed) -> Vec<Opening> {
+        vec![Opening::default()]
+    }
+
+    /// For duplicate games: given the first side's margins in the two games of a pair, by how much
+    /// the engine that had that side in the first game won the pair. `None` lets each game count
+    /// by itself.
+    fn duplicate_margin(&self, _margins: [f64; 2]) -> Option<f64> {
+        None
+    }
+
+    /// Figures about a game that went from `start` to its end by the rules.
+    fn measures(&self, _start: &Self::State, _end: &Self::State) -> Vec<Measure> {
+        Vec::new()
+    }
+
+    /// The engine protocols that fit.
+    fn dialects(&self) -> Dialects {
+        Dialects::default()
+    }
+}

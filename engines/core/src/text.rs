@@ -1,0 +1,139 @@
+//! Reading users' files, and quoting them in messages.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+use crate::{Invalid, Place};
+
+/// Reads a whole file, or refuses one of more than `max_bytes`.
+pub fn read_file(path: &Path, max_bytes: u64) -> Result<Vec<u8>, Invalid> {
+    let refuse = |reason: String| Invalid::new(reason).in_file(path);
+    let unreadable = |error| refuse(format!("cannot read the file: {error}"));
+    let too_large = || refuse(format!("the file is over the limit of {} MiB", max_bytes >> 20));
+    let file = File::open(path).map_err(unreadable)?;
+    if file.metadata().map_err(unreadable)?.len() > max_bytes {
+        return Err(too_large());
+    }
+    // Pipes and devices have no length to check beforehand.
+    let mut bytes = Vec::new();
+    file.take(max_bytes + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    if bytes.len() as u64 > max_bytes { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// Text as people save it: UTF-8 or UTF-16 with or without a byte-order mark, or else
+/// Windows-1252, with any line ends. The result has `\n` line ends. Binary data is refused.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Invalid> {
+    let refuse = |reason: &str, line| Err(Invalid::new(reason).at(Place::Line(line)));
+    if bytes.starts_with(&[0x1f, 0x8b]) {
+        return refuse("this is gzip data, not text; unpack it first", 1);
+    }
+    if bytes.starts_with(b"PK\x03\x04") {
+        return refuse("this is a zip archive, not text; unpack it first", 1);
+    }
+    let text = match (Encoding::for_bom(bytes), bytes) {
+        (Some((encoding, mark)), _) => encoding.decode_without_bom_handling(&bytes[mark..]).0,
+        (None, [1..=127, 0, 1..=127, 0, ..]) => UTF_16LE.decode_without_bom_handling(bytes).0,
+        (None, [0, 1..=127, 0, 1..=127, ..]) => UTF_16BE.decode_without_bom_handling(bytes).0,
+        (None, _) => match str::from_utf8(bytes) {
+            Ok(text) => Cow::Borrowed(text),
+            Err(_) => WINDOWS_1252.decode_without_bom_handling(bytes).0,
+        },
+    };
+    let text = if text.contains('\r') {
+        Cow::Owned(text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n"))
+    } else {
+        text
+    };
+    match text.find('\0') {
+        Some(at) => refuse("this is binary data, not text", 1 + text[..at].matches('\n').count()),
+        None => Ok(text),
+    }
+}
+
+/// The lines that are not blank, trimmed, each with its place.
+pub fn lines(text: &str) -> impl Iterator<Item = (Place, &str)> {
+    // Files joined with `cat` keep their byte-order marks in the middle.
+    let padding = |c: char| c.is_whitespace() || c == '\u{feff}';
+    (1..)
+        .map(Place::Line)
+        .zip(text.lines().map(move |line| line.trim_matches(padding)))
+        .filter(|(_, line)| !line.is_empty())
+}
+
+/// Text with its control characters escaped, so that it cannot drive a terminal or break a line.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    shown
+}
+
+/// Someone else's text for a message: printable, in backticks, and shortened if long.
+pub fn quoted(text: &str) -> String {
+    const LONGEST: usize = 80;
+    match text.char_indices().nth(LONGEST) {
+        Some((end, _)) => format!("`{}...`", printable(&text[..end])),
+        None => format!("`{}`", printable(text)),
+    }
+}
+
+/// An error for a name that is not known, with the nearest that is, or else the whole list.
+pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Invalid {
+    let known: Vec<&str> = known.into_iter().collect();
+    let typed: String = name.chars().take(100).collect::<String>().to_lowercase();
+    let distance = |other: &str| strsim::damerau_levenshtein(&typed, &other.to_lowercase());
+    let nearest = known.iter().min_by_key(|other| distance(other));
+    let advice = match nearest {
+        None => "there are none".to_owned(),
+        Some(other) if distance(other) <= (other.len() / 3).max(1) => {
+            format!("did you mean {}?", quoted(other))
+        }
+        Some(_) => {
+            let listed: Vec<String> = known.iter().take(40).map(|it| printable(it)).collect();
+            let more = if known.len() > listed.len() { ", ..." } else { "" };
+            format!("expected one of {}{more}", listed.join(", "))
+        }
+    };
+    Invalid::new(format!("unknown {what} {}; {advice}", quoted(name)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_way_of_saving_gives_the_same_text() {
+        let clean = "f5 é\nd6\n";
+        let wide = |text: &str, bytes: fn(u16) -> [u8; 2]| -> Vec<u8> {
+            text.encode_utf16().flat_map(bytes).collect()
+        };
+        for saved in [
+            "\u{feff}f5 é\r\nd6\r\n".as_bytes().to_vec(),
+            b"f5 \xe9\rd6\r".to_vec(),
+            wide("\u{feff}f5 é\r\nd6\r\n", u16::to_le_bytes),
+            wide("\u{feff}f5 é\nd6\n", u16::to_be_bytes),
+            wide(clean, u16::to_le_bytes),
+        ] {
+            assert_eq!(decode(&saved).unwrap(), clean);
+        }
+    }
+
+    #[test]
+    fn binary_data_is_refused_with_its_line() {
+        assert!(
+            decode(b"\x1f\x8b\x08").unwrap_err().to_string().starts_with("line 1: this is gzip")
+        );
+        assert_eq!(decode(b"f5\nd6\0").unwrap_err().place, Some(Place::Line(2)));
+    }
+
+    #[test]
+    fn quoted_text_is_short_and_inert() {
+        assert_eq!(quoted("a\u{1b}[2J\n"), "`a\\u{1b}[2J\\n`");
+        assert_eq!(quoted(&"é".repeat(500)).chars().count(), 85);
+    }
+}

@@ -1,0 +1,3 @@
+//! The `joust` command.
+
+fn main() {}
