@@ -21,7 +21,8 @@ const LONGEST_GAME: usize = 20_000;
 pub fn check<G: Game>(package: Package<G>, settings: &Options, limit: Limit) {
     let rules = GameKind::from(package).configure(settings).expect("the settings are valid");
     let rules = rules.as_ref();
-    let openings = rules.openings(RANDOM_GAMES as usize, Seed(1));
+    let dealt: Option<Vec<Opening>> = (0..RANDOM_GAMES).map(|n| rules.deal(Seed(n))).collect();
+    let openings = dealt.unwrap_or_else(|| rules.book());
     assert!(!openings.is_empty(), "the game offers no opening");
     for (number, opening) in (0..RANDOM_GAMES).zip(openings.iter().cycle()) {
         let mut generator = Seed(number).generator();

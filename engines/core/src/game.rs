@@ -174,10 +174,14 @@ pub trait Game: Clone + Send + Sync + 'static {
         Limit::nodes(100_000)
     }
 
-    /// Openings for a tournament without a book: a built-in book whole, or up to `wanted`
-    /// generated ones, of which the first must not depend on `wanted`.
-    fn openings(&self, _wanted: usize, _seed: Seed) -> Vec<Opening> {
+    /// The built-in book, for a tournament that names none.
+    fn book(&self) -> Vec<Opening> {
         vec![Opening::default()]
+    }
+
+    /// A new opening, for a game that deals them in place of a built-in book.
+    fn deal(&self, _seed: Seed) -> Option<Opening> {
+        None
     }
 
     /// For duplicate games: given the first side's margins in the two games of a pair, by how much

@@ -125,8 +125,10 @@ pub trait Rules: Send + Sync {
     fn write(&self, format: &str, record: &GameRecord) -> Result<String, Invalid>;
     /// [`Game::default_limit`].
     fn default_limit(&self) -> Limit;
-    /// [`Game::openings`].
-    fn openings(&self, wanted: usize, seed: Seed) -> Vec<Opening>;
+    /// [`Game::book`].
+    fn book(&self) -> Vec<Opening>;
+    /// [`Game::deal`].
+    fn deal(&self, seed: Seed) -> Option<Opening>;
     /// [`Game::duplicate_margin`].
     fn duplicate_margin(&self, margins: [f64; 2]) -> Option<f64>;
     /// [`Game::dialects`].

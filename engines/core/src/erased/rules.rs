@@ -75,8 +75,12 @@ impl<G: Game> Rules for Typed<G> {
         self.game.default_limit()
     }
 
-    fn openings(&self, wanted: usize, seed: Seed) -> Vec<Opening> {
-        self.game.openings(wanted, seed)
+    fn book(&self) -> Vec<Opening> {
+        self.game.book()
+    }
+
+    fn deal(&self, seed: Seed) -> Option<Opening> {
+        self.game.deal(seed)
     }
 
     fn duplicate_margin(&self, margins: [f64; 2]) -> Option<f64> {
