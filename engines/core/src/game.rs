@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Invalid, Limit, MoveError, OptionSpec, Options, Seed};
+use crate::{Invalid, Limit, MoveError, OptionSpec, Options, Picture, Seed};
 
 /// One of the two sides. An engine plays a side, with one bot instance for each of its seats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -194,6 +194,11 @@ pub trait Game: Clone + Send + Sync + 'static {
     /// Figures about a game that went from `start` to its end by the rules.
     fn measures(&self, _start: &Self::State, _end: &Self::State) -> Vec<Measure> {
         Vec::new()
+    }
+
+    /// How the position is drawn. Without a picture, [`Game::position`] is shown.
+    fn picture(&self, _state: &Self::State) -> Option<Picture> {
+        None
     }
 
     /// The engine protocols that fit.

@@ -27,6 +27,7 @@ mod game;
 mod limit;
 mod options;
 mod package;
+mod picture;
 mod random;
 mod record;
 mod seed;
@@ -41,6 +42,7 @@ pub use game::{Dialects, Game, GtpDialect, Measure, Opening, Outcome, Side, Turn
 pub use limit::{Clock, Limit};
 pub use options::{OptionKind, OptionSpec, Options, Value};
 pub use package::Package;
+pub use picture::{CardTable, Grid, GridStyle, Picture, Piece};
 pub use record::{Detail, Format, FormatInfo, GameRecord, RecordedMove, Sink, Termination};
 pub use seed::{Generator, Seed};
 pub use tool::{Chart, Findings, Observer, Point, Series, Table, Tool, ToolCall, ToolKind};

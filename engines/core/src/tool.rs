@@ -18,6 +18,10 @@ pub enum ToolKind {
     Openings,
     /// Finds exact values.
     Solve,
+    /// Runs an experiment.
+    Study,
+    /// Says why a bot would choose its move.
+    Explain,
 }
 
 /// A game's tool. The harness makes a flag of each option, and adds `--threads`, `--json` and,
@@ -70,6 +74,8 @@ impl Observer for () {}
 pub struct Findings {
     /// Its figures.
     pub tables: Vec<Table>,
+    /// Its curves, which the harness draws.
+    pub charts: Vec<Chart>,
     /// Sentences to print below them.
     pub notes: Vec<String>,
     /// The bytes of the file that it made.

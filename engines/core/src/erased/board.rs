@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use super::{AnyBot, Board, written};
 use crate::bot::Instance;
 use crate::{
-    Decision, Effort, Game, Limit, Measure, Memory, MoveError, Request, Review, Side, Turn,
+    Decision, Effort, Game, Limit, Measure, Memory, MoveError, Picture, Request, Review, Side, Turn,
 };
 
 pub(super) struct Typed<'a, G: Game> {
@@ -74,6 +74,10 @@ impl<G: Game> Board for Typed<'_, G> {
 
     fn position(&self) -> String {
         self.game.position(&self.state)
+    }
+
+    fn picture(&self) -> Option<Picture> {
+        self.game.picture(&self.state)
     }
 
     fn view(&self, seat: usize) -> serde_json::Value {

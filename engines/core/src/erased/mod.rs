@@ -13,8 +13,8 @@ use std::sync::atomic::AtomicBool;
 use crate::text::{quoted, unknown};
 use crate::{
     BotInfo, Briefing, Decision, Detail, Dialects, Effort, FormatInfo, Game, GameRecord, Invalid,
-    Limit, Measure, Memory, MoveError, Opening, OptionSpec, Options, Package, Request, Seed, Side,
-    Sink, Tool, Turn,
+    Limit, Measure, Memory, MoveError, Opening, OptionSpec, Options, Package, Picture, Request,
+    Seed, Side, Sink, Tool, Turn,
 };
 
 /// What is known of a game before its settings are.
@@ -158,6 +158,8 @@ pub trait Board {
     fn play(&mut self, text: &str, effort: Effort) -> Result<String, MoveError>;
     /// [`Game::position`].
     fn position(&self) -> String;
+    /// [`Game::picture`].
+    fn picture(&self) -> Option<Picture>;
     /// What a seat sees, in JSON.
     fn view(&self, seat: usize) -> serde_json::Value;
     /// Asks the bot of a seat for its move. The bot must come from the same [`Rules`].
