@@ -1,0 +1,32 @@
+//! Othello for joust: rules, record formats, a trained evaluation and selective search.
+//!
+//! ```
+//! use joust_core::erased::GameKind;
+//! use joust_core::{Limit, Options};
+//!
+//! let rules = GameKind::from(joust_othello::package()).configure(&Options::default())?;
+//! let board = rules.board(None)?;
+//! let mut bot = rules.bot("full-width", &Options::default())?;
+//! let decision = board.ask(&mut bot, 0, Limit::depth(4), &false.into());
+//! assert!(board.legal_moves().contains(&decision.choice.unwrap()));
+//! # Ok::<(), joust_core::Invalid>(())
+//! ```
+
+mod board;
+mod bots;
+mod formats;
+mod game;
+mod kernel;
+mod position;
+
+use joust_core::Package;
+
+pub use game::Othello;
+pub use kernel::kernel_name;
+pub use position::{Move, Position};
+
+/// The game with its bots, formats and tools.
+pub fn package() -> Package<Othello> {
+    let package = formats::all().into_iter().fold(Package::new(), Package::format);
+    package.bot(bots::full_width())
+}
