@@ -1,0 +1,73 @@
+//! Books with an opening on each line: EPD, FEN, moves, or a FEN followed by `moves ...`.
+
+use joust_core::{Detail, Format, GameRecord, Invalid, RecordedMove, Sink, text};
+
+use crate::replay::{self, OnChessboard};
+
+pub(crate) fn format<G: OnChessboard>() -> Format<G> {
+    Format { name: "epd", extensions: &["epd", "fen", "txt"], read: read::<G>, write: None }
+}
+
+pub(crate) fn read<G: OnChessboard>(
+    game: &G,
+    bytes: &[u8],
+    _: Detail,
+    sink: &mut Sink,
+) -> Result<(), Invalid> {
+    let text = text::decode(bytes)?;
+    for (place, line) in text::lines(&text).filter(|(_, line)| !line.starts_with('#')) {
+        sink(place, read_line(game, line).map_err(|error| error.at(place))?)?;
+    }
+    Ok(())
+}
+
+fn read_line<G: OnChessboard>(game: &G, line: &str) -> Result<GameRecord, Invalid> {
+    if line.starts_with('[') {
+        return Err(Invalid::new("this looks like PGN; give the file the extension `.pgn`"));
+    }
+    // A spreadsheet may have put the line in quotes.
+    let line = line.strip_prefix('"').and_then(|it| it.strip_suffix('"')).unwrap_or(line);
+    let (fen, moves) = split(line);
+    let mut state = game.start(fen.as_deref())?;
+    let mut record =
+        GameRecord { start: fen.map(|_| game.position(&state)), ..GameRecord::default() };
+    for word in moves.split_whitespace().filter(|word| replay::result(word).is_none()) {
+        let text = replay::without_number(word);
+        if !text.is_empty() {
+            record
+                .moves
+                .push(RecordedMove::bare(replay::play(game, &mut state, text)?.to_string()));
+        }
+    }
+    Ok(record)
+}
+
+/// A line's FEN and its moves. Of EPD's operations only the two counters matter.
+fn split(line: &str) -> (Option<String>, &str) {
+    if !line.split_whitespace().next().is_some_and(|word| word.contains('/')) {
+        return (None, line);
+    }
+    let mut rest = line;
+    let mut fields = Vec::new();
+    loop {
+        let end = rest.find(|c: char| c.is_whitespace() || c == ';').unwrap_or(rest.len());
+        let (word, after) = rest.split_at(end);
+        // An operation begins with a letter, so anything else here is meant as a counter.
+        let is_field = fields.len() < 4 || !word.starts_with(char::is_alphabetic);
+        if word.is_empty() || fields.len() == 6 || !is_field {
+            break;
+        }
+        fields.push(word);
+        rest = after.trim_start();
+    }
+    if fields.len() == 4 {
+        let operand = |code| {
+            let mut operations = rest.split(';').map(|operation| operation.split_whitespace());
+            operations.find_map(|mut words| words.next().filter(|&it| it == code).and(words.next()))
+        };
+        fields.extend([operand("hmvc").unwrap_or("0"), operand("fmvn").unwrap_or("1")]);
+    }
+    let moves =
+        rest.split_once(char::is_whitespace).filter(|(word, _)| word.eq_ignore_ascii_case("moves"));
+    (Some(fields.join(" ")), moves.map_or("", |(_, moves)| moves))
+}

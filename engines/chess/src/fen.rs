@@ -1,0 +1,164 @@
+//! Forsyth-Edwards notation. cozy-chess reads it too, but gives no causes, wants exactly six
+//! fields, and lets adjacent kings and missing ranks through.
+
+use cozy_chess::{Board, BoardBuilder, Color, File, Piece, Rank, Square, get_king_moves};
+use joust_core::Invalid;
+use joust_core::text::quoted;
+
+use crate::moves::en_passant_capture;
+
+/// Half-moves without a capture or a pawn move that draw the game.
+pub(crate) const FIFTY_MOVES: u8 = 100;
+
+pub(crate) fn colour_name(colour: Color) -> &'static str {
+    match colour {
+        Color::White => "White",
+        Color::Black => "Black",
+    }
+}
+
+/// The piece of a letter in either case.
+pub(crate) fn piece(letter: char) -> Option<Piece> {
+    letter.to_ascii_lowercase().try_into().ok()
+}
+
+/// The letter of what stands on a square.
+pub(crate) fn letter_on(board: &Board, square: Square) -> Option<char> {
+    let letter = char::from(board.piece_on(square)?);
+    Some(if board.colors(Color::White).has(square) { letter.to_ascii_uppercase() } else { letter })
+}
+
+/// Six fields. The en passant square is given only if the capture is legal, so that equal
+/// positions have equal text.
+pub(crate) fn write(board: &Board) -> String {
+    let text = board.to_string();
+    if board.en_passant().is_none() || en_passant_capture(board).is_some() {
+        return text;
+    }
+    let mut fields: Vec<&str> = text.split(' ').collect();
+    fields[3] = "-";
+    fields.join(" ")
+}
+
+/// Reads four to six fields.
+pub(crate) fn read(text: &str) -> Result<Board, Invalid> {
+    let fields: Vec<&str> = text.split_whitespace().collect();
+    build(&fields).map_err(|cause| {
+        Invalid::new(format!("{} is not a valid position: {cause}", quoted(text.trim())))
+    })
+}
+
+fn build(fields: &[&str]) -> Result<Board, String> {
+    let (&[placement, mover, castling, en_passant], counters @ ([] | [_] | [_, _])) =
+        fields.split_at(fields.len().min(4))
+    else {
+        return Err(format!("a FEN has four to six fields, not {}", fields.len()));
+    };
+    let mut setup = BoardBuilder::empty();
+    place_pieces(&mut setup, placement)?;
+    check_material(&setup)?;
+    setup.side_to_move = match mover {
+        "w" | "W" => Color::White,
+        "b" | "B" => Color::Black,
+        _ => return Err(format!("the side to move must be `w` or `b`, not {}", quoted(mover))),
+    };
+    let count = |index: usize, what: &str| match counters.get(index) {
+        None => Ok(0),
+        Some(field) => field.parse::<u16>().map_err(|_| {
+            format!("the {what} must be a number from 0 to {}, not {}", u16::MAX, quoted(field))
+        }),
+    };
+    setup.halfmove_clock = count(0, "half-move clock")?.min(FIFTY_MOVES.into()) as u8;
+    // Many books number every position 0.
+    setup.fullmove_number = count(1, "move number")?.max(1);
+    grant_castling(&mut setup, castling)?;
+
+    let waiting = colour_name(!setup.side_to_move);
+    let board = setup.build().map_err(|_| format!("{waiting} is in check but not to move"))?;
+    if get_king_moves(board.king(Color::White)).has(board.king(Color::Black)) {
+        return Err("the kings are adjacent".to_owned());
+    }
+    if board.checkers().len() > 2 {
+        return Err("more than two pieces give check".to_owned());
+    }
+    if en_passant == "-" {
+        return Ok(board);
+    }
+    let impossible = || format!("no pawn can just have passed over {}", quoted(en_passant));
+    setup.en_passant = Some(en_passant.to_ascii_lowercase().parse().map_err(|_| impossible())?);
+    setup.build().map_err(|_| impossible())
+}
+
+fn place_pieces(setup: &mut BoardBuilder, placement: &str) -> Result<(), String> {
+    let rows: Vec<&str> = placement.split('/').collect();
+    if rows.len() != Rank::NUM {
+        return Err(format!("a board has 8 ranks, not {}", rows.len()));
+    }
+    for (row, rank) in rows.iter().rev().zip(Rank::ALL) {
+        let mut width = 0;
+        for letter in row.chars() {
+            if let Some(gap @ 1..) = letter.to_digit(10) {
+                width += gap as usize;
+                continue;
+            }
+            let piece = piece(letter)
+                .ok_or_else(|| format!("{} is not a piece", quoted(&letter.to_string())))?;
+            if piece == Piece::Pawn && matches!(rank, Rank::First | Rank::Eighth) {
+                return Err(format!("a pawn stands on rank {rank}"));
+            }
+            let colour = if letter.is_ascii_uppercase() { Color::White } else { Color::Black };
+            if let Some(file) = File::try_index(width) {
+                *setup.square_mut(Square::new(file, rank)) = Some((piece, colour));
+            }
+            width += 1;
+        }
+        if width != File::NUM {
+            return Err(format!("rank {rank} has {width} squares, not 8"));
+        }
+    }
+    Ok(())
+}
+
+fn check_material(setup: &BoardBuilder) -> Result<(), String> {
+    for colour in Color::ALL {
+        let own = || setup.board.iter().flatten().filter(|(_, owner)| *owner == colour);
+        let count = |kind| own().filter(|(piece, _)| *piece == kind).count();
+        let fault = match (count(Piece::King), count(Piece::Pawn), own().count()) {
+            (0, ..) => "no king",
+            (2.., ..) => "more than one king",
+            (_, 9.., _) => "more than 8 pawns",
+            (.., 17..) => "more than 16 pieces",
+            _ => continue,
+        };
+        return Err(format!("{} has {fault}", colour_name(colour)));
+    }
+    Ok(())
+}
+
+fn grant_castling(setup: &mut BoardBuilder, field: &str) -> Result<(), String> {
+    if field == "-" {
+        return Ok(());
+    }
+    for letter in field.chars() {
+        let file = match letter {
+            'K' | 'k' => File::H,
+            'Q' | 'q' => File::A,
+            _ => {
+                return Err(format!("castling rights are `-` or of `KQkq`, not {}", quoted(field)));
+            }
+        };
+        let colour = if letter.is_ascii_uppercase() { Color::White } else { Color::Black };
+        let [king, rook] =
+            [File::E, file].map(|file| Square::new(file, Rank::First.relative_to(colour)));
+        if setup.square(king) != Some((Piece::King, colour))
+            || setup.square(rook) != Some((Piece::Rook, colour))
+        {
+            return Err(format!(
+                "the castling right `{letter}` needs the king on {king} and a rook on {rook}"
+            ));
+        }
+        let rights = setup.castle_rights_mut(colour);
+        if file == File::H { rights.short = Some(file) } else { rights.long = Some(file) }
+    }
+    Ok(())
+}

@@ -1,0 +1,34 @@
+//! Standard chess for joust, with PGN and EPD files.
+//!
+//! ```
+//! use joust_core::erased::GameKind;
+//! use joust_core::{Effort, Options, Turn};
+//!
+//! let rules = GameKind::from(joust_chess::package()).configure(&Options::default())?;
+//! let mut board = rules.board(None)?;
+//! for text in ["f2f3", "e7e5", "g2g4", "d8h4"] {
+//!     board.play(text, Effort::Unknown)?;
+//! }
+//! assert!(matches!(board.turn(), Turn::Over(outcome) if outcome.reason == "checkmate"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod chess;
+mod epd;
+mod fen;
+mod moves;
+mod pgn;
+mod position;
+mod replay;
+mod san;
+
+use joust_core::Package;
+
+pub use chess::Chess;
+pub use moves::Move;
+pub use position::Position;
+
+/// Standard chess with its file formats.
+pub fn package() -> Package<Chess> {
+    Package::new().format(epd::format()).format(pgn::format())
+}

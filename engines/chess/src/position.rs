@@ -1,0 +1,128 @@
+//! A position with as much of its past as the rules need.
+
+use cozy_chess::{BitBoard, Board, Color, File, Piece, Rank, Square};
+use joust_core::{Grid, GridStyle, Invalid, MoveError, Picture, Side};
+use serde::{Deserialize, Serialize};
+
+use crate::fen;
+use crate::moves::{Move, en_passant_capture, legal_from};
+
+/// A chess position, and the earlier ones that could still be repeated.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(into = "Json", try_from = "Json")]
+pub struct Position {
+    pub(crate) board: Board,
+    /// The boards since the last capture or pawn move, oldest first.
+    pub(crate) earlier: Vec<Board>,
+}
+
+impl Position {
+    pub(crate) fn new(board: Board) -> Self {
+        Self { board, earlier: Vec::new() }
+    }
+
+    pub(crate) fn mover(&self) -> Side {
+        side(self.board.side_to_move())
+    }
+
+    pub(crate) fn moves(&self) -> Vec<Move> {
+        legal_from(&self.board, BitBoard::FULL)
+    }
+
+    pub(crate) fn play(&mut self, mv: Move) -> Result<(), MoveError> {
+        let next = mv.apply(&self.board)?;
+        self.earlier.push(std::mem::replace(&mut self.board, next));
+        if self.board.halfmove_clock() == 0 {
+            self.earlier.clear();
+        }
+        Ok(())
+    }
+
+    /// How often this position has stood before, with the same moves open to both sides.
+    pub(crate) fn repetitions(&self) -> usize {
+        let same = |other: &&Board| {
+            other.hash_without_ep() == self.board.hash_without_ep()
+                && en_passant_capture(other) == en_passant_capture(&self.board)
+        };
+        self.earlier.iter().filter(same).count()
+    }
+
+    /// Whether the material allows no mate: one minor piece, or bishops all on one colour.
+    pub(crate) fn lacks_material(&self) -> bool {
+        let others = self.board.occupied() ^ self.board.pieces(Piece::King);
+        let bishops = self.board.pieces(Piece::Bishop);
+        let one_colour =
+            bishops.is_subset(BitBoard::DARK_SQUARES) || bishops.is_subset(BitBoard::LIGHT_SQUARES);
+        (others == bishops && one_colour)
+            || (others.len() == 1 && others == self.board.pieces(Piece::Knight))
+    }
+
+    pub(crate) fn picture(&self, caption: String) -> Picture {
+        let cell = |square| {
+            let symbol = fen::letter_on(&self.board, square)?;
+            Some(joust_core::Piece { side: side(self.board.color_on(square)?), symbol })
+        };
+        Picture::Grid(Grid {
+            style: GridStyle::Chess,
+            columns: File::ALL.iter().map(File::to_string).collect(),
+            rows: Rank::ALL.iter().rev().map(Rank::to_string).collect(),
+            cells: rows().flatten().map(cell).collect(),
+            caption,
+        })
+    }
+
+    /// Whose move it is, in words.
+    pub(crate) fn prompt(&self) -> String {
+        let check = if self.board.checkers().is_empty() { "" } else { ", in check" };
+        format!("{} to move{check}", fen::colour_name(self.board.side_to_move()))
+    }
+}
+
+fn side(colour: Color) -> Side {
+    match colour {
+        Color::White => Side::First,
+        Color::Black => Side::Second,
+    }
+}
+
+/// The squares as White sees them, from the top left.
+fn rows() -> impl Iterator<Item = [Square; File::NUM]> {
+    Rank::ALL.into_iter().rev().map(|rank| File::ALL.map(|file| Square::new(file, rank)))
+}
+
+/// The view of the JSON-lines protocol. Only `fen` and `history` are read back; the rest spares
+/// a bot from parsing FEN.
+#[derive(Serialize, Deserialize)]
+struct Json {
+    fen: String,
+    #[serde(skip_deserializing)]
+    board: Vec<String>,
+    #[serde(skip_deserializing)]
+    to_move: String,
+    #[serde(skip_deserializing)]
+    check: bool,
+    #[serde(default)]
+    history: Vec<String>,
+}
+
+impl From<Position> for Json {
+    fn from(Position { board, earlier }: Position) -> Self {
+        let letter = |square| fen::letter_on(&board, square).unwrap_or('.');
+        Self {
+            fen: fen::write(&board),
+            board: rows().map(|row| row.into_iter().map(letter).collect()).collect(),
+            to_move: fen::colour_name(board.side_to_move()).to_lowercase(),
+            check: !board.checkers().is_empty(),
+            history: earlier.iter().map(fen::write).collect(),
+        }
+    }
+}
+
+impl TryFrom<Json> for Position {
+    type Error = Invalid;
+
+    fn try_from(json: Json) -> Result<Self, Invalid> {
+        let earlier = json.history.iter().map(|text| fen::read(text)).collect::<Result<_, _>>()?;
+        Ok(Self { board: fen::read(&json.fen)?, earlier })
+    }
+}

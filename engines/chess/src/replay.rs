@@ -1,0 +1,49 @@
+//! Playing through the moves of a file, for any game on a chessboard.
+
+use cozy_chess::Board;
+use joust_core::text::quoted;
+use joust_core::{Game, Invalid, MoveError, Turn};
+
+use crate::Move;
+
+/// A game whose records are FEN and chess moves.
+pub(crate) trait OnChessboard: Game<Move = Move> {
+    fn board(state: &Self::State) -> &Board;
+}
+
+/// Plays a move as a file writes it.
+pub(crate) fn play<G: OnChessboard>(
+    game: &G,
+    state: &mut G::State,
+    text: &str,
+) -> Result<Move, Invalid> {
+    let number = G::board(state).fullmove_number();
+    let refuse = |error| Invalid::new(format!("move {number}, {}, is {error}", quoted(text)));
+    if let Turn::Over(outcome) = game.turn(state) {
+        return Err(refuse(MoveError::Illegal(format!("the game is over ({})", outcome.reason))));
+    }
+    let mv = Move::parse(G::board(state), text).map_err(refuse)?;
+    game.play(state, mv).map_err(refuse)?;
+    Ok(mv)
+}
+
+/// A word without the move number that it may begin with: `12.e4` gives `e4`, and `12...` nothing.
+pub(crate) fn without_number(word: &str) -> &str {
+    let rest = word.trim_start_matches(|c: char| c.is_ascii_digit());
+    if rest.is_empty() || rest.starts_with(['.', '…']) {
+        rest.trim_start_matches(['.', '…'])
+    } else {
+        word
+    }
+}
+
+/// White's score for a word that ends a game; the inner `None` is a game without a result.
+pub(crate) fn result(word: &str) -> Option<Option<f64>> {
+    match word {
+        "1-0" | "1–0" => Some(Some(1.0)),
+        "0-1" | "0–1" => Some(Some(0.0)),
+        "1/2-1/2" | "1/2" | "½-½" | "½–½" => Some(Some(0.5)),
+        "*" => Some(None),
+        _ => None,
+    }
+}
