@@ -1,0 +1,188 @@
+//! Measures how well shallow searches predict deep ones.
+
+use std::ops::RangeInclusive;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use joust_core::{Invalid, Limit, Observer, Request};
+use rayon::prelude::*;
+
+use super::calibration::{Calibration, Fit, LONGEST, SIGMAS, SLOPES};
+use super::cuts::{Cuts, DEEPEST_CHECK, LOWEST_ENDCUT};
+use super::{Domain, Finding, Goal, Search, Table};
+
+/// The plies in a stage of the middle game.
+const STAGE: u32 = 8;
+/// Searches up to this depth are full-width. Deeper ones use the cuts fitted so far.
+const FULL_WIDTH_DEPTH: u32 = 8;
+/// The threshold of those cuts.
+const BOOTSTRAP_T: f64 = 1.8;
+/// Solves of up to this many plies are exact. Longer ones stop at a confidence of 95%.
+const EXACT_PLIES: u32 = 21;
+const FEWEST_SAMPLES: usize = 20;
+const TABLE_BYTES: usize = 16 << 20;
+
+/// How much [`calibrate`] measures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sampling {
+    /// The positions per stage for the cheapest searches. Dearer ones get fewer.
+    pub positions: usize,
+    /// The deepest search of the middle game.
+    pub depth: u32,
+    /// The most plies left in a position that is solved.
+    pub endgame: u32,
+}
+
+/// Fits every pair of depths in every stage, on rayon's threads.
+///
+/// `positions` are typical of the game, in random order. `evaluation` is one word that identifies
+/// the domain's evaluation.
+pub fn calibrate<D: Domain<Position: Sync> + Sync>(
+    domain: D,
+    evaluation: &str,
+    positions: &[D::Position],
+    sampling: Sampling,
+    observer: &dyn Observer,
+) -> Result<Calibration, Invalid> {
+    let mut calibration = Calibration { evaluation: evaluation.to_owned(), fits: Vec::new() };
+    let survey = Survey { domain, positions, observer };
+    let (mut fitted, mut count) = (0, sampling.positions);
+    while fitted < sampling.depth {
+        let depth = (fitted + 3).max(FULL_WIDTH_DEPTH).min(sampling.depth);
+        let cuts = Cuts::multi(&calibration, |_| BOOTSTRAP_T);
+        for from in (0..LONGEST).step_by(STAGE as usize) {
+            let stage = from + 1..=from + STAGE;
+            let samples = survey.measure(&stage, count, &cuts, depth, None)?;
+            for deep in fitted + 1..=depth {
+                calibration.fits.extend(fits(&stage, Some(deep), &samples));
+            }
+        }
+        (fitted, count) = (depth, (count / 2).max(FEWEST_SAMPLES));
+    }
+
+    for from in (LOWEST_ENDCUT - 2..sampling.endgame).step_by(2) {
+        let cuts = Cuts::multi(&calibration, |_| BOOTSTRAP_T);
+        let cuts = cuts.clone().with_endcut(&calibration, 0).unwrap_or(cuts);
+        let stage = from..=from + 1;
+        let count = (sampling.positions >> (from.saturating_sub(12) / 4)).max(FEWEST_SAMPLES);
+        let goal =
+            Goal { sign_only: false, confidence: if from < EXACT_PLIES { 1.0 } else { 0.95 } };
+        let samples =
+            survey.measure(&stage, count, &cuts, DEEPEST_CHECK.min(from / 2), Some(goal))?;
+        calibration.fits.extend(fits(&stage, None, &samples));
+    }
+    if calibration.fits.is_empty() {
+        return Err(Invalid::new("the evaluation predicts nothing, so no fit was found"));
+    }
+    calibration.fits.sort_by_key(|fit| (fit.deep.is_none(), *fit.remaining.start()));
+    Ok(calibration)
+}
+
+/// One position's values by depth from 0, and its result if it was solved, in steps.
+struct Sample {
+    values: Vec<f64>,
+    result: Option<f64>,
+}
+
+struct Survey<'a, D: Domain> {
+    domain: D,
+    positions: &'a [D::Position],
+    observer: &'a dyn Observer,
+}
+
+impl<D: Domain<Position: Sync> + Sync> Survey<'_, D> {
+    fn measure(
+        &self,
+        stage: &RangeInclusive<u32>,
+        count: usize,
+        cuts: &Cuts,
+        depth: u32,
+        goal: Option<Goal>,
+    ) -> Result<Vec<Sample>, Invalid> {
+        let in_stage = |position: &&D::Position| {
+            stage.contains(&self.domain.remaining(position)) && self.domain.moves(position) != 0
+        };
+        let chosen: Vec<_> = self.positions.iter().filter(in_stage).take(count).collect();
+        let reach = goal.map_or(format!("depth {depth}"), |_| "to the end".to_owned());
+        let task = format!("{} to {} plies left, {reach}", stage.start(), stage.end());
+        let done = AtomicU64::new(0);
+        let sample = |table: &mut Result<Table, Invalid>, position: &&D::Position| {
+            let sample =
+                self.sample(position, table.as_mut().map_err(|it| it.clone())?, cuts, depth, goal);
+            self.observer.progress(
+                &task,
+                done.fetch_add(1, Ordering::Relaxed) + 1,
+                chosen.len() as u64,
+            );
+            Ok(sample)
+        };
+        chosen.par_iter().map_init(|| Table::new(TABLE_BYTES), sample).collect()
+    }
+
+    fn sample(
+        &self,
+        position: &D::Position,
+        table: &mut Table,
+        cuts: &Cuts,
+        depth: u32,
+        goal: Option<Goal>,
+    ) -> Sample {
+        let domain = self.domain;
+        let steps = |value: i32| f64::from(value) / f64::from(D::STEP);
+        let mut values = vec![steps(domain.evaluate(position, &domain.features(position)))];
+        let request = Request::new(Limit::depth(depth.min(domain.remaining(position) - 1)));
+        let mut record = |finding: &Finding| values.push(steps(finding.value));
+        table.clear();
+        Search::new(domain, table, cuts, &request).reporting(&mut record).think(position);
+        let request = Request::new(Limit::default());
+        let result = goal.map(|goal| {
+            steps(Search::new(domain, table, cuts, &request).solve(position, goal).value)
+        });
+        Sample { values, result }
+    }
+}
+
+/// The fit of each shallow depth that has enough samples.
+fn fits(stage: &RangeInclusive<u32>, deep: Option<u32>, samples: &[Sample]) -> Vec<Fit> {
+    let fit = |shallow: u32| {
+        let pair = |sample: &Sample| {
+            let target =
+                deep.map_or(sample.result, |deep| sample.values.get(deep as usize).copied());
+            Some((*sample.values.get(shallow as usize)?, target?))
+        };
+        let pairs: Vec<(f64, f64)> = samples.iter().filter_map(pair).collect();
+        let [a, b, sigma, r] = regress(&pairs)?.map(|it| it as f32);
+        let (remaining, samples, sigma) =
+            (stage.clone(), pairs.len() as u32, sigma.max(*SIGMAS.start()));
+        SLOPES.contains(&a).then_some(Fit { remaining, deep, shallow, a, b, sigma, r, samples })
+    };
+    (0..deep.unwrap_or(LONGEST).min(DEEPEST_CHECK + 1)).filter_map(fit).collect()
+}
+
+/// The least-squares slope, intercept, residual standard deviation and correlation.
+fn regress(pairs: &[(f64, f64)]) -> Option<[f64; 4]> {
+    let count = pairs.len() as f64;
+    let mean =
+        |of: &dyn Fn(f64, f64) -> f64| pairs.iter().map(|&(x, y)| of(x, y)).sum::<f64>() / count;
+    let (mean_x, mean_y) = (mean(&|x, _| x), mean(&|_, y| y));
+    let xx = mean(&|x, _| (x - mean_x) * (x - mean_x));
+    let xy = mean(&|x, y| (x - mean_x) * (y - mean_y));
+    let yy = mean(&|_, y| (y - mean_y) * (y - mean_y));
+    let a = xy / xx;
+    let sigma = ((yy - a * xy).max(0.0) * count / (count - 2.0)).sqrt();
+    (pairs.len() >= FEWEST_SAMPLES && xx > 0.0 && yy > 0.0)
+        .then(|| [a, mean_y - a * mean_x, sigma, xy / (xx * yy).sqrt()])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn regression_recovers_a_known_line_and_noise() {
+        let point =
+            |n: i32| (f64::from(n / 2), 1.25 * f64::from(n / 2) - 3.0 + f64::from(n % 2 * 4 - 2));
+        let [a, b, sigma, _] = regress(&(0..1000).map(point).collect::<Vec<_>>()).unwrap();
+        assert!((a - 1.25).abs() < 1e-9 && (b + 3.0).abs() < 1e-9 && (sigma - 2.0).abs() < 0.01);
+        assert_eq!(regress(&[(1.0, 2.0); 100]), None);
+    }
+}

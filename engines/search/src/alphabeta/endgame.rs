@@ -1,0 +1,182 @@
+//! Search to the end of the game: exact, or selective with EndCut's tests.
+
+use super::budget::Stopped;
+use super::domain::{Domain, Node};
+use super::midgame::{INFINITY, UNKNOWN};
+use super::ordering::{Queue, Ranking, each, only};
+use super::root::Search;
+use super::table::{Entry, NO_MOVE};
+
+/// Keeps a position's results apart from its values in the table.
+const SALT: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// The draft of a bound that no cut had a part in.
+const PROVEN: u8 = u8::MAX;
+
+impl<D: Domain> Search<'_, D> {
+    /// As [`Search::search`], for the result of the game.
+    #[inline(always)]
+    pub(super) fn solve_node<const PV: bool>(
+        &mut self,
+        node: &Node<D>,
+        standing: i32,
+        alpha: i32,
+        beta: i32,
+    ) -> Result<i32, Stopped> {
+        self.domain.accelerated(
+            #[inline(always)]
+            || self.solve_interior::<PV>(node, standing, alpha, beta),
+        )
+    }
+
+    /// The draft of the bounds that the current pass finds. Infinity saturates to [`PROVEN`].
+    #[inline(always)]
+    fn certainty(&self) -> u8 {
+        (self.endcut_t * 25.0) as u8
+    }
+
+    /// What the table says of a window, if the current pass may trust it.
+    #[inline(always)]
+    fn recall(&mut self, entry: &Entry, needed: u8, alpha: i32, beta: i32) -> Option<i32> {
+        let value = entry.settles(alpha, beta).filter(|_| entry.draft >= needed)?;
+        self.guesses += u64::from(entry.draft != PROVEN);
+        Some(value)
+    }
+
+    #[inline(always)]
+    fn solve_interior<const PV: bool>(
+        &mut self,
+        node: &Node<D>,
+        mut standing: i32,
+        alpha: i32,
+        beta: i32,
+    ) -> Result<i32, Stopped> {
+        let domain = self.domain;
+        self.budget.check(self.nodes)?;
+        self.nodes += u64::from(standing == UNKNOWN);
+        let ceiling = domain.ceiling(&node.position, alpha + 1);
+        if ceiling <= alpha {
+            return Ok(ceiling);
+        }
+        let moves = domain.moves(&node.position);
+        if moves == 0 {
+            return match domain.pass(&node.position) {
+                Some(next) => {
+                    Ok(-self.solve_node::<PV>(&node.then(domain, next), UNKNOWN, -beta, -alpha)?)
+                }
+                None => Ok(domain.result(&node.position)),
+            };
+        }
+        let (key, remaining) = (domain.key(&node.position), domain.remaining(&node.position));
+        let (certainty, nodes_before, guesses_before) =
+            (self.certainty(), self.nodes, self.guesses);
+        let mut first = NO_MOVE;
+        if let Some(entry) = self.table.find(key ^ SALT) {
+            if let Some(result) =
+                self.recall(&entry, if PV { PROVEN } else { certainty }, alpha, beta)
+            {
+                return Ok(result);
+            }
+            first = entry.best;
+        }
+        if !PV && certainty != PROVEN {
+            // Results are whole steps, so the line between two of them lies halfway.
+            let (checks, line) = (self.cuts.to_the_end(remaining), beta * D::STEP - D::STEP / 2);
+            if let Some(high) =
+                self.probable_cut(node, &mut standing, checks, self.endcut_t, line)?
+            {
+                self.guesses += 1;
+                return Ok(if high { beta } else { alpha });
+            }
+        }
+        if !PV
+            && remaining >= 13
+            && let Some(result) = self.known_refutation(node, moves, beta)
+        {
+            return Ok(result);
+        }
+
+        let (mut best, mut best_move, mut floor) = (-INFINITY, NO_MOVE, alpha);
+        let (mut untried, mut queue) = (moves, Queue::new());
+        while untried != 0 && best < beta {
+            let (mv, child_standing) = if untried & only(first) != 0 {
+                (first, UNKNOWN)
+            } else if let Some(next) = queue.pop() {
+                next
+            } else {
+                let ranking = self.endgame_ranking::<PV>(node, &mut standing, floor);
+                self.rank(node, untried, ranking, &mut queue)?;
+                continue;
+            };
+            let position = domain.play(&node.position, mv);
+            let mut result = INFINITY;
+            if !PV || untried != moves {
+                result = if remaining <= D::FINISH + 1 {
+                    -domain.finish(&position, -floor, &mut self.nodes)
+                } else {
+                    -self.solve_node::<false>(
+                        &node.then(domain, position),
+                        child_standing,
+                        -floor - 1,
+                        -floor,
+                    )?
+                };
+            }
+            if PV && (untried == moves || (floor < result && result < beta)) {
+                result = -self.solve_node::<true>(
+                    &node.then(domain, position),
+                    child_standing,
+                    -beta,
+                    -floor,
+                )?;
+            }
+            if result > best {
+                (best, best_move, floor) = (result, mv, floor.max(result));
+            }
+            untried ^= only(mv);
+        }
+        let draft = if self.guesses == guesses_before { PROVEN } else { certainty };
+        let entry = Entry::new(best, [alpha, beta], best_move, draft, self.nodes - nodes_before);
+        self.table.store(key ^ SALT, entry);
+        Ok(best)
+    }
+
+    /// The result of a move that the table already knows to reach `beta`.
+    #[inline(always)]
+    fn known_refutation(&mut self, node: &Node<D>, moves: u64, beta: i32) -> Option<i32> {
+        let (domain, mut keys) = (self.domain, [0; 64]);
+        for (key, mv) in keys.iter_mut().zip(each(moves)) {
+            *key = domain.key(&domain.play(&node.position, mv)) ^ SALT;
+            domain.prefetch(self.table.bucket(*key));
+        }
+        for &key in &keys[..moves.count_ones() as usize] {
+            if let Some(entry) = self.table.find(key)
+                && i32::from(entry.upper) <= -beta
+                && let Some(result) = self.recall(&entry, self.certainty(), -beta, 1 - beta)
+            {
+                return Some(-result);
+            }
+        }
+        None
+    }
+
+    #[inline(always)]
+    fn endgame_ranking<const PV: bool>(
+        &mut self,
+        node: &Node<D>,
+        standing: &mut i32,
+        floor: i32,
+    ) -> Ranking {
+        let remaining = self.domain.remaining(&node.position);
+        let target = floor.max(-D::MAX_RESULT) * D::STEP + D::STEP / 2;
+        let mut depth = remaining.saturating_sub(13) / 2;
+        if self.endcut_t.is_finite() {
+            depth = depth.saturating_sub(2);
+        }
+        // Where every move will fail, their order makes no difference.
+        if !PV && depth > 0 && self.standing(node, standing) < target - 4 * D::STEP {
+            depth = depth.saturating_sub(3);
+        }
+        Ranking { depth: depth.min(6), target, freedom: 16, salt: SALT }
+    }
+}

@@ -1,0 +1,130 @@
+//! The order in which moves are tried.
+
+use super::budget::Stopped;
+use super::domain::{Domain, Node};
+use super::midgame::{INFINITY, UNKNOWN};
+use super::root::Search;
+
+/// The moves of a set, lowest first.
+#[inline(always)]
+pub(super) fn each(mut moves: u64) -> impl Iterator<Item = u8> {
+    std::iter::from_fn(move || {
+        let mv = (moves != 0).then(|| moves.trailing_zeros() as u8);
+        moves &= moves.wrapping_sub(1);
+        mv
+    })
+}
+
+/// The set that holds this move alone, or nothing for no move.
+#[inline(always)]
+pub(super) fn only(mv: u8) -> u64 {
+    1_u64.checked_shl(mv.into()).unwrap_or(0)
+}
+
+/// How often each move has lately been the best, for either parity of the plies left.
+pub(super) struct History([[u16; 64]; 2]);
+
+impl History {
+    pub(super) fn new() -> Self {
+        Self([[1 << 13; 64]; 2])
+    }
+
+    #[inline(always)]
+    pub(super) fn favourite(&self, remaining: u32, moves: u64) -> u8 {
+        let rates = &self.0[remaining as usize % 2];
+        let ranked =
+            each(moves).map(|mv| u32::from(rates[usize::from(mv % 64)]) << 6 | u32::from(mv));
+        (ranked.fold(0, u32::max) % 64) as u8
+    }
+
+    /// Records that `best` cut off after the moves of `failed` did not.
+    #[inline(always)]
+    pub(super) fn reward(&mut self, remaining: u32, best: u8, failed: u64) {
+        let rates = &mut self.0[remaining as usize % 2];
+        let rate = &mut rates[usize::from(best % 64)];
+        *rate += (u16::MAX - *rate) >> 3;
+        for mv in each(failed) {
+            rates[usize::from(mv % 64)] -= rates[usize::from(mv % 64)] >> 3;
+        }
+    }
+}
+
+/// Moves waiting their turn, each with the static value of the position that it leads to.
+pub(super) struct Queue {
+    /// Rank, value and move in one number, so that the least is found without a branch.
+    items: [i64; 64],
+    length: usize,
+}
+
+impl Queue {
+    #[inline(always)]
+    pub(super) fn new() -> Self {
+        Self { items: [0; 64], length: 0 }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, rank: i32, value: i32, mv: u8) {
+        self.items[self.length % 64] =
+            i64::from(rank) << 32 | i64::from(value as u16) << 16 | i64::from(mv);
+        self.length += 1;
+    }
+
+    /// Takes the move of lowest rank. Most nodes need only the first, so nothing is sorted.
+    #[inline(always)]
+    pub(super) fn pop(&mut self) -> Option<(u8, i32)> {
+        let (last, rest) = self.items[..self.length].split_last_mut()?;
+        let mut least = *last;
+        for item in rest {
+            (least, *item) = (least.min(*item), least.max(*item));
+        }
+        self.length -= 1;
+        Some((least as u8, i32::from((least >> 16) as i16)))
+    }
+}
+
+/// How moves are ranked at a node.
+#[derive(Clone, Copy)]
+pub(super) struct Ranking {
+    /// The depth of the search that values each move.
+    pub(super) depth: u32,
+    /// The value that a move must reach.
+    pub(super) target: i32,
+    /// The weight of the opponent's freedom, in sixteenths.
+    pub(super) freedom: i32,
+    /// What to change in a key before fetching the entry that will be wanted next.
+    pub(super) salt: u64,
+}
+
+impl<D: Domain> Search<'_, D> {
+    #[inline(always)]
+    pub(super) fn rank(
+        &mut self,
+        node: &Node<D>,
+        moves: u64,
+        ranking: Ranking,
+        queue: &mut Queue,
+    ) -> Result<(), Stopped> {
+        let domain = self.domain;
+        if moves.is_power_of_two() {
+            queue.push(0, UNKNOWN, moves.trailing_zeros() as u8);
+            return Ok(());
+        }
+        for mv in each(moves) {
+            let child = node.then(domain, domain.play(&node.position, mv));
+            domain.prefetch(self.table.bucket(domain.key(&child.position) ^ ranking.salt));
+            let standing = self.evaluate(&child);
+            let mut reply = standing;
+            if ranking.depth > 0 {
+                // Far below the target, the order of bad moves is not worth a search.
+                let hopeless = (6 * D::STEP - ranking.target).min(INFINITY);
+                reply =
+                    self.search::<true>(&child, standing, ranking.depth, -INFINITY, hopeless)?;
+            }
+            // Among moves that are surely good enough, the smaller tree counts for more.
+            let surplus = (-reply - ranking.target - 16 * D::STEP / 8).max(0);
+            let freedom = domain.freedom(&child.position) * ranking.freedom / 16;
+            queue.push(reply + surplus * 8 / 16 + freedom, standing, mv);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,3 @@
+//! Game-independent search for joust.
+
+pub mod alphabeta;
