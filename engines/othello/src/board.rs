@@ -1,5 +1,8 @@
 //! A board as two 64-bit sets. Bit 0 is a1, bit 7 is h1 and bit 63 is h8.
 
+use joust_core::Generator;
+use rand::RngExt;
+
 use crate::kernel::{Kernel, Portable};
 
 /// The discs, from the side of the player to move.
@@ -41,6 +44,33 @@ impl Board {
         lead + lead.signum() * self.empties() as i32
     }
 
+    /// A hash in which every bit depends on every square.
+    #[inline(always)]
+    pub(crate) fn key(self) -> u64 {
+        #[inline(always)]
+        fn mix(word: u64, odd: u64) -> u64 {
+            let product = u128::from(word) * u128::from(odd);
+            product as u64 ^ (product >> 64) as u64
+        }
+        mix(mix(self.mover, 0x9e37_79b9_7f4a_7c15) ^ self.waiting, 0xbf58_476d_1ce4_e5b9)
+    }
+
+    /// The same board for all eight rotations and reflections of this one.
+    pub(crate) fn canonical(self) -> Self {
+        self.symmetries().fold(self, Self::min)
+    }
+
+    pub(crate) fn symmetries(self) -> impl Iterator<Item = Self> {
+        (0..8).map(move |symmetry| {
+            let image = |square: u8| {
+                let square = if symmetry < 4 { square } else { square % 8 * 8 + square / 8 };
+                1 << (square ^ [0, 7, 56, 63][symmetry % 4])
+            };
+            let moved = |set| squares(set).map(image).sum();
+            Self { mover: moved(self.mover), waiting: moved(self.waiting) }
+        })
+    }
+
     /// The legal squares, for code outside the search.
     pub(crate) fn moves(self) -> u64 {
         Portable.moves(self)
@@ -77,4 +107,21 @@ impl Iterator for Squares {
         self.0 &= self.0 - 1;
         Some(square)
     }
+}
+
+/// Every board of a game of random moves, passes included.
+#[cfg(test)]
+pub(crate) fn random_game(seed: joust_core::Seed) -> Vec<Board> {
+    let mut generator = seed.generator();
+    let next = |board: &Board| match board.moves() {
+        0 => (!board.is_over()).then(|| board.passed()),
+        moves => Some(board.play(random_square(moves, &mut generator))),
+    };
+    std::iter::successors(Some(Board::START), next).collect()
+}
+
+/// One square of a set that is not empty.
+pub(crate) fn random_square(set: u64, generator: &mut Generator) -> u8 {
+    let chosen = squares(set).nth(generator.random_range(0..set.count_ones()) as usize);
+    chosen.expect("the set has that many squares")
 }

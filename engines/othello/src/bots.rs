@@ -1,50 +1,120 @@
-//! The built-in players.
+//! The built-in players. They are one search, and differ only in its cuts.
 
-use joust_core::{Bot, BotSpec, Decision, Request, Thought};
+use std::sync::Arc;
 
-use crate::board::{Board, squares};
+use joust_core::{
+    Bot, BotSpec, Briefing, Decision, Game, Invalid, Limit, OptionSpec, Options, Request, Score,
+    Thought,
+};
+use joust_search::alphabeta::{Calibration, Cuts, Search, Table};
+
+use crate::domain::{discs, with_domain};
+use crate::eval::Named;
+use crate::setup::{self, count, count_option};
 use crate::{Move, Othello, Position};
 
-pub(crate) fn full_width() -> BotSpec<Othello> {
-    BotSpec::new("full-width", "Alpha-beta on mobility and corners", |_, _| Ok(FullWidth))
+/// A position with more empty squares than this is in the opening.
+const MIDDLE_GAME_EMPTIES: u32 = 36;
+
+pub(crate) fn all() -> [BotSpec<Othello>; 4] {
+    let probcut = selective(
+        "probcut",
+        "Buro's ProbCut: one shallow search predicts one deep one",
+        |calibration, options| {
+            Cuts::probcut(calibration, options.real("t"), count(options, "s"), count(options, "d"))
+        },
+    )
+    .options([
+        threshold("t", 1.5, "The cut threshold, in standard deviations"),
+        count_option("s", 4, 0..=10, "The depth of the shallow search"),
+        count_option("d", 8, 2..=30, "The height at which it stands in for the deep one"),
+    ]);
+    let mpc = selective(
+        "mpc",
+        "Multi-ProbCut: cuts at every height, fitted by game stage",
+        |calibration, options| Ok(multi_probcut(calibration, options)),
+    );
+    let endcut = selective(
+        "endcut",
+        "Multi-ProbCut, then selective solving: the strongest",
+        |calibration, options| {
+            multi_probcut(calibration, options)
+                .with_endcut(calibration, 64 - count(options, "switch"))
+        },
+    );
+    let thresholds = [
+        threshold("t_opening", 1.0, "The cut threshold with over 36 empty squares"),
+        threshold("t_middle", 1.5, "The cut threshold from then on"),
+    ];
+    let switch =
+        count_option("switch", 61, 40..=64, "Solving begins when discs plus depth reach this");
+    [
+        searching("full-width", "Alpha-beta without cuts, and an exact endgame", |_, _| {
+            Ok(Cuts::none())
+        }),
+        probcut,
+        mpc.options(thresholds.clone()),
+        endcut.options(thresholds).options([switch]),
+    ]
 }
 
-struct FullWidth;
-
-fn value(board: Board, depth: u32, mut alpha: i32, beta: i32, nodes: &mut u64) -> i32 {
-    *nodes += 1;
-    if board.is_over() {
-        return 100 * board.final_margin();
-    }
-    if board.moves() == 0 {
-        return -value(board.passed(), depth, -beta, -alpha, nodes);
-    }
-    if depth == 0 || board.empties() == 0 {
-        let worth = |it: Board| {
-            it.moves().count_ones() + 8 * (it.mover & 0x8100_0000_0000_0081).count_ones()
-        };
-        return worth(board) as i32 - worth(board.passed()) as i32;
-    }
-    for square in squares(board.moves()) {
-        alpha = alpha.max(-value(board.play(square), depth - 1, -beta, -alpha, nodes));
-        if alpha >= beta {
-            break;
-        }
-    }
-    alpha
+fn threshold(name: &str, default: f64, help: &str) -> OptionSpec {
+    OptionSpec::real(name, default, 0.0..=f64::INFINITY, help)
 }
 
-impl Bot<Othello> for FullWidth {
+fn multi_probcut(calibration: &Calibration, options: &Options) -> Cuts {
+    Cuts::multi(calibration, |empties| {
+        options.real(if empties > MIDDLE_GAME_EMPTIES { "t_opening" } else { "t_middle" })
+    })
+}
+
+fn searching(
+    name: &'static str,
+    about: &'static str,
+    cuts: impl Fn(&Named, &Options) -> Result<Cuts, Invalid> + Send + Sync + 'static,
+) -> BotSpec<Othello> {
+    BotSpec::new(name, about, move |_, options| {
+        let evaluation = setup::weights(options)?;
+        Ok(Player { cuts: cuts(&evaluation, options)?, table: setup::table(options)?, evaluation })
+    })
+    .options([setup::table_option(16), setup::weights_option()])
+}
+
+fn selective(
+    name: &'static str,
+    about: &'static str,
+    cuts: fn(&Calibration, &Options) -> Result<Cuts, Invalid>,
+) -> BotSpec<Othello> {
+    searching(name, about, move |weights, options| {
+        cuts(&*setup::calibration(options, weights)?, options)
+    })
+    .options([setup::calibration_option()])
+}
+
+struct Player {
+    evaluation: Arc<Named>,
+    cuts: Cuts,
+    table: Table,
+}
+
+impl Bot<Othello> for Player {
+    fn new_game(&mut self, _: &Briefing) {
+        self.table.clear();
+    }
+
     fn choose(&mut self, seen: &Position, request: &Request) -> Decision<Move> {
-        let (mut nodes, mut best, mut reached) = (0, None, 0);
-        while reached < request.limit.depth.unwrap_or(5)
-            && 4 * nodes <= request.limit.nodes.unwrap_or(100_000)
-        {
-            best = squares(seen.board.moves())
-                .min_by_key(|&it| value(seen.board.play(it), reached, -9999, 9999, &mut nodes));
-            reached += 1;
-        }
-        let thought = Thought { nodes: Some(nodes), depth: Some(reached), ..Thought::default() };
-        Decision { choice: Some(Move(best)), thought }
+        let unlimited = request.limit == Limit::default();
+        let limit = if unlimited { Othello.default_limit() } else { request.limit };
+        let request = Request { limit, ..*request };
+        let found = with_domain!(&self.evaluation.weights, domain => {
+            Search::new(domain, &mut self.table, &self.cuts, &request).think(&seen.board)
+        });
+        let thought = Thought {
+            nodes: Some(found.nodes),
+            depth: Some(found.depth),
+            score: Some(Score::Value(discs(found.value))),
+            confidence: found.confidence,
+        };
+        Decision { choice: Some(Move(found.best)), thought }
     }
 }

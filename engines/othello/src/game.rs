@@ -1,7 +1,11 @@
 //! The rules, as the harness sees them.
 
-use joust_core::{Dialects, Game, GtpDialect, Invalid, MoveError, Opening, Options, Outcome, Turn};
+use joust_core::{
+    Dialects, Game, Grid, GridStyle, GtpDialect, Invalid, MoveError, Opening, Options, Outcome,
+    Picture, Piece, Side, Turn,
+};
 
+use crate::board::Board;
 use crate::formats::transcript;
 use crate::position::{Move, Position};
 
@@ -69,6 +73,22 @@ impl Game for Othello {
             Opening { start: None, moves: replay.moves.iter().map(Move::to_string).collect() }
         };
         include_str!("../data/book.txt").lines().map(opening).collect()
+    }
+
+    fn picture(&self, state: &Position) -> Option<Picture> {
+        let Board { mover: black, waiting: white } = state.as_black();
+        let piece = |square: u32| {
+            let discs = [(black, Side::First, 'X'), (white, Side::Second, 'O')];
+            let (_, side, symbol) = discs.into_iter().find(|disc| disc.0 >> square & 1 == 1)?;
+            Some(Piece { side, symbol })
+        };
+        Some(Picture::Grid(Grid {
+            style: GridStyle::Discs,
+            columns: ('a'..='h').map(String::from).collect(),
+            rows: ('1'..='8').map(String::from).collect(),
+            cells: (0..64).map(piece).collect(),
+            caption: format!("Black {}, White {}", black.count_ones(), white.count_ones()),
+        }))
     }
 
     fn dialects(&self) -> Dialects {

@@ -14,10 +14,17 @@
 
 mod board;
 mod bots;
+mod domain;
+mod eval;
+mod finish;
 mod formats;
 mod game;
 mod kernel;
 mod position;
+mod setup;
+mod stability;
+mod tools;
+mod train;
 
 use joust_core::Package;
 
@@ -28,5 +35,6 @@ pub use position::{Move, Position};
 /// The game with its bots, formats and tools.
 pub fn package() -> Package<Othello> {
     let package = formats::all().into_iter().fold(Package::new(), Package::format);
-    package.bot(bots::full_width())
+    let package = bots::all().into_iter().fold(package, Package::bot);
+    tools::all().into_iter().fold(package, Package::tool)
 }

@@ -5,11 +5,17 @@ pub(crate) mod obf;
 pub(crate) mod transcript;
 mod wthor;
 
+use std::path::Path;
+
 use joust_core::text::{self, quoted};
-use joust_core::{Format, GameRecord, Invalid, MoveError, Place, RecordedMove};
+use joust_core::{Detail, Format, Game, GameRecord, Invalid, MoveError, Place, RecordedMove};
 
 use crate::Othello;
+use crate::board::Board;
 use crate::position::{Move, Position};
+
+/// The largest file that a tool reads.
+pub(crate) const MAX_FILE_BYTES: u64 = 1 << 30;
 
 /// Every format. Transcripts come first, as the one assumed for an unknown extension.
 pub(crate) fn all() -> [Format<Othello>; 4] {
@@ -19,6 +25,33 @@ pub(crate) fn all() -> [Format<Othello>; 4] {
         Format { name: "wthor", extensions: &["wtb"], read: wthor::read, write: None },
         Format { name: "obf", extensions: &["obf"], read: obf::read, write: None },
     ]
+}
+
+fn by_extension(file: &Path) -> Option<Format<Othello>> {
+    let extension = file.extension()?.to_str()?.to_ascii_lowercase();
+    all().into_iter().find(|format| format.extensions.contains(&extension.as_str()))
+}
+
+/// Whether a file's name alone shows that it holds whole games.
+pub(crate) fn holds_games(file: &Path) -> bool {
+    by_extension(file).is_some_and(|format| ["ggf", "wthor"].contains(&format.name))
+}
+
+/// Every board of each game in a file that was played to its end.
+pub(crate) fn finished_games(file: &Path, bytes: &[u8]) -> Result<Vec<Vec<Board>>, Invalid> {
+    let (read, mut games) =
+        (by_extension(file).map_or(all()[0].read, |format| format.read), Vec::new());
+    read(&Othello, bytes, Detail::Moves, &mut |_, record| {
+        let mut replay = Replay::new(Othello.start(record.start.as_deref())?);
+        let mut boards = vec![replay.position.board];
+        for mv in &record.moves {
+            replay.play_text(&mv.text)?;
+            boards.push(replay.position.board);
+        }
+        games.extend(replay.position.board.is_over().then_some(boards));
+        Ok(())
+    })?;
+    Ok(games)
 }
 
 /// The lines that are neither blank nor comments.

@@ -35,6 +35,23 @@ impl Kernel for Avx2 {
         // SAFETY: `self` proves that the CPU has AVX2.
         unsafe { flips(board, square) }
     }
+
+    #[inline(always)]
+    fn accelerated<R>(self, work: impl FnOnce() -> R) -> R {
+        // SAFETY: `self` proves that the CPU has every feature that the function enables.
+        unsafe { accelerated(work) }
+    }
+
+    #[inline(always)]
+    fn prefetch<T>(self, data: &T) {
+        // SAFETY: every x86-64 CPU has SSE, and a prefetch changes no memory.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(data).cast()) }
+    }
+}
+
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+fn accelerated<R>(work: impl FnOnce() -> R) -> R {
+    work()
 }
 
 #[inline]

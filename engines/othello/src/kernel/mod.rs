@@ -21,6 +21,12 @@ pub(crate) trait Kernel: Copy + Send + Sync + 'static {
 
     /// The discs that the mover would turn by playing on an empty square.
     fn flips(self, board: Board, square: u8) -> u64;
+
+    /// Runs `work`, which is inlined here and so compiled for this kernel's instruction set.
+    fn accelerated<R>(self, work: impl FnOnce() -> R) -> R;
+
+    /// Asks the CPU to bring `data` into its cache.
+    fn prefetch<T>(self, data: &T);
 }
 
 /// Evaluates an expression with `$kernel` bound to the kernel in use.
@@ -33,6 +39,7 @@ macro_rules! with_kernel {
         }
     };
 }
+pub(crate) use with_kernel;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Choice {
@@ -59,7 +66,7 @@ pub fn kernel_name() -> &'static str {
     fn name<K: Kernel>(_: K) -> &'static str {
         K::NAME
     }
-    with_kernel!(kernel => name(kernel))
+    self::with_kernel!(kernel => name(kernel))
 }
 
 /// The distance between neighbours along a row, a column and the two diagonals.

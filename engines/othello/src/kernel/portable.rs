@@ -44,4 +44,11 @@ impl Kernel for Portable {
         }
         flips
     }
+
+    #[inline(never)]
+    fn accelerated<R>(self, work: impl FnOnce() -> R) -> R {
+        work()
+    }
+
+    fn prefetch<T>(self, _: &T) {}
 }

@@ -1,0 +1,80 @@
+//! `joust calibrate othello`: the fits behind the selective bots.
+
+use joust_core::{Findings, Invalid, Observer, Table, Tool, ToolCall, ToolKind};
+use joust_search::alphabeta::{Calibration, Sampling};
+use serde_json::json;
+
+use super::{on_threads, rounded, seed, seed_option};
+use crate::domain::DISCS_PER_STEP;
+use crate::setup::{self, count, count_option};
+use crate::train::games::calibrate_by_self_play;
+
+pub(super) fn tool() -> Tool {
+    Tool {
+        kind: ToolKind::Calibrate,
+        name: "othello",
+        about: "Fits how well shallow searches predict deep ones and the final result",
+        inputs: None,
+        product: Some("othello-calibration.txt"),
+        options: vec![
+            count_option(
+                "positions",
+                400,
+                20..=100_000,
+                "Positions per stage; dear searches get fewer",
+            ),
+            count_option("depth", 14, 2..=24, "The deepest search to measure"),
+            count_option("empties", 22, 10..=34, "The most empty squares to solve from"),
+            setup::weights_option(),
+            seed_option(),
+        ],
+        run,
+    }
+}
+
+fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
+    let options = &call.options;
+    let evaluation = setup::weights(options)?;
+    let sampling = Sampling {
+        positions: count(options, "positions") as usize,
+        depth: count(options, "depth"),
+        endgame: count(options, "empties"),
+    };
+    let calibration = on_threads(call, || {
+        calibrate_by_self_play(&evaluation, sampling, seed(options), observer)
+    })?;
+    Ok(Findings {
+        tables: vec![summary(&calibration)],
+        notes: vec![format!(
+            "The file holds {} fits for the weights {}.",
+            calibration.fits().len(),
+            evaluation.name
+        )],
+        product: Some(calibration.to_string().into_bytes()),
+        ..Findings::default()
+    })
+}
+
+/// The paper's two pairs, the deepest pair measured, and the endgame, in discs.
+fn summary(calibration: &Calibration) -> Table {
+    let columns = ["empties", "shallow", "deep", "a", "b", "sigma", "r", "samples"];
+    let mut table = Table::new("deep = a * shallow + b, with b and sigma in discs", &columns);
+    let deepest = calibration.fits().iter().filter_map(|fit| fit.deep).max();
+    for fit in calibration.fits() {
+        let shown = matches!((fit.shallow, fit.deep), (4, Some(8) | None) | (5, Some(17)))
+            || (fit.shallow, fit.deep) == (0, deepest);
+        if shown {
+            table.rows.push(vec![
+                json!(format!("{}-{}", fit.remaining.start(), fit.remaining.end())),
+                json!(fit.shallow),
+                fit.deep.map_or(json!("end"), |deep| json!(deep)),
+                rounded(fit.a, 3),
+                rounded(fit.b * DISCS_PER_STEP as f32, 2),
+                rounded(fit.sigma * DISCS_PER_STEP as f32, 2),
+                rounded(fit.r, 3),
+                json!(fit.samples),
+            ]);
+        }
+    }
+    table
+}

@@ -1,0 +1,123 @@
+//! `joust solve othello`: the values of positions.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
+
+use joust_core::{
+    Findings, Invalid, Limit, Observer, OptionSpec, Request, Tool, ToolCall, ToolKind, text,
+};
+use joust_search::alphabeta::{Cuts, Finding, Goal, Search, Table};
+use serde_json::{Value, json};
+
+use super::{on_threads, rounded};
+use crate::domain::{discs, with_domain};
+use crate::eval::{DISC, Weights};
+use crate::formats::{MAX_FILE_BYTES, obf};
+use crate::{Move, Position, setup};
+
+pub(super) fn tool() -> Tool {
+    Tool {
+        kind: ToolKind::Solve,
+        name: "othello",
+        about: "Solves positions: the mover's final margin and a best move",
+        inputs: Some("Files with a position on each line (.obf)"),
+        product: None,
+        options: vec![
+            OptionSpec::flag("wld", false, "Find only whether the mover wins, draws or loses"),
+            OptionSpec::real("confidence", 1.0, 0.5..=1.0, "Stop at this confidence; 1 is a proof"),
+            setup::table_option(256),
+            setup::weights_option(),
+            setup::calibration_option(),
+        ],
+        run,
+    }
+}
+
+fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
+    let options = &call.options;
+    let positions = read_positions(call)?;
+    let evaluation = setup::weights(options)?;
+    let calibration = setup::calibration(options, &evaluation)?;
+    let solver = Solver {
+        weights: &evaluation.weights,
+        cuts: setup::tool_cuts(&calibration).with_endcut(&calibration, 0)?,
+        goal: Goal { sign_only: options.flag("wld"), confidence: options.real("confidence") },
+        observer,
+    };
+    // Each thread takes the next position, and rows wait here until those before them are out.
+    let (next, waiting) = (AtomicUsize::new(0), Mutex::new((0, BTreeMap::new())));
+    let work = || {
+        let mut table = setup::table(options)?;
+        loop {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some(position) = positions.get(index) else { return Ok(()) };
+            let row = solver.solve(index + 1, position, &mut table);
+            let (shown, rows) = &mut *waiting.lock().expect("no thread has panicked");
+            rows.insert(index, row);
+            while let Some(row) = rows.remove(shown) {
+                observer.row(row);
+                *shown += 1;
+            }
+            observer.progress("solving", (*shown + rows.len()) as u64, positions.len() as u64);
+        }
+    };
+    observer.progress("solving", 0, positions.len() as u64);
+    on_threads(call, || rayon::broadcast(|_| work()).into_iter().collect::<Result<(), _>>())?;
+    Ok(Findings::default())
+}
+
+fn read_positions(call: &ToolCall) -> Result<Vec<Position>, Invalid> {
+    if call.inputs.is_empty() {
+        return Err(Invalid::new("name a file of positions to solve"));
+    }
+    let mut positions = Vec::new();
+    for file in &call.inputs {
+        let found = obf::positions(&text::read_file(file, MAX_FILE_BYTES)?)
+            .map_err(|it| it.in_file(file))?;
+        if found.is_empty() {
+            return Err(Invalid::new("the file has no positions").in_file(file));
+        }
+        positions.extend(found.into_iter().map(|(_, position)| position));
+    }
+    Ok(positions)
+}
+
+struct Solver<'a> {
+    weights: &'a Weights,
+    cuts: Cuts,
+    goal: Goal,
+    observer: &'a dyn Observer,
+}
+
+impl Solver<'_> {
+    fn solve(&self, number: usize, position: &Position, table: &mut Table) -> Value {
+        let (board, started) = (position.board, Instant::now());
+        let request = Request::new(Limit::default());
+        let mut pulse = |so_far: &Finding, nodes: u64| {
+            let reach = so_far.confidence.map_or(format!("depth {}", so_far.depth), |confidence| {
+                format!("{:.0}%", 100.0 * confidence)
+            });
+            let (best, value, millions) =
+                (Move(so_far.best), discs(so_far.value), nodes / 1_000_000);
+            self.observer.status(&format!(
+                "position {number}: {best} {value:+.0} at {reach}, {millions} M nodes"
+            ));
+        };
+        table.clear();
+        let found = with_domain!(self.weights, domain => {
+            Search::new(domain, table, &self.cuts, &request).pulsing(&mut pulse).solve(&board, self.goal)
+        });
+        json!({
+            "position": number,
+            "empties": board.empties(),
+            "outcome": (["loss", "draw", "win"][(found.value.signum() + 1) as usize]),
+            "score": (!self.goal.sign_only).then_some(found.value / DISC),
+            "move": (!board.is_over()).then(|| Move(found.best).to_string()),
+            "confidence": found.confidence,
+            "nodes": found.nodes,
+            "seconds": rounded(started.elapsed().as_secs_f64(), 4),
+        })
+    }
+}

@@ -1,0 +1,170 @@
+//! `joust train othello`: one round of self-play and fitting.
+
+use std::path::Path;
+
+use joust_core::{
+    Findings, Invalid, Observer, OptionSpec, Seed, Table, Tool, ToolCall, ToolKind, text,
+};
+use joust_search::alphabeta::{Cuts, Domain, Sampling};
+use rand::seq::SliceRandom;
+use serde_json::json;
+
+use super::{on_threads, rounded, seed, seed_option};
+use crate::board::Board;
+use crate::domain::{discs, with_domain};
+use crate::eval::{Named, Weights};
+use crate::formats;
+use crate::setup::{self, count, count_option};
+use crate::train::fit::Model;
+use crate::train::games::{Example, Method, calibrate_by_self_play};
+
+/// One game in this many is kept out of the fit, to measure it.
+const HOLD_OUT: usize = 50;
+
+/// The empty squares in a row of the error table.
+const BAND: u32 = 6;
+
+pub(super) fn tool() -> Tool {
+    Tool {
+        kind: ToolKind::Train,
+        name: "othello",
+        about: "Improves the evaluation by self-play, or from game records",
+        inputs: Some("Game records, or folders of them, to learn from as well (.wtb, .ggf, .txt)"),
+        product: Some("othello-weights.bin"),
+        options: vec![
+            count_option("games", 20_000, 0..=5_000_000, "Games of self-play"),
+            count_option("depth", 5, 1..=16, "The depth of their searches"),
+            count_option("exact", 12, 0..=22, "Games are solved from this many empty squares on"),
+            count_option("epochs", 2, 1..=100, "Passes of the fit over all positions"),
+            OptionSpec::real(
+                "pace",
+                0.3,
+                0.001..=2.0,
+                "The size of the fit's steps; 1 suits a fresh start",
+            ),
+            OptionSpec::flag(
+                "fresh",
+                false,
+                "Fit from nothing, rather than from the weights that play",
+            ),
+            setup::weights_option(),
+            seed_option(),
+        ],
+        run,
+    }
+}
+
+fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
+    let options = &call.options;
+    let teacher = setup::weights(options)?;
+    let games = on_threads(call, || collect_games(call, &teacher, observer))?;
+    if games.len() < HOLD_OUT {
+        let reason = format!("training needs at least {HOLD_OUT} games, but has {}", games.len());
+        return Err(Invalid::new(reason));
+    }
+    let note = format!("{} games, of which {} were held out.", games.len(), games.len() / HOLD_OUT);
+    let (mut examples, mut held_out) = (Vec::new(), Vec::new());
+    for (number, game) in (1..).zip(games) {
+        if number % HOLD_OUT == 0 { &mut held_out } else { &mut examples }.extend(game);
+    }
+
+    let mut generator = seed(options).labelled("fit").generator();
+    let mut model = if options.flag("fresh") {
+        Model::untrained(&mut generator)
+    } else {
+        Model::from_weights(&teacher.weights)
+    };
+    let (mut done, total) = (0, examples.len() as u64 * u64::from(count(options, "epochs")));
+    while done < total {
+        examples.shuffle(&mut generator);
+        for batch in examples.chunks(1 << 12) {
+            model.learn(batch, (options.real("pace") * (1.0 - done as f64 / total as f64)) as f32);
+            done += batch.len() as u64;
+            observer.progress("fitting", done, total);
+        }
+    }
+    let trained = model.to_weights();
+    Ok(Findings {
+        tables: vec![errors(&held_out, &teacher.weights, &trained)],
+        notes: vec![note],
+        product: Some(trained.encode()),
+        ..Findings::default()
+    })
+}
+
+fn collect_games(
+    call: &ToolCall,
+    teacher: &Named,
+    observer: &dyn Observer,
+) -> Result<Vec<Vec<Example>>, Invalid> {
+    let (options, mut records) = (&call.options, Vec::new());
+    for input in &call.inputs {
+        read_records(input, &mut records)?;
+    }
+    let (games, depth, seed) =
+        (count(options, "games") as usize, count(options, "depth"), seed(options));
+    let cuts = if games == 0 { Cuts::none() } else { quick_cuts(teacher, depth, seed, observer)? };
+    let method =
+        Method { weights: &teacher.weights, cuts: &cuts, depth, exact: count(options, "exact") };
+    let mut all = method.replay(&records, observer)?;
+    all.extend(method.self_play(games, seed.labelled("games"), observer)?);
+    Ok(all)
+}
+
+/// Cuts for weights that have no calibration yet. They make self-play several times as fast.
+fn quick_cuts(
+    teacher: &Named,
+    depth: u32,
+    seed: Seed,
+    observer: &dyn Observer,
+) -> Result<Cuts, Invalid> {
+    let sampling = Sampling { positions: 200, depth: depth.min(8), endgame: 0 };
+    Ok(setup::tool_cuts(&calibrate_by_self_play(teacher, sampling, seed, observer)?))
+}
+
+/// Adds the boards of every finished game in a file, or in a folder's game files.
+fn read_records(path: &Path, records: &mut Vec<Vec<Board>>) -> Result<(), Invalid> {
+    let before = records.len();
+    if path.is_dir() {
+        let unreadable =
+            |error| Invalid::new(format!("cannot read the folder: {error}")).in_file(path);
+        let entries =
+            path.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let mut files: Vec<_> = entries.map_err(unreadable)?;
+        files.sort();
+        for file in files.iter().filter(|file| file.is_file() && formats::holds_games(file)) {
+            records.extend(read_file(file)?);
+        }
+    } else {
+        records.extend(read_file(path)?);
+    }
+    if records.len() == before {
+        Err(Invalid::new("no finished game was found").in_file(path))
+    } else {
+        Ok(())
+    }
+}
+
+fn read_file(file: &Path) -> Result<Vec<Vec<Board>>, Invalid> {
+    formats::finished_games(file, &text::read_file(file, formats::MAX_FILE_BYTES)?)
+        .map_err(|error| error.in_file(file))
+}
+
+fn errors(held_out: &[Example], before: &Weights, after: &Weights) -> Table {
+    let title = "Root-mean-square error on held-out games, in discs";
+    let mut table = Table::new(title, &["empties", "positions", "before", "after"]);
+    for from in (1..=60).step_by(BAND as usize) {
+        let in_band = |example: &&Example| (from..from + BAND).contains(&example.board.empties());
+        let band: Vec<&Example> = held_out.iter().filter(in_band).collect();
+        let error = |weights| {
+            let squared = |&&Example { ref board, label }: &&Example| {
+                let value = with_domain!(weights, domain => domain.evaluate(board, &domain.features(board)));
+                (discs(value) - f64::from(label)).powi(2)
+            };
+            rounded((band.iter().map(squared).sum::<f64>() / band.len() as f64).sqrt(), 2)
+        };
+        let empties = format!("{from}-{}", from + BAND - 1);
+        table.rows.push(vec![json!(empties), json!(band.len()), error(before), error(after)]);
+    }
+    table
+}

@@ -1,0 +1,4 @@
+//! Training the evaluation: games give labelled positions, and a fit turns them into weights.
+
+pub(crate) mod fit;
+pub(crate) mod games;
