@@ -3,6 +3,8 @@
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Game, Invalid, Limit, OptionSpec, Options, Seed, Side, Table};
 
 /// What a bot has learnt about one opponent. The harness stores it and never looks inside.
@@ -81,7 +83,8 @@ pub struct Review<'a, G: Game> {
 }
 
 /// A player's opinion of the position, for the mover.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Score {
     /// In the game's own unit, such as discs or pawns.
     Value(f64),
@@ -90,7 +93,7 @@ pub enum Score {
 }
 
 /// What a player reports about its search.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Thought {
     /// The nodes visited.
     pub nodes: Option<u64>,
@@ -123,6 +126,8 @@ impl<M> Decision<M> {
     }
 }
 
+type Beliefs = fn(&Memory) -> Result<Table, Invalid>;
+
 /// What the harness knows of a bot.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -138,7 +143,7 @@ pub struct BotInfo {
     /// Whether its moves depend on its seed, so that a repeated game is still new evidence.
     pub randomised: bool,
     /// For a bot that learns: what a memory says, or why it cannot be read.
-    pub beliefs: Option<fn(&Memory) -> Result<Table, Invalid>>,
+    pub beliefs: Option<Beliefs>,
 }
 
 pub(crate) enum Instance<G: Game> {

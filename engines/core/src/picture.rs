@@ -12,7 +12,7 @@ pub enum Picture {
     /// A board.
     Grid(Grid),
     /// Four hands around a trick.
-    Cards(CardTable),
+    Cards(Box<CardTable>),
 }
 
 /// A rectangular board.

@@ -63,7 +63,7 @@ impl Termination {
 }
 
 /// A move in a record.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RecordedMove {
     /// The move as [`Game::format_move`] writes it.
     pub text: String,
@@ -81,7 +81,7 @@ impl RecordedMove {
 }
 
 /// A game, or the beginning of one, independent of any file format.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct GameRecord {
     /// The tournament's name.
     pub event: String,

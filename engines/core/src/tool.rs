@@ -119,7 +119,7 @@ pub struct Chart {
 pub struct Series {
     /// Its name in the legend.
     pub name: String,
-    /// Its points from left to right.
+    /// Its points. From left to right they are joined by a line; in any other order, a scatter.
     pub points: Vec<Point>,
 }
 
