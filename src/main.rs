@@ -1,3 +1,5 @@
 //! The `joust` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    joust::main(joust::Registry::builtin())
+}

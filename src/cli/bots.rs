@@ -1,0 +1,62 @@
+//! Games, bots and limits as they are written on the command line.
+
+use clap::Args;
+use joust_core::erased::GameKind;
+use joust_core::text::quoted;
+use joust_core::{Limit, Options, Value};
+
+use crate::Registry;
+use crate::config::parse_duration;
+use crate::error::{Error, Result};
+
+/// Splits `probcut:t=1.2,s=3` into a name and its values.
+pub(super) fn name_and_options(text: &str) -> Result<(&str, Options)> {
+    let (name, rest) = text.split_once(':').unwrap_or((text, ""));
+    let option = |item: &str| match item.split_once('=') {
+        Some((key, value)) => Ok((key.trim().to_owned(), Value::Text(value.trim().to_owned()))),
+        None => {
+            Err(Error::Input(format!("in {}, {} must be NAME=VALUE", quoted(text), quoted(item))))
+        }
+    };
+    Ok((name, rest.split(',').filter(|item| !item.is_empty()).map(option).collect::<Result<_>>()?))
+}
+
+/// A game such as `go:size=9`, with all of its settings.
+pub(super) fn game<'a>(registry: &'a Registry, text: &str) -> Result<(&'a GameKind, Options)> {
+    let (name, settings) = name_and_options(text)?;
+    let kind = registry.game(name)?;
+    Ok((kind, settings.resolve(&kind.info().settings)?))
+}
+
+#[derive(Args)]
+pub(super) struct LimitFlags {
+    /// Nodes per move
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1_000_000_000_000_000))]
+    pub(super) nodes: Option<u64>,
+    /// Plies per move
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
+    pub(super) depth: Option<u32>,
+    /// Time per move, such as 100ms
+    #[arg(long, value_name = "TIME")]
+    pub(super) move_time: Option<String>,
+}
+
+impl LimitFlags {
+    pub(super) fn limit(&self) -> Result<Limit> {
+        let time = |text: &String| {
+            let refused = || {
+                Error::Input(format!(
+                    "--move-time must be a time such as 100ms, not {}",
+                    quoted(text)
+                ))
+            };
+            parse_duration(text).filter(|time| !time.is_zero()).ok_or_else(refused)
+        };
+        Ok(Limit {
+            nodes: self.nodes,
+            depth: self.depth,
+            move_time: self.move_time.as_ref().map(time).transpose()?,
+            clock: None,
+        })
+    }
+}

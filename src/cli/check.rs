@@ -1,0 +1,74 @@
+//! `joust check`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::Args;
+use joust_core::text::{printable, quoted};
+
+use crate::config::Plan;
+use crate::definition::EngineKind;
+use crate::error::{Error, Result};
+use crate::job::{Entrant, Fixture, Job, Seats};
+use crate::referee::Referee;
+use crate::{Registry, competition};
+
+/// Check a file, its book and its engines, each of which must make a move. Stores nothing
+#[derive(Args)]
+#[command(after_help = "Example:\n  joust check my.toml")]
+pub(super) struct Check {
+    /// A tournament file, or the name of a bundled tournament
+    file: PathBuf,
+    /// Change a key of the file, as in schedule.pairs=100
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    settings: Vec<String>,
+}
+
+impl Check {
+    pub(super) fn execute(self, registry: &Registry) -> Result<()> {
+        let plan = Plan::load(registry, &self.file, &self.settings)?;
+        let definition = &plan.definition;
+        for engine in &definition.engines {
+            let entrants = [Entrant::plain(&engine.name), Entrant::plain(&engine.name)];
+            let job = Job::new(
+                0,
+                Fixture { entrants, seats: Seats::First, round: 0, opening: 0 },
+                definition.seed,
+            );
+            // Two plies, since the first may be forced.
+            let played = Referee::new(&plan, Arc::default()).with_move_limit(2).play(job)?;
+            let record = &played.games[0].record;
+            if record.termination.is_forfeit() {
+                return Err(Error::Input(format!(
+                    "the engine {} failed its trial move: {}",
+                    quoted(&engine.name),
+                    record.reason
+                )));
+            }
+            let kind = match &engine.kind {
+                EngineKind::Builtin { bot, oracle, .. } => {
+                    format!("the {} {bot}", if *oracle { "oracle" } else { "bot" })
+                }
+                EngineKind::Outside(program) => {
+                    format!("{} at {}", quoted(&program.identity), program.path.display())
+                }
+            };
+            let mv = record.moves.iter().find(|mv| mv.time.is_some());
+            let did = mv.map_or("made no move".to_owned(), |mv| format!("played {}", mv.text));
+            super::print(format_args!(
+                "{}\n",
+                printable(&format!("{}: {kind}, {did}", engine.name))
+            ))?;
+        }
+        plan.notes.iter().try_for_each(|note| super::print(format_args!("note: {note}\n")))?;
+        let openings =
+            definition.openings.count.map_or("dealt".to_owned(), |count| count.to_string());
+        let games = competition::of(definition)
+            .planned()
+            .saturating_mul(definition.schedule.seats.games().into());
+        super::print(format_args!(
+            "ok: {}, {openings} openings, {games} games planned\n",
+            definition.game
+        ))
+    }
+}

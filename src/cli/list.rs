@@ -1,0 +1,81 @@
+//! `joust list`.
+
+use clap::Args;
+use joust_core::OptionSpec;
+use joust_core::erased::GameKind;
+use serde_json::{Value, json};
+
+use crate::Registry;
+use crate::config::bundle;
+use crate::error::Result;
+
+/// List the games, their bots with their options, and the bundled tournaments
+#[derive(Args)]
+#[command(after_help = "Examples:\n  joust list\n  joust list othello")]
+pub(super) struct List {
+    /// Only this game
+    game: Option<String>,
+    /// Print the list as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn option_lines(specs: &[OptionSpec], indent: &str) -> String {
+    let line = |it: &OptionSpec| {
+        format!("{indent}{} = {}: {} ({})\n", it.name, json!(it.default), it.help, it.kind)
+    };
+    specs.iter().map(line).collect()
+}
+
+fn game_text(kind: &GameKind) -> String {
+    let game = kind.info();
+    let mut text =
+        format!("{}: {}\n{}", game.name, game.about, option_lines(&game.settings, "  setting "));
+    let extensions: Vec<&str> =
+        game.formats.iter().flat_map(|format| format.extensions).copied().collect();
+    if !extensions.is_empty() {
+        text += &format!("  reads .{}\n", extensions.join(" ."));
+    }
+    for bot in &game.bots {
+        let mark = if bot.oracle { " (oracle)" } else { "" };
+        text += &format!(
+            "  bot {}{mark}: {}\n{}",
+            bot.name,
+            bot.about,
+            option_lines(&bot.options, "      ")
+        );
+    }
+    text + "\n"
+}
+
+fn options_json(specs: &[OptionSpec]) -> Value {
+    specs.iter().map(|it| json!({"name": it.name, "default": it.default, "takes": it.kind.to_string(), "help": it.help})).collect()
+}
+
+fn game_json(kind: &GameKind) -> Value {
+    let game = kind.info();
+    let bots = game.bots.iter().map(|it| json!({"name": it.name, "about": it.about, "oracle": it.oracle, "options": options_json(&it.options)}));
+    let formats: Vec<&str> = game.formats.iter().map(|format| format.name).collect();
+    json!({"name": game.name, "about": game.about, "settings": options_json(&game.settings), "formats": formats, "bots": bots.collect::<Value>()})
+}
+
+impl List {
+    pub(super) fn execute(self, registry: &Registry) -> Result<()> {
+        let (games, tournaments) = match &self.game {
+            Some(name) => (std::slice::from_ref(registry.game(name)?), Vec::new()),
+            None => (registry.games(), bundle::tournaments()),
+        };
+        if self.json {
+            let tournaments: Value = tournaments
+                .iter()
+                .map(|(name, about)| json!({"name": name, "about": about}))
+                .collect();
+            return super::print_json(
+                &json!({"games": games.iter().map(game_json).collect::<Value>(), "tournaments": tournaments}),
+            );
+        }
+        let tournaments =
+            tournaments.iter().map(|(name, about)| format!("tournament {name}: {about}\n"));
+        super::print(games.iter().map(game_text).chain(tournaments).collect::<String>())
+    }
+}

@@ -1,0 +1,147 @@
+//! The command line. Each subcommand parses, calls and prints.
+
+mod bots;
+mod check;
+mod engine;
+mod export;
+mod init;
+mod list;
+mod perft;
+mod quick_match;
+mod rate;
+mod report;
+mod run;
+mod stats;
+mod tool;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser};
+
+use crate::Registry;
+use crate::error::{Error, Result};
+use crate::progress::say;
+
+/// A tournament harness for game engines: which is stronger, by how much, and how surely
+#[derive(Parser)]
+#[command(
+    name = "joust",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  joust run probcut
+  joust match othello mpc probcut:t=1.2 --pairs 100 --nodes 20000
+
+Exit status: 0 done, 1 failed while running, 2 bad input, 3 a required verdict was not reached, 130 interrupted."
+)]
+enum Command {
+    Run(run::Run),
+    Match(quick_match::Match),
+    Tune(run::Tune),
+    Check(check::Check),
+    Report(report::Report),
+    Export(export::Export),
+    Stats(stats::Stats),
+    Rate(rate::Rate),
+    List(list::List),
+    Init(init::Init),
+    Perft(perft::Perft),
+    Engine(engine::Engine),
+    /// Print the JSON schema of tournament files, for editors
+    #[command(after_help = "Example:\n  joust schema > joust.schema.json")]
+    Schema {
+        /// That of engine files instead
+        #[arg(long)]
+        engine: bool,
+    },
+    /// Print a shell's completion script
+    #[command(
+        after_help = "Example:\n  joust completions bash > ~/.local/share/bash-completion/completions/joust"
+    )]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+fn grammar(registry: &Registry) -> clap::Command {
+    Command::command().subcommands(tool::commands(registry))
+}
+
+/// Runs the command line of this process, with the games of a registry.
+pub fn main(registry: Registry) -> ExitCode {
+    // It serves threads that may last as long as the process.
+    let registry = Box::leak(Box::new(registry));
+    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    tool::name_the_only_tool(registry, &mut arguments);
+    match dispatch(registry, &grammar(registry).get_matches_from(arguments)) {
+        Ok(()) | Err(Error::OutputClosed) => ExitCode::SUCCESS,
+        Err(error) => {
+            say(&error);
+            error.status().into()
+        }
+    }
+}
+
+fn dispatch(registry: &'static Registry, matches: &clap::ArgMatches) -> Result<()> {
+    if let Some((tool, arguments)) = tool::chosen(registry, matches) {
+        return tool::execute(tool, arguments);
+    }
+    match Command::from_arg_matches(matches).map_err(|error| Error::Located(error.to_string()))? {
+        Command::Run(command) => command.execute(registry),
+        Command::Match(command) => command.execute(registry),
+        Command::Tune(command) => command.execute(registry),
+        Command::Check(command) => command.execute(registry),
+        Command::Report(command) => command.execute(registry),
+        Command::Export(command) => command.execute(registry),
+        Command::Stats(command) => command.execute(),
+        Command::Rate(command) => command.execute(registry),
+        Command::List(command) => command.execute(registry),
+        Command::Init(command) => command.execute(),
+        Command::Perft(command) => command.execute(registry),
+        Command::Engine(command) => command.execute(registry),
+        Command::Schema { engine } => print(format_args!("{:#}\n", crate::config::schema(engine))),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut grammar(registry), "joust", &mut script);
+            print(String::from_utf8_lossy(&script))
+        }
+    }
+}
+
+fn print(text: impl std::fmt::Display) -> Result<()> {
+    let mut out = io::stdout().lock();
+    write!(out, "{text}").and_then(|()| out.flush()).map_err(Error::output)
+}
+
+fn print_json(value: &impl serde::Serialize) -> Result<()> {
+    print(format_args!("{}\n", serde_json::json!(value)))
+}
+
+fn print_summary(summary: &crate::report::Summary, json: bool) -> Result<()> {
+    if json { print_json(summary) } else { print(crate::report::terminal::summary(summary)) }
+}
+
+/// This process's command line, as it would be typed, and without any password in an address.
+fn command_line() -> String {
+    let word = |argument: OsString| {
+        let text = argument.to_string_lossy();
+        let text = match text
+            .split_once("://")
+            .and_then(|(scheme, rest)| Some((scheme, rest.rsplit_once('@')?.1)))
+        {
+            Some((scheme, host)) => format!("{scheme}://{host}"),
+            None => text.into_owned(),
+        };
+        let plain =
+            !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "-_.,:=+/".contains(c));
+        if plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    };
+    std::env::args_os()
+        .skip(1)
+        .map(word)
+        .fold("joust".to_owned(), |line, word| format!("{line} {word}"))
+}

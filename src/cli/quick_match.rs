@@ -1,0 +1,124 @@
+//! `joust match`: a tournament put together from flags.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use serde_json::{Value, json};
+
+use super::bots::{LimitFlags, name_and_options};
+use super::run::RunFlags;
+use crate::Registry;
+use crate::config::Plan;
+use crate::error::{Error, Result};
+use crate::files::short_hash;
+use crate::identity::essence;
+
+/// Play a match without a file
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  joust match othello probcut:t=1.2 full-width --pairs 100 --nodes 20000
+  joust match chess new.toml old.toml --clock 10+0.1 --sprt 0,5")]
+pub(super) struct Match {
+    /// The game, with any settings, as in go:size=9
+    game: String,
+    /// Two or more bots, as in probcut:t=1.2, or engine files
+    #[arg(required = true, num_args = 2.., value_name = "ENGINE")]
+    engines: Vec<String>,
+    /// Openings per pairing, each played from both sides [default: 50]
+    #[arg(long, value_name = "N")]
+    pairs: Option<u32>,
+    #[command(flatten)]
+    limit: LimitFlags,
+    /// A game clock: seconds+increment, with moves/ in front for a period
+    #[arg(long)]
+    clock: Option<String>,
+    /// The opening book [default: the game's own]
+    #[arg(long, value_name = "FILE")]
+    openings: Option<PathBuf>,
+    /// The source of all randomness [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(i64).range(0..))]
+    seed: Option<i64>,
+    /// Stop as soon as an SPRT between these normalized Elo bounds has a verdict
+    #[arg(long, value_name = "ELO0,ELO1", value_delimiter = ',', allow_hyphen_values = true)]
+    sprt: Vec<f64>,
+    #[command(flatten)]
+    flags: RunFlags,
+}
+
+fn engine(text: &str) -> Result<Value> {
+    let path = Path::new(text);
+    let is_toml = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"));
+    if (path.is_file() && text.contains(['.', '/']))
+        || (!text.contains(':') && (is_toml || text.contains('/')))
+    {
+        return Ok(json!({"from": text}));
+    }
+    let (bot, options) = name_and_options(text)?;
+    Ok(json!({"name": text.chars().take(90).collect::<String>(), "bot": bot, "options": options}))
+}
+
+fn without_nulls(value: &mut Value) {
+    if let Value::Object(entries) = value {
+        entries.values_mut().for_each(without_nulls);
+        entries.retain(|_, it| !it.is_null() && *it != json!({}));
+    }
+}
+
+impl Match {
+    fn file(&self) -> Result<Value> {
+        let mut engines =
+            self.engines.iter().map(|text| engine(text)).collect::<Result<Vec<_>>>()?;
+        let mut taken = Vec::new();
+        for engine in &mut engines {
+            let stem = engine["from"].as_str().and_then(|it| Path::new(it).file_stem()?.to_str());
+            let name = stem.or(engine["name"].as_str()).unwrap_or_default().to_owned();
+            let earlier = taken.iter().filter(|&it| *it == name).count();
+            engine["name"] =
+                if earlier == 0 { json!(name) } else { json!(format!("{name}-{}", earlier + 1)) };
+            without_nulls(engine);
+            taken.push(name);
+        }
+        let (kind, settings) = name_and_options(&self.game)?;
+        let mut game = json!(settings);
+        game["kind"] = kind.into();
+        let sprt = match self.sprt[..] {
+            [] => Value::Null,
+            [elo0, elo1] if elo0.is_finite() && elo1.is_finite() => {
+                json!({"elo0": elo0, "elo1": elo1})
+            }
+            _ => return Err(Error::Input("--sprt takes two numbers, as in 0,5".to_owned())),
+        };
+        let LimitFlags { nodes, depth, move_time } = &self.limit;
+        let mut file = json!({
+            "seed": self.seed,
+            "game": game,
+            "schedule": {"pairs": self.pairs},
+            "openings": {"file": self.openings.as_ref().map(|path| path.to_string_lossy())},
+            "limit": {"nodes": nodes, "depth": depth, "move_time": move_time, "clock": self.clock},
+            "sprt": sprt,
+            "engine": engines,
+        });
+        without_nulls(&mut file);
+        Ok(file)
+    }
+
+    pub(super) fn execute(self, registry: &'static Registry) -> Result<()> {
+        let text =
+            toml::to_string(&self.file()?).map_err(|cause| Error::Input(cause.to_string()))?;
+        let mut plan = Plan::from_text(registry, text, &self.flags.settings)?;
+        // The same match gets the same folder, and so resumes or extends; any other gets its own.
+        let mut identity = essence(&plan.definition, true);
+        identity["schedule"]["pairs"].take();
+        let names: Vec<String> = plan
+            .definition
+            .engines
+            .iter()
+            .take(2)
+            .map(|it| it.name.chars().take(24).collect())
+            .collect();
+        plan.definition.name =
+            format!("{}-{}", names.join("-vs-"), short_hash(&identity.to_string(), 6));
+        self.flags.play(registry, plan)
+    }
+}

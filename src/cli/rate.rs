@@ -1,0 +1,59 @@
+//! `joust rate`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use joust_core::text::unknown;
+
+use crate::Registry;
+use crate::error::{Error, Result};
+use crate::progress::say;
+use crate::report::{Gathering, Summary};
+
+/// One rating list from run folders and game records
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  joust rate logs/monday logs/tuesday --anchor base\n  joust rate games.pgn"
+)]
+pub(super) struct Rate {
+    /// Run folders, record files such as PGN, or exported JSON lines
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The engine rated 0 [default: the one with the most games]
+    #[arg(long, value_name = "ENGINE")]
+    anchor: Option<String>,
+    /// The game of the record files [default: by their extension]
+    #[arg(long)]
+    game: Option<String>,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Rate {
+    pub(super) fn execute(self, registry: &Registry) -> Result<()> {
+        let mut gathering = Gathering::new(registry, self.game.as_deref())?;
+        self.paths.iter().try_for_each(|path| gathering.read(path))?;
+        let Gathering { ledger, game, skipped, .. } = gathering;
+        if skipped > 0 {
+            say(format_args!(
+                "note: {skipped} records without a result or two different players are left out"
+            ));
+        }
+        if ledger.names().next().is_none() {
+            return Err(Error::Input(
+                "there is no finished game between two named players to rate".to_owned(),
+            ));
+        }
+        if let Some(anchor) =
+            self.anchor.as_ref().filter(|&anchor| ledger.names().all(|name| name != anchor))
+        {
+            return Err(unknown("engine", anchor, ledger.names()).into());
+        }
+        let game = game.and_then(|name| registry.game(&name).ok()).map(|kind| kind.info());
+        super::print_summary(
+            &Summary::of_ledger("ratings", &ledger, self.anchor.as_deref(), game),
+            self.json,
+        )
+    }
+}

@@ -1,0 +1,81 @@
+//! `joust stats`.
+
+use clap::Args;
+use joust_core::Table;
+use serde_json::json;
+
+use crate::error::{Error, Result};
+use crate::report::terminal;
+use crate::stats::{Counts, Model, Sprt};
+
+/// Elo and the SPRT from counts of pairs
+#[derive(Args)]
+#[command(
+    allow_negative_numbers = true,
+    after_help = "Example:\n  joust stats --pentanomial 120,850,1900,930,140 --elo0 0 --elo1 5"
+)]
+pub(super) struct Stats {
+    /// The pairs that scored 0, ½, 1, 1½ and 2
+    #[arg(long, required = true, value_name = "A,B,C,D,E", value_delimiter = ',', allow_hyphen_values = true, value_parser = count)]
+    pentanomial: Vec<u64>,
+    /// The Elo difference under H0
+    #[arg(long, default_value_t = 0.0)]
+    elo0: f64,
+    /// The Elo difference under H1
+    #[arg(long, default_value_t = 5.0)]
+    elo1: f64,
+    /// The scale of both
+    #[arg(long, default_value = "normalized", ignore_case = true)]
+    model: Model,
+    /// The chance of accepting H1 when H0 holds
+    #[arg(long, default_value_t = 0.05)]
+    alpha: f64,
+    /// The chance of accepting H0 when H1 holds
+    #[arg(long, default_value_t = 0.05)]
+    beta: f64,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn count(text: &str) -> Result<u64, &'static str> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|&count| count <= 1_000_000_000_000)
+        .ok_or("a count is a whole number from 0 to 10^12")
+}
+
+impl Stats {
+    pub(super) fn execute(self) -> Result<()> {
+        let Self { pentanomial, elo0, elo1, model, alpha, beta, json } = self;
+        let counts = pentanomial.try_into().map(Counts).map_err(|given: Vec<u64>| {
+            Error::Input(format!("--pentanomial takes five counts, not {}", given.len()))
+        })?;
+        if counts.total() == 0 {
+            return Err(Error::Input("--pentanomial counts no pairs".to_owned()));
+        }
+        let test = Sprt { elo0, elo1, model, alpha, beta };
+        test.check().map_err(|(_, reason)| Error::Input(reason))?;
+        let (elo, nelo, llr, [lower, upper]) =
+            (counts.elo(), counts.normalized_elo(2), test.llr(counts, 2), test.bounds());
+        let figures = json!({
+            "pairs": counts.total(), "score": counts.score().value,
+            "elo": elo.value, "elo_low": elo.low, "elo_high": elo.high,
+            "nelo": nelo.value, "nelo_low": nelo.low, "nelo_high": nelo.high,
+            "los": counts.los(), "llr": llr, "lower": lower, "upper": upper, "verdict": test.verdict(llr),
+        });
+        if json {
+            return super::print_json(&figures);
+        }
+        let rows = figures
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(name, figure)| vec![json!(name), figure.clone()]);
+        super::print(terminal::table(&Table {
+            rows: rows.collect(),
+            ..Table::new("", &["figure", "value"])
+        }))
+    }
+}

@@ -1,0 +1,133 @@
+//! A single-elimination bracket, seeded in the order of the file.
+
+use super::{Batch, Bracket, Competition, KnockoutMatch, Next, Outcome};
+use crate::definition::Schedule;
+use crate::job::Entrant;
+use crate::result::PairResult;
+
+/// A match of the current round. Its figures are those of the higher seed, which comes first.
+struct Tie {
+    seed: usize,
+    /// `None` for a bye.
+    opponent: Option<usize>,
+    pairs: u64,
+    lead: f64,
+    margin: f64,
+}
+
+pub(super) struct Knockout {
+    batch: Batch,
+    pairs: u64,
+    tie_break_pairs: u64,
+    ties: Vec<Tie>,
+    round: u32,
+    recorded: u64,
+    bracket: Bracket,
+}
+
+impl Knockout {
+    pub(super) fn new(entrants: Vec<Entrant>, schedule: &Schedule, tie_break_pairs: u64) -> Self {
+        // Each doubling sets seed s beside the seed as far from the bottom as s is from the top.
+        let mut slots = vec![0];
+        while slots.len() < entrants.len() {
+            let last = 2 * slots.len() - 1;
+            slots = slots.into_iter().flat_map(|seed| [seed, last - seed]).collect();
+        }
+        let mut knockout = Self {
+            batch: Batch::new(entrants, Vec::new(), 0..0, schedule.seats),
+            pairs: schedule.pairs,
+            tie_break_pairs,
+            ties: Vec::new(),
+            round: 0,
+            recorded: 0,
+            bracket: Bracket { winner: None, matches: Vec::new() },
+        };
+        knockout.start_round(&slots);
+        knockout
+    }
+
+    fn start_round(&mut self, slots: &[usize]) {
+        let tie = |two: &[usize]| {
+            let opponent = Some(two[0].max(two[1])).filter(|&it| it < self.batch.entrants().len());
+            Tie { seed: two[0].min(two[1]), opponent, pairs: 0, lead: 0.0, margin: 0.0 }
+        };
+        self.ties = slots.chunks(2).map(tie).collect();
+        self.round += 1;
+        self.play_level_ties(self.pairs);
+    }
+
+    /// Plays more pairs, on new openings, in every match that nobody leads.
+    fn play_level_ties(&mut self, pairs: u64) {
+        let level = self.ties.iter().filter(|tie| tie.lead == 0.0);
+        let pairings = level.filter_map(|tie| Some([tie.seed, tie.opponent?])).collect();
+        let first = self.batch.rounds().end;
+        self.batch.restart(pairings, first..first + pairs);
+    }
+
+    fn finish_round(&mut self) {
+        let name = |engine: usize| self.batch.entrants()[engine].name.clone();
+        let mut winners = Vec::new();
+        for tie in &self.ties {
+            let (edge, decided_by) = match tie {
+                Tie { opponent: None, .. } => (1.0, "bye"),
+                Tie { lead: 0.0, margin: 0.0, .. } => (1.0, "seeding"),
+                Tie { lead: 0.0, .. } => (tie.margin, "margin"),
+                _ if tie.pairs > self.pairs => (tie.lead, "tie-break"),
+                _ => (tie.lead, "score"),
+            };
+            let (winner, loser) = match tie.opponent {
+                Some(opponent) if edge < 0.0 => (opponent, Some(tie.seed)),
+                opponent => (tie.seed, opponent),
+            };
+            winners.push(winner);
+            self.bracket.matches.push(KnockoutMatch {
+                round: self.round,
+                winner: name(winner),
+                loser: loser.map(name),
+                score: loser.map(|_| 0.5 + tie.lead.abs() / tie.pairs as f64),
+                decided_by,
+            });
+        }
+        match winners[..] {
+            [champion] => self.bracket.winner = Some(name(champion)),
+            _ => self.start_round(&winners),
+        }
+    }
+}
+
+impl Competition for Knockout {
+    fn next(&mut self) -> Next {
+        self.batch.next()
+    }
+
+    fn record(&mut self, pair: &PairResult) {
+        let ([seed, _], _) = self.batch.take_result();
+        self.recorded += 1;
+        if let Some(tie) = self.ties.iter_mut().find(|tie| tie.seed == seed) {
+            tie.pairs += 1;
+            tie.lead += pair.score - 0.5;
+            tie.margin += pair.margin.unwrap_or(0.0);
+        }
+        if self.batch.is_over() {
+            let most = self.pairs + self.tie_break_pairs;
+            let open = |tie: &Tie| tie.opponent.is_some() && tie.lead == 0.0 && tie.pairs < most;
+            if self.ties.iter().any(open) { self.play_level_ties(1) } else { self.finish_round() }
+        }
+    }
+
+    fn is_over(&self) -> bool {
+        self.bracket.winner.is_some()
+    }
+
+    fn planned(&self) -> u64 {
+        self.recorded + self.batch.remaining() + (self.ties.len() as u64 - 1) * self.pairs
+    }
+
+    fn outcome(&self) -> Outcome {
+        Outcome { knockout: Some(self.bracket.clone()), ..Outcome::default() }
+    }
+
+    fn status(&self) -> Option<String> {
+        Some(format!("round {}", self.round))
+    }
+}

@@ -1,0 +1,174 @@
+//! A Swiss tournament: each round, engines with like points play a match.
+
+use std::collections::BTreeMap;
+
+use super::{Batch, Competition, Next, Outcome, SwissPlace};
+use crate::definition::Schedule;
+use crate::job::Entrant;
+use crate::result::PairResult;
+use crate::stats::Mean;
+
+/// Bounds the search for a round without rematches, which can be exponential when none exists.
+const PAIRING_STEPS: u32 = 200_000;
+
+#[derive(Clone, Default)]
+struct Card {
+    /// Each opponent, with the match points taken from it.
+    matches: Vec<(usize, f64)>,
+    byes: u32,
+    score: Mean,
+}
+
+impl Card {
+    fn points(&self) -> f64 {
+        self.matches.iter().fold(f64::from(self.byes), |sum, &(_, points)| sum + points)
+    }
+
+    fn has_met(&self, other: usize) -> bool {
+        self.matches.iter().any(|&(opponent, _)| opponent == other)
+    }
+}
+
+pub(super) struct Swiss {
+    batch: Batch,
+    pairs: u64,
+    rounds: u64,
+    round: u64,
+    cards: Vec<Card>,
+    /// How far the first engine of each match of this round is ahead.
+    leads: BTreeMap<[usize; 2], f64>,
+    bye: Option<usize>,
+}
+
+impl Swiss {
+    pub(super) fn new(entrants: Vec<Entrant>, schedule: &Schedule, rounds: u64) -> Self {
+        let cards = vec![Card::default(); entrants.len()];
+        let batch = Batch::new(entrants, Vec::new(), 0..0, schedule.seats);
+        let leads = BTreeMap::new();
+        let mut swiss =
+            Self { batch, pairs: schedule.pairs, rounds, round: 0, cards, leads, bye: None };
+        swiss.start_round();
+        swiss
+    }
+
+    /// The table, best first, with each engine's index.
+    fn places(&self) -> Vec<(usize, SwissPlace)> {
+        let place = |(engine, card): (usize, &Card)| {
+            let opponents = |weight: fn(f64) -> f64| {
+                let each = card.matches.iter();
+                each.fold(0.0, |sum, &(other, won)| sum + weight(won) * self.cards[other].points())
+            };
+            let place = SwissPlace {
+                engine: self.batch.entrants()[engine].name.clone(),
+                points: card.points(),
+                buchholz: opponents(|_| 1.0),
+                sonneborn_berger: opponents(|won| won),
+                score: card.score.value(),
+                byes: card.byes,
+            };
+            (engine, place)
+        };
+        let mut places: Vec<_> = self.cards.iter().enumerate().map(place).collect();
+        let key = |it: &SwissPlace| {
+            [it.points, it.buchholz, it.sonneborn_berger, it.score.unwrap_or(0.0)]
+        };
+        places.sort_by(|(_, a), (_, b)| key(b).partial_cmp(&key(a)).expect("points are finite"));
+        places
+    }
+
+    fn start_round(&mut self) {
+        let mut order: Vec<usize> = self.places().into_iter().map(|(engine, _)| engine).collect();
+        if self.round == 0 {
+            // The upper half of the list meets the lower, so that favourites meet late.
+            let half = order.len() / 2;
+            order[..2 * half].sort_by_key(|&engine| engine % half);
+        }
+        let byes: Vec<Option<usize>> = if order.len().is_multiple_of(2) {
+            vec![None]
+        } else {
+            let fewest = self.cards.iter().map(|card| card.byes).min().unwrap_or(0);
+            order
+                .iter()
+                .rev()
+                .filter(|&&it| self.cards[it].byes == fewest)
+                .map(|&it| Some(it))
+                .collect()
+        };
+        let without =
+            |bye| -> Vec<usize> { order.iter().copied().filter(|&it| Some(it) != bye).collect() };
+        let mut steps = PAIRING_STEPS;
+        let fresh =
+            byes.iter().find_map(|&bye| Some((bye, self.pair_off(&without(bye), &mut steps)?)));
+        let (bye, mut pairings) = fresh.unwrap_or_else(|| {
+            (byes[0], without(byes[0]).chunks(2).map(|two| [two[0], two[1]]).collect())
+        });
+        pairings.iter_mut().for_each(|pairing| pairing.sort_unstable());
+        self.bye = bye;
+        self.batch.restart(pairings, self.round * self.pairs..(self.round + 1) * self.pairs);
+    }
+
+    /// Gives each engine, from the top, the nearest one below that it has not met.
+    fn pair_off(&self, order: &[usize], steps: &mut u32) -> Option<Vec<[usize; 2]>> {
+        let Some((&top, rest)) = order.split_first() else { return Some(Vec::new()) };
+        for (index, &other) in
+            rest.iter().enumerate().filter(|&(_, &it)| !self.cards[top].has_met(it))
+        {
+            *steps = steps.checked_sub(1)?;
+            if let Some(mut pairings) =
+                self.pair_off(&[&rest[..index], &rest[index + 1..]].concat(), steps)
+            {
+                pairings.insert(0, [top, other]);
+                return Some(pairings);
+            }
+        }
+        None
+    }
+
+    fn finish_round(&mut self) {
+        for ([first, second], lead) in std::mem::take(&mut self.leads) {
+            let points = if lead == 0.0 { 0.5 } else { f64::from(lead > 0.0) };
+            self.cards[first].matches.push((second, points));
+            self.cards[second].matches.push((first, 1.0 - points));
+        }
+        if let Some(engine) = self.bye {
+            self.cards[engine].byes += 1;
+        }
+        self.round += 1;
+    }
+}
+
+impl Competition for Swiss {
+    fn next(&mut self) -> Next {
+        self.batch.next()
+    }
+
+    fn record(&mut self, pair: &PairResult) {
+        let ([first, second], _) = self.batch.take_result();
+        *self.leads.entry([first, second]).or_default() += pair.score - 0.5;
+        self.cards[first].score.add(pair.score);
+        self.cards[second].score.add(1.0 - pair.score);
+        if self.batch.is_over() {
+            self.finish_round();
+            if !self.is_over() {
+                self.start_round();
+            }
+        }
+    }
+
+    fn is_over(&self) -> bool {
+        self.round == self.rounds
+    }
+
+    fn planned(&self) -> u64 {
+        self.rounds * self.pairs * (self.cards.len() as u64 / 2)
+    }
+
+    fn outcome(&self) -> Outcome {
+        let places = self.places().into_iter().map(|(_, place)| place).collect();
+        Outcome { swiss: Some(places), ..Outcome::default() }
+    }
+
+    fn status(&self) -> Option<String> {
+        Some(format!("round {} of {}", (self.round + 1).min(self.rounds), self.rounds))
+    }
+}

@@ -1,0 +1,108 @@
+//! The candidates' scores, round by round, so that they can be compared on the same openings.
+
+use joust_core::{Options, Seed};
+use statrs::distribution::{ContinuousCDF, Normal};
+
+use super::Candidate;
+use crate::evidence::Replays;
+use crate::result::PairResult;
+use crate::stats::{Counts, Estimate, Mean};
+
+/// The variance of one coin toss, added once to the scatter seen so that a few equal results
+/// prove nothing.
+pub(super) const PRIOR_SCATTER: f64 = 0.25;
+
+/// The points and the pairs of one candidate in one round.
+#[derive(Clone, Copy, Default)]
+struct Round(f32, f32);
+
+pub(super) struct Field {
+    candidates: Vec<(Options, Vec<Round>)>,
+    first_round: u64,
+    /// The rounds after which the openings repeat.
+    openings: u64,
+    replays: Replays,
+}
+
+impl Field {
+    pub(super) fn new(candidates: Vec<Options>, first_round: u64, openings: u64) -> Self {
+        let candidates = candidates.into_iter().map(|options| (options, Vec::new())).collect();
+        Self { candidates, first_round, openings, replays: Replays::default() }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.candidates.len()
+    }
+
+    pub(super) fn options(&self, candidate: usize) -> &Options {
+        &self.candidates[candidate].0
+    }
+
+    /// Takes a result. An entrant beyond the candidates is the fixed opponent.
+    pub(super) fn add(&mut self, pairing: [usize; 2], round: u64, pair: &PairResult) {
+        let meeting =
+            pairing.iter().fold(Seed(pair.opening_hash), |seed, &it| seed.numbered(it as u64));
+        self.replays.see(meeting.0, pair.play_hash);
+        let round = (round - self.first_round) as usize;
+        for (entrant, score) in pairing.into_iter().zip([pair.score, 1.0 - pair.score]) {
+            if let Some((_, rounds)) = self.candidates.get_mut(entrant) {
+                rounds.resize(rounds.len().max(round + 1), Round::default());
+                rounds[round] = Round(rounds[round].0 + score as f32, rounds[round].1 + 1.0);
+            }
+        }
+    }
+
+    /// A candidate's rounds, without those that only replayed earlier ones.
+    fn rounds(&self, candidate: usize) -> impl Iterator<Item = &Round> {
+        let distinct = if self.replays.varies() { u64::MAX } else { self.openings };
+        self.candidates[candidate].1.iter().take(distinct.try_into().unwrap_or(usize::MAX))
+    }
+
+    pub(super) fn scores(&self, candidate: usize) -> impl Iterator<Item = f64> {
+        self.rounds(candidate).map(|&Round(points, pairs)| f64::from(points) / f64::from(pairs))
+    }
+
+    /// The eligible candidate with the highest score.
+    pub(super) fn highest(&self, eligible: impl Fn(usize) -> bool) -> usize {
+        let score = |candidate| self.scores(candidate).collect::<Mean>().value().unwrap_or(-1.0);
+        first_highest((0..self.len()).filter(|&it| eligible(it)).map(|it| (it, score(it))))
+    }
+
+    fn estimate(&self, candidate: usize) -> Estimate {
+        let mean: Mean = self.scores(candidate).collect();
+        if mean.squares() == 0.0 && mean.value().is_some_and(|score| (score * 4.0).fract() == 0.0) {
+            let mut counts = Counts::default();
+            self.scores(candidate).for_each(|score| counts.add(score));
+            return counts.score();
+        }
+        mean.estimate().map(|score| score.clamp(0.0, 1.0))
+    }
+
+    pub(super) fn describe(&self, best: usize, dropped: impl Fn(usize) -> bool) -> Vec<Candidate> {
+        // Any of the others might have come out on top by luck, so each has a share of the 5%.
+        let threshold = Normal::standard().inverse_cdf(1.0 - 0.05 / (self.len().max(2) - 1) as f64);
+        let describe = |candidate| {
+            let gap: Mean =
+                self.scores(best).zip(self.scores(candidate)).map(|(top, own)| top - own).collect();
+            let error = (gap.squares() + PRIOR_SCATTER).sqrt() / gap.count() as f64;
+            let Estimate { value, low, high } = self.estimate(candidate);
+            Candidate {
+                options: self.options(candidate).clone(),
+                pairs: self.rounds(candidate).map(|round| round.1 as u64).sum(),
+                score: value,
+                score_low: low,
+                score_high: high,
+                tied: gap.value().is_none_or(|gap| gap <= threshold * error),
+                dropped: dropped(candidate),
+            }
+        };
+        (0..self.len()).map(describe).collect()
+    }
+}
+
+/// The candidate with the highest figure, the earliest among equals.
+pub(super) fn first_highest(figures: impl Iterator<Item = (usize, f64)>) -> usize {
+    figures
+        .reduce(|best, other| if other.1 > best.1 { other } else { best })
+        .map_or(0, |(candidate, _)| candidate)
+}

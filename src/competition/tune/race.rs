@@ -1,0 +1,144 @@
+//! A race: values that fall behind are dropped, and the rest share their games.
+
+use super::field::{Field, PRIOR_SCATTER, first_highest};
+use crate::definition::Dimension;
+use crate::stats::Mean;
+
+const STAGES: u64 = 20;
+/// The standard errors by which a value must trail to be dropped, at the first and the last stage.
+/// Late in the race those that are left are close, and a wrong drop costs little.
+const DROP_AT: [f64; 2] = [3.0, 0.8];
+/// A neighbour this many standard errors away is plainly different, and lends no evidence.
+const DIFFERENT: f64 = 3.0;
+const NEIGHBOUR_WEIGHT: f64 = 0.5;
+
+pub(super) struct Race {
+    /// The number of values of each option.
+    shape: Vec<usize>,
+    running: Vec<bool>,
+    unspent: u64,
+    stage: u64,
+}
+
+/// The candidates' mean scores, each helped by those of the values next to it.
+struct Standing {
+    means: Vec<Mean>,
+    variance: f64,
+}
+
+impl Standing {
+    fn of(field: &Field) -> Self {
+        let means: Vec<Mean> = (0..field.len()).map(|it| field.scores(it).collect()).collect();
+        let freedom: u64 = means.iter().map(|mean| mean.count().saturating_sub(1)).sum();
+        let scatter: f64 = means.iter().map(|mean| mean.squares()).sum();
+        Self { variance: (scatter + PRIOR_SCATTER) / (freedom + 1) as f64, means }
+    }
+
+    fn value(&self, blend: &[(usize, f64)]) -> f64 {
+        blend
+            .iter()
+            .map(|&(candidate, weight)| weight * self.means[candidate].value().unwrap_or(0.0))
+            .sum()
+    }
+
+    /// By how many standard errors one blend of candidates leads another.
+    fn lead(&self, ahead: &[(usize, f64)], behind: &[(usize, f64)]) -> f64 {
+        let mut contrast = ahead.to_vec();
+        for &(candidate, weight) in behind {
+            match contrast.iter_mut().find(|(other, _)| *other == candidate) {
+                Some((_, shared)) => *shared -= weight,
+                None => contrast.push((candidate, -weight)),
+            }
+        }
+        let spread = |&(candidate, weight): &(usize, f64)| {
+            weight * weight / self.means[candidate].count().max(1) as f64
+        };
+        self.value(&contrast)
+            / (self.variance * contrast.iter().map(spread).sum::<f64>()).sqrt().max(1e-12)
+    }
+
+    fn blend(
+        &self,
+        candidate: usize,
+        neighbours: impl Iterator<Item = usize>,
+    ) -> Vec<(usize, f64)> {
+        let alike = neighbours
+            .filter(|&other| self.lead(&[(candidate, 1.0)], &[(other, 1.0)]).abs() < DIFFERENT);
+        let weighted = alike.map(|other| (other, NEIGHBOUR_WEIGHT)).chain([(candidate, 1.0)]);
+        let weighted: Vec<_> =
+            weighted.map(|(it, weight)| (it, weight * self.means[it].count() as f64)).collect();
+        let total: f64 = weighted.iter().map(|(_, weight)| weight).sum();
+        weighted.into_iter().map(|(it, weight)| (it, weight / total.max(1.0))).collect()
+    }
+}
+
+impl Race {
+    /// A race with a third of the games of a sweep of so many pairs.
+    pub(super) fn new(dimensions: &[Dimension], pairs: u64) -> Self {
+        let shape: Vec<usize> = dimensions.iter().map(|it| it.count() as usize).collect();
+        let count: usize = shape.iter().product();
+        Self { shape, running: vec![true; count], unspent: count as u64 * pairs / 3, stage: 0 }
+    }
+
+    pub(super) fn runners(&self) -> impl Iterator<Item = usize> {
+        (0..self.running.len()).filter(|&candidate| self.running[candidate])
+    }
+
+    pub(super) fn is_running(&self, candidate: usize) -> bool {
+        self.running[candidate]
+    }
+
+    pub(super) fn unspent(&self) -> u64 {
+        self.unspent
+    }
+
+    /// Sets aside the rounds of the next stage; none when the race is over.
+    pub(super) fn next_stage(&mut self) -> u64 {
+        let runners = self.runners().count() as u64;
+        if runners < 2 || self.stage == STAGES {
+            return 0;
+        }
+        let rounds = (self.unspent / runners).div_ceil(STAGES - self.stage);
+        self.unspent -= rounds * runners;
+        self.stage += 1;
+        rounds
+    }
+
+    /// The candidates one step away in one option.
+    fn neighbours(&self, candidate: usize) -> impl Iterator<Item = usize> {
+        let strides = self
+            .shape
+            .iter()
+            .rev()
+            .scan(1, |stride, &size| Some((std::mem::replace(stride, *stride * size), size)));
+        let both_ways = strides.flat_map(move |(stride, size)| {
+            let index = candidate / stride % size;
+            [
+                (index > 0).then(|| candidate - stride),
+                (index + 1 < size).then(|| candidate + stride),
+            ]
+        });
+        both_ways.flatten()
+    }
+
+    pub(super) fn leader(&self, field: &Field) -> usize {
+        let standing = Standing::of(field);
+        first_highest(
+            self.runners().map(|it| (it, standing.value(&standing.blend(it, self.neighbours(it))))),
+        )
+    }
+
+    pub(super) fn drop_laggards(&mut self, field: &Field) {
+        let (standing, leader) = (Standing::of(field), self.leader(field));
+        let threshold = DROP_AT[0] + (DROP_AT[1] - DROP_AT[0]) * self.stage as f64 / STAGES as f64;
+        let blend = |candidate| standing.blend(candidate, self.neighbours(candidate));
+        let ahead = blend(leader);
+        // Its neighbours' scores alone must not put a value out.
+        let trails = |it| {
+            standing.lead(&ahead, &blend(it)) > threshold
+                && standing.lead(&ahead, &[(it, 1.0)]) > 0.0
+        };
+        let laggards: Vec<usize> = self.runners().filter(|&it| trails(it)).collect();
+        laggards.into_iter().for_each(|candidate| self.running[candidate] = false);
+    }
+}

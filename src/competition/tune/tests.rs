@@ -1,0 +1,157 @@
+use joust_core::{Seed, Value};
+
+use super::*;
+use crate::simulation::{definition, play_out};
+
+fn range(name: &str, [from, to, step]: [f64; 3], start: f64) -> Dimension {
+    Dimension { name: name.to_owned(), from, to, step, integer: false, start: Some(start) }
+}
+
+fn tuning(method: Method, pairs: u64, options: &[Dimension]) -> Definition {
+    let mut definition =
+        definition("engine = [{ bot = 'random', name = 'e' }, { bot = 'random', name = 'rival' }]");
+    let against = matches!(method, Method::Sweep | Method::Race).then(|| "rival".to_owned());
+    let options = options.to_vec();
+    definition.tune = Some(Tune {
+        engine: "e".to_owned(),
+        method,
+        against,
+        options,
+        confirmation_pairs: 10,
+        rate: 1.0,
+    });
+    definition.schedule.pairs = pairs;
+    definition
+}
+
+fn number(options: &Options, name: &str) -> Option<f64> {
+    options.get(name).and_then(Value::as_number)
+}
+
+/// A parabola that peaks at 1.3, and is 100 Elo lower at a distance of 1.
+fn hill(entrant: &Entrant) -> f64 {
+    number(&entrant.options, "t").map_or(-50.0, |t| -100.0 * (t - 1.3).powi(2))
+}
+
+#[test]
+fn a_grid_holds_both_ends_and_clean_decimals() {
+    let values: Vec<String> = grid(&[range("t", [0.5, 2.5, 0.1], 1.0)])
+        .iter()
+        .map(|it| number(it, "t").unwrap().to_string())
+        .collect();
+    assert_eq!((values.len(), &*values[7], &*values[20]), (21, "1.2", "2.5"));
+    assert_eq!(
+        grid(&[
+            range("a", [0.0, 1.0, 0.5], 0.0),
+            Dimension { integer: true, ..range("b", [1.0, 4.0, 0.2], 1.0) }
+        ])
+        .len(),
+        12
+    );
+}
+
+#[test]
+fn every_method_finds_the_top_of_a_hill_by_the_same_path_at_any_concurrency() {
+    for method in [Method::Sweep, Method::RoundRobin, Method::Race, Method::Spsa] {
+        let definition = tuning(method, 1500, &[range("t", [0.3, 2.3, 0.5], 2.3)]);
+        let (outcome, jobs) = play_out(&definition, 1, hill);
+        assert_eq!(jobs, play_out(&definition, 500, hill).1);
+        let TuneOutcome { best, candidates, .. } = outcome.tune.unwrap();
+        assert!((number(&best, "t").unwrap() - 1.3).abs() < 0.2, "{method:?}: {best:?}");
+        let far = candidates.iter().find(|it| number(&it.options, "t") == Some(2.3)).unwrap();
+        assert!(
+            if method == Method::Race { far.dropped } else { !far.tied },
+            "{method:?}: {far:?}"
+        );
+    }
+}
+
+#[test]
+fn equal_values_are_seldom_told_apart() {
+    let mut definition = tuning(Method::Sweep, 60, &[range("t", [0.5, 2.5, 0.1], 1.5)]);
+    let wrongly_excluded = (0..200).filter(|&seed| {
+        definition.seed = Seed(seed);
+        !play_out(&definition, 1, |_| 0.0).0.tune.unwrap().candidates[7].tied
+    });
+    assert!(wrongly_excluded.count() <= 10);
+}
+
+#[test]
+fn a_race_keeps_to_a_third_of_the_games_and_is_not_misled_by_bad_neighbours() {
+    let mut definition = tuning(Method::Race, 300, &[range("t", [0.0, 20.0, 1.0], 0.0)]);
+    let comb = |entrant: &Entrant| {
+        number(&entrant.options, "t")
+            .map_or(0.0, |t| if t == 7.0 { 150.0 } else { -100.0 * ((t + 1.0) % 2.0) })
+    };
+    let found = (0..40).filter(|&seed| {
+        definition.seed = Seed(seed);
+        let (outcome, jobs) = play_out(&definition, 1, comb);
+        assert!(jobs.iter().filter(|it| it.round < CONFIRMATION_ROUND).count() <= 21 * 100);
+        number(&outcome.tune.unwrap().best, "t") == Some(7.0)
+    });
+    let found = found.count();
+    assert!(found >= 36, "{found}");
+}
+
+#[test]
+fn spsa_finds_a_known_optimum_in_four_dimensions() {
+    let options = [
+        range("a", [0.0, 1.0, 0.2], 0.1),
+        range("b", [-500.0, 500.0, 200.0], 400.0),
+        range("c", [0.001, 0.002, 0.0002], 0.002),
+        Dimension { integer: true, ..range("d", [0.0, 40.0, 8.0], 2.0) },
+    ];
+    let optimum = [0.7, -200.0, 0.0014, 25.0];
+    let misses = |values: &Options| -> Vec<f64> {
+        options
+            .iter()
+            .zip(optimum)
+            .map(|(it, best)| {
+                (number(values, &it.name).or(it.start).unwrap() - best) / (it.to - it.from)
+            })
+            .collect()
+    };
+    for against in [None, Some("rival".to_owned())] {
+        let mut definition = tuning(Method::Spsa, 10_000, &options);
+        definition.tune.as_mut().unwrap().against = against;
+        let elo = |entrant: &Entrant| {
+            if entrant.name == "rival" {
+                -80.0
+            } else {
+                -200.0 * misses(&entrant.options).iter().map(|miss| miss * miss).sum::<f64>()
+            }
+        };
+        let best = play_out(&definition, 16, elo).0.tune.unwrap().best;
+        assert!(misses(&best).iter().all(|miss| miss.abs() < 0.08), "{best:?}");
+    }
+}
+
+#[test]
+fn a_whole_number_with_a_small_step_is_rounded_only_when_sent() {
+    let definition = tuning(
+        Method::Spsa,
+        20_000,
+        &[Dimension { integer: true, ..range("n", [0.0, 6.0, 0.2], 1.0) }],
+    );
+    let (outcome, jobs) = play_out(&definition, 16, |it| {
+        -40.0 * (number(&it.options, "n").unwrap_or(1.0) - 4.0).powi(2)
+    });
+    assert!(
+        jobs.iter().all(|job| matches!(job.entrants[0].options.get("n"), Some(Value::Integer(_))))
+    );
+    assert_eq!(outcome.tune.unwrap().best.get("n"), Some(&Value::Integer(4)));
+}
+
+#[test]
+fn starting_values_that_win_are_confirmed_against_someone_else() {
+    let confirmation = |method| {
+        play_out(&tuning(method, 300, &[range("t", [1.3, 5.3, 2.0], 1.3)]), 1, hill)
+            .0
+            .tune
+            .unwrap()
+            .confirmation
+            .unwrap()
+    };
+    assert_eq!(confirmation(Method::Sweep), ["e (tuned)", "rival"]);
+    assert_eq!(confirmation(Method::RoundRobin), ["e (tuned)", "e:t=3.3"]);
+}

@@ -1,0 +1,46 @@
+//! The tournaments and engine files that are built into the program.
+
+use std::path::{Path, PathBuf};
+
+use include_dir::{Dir, DirEntry, include_dir};
+
+use crate::error::{Error, Result};
+
+static TOURNAMENTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/tournaments");
+static CONFIGS: Dir = include_dir!("$CARGO_MANIFEST_DIR/configs");
+
+/// Each bundled tournament's name, and the first line of its opening comment.
+pub(crate) fn tournaments() -> Vec<(&'static str, &'static str)> {
+    let listed = TOURNAMENTS.files().filter_map(|file| {
+        let name = file.path().to_str()?.strip_suffix(".toml")?;
+        let first_line = file.contents_utf8()?.lines().next()?;
+        Some((name, first_line.strip_prefix('#').unwrap_or_default().trim()))
+    });
+    listed.collect()
+}
+
+/// Copies every bundled file into a folder. Gives those written, and those kept because they differ.
+pub(crate) fn unpack(folder: &Path) -> Result<[Vec<PathBuf>; 2]> {
+    let (mut written, mut kept) = (Vec::new(), Vec::new());
+    let mut pending = vec![("configs", &CONFIGS), ("tournaments", &TOURNAMENTS)];
+    while let Some((top, dir)) = pending.pop() {
+        let inside = folder.join(top).join(dir.path());
+        std::fs::create_dir_all(&inside).map_err(|cause| Error::writing(&inside, cause))?;
+        for entry in dir.entries() {
+            let path = folder.join(top).join(entry.path());
+            match entry {
+                DirEntry::Dir(inner) => pending.push((top, inner)),
+                DirEntry::File(file) if path.exists() => {
+                    if !std::fs::read(&path).is_ok_and(|old| old == file.contents()) {
+                        kept.push(path);
+                    }
+                }
+                DirEntry::File(file) => {
+                    crate::files::write(&path, file.contents())?;
+                    written.push(path);
+                }
+            }
+        }
+    }
+    Ok([written, kept])
+}

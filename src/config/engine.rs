@@ -1,0 +1,193 @@
+//! `[[engine]]` tables and engine files.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use joust_core::erased::Rules;
+use joust_core::text::{quoted, unknown};
+use joust_core::{BotInfo, Limit, Memory, OptionKind, OptionSpec, Options, Value};
+
+use super::node::Node;
+use super::source::Source;
+use super::{keys, program, time};
+use crate::definition::{Engine, EngineKind};
+use crate::error::Result;
+use crate::files::hashed;
+use crate::referee::build_bot;
+use crate::store::Store;
+
+const MAX_NESTING: usize = 16;
+const MAX_NAME_LENGTH: usize = 100;
+const BOT_KEYS: &[&str] = &["bot", "memory", "frozen"];
+const PROGRAM_KEYS: &[&str] =
+    &["command", "protocol", "dir", "env", "restart", "startup_timeout", "move_timeout"];
+
+/// An engine with the table that it came from, for errors that show only later.
+pub(super) struct Entry {
+    pub(super) engine: Engine,
+    pub(super) node: Node,
+    /// The options that it declares, or `None` where its protocol has no way to.
+    pub(super) specs: Option<Vec<OptionSpec>>,
+}
+
+pub(super) fn read_all(root: &Node, rules: &dyn Rules) -> Result<Vec<Entry>> {
+    let shared_limit = time::limit(root)?.unwrap_or_else(|| rules.default_limit());
+    let mut entries: Vec<Entry> = Vec::new();
+    for listed in root.each("engine") {
+        let node = inherit(listed.clone(), &mut Vec::new())?;
+        let name = node.text("name").unwrap_or_else(|| listed_name(listed));
+        let entry = read(node, name, shared_limit, rules)?;
+        if entries.iter().any(|other| other.engine.name == entry.engine.name) {
+            let name = quoted(&entry.engine.name);
+            return Err(listed.refuse_at(
+                "name",
+                format!("two engines are named {name}; give each its own `name`"),
+            ));
+        }
+        entries.push(entry);
+    }
+    Ok(entries)
+}
+
+/// An engine's name as far as its own table tells.
+pub(super) fn listed_name(node: &Node) -> String {
+    let stem =
+        |node: &Node| Some(Path::new(&node.string()).file_stem()?.to_string_lossy().into_owned());
+    let from_path = || stem(node.each("command").first().or_else(|| node.get("from"))?);
+    node.text("name").or_else(|| node.text("bot")).or_else(from_path).unwrap_or_default()
+}
+
+/// The engine that a value names.
+pub(super) fn named<'a>(entries: &'a [Entry], name: &Node) -> Result<&'a Entry> {
+    let text = name.string();
+    entries.iter().find(|entry| entry.engine.name == text).ok_or_else(|| {
+        name.refuse(unknown(
+            "engine",
+            &text,
+            entries.iter().map(|entry| entry.engine.name.as_str()),
+        ))
+    })
+}
+
+/// The table with the keys of its engine file filled in.
+fn inherit(mut node: Node, chain: &mut Vec<PathBuf>) -> Result<Node> {
+    let Some(from) = node.remove("from") else { return Ok(node) };
+    let path = from.path();
+    let identity = path
+        .canonicalize()
+        .map_err(|cause| from.refuse(format!("cannot read {}: {cause}", path.display())))?;
+    if chain.contains(&identity) {
+        return Err(from.refuse("this `from` leads back to a file that uses it"));
+    }
+    if chain.len() == MAX_NESTING {
+        return Err(from.refuse(format!("`from` is nested over the limit of {MAX_NESTING} files")));
+    }
+    chain.push(identity);
+    let mut base = Node::parse(Source::read(&path, path.display().to_string())?)?;
+    keys::ENGINE.check(&mut base)?;
+    for mut entry in inherit(base, chain)?.children().iter().cloned() {
+        let replaced =
+            |by: &str, keys: &[&str]| node.get(by).is_some() && keys.contains(&&*entry.key);
+        match node.get(&entry.key) {
+            Some(own) if matches!(&*entry.key, "options" | "env") => {
+                own.children().iter().for_each(|value| entry.put(value.clone()));
+                node.put(entry);
+            }
+            None if !replaced("bot", PROGRAM_KEYS) && !replaced("command", BOT_KEYS) => {
+                node.put(entry)
+            }
+            _ => {}
+        }
+    }
+    Ok(node)
+}
+
+fn read(node: Node, name: String, shared_limit: Limit, rules: &dyn Rules) -> Result<Entry> {
+    let (foreign, kind) = match (node.get("bot"), node.get("command")) {
+        (Some(_), None) => (PROGRAM_KEYS, "a built-in bot"),
+        (None, Some(_)) => (BOT_KEYS, "an outside program"),
+        (Some(bot), Some(_)) => {
+            return Err(bot.refuse("an engine has `bot` or `command`, not both"));
+        }
+        (None, None) => return Err(node.refuse("an engine needs `bot`, `command` or `from`")),
+    };
+    if let Some(stray) = foreign.iter().find_map(|key| node.get(key)) {
+        return Err(stray.key_spot.refuse(format!("`{}` does not apply to {kind}", stray.key)));
+    }
+    if name.trim().is_empty()
+        || name.chars().count() > MAX_NAME_LENGTH
+        || name.contains(char::is_control)
+    {
+        let rule =
+            format!("an engine's name must be 1 to {MAX_NAME_LENGTH} characters on one line");
+        return Err(node.refuse_at("name", rule));
+    }
+    let limit = time::limit(&node)?.unwrap_or(shared_limit);
+    let Some(bot) = node.get("bot") else {
+        return Ok(Entry { engine: program::read(&node, name, limit, rules)?, node, specs: None });
+    };
+
+    let info = rules.info().bot(&bot.string()).map_err(|error| bot.refuse(error))?;
+    let mut options = checked_options(node.each("options"), &info.options)?;
+    let mut files = BTreeMap::new();
+    for given in node.each("options").iter().filter(|given| !given.string().is_empty()) {
+        let spec = OptionSpec::find(&info.options, &given.key)?;
+        if spec.kind == OptionKind::File {
+            let file = hashed(&given.path()).map_err(|error| given.refuse(error))?;
+            options.set(&spec.name, Value::Text(file.path.to_string_lossy().into_owned()));
+            files.insert(Engine::file_role(&spec.name), file);
+        }
+    }
+    let options = options.resolve(&info.options)?;
+    build_bot(rules, info.name, &options).map_err(|error| node.refuse_at("options", error))?;
+    let kind = EngineKind::Builtin {
+        bot: info.name.to_owned(),
+        oracle: info.oracle,
+        randomised: info.randomised,
+        learns: info.beliefs.is_some(),
+        frozen: node.flag("frozen").unwrap_or(false),
+    };
+    let memories = memories(&node, &name, info)?;
+    let engine = Engine { name, kind, options, limit, files, memories };
+    Ok(Entry { engine, specs: Some(info.options.clone()), node })
+}
+
+/// The values given, each in its declared type and under its declared name.
+pub(super) fn checked_options<'a>(
+    given: impl IntoIterator<Item = &'a Node>,
+    specs: &[OptionSpec],
+) -> Result<Options> {
+    let check = |node: &Node| {
+        let spec =
+            OptionSpec::find(specs, &node.key).map_err(|error| node.key_spot.refuse(error))?;
+        let value = spec.check(&Value::Text(node.string())).map_err(|error| node.refuse(error))?;
+        Ok((spec.name.clone(), value))
+    };
+    given.into_iter().map(check).collect()
+}
+
+/// What the bot had learnt by the end of the run that `memory` names, by opponent.
+fn memories(node: &Node, name: &str, info: &BotInfo) -> Result<BTreeMap<String, Memory>> {
+    let Some(beliefs) = info.beliefs else {
+        return match node.get("memory").or(node.get("frozen")) {
+            Some(stray) => Err(stray.key_spot.refuse(format!("`{}` does not learn", info.name))),
+            None => Ok(BTreeMap::new()),
+        };
+    };
+    let Some(folder) = node.get("memory") else { return Ok(BTreeMap::new()) };
+    let stored = Store::open(&folder.path()).and_then(|store| store.memories());
+    let stored = stored.map_err(|error| folder.refuse(error.cause()))?;
+    // Where only one engine learnt, there is no doubt whose memories are meant.
+    let only = stored.iter().all(|([learner, _], _)| *learner == stored[0].0[0]);
+    let own = stored.into_iter().filter(|([learner, _], _)| only || learner == name);
+    let own: BTreeMap<_, _> = own.map(|([_, opponent], memory)| (opponent, memory)).collect();
+    if own.is_empty() {
+        return Err(
+            folder.refuse(format!("that run holds no memory of an engine named {}", quoted(name)))
+        );
+    }
+    own.values()
+        .try_for_each(|memory| beliefs(memory).map(drop))
+        .map_err(|error| folder.refuse(error))?;
+    Ok(own)
+}

@@ -1,0 +1,161 @@
+//! Outside engines: finding the program, and checking that it answers.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use joust_core::erased::Rules;
+use joust_core::text::quoted;
+use joust_core::{Limit, Options};
+
+use super::book::Book;
+use super::engine::{Entry, checked_options};
+use super::node::Node;
+use super::time::allowance;
+use crate::definition::{Engine, EngineKind, Program, Protocol};
+use crate::error::Result;
+use crate::files::hashed;
+use crate::protocol::Outside;
+
+/// Where Debian puts engines. It is often missing from `PATH`.
+const GAME_FOLDERS: &str = "/usr/games:/usr/local/games";
+
+pub(super) fn read(node: &Node, name: String, limit: Limit, rules: &dyn Rules) -> Result<Engine> {
+    let Some((first, arguments)) = node.each("command").split_first() else {
+        return Err(node.refuse_at("command", "`command` is empty"));
+    };
+    let offered = Protocol::offered(&rules.dialects());
+    let listed = || offered.iter().map(|it| it.name()).collect::<Vec<_>>().join(", ");
+    let protocol = match node.word("protocol") {
+        Some(protocol) if offered.contains(&protocol) => protocol,
+        _ => {
+            let game = rules.info().name;
+            return Err(node.refuse_at(
+                "protocol",
+                format!("a {game} program needs a `protocol` out of {}", listed()),
+            ));
+        }
+    };
+    if protocol == Protocol::Nboard && limit.depth.is_none() {
+        let reason = "NBoard can limit only depth: give this engine `limit = { depth = N }`";
+        return Err(node.refuse_at("protocol", reason));
+    }
+    let dir = node.get("dir").map_or_else(|| first.spot.source.folder.join("."), Node::path);
+    let Some(dir) = std::path::absolute(&dir).ok().filter(|dir| dir.is_dir()) else {
+        return Err(node.refuse_at("dir", format!("{} is not a folder", dir.display())));
+    };
+    let values = node.each("options").iter().chain(node.each("env"));
+    if let Some(bad) = values
+        .clone()
+        .find(|it| it.key.is_empty() || (it.string() + &it.key).contains(char::is_control))
+    {
+        return Err(bad.refuse("a name or value for a program must be text on one line"));
+    }
+
+    let path = find(first)?;
+    let mut files = BTreeMap::new();
+    files.insert(
+        Engine::PROGRAM_ROLE.to_owned(),
+        hashed(&path).map_err(|error| first.refuse(error))?,
+    );
+    // A script or a network is as much the engine as the program that loads it. A log is not.
+    let named =
+        arguments.iter().enumerate().map(|(index, it)| (format!("argument {}", index + 1), it));
+    let options = node.each("options").iter().map(|it| (Engine::file_role(&it.key), it));
+    for (role, given) in named.chain(options) {
+        let file = dir.join(given.string());
+        if file.is_file() && !is_log(&given.key, &file) {
+            files.insert(role, hashed(&file).map_err(|error| given.refuse(error))?);
+        }
+    }
+    let program = Program {
+        path,
+        arguments: arguments.iter().map(Node::string).collect(),
+        protocol,
+        dir,
+        env: node.each("env").iter().map(|it| (it.key.clone(), it.string())).collect(),
+        restart: node.flag("restart").unwrap_or(false),
+        startup_timeout: allowance(node, "startup_timeout")?.unwrap_or(Duration::from_secs(10)),
+        move_timeout: allowance(node, "move_timeout")?.unwrap_or(Duration::from_secs(60)),
+        identity: String::new(),
+    };
+    let options =
+        node.each("options").iter().filter_map(|it| Some((&it.key, it.value()?.clone()))).collect();
+    Ok(Engine {
+        name,
+        kind: EngineKind::Outside(program),
+        options,
+        limit,
+        files,
+        memories: BTreeMap::new(),
+    })
+}
+
+fn is_log(key: &str, file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let words = format!("{key} {name}").to_ascii_lowercase();
+    words.split(|c: char| !c.is_ascii_alphabetic()).any(|word| matches!(word, "log" | "logfile"))
+}
+
+/// A word with a slash is a path from the file that holds it. Any other is looked up on `PATH`.
+fn find(word: &Node) -> Result<PathBuf> {
+    let text = word.string();
+    let found = if text.contains('/') {
+        std::path::absolute(word.path()).ok().and_then(|path| which::which(path).ok())
+    } else {
+        which::which(&text).or_else(|_| which::which_in(&text, Some(GAME_FOLDERS), "/")).ok()
+    };
+    found.and_then(|path| std::path::absolute(path).ok()).ok_or_else(|| {
+        let beside = word.path().is_file();
+        let advice = match (text.contains('/'), beside) {
+            (true, true) => format!("{} is not executable", word.path().display()),
+            (false, true) => format!("for the one beside this file, write `./{text}`"),
+            _ if text.contains(' ') => {
+                "list its arguments one by one, as no shell is used".to_owned()
+            }
+            (true, false) => format!("there is no file {}", word.path().display()),
+            (false, false) => {
+                "it is neither on PATH nor in /usr/games or /usr/local/games; is it installed?"
+                    .to_owned()
+            }
+        };
+        word.refuse(format!("the program {} was not found: {advice}", quoted(&text)))
+    })
+}
+
+/// Starts an outside engine once, to learn its name and options and to try its values.
+pub(super) fn shake_hands(
+    entry: &mut Entry,
+    rules: &Arc<dyn Rules>,
+    settings: &Options,
+    book: &Book,
+) -> Result<()> {
+    let Entry { engine, node, specs } = entry;
+    let EngineKind::Outside(program) = &mut engine.kind else { return Ok(()) };
+    let name = quoted(&engine.name);
+    if let (Protocol::Gtp, Book::Listed(openings)) = (program.protocol, book)
+        && openings.iter().any(|opening| !Outside::can_set_up(&**rules, opening))
+    {
+        let reason =
+            "GTP cannot set up this book's positions; use a book of moves from the standard start";
+        return Err(node.refuse_at("protocol", reason));
+    }
+    let failed = |key, fault| node.refuse_at(key, format!("the engine {name} {fault}"));
+    let started =
+        Outside::start(&engine.name, program, &engine.options, rules, settings, Arc::default());
+    let (mut outside, greeting) = started.map_err(|fault| failed("command", fault))?;
+    if let Some(declared) = &greeting.options {
+        let (arguments, sent): (Vec<_>, Vec<_>) =
+            node.each("options").iter().partition(|it| program.takes_as_argument(&it.key));
+        let mut options = checked_options(sent, declared)?;
+        arguments
+            .iter()
+            .filter_map(|it| Some((&it.key, it.value()?)))
+            .for_each(|(name, value)| options.set(name, value.clone()));
+        engine.options = options;
+    }
+    outside.configure(&engine.options).map_err(|fault| failed("options", fault))?;
+    (program.identity, *specs) = (greeting.name, greeting.options);
+    Ok(())
+}

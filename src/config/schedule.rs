@@ -1,0 +1,103 @@
+//! `[schedule]`, `[sprt]` and `[referee]`.
+
+use std::time::Duration;
+
+use joust_core::text::quoted;
+
+use super::engine::{Entry, named};
+use super::node::Node;
+use super::time::parse_duration;
+use crate::definition::{Adjudication, Format, Refereeing, Schedule};
+use crate::error::Result;
+use crate::job::Seats;
+use crate::stats::{Model, Sprt};
+
+pub(super) fn schedule(root: &Node, entries: &[Entry]) -> Result<Schedule> {
+    let implied = if root.get("schedule.against").is_some() { "gauntlet" } else { "round-robin" };
+    let name = root.text("schedule.format").unwrap_or_else(|| implied.to_owned());
+    for (key, owner) in
+        [("against", "gauntlet"), ("rounds", "swiss"), ("tie_break_pairs", "knockout")]
+    {
+        if let Some(stray) = root.get(&format!("schedule.{key}")).filter(|_| name != owner) {
+            return Err(stray
+                .key_spot
+                .refuse(format!("`{key}` applies only with `format = \"{owner}\"`")));
+        }
+    }
+    let format = match &*name {
+        "gauntlet" => Format::Gauntlet { against: gauntlet_opponents(root, entries)? },
+        "swiss" => {
+            let enough = u64::from(entries.len().next_power_of_two().ilog2());
+            Format::Swiss { rounds: root.count("schedule.rounds").unwrap_or(enough) }
+        }
+        "knockout" => Format::Knockout {
+            tie_break_pairs: root.count("schedule.tie_break_pairs").unwrap_or(10),
+        },
+        _ => Format::RoundRobin,
+    };
+    let usual_pairs = if root.get("sprt").is_some() { 100_000 } else { 50 };
+    let pairs = root.count("schedule.pairs").unwrap_or(usual_pairs);
+    Ok(Schedule { format, pairs, seats: root.word("schedule.seats").unwrap_or(Seats::Swap) })
+}
+
+fn gauntlet_opponents(root: &Node, entries: &[Entry]) -> Result<Vec<String>> {
+    let name = |entry: &Entry| entry.engine.name.clone();
+    let Some(list) = root.get("schedule.against") else {
+        return Ok(entries.iter().skip(1).map(name).collect());
+    };
+    let against = root.each("schedule.against").iter().map(|it| named(entries, it).map(name));
+    let against = against.collect::<Result<Vec<_>>>()?;
+    if against.is_empty() || entries.iter().all(|entry| against.contains(&entry.engine.name)) {
+        return Err(
+            list.refuse("`against` must name at least one engine, and leave one to challenge it")
+        );
+    }
+    Ok(against)
+}
+
+pub(super) fn sprt(root: &Node, entries: &[Entry], schedule: &Schedule) -> Result<Option<Sprt>> {
+    let Some(node) = root.get("sprt") else { return Ok(None) };
+    let test = Sprt {
+        elo0: node.real("elo0").unwrap_or(0.0),
+        elo1: node.real("elo1").unwrap_or(5.0),
+        model: node.word("model").unwrap_or(Model::Normalized),
+        alpha: node.real("alpha").unwrap_or(0.05),
+        beta: node.real("beta").unwrap_or(0.05),
+    };
+    test.check().map_err(|(key, reason)| node.refuse_at(key, reason))?;
+    if root.get("tune").is_some() {
+        return Err(node.refuse("a file has [sprt] or [tune], not both"));
+    }
+    if entries.len() != 2
+        || !matches!(schedule.format, Format::RoundRobin | Format::Gauntlet { .. })
+    {
+        return Err(node.refuse("[sprt] needs exactly two engines, in a round-robin or a gauntlet"));
+    }
+    if let Some(Entry { engine, node, .. }) = entries.iter().find(|entry| entry.engine.learns()) {
+        let name = quoted(&engine.name);
+        return Err(node.refuse(format!(
+            "{name} learns, so its games are not independent; [sprt] needs `frozen = true`"
+        )));
+    }
+    Ok(Some(test))
+}
+
+pub(super) fn refereeing(root: &Node) -> Result<Refereeing> {
+    let rule = |key| -> Result<Option<Adjudication>> {
+        let Some(node) = root.get(key) else { return Ok(None) };
+        node.require("score")?;
+        Ok(node.real("score").map(|score| Adjudication {
+            score,
+            moves: node.count("moves").unwrap_or(3),
+            after: node.count("after").unwrap_or(0),
+            two_sided: node.flag("two_sided").unwrap_or(true),
+        }))
+    };
+    let margin = root.text("referee.time_margin").and_then(|text| parse_duration(&text));
+    Ok(Refereeing {
+        time_margin: margin.unwrap_or(Duration::from_millis(200)),
+        move_limit: root.count("referee.move_limit").unwrap_or(10_000),
+        resign: rule("referee.resign")?,
+        draw: rule("referee.draw")?,
+    })
+}

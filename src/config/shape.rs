@@ -1,0 +1,158 @@
+//! What a value may look like: the check of a tree, and the JSON schema that says the same.
+
+use joust_core::Value;
+use joust_core::text::{quoted, unknown};
+use serde_json::json;
+
+use super::node::{Item, Node};
+use super::time::{parse_clock, parse_duration};
+use crate::error::Result;
+
+/// The most entries in a table or a list, and so the most engines and options.
+const MAX_ENTRIES: usize = 1000;
+
+/// A name, its shape, and one line of help.
+pub(super) struct Key(pub(super) &'static str, pub(super) Shape, pub(super) &'static str);
+
+pub(super) enum Shape {
+    Flag,
+    Whole(i64, i64),
+    Real(f64, f64),
+    Text,
+    Word(&'static [&'static str]),
+    Duration,
+    Clock,
+    /// Any value but a table or a list.
+    Scalar,
+    /// One text, or a list of them.
+    Texts,
+    Table(&'static [Key]),
+    /// A table with these keys, and any others of this shape.
+    Open(&'static [Key], &'static Shape),
+    List(&'static Shape),
+}
+
+impl Shape {
+    /// Refuses what does not fit, and puts what does in its standard form.
+    pub(super) fn check(&self, node: &mut Node) -> Result<()> {
+        if let Some(extra) = node.children().get(MAX_ENTRIES) {
+            let key = &node.key;
+            return Err(extra.refuse(format!("`{key}` is over the limit of {MAX_ENTRIES} entries")));
+        }
+        let found = match (self, &mut node.item) {
+            (Self::Table(keys), Item::Table(entries)) => return check_entries(entries, keys, None),
+            (Self::Open(keys, other), Item::Table(entries)) => {
+                return check_entries(entries, keys, Some(other));
+            }
+            (Self::List(shape), Item::List(items)) => {
+                return items.iter_mut().try_for_each(|item| shape.check(item));
+            }
+            (Self::Texts, Item::List(items)) => {
+                return items.iter_mut().try_for_each(|item| Self::Scalar.check(item));
+            }
+            (_, Item::Scalar(value)) => match self.fit(value) {
+                Some(standard) => {
+                    *value = standard;
+                    return Ok(());
+                }
+                None if matches!(value, Value::Text(_)) => {
+                    format!("the text {}", quoted(&value.to_string()))
+                }
+                None => value.to_string(),
+            },
+            (_, Item::List(_)) => "a list".to_owned(),
+            (_, Item::Table(_)) => "a table".to_owned(),
+        };
+        Err(match (self, node.value()) {
+            (Self::Word(words), Some(Value::Text(text))) => {
+                node.refuse(unknown(&node.key, text, words.iter().copied()))
+            }
+            _ => node.refuse(format!(
+                "{} must be {}, not {found}",
+                quoted(&node.key),
+                self.wanted(&node.key)
+            )),
+        })
+    }
+
+    fn fit(&self, value: &Value) -> Option<Value> {
+        let fits = match (self, value) {
+            (Self::Flag, Value::Flag(_)) | (Self::Text | Self::Texts | Self::Scalar, _) => true,
+            (&Self::Whole(low, high), Value::Integer(it)) => (low..=high).contains(it),
+            // So that `1e6` is a million nodes.
+            (Self::Whole(..), &Value::Real(it)) if it.fract() == 0.0 && it.abs() < 1e18 => {
+                return self.fit(&Value::Integer(it as i64));
+            }
+            (&Self::Real(low, high), _) => {
+                value.as_number().is_some_and(|it| (low..=high).contains(&it))
+            }
+            (Self::Word(words), Value::Text(text)) => {
+                let word = words.iter().find(|word| word.eq_ignore_ascii_case(text.trim()))?;
+                return Some(Value::Text((*word).to_owned()));
+            }
+            (Self::Duration, Value::Text(text)) => parse_duration(text).is_some(),
+            (Self::Clock, _) => parse_clock(&value.to_string()).is_some(),
+            _ => false,
+        };
+        fits.then(|| value.clone())
+    }
+
+    fn wanted(&self, key: &str) -> String {
+        match self {
+            Self::Flag => "true or false".to_owned(),
+            Self::Whole(low, high) => format!("a whole number from {low} to {high}"),
+            Self::Real(low, high) => format!("a number from {low} to {high}"),
+            Self::Text => "text".to_owned(),
+            Self::Word(words) => format!("one of {}", words.join(", ")),
+            Self::Duration => {
+                r#"a time from "1ms" to "1000h", such as "100ms" or "1.5s""#.to_owned()
+            }
+            Self::Clock => {
+                r#"seconds and increment, such as "10+0.1", or "40/60" for 40 moves in 60 s"#
+                    .to_owned()
+            }
+            Self::Scalar => "a number, text, true or false".to_owned(),
+            Self::Texts => "text or a list of texts".to_owned(),
+            Self::Table(_) | Self::Open(..) => "a table".to_owned(),
+            Self::List(_) => format!("a list, each entry under `[[{key}]]`"),
+        }
+    }
+
+    pub(super) fn schema(&self) -> serde_json::Value {
+        let table = |keys: &[Key], others: serde_json::Value| {
+            let property = |Key(name, shape, help): &Key| {
+                let mut schema = shape.schema();
+                schema["description"] = (*help).into();
+                ((*name).to_owned(), schema)
+            };
+            let properties: serde_json::Map<_, _> = keys.iter().map(property).collect();
+            json!({"type": "object", "properties": properties, "additionalProperties": others})
+        };
+        match self {
+            Self::Flag => json!({"type": "boolean"}),
+            Self::Whole(low, high) => json!({"type": "integer", "minimum": low, "maximum": high}),
+            Self::Real(low, high) => json!({"type": "number", "minimum": low, "maximum": high}),
+            Self::Text | Self::Duration => json!({"type": "string"}),
+            Self::Clock => json!({"type": ["string", "number"]}),
+            Self::Word(words) => json!({"enum": words}),
+            Self::Scalar => json!({"type": ["string", "number", "boolean"]}),
+            Self::Texts => json!({"type": ["string", "array"], "items": Self::Scalar.schema()}),
+            Self::Table(keys) => table(keys, false.into()),
+            Self::Open(keys, other) => table(keys, other.schema()),
+            Self::List(shape) => {
+                json!({"type": "array", "items": shape.schema(), "maxItems": MAX_ENTRIES})
+            }
+        }
+    }
+}
+
+fn check_entries(entries: &mut [Node], keys: &[Key], other: Option<&Shape>) -> Result<()> {
+    entries.iter_mut().try_for_each(|entry| {
+        match keys.iter().find(|key| key.0 == entry.key).map(|key| &key.1).or(other) {
+            Some(shape) => shape.check(entry),
+            None => {
+                Err(entry.key_spot.refuse(unknown("key", &entry.key, keys.iter().map(|key| key.0))))
+            }
+        }
+    })
+}

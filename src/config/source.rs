@@ -1,0 +1,60 @@
+//! Where a setting was written, so that an error can point at it.
+
+use std::fmt::Display;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use joust_core::text::{decode, printable, read_file};
+
+use crate::error::{Error, Result};
+
+const MAX_FILE_BYTES: u64 = 4 << 20;
+
+#[derive(Debug)]
+pub(super) struct Source {
+    /// What to call it in errors; `None` for text that the user never saw.
+    pub(super) label: Option<String>,
+    pub(super) text: String,
+    /// The folder that its paths are relative to.
+    pub(super) folder: PathBuf,
+}
+
+impl Source {
+    pub(super) fn read(path: &Path, label: String) -> Result<Self> {
+        let bytes = read_file(path, MAX_FILE_BYTES)?;
+        let text = decode(&bytes).map_err(|error| error.in_file(path))?;
+        // Word processors put in no-break spaces, which TOML refuses in words that mislead.
+        let text = text.lines().map(without_odd_indent).collect::<Vec<_>>().join("\n") + "\n";
+        let folder = path.parent().unwrap_or(Path::new("")).to_owned();
+        Ok(Self { label: Some(label), text, folder })
+    }
+}
+
+fn without_odd_indent(line: &str) -> &str {
+    line.trim_matches(['\u{a0}', '\u{feff}'])
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Spot {
+    pub(super) source: Rc<Source>,
+    pub(super) span: Range<usize>,
+}
+
+impl Spot {
+    pub(super) fn refuse(&self, reason: impl Display) -> Error {
+        let Some(label) = &self.source.label else { return Error::Input(reason.to_string()) };
+        let (reason, text) = (reason.to_string(), &self.source.text);
+        let start = text.floor_char_boundary(self.span.start);
+        let line_end = text[start..].find('\n').map_or(text.len(), |at| start + at);
+        let end = text.floor_char_boundary(self.span.end).clamp(start, line_end);
+        // Later lines of the reason, such as an engine's last words, go below the excerpt.
+        let (title, more) = reason.split_once('\n').unwrap_or((&reason, ""));
+        let excerpt = Snippet::source(text)
+            .path(printable(label))
+            .annotation(AnnotationKind::Primary.span(start..end));
+        let shown = Renderer::plain().render(&[Level::ERROR.primary_title(title).element(excerpt)]);
+        Error::Located(format!("{shown}\n{more}").trim_end().to_owned())
+    }
+}

@@ -1,0 +1,90 @@
+//! Times, clocks and limits as people write them.
+
+use std::time::Duration;
+
+use joust_core::{Clock, Limit};
+
+use super::node::Node;
+use crate::error::Result;
+
+const LONGEST_SECONDS: f64 = 1000.0 * 3600.0;
+
+fn seconds(number: &str, unit: f64) -> Option<Duration> {
+    let seconds = number.trim().parse::<f64>().ok()? * unit;
+    let fits = (0.0..=LONGEST_SECONDS).contains(&seconds);
+    fits.then(|| Duration::from_micros((seconds * 1e6).round() as u64))
+}
+
+/// A number with its unit, such as `100ms`.
+pub(crate) fn parse_duration(text: &str) -> Option<Duration> {
+    let text = text.trim().to_ascii_lowercase();
+    [("ms", 0.001), ("s", 1.0), ("min", 60.0), ("m", 60.0), ("h", 3600.0)]
+        .into_iter()
+        .find_map(|(suffix, unit)| seconds(text.strip_suffix(suffix)?, unit))
+}
+
+/// `[moves/]time[+increment]`, where a time is seconds, `minutes:seconds`, or has its unit.
+pub(super) fn parse_clock(text: &str) -> Option<Clock> {
+    let time = |text: &str| match text.split_once(':') {
+        Some((minutes, rest)) => Some(seconds(minutes, 60.0)? + seconds(rest, 1.0)?),
+        None => seconds(text, 1.0).or_else(|| parse_duration(text)),
+    };
+    let (moves_to_go, text) = match text.split_once('/') {
+        Some((moves, rest)) => (Some(moves.trim().parse().ok().filter(|&it| it > 0)?), rest),
+        None => (None, text),
+    };
+    let (base, increment) = text.split_once('+').unwrap_or((text, "0"));
+    let (base, increment) = (time(base)?, time(increment)?);
+    // With no time of its own, the first move has the increment.
+    let remaining = if base.is_zero() { increment } else { base };
+    (!remaining.is_zero()).then_some(Clock { remaining, increment, moves_to_go })
+}
+
+/// A time that something must be done in.
+pub(super) fn allowance(table: &Node, key: &str) -> Result<Option<Duration>> {
+    match table.text(key).and_then(|text| parse_duration(&text)) {
+        Some(time) if time < Duration::from_millis(1) => {
+            Err(table.refuse_at(key, format!("`{key}` must be at least 1ms")))
+        }
+        time => Ok(time),
+    }
+}
+
+/// The `limit` of a table, unless it has none or an empty one.
+pub(super) fn limit(table: &Node) -> Result<Option<Limit>> {
+    let Some(node) = table.get("limit").filter(|it| !it.children().is_empty()) else {
+        return Ok(None);
+    };
+    Ok(Some(Limit {
+        depth: node.count("depth").map(|depth| depth as u32),
+        nodes: node.count("nodes"),
+        move_time: allowance(node, "move_time")?,
+        clock: node.text("clock").and_then(|text| parse_clock(&text)),
+    }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn clocks_are_read_in_every_usual_form() {
+        let read = |text| {
+            let clock = parse_clock(text)?;
+            Some((clock.moves_to_go, clock.remaining.as_millis(), clock.increment.as_millis()))
+        };
+        assert_eq!(read("10+0.1"), Some((None, 10_000, 100)));
+        assert_eq!(read("40/1:30"), Some((Some(40), 90_000, 0)));
+        assert_eq!(read(" 2m + 50MS "), Some((None, 120_000, 50)));
+        assert_eq!(read("0+1"), Some((None, 1000, 1000)));
+        for wrong in ["", "0", "-1+1", "0/5", "nan", "inf", "1e99", "10+", "1+2+3"] {
+            assert_eq!(read(wrong), None, "{wrong}");
+        }
+    }
+
+    #[test]
+    fn a_time_needs_its_unit() {
+        assert_eq!(parse_duration("1.5s"), Some(Duration::from_millis(1500)));
+        assert_eq!(parse_duration("100"), None);
+    }
+}

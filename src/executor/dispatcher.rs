@@ -1,0 +1,203 @@
+//! Owns a run's state: asks the competition for jobs, and feeds it results in job order.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::time::Duration;
+
+use tokio::time::MissedTickBehavior;
+
+use super::watchdog::Watchdog;
+use super::{Signals, Venue};
+use crate::competition::{self, Competition, Next};
+use crate::config::Plan;
+use crate::error::{Error, Result};
+use crate::job::{Job, PlayedPair};
+use crate::log::Log;
+use crate::progress::Progress;
+use crate::result::PairResult;
+use crate::store::Recorder;
+
+const COMMIT_INTERVAL: Duration = Duration::from_millis(50);
+/// How many jobs may be handed out beyond the oldest unfinished one, on top of those in play.
+const RUN_AHEAD: u64 = 4096;
+
+pub(crate) struct Dispatcher<'a> {
+    plan: &'a Plan,
+    recorder: &'a mut Recorder,
+    competition: Box<dyn Competition>,
+    issued: u64,
+    counted: u64,
+    /// Stored results that wait for an earlier one.
+    early: BTreeMap<u64, PairResult>,
+    /// The jobs that the venue holds.
+    in_play: HashMap<u64, Job>,
+    /// For each pairing with a learner that has a job in play, its further jobs.
+    in_line: HashMap<[String; 2], VecDeque<Job>>,
+    watchdog: Watchdog,
+    progress: Progress,
+}
+
+impl<'a> Dispatcher<'a> {
+    pub(crate) fn resume(plan: &'a Plan, recorder: &'a mut Recorder) -> Result<Self> {
+        let (store, mut early) = (&recorder.store, BTreeMap::new());
+        let competition = competition::replay(store, |_, _| {})?;
+        store.each_result(store.counted..i64::MAX as u64, |result| {
+            early.insert(result.number, result);
+            Ok(())
+        })?;
+        let counted = store.counted;
+        let progress = Progress::new(
+            (counted + early.len() as u64) * u64::from(plan.definition.schedule.seats.games()),
+        );
+        let (in_play, in_line, watchdog) = Default::default();
+        Ok(Self {
+            plan,
+            recorder,
+            competition,
+            issued: counted,
+            counted,
+            early,
+            in_play,
+            in_line,
+            watchdog,
+            progress,
+        })
+    }
+
+    pub(crate) fn is_over(&self) -> bool {
+        self.competition.is_over()
+    }
+
+    pub(crate) async fn run(
+        mut self,
+        mut venue: impl Venue,
+        signals: &mut Signals,
+        log: &Log,
+    ) -> Result<()> {
+        let outcome = self.play(&mut venue, signals, log).await;
+        let outcome = match outcome {
+            Err(Error::Store(_)) => outcome,
+            _ => self.recorder.commit(self.counted).and(outcome),
+        };
+        drop(self);
+        tokio::select! {
+            () = venue.close() => {}
+            () = signals.next() => return Err(Error::Interrupted),
+        }
+        outcome
+    }
+
+    async fn play(
+        &mut self,
+        venue: &mut impl Venue,
+        signals: &mut Signals,
+        log: &Log,
+    ) -> Result<()> {
+        let mut ticks = tokio::time::interval(COMMIT_INTERVAL);
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        loop {
+            self.advance(venue)?;
+            if self.is_over() {
+                return Ok(());
+            }
+            tokio::select! {
+                biased;
+                () = signals.next() => return Err(Error::Interrupted),
+                _ = ticks.tick() => {
+                    self.recorder.commit(self.counted)?;
+                    venue.committed().await?;
+                    log.flush();
+                    self.show(venue.status());
+                }
+                played = venue.finished() => self.take(&played?, venue)?,
+            }
+        }
+    }
+
+    /// Counts the results that are next in order, and hands out jobs while there is room.
+    fn advance(&mut self, venue: &mut impl Venue) -> Result<()> {
+        while !self.is_over() {
+            if self.counted < self.issued
+                && let Some(result) = self.early.remove(&self.counted)
+            {
+                self.competition.record(&result);
+                self.counted += 1;
+                continue;
+            }
+            let far_ahead = self.issued - self.counted >= RUN_AHEAD + 4 * venue.capacity() as u64;
+            if self.in_play.len() >= venue.capacity() || far_ahead {
+                break;
+            }
+            let Next::Play(fixture) = self.competition.next() else { break };
+            let job = Job::new(self.issued, *fixture, self.plan.definition.seed);
+            self.issued += 1;
+            if self.early.contains_key(&job.number) {
+                continue;
+            }
+            match self.learning_pairing(&job) {
+                Some(pairing) if self.in_line.contains_key(&pairing) => {
+                    self.in_line.entry(pairing).or_default().push_back(job)
+                }
+                pairing => {
+                    self.in_line.extend(pairing.map(|pairing| (pairing, VecDeque::new())));
+                    self.submit(job, venue)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn learning_pairing(&self, job: &Job) -> Option<[String; 2]> {
+        let entrants = &job.fixture.entrants;
+        entrants.iter().any(|it| self.plan.definition.engine(&it.engine).learns()).then(|| {
+            let mut names = entrants.each_ref().map(|it| it.name.clone());
+            names.sort();
+            names
+        })
+    }
+
+    fn submit(&mut self, mut job: Job, venue: &mut impl Venue) -> Result<()> {
+        let [first, second] = &job.fixture.entrants;
+        for (memory, [own, other]) in
+            job.memories.iter_mut().zip([[first, second], [second, first]])
+        {
+            let engine = self.plan.definition.engine(&own.engine);
+            let learnt =
+                if engine.learns() { self.recorder.memory(&own.name, &other.name)? } else { None };
+            *memory = learnt.or_else(|| engine.memories.get(&other.engine).cloned());
+        }
+        self.in_play.insert(job.number, job.clone());
+        venue.submit(job);
+        Ok(())
+    }
+
+    fn take(&mut self, played: &PlayedPair, venue: &mut impl Venue) -> Result<()> {
+        let Some(job) = self.in_play.remove(&played.job.number) else { return Ok(()) };
+        let result = PairResult::judge(played, self.plan);
+        self.recorder.add(played, &result)?;
+        let verdict = self.watchdog.see(played, &result, &self.plan.conduct, &mut self.progress);
+        self.early.insert(job.number, result);
+        if let Some(pairing) = self.learning_pairing(&job) {
+            match self.in_line.get_mut(&pairing).and_then(VecDeque::pop_front) {
+                Some(next) => self.submit(next, venue)?,
+                None => drop(self.in_line.remove(&pairing)),
+            }
+        }
+        // So that the forfeit that stops a run can be looked up in its report.
+        if verdict.is_err() {
+            self.advance(venue)?;
+        }
+        verdict
+    }
+
+    fn show(&mut self, venue: Option<String>) {
+        let games = u64::from(self.plan.definition.schedule.seats.games());
+        let status: Vec<String> = self.competition.status().into_iter().chain(venue).collect();
+        let done = (self.counted + self.early.len() as u64) * games;
+        self.progress.show(
+            done,
+            self.competition.planned().saturating_mul(games),
+            "games",
+            &status.join(", "),
+        );
+    }
+}

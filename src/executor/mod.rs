@@ -1,0 +1,42 @@
+//! Where jobs are played, and the dispatcher that hands them out and stores what comes back.
+
+mod dispatcher;
+mod local;
+mod signals;
+mod watchdog;
+
+pub(crate) use self::dispatcher::Dispatcher;
+pub(crate) use self::local::Local;
+pub(crate) use self::signals::Signals;
+use crate::error::{Error, Result};
+use crate::job::{Job, PlayedPair};
+
+/// A place to play. It may give a job's result more than once, and in any order.
+pub(crate) trait Venue {
+    /// How many jobs it wants to hold, those being played included.
+    fn capacity(&self) -> usize;
+
+    fn submit(&mut self, job: Job);
+
+    /// The next finished job. Dropping the future must lose nothing.
+    async fn finished(&mut self) -> Result<PlayedPair>;
+
+    /// Called often, and each time all that it has given is safely stored.
+    async fn committed(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// A few words for the progress line.
+    fn status(&self) -> Option<String> {
+        None
+    }
+
+    /// Abandons whatever is still being played.
+    async fn close(self);
+}
+
+/// The scheduler needs one thread. Games are played on others.
+pub(crate) fn runtime() -> Result<tokio::runtime::Runtime> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    runtime.map_err(|cause| Error::Failed(format!("cannot start the scheduler: {cause}")))
+}

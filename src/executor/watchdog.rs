@@ -1,0 +1,57 @@
+//! Warns of forfeits, and stops a run that would only pile them up.
+
+use std::collections::HashMap;
+
+use crate::config::Conduct;
+use crate::error::{Error, Result};
+use crate::job::PlayedPair;
+use crate::progress::Progress;
+use crate::result::PairResult;
+
+#[derive(Default)]
+pub(super) struct Watchdog {
+    /// Each engine's forfeits since it last got through a game.
+    streaks: HashMap<String, u64>,
+}
+
+impl Watchdog {
+    pub(super) fn see(
+        &mut self,
+        played: &PlayedPair,
+        result: &PairResult,
+        conduct: &Conduct,
+        progress: &mut Progress,
+    ) -> Result<()> {
+        let stop = |why: String| {
+            Err(Error::Failed(format!("{why}\nThe run is stopped; the same command resumes it.")))
+        };
+        let mut complaints = played.warnings.clone();
+        let mut hopeless = None;
+        for (game, full) in result.games.iter().zip(&played.games) {
+            let (record, entrants) = (&full.record, &played.job.fixture.entrants);
+            let Some(culprit) = game.forfeiter().map(|entrant| &entrants[entrant].engine) else {
+                self.streaks.retain(|engine, _| entrants.iter().all(|it| it.engine != *engine));
+                continue;
+            };
+            complaints.push(format!(
+                "pair {}: {} forfeit: {}",
+                result.number,
+                record.termination.name(),
+                record.reason
+            ));
+            let streak = self.streaks.entry(culprit.clone()).or_default();
+            *streak += 1;
+            if *streak == conduct.max_failures {
+                hopeless = Some(format!(
+                    "{culprit} forfeited {streak} games in a row (`max_failures`); the last: {}",
+                    record.reason
+                ));
+            }
+        }
+        complaints.iter().for_each(|complaint| progress.warn(complaint));
+        match complaints.first().filter(|_| conduct.strict) {
+            Some(first) => stop(format!("in strict mode: {first}")),
+            None => hopeless.map_or(Ok(()), stop),
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! The unit of work, and what comes back from it.
+
+use joust_core::{GameRecord, Measure, Memory, Options, Seed};
+use serde::{Deserialize, Serialize};
+
+/// An engine as it enters a pairing: under its own name, or a tuner's with some options changed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Entrant {
+    pub(crate) name: String,
+    pub(crate) engine: String,
+    /// Only the options that differ from the engine's own.
+    pub(crate) options: Options,
+}
+
+impl Entrant {
+    pub(crate) fn plain(engine: &str) -> Self {
+        Self { name: engine.to_owned(), engine: engine.to_owned(), options: Options::default() }
+    }
+}
+
+/// The side that a pairing's first entrant takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Seats {
+    Swap,
+    First,
+    Second,
+}
+
+impl Seats {
+    /// For each game of a job, whether the first entrant has the second side.
+    pub(crate) fn swaps(self) -> &'static [bool] {
+        match self {
+            Self::Swap => &[false, true],
+            Self::First => &[false],
+            Self::Second => &[true],
+        }
+    }
+
+    pub(crate) fn games(self) -> u32 {
+        self.swaps().len() as u32
+    }
+}
+
+/// What a competition wants played: one opening between two entrants.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Fixture {
+    pub(crate) entrants: [Entrant; 2],
+    pub(crate) seats: Seats,
+    /// Counts the meetings of these entrants, and so varies their seed.
+    pub(crate) round: u64,
+    /// The opening's position in the order of the book.
+    pub(crate) opening: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Job {
+    pub(crate) number: u64,
+    pub(crate) fixture: Fixture,
+    pub(crate) seed: Seed,
+    /// What each entrant has learnt about the other.
+    pub(crate) memories: [Option<Memory>; 2],
+}
+
+impl Job {
+    pub(crate) fn new(number: u64, fixture: Fixture, tournament: Seed) -> Self {
+        // A tuner's candidates share their engine's name, and so face the same luck.
+        let [first, second] = &fixture.entrants;
+        let seed =
+            tournament.labelled(&first.engine).labelled(&second.engine).numbered(fixture.round);
+        Self { number, fixture, seed, memories: [None, None] }
+    }
+}
+
+/// What one side spent on one game.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Usage {
+    pub(crate) moves: u32,
+    pub(crate) seconds: f64,
+    pub(crate) nodes: Option<f64>,
+    /// Moves that took longer than their limit.
+    pub(crate) overruns: u32,
+}
+
+/// A finished game in full.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct PlayedGame {
+    pub(crate) record: GameRecord,
+    pub(crate) usage: [Usage; 2],
+    pub(crate) measures: Vec<Measure>,
+}
+
+/// A finished job in full.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct PlayedPair {
+    /// With the memories as they are after the games.
+    pub(crate) job: Job,
+    pub(crate) games: Vec<PlayedGame>,
+    /// What the engines did wrong short of a forfeit.
+    pub(crate) warnings: Vec<String>,
+    /// Who played it, in a cluster.
+    pub(crate) worker: Option<String>,
+}

@@ -1,0 +1,102 @@
+//! A run's log and transcript, each of bounded size.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use tracing::{Level, Metadata};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::MakeWriter;
+use tracing_subscriber::prelude::*;
+
+use crate::error::{Error, Result};
+
+/// The target of the events that go to the transcript.
+pub(crate) const TRANSCRIPT: &str = "transcript";
+
+const LOG_BYTES: u64 = 8 << 20;
+const TRANSCRIPT_BYTES: u64 = 64 << 20;
+
+/// A file that is moved to `NAME.old` when it is full.
+struct Rotating {
+    path: PathBuf,
+    file: BufWriter<File>,
+    size: u64,
+    most: u64,
+}
+
+impl Rotating {
+    fn open(path: PathBuf, most: u64) -> io::Result<Self> {
+        let file = File::options().create(true).append(true).open(&path)?;
+        Ok(Self { size: file.metadata()?.len(), file: BufWriter::new(file), path, most })
+    }
+
+    fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
+        if self.size >= self.most {
+            std::fs::rename(&self.path, self.path.with_extension("log.old"))?;
+            *self = Self::open(self.path.clone(), self.most)?;
+        }
+        self.size += bytes.len() as u64;
+        self.file.write_all(bytes)
+    }
+}
+
+/// The log, then the transcript if there is one.
+#[derive(Clone)]
+pub(crate) struct Log(Arc<[Mutex<Rotating>]>);
+
+impl Log {
+    /// Sends this process's events to files in a folder.
+    pub(crate) fn start(folder: &Path, transcript: bool) -> Result<Self> {
+        let wanted = [("joust.log", LOG_BYTES), ("transcript.log", TRANSCRIPT_BYTES)];
+        let files = wanted.into_iter().take(1 + usize::from(transcript)).map(|(name, most)| {
+            let path = folder.join(name);
+            Rotating::open(path.clone(), most)
+                .map(Mutex::new)
+                .map_err(|cause| Error::writing(&path, cause))
+        });
+        let log = Self(files.collect::<Result<_>>()?);
+        let targets = Targets::new().with_target("joust", Level::INFO);
+        let targets =
+            if transcript { targets.with_target(TRANSCRIPT, Level::TRACE) } else { targets };
+        let layer = tracing_subscriber::fmt::layer().with_target(false).with_writer(log.clone());
+        // A program that uses joust as a library may have set up its own logging.
+        let _ = tracing_subscriber::registry().with(targets).with(layer).try_init();
+        Ok(log)
+    }
+
+    pub(crate) fn flush(&self) {
+        (0..self.0.len()).for_each(|index| drop(self.entry(index).0.file.flush()));
+    }
+
+    fn entry(&self, index: usize) -> Entry<'_> {
+        Entry(self.0[index].lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+pub(crate) struct Entry<'a>(MutexGuard<'a, Rotating>);
+
+impl Write for Entry<'_> {
+    /// A log that cannot be written is no reason to stop; on a full disk, the store says so.
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let _ = self.0.append(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl<'a> MakeWriter<'a> for Log {
+    type Writer = Entry<'a>;
+
+    fn make_writer(&'a self) -> Entry<'a> {
+        self.entry(0)
+    }
+
+    fn make_writer_for(&'a self, event: &Metadata) -> Entry<'a> {
+        self.entry(if event.target() == TRANSCRIPT { self.0.len() - 1 } else { 0 })
+    }
+}

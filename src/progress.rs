@@ -1,0 +1,91 @@
+//! Progress on standard error: a bar on a terminal, and otherwise a plain line now and then.
+
+use std::collections::HashSet;
+use std::io::{self, IsTerminal, Write};
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+
+const PLAIN_INTERVAL: Duration = Duration::from_secs(5);
+const MOST_WARNINGS: usize = 20;
+
+/// Writes a line to standard error, which may have been closed.
+pub(crate) fn say(line: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+pub(crate) struct Progress {
+    bar: Option<ProgressBar>,
+    /// When this launch began, and what was done by then.
+    origin: (Instant, u64),
+    last_line: Instant,
+    warned: HashSet<String>,
+}
+
+impl Progress {
+    pub(crate) fn new(done: u64) -> Self {
+        let plain = std::env::var_os("NO_COLOR").is_some_and(|it| !it.is_empty())
+            || !io::stderr().is_terminal();
+        let style = ProgressStyle::with_template("{bar:24} {wide_msg}").ok().filter(|_| !plain);
+        let bar = style.map(|style| ProgressBar::new(1).with_style(style));
+        // The first plain line comes early, so that a short run shows one too.
+        let last_line =
+            Instant::now().checked_sub(PLAIN_INTERVAL * 4 / 5).unwrap_or_else(Instant::now);
+        Self { bar, origin: (Instant::now(), done), last_line, warned: HashSet::new() }
+    }
+
+    /// Measures the rate afresh, for another task.
+    pub(crate) fn restart(&mut self) {
+        self.origin = (Instant::now(), 0);
+    }
+
+    pub(crate) fn show(&mut self, done: u64, total: u64, unit: &str, status: &str) {
+        let rate =
+            done.saturating_sub(self.origin.1) as f64 / self.origin.0.elapsed().as_secs_f64();
+        let pace = match Duration::try_from_secs_f64(total.saturating_sub(done) as f64 / rate) {
+            Ok(left) => format!(
+                ", {rate:.*}/s, ETA {:#}",
+                if rate < 10.0 { 2 } else { 0 },
+                HumanDuration(left)
+            ),
+            Err(_) => String::new(),
+        };
+        let line = format!(
+            "{done}/{total} {unit}{pace}{}{status}",
+            if status.is_empty() { "" } else { ", " }
+        );
+        if let Some(bar) = &self.bar {
+            bar.set_length(total);
+            bar.set_position(done);
+            bar.set_message(line);
+        } else if self.last_line.elapsed() >= PLAIN_INTERVAL {
+            self.last_line = Instant::now();
+            say(line);
+        }
+    }
+
+    /// Does some printing with the bar out of the way.
+    pub(crate) fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
+        match &self.bar {
+            Some(bar) => bar.suspend(print),
+            None => print(),
+        }
+    }
+
+    /// Logs a warning, and shows it unless it or too many others have been shown.
+    pub(crate) fn warn(&mut self, warning: &str) {
+        tracing::warn!("{warning}");
+        if self.warned.len() < MOST_WARNINGS && self.warned.insert(warning.to_owned()) {
+            self.aside(|| say(format_args!("warning: {warning}")));
+            if self.warned.len() == MOST_WARNINGS {
+                self.aside(|| say("further warnings go only to joust.log"));
+            }
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}

@@ -1,0 +1,165 @@
+//! The harness's side of GTP, kept to what Go and Othello engines all accept.
+
+use std::sync::Arc;
+
+use joust_core::erased::Rules;
+use joust_core::text::quoted;
+use joust_core::{Briefing, Decision, GtpDialect, Limit, Options, Side};
+
+use super::link::{Link, MAX_LINE_BYTES};
+use super::{Client, Greeting, refusal};
+use crate::referee::{Ask, Fault, Situation};
+
+pub(super) struct Gtp {
+    rules: Arc<dyn Rules>,
+    dialect: GtpDialect,
+    known_commands: Vec<String>,
+    /// How many of the game's moves the engine has, or `None` before it has the start.
+    told: Option<usize>,
+}
+
+fn colour(side: Side) -> &'static str {
+    ["b", "w"][side.index()]
+}
+
+/// The commands that turn a cleared board into a start, if there are any that do.
+pub(super) fn set_up(rules: &dyn Rules, start: Option<&str>) -> Option<Vec<String>> {
+    let position = |start| rules.board(start).ok().map(|board| board.position());
+    (start.is_none() || position(start) == position(None)).then(Vec::new)
+}
+
+/// Sends a command. The inner error is the engine's refusal.
+fn attempt(link: &mut Link, command: &str) -> Result<Result<String, String>, Fault> {
+    link.send(&format!("{command}\n"))?;
+    let (accepted, mut text) = loop {
+        if let Some((accepted, text)) = parse_reply(link.line()?) {
+            break (accepted, text.to_owned());
+        }
+    };
+    loop {
+        match link.line()? {
+            "" => return Ok(if accepted { Ok(text) } else { Err(text) }),
+            _ if text.len() > MAX_LINE_BYTES => {
+                return Err(Fault::protocol("sent a reply of over 1 MiB"));
+            }
+            line if text.is_empty() => text.push_str(line),
+            line => text.extend(["\n", line]),
+        }
+    }
+}
+
+/// The first line of a reply: whether it is a success, and its text.
+pub(super) fn parse_reply(line: &str) -> Option<(bool, &str)> {
+    let text = line.strip_prefix(['=', '?'])?;
+    // A banner's rule of equals signs is no reply.
+    (!text.starts_with(['=', '?'])).then(|| (line.starts_with('='), text.trim()))
+}
+
+fn demand(link: &mut Link, command: &str) -> Result<String, Fault> {
+    attempt(link, command)?
+        .map_err(|text| refusal(link, format!("refused {}: {}", quoted(command), quoted(&text))))
+}
+
+impl Gtp {
+    pub(super) fn new(rules: &Arc<dyn Rules>) -> Result<Self, Fault> {
+        let dialect = rules
+            .dialects()
+            .gtp
+            .ok_or_else(|| Fault::Machine("cannot play this game over GTP".to_owned()))?;
+        Ok(Self { rules: Arc::clone(rules), dialect, known_commands: Vec::new(), told: None })
+    }
+
+    /// Sends a command that an engine can do without.
+    fn offer(&self, link: &mut Link, command: &str) -> Result<(), Fault> {
+        if self.known_commands.iter().any(|known| command.split(' ').next() == Some(known)) {
+            attempt(link, command).map(drop)?;
+        }
+        Ok(())
+    }
+
+    fn clear(&self, link: &mut Link) -> Result<(), Fault> {
+        demand(link, &format!("boardsize {}", self.dialect.board_size))?;
+        demand(link, "clear_board")?;
+        self.dialect.komi.map_or(Ok(()), |komi| demand(link, &format!("komi {komi}")).map(drop))
+    }
+}
+
+/// GTP's times are whole seconds. A clock is `[main, 0, 0]`, and a time per move is overtime.
+fn time_settings(limit: &Limit) -> Option<[u64; 3]> {
+    let per_move = limit.move_time.map(|time| time.as_secs()).filter(|&seconds| seconds > 0);
+    let clock = limit.clock.map(|clock| [clock.remaining.as_secs().max(1), 0, 0]);
+    per_move.map(|seconds| [seconds, seconds, 1]).or(clock)
+}
+
+impl Client for Gtp {
+    fn greet(&mut self, link: &mut Link) -> Result<Greeting, Fault> {
+        let name = [attempt(link, "name")?, attempt(link, "version")?]
+            .map(Result::unwrap_or_default)
+            .join(" ");
+        let listed = attempt(link, "list_commands")?.unwrap_or_default();
+        self.known_commands = listed.split_whitespace().map(str::to_owned).collect();
+        self.clear(link)?;
+        Ok(Greeting { name: name.trim().to_owned(), options: None })
+    }
+
+    fn set_options(&mut self, link: &mut Link, options: &Options) -> Result<(), Fault> {
+        options
+            .iter()
+            .try_for_each(|(name, value)| demand(link, &format!("{name} {value}")).map(drop))
+    }
+
+    fn new_game(
+        &mut self,
+        link: &mut Link,
+        briefing: &Briefing,
+        limit: &Limit,
+    ) -> Result<(), Fault> {
+        self.told = None;
+        self.clear(link)?;
+        self.offer(link, &format!("set_random_seed {}", (briefing.seed.0 >> 33).max(1)))?;
+        time_settings(limit).map_or(Ok(()), |[main, overtime, stones]| {
+            self.offer(link, &format!("time_settings {main} {overtime} {stones}"))
+        })
+    }
+
+    fn catch_up(&mut self, link: &mut Link, situation: &Situation, ask: &Ask) -> Result<(), Fault> {
+        if self.told.is_none() {
+            let commands = set_up(&*self.rules, situation.record.start.as_deref());
+            let commands = commands.ok_or_else(|| {
+                Fault::Machine("cannot be given this position over GTP".to_owned())
+            })?;
+            commands.iter().try_for_each(|command| demand(link, command).map(drop))?;
+        }
+        let moves =
+            situation.record.moves.iter().zip(situation.movers).skip(self.told.unwrap_or(0));
+        // Some Othello engines refuse a forced pass, and all of them infer it.
+        for (mv, mover) in moves.filter(|(_, mover)| !mover.forced) {
+            demand(link, &format!("play {} {}", colour(mover.side), mv.text))?;
+        }
+        // `genmove` also plays the move.
+        self.told = Some(situation.movers.len() + 1);
+        time_settings(&ask.limit).map_or(Ok(()), |[seconds, _, stones]| {
+            let stones = ask
+                .limit
+                .clock
+                .and_then(|clock| clock.moves_to_go)
+                .filter(|_| stones == 0)
+                .map_or(stones, u64::from);
+            self.offer(link, &format!("time_left {} {seconds} {stones}", colour(ask.side)))
+        })
+    }
+
+    fn choose(
+        &mut self,
+        link: &mut Link,
+        _: &Situation,
+        ask: &Ask,
+    ) -> Result<Decision<String>, Fault> {
+        let reply = demand(link, &format!("genmove {}", colour(ask.side)))?;
+        Ok(if reply.eq_ignore_ascii_case("resign") {
+            Decision::resign()
+        } else {
+            Decision::play(reply)
+        })
+    }
+}

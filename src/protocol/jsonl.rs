@@ -1,0 +1,213 @@
+//! JSON lines: the messages, and the harness's side. Each message but `quit` gets one object back.
+
+use std::time::Duration;
+
+use joust_core::text::quoted;
+use joust_core::{
+    Briefing, Clock, Decision, Limit, Options, Score, Seed, Side, Termination, Thought,
+};
+use serde::{Deserialize, Serialize};
+
+use super::link::Link;
+use super::{Client, Greeting, refusal};
+use crate::referee::{Ask, Fault, Situation};
+
+const VERSION: u32 = 1;
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub(super) enum Message {
+    Hello {
+        protocol: u32,
+        game: String,
+        settings: Options,
+    },
+    Options {
+        options: Options,
+    },
+    NewGame {
+        seat: usize,
+        seed: Seed,
+    },
+    Move {
+        seat: usize,
+        view: serde_json::Value,
+        legal_moves: Vec<String>,
+        history: Vec<String>,
+        limit: WireLimit,
+    },
+    GameOver {
+        score: f64,
+        termination: Termination,
+    },
+    Quit,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct WireLimit {
+    depth: Option<u32>,
+    nodes: Option<u64>,
+    move_time_ms: Option<u32>,
+    clock_ms: Option<u32>,
+    increment_ms: Option<u32>,
+    moves_to_go: Option<u32>,
+}
+
+impl From<Limit> for WireLimit {
+    fn from(Limit { depth, nodes, move_time, clock }: Limit) -> Self {
+        let ms = |time: Duration| time.as_millis().try_into().unwrap_or(u32::MAX);
+        Self {
+            depth,
+            nodes,
+            move_time_ms: move_time.map(ms),
+            clock_ms: clock.map(|clock| ms(clock.remaining)),
+            increment_ms: clock.map(|clock| ms(clock.increment)),
+            moves_to_go: clock.and_then(|clock| clock.moves_to_go),
+        }
+    }
+}
+
+impl From<WireLimit> for Limit {
+    fn from(wire: WireLimit) -> Self {
+        let time = |ms: u32| Duration::from_millis(ms.into());
+        let (increment, moves_to_go) =
+            (time(wire.increment_ms.unwrap_or(0)), wire.moves_to_go.filter(|&it| it > 0));
+        let clock = wire.clock_ms.map(|ms| Clock { remaining: time(ms), increment, moves_to_go });
+        Self { depth: wire.depth, nodes: wire.nodes, move_time: wire.move_time_ms.map(time), clock }
+    }
+}
+
+/// Any answer. Keys that are not known are ignored.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Reply {
+    error: Option<String>,
+    name: Option<String>,
+    #[serde(rename = "move")]
+    mv: Option<String>,
+    resign: Option<bool>,
+    score: Option<f64>,
+    mate: Option<i32>,
+    depth: Option<u32>,
+    nodes: Option<u64>,
+}
+
+impl Reply {
+    pub(super) fn refusing(error: String) -> Self {
+        Self { error: Some(error), ..Self::default() }
+    }
+
+    pub(super) fn naming(name: String) -> Self {
+        Self { name: Some(name), ..Self::default() }
+    }
+
+    pub(super) fn of(Decision { choice, thought }: Decision<String>) -> Self {
+        let (score, mate) = match thought.score {
+            Some(Score::Value(value)) => (Some(value), None),
+            Some(Score::Mate(moves)) => (None, Some(moves)),
+            None => (None, None),
+        };
+        let resign = choice.is_none().then_some(true);
+        Self {
+            mv: choice,
+            resign,
+            score,
+            mate,
+            depth: thought.depth,
+            nodes: thought.nodes,
+            ..Self::default()
+        }
+    }
+}
+
+pub(super) struct Jsonl {
+    game: &'static str,
+    settings: Options,
+}
+
+impl Jsonl {
+    pub(super) fn new(game: &'static str, settings: &Options) -> Self {
+        Self { game, settings: settings.clone() }
+    }
+}
+
+fn exchange(link: &mut Link, message: &Message) -> Result<Reply, Fault> {
+    let text = serde_json::to_string(message).map_err(|error| Fault::Machine(error.to_string()))?;
+    link.send(&(text + "\n"))?;
+    let reply = loop {
+        let line = link.line()?;
+        if line.starts_with('{') {
+            break serde_json::from_str::<Reply>(line)
+                .map_err(|error| format!("sent {}: {error}", quoted(line)));
+        }
+    };
+    match reply {
+        Ok(Reply { error: Some(error), .. }) => {
+            Err(refusal(link, format!("answered with the error {}", quoted(&error))))
+        }
+        Ok(reply) => Ok(reply),
+        Err(reason) => Err(refusal(link, reason)),
+    }
+}
+
+impl Client for Jsonl {
+    fn greet(&mut self, link: &mut Link) -> Result<Greeting, Fault> {
+        let hello = Message::Hello {
+            protocol: VERSION,
+            game: self.game.to_owned(),
+            settings: self.settings.clone(),
+        };
+        Ok(Greeting { name: exchange(link, &hello)?.name.unwrap_or_default(), options: None })
+    }
+
+    fn set_options(&mut self, link: &mut Link, options: &Options) -> Result<(), Fault> {
+        exchange(link, &Message::Options { options: options.clone() }).map(drop)
+    }
+
+    fn new_game(&mut self, link: &mut Link, briefing: &Briefing, _: &Limit) -> Result<(), Fault> {
+        exchange(link, &Message::NewGame { seat: briefing.seat, seed: briefing.seed }).map(drop)
+    }
+
+    fn choose(
+        &mut self,
+        link: &mut Link,
+        situation: &Situation,
+        ask: &Ask,
+    ) -> Result<Decision<String>, Fault> {
+        let message = Message::Move {
+            seat: ask.seat,
+            view: situation.board.view(ask.seat),
+            legal_moves: situation.board.legal_moves(),
+            history: situation.record.moves.iter().map(|mv| mv.text.clone()).collect(),
+            limit: ask.limit.into(),
+        };
+        let Reply { mv, resign, score, mate, depth, nodes, .. } = exchange(link, &message)?;
+        if resign == Some(true) {
+            return Ok(Decision::resign());
+        }
+        let mv = mv
+            .ok_or_else(|| refusal(link, "answered with neither `move` nor `resign`".to_owned()))?;
+        let score = mate.map(Score::Mate).or(score.map(Score::Value));
+        Ok(Decision {
+            choice: Some(mv),
+            thought: Thought { nodes, depth, score, confidence: None },
+        })
+    }
+
+    fn game_over(
+        &mut self,
+        link: &mut Link,
+        situation: &Situation,
+        side: Side,
+    ) -> Result<(), Fault> {
+        let first = situation.record.score.unwrap_or(0.5);
+        let score = if side == Side::First { first } else { 1.0 - first };
+        exchange(link, &Message::GameOver { score, termination: situation.record.termination })
+            .map(drop)
+    }
+
+    fn farewell(&self) -> &'static str {
+        "{\"type\":\"quit\"}\n"
+    }
+}

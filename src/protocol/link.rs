@@ -1,0 +1,241 @@
+//! Lines to and from an engine. Every wait has a deadline, and every buffer a bound.
+//!
+//! A game has a thread to itself, so this waits in `poll` and needs no runtime.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::fd::AsFd;
+use std::process::{ChildStderr, ChildStdin, ChildStdout, Command};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use joust_core::Termination;
+use joust_core::text::printable;
+use nix::fcntl::{FcntlArg, OFlag, fcntl};
+use nix::poll::{PollFd, PollFlags, poll};
+
+use super::process::Process;
+use crate::log::TRANSCRIPT;
+use crate::referee::Fault;
+
+pub(super) const MAX_LINE_BYTES: usize = 1 << 20;
+const READ_BYTES: usize = 1 << 14;
+const STDERR_BYTES_KEPT: usize = 2000;
+const STDERR_LINES_SHOWN: usize = 5;
+/// How soon a stop, or an exit that leaves the pipes open, is noticed.
+const SLICE: Duration = Duration::from_millis(100);
+const TIME_TO_EXIT: Duration = Duration::from_millis(300);
+
+pub(super) struct Link {
+    name: String,
+    process: Process,
+    stdin: Option<ChildStdin>,
+    stdout: ChildStdout,
+    stderr: Option<ChildStderr>,
+    /// What has been read and not yet taken is `buffer[start..end]`; up to `scanned` it is one line.
+    buffer: Vec<u8>,
+    start: usize,
+    scanned: usize,
+    end: usize,
+    last_words: Vec<u8>,
+    deadline: Instant,
+    /// The time allowed, and what for.
+    awaited: (Duration, &'static str),
+    last_seen_alive: Instant,
+    /// Whether it has failed, and so gets no time to exit by itself.
+    broken: bool,
+    stop: Arc<AtomicBool>,
+}
+
+impl Link {
+    pub(super) fn open(
+        name: &str,
+        command: &mut Command,
+        stop: Arc<AtomicBool>,
+    ) -> io::Result<Self> {
+        let mut process = Process::spawn(command)?;
+        let engine = &mut process.engine;
+        let pipes = engine.stdin.take().zip(engine.stdout.take());
+        let (stdin, stdout) = pipes.ok_or(ErrorKind::BrokenPipe)?;
+        fcntl(&stdin, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
+        Ok(Self {
+            name: name.to_owned(),
+            stdin: Some(stdin),
+            stdout,
+            stderr: engine.stderr.take(),
+            process,
+            buffer: vec![0; READ_BYTES],
+            start: 0,
+            scanned: 0,
+            end: 0,
+            last_words: Vec::new(),
+            deadline: Instant::now(),
+            awaited: (Duration::ZERO, ""),
+            last_seen_alive: Instant::now(),
+            broken: false,
+            stop,
+        })
+    }
+
+    /// Sets the deadline for all that follows. `what` completes "did not ...".
+    pub(super) fn allow(&mut self, time: Duration, what: &'static str) {
+        (self.deadline, self.awaited) = (Instant::now() + time, (time, what));
+    }
+
+    /// Sends whole lines, in one write where the pipe has room.
+    pub(super) fn send(&mut self, lines: &str) -> Result<(), Fault> {
+        if tracing::enabled!(target: TRANSCRIPT, tracing::Level::TRACE) {
+            lines
+                .lines()
+                .for_each(|line| tracing::trace!(target: TRANSCRIPT, "{} < {line}", self.name));
+        }
+        let mut rest = lines.as_bytes();
+        while !rest.is_empty() {
+            match self.stdin.as_mut().map(|stdin| stdin.write(rest)) {
+                Some(Ok(written)) => rest = &rest[written..],
+                Some(Err(error))
+                    if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) =>
+                {
+                    self.wait(PollFlags::POLLOUT)?;
+                }
+                _ => return Err(self.gone()),
+            }
+        }
+        Ok(())
+    }
+
+    /// The next line, trimmed. Bytes that are not UTF-8 become `?`.
+    pub(super) fn line(&mut self) -> Result<&str, Fault> {
+        let line = loop {
+            if let Some(at) = memchr::memchr(b'\n', &self.buffer[self.scanned..self.end]) {
+                let line = self.start..self.scanned + at;
+                (self.start, self.scanned) = (line.end + 1, line.end + 1);
+                break line;
+            }
+            self.read_more()?;
+        };
+        if str::from_utf8(&self.buffer[line.clone()]).is_err() {
+            self.buffer[line.clone()]
+                .iter_mut()
+                .filter(|byte| !byte.is_ascii())
+                .for_each(|byte| *byte = b'?');
+        }
+        let text = str::from_utf8(&self.buffer[line])
+            .unwrap_or_default()
+            .trim_start_matches('\u{feff}')
+            .trim();
+        tracing::trace!(target: TRANSCRIPT, "{} > {}", self.name, printable(text));
+        Ok(text)
+    }
+
+    fn read_more(&mut self) -> Result<(), Fault> {
+        if self.start > 0 {
+            self.buffer.copy_within(self.start..self.end, 0);
+        }
+        self.end -= std::mem::take(&mut self.start);
+        self.scanned = self.end;
+        if self.end >= MAX_LINE_BYTES {
+            self.broken = true;
+            return Err(Fault::protocol("sent a line of over 1 MiB"));
+        }
+        if self.end == self.buffer.len() {
+            self.buffer.resize(2 * self.end, 0);
+        }
+        self.wait(PollFlags::POLLIN)?;
+        match self.stdout.read(&mut self.buffer[self.end..]) {
+            Ok(0) | Err(_) => return Err(self.gone()),
+            Ok(read) => self.end += read,
+        }
+        Ok(())
+    }
+
+    /// Waits until its output can be read or its input written, and drains its errors meanwhile.
+    fn wait(&mut self, wanted: PollFlags) -> Result<(), Fault> {
+        loop {
+            let now = Instant::now();
+            if self.stop.load(Ordering::Relaxed) {
+                return Err(Fault::Stopped);
+            }
+            if now >= self.deadline {
+                self.broken = true;
+                let (time, what) = self.awaited;
+                return Err(Fault::Forfeit(
+                    Termination::Time,
+                    self.with_last_words(format!("did not {what} ({time:.1?})")),
+                ));
+            }
+            let [ready, complained] = self.poll(wanted, (self.deadline - now).min(SLICE));
+            if complained {
+                self.read_stderr();
+            }
+            if ready {
+                return Ok(());
+            }
+            if now - self.last_seen_alive >= SLICE {
+                self.last_seen_alive = now;
+                // What it wrote just before it exited still counts.
+                if self.process.exit_within(Duration::ZERO).is_some()
+                    && !self.poll(wanted, Duration::ZERO)[0]
+                {
+                    return Err(self.gone());
+                }
+            }
+        }
+    }
+
+    /// Whether the pipe wanted is ready, and whether standard error is.
+    fn poll(&self, wanted: PollFlags, time: Duration) -> [bool; 2] {
+        let pipe = self.stdin.as_ref().filter(|_| wanted == PollFlags::POLLOUT);
+        let pipe = pipe.map_or(self.stdout.as_fd(), AsFd::as_fd);
+        let errors = self.stderr.as_ref().map_or(pipe, AsFd::as_fd);
+        let mut fds = [PollFd::new(pipe, wanted), PollFd::new(errors, PollFlags::POLLIN)];
+        let watched = 1 + usize::from(self.stderr.is_some());
+        // A signal ends the wait early with nothing ready, which the caller's loop allows for.
+        let _ = poll(&mut fds[..watched], time.as_micros().div_ceil(1000) as u16);
+        fds.map(|fd| fd.any().unwrap_or(true))
+    }
+
+    fn read_stderr(&mut self) {
+        let mut bytes = [0; READ_BYTES];
+        let Some(Ok(read @ 1..)) = self.stderr.as_mut().map(|stderr| stderr.read(&mut bytes))
+        else {
+            self.stderr = None;
+            return;
+        };
+        tracing::trace!(target: TRANSCRIPT, "{} ! {}", self.name, printable(String::from_utf8_lossy(&bytes[..read]).trim_end()));
+        self.last_words.extend(&bytes[..read]);
+        self.last_words.drain(..self.last_words.len().saturating_sub(STDERR_BYTES_KEPT));
+    }
+
+    fn gone(&mut self) -> Fault {
+        self.broken = true;
+        let reason = match self.process.exit_within(TIME_TO_EXIT) {
+            Some(status) => format!("exited ({status})"),
+            None => "closed its pipes".to_owned(),
+        };
+        Fault::Forfeit(Termination::Crash, self.with_last_words(reason))
+    }
+
+    /// Adds the end of its standard error to a reason, on lines of their own.
+    pub(super) fn with_last_words(&mut self, reason: String) -> String {
+        // Enough to empty a pipe, but not to follow a child that goes on writing.
+        for _ in 0..8 {
+            if self.poll(PollFlags::POLLIN, Duration::ZERO)[1] {
+                self.read_stderr();
+            }
+        }
+        let text = String::from_utf8_lossy(&self.last_words);
+        let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
+        let shown = &lines[lines.len().saturating_sub(STDERR_LINES_SHOWN)..];
+        shown.iter().fold(reason, |reason, line| format!("{reason}\nstderr: {}", printable(line)))
+    }
+
+    /// Gives a sound engine a moment to exit by itself, so that it can finish its own files.
+    pub(super) fn close(&mut self, farewell: &str) {
+        self.allow(Duration::ZERO, "quit");
+        if !self.broken && self.send(farewell).is_ok() {
+            self.stdin = None;
+            self.process.exit_within(TIME_TO_EXIT);
+        }
+    }
+}

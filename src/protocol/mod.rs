@@ -1,0 +1,187 @@
+//! Engine protocols, in both directions: outside programs as players, and built-in bots served.
+
+mod gtp;
+mod jsonl;
+mod link;
+mod nboard;
+mod process;
+pub(crate) mod serve;
+mod uci;
+
+use std::io::ErrorKind;
+use std::process::Command;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use joust_core::erased::Rules;
+use joust_core::{
+    Briefing, Decision, Limit, Memory, Opening, OptionSpec, Options, Side, Termination,
+};
+
+use self::link::Link;
+use crate::definition::{Program, Protocol};
+use crate::referee::{Ask, Fault, Player, Situation};
+
+/// What an engine says of itself.
+#[derive(Debug, Default)]
+pub(crate) struct Greeting {
+    pub(crate) name: String,
+    /// `None` where the protocol has no way to list them.
+    pub(crate) options: Option<Vec<OptionSpec>>,
+}
+
+/// The harness's side of one protocol. The caller has set the link's deadline.
+trait Client {
+    fn greet(&mut self, link: &mut Link) -> Result<Greeting, Fault>;
+    fn set_options(&mut self, link: &mut Link, options: &Options) -> Result<(), Fault>;
+    fn new_game(
+        &mut self,
+        link: &mut Link,
+        briefing: &Briefing,
+        limit: &Limit,
+    ) -> Result<(), Fault>;
+    fn catch_up(
+        &mut self,
+        _link: &mut Link,
+        _situation: &Situation,
+        _ask: &Ask,
+    ) -> Result<(), Fault> {
+        Ok(())
+    }
+    fn choose(
+        &mut self,
+        link: &mut Link,
+        situation: &Situation,
+        ask: &Ask,
+    ) -> Result<Decision<String>, Fault>;
+    fn game_over(
+        &mut self,
+        _link: &mut Link,
+        _situation: &Situation,
+        _side: Side,
+    ) -> Result<(), Fault> {
+        Ok(())
+    }
+    fn farewell(&self) -> &'static str {
+        "quit\n"
+    }
+}
+
+/// A running outside engine.
+pub(crate) struct Outside {
+    program: Program,
+    arguments: Vec<String>,
+    /// The options as last sent.
+    sent: Options,
+    link: Link,
+    client: Box<dyn Client>,
+}
+
+impl Outside {
+    /// Starts a program and shakes hands. Of `options`, only those that are arguments are applied.
+    pub(crate) fn start(
+        name: &str,
+        program: &Program,
+        options: &Options,
+        rules: &Arc<dyn Rules>,
+        settings: &Options,
+        stop: Arc<AtomicBool>,
+    ) -> Result<(Self, Greeting), Fault> {
+        let arguments = program.arguments_with(options);
+        let mut command = Command::new(&program.path);
+        command.args(&arguments).current_dir(&program.dir).envs(&program.env);
+        let mut link = Link::open(name, &mut command, stop).map_err(|cause| {
+            let hint = if cause.kind() == ErrorKind::NotFound {
+                "; is it, or its interpreter, missing?"
+            } else {
+                ""
+            };
+            Fault::Machine(format!(
+                "could not be started as {}: {cause}{hint}",
+                program.path.display()
+            ))
+        })?;
+        let mut client: Box<dyn Client> = match program.protocol {
+            Protocol::Uci => Box::new(uci::Uci::default()),
+            Protocol::Gtp => Box::new(gtp::Gtp::new(rules)?),
+            Protocol::Nboard => Box::new(nboard::Nboard::new(Arc::clone(rules))),
+            Protocol::Jsonl => Box::new(jsonl::Jsonl::new(rules.info().name, settings)),
+        };
+        link.allow(program.startup_timeout, "finish its handshake within `startup_timeout`");
+        let greeting = client.greet(&mut link)?;
+        Ok((
+            Self { program: program.clone(), arguments, sent: Options::default(), link, client },
+            greeting,
+        ))
+    }
+
+    /// Sends the options that it does not have yet.
+    pub(crate) fn configure(&mut self, options: &Options) -> Result<(), Fault> {
+        let changed = options.iter().filter(|&(name, value)| {
+            !self.program.takes_as_argument(name) && self.sent.get(name) != Some(value)
+        });
+        let changed: Options = changed.map(|(name, value)| (name, value.clone())).collect();
+        self.link.allow(self.program.startup_timeout, "take its options within `startup_timeout`");
+        self.sent = options.clone();
+        if changed.is_empty() { Ok(()) } else { self.client.set_options(&mut self.link, &changed) }
+    }
+
+    /// Whether GTP can bring an engine to where this opening starts.
+    pub(crate) fn can_set_up(rules: &dyn Rules, opening: &Opening) -> bool {
+        gtp::set_up(rules, opening.start.as_deref()).is_some()
+    }
+}
+
+impl Player for Outside {
+    fn new_game(&mut self, briefing: &Briefing, limit: &Limit) -> Result<(), Fault> {
+        self.link
+            .allow(self.program.startup_timeout, "get ready for a game within `startup_timeout`");
+        self.client.new_game(&mut self.link, briefing, limit)
+    }
+
+    fn catch_up(&mut self, situation: &Situation, ask: &Ask) -> Result<(), Fault> {
+        self.link
+            .allow(self.program.startup_timeout, "take the moves played within `startup_timeout`");
+        self.client.catch_up(&mut self.link, situation, ask)
+    }
+
+    fn choose(&mut self, situation: &Situation, ask: &Ask) -> Result<Decision<String>, Fault> {
+        match ask.allowed {
+            Some(time) => self.link.allow(time, "move in time"),
+            None => self.link.allow(self.program.move_timeout, "move within `move_timeout`"),
+        }
+        self.client.choose(&mut self.link, situation, ask)
+    }
+
+    fn game_over(
+        &mut self,
+        situation: &Situation,
+        side: Side,
+        _: bool,
+    ) -> Result<Option<Memory>, Fault> {
+        self.link.allow(self.program.startup_timeout, "take the result within `startup_timeout`");
+        self.client.game_over(&mut self.link, situation, side).map(|()| None)
+    }
+
+    fn retune(&mut self, options: &Options) -> bool {
+        self.program.arguments_with(options) == self.arguments && self.configure(options).is_ok()
+    }
+
+    fn has_known_unit(&self) -> bool {
+        self.program.protocol != Protocol::Nboard
+    }
+}
+
+impl Drop for Outside {
+    fn drop(&mut self) {
+        self.link.close(self.client.farewell());
+    }
+}
+
+/// A refusal by the engine, with what it wrote to standard error about it.
+fn refusal(link: &mut Link, reason: String) -> Fault {
+    Fault::Forfeit(Termination::Protocol, link.with_last_words(reason))
+}
+
+#[cfg(test)]
+mod tests;

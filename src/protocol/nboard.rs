@@ -1,0 +1,116 @@
+//! The harness's side of NBoard.
+
+use std::sync::Arc;
+
+use joust_core::erased::Rules;
+use joust_core::{Briefing, Decision, GameRecord, Limit, Options, RecordedMove, Score, Thought};
+
+use super::link::Link;
+use super::{Client, Greeting};
+use crate::referee::{Ask, Fault, Situation};
+
+pub(super) struct Nboard {
+    rules: Arc<dyn Rules>,
+    name: String,
+    pings: u64,
+    /// How many of the game's moves the engine has, or `None` before it has the game.
+    told: Option<usize>,
+}
+
+/// A move as NBoard writes it.
+pub(super) fn written(mv: &str) -> String {
+    if mv == "pass" { "PA".to_owned() } else { mv.to_ascii_uppercase() }
+}
+
+/// Reads `move/eval/time`, which Edax separates with spaces.
+pub(super) fn parse_move(text: &str) -> (String, Option<Score>) {
+    let mut parts = text.trim().split(['/', ' ']);
+    let mv = parts.next().unwrap_or_default();
+    let mv = if mv.eq_ignore_ascii_case("pa") { "pass" } else { mv };
+    (mv.to_owned(), parts.next().and_then(|it| it.parse().ok()).map(Score::Value))
+}
+
+impl Nboard {
+    pub(super) fn new(rules: Arc<dyn Rules>) -> Self {
+        Self { rules, name: String::new(), pings: 0, told: None }
+    }
+
+    /// Sends commands, none of which is acknowledged, and waits until they have been read.
+    fn synchronise(&mut self, link: &mut Link, commands: &str) -> Result<(), Fault> {
+        self.pings += 1;
+        link.send(&format!("{commands}ping {}\n", self.pings))?;
+        loop {
+            let line = link.line()?;
+            if let Some(name) = line.strip_prefix("set myname") {
+                self.name = name.trim().to_owned();
+            } else if line
+                .strip_prefix("pong")
+                .is_some_and(|it| it.trim().parse() == Ok(self.pings))
+            {
+                return Ok(());
+            }
+        }
+    }
+}
+
+impl Client for Nboard {
+    fn greet(&mut self, link: &mut Link) -> Result<Greeting, Fault> {
+        self.synchronise(link, "nboard 2\n")?;
+        Ok(Greeting { name: self.name.clone(), options: None })
+    }
+
+    fn set_options(&mut self, link: &mut Link, options: &Options) -> Result<(), Fault> {
+        let commands: String =
+            options.iter().map(|(name, value)| format!("set {name} {value}\n")).collect();
+        self.synchronise(link, &commands)
+    }
+
+    fn new_game(&mut self, link: &mut Link, _: &Briefing, limit: &Limit) -> Result<(), Fault> {
+        self.told = None;
+        self.synchronise(
+            link,
+            &limit.depth.map(|depth| format!("set depth {depth}\n")).unwrap_or_default(),
+        )
+    }
+
+    fn catch_up(&mut self, link: &mut Link, situation: &Situation, _: &Ask) -> Result<(), Fault> {
+        let GameRecord { start, moves, .. } = situation.record;
+        let commands = match self.told.replace(moves.len()) {
+            // `go` does not play its move, so the engine's own come back to it too.
+            Some(told) => {
+                moves[told..].iter().map(|mv| format!("move {}\n", written(&mv.text))).collect()
+            }
+            None => {
+                let moves = moves.iter().map(|mv| RecordedMove::bare(mv.text.clone())).collect();
+                let bare = GameRecord { start: start.clone(), moves, ..GameRecord::default() };
+                let game = self
+                    .rules
+                    .write("ggf", &bare)
+                    .map_err(|error| Fault::Machine(error.to_string()))?;
+                format!("set game {}\n", game.trim_end())
+            }
+        };
+        self.synchronise(link, &commands)
+    }
+
+    fn choose(
+        &mut self,
+        link: &mut Link,
+        _: &Situation,
+        _: &Ask,
+    ) -> Result<Decision<String>, Fault> {
+        link.send("go\n")?;
+        let mut thought = Thought::default();
+        loop {
+            let line = link.line()?;
+            if let Some(answer) = line.strip_prefix("===") {
+                let (mv, score) = parse_move(answer);
+                return Ok(Decision { choice: Some(mv), thought: Thought { score, ..thought } });
+            }
+            if let Some(figures) = line.strip_prefix("nodestats") {
+                let nodes = figures.split_whitespace().next().and_then(|it| it.parse::<f64>().ok());
+                thought.nodes = nodes.map(|nodes| nodes as u64);
+            }
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The engine's side of JSON lines.
+
+use joust_core::{Invalid, Request};
+
+use super::{Served, Server};
+use crate::protocol::jsonl::{Message, Reply};
+use crate::referee::guarded;
+
+pub(super) struct Jsonl;
+
+impl Server for Jsonl {
+    fn answer(&mut self, served: &mut Served, line: &str) -> Option<String> {
+        let reply = match serde_json::from_str(line) {
+            _ if line.is_empty() => return Some(String::new()),
+            Ok(Message::Quit) => return None,
+            Ok(message) => obey(served, message),
+            Err(error) => Err(Invalid::new(error.to_string())),
+        };
+        let reply = reply.unwrap_or_else(|error| Reply::refusing(error.to_string()));
+        let mut reply = serde_json::json!(reply);
+        reply.as_object_mut()?.retain(|_, value| !value.is_null());
+        Some(format!("{reply}\n"))
+    }
+}
+
+fn obey(served: &mut Served, message: Message) -> Result<Reply, Invalid> {
+    match message {
+        Message::Hello { game, settings, .. } => {
+            let own = served.kind.info().name;
+            if game != own {
+                return Err(Invalid::new(format!("this engine plays {own}, not {game}")));
+            }
+            if served.info.oracle {
+                return Err(Invalid::new("an oracle cannot play from a seat's view"));
+            }
+            served.set_settings(&settings)?;
+            return Ok(Reply::naming(served.name()));
+        }
+        Message::Options { options } => {
+            served.set_options(options.iter().map(|(name, it)| (name, it.clone())))?
+        }
+        Message::NewGame { seed, .. } => (served.seed, served.briefed) = (seed, None),
+        Message::Move { seat, view, limit, .. } => {
+            if seat >= served.kind.info().seats.len() {
+                return Err(Invalid::new(format!("there is no seat {seat}")));
+            }
+            let request = Request::new(served.limit_with(limit.into()));
+            let search = || {
+                served.brief(seat);
+                served.rules.ask_view(&mut served.bot, view, &request)
+            };
+            return guarded(search).map_err(Invalid::new)?.map(Reply::of);
+        }
+        Message::GameOver { .. } | Message::Quit => {}
+    }
+    Ok(Reply::default())
+}

@@ -1,0 +1,198 @@
+//! The harness's side of UCI.
+
+use std::fmt::Write;
+
+use joust_core::{
+    Briefing, Decision, Limit, OptionKind, OptionSpec, Options, Score, Side, Thought, Value,
+};
+
+use super::link::Link;
+use super::{Client, Greeting};
+use crate::referee::{Ask, Fault, Situation};
+
+const MAX_OPTIONS: usize = 10_000;
+
+#[derive(Default)]
+pub(super) struct Uci {
+    buttons: Vec<String>,
+    /// The `position` command so far, which grows with the game, and the moves that it holds.
+    command: String,
+    moves: usize,
+}
+
+fn synchronise(link: &mut Link, commands: &str) -> Result<(), Fault> {
+    link.send(&format!("{commands}isready\n"))?;
+    while link.line()? != "readyok" {}
+    Ok(())
+}
+
+impl Client for Uci {
+    fn greet(&mut self, link: &mut Link) -> Result<Greeting, Fault> {
+        link.send("uci\n")?;
+        let (mut name, mut options) = (String::new(), Vec::new());
+        loop {
+            let line = link.line()?;
+            // No real declaration is this long, and a flood of them must not fill memory.
+            let words: Vec<&str> =
+                line[..line.floor_char_boundary(2000)].split_whitespace().collect();
+            match words[..] {
+                ["uciok", ..] => break,
+                ["id", "name", ref rest @ ..] => name = rest.join(" "),
+                ["option", "name", ref rest @ ..] if options.len() < MAX_OPTIONS => {
+                    let option = parse_option(rest);
+                    self.buttons.extend(
+                        option
+                            .iter()
+                            .filter(|_| rest.contains(&"button"))
+                            .map(|it| it.name.clone()),
+                    );
+                    options.extend(option);
+                }
+                _ => {}
+            }
+        }
+        synchronise(link, "")?;
+        Ok(Greeting { name, options: Some(options) })
+    }
+
+    fn set_options(&mut self, link: &mut Link, options: &Options) -> Result<(), Fault> {
+        let mut options: Vec<_> = options.iter().collect();
+        // Engines size their other tables by their threads.
+        options.sort_by_key(|(name, _)| !name.eq_ignore_ascii_case("threads"));
+        let command = |(name, value): (&str, &Value)| match self.buttons.iter().any(|it| it == name)
+        {
+            true if *value == Value::Flag(false) => String::new(),
+            true => format!("setoption name {name}\n"),
+            false => format!("setoption name {name} value {value}\n"),
+        };
+        synchronise(link, &options.into_iter().map(command).collect::<String>())
+    }
+
+    fn new_game(&mut self, link: &mut Link, _: &Briefing, _: &Limit) -> Result<(), Fault> {
+        self.command.clear();
+        self.moves = 0;
+        synchronise(link, "ucinewgame\n")
+    }
+
+    fn choose(
+        &mut self,
+        link: &mut Link,
+        situation: &Situation,
+        ask: &Ask,
+    ) -> Result<Decision<String>, Fault> {
+        let command = &mut self.command;
+        if command.is_empty() {
+            *command = situation
+                .record
+                .start
+                .as_ref()
+                .map_or("position startpos".to_owned(), |fen| format!("position fen {fen}"));
+        }
+        for mv in &situation.record.moves[self.moves..] {
+            command.push_str(if self.moves == 0 { " moves " } else { " " });
+            command.push_str(&mv.text);
+            self.moves += 1;
+        }
+        let position_length = command.len();
+        write_go(command, ask).map_err(|error| Fault::Machine(error.to_string()))?;
+        link.send(command)?;
+        command.truncate(position_length);
+
+        let mut thought = Thought::default();
+        loop {
+            let mut words = link.line()?.split_ascii_whitespace();
+            match words.next() {
+                Some("info") => read_info(words, &mut thought),
+                Some("bestmove") => {
+                    return Ok(Decision {
+                        choice: Some(words.next().unwrap_or_default().to_owned()),
+                        thought,
+                    });
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+fn write_go(command: &mut String, ask: &Ask) -> std::fmt::Result {
+    command.push_str("\ngo");
+    let limit = &ask.limit;
+    if let Some(own) = limit.clock {
+        // Engines expect both clocks, even where the opponent has none.
+        let other = ask.opponent_clock.unwrap_or(own);
+        let [white, black] = if ask.side == Side::First { [own, other] } else { [other, own] };
+        write!(
+            command,
+            " wtime {} btime {}",
+            white.remaining.as_millis(),
+            black.remaining.as_millis()
+        )?;
+        write!(
+            command,
+            " winc {} binc {}",
+            white.increment.as_millis(),
+            black.increment.as_millis()
+        )?;
+        own.moves_to_go.map_or(Ok(()), |moves| write!(command, " movestogo {moves}"))?;
+    }
+    limit.move_time.map_or(Ok(()), |time| write!(command, " movetime {}", time.as_millis()))?;
+    limit.depth.map_or(Ok(()), |depth| write!(command, " depth {depth}"))?;
+    limit.nodes.map_or(Ok(()), |nodes| write!(command, " nodes {nodes}"))?;
+    writeln!(command)
+}
+
+/// Keeps the last exact score of the best line, and the last node count of any.
+pub(super) fn read_info<'a>(mut words: impl Iterator<Item = &'a str>, thought: &mut Thought) {
+    let (mut depth, mut score, mut counts) = (None, None, true);
+    while let Some(word) = words.next() {
+        match word {
+            "string" | "pv" | "refutation" | "currline" if score.is_some() || word == "string" => {
+                break;
+            }
+            "depth" => depth = words.next().and_then(|it| it.parse().ok()),
+            "nodes" => {
+                thought.nodes = words.next().and_then(|it| it.parse().ok()).or(thought.nodes)
+            }
+            "cp" => {
+                score = words
+                    .next()
+                    .and_then(|it| it.parse().ok())
+                    .map(|cp: f64| Score::Value(cp / 100.0))
+            }
+            "mate" => score = words.next().and_then(|it| it.parse().ok()).map(Score::Mate),
+            "multipv" => counts &= words.next() == Some("1"),
+            "lowerbound" | "upperbound" => counts = false,
+            _ => {}
+        }
+    }
+    if counts && score.is_some() {
+        (thought.score, thought.depth) = (score, depth.or(thought.depth));
+    } else if thought.score.is_none() {
+        thought.depth = depth.or(thought.depth);
+    }
+}
+
+/// Reads what follows `option name`.
+pub(super) fn parse_option(words: &[&str]) -> Option<OptionSpec> {
+    let at = words.iter().position(|&word| word == "type").filter(|&at| at > 0)?;
+    let (name, rest) = (words[..at].join(" "), words.get(at + 2..)?);
+    let is_key = |word: &&str| matches!(*word, "default" | "min" | "max" | "var");
+    let fields = |key: &'static str| {
+        rest.chunk_by(move |_, next| !is_key(next))
+            .filter(move |field| field[0] == key)
+            .map(|field| field[1..].join(" "))
+    };
+    let number = |key| fields(key).next().and_then(|text| text.parse().ok());
+    let default = fields("default").next().filter(|text| text != "<empty>").unwrap_or_default();
+    let (kind, default) = match words[at + 1] {
+        "check" | "button" => (OptionKind::Flag, Value::Flag(default == "true")),
+        "spin" => {
+            let range = number("min").unwrap_or(i64::MIN)..=number("max").unwrap_or(i64::MAX);
+            (OptionKind::Integer(range), Value::Integer(number("default").unwrap_or(0)))
+        }
+        "combo" => (OptionKind::Choice(fields("var").collect()), Value::Text(default)),
+        _ => (OptionKind::Text, Value::Text(default)),
+    };
+    Some(OptionSpec { name, kind, default, help: String::new() })
+}

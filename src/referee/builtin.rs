@@ -1,0 +1,85 @@
+//! A built-in bot as a player. Its panics cost it the game and nothing more.
+
+use std::cell::RefCell;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Once};
+
+use joust_core::erased::{AnyBot, Rules};
+use joust_core::text::printable;
+use joust_core::{Briefing, Decision, Invalid, Limit, Memory, Options, Side, Termination};
+
+use super::{Ask, Fault, Player, Situation};
+
+thread_local! {
+    /// `Some` while this thread runs guarded code; then, the message of its panic.
+    static PANIC: RefCell<Option<String>> = const { RefCell::new(None) };
+}
+
+/// Runs other people's code, and gives the message of its panic in place of printing it.
+pub(crate) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            PANIC.with_borrow_mut(|slot| match slot {
+                Some(message) => *message = printable(&info.to_string().replace('\n', " ")),
+                None => usual(info),
+            });
+        }));
+    });
+    let outer = PANIC.replace(Some(String::new()));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+    let message = PANIC.replace(outer).filter(|message| !message.is_empty());
+    outcome.map_err(|_| message.unwrap_or_else(|| "panicked".to_owned()))
+}
+
+pub(crate) fn build_bot(
+    rules: &dyn Rules,
+    bot: &str,
+    options: &Options,
+) -> Result<AnyBot, Invalid> {
+    guarded(|| rules.bot(bot, options))
+        .map_err(|message| Invalid::new(format!("`{bot}` {message}")))?
+}
+
+pub(super) struct Builtin {
+    pub(super) bot: AnyBot,
+    pub(super) stop: Arc<AtomicBool>,
+}
+
+fn crash(message: String) -> Fault {
+    Fault::Forfeit(Termination::Crash, message)
+}
+
+impl Player for Builtin {
+    fn new_game(&mut self, briefing: &Briefing, _: &Limit) -> Result<(), Fault> {
+        guarded(|| self.bot.new_game(briefing)).map_err(crash)
+    }
+
+    fn choose(&mut self, situation: &Situation, ask: &Ask) -> Result<Decision<String>, Fault> {
+        let decision =
+            guarded(|| situation.board.ask(&mut self.bot, ask.seat, ask.limit, &self.stop));
+        // A search that was cut short must not end up in a stored game.
+        if self.stop.load(Ordering::Relaxed) {
+            Err(Fault::Stopped)
+        } else {
+            decision.map_err(crash)
+        }
+    }
+
+    fn game_over(
+        &mut self,
+        situation: &Situation,
+        _: Side,
+        learn: bool,
+    ) -> Result<Option<Memory>, Fault> {
+        if !learn {
+            return Ok(None);
+        }
+        let score = situation.record.score.filter(|&score| score != 0.5);
+        let winner = score.map(|score| if score > 0.5 { Side::First } else { Side::Second });
+        let opening_length = situation.record.opening_length;
+        guarded(|| situation.board.teach(&mut self.bot, opening_length, winner)).map_err(crash)
+    }
+}

@@ -1,0 +1,182 @@
+//! One game: clocks, legality and the result.
+
+use std::time::Instant;
+
+use joust_core::erased::{Board, Rules};
+use joust_core::text::quoted;
+use joust_core::{
+    Effort, GameRecord, Invalid, Limit, MoveError, Opening, RecordedMove, Score, Side, Termination,
+    Turn,
+};
+
+use super::adjudicator::Adjudicator;
+use super::clock::Timer;
+use super::{Ask, Fault, Mover, Player, Situation};
+use crate::definition::Refereeing;
+use crate::job::{PlayedGame, Usage};
+
+pub(super) struct Match<'a> {
+    refereeing: &'a Refereeing,
+    seats: &'static [Side],
+    board: Box<dyn Board + 'a>,
+    pub(super) record: GameRecord,
+    movers: Vec<Mover>,
+    timers: [Timer; 2],
+    usage: [Usage; 2],
+    adjudicator: Adjudicator,
+    pub(super) warnings: Vec<String>,
+}
+
+impl<'a> Match<'a> {
+    pub(super) fn new(
+        rules: &'a dyn Rules,
+        refereeing: &'a Refereeing,
+        opening: &Opening,
+        players: [String; 2],
+        limits: [Limit; 2],
+    ) -> Result<Self, Invalid> {
+        let mut game = Self {
+            refereeing,
+            seats: rules.info().seats,
+            board: rules.board(opening.start.as_deref())?,
+            record: GameRecord {
+                players,
+                start: opening.start.clone(),
+                opening_length: opening.moves.len(),
+                ..GameRecord::default()
+            },
+            movers: Vec::new(),
+            timers: limits.map(Timer::new),
+            usage: [Usage::default(); 2],
+            adjudicator: Adjudicator::default(),
+            warnings: Vec::new(),
+        };
+        opening.moves.iter().try_for_each(|text| game.play_unasked(text))?;
+        Ok(game)
+    }
+
+    pub(super) fn situation(&self) -> Situation<'_> {
+        Situation { board: &*self.board, record: &self.record, movers: &self.movers }
+    }
+
+    fn play_unasked(&mut self, text: &str) -> Result<(), Invalid> {
+        let (turn, forced) = (self.board.turn(), self.board.forced_move().is_some());
+        let refused =
+            |error| Invalid::new(format!("the rules' own move {} is {error}", quoted(text)));
+        let standard = self.board.play(text, Effort::Unknown).map_err(refused)?;
+        if let Turn::Seat(seat) = turn {
+            self.movers.push(Mover { side: self.seats[seat], forced });
+            self.record.moves.push(RecordedMove::bare(standard));
+        }
+        Ok(())
+    }
+
+    /// Plays on to the end. A fault comes with the seat that it belongs to.
+    pub(super) fn play(&mut self, players: &mut [&mut dyn Player]) -> Result<(), (usize, Fault)> {
+        let mut ruling = None;
+        while self.record.score.is_none() {
+            let played = (self.record.moves.len() - self.record.opening_length) as u64;
+            match (self.board.turn(), ruling.take()) {
+                (Turn::Over(outcome), _) => {
+                    self.record.margin = outcome.margin;
+                    self.end(outcome.winner, Termination::Normal, outcome.reason.to_owned());
+                }
+                (_, Some((winner, rule))) => self.end(winner, Termination::Adjudicated, rule),
+                _ if played >= self.refereeing.move_limit => {
+                    self.end(None, Termination::MoveLimit, format!("the limit of {played} plies"));
+                }
+                (Turn::Seat(seat), None) => match self.board.forced_move() {
+                    Some(forced) => self
+                        .play_unasked(&forced)
+                        .map_err(|it| (seat, Fault::Machine(it.to_string())))?,
+                    None => {
+                        ruling = self.ask(seat, players[seat]).map_err(|fault| (seat, fault))?
+                    }
+                },
+            }
+        }
+        Ok(())
+    }
+
+    /// Has a seat move, and gives the adjudication that follows, if any.
+    fn ask(
+        &mut self,
+        seat: usize,
+        player: &mut dyn Player,
+    ) -> Result<Option<(Option<Side>, String)>, Fault> {
+        let side = self.seats[seat];
+        let available = self.timers[side.index()].available();
+        let ask = Ask {
+            seat,
+            side,
+            limit: self.timers[side.index()].limit(),
+            opponent_clock: self.timers[side.opponent().index()].limit().clock,
+            allowed: available.map(|time| time + self.refereeing.time_margin),
+        };
+        player.catch_up(&self.situation(), &ask)?;
+        let asked = Instant::now();
+        let decision = player.choose(&self.situation(), &ask)?;
+        let taken = asked.elapsed();
+        if let Some(allowed) = ask.allowed.filter(|&allowed| taken > allowed) {
+            let reason = format!("took {taken:.1?} for a move, with {allowed:.1?} allowed");
+            return Err(Fault::Forfeit(Termination::Time, reason));
+        }
+        self.timers[side.index()].charge(taken);
+        let Some(text) = decision.choice else {
+            let reason = format!("{} resigned", self.record.players[side.index()]);
+            self.end(Some(side.opponent()), Termination::Resign, reason);
+            return Ok(None);
+        };
+
+        let mut thought = decision.thought;
+        thought.score =
+            thought.score.filter(|it| !matches!(it, Score::Value(value) if !value.is_finite()));
+        thought.confidence = thought.confidence.filter(|it| it.is_finite());
+        let standard = self
+            .board
+            .play(&text, thought.nodes.map_or(Effort::Unknown, Effort::Nodes))
+            .map_err(|error| {
+                let kind = if error == MoveError::Garbled {
+                    Termination::Protocol
+                } else {
+                    Termination::Illegal
+                };
+                Fault::Forfeit(kind, format!("played {}, which is {error}", quoted(&text)))
+            })?;
+        if !standard.eq_ignore_ascii_case(&text) {
+            let name = &self.record.players[side.index()];
+            self.warnings.push(format!("{name} wrote {} for `{standard}`", quoted(&text)));
+        }
+        let usage = &mut self.usage[side.index()];
+        usage.moves += 1;
+        usage.seconds += taken.as_secs_f64();
+        usage.overruns += u32::from(available.is_some_and(|time| taken > time));
+        if let Some(nodes) = thought.nodes {
+            *usage.nodes.get_or_insert(0.0) += nodes as f64;
+        }
+        self.movers.push(Mover { side, forced: false });
+        self.record.moves.push(RecordedMove { text: standard, time: Some(taken), thought });
+        let score = thought.score.filter(|_| player.has_known_unit());
+        Ok(self.adjudicator.see(self.refereeing, side, score, self.movers.len() as u64))
+    }
+
+    fn end(&mut self, winner: Option<Side>, termination: Termination, reason: String) {
+        self.record.score = Some(winner.map_or(0.5, |side| f64::from(side == Side::First)));
+        (self.record.termination, self.record.reason) = (termination, reason);
+    }
+
+    pub(super) fn forfeit(&mut self, seat: usize, termination: Termination, reason: &str) {
+        let side = self.seats[seat];
+        let reason =
+            format!("{} {}", self.record.players[side.index()], reason.replace('\n', " | "));
+        self.end(Some(side.opponent()), termination, reason);
+    }
+
+    pub(super) fn finish(self) -> PlayedGame {
+        let by_the_rules = self.record.termination == Termination::Normal;
+        let measures =
+            if by_the_rules { self.board.measures(self.record.opening_length) } else { Vec::new() };
+        let measures = measures.into_iter().filter(|it| it.value.is_finite()).collect();
+        PlayedGame { record: self.record, usage: self.usage, measures }
+    }
+}

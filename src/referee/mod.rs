@@ -1,0 +1,133 @@
+//! Plays jobs, one game at a time, on the calling thread.
+
+mod adjudicator;
+mod builtin;
+mod clock;
+mod fault;
+mod game;
+mod player;
+mod pool;
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use joust_core::{Briefing, Opening, Seed};
+
+pub(crate) use self::builtin::{build_bot, guarded};
+pub(crate) use self::fault::Fault;
+use self::game::Match;
+pub(crate) use self::player::{Ask, Mover, Player, Situation};
+use self::pool::{Hired, Pool};
+use crate::config::Plan;
+use crate::definition::Refereeing;
+use crate::error::{Error, Result};
+use crate::job::{Job, PlayedGame, PlayedPair};
+
+pub(crate) struct Referee<'a> {
+    plan: &'a Plan,
+    refereeing: Refereeing,
+    pool: Pool,
+}
+
+impl<'a> Referee<'a> {
+    pub(crate) fn new(plan: &'a Plan, stop: Arc<AtomicBool>) -> Self {
+        Self { plan, refereeing: plan.definition.referee.clone(), pool: Pool::new(stop) }
+    }
+
+    /// Ends each game after so many plies.
+    pub(crate) fn with_move_limit(mut self, plies: u64) -> Self {
+        self.refereeing.move_limit = plies;
+        self
+    }
+
+    pub(crate) fn play(&mut self, job: Job) -> Result<PlayedPair> {
+        let _span = tracing::info_span!("pair", number = job.number).entered();
+        let mut pair = PlayedPair { job, games: Vec::new(), warnings: Vec::new(), worker: None };
+        let games = guarded(|| -> Result<()> {
+            let opening = self.plan.book.opening(&*self.plan.rules, pair.job.fixture.opening);
+            for (index, &swapped) in pair.job.fixture.seats.swaps().iter().enumerate() {
+                let _span = tracing::info_span!("game", number = index).entered();
+                let seed = pair.job.seed.numbered(index as u64);
+                let game = self.play_game(&mut pair, &opening, swapped, seed)?;
+                let (record, [first, second]) = (&game.record, &game.record.players);
+                tracing::info!(
+                    "{first} {} against {second}: {}",
+                    record.score.unwrap_or(0.5),
+                    record.reason
+                );
+                pair.games.push(game);
+            }
+            Ok(())
+        });
+        games.map_err(|panic| {
+            Error::Failed(format!("the rules of {} {panic}", self.plan.definition.game))
+        })??;
+        Ok(pair)
+    }
+
+    fn play_game(
+        &mut self,
+        pair: &mut PlayedPair,
+        opening: &Opening,
+        swapped: bool,
+        seed: Seed,
+    ) -> Result<PlayedGame> {
+        let Job { fixture, memories, .. } = &mut pair.job;
+        let (plan, seats) = (self.plan, self.plan.rules.info().seats);
+        let by_side = [usize::from(swapped), usize::from(!swapped)];
+        let entrants = by_side.map(|entrant| &fixture.entrants[entrant]);
+        let engines = entrants.map(|entrant| plan.definition.engine(&entrant.engine));
+        let (names, limits) = (entrants.map(|it| it.name.clone()), engines.map(|it| it.limit));
+        let mut game = Match::new(&*plan.rules, &self.refereeing, opening, names, limits)
+            .map_err(|error| Error::Failed(error.to_string()))?;
+
+        let mut hired: Vec<Hired> = Vec::new();
+        let seated = seats.iter().enumerate().try_for_each(|(seat, side)| {
+            let memory = memories[by_side[side.index()]].as_ref();
+            let briefing = Briefing { seed: seed.numbered(seat as u64), seat, memory };
+            hired.push(
+                self.pool
+                    .hire(plan, entrants[side.index()], &briefing)
+                    .map_err(|fault| (seat, fault))?,
+            );
+            Ok(())
+        });
+        let mut players: Vec<&mut dyn Player> =
+            hired.iter_mut().map(|it| &mut *it.player as _).collect();
+        let culprit = match seated.and_then(|()| game.play(&mut players)) {
+            Ok(()) => None,
+            Err((seat, Fault::Forfeit(termination, reason))) => {
+                game.forfeit(seat, termination, &reason);
+                Some(seat)
+            }
+            Err((seat, Fault::Machine(reason))) => {
+                return Err(Error::Failed(format!(
+                    "{} {reason}",
+                    entrants[seats[seat].index()].name
+                )));
+            }
+            Err((_, Fault::Stopped)) => return Err(Error::Interrupted),
+        };
+
+        // The culprit is dropped with whatever it was about to say, which must not reach a later game.
+        for (seat, mut hired) in
+            hired.into_iter().enumerate().filter(|&(seat, _)| Some(seat) != culprit)
+        {
+            let side = seats[seat];
+            let learn = engines[side.index()].learns() && !seats[..seat].contains(&side);
+            match hired.player.game_over(&game.situation(), side, learn) {
+                Ok(memory) => {
+                    let known = &mut memories[by_side[side.index()]];
+                    *known = memory.or(known.take());
+                    self.pool.release(hired);
+                }
+                Err(Fault::Stopped) => return Err(Error::Interrupted),
+                Err(fault) => game
+                    .warnings
+                    .push(format!("after a game, {} {fault}", entrants[side.index()].name)),
+            }
+        }
+        pair.warnings.append(&mut game.warnings);
+        Ok(game.finish())
+    }
+}

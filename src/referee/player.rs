@@ -1,0 +1,62 @@
+//! A player as the referee sees it, whether it is built in or an outside program.
+
+use std::time::Duration;
+
+use joust_core::erased::Board;
+use joust_core::{Briefing, Clock, Decision, GameRecord, Limit, Memory, Options, Side};
+
+use super::Fault;
+
+/// Who made a move, and whether anyone was asked.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mover {
+    pub(crate) side: Side,
+    pub(crate) forced: bool,
+}
+
+/// A game as it stands.
+pub(crate) struct Situation<'a> {
+    pub(crate) board: &'a dyn Board,
+    pub(crate) record: &'a GameRecord,
+    /// One for each move of the record.
+    pub(crate) movers: &'a [Mover],
+}
+
+/// The terms of one move.
+pub(crate) struct Ask {
+    pub(crate) seat: usize,
+    pub(crate) side: Side,
+    pub(crate) limit: Limit,
+    pub(crate) opponent_clock: Option<Clock>,
+    /// How long until the move is forfeited, under a time limit.
+    pub(crate) allowed: Option<Duration>,
+}
+
+pub(crate) trait Player {
+    fn new_game(&mut self, briefing: &Briefing, limit: &Limit) -> Result<(), Fault>;
+
+    /// Tells it of the moves since its last, off the clock.
+    fn catch_up(&mut self, _situation: &Situation, _ask: &Ask) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    fn choose(&mut self, situation: &Situation, ask: &Ask) -> Result<Decision<String>, Fault>;
+
+    /// Tells it of the result. With `learn`, gives what it now knows of its opponent.
+    fn game_over(
+        &mut self,
+        situation: &Situation,
+        side: Side,
+        learn: bool,
+    ) -> Result<Option<Memory>, Fault>;
+
+    /// Takes other option values between games, if it can.
+    fn retune(&mut self, _options: &Options) -> bool {
+        false
+    }
+
+    /// Whether its scores are known to be in the game's unit, so that games can be ended on them.
+    fn has_known_unit(&self) -> bool {
+        true
+    }
+}

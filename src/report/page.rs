@@ -1,0 +1,171 @@
+//! `report.html`: one file that needs nothing else.
+
+use std::path::{Path, PathBuf};
+
+use askama::Template;
+use joust_core::text::printable;
+use joust_core::{Chart, Findings, Table};
+
+use super::browser::Selection;
+use super::prose::{interval, signed};
+use super::terminal::{cell, is_numeric};
+use super::{Summary, chart};
+use crate::Registry;
+use crate::definition::{Engine, EngineKind};
+use crate::error::Result;
+use crate::files;
+use crate::store::{Launch, Store};
+
+pub(crate) const FILE_NAME: &str = "report.html";
+const MOST_ROWS: usize = 2000;
+const MOST_BARS: usize = 40;
+const MOST_LAUNCHES: usize = 10;
+
+struct Sheet {
+    title: String,
+    /// Each cell comes with whether it lines up on the right.
+    headings: Vec<(String, bool)>,
+    rows: Vec<Vec<(String, bool)>>,
+    left_out: usize,
+}
+
+impl Sheet {
+    fn of(table: &Table) -> Self {
+        let numeric: Vec<bool> =
+            (0..table.columns.len()).map(|column| is_numeric(table, column)).collect();
+        Self {
+            title: printable(&table.title),
+            headings: table.columns.iter().map(|it| printable(it)).zip(numeric.clone()).collect(),
+            rows: table
+                .rows
+                .iter()
+                .take(MOST_ROWS)
+                .map(|row| row.iter().map(cell).zip(numeric.clone()).collect())
+                .collect(),
+            left_out: table.rows.len().saturating_sub(MOST_ROWS),
+        }
+    }
+}
+
+/// A rating and its interval, in percent of the width of the plot.
+struct Bar {
+    engine: String,
+    figures: String,
+    low: f64,
+    high: f64,
+    value: Option<f64>,
+}
+
+fn bars(summary: &Summary) -> Vec<Bar> {
+    let one_scale = summary.tuning.is_none() && summary.standings.iter().all(|it| it.group == 0);
+    let rated = || summary.standings.iter().take(MOST_BARS).filter(|it| one_scale && it.games > 0);
+    let figures = rated().flat_map(|it| [it.elo_low, it.elo, it.elo_high]).flatten();
+    let (least, most) =
+        figures.fold((-1.0, 1.0), |(least, most), it| (it.min(least), it.max(most)));
+    let place = |elo: f64| (3.0 + 94.0 * (elo - least) / (most - least)).round();
+    let bars = rated().map(|it| Bar {
+        engine: it.label(),
+        figures: match summary.anchor.as_ref() {
+            Some(anchor) if *anchor == it.engine => "0 (anchor)".to_owned(),
+            _ => format!("{} ({})", signed(it.elo), interval(it.elo_low, it.elo_high, signed)),
+        },
+        low: it.elo_low.map_or(0.0, place),
+        high: it.elo_high.map_or(100.0, place),
+        value: it.elo.map(place),
+    });
+    bars.collect()
+}
+
+#[derive(Default, Template)]
+#[template(path = "report.html")]
+struct Page {
+    title: String,
+    subtitle: String,
+    verdict: String,
+    running: bool,
+    notes: Vec<String>,
+    bars: Vec<Bar>,
+    charts: Vec<String>,
+    sheets: Vec<Sheet>,
+    games: Option<Selection>,
+    launches: Vec<Launch>,
+    engines: Option<Sheet>,
+    file: String,
+}
+
+impl Page {
+    fn of(title: &str, tables: &[Table], charts: &[Chart]) -> Self {
+        let (charts, sheets) =
+            (charts.iter().map(chart::svg).collect(), tables.iter().map(Sheet::of).collect());
+        Self { title: printable(title), charts, sheets, ..Self::default() }
+    }
+}
+
+fn engines(engines: &[Engine]) -> Sheet {
+    let mut table = Table::new("", &["engine", "is", "options", "files (SHA-256)"]);
+    for engine in engines {
+        let kind = match &engine.kind {
+            EngineKind::Builtin { bot, .. } => format!("the bot {bot}"),
+            EngineKind::Outside(program) => {
+                format!("{} over {}", program.identity, program.protocol.name())
+            }
+        };
+        let hashed = engine.files.values().map(|file| {
+            format!("{} ({})", file.path.display(), file.sha256.get(..12).unwrap_or_default())
+        });
+        let options = super::tuning::spelt(&engine.options).replace(',', ", ");
+        table.rows.push(
+            [engine.name.clone(), kind, options, hashed.collect::<Vec<_>>().join(", ")]
+                .map(Into::into)
+                .into(),
+        );
+    }
+    Sheet::of(&table)
+}
+
+/// Writes a run's page into its folder. The pairs in `wanted` are sure to be in its browser.
+pub(crate) fn write_run(
+    summary: &Summary,
+    store: &Store,
+    registry: &Registry,
+    folder: &Path,
+    wanted: &[u64],
+) -> Result<PathBuf> {
+    let (definition, mut launches) = (&store.definition, store.launches()?);
+    launches.drain(..launches.len().saturating_sub(MOST_LAUNCHES));
+    let page = Page {
+        subtitle: format!(
+            "{}, {} games, seed {}",
+            definition.game, summary.games, definition.seed.0
+        ),
+        verdict: printable(&summary.verdict),
+        running: !summary.complete,
+        notes: summary.footnotes().iter().map(|note| printable(note)).collect(),
+        bars: bars(summary),
+        games: Selection::of(store, registry, wanted, &summary.forfeited_pairs)?,
+        launches,
+        engines: Some(engines(&definition.engines)),
+        file: store.file()?,
+        ..Page::of(&summary.name, &summary.tables(), &summary.charts)
+    };
+    let path = folder.join(FILE_NAME);
+    files::write(&path, page.to_string()).map(|()| path)
+}
+
+/// The page of a study or another tool. Its first note is its verdict.
+pub(crate) fn of_findings(title: &str, about: &str, command: &str, findings: &Findings) -> String {
+    let mut notes =
+        findings.notes.iter().map(|note| note.lines().map(printable).collect::<Vec<_>>().join(" "));
+    let page = Page {
+        subtitle: about.to_owned(),
+        verdict: notes.next().unwrap_or_default(),
+        notes: notes.collect(),
+        launches: vec![Launch {
+            started: String::new(),
+            version: crate::VERSION.to_owned(),
+            command: command.to_owned(),
+        }],
+        ..Page::of(title, &findings.tables, &findings.charts)
+    };
+    page.to_string()
+}

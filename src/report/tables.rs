@@ -1,0 +1,275 @@
+//! A summary as tables, which the terminal and the page both show.
+
+use std::collections::{BTreeSet, HashMap};
+
+use joust_core::Table;
+use serde_json::Value;
+
+use super::Summary;
+use super::ledger::{Pairing, Standing};
+use super::prose::{interval, percent, signed};
+use super::tuning::{Tuning, spelt};
+
+/// Beyond these, the tables would be too large to read; the JSON has everything.
+const MOST_IN_CROSSTABLE: usize = 24;
+const MOST_PAIRINGS: usize = 50;
+
+fn table(title: &str, columns: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Table {
+    let rows: Vec<Vec<String>> = rows.into_iter().collect();
+    // A column that says nothing in any row is left out.
+    let kept: Vec<usize> =
+        (0..columns.len()).filter(|&it| rows.iter().any(|row| !row[it].is_empty())).collect();
+    let columns: Vec<&str> = kept.iter().map(|&it| columns[it]).collect();
+    let rows =
+        rows.iter().map(|row| kept.iter().map(|&it| Value::from(&*row[it])).collect()).collect();
+    Table { rows, ..Table::new(title, &columns) }
+}
+
+fn when(shown: bool, text: impl ToString) -> String {
+    if shown { text.to_string() } else { String::new() }
+}
+
+impl Standing {
+    pub(super) fn label(&self) -> String {
+        self.engine.clone() + &when(self.oracle, " (oracle)")
+    }
+}
+
+impl Summary {
+    pub(super) fn tables(&self) -> Vec<Table> {
+        let mut tables = match &self.tuning {
+            Some(tuning) => {
+                let checks = tuning.confirmation.iter().chain(&tuning.retest);
+                vec![
+                    candidates(tuning),
+                    self.pairings_table("Confirmation, on unused openings", checks),
+                ]
+            }
+            None => vec![
+                self.swiss_table(),
+                self.knockout_table(),
+                self.standings_table(),
+                self.crosstable(),
+                self.pairings_table(
+                    "Pairings",
+                    self.pairings.iter().filter(|_| self.pairings.len() <= MOST_PAIRINGS),
+                ),
+            ],
+        };
+        tables.extend([self.sprt_table(), self.engines_table(), self.workers_table()]);
+        tables.extend(self.beliefs.iter().map(|it| Table {
+            title: format!("What {} believes about {}", it.engine, it.opponent),
+            ..it.table.clone()
+        }));
+        tables.retain(|table| !table.rows.is_empty());
+        tables
+    }
+
+    /// The lines below the tables.
+    pub(super) fn footnotes(&self) -> Vec<String> {
+        let first_mover = self.first_mover.as_ref().map(|it| {
+            let figures = format!(
+                "{} Elo, 95%: {}",
+                signed(it.elo),
+                interval(it.elo_low, it.elo_high, signed)
+            );
+            format!("{} scores {} ({figures}).", self.first_side, percent(it.score))
+        });
+        first_mover.into_iter().chain(self.notes.iter().cloned()).collect()
+    }
+
+    fn standings_table(&self) -> Table {
+        let grouped = self.standings.iter().any(|it| it.group > 0);
+        let measures: BTreeSet<&str> =
+            self.standings.iter().flat_map(|it| it.measures.keys().map(String::as_str)).collect();
+        let rows = (1..).zip(&self.standings).map(|(rank, it): (usize, _)| {
+            let figures = [
+                rank.to_string(),
+                it.label(),
+                when(grouped, it.group + 1),
+                signed(it.elo),
+                if Some(&it.engine) == self.anchor.as_ref() {
+                    "anchor".to_owned()
+                } else {
+                    interval(it.elo_low, it.elo_high, signed)
+                },
+                percent(it.score),
+                it.games.to_string(),
+            ];
+            let measured = measures.iter().map(|&name| {
+                it.measures.get(name).map(|mean| format!("{mean:.2}")).unwrap_or_default()
+            });
+            figures.into_iter().chain(measured).collect()
+        });
+        let columns = ["#", "engine", "group", "Elo", "95% interval", "score", "games"];
+        table(
+            "Standings",
+            &columns.into_iter().chain(measures.iter().copied()).collect::<Vec<_>>(),
+            rows,
+        )
+    }
+
+    fn crosstable(&self) -> Table {
+        let engines = if self.standings.len() <= MOST_IN_CROSSTABLE && self.games > 0 {
+            &self.standings[..]
+        } else {
+            &[]
+        };
+        let mut scores = HashMap::new();
+        for Pairing { engines: [first, second], score, .. } in &self.pairings {
+            scores.extend([([first, second], *score), ([second, first], score.map(|it| 1.0 - it))]);
+        }
+        let ranks: Vec<String> = (1..=engines.len()).map(|rank| rank.to_string()).collect();
+        let rows = ranks.iter().zip(engines).map(|(rank, own)| {
+            let cells = engines
+                .iter()
+                .map(|other| percent(scores.get(&[&own.engine, &other.engine]).copied().flatten()));
+            [rank.clone(), own.label()].into_iter().chain(cells).collect()
+        });
+        table(
+            "Crosstable",
+            &["#", "engine"]
+                .into_iter()
+                .chain(ranks.iter().map(String::as_str))
+                .collect::<Vec<_>>(),
+            rows,
+        )
+    }
+
+    fn pairings_table<'a>(
+        &self,
+        title: &str,
+        pairings: impl Iterator<Item = &'a Pairing>,
+    ) -> Table {
+        let rows = pairings.map(|it| {
+            let margin = format!(
+                "{} ({})",
+                signed(it.margin),
+                interval(it.margin_low, it.margin_high, signed)
+            );
+            vec![
+                it.engines[0].clone(),
+                it.engines[1].clone(),
+                format!("{}-{}-{}", it.wins, it.draws, it.losses),
+                format!(
+                    "{} ({})",
+                    percent(it.score),
+                    interval(it.score_low, it.score_high, percent)
+                ),
+                format!("{} ({})", signed(it.elo), interval(it.elo_low, it.elo_high, signed)),
+                signed(it.nelo),
+                percent(it.los),
+                it.pentanomial.map(|count| count.to_string()).join("/"),
+                when(it.margin.is_some(), margin),
+            ]
+        });
+        let margin = self.margin_unit.unwrap_or("margin");
+        table(
+            title,
+            &["engine", "against", "W-D-L", "score", "Elo", "nElo", "LOS", "pairs 0 to 2", margin],
+            rows,
+        )
+    }
+
+    fn engines_table(&self) -> Table {
+        // A tuner's many candidates are listed only for their faults.
+        let listed = self
+            .standings
+            .iter()
+            .filter(|it| it.games > 0 && (self.tuning.is_none() || !it.forfeits.is_empty()));
+        let rows = listed
+            .filter(|it| it.seconds_per_move.is_some() || !it.forfeits.is_empty())
+            .map(|it| {
+                let forfeits: Vec<String> =
+                    it.forfeits.iter().map(|(cause, count)| format!("{count} {cause}")).collect();
+                let time = it
+                    .seconds_per_move
+                    .and_then(|seconds| std::time::Duration::try_from_secs_f64(seconds).ok());
+                vec![
+                    it.label(),
+                    time.map(|time| format!("{time:.1?}")).unwrap_or_default(),
+                    it.nodes_per_move.map(|nodes| format!("{nodes:.0}")).unwrap_or_default(),
+                    when(it.overruns > 0, it.overruns),
+                    if forfeits.is_empty() { "none".to_owned() } else { forfeits.join(", ") },
+                ]
+            });
+        table("Engines", &["engine", "time/move", "nodes/move", "overruns", "forfeits"], rows)
+    }
+
+    fn sprt_table(&self) -> Table {
+        let rows = self.sprt.iter().map(|it| {
+            vec![
+                format!("{:.2}", it.llr),
+                format!("{:.2} to {:.2}", it.lower, it.upper),
+                it.test.elo0.to_string(),
+                it.test.elo1.to_string(),
+                it.test.model.name().to_owned(),
+                it.verdict.map_or("none".to_owned(), |verdict| format!("{verdict:?}")),
+            ]
+        });
+        table("SPRT", &["LLR", "bounds", "elo0", "elo1", "model", "verdict"], rows)
+    }
+
+    fn swiss_table(&self) -> Table {
+        let rows = (1_usize..).zip(self.swiss.iter().flatten()).map(|(rank, it)| {
+            let figures =
+                [it.points, it.buchholz, it.sonneborn_berger].map(|figure| figure.to_string());
+            [rank.to_string(), it.engine.clone()]
+                .into_iter()
+                .chain(figures)
+                .chain([percent(it.score), it.byes.to_string()])
+                .collect()
+        });
+        table(
+            "Swiss",
+            &["#", "engine", "points", "Buchholz", "Sonneborn-Berger", "score", "byes"],
+            rows,
+        )
+    }
+
+    fn knockout_table(&self) -> Table {
+        let rows = self.knockout.iter().flat_map(|bracket| &bracket.matches).map(|it| {
+            vec![
+                it.round.to_string(),
+                it.winner.clone(),
+                it.loser.clone().unwrap_or_default(),
+                percent(it.score),
+                it.decided_by.to_owned(),
+            ]
+        });
+        table("Knockout", &["round", "winner", "loser", "score", "decided by"], rows)
+    }
+
+    fn workers_table(&self) -> Table {
+        let rows = self.workers.iter().map(|it| {
+            vec![
+                it.worker.clone(),
+                it.pairs.to_string(),
+                it.forfeits.to_string(),
+                signed(it.deviation),
+                when(it.flagged, "stands out"),
+            ]
+        });
+        table("Workers", &["worker", "pairs", "with a forfeit", "deviation", "flag"], rows)
+    }
+}
+
+fn candidates(tuning: &Tuning) -> Table {
+    let rows = tuning.candidates.iter().map(|it| {
+        let standing = if it.options == tuning.best {
+            "best"
+        } else if it.tied {
+            "tied with the best"
+        } else {
+            "worse"
+        };
+        vec![
+            spelt(&it.options),
+            percent(it.score),
+            interval(it.score_low, it.score_high, percent),
+            it.pairs.to_string(),
+            standing.to_owned() + &when(it.dropped, ", dropped"),
+        ]
+    });
+    table("Candidates", &["values", "score", "95% interval", "pairs", "standing"], rows)
+}

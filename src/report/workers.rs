@@ -1,0 +1,111 @@
+//! Compares the machines of a cluster, to find one whose games go differently.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::Serialize;
+use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, Normal};
+
+use crate::stats::Mean;
+
+/// The chance that any worker of a sound cluster is flagged by one of the two tests.
+const FALSE_ALARM: f64 = 0.002;
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Worker {
+    pub(super) worker: String,
+    pub(super) pairs: u64,
+    /// The pairs with a forfeit.
+    pub(super) forfeits: u64,
+    /// How far its scores lie from the other workers' in the same pairings, in standard errors.
+    pub(super) deviation: Option<f64>,
+    pub(super) flagged: bool,
+}
+
+#[derive(Default)]
+struct Record {
+    scores: BTreeMap<usize, Mean>,
+    pairs: u64,
+    forfeits: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Workers {
+    records: BTreeMap<String, Record>,
+    pairings: HashMap<usize, Mean>,
+}
+
+impl Workers {
+    pub(super) fn add(&mut self, worker: String, pairing: usize, score: f64, forfeited: bool) {
+        let record = self.records.entry(worker).or_default();
+        record.scores.entry(pairing).or_default().add(score);
+        record.pairs += 1;
+        record.forfeits += u64::from(forfeited);
+        self.pairings.entry(pairing).or_default().add(score);
+    }
+
+    fn deviation(&self, record: &Record) -> Option<f64> {
+        let (mut surplus, mut variance) = (0.0, 0.0);
+        for (pairing, own) in &record.scores {
+            let all = self.pairings[pairing];
+            let (count, total) = (own.count() as f64, all.count() as f64);
+            surplus += count * (own.value()? - all.value()?);
+            // Its pairs are drawn without replacement from those of the pairing.
+            variance += count * (1.0 - count / total) * all.squares() / (total - 1.0).max(1.0);
+        }
+        (variance > 0.0).then(|| surplus / variance.sqrt())
+    }
+
+    pub(super) fn compare(&self) -> Vec<Worker> {
+        let pairs: u64 = self.records.values().map(|it| it.pairs).sum();
+        let forfeits: u64 = self.records.values().map(|it| it.forfeits).sum();
+        let threshold = FALSE_ALARM / self.records.len() as f64;
+        let compare = |(worker, record): (&String, &Record)| {
+            let deviation = self.deviation(record);
+            let odd_scores =
+                deviation.is_some_and(|it| 2.0 * Normal::standard().sf(it.abs()) < threshold);
+            let share = Binomial::new(record.pairs as f64 / pairs as f64, forfeits);
+            let odd_forfeits =
+                record.forfeits > 0 && share.is_ok_and(|it| it.sf(record.forfeits - 1) < threshold);
+            Worker {
+                worker: worker.clone(),
+                pairs: record.pairs,
+                forfeits: record.forfeits,
+                deviation,
+                flagged: odd_scores || odd_forfeits,
+            }
+        };
+        self.records.iter().map(compare).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use joust_core::Seed;
+
+    use super::*;
+    use crate::simulation::pair_score;
+
+    fn flagged(third_elo: f64, third_forfeits: u32) -> Vec<String> {
+        let (mut workers, mut generator) = (Workers::default(), Seed(1).generator());
+        for round in 0..400 {
+            for worker in 0..8 {
+                let (elo, forfeits) =
+                    if worker == 3 { (third_elo, third_forfeits) } else { (20.0, 1) };
+                workers.add(
+                    format!("w{worker}"),
+                    round as usize % 2,
+                    pair_score(elo, &mut generator),
+                    round < forfeits,
+                );
+            }
+        }
+        workers.compare().into_iter().filter(|it| it.flagged).map(|it| it.worker).collect()
+    }
+
+    #[test]
+    fn only_a_worker_with_other_results_or_many_forfeits_is_flagged() {
+        assert!(flagged(20.0, 1).is_empty());
+        assert_eq!(flagged(-80.0, 1), ["w3"]);
+        assert_eq!(flagged(20.0, 15), ["w3"]);
+    }
+}

@@ -1,0 +1,79 @@
+//! The stored form of each move's time, nodes, depth and score.
+
+use std::time::Duration;
+
+use joust_core::{RecordedMove, Score, Thought};
+use serde_json::{Number, Value};
+
+pub(super) fn encode(moves: &[RecordedMove]) -> String {
+    let mut text = Vec::with_capacity(8 * moves.len());
+    text.push(b'[');
+    for (index, RecordedMove { time, thought, .. }) in moves.iter().enumerate() {
+        let (score, mate) = match thought.score {
+            Some(Score::Value(value)) => (Number::from_f64(value), None),
+            Some(Score::Mate(moves)) => (None, Some(moves.into())),
+            None => (None, None),
+        };
+        let figures = [
+            time.map(|time| (time.as_micros() as u64).into()),
+            thought.nodes.map(Number::from),
+            thought.depth.map(Number::from),
+            score,
+            mate,
+            thought.confidence.and_then(Number::from_f64),
+        ];
+        let used = figures.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
+        text.extend((index > 0).then_some(b','));
+        serde_json::to_writer(&mut text, &figures[..used])
+            .expect("numbers can be written to memory");
+    }
+    text.push(b']');
+    String::from_utf8(text).expect("JSON is UTF-8")
+}
+
+pub(super) fn decode(moves: &str, figures: &str) -> serde_json::Result<Vec<RecordedMove>> {
+    let figures: Vec<Vec<Value>> = serde_json::from_str(figures)?;
+    let decoded = moves.split_whitespace().zip(figures).map(|(text, figures)| {
+        let at = |index: usize| figures.get(index).unwrap_or(&Value::Null);
+        let thought = Thought {
+            nodes: at(1).as_u64(),
+            depth: at(2).as_u64().map(|depth| depth as u32),
+            score: at(3)
+                .as_f64()
+                .map(Score::Value)
+                .or(at(4).as_i64().map(|it| Score::Mate(it as i32))),
+            confidence: at(5).as_f64(),
+        };
+        RecordedMove {
+            text: text.to_owned(),
+            time: at(0).as_u64().map(Duration::from_micros),
+            thought,
+        }
+    });
+    Ok(decoded.collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_figure_comes_back() {
+        let time = Some(Duration::from_micros(1500));
+        let full = Thought {
+            nodes: Some(u64::MAX),
+            depth: Some(9),
+            score: Some(Score::Value(-0.1)),
+            confidence: Some(0.95),
+        };
+        let mate = Thought { score: Some(Score::Mate(-3)), ..Thought::default() };
+        let moves = [("f5", None, Thought::default()), ("d6", time, full), ("c3", time, mate)];
+        let moves = moves.map(|(text, time, thought)| RecordedMove {
+            text: text.to_owned(),
+            time,
+            thought,
+        });
+        assert!(encode(&moves).starts_with("[[],[1500,18446744073709551615,9,-0.1,null,0.95],"));
+        assert_eq!(decode("f5 d6 c3", &encode(&moves)).unwrap(), moves);
+    }
+}
