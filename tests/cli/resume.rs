@@ -1,0 +1,143 @@
+//! A run gives the same games however it is carried out, stopped and resumed.
+
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use joust_core::Seed;
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use rand::RngExt;
+
+use crate::support::{JOUST, Outcome, Sandbox, wait_until};
+
+const THREE_BOTS: &str = r#"
+game.kind = "othello"
+schedule.pairs = 12
+limit.nodes = 2000
+engine = [{ bot = "mpc" }, { bot = "probcut", options = { s = 1, d = 3 } }, { bot = "random" }]
+"#;
+
+/// Stops a command at random moments until it gets through, and gives the number of stops.
+pub(crate) fn harass(sandbox: &Sandbox, command: &str, folder: &str) -> usize {
+    let mut generator = Seed(1).generator();
+    for (stops, signal) in [Signal::SIGKILL, Signal::SIGTERM, Signal::SIGKILL, Signal::SIGINT]
+        .into_iter()
+        .cycle()
+        .enumerate()
+    {
+        let before = sandbox.stored(folder);
+        let mut run =
+            sandbox.start(&format!("{command} --out {folder} --concurrency {}", 1 + stops % 3));
+        // Every other stop comes during the start-up, and the others after some progress.
+        if stops % 2 == 1 {
+            wait_until("it has played", || {
+                run.0.try_wait().unwrap().is_some() || sandbox.stored(folder) > before
+            });
+        }
+        std::thread::sleep(Duration::from_millis(generator.random_range(0..60)));
+        if run.0.try_wait().unwrap().is_none() {
+            kill(Pid::from_raw(run.0.id() as i32), signal).unwrap();
+        }
+        let status = run.0.wait().unwrap();
+        if status.success() {
+            return stops;
+        }
+        assert!(matches!(status.code(), None | Some(130)), "{status}");
+    }
+    unreachable!()
+}
+
+#[test]
+fn games_are_the_same_at_any_concurrency_on_any_kernel_and_after_kills() {
+    let sandbox = Sandbox::with(THREE_BOTS);
+    sandbox.ok("run t.toml --out one --concurrency 1");
+    let games = sandbox.games("one");
+    assert_eq!(games.len(), 72);
+    sandbox.ok("run t.toml --out two --concurrency 2");
+    assert_eq!(sandbox.games("two"), games);
+    Outcome::of(sandbox.command("run t.toml --out portable").env("JOUST_PORTABLE", "1"))
+        .expect(0, &[]);
+    assert_eq!(sandbox.games("portable"), games);
+    assert!(harass(&sandbox, "run t.toml", "killed") >= 2);
+    assert_eq!(sandbox.games("killed"), games);
+    sandbox.ok("run t.toml --out reseeded --set seed=2");
+    assert_ne!(sandbox.games("reseeded"), games);
+}
+
+#[test]
+fn a_finished_run_plays_nothing_and_more_pairs_extend_it() {
+    let sandbox = Sandbox::with(THREE_BOTS);
+    sandbox.ok("run t.toml --set schedule.pairs=2");
+    let with_times = sandbox.ok("export logs/t --figures");
+    sandbox.run("run t.toml --set schedule.pairs=2").expect(0, &["nothing is left to play"]);
+    assert_eq!(sandbox.ok("export logs/t --figures"), with_times);
+    sandbox.ok("run t.toml --set schedule.pairs=4");
+    assert!(sandbox.ok("export logs/t --figures").starts_with(&with_times));
+    sandbox.ok("run t.toml --set schedule.pairs=4 --out whole");
+    assert_eq!(sandbox.games("logs/t"), sandbox.games("whole"));
+    sandbox.refuses("run t.toml --set schedule.pairs=3", &["schedule.pairs was 4, is now 3"]);
+}
+
+#[test]
+fn a_changed_file_or_book_is_refused_by_name() {
+    let sandbox = Sandbox::with(&format!("{THREE_BOTS}openings.file = 'book.txt'"));
+    sandbox.write("book.txt", "f5d6\nf5f6\n");
+    sandbox.ok("run t.toml --set schedule.pairs=1");
+    sandbox.refuses(
+        "run t.toml --set engine.probcut.options.t=0.7",
+        &["engine `probcut`.options.t", "is now 0.7"],
+    );
+    sandbox.refuses("run t.toml --set limit.nodes=9", &["limit.nodes was 2000, is now 9"]);
+    sandbox.write("book.txt", "f5d6\nf5f4\n");
+    sandbox.refuses("run t.toml", &["the book has other openings"]);
+    assert_eq!(sandbox.stored("logs/t"), 6);
+}
+
+#[test]
+fn a_long_search_holds_its_folder_and_ends_at_ctrl_c_without_a_forfeit() {
+    let sandbox =
+        Sandbox::with(&THREE_BOTS.replace("limit.nodes = 2000", "limit.move_time = '60s'"));
+    let mut run = sandbox.start("run t.toml");
+    wait_until("it has a page", || sandbox.path("logs/t/report.html").exists());
+    sandbox.refuses("run t.toml", &["another run is using"]);
+    assert_eq!(sandbox.json("report logs/t")["complete"], false);
+    let asked = Instant::now();
+    kill(Pid::from_raw(run.0.id() as i32), Signal::SIGINT).unwrap();
+    assert_eq!(run.0.wait().unwrap().code(), Some(130));
+    assert!(asked.elapsed() < Duration::from_secs(10), "it waited for the search");
+    assert_eq!(sandbox.stored("logs/t"), 0);
+}
+
+#[test]
+fn a_full_disk_loses_nothing_and_the_run_resumes() {
+    let sandbox = Sandbox::with(
+        "game.kind = 'othello'\nschedule.pairs = 1500\nengine = [{ bot = 'random', name = 'a' }, { bot = 'random' }]",
+    );
+    let mut limited = Command::new("sh");
+    limited
+        .args(["-c", "ulimit -f 1500; exec \"$0\" run t.toml", JOUST])
+        .current_dir(sandbox.path(""));
+    Outcome::of(&mut limited).expect(1, &["cannot write", "games.sqlite"]);
+    let kept = sandbox.games("logs/t");
+    assert!(kept.len() < 3000);
+    sandbox.ok("run t.toml");
+    sandbox.ok("run t.toml --out whole");
+    let whole = sandbox.games("whole");
+    assert!(whole.starts_with(&kept));
+    assert_eq!(sandbox.games("logs/t"), whole);
+
+    sandbox.run("run t.toml --out t.toml/inside").expect(1, &["cannot write t.toml/inside"]);
+}
+
+#[test]
+fn a_store_from_a_newer_version_is_refused_untouched() {
+    let sandbox = Sandbox::with(THREE_BOTS);
+    sandbox.ok("run t.toml --set schedule.pairs=1");
+    let file = sandbox.path("logs/t/games.sqlite");
+    rusqlite::Connection::open(&file).unwrap().pragma_update(None, "user_version", 99).unwrap();
+    let before = std::fs::read(&file).unwrap();
+    for command in ["run t.toml", "report logs/t", "export logs/t", "rate logs/t"] {
+        sandbox.refuses(command, &["format 99, from a newer joust"]);
+    }
+    assert_eq!(std::fs::read(&file).unwrap(), before);
+}

@@ -1,0 +1,142 @@
+//! Runs the `joust` binary in a folder of its own.
+
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub(crate) const JOUST: &str = env!("CARGO_BIN_EXE_joust");
+
+/// A file of the checkout.
+pub(crate) fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// A file of the public data beside the checkout.
+pub(crate) fn shared(path: &str) -> PathBuf {
+    let path = project("../shared/data").join(path);
+    assert!(path.exists(), "{} is missing", path.display());
+    path
+}
+
+/// Waits for something that another process does.
+pub(crate) fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while !holds() {
+        assert!(Instant::now() < deadline, "timed out waiting until {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+pub(crate) struct Sandbox(TempDir);
+
+#[derive(Debug)]
+pub(crate) struct Outcome {
+    pub(crate) status: Option<i32>,
+    pub(crate) out: String,
+    pub(crate) err: String,
+}
+
+/// A process that ends with its test, however that ends.
+pub(crate) struct Running(pub(crate) Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+impl Outcome {
+    pub(crate) fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+        assert!(!err.contains("panicked at src"), "{err}");
+        Self { status: output.status.code(), out, err }
+    }
+
+    /// Checks the exit status, and that standard error has each of these texts.
+    #[track_caller]
+    pub(crate) fn expect(self, status: i32, texts: &[&str]) -> Self {
+        assert_eq!(self.status, Some(status), "{}\n{}", self.out, self.err);
+        texts
+            .iter()
+            .for_each(|text| assert!(self.err.contains(text), "no {text:?} in:\n{}", self.err));
+        self
+    }
+}
+
+impl Sandbox {
+    pub(crate) fn new() -> Self {
+        Self(TempDir::with_prefix("joust test ").unwrap())
+    }
+
+    /// A sandbox with this tournament as `t.toml`, which plays into `logs/t`.
+    pub(crate) fn with(tournament: &str) -> Self {
+        let sandbox = Self::new();
+        sandbox.write("t.toml", tournament);
+        sandbox
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub(crate) fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub(crate) fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// `joust` with these arguments, which are split at white space.
+    pub(crate) fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(JOUST);
+        command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        command
+    }
+
+    pub(crate) fn start(&self, arguments: &str) -> Running {
+        Running(
+            self.command(arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap(),
+        )
+    }
+
+    pub(crate) fn run(&self, arguments: &str) -> Outcome {
+        Outcome::of(&mut self.command(arguments))
+    }
+
+    /// The output of a command that must succeed.
+    #[track_caller]
+    pub(crate) fn ok(&self, arguments: &str) -> String {
+        self.run(arguments).expect(0, &[]).out
+    }
+
+    /// Checks that a command is refused as bad input, with each of these texts.
+    #[track_caller]
+    pub(crate) fn refuses(&self, arguments: &str, texts: &[&str]) {
+        self.run(arguments).expect(2, texts);
+    }
+
+    /// What a command prints with `--json`.
+    #[track_caller]
+    pub(crate) fn json(&self, arguments: &str) -> Value {
+        serde_json::from_str(&self.ok(&format!("{arguments} --json"))).unwrap()
+    }
+
+    /// A run's exported games.
+    #[track_caller]
+    pub(crate) fn games(&self, folder: &str) -> Vec<Value> {
+        let lines = self.ok(&format!("export {folder} --format jsonl"));
+        lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    /// The games that a run has stored so far.
+    pub(crate) fn stored(&self, folder: &str) -> usize {
+        self.run(&format!("export {folder}")).out.lines().count()
+    }
+}
