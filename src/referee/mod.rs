@@ -131,3 +131,43 @@ impl<'a> Referee<'a> {
         Ok(game.finish())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use joust_core::{Bot, BotSpec, Decision, Game, Request, Termination};
+
+    use super::*;
+    use crate::Registry;
+    use crate::job::{Entrant, Fixture, Seats};
+
+    struct Panics;
+
+    impl<G: Game> Bot<G> for Panics {
+        fn choose(&mut self, _: &G::View, _: &Request) -> Decision<G::Move> {
+            panic!("out of ideas")
+        }
+    }
+
+    #[test]
+    fn a_bot_that_panics_forfeits_that_game_and_the_next_is_played() {
+        let registry = Registry::builtin().with(joust_othello::package().bot(BotSpec::new(
+            "panics",
+            "",
+            |_, _| Ok(Panics),
+        )));
+        let text = "game.kind = 'othello'\nengine = [{ bot = 'panics' }, { bot = 'random' }]";
+        let plan = Plan::from_text(&registry, text.to_owned(), &[]).unwrap();
+        let fixture = Fixture {
+            entrants: ["panics", "random"].map(Entrant::plain),
+            seats: Seats::Swap,
+            round: 0,
+            opening: 0,
+        };
+        let played =
+            Referee::new(&plan, Arc::default()).play(Job::new(0, fixture, Seed(1))).unwrap();
+        let results: Vec<_> =
+            played.games.iter().map(|it| (it.record.score, it.record.termination)).collect();
+        assert_eq!(results, [(Some(0.0), Termination::Crash), (Some(1.0), Termination::Crash)]);
+        assert!(played.games[0].record.reason.contains("out of ideas"));
+    }
+}
