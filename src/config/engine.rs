@@ -144,10 +144,10 @@ fn read(node: Node, name: String, shared_limit: Limit, rules: &dyn Rules) -> Res
         bot: info.name.to_owned(),
         oracle: info.oracle,
         randomised: info.randomised,
-        learns: info.beliefs.is_some(),
+        learns: info.learns(&options),
         frozen: node.flag("frozen").unwrap_or(false),
     };
-    let memories = memories(&node, &name, info)?;
+    let memories = memories(&node, &name, info, &options)?;
     let engine = Engine { name, kind, options, limit, files, memories };
     Ok(Entry { engine, specs: Some(info.options.clone()), node })
 }
@@ -167,10 +167,18 @@ pub(super) fn checked_options<'a>(
 }
 
 /// What the bot had learnt by the end of the run that `memory` names, by opponent.
-fn memories(node: &Node, name: &str, info: &BotInfo) -> Result<BTreeMap<String, Memory>> {
-    let Some(beliefs) = info.beliefs else {
+fn memories(
+    node: &Node,
+    name: &str,
+    info: &BotInfo,
+    options: &Options,
+) -> Result<BTreeMap<String, Memory>> {
+    let Some(beliefs) = info.beliefs.filter(|_| info.learns(options)) else {
+        let when = if info.beliefs.is_some() { " with these options" } else { "" };
         return match node.get("memory").or(node.get("frozen")) {
-            Some(stray) => Err(stray.key_spot.refuse(format!("`{}` does not learn", info.name))),
+            Some(stray) => {
+                Err(stray.key_spot.refuse(format!("`{}` does not learn{when}", info.name)))
+            }
             None => Ok(BTreeMap::new()),
         };
     };

@@ -144,6 +144,14 @@ pub struct BotInfo {
     pub randomised: bool,
     /// For a bot that learns: what a memory says, or why it cannot be read.
     pub beliefs: Option<Beliefs>,
+    learning: fn(&Options) -> bool,
+}
+
+impl BotInfo {
+    /// Whether it keeps a memory under these options, which are checked and have their defaults.
+    pub fn learns(&self, options: &Options) -> bool {
+        self.beliefs.is_some() && (self.learning)(options)
+    }
 }
 
 pub(crate) enum Instance<G: Game> {
@@ -190,8 +198,15 @@ impl<G: Game> BotSpec<G> {
         oracle: bool,
         build: Box<Build<G>>,
     ) -> Self {
-        let info =
-            BotInfo { name, about, options: Vec::new(), oracle, randomised: false, beliefs: None };
+        let info = BotInfo {
+            name,
+            about,
+            options: Vec::new(),
+            oracle,
+            randomised: false,
+            beliefs: None,
+            learning: |_| true,
+        };
         Self { info, build }
     }
 
@@ -213,6 +228,13 @@ impl<G: Game> BotSpec<G> {
     #[must_use]
     pub fn learns(mut self, beliefs: fn(&Memory) -> Result<Table, Invalid>) -> Self {
         self.info.beliefs = Some(beliefs);
+        self
+    }
+
+    /// Declares that a bot which [learns](Self::learns) does so only under some options.
+    #[must_use]
+    pub fn only_learns_if(mut self, condition: fn(&Options) -> bool) -> Self {
+        self.info.learning = condition;
         self
     }
 }

@@ -151,6 +151,11 @@ pub trait Game: Clone + Send + Sync + 'static {
     /// What a seat can see.
     fn view(&self, state: &Self::State, seat: usize) -> Self::View;
 
+    /// Refuses a view from outside that is sound in itself but does not fit these settings.
+    fn check_view(&self, _view: &Self::View) -> Result<(), Invalid> {
+        Ok(())
+    }
+
     /// The moves open to the seat whose turn and view it is, in a fixed order.
     /// Empty only when the game is over.
     fn legal_moves(&self, view: &Self::View) -> Vec<Self::Move>;

@@ -40,6 +40,7 @@ impl<G: Game> Rules for Typed<G> {
     ) -> Result<Decision<String>, Invalid> {
         let view: G::View = serde_json::from_value(view)
             .map_err(|error| Invalid::new(format!("not a view of {}: {error}", G::NAME)))?;
+        self.game.check_view(&view)?;
         if self.game.legal_moves(&view).is_empty() {
             return Err(Invalid::new("the game is over"));
         }
