@@ -23,12 +23,17 @@ mod replay;
 mod san;
 
 use joust_core::Package;
+use joust_search::uct;
 
 pub use chess::Chess;
 pub use moves::Move;
 pub use position::Position;
 
+impl uct::Domain for Chess {
+    const PLAYOUT_CEILING: Option<u64> = Some(1000);
+}
+
 /// Standard chess with its file formats.
 pub fn package() -> Package<Chess> {
-    Package::new().format(epd::format()).format(pgn::format())
+    Package::new().format(epd::format()).format(pgn::format()).bot(uct::spec())
 }

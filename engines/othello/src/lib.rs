@@ -27,14 +27,17 @@ mod tools;
 mod train;
 
 use joust_core::Package;
+use joust_search::uct;
 
 pub use game::Othello;
 pub use kernel::kernel_name;
 pub use position::{Move, Position};
 
+impl uct::Domain for Othello {}
+
 /// The game with its bots, formats and tools.
 pub fn package() -> Package<Othello> {
     let package = formats::all().into_iter().fold(Package::new(), Package::format);
-    let package = bots::all().into_iter().fold(package, Package::bot);
+    let package = bots::all().into_iter().fold(package, Package::bot).bot(uct::spec());
     tools::all().into_iter().fold(package, Package::tool)
 }

@@ -1,3 +1,4 @@
 //! Game-independent search for joust.
 
 pub mod alphabeta;
+pub mod uct;

@@ -30,7 +30,7 @@ fn play(fen: &str, text: &str) -> Result<String, MoveError> {
 
 #[test]
 fn conforms() {
-    conformance::check(joust_chess::package(), &Options::default(), Limit::depth(1));
+    conformance::check(joust_chess::package(), &Options::default(), Limit::nodes(2));
 }
 
 #[test]

@@ -105,7 +105,7 @@ impl<'a> Budget<'a> {
 }
 
 /// The soft and hard time for one move.
-fn allot(clock: Clock, moves: u32) -> (Duration, Duration) {
+pub(crate) fn allot(clock: Clock, moves: u32) -> (Duration, Duration) {
     let moves = moves.min(clock.moves_to_go.unwrap_or(u32::MAX)).max(1);
     // The reserve pays for the quick last moves and for delays outside the search.
     let reserve = clock.remaining / 16 + Duration::from_millis(10).min(clock.remaining / 4);

@@ -15,6 +15,7 @@ mod ordering;
 mod root;
 mod table;
 
+pub(crate) use budget::allot;
 pub use calibrate::{Sampling, calibrate};
 pub use calibration::{Calibration, Fit};
 pub use cuts::Cuts;
