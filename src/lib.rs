@@ -13,6 +13,7 @@
 //! Games and bots implement the traits of [`joust_core`].
 
 mod cli;
+mod cluster;
 mod competition;
 mod config;
 mod definition;

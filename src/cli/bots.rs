@@ -1,5 +1,7 @@
 //! Games, bots and limits as they are written on the command line.
 
+use std::time::Duration;
+
 use clap::Args;
 use joust_core::erased::GameKind;
 use joust_core::text::quoted;
@@ -37,26 +39,18 @@ pub(super) struct LimitFlags {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
     pub(super) depth: Option<u32>,
     /// Time per move, such as 100ms
-    #[arg(long, value_name = "TIME")]
-    pub(super) move_time: Option<String>,
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    pub(super) move_time: Option<Duration>,
 }
 
 impl LimitFlags {
-    pub(super) fn limit(&self) -> Result<Limit> {
-        let time = |text: &String| {
-            let refused = || {
-                Error::Input(format!(
-                    "--move-time must be a time such as 100ms, not {}",
-                    quoted(text)
-                ))
-            };
-            parse_duration(text).filter(|time| !time.is_zero()).ok_or_else(refused)
-        };
-        Ok(Limit {
-            nodes: self.nodes,
-            depth: self.depth,
-            move_time: self.move_time.as_ref().map(time).transpose()?,
-            clock: None,
-        })
+    pub(super) fn limit(&self) -> Limit {
+        Limit { nodes: self.nodes, depth: self.depth, move_time: self.move_time, clock: None }
     }
+}
+
+pub(super) fn duration(text: &str) -> Result<Duration, &'static str> {
+    parse_duration(text)
+        .filter(|time| time.as_millis() > 0)
+        .ok_or("a time is a number with its unit, such as 100ms or 2s")
 }

@@ -35,7 +35,7 @@ impl Engine {
         let (kind, settings) = bots::game(registry, &self.game)?;
         let (bot, options) = bots::name_and_options(&self.bot)?;
         let served =
-            Served::new(kind, settings, bot, &options, self.limit.limit()?, Seed(self.seed))?;
+            Served::new(kind, settings, bot, &options, self.limit.limit(), Seed(self.seed))?;
         let offered = served.protocols();
         let protocol = self.protocol.unwrap_or(offered[0]);
         if !offered.contains(&protocol) {

@@ -13,6 +13,7 @@ mod report;
 mod run;
 mod stats;
 mod tool;
+mod worker;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -21,6 +22,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::Registry;
+use crate::cluster::without_secrets;
 use crate::error::{Error, Result};
 use crate::progress::say;
 
@@ -50,6 +52,7 @@ enum Command {
     Init(init::Init),
     Perft(perft::Perft),
     Engine(engine::Engine),
+    Worker(worker::Worker),
     /// Print the JSON schema of tournament files, for editors
     #[command(after_help = "Example:\n  joust schema > joust.schema.json")]
     Schema {
@@ -103,6 +106,7 @@ fn dispatch(registry: &'static Registry, matches: &clap::ArgMatches) -> Result<(
         Command::Init(command) => command.execute(),
         Command::Perft(command) => command.execute(registry),
         Command::Engine(command) => command.execute(registry),
+        Command::Worker(command) => command.execute(registry),
         Command::Schema { engine } => print(format_args!("{:#}\n", crate::config::schema(engine))),
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -125,23 +129,19 @@ fn print_summary(summary: &crate::report::Summary, json: bool) -> Result<()> {
     if json { print_json(summary) } else { print(crate::report::terminal::summary(summary)) }
 }
 
-/// This process's command line, as it would be typed, and without any password in an address.
+/// This process's command line as it would be typed, without the secret in a server's address.
 fn command_line() -> String {
-    let word = |argument: OsString| {
+    let mut words = vec!["joust".to_owned()];
+    for argument in std::env::args_os().skip(1) {
         let text = argument.to_string_lossy();
-        let text = match text
-            .split_once("://")
-            .and_then(|(scheme, rest)| Some((scheme, rest.rsplit_once('@')?.1)))
-        {
-            Some((scheme, host)) => format!("{scheme}://{host}"),
+        let text = match text.strip_prefix("--cluster=") {
+            Some(url) => format!("--cluster={}", without_secrets(url)),
+            None if words.last().is_some_and(|it| it == "--cluster") => without_secrets(&text),
             None => text.into_owned(),
         };
         let plain =
             !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "-_.,:=+/".contains(c));
-        if plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
-    };
-    std::env::args_os()
-        .skip(1)
-        .map(word)
-        .fold("joust".to_owned(), |line, word| format!("{line} {word}"))
+        words.push(if plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) });
+    }
+    words.join(" ")
 }

@@ -89,7 +89,8 @@ impl Match {
             }
             _ => return Err(Error::Input("--sprt takes two numbers, as in 0,5".to_owned())),
         };
-        let LimitFlags { nodes, depth, move_time } = &self.limit;
+        let LimitFlags { nodes, depth, move_time } = self.limit;
+        let move_time = move_time.map(|time| format!("{}ms", time.as_secs_f64() * 1e3));
         let mut file = json!({
             "seed": self.seed,
             "game": game,

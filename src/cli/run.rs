@@ -6,6 +6,7 @@ use std::sync::Arc;
 use clap::Args;
 
 use crate::Registry;
+use crate::cluster::{Access, Coordinator};
 use crate::config::Plan;
 use crate::error::{Error, Result};
 use crate::executor::{self, Dispatcher, Local, Signals};
@@ -62,6 +63,8 @@ pub(super) struct RunFlags {
     /// Stop at the first forfeit or warning
     #[arg(long)]
     strict: bool,
+    #[command(flatten)]
+    access: Access,
 }
 
 impl Run {
@@ -98,17 +101,25 @@ impl RunFlags {
             .clone()
             .unwrap_or_else(|| Path::new("logs").join(safe_name(&plan.definition.name)));
         let (plan, runtime) = (Arc::new(plan), executor::runtime()?);
+        let client = runtime.block_on(self.access.connect())?;
         let mut signals = runtime.block_on(async { Signals::listen() })?;
         let mut recorder = Recorder::open(&folder, &plan, &super::command_line())?;
         let log = Log::start(&folder, plan.conduct.transcript)?;
         tracing::info!("joust {}: {}", crate::VERSION, super::command_line());
 
+        let id = recorder.store.id;
         let dispatcher = Dispatcher::resume(&plan, &mut recorder)?;
         let refresher = Refresher::start(registry, folder.clone());
         let outcome = if dispatcher.is_over() {
             say(format_args!("{} is complete; nothing is left to play", folder.display()));
             drop(dispatcher);
             Ok(())
+        } else if let Some(client) = client {
+            runtime.block_on(async {
+                dispatcher
+                    .run(Coordinator::start(&client, &plan, id).await?, &mut signals, &log)
+                    .await
+            })
         } else {
             runtime.block_on(dispatcher.run(Local::start(&plan)?, &mut signals, &log))
         };

@@ -80,7 +80,7 @@ impl<'a> Dispatcher<'a> {
         };
         drop(self);
         tokio::select! {
-            () = venue.close() => {}
+            () = venue.close(outcome.is_ok()) => {}
             () = signals.next() => return Err(Error::Interrupted),
         }
         outcome

@@ -16,9 +16,12 @@ const TIME_TO_STOP: Duration = Duration::from_secs(1);
 /// Searches recurse.
 const STACK_BYTES: usize = 16 << 20;
 
+/// A job's number, and how it went.
+type Outcome = (u64, Result<PlayedPair>);
+
 pub(crate) struct Local {
     jobs: mpsc::Sender<Job>,
-    results: tokio::sync::mpsc::Receiver<Result<PlayedPair>>,
+    results: tokio::sync::mpsc::Receiver<Result<Outcome>>,
     stop: Arc<AtomicBool>,
     capacity: usize,
 }
@@ -26,7 +29,7 @@ pub(crate) struct Local {
 impl Local {
     pub(crate) fn start(plan: &Arc<Plan>) -> Result<Self> {
         let capacity = JOBS_PER_THREAD * plan.conduct.concurrency;
-        let (jobs, queue) = mpsc::channel();
+        let (jobs, queue) = mpsc::channel::<Job>();
         let (sender, results) = tokio::sync::mpsc::channel(capacity);
         let (queue, stop) = (Arc::new(Mutex::new(queue)), Arc::new(AtomicBool::new(false)));
         for index in 0..plan.conduct.concurrency {
@@ -42,7 +45,7 @@ impl Local {
                 let mut referee = Referee::new(&plan, Arc::clone(&stop));
                 while let Some(job) = queue.lock().ok().and_then(|queue| queue.recv().ok()) {
                     if stop.load(Ordering::Relaxed)
-                        || sender.blocking_send(referee.play(job)).is_err()
+                        || sender.blocking_send(Ok((job.number, referee.play(job)))).is_err()
                     {
                         break;
                     }
@@ -55,6 +58,14 @@ impl Local {
                 .map_err(|cause| Error::Failed(format!("cannot start a thread: {cause}")))?;
         }
         Ok(Self { jobs, results, stop, capacity })
+    }
+
+    /// The next job to end. The outer error is a failure of the threads themselves.
+    pub(crate) async fn outcome(&mut self) -> Result<Outcome> {
+        self.results
+            .recv()
+            .await
+            .unwrap_or_else(|| Err(Error::Failed("every game thread has ended".to_owned())))
     }
 }
 
@@ -88,13 +99,10 @@ impl Venue for Local {
     }
 
     async fn finished(&mut self) -> Result<PlayedPair> {
-        self.results
-            .recv()
-            .await
-            .unwrap_or_else(|| Err(Error::Failed("every game thread has ended".to_owned())))
+        self.outcome().await?.1
     }
 
-    async fn close(mut self) {
+    async fn close(mut self, _: bool) {
         self.stop.store(true, Ordering::Relaxed);
         drop(self.jobs);
         // A bot that does not stop is left behind, and ends with the process.

@@ -32,7 +32,7 @@ pub(crate) trait Venue {
     }
 
     /// Abandons whatever is still being played.
-    async fn close(self);
+    async fn close(self, complete: bool);
 }
 
 /// The scheduler needs one thread. Games are played on others.

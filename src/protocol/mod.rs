@@ -19,6 +19,7 @@ use joust_core::{
 };
 
 use self::link::Link;
+use crate::cluster::TOKEN_VARIABLE;
 use crate::definition::{Program, Protocol};
 use crate::referee::{Ask, Fault, Player, Situation};
 
@@ -89,7 +90,11 @@ impl Outside {
     ) -> Result<(Self, Greeting), Fault> {
         let arguments = program.arguments_with(options);
         let mut command = Command::new(&program.path);
-        command.args(&arguments).current_dir(&program.dir).envs(&program.env);
+        command
+            .args(&arguments)
+            .current_dir(&program.dir)
+            .env_remove(TOKEN_VARIABLE)
+            .envs(&program.env);
         let mut link = Link::open(name, &mut command, stop).map_err(|cause| {
             let hint = if cause.kind() == ErrorKind::NotFound {
                 "; is it, or its interpreter, missing?"

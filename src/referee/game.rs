@@ -161,7 +161,7 @@ impl<'a> Match<'a> {
     }
 
     fn end(&mut self, winner: Option<Side>, termination: Termination, reason: String) {
-        self.record.score = Some(winner.map_or(0.5, |side| f64::from(side == Side::First)));
+        self.record.score = Some(Side::score_of(winner));
         (self.record.termination, self.record.reason) = (termination, reason);
     }
 

@@ -1,8 +1,10 @@
 //! End-to-end tests of the `joust` binary.
 
+mod cluster;
 mod engines;
 mod files;
 mod misbehaving;
+mod nats;
 mod resume;
 mod statistics;
 mod support;

@@ -30,6 +30,11 @@ impl Side {
         }
     }
 
+    /// The first side's score in a game with this winner, or with none.
+    pub fn score_of(winner: Option<Self>) -> f64 {
+        winner.map_or(0.5, |side| f64::from(side == Self::First))
+    }
+
     /// 0 for the first side and 1 for the second.
     pub fn index(self) -> usize {
         self as usize

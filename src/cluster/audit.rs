@@ -1,0 +1,176 @@
+//! Checks what comes over the network, in both directions, before it is believed.
+
+use joust_core::text::quoted;
+use joust_core::{Effort, GameRecord, Opening, Side, Termination, Turn};
+
+use crate::config::Plan;
+use crate::definition::{Definition, EngineKind};
+use crate::job::{Job, PlayedPair};
+
+/// A job may name only the worker's own engines, and set only tuned options, to numbers in range.
+pub(super) fn job(job: &Job, definition: &Definition) -> Result<(), String> {
+    for entrant in &job.fixture.entrants {
+        if definition.engines.iter().all(|engine| engine.name != entrant.engine) {
+            return Err(format!("the worker's file has no engine {}", quoted(&entrant.engine)));
+        }
+        let ranges = || {
+            definition
+                .tune
+                .iter()
+                .filter(|tune| tune.engine == entrant.engine)
+                .flat_map(|tune| &tune.options)
+        };
+        for (name, value) in entrant.options.iter() {
+            if !ranges().any(|it| {
+                it.name == name
+                    && value.as_number().is_some_and(|number| (it.from..=it.to).contains(&number))
+            }) {
+                return Err(format!(
+                    "the worker's file does not let {} be {}",
+                    quoted(name),
+                    quoted(&value.to_string())
+                ));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A result must be of the job that was handed out, and its games must replay.
+pub(super) fn result(played: &PlayedPair, job: &Job, plan: &Plan) -> Result<(), String> {
+    let (entrants, swaps) = (&job.fixture.entrants, job.fixture.seats.swaps());
+    if (&played.job.fixture, played.job.seed, played.games.len())
+        != (&job.fixture, job.seed, swaps.len())
+    {
+        return Err("it is not of the job that was handed out".to_owned());
+    }
+    let opening = plan.book.opening(&*plan.rules, job.fixture.opening);
+    for (game, &swapped) in played.games.iter().zip(swaps) {
+        if game.record.players.each_ref()
+            != [swapped, !swapped].map(|second| &entrants[usize::from(second)].name)
+        {
+            return Err("a game has other players".to_owned());
+        }
+        replay(&game.record, &opening, plan)?;
+    }
+    for (entrant, (before, after)) in
+        entrants.iter().zip(job.memories.iter().zip(&played.job.memories))
+    {
+        let engine = plan.definition.engine(&entrant.engine);
+        let readable = match (&engine.kind, after) {
+            (EngineKind::Builtin { bot, .. }, Some(memory)) if engine.learns() => plan
+                .rules
+                .info()
+                .bot(bot)
+                .ok()
+                .and_then(|bot| bot.beliefs)
+                .is_some_and(|read| read(memory).is_ok()),
+            _ => before == after,
+        };
+        if !readable {
+            return Err(format!(
+                "the memory of {} is not one that it could have",
+                quoted(&entrant.name)
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn replay(record: &GameRecord, opening: &Opening, plan: &Plan) -> Result<(), String> {
+    let begins =
+        record.moves.iter().take(record.opening_length).map(|mv| &mv.text).eq(&opening.moves);
+    if record.start != opening.start || record.opening_length != opening.moves.len() || !begins {
+        return Err("a game has another opening".to_owned());
+    }
+    let mut board = plan.rules.board(record.start.as_deref()).map_err(|error| error.to_string())?;
+    if let Some(wrong) = record
+        .moves
+        .iter()
+        .find(|mv| board.play(&mv.text, Effort::Unknown).as_ref() != Ok(&mv.text))
+    {
+        return Err(format!("the move {} cannot be played", quoted(&wrong.text)));
+    }
+    let agrees = match (record.termination, board.turn()) {
+        (Termination::Normal, Turn::Over(outcome)) => {
+            (record.score, record.margin) == (Some(Side::score_of(outcome.winner)), outcome.margin)
+        }
+        (Termination::Normal, Turn::Seat(_)) => false,
+        _ => {
+            record.score.is_some_and(|score| [0.0, 0.5, 1.0].contains(&score))
+                && record.margin.is_none()
+        }
+    };
+    if agrees { Ok(()) } else { Err("a game's result does not follow from its moves".to_owned()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use joust_core::{Seed, Value};
+
+    use super::*;
+    use crate::Registry;
+    use crate::job::{Entrant, Fixture, Seats};
+    use crate::referee::Referee;
+
+    fn plan_and_job() -> (Plan, Job) {
+        let text = "game.kind = 'othello'\nlimit.depth = 1\ntune.options.t = { from = 1, to = 2 }\nengine = [{ bot = 'probcut' }, { bot = 'random' }]";
+        let fixture = Fixture {
+            entrants: ["probcut", "random"].map(Entrant::plain),
+            seats: Seats::Swap,
+            round: 0,
+            opening: 0,
+        };
+        (
+            Plan::from_text(&Registry::builtin(), text.to_owned(), &[]).unwrap(),
+            Job::new(0, fixture, Seed(1)),
+        )
+    }
+
+    #[test]
+    fn a_job_can_set_only_what_the_file_tunes() {
+        let (plan, sound) = plan_and_job();
+        let allowed = |engine: &str, option, value| {
+            let mut changed = sound.clone();
+            changed.fixture.entrants[0] = Entrant {
+                options: [(option, value)].into_iter().collect(),
+                ..Entrant::plain(engine)
+            };
+            job(&changed, &plan.definition).is_ok()
+        };
+        assert!(allowed("probcut", "t", Value::Real(1.5)));
+        assert!(
+            !allowed("probcut", "t", Value::Real(2.5))
+                && !allowed("probcut", "t", Value::Text("1.5\nquit".into()))
+        );
+        assert!(
+            !allowed("probcut", "weights", Value::Integer(1))
+                && !allowed("random", "t", Value::Real(1.5))
+        );
+        assert!(!allowed("sh", "t", Value::Real(1.5)));
+    }
+
+    #[test]
+    fn a_result_that_was_tampered_with_is_rejected() {
+        let (plan, job) = plan_and_job();
+        let sound = Referee::new(&plan, Arc::default()).play(job.clone()).unwrap();
+        assert_eq!(result(&sound, &job, &plan), Ok(()));
+        let changes: [fn(&mut PlayedPair); 8] = [
+            |it| it.job.seed.0 += 1,
+            |it| it.job.memories[0] = Some(1.into()),
+            |it| drop(it.games.pop()),
+            |it| it.games.swap(0, 1),
+            |it| it.games[0].record.opening_length = 1000,
+            |it| it.games[0].record.moves[20].text = "d4".to_owned(),
+            |it| it.games[1].record.moves.truncate(30),
+            |it| it.games[1].record.score = it.games[1].record.score.map(|score| 1.0 - score),
+        ];
+        for (index, change) in changes.into_iter().enumerate() {
+            let mut changed = sound.clone();
+            change(&mut changed);
+            assert!(result(&changed, &job, &plan).is_err(), "change {index}");
+        }
+    }
+}

@@ -1,0 +1,295 @@
+//! The cluster as a venue: jobs go out in orders, and results come back checked.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use async_nats::Client;
+use async_nats::jetstream::Message;
+use joust_core::text::{printable, quoted};
+use tokio::sync::mpsc;
+use tokio::task::JoinSet;
+
+use super::relay::{self, Event};
+use super::topology::{Queue, Topology};
+use super::wire::{self, Delivery, Notice, Order, State};
+use super::{HEARTBEAT, LEASE, audit};
+use crate::config::Plan;
+use crate::error::{Error, Result};
+use crate::executor::Venue;
+use crate::identity::essence;
+use crate::job::{Job, PlayedPair};
+
+/// Short jobs go out together, in orders that take one thread about this long.
+const ORDER_SECONDS: f64 = 0.2;
+const MOST_JOBS_PER_ORDER: usize = 64;
+const MOST_ATTEMPTS: u32 = 4;
+/// So many heartbeats with empty queues and no result prove that the jobs still out are lost.
+const QUIET_BEATS: u32 = 3;
+const TIME_TO_CLOSE: Duration = Duration::from_millis(1500);
+
+pub(crate) struct Coordinator {
+    plan: Arc<Plan>,
+    topology: Topology,
+    notice: Notice,
+    events: mpsc::Receiver<Event>,
+    tasks: JoinSet<()>,
+    /// The jobs without a result, each with the times that it has failed.
+    pending: BTreeMap<u64, (Job, u32)>,
+    unsent: VecDeque<Job>,
+    ready: VecDeque<PlayedPair>,
+    /// To be acknowledged once their results are committed.
+    received: Vec<Message>,
+    /// Each worker's slots, and when it was last heard.
+    workers: HashMap<String, (usize, Instant)>,
+    seconds_per_job: f64,
+    quiet_beats: u32,
+    /// What has gone wrong since the last sound result.
+    trouble: Option<String>,
+}
+
+impl Coordinator {
+    pub(crate) async fn start(client: &Client, plan: &Arc<Plan>, run: u64) -> Result<Self> {
+        let (name, topology) =
+            (plan.definition.name.clone(), Topology::new(client, &plan.definition.name));
+        let failed = |cause| {
+            Error::Failed(format!(
+                "cannot set up the queues: {cause}; was the server started with JetStream (-js)?"
+            ))
+        };
+        topology.board().await.map_err(failed)?;
+        if let Some(other) = topology
+            .notice()
+            .await
+            .map_err(failed)?
+            .filter(|it| it.state == State::Open && it.run != run)
+        {
+            tokio::time::sleep(3 * HEARTBEAT).await;
+            if topology
+                .notice()
+                .await
+                .map_err(failed)?
+                .is_some_and(|now| now.state == State::Open && now != other)
+            {
+                return Err(Error::Input(format!(
+                    "another run named {} is using this server; give this one its own `name`",
+                    quoted(&name)
+                )));
+            }
+        }
+        let (version, essence) = (crate::VERSION.to_owned(), essence(&plan.definition, false));
+        let notice = Notice {
+            version,
+            name,
+            essence,
+            run,
+            launch: RandomState::new().hash_one(run),
+            beat: 0,
+            state: State::Open,
+        };
+        let greetings =
+            client.subscribe(topology.greetings()).await.map_err(|cause| failed(cause.into()))?;
+        topology.dismantle().await;
+        relay::announce(&topology, &notice).await.map_err(failed)?;
+
+        let (sender, events) = mpsc::channel(256);
+        let mut tasks = JoinSet::new();
+        tasks.spawn(relay::herald(topology.clone(), notice.clone(), sender.clone()));
+        tasks.spawn(relay::collect(topology.clone(), sender.clone()));
+        tasks.spawn(relay::listen(greetings, sender));
+        let (pending, unsent, ready, received, workers) = Default::default();
+        let (plan, seconds_per_job) = (Arc::clone(plan), ORDER_SECONDS);
+        Ok(Self {
+            plan,
+            topology,
+            notice,
+            events,
+            tasks,
+            pending,
+            unsent,
+            ready,
+            received,
+            workers,
+            seconds_per_job,
+            quiet_beats: 0,
+            trouble: None,
+        })
+    }
+
+    fn slots(&self) -> usize {
+        self.workers.values().map(|(slots, _)| slots).sum()
+    }
+
+    fn jobs_per_order(&self) -> usize {
+        ((ORDER_SECONDS / self.seconds_per_job) as usize).clamp(1, MOST_JOBS_PER_ORDER)
+    }
+
+    /// Sends whole orders, and with `all` the rest too.
+    fn send(&mut self, all: bool) -> Result<()> {
+        // When a competition has few jobs to give, they are shared out rather than bundled.
+        let mut size =
+            self.jobs_per_order().min(self.pending.len().div_ceil(self.slots().max(1))).max(1);
+        while self.unsent.len() >= if all { 1 } else { size } {
+            let order = Order {
+                launch: self.notice.launch,
+                jobs: self.unsent.iter().take(size).cloned().collect(),
+            };
+            match (wire::encode(&order, self.topology.max_payload()), &order.jobs[..]) {
+                (Some(payload), jobs) => {
+                    self.unsent.drain(..jobs.len());
+                    self.quiet_beats = 0;
+                    let topology = self.topology.clone();
+                    self.tasks.spawn(async move { topology.enqueue(Queue::Jobs, payload).await });
+                }
+                (None, [job]) => {
+                    return Err(Error::Failed(format!(
+                        "pair {} is over the server's `max_payload`",
+                        job.number
+                    )));
+                }
+                (None, jobs) => size = jobs.len() / 2,
+            }
+        }
+        Ok(())
+    }
+
+    fn retry(&mut self, number: u64, cause: &str) -> Result<()> {
+        let Some((job, failures)) = self.pending.get_mut(&number) else { return Ok(()) };
+        tracing::warn!("pair {number} is played again: {cause}");
+        *failures += 1;
+        if *failures == MOST_ATTEMPTS {
+            let resume = "The run is stopped; the same command resumes it.";
+            return Err(Error::Failed(format!(
+                "pair {number} failed {MOST_ATTEMPTS} times; the last: {cause}\n{resume}"
+            )));
+        }
+        self.unsent.push_front(job.clone());
+        Ok(())
+    }
+
+    fn unpack(&mut self, delivery: Delivery) -> Result<()> {
+        let worker = printable(&delivery.worker);
+        if delivery.seconds_per_job > 0.0 {
+            self.seconds_per_job = self.seconds_per_job.midpoint(delivery.seconds_per_job);
+        }
+        for mut played in delivery.played {
+            // A result that comes twice finds its job gone.
+            let Some((job, _)) = self.pending.get(&played.job.number) else { continue };
+            if let Err(cause) = audit::result(&played, job, &self.plan) {
+                self.retry(
+                    played.job.number,
+                    &format!("the result from {worker} was rejected: {cause}"),
+                )?;
+                continue;
+            }
+            self.pending.remove(&played.job.number);
+            played.worker = Some(worker.clone());
+            played.warnings.iter_mut().for_each(|warning| *warning = printable(warning));
+            played
+                .games
+                .iter_mut()
+                .for_each(|game| game.record.reason = printable(&game.record.reason));
+            self.trouble = None;
+            self.ready.push_back(played);
+        }
+        delivery.failed.iter().try_for_each(|(number, cause)| {
+            self.retry(*number, &format!("on {worker}: {}", printable(cause)))
+        })
+    }
+
+    fn handle(&mut self, event: Event) -> Result<()> {
+        match event {
+            Event::Delivered(message) => {
+                self.quiet_beats = 0;
+                let delivery = wire::decode::<Delivery>(&message.payload);
+                self.received.push(*message);
+                match delivery {
+                    Ok(delivery) if delivery.run == self.notice.run => self.unpack(delivery)?,
+                    Ok(_) => {}
+                    // Which jobs it was of shows when the queues have run empty.
+                    Err(cause) => self.handle(Event::Trouble(format!(
+                        "a malformed result was rejected: {cause}"
+                    )))?,
+                }
+            }
+            Event::Greeted(greeting) => {
+                _ = self.workers.insert(greeting.worker, (greeting.slots.into(), Instant::now()))
+            }
+            Event::Drained if self.quiet_beats + 1 < QUIET_BEATS => self.quiet_beats += 1,
+            Event::Drained => {
+                let cause = self.trouble.clone().unwrap_or_else(|| "the server lost it".to_owned());
+                let lost: Vec<u64> = self.pending.keys().rev().copied().collect();
+                lost.into_iter().try_for_each(|number| self.retry(number, &cause))?;
+            }
+            Event::Trouble(cause) => {
+                tracing::warn!("{cause}");
+                self.trouble = Some(printable(&cause));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Venue for Coordinator {
+    /// An order for each slot, and one more waiting.
+    fn capacity(&self) -> usize {
+        2 * self.slots().max(1) * self.jobs_per_order()
+    }
+
+    fn submit(&mut self, job: Job) {
+        self.pending.insert(job.number, (job.clone(), 0));
+        self.unsent.push_back(job);
+    }
+
+    async fn finished(&mut self) -> Result<PlayedPair> {
+        loop {
+            if let Some(played) = self.ready.pop_front() {
+                return Ok(played);
+            }
+            self.send(false)?;
+            let event = self
+                .events
+                .recv()
+                .await
+                .ok_or_else(|| Error::Failed("the link to the server has ended".to_owned()))?;
+            self.handle(event)?;
+        }
+    }
+
+    async fn committed(&mut self) -> Result<()> {
+        if self.ready.is_empty() && !self.received.is_empty() {
+            let received = std::mem::take(&mut self.received);
+            self.tasks.spawn(async move {
+                for message in received {
+                    // One that is not acknowledged comes again, which does no harm.
+                    let _ = message.ack().await;
+                }
+            });
+        }
+        while self.tasks.try_join_next().is_some() {}
+        self.workers.retain(|_, (_, heard)| heard.elapsed() < LEASE);
+        self.send(true)
+    }
+
+    fn status(&self) -> Option<String> {
+        let status = match self.workers.len() {
+            _ if !self.topology.is_connected() => "waiting for the server".to_owned(),
+            0 => "waiting for a worker".to_owned(),
+            1 => "1 worker".to_owned(),
+            workers => format!("{workers} workers"),
+        };
+        Some([status].into_iter().chain(self.trouble.clone()).collect::<Vec<_>>().join(", "))
+    }
+
+    async fn close(mut self, complete: bool) {
+        self.tasks.shutdown().await;
+        self.notice.state = if complete { State::Complete } else { State::Stopped };
+        let farewell = async {
+            // Workers that miss this give up when the notice has been stale for long enough.
+            let _ = self.topology.post(&self.notice).await;
+            self.topology.dismantle().await;
+        };
+        let _ = tokio::time::timeout(if complete { LEASE } else { TIME_TO_CLOSE }, farewell).await;
+    }
+}

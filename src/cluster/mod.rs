@@ -1,0 +1,26 @@
+//! One tournament on many machines, over NATS JetStream.
+//!
+//! Jobs and results each go through a work queue, whose leases and redelivery are JetStream's.
+//! A notice on a shared board tells workers what is being played, and when to stop.
+
+mod access;
+mod audit;
+mod coordinator;
+mod relay;
+mod shift;
+mod topology;
+mod wire;
+mod worker;
+
+use std::time::Duration;
+
+pub(crate) use self::access::{Access, TOKEN_VARIABLE, without_secrets};
+pub(crate) use self::coordinator::Coordinator;
+pub(crate) use self::worker::Worker;
+
+/// How often notices, greetings and leases are renewed, and failed requests are tried again.
+const HEARTBEAT: Duration = Duration::from_secs(1);
+/// A job whose worker is silent for this long goes to another.
+const LEASE: Duration = Duration::from_secs(8);
+
+type Fallible<T> = Result<T, async_nats::Error>;

@@ -1,0 +1,160 @@
+//! A run's streams and subjects on the server.
+
+use std::time::Duration;
+
+use async_nats::Client;
+use async_nats::jetstream::consumer::{AckPolicy, PullConsumer, pull};
+use async_nats::jetstream::stream::{Config, LastRawMessageErrorKind, RetentionPolicy, Stream};
+use async_nats::jetstream::{self, Context};
+use futures_util::TryStreamExt;
+
+use super::wire::{self, Notice};
+use super::{Fallible, HEARTBEAT, LEASE};
+use crate::files::short_hash;
+
+const BOARD: &str = "JOUST_RUNS";
+const NOTICES: &str = "joust.runs.*";
+const CONSUMER: &str = "joust";
+/// The server forgets what a run has left behind after this long.
+const RETENTION: Duration = Duration::from_secs(7 * 24 * 3600);
+const MOST_WORKERS: i64 = 65_536;
+/// Room for the headers beside a payload.
+const OVERHEAD_BYTES: usize = 1024;
+
+#[derive(Clone, Copy)]
+pub(super) enum Queue {
+    Jobs,
+    Results,
+}
+
+#[derive(Clone)]
+pub(super) struct Topology {
+    pub(super) client: Client,
+    jetstream: Context,
+    /// Stands for the run's name, which may hold anything.
+    key: String,
+}
+
+impl Topology {
+    pub(super) fn new(client: &Client, run: &str) -> Self {
+        Self {
+            client: client.clone(),
+            jetstream: jetstream::new(client.clone()),
+            key: short_hash(run, 16),
+        }
+    }
+
+    pub(super) fn is_connected(&self) -> bool {
+        self.client.connection_state() == async_nats::connection::State::Connected
+    }
+
+    pub(super) fn max_payload(&self) -> usize {
+        self.client.server_info().max_payload.saturating_sub(OVERHEAD_BYTES)
+    }
+
+    pub(super) fn greetings(&self) -> String {
+        format!("joust.{}.workers", self.key)
+    }
+
+    fn subject(&self, queue: Queue) -> String {
+        format!("joust.{}.{}", self.key, ["jobs", "results"][queue as usize])
+    }
+
+    fn stream(&self, queue: Queue) -> String {
+        self.subject(queue).replace('.', "_").to_uppercase()
+    }
+
+    /// Makes a queue unless it is there, and gives the messages in it, leased ones included.
+    pub(super) async fn ensure(&self, queue: Queue) -> Fallible<u64> {
+        let (name, subjects) = (self.stream(queue), vec![self.subject(queue)]);
+        let config = Config {
+            name,
+            subjects,
+            retention: RetentionPolicy::WorkQueue,
+            max_age: RETENTION,
+            ..Config::default()
+        };
+        let stream = self.jetstream.get_or_create_stream(config).await?;
+        let consumer = pull::Config {
+            durable_name: Some(CONSUMER.to_owned()),
+            ack_policy: AckPolicy::Explicit,
+            ack_wait: LEASE,
+            max_ack_pending: -1,
+            max_waiting: MOST_WORKERS,
+            ..pull::Config::default()
+        };
+        stream.get_or_create_consumer(CONSUMER, consumer).await?;
+        Ok(stream.cached_info().state.messages)
+    }
+
+    /// Removes both queues with all that is in them.
+    pub(super) async fn dismantle(&self) {
+        for queue in [Queue::Jobs, Queue::Results] {
+            // One that is not there is as good as removed, and stale messages are recognised anyway.
+            let _ = self.jetstream.delete_stream(self.stream(queue)).await;
+        }
+    }
+
+    pub(super) async fn consumer(&self, queue: Queue) -> Fallible<PullConsumer> {
+        Ok(self.jetstream.get_consumer_from_stream(CONSUMER, self.stream(queue)).await?)
+    }
+
+    /// Returns when the server has stored the message, however long it is away.
+    pub(super) async fn enqueue(&self, queue: Queue, payload: Vec<u8>) {
+        while let Err(cause) = self.store(self.subject(queue), payload.clone()).await {
+            tracing::warn!("a message is sent again: {cause}");
+            tokio::time::sleep(HEARTBEAT).await;
+        }
+    }
+
+    async fn store(&self, subject: String, payload: Vec<u8>) -> Fallible<()> {
+        self.jetstream.publish(subject, payload.into()).await?.await?;
+        Ok(())
+    }
+
+    pub(super) async fn board(&self) -> Fallible<Stream> {
+        let (name, subjects) = (BOARD.to_owned(), vec![NOTICES.to_owned()]);
+        let config = Config {
+            name,
+            subjects,
+            max_messages_per_subject: 1,
+            max_age: RETENTION,
+            ..Config::default()
+        };
+        Ok(self.jetstream.get_or_create_stream(config).await?)
+    }
+
+    fn notice_subject(&self) -> String {
+        NOTICES.replace('*', &self.key)
+    }
+
+    pub(super) async fn post(&self, notice: &Notice) -> Fallible<()> {
+        let payload = wire::encode(notice, self.max_payload())
+            .ok_or("the tournament's description is over the server's `max_payload`")?;
+        self.store(self.notice_subject(), payload).await
+    }
+
+    pub(super) async fn notice(&self) -> Fallible<Option<Notice>> {
+        read_notice(&self.jetstream.get_stream_no_info(BOARD).await?, &self.notice_subject()).await
+    }
+
+    /// The notices of every run on the server.
+    pub(super) async fn all_notices(&self) -> Fallible<Vec<Notice>> {
+        let board = self.board().await?;
+        let subjects: Vec<(String, usize)> =
+            board.info_with_subjects(NOTICES).await?.try_collect().await?;
+        let mut notices = Vec::new();
+        for (subject, _) in subjects {
+            notices.extend(read_notice(&board, &subject).await?);
+        }
+        Ok(notices)
+    }
+}
+
+async fn read_notice<I>(board: &Stream<I>, subject: &str) -> Fallible<Option<Notice>> {
+    match board.get_last_raw_message_by_subject(subject).await {
+        Ok(message) => Ok(wire::decode(&message.payload).ok()),
+        Err(error) if error.kind() == LastRawMessageErrorKind::NoMessageFound => Ok(None),
+        Err(error) => Err(error.into()),
+    }
+}

@@ -1,0 +1,83 @@
+//! What is said over the server. All of it is JSON, deflated where it would not fit otherwise.
+
+use miniz_oxide::{deflate, inflate};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::job::{Job, PlayedPair};
+
+const MAX_INFLATED_BYTES: usize = 256 << 20;
+
+/// What a coordinator keeps posted about its run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Notice {
+    pub(super) version: String,
+    pub(super) name: String,
+    /// All that decides the games, for a worker to compare with its own.
+    pub(super) essence: serde_json::Value,
+    pub(super) run: u64,
+    /// New at each start, so that nothing from before a restart is mistaken for current.
+    pub(super) launch: u64,
+    /// Counts up while the coordinator lives.
+    pub(super) beat: u64,
+    pub(super) state: State,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum State {
+    Open,
+    Complete,
+    Stopped,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Greeting {
+    pub(super) worker: String,
+    /// The games that it plays at once.
+    pub(super) slots: u16,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Order {
+    pub(super) launch: u64,
+    pub(super) jobs: Vec<Job>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Delivery {
+    pub(super) run: u64,
+    pub(super) worker: String,
+    /// The time that one job of the order took, on average.
+    pub(super) seconds_per_job: f64,
+    pub(super) played: Vec<PlayedPair>,
+    /// The jobs that could not be played, each with the cause.
+    pub(super) failed: Vec<(u64, String)>,
+}
+
+/// A message of at most so many bytes, if there is one.
+pub(super) fn encode(message: &impl Serialize, most: usize) -> Option<Vec<u8>> {
+    let json = serde_json::to_vec(message).ok()?;
+    Some(if json.len() <= most { json } else { deflate::compress_to_vec_zlib(&json, 6) })
+        .filter(|it| it.len() <= most)
+}
+
+pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+    let inflated = (!bytes.starts_with(b"{"))
+        .then(|| inflate::decompress_to_vec_zlib_with_limit(bytes, MAX_INFLATED_BYTES));
+    let inflated = inflated.transpose().map_err(|_| "it is neither JSON nor deflated")?;
+    serde_json::from_slice(inflated.as_deref().unwrap_or(bytes)).map_err(|cause| cause.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_too_large_is_deflated_or_refused() {
+        let long = Greeting { worker: "w".repeat(5000), slots: 1 };
+        assert_eq!(decode::<Greeting>(&encode(&long, 200).unwrap()).unwrap().worker, long.worker);
+        assert_eq!(encode(&long, 20), None);
+        assert!(decode::<Greeting>(b"nonsense").is_err());
+    }
+}
