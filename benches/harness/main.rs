@@ -1,0 +1,33 @@
+//! The harness's benchmarks: `cargo bench --bench harness -- NAME [PATH]`.
+
+mod cluster;
+mod dice;
+mod overhead;
+mod process;
+mod race;
+mod scale;
+
+#[expect(dead_code, reason = "the tests use more of it")]
+#[path = "../../tests/cli/nats.rs"]
+mod nats;
+#[expect(dead_code, reason = "the tests use more of it")]
+#[path = "../../tests/cli/support.rs"]
+mod support;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    if std::env::var_os(dice::AS_JOUST).is_some() {
+        return joust::main(dice::registry());
+    }
+    let arguments: Vec<String> = std::env::args().skip(1).filter(|it| it != "--bench").collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["million"] => scale::million(),
+        ["rating"] => scale::rating(),
+        ["race"] => race::against_sweep(),
+        ["overhead", fastchess] => overhead::against(fastchess),
+        ["cluster"] => cluster::scaling(),
+        _ => println!("name one of: million, rating, race, overhead PATH_OF_FASTCHESS, cluster"),
+    }
+    ExitCode::SUCCESS
+}

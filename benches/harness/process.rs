@@ -1,0 +1,39 @@
+//! What a process cost, apart from its children.
+
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+/// The unit of times in /proc.
+const TICKS_PER_SECOND: f64 = 100.0;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Cost {
+    pub(crate) seconds: f64,
+    pub(crate) own_cpu: f64,
+    pub(crate) peak_mib: f64,
+}
+
+pub(crate) fn measure(command: &mut Command) -> Cost {
+    let (started, mut cost) = (Instant::now(), Cost::default());
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let read = |name| std::fs::read_to_string(format!("/proc/{}/{name}", child.id())).unwrap();
+    loop {
+        let peak = read("status").lines().find_map(|line| {
+            line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<f64>().ok()
+        });
+        cost.peak_mib = peak.map_or(cost.peak_mib, |kib| kib / 1024.0);
+        let stat = read("stat");
+        let fields: Vec<&str> = stat.rsplit(") ").next().unwrap().split(' ').collect();
+        // Its times stay readable until it is reaped.
+        if fields[0] == "Z" {
+            cost.own_cpu = fields[11..13]
+                .iter()
+                .map(|ticks| ticks.parse::<f64>().unwrap() / TICKS_PER_SECOND)
+                .sum();
+            break;
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    assert!(child.wait().unwrap().success(), "{command:?} failed");
+    Cost { seconds: started.elapsed().as_secs_f64(), ..cost }
+}
