@@ -1,4 +1,5 @@
 //! Game-independent search for joust.
 
 pub mod alphabeta;
+pub mod proof;
 pub mod uct;
