@@ -5,7 +5,7 @@ use std::path::Path;
 
 use joust_core::erased::Rules;
 use joust_core::text::read_file;
-use joust_core::{Detail, GameRecord, Invalid, Opening, Seed, Turn};
+use joust_core::{Detail, GameRecord, Invalid, Opening, Phase, Seed, Turn};
 use rand::seq::SliceRandom;
 use sha2::{Digest, Sha256};
 
@@ -100,7 +100,8 @@ fn from_file(
     let mut take = |place, record: GameRecord| {
         let moves = record.moves.into_iter().take(plies).map(|mv| mv.text).collect();
         let opening = Opening { start: record.start, moves };
-        if let Turn::Over(_) = rules.open(&opening).map_err(|error| error.at(place))?.turn() {
+        let board = rules.open(&opening).map_err(|error| error.at(place))?;
+        if matches!(board.turn(), Turn::Over(_)) || board.phase() != Phase::Play {
             let advice = "to use the beginnings of whole games, set `plies` under [openings]";
             return Err(Invalid::new(format!("this game is already over; {advice}")).at(place));
         }

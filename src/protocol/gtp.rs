@@ -4,11 +4,14 @@ use std::sync::Arc;
 
 use joust_core::erased::Rules;
 use joust_core::text::quoted;
-use joust_core::{Briefing, Decision, GtpDialect, Limit, Options, Side};
+use joust_core::{Briefing, Decision, GtpDialect, Limit, Options, Phase, Side, Turn};
 
 use super::link::{Link, MAX_LINE_BYTES};
 use super::{Client, Greeting, refusal};
 use crate::referee::{Ask, Fault, Situation};
+
+/// Like `genmove`, but the engine may not pass while it sees dead stones of its opponent's.
+pub(super) const CLEANUP: &str = "kgs-genmove_cleanup";
 
 pub(super) struct Gtp {
     rules: Arc<dyn Rules>,
@@ -22,10 +25,10 @@ fn colour(side: Side) -> &'static str {
     ["b", "w"][side.index()]
 }
 
-/// The commands that turn a cleared board into a start, if there are any that do.
-pub(super) fn set_up(rules: &dyn Rules, start: Option<&str>) -> Option<Vec<String>> {
-    let position = |start| rules.board(start).ok().map(|board| board.position());
-    (start.is_none() || position(start) == position(None)).then(Vec::new)
+/// The stones that turn a cleared board into a start, if there are any that do.
+pub(super) fn set_up(rules: &dyn Rules, start: Option<&str>) -> Option<Vec<(Side, String)>> {
+    let (board, standard) = (rules.board(start).ok()?, rules.board(None).ok()?);
+    board.stones().or_else(|| (board.position() == standard.position()).then(Vec::new))
 }
 
 /// Sends a command. The inner error is the engine's refusal.
@@ -60,6 +63,10 @@ fn demand(link: &mut Link, command: &str) -> Result<String, Fault> {
         .map_err(|text| refusal(link, format!("refused {}: {}", quoted(command), quoted(&text))))
 }
 
+fn play(link: &mut Link, side: Side, mv: &str) -> Result<(), Fault> {
+    demand(link, &format!("play {} {mv}", colour(side))).map(drop)
+}
+
 impl Gtp {
     pub(super) fn new(rules: &Arc<dyn Rules>) -> Result<Self, Fault> {
         let dialect = rules
@@ -69,12 +76,39 @@ impl Gtp {
         Ok(Self { rules: Arc::clone(rules), dialect, known_commands: Vec::new(), told: None })
     }
 
-    /// Sends a command that an engine can do without.
-    fn offer(&self, link: &mut Link, command: &str) -> Result<(), Fault> {
-        if self.known_commands.iter().any(|known| command.split(' ').next() == Some(known)) {
-            attempt(link, command).map(drop)?;
+    fn knows(&self, command: &str) -> bool {
+        self.known_commands.iter().any(|known| command.split(' ').next() == Some(known))
+    }
+
+    /// Sends a command that an engine can do without, and gives the reply if it is obeyed.
+    fn offer(&self, link: &mut Link, command: &str) -> Result<Option<String>, Fault> {
+        if self.knows(command) { attempt(link, command).map(Result::ok) } else { Ok(None) }
+    }
+
+    fn place_start(&self, link: &mut Link, start: Option<&str>) -> Result<(), Fault> {
+        let stones = set_up(&*self.rules, start)
+            .ok_or_else(|| Fault::Machine("cannot be given this position over GTP".to_owned()))?;
+        // Some engines take two moves in a row only as a handicap. All others take `play`.
+        let second_moves = self.rules.board(start).is_ok_and(|it| it.turn() == Turn::Seat(1));
+        if second_moves && stones.len() > 1 && stones.iter().all(|it| it.0 == Side::First) {
+            let points: Vec<&str> = stones.iter().map(|it| it.1.as_str()).collect();
+            if self.offer(link, &format!("set_free_handicap {}", points.join(" ")))?.is_some() {
+                return Ok(());
+            }
         }
-        Ok(())
+        stones.iter().try_for_each(|(side, point)| play(link, *side, point))
+    }
+
+    /// Sends what the engine does not have yet of the game.
+    fn relay(&mut self, link: &mut Link, situation: &Situation) -> Result<(), Fault> {
+        if self.told.is_none() {
+            self.place_start(link, situation.record.start.as_deref())?;
+        }
+        let told = self.told.replace(situation.movers.len()).unwrap_or(0);
+        let moves = situation.record.moves.iter().zip(situation.movers).skip(told);
+        // Some Othello engines refuse a forced pass, and all of them infer it.
+        let mut chosen = moves.filter(|(_, mover)| !mover.forced);
+        chosen.try_for_each(|(mv, mover)| play(link, mover.side, &mv.text))
     }
 
     fn clear(&self, link: &mut Link) -> Result<(), Fault> {
@@ -118,26 +152,12 @@ impl Client for Gtp {
         self.clear(link)?;
         self.offer(link, &format!("set_random_seed {}", (briefing.seed.0 >> 33).max(1)))?;
         time_settings(limit).map_or(Ok(()), |[main, overtime, stones]| {
-            self.offer(link, &format!("time_settings {main} {overtime} {stones}"))
+            self.offer(link, &format!("time_settings {main} {overtime} {stones}")).map(drop)
         })
     }
 
     fn catch_up(&mut self, link: &mut Link, situation: &Situation, ask: &Ask) -> Result<(), Fault> {
-        if self.told.is_none() {
-            let commands = set_up(&*self.rules, situation.record.start.as_deref());
-            let commands = commands.ok_or_else(|| {
-                Fault::Machine("cannot be given this position over GTP".to_owned())
-            })?;
-            commands.iter().try_for_each(|command| demand(link, command).map(drop))?;
-        }
-        let moves =
-            situation.record.moves.iter().zip(situation.movers).skip(self.told.unwrap_or(0));
-        // Some Othello engines refuse a forced pass, and all of them infer it.
-        for (mv, mover) in moves.filter(|(_, mover)| !mover.forced) {
-            demand(link, &format!("play {} {}", colour(mover.side), mv.text))?;
-        }
-        // `genmove` also plays the move.
-        self.told = Some(situation.movers.len() + 1);
+        self.relay(link, situation)?;
         time_settings(&ask.limit).map_or(Ok(()), |[seconds, _, stones]| {
             let stones = ask
                 .limit
@@ -146,20 +166,35 @@ impl Client for Gtp {
                 .filter(|_| stones == 0)
                 .map_or(stones, u64::from);
             self.offer(link, &format!("time_left {} {seconds} {stones}", colour(ask.side)))
+                .map(drop)
         })
     }
 
     fn choose(
         &mut self,
         link: &mut Link,
-        _: &Situation,
+        situation: &Situation,
         ask: &Ask,
     ) -> Result<Decision<String>, Fault> {
-        let reply = demand(link, &format!("genmove {}", colour(ask.side)))?;
+        let cleans_up = situation.board.phase() != Phase::Play && self.knows(CLEANUP);
+        let command = if cleans_up { CLEANUP } else { "genmove" };
+        let reply = demand(link, &format!("{command} {}", colour(ask.side)))?;
+        // Either command also plays the move.
+        self.told = Some(situation.movers.len() + 1);
         Ok(if reply.eq_ignore_ascii_case("resign") {
             Decision::resign()
         } else {
             Decision::play(reply)
         })
+    }
+
+    fn dead_stones(
+        &mut self,
+        link: &mut Link,
+        situation: &Situation,
+    ) -> Result<Option<Vec<String>>, Fault> {
+        self.relay(link, situation)?;
+        let listed = self.offer(link, "final_status_list dead")?;
+        Ok(listed.map(|list| list.split_whitespace().map(str::to_owned).collect()))
     }
 }

@@ -55,6 +55,13 @@ trait Client {
         situation: &Situation,
         ask: &Ask,
     ) -> Result<Decision<String>, Fault>;
+    fn dead_stones(
+        &mut self,
+        _link: &mut Link,
+        _situation: &Situation,
+    ) -> Result<Option<Vec<String>>, Fault> {
+        Ok(None)
+    }
     fn game_over(
         &mut self,
         _link: &mut Link,
@@ -156,6 +163,15 @@ impl Player for Outside {
             None => self.link.allow(self.program.move_timeout, "move within `move_timeout`"),
         }
         self.client.choose(&mut self.link, situation, ask)
+    }
+
+    fn dead_stones(
+        &mut self,
+        situation: &Situation,
+        _: usize,
+    ) -> Result<Option<Vec<String>>, Fault> {
+        self.link.allow(self.program.move_timeout, "list the dead stones within `move_timeout`");
+        self.client.dead_stones(&mut self.link, situation)
     }
 
     fn game_over(

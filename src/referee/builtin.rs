@@ -68,6 +68,14 @@ impl Player for Builtin {
         }
     }
 
+    fn dead_stones(
+        &mut self,
+        situation: &Situation,
+        seat: usize,
+    ) -> Result<Option<Vec<String>>, Fault> {
+        guarded(|| situation.board.ask_dead_stones(&mut self.bot, seat)).map_err(crash)
+    }
+
     fn game_over(
         &mut self,
         situation: &Situation,

@@ -5,8 +5,8 @@ use std::time::Instant;
 use joust_core::erased::{Board, Rules};
 use joust_core::text::quoted;
 use joust_core::{
-    Effort, GameRecord, Invalid, Limit, MoveError, Opening, RecordedMove, Score, Side, Termination,
-    Turn,
+    Count, Effort, GameRecord, Invalid, Limit, MoveError, Opening, Phase, RecordedMove, Score,
+    Side, Termination, Turn,
 };
 
 use super::adjudicator::Adjudicator;
@@ -73,17 +73,26 @@ impl<'a> Match<'a> {
 
     /// Plays on to the end. A fault comes with the seat that it belongs to.
     pub(super) fn play(&mut self, players: &mut [&mut dyn Player]) -> Result<(), (usize, Fault)> {
-        let mut ruling = None;
+        let (mut ruling, mut dispute) = (None, String::new());
         while self.record.score.is_none() {
             let played = (self.record.moves.len() - self.record.opening_length) as u64;
             match (self.board.turn(), ruling.take()) {
                 (Turn::Over(outcome), _) => {
                     self.record.margin = outcome.margin;
-                    self.end(outcome.winner, Termination::Normal, outcome.reason.to_owned());
+                    self.end(
+                        outcome.winner,
+                        Termination::Normal,
+                        outcome.reason.to_owned() + &dispute,
+                    );
                 }
                 (_, Some((winner, rule))) => self.end(winner, Termination::Adjudicated, rule),
                 _ if played >= self.refereeing.move_limit => {
                     self.end(None, Termination::MoveLimit, format!("the limit of {played} plies"));
+                }
+                _ if self.board.phase() == Phase::Agreement && dispute.is_empty() => {
+                    if let Some(obstacle) = self.seek_agreement(players)? {
+                        dispute = format!("; {obstacle}");
+                    }
                 }
                 (Turn::Seat(seat), None) => match self.board.forced_move() {
                     Some(forced) => self
@@ -96,6 +105,34 @@ impl<'a> Match<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Ends the game if every seat names the same dead stones, and otherwise says why not.
+    fn seek_agreement(
+        &mut self,
+        players: &mut [&mut dyn Player],
+    ) -> Result<Option<String>, (usize, Fault)> {
+        let mut counts = Vec::new();
+        for (seat, player) in players.iter_mut().enumerate() {
+            let name = &self.record.players[self.seats[seat].index()];
+            let listed = player.dead_stones(&self.situation(), seat);
+            let Some(dead) = listed.map_err(|fault| (seat, fault))? else {
+                return Ok(Some(format!("{name} did not list the dead stones")));
+            };
+            let Some(count) = self.board.count(&dead) else {
+                self.warnings.push(format!("{name} listed as dead what is no stone"));
+                return Ok(Some(format!("{name} listed {} as dead", quoted(&dead.join(" ")))));
+            };
+            counts.push(count);
+        }
+        counts.dedup();
+        let [Count { dead, outcome }] = &counts[..] else {
+            return Ok(Some("the engines disagreed on the dead stones".to_owned()));
+        };
+        let dead = if dead.is_empty() { "none".to_owned() } else { dead.join(" ") };
+        self.record.margin = outcome.margin;
+        self.end(outcome.winner, Termination::Normal, format!("{}; dead: {dead}", outcome.reason));
+        Ok(None)
     }
 
     /// Has a seat move, and gives the adjudication that follows, if any.

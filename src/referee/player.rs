@@ -42,6 +42,15 @@ pub(crate) trait Player {
 
     fn choose(&mut self, situation: &Situation, ask: &Ask) -> Result<Decision<String>, Fault>;
 
+    /// The stones that it holds to be dead, if it can list them. It is asked off the clock.
+    fn dead_stones(
+        &mut self,
+        _situation: &Situation,
+        _seat: usize,
+    ) -> Result<Option<Vec<String>>, Fault> {
+        Ok(None)
+    }
+
     /// Tells it of the result. With `learn`, gives what it now knows of its opponent.
     fn game_over(
         &mut self,

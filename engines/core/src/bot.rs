@@ -21,6 +21,11 @@ pub trait Bot<G: Game, Sees = <G as Game>::View>: Send {
     /// Chooses a move in an unfinished game.
     fn choose(&mut self, seen: &Sees, request: &Request) -> Decision<G::Move>;
 
+    /// The stones that it holds to be dead, for [`Game::count`], if it can tell.
+    fn dead_stones(&mut self, _seen: &Sees) -> Option<Vec<G::Move>> {
+        None
+    }
+
     /// The memory after a game. Asked of the first seat of a side, if the bot is declared to learn.
     fn learn(&mut self, _review: &Review<G>) -> Option<Memory> {
         None

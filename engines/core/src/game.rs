@@ -75,6 +75,26 @@ impl Outcome {
     }
 }
 
+/// How near its count a game is, where dead stones are taken off by agreement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// Ordinary play.
+    Play,
+    /// Play has just stopped. It ends here if both sides name the same dead stones.
+    Agreement,
+    /// There was no agreement, so dead stones have to be captured.
+    Cleanup,
+}
+
+/// A game counted with some stones taken off as dead.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Count {
+    /// The points of those stones, in one form and order however they were named.
+    pub dead: Vec<String>,
+    /// The result, if both sides agree.
+    pub outcome: Outcome,
+}
+
 /// A figure about one side's play in one game. The standings show each engine's mean.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Measure {
@@ -176,6 +196,23 @@ pub trait Game: Clone + Send + Sync + 'static {
 
     /// A move that the referee plays without asking or telling anyone, such as Othello's pass.
     fn forced_move(&self, _state: &Self::State) -> Option<Self::Move> {
+        None
+    }
+
+    /// The phase of an unfinished game.
+    fn phase(&self, _state: &Self::State) -> Phase {
+        Phase::Play
+    }
+
+    /// Counts the position without these stones, each named by the move on its point.
+    /// `None` if one of them is no stone, or if the game is not counted in this way.
+    fn count(&self, _state: &Self::State, _dead: &[Self::Move]) -> Option<Count> {
+        None
+    }
+
+    /// The moves that put the position's stones on an empty board, in a game that lets either
+    /// side move at any time over GTP. `None` if the position holds more than they can say.
+    fn stones(&self, _state: &Self::State) -> Option<Vec<(Side, Self::Move)>> {
         None
     }
 

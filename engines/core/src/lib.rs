@@ -38,7 +38,7 @@ pub use bot::{
     Bot, BotInfo, BotSpec, Briefing, Decision, Effort, Memory, Request, Review, Score, Thought,
 };
 pub use error::{Invalid, MoveError, Place};
-pub use game::{Dialects, Game, GtpDialect, Measure, Opening, Outcome, Side, Turn};
+pub use game::{Count, Dialects, Game, GtpDialect, Measure, Opening, Outcome, Phase, Side, Turn};
 pub use limit::{Clock, Limit};
 pub use options::{OptionKind, OptionSpec, Options, Value};
 pub use package::Package;

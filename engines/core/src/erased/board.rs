@@ -5,7 +5,8 @@ use std::sync::atomic::AtomicBool;
 use super::{AnyBot, Board, written};
 use crate::bot::Instance;
 use crate::{
-    Decision, Effort, Game, Limit, Measure, Memory, MoveError, Picture, Request, Review, Side, Turn,
+    Count, Decision, Effort, Game, Limit, Measure, Memory, MoveError, Phase, Picture, Request,
+    Review, Side, Turn,
 };
 
 pub(super) struct Typed<'a, G: Game> {
@@ -36,7 +37,7 @@ impl<'a, G: Game> Typed<'a, G> {
         next
     }
 
-    fn count(&self, state: &G::State, depth: u32) -> u64 {
+    fn leaves(&self, state: &G::State, depth: u32) -> u64 {
         if depth == 0 {
             return 1;
         }
@@ -44,7 +45,7 @@ impl<'a, G: Game> Typed<'a, G> {
         if depth == 1 {
             return moves.len() as u64;
         }
-        moves.into_iter().map(|mv| self.count(&self.after(state, &[mv]), depth - 1)).sum()
+        moves.into_iter().map(|mv| self.leaves(&self.after(state, &[mv]), depth - 1)).sum()
     }
 }
 
@@ -70,6 +71,21 @@ impl<G: Game> Board for Typed<'_, G> {
         self.moves.push(mv);
         self.efforts.push(effort);
         Ok(self.game.format_move(mv))
+    }
+
+    fn phase(&self) -> Phase {
+        self.game.phase(&self.state)
+    }
+
+    fn count(&self, dead: &[String]) -> Option<Count> {
+        let view = self.game.view(&self.state, 0);
+        let dead = dead.iter().map(|text| self.game.parse_move(&view, text).ok());
+        self.game.count(&self.state, &dead.collect::<Option<Vec<_>>>()?)
+    }
+
+    fn stones(&self) -> Option<Vec<(Side, String)>> {
+        let stones = self.game.stones(&self.state)?;
+        Some(stones.into_iter().map(|(side, mv)| (side, self.game.format_move(mv))).collect())
     }
 
     fn position(&self) -> String {
@@ -99,6 +115,14 @@ impl<G: Game> Board for Typed<'_, G> {
         written(self.game, decision)
     }
 
+    fn ask_dead_stones(&self, bot: &mut AnyBot, seat: usize) -> Option<Vec<String>> {
+        let dead = match bot.typed::<G>() {
+            Instance::Fair(bot) => bot.dead_stones(&self.game.view(&self.state, seat)),
+            Instance::Oracle(bot) => bot.dead_stones(&self.state),
+        };
+        Some(dead?.into_iter().map(|mv| self.game.format_move(mv)).collect())
+    }
+
     fn teach(
         &self,
         bot: &mut AnyBot,
@@ -118,6 +142,6 @@ impl<G: Game> Board for Typed<'_, G> {
     }
 
     fn perft(&self, depth: u32) -> u64 {
-        self.count(&self.state, depth)
+        self.leaves(&self.state, depth)
     }
 }

@@ -12,9 +12,9 @@ use std::sync::atomic::AtomicBool;
 
 use crate::text::{quoted, unknown};
 use crate::{
-    BotInfo, Briefing, Decision, Detail, Dialects, Effort, FormatInfo, Game, GameRecord, Invalid,
-    Limit, Measure, Memory, MoveError, Opening, OptionSpec, Options, Package, Picture, Request,
-    Seed, Side, Sink, Tool, Turn,
+    BotInfo, Briefing, Count, Decision, Detail, Dialects, Effort, FormatInfo, Game, GameRecord,
+    Invalid, Limit, Measure, Memory, MoveError, Opening, OptionSpec, Options, Package, Phase,
+    Picture, Request, Seed, Side, Sink, Tool, Turn,
 };
 
 /// What is known of a game before its settings are.
@@ -156,6 +156,12 @@ pub trait Board {
     fn forced_move(&self) -> Option<String>;
     /// Plays a move, and gives it back in its standard form.
     fn play(&mut self, text: &str, effort: Effort) -> Result<String, MoveError>;
+    /// [`Game::phase`].
+    fn phase(&self) -> Phase;
+    /// [`Game::count`].
+    fn count(&self, dead: &[String]) -> Option<Count>;
+    /// [`Game::stones`].
+    fn stones(&self) -> Option<Vec<(Side, String)>>;
     /// [`Game::position`].
     fn position(&self) -> String;
     /// [`Game::picture`].
@@ -170,6 +176,8 @@ pub trait Board {
         limit: Limit,
         stop: &AtomicBool,
     ) -> Decision<String>;
+    /// [`crate::Bot::dead_stones`], for the bot of a seat.
+    fn ask_dead_stones(&self, bot: &mut AnyBot, seat: usize) -> Option<Vec<String>>;
     /// Shows the finished game to a bot that learns, and gives its memory.
     fn teach(
         &self,
