@@ -16,6 +16,7 @@ impl Registry {
         let mut registry = Self { games: Vec::new(), tools: Vec::new() };
         registry = registry.with(joust_othello::package());
         registry = registry.with(joust_chess::package());
+        registry = registry.with(joust_go::package());
         registry
     }
 

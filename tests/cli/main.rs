@@ -3,6 +3,7 @@
 mod cluster;
 mod engines;
 mod files;
+mod go;
 mod misbehaving;
 mod nats;
 mod resume;

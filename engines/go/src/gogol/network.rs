@@ -1,0 +1,121 @@
+//! The small networks that are learnt from games, and the file that holds them.
+
+use std::sync::{Arc, LazyLock};
+
+use joust_core::{Generator, Invalid};
+use rand::RngExt;
+
+use super::{interest, prospects};
+
+/// One hidden layer of `H` rectifiers over inputs that are on or off.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Network<const H: usize> {
+    /// The output weights, then a row for each input.
+    rows: Vec<[f32; H]>,
+}
+
+impl<const H: usize> Network<H> {
+    pub(super) fn random(inputs: usize, generator: &mut Generator) -> Self {
+        let mut row = |most: f32| std::array::from_fn(|_| generator.random_range(-most..most));
+        Self { rows: (0..=inputs).map(|at| row(if at == 0 { 0.4 } else { 0.04 })).collect() }
+    }
+
+    pub(super) fn hidden(&self, inputs: &[u16]) -> [f32; H] {
+        let mut sums = [0.0; H];
+        for &input in inputs {
+            let row = &self.rows[1 + usize::from(input)];
+            sums.iter_mut().zip(row).for_each(|(sum, weight)| *sum += weight);
+        }
+        sums.map(|sum: f32| if sum > 0.0 { sum } else { 0.0 })
+    }
+
+    pub(super) fn output(&self, hidden: &[f32; H]) -> f32 {
+        hidden.iter().zip(&self.rows[0]).map(|(unit, weight)| unit * weight).sum()
+    }
+
+    /// One step of gradient descent that raises the output if `step` is positive.
+    pub(super) fn nudge(&mut self, inputs: &[u16], hidden: &[f32; H], step: f32) {
+        let back: [f32; H] =
+            std::array::from_fn(|at| if hidden[at] > 0.0 { step * self.rows[0][at] } else { 0.0 });
+        self.rows[0].iter_mut().zip(hidden).for_each(|(weight, unit)| *weight += step * unit);
+        for &input in inputs {
+            let row = &mut self.rows[1 + usize::from(input)];
+            row.iter_mut().zip(&back).for_each(|(weight, change)| *weight += change);
+        }
+    }
+
+    fn write(&self, bytes: &mut Vec<u8>) {
+        let weights = self.rows.iter().flatten();
+        bytes.extend(weights.flat_map(|weight| ((weight * SCALE).round() as i16).to_le_bytes()));
+    }
+
+    fn read(bytes: &mut &[u8], inputs: usize) -> Option<Self> {
+        let own = bytes.split_off(..2 * H * (1 + inputs))?;
+        let weights: Vec<f32> =
+            own.as_chunks().0.iter().map(|&it| f32::from(i16::from_le_bytes(it)) / SCALE).collect();
+        Some(Self { rows: weights.as_chunks().0.to_vec() })
+    }
+}
+
+/// Weights are stored as 16-bit multiples of its inverse.
+const SCALE: f32 = 2048.0;
+const MAGIC: &[u8] = b"joust gogol weights\n";
+const VERSION: u8 = 1;
+
+/// Everything that `gogol` has learnt.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Weights {
+    pub(super) prospects: prospects::Net,
+    pub(super) interest: interest::Net,
+}
+
+impl Weights {
+    pub(super) fn built_in() -> Arc<Self> {
+        static BUILT_IN: LazyLock<Arc<Weights>> = LazyLock::new(|| {
+            let bytes = include_bytes!("../../data/gogol.weights");
+            Arc::new(Weights::from_bytes(bytes).expect("the built-in weights are of this version"))
+        });
+        Arc::clone(&BUILT_IN)
+    }
+
+    pub(super) fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = [MAGIC, &[VERSION]].concat();
+        self.prospects.write(&mut bytes);
+        self.interest.write(&mut bytes);
+        bytes
+    }
+
+    pub(super) fn from_bytes(bytes: &[u8]) -> Result<Self, Invalid> {
+        let Some([version, rest @ ..]) = bytes.strip_prefix(MAGIC) else {
+            return Err(Invalid::new("these are not weights from `joust train go`"));
+        };
+        if *version != VERSION {
+            let reason =
+                format!("the weights are of version {version}, not {VERSION}; train again");
+            return Err(Invalid::new(reason));
+        }
+        let mut rest = rest;
+        let prospects = Network::read(&mut rest, prospects::INPUTS);
+        match (prospects, Network::read(&mut rest, interest::INPUTS), rest) {
+            (Some(prospects), Some(interest), []) => Ok(Self { prospects, interest }),
+            _ => Err(Invalid::new("the weights have the wrong length")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn weights_survive_their_file_and_damage_is_named() {
+        let mut bytes = Weights::built_in().to_bytes();
+        assert_eq!(Weights::from_bytes(&bytes).as_ref(), Ok(Weights::built_in().as_ref()));
+        let refusal = |bytes: &[u8]| Weights::from_bytes(bytes).unwrap_err().reason;
+        assert!(refusal(&bytes[..5]).contains("not weights"));
+        assert!(refusal(&bytes[..bytes.len() - 1]).contains("wrong length"));
+        assert!(refusal(&[&bytes[..], b"x"].concat()).contains("wrong length"));
+        bytes[MAGIC.len()] += 1;
+        assert!(refusal(&bytes).contains("version 2"));
+    }
+}

@@ -1,0 +1,38 @@
+//! Go for joust: the rules with area scoring, SGF, and the player `gogol`.
+//!
+//! ```
+//! use joust_core::erased::GameKind;
+//! use joust_core::{Effort, Options};
+//!
+//! let rules = GameKind::from(joust_go::package()).configure(&Options::default())?;
+//! let mut board = rules.board(None)?;
+//! assert_eq!(board.play("e5", Effort::Unknown).as_deref(), Ok("E5"));
+//! assert!(board.play("E5", Effort::Unknown).is_err());
+//! # Ok::<(), joust_core::Invalid>(())
+//! ```
+
+mod bits;
+mod board;
+mod gogol;
+mod playout;
+mod rules;
+mod sgf;
+mod state;
+mod tactics;
+mod vertex;
+
+use joust_core::Package;
+
+pub use rules::Go;
+pub use state::State;
+pub use vertex::{Move, Vertex};
+
+/// Go with its bots, SGF and tools.
+pub fn package() -> Package<Go> {
+    Package::new()
+        .bot(joust_search::uct::spec())
+        .bot(gogol::spec())
+        .format(sgf::FORMAT)
+        .tool(gogol::explain::tool())
+        .tool(gogol::train::tool())
+}
