@@ -15,6 +15,7 @@ impl Registry {
     pub fn builtin() -> Self {
         let mut registry = Self { games: Vec::new(), tools: Vec::new() };
         registry = registry.with(joust_othello::package());
+        registry = registry.with(joust_tictactoe::package());
         registry = registry.with(joust_chess::package());
         registry = registry.with(joust_go::package());
         registry
