@@ -3,6 +3,7 @@
 mod figures;
 mod recorder;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -224,8 +225,17 @@ impl Store {
 
     /// Every memory, with its learner and opponent.
     pub(crate) fn memories(&self) -> Result<Vec<([String; 2], Memory)>> {
-        let query = "SELECT learner, opponent, memory FROM memories ORDER BY learner, opponent";
-        self.all_rows(query, |row| Ok(([row.get(0)?, row.get(1)?], json(row, 2)?)))
+        let mut memories = BTreeMap::new();
+        // A memory that was brought along stands until the run learns something newer.
+        for engine in &self.definition.engines {
+            for (opponent, memory) in &engine.memories {
+                memories.insert([engine.name.clone(), opponent.clone()], memory.clone());
+            }
+        }
+        let query = "SELECT learner, opponent, memory FROM memories";
+        memories
+            .extend(self.all_rows(query, |row| Ok(([row.get(0)?, row.get(1)?], json(row, 2)?)))?);
+        Ok(memories.into_iter().collect())
     }
 
     pub(crate) fn launches(&self) -> Result<Vec<Launch>> {
