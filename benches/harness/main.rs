@@ -2,6 +2,7 @@
 
 mod cluster;
 mod dice;
+mod learning;
 mod overhead;
 mod process;
 mod race;
@@ -27,7 +28,10 @@ fn main() -> ExitCode {
         ["race"] => race::against_sweep(),
         ["overhead", fastchess] => overhead::against(fastchess),
         ["cluster"] => cluster::scaling(),
-        _ => println!("name one of: million, rating, race, overhead PATH_OF_FASTCHESS, cluster"),
+        ["bayes"] => learning::bayes(),
+        _ => println!(
+            "name one of: million, rating, race, overhead PATH_OF_FASTCHESS, cluster, bayes"
+        ),
     }
     ExitCode::SUCCESS
 }

@@ -9,3 +9,4 @@ mod nats;
 mod resume;
 mod statistics;
 mod support;
+mod tictactoe;
