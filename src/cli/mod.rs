@@ -7,6 +7,7 @@ mod export;
 mod init;
 mod list;
 mod perft;
+mod play;
 mod quick_match;
 mod rate;
 mod report;
@@ -51,6 +52,7 @@ enum Command {
     List(list::List),
     Init(init::Init),
     Perft(perft::Perft),
+    Play(play::Play),
     Engine(engine::Engine),
     Worker(worker::Worker),
     /// Print the JSON schema of tournament files, for editors
@@ -105,6 +107,7 @@ fn dispatch(registry: &'static Registry, matches: &clap::ArgMatches) -> Result<(
         Command::List(command) => command.execute(registry),
         Command::Init(command) => command.execute(),
         Command::Perft(command) => command.execute(registry),
+        Command::Play(command) => command.execute(registry),
         Command::Engine(command) => command.execute(registry),
         Command::Worker(command) => command.execute(registry),
         Command::Schema { engine } => print(format_args!("{:#}\n", crate::config::schema(engine))),

@@ -6,6 +6,7 @@ mod files;
 mod go;
 mod misbehaving;
 mod nats;
+mod play;
 mod resume;
 mod statistics;
 mod support;
