@@ -52,7 +52,8 @@ impl Model {
     }
 }
 
-/// What the network says about the opponent that a memory describes.
+/// What the network says about the opponent that a memory describes. What was never seen is left
+/// out, since the prior would pass for a finding.
 pub(crate) fn beliefs(memory: &Memory) -> Result<Table, Invalid> {
     let model = Model::from_memory(memory)?;
     let nodes = model.nodes;
@@ -83,8 +84,10 @@ pub(crate) fn beliefs(memory: &Memory) -> Result<Table, Invalid> {
         ("when both can win", Situation::AttackedBeforeWin, "blocks", nodes.block),
         ("on an open board", Situation::Scarce, "threatens", nodes.build),
     ] {
-        let [_, yes] = model.infer(&[variable], &[(nodes.situation, situation as usize)]);
-        add(name, deed, yes);
+        if model.chances[situation as usize].iter().any(|&count| count > 0.0) {
+            let [_, yes] = model.infer(&[variable], &[(nodes.situation, situation as usize)]);
+            add(name, deed, yes);
+        }
     }
     Ok(table)
 }

@@ -43,7 +43,8 @@ fn nothing_is_believed_of_a_trait_that_was_never_seen() {
     let mut model = Model::new();
     model.learn(&[race("c1", Effort::Unknown)], 1.0);
     let rows = beliefs(&model.to_memory()).unwrap().rows;
-    assert_eq!([&rows[0][0], &rows[1][0]], ["tendency", "when it can win"]);
+    let traits: Vec<_> = rows.iter().map(|row| &row[0]).collect();
+    assert_eq!(traits, ["tendency", "when both can win", "when both can win"]);
 }
 
 #[test]
