@@ -125,7 +125,8 @@ fn every_board_game_can_be_played_with_its_usual_bot() {
         if name == "bridge" {
             outcome.expect(2, &["nothing hidden"]);
         } else {
-            assert!(!outcome.out.contains("against random"), "{}", outcome.out);
+            let baseline = ["against random", "against uct"].map(|it| outcome.out.contains(it));
+            assert_eq!(baseline, [false, name == "chess"], "{}", outcome.out);
             shows(outcome, &[" plays ", "[", "Your move", "wins (resignation)"]);
         }
     }

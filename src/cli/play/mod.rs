@@ -118,10 +118,10 @@ fn side(game: &GameInfo, text: &str) -> Result<Side> {
     Ok(Side::BOTH[index.ok_or_else(|| unknown("side", text, names()))? % 2])
 }
 
-/// A bot that learns, or else the first that the game lists after `random`.
+/// A bot that learns, or else the game's first bot of its own, or else the better baseline.
 fn usual_bot(game: &GameInfo) -> &BotInfo {
     let learns =
         |bot: &BotInfo| Options::default().resolve(&bot.options).is_ok_and(|it| bot.learns(&it));
-    let rank = |bot: &&BotInfo| (bot.oracle, bot.name == "random", !learns(bot));
+    let rank = |bot: &&BotInfo| (bot.oracle, bot.name == "random", bot.name == "uct", !learns(bot));
     game.bots.iter().min_by_key(rank).expect("every game has `random`")
 }
