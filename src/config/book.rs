@@ -99,7 +99,8 @@ fn from_file(
     let mut openings = Vec::new();
     let mut take = |place, record: GameRecord| {
         let moves = record.moves.into_iter().take(plies).map(|mv| mv.text).collect();
-        let opening = Opening { start: record.start, moves };
+        let recorded = Opening { start: record.start, moves };
+        let opening = rules.opening_from(recorded).map_err(|error| error.at(place))?;
         let board = rules.open(&opening).map_err(|error| error.at(place))?;
         if matches!(board.turn(), Turn::Over(_)) || board.phase() != Phase::Play {
             let advice = "to use the beginnings of whole games, set `plies` under [openings]";

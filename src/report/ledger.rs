@@ -99,6 +99,8 @@ pub(crate) struct Ledger {
     meetings: Vec<Meeting>,
     meeting_of: HashMap<[usize; 2], usize>,
     pub(super) games: u64,
+    /// Whether the games of a pair were judged against each other.
+    pub(super) duplicate: bool,
 }
 
 impl Ledger {
@@ -118,6 +120,7 @@ impl Ledger {
     /// Adds a result between two different engines. Gives its pairing's index, and its score for
     /// that pairing's first engine.
     pub(crate) fn add(&mut self, mut pair: PairResult) -> (usize, f64) {
+        self.duplicate |= pair.duplicate;
         let engines = [self.enter(&pair.names[0]), self.enter(&pair.names[1])];
         for (game, score) in pair.games.iter().zip(pair.game_scores()) {
             self.games += 1;

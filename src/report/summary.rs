@@ -92,7 +92,8 @@ impl Summary {
                 .or_else(|| anchors().next())
                 .map(str::to_owned),
             first_mover: ledger.first_mover(),
-            margin_unit: game.and_then(|game| game.margin_unit),
+            margin_unit: game
+                .and_then(|it| if ledger.duplicate { it.duplicate_unit } else { it.margin_unit }),
             swiss: None,
             knockout: None,
             tuning: None,

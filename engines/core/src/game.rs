@@ -155,6 +155,8 @@ pub trait Game: Clone + Send + Sync + 'static {
     const SEATS: &'static [Side] = &Side::BOTH;
     /// The unit of margins, in the plural, where the game has them.
     const MARGIN_UNIT: Option<&'static str> = None;
+    /// The unit of [`Game::duplicate_margin`].
+    const DUPLICATE_UNIT: Option<&'static str> = Self::MARGIN_UNIT;
 
     /// The other keys of a tournament file's `[game]` table.
     fn settings() -> Vec<OptionSpec> {
@@ -229,6 +231,11 @@ pub trait Game: Clone + Send + Sync + 'static {
     /// A new opening, for a game that deals them in place of a built-in book.
     fn deal(&self, _seed: Seed) -> Option<Opening> {
         None
+    }
+
+    /// The opening that a record in a book file stands for.
+    fn opening_from(&self, recorded: Opening) -> Result<Opening, Invalid> {
+        Ok(recorded)
     }
 
     /// For duplicate games: given the first side's margins in the two games of a pair, by how much

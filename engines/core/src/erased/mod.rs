@@ -31,6 +31,8 @@ pub struct GameInfo {
     pub seats: &'static [Side],
     /// [`Game::MARGIN_UNIT`].
     pub margin_unit: Option<&'static str>,
+    /// [`Game::DUPLICATE_UNIT`].
+    pub duplicate_unit: Option<&'static str>,
     /// [`Game::settings`].
     pub settings: Vec<OptionSpec>,
     /// Its bots.
@@ -84,6 +86,7 @@ impl<G: Game> From<Package<G>> for GameKind {
             sides: G::SIDES,
             seats: G::SEATS,
             margin_unit: G::MARGIN_UNIT,
+            duplicate_unit: G::DUPLICATE_UNIT,
             settings: G::settings(),
             bots: package.bots.iter().map(|bot| bot.info.clone()).collect(),
             formats: formats.collect(),
@@ -129,6 +132,8 @@ pub trait Rules: Send + Sync {
     fn book(&self) -> Vec<Opening>;
     /// [`Game::deal`].
     fn deal(&self, seed: Seed) -> Option<Opening>;
+    /// [`Game::opening_from`].
+    fn opening_from(&self, recorded: Opening) -> Result<Opening, Invalid>;
     /// [`Game::duplicate_margin`].
     fn duplicate_margin(&self, margins: [f64; 2]) -> Option<f64>;
     /// [`Game::dialects`].

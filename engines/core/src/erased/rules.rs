@@ -84,6 +84,10 @@ impl<G: Game> Rules for Typed<G> {
         self.game.deal(seed)
     }
 
+    fn opening_from(&self, recorded: Opening) -> Result<Opening, Invalid> {
+        self.game.opening_from(recorded)
+    }
+
     fn duplicate_margin(&self, margins: [f64; 2]) -> Option<f64> {
         self.game.duplicate_margin(margins)
     }
