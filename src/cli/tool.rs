@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use joust_core::{
-    Findings, Observer, OptionKind, OptionSpec, Options, Tool, ToolCall, ToolKind, Value,
+    Findings, Observer, OptionKind, OptionSpec, Options, Table, Tool, ToolCall, ToolKind, Value,
 };
 
 use super::{print, print_json};
@@ -156,11 +156,29 @@ impl Console {
             if first { line(cells.iter().map(|(key, _)| *key).collect()) } else { String::new() };
         let text = if self.json {
             format!("{row}\n")
+        } else if let Some(table) = inner_table(row) {
+            terminal::findings(&[table], &[])
         } else {
             heading + &line(cells.iter().map(|(_, cell)| cell).collect())
         };
         self.progress.aside(|| print(text))
     }
+}
+
+/// A row that holds an object of objects is a table of its own, titled by the row's other cells.
+fn inner_table(row: &serde_json::Value) -> Option<Table> {
+    let cells = row.as_object()?;
+    let (name, lines) = cells.iter().find_map(|(key, cell)| Some((key, cell.as_object()?)))?;
+    let title: Vec<String> =
+        cells.values().filter(|it| !it.is_object()).map(terminal::cell).collect();
+    let headings = lines.values().next()?.as_object()?.keys();
+    let columns: Vec<&str> = [name].into_iter().chain(headings).map(String::as_str).collect();
+    let mut table = Table::new(title.join(", "), &columns);
+    for (label, line) in lines {
+        let figures = line.as_object()?.values().cloned();
+        table.rows.push([label.as_str().into()].into_iter().chain(figures).collect());
+    }
+    Some(table)
 }
 
 struct Shared(Mutex<Console>);
