@@ -18,6 +18,7 @@ impl Registry {
         registry = registry.with(joust_tictactoe::package());
         registry = registry.with(joust_chess::package());
         registry = registry.with(joust_go::package());
+        registry = registry.with(joust_bridge::package());
         registry
     }
 

@@ -1,5 +1,6 @@
 //! End-to-end tests of the `joust` binary.
 
+mod bridge;
 mod cluster;
 mod engines;
 mod files;

@@ -1,0 +1,203 @@
+//! The double-dummy solver.
+
+mod bounds;
+mod features;
+mod killers;
+mod node;
+mod order;
+mod search;
+mod table;
+#[cfg(test)]
+mod tests;
+pub(crate) mod train;
+
+use std::sync::Arc;
+
+use node::{Node, Trick, run};
+pub(crate) use order::Ordering;
+use search::Search;
+
+use crate::cards::{Card, Cards, STRAINS, Seat, Strain, Suit};
+use crate::deal::{Deal, Hands};
+
+/// Finds the tricks that best play takes when all four hands are open.
+///
+/// What it learns holds for any deal, so it gets faster over deals that are alike.
+pub struct Solver(Search);
+
+/// Is told the nodes so far every few milliseconds, and says whether to go on.
+type Patience<'a> = &'a dyn Fn(u64) -> bool;
+
+/// The nodes between two such questions.
+const SLICE: u64 = 100_000;
+
+/// A position in play.
+#[derive(Clone, Copy)]
+pub(crate) struct Position<'a> {
+    /// The cards not yet played.
+    pub(crate) hands: Hands,
+    pub(crate) strain: Strain,
+    /// Who led to the trick in play, or is about to.
+    pub(crate) leader: Seat,
+    /// The cards played to that trick.
+    pub(crate) trick: &'a [Card],
+}
+
+/// A position in the search's terms.
+struct Root {
+    node: Node,
+    trick: Trick,
+    /// The cards in play when the trick began.
+    all: Cards,
+    strain: Strain,
+}
+
+impl Root {
+    fn new(position: &Position) -> Self {
+        let mut hands = [0, 1, 2, 3].map(|places| position.hands[position.leader.after(places)]);
+        for (hand, &card) in hands.iter_mut().zip(position.trick) {
+            hand.insert(card);
+        }
+        let (all, strain) = (Hands(hands).all(), position.strain);
+        let hands =
+            hands.map(|hand| hand.iter().map(|card| 1 << bit_index(card, all, strain)).sum());
+        let node = Node::new(hands, strain.is_some());
+        let mut trick = Trick::default();
+        for (seat, &card) in position.trick.iter().enumerate() {
+            trick = trick.with(&node, seat, bit_index(card, all, strain));
+        }
+        Self { node, trick, all, strain }
+    }
+}
+
+fn bit_index(card: Card, all: Cards, strain: Strain) -> u32 {
+    let lane = card.suit().index() ^ strain.map_or(0, Suit::index);
+    (16 * lane + all.above(card).len()) as u32
+}
+
+/// The tricks of the leader's side, by null-window searches that step away from a guess.
+fn value(node: &Node, guess: i32, mut makes: impl FnMut(&Node) -> Option<bool>) -> Option<i32> {
+    let (mut least, mut most, mut need) = (0, node.left, guess);
+    while least < most {
+        need = need.clamp(least + 1, most);
+        if makes(&Node { need, ..*node })? { least = need } else { most = need - 1 }
+    }
+    Some(least)
+}
+
+/// A rough count of the leader's side's tricks, from its high cards and trumps.
+fn estimate(node: &Node) -> i32 {
+    let strength = |side: usize| {
+        let cards = node.hands[side] | node.hands[side + 2];
+        let points: u32 =
+            (0..4).map(|rank| (4 - rank) * (cards & node::LANES << rank).count_ones()).sum();
+        (points + 2 * (cards & node.trumps).count_ones()) as i32
+    };
+    (node.left * (30 + strength(0) - strength(1)) + 45) / 60
+}
+
+impl Solver {
+    /// A solver that knows nothing yet.
+    pub fn new() -> Self {
+        Self::with_ordering(Ordering::built_in())
+    }
+
+    pub(crate) fn with_ordering(ordering: Arc<Ordering>) -> Self {
+        Self(Search::new(ordering, ()))
+    }
+
+    /// The tricks that each declarer takes, by strain as in [`STRAINS`] and then from North to West.
+    pub fn table(&mut self, deal: &Deal) -> [[u8; 4]; 5] {
+        STRAINS.map(|strain| {
+            self.forget();
+            let size = deal.size() as u8;
+            let (mut tricks, mut north_south) = ([0; 4], None);
+            for declarer in [Seat::North, Seat::South, Seat::East, Seat::West] {
+                let position =
+                    Position { hands: deal.0, strain, leader: declarer.after(1), trick: &[] };
+                let taken = self.tricks(&position, Seat::North, north_south);
+                north_south = Some(taken);
+                tricks[declarer.index()] =
+                    if declarer.sides_with(Seat::North) { taken } else { size - taken };
+            }
+            tricks
+        })
+    }
+
+    /// Each card that `leader` can lead, with the tricks that the leader's side then takes.
+    pub fn leads(&mut self, deal: &Deal, strain: Strain, leader: Seat) -> Vec<(Card, u8)> {
+        self.cards(&Position { hands: deal.0, strain, leader, trick: &[] }, &|_| true)
+            .unwrap_or_default()
+    }
+
+    /// Each legal card, with the tricks that its side then takes, the one in play included.
+    /// Gives `None` if patience runs out.
+    pub(crate) fn cards(
+        &mut self,
+        position: &Position,
+        patience: Patience,
+    ) -> Option<Vec<(Card, u8)>> {
+        let Root { node, trick, all, strain } = Root::new(position);
+        let seat = position.trick.len();
+        let playable = node.playable(seat, &trick);
+        let (mut tricks, mut equals) = (estimate(&node), 0);
+        let mut values = Vec::new();
+        for card in position.hands[position.leader.after(seat)].iter() {
+            let index = bit_index(card, all, strain);
+            if playable >> index & 1 == 0 {
+                continue;
+            }
+            if equals >> index & 1 == 0 {
+                let trick = trick.with(&node, seat, index);
+                tricks = value(&node, tricks, |node| self.makes(node, &trick, patience))?;
+                equals = run(playable, 1 << index);
+            }
+            values.push((
+                card,
+                if seat.is_multiple_of(2) { tricks } else { node.left - tricks } as u8,
+            ));
+        }
+        Some(values)
+    }
+
+    /// Searches in slices. Each finds in the table what those before it had proved.
+    fn makes(&mut self, node: &Node, trick: &Trick, patience: Patience) -> Option<bool> {
+        while patience(self.0.nodes) {
+            self.0.horizon = self.0.nodes + SLICE;
+            let makes = self.0.makes(node, trick);
+            let finished = !self.0.has_given_up();
+            self.0.horizon = u64::MAX;
+            if finished {
+                return Some(makes);
+            }
+        }
+        None
+    }
+
+    /// The tricks that `seat`'s side takes, the one in play included. A good guess saves time.
+    pub(crate) fn tricks(&mut self, position: &Position, seat: Seat, guess: Option<u8>) -> u8 {
+        let Root { node, trick, .. } = Root::new(position);
+        let turned = |tricks: i32| {
+            if seat.sides_with(position.leader) { tricks } else { node.left - tricks }
+        };
+        let guess = guess.map_or_else(|| estimate(&node), |guess| turned(guess.into()));
+        let tricks = value(&node, guess, |node| Some(self.0.makes(node, &trick)));
+        tricks.map_or(0, turned) as u8
+    }
+
+    /// The positions visited so far. The count is the same on every machine.
+    pub fn nodes(&self) -> u64 {
+        self.0.nodes
+    }
+
+    /// Drops what it has learnt.
+    pub(crate) fn forget(&mut self) {
+        self.0.forget();
+    }
+}
+
+impl Default for Solver {
+    fn default() -> Self {
+        Self::new()
+    }
+}

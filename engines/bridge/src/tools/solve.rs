@@ -1,0 +1,78 @@
+//! `joust solve bridge`: double-dummy tables.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use joust_core::{Findings, Invalid, Observer, Tool, ToolCall, ToolKind, text};
+use serde_json::{Value, json};
+
+use crate::cards::strain_name;
+use crate::{Deal, STRAINS, Seat, Solver, pbn};
+
+pub(super) fn tool() -> Tool {
+    Tool {
+        kind: ToolKind::Solve,
+        name: "bridge",
+        about: "Solves deals double dummy: the tricks of each declarer in each strain",
+        inputs: Some("PBN files, or files with a deal on each line"),
+        product: None,
+        options: vec![super::train::ordering_option()],
+        run,
+    }
+}
+
+fn deals_in(bytes: &[u8]) -> Result<Vec<Deal>, Invalid> {
+    let text = text::decode(bytes)?;
+    if text::lines(&text).any(|(_, line)| line.starts_with('[')) {
+        let mut deals = Vec::new();
+        pbn::read(bytes, &mut |record| {
+            deals.push(record.deal);
+            Ok(())
+        })?;
+        // A board is solved once, however many tables played it.
+        deals.dedup();
+        return Ok(deals);
+    }
+    let lines = text::lines(&text).filter(|(_, line)| !line.starts_with(['#', '%', ';']));
+    lines
+        .map(|(place, line)| line.trim_matches('"').parse().map_err(|it: Invalid| it.at(place)))
+        .collect()
+}
+
+fn row(deal: &Deal, table: [[u8; 4]; 5]) -> Value {
+    let by_seat = |tricks: [u8; 4]| -> Value {
+        Seat::ALL.map(|it| it.to_string()).into_iter().zip(tricks).collect()
+    };
+    let tricks: Value = STRAINS.map(strain_name).into_iter().zip(table.map(by_seat)).collect();
+    json!({"deal": deal.to_string(), "tricks": tricks})
+}
+
+fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
+    let mut deals = Vec::new();
+    super::read_inputs(call, |bytes| {
+        let found = deals_in(bytes)?;
+        deals.extend(&found);
+        Ok(found.len())
+    })?;
+    let ordering = super::train::ordering(&call.options)?;
+    // Each thread takes the next deal, and rows wait here until those before them are out.
+    let (next, waiting) = (AtomicUsize::new(0), Mutex::new((0, BTreeMap::new())));
+    observer.progress("solving", 0, deals.len() as u64);
+    super::threads(call)?.broadcast(|_| {
+        let mut solver = Solver::with_ordering(ordering.clone());
+        loop {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some(deal) = deals.get(index) else { return };
+            let row = row(deal, solver.table(deal));
+            let (shown, rows) = &mut *waiting.lock().expect("no thread has panicked");
+            rows.insert(index, row);
+            while let Some(row) = rows.remove(shown) {
+                observer.row(row);
+                *shown += 1;
+            }
+            observer.progress("solving", (*shown + rows.len()) as u64, deals.len() as u64);
+        }
+    });
+    Ok(Findings::default())
+}
