@@ -7,8 +7,8 @@ use rand::seq::IndexedRandom;
 
 use crate::erased::{AnyBot, Board, GameKind, Rules};
 use crate::{
-    Briefing, Detail, Effort, Game, GameRecord, Generator, Limit, Opening, Options, Package,
-    RecordedMove, Seed, Side, Turn,
+    Briefing, Detail, Effort, Findings, Game, GameRecord, Generator, Invalid, Limit, Opening,
+    Options, Package, RecordedMove, Seed, Side, Table, Tool, ToolCall, Turn, Value,
 };
 
 const RANDOM_GAMES: u64 = 20;
@@ -32,6 +32,24 @@ pub fn check<G: Game>(package: Package<G>, settings: &Options, limit: Limit) {
     for bot in &rules.info().bots {
         check_bot(rules, bot.name, &openings, limit);
     }
+}
+
+/// Runs a tool with settings such as `sigma=1,3 seeds=2`, as the command line would give them.
+pub fn run_tool(tool: &Tool, settings: &str, threads: usize) -> Result<Findings, Invalid> {
+    let options =
+        settings.split_whitespace().map(|word| word.split_once('=').unwrap_or((word, "")));
+    let options: Options = options.map(|(name, text)| (name, Value::Text(text.into()))).collect();
+    let inputs = Vec::new();
+    (tool.run)(&ToolCall { options: options.resolve(&tool.options)?, inputs, threads }, &())
+}
+
+/// The numbers in one column of a table; NaN for any other cell.
+///
+/// # Panics
+/// If there is no such column.
+pub fn column(table: &Table, name: &str) -> Vec<f64> {
+    let index = table.columns.iter().position(|it| it == name).expect("the column exists");
+    table.rows.iter().map(|row| row[index].as_f64().unwrap_or(f64::NAN)).collect()
 }
 
 /// A copy of `bytes` that is truncated, or has a few bytes changed, added or removed.

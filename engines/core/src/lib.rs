@@ -31,6 +31,7 @@ mod picture;
 mod random;
 mod record;
 mod seed;
+pub mod study;
 pub mod text;
 mod tool;
 

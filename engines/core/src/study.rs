@@ -1,0 +1,200 @@
+//! What studies share: lists of parameter values, trials on several threads, and their means.
+
+use std::ops::RangeInclusive;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::thread;
+
+use crate::text::quoted;
+use crate::{Invalid, Observer, Options, Point};
+
+const LONGEST_LIST: usize = 1000;
+
+/// A text option as ascending, distinct numbers. It lists numbers and ranges: `1,3`, `0..32:2`.
+pub fn numbers(
+    options: &Options,
+    name: &str,
+    allowed: RangeInclusive<f64>,
+) -> Result<Vec<f64>, Invalid> {
+    let refuse = |rule: String, item: &str| {
+        Invalid::new(format!("`{name}` must be {rule}, not {}", quoted(item)))
+    };
+    let mut values = Vec::new();
+    for item in options.text(name).split(',').map(str::trim) {
+        let Some([first, last, step]) = range(item) else {
+            return Err(refuse("a list of numbers or ranges, like 1,3 or 0..8:2".to_owned(), item));
+        };
+        if !allowed.contains(&first) || !allowed.contains(&last) {
+            return Err(refuse(format!("from {} to {}", allowed.start(), allowed.end()), item));
+        }
+        // The slack keeps 0.3 in 0..0.3:0.1, and the rounding makes it print as 0.3.
+        let steps = ((last - first) / step + 1e-9) as usize;
+        if steps >= LONGEST_LIST - values.len() {
+            return Err(refuse(format!("at most {LONGEST_LIST} values"), item));
+        }
+        values.push(first);
+        values.extend((1..=steps).map(|n| ((first + n as f64 * step) * 1e9).round() / 1e9));
+    }
+    values.sort_by(f64::total_cmp);
+    values.dedup();
+    Ok(values)
+}
+
+/// [`numbers`] that must be whole.
+pub fn whole_numbers(
+    options: &Options,
+    name: &str,
+    allowed: RangeInclusive<u32>,
+) -> Result<Vec<u32>, Invalid> {
+    let whole = |value: f64| match value.fract() {
+        0.0 => Ok(value as u32),
+        _ => Err(Invalid::new(format!("`{name}` must be whole numbers, not `{value}`"))),
+    };
+    let allowed = f64::from(*allowed.start())..=f64::from(*allowed.end());
+    numbers(options, name, allowed)?.into_iter().map(whole).collect()
+}
+
+/// The first value, the last and the step.
+fn range(item: &str) -> Option<[f64; 3]> {
+    let number = |text: &str| text.trim().parse().ok().filter(|it: &f64| it.is_finite());
+    let (first, rest) = item.split_once("..").unwrap_or((item, item));
+    let (last, step) = rest.split_once(':').unwrap_or((rest, "1"));
+    Some([number(first)?, number(last)?, number(step)?])
+        .filter(|&[first, last, step]| first <= last && step > 0.0)
+}
+
+/// Runs a trial for each item and reports progress. The results keep the items' order.
+pub fn trials<I: Sync, T: Send>(
+    task: &str,
+    items: &[I],
+    threads: usize,
+    observer: &dyn Observer,
+    trial: impl Fn(&I) -> T + Sync,
+) -> Vec<T> {
+    let (next, done) = (AtomicUsize::new(0), AtomicU64::new(0));
+    let work = || {
+        let mut results = Vec::new();
+        loop {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some(item) = items.get(index) else { return results };
+            results.push((index, trial(item)));
+            observer.progress(task, done.fetch_add(1, Ordering::Relaxed) + 1, items.len() as u64);
+        }
+    };
+    let mut results = thread::scope(|scope| {
+        let others: Vec<_> = (1..threads.min(items.len())).map(|_| scope.spawn(work)).collect();
+        let mut results = work();
+        for other in others {
+            results.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
+        results
+    });
+    results.sort_unstable_by_key(|&(index, _)| index);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
+/// Independent observations of one quantity.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Sample {
+    count: f64,
+    sum: f64,
+    squares: f64,
+}
+
+impl Sample {
+    /// Adds an observation.
+    pub fn add(&mut self, value: f64) {
+        self.merge(Self { count: 1.0, sum: value, squares: value * value });
+    }
+
+    /// Adds all those of another sample.
+    pub fn merge(&mut self, other: Self) {
+        self.count += other.count;
+        self.sum += other.sum;
+        self.squares += other.squares;
+    }
+
+    /// The mean, or 0 of nothing.
+    pub fn mean(&self) -> f64 {
+        self.sum / self.count.max(1.0)
+    }
+
+    /// The standard deviation, given two observations or more.
+    pub fn deviation(&self) -> Option<f64> {
+        let spread = (self.squares - self.sum * self.mean()).max(0.0);
+        (self.count > 1.0).then(|| (spread / (self.count - 1.0)).sqrt())
+    }
+
+    /// Half the width of the mean's 95% interval, by Student's t.
+    pub fn margin(&self) -> Option<f64> {
+        let deviation = self.deviation()?;
+        let freedom = self.count - 1.0;
+        // The series is good to 0.2% from five degrees of freedom.
+        let series = 1.96 + (2.372 + (2.823 + 2.556 / freedom) / freedom) / freedom;
+        let t = [12.706, 4.303, 3.182, 2.776].get(freedom as usize - 1).unwrap_or(&series);
+        Some(t * deviation / self.count.sqrt())
+    }
+
+    /// The mean and its interval as a point of a chart.
+    pub fn point(&self, x: f64) -> Point {
+        let y = self.mean();
+        Point { x, y, interval: self.margin().map(|margin| [y - margin, y + margin]) }
+    }
+}
+
+impl FromIterator<f64> for Sample {
+    fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
+        let mut sample = Self::default();
+        values.into_iter().for_each(|value| sample.add(value));
+        sample
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::conformance::garble;
+    use crate::{Seed, Value};
+
+    fn list(text: &str) -> Result<Vec<f64>, String> {
+        let options = Options::from_iter([("x", Value::Text(text.to_owned()))]);
+        numbers(&options, "x", 0.0..=100.0).map_err(|error| error.reason)
+    }
+
+    #[test]
+    fn lists_hold_numbers_and_ranges() {
+        assert_eq!(list("5, 0..0.3:0.1,4..5").unwrap(), [0.0, 0.1, 0.2, 0.3, 4.0, 5.0]);
+        assert_eq!(list("1,-1").unwrap_err(), "`x` must be from 0 to 100, not `-1`");
+        assert!(list("0..9:1e-300").unwrap_err().contains("at most 1000"));
+        for text in ["", "1,", "nan", "3..1", "1..3:0", "1:2"] {
+            assert!(list(text).unwrap_err().contains("a list of numbers"), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_garbled_list_is_refused_or_in_range() {
+        let mut generator = Seed(1).generator();
+        for _ in 0..2000 {
+            let text = garble(b"0.25,1..32:2,1e1", &mut generator);
+            let values = list(&String::from_utf8_lossy(&text)).unwrap_or_default();
+            assert!(values.iter().all(|value| (0.0..=100.0).contains(value)));
+        }
+    }
+
+    #[test]
+    fn trials_keep_their_order_on_any_number_of_threads() {
+        let items: Vec<u32> = (0..500).collect();
+        for threads in [0, 1, 7] {
+            assert_eq!(trials("copy", &items, threads, &(), |&item| item), items);
+        }
+    }
+
+    #[test]
+    fn intervals_follow_students_t() {
+        for (count, t) in [(2, 12.706), (6, 2.571), (10, 2.262), (101, 1.984)] {
+            let sample: Sample = (0..count).map(f64::from).collect();
+            let standard_error = (f64::from(count + 1) / 12.0).sqrt();
+            assert!((sample.margin().unwrap() / standard_error - t).abs() < 0.005, "{count}");
+        }
+        assert_eq!(Sample::from_iter([3.0]).point(0.0).interval, None);
+    }
+}
