@@ -286,5 +286,14 @@ fn save(tool: &Tool, findings: &Findings, out: &Path) -> Result<()> {
     for (number, curves) in (1..).zip(&findings.charts) {
         write(&out.join(format!("chart-{number}.svg")), chart::svg(curves).as_bytes())?;
     }
+    // What an earlier, larger study left would pass for part of this one.
+    for (stem, extension, count) in
+        [("table", "csv", findings.tables.len()), ("chart", "svg", findings.charts.len())]
+    {
+        let mut number = count + 1;
+        while std::fs::remove_file(out.join(format!("{stem}-{number}.{extension}"))).is_ok() {
+            number += 1;
+        }
+    }
     write(&out.join(page::FILE_NAME), page().as_bytes())
 }
