@@ -3,6 +3,7 @@
 mod browser;
 pub(crate) mod chart;
 pub(crate) mod export;
+mod fixed_seats;
 mod gathering;
 mod ledger;
 pub(crate) mod page;

@@ -57,7 +57,9 @@ struct Bar {
 }
 
 fn bars(summary: &Summary) -> Vec<Bar> {
-    let one_scale = summary.tuning.is_none() && summary.standings.iter().all(|it| it.group == 0);
+    let one_scale = summary.tuning.is_none()
+        && !summary.by_margin
+        && summary.standings.iter().all(|it| it.group == 0);
     let rated = || summary.standings.iter().take(MOST_BARS).filter(|it| one_scale && it.games > 0);
     let figures = rated().flat_map(|it| [it.elo_low, it.elo, it.elo_high]).flatten();
     let (least, most) =

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::ledger::{FirstMover, Ledger, Pairing, Standing};
 use super::tuning::Tuning;
 use super::workers::{Worker, Workers};
-use super::{FORMAT, prose};
+use super::{FORMAT, fixed_seats, prose};
 use crate::Registry;
 use crate::competition::{self, Bracket, SprtOutcome, SwissPlace};
 use crate::definition::{Definition, EngineKind};
@@ -49,6 +49,9 @@ pub(crate) struct Summary {
     pub(super) notes: Vec<String>,
     #[serde(skip)]
     pub(super) first_side: &'static str,
+    /// Whether the standings go by margin, and not by rating.
+    #[serde(skip)]
+    pub(super) by_margin: bool,
     #[serde(skip)]
     pub(super) charts: Vec<Chart>,
     /// The first pairs with a forfeit.
@@ -101,6 +104,7 @@ impl Summary {
             beliefs: Vec::new(),
             notes: prose::groups(ledger, &ratings),
             first_side: game.map_or("The first mover", |game| game.sides[0]),
+            by_margin: false,
             charts: Vec::new(),
             forfeited_pairs: Vec::new(),
         };
@@ -167,8 +171,9 @@ impl Summary {
             standing.oracle = engine_behind(definition, &standing.engine)
                 .is_some_and(|it| definition.is_oracle(it));
         }
-        summary.notes.extend(prose::run_caveats(&summary, definition));
         summary.verdict = prose::verdict(&summary);
+        fixed_seats::rank_by_margin(&mut summary, definition, registry);
+        summary.notes.extend(prose::run_caveats(&summary, definition));
         Ok(summary)
     }
 }

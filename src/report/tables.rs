@@ -33,6 +33,11 @@ impl Standing {
     pub(super) fn label(&self) -> String {
         self.engine.clone() + &when(self.oracle, " (oracle)")
     }
+
+    fn measured(&self, names: &BTreeSet<&str>) -> Vec<String> {
+        let mean = |&name| self.measures.get(name).map(|mean| format!("{mean:.2}"));
+        names.iter().map(|name| mean(name).unwrap_or_default()).collect()
+    }
 }
 
 impl Summary {
@@ -45,6 +50,7 @@ impl Summary {
                     self.pairings_table("Confirmation, on unused openings", checks),
                 ]
             }
+            None if self.by_margin => vec![self.margins_table()],
             None => vec![
                 self.swiss_table(),
                 self.knockout_table(),
@@ -78,10 +84,37 @@ impl Summary {
         first_mover.into_iter().chain(self.notes.iter().cloned()).collect()
     }
 
+    fn measures(&self) -> BTreeSet<&str> {
+        self.standings.iter().flat_map(|it| it.measures.keys().map(String::as_str)).collect()
+    }
+
+    /// The challengers of one opponent, each with its mean margin.
+    fn margins_table(&self) -> Table {
+        let measures = self.measures();
+        let rows = (1..).zip(&self.standings).filter_map(|(rank, it): (usize, _)| {
+            let own = self.pairings.iter().find(|pairing| pairing.engines[0] == it.engine)?;
+            let figures = [
+                rank.to_string(),
+                it.label(),
+                signed(own.margin),
+                interval(own.margin_low, own.margin_high, signed),
+                percent(it.score),
+                it.games.to_string(),
+            ];
+            Some(figures.into_iter().chain(it.measured(&measures)).collect())
+        });
+        let unit = self.margin_unit.unwrap_or("margin");
+        let columns = ["#", "engine", unit, "95% interval", "score", "games"];
+        table(
+            "Standings",
+            &columns.into_iter().chain(measures.iter().copied()).collect::<Vec<_>>(),
+            rows,
+        )
+    }
+
     fn standings_table(&self) -> Table {
         let grouped = self.standings.iter().any(|it| it.group > 0);
-        let measures: BTreeSet<&str> =
-            self.standings.iter().flat_map(|it| it.measures.keys().map(String::as_str)).collect();
+        let measures = self.measures();
         let rows = (1..).zip(&self.standings).map(|(rank, it): (usize, _)| {
             let figures = [
                 rank.to_string(),
@@ -96,10 +129,7 @@ impl Summary {
                 percent(it.score),
                 it.games.to_string(),
             ];
-            let measured = measures.iter().map(|&name| {
-                it.measures.get(name).map(|mean| format!("{mean:.2}")).unwrap_or_default()
-            });
-            figures.into_iter().chain(measured).collect()
+            figures.into_iter().chain(it.measured(&measures)).collect()
         });
         let columns = ["#", "engine", "group", "Elo", "95% interval", "score", "games"];
         table(
