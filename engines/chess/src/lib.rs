@@ -1,4 +1,4 @@
-//! Standard chess for joust, with PGN and EPD files.
+//! Standard chess and the ending of king and rook against king (KRK) for joust, with PGN and EPD files.
 //!
 //! ```
 //! use joust_core::erased::GameKind;
@@ -16,6 +16,7 @@
 mod chess;
 mod epd;
 mod fen;
+mod krk;
 mod moves;
 mod pgn;
 mod position;
@@ -26,6 +27,7 @@ use joust_core::Package;
 use joust_search::uct;
 
 pub use chess::Chess;
+pub use krk::{Ending, Krk};
 pub use moves::Move;
 pub use position::Position;
 
@@ -36,4 +38,9 @@ impl uct::Domain for Chess {
 /// Standard chess with its file formats.
 pub fn package() -> Package<Chess> {
     Package::new().format(epd::format()).format(pgn::format()).bot(uct::spec())
+}
+
+/// KRK with its bots, file formats, solver and studies.
+pub fn krk_package() -> Package<Krk> {
+    krk::equip(Package::new().format(epd::format()).format(pgn::format()))
 }

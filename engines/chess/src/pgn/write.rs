@@ -1,6 +1,6 @@
 //! Writing PGN, with each move's score, depth and time in the comment that viewers know.
 
-use cozy_chess::Color;
+use cozy_chess::{Board, Color};
 use joust_core::text::printable;
 use joust_core::{GameRecord, Invalid, RecordedMove, Score};
 
@@ -18,7 +18,8 @@ pub(super) fn write<G: OnChessboard>(game: &G, record: &GameRecord) -> Result<St
         Some(_) => "1/2-1/2",
     };
     let mut state = game.start(record.start.as_deref())?;
-    let mut text = tags(record, result, record.start.as_ref().map(|_| game.position(&state)));
+    let set_up = record.start.is_some() || *G::board(&state) != Board::startpos();
+    let mut text = tags(record, result, set_up.then(|| game.position(&state)));
     let mut words = Vec::new();
     let mut interrupted = true;
     for (index, recorded) in record.moves.iter().enumerate() {

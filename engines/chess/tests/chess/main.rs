@@ -1,6 +1,7 @@
 //! The crate as the harness sees it.
 
 mod files;
+mod krk;
 mod peers;
 mod rules;
 

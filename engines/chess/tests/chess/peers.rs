@@ -11,7 +11,7 @@ use crate::rules::KIWIPETE;
 use crate::{chess, line, random_game, read};
 
 /// What pgn-extract makes of some PGN, which it must read without complaint.
-pub(crate) fn pgn_extract(pgn: &str, flags: &[&str]) -> String {
+fn pgn_extract(pgn: &str, flags: &[&str]) -> String {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(pgn.as_bytes()).unwrap();
     let debian = "/usr/games/pgn-extract";
