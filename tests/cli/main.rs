@@ -5,6 +5,7 @@ mod cluster;
 mod engines;
 mod files;
 mod go;
+mod krk;
 mod misbehaving;
 mod nats;
 mod play;
