@@ -17,9 +17,9 @@ impl Registry {
         registry = registry.with(joust_othello::package());
         registry = registry.with(joust_tictactoe::package());
         registry = registry.with(joust_chess::package());
+        registry = registry.with(joust_chess::krk_package());
         registry = registry.with(joust_go::package());
         registry = registry.with(joust_bridge::package());
-        registry = registry.with(joust_chess::krk_package());
         registry = registry.with_tools(joust_trees::tools());
         registry
     }

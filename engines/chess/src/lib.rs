@@ -35,6 +35,10 @@ impl uct::Domain for Chess {
     const PLAYOUT_CEILING: Option<u64> = Some(1000);
 }
 
+impl uct::Domain for Krk {
+    const PLAYOUT_CEILING: Option<u64> = Some(1000);
+}
+
 /// Standard chess with its file formats.
 pub fn package() -> Package<Chess> {
     Package::new().format(epd::format()).format(pgn::format()).bot(uct::spec())
@@ -42,5 +46,5 @@ pub fn package() -> Package<Chess> {
 
 /// KRK with its bots, file formats, solver and studies.
 pub fn krk_package() -> Package<Krk> {
-    krk::equip(Package::new().format(epd::format()).format(pgn::format()))
+    krk::equip(Package::new().format(epd::format()).format(pgn::format())).bot(uct::spec())
 }

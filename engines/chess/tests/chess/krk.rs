@@ -62,7 +62,7 @@ fn ending(board: &dyn Board) -> (Option<Side>, f64, &'static str, Vec<f64>) {
 
 #[test]
 fn conforms() {
-    conformance::check(joust_chess::krk_package(), &Options::default(), Limit::depth(1));
+    conformance::check(joust_chess::krk_package(), &Options::default(), Limit::nodes(2));
 }
 
 #[test]
