@@ -1,7 +1,12 @@
 //! Writing, hashing and naming files.
 
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::fs::File;
-use std::path::Path;
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::SystemTime;
 
 use joust_core::Invalid;
 use sha2::{Digest, Sha256};
@@ -45,16 +50,26 @@ pub(crate) fn create_folder(path: &Path) -> Result<()> {
 }
 
 pub(crate) fn hashed(path: &Path) -> Result<HashedFile, Invalid> {
+    // Many engines may share one program, which with its network can be very large.
+    static KNOWN: Mutex<BTreeMap<(PathBuf, u64, SystemTime), String>> = Mutex::new(BTreeMap::new());
     let read = || -> std::io::Result<HashedFile> {
-        if !path.metadata()?.is_file() {
+        let (path, metadata) = (std::path::absolute(path)?, path.metadata()?);
+        if !metadata.is_file() {
             return Err(std::io::Error::other("it is not a plain file"));
         }
-        let mut hasher = Sha256::new();
-        std::io::copy(&mut File::open(path)?, &mut hasher)?;
-        Ok(HashedFile {
-            path: std::path::absolute(path)?,
-            sha256: format!("{:x}", hasher.finalize()),
-        })
+        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        let sha256 = match known.entry((path.clone(), metadata.len(), metadata.modified()?)) {
+            Entry::Occupied(entry) => entry.get().clone(),
+            Entry::Vacant(entry) => {
+                let mut hasher = Sha256::new();
+                std::io::copy(
+                    &mut BufReader::with_capacity(1 << 18, File::open(&path)?),
+                    &mut hasher,
+                )?;
+                entry.insert(format!("{:x}", hasher.finalize())).clone()
+            }
+        };
+        Ok(HashedFile { path, sha256 })
     };
     read().map_err(|cause| Invalid::new(format!("cannot read the file: {cause}")).in_file(path))
 }

@@ -88,18 +88,18 @@ function drawCards(table) {
 
 /** @param {Object[]} frames @param {number} ply @returns {{drawing: (Element|string), caption: string}} */
 function drawFrame(frames, ply) {
-  let picture = null;
+  let picture = {};
   let marked = [];
   for (const frame of frames.slice(0, ply + 1)) {
     if (frame.picture) {
       picture = { ...frame.picture, cells: [...(frame.picture.cells ?? [])] };
       continue;
     }
-    const filled = frame.changes.filter((change) => change.length > 1).map(([cell]) => cell);
+    const filled = frame.changes.filter(([, piece]) => piece).map(([cell]) => cell);
     marked = filled.filter((cell) => picture.style !== "discs" || !picture.cells[cell]);
-    for (const [cell, side, symbol] of frame.changes) picture.cells[cell] = symbol ? { side: ["first", "second"][side], symbol } : null;
+    for (const [cell, piece] of frame.changes) picture.cells[cell] = piece && { side: ["first", "second"][piece[0]], symbol: piece[1] };
     picture.caption = frame.caption;
   }
-  const drawing = { grid: () => drawGrid(picture, marked), cards: () => drawCards(picture) }[picture?.kind];
-  return { drawing: drawing?.() ?? "", caption: picture?.caption ?? "" };
+  const drawing = { grid: () => drawGrid(picture, marked), cards: () => drawCards(picture) }[picture.kind];
+  return { drawing: drawing?.() ?? "", caption: picture.caption ?? "" };
 }

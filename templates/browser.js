@@ -1,7 +1,8 @@
 // The game browser: filters, a list, and a replay with the engines' evaluations.
 
 const byId = (/** @type {string} */ id) => document.getElementById(id);
-const [about, games] = JSON.parse(byId("games").textContent);
+const [about, embedded] = JSON.parse(byId("games").textContent);
+const games = embedded.map(([facts, frames]) => ({ ...facts, frames }));
 const SIDE_COLOURS = ["var(--first)", "var(--second)"];
 const PLOT = { width: 480, height: 150, left: 40, pad: 10 };
 let game = null;
@@ -48,7 +49,7 @@ function describeMove() {
     "mate" in frame && `${about.sides[frame.mate > 0 ? 0 : 1]} wins in ${Math.abs(frame.mate)}`,
     "depth" in frame && `depth ${frame.depth}`,
     "nodes" in frame && `${frame.nodes.toLocaleString("en")} nodes`,
-    "ms" in frame && `${frame.ms} ms`,
+    "us" in frame && `${frame.us / 1000} ms`,
   ];
   return [`${ply}. ${about.sides[frame.side]} ${frame.move}`, ...figures.filter(Boolean)].join(", ");
 }

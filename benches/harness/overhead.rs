@@ -5,7 +5,7 @@ use std::process::Command;
 use crate::process::measure;
 use crate::support::{JOUST, Sandbox};
 
-const PAIRS: u32 = 150;
+const PAIRS: u32 = 100;
 const TURNS: usize = 3;
 
 const TOURNAMENT: &str = r#"
@@ -46,7 +46,12 @@ pub(crate) fn against(fastchess: &str) {
         .to_string();
     let sandbox = Sandbox::with(TOURNAMENT);
     sandbox.ok(&format!("match chess random random --pairs {PAIRS} --set schedule.seats=first --set referee.move_limit=1 --out book"));
-    sandbox.write("book.pgn", sandbox.ok("export book --format pgn"));
+    // fastchess ends an opening at a line that begins with a comment.
+    let annotated = sandbox.ok("export book --format pgn");
+    sandbox.write(
+        "book.pgn",
+        annotated.split(['{', '}']).step_by(2).collect::<String>().replace("\n ", "\n"),
+    );
 
     // Both keep every game, with each move's score, depth and time.
     let ours = |run: usize, pairs| format!("run t.toml --set schedule.pairs={pairs} --out {run}");
@@ -90,7 +95,7 @@ pub(crate) fn against(fastchess: &str) {
             joust / peer
         );
     }
-    let joust = system_calls(&sandbox, JOUST, &ours(TURNS, PAIRS / 5)) / our_moves(TURNS);
-    let peer = system_calls(&sandbox, &fastchess, &theirs(TURNS, PAIRS / 5)) / their_moves(TURNS);
+    let joust = system_calls(&sandbox, JOUST, &ours(TURNS, PAIRS / 10)) / our_moves(TURNS);
+    let peer = system_calls(&sandbox, &fastchess, &theirs(TURNS, PAIRS / 10)) / their_moves(TURNS);
     println!("system calls per move: joust {joust:.1}, fastchess {peer:.1}");
 }

@@ -40,7 +40,7 @@ impl Worker {
             let mut state = Ok(notice.state);
             if notice.state == State::Open {
                 say(format_args!(
-                    "{} joins {}, {} games at once",
+                    "{} joins {} with concurrency {}",
                     printable(&self.name),
                     quoted(&notice.name),
                     self.plan.conduct.concurrency

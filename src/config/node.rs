@@ -28,12 +28,30 @@ pub(super) struct Node {
     pub(super) item: Item,
 }
 
+/// What a word processor has put into the line at an offset, which looks right and is not.
+fn lookalike(text: &str, offset: usize) -> Option<&'static str> {
+    let start = text.get(..offset)?.rfind('\n').map_or(0, |at| at + 1);
+    text[start..].lines().next()?.chars().find_map(|c| match c {
+        '\u{a0}' | '\u{202f}' => Some("a no-break space"),
+        '“' | '”' | '‘' | '’' => Some("curly quotes"),
+        '–' | '−' => Some("a dash in place of a minus"),
+        _ => None,
+    })
+}
+
 impl Node {
     pub(super) fn parse(source: Source) -> Result<Self> {
         let source = Rc::new(source);
         let at = |span| Spot { source: Rc::clone(&source), span };
         let table = DeTable::parse(&source.text).map_err(|error| {
-            at(error.span().unwrap_or(0..0)).refuse(format!("not valid TOML: {}", error.message()))
+            let span = error.span().unwrap_or(0..0);
+            let hint =
+                lookalike(&source.text, span.start).map(|it| format!("; this line has {it}"));
+            at(span).refuse(format!(
+                "not valid TOML: {}{}",
+                error.message(),
+                hint.unwrap_or_default()
+            ))
         })?;
         Self::convert("", at(0..0), &Spanned::new(0..0, DeValue::Table(table.into_inner())))
     }

@@ -103,11 +103,7 @@ impl Reply {
     }
 
     pub(super) fn of(Decision { choice, thought }: Decision<String>) -> Self {
-        let (score, mate) = match thought.score {
-            Some(Score::Value(value)) => (Some(value), None),
-            Some(Score::Mate(moves)) => (None, Some(moves)),
-            None => (None, None),
-        };
+        let (score, mate) = thought.score_or_mate();
         let resign = choice.is_none().then_some(true);
         Self {
             mv: choice,

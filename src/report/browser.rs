@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use joust_core::erased::Rules;
-use joust_core::{Effort, GameRecord, Picture, Score, Side, Turn};
-use serde_json::{Value, json};
+use joust_core::erased::{Board, Rules};
+use joust_core::{Effort, GameRecord, Picture, Piece, RecordedMove, Turn};
+use serde::Serialize;
+use serde_json::json;
 
 use super::export::marked_players;
 use crate::Registry;
@@ -49,9 +50,11 @@ impl Selection {
                 let listed = json!({
                     "pair": game.pair, "game": game.game, "players": marked_players(store, &game),
                     "score": score, "margin": margin, "termination": termination, "reason": reason,
-                    "opening": opening_length, "frames": frames(&*rules, &game.record),
+                    "opening": opening_length,
                 });
-                games.push(listed.to_string());
+                let frames = serde_json::to_string(&frames(&*rules, &game.record))
+                    .map_err(|cause| store.damaged(cause))?;
+                games.push(format!("[{listed},{frames}]"));
                 Ok(())
             })?;
             bytes += games.iter().map(String::len).sum::<usize>();
@@ -70,65 +73,73 @@ impl Selection {
     }
 }
 
-/// The start, and then each move with its figures and what it changed. Scores are the first side's.
-fn frames(rules: &dyn Rules, record: &GameRecord) -> Vec<Value> {
-    let Ok(mut board) = rules.board(record.start.as_deref()) else { return Vec::new() };
-    let mut shown = board.picture();
-    let mut frames = vec![drawing(None, shown.as_ref(), || board.position())];
-    for mv in record.moves.iter().take(MOST_PLIES) {
-        let (Turn::Seat(seat), Ok(_)) = (board.turn(), board.play(&mv.text, Effort::Unknown))
-        else {
-            break;
-        };
-        let (side, before) =
-            (rules.info().seats[seat], std::mem::replace(&mut shown, board.picture()));
-        let sign = if side == Side::First { 1 } else { -1 };
-        let mut frame = drawing(before.as_ref(), shown.as_ref(), || board.position());
-        let figures = [
-            ("move", json!(mv.text)),
-            ("side", json!(side.index())),
-            ("ms", json!(mv.time.map(|time| time.as_micros() as f64 / 1e3))),
-            ("depth", json!(mv.thought.depth)),
-            ("nodes", json!(mv.thought.nodes)),
-            match mv.thought.score {
-                Some(Score::Value(value)) => {
-                    ("score", json!((f64::from(sign) * value * 100.0).round() / 100.0))
-                }
-                Some(Score::Mate(moves)) => (
-                    "mate",
-                    json!(i64::from(sign) * i64::from(if moves == 0 { -1 } else { moves })),
-                ),
-                None => ("score", Value::Null),
-            },
-        ];
-        figures
-            .into_iter()
-            .filter(|(_, figure)| !figure.is_null())
-            .for_each(|(key, figure)| frame[key] = figure);
-        frames.push(frame);
-    }
-    frames
+/// A move with its figures, and the position after it. Scores are the first side's.
+#[derive(Default, Serialize)]
+struct Frame<'a> {
+    #[serde(rename = "move", skip_serializing_if = "Option::is_none")]
+    mv: Option<&'a str>,
+    side: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    us: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    depth: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    nodes: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mate: Option<i64>,
+    /// The whole picture, or else the cells that differ from the last one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    picture: Option<Picture>,
+    changes: Vec<(usize, Option<(usize, char)>)>,
+    caption: String,
 }
 
-fn drawing(
-    before: Option<&Picture>,
-    after: Option<&Picture>,
-    position: impl Fn() -> String,
-) -> Value {
-    match (before, after) {
-        (Some(Picture::Grid(before)), Some(Picture::Grid(after))) => {
-            let changed = before
-                .cells
-                .iter()
-                .zip(&after.cells)
-                .enumerate()
-                .filter(|(_, (old, new))| old != new);
-            let changes = changed.map(|(cell, (_, new))| {
-                new.map_or(json!([cell]), |it| json!([cell, it.side.index(), it.symbol]))
-            });
-            json!({"changes": changes.collect::<Vec<_>>(), "caption": after.caption})
+impl Frame<'_> {
+    /// Draws a board, given the cells that were last shown, which it brings up to date.
+    fn showing(board: &dyn Board, shown: &mut Vec<Option<Piece>>) -> Self {
+        match board.picture() {
+            Some(Picture::Grid(grid)) if grid.cells.len() == shown.len() => {
+                let changed =
+                    grid.cells.iter().enumerate().filter(|&(cell, piece)| shown[cell] != *piece);
+                let changes = changed
+                    .map(|(cell, piece)| (cell, piece.map(|it| (it.side.index(), it.symbol))))
+                    .collect();
+                *shown = grid.cells;
+                Self { changes, caption: grid.caption, ..Self::default() }
+            }
+            Some(picture) => {
+                if let Picture::Grid(grid) = &picture {
+                    shown.clone_from(&grid.cells);
+                }
+                Self { picture: Some(picture), ..Self::default() }
+            }
+            None => Self { caption: board.position(), ..Self::default() },
         }
-        (_, Some(picture)) => json!({"picture": picture}),
-        (_, None) => json!({"picture": {"kind": "text", "caption": position()}}),
     }
+}
+
+fn frames<'a>(rules: &dyn Rules, record: &'a GameRecord) -> Vec<Frame<'a>> {
+    let Ok(mut board) = rules.board(record.start.as_deref()) else { return Vec::new() };
+    let mut shown = Vec::new();
+    let mut frames = vec![Frame::showing(&*board, &mut shown)];
+    for RecordedMove { text, time, thought } in record.moves.iter().take(MOST_PLIES) {
+        let (Turn::Seat(seat), Ok(_)) = (board.turn(), board.play(text, Effort::Unknown)) else {
+            break;
+        };
+        let side = rules.info().seats[seat].index();
+        let (sign, (score, mate)) = ([1, -1][side], thought.score_or_mate());
+        frames.push(Frame {
+            mv: Some(text),
+            side,
+            us: time.map(|time| time.as_micros() as u64),
+            depth: thought.depth,
+            nodes: thought.nodes,
+            score: score.map(|score| (sign as f64 * score * 100.0).round() / 100.0),
+            mate: mate.map(|moves| sign * if moves == 0 { -1 } else { i64::from(moves) }),
+            ..Frame::showing(&*board, &mut shown)
+        });
+    }
+    frames
 }

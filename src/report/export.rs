@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use joust_core::erased::Rules;
-use joust_core::{GameRecord, Options, RecordedMove, Score, Table, Termination};
+use joust_core::{GameRecord, Options, RecordedMove, Table, Termination};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -40,11 +40,7 @@ pub(crate) struct Line {
 }
 
 fn figures(RecordedMove { time, thought, .. }: &RecordedMove) -> Value {
-    let (score, mate) = match thought.score {
-        Some(Score::Value(value)) => (Some(value), None),
-        Some(Score::Mate(moves)) => (None, Some(moves)),
-        None => (None, None),
-    };
+    let (score, mate) = thought.score_or_mate();
     json!({
         "seconds": time.map(|time| time.as_secs_f64()), "nodes": thought.nodes, "depth": thought.depth,
         "score": score, "mate": mate, "confidence": thought.confidence,

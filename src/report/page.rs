@@ -115,7 +115,9 @@ fn engines(engines: &[Engine]) -> Sheet {
         let hashed = engine.files.values().map(|file| {
             format!("{} ({})", file.path.display(), file.sha256.get(..12).unwrap_or_default())
         });
-        let options = super::tuning::spelt(&engine.options).replace(',', ", ");
+        let set = engine.options.iter().filter(|(_, value)| !value.to_string().is_empty());
+        let options =
+            set.map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(", ");
         table.rows.push(
             [engine.name.clone(), kind, options, hashed.collect::<Vec<_>>().join(", ")]
                 .map(Into::into)

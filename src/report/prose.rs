@@ -42,14 +42,15 @@ fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
 fn comparison(pairing: &Pairing) -> String {
     let [first, second] = &pairing.engines;
     let negated = |figure: Option<f64>| figure.map(|it| -it);
-    let (ahead, behind, elo, low, high) = if pairing.score < Some(0.5) {
+    let (ahead, behind, elo, low, high) = if pairing.elo_high.is_some_and(|high| high < 0.0) {
         (second, first, negated(pairing.elo), negated(pairing.elo_high), negated(pairing.elo_low))
     } else {
         (first, second, pairing.elo, pairing.elo_low, pairing.elo_high)
     };
-    let size = elo.map_or("every game won".to_owned(), |elo| format!("{} Elo", signed(Some(elo))));
+    let size = elo.map_or("a clean sweep".to_owned(), |elo| format!("{} Elo", signed(Some(elo))));
     let figures = match (low, high) {
         (None, None) => size,
+        _ if elo.is_none() => format!("{size} (95%: {} Elo)", interval(low, high, signed)),
         _ => format!("{size} (95%: {})", interval(low, high, signed)),
     };
     if low > Some(0.0) {
@@ -83,8 +84,15 @@ pub(super) fn verdict(summary: &Summary) -> String {
     if let Some(sprt) = &summary.sprt {
         let ([engine, opponent], test) = (&first.engines, sprt.test);
         let hypothesis = |accepted, rejected| {
+            let measured = format!(
+                "{} Elo (95%: {})",
+                signed(first.elo),
+                interval(first.elo_low, first.elo_high, signed)
+            );
+            let measured =
+                first.elo.map(|_| format!(". It measures {measured}")).unwrap_or_default();
             format!(
-                "{engine} leads {opponent} by {accepted} rather than {rejected} {} Elo",
+                "the lead of {engine} over {opponent} is {accepted} rather than {rejected} {} Elo{measured}",
                 test.model.name()
             )
         };

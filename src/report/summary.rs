@@ -166,6 +166,8 @@ impl Summary {
             let tuning = Tuning::new(outcome, tune, &summary.pairings);
             summary.charts.extend(tuning.charts(tune));
             summary.tuning = Some(tuning);
+            // Its stages never meet, which says nothing about the values.
+            summary.notes = prose::caveats(&summary);
         }
         for standing in &mut summary.standings {
             standing.oracle = engine_behind(definition, &standing.engine)

@@ -29,6 +29,10 @@ fn when(shown: bool, text: impl ToString) -> String {
     if shown { text.to_string() } else { String::new() }
 }
 
+fn hundredths(figure: Option<f64>) -> String {
+    figure.map_or("-".to_owned(), |it| format!("{it:+.2}"))
+}
+
 impl Standing {
     pub(super) fn label(&self) -> String {
         self.engine.clone() + &when(self.oracle, " (oracle)")
@@ -44,11 +48,7 @@ impl Summary {
     pub(super) fn tables(&self) -> Vec<Table> {
         let mut tables = match &self.tuning {
             Some(tuning) => {
-                let checks = tuning.confirmation.iter().chain(&tuning.retest);
-                vec![
-                    candidates(tuning),
-                    self.pairings_table("Confirmation, on unused openings", checks),
-                ]
+                vec![candidates(tuning), self.pairings_table("Confirmation, on unused openings")]
             }
             None if self.by_margin => vec![self.margins_table()],
             None => vec![
@@ -56,13 +56,15 @@ impl Summary {
                 self.knockout_table(),
                 self.standings_table(),
                 self.crosstable(),
-                self.pairings_table(
-                    "Pairings",
-                    self.pairings.iter().filter(|_| self.pairings.len() <= MOST_PAIRINGS),
-                ),
+                self.pairings_table("Pairings"),
             ],
         };
-        tables.extend([self.sprt_table(), self.engines_table(), self.workers_table()]);
+        tables.extend([
+            self.margins_table(),
+            self.sprt_table(),
+            self.engines_table(),
+            self.workers_table(),
+        ]);
         tables.extend(self.beliefs.iter().map(|it| Table {
             title: format!("What {} believes about {}", it.engine, it.opponent),
             ..it.table.clone()
@@ -166,37 +168,56 @@ impl Summary {
         )
     }
 
-    fn pairings_table<'a>(
-        &self,
-        title: &str,
-        pairings: impl Iterator<Item = &'a Pairing>,
-    ) -> Table {
-        let rows = pairings.map(|it| {
-            let margin = format!(
-                "{} ({})",
-                signed(it.margin),
-                interval(it.margin_low, it.margin_high, signed)
-            );
-            vec![
-                it.engines[0].clone(),
-                it.engines[1].clone(),
+    /// The pairings that get a row of their own.
+    fn listed_pairings(&self) -> Vec<&Pairing> {
+        match &self.tuning {
+            Some(tuning) => tuning.confirmation.iter().chain(&tuning.retest).collect(),
+            None if self.pairings.len() > MOST_PAIRINGS => Vec::new(),
+            None => self.pairings.iter().collect(),
+        }
+    }
+
+    fn pairings_table(&self, title: &str) -> Table {
+        let rows = self.listed_pairings().into_iter().map(|it| {
+            let figures = [
                 format!("{}-{}-{}", it.wins, it.draws, it.losses),
-                format!(
-                    "{} ({})",
-                    percent(it.score),
-                    interval(it.score_low, it.score_high, percent)
-                ),
-                format!("{} ({})", signed(it.elo), interval(it.elo_low, it.elo_high, signed)),
+                percent(it.score),
+                signed(it.elo),
+                interval(it.elo_low, it.elo_high, signed),
                 signed(it.nelo),
                 percent(it.los),
                 it.pentanomial.map(|count| count.to_string()).join("/"),
-                when(it.margin.is_some(), margin),
-            ]
+            ];
+            [&it.engines[..], &figures].concat()
         });
-        let margin = self.margin_unit.unwrap_or("margin");
         table(
             title,
-            &["engine", "against", "W-D-L", "score", "Elo", "nElo", "LOS", "pairs 0 to 2", margin],
+            &[
+                "engine",
+                "against",
+                "W-D-L",
+                "score",
+                "Elo",
+                "95% interval",
+                "nElo",
+                "LOS",
+                "pentanomial",
+            ],
+            rows,
+        )
+    }
+
+    fn margins_table(&self) -> Table {
+        let rows = self.listed_pairings().into_iter().filter(|it| it.margin.is_some()).map(|it| {
+            [
+                it.engines.clone(),
+                [hundredths(it.margin), interval(it.margin_low, it.margin_high, hundredths)],
+            ]
+            .concat()
+        });
+        table(
+            "Mean margins",
+            &["engine", "against", self.margin_unit.unwrap_or("margin"), "95% interval"],
             rows,
         )
     }

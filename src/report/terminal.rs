@@ -24,8 +24,8 @@ pub(crate) fn cell(value: &Value) -> String {
 pub(super) fn is_numeric(table: &Table, column: usize) -> bool {
     let starts = table.rows.iter().filter_map(|row| cell(row.get(column)?).chars().next());
     let votes =
-        starts.map(|first| if first.is_ascii_digit() || "+-".contains(first) { 1 } else { -1 });
-    votes.sum::<i64>() >= 0
+        starts.map(|first| if first.is_ascii_digit() || "+-".contains(first) { 2 } else { -1 });
+    votes.sum::<i64>() > 0
 }
 
 pub(crate) fn table(table: &Table) -> String {

@@ -9,17 +9,13 @@ pub(super) fn encode(moves: &[RecordedMove]) -> String {
     let mut text = Vec::with_capacity(8 * moves.len());
     text.push(b'[');
     for (index, RecordedMove { time, thought, .. }) in moves.iter().enumerate() {
-        let (score, mate) = match thought.score {
-            Some(Score::Value(value)) => (Number::from_f64(value), None),
-            Some(Score::Mate(moves)) => (None, Some(moves.into())),
-            None => (None, None),
-        };
+        let (score, mate) = thought.score_or_mate();
         let figures = [
             time.map(|time| (time.as_micros() as u64).into()),
             thought.nodes.map(Number::from),
             thought.depth.map(Number::from),
-            score,
-            mate,
+            score.and_then(Number::from_f64),
+            mate.map(Number::from),
             thought.confidence.and_then(Number::from_f64),
         ];
         let used = figures.iter().rposition(Option::is_some).map_or(0, |last| last + 1);

@@ -110,6 +110,17 @@ pub struct Thought {
     pub confidence: Option<f64>,
 }
 
+impl Thought {
+    /// The score as formats with two fields hold it: a value, or moves to mate.
+    pub fn score_or_mate(&self) -> (Option<f64>, Option<i32>) {
+        match self.score {
+            Some(Score::Value(value)) => (Some(value), None),
+            Some(Score::Mate(moves)) => (None, Some(moves)),
+            None => (None, None),
+        }
+    }
+}
+
 /// A player's answer.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Decision<M> {

@@ -1,7 +1,7 @@
 //! The candidates' scores, round by round, so that they can be compared on the same openings.
 
 use joust_core::{Options, Seed};
-use statrs::distribution::{ContinuousCDF, Normal};
+use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::Candidate;
 use crate::evidence::Replays;
@@ -80,11 +80,12 @@ impl Field {
 
     pub(super) fn describe(&self, best: usize, dropped: impl Fn(usize) -> bool) -> Vec<Candidate> {
         // Any of the others might have come out on top by luck, so each has a share of the 5%.
-        let threshold = Normal::standard().inverse_cdf(1.0 - 0.05 / (self.len().max(2) - 1) as f64);
+        let level = 0.05 / (self.len().max(2) - 1) as f64;
         let describe = |candidate| {
             let gap: Mean =
                 self.scores(best).zip(self.scores(candidate)).map(|(top, own)| top - own).collect();
             let error = (gap.squares() + PRIOR_SCATTER).sqrt() / gap.count() as f64;
+            let student = StudentsT::new(0.0, 1.0, gap.count() as f64).ok();
             let Estimate { value, low, high } = self.estimate(candidate);
             Candidate {
                 options: self.options(candidate).clone(),
@@ -92,7 +93,10 @@ impl Field {
                 score: value,
                 score_low: low,
                 score_high: high,
-                tied: gap.value().is_none_or(|gap| gap <= threshold * error),
+                tied: gap
+                    .value()
+                    .zip(student)
+                    .is_none_or(|(gap, student)| student.sf(gap / error) >= level),
                 dropped: dropped(candidate),
             }
         };
