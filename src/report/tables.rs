@@ -50,7 +50,7 @@ impl Summary {
             Some(tuning) => {
                 vec![candidates(tuning), self.pairings_table("Confirmation, on unused openings")]
             }
-            None if self.by_margin => vec![self.margins_table()],
+            None if self.by_margin => vec![self.challengers_table()],
             None => vec![
                 self.swiss_table(),
                 self.knockout_table(),
@@ -91,7 +91,7 @@ impl Summary {
     }
 
     /// The challengers of one opponent, each with its mean margin.
-    fn margins_table(&self) -> Table {
+    fn challengers_table(&self) -> Table {
         let measures = self.measures();
         let rows = (1..).zip(&self.standings).filter_map(|(rank, it): (usize, _)| {
             let own = self.pairings.iter().find(|pairing| pairing.engines[0] == it.engine)?;
@@ -208,13 +208,17 @@ impl Summary {
     }
 
     fn margins_table(&self) -> Table {
-        let rows = self.listed_pairings().into_iter().filter(|it| it.margin.is_some()).map(|it| {
-            [
-                it.engines.clone(),
-                [hundredths(it.margin), interval(it.margin_low, it.margin_high, hundredths)],
-            ]
-            .concat()
-        });
+        let rows = self
+            .listed_pairings()
+            .into_iter()
+            .filter(|it| it.margin.is_some() && !self.by_margin)
+            .map(|it| {
+                [
+                    it.engines.clone(),
+                    [hundredths(it.margin), interval(it.margin_low, it.margin_high, hundredths)],
+                ]
+                .concat()
+            });
         table(
             "Mean margins",
             &["engine", "against", self.margin_unit.unwrap_or("margin"), "95% interval"],
