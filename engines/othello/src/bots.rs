@@ -75,9 +75,18 @@ fn searching(
 ) -> BotSpec<Othello> {
     BotSpec::new(name, about, move |_, options| {
         let evaluation = setup::weights(options)?;
-        Ok(Player { cuts: cuts(&evaluation, options)?, table: setup::table(options)?, evaluation })
+        Ok(Player {
+            cuts: cuts(&evaluation, options)?,
+            table: setup::table(options)?,
+            cpu_time: options.flag("cpu_time"),
+            evaluation,
+        })
     })
-    .options([setup::table_option(16), setup::weights_option()])
+    .options([
+        setup::table_option(16),
+        OptionSpec::flag("cpu_time", false, "Count `move_time` in CPU time, for a busy machine"),
+        setup::weights_option(),
+    ])
 }
 
 fn selective(
@@ -95,6 +104,7 @@ struct Player {
     evaluation: Arc<Named>,
     cuts: Cuts,
     table: Table,
+    cpu_time: bool,
 }
 
 impl Bot<Othello> for Player {
@@ -107,7 +117,8 @@ impl Bot<Othello> for Player {
         let limit = if unlimited { Othello.default_limit() } else { request.limit };
         let request = Request { limit, ..*request };
         let found = with_domain!(&self.evaluation.weights, domain => {
-            Search::new(domain, &mut self.table, &self.cuts, &request).think(&seen.board)
+            let search = Search::new(domain, &mut self.table, &self.cuts, &request);
+            if self.cpu_time { search.on_cpu_time() } else { search }.think(&seen.board)
         });
         let thought = Thought {
             nodes: Some(found.nodes),

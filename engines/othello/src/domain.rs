@@ -5,7 +5,7 @@ use joust_search::alphabeta::Domain;
 use crate::board::Board;
 use crate::eval::patterns::Indices;
 use crate::eval::{DISC, Weights};
-use crate::finish::{Finisher, ceiling, weighted_mobility};
+use crate::finish::{Finisher, MOST_EMPTIES, ceiling, potential_mobility, weighted_mobility};
 use crate::kernel::Kernel;
 
 /// Final margins are even, so a step of the search's result is two discs.
@@ -40,7 +40,7 @@ impl<K: Kernel> Domain for Evaluator<'_, K> {
 
     const STEP: i32 = DISCS_PER_STEP * DISC;
     const MAX_RESULT: i32 = 64 / DISCS_PER_STEP;
-    const FINISH: u32 = 9;
+    const FINISH: u32 = MOST_EMPTIES as u32;
 
     #[inline(always)]
     fn moves(self, board: &Board) -> u64 {
@@ -110,7 +110,9 @@ impl<K: Kernel> Domain for Evaluator<'_, K> {
 
     #[inline(always)]
     fn freedom(self, board: &Board) -> i32 {
-        weighted_mobility(self.kernel.moves(*board)) as i32 * 2 * DISC
+        (8 * weighted_mobility(self.kernel.moves(*board)) + potential_mobility(*board)) as i32
+            * DISC
+            / 4
     }
 
     #[inline(always)]

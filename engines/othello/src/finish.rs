@@ -3,12 +3,18 @@
 //! Every routine asks whether the mover's margin reaches `beta`, in discs, and returns a bound on
 //! that side of it.
 
+use std::hint::select_unpredictable;
+
 use crate::board::{Board, squares};
 use crate::kernel::Kernel;
+use crate::last_move::last_flips;
 use crate::stability::stable_discs;
 
 const CORNERS: u64 = 0x8100_0000_0000_0081;
 const QUADRANTS: [u64; 4] = [0x0f0f_0f0f, 0xf0f0_f0f0, 0x0f0f_0f0f << 32, 0xf0f0_f0f0 << 32];
+
+/// The most empty squares that a [`Finisher`] can begin with.
+pub(crate) const MOST_EMPTIES: usize = 9;
 
 /// Below every margin.
 const NONE: i32 = -66;
@@ -66,15 +72,16 @@ impl<K: Kernel> Finisher<K> {
 
     #[inline(always)]
     fn descend(&mut self, board: Board, moves: u64, beta: i32, empties: u32, odd: u64) -> i32 {
-        if empties >= 7 {
+        if empties > 5 {
             self.kernel.accelerated(
                 #[inline(always)]
                 move || self.fewest_replies_first(board, moves, beta, empties, odd),
             )
-        } else if empties == 6 {
-            self.six(board, moves, beta, odd)
         } else if empties == 5 {
-            self.five(board, moves, beta, odd)
+            self.kernel.accelerated(
+                #[inline(always)]
+                move || self.five(board, moves, beta, odd),
+            )
         } else {
             self.few(board, beta, odd)
         }
@@ -101,82 +108,51 @@ impl<K: Kernel> Finisher<K> {
             };
         }
         // A rank holds its child's place in the low bits, so that the least names the next move.
-        let (mut children, mut ranks) = ([(board, 0, 0); 16], [u16::MAX; 16]);
-        for (place, square) in squares(moves).enumerate() {
-            let child = board.with(square, self.kernel.flips(board, square));
+        let (mut children, mut ranks) = ([(0, 0); MOST_EMPTIES], [u32::MAX; MOST_EMPTIES]);
+        let mut least = u32::MAX;
+        for (place, square) in (0..MOST_EMPTIES).zip(squares(moves)) {
+            let flips = self.kernel.flips(board, square);
+            let child = board.with(square, flips);
             let replies = self.kernel.moves(child);
             let rank = 8 * weighted_mobility(replies)
                 + potential_mobility(child)
-                + 6 * (!odd >> square & 1) as u32
+                + 3 * (!odd >> square & 1) as u32
                 + 4 * (!CORNERS >> square & 1) as u32;
-            children[place % 16] = (child, replies, odd ^ quadrant(square));
-            ranks[place % 16] = (rank << 4) as u16 | place as u16;
+            children[place] = (flips, replies);
+            ranks[place] = rank << 16 | u32::from(square) << 8 | place as u32;
+            least = least.min(ranks[place]);
         }
         let mut best = NONE;
-        for _ in 0..moves.count_ones() {
-            let mut least = u16::MAX;
-            for rank in &ranks[..moves.count_ones().min(16) as usize] {
-                least = least.min(*rank);
-            }
-            let place = usize::from(least % 16);
-            ranks[place] = u16::MAX;
-            let (child, replies, odd) = children[place];
+        while least != u32::MAX {
+            let [place, square, ..] = least.to_le_bytes();
+            let (flips, replies) = children[usize::from(place)];
+            let (child, odd) = (board.with(square, flips), odd ^ quadrant(square));
+            ranks[usize::from(place)] = u32::MAX;
             best = best.max(-self.descend(child, replies, 2 - beta, empties - 1, odd));
             if best >= beta {
                 break;
             }
+            least = ranks.into_iter().fold(u32::MAX, u32::min);
         }
         best
     }
 
     #[inline(always)]
-    fn six(&mut self, board: Board, moves: u64, beta: i32, odd: u64) -> i32 {
-        self.kernel.accelerated(
-            #[inline(always)]
-            move || {
-                self.odd_first(
-                    board,
-                    moves,
-                    beta,
-                    odd,
-                    #[inline(always)]
-                    |it, child, beta, odd| it.five(child, it.kernel.moves(child), beta, odd),
-                )
-            },
-        )
-    }
-
-    #[inline(always)]
     fn five(&mut self, board: Board, moves: u64, beta: i32, odd: u64) -> i32 {
-        self.kernel.accelerated(
-            #[inline(always)]
-            move || {
-                self.odd_first(
-                    board,
-                    moves,
-                    beta,
-                    odd,
-                    #[inline(always)]
-                    |it, child, beta, odd| it.four(child, beta, odd),
-                )
-            },
-        )
+        let ceiling = ceiling(board, beta);
+        if ceiling < beta { ceiling } else { self.odd_first::<5>(board, moves, beta, odd) }
     }
 
+    /// Unrolled for three to five `EMPTIES`. With 0 it takes any number, more slowly.
     #[inline(always)]
-    fn odd_first(
+    fn odd_first<const EMPTIES: u32>(
         &mut self,
         mut board: Board,
         mut moves: u64,
         mut beta: i32,
         odd: u64,
-        next: impl Fn(&mut Self, Board, i32, u64) -> i32,
     ) -> i32 {
         self.nodes += 1;
-        let ceiling = ceiling(board, beta);
-        if ceiling < beta {
-            return ceiling;
-        }
         let mut sign = 1;
         if moves == 0 {
             moves = self.kernel.moves(board.passed());
@@ -192,102 +168,49 @@ impl<K: Kernel> Finisher<K> {
             let square = preferred.trailing_zeros() as u8;
             moves ^= 1 << square;
             let child = board.with(square, self.kernel.flips(board, square));
-            best = best.max(-next(self, child, 2 - beta, odd ^ quadrant(square)));
+            let odd = odd ^ quadrant(square);
+            best = best.max(-match EMPTIES {
+                5 => self.odd_first::<4>(child, self.kernel.moves(child), 2 - beta, odd),
+                4 => self.odd_first::<3>(child, self.kernel.moves(child), 2 - beta, odd),
+                3 => self.two(child),
+                _ => self.few(child, 2 - beta, odd),
+            });
         }
         sign * best
     }
 
     /// Up to four empty squares, where a solve begins that low.
+    #[inline(never)]
     fn few(&mut self, board: Board, beta: i32, odd: u64) -> i32 {
-        match board.empties() {
-            0 => board.final_margin(),
-            _ => self.odd_first(board, self.kernel.moves(board), beta, odd, Self::few),
-        }
+        self.odd_first::<0>(board, self.kernel.moves(board), beta, odd)
     }
 
+    /// Tries both moves whatever the first gives, which costs less than branching on it.
     #[inline(always)]
-    fn four(&mut self, board: Board, beta: i32, odd: u64) -> i32 {
-        let (mut first, mut rest, mut empty) = (board.empty() & odd, board.empty() & !odd, [0; 4]);
-        for square in &mut empty {
-            let from = if first != 0 { first } else { rest };
-            *square = from.trailing_zeros() as u8;
-            let others = !(from & from.wrapping_neg());
-            (first, rest) = (first & others, rest & others);
-        }
-        let [a, b, c, d] = empty;
-        let choices = [[a, b, c, d], [b, a, c, d], [c, d, a, b], [d, c, a, b]];
-        self.try_each(
-            board,
-            beta,
-            choices,
-            #[inline(always)]
-            |it, child, beta, [_, a, b, c]| it.three(child, beta, [a, b, c]),
-        )
-    }
-
-    #[inline(always)]
-    fn three(&mut self, board: Board, beta: i32, [a, b, c]: [u8; 3]) -> i32 {
-        let choices = [[a, b, c], [b, a, c], [c, a, b]];
-        self.try_each(
-            board,
-            beta,
-            choices,
-            #[inline(always)]
-            |it, child, beta, [_, a, b]| it.two(child, beta, [a, b]),
-        )
-    }
-
-    #[inline(always)]
-    fn two(&mut self, board: Board, beta: i32, [a, b]: [u8; 2]) -> i32 {
-        self.try_each(
-            board,
-            beta,
-            [[a, b], [b, a]],
-            #[inline(always)]
-            |it, child, _, [_, last]| it.one(child, last),
-        )
-    }
-
-    /// Tries the first square of each choice, for the mover or else for the other side.
-    #[inline(always)]
-    fn try_each<const N: usize>(
-        &mut self,
-        mut board: Board,
-        mut beta: i32,
-        choices: [[u8; N]; N],
-        next: impl Fn(&mut Self, Board, i32, [u8; N]) -> i32,
-    ) -> i32 {
+    fn two(&mut self, mut board: Board) -> i32 {
         self.nodes += 1;
+        let (a, b) =
+            (board.empty().trailing_zeros() as u8, 63 - board.empty().leading_zeros() as u8);
         for sign in [1, -1] {
-            let mut best = NONE;
-            for choice in choices {
-                let flips = self.kernel.flips(board, choice[0]);
-                if flips != 0 {
-                    best = best.max(-next(self, board.with(choice[0], flips), 2 - beta, choice));
-                    if best >= beta {
-                        return sign * best;
-                    }
-                }
-            }
+            let best = self.then_last(board, a, b).max(self.then_last(board, b, a));
             if best != NONE {
                 return sign * best;
             }
-            (board, beta) = (board.passed(), 2 - beta);
+            board = board.passed();
         }
         board.final_margin()
     }
 
+    /// The margin after the mover plays `square` and the game ends on `last`, if that is legal.
     #[inline(always)]
-    fn one(&mut self, board: Board, square: u8) -> i32 {
-        self.nodes += 1;
-        let lead = 2 * board.mover.count_ones() as i32 - 63;
-        let turned = self.kernel.flips(board, square).count_ones() as i32;
-        if turned != 0 {
-            return lead + 2 * turned + 1;
-        }
-        match self.kernel.flips(board.passed(), square).count_ones() as i32 {
-            0 => lead + lead.signum(),
-            lost => lead - 2 * lost - 1,
-        }
+    fn then_last(&mut self, board: Board, square: u8, last: u8) -> i32 {
+        let flips = self.kernel.flips(board, square);
+        self.nodes += u64::from(flips != 0);
+        let child = board.with(square, flips);
+        let lead = 2 * child.waiting.count_ones() as i32 - 63;
+        let (lost, won) = (last_flips(child.mover, last), last_flips(child.waiting, last));
+        let unanswered = lead + 2 * won + select_unpredictable(won != 0 || lead > 0, 1, -1);
+        let margin = select_unpredictable(lost != 0, lead - 2 * lost - 1, unanswered);
+        select_unpredictable(flips != 0, margin, NONE)
     }
 }

@@ -20,6 +20,7 @@ mod finish;
 mod formats;
 mod game;
 mod kernel;
+mod last_move;
 mod position;
 mod setup;
 mod stability;

@@ -1,8 +1,10 @@
 //! The evaluation: patterns that are looked up, summed by corner, and weighed by game stage.
 //!
 //! Each pattern's contents select a row of [`LANES`] small numbers. A corner's sum takes the rows
-//! of its own patterns and of its two edges, and rows for the empty squares and for each side's
-//! mobility. The stage then weighs every lane twice: the whole of each sum, and its positive part.
+//! of its own patterns and of its two edges, and rows that count the empty squares and each side's
+//! moves, on the board and in its quadrant. The stage then weighs every lane twice: the whole of
+//! each sum, and its positive part.
+//!
 //! That lets the patterns around a corner modify each other, and one table serve every stage.
 
 mod file;
@@ -30,10 +32,14 @@ pub(crate) type Row = [i8; LANES];
 /// The rows begin with those of the empty squares, the mover's moves and the other side's moves.
 const COUNT_ROWS: usize = 64;
 
+/// Next come those of [`quadrant_row`]. Some square of an empty quadrant is out of reach, so a
+/// side has at most 15 moves in it.
+const QUADRANT_ROWS: usize = 17 * 16 * 16;
+
 /// The row of each shape's index 0. No 16-bit index can leave the table from there, which lets
 /// the compiler drop its bounds checks.
 const CENTRES: [usize; SHAPES.len()] = {
-    let (mut centres, mut next, mut shape) = ([0; SHAPES.len()], 1 << 12, 0);
+    let (mut centres, mut next, mut shape) = ([0; SHAPES.len()], 1 << 13, 0);
     while shape < SHAPES.len() {
         centres[shape] = next + SHAPES[shape].reach() as usize;
         next = centres[shape] + SHAPES[shape].reach() as usize + 1;
@@ -65,6 +71,14 @@ pub(crate) fn shared_rows(board: Board, moves: u64, replies: u64) -> [usize; 3] 
     [count(board.empty()), COUNT_ROWS + count(moves), 2 * COUNT_ROWS + count(replies)]
 }
 
+/// The row for a corner's quadrant: its empty squares, and how many of them each side can play.
+#[inline(always)]
+pub(crate) fn quadrant_row(board: Board, moves: u64, replies: u64, corner: usize) -> usize {
+    let quadrant = 0x0f0f_0f0f_u64 << [0, 4, 36, 32][corner];
+    let count = |set: u64| (set & quadrant).count_ones() as usize;
+    3 * COUNT_ROWS + (count(board.empty()) * 16 + count(moves)) * 16 + count(replies)
+}
+
 #[inline(always)]
 pub(crate) fn pattern_row(indices: &Indices, pattern: usize) -> usize {
     CENTRES[shape_of(pattern)] - usize::from(ZERO) + usize::from(indices.0[pattern])
@@ -88,7 +102,9 @@ pub(crate) fn distinct_rows() -> impl Iterator<Item = [usize; 2]> {
         let first = centre - shape.reach() as usize;
         (first..).zip(shape.mirror_images()).map(move |(row, image)| [row, first + image])
     });
-    (0..3 * COUNT_ROWS).map(|row| [row; 2]).chain(of_shapes.filter(|[row, image]| row <= image))
+    (0..3 * COUNT_ROWS + QUADRANT_ROWS)
+        .map(|row| [row; 2])
+        .chain(of_shapes.filter(|[row, image]| row <= image))
 }
 
 type Sum = [i16; LANES];
@@ -121,23 +137,24 @@ impl Weights {
     pub(crate) fn value(&self, board: Board, indices: &Indices, moves: u64, replies: u64) -> i32 {
         // Indices load from memory faster than they can be picked out of a vector register.
         let indices = std::hint::black_box(indices);
-        let mut shared = [0; LANES];
-        for row in shared_rows(board, moves, replies) {
-            shared = self.add(shared, row);
-        }
         let mut edges = [[0; LANES]; 4];
         for (corner, edge) in edges.iter_mut().enumerate() {
             for pattern in along_edge(corner) {
                 *edge = self.add(*edge, pattern_row(indices, pattern));
             }
         }
+        let mut shared = [0; LANES];
+        for row in shared_rows(board, moves, replies) {
+            shared = self.add(shared, row);
+        }
         let (mut whole, mut positive) = ([0; LANES], [0; LANES]);
         for corner in 0..4 {
-            let both_edges = combine(edges[corner], edges[(corner + 3) % 4], i16::wrapping_add);
-            let mut sum = combine(shared, both_edges, i16::wrapping_add);
+            let mut sum = combine(edges[corner], edges[(corner + 3) % 4], i16::wrapping_add);
             for pattern in at_corner(corner) {
                 sum = self.add(sum, pattern_row(indices, pattern));
             }
+            sum = combine(sum, shared, i16::wrapping_add);
+            sum = self.add(sum, quadrant_row(board, moves, replies, corner));
             whole = combine(whole, sum, i16::wrapping_add);
             positive = combine(positive, sum, |total, lane| total.wrapping_add(lane.max(0)));
         }

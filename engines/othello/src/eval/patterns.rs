@@ -25,13 +25,12 @@ const fn turn(square: u8) -> u8 {
     reverse(transpose(square))
 }
 
-pub(crate) const SHAPES: [Shape; 11] = [
-    // At a corner: 2x5, 3x3, a triangle, the long diagonal from it and three across it.
+pub(crate) const SHAPES: [Shape; 10] = [
+    // At a corner: 2x5, 3x3, a triangle, the long diagonal from it and two across it.
     Shape { cells: &[0, 1, 2, 3, 4, 8, 9, 10, 11, 12], mirror: None },
     Shape { cells: &[0, 1, 2, 8, 9, 10, 16, 17, 18], mirror: Some(transpose) },
     Shape { cells: &[0, 1, 2, 3, 8, 9, 10, 16, 17, 24], mirror: Some(transpose) },
     Shape { cells: &[0, 9, 18, 27, 36, 45, 54, 63], mirror: None },
-    Shape { cells: &[4, 11, 18, 25, 32], mirror: Some(transpose) },
     Shape { cells: &[5, 12, 19, 26, 33, 40], mirror: Some(transpose) },
     Shape { cells: &[6, 13, 20, 27, 34, 41, 48], mirror: Some(transpose) },
     // Along an edge: the fourth, third and second rows, and the edge with both X-squares.
@@ -45,9 +44,12 @@ pub(crate) const SHAPES: [Shape; 11] = [
 pub(crate) const PER_TURN: usize = SHAPES.len() + 1;
 
 /// How many of those, from the first, belong to the corner. The rest belong to the edge.
-pub(crate) const AT_CORNER: usize = 8;
+pub(crate) const AT_CORNER: usize = 7;
 
 pub(crate) const PATTERNS: usize = 4 * PER_TURN;
+
+/// The patterns, rounded up to whole vectors.
+const PADDED: usize = PATTERNS.next_multiple_of(16);
 
 /// The shape of a pattern.
 pub(crate) const fn shape_of(pattern: usize) -> usize {
@@ -80,11 +82,11 @@ pub(crate) const ZERO: u16 = 1 << 15;
 /// The index of every pattern on a board, plus [`ZERO`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(align(32))]
-pub(crate) struct Indices(pub(crate) [u16; PATTERNS]);
+pub(crate) struct Indices(pub(crate) [u16; PADDED]);
 
 /// What one of the mover's discs on each square adds to the indices. The last is for no square.
 static POWERS: [Indices; 65] = {
-    let mut powers = [Indices([0; PATTERNS]); 65];
+    let mut powers = [Indices([0; PADDED]); 65];
     let mut pattern = 0;
     while pattern < PATTERNS {
         let cells = SHAPES[shape_of(pattern)].cells;
@@ -109,7 +111,7 @@ impl Indices {
     #[inline(always)]
     pub(crate) fn of(board: Board) -> Self {
         let (own, other) = (Self::sum(board.mover), Self::sum(board.waiting));
-        Self([ZERO; PATTERNS]).zip(&own, u16::wrapping_add).zip(&other, u16::wrapping_sub)
+        Self([ZERO; PADDED]).zip(&own, u16::wrapping_add).zip(&other, u16::wrapping_sub)
     }
 
     /// The indices of `after`, which is one move or pass on from `before`.
@@ -122,8 +124,13 @@ impl Indices {
     }
 
     #[inline(always)]
-    fn sum(set: u64) -> Self {
-        let mut sum = Self([0; PATTERNS]);
+    fn sum(mut set: u64) -> Self {
+        let mut sum = Self([0; PADDED]);
+        // Few moves turn more than four discs, and adding nothing costs less than a missed branch.
+        for _ in 0..4 {
+            sum = sum.zip(&POWERS[set.trailing_zeros() as usize], u16::wrapping_add);
+            set &= set.wrapping_sub(1);
+        }
         for square in squares(set) {
             sum = sum.zip(&POWERS[usize::from(square)], u16::wrapping_add);
         }
@@ -132,7 +139,7 @@ impl Indices {
 
     #[inline(always)]
     fn zip(mut self, other: &Self, combine: impl Fn(u16, u16) -> u16) -> Self {
-        for pattern in 0..PATTERNS {
+        for pattern in 0..PADDED {
             self.0[pattern] = combine(self.0[pattern], other.0[pattern]);
         }
         self

@@ -1,6 +1,6 @@
 //! `joust train othello`: one round of self-play and fitting.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use joust_core::{
     Findings, Invalid, Observer, OptionSpec, Seed, Table, Tool, ToolCall, ToolKind, text,
@@ -10,11 +10,11 @@ use rand::seq::SliceRandom;
 use serde_json::json;
 
 use super::{on_threads, rounded, seed, seed_option};
-use crate::board::Board;
 use crate::domain::{discs, with_domain};
 use crate::eval::{Named, Weights};
 use crate::formats;
 use crate::setup::{self, count, count_option};
+use crate::train::file;
 use crate::train::fit::Model;
 use crate::train::games::{Example, Method, calibrate_by_self_play};
 
@@ -29,7 +29,7 @@ pub(super) fn tool() -> Tool {
         kind: ToolKind::Train,
         name: "othello",
         about: "Improves the evaluation by self-play, or from game records",
-        inputs: Some("Game records, or folders of them, to learn from as well (.wtb, .ggf, .txt)"),
+        inputs: Some("Labelled games, records (.wtb, .ggf, .txt) or folders of records"),
         product: Some("othello-weights.bin"),
         options: vec![
             count_option("games", 20_000, 0..=5_000_000, "Games of self-play"),
@@ -47,6 +47,11 @@ pub(super) fn tool() -> Tool {
                 false,
                 "Fit from nothing, rather than from the weights that play",
             ),
+            OptionSpec::flag(
+                "label",
+                false,
+                "Fit nothing: write the labelled games for later fits",
+            ),
             setup::weights_option(),
             seed_option(),
         ],
@@ -58,6 +63,10 @@ fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
     let options = &call.options;
     let teacher = setup::weights(options)?;
     let games = on_threads(call, || collect_games(call, &teacher, observer))?;
+    if options.flag("label") {
+        let notes = vec![format!("The file holds {} labelled games.", games.len())];
+        return Ok(Findings { notes, product: Some(file::encode(&games)), ..Findings::default() });
+    }
     if games.len() < HOLD_OUT {
         let reason = format!("training needs at least {HOLD_OUT} games, but has {}", games.len());
         return Err(Invalid::new(reason));
@@ -97,16 +106,27 @@ fn collect_games(
     teacher: &Named,
     observer: &dyn Observer,
 ) -> Result<Vec<Vec<Example>>, Invalid> {
-    let (options, mut records) = (&call.options, Vec::new());
+    let (options, mut all, mut records) = (&call.options, Vec::new(), Vec::new());
     for input in &call.inputs {
-        read_records(input, &mut records)?;
+        let before = all.len() + records.len();
+        for path in game_files(input)? {
+            let bytes = text::read_file(&path, formats::MAX_FILE_BYTES)?;
+            let locate = |error: Invalid| error.in_file(&path);
+            match file::decode(&bytes).map_err(locate)? {
+                Some(games) => all.extend(games),
+                None => records.extend(formats::finished_games(&path, &bytes).map_err(locate)?),
+            }
+        }
+        if all.len() + records.len() == before {
+            return Err(Invalid::new("no finished game was found").in_file(input));
+        }
     }
     let (games, depth, seed) =
         (count(options, "games") as usize, count(options, "depth"), seed(options));
     let cuts = if games == 0 { Cuts::none() } else { quick_cuts(teacher, depth, seed, observer)? };
     let method =
         Method { weights: &teacher.weights, cuts: &cuts, depth, exact: count(options, "exact") };
-    let mut all = method.replay(&records, observer)?;
+    all.extend(method.replay(&records, observer)?);
     all.extend(method.self_play(games, seed.labelled("games"), observer)?);
     Ok(all)
 }
@@ -122,32 +142,18 @@ fn quick_cuts(
     Ok(setup::tool_cuts(&calibrate_by_self_play(teacher, sampling, seed, observer)?))
 }
 
-/// Adds the boards of every finished game in a file, or in a folder's game files.
-fn read_records(path: &Path, records: &mut Vec<Vec<Board>>) -> Result<(), Invalid> {
-    let before = records.len();
-    if path.is_dir() {
-        let unreadable =
-            |error| Invalid::new(format!("cannot read the folder: {error}")).in_file(path);
-        let entries =
-            path.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        let mut files: Vec<_> = entries.map_err(unreadable)?;
-        files.sort();
-        for file in files.iter().filter(|file| file.is_file() && formats::holds_games(file)) {
-            records.extend(read_file(file)?);
-        }
-    } else {
-        records.extend(read_file(path)?);
+/// The file itself, or the game records in a folder.
+fn game_files(path: &Path) -> Result<Vec<PathBuf>, Invalid> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
     }
-    if records.len() == before {
-        Err(Invalid::new("no finished game was found").in_file(path))
-    } else {
-        Ok(())
-    }
-}
-
-fn read_file(file: &Path) -> Result<Vec<Vec<Board>>, Invalid> {
-    formats::finished_games(file, &text::read_file(file, formats::MAX_FILE_BYTES)?)
-        .map_err(|error| error.in_file(file))
+    let unreadable = |error| Invalid::new(format!("cannot read the folder: {error}")).in_file(path);
+    let entries =
+        path.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut files: Vec<PathBuf> = entries.map_err(unreadable)?;
+    files.retain(|file| file.is_file() && formats::holds_games(file));
+    files.sort();
+    Ok(files)
 }
 
 fn errors(held_out: &[Example], before: &Weights, after: &Weights) -> Table {

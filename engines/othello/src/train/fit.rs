@@ -6,13 +6,17 @@ use joust_core::Generator;
 use rand::RngExt;
 
 use super::games::Example;
+use crate::board::Board;
 use crate::eval::patterns::{Indices, PATTERNS};
 use crate::eval::{
     DISC, LANES, ROWS, STAGE_SHIFT, STAGES, Stage, Weights, along_edge, at_corner, distinct_rows,
-    pattern_row, shared_rows,
+    pattern_row, quadrant_row, shared_rows,
 };
+use crate::kernel::{Kernel, with_kernel};
 
 type Lanes = [f32; LANES];
+
+const ZERO: Lanes = [0.0; LANES];
 
 /// A stored row is this many times the model's.
 const ROW_SCALE: f32 = 64.0;
@@ -40,14 +44,36 @@ struct Head {
     bias: f32,
 }
 
-fn add(sum: Lanes, other: &Lanes) -> Lanes {
-    from_fn(|lane| sum[lane] + other[lane])
+/// The rows that one position takes.
+struct Places {
+    patterns: [u32; PATTERNS],
+    shared: [u32; 3],
+    quadrants: [u32; 4],
 }
 
+#[inline(always)]
+fn zip(mut one: Lanes, other: &Lanes, combine: impl Fn(f32, f32) -> f32) -> Lanes {
+    for (lane, other) in one.iter_mut().zip(other) {
+        *lane = combine(*lane, *other);
+    }
+    one
+}
+
+#[inline(always)]
+fn add(sum: Lanes, other: &Lanes) -> Lanes {
+    zip(sum, other, |one, other| one + other)
+}
+
+/// Sums by halves, an order that vectors of any width can keep to.
+#[inline(always)]
 fn dot(one: &Lanes, other: &Lanes) -> f32 {
-    let part: [f32; 4] =
-        from_fn(|part| (part..LANES).step_by(4).map(|lane| one[lane] * other[lane]).sum());
-    (part[0] + part[1]) + (part[2] + part[3])
+    let mut terms = zip(*one, other, |one, other| one * other);
+    for half in [8, 4, 2, 1] {
+        for lane in 0..half {
+            terms[lane] += terms[lane + half];
+        }
+    }
+    terms[0]
 }
 
 impl Model {
@@ -71,7 +97,7 @@ impl Model {
     /// A model that knows nothing. Its lanes are weighed at random, so that they learn differently.
     pub(crate) fn untrained(generator: &mut Generator) -> Self {
         let mut random = |most: f32| from_fn(|_| generator.random_range(-most..most));
-        let positive = random(1.5);
+        let positive = random(3.0);
         let head =
             Head { whole: add(random(0.3), &positive.map(|it| -it / 2.0)), positive, bias: 0.0 };
         let mut model =
@@ -97,63 +123,85 @@ impl Model {
 
     /// Takes one step towards each example's label. `pace` scales the steps.
     pub(crate) fn learn(&mut self, examples: &[Example], pace: f32) {
-        examples.iter().for_each(|example| self.step(example, pace));
+        with_kernel!(kernel => kernel.accelerated(#[inline(always)] || {
+            for example in examples {
+                let places = self.places(kernel, example.board);
+                self.step(example, &places, pace);
+            }
+        }));
     }
 
-    fn step(&mut self, example: &Example, pace: f32) {
-        let (board, indices) = (example.board, Indices::of(example.board));
-        let place = |row: usize| self.places[row] as usize;
-        let patterns: [usize; PATTERNS] = from_fn(|pattern| place(pattern_row(&indices, pattern)));
-        let shared = shared_rows(board, board.moves(), board.passed().moves()).map(place);
-        let total = |start: Lanes, places: &[usize]| {
-            places.iter().fold(start, |sum, &place| add(sum, &self.rows[place].0))
-        };
-        let common = total([0.0; LANES], &shared);
-        let edges: [Lanes; 4] =
-            from_fn(|corner| total([0.0; LANES], &patterns[along_edge(corner)]));
-        let sums: [Lanes; 4] = from_fn(|corner| {
-            total(
-                add(add(common, &edges[corner]), &edges[(corner + 3) % 4]),
-                &patterns[at_corner(corner)],
-            )
-        });
-        let whole = sums.iter().fold([0.0; LANES], add);
-        let positive =
-            sums.iter().fold([0.0; LANES], |all, sum| add(all, &sum.map(|it| it.max(0.0))));
+    #[inline(always)]
+    fn places(&self, kernel: impl Kernel, board: Board) -> Places {
+        let indices = Indices::of(board);
+        let mut patterns = [0; PATTERNS];
+        for (pattern, place) in patterns.iter_mut().enumerate() {
+            *place = self.places[pattern_row(&indices, pattern)];
+        }
+        let (moves, replies) = (kernel.moves(board), kernel.moves(board.passed()));
+        let shared = shared_rows(board, moves, replies).map(|row| self.places[row]);
+        let quadrants = from_fn(|corner| self.places[quadrant_row(board, moves, replies, corner)]);
+        Places { patterns, shared, quadrants }
+    }
 
-        let head = &mut self.stages[board.empties() as usize];
+    #[inline(always)]
+    fn total(&self, mut sum: Lanes, places: &[u32]) -> Lanes {
+        for &place in places {
+            sum = add(sum, &self.rows[place as usize].0);
+        }
+        sum
+    }
+
+    #[inline(always)]
+    fn step(&mut self, example: &Example, places: &Places, pace: f32) {
+        let Places { patterns, shared, quadrants } = places;
+        let mut sums = [self.total(ZERO, shared); 4];
+        for corner in 0..4 {
+            let edge = self.total(ZERO, &patterns[along_edge(corner)]);
+            sums[corner] = self.total(add(sums[corner], &edge), &patterns[at_corner(corner)]);
+            sums[corner] = self.total(sums[corner], &quadrants[corner..=corner]);
+            sums[(corner + 1) % 4] = add(sums[(corner + 1) % 4], &edge);
+        }
+        let (mut whole, mut positive) = (ZERO, ZERO);
+        for sum in &sums {
+            whole = add(whole, sum);
+            positive = zip(positive, sum, |all, lane| all + if lane > 0.0 { lane } else { 0.0 });
+        }
+
+        let head = &mut self.stages[example.board.empties() as usize];
         let value = dot(&whole, &head.whole) + dot(&positive, &head.positive) + head.bias;
         // Clipping keeps a wild label from counting for more than a plainly wrong one.
         let error = (example.label - value).clamp(-12.0, 12.0);
-        let slopes = sums.map(|sum| -> Lanes {
-            from_fn(|lane| {
-                error * (head.whole[lane] + if sum[lane] > 0.0 { head.positive[lane] } else { 0.0 })
-            })
-        });
-        let step = pace * error * 2e-5;
-        head.whole = add(head.whole, &whole.map(|it| it * step));
-        head.positive = add(head.positive, &positive.map(|it| it * step));
+        let (mut slopes, mut all) = ([ZERO; 4], ZERO);
+        for (slope, sum) in slopes.iter_mut().zip(sums) {
+            let active = zip(sum, &head.positive, |lane, it| if lane > 0.0 { it } else { 0.0 });
+            *slope = zip(active, &head.whole, |active, whole| error * (active + whole));
+            all = add(all, slope);
+        }
+        let step = pace * error * 4e-4;
+        head.whole = zip(head.whole, &whole, |weight, sum| weight + sum * step);
+        head.positive = zip(head.positive, &positive, |weight, sum| weight + sum * step);
         head.bias += 10.0 * step;
 
-        self.descend(&shared, &slopes.iter().fold([0.0; LANES], add), pace);
+        self.descend(shared, &all, pace);
         for corner in 0..4 {
             self.descend(&patterns[at_corner(corner)], &slopes[corner], pace);
-            self.descend(
-                &patterns[along_edge(corner)],
-                &add(slopes[corner], &slopes[(corner + 1) % 4]),
-                pace,
-            );
+            self.descend(&quadrants[corner..=corner], &slopes[corner], pace);
+            let both = add(slopes[corner], &slopes[(corner + 1) % 4]);
+            self.descend(&patterns[along_edge(corner)], &both, pace);
         }
     }
 
-    fn descend(&mut self, places: &[usize], slope: &Lanes, pace: f32) {
+    #[inline(always)]
+    fn descend(&mut self, places: &[u32], slope: &Lanes, pace: f32) {
         const LIMIT: f32 = 127.0 / ROW_SCALE;
         let size = dot(slope, slope);
         for &place in places {
-            self.histories[place] += size;
-            let step = pace * 0.15 / (self.histories[place] + 3000.0).sqrt();
-            let row = &mut self.rows[place].0;
-            *row = from_fn(|lane| (row[lane] + step * slope[lane]).clamp(-LIMIT, LIMIT));
+            let (history, row) =
+                (&mut self.histories[place as usize], &mut self.rows[place as usize].0);
+            *history += size;
+            let step = pace * 0.6 / (*history + 30_000.0).sqrt();
+            *row = zip(*row, slope, |weight, slope| (weight + step * slope).clamp(-LIMIT, LIMIT));
         }
     }
 }

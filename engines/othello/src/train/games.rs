@@ -21,7 +21,7 @@ const TABLE_BYTES: usize = 1 << 19;
 const HINDSIGHT: f32 = 0.7;
 
 /// A position in which the mover has a move, and its estimated final margin in discs.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Example {
     pub(crate) board: Board,
     pub(crate) label: f32,
@@ -138,7 +138,7 @@ impl Player<'_> {
                     } else if solved {
                         0.15
                     } else {
-                        0.04
+                        0.07
                     };
                     let stray = board.empties() > random_until || generator.random_bool(chance);
                     let square = found

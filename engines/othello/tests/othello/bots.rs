@@ -29,7 +29,7 @@ fn a_fixed_node_count_signs_each_search() {
     };
     assert_eq!(
         ["full-width", "probcut", "mpc", "endcut"].map(signature),
-        [1_771_027, 1_506_503, 1_462_845, 974_853]
+        [1_928_748, 1_545_539, 1_104_721, 938_315]
     );
 }
 

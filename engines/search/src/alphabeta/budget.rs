@@ -4,11 +4,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use joust_core::{Clock, Limit, Request};
+use nix::time::{ClockId, clock_gettime};
 
 use super::Finding;
 
-/// The nodes between looks at the clock: about a tenth of a millisecond.
-const POLL_INTERVAL: u64 = 2048;
+/// The nodes between looks at the clock: about 50 microseconds.
+const POLL_INTERVAL: u64 = 512;
 
 /// The nodes between reports of progress.
 const PULSE_INTERVAL: u64 = 1 << 22;
@@ -18,10 +19,30 @@ type Pulse<'a> = dyn FnMut(&Finding, u64) + 'a;
 /// The budget ran out, and the value being searched for is unknown.
 pub(super) struct Stopped;
 
+/// When the search began.
+enum Stopwatch {
+    Real(Instant),
+    Cpu(Duration),
+}
+
+impl Stopwatch {
+    fn elapsed(&self) -> Duration {
+        match self {
+            Self::Real(start) => start.elapsed(),
+            Self::Cpu(start) => cpu_time().map_or(Duration::MAX, |now| now.saturating_sub(*start)),
+        }
+    }
+}
+
+/// The time that this thread has run for, if the system tells.
+fn cpu_time() -> Option<Duration> {
+    clock_gettime(ClockId::CLOCK_THREAD_CPUTIME_ID).ok().map(Duration::from)
+}
+
 pub(super) struct Budget<'a> {
     pub(super) limit: Limit,
     stop: &'a AtomicBool,
-    started: Instant,
+    watch: Stopwatch,
     /// No pass begins after this time.
     soft: Duration,
     /// The search ends at this time.
@@ -37,17 +58,25 @@ impl<'a> Budget<'a> {
     /// A budget that stops nothing until it is [armed](Self::arm).
     pub(super) fn new(request: &Request<'a>) -> Self {
         let time = request.limit.move_time.unwrap_or(Duration::MAX);
-        let (limit, stop, started) = (request.limit, request.stop, Instant::now());
+        let (limit, stop, watch) = (request.limit, request.stop, Stopwatch::Real(Instant::now()));
         Self {
             limit,
             stop,
-            started,
+            watch,
             soft: time,
             hard: time,
             next_poll: u64::MAX,
             pulse: None,
             latest: Finding::default(),
             next_pulse: PULSE_INTERVAL,
+        }
+    }
+
+    pub(super) fn use_cpu_time(&mut self) {
+        if self.limit.clock.is_none()
+            && let Some(start) = cpu_time()
+        {
+            self.watch = Stopwatch::Cpu(start);
         }
     }
 
@@ -68,7 +97,7 @@ impl<'a> Budget<'a> {
     #[cold]
     fn poll(&mut self, nodes: u64) -> Result<(), Stopped> {
         let most = self.limit.nodes.unwrap_or(u64::MAX);
-        let late = self.limit.is_timed() && self.started.elapsed() >= self.hard;
+        let late = self.limit.is_timed() && self.watch.elapsed() >= self.hard;
         if nodes >= most || late || self.stop.load(Ordering::Relaxed) {
             return Err(Stopped);
         }
@@ -84,7 +113,7 @@ impl<'a> Budget<'a> {
 
     /// Stops between passes if the next is not worth beginning.
     pub(super) fn check_pass(&self) -> Result<(), Stopped> {
-        if self.limit.is_timed() && self.started.elapsed() >= self.soft {
+        if self.limit.is_timed() && self.watch.elapsed() >= self.soft {
             Err(Stopped)
         } else {
             Ok(())
@@ -97,7 +126,7 @@ impl<'a> Budget<'a> {
         if !self.limit.is_timed() {
             return left;
         }
-        let elapsed = self.started.elapsed().max(Duration::from_micros(1));
+        let elapsed = self.watch.elapsed().max(Duration::from_micros(1));
         left.min(
             (nodes as f64 * self.hard.saturating_sub(elapsed).div_duration_f64(elapsed)) as u64,
         )
@@ -131,6 +160,16 @@ mod tests {
                 clock.remaining = clock.remaining - hard + increment;
             }
         }
+    }
+
+    #[test]
+    fn waiting_spends_real_time_but_no_cpu_time() {
+        let request = Request::new(Limit::move_time(Duration::from_millis(20)));
+        let (real, mut cpu) = (Budget::new(&request), Budget::new(&request));
+        cpu.use_cpu_time();
+        std::thread::sleep(Duration::from_millis(30));
+        assert!(real.check_pass().is_err() && cpu.check_pass().is_ok());
+        while cpu.check_pass().is_ok() {}
     }
 
     #[test]

@@ -59,7 +59,7 @@ pub fn calibrate<D: Domain<Position: Sync> + Sync>(
         (fitted, count) = (depth, (count / 2).max(FEWEST_SAMPLES));
     }
 
-    for from in (LOWEST_ENDCUT - 2..sampling.endgame).step_by(2) {
+    for from in (LOWEST_ENDCUT - 1..sampling.endgame).step_by(2) {
         let cuts = Cuts::multi(&calibration, |_| BOOTSTRAP_T);
         let cuts = cuts.clone().with_endcut(&calibration, 0).unwrap_or(cuts);
         let stage = from..=from + 1;

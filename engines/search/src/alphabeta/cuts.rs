@@ -2,30 +2,71 @@
 
 use joust_core::Invalid;
 
+use super::Domain;
 use super::calibration::{Calibration, Fit, LONGEST};
 
 /// The deepest search that checks a cut.
 pub(super) const DEEPEST_CHECK: u32 = 10;
 
 /// The fewest plies left at which EndCut checks. Below, solving costs less than estimating.
-pub(super) const LOWEST_ENDCUT: u32 = 10;
+pub(super) const LOWEST_ENDCUT: u32 = 9;
 
-/// One shallow search and how to read it, in steps of the result.
-#[derive(Clone, Copy, Debug)]
+/// The most checks at one height.
+const MOST_CHECKS: usize = 3;
+
+/// One shallow search and how to read it: the fit, solved for the shallow value.
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Check {
     pub(super) depth: u32,
-    pub(super) a: f32,
-    pub(super) b: f32,
-    pub(super) sigma: f32,
+    scale: f32,
+    /// In steps of the result, like `spread`.
+    shift: f32,
+    spread: f32,
+}
+
+impl Check {
+    /// The shallow values that put the deep one `t` standard deviations below and above `beta`.
+    #[inline(always)]
+    pub(super) fn bounds<D: Domain>(&self, t: f32, beta: i32) -> [i32; 2] {
+        let centre = beta as f32 * self.scale - self.shift * D::STEP as f32;
+        let margin = t * self.spread * D::STEP as f32;
+        [i32::from((centre - margin) as i16) - 1, i32::from((centre + margin) as i16)]
+    }
+}
+
+/// The checks at one height, in the order that they are made.
+#[derive(Clone, Copy, Debug, Default)]
+struct Checks {
+    list: [Check; MOST_CHECKS],
+    length: u32,
+    t: f32,
+}
+
+impl Checks {
+    fn new(stage: &[&Fit], remaining: u32, height: u32, depths: Vec<u32>) -> Self {
+        let fits =
+            depths.into_iter().filter_map(|depth| Fit::choose(stage, remaining, height, depth));
+        let mut checks = Self::default();
+        for (check, Fit { shallow, a, b, sigma, .. }) in checks.list.iter_mut().zip(fits) {
+            *check = Check { depth: shallow, scale: 1.0 / a, shift: b / a, spread: sigma / a };
+            checks.length += 1;
+        }
+        checks
+    }
+
+    #[inline(always)]
+    fn as_slice(&self) -> &[Check] {
+        &self.list[..MOST_CHECKS.min(self.length as usize)]
+    }
 }
 
 /// The selective part of a search.
 #[derive(Clone, Debug, Default)]
 pub struct Cuts {
-    /// By plies left: the threshold, and the checks for each height.
-    midgame: Vec<(f32, Vec<Vec<Check>>)>,
+    /// By plies left, and then by height.
+    midgame: Vec<[Checks; LONGEST as usize]>,
     /// By plies left: the checks against the final result.
-    endgame: Vec<Vec<Check>>,
+    endgame: Vec<Checks>,
     /// EndCut begins when the depth is within this many plies of the end.
     pub(super) endcut_gap: Option<u32>,
 }
@@ -74,7 +115,7 @@ impl Cuts {
             return Err(Invalid::new("the calibration has no fits for the endgame"));
         }
         let at = |remaining| {
-            checks(
+            Checks::new(
                 &calibration.stage(remaining, true),
                 remaining,
                 remaining,
@@ -93,58 +134,45 @@ impl Cuts {
     ) -> Self {
         let at = |remaining| {
             let stage = calibration.stage(remaining, false);
-            let heights =
-                (0..remaining).map(|height| checks(&stage, remaining, height, depths(height)));
-            (t(remaining) as f32, heights.collect())
+            let at_height = |height| Checks::new(&stage, remaining, height, depths(height));
+            std::array::from_fn(|height| Checks {
+                t: t(remaining) as f32,
+                ..at_height(height as u32)
+            })
         };
         Self { midgame: (0..=LONGEST).map(at).collect(), ..Self::default() }
     }
 
     #[inline(always)]
     pub(super) fn at_height(&self, remaining: u32, height: u32) -> (f32, &[Check]) {
-        let Some((t, heights)) = self.midgame.get(remaining as usize) else { return (0.0, &[]) };
-        (*t, heights.get(height as usize).map_or(&[], Vec::as_slice))
+        let checks = self.midgame.get(remaining as usize).and_then(|it| it.get(height as usize));
+        checks.map_or((0.0, &[]), |checks| (checks.t, checks.as_slice()))
     }
 
     #[inline(always)]
     pub(super) fn to_the_end(&self, remaining: u32) -> &[Check] {
-        self.endgame.get(remaining as usize).map_or(&[], Vec::as_slice)
+        self.endgame.get(remaining as usize).map_or(&[], Checks::as_slice)
     }
 }
 
-fn checks(stage: &[&Fit], remaining: u32, height: u32, depths: Vec<u32>) -> Vec<Check> {
-    let fits = depths.into_iter().filter_map(|depth| Fit::choose(stage, remaining, height, depth));
-    fits.map(|Fit { shallow, a, b, sigma, .. }| Check { depth: shallow, a, b, sigma }).collect()
-}
-
-/// The static value, and then a search of about a third of the height: 5 at height 17.
+/// The checks at a height reach a third of it, with its parity: 2 at height 8, 5 at height 17.
 fn midgame_depths(height: u32) -> Vec<u32> {
-    if height < 1 {
-        return Vec::new();
+    let third = (height / 3).min(DEEPEST_CHECK - 1);
+    match height {
+        0 => Vec::new(),
+        1 | 2 => rising_to(0),
+        _ => rising_to(third + (third + height) % 2),
     }
-    let mut depths = vec![0];
-    let deep = (height * 33 / 100).min(DEEPEST_CHECK - 1);
-    let deep = deep + (deep + height) % 2;
-    if deep >= 5 {
-        depths.push(deep - 4);
-    }
-    if height > 2 {
-        depths.push(deep);
-    }
-    depths.dedup();
-    depths
 }
 
 fn endgame_depths(remaining: u32) -> Vec<u32> {
-    if remaining < LOWEST_ENDCUT {
-        return Vec::new();
-    }
-    let mut depths = vec![0];
-    let deep = (remaining.saturating_sub(10) * 40 / 100).min(DEEPEST_CHECK);
-    if deep >= 5 {
-        depths.push(deep - 4);
-    }
-    depths.push(deep);
+    let above = remaining.checked_sub(LOWEST_ENDCUT);
+    above.map_or(Vec::new(), |above| rising_to((above / 2).min(DEEPEST_CHECK)))
+}
+
+/// Checks of rising depth, since the cheap ones settle the clear cases.
+fn rising_to(deepest: u32) -> Vec<u32> {
+    let mut depths = vec![0, deepest.saturating_sub(4), deepest];
     depths.dedup();
     depths
 }

@@ -2,7 +2,7 @@
 
 use super::budget::Stopped;
 use super::domain::{Domain, Node};
-use super::midgame::{INFINITY, UNKNOWN};
+use super::midgame::{INFINITY, UNKNOWN, static_cut};
 use super::ordering::{Queue, Ranking, each, only};
 use super::root::Search;
 use super::table::{Entry, NO_MOVE};
@@ -12,6 +12,12 @@ const SALT: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// The draft of a bound that no cut had a part in.
 const PROVEN: u8 = u8::MAX;
+
+/// The value that divides the results below `beta` from the rest: halfway between two steps.
+#[inline(always)]
+fn line<D: Domain>(beta: i32) -> i32 {
+    beta * D::STEP - D::STEP / 2
+}
 
 impl<D: Domain> Search<'_, D> {
     /// As [`Search::search`], for the result of the game.
@@ -25,7 +31,7 @@ impl<D: Domain> Search<'_, D> {
     ) -> Result<i32, Stopped> {
         self.domain.accelerated(
             #[inline(always)]
-            || self.solve_interior::<PV>(node, standing, alpha, beta),
+            move || self.solve_interior::<PV>(node, standing, alpha, beta),
         )
     }
 
@@ -80,8 +86,7 @@ impl<D: Domain> Search<'_, D> {
             first = entry.best;
         }
         if !PV && certainty != PROVEN {
-            // Results are whole steps, so the line between two of them lies halfway.
-            let (checks, line) = (self.cuts.to_the_end(remaining), beta * D::STEP - D::STEP / 2);
+            let (checks, line) = (self.cuts.to_the_end(remaining), line::<D>(beta));
             if let Some(high) =
                 self.probable_cut(node, &mut standing, checks, self.endcut_t, line)?
             {
@@ -90,7 +95,7 @@ impl<D: Domain> Search<'_, D> {
             }
         }
         if !PV
-            && remaining >= 13
+            && remaining > D::FINISH + 2
             && let Some(result) = self.known_refutation(node, moves, beta)
         {
             return Ok(result);
@@ -112,7 +117,7 @@ impl<D: Domain> Search<'_, D> {
             let mut result = INFINITY;
             if !PV || untried != moves {
                 result = if remaining <= D::FINISH + 1 {
-                    -domain.finish(&position, -floor, &mut self.nodes)
+                    -self.finish(&position, child_standing, -floor)
                 } else {
                     -self.solve_node::<false>(
                         &node.then(domain, position),
@@ -139,6 +144,19 @@ impl<D: Domain> Search<'_, D> {
         let entry = Entry::new(best, [alpha, beta], best_move, draft, self.nodes - nodes_before);
         self.table.store(key ^ SALT, entry);
         Ok(best)
+    }
+
+    /// Hands over to the domain, unless a static value that is already known makes a cut.
+    #[inline(always)]
+    fn finish(&mut self, position: &D::Position, standing: i32, beta: i32) -> i32 {
+        let checks = self.cuts.to_the_end(self.domain.remaining(position));
+        if self.endcut_t.is_finite()
+            && let Some(high) = static_cut::<D>(checks, self.endcut_t, standing, line::<D>(beta))
+        {
+            self.guesses += 1;
+            return if high { beta } else { beta - 1 };
+        }
+        self.domain.finish(position, beta, &mut self.nodes)
     }
 
     /// The result of a move that the table already knows to reach `beta`.
@@ -168,8 +186,9 @@ impl<D: Domain> Search<'_, D> {
         floor: i32,
     ) -> Ranking {
         let remaining = self.domain.remaining(&node.position);
-        let target = floor.max(-D::MAX_RESULT) * D::STEP + D::STEP / 2;
-        let mut depth = remaining.saturating_sub(13) / 2;
+        let target = line::<D>(floor.max(-D::MAX_RESULT) + 1);
+        let mut depth = remaining.saturating_sub(D::FINISH + 5) / 3;
+        // A selective pass has smaller trees, which repay less effort.
         if self.endcut_t.is_finite() {
             depth = depth.saturating_sub(2);
         }
@@ -177,6 +196,11 @@ impl<D: Domain> Search<'_, D> {
         if !PV && depth > 0 && self.standing(node, standing) < target - 4 * D::STEP {
             depth = depth.saturating_sub(3);
         }
-        Ranking { depth: depth.min(6), target, freedom: 16, salt: SALT }
+        Ranking {
+            depth: depth.min(6),
+            target,
+            freedom: 20,
+            salt: (remaining > D::FINISH + 1).then_some(SALT),
+        }
     }
 }

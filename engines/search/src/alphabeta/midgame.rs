@@ -13,6 +13,19 @@ pub(super) const INFINITY: i32 = i16::MAX as i32;
 /// Stands for a static value that has not been computed.
 pub(super) const UNKNOWN: i32 = i16::MIN as i32;
 
+/// As [`Search::probable_cut`], by a known static value alone.
+#[inline(always)]
+pub(super) fn static_cut<D: Domain>(
+    checks: &[Check],
+    t: f32,
+    standing: i32,
+    beta: i32,
+) -> Option<bool> {
+    let check = checks.first().filter(|check| check.depth == 0 && standing != UNKNOWN)?;
+    let [low, high] = check.bounds::<D>(t, beta);
+    (standing <= low || standing >= high).then_some(standing >= high)
+}
+
 impl<D: Domain> Search<'_, D> {
     #[inline(always)]
     pub(super) fn evaluate(&mut self, node: &Node<D>) -> i32 {
@@ -42,17 +55,18 @@ impl<D: Domain> Search<'_, D> {
     ) -> Result<i32, Stopped> {
         let domain = self.domain;
         match depth {
+            0 if standing != UNKNOWN => Ok(standing),
             0 => Ok(domain.accelerated(
                 #[inline(always)]
-                || self.standing(node, &mut standing),
+                move || self.standing(node, &mut standing),
             )),
             1 => domain.accelerated(
                 #[inline(always)]
-                || self.frontier::<PV>(node, standing, alpha, beta),
+                move || self.frontier::<PV>(node, standing, alpha, beta),
             ),
             _ => domain.accelerated(
                 #[inline(always)]
-                || self.interior::<PV>(node, standing, depth, alpha, beta),
+                move || self.interior::<PV>(node, standing, depth, alpha, beta),
             ),
         }
     }
@@ -90,16 +104,8 @@ impl<D: Domain> Search<'_, D> {
         self.nodes += u64::from(standing == UNKNOWN);
         let remaining = domain.remaining(&node.position);
         let (t, checks) = self.cuts.at_height(remaining, 1);
-        if !PV
-            && standing != UNKNOWN
-            && let Some(check) = checks.first()
-        {
-            let [low, high] = check.bounds::<D>(t, beta);
-            if standing >= high {
-                return Ok(beta);
-            } else if standing <= low {
-                return Ok(alpha);
-            }
+        if !PV && let Some(high) = static_cut::<D>(checks, t, standing, beta) {
+            return Ok(if high { beta } else { alpha });
         }
         let moves = domain.moves(&node.position);
         if moves == 0 {
@@ -159,16 +165,17 @@ impl<D: Domain> Search<'_, D> {
         while untried != 0 && best < beta {
             let (mv, child_standing) = if untried & only(first) != 0 {
                 (first, UNKNOWN)
-            } else if depth <= 2 && (checks.is_empty() || (moves ^ untried).count_ones() < 1) {
+            } else if depth == 2 && (checks.is_empty() || untried == moves) {
+                // A ranking's static values repay it here only if they can make cuts.
                 (self.history.favourite(remaining, untried), UNKNOWN)
             } else if let Some(next) = queue.pop() {
                 next
             } else {
                 let ranking = Ranking {
-                    depth: (depth.saturating_sub(6) / 3).min(4),
+                    depth: (depth.saturating_sub(5) / 3).min(4),
                     target: floor,
                     freedom: if depth > 2 { 8 } else { 0 },
-                    salt: 0,
+                    salt: (depth > 2).then_some(0),
                 };
                 self.rank(node, untried, ranking, &mut queue)?;
                 continue;
@@ -214,7 +221,7 @@ impl<D: Domain> Search<'_, D> {
         for check in checks {
             let [low, high] = check.bounds::<D>(t, beta);
             // A check on the far side of the static value seldom succeeds, and is not made.
-            let slack = (high - low) * 8 / 16;
+            let slack = (high - low) * 3 / 4;
             if high < D::MAX_RESULT * D::STEP
                 && standing >= high - slack
                 && self.search::<false>(node, standing, check.depth, high - 1, high)? >= high
@@ -229,16 +236,5 @@ impl<D: Domain> Search<'_, D> {
             }
         }
         Ok(None)
-    }
-}
-
-impl Check {
-    /// The shallow values that put the deep one `t` standard deviations below and above `beta`.
-    #[inline(always)]
-    fn bounds<D: Domain>(&self, t: f32, beta: i32) -> [i32; 2] {
-        let (centre, margin) =
-            (beta as f32 - self.b * D::STEP as f32, t * self.sigma * D::STEP as f32);
-        let shallow = |deep: f32| i32::from((deep / self.a) as i16);
-        [shallow(centre - margin) - 1, shallow(centre + margin)]
     }
 }

@@ -5,6 +5,12 @@ use super::domain::{Domain, Node};
 use super::midgame::{INFINITY, UNKNOWN};
 use super::root::Search;
 
+/// The steps below its target at which a move is not worth ranking finely.
+const HOPELESS: i32 = 6;
+
+/// The steps above its target at which a move is surely good enough.
+const AMPLE: i32 = 2;
+
 /// The moves of a set, lowest first.
 #[inline(always)]
 pub(super) fn each(mut moves: u64) -> impl Iterator<Item = u8> {
@@ -42,9 +48,9 @@ impl History {
     pub(super) fn reward(&mut self, remaining: u32, best: u8, failed: u64) {
         let rates = &mut self.0[remaining as usize % 2];
         let rate = &mut rates[usize::from(best % 64)];
-        *rate += (u16::MAX - *rate) >> 3;
+        *rate += (u16::MAX - *rate) >> 2;
         for mv in each(failed) {
-            rates[usize::from(mv % 64)] -= rates[usize::from(mv % 64)] >> 3;
+            rates[usize::from(mv % 64)] -= rates[usize::from(mv % 64)] >> 2;
         }
     }
 }
@@ -91,8 +97,8 @@ pub(super) struct Ranking {
     pub(super) target: i32,
     /// The weight of the opponent's freedom, in sixteenths.
     pub(super) freedom: i32,
-    /// What to change in a key before fetching the entry that will be wanted next.
-    pub(super) salt: u64,
+    /// What to change in a move's key to fetch its entry, if that will be wanted.
+    pub(super) salt: Option<u64>,
 }
 
 impl<D: Domain> Search<'_, D> {
@@ -111,19 +117,20 @@ impl<D: Domain> Search<'_, D> {
         }
         for mv in each(moves) {
             let child = node.then(domain, domain.play(&node.position, mv));
-            domain.prefetch(self.table.bucket(domain.key(&child.position) ^ ranking.salt));
+            if let Some(salt) = ranking.salt {
+                domain.prefetch(self.table.bucket(domain.key(&child.position) ^ salt));
+            }
+            let freedom = domain.freedom(&child.position) * ranking.freedom / 16;
             let standing = self.evaluate(&child);
             let mut reply = standing;
             if ranking.depth > 0 {
-                // Far below the target, the order of bad moves is not worth a search.
-                let hopeless = (6 * D::STEP - ranking.target).min(INFINITY);
+                let hopeless = (HOPELESS * D::STEP - ranking.target).min(INFINITY);
                 reply =
                     self.search::<true>(&child, standing, ranking.depth, -INFINITY, hopeless)?;
             }
             // Among moves that are surely good enough, the smaller tree counts for more.
-            let surplus = (-reply - ranking.target - 16 * D::STEP / 8).max(0);
-            let freedom = domain.freedom(&child.position) * ranking.freedom / 16;
-            queue.push(reply + surplus * 8 / 16 + freedom, standing, mv);
+            let surplus = (-reply - ranking.target - AMPLE * D::STEP).max(0);
+            queue.push(reply + surplus / 2 + freedom, standing, mv);
         }
         Ok(())
     }

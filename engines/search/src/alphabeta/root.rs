@@ -10,7 +10,10 @@ use super::ordering::{History, each};
 use super::table::Table;
 
 /// EndCut's thresholds when playing, in standard deviations, before the exact pass.
-const WIDENING: [f32; 5] = [0.6, 1.0, 1.5, 2.0, 2.6];
+const WIDENING: [f32; 5] = [0.8, 1.2, 1.6, 2.1, 2.6];
+
+/// The thresholds of the passes that prepare a solve, each with the plies left from which it pays.
+const PREPARATION: [(f32, u32); 3] = [(0.8, 16), (1.5, 22), (2.2, 28)];
 
 /// What a search has found so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -86,6 +89,14 @@ impl<'a, D: Domain> Search<'a, D> {
     #[must_use]
     pub fn pulsing(mut self, pulse: &'a mut dyn FnMut(&Finding, u64)) -> Self {
         self.budget.pulse = Some(pulse);
+        self
+    }
+
+    /// Counts a move time on this thread's CPU clock, so that a busy machine costs the search
+    /// nothing. A game clock always runs in real time.
+    #[must_use]
+    pub fn on_cpu_time(mut self) -> Self {
+        self.budget.use_cpu_time();
         self
     }
 
@@ -190,13 +201,12 @@ impl<'a, D: Domain> Search<'a, D> {
         let remaining = self.domain.remaining(&root.node.position);
         let selective = self.cuts.endcut_gap.is_some();
         let last = if selective { threshold(goal.confidence) } else { f32::INFINITY };
-        for depth in 2..=(remaining * 50 / 100).min(remaining.saturating_sub(D::FINISH)) {
+        for depth in 2..=(remaining * 2 / 5).min(remaining.saturating_sub(D::FINISH)) {
             self.deepen(root, depth)?;
         }
         // Selective passes leave good moves in the table, which more than repays them.
-        for (t, from) in [(8, 16), (15, 22), (22, 28)] {
-            let t = t as f32 / 10.0;
-            if selective && t + 0.25 < last && remaining >= from as u32 {
+        for (t, from) in PREPARATION {
+            if selective && t + 0.25 < last && remaining >= from {
                 self.widen(root, t, goal.sign_only)?;
             }
         }
@@ -205,7 +215,7 @@ impl<'a, D: Domain> Search<'a, D> {
 
     /// One pass to a fixed depth, in a window around the last value that grows until it fits.
     fn deepen(&mut self, root: &mut Root<D>, depth: u32) -> Result<(), Stopped> {
-        let mut reach = if depth < 4 { 2 * INFINITY } else { (D::STEP).max(1) };
+        let mut reach = if depth < 4 { 2 * INFINITY } else { D::STEP };
         let (mut alpha, mut beta) = (root.found.value - reach, root.found.value + reach);
         loop {
             (alpha, beta) = (alpha.max(-INFINITY), beta.min(INFINITY));
