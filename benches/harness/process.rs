@@ -1,4 +1,4 @@
-//! What a process cost, apart from its children.
+//! What a process cost, and what its children did.
 
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -10,12 +10,17 @@ const TICKS_PER_SECOND: f64 = 100.0;
 pub(crate) struct Cost {
     pub(crate) seconds: f64,
     pub(crate) own_cpu: f64,
+    pub(crate) children_cpu: f64,
     pub(crate) peak_mib: f64,
 }
 
 pub(crate) fn measure(command: &mut Command) -> Cost {
+    measure_into(command, Stdio::null())
+}
+
+pub(crate) fn measure_into(command: &mut Command, output: impl Into<Stdio>) -> Cost {
     let (started, mut cost) = (Instant::now(), Cost::default());
-    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let mut child = command.stdout(output).stderr(Stdio::null()).spawn().unwrap();
     let read = |name| std::fs::read_to_string(format!("/proc/{}/{name}", child.id())).unwrap();
     loop {
         let peak = read("status").lines().find_map(|line| {
@@ -26,10 +31,9 @@ pub(crate) fn measure(command: &mut Command) -> Cost {
         let fields: Vec<&str> = stat.rsplit(") ").next().unwrap().split(' ').collect();
         // Its times stay readable until it is reaped.
         if fields[0] == "Z" {
-            cost.own_cpu = fields[11..13]
-                .iter()
-                .map(|ticks| ticks.parse::<f64>().unwrap() / TICKS_PER_SECOND)
-                .sum();
+            let seconds = |at: usize| fields[at].parse::<f64>().unwrap() / TICKS_PER_SECOND;
+            cost.own_cpu = seconds(11) + seconds(12);
+            cost.children_cpu = seconds(13) + seconds(14);
             break;
         }
         std::thread::sleep(Duration::from_millis(20));

@@ -4,7 +4,7 @@ use crate::dice;
 use crate::process::{Cost, measure};
 use crate::support::Sandbox;
 
-pub(crate) fn show(what: &str, Cost { seconds, own_cpu, peak_mib }: Cost) {
+pub(crate) fn show(what: &str, Cost { seconds, own_cpu, peak_mib, .. }: Cost) {
     println!("{what}: {seconds:.2} s, {own_cpu:.2} s of CPU, {peak_mib:.0} MiB");
 }
 

@@ -9,6 +9,7 @@ mod krk;
 mod manual;
 mod misbehaving;
 mod nats;
+mod othello;
 mod page;
 mod play;
 mod resume;

@@ -1,0 +1,48 @@
+//! Othello's benchmarks, on one thread: `cargo bench --bench othello -- NAME [ARGUMENTS]`.
+
+mod fforum;
+mod peers;
+mod selective;
+
+#[expect(dead_code, reason = "the harness's benchmarks use more of it")]
+#[path = "../harness/process.rs"]
+mod process;
+#[expect(dead_code, reason = "the tests use more of it")]
+#[path = "../../tests/cli/support.rs"]
+mod support;
+
+use std::fs::File;
+use std::process::Command;
+
+use serde_json::Value;
+
+use process::{Cost, measure_into};
+use support::Sandbox;
+
+const USAGE: &str = "name one of: fforum [PATH_OF_SCRZEBRA], selective EMPTIES, \
+    rhino PATH_OF_GTP_RHINO, ntest PATH_OF_NTEST DEPTH";
+
+fn main() {
+    let arguments: Vec<String> = std::env::args().skip(1).filter(|it| it != "--bench").collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["fforum"] => fforum::against(None),
+        ["fforum", zebra] => fforum::against(Some(zebra)),
+        ["selective", empties] => selective::beyond(empties.parse().expect(USAGE)),
+        ["rhino", path] => peers::rhino(path),
+        ["ntest", path, depth] => peers::ntest(path, depth.parse().expect(USAGE)),
+        _ => println!("{USAGE}"),
+    }
+}
+
+/// What a command prints, and what it cost.
+fn capture(sandbox: &Sandbox, command: &mut Command) -> (String, Cost) {
+    let cost = measure_into(command, File::create(sandbox.path("output")).unwrap());
+    (sandbox.read("output"), cost)
+}
+
+/// The rows of `joust solve othello`, and its CPU time.
+fn solve(sandbox: &Sandbox, arguments: &str) -> (Vec<Value>, f64) {
+    let mut command = sandbox.command(&format!("solve othello --threads 1 --json {arguments}"));
+    let (output, cost) = capture(sandbox, &mut command);
+    (output.lines().map(|line| serde_json::from_str(line).unwrap()).collect(), cost.own_cpu)
+}
