@@ -5,7 +5,7 @@ use std::process::Command;
 use crate::process::measure;
 use crate::support::{JOUST, Sandbox};
 
-const PAIRS: u32 = 100;
+const PAIRS: u32 = 200;
 const TURNS: usize = 3;
 
 const TOURNAMENT: &str = r#"
@@ -95,7 +95,7 @@ pub(crate) fn against(fastchess: &str) {
             joust / peer
         );
     }
-    let joust = system_calls(&sandbox, JOUST, &ours(TURNS, PAIRS / 10)) / our_moves(TURNS);
-    let peer = system_calls(&sandbox, &fastchess, &theirs(TURNS, PAIRS / 10)) / their_moves(TURNS);
+    let joust = system_calls(&sandbox, JOUST, &ours(TURNS, PAIRS / 20)) / our_moves(TURNS);
+    let peer = system_calls(&sandbox, &fastchess, &theirs(TURNS, PAIRS / 20)) / their_moves(TURNS);
     println!("system calls per move: joust {joust:.1}, fastchess {peer:.1}");
 }

@@ -7,12 +7,15 @@ use joust_core::{Effort, GameRecord, Picture, Piece, RecordedMove, Turn};
 use serde::Serialize;
 use serde_json::json;
 
+use super::Summary;
 use super::export::marked_players;
 use crate::Registry;
 use crate::error::Result;
 use crate::store::Store;
 
 const MOST_PAIRS: u64 = 256;
+/// While a run goes on its page is written again and again, at the cost of its games.
+const MOST_PAIRS_WHILE_RUNNING: usize = 16;
 const MOST_BYTES: usize = 5 << 20;
 /// Beyond this, a game is listed with its first moves only.
 const MOST_PLIES: usize = 2000;
@@ -29,7 +32,7 @@ impl Selection {
         store: &Store,
         registry: &Registry,
         wanted: &[u64],
-        forfeited: &[u64],
+        summary: &Summary,
     ) -> Result<Option<Self>> {
         let definition = &store.definition;
         let rules =
@@ -39,7 +42,9 @@ impl Selection {
         let spread = (0..MOST_PAIRS)
             .map(|index| u64::from((index as u8).reverse_bits()) * store.counted / MOST_PAIRS);
         let (mut pairs, mut bytes) = (BTreeMap::new(), 0);
-        for pair in wanted.iter().chain(forfeited).copied().chain(spread) {
+        let spread =
+            spread.take(if summary.complete { usize::MAX } else { MOST_PAIRS_WHILE_RUNNING });
+        for pair in wanted.iter().chain(&summary.forfeited_pairs).copied().chain(spread) {
             if pairs.contains_key(&pair) || (bytes > MOST_BYTES && !wanted.contains(&pair)) {
                 continue;
             }

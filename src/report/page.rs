@@ -146,7 +146,7 @@ pub(crate) fn write_run(
         running: !summary.complete,
         notes: summary.footnotes().iter().map(|note| printable(note)).collect(),
         bars: bars(summary),
-        games: Selection::of(store, registry, wanted, &summary.forfeited_pairs)?,
+        games: Selection::of(store, registry, wanted, summary)?,
         launches,
         engines: Some(engines(&definition.engines)),
         file: store.file()?,

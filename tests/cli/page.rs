@@ -126,12 +126,14 @@ fn an_sprt_a_tuning_run_and_a_calibration_have_their_charts() {
     let sandbox = Sandbox::new();
     sandbox.ok("match othello mpc random --depth 1 --sprt 0,100 --out sprt");
     sandbox.ok("tune tune-t --set schedule.pairs=2 --set tune.confirmation_pairs=2 --set limit.nodes=100 --out tune");
+    sandbox.ok("calibrate --positions 20 --depth 8 --empties 12 --out fits.txt");
     let drawn = |page| {
         let script = "return ['polyline', 'polygon', 'circle'].map((shape) => document.querySelector('.chart').querySelectorAll(shape).length);";
         serde_json::from_value::<[u64; 3]>(drive(&sandbox, page, script)).unwrap()
     };
     assert_eq!(drawn("sprt/report.html")[0], 3);
     assert_eq!(drawn("tune/report.html"), [1, 1, 21]);
+    assert!(matches!(drawn("fits.txt.html"), [lines, _, dots] if lines > 0 && dots > 10));
 }
 
 #[test]

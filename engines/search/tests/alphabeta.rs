@@ -117,7 +117,7 @@ fn calibration_on(threads: usize) -> Calibration {
         (0..1000).map(|seed| position(seed, 1 + seed as u32 % 16)).collect();
     let sampling = Sampling { positions: 60, depth: 9, endgame: 14 };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-    pool.install(|| calibrate(Draft, "draft", &positions, sampling, &())).unwrap()
+    pool.install(|| calibrate(Draft, "draft", &positions, sampling, &())).unwrap().0
 }
 
 static CALIBRATION: LazyLock<Calibration> = LazyLock::new(|| calibration_on(1));

@@ -1,13 +1,17 @@
 //! `joust calibrate othello`: the fits behind the selective bots.
 
-use joust_core::{Findings, Invalid, Observer, Table, Tool, ToolCall, ToolKind};
-use joust_search::alphabeta::{Calibration, Sampling};
+use joust_core::{
+    Chart, Findings, Invalid, Observer, Point, Series, Table, Tool, ToolCall, ToolKind,
+};
+use joust_search::alphabeta::{Calibration, Sampling, Scatter};
 use serde_json::json;
 
 use super::{on_threads, rounded, seed, seed_option};
 use crate::domain::DISCS_PER_STEP;
 use crate::setup::{self, count, count_option};
 use crate::train::games::calibrate_by_self_play;
+
+const MOST_POINTS: usize = 1000;
 
 pub(super) fn tool() -> Tool {
     Tool {
@@ -40,7 +44,7 @@ fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
         depth: count(options, "depth"),
         endgame: count(options, "empties"),
     };
-    let calibration = on_threads(call, || {
+    let (calibration, scatters) = on_threads(call, || {
         calibrate_by_self_play(&evaluation, sampling, seed(options), observer)
     })?;
     Ok(Findings {
@@ -51,8 +55,35 @@ fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
             evaluation.name
         )],
         product: Some(calibration.to_string().into_bytes()),
-        ..Findings::default()
+        charts: scatters.iter().rev().map(chart).collect(),
     })
+}
+
+fn chart(Scatter { fit, points }: &Scatter) -> Chart {
+    let unit = f64::from(DISCS_PER_STEP as f32);
+    let point = |(x, y): (f64, f64), interval| Point { x: x * unit, y: y * unit, interval };
+    let on_line = |x: f64| {
+        let (y, reach) = (f64::from(fit.a) * x + f64::from(fit.b), 2.0 * f64::from(fit.sigma));
+        point((x, y), Some([y - reach, y + reach].map(|end| end * unit)))
+    };
+    let ends = [f64::min, f64::max]
+        .into_iter()
+        .filter_map(|pick| points.iter().map(|it| it.0).reduce(pick));
+    let shown = points.iter().take(MOST_POINTS).map(|&it| point(it, None));
+    Chart {
+        title: format!(
+            "{} to {} empties: r = {:.3}",
+            fit.remaining.start(),
+            fit.remaining.end(),
+            fit.r
+        ),
+        x_label: format!("value at depth {}, discs", fit.shallow),
+        y_label: format!("value at depth {}, discs", fit.deep.unwrap_or_default()),
+        series: vec![
+            Series { name: "positions".to_owned(), points: shown.collect() },
+            Series { name: "fit, ± 2σ".to_owned(), points: ends.map(on_line).collect() },
+        ],
+    }
 }
 
 /// The paper's two pairs, the deepest pair measured, and the endgame, in discs.

@@ -139,7 +139,7 @@ fn quick_cuts(
     observer: &dyn Observer,
 ) -> Result<Cuts, Invalid> {
     let sampling = Sampling { positions: 200, depth: depth.min(8), endgame: 0 };
-    Ok(setup::tool_cuts(&calibrate_by_self_play(teacher, sampling, seed, observer)?))
+    Ok(setup::tool_cuts(&calibrate_by_self_play(teacher, sampling, seed, observer)?.0))
 }
 
 /// The file itself, or the game records in a folder.

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use joust_core::{Generator, Invalid, Limit, Observer, Request, Seed};
 use joust_search::alphabeta::{
-    Calibration, Cuts, Finding, Goal, Sampling, Search, Table, calibrate,
+    Calibration, Cuts, Finding, Goal, Sampling, Scatter, Search, Table, calibrate,
 };
 use rand::RngExt;
 use rand::seq::SliceRandom;
@@ -85,7 +85,7 @@ pub(crate) fn calibrate_by_self_play(
     sampling: Sampling,
     seed: Seed,
     observer: &dyn Observer,
-) -> Result<Calibration, Invalid> {
+) -> Result<(Calibration, Vec<Scatter>), Invalid> {
     let (weights, seed) = (&evaluation.weights, seed.labelled("calibration"));
     let method = Method { weights, cuts: &Cuts::none(), depth: 4, exact: 8 };
     let games = method.self_play(2 * sampling.positions, seed, observer)?;

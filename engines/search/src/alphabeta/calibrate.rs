@@ -32,17 +32,28 @@ pub struct Sampling {
     pub endgame: u32,
 }
 
+/// The points behind one fit, to show how well it holds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scatter {
+    /// The fit.
+    pub fit: Fit,
+    /// Each position's shallow and deep value, in steps.
+    pub points: Vec<(f64, f64)>,
+}
+
 /// Fits every pair of depths in every stage, on rayon's threads.
 ///
 /// `positions` are typical of the game, in random order. `evaluation` is one word that identifies
-/// the domain's evaluation.
+/// the domain's evaluation. Each stage's scatter is that of its deepest full-width search against
+/// one of half the depth.
 pub fn calibrate<D: Domain<Position: Sync> + Sync>(
     domain: D,
     evaluation: &str,
     positions: &[D::Position],
     sampling: Sampling,
     observer: &dyn Observer,
-) -> Result<Calibration, Invalid> {
+) -> Result<(Calibration, Vec<Scatter>), Invalid> {
+    let mut scatters = Vec::new();
     let mut calibration = Calibration { evaluation: evaluation.to_owned(), fits: Vec::new() };
     let survey = Survey { domain, positions, observer };
     let (mut fitted, mut count) = (0, sampling.positions);
@@ -53,7 +64,12 @@ pub fn calibrate<D: Domain<Position: Sync> + Sync>(
             let stage = from + 1..=from + STAGE;
             let samples = survey.measure(&stage, count, &cuts, depth, None)?;
             for deep in fitted + 1..=depth {
-                calibration.fits.extend(fits(&stage, Some(deep), &samples));
+                for scatter in fits(&stage, Some(deep), &samples) {
+                    calibration.fits.push(scatter.fit.clone());
+                    if fitted == 0 && deep == depth && scatter.fit.shallow == depth / 2 {
+                        scatters.push(scatter);
+                    }
+                }
             }
         }
         (fitted, count) = (depth, (count / 2).max(FEWEST_SAMPLES));
@@ -68,13 +84,13 @@ pub fn calibrate<D: Domain<Position: Sync> + Sync>(
             Goal { sign_only: false, confidence: if from < EXACT_PLIES { 1.0 } else { 0.95 } };
         let samples =
             survey.measure(&stage, count, &cuts, DEEPEST_CHECK.min(from / 2), Some(goal))?;
-        calibration.fits.extend(fits(&stage, None, &samples));
+        calibration.fits.extend(fits(&stage, None, &samples).into_iter().map(|it| it.fit));
     }
     if calibration.fits.is_empty() {
         return Err(Invalid::new("the evaluation predicts nothing, so no fit was found"));
     }
     calibration.fits.sort_by_key(|fit| (fit.deep.is_none(), *fit.remaining.start()));
-    Ok(calibration)
+    Ok((calibration, scatters))
 }
 
 /// One position's values by depth from 0, and its result if it was solved, in steps.
@@ -142,7 +158,7 @@ impl<D: Domain<Position: Sync> + Sync> Survey<'_, D> {
 }
 
 /// The fit of each shallow depth that has enough samples.
-fn fits(stage: &RangeInclusive<u32>, deep: Option<u32>, samples: &[Sample]) -> Vec<Fit> {
+fn fits(stage: &RangeInclusive<u32>, deep: Option<u32>, samples: &[Sample]) -> Vec<Scatter> {
     let fit = |shallow: u32| {
         let pair = |sample: &Sample| {
             let target =
@@ -153,7 +169,8 @@ fn fits(stage: &RangeInclusive<u32>, deep: Option<u32>, samples: &[Sample]) -> V
         let [a, b, sigma, r] = regress(&pairs)?.map(|it| it as f32);
         let (remaining, samples, sigma) =
             (stage.clone(), pairs.len() as u32, sigma.max(*SIGMAS.start()));
-        SLOPES.contains(&a).then_some(Fit { remaining, deep, shallow, a, b, sigma, r, samples })
+        let fit = Fit { remaining, deep, shallow, a, b, sigma, r, samples };
+        SLOPES.contains(&a).then_some(Scatter { fit, points: pairs })
     };
     (0..deep.unwrap_or(LONGEST).min(DEEPEST_CHECK + 1)).filter_map(fit).collect()
 }

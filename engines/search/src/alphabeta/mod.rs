@@ -16,7 +16,7 @@ mod root;
 mod table;
 
 pub(crate) use budget::allot;
-pub use calibrate::{Sampling, calibrate};
+pub use calibrate::{Sampling, Scatter, calibrate};
 pub use calibration::{Calibration, Fit};
 pub use cuts::Cuts;
 pub use domain::Domain;
