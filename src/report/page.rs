@@ -69,6 +69,7 @@ fn bars(summary: &Summary) -> Vec<Bar> {
         engine: it.label(),
         figures: match summary.anchor.as_ref() {
             Some(anchor) if *anchor == it.engine => "0 (anchor)".to_owned(),
+            _ if it.elo.is_none() => interval(it.elo_low, it.elo_high, signed),
             _ => format!("{} ({})", signed(it.elo), interval(it.elo_low, it.elo_high, signed)),
         },
         low: it.elo_low.map_or(0.0, place),

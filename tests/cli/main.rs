@@ -4,6 +4,7 @@ mod bridge;
 mod cluster;
 mod engines;
 mod files;
+mod fixtures;
 mod go;
 mod krk;
 mod manual;
