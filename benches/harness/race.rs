@@ -2,6 +2,7 @@
 
 use joust_core::Seed;
 use rand::RngExt;
+use rayon::prelude::*;
 
 use crate::dice;
 use crate::support::Sandbox;
@@ -27,8 +28,10 @@ pub(crate) fn against_sweep() {
     for steepness in [40.0, 150.0, 600.0] {
         println!("{steepness} Elo lost at a distance of 1 from the peak, {TRIALS} trials:");
         for (method, pairs) in [("sweep", PAIRS), ("race", PAIRS), ("sweep", PAIRS / 3)] {
-            let picks: Vec<[f64; 2]> =
-                (0..TRIALS).map(|seed| pick(method, pairs, seed, steepness)).collect();
+            let picks: Vec<[f64; 2]> = (0..TRIALS)
+                .into_par_iter()
+                .map(|seed| pick(method, pairs, seed, steepness))
+                .collect();
             let mean = |term: &dyn Fn(&[f64; 2]) -> f64| {
                 picks.iter().map(term).sum::<f64>() / TRIALS as f64
             };

@@ -7,10 +7,19 @@ use crate::stats::Mean;
 const STAGES: u64 = 20;
 /// The standard errors by which a value must trail to be dropped, at the first and the last stage.
 /// Late in the race those that are left are close, and a wrong drop costs little.
-const DROP_AT: [f64; 2] = [3.0, 0.8];
+const DROP_AT: [f64; 2] = [3.5, 0.3];
 /// A neighbour this many standard errors away is plainly different, and lends no evidence.
 const DIFFERENT: f64 = 3.0;
-const NEIGHBOUR_WEIGHT: f64 = 0.5;
+
+/// What the games of the values one, two and three steps away count for, on a grid of so many
+/// values. On a coarse one they are far away, and would blur the peak.
+fn neighbour_weights(values: usize) -> &'static [f64] {
+    match values {
+        ..14 => &[0.5],
+        14..21 => &[0.7, 0.4],
+        _ => &[0.85, 0.6, 0.3],
+    }
+}
 
 pub(super) struct Race {
     /// The number of values of each option.
@@ -60,13 +69,15 @@ impl Standing {
     fn blend(
         &self,
         candidate: usize,
-        neighbours: impl Iterator<Item = usize>,
+        neighbours: impl Iterator<Item = (usize, f64)>,
     ) -> Vec<(usize, f64)> {
-        let alike = neighbours
-            .filter(|&other| self.lead(&[(candidate, 1.0)], &[(other, 1.0)]).abs() < DIFFERENT);
-        let weighted = alike.map(|other| (other, NEIGHBOUR_WEIGHT)).chain([(candidate, 1.0)]);
-        let weighted: Vec<_> =
-            weighted.map(|(it, weight)| (it, weight * self.means[it].count() as f64)).collect();
+        let alike = neighbours.filter(|&(other, _)| {
+            self.lead(&[(candidate, 1.0)], &[(other, 1.0)]).abs() < DIFFERENT
+        });
+        let weighted = alike
+            .chain([(candidate, 1.0)])
+            .map(|(it, weight)| (it, weight * self.means[it].count() as f64));
+        let weighted: Vec<_> = weighted.collect();
         let total: f64 = weighted.iter().map(|(_, weight)| weight).sum();
         weighted.into_iter().map(|(it, weight)| (it, weight / total.max(1.0))).collect()
     }
@@ -104,21 +115,22 @@ impl Race {
         rounds
     }
 
-    /// The candidates one step away in one option.
-    fn neighbours(&self, candidate: usize) -> impl Iterator<Item = usize> {
+    /// The candidates a few steps away in one option, each with its weight.
+    fn neighbours(&self, candidate: usize) -> impl Iterator<Item = (usize, f64)> {
         let strides = self
             .shape
             .iter()
             .rev()
             .scan(1, |stride, &size| Some((std::mem::replace(stride, *stride * size), size)));
-        let both_ways = strides.flat_map(move |(stride, size)| {
-            let index = candidate / stride % size;
-            [
-                (index > 0).then(|| candidate - stride),
-                (index + 1 < size).then(|| candidate + stride),
-            ]
-        });
-        both_ways.flatten()
+        strides.flat_map(move |(stride, size)| {
+            let (index, weights) = (candidate / stride % size, neighbour_weights(size));
+            let reach = weights.len();
+            let others = (index.saturating_sub(reach)..size.min(index + reach + 1))
+                .filter(move |&other| other != index);
+            others.map(move |other| {
+                (candidate - index * stride + other * stride, weights[other.abs_diff(index) - 1])
+            })
+        })
     }
 
     pub(super) fn leader(&self, field: &Field) -> usize {
