@@ -1,5 +1,6 @@
 //! The players.
 
+mod forecast;
 mod modelling;
 mod monte_carlo;
 mod notebook;

@@ -1,6 +1,8 @@
 //! Monte Carlo play that weights each deal by how likely the opponent's class makes its play.
 
-use joust_core::{Bot, BotSpec, Briefing, Decision, Generator, Memory, Request, Review};
+use joust_core::{
+    Bot, BotSpec, Briefing, Decision, Generator, Memory, OptionSpec, Options, Request, Review,
+};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
@@ -15,16 +17,25 @@ use crate::{Bridge, Card, View};
 /// The most deals weighed for each one that is solved.
 const POOL_PER_SAMPLE: usize = 40;
 const LARGEST_POOL: usize = 20_000;
+/// A good player often agrees with the rules without sharing their mistakes, so only an opponent
+/// who lapses this seldom is expected to make them.
+const DEPENDABLE_LAPSE: f64 = 0.15;
 
 pub(super) fn spec() -> BotSpec<Bridge> {
     let about =
         "Monte Carlo that learns an opponent's style, and favours deals that explain its play";
-    let build = |game: &Bridge, options: &_| {
+    let build = |game: &Bridge, options: &Options| {
         let (search, notebook) = (MonteCarlo::new(options), Notebook::new());
-        Ok(Modelling { search, notebook, prelude: game.prelude(), declares: false })
+        let anticipates = options.flag("anticipate");
+        Ok(Modelling { search, notebook, anticipates, prelude: game.prelude(), declares: false })
     };
     BotSpec::new("modelling", about, build)
         .options(monte_carlo::options())
+        .options([OptionSpec::flag(
+            "anticipate",
+            true,
+            "Also expect the next cards to be in that style",
+        )])
         .randomised()
         .learns(Notebook::beliefs)
 }
@@ -32,6 +43,7 @@ pub(super) fn spec() -> BotSpec<Bridge> {
 struct Modelling {
     search: MonteCarlo,
     notebook: Notebook,
+    anticipates: bool,
     /// The cards that were played before the opponent sat down.
     prelude: usize,
     declares: bool,
@@ -90,12 +102,15 @@ impl Bot<Bridge> for Modelling {
 
     fn choose(&mut self, view: &View, request: &Request) -> Decision<Card> {
         let observed = choices(&view.play, self.prelude, !view.play.declarer_moves());
-        match self.notebook.model().filter(|_| !observed.is_empty()) {
-            None => self.search.choose_over(view, request, uniform),
-            Some(model) => self.search.choose_over(view, request, |sampler, generator, count| {
+        let model = self.notebook.model();
+        let pick = |sampler: &mut Sampler, generator: &mut Generator, count| match model {
+            Some(model) if !observed.is_empty() => {
                 weighted(sampler, generator, count, |hands| likelihood(model, &observed, hands))
-            }),
-        }
+            }
+            _ => uniform(sampler, generator, count),
+        };
+        let expected = model.filter(|it| self.anticipates && it.lapse <= DEPENDABLE_LAPSE);
+        self.search.choose_over(view, request, expected, pick)
     }
 
     fn learn(&mut self, review: &Review<Bridge>) -> Option<Memory> {

@@ -8,11 +8,16 @@ use joust_core::{
     Thought,
 };
 
+use super::forecast::Forecast;
+use super::notebook::Model;
 use super::sampler::Sampler;
 use super::{Sight, Style};
 use crate::bidding::{self, Range};
 use crate::deal::Hands;
 use crate::{Bridge, Card, Solver, View};
+
+/// Shares are whole hundredths, so that cards that do equally well tie exactly.
+const WHOLE: i64 = 100;
 
 pub(super) fn spec() -> BotSpec<Bridge> {
     let about = "Solves random deals of the unseen cards, and plays the card with the best total";
@@ -55,10 +60,12 @@ impl MonteCarlo {
     }
 
     /// Chooses a card over the deals that `pick` gives, which is told how many are wanted.
+    /// With a model, the opponent is expected to answer by its rules.
     pub(super) fn choose_over(
         &mut self,
         view: &View,
         request: &Request,
+        model: Option<Model>,
         pick: impl FnOnce(&mut Sampler, &mut Generator, usize) -> Vec<Hands>,
     ) -> Decision<Card> {
         let (play, started, first_node) = (&view.play, Instant::now(), self.solver.nodes());
@@ -77,20 +84,31 @@ impl MonteCarlo {
             nodes - first_node < most && !late && !request.stop.load(Ordering::Relaxed)
         };
         let sign = if play.declarer_moves() { 1 } else { -1 };
-        // For each card, the side's total score and tricks.
+        // The share of each deal in which the opponent follows its rules, and does not play its best.
+        let trust = model.map_or(0, |model| ((1.0 - model.lapse) * WHOLE as f64) as i64);
+        // For each card, the side's total score, and declarer's total tricks with the side's sign.
         let mut totals: Vec<(Card, i64, i64)> = view.legal().iter().map(|it| (it, 0, 0)).collect();
         let mut solved = 0;
         for (hands, copies) in merged(deals) {
-            let Some(values) = self.solver.cards(&play.position(&hands), &may_go_on) else { break };
-            for ((_, score, tricks), (_, taken)) in totals.iter_mut().zip(values) {
-                let points = play.contract.score(play.final_tricks(taken), view.vulnerability);
-                *score += copies * sign * i64::from(points);
-                *tricks += copies * i64::from(taken);
+            let style = model.filter(|_| trust > 0).map(|model| model.style);
+            let mut forecast = Forecast {
+                solver: &mut self.solver,
+                patience: Some(&may_go_on),
+                now: play,
+                hands: &hands,
+            };
+            let Some(results) = forecast.results(style) else { break };
+            for ((_, score, tricks), result) in totals.iter_mut().zip(results) {
+                for (share, taken) in [(WHOLE - trust, result.at_best), (trust, result.by_rule)] {
+                    let points = play.contract.score(taken, view.vulnerability);
+                    *score += copies * share * sign * i64::from(points);
+                    *tricks += copies * share * sign * i64::from(taken);
+                }
             }
-            solved += copies;
+            solved += copies * WHOLE;
         }
 
-        // Of equal cards the lowest is kept back least, and the rules' own choice comes before it.
+        // Of cards that do equally well: the one that the rules would play, or else the lowest.
         let merit = |&(card, score, tricks): &(Card, i64, i64)| {
             let aims = if self.aims_at_score { (score, tricks) } else { (tricks, score) };
             (aims, card == by_rule, std::cmp::Reverse(card.rank()))
@@ -132,6 +150,6 @@ impl Bot<Bridge> for MonteCarlo {
     }
 
     fn choose(&mut self, view: &View, request: &Request) -> Decision<Card> {
-        self.choose_over(view, request, uniform)
+        self.choose_over(view, request, None, uniform)
     }
 }

@@ -24,7 +24,8 @@ impl Bot<Bridge, State> for DoubleDummy {
     fn choose(&mut self, state: &State, request: &Request) -> Decision<Card> {
         let (play, first_node) = (&state.play, self.0.nodes());
         let may_go_on = |_| !request.stop.load(Ordering::Relaxed);
-        let values = self.0.cards(&play.position(&state.deal.0), &may_go_on).unwrap_or_default();
+        let values =
+            self.0.cards(&play.position(&state.deal.0), Some(&may_go_on)).unwrap_or_default();
         let best = values.into_iter().max_by_key(|&(card, tricks)| (tricks, Reverse(card.rank())));
         let Some((card, tricks)) = best else {
             return Decision::play(Style::Conservative.card(&Sight::new(play, &state.deal.0)));

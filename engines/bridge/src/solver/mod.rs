@@ -25,8 +25,8 @@ use crate::deal::{Deal, Hands};
 /// What it learns holds for any deal, so it gets faster over deals that are alike.
 pub struct Solver(Search);
 
-/// Is told the nodes so far every few milliseconds, and says whether to go on.
-type Patience<'a> = &'a dyn Fn(u64) -> bool;
+/// Is told the nodes so far every few milliseconds, and says whether to go on. `None` is endless.
+pub(crate) type Patience<'a> = Option<&'a dyn Fn(u64) -> bool>;
 
 /// The nodes between two such questions.
 const SLICE: u64 = 100_000;
@@ -126,7 +126,7 @@ impl Solver {
 
     /// Each card that `leader` can lead, with the tricks that the leader's side then takes.
     pub fn leads(&mut self, deal: &Deal, strain: Strain, leader: Seat) -> Vec<(Card, u8)> {
-        self.cards(&Position { hands: deal.0, strain, leader, trick: &[] }, &|_| true)
+        self.cards(&Position { hands: deal.0, strain, leader, trick: &[] }, None)
             .unwrap_or_default()
     }
 
@@ -160,10 +160,13 @@ impl Solver {
         Some(values)
     }
 
-    /// Searches in slices. Each finds in the table what those before it had proved.
+    /// Searches in slices. Each finds in the table what those before it had proved. They lengthen,
+    /// so that even a search that overflows the table comes to an end.
     fn makes(&mut self, node: &Node, trick: &Trick, patience: Patience) -> Option<bool> {
+        let Some(patience) = patience else { return Some(self.0.makes(node, trick)) };
+        let first_node = self.0.nodes;
         while patience(self.0.nodes) {
-            self.0.horizon = self.0.nodes + SLICE;
+            self.0.horizon = self.0.nodes + SLICE.max((self.0.nodes - first_node) / 8);
             let makes = self.0.makes(node, trick);
             let finished = !self.0.has_given_up();
             self.0.horizon = u64::MAX;
@@ -176,13 +179,23 @@ impl Solver {
 
     /// The tricks that `seat`'s side takes, the one in play included. A good guess saves time.
     pub(crate) fn tricks(&mut self, position: &Position, seat: Seat, guess: Option<u8>) -> u8 {
+        self.tricks_while(position, seat, guess, None).unwrap_or_default()
+    }
+
+    /// The same, or `None` if patience runs out.
+    pub(crate) fn tricks_while(
+        &mut self,
+        position: &Position,
+        seat: Seat,
+        guess: Option<u8>,
+        patience: Patience,
+    ) -> Option<u8> {
         let Root { node, trick, .. } = Root::new(position);
         let turned = |tricks: i32| {
             if seat.sides_with(position.leader) { tricks } else { node.left - tricks }
         };
         let guess = guess.map_or_else(|| estimate(&node), |guess| turned(guess.into()));
-        let tricks = value(&node, guess, |node| Some(self.0.makes(node, &trick)));
-        tricks.map_or(0, turned) as u8
+        value(&node, guess, |node| self.makes(node, &trick, patience)).map(|it| turned(it) as u8)
     }
 
     /// The positions visited so far. The count is the same on every machine.

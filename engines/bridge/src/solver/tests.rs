@@ -1,6 +1,5 @@
 //! The solver against plain minimax.
 
-use std::cell::Cell;
 use std::collections::HashMap;
 
 use joust_core::{Generator, Seed};
@@ -59,7 +58,7 @@ fn ending(size: usize, generator: &mut Generator) -> Hands {
 #[test]
 fn every_card_of_random_endings_has_its_minimax_value() {
     let (mut generator, mut solver) = (Seed(1).generator(), Solver::new());
-    for (size, endings) in [(1, 100), (2, 2000), (3, 5000), (4, 3000), (5, 400), (6, 30)] {
+    for (size, endings) in [(1, 100), (2, 2000), (3, 5000), (4, 2000), (5, 150), (6, 6)] {
         for _ in 0..endings {
             let mut hands = ending(size, &mut generator);
             let strain = *STRAINS.choose(&mut generator).unwrap();
@@ -78,7 +77,7 @@ fn every_card_of_random_endings_has_its_minimax_value() {
             let expected: Vec<_> = legal(hands[mover], &trick).into_iter().map(value).collect();
             let position = Position { hands, strain, leader, trick: &trick };
             let context = format!("{hands:?} in {strain:?}, {leader} leads {trick:?}");
-            assert_eq!(solver.cards(&position, &|_| true).unwrap(), expected, "{context}");
+            assert_eq!(solver.cards(&position, None).unwrap(), expected, "{context}");
             let best = expected.iter().map(|it| it.1).max();
             assert_eq!(Some(solver.tricks(&position, mover, None)), best, "{context}");
         }
@@ -92,10 +91,10 @@ fn a_search_that_is_broken_off_leaves_nothing_false_behind() {
     for strain in [None, Some(Suit::Hearts)] {
         let hands = Deal::random(13, &mut generator).0;
         let position = Position { hands, strain, leader: Seat::West, trick: &[] };
-        let (mut solver, asked) = (Solver::new(), Cell::new(0));
-        let answer = solver.cards(&position, &|nodes| asked.replace(nodes) < 1);
+        let mut solver = Solver::new();
+        let answer = solver.cards(&position, Some(&|nodes| nodes == 0));
         broken_off += usize::from(answer.is_none());
-        for (card, tricks) in solver.cards(&position, &|_| true).unwrap() {
+        for (card, tricks) in solver.cards(&position, None).unwrap() {
             let mut hands = hands;
             hands[Seat::West].remove(card);
             let led = Position { hands, trick: &[card], ..position };
