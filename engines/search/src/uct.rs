@@ -38,6 +38,17 @@ pub trait Domain: Game<View = <Self as Game>::State> {
     fn playout_move(&self, state: &Self::State, generator: &mut Generator) -> Self::Move {
         *self.legal_moves(state).choose(generator).expect("an unfinished game has a legal move")
     }
+
+    /// The winner of a playout. A game can replace it with one on a lighter board of its own.
+    fn play_out(&self, mut state: Self::State, generator: &mut Generator) -> Option<Side> {
+        loop {
+            if let Turn::Over(outcome) = self.turn(&state) {
+                return outcome.winner;
+            }
+            let mv = self.playout_move(&state, generator);
+            self.play(&mut state, mv).expect("a game accepts its own legal moves");
+        }
+    }
 }
 
 /// The `uct` bot.
@@ -159,7 +170,7 @@ impl<G: Domain> Uct<G> {
             self.play(&mut state, self.tree[at].mv.expect("only the root has no move"));
             path.push((at, G::SEATS[seat]));
         }
-        let winner = self.play_out(state);
+        let winner = self.game.play_out(state, &mut self.generator);
         self.tree[0].visits += 1;
         for (at, side) in path.drain(..) {
             self.tree[at].visits += 1;
@@ -185,16 +196,6 @@ impl<G: Domain> Uct<G> {
             }
         }
         best.0
-    }
-
-    fn play_out(&mut self, mut state: G::State) -> Option<Side> {
-        loop {
-            if let Turn::Over(outcome) = self.game.turn(&state) {
-                return outcome.winner;
-            }
-            let mv = self.game.playout_move(&state, &mut self.generator);
-            self.play(&mut state, mv);
-        }
     }
 
     fn play(&self, state: &mut G::State, mv: G::Move) {
