@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use clap::Args;
-use joust_core::erased::GameKind;
+use joust_core::erased::{GameInfo, GameKind};
 use joust_core::text::quoted;
-use joust_core::{Limit, Options, Value};
+use joust_core::{BotInfo, Limit, Options, Value};
 
 use crate::Registry;
 use crate::config::parse_duration;
@@ -53,4 +53,12 @@ pub(super) fn duration(text: &str) -> Result<Duration, &'static str> {
     parse_duration(text)
         .filter(|time| time.as_millis() > 0)
         .ok_or("a time is a number with its unit, such as 100ms or 2s")
+}
+
+/// A bot that learns, or else the game's first bot of its own, or else the better baseline.
+pub(super) fn usual(game: &GameInfo) -> &BotInfo {
+    let learns =
+        |bot: &BotInfo| Options::default().resolve(&bot.options).is_ok_and(|it| bot.learns(&it));
+    let rank = |bot: &&BotInfo| (bot.oracle, bot.name == "random", bot.name == "uct", !learns(bot));
+    game.bots.iter().min_by_key(rank).expect("every game has `random`")
 }

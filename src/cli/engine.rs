@@ -17,9 +17,9 @@ use crate::protocol::serve::{Served, serve};
 pub(super) struct Engine {
     /// The game, with any settings, as in go:size=9
     game: String,
-    /// The bot, with any options, as in probcut:t=1.2
+    /// The bot, with any options, as in probcut:t=1.2 [default: the game's own]
     #[arg(long)]
-    bot: String,
+    bot: Option<String>,
     /// What to speak [default: the game's most usual protocol]
     #[arg(long, ignore_case = true)]
     protocol: Option<Protocol>,
@@ -33,7 +33,8 @@ pub(super) struct Engine {
 impl Engine {
     pub(super) fn execute(self, registry: &Registry) -> Result<()> {
         let (kind, settings) = bots::game(registry, &self.game)?;
-        let (bot, options) = bots::name_and_options(&self.bot)?;
+        let bot = self.bot.as_deref().unwrap_or(bots::usual(kind.info()).name);
+        let (bot, options) = bots::name_and_options(bot)?;
         let served =
             Served::new(kind, settings, bot, &options, self.limit.limit(), Seed(self.seed))?;
         let offered = served.protocols();

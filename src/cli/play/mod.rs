@@ -11,7 +11,7 @@ use std::time::SystemTime;
 use clap::Args;
 use joust_core::erased::{Board, GameInfo};
 use joust_core::text::{quoted, unknown};
-use joust_core::{BotInfo, Limit, Options, Picture, Seed, Side, Turn};
+use joust_core::{Limit, Options, Picture, Seed, Side, Turn};
 
 use super::bots::{self, LimitFlags};
 use crate::Registry;
@@ -64,7 +64,7 @@ impl Play {
                 let (name, options) = bots::name_and_options(text)?;
                 (game.bot(name)?, options)
             }
-            None => (usual_bot(game), Options::default()),
+            None => (bots::usual(game), Options::default()),
         };
         let options = options.resolve(&info.options)?;
         let bot = build_bot(&*rules, info.name, &options).map_err(|error| match self.bot {
@@ -116,12 +116,4 @@ fn side(game: &GameInfo, text: &str) -> Result<Side> {
     let names = || game.sides.into_iter().chain(["first", "second"]);
     let index = names().position(|name| name.eq_ignore_ascii_case(text));
     Ok(Side::BOTH[index.ok_or_else(|| unknown("side", text, names()))? % 2])
-}
-
-/// A bot that learns, or else the game's first bot of its own, or else the better baseline.
-fn usual_bot(game: &GameInfo) -> &BotInfo {
-    let learns =
-        |bot: &BotInfo| Options::default().resolve(&bot.options).is_ok_and(|it| bot.learns(&it));
-    let rank = |bot: &&BotInfo| (bot.oracle, bot.name == "random", bot.name == "uct", !learns(bot));
-    game.bots.iter().min_by_key(rank).expect("every game has `random`")
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use joust_core::erased::Board;
 use joust_core::text::printable;
 use joust_core::{
     Clock, Invalid, Limit, Opening, OptionSpec, Options, Phase, Picture, Seed, Side, Turn, Value,
@@ -95,7 +96,7 @@ impl Gtp {
             ["version"] => return Ok(crate::VERSION.to_owned()),
             ["list_commands"] => return Ok(known.collect::<Vec<_>>().join("\n")),
             ["known_command", name] => return Ok(known.any(|it| it == name).to_string()),
-            ["showboard"] => return Ok(served.board()?.position()),
+            ["showboard"] => return Ok(diagram(&*served.board()?)),
             ["final_score"] => return final_score(served),
             ["final_status_list", status] if has_stones => return status_list(served, status),
             ["genmove", colour] => return self.generate(served, side(colour)?, false),
@@ -268,6 +269,15 @@ fn status_list(served: &mut Served, status: &str) -> Result<String, Invalid> {
         _ => return Err(Invalid::new("syntax error")),
     };
     Ok(points.join(" "))
+}
+
+fn diagram(board: &dyn Board) -> String {
+    let Some(Picture::Grid(grid)) = board.picture() else { return board.position() };
+    let rows = grid.rows.iter().zip(grid.cells.chunks(grid.columns.len())).map(|(label, cells)| {
+        let symbols = cells.iter().flat_map(|cell| [' ', cell.map_or('.', |piece| piece.symbol)]);
+        format!("\n{label:>2}{}", String::from_iter(symbols))
+    });
+    format!("{}\n   {}{}", grid.caption, grid.columns.join(" "), String::from_iter(rows))
 }
 
 fn stones_in(picture: &Picture) -> Vec<String> {
