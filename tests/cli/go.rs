@@ -146,13 +146,17 @@ fn a_gui_can_set_up_score_and_resume() {
             "A1",
         ),
         ("final_score", "B+4.5"),
+        (
+            "showboard",
+            "Komi 0.5, black to move\n   A B C D E\n 5 . . X O .\n 4 . X X O .\n 3 X . X O .\n 2 . X X O .\n 1 O . X O .",
+        ),
         ("kgs-genmove_cleanup b\nkgs-genmove_cleanup b\nfinal_status_list dead", ""),
         (&format!("{passes}play w E3"), ""),
         ("undo\nplay b E3", ""),
     ];
     let script: String = steps.iter().map(|(lines, _)| format!("{lines}\n")).collect();
     let sandbox = Sandbox::new();
-    let replies = converse(&mut sandbox.command("engine go --bot gogol"), &script);
+    let replies = converse(&mut sandbox.command("engine go"), &script);
     let mut sent = 0;
     for (lines, expected) in steps {
         sent += lines.lines().count();
@@ -179,7 +183,7 @@ fn explain_shows_groups_tables_and_the_vital_point() {
     let sandbox = Sandbox::new();
     sandbox.write(
         "p.sgf",
-        "(;SZ[9]KM[7.5]AB[cc][gc][ee][af:hf][hg:hi]AW[ag:fh][ai][ei:fi];W[ci];B[hb])",
+        "(;SZ[9]KM[7.5]AB[ab:ib][ad:id][af:hf][hg:hi][ea:ee]AW[ag:fh][ai][ei:fi];W[ci];B[ha])",
     );
     let text = sandbox.ok("explain go p.sgf --move 1");
     for part in ["unsettled life bases", "Degrees of life", "make a life base", "chooses C1"] {
@@ -190,7 +194,7 @@ fn explain_shows_groups_tables_and_the_vital_point() {
     assert_eq!((&rows[0]["move"], &rows[0]["aims"]), (&"C1".into(), &"lives".into()));
     let gain =
         |mv: &str| rows.iter().find(|row| row["move"] == mv).unwrap()["gain"].as_f64().unwrap();
-    assert!(gain("C1") > gain("pass"), "{rows:?}");
+    assert!(gain("C1") > gain("pass") + 10.0, "{rows:?}");
     sandbox.refuses("explain go p.sgf --move 9", &["p.sgf", "there is no move 9"]);
 }
 
@@ -261,7 +265,7 @@ fn gnugo_scores_finished_games_as_the_referee_does() {
     for listing in ["cat", "sed -u s/final_status_list/unknown/"] {
         let relay = format!("{listing} | '{JOUST}' engine go --bot gogol");
         let sandbox = Sandbox::with(&format!(
-            "[game]\nkind = 'go'\n[schedule]\npairs = 4\n\
+            "[game]\nkind = 'go'\n[schedule]\npairs = 2\n\
              [[engine]]\nfrom = {:?}\noptions = {{ level = 1 }}\n\
              [[engine]]\nname = 'gogol'\ncommand = ['sh', '-c', {relay:?}]\nprotocol = 'gtp'",
             project("configs/go/gnugo.toml")

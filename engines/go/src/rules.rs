@@ -154,6 +154,11 @@ impl Game for Go {
         state.clone()
     }
 
+    fn check_view(&self, view: &State) -> Result<(), Invalid> {
+        let fits = view.rules == Self { random_moves: view.rules.random_moves, ..*self };
+        fits.then_some(()).ok_or_else(|| Invalid::new("the view's `rules` are not the game's"))
+    }
+
     fn legal_moves(&self, view: &State) -> Vec<Move> {
         if view.is_over() {
             return Vec::new();

@@ -132,14 +132,10 @@ impl State {
         Ok(board)
     }
 
-    pub(crate) fn allows(&self, point: Point) -> bool {
-        self.board_after(point).is_ok()
-    }
-
     pub(crate) fn legal_points(&self) -> Bits<WIDE> {
         let empty = self.now.board.empty();
         let plain = (empty & empty.beside()) - self.used - self.now.board.ko.into_iter().collect();
-        plain | (empty - plain).points().filter(|&point| self.allows(point)).collect()
+        plain | (empty - plain).points().filter(|&point| self.board_after(point).is_ok()).collect()
     }
 
     pub(crate) fn play(&mut self, mv: Move) -> Result<(), MoveError> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use joust_core::erased::{AnyBot, Board, GameKind, Rules};
-use joust_core::{Briefing, Effort, Options, Seed, Turn, Value};
+use joust_core::{Briefing, Effort, Limit, Options, Seed, Turn, Value};
 
 /// Black has the left and White the right, each with a dead stone of the other's.
 const SETTLED: &str =
@@ -32,8 +32,7 @@ fn play_out(rules: &dyn Rules, board: &mut dyn Board, bots: [&str; 2]) {
         bot.new_game(&Briefing { seed: Seed(1), seat, memory: None });
     }
     while let Turn::Seat(seat) = board.turn() {
-        let decision =
-            board.ask(&mut bots[seat], seat, rules.default_limit(), &AtomicBool::new(false));
+        let decision = board.ask(&mut bots[seat], seat, Limit::depth(2), &AtomicBool::new(false));
         board.play(&decision.choice.unwrap(), Effort::Unknown).unwrap();
     }
 }
@@ -60,6 +59,15 @@ fn it_captures_the_dead_when_asked_to_play_on() {
 }
 
 #[test]
+fn it_does_not_stand_by_while_dead_stones_are_added_to() {
+    let rules = rules(9);
+    let mut board = rules.board(Some(&format!("{SETTLED} white"))).unwrap();
+    board.play("B1", Effort::Unknown).unwrap();
+    let decision = board.ask(&mut gogol(&*rules), 0, Limit::depth(2), &AtomicBool::new(false));
+    assert_ne!(decision.choice.unwrap(), "pass");
+}
+
+#[test]
 fn it_keeps_its_last_two_eyes() {
     for rest in ["black", "white", "black cleanup", "white cleanup"] {
         assert_eq!(choice(&format!(".XXO./XXXOO/XXOOO/XXOOO/.XOO. {rest}")), "pass");
@@ -73,6 +81,14 @@ fn it_takes_the_vital_point_to_live_and_to_kill() {
     for mover in ["black", "white"] {
         assert_eq!(choice(&format!("{board} {mover}")), "C1");
     }
+}
+
+#[test]
+fn a_sealed_group_without_a_life_base_is_dead() {
+    let rules = rules(9);
+    let killed = "........./........./..X...X../........./....X..../XXXXXXXX./OOOOOO.X./OOOOOO.X./O.X.OO.X. white";
+    let dead = rules.board(Some(killed)).unwrap().ask_dead_stones(&mut gogol(&*rules), 0).unwrap();
+    assert!(dead.contains(&"A1".to_owned()), "{dead:?}");
 }
 
 #[test]

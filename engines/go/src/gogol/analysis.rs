@@ -3,7 +3,7 @@
 use joust_core::Side;
 
 use super::groups::{self, Group, Link};
-use super::life::{self, AMPLE_FRIENDS};
+use super::life::{self, AMPLE_FRIENDS, Attributes};
 use super::prospects::{self, Case};
 use super::{Style, zones};
 use crate::bits::Bits;
@@ -18,6 +18,8 @@ const WIDEST_RIM: usize = 3;
 const LIVING: f32 = 0.9;
 /// A group is given up only if each enemy beside it has better prospects by this much.
 const CLEAR_LEAD: f32 = 0.3;
+/// The prospects of a sealed group that the opponent, whose move it is, can kill.
+const AT_MERCY: f32 = 0.25;
 
 /// An eye or a life base that whoever moves first decides.
 #[derive(Clone, Copy, Debug)]
@@ -129,7 +131,25 @@ impl<const W: usize> Analysis<W> {
         };
         attributes.won_life_bases = usize::from(life == Some(Status::Won));
         attributes.unsettled_life_bases = usize::from(life == Some(Status::Unsettled));
-        self.groups[at].attributes = attributes;
+        (self.groups[at].attributes, self.groups[at].life_base) = (attributes, life);
+    }
+
+    /// The most prospects that the proofs leave a group. One that is sealed in by safe enemies
+    /// has nothing but its life base to hope for, however such groups fared in strong hands.
+    fn ceiling(&self, group: &Group<W>) -> f32 {
+        let ceiling = match group.life_base {
+            Some(Status::Lost) => 0.0,
+            Some(Status::Unsettled) if group.side != self.mover => AT_MERCY,
+            _ => return 1.0,
+        };
+        let open = (self.survey.board.empty() | self.dead()).joined_to(group.stones.beside());
+        let around = (open | group.stones).beside() - group.stones;
+        let is_wall = |it: &Group<W>| {
+            let Attributes { won_life_bases, friend_intersections, .. } = it.attributes;
+            it.side != group.side && (won_life_bases > 0 || friend_intersections >= AMPLE_FRIENDS)
+        };
+        let mut neighbours = self.groups.iter().filter(|it| !it.dead && it.stones.meets(around));
+        if open.len() <= AMPLE_FRIENDS && neighbours.all(is_wall) { ceiling } else { 1.0 }
     }
 
     pub(super) fn cases(&self) -> Vec<Case> {
@@ -139,13 +159,15 @@ impl<const W: usize> Analysis<W> {
     /// Gives each group its prospects, and returns the stones that have none to speak of.
     fn foresee(&mut self, style: &Style, network: &prospects::Net) -> Bits<W> {
         let mut doomed = Bits::EMPTY;
-        if !style.prospects {
-            return doomed;
-        }
         let cases = self.cases();
         let chances = prospects::estimate(network, &cases);
         for (case, &chance) in cases.iter().zip(&chances) {
+            let chance = chance.min(self.ceiling(&self.groups[case.group]));
             let group = &mut self.groups[case.group];
+            group.chance = chance;
+            if !style.prospects {
+                continue;
+            }
             group.attributes.prospects = chance;
             let outclassed = case.foes().iter().all(|&foe| chances[foe] > chance + CLEAR_LEAD);
             let hopeless = chance < style.hopeless && group.attributes.won_life_bases == 0;

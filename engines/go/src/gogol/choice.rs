@@ -19,8 +19,13 @@ use crate::vertex::{Move, Vertex};
 const MOST_SURPRISE: f32 = 5.5;
 /// Differences below this many points are noise.
 const NOISE: f32 = 0.4;
+/// Whatever really works inside the opponent's finished area gains at least so many points.
+const LEAST_INVASION: f32 = 4.0;
 /// With more points than this between the sides there is surely something to gain.
 const FEW_CONTESTED: usize = 16;
+/// Near the end, so many times as many first replies are tried, since those that exploit a
+/// defect in a finished wall are seldom likely ones.
+const CLOSING_BREADTH: usize = 3;
 /// A lead of this share of the board needs no deep look.
 const DECISIVE: f32 = 0.45;
 
@@ -90,7 +95,7 @@ impl<const W: usize> Thinker<'_, W> {
         };
         let analysis = self.analyse(&root);
         let before = analysis.lead(self.style);
-        let chores = Chores::new(&analysis, state.now.cleanup);
+        let chores = Chores::new(&analysis, state);
         let mut moves = self.interesting(&root, &analysis, state.legal_points().resized(), &chores);
         for weighed in &mut moves {
             weighed.change =
@@ -102,12 +107,17 @@ impl<const W: usize> Thinker<'_, W> {
 
         let decided = before.abs() > DECISIVE * root.board.area.len() as f32;
         let replies = self.budget.plies.min(if decided { 2 } else { usize::MAX }) - 1;
+        let closing = chores.contested.len() <= FEW_CONTESTED;
+        let breadth = if closing && !decided { CLOSING_BREADTH } else { 1 };
         let gain_of = |thinker: &mut Self, vertex, surprise: f32, least: f32| {
             let allowances = [allowance, allowance - surprise];
             let window = [f32::NEG_INFINITY, -(before + least)];
-            Some(-thinker.search(&root.after(vertex), replies, allowances, window)? - before)
+            Some(
+                -thinker.search(&root.after(vertex), replies, breadth, allowances, window)?
+                    - before,
+            )
         };
-        let pass_gain = (chores.contested.len() <= FEW_CONTESTED || moves.is_empty())
+        let pass_gain = (closing || moves.is_empty())
             .then(|| gain_of(self, None, 0.0, f32::NEG_INFINITY).unwrap_or(0.0));
         let mut best: Option<(Vertex, f32, f32)> = None;
         for (rank, weighed) in moves.iter_mut().enumerate() {
@@ -182,11 +192,12 @@ impl<const W: usize> Thinker<'_, W> {
 
     /// The mover's lead after so many more plies of the likeliest moves, by alpha-beta, or `None`
     /// if the budget runs out. The allowances are the surprise that the mover and the opponent may
-    /// still spend in this line.
+    /// still spend in this line. The breadth multiplies the moves tried in this position alone.
     fn search(
         &mut self,
         node: &Node<W>,
         plies: usize,
+        breadth: usize,
         [own, other]: [f32; 2],
         window: [f32; 2],
     ) -> Option<f32> {
@@ -201,7 +212,9 @@ impl<const W: usize> Thinker<'_, W> {
             return Some(now);
         }
         let ranked = self.ranked(node, &analysis);
-        let likely = ranked.iter().take(self.style.replies).take_while(|it| it.1 <= own.max(0.0));
+        let most_surprise = own.max(0.0) * breadth as f32;
+        let likely =
+            ranked.iter().take(self.style.replies * breadth).take_while(|it| it.1 <= most_surprise);
         // With so few moves left, all of them may do harm.
         let pass = (ranked.len() <= self.style.replies).then_some((None, 0.0));
         // Blending in each position of a line evens out the errors of the last.
@@ -214,7 +227,7 @@ impl<const W: usize> Thinker<'_, W> {
             let cost = self.style.habit * surprise;
             let window = [-(beta + cost), -(alpha.max(best) + cost)];
             let lead =
-                -self.search(&node.after(vertex), plies - 1, [other, own - surprise], window)?;
+                -self.search(&node.after(vertex), plies - 1, 1, [other, own - surprise], window)?;
             best = best.max(lead - cost);
             if best >= beta {
                 break;
@@ -228,19 +241,26 @@ impl<const W: usize> Thinker<'_, W> {
 struct Chores<const W: usize> {
     /// The points in spaces that living stones of both colours touch.
     contested: Bits<W>,
-    /// When playing on: the moves towards capturing the dead stones.
+    /// The points that only the opponent's living stones reach.
+    foreign: Bits<W>,
+    /// While the opponent plays on: the moves towards capturing the dead stones.
     captures: Bits<W>,
     prisoners: usize,
 }
 
 impl<const W: usize> Chores<W> {
-    fn new(analysis: &Analysis<W>, cleanup: bool) -> Self {
+    fn new(analysis: &Analysis<W>, state: &State) -> Self {
+        let cleanup = state.now.cleanup;
         let (board, dying) = (&analysis.survey.board, analysis.dying());
         let open = board.empty() | dying;
         let [black, white] =
             Side::BOTH.map(|side| open.joined_to((board.stones(side) - dying).beside()));
         let theirs = dying & board.stones(analysis.mover.opponent());
-        let prisoners = if cleanup { theirs } else { Bits::EMPTY };
+        // Dead stones that the opponent keeps adding to can come to life, and taking them is free.
+        let has_passed = state.moves.iter().rev().skip(1).step_by(2).any(|&mv| mv == Move::Pass);
+        let pressed =
+            state.recent()[0].is_some_and(|it| has_passed || theirs.has(Bits::<W>::point(it)));
+        let prisoners = if cleanup || pressed { theirs } else { Bits::EMPTY };
         let liberties = board.liberties(prisoners);
         // A liberty where a stone would be in atari needs a move of approach first.
         let is_tight = |&point: &_| {
@@ -254,7 +274,8 @@ impl<const W: usize> Chores<W> {
         // A board with one colour is all contested, so that the other side does not pass it away.
         let barren = open.len() > board.area.len() - FEW_CONTESTED / 2 && !cleanup;
         let contested = board.empty() & if barren { open } else { black & white };
-        Self { contested, captures: liberties | approaches, prisoners: prisoners.len() }
+        let foreign = [white - black, black - white][analysis.mover.index()];
+        Self { contested, foreign, captures: liberties | approaches, prisoners: prisoners.len() }
     }
 
     /// How much more than a pass a move must gain to be played. Inside a settled area, an
@@ -265,6 +286,8 @@ impl<const W: usize> Chores<W> {
             -2.0 * (1 + self.prisoners) as f32
         } else if self.contested.has(point) {
             -NOISE
+        } else if self.foreign.has(point) {
+            LEAST_INVASION + cost
         } else {
             NOISE + cost
         }

@@ -20,6 +20,10 @@ pub(crate) struct Group<const W: usize> {
     pub(crate) dead: bool,
     pub(crate) zone: Zone<W>,
     pub(crate) attributes: Attributes,
+    /// How its life base stands, where that was read.
+    pub(crate) life_base: Option<Status>,
+    /// The learnt chance that it survives. It guides interest even where it is no attribute.
+    pub(crate) chance: f32,
     pub(crate) degree: f32,
 }
 
@@ -119,6 +123,8 @@ pub(super) fn find<const W: usize>(
             dead: is_dead(first),
             zone: Zone::NONE,
             attributes: Attributes { stones: stones.len(), ..Attributes::default() },
+            life_base: None,
+            chance: 0.0,
             degree: 0.0,
         });
     }

@@ -2,12 +2,13 @@
 
 use super::analysis::Analysis;
 use super::network::Network;
+use super::outlook::{self, Outlook};
 use crate::bits::Bits;
 use crate::board::Board;
 use crate::tactics::{Reading, Status};
 use crate::vertex::Vertex;
 
-pub(super) type Net = Network<48>;
+pub(super) type Net = Network<64>;
 
 /// The window around a move holds the points up to a long knight's move away.
 const RADIUS: i32 = 3;
@@ -33,7 +34,7 @@ const FIRST_STONE: u8 = 4;
 const STONE_KINDS: u8 = 12;
 const CELL_KINDS: usize = (FIRST_STONE + 2 * STONE_KINDS) as usize;
 
-const FACTS: usize = 5;
+const FACTS: usize = 5 + outlook::FACTS;
 const FACT_LEVELS: usize = 36;
 const RECENT_PLACES: usize = SPAN * SPAN + 1;
 const ACTIVE: usize = WINDOW.len() + 2 + FACTS;
@@ -67,7 +68,7 @@ impl Scene {
         let mut scene =
             Self { width, cells: vec![OFF_BOARD; width * width], recent, candidates: Vec::new() };
         scene.paint(analysis);
-        let aims = Aims::new(analysis);
+        let (aims, outlook) = (Aims::new(analysis), Outlook::new(analysis, recent));
         // A wall in atari may have to connect through what looks like its eye.
         let eyes = board.eyes(mover) - analysis.survey.short[0].beside();
         for point in (board.empty() - eyes).points() {
@@ -77,7 +78,7 @@ impl Scene {
             let [across, along] = vertex.heights(size).map(|height| height.min(5));
             let rank =
                 |sets: &[Bits<W>]| sets.iter().rposition(|it| it.has(point)).map_or(0, |it| it + 1);
-            let facts = [
+            let local = [
                 6 * across.min(along) + across.max(along),
                 6 * (string.len() - 1).min(3) + (after.liberties(string).len() - 1).min(5),
                 4 * rank(&aims.strings[0])
@@ -88,9 +89,16 @@ impl Scene {
                     + rank(&aims.links[1..]),
                 if after.ko.is_some() { 4 } else { captured.min(3) },
             ];
-            scene.candidates.push(Candidate { vertex, facts: facts.map(|fact| fact as u8) });
+            let mut facts = [0; FACTS];
+            let levels = local.into_iter().chain(outlook.facts(point));
+            facts.iter_mut().zip(levels).for_each(|(fact, level)| *fact = level as u8);
+            scene.candidates.push(Candidate { vertex, facts });
         }
         scene
+    }
+
+    pub(super) fn size(&self) -> usize {
+        self.width + 1 - SPAN
     }
 
     fn cell(&self, vertex: Vertex) -> usize {

@@ -10,6 +10,8 @@ mod groups;
 mod interest;
 mod life;
 mod network;
+mod outlook;
+mod ownership;
 mod prospects;
 pub(crate) mod train;
 mod zones;
@@ -53,13 +55,13 @@ fn options() -> Vec<OptionSpec> {
         OptionSpec::integer("moves", 12, 1..=361, "The interesting moves, besides tactical ones"),
         OptionSpec::integer(
             "plies",
-            4,
+            6,
             1..=MOST_PLIES,
             "The length of the lines; 1 ignores replies",
         ),
         OptionSpec::integer("finalists", 6, 1..=361, "The moves that are checked against replies"),
         OptionSpec::integer("replies", 3, 1..=361, "The most replies tried in a position"),
-        OptionSpec::real("allowance", 2.5, 0.0..=100.0, "The most surprise in a line of replies"),
+        OptionSpec::real("allowance", 3.2, 0.0..=100.0, "The most surprise in a line of replies"),
         OptionSpec::real("habit", 1.5, 0.0..=100.0, "The points that a unit of surprise must gain"),
         OptionSpec::real(
             "urgency",

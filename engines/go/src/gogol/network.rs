@@ -60,7 +60,7 @@ impl<const H: usize> Network<H> {
 /// Weights are stored as 16-bit multiples of its inverse.
 const SCALE: f32 = 2048.0;
 const MAGIC: &[u8] = b"joust gogol weights\n";
-const VERSION: u8 = 1;
+const VERSION: u8 = 2;
 
 /// Everything that `gogol` has learnt.
 #[derive(Clone, Debug, PartialEq)]
@@ -116,6 +116,6 @@ mod tests {
         assert!(refusal(&bytes[..bytes.len() - 1]).contains("wrong length"));
         assert!(refusal(&[&bytes[..], b"x"].concat()).contains("wrong length"));
         bytes[MAGIC.len()] += 1;
-        assert!(refusal(&bytes).contains("version 2"));
+        assert!(refusal(&bytes).contains("version 3"));
     }
 }

@@ -10,9 +10,9 @@ use super::network::Network;
 use crate::bits::Bits;
 use crate::tactics::Survey;
 
-pub(super) type Net = Network<24>;
+pub(super) type Net = Network<32>;
 
-const OWN_FACTS: usize = 22;
+const OWN_FACTS: usize = 24;
 const FACTS: usize = OWN_FACTS + 4;
 /// Each fact is a level below this.
 const LEVELS: usize = 12;
@@ -103,6 +103,8 @@ pub(super) fn cases<const W: usize>(
             weakest.map_or(11, |(_, core)| level(core).min(10)),
             weakest.map_or(11, |(foe, _)| level(foe.zone.shared().len()).min(10)),
             level((zone.room | zone.near).joined_to(zone.near).len()),
+            board.size() / 4,
+            level(friends.iter().map(|&friend| cores[friend].len()).sum()),
         ];
         Case { group: at, facts: facts.map(|fact| fact as u8), friends, foes }
     };

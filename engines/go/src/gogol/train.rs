@@ -1,19 +1,23 @@
 //! `joust train go`: learns groups' prospects and the interest of moves from game records.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use joust_core::text::read_file;
 use joust_core::{
     Findings, Generator, Invalid, Observer, OptionSpec, Seed, Table, Tool, ToolCall, ToolKind,
 };
 use rand::RngExt;
 use rand::seq::SliceRandom;
+use rayon::prelude::*;
 use serde_json::json;
 
 use super::Style;
 use super::analysis::Analysis;
 use super::interest::{self, Scene};
 use super::network::{Network, Weights};
+use super::ownership;
 use super::prospects::{self, Case};
-use crate::bits::{NARROW, NARROW_SIZE, WIDE};
+use crate::bits::{Bits, NARROW, NARROW_SIZE, WIDE};
 use crate::board::Board;
 use crate::sgf;
 use crate::state::State;
@@ -22,17 +26,22 @@ use crate::vertex::Move;
 
 /// Every game with a number that this divides is kept out of training, to measure the result.
 const HELD_OUT: usize = 20;
-/// Neighbouring positions say much the same of their groups, so only one in so many is used.
-const GROUP_STRIDE: usize = 3;
+/// The move played is compared with so many others, drawn anew each time.
+const RIVALS: usize = 64;
 
 pub(crate) fn tool() -> Tool {
     Tool {
         kind: ToolKind::Train,
         name: "go",
         about: "Learns gogol's weights: which groups survive, and which moves are interesting",
-        inputs: Some("SGF files with results; some games must be played on until no stone is dead"),
+        inputs: Some("SGF files with results; some must have been counted"),
         product: Some("gogol.weights"),
         options: vec![
+            OptionSpec::text(
+                "ignore_moves_of",
+                "",
+                "Learn no moves from players whose name begins so",
+            ),
             OptionSpec::integer("epochs", 4, 1..=1000, "The passes over the positions"),
             OptionSpec::integer(
                 "seed",
@@ -47,9 +56,9 @@ pub(crate) fn tool() -> Tool {
 
 struct Record {
     end: State,
-    score: Option<f64>,
-    /// Whether the last position, counted as it stands, gives the recorded margin.
-    played_out: bool,
+    /// Whether each side's moves are learnt.
+    teaches: [bool; 2],
+    margin: Option<f64>,
 }
 
 /// The groups of a position, each with the share of its stones that its side held in the end.
@@ -58,12 +67,19 @@ type GroupSample = (Vec<Case>, Vec<f32>);
 type MoveSample = (Scene, usize);
 
 fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
-    let mut records = Vec::new();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(call.threads).build();
+    let pool = pool.map_err(|error| Invalid::new(format!("cannot start threads: {error}")))?;
+    pool.install(|| train(call, observer))
+}
+
+fn train(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
+    let (mut records, ignored) = (Vec::new(), call.options.text("ignore_moves_of"));
     for path in &call.inputs {
         let read = sgf::each_game(&read_file(path, 1 << 30)?, |_, game| {
             let (heading, end) = (game.heading(), game.replay(game.own_rules()?)?);
-            let played_out = heading.margin == Some(end.margin_without(crate::bits::Bits::EMPTY));
-            records.push(Record { end, score: heading.score, played_out });
+            let teaches =
+                heading.players.map(|name| ignored.is_empty() || !name.starts_with(ignored));
+            records.push(Record { end, teaches, margin: heading.margin });
             Ok(())
         });
         read.map_err(|error| error.in_file(path))?;
@@ -77,7 +93,7 @@ fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
             _ => group_samples::<WIDE>(record),
         });
     if groups.is_empty() {
-        return Err(Invalid::new("no game was played on until its count matched its result"));
+        return Err(Invalid::new("no game ends in a position that bears out its margin"));
     }
     let mut prospects = Network::random(prospects::INPUTS, &mut generator);
     descend(
@@ -90,19 +106,22 @@ fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
         },
     );
 
-    let [mut moves, held_moves] =
+    let [moves, held_moves] =
         collect(&records, "Reading moves", observer, |record| match record.end.rules.size {
             ..=NARROW_SIZE => move_samples::<NARROW>(record, &prospects),
             _ => move_samples::<WIDE>(record, &prospects),
         });
     let mut interest = Network::random(interest::INPUTS, &mut generator);
+    // A game on a small board has few moves, so they are shown as often as makes up for that.
+    let repeated =
+        moves.iter().flat_map(|it| std::iter::repeat_n(it, 361 / it.0.size().pow(2).max(81)));
     descend(
-        &mut moves,
+        &mut repeated.collect::<Vec<_>>(),
         epochs,
         &mut generator,
         ("Fitting interest", observer),
         |sample, rate, generator| {
-            fit_move(&mut interest, sample, generator.random_range(0..8), 0.008 * rate);
+            fit_move(&mut interest, sample, generator, 0.008 * rate);
         },
     );
 
@@ -118,16 +137,19 @@ fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
 }
 
 /// The samples to learn from, and those held out.
-fn collect<T>(
+fn collect<T: Send>(
     records: &[Record],
     task: &str,
     observer: &dyn Observer,
-    samples: impl Fn(&Record) -> Vec<T>,
+    samples: impl Fn(&Record) -> Vec<T> + Sync,
 ) -> [Vec<T>; 2] {
-    let mut sets = [Vec::new(), Vec::new()];
-    for (number, record) in (1..).zip(records) {
-        sets[usize::from(number % HELD_OUT == 0)].extend(samples(record));
-        observer.progress(task, number as u64, records.len() as u64);
+    let (done, mut sets) = (AtomicU64::new(1), [Vec::new(), Vec::new()]);
+    let read = |record| {
+        observer.progress(task, done.fetch_add(1, Ordering::Relaxed), records.len() as u64);
+        samples(record)
+    };
+    for (number, samples) in (1..).zip(records.par_iter().map(read).collect::<Vec<_>>()) {
+        sets[usize::from(number % HELD_OUT == 0)].extend(samples);
     }
     sets
 }
@@ -144,9 +166,14 @@ fn each_move(record: &Record, mut visit: impl FnMut(&State, Move)) {
 fn group_samples<const W: usize>(record: &Record) -> Vec<GroupSample> {
     let style = Style::default();
     let (mut samples, mut reader) = (Vec::new(), Reader::<W>::new(style.proof_nodes));
-    let areas = record.end.now.board.resized::<W>().areas();
+    let Some(areas) = record.margin.and_then(|margin| ownership::areas(&record.end, margin)) else {
+        return samples;
+    };
+    let areas = areas.map(Bits::resized::<W>);
+    // Neighbouring positions say much the same. An odd stride sees both sides to move.
+    let stride = (record.end.rules.size / 3) | 1;
     each_move(record, |state, _| {
-        if record.played_out && state.moves.len() % GROUP_STRIDE == 0 {
+        if state.moves.len() % stride == 0 {
             let analysis = Analysis::tactical(
                 &state.now.board.resized(),
                 state.now.mover,
@@ -165,13 +192,12 @@ fn group_samples<const W: usize>(record: &Record) -> Vec<GroupSample> {
     samples
 }
 
-/// The moves of whoever did not lose.
 fn move_samples<const W: usize>(record: &Record, network: &prospects::Net) -> Vec<MoveSample> {
     let style = Style::default();
     let (mut samples, mut reader) = (Vec::new(), Reader::<W>::new(style.proof_nodes));
     each_move(record, |state, mv| {
         let mover = state.now.mover;
-        if mv != Move::Pass && record.score.is_some_and(|score| score != mover.index() as f64) {
+        if mv != Move::Pass && record.teaches[mover.index()] {
             let board: Board<W> = state.now.board.resized();
             let analysis = Analysis::new(&board, mover, &mut reader, &style, network);
             let scene = Scene::new(&analysis, &board, state.recent());
@@ -214,15 +240,24 @@ fn fit_groups(network: &mut prospects::Net, (cases, kept): &GroupSample, rate: f
     }
 }
 
-fn fit_move(network: &mut interest::Net, (scene, played): &MoveSample, symmetry: usize, rate: f32) {
-    let inputs: Vec<_> = scene.candidates.iter().map(|it| scene.inputs(it, symmetry)).collect();
+fn fit_move(
+    network: &mut interest::Net,
+    (scene, played): &MoveSample,
+    generator: &mut Generator,
+    rate: f32,
+) {
+    let (symmetry, others) = (generator.random_range(0..8), scene.candidates.len() - 1);
+    let rivals = rand::seq::index::sample(generator, others, others.min(RIVALS));
+    let rivals = rivals.into_iter().map(|at| at + usize::from(at >= *played));
+    let compared = [*played].into_iter().chain(rivals);
+    let inputs: Vec<_> = compared.map(|at| scene.inputs(&scene.candidates[at], symmetry)).collect();
     let hidden: Vec<_> = inputs.iter().map(|inputs| network.hidden(inputs)).collect();
     let outputs: Vec<f32> = hidden.iter().map(|hidden| network.output(hidden)).collect();
     let greatest = outputs.iter().copied().fold(f32::NEG_INFINITY, f32::max);
     let odds: Vec<f32> = outputs.iter().map(|output| (output - greatest).exp()).collect();
     let total: f32 = odds.iter().sum();
     for (at, odds) in odds.iter().enumerate() {
-        let error = f32::from(at == *played) - odds / total;
+        let error = f32::from(at == 0) - odds / total;
         // Most moves are so unlikely that their step is not worth its time.
         if error.abs() > 0.002 {
             network.nudge(&inputs[at], &hidden[at], rate * error);
