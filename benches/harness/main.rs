@@ -2,6 +2,7 @@
 
 mod cluster;
 mod dice;
+mod go;
 mod learning;
 mod overhead;
 mod process;
@@ -28,9 +29,10 @@ fn main() -> ExitCode {
         ["race"] => race::against_sweep(),
         ["overhead", fastchess] => overhead::against(fastchess),
         ["cluster"] => cluster::scaling(),
+        ["go", size, level, pairs] => go::against_gnugo(size, level, pairs),
         ["bayes"] => learning::bayes(),
         _ => println!(
-            "name one of: million, rating, race, overhead PATH_OF_FASTCHESS, cluster, bayes"
+            "name one of: million, rating, race, overhead PATH_OF_FASTCHESS, cluster, go SIZE LEVEL PAIRS, bayes"
         ),
     }
     ExitCode::SUCCESS
