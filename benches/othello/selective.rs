@@ -9,6 +9,12 @@ use crate::support::Sandbox;
 
 const POSITIONS: usize = 200;
 const FURTHER: usize = 4;
+const GOALS: [&str; 4] = [
+    "--confidence 0.87",
+    "--wld --confidence 0.95",
+    "--wld --confidence 0.97",
+    "--wld --confidence 0.98",
+];
 
 pub(crate) fn beyond(empties: usize) {
     let sandbox = Sandbox::new();
@@ -25,12 +31,7 @@ pub(crate) fn beyond(empties: usize) {
     println!("{} positions with {empties} empties, exact: {budget:.1} s of CPU", rows.len());
     let (truth, seconds) = solve("far.obf --wld");
     println!("{} with {}, outcome proved: {seconds:.1} s", truth.len(), empties + FURTHER);
-    for goal in [
-        "--confidence 0.8",
-        "--confidence 0.87",
-        "--wld --confidence 0.87",
-        "--wld --confidence 0.95",
-    ] {
+    for goal in GOALS {
         let (rows, seconds) = solve(&format!("far.obf {goal}"));
         let right =
             rows.iter().zip(&truth).filter(|(row, truth)| row["outcome"] == truth["outcome"]);
