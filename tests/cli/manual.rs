@@ -44,6 +44,40 @@ fn its_tournament_files_with_programs_play() {
 }
 
 #[test]
+fn its_links_lead_somewhere_and_the_readme_lists_every_page() {
+    let readme = std::fs::read_to_string(project("README.md")).unwrap();
+    let anchor = |heading: &str| {
+        heading
+            .to_lowercase()
+            .replace(' ', "-")
+            .replace(|c: char| !c.is_alphanumeric() && c != '-', "")
+    };
+    for (path, page) in pages() {
+        let name = path.file_name().unwrap().to_str().unwrap();
+        assert!(name == "README.md" || readme.contains(name), "{name} is not in the README");
+        for link in page
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split(')').next())
+            .filter(|it| !it.starts_with("http"))
+        {
+            let (file, section) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            assert!(target.exists(), "{name}: {link}");
+            let has_section = |text: String| {
+                text.lines()
+                    .filter(|it| it.starts_with('#'))
+                    .any(|it| anchor(it.trim_start_matches(['#', ' '])) == section)
+            };
+            assert!(
+                section.is_empty() || has_section(std::fs::read_to_string(target).unwrap()),
+                "{name}: {link}"
+            );
+        }
+    }
+}
+
+#[test]
 fn every_command_has_an_example_and_a_completion() {
     let sandbox = Sandbox::new();
     let (help, completions) = (sandbox.ok("--help"), sandbox.ok("completions bash"));
