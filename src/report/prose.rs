@@ -2,7 +2,8 @@
 
 use super::Summary;
 use super::ledger::{Ledger, Pairing};
-use super::tuning::{Tuning, spelt};
+use super::tuning::Tuning;
+use crate::competition::spelt;
 use crate::definition::Definition;
 use crate::stats::{RatingList, Verdict};
 

@@ -8,7 +8,8 @@ use serde_json::Value;
 use super::Summary;
 use super::ledger::{Pairing, Standing};
 use super::prose::{interval, percent, signed};
-use super::tuning::{Tuning, spelt};
+use super::tuning::Tuning;
+use crate::competition::spelt;
 
 /// Beyond these, the tables would be too large to read; the JSON has everything.
 const MOST_IN_CROSSTABLE: usize = 24;

@@ -24,11 +24,6 @@ pub(crate) struct Tuning {
     pub(super) engine: String,
 }
 
-/// Values as they are written after a bot's name.
-pub(super) fn spelt(options: &Options) -> String {
-    options.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(",")
-}
-
 impl Tuning {
     pub(super) fn new(outcome: TuneOutcome, tune: &Tune, pairings: &[Pairing]) -> Self {
         let find = |names: Option<[String; 2]>| {

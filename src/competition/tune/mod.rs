@@ -45,6 +45,11 @@ pub(crate) struct TuneOutcome {
     pub(crate) retest: Option<[String; 2]>,
 }
 
+/// Values as they are written after a bot's name.
+pub(crate) fn spelt(options: &Options) -> String {
+    options.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(",")
+}
+
 /// Every combination of the options' values, with the last option changing fastest.
 pub(crate) fn grid(dimensions: &[Dimension]) -> Vec<Options> {
     dimensions.iter().fold(vec![Options::default()], |so_far, dimension| {
@@ -131,9 +136,7 @@ impl Tuner {
     }
 
     fn candidate(&self, options: &Options) -> Entrant {
-        let values: Vec<String> =
-            options.iter().map(|(name, value)| format!("{name}={value}")).collect();
-        self.entrant(&format!(":{}", values.join(",")), options.clone())
+        self.entrant(&format!(":{}", spelt(options)), options.clone())
     }
 
     /// Has these values play the fixed opponent, or each other.
