@@ -14,6 +14,16 @@ pub(super) const LOWEST_ENDCUT: u32 = 9;
 /// The most checks at one height.
 const MOST_CHECKS: usize = 3;
 
+/// The height at which Multi-ProbCut's threshold is the one given.
+const NOMINAL_HEIGHT: u32 = 4;
+
+/// The share by which that threshold grows with each ply, since a wrong cut high in the tree does
+/// more harm.
+const CAUTION_PER_PLY: f64 = 0.08;
+
+/// The height from which it grows no more.
+const FULL_CAUTION_HEIGHT: u32 = 10;
+
 /// One shallow search and how to read it: the fit, solved for the shallow value.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Check {
@@ -97,15 +107,20 @@ impl Cuts {
         }
         Ok(Self::midgame(
             calibration,
-            |_| t,
+            |_, _| t,
             |height| Vec::from_iter((height == deep).then_some(shallow)),
         ))
     }
 
     /// Multi-ProbCut: checks of rising depth at every height. `t` gives the threshold for a
-    /// number of plies left.
+    /// number of plies left, at height 4. It is 8% less for each ply below, and 8% more for each
+    /// above, up to height 10.
     pub fn multi(calibration: &Calibration, t: impl Fn(u32) -> f64) -> Self {
-        Self::midgame(calibration, t, midgame_depths)
+        let at_height = |remaining, height: u32| {
+            let above = f64::from(height.min(FULL_CAUTION_HEIGHT)) - f64::from(NOMINAL_HEIGHT);
+            t(remaining) * (1.0 + CAUTION_PER_PLY * above)
+        };
+        Self::midgame(calibration, at_height, midgame_depths)
     }
 
     /// Adds EndCut, which takes over from deepening when the depth is within `gap` plies of the
@@ -129,14 +144,14 @@ impl Cuts {
 
     fn midgame(
         calibration: &Calibration,
-        t: impl Fn(u32) -> f64,
+        t: impl Fn(u32, u32) -> f64,
         depths: impl Fn(u32) -> Vec<u32>,
     ) -> Self {
         let at = |remaining| {
             let stage = calibration.stage(remaining, false);
             let at_height = |height| Checks::new(&stage, remaining, height, depths(height));
             std::array::from_fn(|height| Checks {
-                t: t(remaining) as f32,
+                t: t(remaining, height as u32) as f32,
                 ..at_height(height as u32)
             })
         };
@@ -155,13 +170,13 @@ impl Cuts {
     }
 }
 
-/// The checks at a height reach a third of it, with its parity: 2 at height 8, 5 at height 17.
+/// The checks at a height reach nearly a third of it, with its parity: 2 at height 8, 5 at 17.
 fn midgame_depths(height: u32) -> Vec<u32> {
-    let third = (height / 3).min(DEEPEST_CHECK - 1);
+    let reach = (height / 3).saturating_sub(1).min(DEEPEST_CHECK - 1);
     match height {
         0 => Vec::new(),
-        1 | 2 => rising_to(0),
-        _ => rising_to(third + (third + height) % 2),
+        1 | 2 => rising_to(height - 1),
+        _ => rising_to(reach + (reach + height) % 2),
     }
 }
 

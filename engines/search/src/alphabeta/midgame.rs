@@ -153,11 +153,15 @@ impl<D: Domain> Search<'_, D> {
         }
         let remaining = domain.remaining(&node.position);
         let (t, checks) = self.cuts.at_height(remaining, depth);
-        if !PV
-            && !checks.is_empty()
-            && let Some(high) = self.probable_cut(node, &mut standing, checks, t, beta)?
-        {
-            return Ok(if high { beta } else { alpha });
+        let is_multi = checks.len() > 1;
+        if !PV && !checks.is_empty() {
+            if let Some(high) = self.probable_cut(node, &mut standing, checks, t, beta)? {
+                return Ok(if high { beta } else { alpha });
+            }
+            // A check that made no cut may still have found a good move.
+            if is_multi && first == NO_MOVE {
+                first = self.table.find(key).map_or(NO_MOVE, |entry| entry.best);
+            }
         }
 
         let (mut best, mut best_move, mut floor) = (-INFINITY, NO_MOVE, alpha);
@@ -172,7 +176,8 @@ impl<D: Domain> Search<'_, D> {
                 next
             } else {
                 let ranking = Ranking {
-                    depth: (depth.saturating_sub(5) / 3).min(4),
+                    // Cuts at every height make smaller trees, which repay less effort.
+                    depth: (depth.saturating_sub(if is_multi { 8 } else { 5 }) / 3).min(4),
                     target: floor,
                     freedom: if depth > 2 { 8 } else { 0 },
                     salt: (depth > 2).then_some(0),
