@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::{JOUST, Outcome, Sandbox, project};
+use crate::support::{JOUST, Outcome, Sandbox};
 
 fn all_by_the_rules(games: &[Value], count: usize) {
     assert_eq!(games.len(), count);
@@ -78,12 +78,12 @@ fn a_program_can_register_its_own_game_and_bot() {
 #[ignore = "needs python3"]
 fn the_python_example_plays_every_game_reproducibly() {
     let sandbox = Sandbox::new();
-    std::os::unix::fs::symlink(project("examples"), sandbox.path("examples")).unwrap();
+    sandbox.ok("init");
     for game in sandbox.json("list")["games"].as_array().unwrap() {
         let game = game["name"].as_str().unwrap();
         let [once, again] = ["once", "again"].map(|folder| {
             sandbox.ok(&format!(
-                "match {game} examples/bot.toml random --pairs 2 --strict --out {game}-{folder}"
+                "match {game} configs/python/bot.toml random --pairs 2 --strict --out {game}-{folder}"
             ));
             sandbox.games(&format!("{game}-{folder}"))
         });
