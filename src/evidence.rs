@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
+use joust_core::Sample;
+
 use crate::result::PairResult;
-use crate::stats::{Counts, Mean};
+use crate::stats::Counts;
 
 /// Tells replays from new evidence.
 ///
@@ -43,7 +45,7 @@ pub(crate) struct Tally {
     pub(crate) counts: Counts,
     /// The same for whoever had the first side, in pairs where both entrants had it.
     pub(crate) first_side: Counts,
-    pub(crate) margin: Mean,
+    pub(crate) margin: Sample,
 }
 
 impl Tally {

@@ -3,6 +3,8 @@
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use crate::support::peak_mib_so_far;
+
 /// The unit of times in /proc.
 const TICKS_PER_SECOND: f64 = 100.0;
 
@@ -21,13 +23,9 @@ pub(crate) fn measure(command: &mut Command) -> Cost {
 pub(crate) fn measure_into(command: &mut Command, output: impl Into<Stdio>) -> Cost {
     let (started, mut cost) = (Instant::now(), Cost::default());
     let mut child = command.stdout(output).stderr(Stdio::null()).spawn().unwrap();
-    let read = |name| std::fs::read_to_string(format!("/proc/{}/{name}", child.id())).unwrap();
     loop {
-        let peak = read("status").lines().find_map(|line| {
-            line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<f64>().ok()
-        });
-        cost.peak_mib = peak.map_or(cost.peak_mib, |kib| kib / 1024.0);
-        let stat = read("stat");
+        cost.peak_mib = peak_mib_so_far(&child).unwrap_or(cost.peak_mib);
+        let stat = std::fs::read_to_string(format!("/proc/{}/stat", child.id())).unwrap();
         let fields: Vec<&str> = stat.rsplit(") ").next().unwrap().split(' ').collect();
         // Its times stay readable until it is reaped.
         if fields[0] == "Z" {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::bots::{LimitFlags, name_and_options};
 use super::run::RunFlags;
 use crate::Registry;
-use crate::config::Plan;
+use crate::config::{Plan, spell_duration};
 use crate::error::{Error, Result};
 use crate::files::short_hash;
 use crate::identity::essence;
@@ -90,7 +90,7 @@ impl Match {
             _ => return Err(Error::Input("--sprt takes two numbers, as in 0,5".to_owned())),
         };
         let LimitFlags { nodes, depth, move_time } = self.limit;
-        let move_time = move_time.map(|time| format!("{}ms", time.as_secs_f64() * 1e3));
+        let move_time = move_time.map(spell_duration);
         let mut file = json!({
             "seed": self.seed,
             "game": game,

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use joust_core::Sample;
+
 use super::{Batch, Competition, Next, Outcome, SwissPlace};
 use crate::definition::Schedule;
 use crate::job::Entrant;
 use crate::result::PairResult;
-use crate::stats::Mean;
 
 /// Bounds the search for a round without rematches, which can be exponential when none exists.
 const PAIRING_STEPS: u32 = 200_000;
@@ -16,7 +17,7 @@ struct Card {
     /// Each opponent, with the match points taken from it.
     matches: Vec<(usize, f64)>,
     byes: u32,
-    score: Mean,
+    score: Sample,
 }
 
 impl Card {
@@ -63,7 +64,7 @@ impl Swiss {
                 points: card.points(),
                 buchholz: opponents(|_| 1.0),
                 sonneborn_berger: opponents(|won| won),
-                score: card.score.value(),
+                score: card.score.checked_mean(),
                 byes: card.byes,
             };
             (engine, place)

@@ -24,7 +24,7 @@ use tempfile::TempDir;
 pub(crate) use self::book::{Book, format_of};
 use self::node::Node;
 use self::source::Source;
-pub(crate) use self::time::parse_duration;
+pub(crate) use self::time::{parse_duration, spell_duration};
 use crate::Registry;
 use crate::definition::Definition;
 use crate::error::{Error, Result};

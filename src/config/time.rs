@@ -23,6 +23,11 @@ pub(crate) fn parse_duration(text: &str) -> Option<Duration> {
         .find_map(|(suffix, unit)| seconds(text.strip_suffix(suffix)?, unit))
 }
 
+/// A time as [`parse_duration`] reads it.
+pub(crate) fn spell_duration(time: Duration) -> String {
+    format!("{}ms", time.as_secs_f64() * 1e3)
+}
+
 /// `[moves/]time[+increment]`, where a time is seconds, `minutes:seconds`, or has its unit.
 pub(super) fn parse_clock(text: &str) -> Option<Clock> {
     let time = |text: &str| match text.split_once(':') {

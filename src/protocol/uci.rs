@@ -194,5 +194,5 @@ pub(super) fn parse_option(words: &[&str]) -> Option<OptionSpec> {
         "combo" => (OptionKind::Choice(fields("var").collect()), Value::Text(default)),
         _ => (OptionKind::Text, Value::Text(default)),
     };
-    Some(OptionSpec { name, kind, default, help: String::new() })
+    Some(OptionSpec::new(&name, kind, default, ""))
 }

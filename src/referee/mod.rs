@@ -84,7 +84,7 @@ impl<'a> Referee<'a> {
         let mut hired: Vec<Hired> = Vec::new();
         let seated = seats.iter().enumerate().try_for_each(|(seat, side)| {
             let memory = memories[by_side[side.index()]].as_ref();
-            let briefing = Briefing { seed: seed.numbered(seat as u64), seat, memory };
+            let briefing = Briefing::new(seed.numbered(seat as u64), seat, memory);
             hired.push(
                 self.pool
                     .hire(plan, entrants[side.index()], &briefing)

@@ -6,7 +6,7 @@ use joust_core::{Chart, Point, Series};
 
 const WIDTH: f64 = 560.0;
 /// The edges of the plot.
-const LEFT: f64 = 62.0;
+const LEFT: f64 = 68.0;
 const RIGHT: f64 = WIDTH - 16.0;
 const TOP: f64 = 34.0;
 const BOTTOM: f64 = 284.0;
@@ -131,7 +131,8 @@ pub(crate) fn svg(chart: &Chart) -> String {
         }
     };
     let curves: Vec<Curve> = chart.series.iter().enumerate().map(curve).collect();
-    let has_legend = curves.len() > 1;
+    let has_legend =
+        curves.len() > 1 || chart.series.iter().any(|it| !chart.title.contains(&it.name));
     let drawing = Drawing {
         title: printable(&chart.title),
         x_label: printable(&chart.x_label),

@@ -10,12 +10,12 @@ use crate::Registry;
 use crate::definition::Definition;
 use crate::job::Seats;
 
-/// Orders the standings of such a run by margin, and rewords its verdict. Leaves any other alone.
+/// Orders the standings of such a run by margin, and gives its verdict. Leaves any other alone.
 pub(super) fn rank_by_margin(
     summary: &mut Summary,
     definition: &Definition,
     registry: &Registry,
-) -> Option<()> {
+) -> Option<String> {
     let (side, sign) = match definition.schedule.seats {
         Seats::First => (0, 1.0),
         Seats::Second => (1, -1.0),
@@ -42,7 +42,7 @@ pub(super) fn rank_by_margin(
         .sort_by(|a, b| faults(a).cmp(&faults(b)).then(shortfall(a).total_cmp(&shortfall(b))));
 
     let (best, side) = (&summary.standings[0], rules.info().sides[side]);
-    summary.verdict = format!(
+    let verdict = format!(
         "As {side} against {opponent}, {} {} a mean of {} {}.",
         best.engine,
         if summary.pairings.len() > 1 { "heads the list with" } else { "has" },
@@ -53,7 +53,6 @@ pub(super) fn rank_by_margin(
         "Every challenger had {side} in the same openings, so the order is by fewest forfeits, \
          then by margin."
     )];
-    summary.notes.extend(super::prose::caveats(summary));
     summary.by_margin = true;
-    Some(())
+    Some(verdict)
 }

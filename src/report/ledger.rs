@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use joust_core::Sample;
 use serde::Serialize;
 
 use crate::evidence::Evidence;
 use crate::job::Usage;
 use crate::result::PairResult;
-use crate::stats::{Counts, Encounter, Mean, RatingList, rate};
+use crate::stats::{Counts, Encounter, Estimate, RatingList, rate};
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Standing {
@@ -70,7 +71,7 @@ struct Account {
     seconds: f64,
     /// The nodes reported, and the moves of the games that reported any.
     nodes: (f64, f64),
-    measures: BTreeMap<String, Mean>,
+    measures: BTreeMap<String, Sample>,
 }
 
 impl Account {
@@ -199,7 +200,7 @@ impl Ledger {
                 measures: account
                     .measures
                     .iter()
-                    .filter_map(|(name, mean)| Some((name.clone(), mean.value()?)))
+                    .filter_map(|(name, mean)| Some((name.clone(), mean.checked_mean()?)))
                     .collect(),
             }
         });
@@ -213,7 +214,7 @@ impl Ledger {
         let pairing = |meeting: &Meeting| {
             let (tally, [losses, draws, wins]) = (meeting.evidence.tally(), meeting.outcomes);
             let (score, elo, margin) =
-                (tally.counts.score(), tally.counts.elo(), tally.margin.estimate());
+                (tally.counts.score(), tally.counts.elo(), Estimate::of_mean(tally.margin));
             let games_per_sample = 1 + u32::from(tally.first_side.total() > 0);
             Pairing {
                 engines: meeting.engines.map(|engine| self.name(engine).to_owned()),

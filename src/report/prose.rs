@@ -1,9 +1,10 @@
 //! A summary in sentences: the verdict, and what the figures do not say by themselves.
 
+use joust_core::{Options, Value};
+
 use super::Summary;
 use super::ledger::{Ledger, Pairing};
 use super::tuning::Tuning;
-use crate::competition::spelt;
 use crate::definition::Definition;
 use crate::stats::{RatingList, Verdict};
 
@@ -43,12 +44,14 @@ fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
 fn comparison(pairing: &Pairing) -> String {
     let [first, second] = &pairing.engines;
     let negated = |figure: Option<f64>| figure.map(|it| -it);
-    let (ahead, behind, elo, low, high) = if pairing.elo_high.is_some_and(|high| high < 0.0) {
+    let is_behind = pairing.elo_high.is_some_and(|high| high < 0.0) || pairing.score == Some(0.0);
+    let (ahead, behind, elo, low, high) = if is_behind {
         (second, first, negated(pairing.elo), negated(pairing.elo_high), negated(pairing.elo_low))
     } else {
         (first, second, pairing.elo, pairing.elo_low, pairing.elo_high)
     };
-    let size = elo.map_or("a clean sweep".to_owned(), |elo| format!("{} Elo", signed(Some(elo))));
+    let size = elo
+        .map_or(format!("a clean sweep for {ahead}"), |elo| format!("{} Elo", signed(Some(elo))));
     let figures = match (low, high) {
         (None, None) => size,
         _ if elo.is_none() => format!("{size} (95%: {} Elo)", interval(low, high, signed)),
@@ -61,12 +64,21 @@ fn comparison(pairing: &Pairing) -> String {
     }
 }
 
+fn settings<'a>(values: impl Iterator<Item = (&'a str, &'a Value)>) -> Vec<String> {
+    values.map(|(name, value)| format!("{name}={value}")).collect()
+}
+
+/// The values in which a candidate differs from the best.
+fn departure(candidate: &Options, best: &Options) -> String {
+    settings(candidate.iter().filter(|&(name, value)| best.get(name) != Some(value))).join(" with ")
+}
+
 fn tuning_verdict(tuning: &Tuning, complete: bool) -> String {
     let best = format!(
         "Best for {}{}: {}.",
         tuning.engine,
         if complete { "" } else { " so far" },
-        spelt(&tuning.best)
+        settings(tuning.best.iter()).join(", ")
     );
     match &tuning.confirmation {
         Some(pairing) => format!("{best} In the confirmation match, {}.", comparison(pairing)),
@@ -166,14 +178,26 @@ pub(super) fn caveats(summary: &Summary) -> Vec<String> {
     let mut notes = Vec::new();
     let replays: u64 = summary.pairings.iter().map(|pairing| pairing.replays).sum();
     if replays > 0 {
+        let count = if replays == 1 {
+            "1 pair was a replay".to_owned()
+        } else {
+            format!("{replays} pairs were replays")
+        };
         notes.push(format!(
-            "{replays} pairs were replays: the same engines repeated the same games from the same opening. \
-             They are not counted as new evidence; use a book with more openings."
+            "{count}: the same engines repeated the same games from the same opening. \
+             Replays are not counted as new evidence; use a book with more openings."
         ));
     }
     if let Some(score @ (0.0 | 1.0)) = summary.first_mover.as_ref().and_then(|it| it.score) {
         let did = if score == 1.0 { "won" } else { "lost" };
-        notes.push(format!("{} {did} every game, whichever engine had that side, so wins alone cannot tell the engines apart.", summary.first_side));
+        let upshot = if summary.duplicate {
+            "the engines are compared by their margins"
+        } else {
+            "wins alone cannot tell the engines apart"
+        };
+        let side = summary.first_side;
+        notes
+            .push(format!("{side} {did} every game, whichever engine had that side, so {upshot}."));
     }
     notes
 }
@@ -185,11 +209,12 @@ pub(super) fn run_caveats(summary: &Summary, definition: &Definition) -> Vec<Str
             .candidates
             .iter()
             .filter(|it| it.tied && it.options != tuning.best)
-            .map(|it| spelt(&it.options));
+            .map(|it| departure(&it.options, &tuning.best));
         let tied: Vec<String> = tied.collect();
         if !tuning.candidates.is_empty() {
             notes.push(match tied.len() {
                 0 => "Every other value tried is clearly worse than the best.".to_owned(),
+                1 => format!("One other value cannot be told apart from the best: {}.", tied[0]),
                 count => format!(
                     "{count} other values cannot be told apart from the best: {}.",
                     listed(tied)

@@ -49,6 +49,9 @@ pub(crate) struct Summary {
     pub(super) notes: Vec<String>,
     #[serde(skip)]
     pub(super) first_side: &'static str,
+    /// Whether the two games of a pair are judged against each other.
+    #[serde(skip)]
+    pub(super) duplicate: bool,
     /// Whether the standings go by margin, and not by rating.
     #[serde(skip)]
     pub(super) by_margin: bool,
@@ -76,11 +79,19 @@ impl Summary {
         anchor: Option<&str>,
         game: Option<&GameInfo>,
     ) -> Self {
+        let mut summary = Self::figures(name, ledger, anchor, game);
+        summary.notes.extend(prose::caveats(&summary));
+        summary.verdict = prose::verdict(&summary);
+        summary
+    }
+
+    /// A summary with no verdict yet, and no notes but those on its rating groups.
+    fn figures(name: &str, ledger: &Ledger, anchor: Option<&str>, game: Option<&GameInfo>) -> Self {
         let ratings = ledger.rate(anchor);
         let anchors = || {
             ratings.groups.iter().filter_map(|group| group.anchor).map(|engine| ledger.name(engine))
         };
-        let mut summary = Self {
+        Self {
             format: FORMAT,
             name: name.to_owned(),
             game: game.map(|game| game.name.to_owned()),
@@ -104,13 +115,11 @@ impl Summary {
             beliefs: Vec::new(),
             notes: prose::groups(ledger, &ratings),
             first_side: game.map_or("The first mover", |game| game.sides[0]),
+            duplicate: ledger.duplicate,
             by_margin: false,
             charts: Vec::new(),
             forfeited_pairs: Vec::new(),
-        };
-        summary.notes.extend(prose::caveats(&summary));
-        summary.verdict = prose::verdict(&summary);
-        summary
+        }
     }
 
     pub(crate) fn of_run(store: &Store, registry: &Registry) -> Result<Self> {
@@ -159,7 +168,7 @@ impl Summary {
             knockout: outcome.knockout,
             workers: workers.compare(),
             beliefs: game.map(|game| beliefs(store, game)).transpose()?.unwrap_or_default(),
-            ..Self::of_ledger(&definition.name, &ledger, anchor.map(String::as_str), game)
+            ..Self::figures(&definition.name, &ledger, anchor.map(String::as_str), game)
         };
         summary.charts.extend(margin_chart(&summary, &margins));
         if let Some((outcome, tune)) = outcome.tune.zip(definition.tune.as_ref()) {
@@ -167,14 +176,15 @@ impl Summary {
             summary.charts.extend(tuning.charts(tune));
             summary.tuning = Some(tuning);
             // Its stages never meet, which says nothing about the values.
-            summary.notes = prose::caveats(&summary);
+            summary.notes.clear();
         }
         for standing in &mut summary.standings {
             standing.oracle = engine_behind(definition, &standing.engine)
                 .is_some_and(|it| definition.is_oracle(it));
         }
-        summary.verdict = prose::verdict(&summary);
-        fixed_seats::rank_by_margin(&mut summary, definition, registry);
+        summary.verdict = fixed_seats::rank_by_margin(&mut summary, definition, registry)
+            .unwrap_or_else(|| prose::verdict(&summary));
+        summary.notes.extend(prose::caveats(&summary));
         summary.notes.extend(prose::run_caveats(&summary, definition));
         Ok(summary)
     }

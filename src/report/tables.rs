@@ -9,7 +9,6 @@ use super::Summary;
 use super::ledger::{Pairing, Standing};
 use super::prose::{interval, percent, signed};
 use super::tuning::Tuning;
-use crate::competition::spelt;
 
 /// Beyond these, the tables would be too large to read; the JSON has everything.
 const MOST_IN_CROSSTABLE: usize = 24;
@@ -77,11 +76,11 @@ impl Summary {
     /// The lines below the tables.
     pub(super) fn footnotes(&self) -> Vec<String> {
         let first_mover = self.first_mover.as_ref().map(|it| {
-            let figures = format!(
-                "{} Elo, 95%: {}",
-                signed(it.elo),
-                interval(it.elo_low, it.elo_high, signed)
-            );
+            let bounds = interval(it.elo_low, it.elo_high, signed);
+            let figures = match it.elo {
+                Some(_) => format!("{} Elo, 95%: {bounds}", signed(it.elo)),
+                None => format!("95%: {bounds} Elo"),
+            };
             format!("{} scores {} ({figures}).", self.first_side, percent(it.score))
         });
         first_mover.into_iter().chain(self.notes.iter().cloned()).collect()
@@ -319,13 +318,16 @@ fn candidates(tuning: &Tuning) -> Table {
         } else {
             "worse"
         };
-        vec![
-            spelt(&it.options),
+        let figures = [
             percent(it.score),
             interval(it.score_low, it.score_high, percent),
             it.pairs.to_string(),
             standing.to_owned() + &when(it.dropped, ", dropped"),
-        ]
+        ];
+        it.options.iter().map(|(_, value)| value.to_string()).chain(figures).collect()
     });
-    table("Candidates", &["values", "score", "95% interval", "pairs", "standing"], rows)
+    let options = tuning.best.iter().map(|(name, _)| name);
+    let columns: Vec<&str> =
+        options.chain(["score", "95% interval", "pairs", "standing"]).collect();
+    table("Candidates", &columns, rows)
 }

@@ -9,6 +9,7 @@ use serde_json::json;
 use super::ledger::Pairing;
 use super::{Summary, chart};
 use crate::competition::{Candidate, TuneOutcome};
+use crate::config::spell_duration;
 use crate::definition::{Definition, Dimension, Engine, EngineKind, Tune};
 use crate::error::{Error, Result};
 use crate::files;
@@ -60,7 +61,7 @@ impl Tuning {
                 self.candidates.iter().filter(in_line).filter_map(point).collect();
             points.sort_by(|a, b| a.x.total_cmp(&b.x));
             (!points.is_empty()).then(|| Chart {
-                title: format!("Score against {name}"),
+                title: format!("Score of {} by {name}", tune.engine),
                 x_label: name.clone(),
                 y_label: "score, %".to_owned(),
                 series: vec![Series { name: tune.engine.clone(), points }],
@@ -92,7 +93,6 @@ pub(super) fn write_winner(
 }
 
 fn engine_file(engine: &Engine, best: &Options) -> serde_json::Value {
-    let milliseconds = |time: std::time::Duration| format!("{}ms", time.as_secs_f64() * 1e3);
     let mut file = match &engine.kind {
         EngineKind::Builtin { bot, .. } => json!({"bot": bot}),
         EngineKind::Outside(program) => json!({
@@ -100,8 +100,8 @@ fn engine_file(engine: &Engine, best: &Options) -> serde_json::Value {
             "protocol": program.protocol,
             "dir": program.dir.to_string_lossy(),
             "restart": program.restart,
-            "startup_timeout": milliseconds(program.startup_timeout),
-            "move_timeout": milliseconds(program.move_timeout),
+            "startup_timeout": spell_duration(program.startup_timeout),
+            "move_timeout": spell_duration(program.move_timeout),
             "env": program.env,
         }),
     };

@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use joust_core::Sample;
 use serde::Serialize;
 use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, Normal};
-
-use crate::stats::Mean;
 
 /// The chance that any worker of a sound cluster is flagged by one of the two tests.
 const FALSE_ALARM: f64 = 0.002;
@@ -23,7 +22,7 @@ pub(crate) struct Worker {
 
 #[derive(Default)]
 struct Record {
-    scores: BTreeMap<usize, Mean>,
+    scores: BTreeMap<usize, Sample>,
     pairs: u64,
     forfeits: u64,
 }
@@ -31,7 +30,7 @@ struct Record {
 #[derive(Default)]
 pub(super) struct Workers {
     records: BTreeMap<String, Record>,
-    pairings: HashMap<usize, Mean>,
+    pairings: HashMap<usize, Sample>,
 }
 
 impl Workers {
@@ -48,9 +47,9 @@ impl Workers {
         for (pairing, own) in &record.scores {
             let all = self.pairings[pairing];
             let (count, total) = (own.count() as f64, all.count() as f64);
-            surplus += count * (own.value()? - all.value()?);
+            surplus += count * (own.checked_mean()? - all.checked_mean()?);
             // Its pairs are drawn without replacement from those of the pairing.
-            variance += count * (1.0 - count / total) * all.squares() / (total - 1.0).max(1.0);
+            variance += count * (1.0 - count / total) * all.scatter() / (total - 1.0).max(1.0);
         }
         (variance > 0.0).then(|| surplus / variance.sqrt())
     }

@@ -2,6 +2,7 @@
 
 use std::f64::consts::LN_10;
 
+use joust_core::Sample;
 use statrs::distribution::{ContinuousCDF, Normal};
 
 /// Half the width of a 95% interval, in standard errors.
@@ -27,6 +28,14 @@ pub(crate) struct Estimate {
 impl Estimate {
     pub(crate) fn around(value: f64, radius: f64) -> Self {
         Self { value: Some(value), low: Some(value - radius), high: Some(value + radius) }
+    }
+
+    /// A sample's mean, with Student's interval.
+    pub(crate) fn of_mean(sample: Sample) -> Self {
+        match sample.margin() {
+            Some(margin) => Self::around(sample.mean(), margin),
+            None => Self { value: sample.checked_mean(), ..Self::default() },
+        }
     }
 
     /// The estimate on another scale. `convert` must be increasing.

@@ -1,11 +1,9 @@
 //! Elo, ratings and sequential tests, as pure functions.
 
 mod elo;
-mod mean;
 mod rating;
 mod sprt;
 
 pub(crate) use elo::{Counts, Estimate, Z95};
-pub(crate) use mean::Mean;
 pub(crate) use rating::{Encounter, RatingList, rate};
 pub(crate) use sprt::{Model, Sprt, Verdict};

@@ -131,21 +131,9 @@ fn floods_leave_memory_and_logs_bounded() {
         let sandbox = against_mock(&format!(
             "env.BEFORE = '[ -e flooded ] || {{ touch flooded; {flood}; }}'"
         ));
-        let (mut run, mut peak_kib) = (sandbox.start("run t.toml"), 0);
-        wait_until("the run ends", || {
-            let status =
-                std::fs::read_to_string(format!("/proc/{}/status", run.0.id())).unwrap_or_default();
-            let peak = status.lines().find_map(|line| {
-                line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok()
-            });
-            peak_kib = peak.unwrap_or(peak_kib);
-            run.0.try_wait().unwrap().is_some()
-        });
+        let peak = sandbox.start("run t.toml").peak_mib();
         assert_eq!(endings(&sandbox.games("logs/t")), [ending, "normal"]);
-        assert!(
-            peak_kib < 100 << 10 && sandbox.read("logs/t/joust.log").len() < 10_000,
-            "{peak_kib} KiB"
-        );
+        assert!(peak < 100.0 && sandbox.read("logs/t/joust.log").len() < 10_000, "{peak} MiB");
     }
 }
 

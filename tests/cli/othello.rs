@@ -34,20 +34,13 @@ fn memory_follows_the_table_size() {
     let sandbox = Sandbox::new();
     sandbox.write("p.obf", PROBLEM);
     let peak_mib = |table_mb: u64| {
-        let mut run =
-            sandbox.start(&format!("solve othello p.obf --threads 1 --table-mb {table_mb}"));
-        let (file, mut peak) = (format!("/proc/{}/status", run.0.id()), 0);
-        crate::support::wait_until("the solve ends", || {
-            let status = std::fs::read_to_string(&file).unwrap();
-            let kib =
-                status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
-            peak = kib.map_or(peak, |kib| kib.trim().parse::<u64>().unwrap() / 1024);
-            run.0.try_wait().unwrap().is_some()
-        });
-        peak
+        sandbox.start(&format!("solve othello p.obf --threads 1 --table-mb {table_mb}")).peak_mib()
     };
     let (small, large) = (peak_mib(1), peak_mib(65));
-    assert!(small < 50 && (small + 32..=small + 68).contains(&large), "{small} and {large} MiB");
+    assert!(
+        small < 50.0 && (small + 32.0..=small + 68.0).contains(&large),
+        "{small} and {large} MiB"
+    );
 }
 
 #[test]

@@ -42,6 +42,25 @@ pub(crate) struct Outcome {
 /// A process that ends with its test, however that ends.
 pub(crate) struct Running(pub(crate) Child);
 
+impl Running {
+    /// Waits for the process to end, and gives the most memory that it held.
+    pub(crate) fn peak_mib(mut self) -> f64 {
+        let mut peak = 0.0;
+        wait_until("the process ends", || {
+            peak = peak_mib_so_far(&self.0).unwrap_or(peak);
+            self.0.try_wait().unwrap().is_some()
+        });
+        peak
+    }
+}
+
+/// The most memory that a process has held, on Linux and while it lives.
+pub(crate) fn peak_mib_so_far(child: &Child) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).ok()?;
+    let kib = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"))?;
+    Some(kib.trim().parse::<f64>().ok()? / 1024.0)
+}
+
 impl Drop for Running {
     fn drop(&mut self) {
         let _ = self.0.kill();

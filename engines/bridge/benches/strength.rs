@@ -33,7 +33,7 @@ fn play(rules: &dyn Rules, names: [&str; 2], boards: u64) -> Results {
         for (table, bots) in tables.iter_mut().enumerate() {
             for (seat, bot) in bots.iter_mut().enumerate() {
                 let (seed, memory) = (seed.numbered(seat as u64), results.memory.as_ref());
-                bot.new_game(&Briefing { seed, seat, memory });
+                bot.new_game(&Briefing::new(seed, seat, memory));
             }
             let mut board = rules.open(&opening).unwrap();
             margins[table] = loop {

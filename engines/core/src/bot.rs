@@ -34,6 +34,7 @@ pub trait Bot<G: Game, Sees = <G as Game>::View>: Send {
 
 /// What a bot is told before a game.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Briefing<'a> {
     /// The source of all its randomness in this game.
     pub seed: Seed,
@@ -43,8 +44,16 @@ pub struct Briefing<'a> {
     pub memory: Option<&'a Memory>,
 }
 
+impl<'a> Briefing<'a> {
+    /// A briefing with these fields.
+    pub fn new(seed: Seed, seat: usize, memory: Option<&'a Memory>) -> Self {
+        Self { seed, seat, memory }
+    }
+}
+
 /// The terms of one move.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Request<'a> {
     /// How long to think. A bot that searches treats an empty limit as [`Game::default_limit`].
     pub limit: Limit,
@@ -62,6 +71,14 @@ impl Request<'static> {
     }
 }
 
+impl Request<'_> {
+    /// The same request, with this limit if it has none.
+    #[must_use]
+    pub fn or_limit(self, limit: Limit) -> Self {
+        if self.limit == Limit::default() { Self { limit, ..self } } else { self }
+    }
+}
+
 /// What a move cost its player. Bots are measured by what they report, so that runs reproduce.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effort {
@@ -74,6 +91,7 @@ pub enum Effort {
 }
 
 /// A finished game with nothing hidden any more, for a bot to learn from.
+#[non_exhaustive]
 pub struct Review<'a, G: Game> {
     /// The position before the first move.
     pub start: &'a G::State,

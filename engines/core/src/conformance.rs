@@ -40,7 +40,7 @@ pub fn run_tool(tool: &Tool, settings: &str, threads: usize) -> Result<Findings,
         settings.split_whitespace().map(|word| word.split_once('=').unwrap_or((word, "")));
     let options: Options = options.map(|(name, text)| (name, Value::Text(text.into()))).collect();
     let inputs = Vec::new();
-    (tool.run)(&ToolCall { options: options.resolve(&tool.options)?, inputs, threads }, &())
+    (tool.run)(&ToolCall::new(options.resolve(&tool.options)?, inputs, threads), &())
 }
 
 /// The numbers in one column of a table; NaN for any other cell.
@@ -174,7 +174,7 @@ fn self_play(
     limit: Limit,
 ) -> Vec<(String, Option<u64>)> {
     for (seat, bot) in bots.iter_mut().enumerate() {
-        bot.new_game(&Briefing { seed: seed.numbered(seat as u64), seat, memory: None });
+        bot.new_game(&Briefing::new(seed.numbered(seat as u64), seat, None));
     }
     let mut board = rules.open(opening).expect("the game's own opening is legal");
     let mut played = Vec::new();

@@ -14,6 +14,7 @@ pub enum Place {
 
 /// Input that was refused: the cause, and the place where it is known.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Invalid {
     /// The cause, in lower case and without a full stop.
     pub reason: String,

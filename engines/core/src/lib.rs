@@ -20,6 +20,7 @@
 //! ```
 
 mod bot;
+mod call;
 pub mod conformance;
 pub mod erased;
 mod error;
@@ -30,6 +31,7 @@ mod package;
 mod picture;
 mod random;
 mod record;
+mod sample;
 mod seed;
 pub mod study;
 pub mod text;
@@ -38,6 +40,7 @@ mod tool;
 pub use bot::{
     Bot, BotInfo, BotSpec, Briefing, Decision, Effort, Memory, Request, Review, Score, Thought,
 };
+pub use call::ToolCall;
 pub use error::{Invalid, MoveError, Place};
 pub use game::{Count, Dialects, Game, GtpDialect, Measure, Opening, Outcome, Phase, Side, Turn};
 pub use limit::{Clock, Limit};
@@ -45,5 +48,6 @@ pub use options::{OptionKind, OptionSpec, Options, Value};
 pub use package::Package;
 pub use picture::{CardTable, Grid, GridStyle, Picture, Piece};
 pub use record::{Detail, Format, FormatInfo, GameRecord, RecordedMove, Sink, Termination};
+pub use sample::Sample;
 pub use seed::{Generator, Seed};
-pub use tool::{Chart, Findings, Observer, Point, Series, Table, Tool, ToolCall, ToolKind};
+pub use tool::{Chart, Findings, Observer, Point, Series, Table, Tool, ToolKind};

@@ -85,6 +85,7 @@ impl fmt::Display for OptionKind {
 
 /// The declaration of one option.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct OptionSpec {
     /// Its name. Built-in options are in `snake_case`; a tool's flag has hyphens instead.
     pub name: String,
@@ -97,7 +98,8 @@ pub struct OptionSpec {
 }
 
 impl OptionSpec {
-    fn new(name: &str, kind: OptionKind, default: Value, help: &str) -> Self {
+    /// An option of any kind.
+    pub fn new(name: &str, kind: OptionKind, default: Value, help: &str) -> Self {
         Self { name: name.to_owned(), kind, default, help: help.to_owned() }
     }
 
@@ -130,6 +132,11 @@ impl OptionSpec {
     /// An option that names a file, and none by default.
     pub fn file(name: &str, help: &str) -> Self {
         Self::new(name, OptionKind::File, Value::Text(String::new()), help)
+    }
+
+    /// The option `seed` of a tool that uses chance.
+    pub fn seed() -> Self {
+        Self::integer("seed", 1, 0..=i64::MAX, "The source of all randomness")
     }
 
     /// The option with this name, or an error with the nearest one.

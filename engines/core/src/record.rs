@@ -137,6 +137,7 @@ pub struct Format<G: Game> {
 
 /// What the harness knows of a format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct FormatInfo {
     /// Its name.
     pub name: &'static str,

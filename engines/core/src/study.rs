@@ -1,11 +1,11 @@
-//! What studies share: lists of parameter values, trials on several threads, and their means.
+//! What studies share: lists of parameter values, and trials on several threads.
 
 use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::thread;
 
 use crate::text::quoted;
-use crate::{Invalid, Observer, Options, Point};
+use crate::{Invalid, Observer, Options};
 
 const LONGEST_LIST: usize = 1000;
 
@@ -92,63 +92,6 @@ pub fn trials<I: Sync, T: Send>(
     results.into_iter().map(|(_, result)| result).collect()
 }
 
-/// Independent observations of one quantity.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Sample {
-    count: f64,
-    sum: f64,
-    squares: f64,
-}
-
-impl Sample {
-    /// Adds an observation.
-    pub fn add(&mut self, value: f64) {
-        self.merge(Self { count: 1.0, sum: value, squares: value * value });
-    }
-
-    /// Adds all those of another sample.
-    pub fn merge(&mut self, other: Self) {
-        self.count += other.count;
-        self.sum += other.sum;
-        self.squares += other.squares;
-    }
-
-    /// The mean, or 0 of nothing.
-    pub fn mean(&self) -> f64 {
-        self.sum / self.count.max(1.0)
-    }
-
-    /// The standard deviation, given two observations or more.
-    pub fn deviation(&self) -> Option<f64> {
-        let spread = (self.squares - self.sum * self.mean()).max(0.0);
-        (self.count > 1.0).then(|| (spread / (self.count - 1.0)).sqrt())
-    }
-
-    /// Half the width of the mean's 95% interval, by Student's t.
-    pub fn margin(&self) -> Option<f64> {
-        let deviation = self.deviation()?;
-        let freedom = self.count - 1.0;
-        // The series is good to 0.2% from five degrees of freedom.
-        let series = 1.96 + (2.372 + (2.823 + 2.556 / freedom) / freedom) / freedom;
-        let t = [12.706, 4.303, 3.182, 2.776].get(freedom as usize - 1).unwrap_or(&series);
-        Some(t * deviation / self.count.sqrt())
-    }
-
-    /// The mean and its interval as a point of a chart.
-    pub fn point(&self, x: f64) -> Point {
-        let y = self.mean();
-        Point { x, y, interval: self.margin().map(|margin| [y - margin, y + margin]) }
-    }
-}
-
-impl FromIterator<f64> for Sample {
-    fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
-        let mut sample = Self::default();
-        values.into_iter().for_each(|value| sample.add(value));
-        sample
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -186,15 +129,5 @@ mod tests {
         for threads in [0, 1, 7] {
             assert_eq!(trials("copy", &items, threads, &(), |&item| item), items);
         }
-    }
-
-    #[test]
-    fn intervals_follow_students_t() {
-        for (count, t) in [(2, 12.706), (6, 2.571), (10, 2.262), (101, 1.984)] {
-            let sample: Sample = (0..count).map(f64::from).collect();
-            let standard_error = (f64::from(count + 1) / 12.0).sqrt();
-            assert!((sample.margin().unwrap() / standard_error - t).abs() < 0.005, "{count}");
-        }
-        assert_eq!(Sample::from_iter([3.0]).point(0.0).interval, None);
     }
 }

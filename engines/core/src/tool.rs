@@ -1,10 +1,8 @@
 //! Whatever else a game offers: trainers, solvers and studies. They return data and print nothing.
 
-use std::path::PathBuf;
-
 use serde::Serialize;
 
-use crate::{Invalid, OptionSpec, Options};
+use crate::{Invalid, OptionSpec, ToolCall};
 
 /// The command that runs a tool: `joust KIND NAME`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,17 +40,6 @@ pub struct Tool {
     pub options: Vec<OptionSpec>,
     /// Runs it. The result must not depend on the number of threads.
     pub run: fn(&ToolCall, &dyn Observer) -> Result<Findings, Invalid>,
-}
-
-/// A tool's arguments.
-#[derive(Clone, Debug)]
-pub struct ToolCall {
-    /// Checked options with the defaults filled in.
-    pub options: Options,
-    /// The files or folders named.
-    pub inputs: Vec<PathBuf>,
-    /// The threads to use.
-    pub threads: usize,
 }
 
 /// Hears from a tool while it runs. `()` hears and does nothing.

@@ -99,7 +99,7 @@ impl Game for Go {
             ),
             OptionSpec::integer(
                 "random_moves",
-                2,
+                3,
                 0..=8,
                 "The random moves, away from the edge, that open a game when there is no book",
             ),

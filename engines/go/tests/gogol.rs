@@ -29,7 +29,7 @@ fn gogol(rules: &dyn Rules) -> AnyBot {
 fn play_out(rules: &dyn Rules, board: &mut dyn Board, bots: [&str; 2]) {
     let mut bots = bots.map(|name| rules.bot(name, &Options::default()).unwrap());
     for (seat, bot) in bots.iter_mut().enumerate() {
-        bot.new_game(&Briefing { seed: Seed(1), seat, memory: None });
+        bot.new_game(&Briefing::new(Seed(1), seat, None));
     }
     while let Turn::Seat(seat) = board.turn() {
         let decision = board.ask(&mut bots[seat], seat, Limit::depth(2), &AtomicBool::new(false));

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use joust_core::{
-    Bot, BotSpec, Briefing, Decision, Game, Invalid, Limit, OptionSpec, Options, Request, Score,
-    Thought,
+    Bot, BotSpec, Briefing, Decision, Game, Invalid, OptionSpec, Options, Request, Score, Thought,
 };
 use joust_search::alphabeta::{Calibration, Cuts, Search, Table};
 
@@ -113,9 +112,7 @@ impl Bot<Othello> for Player {
     }
 
     fn choose(&mut self, seen: &Position, request: &Request) -> Decision<Move> {
-        let unlimited = request.limit == Limit::default();
-        let limit = if unlimited { Othello.default_limit() } else { request.limit };
-        let request = Request { limit, ..*request };
+        let request = request.or_limit(Othello.default_limit());
         let found = with_domain!(&self.evaluation.weights, domain => {
             let search = Search::new(domain, &mut self.table, &self.cuts, &request);
             if self.cpu_time { search.on_cpu_time() } else { search }.think(&seen.board)

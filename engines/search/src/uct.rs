@@ -115,10 +115,7 @@ impl<G: Domain> Bot<G> for Uct<G> {
 
     fn choose(&mut self, root: &G::State, request: &Request) -> Decision<G::Move> {
         let started = Instant::now();
-        let limit = match request.limit {
-            limit if limit == Limit::default() => self.game.default_limit(),
-            limit => limit,
-        };
+        let limit = request.or_limit(self.game.default_limit()).limit;
         let share = limit.clock.map(|clock| allot(clock, MOVES_AHEAD).0);
         let time = limit.move_time.into_iter().chain(share).min();
         self.tree.clear();

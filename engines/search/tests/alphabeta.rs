@@ -207,7 +207,8 @@ fn a_search_that_is_cut_short_still_has_a_move() {
     let few = think(&hands, &cuts, Limit::nodes(500), 1 << 16);
     assert!((500..600).contains(&few.nodes) && few.depth > 1 && few.confidence.is_none());
 
-    let request = Request { stop: &AtomicBool::new(true), ..Request::new(Limit::depth(18)) };
+    let (mut request, stop) = (Request::new(Limit::depth(18)), AtomicBool::new(true));
+    request.stop = &stop;
     let stopped =
         Search::new(Draft, &mut Table::new(1 << 16).unwrap(), &cuts, &request).think(&hands);
     assert!(

@@ -85,7 +85,7 @@ fn ask(heap: &str, playouts: i64, limit: Limit, stopped: bool) -> Decision<Strin
     let options = Options::from_iter([("playouts", Value::Integer(playouts))]);
     let mut bot = rules.bot("uct", &options).unwrap();
     let seat = usize::from(heap.ends_with('*'));
-    bot.new_game(&Briefing { seed: Seed(1).labelled(heap), seat, memory: None });
+    bot.new_game(&Briefing::new(Seed(1).labelled(heap), seat, None));
     rules.board(Some(heap)).unwrap().ask(&mut bot, seat, limit, &AtomicBool::new(stopped))
 }
 

@@ -19,10 +19,6 @@ pub fn tools() -> Vec<Tool> {
     vec![bias::tool(), quiescence::tool()]
 }
 
-fn seed_option() -> OptionSpec {
-    OptionSpec::integer("seed", 1, 0..=u32::MAX.into(), "The seed of the trees")
-}
-
 /// An option that picks one of some names, or `all` of them.
 fn selection(name: &str, names: &[&str], help: &str) -> OptionSpec {
     OptionSpec::choice(name, "all", &[&["all"], names].concat(), help)

@@ -124,11 +124,7 @@ impl<'a> Sitting<'a> {
         }
         self.seed = self.seed.labelled("next");
         let memory = self.notebook.as_ref().and_then(Notebook::memory).cloned();
-        let briefing = Briefing {
-            seed: self.seed,
-            seat: self.side.opponent().index(),
-            memory: memory.as_ref(),
-        };
+        let briefing = Briefing::new(self.seed, self.side.opponent().index(), memory.as_ref());
         self.with_bot(|bot| bot.new_game(&briefing)).map(|()| game)
     }
 

@@ -1,12 +1,12 @@
 //! The candidates' scores, round by round, so that they can be compared on the same openings.
 
-use joust_core::{Options, Seed};
+use joust_core::{Options, Sample, Seed};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::Candidate;
 use crate::evidence::Replays;
 use crate::result::PairResult;
-use crate::stats::{Counts, Estimate, Mean};
+use crate::stats::{Counts, Estimate};
 
 /// The variance of one coin toss, added once to the scatter seen so that a few equal results
 /// prove nothing.
@@ -64,27 +64,30 @@ impl Field {
 
     /// The eligible candidate with the highest score.
     pub(super) fn highest(&self, eligible: impl Fn(usize) -> bool) -> usize {
-        let score = |candidate| self.scores(candidate).collect::<Mean>().value().unwrap_or(-1.0);
+        let score =
+            |candidate| self.scores(candidate).collect::<Sample>().checked_mean().unwrap_or(-1.0);
         first_highest((0..self.len()).filter(|&it| eligible(it)).map(|it| (it, score(it))))
     }
 
     fn estimate(&self, candidate: usize) -> Estimate {
-        let mean: Mean = self.scores(candidate).collect();
-        if mean.squares() == 0.0 && mean.value().is_some_and(|score| (score * 4.0).fract() == 0.0) {
+        let mean: Sample = self.scores(candidate).collect();
+        if mean.scatter() == 0.0
+            && mean.checked_mean().is_some_and(|score| (score * 4.0).fract() == 0.0)
+        {
             let mut counts = Counts::default();
             self.scores(candidate).for_each(|score| counts.add(score));
             return counts.score();
         }
-        mean.estimate().map(|score| score.clamp(0.0, 1.0))
+        Estimate::of_mean(mean).map(|score| score.clamp(0.0, 1.0))
     }
 
     pub(super) fn describe(&self, best: usize, dropped: impl Fn(usize) -> bool) -> Vec<Candidate> {
         // Any of the others might have come out on top by luck, so each has a share of the 5%.
         let level = 0.05 / (self.len().max(2) - 1) as f64;
         let describe = |candidate| {
-            let gap: Mean =
+            let gap: Sample =
                 self.scores(best).zip(self.scores(candidate)).map(|(top, own)| top - own).collect();
-            let error = (gap.squares() + PRIOR_SCATTER).sqrt() / gap.count() as f64;
+            let error = (gap.scatter() + PRIOR_SCATTER).sqrt() / gap.count() as f64;
             let student = StudentsT::new(0.0, 1.0, gap.count() as f64).ok();
             let Estimate { value, low, high } = self.estimate(candidate);
             Candidate {
@@ -94,7 +97,7 @@ impl Field {
                 score_low: low,
                 score_high: high,
                 tied: gap
-                    .value()
+                    .checked_mean()
                     .zip(student)
                     .is_none_or(|(gap, student)| student.sf(gap / error) >= level),
                 dropped: dropped(candidate),

@@ -46,7 +46,7 @@ pub(crate) struct TuneOutcome {
 }
 
 /// Values as they are written after a bot's name.
-pub(crate) fn spelt(options: &Options) -> String {
+fn spelt(options: &Options) -> String {
     options.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(",")
 }
 

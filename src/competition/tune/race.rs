@@ -1,8 +1,9 @@
 //! A race: values that fall behind are dropped, and the rest share their games.
 
+use joust_core::Sample;
+
 use super::field::{Field, PRIOR_SCATTER, first_highest};
 use crate::definition::Dimension;
-use crate::stats::Mean;
 
 const STAGES: u64 = 20;
 /// The standard errors by which a value must trail to be dropped, at the first and the last stage.
@@ -31,23 +32,20 @@ pub(super) struct Race {
 
 /// The candidates' mean scores, each helped by those of the values next to it.
 struct Standing {
-    means: Vec<Mean>,
+    means: Vec<Sample>,
     variance: f64,
 }
 
 impl Standing {
     fn of(field: &Field) -> Self {
-        let means: Vec<Mean> = (0..field.len()).map(|it| field.scores(it).collect()).collect();
+        let means: Vec<Sample> = (0..field.len()).map(|it| field.scores(it).collect()).collect();
         let freedom: u64 = means.iter().map(|mean| mean.count().saturating_sub(1)).sum();
-        let scatter: f64 = means.iter().map(|mean| mean.squares()).sum();
+        let scatter: f64 = means.iter().map(|mean| mean.scatter()).sum();
         Self { variance: (scatter + PRIOR_SCATTER) / (freedom + 1) as f64, means }
     }
 
     fn value(&self, blend: &[(usize, f64)]) -> f64 {
-        blend
-            .iter()
-            .map(|&(candidate, weight)| weight * self.means[candidate].value().unwrap_or(0.0))
-            .sum()
+        blend.iter().map(|&(candidate, weight)| weight * self.means[candidate].mean()).sum()
     }
 
     /// By how many standard errors one blend of candidates leads another.

@@ -133,7 +133,7 @@ impl<'a> Served<'a> {
 
     fn brief(&mut self, seat: usize) {
         if self.briefed.replace(seat) != Some(seat) {
-            self.bot.new_game(&Briefing { seed: self.seed, seat, memory: None });
+            self.bot.new_game(&Briefing::new(self.seed, seat, None));
         }
     }
 

@@ -51,7 +51,7 @@ pub(crate) struct Ordering(Vec<[Row; ROWS]>);
 impl Ordering {
     pub(crate) fn built_in() -> Arc<Self> {
         static BUILT_IN: LazyLock<Arc<Ordering>> = LazyLock::new(|| {
-            let bytes = include_bytes!("../../data/ordering.bin");
+            let bytes = include_bytes!("../../data/weights.bin");
             Arc::new(Ordering::from_bytes(bytes).expect("the built-in weights are valid"))
         });
         Arc::clone(&BUILT_IN)

@@ -5,17 +5,11 @@ mod styles;
 mod train;
 
 use joust_core::{Invalid, Tool, ToolCall, text};
-use rayon::ThreadPool;
 
 const MAX_FILE_BYTES: u64 = 1 << 30;
 
 pub(crate) fn all() -> [Tool; 3] {
     [solve::tool(), styles::tool(), train::tool()]
-}
-
-fn threads(call: &ToolCall) -> Result<ThreadPool, Invalid> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(call.threads.max(1)).build();
-    pool.map_err(|error| Invalid::new(format!("cannot start {} threads: {error}", call.threads)))
 }
 
 /// Hands each input file to `read`, which gives the number of deals in it.

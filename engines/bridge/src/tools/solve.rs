@@ -1,9 +1,5 @@
 //! `joust solve bridge`: double-dummy tables.
 
-use std::collections::BTreeMap;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use joust_core::{Findings, Invalid, Observer, Tool, ToolCall, ToolKind, text};
 use serde_json::{Value, json};
 
@@ -17,7 +13,7 @@ pub(super) fn tool() -> Tool {
         about: "Solves deals double dummy: the tricks of each declarer in each strain",
         inputs: Some("PBN files, or files with a deal on each line"),
         product: None,
-        options: vec![super::train::ordering_option()],
+        options: vec![super::train::weights_option()],
         run,
     }
 }
@@ -56,23 +52,9 @@ fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
         Ok(found.len())
     })?;
     let ordering = super::train::ordering(&call.options)?;
-    // Each thread takes the next deal, and rows wait here until those before them are out.
-    let (next, waiting) = (AtomicUsize::new(0), Mutex::new((0, BTreeMap::new())));
-    observer.progress("solving", 0, deals.len() as u64);
-    super::threads(call)?.broadcast(|_| {
-        let mut solver = Solver::with_ordering(ordering.clone());
-        loop {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(deal) = deals.get(index) else { return };
-            let row = row(deal, solver.table(deal));
-            let (shown, rows) = &mut *waiting.lock().expect("no thread has panicked");
-            rows.insert(index, row);
-            while let Some(row) = rows.remove(shown) {
-                observer.row(row);
-                *shown += 1;
-            }
-            observer.progress("solving", (*shown + rows.len()) as u64, deals.len() as u64);
-        }
-    });
+    let solver = || Ok(Solver::with_ordering(ordering.clone()));
+    call.stream_rows("solving", &deals, observer, solver, |solver, _, deal| {
+        row(deal, solver.table(deal))
+    })?;
     Ok(Findings::default())
 }

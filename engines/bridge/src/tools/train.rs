@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use joust_core::{
-    Findings, Invalid, Observer, OptionSpec, Options, Seed, Table, Tool, ToolCall, ToolKind, text,
+    Findings, Invalid, Observer, OptionSpec, Options, Table, Tool, ToolCall, ToolKind, text,
 };
 use serde_json::json;
 
@@ -20,38 +20,38 @@ pub(super) fn tool() -> Tool {
         name: "bridge",
         about: "Fits the order in which the double-dummy solver tries cards, on random deals",
         inputs: None,
-        product: Some("bridge-ordering.bin"),
+        product: Some("bridge-weights.bin"),
         options: vec![
             OptionSpec::integer("deals", 5000, 1..=100_000, "The random deals to learn from"),
             OptionSpec::integer("tricks", TRICKS as i64, 4..=TRICKS as i64, "The size of a hand"),
             OptionSpec::integer("epochs", 6, 1..=100, "Passes of the fit over all choices"),
             OptionSpec::real("pace", 0.1, 0.001..=2.0, "The size of the fit's steps"),
-            ordering_option(),
-            OptionSpec::integer("seed", 1, 0..=i64::MAX, "The source of all randomness"),
+            weights_option(),
+            OptionSpec::seed(),
         ],
         run,
     }
 }
 
-pub(super) fn ordering_option() -> OptionSpec {
-    OptionSpec::file("ordering", "Weights from `joust train bridge`, in place of the built-in ones")
+pub(super) fn weights_option() -> OptionSpec {
+    OptionSpec::file("weights", "Weights from `joust train bridge`, in place of the built-in ones")
 }
 
 pub(super) fn ordering(options: &Options) -> Result<Arc<Ordering>, Invalid> {
-    let Some(file) = options.file("ordering") else { return Ok(Ordering::built_in()) };
+    let Some(file) = options.file("weights") else { return Ok(Ordering::built_in()) };
     let bytes = text::read_file(file, super::MAX_FILE_BYTES)?;
     Ordering::from_bytes(&bytes).map(Arc::new).map_err(|error| error.in_file(file))
 }
 
 fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
     let count = |name| call.options.integer(name).cast_unsigned();
-    let (teacher, pool) = (ordering(&call.options)?, super::threads(call)?);
-    let (deals, epochs, seed) = (count("deals"), count("epochs"), Seed(count("seed")));
+    let teacher = ordering(&call.options)?;
+    let (deals, epochs, seed) = (count("deals"), count("epochs"), call.seed());
     let mut found = Vec::new();
     for done in (0..deals).step_by(BATCH as usize) {
         observer.progress("searching", done, deals);
         let (size, batch) = (count("tricks") as usize, BATCH.min(deals - done));
-        found.extend(pool.install(|| examples(&teacher, size, batch, seed.numbered(done))));
+        found.extend(call.on_threads(|| Ok(examples(&teacher, size, batch, seed.numbered(done))))?);
     }
     let mut model = Model::new(seed.labelled("weights"));
     let mut table = Table::new("Fit", &["epoch", "cost against the best card"]);

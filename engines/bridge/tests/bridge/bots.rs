@@ -11,7 +11,7 @@ fn bot(rules: &dyn Rules, name: &str, seat: usize, memory: Option<&Memory>) -> A
     let samples = [("samples", "6")];
     let takes_samples = ["monte-carlo", "modelling"].contains(&name);
     let mut bot = rules.bot(name, &options(if takes_samples { &samples } else { &[] })).unwrap();
-    bot.new_game(&Briefing { seed: Seed(7).numbered(seat as u64), seat, memory });
+    bot.new_game(&Briefing::new(Seed(7).numbered(seat as u64), seat, memory));
     bot
 }
 

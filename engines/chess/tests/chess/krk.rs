@@ -29,8 +29,7 @@ fn study(name: &str, settings: &str) -> Result<Findings, Invalid> {
 fn solve(lines: &str) -> Result<Table, Invalid> {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(lines.as_bytes()).unwrap();
-    let call =
-        ToolCall { options: Options::default(), inputs: vec![file.path().into()], threads: 1 };
+    let call = ToolCall::new(Options::default(), vec![file.path().into()], 1);
     Ok((tool("krk").run)(&call, &())?.tables.remove(0))
 }
 

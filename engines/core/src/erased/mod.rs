@@ -10,6 +10,7 @@ use std::any::Any;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use self::sealed::Sealed;
 use crate::text::{quoted, unknown};
 use crate::{
     BotInfo, Briefing, Count, Decision, Detail, Dialects, Effort, FormatInfo, Game, GameRecord,
@@ -101,8 +102,16 @@ impl<G: Game> From<Package<G>> for GameKind {
     }
 }
 
+mod sealed {
+    /// Only this crate implements the erased traits, so that they can gain methods.
+    pub trait Sealed {}
+
+    impl<G: crate::Game> Sealed for super::rules::Typed<G> {}
+    impl<G: crate::Game> Sealed for super::board::Typed<'_, G> {}
+}
+
 /// A game under its settings.
-pub trait Rules: Send + Sync {
+pub trait Rules: Sealed + Send + Sync {
     /// What is known of the game.
     fn info(&self) -> &GameInfo;
     /// A game at a position, or at the standard one.
@@ -152,7 +161,7 @@ pub trait Rules: Send + Sync {
 }
 
 /// One game in progress.
-pub trait Board {
+pub trait Board: Sealed {
     /// [`Game::turn`].
     fn turn(&self) -> Turn;
     /// The mover's legal moves; none when the game is over.

@@ -60,7 +60,7 @@ impl<const H: usize> Network<H> {
 /// Weights are stored as 16-bit multiples of its inverse.
 const SCALE: f32 = 2048.0;
 const MAGIC: &[u8] = b"joust gogol weights\n";
-const VERSION: u8 = 2;
+const FORMAT: u8 = 1;
 
 /// Everything that `gogol` has learnt.
 #[derive(Clone, Debug, PartialEq)]
@@ -72,26 +72,25 @@ pub(crate) struct Weights {
 impl Weights {
     pub(super) fn built_in() -> Arc<Self> {
         static BUILT_IN: LazyLock<Arc<Weights>> = LazyLock::new(|| {
-            let bytes = include_bytes!("../../data/gogol.weights");
-            Arc::new(Weights::from_bytes(bytes).expect("the built-in weights are of this version"))
+            let bytes = include_bytes!("../../data/weights.bin");
+            Arc::new(Weights::from_bytes(bytes).expect("the built-in weights are valid"))
         });
         Arc::clone(&BUILT_IN)
     }
 
     pub(super) fn to_bytes(&self) -> Vec<u8> {
-        let mut bytes = [MAGIC, &[VERSION]].concat();
+        let mut bytes = [MAGIC, &[FORMAT]].concat();
         self.prospects.write(&mut bytes);
         self.interest.write(&mut bytes);
         bytes
     }
 
     pub(super) fn from_bytes(bytes: &[u8]) -> Result<Self, Invalid> {
-        let Some([version, rest @ ..]) = bytes.strip_prefix(MAGIC) else {
+        let Some([format, rest @ ..]) = bytes.strip_prefix(MAGIC) else {
             return Err(Invalid::new("these are not weights from `joust train go`"));
         };
-        if *version != VERSION {
-            let reason =
-                format!("the weights are of version {version}, not {VERSION}; train again");
+        if *format != FORMAT {
+            let reason = format!("the weights have format {format}; this joust reads {FORMAT}");
             return Err(Invalid::new(reason));
         }
         let mut rest = rest;
@@ -116,6 +115,6 @@ mod tests {
         assert!(refusal(&bytes[..bytes.len() - 1]).contains("wrong length"));
         assert!(refusal(&[&bytes[..], b"x"].concat()).contains("wrong length"));
         bytes[MAGIC.len()] += 1;
-        assert!(refusal(&bytes).contains("version 3"));
+        assert!(refusal(&bytes).contains("format 2"));
     }
 }

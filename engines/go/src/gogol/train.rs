@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use joust_core::text::read_file;
 use joust_core::{
-    Findings, Generator, Invalid, Observer, OptionSpec, Seed, Table, Tool, ToolCall, ToolKind,
+    Findings, Generator, Invalid, Observer, OptionSpec, Table, Tool, ToolCall, ToolKind,
 };
 use rand::RngExt;
 use rand::seq::SliceRandom;
@@ -35,7 +35,7 @@ pub(crate) fn tool() -> Tool {
         name: "go",
         about: "Learns gogol's weights: which groups survive, and which moves are interesting",
         inputs: Some("SGF files with results; some must have been counted"),
-        product: Some("gogol.weights"),
+        product: Some("go-weights.bin"),
         options: vec![
             OptionSpec::text(
                 "ignore_moves_of",
@@ -43,14 +43,9 @@ pub(crate) fn tool() -> Tool {
                 "Learn no moves from players whose name begins so",
             ),
             OptionSpec::integer("epochs", 4, 1..=1000, "The passes over the positions"),
-            OptionSpec::integer(
-                "seed",
-                1,
-                0..=i64::MAX,
-                "The seed of the first weights and the order",
-            ),
+            OptionSpec::seed(),
         ],
-        run,
+        run: |call, observer| call.on_threads(|| train(call, observer)),
     }
 }
 
@@ -66,12 +61,6 @@ type GroupSample = (Vec<Case>, Vec<f32>);
 /// A position, and which of its candidates was played.
 type MoveSample = (Scene, usize);
 
-fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(call.threads).build();
-    let pool = pool.map_err(|error| Invalid::new(format!("cannot start threads: {error}")))?;
-    pool.install(|| train(call, observer))
-}
-
 fn train(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
     let (mut records, ignored) = (Vec::new(), call.options.text("ignore_moves_of"));
     for path in &call.inputs {
@@ -85,7 +74,7 @@ fn train(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> 
         read.map_err(|error| error.in_file(path))?;
     }
     let epochs = call.options.integer("epochs") as usize;
-    let mut generator = Seed(call.options.integer("seed") as u64).generator();
+    let mut generator = call.seed().generator();
 
     let [mut groups, held_groups] =
         collect(&records, "Reading groups", observer, |record| match record.end.rules.size {

@@ -1,12 +1,12 @@
 //! `joust calibrate othello`: the fits behind the selective bots.
 
 use joust_core::{
-    Chart, Findings, Invalid, Observer, Point, Series, Table, Tool, ToolCall, ToolKind,
+    Chart, Findings, Invalid, Observer, OptionSpec, Point, Series, Table, Tool, ToolCall, ToolKind,
 };
 use joust_search::alphabeta::{Calibration, Sampling, Scatter};
 use serde_json::json;
 
-use super::{on_threads, rounded, seed, seed_option};
+use super::rounded;
 use crate::domain::DISCS_PER_STEP;
 use crate::setup::{self, count, count_option};
 use crate::train::games::calibrate_by_self_play;
@@ -23,14 +23,14 @@ pub(super) fn tool() -> Tool {
         options: vec![
             count_option(
                 "positions",
-                400,
+                300,
                 20..=100_000,
                 "Positions per stage; dear searches get fewer",
             ),
-            count_option("depth", 14, 2..=24, "The deepest search to measure"),
+            count_option("depth", 17, 2..=24, "The deepest search to measure"),
             count_option("empties", 22, 10..=34, "The most empty squares to solve from"),
             setup::weights_option(),
-            seed_option(),
+            OptionSpec::seed(),
         ],
         run,
     }
@@ -44,9 +44,8 @@ fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
         depth: count(options, "depth"),
         endgame: count(options, "empties"),
     };
-    let (calibration, scatters) = on_threads(call, || {
-        calibrate_by_self_play(&evaluation, sampling, seed(options), observer)
-    })?;
+    let (calibration, scatters) =
+        call.on_threads(|| calibrate_by_self_play(&evaluation, sampling, call.seed(), observer))?;
     Ok(Findings {
         tables: vec![summary(&calibration)],
         notes: vec![format!(

@@ -8,7 +8,6 @@ use joust_core::{
 use joust_search::alphabeta::{Search, Table};
 use rayon::prelude::*;
 
-use super::{on_threads, seed, seed_option};
 use crate::Move;
 use crate::board::{Board, random_square};
 use crate::domain::{discs, with_domain};
@@ -37,7 +36,7 @@ pub(super) fn tool() -> Tool {
             OptionSpec::real("margin", 2.0, 0.1..=64.0, "The largest lead allowed, in discs"),
             setup::weights_option(),
             setup::calibration_option(),
-            seed_option(),
+            OptionSpec::seed(),
         ],
         run,
     }
@@ -59,12 +58,12 @@ fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
         Ok(lead(SCREEN.0.min(depth)) <= margin + SCREEN.1 && lead(depth) <= margin)
     };
     let (mut seen, mut book) = (HashSet::new(), Vec::new());
-    on_threads(call, || {
+    call.on_threads(|| {
         let (mut drawn, mut fruitless) = (0, 0);
         while book.len() < wanted && fruitless < PATIENCE {
             let batch: Vec<(Board, String)> = (drawn..drawn + BATCH)
                 .filter_map(|number| {
-                    random_opening(count(options, "plies"), seed(options).numbered(number))
+                    random_opening(count(options, "plies"), call.seed().numbered(number))
                 })
                 .filter(|(board, _)| seen.insert(board.canonical()))
                 .collect();

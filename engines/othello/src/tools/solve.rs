@@ -1,8 +1,5 @@
 //! `joust solve othello`: the values of positions.
 
-use std::collections::BTreeMap;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 use joust_core::{
@@ -11,7 +8,7 @@ use joust_core::{
 use joust_search::alphabeta::{Cuts, Finding, Goal, Search, Table};
 use serde_json::{Value, json};
 
-use super::{on_threads, rounded};
+use super::rounded;
 use crate::domain::{discs, with_domain};
 use crate::eval::{DISC, Weights};
 use crate::formats::{MAX_FILE_BYTES, obf};
@@ -46,25 +43,8 @@ fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
         goal: Goal { sign_only: options.flag("wld"), confidence: options.real("confidence") },
         observer,
     };
-    // Each thread takes the next position, and rows wait here until those before them are out.
-    let (next, waiting) = (AtomicUsize::new(0), Mutex::new((0, BTreeMap::new())));
-    let work = || {
-        let mut table = setup::table(options)?;
-        loop {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(position) = positions.get(index) else { return Ok(()) };
-            let row = solver.solve(index + 1, position, &mut table);
-            let (shown, rows) = &mut *waiting.lock().expect("no thread has panicked");
-            rows.insert(index, row);
-            while let Some(row) = rows.remove(shown) {
-                observer.row(row);
-                *shown += 1;
-            }
-            observer.progress("solving", (*shown + rows.len()) as u64, positions.len() as u64);
-        }
-    };
-    observer.progress("solving", 0, positions.len() as u64);
-    on_threads(call, || rayon::broadcast(|_| work()).into_iter().collect::<Result<(), _>>())?;
+    let row = |table: &mut _, index, position: &_| solver.solve(index + 1, position, table);
+    call.stream_rows("solving", &positions, observer, || setup::table(options), row)?;
     Ok(Findings::default())
 }
 

@@ -9,7 +9,7 @@ use joust_search::alphabeta::{Cuts, Domain, Sampling};
 use rand::seq::SliceRandom;
 use serde_json::json;
 
-use super::{on_threads, rounded, seed, seed_option};
+use super::rounded;
 use crate::domain::{discs, with_domain};
 use crate::eval::{Named, Weights};
 use crate::formats;
@@ -53,7 +53,7 @@ pub(super) fn tool() -> Tool {
                 "Fit nothing: write the labelled games for later fits",
             ),
             setup::weights_option(),
-            seed_option(),
+            OptionSpec::seed(),
         ],
         run,
     }
@@ -62,7 +62,7 @@ pub(super) fn tool() -> Tool {
 fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
     let options = &call.options;
     let teacher = setup::weights(options)?;
-    let games = on_threads(call, || collect_games(call, &teacher, observer))?;
+    let games = call.on_threads(|| collect_games(call, &teacher, observer))?;
     if options.flag("label") {
         let notes = vec![format!("The file holds {} labelled games.", games.len())];
         return Ok(Findings { notes, product: Some(file::encode(&games)), ..Findings::default() });
@@ -77,7 +77,7 @@ fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
         if number % HOLD_OUT == 0 { &mut held_out } else { &mut examples }.extend(game);
     }
 
-    let mut generator = seed(options).labelled("fit").generator();
+    let mut generator = call.seed().labelled("fit").generator();
     let mut model = if options.flag("fresh") {
         Model::untrained(&mut generator)
     } else {
@@ -122,7 +122,7 @@ fn collect_games(
         }
     }
     let (games, depth, seed) =
-        (count(options, "games") as usize, count(options, "depth"), seed(options));
+        (count(options, "games") as usize, count(options, "depth"), call.seed());
     let cuts = if games == 0 { Cuts::none() } else { quick_cuts(teacher, depth, seed, observer)? };
     let method =
         Method { weights: &teacher.weights, cuts: &cuts, depth, exact: count(options, "exact") };

@@ -63,11 +63,7 @@ fn run(
 ) -> Result<(Findings, Vec<serde_json::Value>), Invalid> {
     let rules = rules();
     let tool = rules.info().tools.iter().find(|tool| tool.kind == kind).unwrap();
-    let call = ToolCall {
-        options: options(given).resolve(&tool.options)?,
-        inputs: inputs.to_vec(),
-        threads,
-    };
+    let call = ToolCall::new(options(given).resolve(&tool.options)?, inputs.to_vec(), threads);
     let rows = Rows::default();
     Ok(((tool.run)(&call, &rows)?, rows.0.into_inner().unwrap()))
 }

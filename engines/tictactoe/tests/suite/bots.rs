@@ -73,7 +73,7 @@ fn repertoire(name: &str, position: &str) -> String {
     let Turn::Seat(seat) = board.turn() else { panic!("the game is over") };
     let moves: std::collections::BTreeSet<String> = (0..200)
         .map(|seed| {
-            bot.new_game(&Briefing { seed: Seed(seed), seat, memory: None });
+            bot.new_game(&Briefing::new(Seed(seed), seat, None));
             ask(board.as_ref(), &mut bot).choice.unwrap_or("resign".to_owned())
         })
         .collect();

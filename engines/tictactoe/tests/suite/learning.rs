@@ -92,7 +92,7 @@ fn no_memory_makes_it_give_up_a_result_and_the_papers_mode_keeps_the_end_depth()
             };
             let [best, free, paper] = ["patient", "bayes", "bayes:mode=paper"].map(|name| {
                 let mut bot = bot(rules, name);
-                bot.new_game(&Briefing { seed: Seed(seed), seat, memory: timid.as_ref() });
+                bot.new_game(&Briefing::new(Seed(seed), seat, timid.as_ref()));
                 value_for_the_opponent(ask(board.as_ref(), &mut bot).choice)
             });
             assert_eq!((outcome(free), paper), (outcome(best), best), "{position}");
@@ -114,7 +114,7 @@ fn learns_from_either_seat_and_not_from_the_opening() {
         board.play(cell, Effort::Unknown).unwrap();
     }
     let mut bayes = bot(rules.as_ref(), "bayes");
-    bayes.new_game(&Briefing { seed: Seed(1), seat: 1, memory: None });
+    bayes.new_game(&Briefing::new(Seed(1), 1, None));
     let memory = board.teach(&mut bayes, 4, Some(Side::First)).unwrap();
     assert_eq!(
         memory["counts"]["Situation"],

@@ -60,7 +60,7 @@ fn solve(text: &str) -> Result<Vec<Vec<Value>>, Invalid> {
     std::fs::write(&file, text).unwrap();
     let tool = &standard().info().tools[0];
     let options = options("").resolve(&tool.options).unwrap();
-    let call = ToolCall { options, inputs: vec![file.path().to_owned()], threads: 1 };
+    let call = ToolCall::new(options, vec![file.path().to_owned()], 1);
     (tool.run)(&call, &()).map(|mut findings| findings.tables.remove(0).rows)
 }
 

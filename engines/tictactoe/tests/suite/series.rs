@@ -55,7 +55,7 @@ impl<'a> Series<'a> {
         self.seed = self.seed.labelled("next");
         for (seat, (bot, memory)) in self.bots.iter_mut().zip(&self.memories).enumerate() {
             let seed = self.seed.numbered(seat as u64);
-            bot.new_game(&Briefing { seed, seat, memory: memory.as_ref() });
+            bot.new_game(&Briefing::new(seed, seat, memory.as_ref()));
         }
         let (mut board, mut moves) = (self.rules.board(None).unwrap(), Vec::new());
         let winner = loop {

@@ -5,14 +5,13 @@ mod experiments;
 mod findings;
 mod tree;
 
-use joust_core::study::{Sample, trials};
+use joust_core::study::trials;
 use joust_core::{
-    Chart, Findings, Invalid, Observer, OptionSpec, Options, Seed, Series, Table, Tool, ToolCall,
+    Chart, Findings, Invalid, Observer, OptionSpec, Options, Sample, Series, Table, Tool, ToolCall,
     ToolKind,
 };
 use serde_json::json;
 
-use crate::seed_option;
 use experiments::{Axis, Sweep};
 use tree::{Model, Tally};
 
@@ -31,7 +30,7 @@ pub(crate) fn tool() -> Tool {
         count("trees", 100_000, "The trees for each point"),
         count("leaves", 50_000_000, "Large trees are fewer, to keep a point within so many leaves"),
         count("min_trees", 1000, "But no fewer than this"),
-        seed_option(),
+        OptionSpec::seed(),
     ]);
     Tool {
         kind: ToolKind::Study,
@@ -46,7 +45,7 @@ pub(crate) fn tool() -> Tool {
 
 fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
     let sweeps = experiments::sweeps(&call.options)?;
-    let seed = Seed(call.options.integer("seed") as u64);
+    let seed = call.seed();
     let mut batches = Vec::new();
     for (curve, sweep) in sweeps.iter().enumerate() {
         for (point, (_, model)) in sweep.models.iter().enumerate() {

@@ -1,7 +1,7 @@
 //! Random trees with noisy leaves, evaluated as they are drawn and never stored.
 
 use joust_core::Generator;
-use joust_core::study::Sample;
+use joust_core::Sample;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 

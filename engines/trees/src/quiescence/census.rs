@@ -1,7 +1,7 @@
 //! Searching from the roots of many trees, and counting the errors.
 
 use joust_core::Point;
-use joust_core::study::Sample;
+use joust_core::Sample;
 
 use super::tree::{Definition, Model, Tree};
 

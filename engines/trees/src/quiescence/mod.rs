@@ -6,11 +6,10 @@ mod tree;
 
 use joust_core::study::trials;
 use joust_core::{
-    Chart, Findings, Invalid, Observer, OptionSpec, Seed, Series, Table, Tool, ToolCall, ToolKind,
+    Chart, Findings, Invalid, Observer, OptionSpec, Series, Table, Tool, ToolCall, ToolKind,
 };
 use serde_json::{Value, json};
 
-use crate::seed_option;
 use cases::Case;
 use census::{Census, Rate};
 use tree::Definition;
@@ -24,8 +23,8 @@ pub(crate) fn tool() -> Tool {
     let mut options = cases::options();
     options.extend([
         OptionSpec::integer("trees", 5000, 1..=100_000_000, "The trees for each case"),
-        OptionSpec::integer("memory", 1024, 1..=1 << 20, "The MiB that trees may take at once"),
-        seed_option(),
+        OptionSpec::integer("memory_mb", 1024, 1..=1 << 20, "The MiB that trees may take at once"),
+        OptionSpec::seed(),
     ]);
     Tool {
         kind: ToolKind::Study,
@@ -40,7 +39,8 @@ pub(crate) fn tool() -> Tool {
 
 fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
     let cases = cases::cases(&call.options)?;
-    let (needed, allowed) = (cases[0].model.bytes() / MIB, call.options.integer("memory") as f64);
+    let (needed, allowed) =
+        (cases[0].model.bytes() / MIB, call.options.integer("memory_mb") as f64);
     if needed > allowed {
         let needed = if needed < 1e9 {
             format!("{:.0}", needed.ceil())
@@ -48,13 +48,12 @@ fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
             "over a billion".to_owned()
         };
         return Err(Invalid::new(format!(
-            "a tree is too big for memory: it needs {needed} MiB, and `memory` allows {allowed}; \
+            "a tree is too big for memory: it needs {needed} MiB, and `memory_mb` allows {allowed}; \
              lower `depth` or `branching`"
         )));
     }
     let threads = call.threads.min((allowed / needed) as usize);
-    let (trees, seed) =
-        (call.options.integer("trees") as u64, Seed(call.options.integer("seed") as u64));
+    let (trees, seed) = (call.options.integer("trees") as u64, call.seed());
     let batches: Vec<(&Case, u64)> =
         cases.iter().flat_map(|case| (0..BATCHES).map(move |batch| (case, batch))).collect();
     let parts = trials("trees", &batches, threads, observer, |&(Case { model, .. }, batch)| {

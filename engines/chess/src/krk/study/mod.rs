@@ -7,8 +7,8 @@ pub(super) mod play;
 
 use std::borrow::Borrow;
 
-use joust_core::study::{Sample, numbers, trials, whole_numbers};
-use joust_core::{Chart, Invalid, Observer, OptionSpec, Seed, Series, Table, ToolCall};
+use joust_core::study::{numbers, trials, whole_numbers};
+use joust_core::{Chart, Invalid, Observer, OptionSpec, Sample, Seed, Series, Table, ToolCall};
 use serde_json::json;
 
 use super::bots::{MAX_PLIES, MAX_SIGMA, even_plies};
@@ -24,7 +24,12 @@ fn grid_options() -> Vec<OptionSpec> {
         OptionSpec::text("sigma", "0.25..1:0.25,1.5..3:0.5,5,20", "The noise levels, in moves"),
         OptionSpec::text("plies", "0..32:2", "The search depths, all even"),
         OptionSpec::integer("seeds", 10, 1..=1000, "The draws of the noise to average over"),
-        OptionSpec::integer("seed", 1, 0..=u32::MAX.into(), "The seed of the first draw"),
+        OptionSpec::integer(
+            "seed",
+            1,
+            0..=u32::MAX.into(),
+            "The first draw, as a bot's `noise_seed`",
+        ),
     ]
 }
 

@@ -1,17 +1,17 @@
 //! The commands that games bring: `solve`, `train`, `calibrate`, `openings`, `study` and `explain`.
 
+mod console;
+
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use joust_core::{
-    Findings, Observer, OptionKind, OptionSpec, Options, Table, Tool, ToolCall, ToolKind, Value,
-};
+use joust_core::{Findings, OptionKind, OptionSpec, Options, Tool, ToolCall, ToolKind, Value};
 
+use self::console::Console;
 use super::{print, print_json};
 use crate::error::{Error, Result};
-use crate::progress::{Progress, say};
+use crate::progress::say;
 use crate::referee::guarded;
 use crate::report::{chart, export, page, terminal};
 use crate::{Registry, config, files};
@@ -43,8 +43,7 @@ pub(super) fn commands(registry: &Registry) -> impl Iterator<Item = Command> {
 }
 
 fn example(word: &str, tool: &Tool) -> String {
-    let needs_file = tool.inputs.is_some() && tool.product.is_none();
-    format!("Example:\n  joust {word} {}{}", tool.name, if needs_file { " FILE" } else { "" })
+    format!("Example:\n  joust {word} {}{}", tool.name, tool.inputs.map_or("", |_| " FILE"))
 }
 
 fn flag(spec: &OptionSpec) -> Arg {
@@ -124,95 +123,6 @@ pub(super) fn chosen<'a>(
     Some((tools_of(registry, word).into_iter().find(|tool| tool.name == name)?, arguments))
 }
 
-/// Shows a tool's progress, and prints its rows as they come.
-struct Console {
-    json: bool,
-    progress: Progress,
-    task: (String, u64, u64),
-    /// The widths of the columns, once a row has been printed.
-    widths: Option<Vec<usize>>,
-}
-
-impl Console {
-    fn print_row(&mut self, row: &serde_json::Value) -> Result<()> {
-        let cells: Vec<(&String, String)> = row
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(key, it)| (key, terminal::cell(it)))
-            .collect();
-        let first = self.widths.is_none();
-        let widths = self.widths.get_or_insert_with(|| {
-            cells.iter().map(|(key, cell)| key.len().max(cell.len()).max(10)).collect()
-        });
-        let line = |texts: Vec<&String>| {
-            let padded = texts
-                .iter()
-                .zip(widths.iter().chain(std::iter::repeat(&0)))
-                .map(|(text, width)| format!(" {text:>width$}"));
-            padded.collect::<String>() + "\n"
-        };
-        let heading =
-            if first { line(cells.iter().map(|(key, _)| *key).collect()) } else { String::new() };
-        let text = if self.json {
-            format!("{row}\n")
-        } else if let Some(table) = inner_table(row) {
-            terminal::findings(&[table], &[])
-        } else {
-            heading + &line(cells.iter().map(|(_, cell)| cell).collect())
-        };
-        self.progress.aside(|| print(text))
-    }
-}
-
-/// A row that holds an object of objects is a table of its own, titled by the row's other cells.
-fn inner_table(row: &serde_json::Value) -> Option<Table> {
-    let cells = row.as_object()?;
-    let (name, lines) = cells.iter().find_map(|(key, cell)| Some((key, cell.as_object()?)))?;
-    let title: Vec<String> =
-        cells.values().filter(|it| !it.is_object()).map(terminal::cell).collect();
-    let headings = lines.values().next()?.as_object()?.keys();
-    let columns: Vec<&str> = [name].into_iter().chain(headings).map(String::as_str).collect();
-    let mut table = Table::new(title.join(", "), &columns);
-    for (label, line) in lines {
-        let figures = line.as_object()?.values().cloned();
-        table.rows.push([label.as_str().into()].into_iter().chain(figures).collect());
-    }
-    Some(table)
-}
-
-struct Shared(Mutex<Console>);
-
-impl Shared {
-    fn console(&self) -> MutexGuard<'_, Console> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Observer for Shared {
-    fn progress(&self, task: &str, done: u64, total: u64) {
-        let mut console = self.console();
-        if console.task.0 != task {
-            console.progress.restart();
-        }
-        console.task = (task.to_owned(), done, total);
-        console.progress.show(done, total, task, "");
-    }
-
-    fn status(&self, text: &str) {
-        let Console { progress, task: (task, done, total), .. } = &mut *self.console();
-        progress.show(*done, *total, task, text);
-    }
-
-    fn row(&self, row: serde_json::Value) {
-        // A tool cannot be told to stop, and with nobody reading there is no point in going on.
-        if let Err(error) = self.console().print_row(&row) {
-            say(&error);
-            std::process::exit(error.status().into());
-        }
-    }
-}
-
 pub(super) fn execute(tool: &Tool, arguments: &ArgMatches) -> Result<()> {
     let given = tool.options.iter().filter_map(|spec| {
         Some((
@@ -220,35 +130,21 @@ pub(super) fn execute(tool: &Tool, arguments: &ArgMatches) -> Result<()> {
             Value::Text(arguments.get_one::<String>(&format!("option {}", spec.name))?.clone()),
         ))
     });
-    let call = ToolCall {
-        options: given.collect::<Options>().resolve(&tool.options)?,
-        inputs: arguments
-            .try_get_many("inputs")
-            .ok()
-            .flatten()
-            .into_iter()
-            .flatten()
-            .cloned()
-            .collect(),
-        threads: arguments
-            .get_one::<u16>("threads")
-            .map_or_else(config::cores, |&threads| threads.into()),
-    };
+    let call = ToolCall::new(
+        given.collect::<Options>().resolve(&tool.options)?,
+        arguments.try_get_many("inputs").ok().flatten().into_iter().flatten().cloned().collect(),
+        arguments.get_one::<u16>("threads").map_or_else(config::cores, |&threads| threads.into()),
+    );
     let (json, out) =
         (arguments.get_flag("json"), arguments.try_get_one::<PathBuf>("out").ok().flatten());
     // Hours of work must not end on a folder that is not there.
     if let Some(file) = out.filter(|_| tool.product.is_some()) {
         files::check_writable(file)?;
     }
-    let observer = Shared(Mutex::new(Console {
-        json,
-        progress: Progress::new(0),
-        task: Default::default(),
-        widths: None,
-    }));
+    let observer = Console::new(json);
     let findings = guarded(|| (tool.run)(&call, &observer))
         .map_err(|panic| Error::Failed(format!("{} {panic}", tool.name)))??;
-    let streamed = observer.console().widths.is_some();
+    let streamed = observer.has_printed_rows();
     drop(observer);
 
     let saved = out.map_or(Ok(()), |out| save(tool, &findings, out));

@@ -1,0 +1,108 @@
+//! What a running tool shows in the terminal.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use joust_core::{Observer, Table};
+
+use crate::cli::print;
+use crate::error::Result;
+use crate::progress::{Progress, say};
+use crate::report::terminal;
+
+struct State {
+    json: bool,
+    progress: Progress,
+    task: (String, u64, u64),
+    /// The widths of the columns, once a row has been printed.
+    widths: Option<Vec<usize>>,
+}
+
+impl State {
+    fn print_row(&mut self, row: &serde_json::Value) -> Result<()> {
+        let cells: Vec<(&String, String)> = row
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(key, it)| (key, terminal::cell(it)))
+            .collect();
+        let first = self.widths.is_none();
+        let widths = self.widths.get_or_insert_with(|| {
+            cells.iter().map(|(key, cell)| key.len().max(cell.len()).max(10)).collect()
+        });
+        let line = |texts: Vec<&String>| {
+            let padded = texts
+                .iter()
+                .zip(widths.iter().chain(std::iter::repeat(&0)))
+                .map(|(text, width)| format!(" {text:>width$}"));
+            padded.collect::<String>() + "\n"
+        };
+        let heading =
+            if first { line(cells.iter().map(|(key, _)| *key).collect()) } else { String::new() };
+        let text = if self.json {
+            format!("{row}\n")
+        } else if let Some(table) = inner_table(row) {
+            terminal::findings(&[table], &[])
+        } else {
+            heading + &line(cells.iter().map(|(_, cell)| cell).collect())
+        };
+        self.progress.aside(|| print(text))
+    }
+}
+
+/// A row that holds an object of objects is a table of its own, titled by the row's other cells.
+fn inner_table(row: &serde_json::Value) -> Option<Table> {
+    let cells = row.as_object()?;
+    let (name, lines) = cells.iter().find_map(|(key, cell)| Some((key, cell.as_object()?)))?;
+    let title: Vec<String> =
+        cells.values().filter(|it| !it.is_object()).map(terminal::cell).collect();
+    let headings = lines.values().next()?.as_object()?.keys();
+    let columns: Vec<&str> = [name].into_iter().chain(headings).map(String::as_str).collect();
+    let mut table = Table::new(title.join(", "), &columns);
+    for (label, line) in lines {
+        let figures = line.as_object()?.values().cloned();
+        table.rows.push([label.as_str().into()].into_iter().chain(figures).collect());
+    }
+    Some(table)
+}
+
+/// Shows a tool's progress, and prints its rows as they come.
+pub(super) struct Console(Mutex<State>);
+
+impl Console {
+    pub(super) fn new(json: bool) -> Self {
+        let progress = Progress::new(0);
+        Self(Mutex::new(State { json, progress, task: Default::default(), widths: None }))
+    }
+
+    pub(super) fn has_printed_rows(&self) -> bool {
+        self.state().widths.is_some()
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Observer for Console {
+    fn progress(&self, task: &str, done: u64, total: u64) {
+        let mut state = self.state();
+        if state.task.0 != task {
+            state.progress.restart();
+        }
+        state.task = (task.to_owned(), done, total);
+        state.progress.show(done, total, task, "");
+    }
+
+    fn status(&self, text: &str) {
+        let State { progress, task: (task, done, total), .. } = &mut *self.state();
+        progress.show(*done, *total, task, text);
+    }
+
+    fn row(&self, row: serde_json::Value) {
+        // A tool cannot be told to stop, and with nobody reading there is no point in going on.
+        if let Err(error) = self.state().print_row(&row) {
+            say(&error);
+            std::process::exit(error.status().into());
+        }
+    }
+}
