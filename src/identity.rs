@@ -1,17 +1,40 @@
 //! Whether two definitions give the same games, and if not, what differs.
 
+use joust_core::erased::GameInfo;
 use joust_core::text::printable;
+use joust_core::{OptionSpec, Options};
 use serde_json::{Value, json};
 
-use crate::definition::{Definition, Engine};
+use crate::definition::{Definition, Engine, EngineKind};
 
 /// What stands in the way of going on with a stored run.
-pub(crate) fn changes_on_resume(stored: &Definition, new: &Definition) -> Vec<String> {
+pub(crate) fn changes_on_resume(
+    stored: &Definition,
+    new: &Definition,
+    game: &GameInfo,
+) -> Vec<String> {
     let mut stored = stored.clone();
+    add_defaults(&mut stored.settings, &game.settings);
+    for engine in &mut stored.engines {
+        if let EngineKind::Builtin { bot, .. } = &engine.kind
+            && let Ok(bot) = game.bot(bot)
+        {
+            add_defaults(&mut engine.options, &bot.options);
+        }
+    }
     if stored.is_extensible() {
         stored.schedule.pairs = stored.schedule.pairs.max(new.schedule.pairs);
     }
     differences(&essence(&stored, true), &essence(new, true), ["was", "is now"])
+}
+
+/// An option that a run's version of joust did not have yet counts as being at its default.
+fn add_defaults(options: &mut Options, specs: &[OptionSpec]) {
+    for spec in specs {
+        if options.get(&spec.name).is_none() {
+            options.set(&spec.name, spec.default.clone());
+        }
+    }
 }
 
 /// All that decides the games, without what depends on where files lie. Programs are left out

@@ -113,7 +113,8 @@ fn lock(folder: &Path) -> Result<File> {
 
 fn check_same(store: &Store, plan: &Plan, folder: &Path) -> Result<()> {
     let has_games = store.all_rows("SELECT 1 FROM pairs LIMIT 1", |_| Ok(()))?.len() == 1;
-    let changes = identity::changes_on_resume(&store.definition, &plan.definition);
+    let changes =
+        identity::changes_on_resume(&store.definition, &plan.definition, plan.rules.info());
     if has_games && !changes.is_empty() {
         return Err(Error::Input(format!(
             "{} holds a run that differs from this one:\n  {}\nUndo the change to resume it, or start another with --out.",

@@ -29,21 +29,22 @@ fn holds(now: &Value, then: &Value) -> bool {
     }
 }
 
+/// Checks that a stored run reports and exports as it did, and gives its games.
+fn opens_whole(sandbox: &Sandbox, run: &str) -> Value {
+    let read = |line: &str| serde_json::from_str::<Value>(line).unwrap();
+    let games: Value = sandbox.read(&format!("{run}/games.jsonl")).lines().map(read).collect();
+    assert!(holds(&sandbox.games(run).into(), &games), "{run}");
+    let report = read(&sandbox.read(&format!("{run}/report.json")));
+    assert!(holds(&sandbox.json(&format!("report {run}")), &report), "{run}");
+    sandbox.run(&format!("run {run}.toml --out {run}")).expect(0, &["nothing is left to play"]);
+    games
+}
+
 #[test]
 fn stored_runs_report_export_and_resume() {
     let sandbox = sandbox();
     for run in ["swiss", "learning", "race", "spsa"] {
-        let read = |line: &str| serde_json::from_str::<Value>(line).unwrap();
-        let games: Value = sandbox.read(&format!("{run}/games.jsonl")).lines().map(read).collect();
-        assert!(holds(&sandbox.games(run).into(), &games), "{run}");
-        assert!(
-            holds(
-                &sandbox.json(&format!("report {run}")),
-                &read(&sandbox.read(&format!("{run}/report.json")))
-            ),
-            "{run}"
-        );
-        sandbox.run(&format!("run {run}.toml --out {run}")).expect(0, &["nothing is left to play"]);
+        let games = opens_whole(&sandbox, run);
         // An unfinished run could be resumed only if the same jobs come with the same seeds.
         sandbox.ok(&format!("run {run}.toml --out again-{run}"));
         assert!(holds(&sandbox.games(&format!("again-{run}")).into(), &games), "{run}");
@@ -55,4 +56,50 @@ fn stored_runs_report_export_and_resume() {
 fn a_stored_engine_file_plays_with_its_calibration() {
     let sandbox = sandbox();
     assert_eq!(sandbox.json("match othello engine.toml random --pairs 1 --strict")["games"], 2);
+}
+
+#[test]
+fn a_stored_bridge_memory_goes_on_learning() {
+    let sandbox = sandbox();
+    opens_whole(&sandbox, "modelling");
+    let extended = sandbox.json("run modelling.toml --out modelling --set schedule.pairs=13");
+    let [class, boards] = [0, 1].map(|column| &extended["beliefs"][0]["rows"][0][column]);
+    assert_eq!((class, boards), (&"risky".into(), &13.into()));
+}
+
+#[test]
+fn a_run_from_before_an_option_existed_resumes_only_at_its_default() {
+    let sandbox = sandbox();
+    let store = rusqlite::Connection::open(sandbox.path("learning/games.sqlite")).unwrap();
+    let forget = "UPDATE run SET definition = \
+        json_remove(definition, '$.engines[0].options.window', '$.settings.height')";
+    store.execute(forget, []).unwrap();
+    drop(store);
+    let resume = "run learning.toml --out learning --set schedule.pairs=9";
+    sandbox.refuses(&format!("{resume} --set engine.bayes.options.window=5"), &["window was 200"]);
+    assert_eq!(sandbox.json(resume)["games"], 9);
+}
+
+#[test]
+fn stored_othello_weights_give_the_values_that_they_gave() {
+    let sandbox = sandbox();
+    sandbox.ok("match othello random full-width:weights=weights/othello.bin --depth 1 --pairs 1 \
+        --openings book.txt --set openings.order=sequential --out run");
+    let games = sandbox.ok("export run --figures");
+    let game: Value = serde_json::from_str(games.lines().next().unwrap()).unwrap();
+    assert_eq!((&game["moves"][0], &game["figures"][0]["score"]), (&"d3".into(), &(-1.5).into()));
+}
+
+#[test]
+fn stored_weights_and_labelled_games_are_put_to_use() {
+    let sandbox = sandbox();
+    let played = sandbox.json("match go:size=5 gogol:weights=weights/go.bin random --pairs 1");
+    assert_eq!(played["pairings"][0]["wins"], 2);
+    sandbox.write("deal.txt", "N:AQ... 54... 32... K6...");
+    assert_eq!(
+        sandbox.json("solve bridge deal.txt --weights weights/bridge.bin")["tricks"]["NT"]["S"],
+        2
+    );
+    let trained = sandbox.ok("train othello labelled.bin --games 0 --epochs 1");
+    assert!(trained.contains("50 games"), "{trained}");
 }
