@@ -314,7 +314,7 @@ fn candidates(tuning: &Tuning) -> Table {
         let standing = if it.options == tuning.best {
             "best"
         } else if it.tied {
-            "tied with the best"
+            "tied"
         } else {
             "worse"
         };

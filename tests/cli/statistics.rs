@@ -280,3 +280,17 @@ fn a_range_that_makes_no_sense_is_refused_before_any_game() {
     }
     Sandbox::with(SPRT).refuses("tune t.toml", &["no [tune]"]);
 }
+
+#[test]
+fn several_tuned_options_get_a_column_each_and_ties_name_only_what_differs() {
+    let sandbox = Sandbox::with(
+        "game.kind = 'tictactoe'\nschedule.pairs = 2\nengine = [{ bot = 'fallible' }]\n\
+         [tune.options]\nattention = { from = 0.5, to = 0.6, step = 0.1 }\n\
+         bias = { from = 0.1, to = 0.2, step = 0.1 }",
+    );
+    let printed = sandbox.ok("tune t.toml");
+    let heading: Vec<&str> = printed.lines().nth(1).unwrap().split_whitespace().take(3).collect();
+    assert_eq!(heading, ["attention", "bias", "score"]);
+    let ties = printed.lines().find(|line| line.starts_with("3 other values")).unwrap();
+    assert_eq!(["attention=", "bias=", " with "].map(|it| ties.matches(it).count()), [2, 2, 1]);
+}

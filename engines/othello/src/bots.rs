@@ -24,7 +24,7 @@ pub(crate) fn all() -> [BotSpec<Othello>; 4] {
         },
     )
     .options([
-        threshold("t", 1.5, "The cut threshold, in standard deviations"),
+        threshold("t", 0.5, "The cut threshold, in standard deviations"),
         count_option("s", 4, 0..=10, "The depth of the shallow search"),
         count_option("d", 8, 2..=30, "The height at which it stands in for the deep one"),
     ]);

@@ -184,7 +184,7 @@ fn decide<const W: usize>(
     let komi = if state.now.mover == Side::First { -state.rules.komi } else { state.rules.komi };
     let thought = Thought {
         nodes: Some(thinker.positions),
-        score: Some(Score::Value((f64::from(choice.lead) * 10.0).round() / 10.0 + komi)),
+        score: Some(Score::Value(((f64::from(choice.lead) + komi) * 10.0).round() / 10.0)),
         ..Thought::default()
     };
     Decision { choice: Some(choice.chosen), thought }

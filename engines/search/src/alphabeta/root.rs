@@ -9,8 +9,9 @@ use super::midgame::{INFINITY, UNKNOWN};
 use super::ordering::{History, each};
 use super::table::Table;
 
-/// EndCut's thresholds when playing, in standard deviations, before the exact pass.
-const WIDENING: [f32; 5] = [0.8, 1.2, 1.6, 2.1, 2.6];
+/// EndCut's thresholds when playing, in standard deviations, before the exact pass. A lower first
+/// one would replace the move that deepening found with a worse one.
+const WIDENING: [f32; 4] = [1.2, 1.6, 2.1, 2.6];
 
 /// The thresholds of the passes that prepare a solve, each with the plies left from which it pays.
 const PREPARATION: [(f32, u32); 3] = [(0.8, 16), (1.5, 22), (2.2, 28)];
