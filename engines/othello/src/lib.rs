@@ -31,7 +31,6 @@ use joust_core::Package;
 use joust_search::uct;
 
 pub use game::Othello;
-pub use kernel::kernel_name;
 pub use position::{Move, Position};
 
 impl uct::Domain for Othello {}

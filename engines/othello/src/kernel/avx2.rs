@@ -22,8 +22,6 @@ impl Avx2 {
 }
 
 impl Kernel for Avx2 {
-    const NAME: &'static str = "avx2";
-
     #[inline(always)]
     fn moves(self, board: Board) -> u64 {
         // SAFETY: `self` proves that the CPU has AVX2.

@@ -14,8 +14,6 @@ use crate::board::Board;
 
 /// One implementation of the inner loops. A value proves that this CPU can run it.
 pub(crate) trait Kernel: Copy + Send + Sync + 'static {
-    const NAME: &'static str;
-
     /// The squares where the mover can play.
     fn moves(self, board: Board) -> u64;
 
@@ -59,14 +57,6 @@ pub(crate) fn chosen() -> Choice {
         Choice::Portable(Portable)
     });
     *CHOSEN
-}
-
-/// The kernels in use: `avx2`, or `portable` on other CPUs and under `JOUST_PORTABLE=1`.
-pub fn kernel_name() -> &'static str {
-    fn name<K: Kernel>(_: K) -> &'static str {
-        K::NAME
-    }
-    self::with_kernel!(kernel => name(kernel))
 }
 
 /// The distance between neighbours along a row, a column and the two diagonals.

@@ -7,8 +7,6 @@ use crate::board::Board;
 pub(crate) struct Portable;
 
 impl Kernel for Portable {
-    const NAME: &'static str = "portable";
-
     #[inline]
     fn moves(self, board: Board) -> u64 {
         let mut moves = 0;
