@@ -231,7 +231,9 @@ fn gnugo_accepts_random_games_and_loads_their_sgf() {
     for (size, handicap, settings, flags) in [
         (5, 0, "ko=positional", "--positional-superko"),
         (5, 0, "ko=situational,suicide=true", "--situational-superko --allow-suicide"),
-        (9, 5, "ko=simple,suicide=true", "--simple-ko --allow-suicide"),
+        // Not both at once: if a suicide empties the board, `loadsgf` places the handicap again.
+        (9, 0, "ko=simple,suicide=true", "--simple-ko --allow-suicide"),
+        (9, 5, "ko=simple", "--simple-ko"),
         (13, 0, "ko=situational,max_moves=450", "--situational-superko"),
         (19, 9, "ko=positional,max_moves=450", "--positional-superko"),
     ] {
