@@ -30,10 +30,9 @@ pub(crate) fn changes_on_resume(
 
 /// An option that a run's version of joust did not have yet counts as being at its default.
 fn add_defaults(options: &mut Options, specs: &[OptionSpec]) {
-    for spec in specs {
-        if options.get(&spec.name).is_none() {
-            options.set(&spec.name, spec.default.clone());
-        }
+    // Options that no longer fit stay as they are, and show as a difference.
+    if let Ok(resolved) = options.resolve(specs) {
+        *options = resolved;
     }
 }
 

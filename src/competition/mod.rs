@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use self::batch::Batch;
 pub(crate) use self::sequential::SprtOutcome;
-pub(crate) use self::tune::{Candidate, TuneOutcome, grid};
+pub(crate) use self::tune::{Candidate, TuneOutcome, grid, spelt};
 use crate::definition::{Definition, Format};
 use crate::error::Result;
 use crate::job::{Entrant, Fixture};

@@ -1,10 +1,11 @@
 //! A summary in sentences: the verdict, and what the figures do not say by themselves.
 
-use joust_core::{Options, Value};
+use joust_core::Options;
 
 use super::Summary;
 use super::ledger::{Ledger, Pairing};
 use super::tuning::Tuning;
+use crate::competition::spelt;
 use crate::definition::Definition;
 use crate::stats::{RatingList, Verdict};
 
@@ -64,13 +65,9 @@ fn comparison(pairing: &Pairing) -> String {
     }
 }
 
-fn settings<'a>(values: impl Iterator<Item = (&'a str, &'a Value)>) -> Vec<String> {
-    values.map(|(name, value)| format!("{name}={value}")).collect()
-}
-
 /// The values in which a candidate differs from the best.
 fn departure(candidate: &Options, best: &Options) -> String {
-    settings(candidate.iter().filter(|&(name, value)| best.get(name) != Some(value))).join(" with ")
+    spelt(candidate.iter().filter(|&(name, value)| best.get(name) != Some(value))).join(" with ")
 }
 
 fn tuning_verdict(tuning: &Tuning, complete: bool) -> String {
@@ -78,7 +75,7 @@ fn tuning_verdict(tuning: &Tuning, complete: bool) -> String {
         "Best for {}{}: {}.",
         tuning.engine,
         if complete { "" } else { " so far" },
-        settings(tuning.best.iter()).join(", ")
+        spelt(tuning.best.iter()).join(", ")
     );
     match &tuning.confirmation {
         Some(pairing) => format!("{best} In the confirmation match, {}.", comparison(pairing)),

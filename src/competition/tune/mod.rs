@@ -4,7 +4,7 @@ mod field;
 mod race;
 mod spsa;
 
-use joust_core::Options;
+use joust_core::{Options, Value};
 use serde::Serialize;
 
 use self::field::Field;
@@ -45,9 +45,9 @@ pub(crate) struct TuneOutcome {
     pub(crate) retest: Option<[String; 2]>,
 }
 
-/// Values as they are written after a bot's name.
-fn spelt(options: &Options) -> String {
-    options.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(",")
+/// Each value as it is written after a bot's name.
+pub(crate) fn spelt<'a>(values: impl Iterator<Item = (&'a str, &'a Value)>) -> Vec<String> {
+    values.map(|(name, value)| format!("{name}={value}")).collect()
 }
 
 /// Every combination of the options' values, with the last option changing fastest.
@@ -136,7 +136,7 @@ impl Tuner {
     }
 
     fn candidate(&self, options: &Options) -> Entrant {
-        self.entrant(&format!(":{}", spelt(options)), options.clone())
+        self.entrant(&format!(":{}", spelt(options.iter()).join(",")), options.clone())
     }
 
     /// Has these values play the fixed opponent, or each other.

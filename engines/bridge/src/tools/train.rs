@@ -29,7 +29,7 @@ pub(super) fn tool() -> Tool {
             weights_option(),
             OptionSpec::seed(),
         ],
-        run,
+        run: |call, observer| call.on_threads(|| train(call, observer)),
     }
 }
 
@@ -43,7 +43,7 @@ pub(super) fn ordering(options: &Options) -> Result<Arc<Ordering>, Invalid> {
     Ordering::from_bytes(&bytes).map(Arc::new).map_err(|error| error.in_file(file))
 }
 
-fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
+fn train(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
     let count = |name| call.options.integer(name).cast_unsigned();
     let teacher = ordering(&call.options)?;
     let (deals, epochs, seed) = (count("deals"), count("epochs"), call.seed());
@@ -51,7 +51,7 @@ fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
     for done in (0..deals).step_by(BATCH as usize) {
         observer.progress("searching", done, deals);
         let (size, batch) = (count("tricks") as usize, BATCH.min(deals - done));
-        found.extend(call.on_threads(|| Ok(examples(&teacher, size, batch, seed.numbered(done))))?);
+        found.extend(examples(&teacher, size, batch, seed.numbered(done)));
     }
     let mut model = Model::new(seed.labelled("weights"));
     let mut table = Table::new("Fit", &["epoch", "cost against the best card"]);

@@ -1,7 +1,6 @@
 //! Random trees with noisy leaves, evaluated as they are drawn and never stored.
 
-use joust_core::Generator;
-use joust_core::Sample;
+use joust_core::{Generator, Sample};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 

@@ -1,7 +1,6 @@
 //! Searching from the roots of many trees, and counting the errors.
 
-use joust_core::Point;
-use joust_core::Sample;
+use joust_core::{Point, Sample};
 
 use super::tree::{Definition, Model, Tree};
 

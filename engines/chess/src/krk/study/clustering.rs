@@ -1,7 +1,6 @@
 //! The clustering factor: the spread of values among siblings over that in the whole domain.
 
-use joust_core::Sample;
-use joust_core::{Seed, Table};
+use joust_core::{Sample, Seed, Table};
 use rand::seq::SliceRandom;
 use serde_json::json;
 
