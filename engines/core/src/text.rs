@@ -5,7 +5,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
 
 use crate::{Invalid, Place};
 
@@ -24,8 +25,8 @@ pub fn read_file(path: &Path, max_bytes: u64) -> Result<Vec<u8>, Invalid> {
     if bytes.len() as u64 > max_bytes { Err(too_large()) } else { Ok(bytes) }
 }
 
-/// Text as people save it: UTF-8 or UTF-16 with or without a byte-order mark, or else
-/// Windows-1252, with any line ends. The result has `\n` line ends. Binary data is refused.
+/// Text as people save it, in the encoding that its byte-order mark names or else the likeliest
+/// one, and with any line ends. The result has `\n` line ends. Binary data is refused.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Invalid> {
     let refuse = |reason: &str, line| Err(Invalid::new(reason).at(Place::Line(line)));
     if bytes.starts_with(&[0x1f, 0x8b]) {
@@ -34,24 +35,30 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Invalid> {
     if bytes.starts_with(b"PK\x03\x04") {
         return refuse("this is a zip archive, not text; unpack it first", 1);
     }
-    let text = match (Encoding::for_bom(bytes), bytes) {
-        (Some((encoding, mark)), _) => encoding.decode_without_bom_handling(&bytes[mark..]).0,
-        (None, [1..=127, 0, 1..=127, 0, ..]) => UTF_16LE.decode_without_bom_handling(bytes).0,
-        (None, [0, 1..=127, 0, 1..=127, ..]) => UTF_16BE.decode_without_bom_handling(bytes).0,
-        (None, _) => match str::from_utf8(bytes) {
-            Ok(text) => Cow::Borrowed(text),
-            Err(_) => WINDOWS_1252.decode_without_bom_handling(bytes).0,
-        },
-    };
+    let (text, ..) = likeliest_encoding(bytes).decode(bytes);
     let text = if text.contains('\r') {
         Cow::Owned(text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n"))
     } else {
         text
     };
     match text.find('\0') {
-        Some(at) => refuse("this is binary data, not text", 1 + text[..at].matches('\n').count()),
+        Some(at) => refuse(
+            "this is binary data, not text, or UTF-16 with no byte-order mark; save text as UTF-8",
+            1 + text[..at].matches('\n').count(),
+        ),
         None => Ok(text),
     }
+}
+
+fn likeliest_encoding(bytes: &[u8]) -> &'static Encoding {
+    // The detector skips leading ASCII, but reads the rest at only a few megabytes a second.
+    const SAMPLE_BYTES: usize = 64 << 10;
+    // Without a Western domain as its hint, it takes a lone `Hélène` for Czech.
+    const WESTERN_DOMAIN: &[u8] = b"fr";
+    let end = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES);
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&bytes[..end], end == bytes.len());
+    detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow)
 }
 
 /// The lines that are not blank, trimmed, each with its place.
@@ -117,9 +124,35 @@ mod tests {
             b"f5 \xe9\rd6\r".to_vec(),
             wide("\u{feff}f5 é\r\nd6\r\n", u16::to_le_bytes),
             wide("\u{feff}f5 é\nd6\n", u16::to_be_bytes),
-            wide(clean, u16::to_le_bytes),
         ] {
             assert_eq!(decode(&saved).unwrap(), clean);
+        }
+        let unmarked = decode(&wide(clean, u16::to_le_bytes)).unwrap_err();
+        assert!(unmarked.reason.contains("UTF-16 with no byte-order mark"), "{unmarked}");
+    }
+
+    #[test]
+    fn names_in_older_encodings_are_read() {
+        use encoding_rs::{BIG5, EUC_KR, GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
+        let western = "Zoë Hélène Loïc Benoît Anaïs Müller Weiß Jørgen Æbelø Muñoz Inês Þór ½–½";
+        let others = [
+            ("井山裕太", SHIFT_JIS),
+            ("白中盘胜", GBK),
+            ("周俊勳", BIG5),
+            ("이세돌", EUC_KR),
+            ("Иванов", WINDOWS_1251),
+        ];
+        for (name, encoding) in western.split(' ').map(|name| (name, WINDOWS_1252)).chain(others) {
+            let text = format!("[White \"{name}\"]\n");
+            assert_eq!(decode(&encoding.encode(&text).0).unwrap(), text);
+        }
+    }
+
+    #[test]
+    fn a_character_cut_by_the_end_of_the_sample_is_still_utf8() {
+        for padding in ["", " "] {
+            let text = format!("é{padding}{}", "é".repeat(40_000));
+            assert_eq!(decode(text.as_bytes()).unwrap(), text);
         }
     }
 
