@@ -2,40 +2,19 @@
 
 use serde_json::Value;
 
-use crate::support::{Sandbox, project};
+use crate::comparison::{Same, assert_keeps};
+use crate::support::{Sandbox, json_lines};
 
 fn sandbox() -> Sandbox {
-    let sandbox = Sandbox::new();
-    let mut copy = std::process::Command::new("cp");
-    assert!(
-        copy.arg("-r")
-            .arg(project("tests/fixtures/."))
-            .arg(sandbox.path(""))
-            .status()
-            .unwrap()
-            .success()
-    );
-    sandbox
-}
-
-/// Whether all that was once printed still is. Keys may have been added.
-fn holds(now: &Value, then: &Value) -> bool {
-    match (now, then) {
-        (_, Value::Object(then)) => then.iter().all(|(key, then)| holds(&now[key], then)),
-        (Value::Array(now), Value::Array(then)) => {
-            now.len() == then.len() && now.iter().zip(then).all(|(now, then)| holds(now, then))
-        }
-        _ => now == then,
-    }
+    Sandbox::with_fixtures("")
 }
 
 /// Checks that a stored run reports and exports as it did, and gives its games.
 fn opens_whole(sandbox: &Sandbox, run: &str) -> Value {
-    let read = |line: &str| serde_json::from_str::<Value>(line).unwrap();
-    let games: Value = sandbox.read(&format!("{run}/games.jsonl")).lines().map(read).collect();
-    assert!(holds(&sandbox.games(run).into(), &games), "{run}");
-    let report = read(&sandbox.read(&format!("{run}/report.json")));
-    assert!(holds(&sandbox.json(&format!("report {run}")), &report), "{run}");
+    let games = json_lines(&sandbox.read(&format!("{run}/games.jsonl"))).into();
+    assert_keeps(run, &sandbox.games(run).into(), &games, Same::Values);
+    let report = sandbox.read_json(&format!("{run}/report.json"));
+    assert_keeps(run, &sandbox.json(&format!("report {run}")), &report, Same::Values);
     sandbox.run(&format!("run {run}.toml --out {run}")).expect(0, &["nothing is left to play"]);
     games
 }
@@ -47,7 +26,7 @@ fn stored_runs_report_export_and_resume() {
         let games = opens_whole(&sandbox, run);
         // An unfinished run could be resumed only if the same jobs come with the same seeds.
         sandbox.ok(&format!("run {run}.toml --out again-{run}"));
-        assert!(holds(&sandbox.games(&format!("again-{run}")).into(), &games), "{run}");
+        assert_keeps(run, &sandbox.games(&format!("again-{run}")).into(), &games, Same::Values);
     }
     assert_eq!(sandbox.json("run learning.toml --out learning --set schedule.pairs=9")["games"], 9);
 }

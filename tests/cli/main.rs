@@ -2,6 +2,7 @@
 
 mod bridge;
 mod cluster;
+mod comparison;
 mod engines;
 mod files;
 mod fixtures;
@@ -13,6 +14,8 @@ mod nats;
 mod othello;
 mod page;
 mod play;
+mod released_interface;
+mod released_runs;
 mod resume;
 mod statistics;
 mod support;

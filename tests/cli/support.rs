@@ -21,6 +21,12 @@ pub(crate) fn shared(path: &str) -> PathBuf {
     path
 }
 
+/// The objects of a text that has one on each line.
+#[track_caller]
+pub(crate) fn json_lines(text: &str) -> Vec<Value> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
 /// Waits for something that another process does.
 pub(crate) fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     let deadline = Instant::now() + Duration::from_secs(120);
@@ -99,6 +105,13 @@ impl Sandbox {
         sandbox
     }
 
+    /// A sandbox with a copy of a folder of `tests/fixtures`.
+    pub(crate) fn with_fixtures(folder: &str) -> Self {
+        let (sandbox, source) = (Self::new(), project("tests/fixtures").join(folder).join("."));
+        Outcome::of(Command::new("cp").arg("-R").arg(source).arg(sandbox.path(""))).expect(0, &[]);
+        sandbox
+    }
+
     pub(crate) fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -110,6 +123,10 @@ impl Sandbox {
 
     pub(crate) fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub(crate) fn read_json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap()
     }
 
     /// `joust` with these arguments, which are split at white space.
@@ -150,8 +167,7 @@ impl Sandbox {
     /// A run's exported games.
     #[track_caller]
     pub(crate) fn games(&self, folder: &str) -> Vec<Value> {
-        let lines = self.ok(&format!("export {folder} --format jsonl"));
-        lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        json_lines(&self.ok(&format!("export {folder} --format jsonl")))
     }
 
     /// The games that a run has stored so far.
