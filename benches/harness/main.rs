@@ -18,6 +18,9 @@ mod support;
 
 use std::process::ExitCode;
 
+const USAGE: &str = "name one of: million, rating, race, overhead PATH_OF_FASTCHESS, cluster, \
+    go SIZE LEVEL PAIRS, bayes";
+
 fn main() -> ExitCode {
     if std::env::var_os(dice::AS_JOUST).is_some() {
         return joust::main(dice::registry());
@@ -31,9 +34,11 @@ fn main() -> ExitCode {
         ["cluster"] => cluster::scaling(),
         ["go", size, level, pairs] => go::against_gnugo(size, level, pairs),
         ["bayes"] => learning::bayes(),
-        _ => println!(
-            "name one of: million, rating, race, overhead PATH_OF_FASTCHESS, cluster, go SIZE LEVEL PAIRS, bayes"
-        ),
+        [] => println!("{USAGE}"),
+        _ => {
+            eprintln!("{USAGE}");
+            return ExitCode::FAILURE;
+        }
     }
     ExitCode::SUCCESS
 }

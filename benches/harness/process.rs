@@ -22,9 +22,10 @@ pub(crate) fn measure(command: &mut Command) -> Cost {
 
 pub(crate) fn measure_into(command: &mut Command, output: impl Into<Stdio>) -> Cost {
     let (started, mut cost) = (Instant::now(), Cost::default());
+    let mut peak_mib = None;
     let mut child = command.stdout(output).stderr(Stdio::null()).spawn().unwrap();
     loop {
-        cost.peak_mib = peak_mib_so_far(&child).unwrap_or(cost.peak_mib);
+        peak_mib = peak_mib_so_far(&child).or(peak_mib);
         let stat = std::fs::read_to_string(format!("/proc/{}/stat", child.id())).unwrap();
         let fields: Vec<&str> = stat.rsplit(") ").next().unwrap().split(' ').collect();
         // Its times stay readable until it is reaped.
@@ -37,5 +38,6 @@ pub(crate) fn measure_into(command: &mut Command, output: impl Into<Stdio>) -> C
         std::thread::sleep(Duration::from_millis(20));
     }
     assert!(child.wait().unwrap().success(), "{command:?} failed");
-    Cost { seconds: started.elapsed().as_secs_f64(), ..cost }
+    let peak_mib = peak_mib.expect("its memory was read while it lived");
+    Cost { seconds: started.elapsed().as_secs_f64(), peak_mib, ..cost }
 }

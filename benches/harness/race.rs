@@ -19,8 +19,12 @@ fn pick(method: &str, pairs: u64, seed: u64, steepness: f64) -> [f64; 2] {
          engine = [{{ bot = 'thrower', options = {{ peak = {peak}, steepness = {steepness} }} }}, {{ name = 'rival', bot = 'thrower' }}]"
     ));
     let report = dice::json(&sandbox, "tune t.toml");
-    let spent =
-        report["candidates"].as_array().unwrap().iter().filter_map(|it| it["pairs"].as_f64()).sum();
+    let spent = report["candidates"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|candidate| candidate["pairs"].as_f64().unwrap())
+        .sum();
     [-dice::elo(report["best"]["t"].as_f64().unwrap(), peak, steepness), spent]
 }
 

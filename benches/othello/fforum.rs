@@ -14,9 +14,10 @@ pub(crate) fn against(zebra: Option<&str>) {
     sandbox.write("boards.obf", boards.join("\n") + "\n");
 
     let (rows, seconds) = solve(&sandbox, "boards.obf");
+    assert_eq!(rows.len(), 10);
     for (row, answers) in rows.iter().zip(answers) {
-        let best = answers.split([':', ';']).nth(1).and_then(|score| score.parse().ok());
-        assert_eq!(row["score"].as_i64(), best, "{row}");
+        let best = answers.split([':', ';']).nth(1).unwrap().parse().unwrap();
+        assert_eq!(row["score"].as_i64(), Some(best), "{row}");
     }
     let nodes: u64 = rows.iter().map(|row| row["nodes"].as_u64().unwrap()).sum();
     println!("joust: {seconds:.1} s of CPU, {} M nodes", nodes / 1_000_000);

@@ -17,7 +17,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use process::{Cost, measure_into};
-use support::Sandbox;
+use support::{Sandbox, json_lines};
 
 const USAGE: &str = "name one of: fforum [PATH_OF_SCRZEBRA], selective EMPTIES, \
     rhino PATH_OF_GTP_RHINO, ntest PATH_OF_NTEST DEPTH";
@@ -30,7 +30,8 @@ fn main() {
         ["selective", empties] => selective::beyond(empties.parse().expect(USAGE)),
         ["rhino", path] => peers::rhino(path),
         ["ntest", path, depth] => peers::ntest(path, depth.parse().expect(USAGE)),
-        _ => println!("{USAGE}"),
+        [] => println!("{USAGE}"),
+        _ => panic!("{USAGE}"),
     }
 }
 
@@ -44,5 +45,5 @@ fn capture(sandbox: &Sandbox, command: &mut Command) -> (String, Cost) {
 fn solve(sandbox: &Sandbox, arguments: &str) -> (Vec<Value>, f64) {
     let mut command = sandbox.command(&format!("solve othello --threads 1 --json {arguments}"));
     let (output, cost) = capture(sandbox, &mut command);
-    (output.lines().map(|line| serde_json::from_str(line).unwrap()).collect(), cost.own_cpu)
+    (json_lines(&output), cost.own_cpu)
 }

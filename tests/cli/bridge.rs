@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, shared};
+use crate::support::{Sandbox, json_lines, shared};
 
 const BOARD: &str = r#"[Board "1"]
 [Deal "N:A32.AQ5.5432.432 T98.T98.QJT9.876 KQJ54.J76..AQJT9 76.K432.AK876.K5"]
@@ -17,10 +17,6 @@ S6 S2 S8 SK
 fn tournament(first: &str, second: &str, rest: &str) -> String {
     let engines = format!("[[engine]]\nbot = '{first}'\n[[engine]]\nbot = '{second}'\n");
     format!("[game]\nkind = 'bridge'\ntricks = 6\n{engines}{rest}")
-}
-
-fn lines(text: &str) -> Vec<Value> {
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 #[test]
@@ -40,7 +36,7 @@ fn a_match_is_scored_in_imps_and_survives_pbn() {
     sandbox.write("games.pbn", sandbox.ok("export logs/t --format pbn"));
     let rated = sandbox.json("rate games.pbn")["pairings"][0].clone();
     assert_eq!((&rated["engines"], &rated["margin"]), (&pairing["engines"], &pairing["margin"]));
-    let players = lines(&sandbox.ok("study bridge-styles games.pbn --json"));
+    let players = json_lines(&sandbox.ok("study bridge-styles games.pbn --json"));
     assert_eq!(
         (&players[0]["player"], &players[0]["class"]),
         (&json!("<b>\"a\"]"), &json!("risky"))

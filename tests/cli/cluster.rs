@@ -1,7 +1,6 @@
 //! Runs on many workers, with a real server.
 
-use std::fs::File;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
@@ -30,8 +29,7 @@ engine = [
 
 /// Starts `joust` with its standard error in a file.
 fn logged(sandbox: &Sandbox, arguments: &str, log: &str) -> Running {
-    let log = File::create(sandbox.path(log)).unwrap();
-    Running(sandbox.command(arguments).stdout(Stdio::null()).stderr(log).spawn().unwrap())
+    sandbox.start_logged(arguments, &sandbox.path(log))
 }
 
 fn succeeds(mut process: Running) {

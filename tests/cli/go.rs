@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-use crate::support::{JOUST, Sandbox, project, shared};
+use crate::support::{JOUST, Outcome, Sandbox, project, shared};
 
 /// Plays the moves of its first argument and then passes. Its second argument is its list of dead
 /// stones; without one it knows neither that command nor the clean-up. It logs what it is sent.
@@ -55,8 +55,7 @@ fn ending(game: &Value) -> (Option<f64>, &str) {
 fn converse(command: &mut Command, script: &str) -> Vec<String> {
     let mut input = tempfile::NamedTempFile::new().unwrap();
     input.write_all(script.as_bytes()).unwrap();
-    let output = command.stdin(Stdio::from(input.reopen().unwrap())).output().unwrap();
-    let text = String::from_utf8(output.stdout).unwrap();
+    let text = Outcome::of(command.stdin(Stdio::from(input.reopen().unwrap()))).expect(0, &[]).out;
     text.split_terminator("\n\n").map(|it| it.trim_start_matches('=').trim().to_owned()).collect()
 }
 

@@ -7,8 +7,7 @@ use serde_json::{Value, json};
 use crate::support::{Outcome, Sandbox};
 
 fn json_lines(sandbox: &Sandbox, arguments: &str) -> Vec<Value> {
-    let lines = sandbox.ok(&format!("{arguments} --json"));
-    lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    crate::support::json_lines(&sandbox.ok(&format!("{arguments} --json")))
 }
 
 fn measure(report: &Value, engine: &str, name: &str) -> f64 {

@@ -19,4 +19,5 @@ mod released_runs;
 mod resume;
 mod statistics;
 mod support;
+mod support_tests;
 mod tictactoe;

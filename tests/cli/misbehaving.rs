@@ -37,7 +37,9 @@ fn any_survivor(sandbox: &Sandbox) -> bool {
     let is_alive = |pid| {
         std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z"))
     };
-    sandbox.read("pids").split_whitespace().any(is_alive)
+    let pids = sandbox.read("pids");
+    assert!(!pids.trim().is_empty(), "the mock wrote down no process");
+    pids.split_whitespace().any(is_alive)
 }
 
 #[test]
@@ -121,6 +123,7 @@ fn a_late_answer_is_a_loss_on_time_and_never_reaches_the_next_game() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn floods_leave_memory_and_logs_bounded() {
     let floods = [
         ("yes info string flood | head -n 1000000", "normal"),

@@ -18,20 +18,21 @@ engine = [{ bot = "mpc" }, { bot = "probcut", options = { s = 1, d = 3 } }, { bo
 "#;
 
 /// Stops a command at random moments until it gets through, and gives the number of stops.
-pub(crate) fn harass(sandbox: &Sandbox, command: &str, folder: &str) -> usize {
+pub(crate) fn interrupt_until_done(sandbox: &Sandbox, command: &str, folder: &str) -> usize {
     let mut generator = Seed(1).generator();
     for (stops, signal) in [Signal::SIGKILL, Signal::SIGTERM, Signal::SIGKILL, Signal::SIGINT]
         .into_iter()
         .cycle()
         .enumerate()
     {
-        let before = sandbox.stored(folder);
+        let stored = || sandbox.stored_if_begun(folder).unwrap_or(0);
+        let before = stored();
         let mut run =
             sandbox.start(&format!("{command} --out {folder} --concurrency {}", 1 + stops % 3));
         // Every other stop comes during the start-up, and the others after some progress.
         if stops % 2 == 1 {
             wait_until("it has played", || {
-                run.0.try_wait().unwrap().is_some() || sandbox.stored(folder) > before
+                run.0.try_wait().unwrap().is_some() || stored() > before
             });
         }
         std::thread::sleep(Duration::from_millis(generator.random_range(0..60)));
@@ -58,7 +59,7 @@ fn games_are_the_same_at_any_concurrency_on_any_kernel_and_after_kills() {
     Outcome::of(sandbox.command("run t.toml --out portable").env("JOUST_PORTABLE", "1"))
         .expect(0, &[]);
     assert_eq!(sandbox.games("portable"), games);
-    assert!(harass(&sandbox, "run t.toml", "killed") >= 2);
+    assert!(interrupt_until_done(&sandbox, "run t.toml", "killed") >= 2);
     assert_eq!(sandbox.games("killed"), games);
     sandbox.ok("run t.toml --out reseeded --set seed=2");
     assert_ne!(sandbox.games("reseeded"), games);

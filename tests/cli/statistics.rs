@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::resume::harass;
+use crate::resume::interrupt_until_done;
 use crate::support::{Sandbox, shared};
 
 const SPRT: &str = r#"
@@ -259,7 +259,7 @@ fn a_tuning_run_that_is_stopped_goes_on_along_the_same_path() {
             TUNE.replace("pairs = 9", "pairs = 30")
         ));
         sandbox.ok("tune t.toml");
-        assert!(harass(&sandbox, "tune t.toml", "stopped") >= 1);
+        assert!(interrupt_until_done(&sandbox, "tune t.toml", "stopped") >= 1);
         assert_eq!(sandbox.games("stopped"), sandbox.games("logs/t"));
     }
 }

@@ -1,11 +1,14 @@
 //! Runs the `joust` binary in a folder of its own.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 
 pub(crate) const JOUST: &str = env!("CARGO_BIN_EXE_joust");
 
@@ -36,7 +39,17 @@ pub(crate) fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     }
 }
 
-pub(crate) struct Sandbox(TempDir);
+/// Fails at a panic in any crate, even one that joust caught and told of.
+#[track_caller]
+pub(crate) fn assert_no_panic(err: &str) {
+    assert!(!err.contains("panicked at"), "{err}");
+}
+
+pub(crate) struct Sandbox {
+    folder: TempDir,
+    /// The standard error of each process that was started, which is checked at the end.
+    logs: Mutex<Vec<File>>,
+}
 
 #[derive(Debug)]
 pub(crate) struct Outcome {
@@ -49,14 +62,15 @@ pub(crate) struct Outcome {
 pub(crate) struct Running(pub(crate) Child);
 
 impl Running {
-    /// Waits for the process to end, and gives the most memory that it held.
+    /// Waits for the process to succeed, and gives the most memory that it held.
     pub(crate) fn peak_mib(mut self) -> f64 {
-        let mut peak = 0.0;
+        let mut peak = None;
         wait_until("the process ends", || {
-            peak = peak_mib_so_far(&self.0).unwrap_or(peak);
+            peak = peak_mib_so_far(&self.0).or(peak);
             self.0.try_wait().unwrap().is_some()
         });
-        peak
+        assert!(self.0.wait().unwrap().success(), "the process failed");
+        peak.expect("its memory was read while it lived")
     }
 }
 
@@ -78,7 +92,7 @@ impl Outcome {
     pub(crate) fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
-        assert!(!err.contains("panicked at src"), "{err}");
+        assert_no_panic(&err);
         Self { status: output.status.code(), out, err }
     }
 
@@ -95,7 +109,7 @@ impl Outcome {
 
 impl Sandbox {
     pub(crate) fn new() -> Self {
-        Self(TempDir::with_prefix("joust test ").unwrap())
+        Self { folder: TempDir::with_prefix("joust test ").unwrap(), logs: Mutex::default() }
     }
 
     /// A sandbox with this tournament as `t.toml`, which plays into `logs/t`.
@@ -113,7 +127,7 @@ impl Sandbox {
     }
 
     pub(crate) fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub(crate) fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
@@ -132,14 +146,19 @@ impl Sandbox {
     /// `joust` with these arguments, which are split at white space.
     pub(crate) fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(JOUST);
-        command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        command.args(arguments.split_whitespace()).current_dir(self.folder.path());
         command
     }
 
     pub(crate) fn start(&self, arguments: &str) -> Running {
-        Running(
-            self.command(arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap(),
-        )
+        self.start_logged(arguments, NamedTempFile::new().unwrap().path())
+    }
+
+    /// Starts `joust` with its standard error in a file.
+    pub(crate) fn start_logged(&self, arguments: &str, log: &Path) -> Running {
+        let err = File::create(log).unwrap();
+        self.logs.lock().unwrap().push(File::open(log).unwrap());
+        Running(self.command(arguments).stdout(Stdio::null()).stderr(err).spawn().unwrap())
     }
 
     pub(crate) fn run(&self, arguments: &str) -> Outcome {
@@ -170,8 +189,29 @@ impl Sandbox {
         json_lines(&self.ok(&format!("export {folder} --format jsonl")))
     }
 
-    /// The games that a run has stored so far.
+    /// The number of games that a run has stored.
+    #[track_caller]
     pub(crate) fn stored(&self, folder: &str) -> usize {
-        self.run(&format!("export {folder}")).out.lines().count()
+        self.ok(&format!("export {folder}")).lines().count()
+    }
+
+    /// The same of a run that may not have made its store yet.
+    #[track_caller]
+    pub(crate) fn stored_if_begun(&self, folder: &str) -> Option<usize> {
+        let export = self.run(&format!("export {folder}"));
+        let has_begun = export.status != Some(2) || !export.err.contains("holds no run");
+        has_begun.then_some(export).map(|export| export.expect(0, &[]).out.lines().count())
+    }
+}
+
+impl Drop for Sandbox {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            for mut log in self.logs.get_mut().unwrap().drain(..) {
+                let mut err = Vec::new();
+                log.read_to_end(&mut err).unwrap();
+                assert_no_panic(&String::from_utf8_lossy(&err));
+            }
+        }
     }
 }

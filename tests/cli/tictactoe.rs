@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::resume::harass;
+use crate::resume::interrupt_until_done;
 use crate::support::Sandbox;
 
 /// The small board is solved at once, which matters to a run that is started many times.
@@ -43,7 +43,7 @@ fn memories_survive_kills_and_are_shown_in_the_report() {
         assert!(report.contains("What bayes believes about attacker"), "{report}");
     }
 
-    assert!(harass(&sandbox, "run t.toml", "killed") >= 2);
+    assert!(interrupt_until_done(&sandbox, "run t.toml", "killed") >= 2);
     assert_eq!(sandbox.games("killed"), sandbox.games("logs/t"));
     assert_eq!(sandbox.json("report killed")["beliefs"], whole["beliefs"]);
 }

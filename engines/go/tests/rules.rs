@@ -8,7 +8,7 @@ use joust_core::{Effort, Limit, Options, Phase, Seed, Turn, Value, conformance};
 use rand::seq::IndexedRandom;
 
 fn settings(text: &str) -> Options {
-    let pairs = text.split_whitespace().filter_map(|it| it.split_once('='));
+    let pairs = text.split_whitespace().map(|pair| pair.split_once('=').expect("NAME=VALUE"));
     pairs.map(|(name, value)| (name, Value::Text(value.to_owned()))).collect()
 }
 

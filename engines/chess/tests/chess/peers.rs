@@ -18,6 +18,7 @@ fn pgn_extract(pgn: &str, flags: &[&str]) -> String {
     let mut command = Command::new(if Path::new(debian).exists() { debian } else { "pgn-extract" });
     let output = command.arg("--quiet").args(flags).arg(file.path()).output().unwrap();
     assert_eq!(String::from_utf8_lossy(&output.stderr), "");
+    assert!(output.status.success(), "{}", output.status);
     String::from_utf8(output.stdout).unwrap()
 }
 

@@ -20,7 +20,10 @@ fn rules() -> Arc<dyn Rules> {
 
 /// Options written as `name=value`, with commas between them.
 fn options(text: &str) -> Options {
-    let pairs = text.split(',').filter_map(|pair| pair.split_once('='));
+    let pairs = text
+        .split(',')
+        .filter(|pair| !pair.is_empty())
+        .map(|pair| pair.split_once('=').expect("NAME=VALUE"));
     pairs.map(|(name, value)| (name, Value::Text(value.to_owned()))).collect()
 }
 

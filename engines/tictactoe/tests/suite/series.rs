@@ -8,7 +8,10 @@ use joust_core::{Briefing, Decision, Effort, Limit, Memory, Options, Seed, Side,
 
 /// Reads `name=value,name=value`.
 pub(crate) fn options(text: &str) -> Options {
-    let pairs = text.split(',').filter_map(|pair| pair.split_once('='));
+    let pairs = text
+        .split(',')
+        .filter(|pair| !pair.is_empty())
+        .map(|pair| pair.split_once('=').expect("NAME=VALUE"));
     pairs.map(|(name, value)| (name, Value::Text(value.to_owned()))).collect()
 }
 
