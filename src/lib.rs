@@ -13,30 +13,25 @@
 //! Games and bots implement the traits of [`joust_core`].
 
 mod cli;
-mod cluster;
 mod competition;
 mod config;
-mod definition;
 mod error;
-mod evidence;
 mod executor;
-mod files;
-mod identity;
 mod job;
-mod log;
-mod progress;
+mod plan;
+mod player;
 mod protocol;
 mod referee;
 mod registry;
 mod report;
-mod result;
-#[cfg(test)]
-mod simulation;
+mod serve;
 mod stats;
 mod store;
+mod system;
+
+pub use joust_core;
 
 pub use cli::main;
-pub use joust_core;
 pub use registry::Registry;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -8,8 +8,8 @@ use joust_core::text::quoted;
 use joust_core::{BotInfo, Limit, Options, Value};
 
 use crate::Registry;
-use crate::config::parse_duration;
 use crate::error::{Error, Result};
+use crate::system::time::parse_duration;
 
 /// Splits `probcut:t=1.2,s=3` into a name and its values.
 pub(super) fn name_and_options(text: &str) -> Result<(&str, Options)> {

@@ -6,10 +6,9 @@ use std::sync::Arc;
 use clap::Args;
 use joust_core::text::{printable, quoted};
 
-use crate::config::Plan;
-use crate::definition::EngineKind;
 use crate::error::{Error, Result};
-use crate::job::{Entrant, Fixture, Job, Seats};
+use crate::job::{Entrant, Fixture, Job};
+use crate::plan::{EngineKind, Plan, Seats};
 use crate::referee::Referee;
 use crate::{Registry, competition};
 

@@ -5,9 +5,9 @@ use joust_core::Seed;
 
 use super::bots::{self, LimitFlags};
 use crate::Registry;
-use crate::definition::Protocol;
 use crate::error::{Error, Result};
-use crate::protocol::serve::{Served, serve};
+use crate::plan::Protocol;
+use crate::serve::{Served, serve};
 
 /// Serve a built-in bot on standard input and output, for a GUI or another runner
 #[derive(Args)]

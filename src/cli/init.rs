@@ -6,7 +6,7 @@ use clap::Args;
 
 use crate::config::bundle;
 use crate::error::Result;
-use crate::progress::say;
+use crate::system::progress::say;
 
 /// Write editable copies of the bundled tournaments and engine files. Overwrites nothing
 #[derive(Args)]

@@ -23,9 +23,9 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::Registry;
-use crate::cluster::without_secrets;
 use crate::error::{Error, Result};
-use crate::progress::say;
+use crate::executor::cluster::without_secrets;
+use crate::system::progress::say;
 
 /// A tournament harness for game engines: which is stronger, by how much, and how surely
 #[derive(Parser)]

@@ -8,10 +8,11 @@ use serde_json::{Value, json};
 use super::bots::{LimitFlags, name_and_options};
 use super::run::RunFlags;
 use crate::Registry;
-use crate::config::{Plan, spell_duration};
 use crate::error::{Error, Result};
-use crate::files::short_hash;
-use crate::identity::essence;
+use crate::plan::Plan;
+use crate::plan::identity::essence;
+use crate::system::hash::short_hash;
+use crate::system::time::spell_duration;
 
 /// Play a match without a file
 #[derive(Args)]

@@ -7,8 +7,8 @@ use joust_core::text::unknown;
 
 use crate::Registry;
 use crate::error::{Error, Result};
-use crate::progress::say;
 use crate::report::{Gathering, Summary};
+use crate::system::progress::say;
 
 /// One rating list from run folders and game records
 #[derive(Args)]

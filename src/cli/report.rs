@@ -6,7 +6,7 @@ use clap::Args;
 
 use crate::Registry;
 use crate::error::Result;
-use crate::progress::say;
+use crate::system::progress::say;
 
 /// Show the standings of a finished or running tournament, and write report.html
 #[derive(Args)]

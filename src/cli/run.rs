@@ -6,16 +6,17 @@ use std::sync::Arc;
 use clap::Args;
 
 use crate::Registry;
-use crate::cluster::{Access, Coordinator};
-use crate::config::Plan;
 use crate::error::{Error, Result};
-use crate::executor::{self, Dispatcher, Local, Signals};
-use crate::files::safe_name;
-use crate::log::Log;
-use crate::progress::say;
+use crate::executor::cluster::{Access, Coordinator};
+use crate::executor::{self, Dispatcher, Local};
+use crate::plan::Plan;
 use crate::report::{self, Refresher};
 use crate::stats::Verdict;
 use crate::store::Recorder;
+use crate::system::files::safe_name;
+use crate::system::log::Log;
+use crate::system::progress::say;
+use crate::system::signals::Signals;
 
 /// Play a tournament. Run again, it resumes; with more `pairs`, it extends
 #[derive(Args)]

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use clap::Args;
 
-use crate::Registry;
-use crate::cluster::{self, Access};
-use crate::config::Plan;
 use crate::error::{Error, Result};
-use crate::executor::{self, Signals};
+use crate::executor::cluster::{self, Access};
+use crate::plan::Plan;
+use crate::system::signals::Signals;
+use crate::{Registry, executor};
 
 /// Play jobs for `joust run FILE --cluster URL`, until that run ends
 #[derive(Args)]

@@ -4,8 +4,8 @@
 use std::ops::Range;
 
 use super::{Competition, Next};
-use crate::job::{Entrant, Fixture, Seats};
-use crate::result::PairResult;
+use crate::job::{Entrant, Fixture, PairResult};
+use crate::plan::Seats;
 
 /// Maps rounds to openings, so that a tuner can keep some of a small book back.
 #[derive(Clone, Copy, Debug)]

@@ -1,9 +1,8 @@
 //! A single-elimination bracket, seeded in the order of the file.
 
 use super::{Batch, Bracket, Competition, KnockoutMatch, Next, Outcome};
-use crate::definition::Schedule;
-use crate::job::Entrant;
-use crate::result::PairResult;
+use crate::job::{Entrant, PairResult};
+use crate::plan::Schedule;
 
 /// A match of the current round. Its figures are those of the higher seed, which comes first.
 struct Tie {

@@ -1,21 +1,22 @@
 //! What to play next. A competition is a state machine that runs nothing.
 
 mod batch;
+mod evidence;
 mod knockout;
 mod sequential;
+#[cfg(test)]
+mod simulation;
 mod swiss;
 mod tune;
 
 use serde::Serialize;
 
 use self::batch::Batch;
+pub(crate) use self::evidence::Evidence;
 pub(crate) use self::sequential::SprtOutcome;
-pub(crate) use self::tune::{Candidate, TuneOutcome, grid, spelt};
-use crate::definition::{Definition, Format};
-use crate::error::Result;
-use crate::job::{Entrant, Fixture};
-use crate::result::PairResult;
-use crate::store::Store;
+pub(crate) use self::tune::{Candidate, TuneOutcome};
+use crate::job::{Entrant, Fixture, PairResult};
+use crate::plan::{Definition, Format};
 
 #[derive(Debug)]
 pub(crate) enum Next {
@@ -114,33 +115,6 @@ pub(crate) fn of(definition: &Definition) -> Box<dyn Competition> {
     match definition.sprt {
         Some(test) => Box::new(sequential::Sequential::new(batch, test, schedule.seats)),
         None => Box::new(batch),
-    }
-}
-
-/// The competition after a run's counted results, each of which `visit` sees once it is taken.
-pub(crate) fn replay(
-    store: &Store,
-    mut visit: impl FnMut(PairResult, &dyn Competition),
-) -> Result<Box<dyn Competition>> {
-    let (mut competition, mut expected) = (of(&store.definition), 0);
-    store.each_result(0..store.counted, |result| {
-        let follows =
-            |fixture: &Fixture| fixture.entrants.iter().map(|it| &it.name).eq(&result.names);
-        if result.number != expected
-            || !matches!(competition.next(), Next::Play(it) if follows(&it))
-        {
-            return Err(store
-                .damaged(format!("pair {expected} is not the one that the schedule calls for")));
-        }
-        competition.record(&result);
-        visit(result, &*competition);
-        expected += 1;
-        Ok(())
-    })?;
-    if expected == store.counted {
-        Ok(competition)
-    } else {
-        Err(store.damaged(format!("pair {expected} is missing")))
     }
 }
 

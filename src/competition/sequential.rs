@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::{Batch, Competition, Next, Outcome};
-use crate::evidence::Evidence;
-use crate::job::Seats;
-use crate::result::PairResult;
+use crate::competition::evidence::Evidence;
+use crate::job::PairResult;
+use crate::plan::Seats;
 use crate::stats::{Sprt, Verdict};
 
 #[derive(Clone, Debug, Serialize)]

@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use joust_core::Sample;
 
 use super::{Batch, Competition, Next, Outcome, SwissPlace};
-use crate::definition::Schedule;
-use crate::job::Entrant;
-use crate::result::PairResult;
+use crate::job::{Entrant, PairResult};
+use crate::plan::Schedule;
 
 /// Bounds the search for a round without rematches, which can be exponential when none exists.
 const PAIRING_STEPS: u32 = 200_000;

@@ -1,8 +1,8 @@
 use std::collections::HashSet;
 
-use crate::definition::Definition;
+use crate::competition::simulation::{definition, play_out};
 use crate::job::Entrant;
-use crate::simulation::{definition, play_out};
+use crate::plan::Definition;
 
 fn field(engines: usize, schedule: &str) -> Definition {
     let engines: String =

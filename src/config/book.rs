@@ -1,4 +1,4 @@
-//! The openings of a run, checked and in the order of play.
+//! `[openings]`: reading and checking a book.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -10,25 +10,10 @@ use rand::seq::SliceRandom;
 use sha2::{Digest, Sha256};
 
 use super::node::Node;
-use crate::definition::Openings;
 use crate::error::{Error, Result};
+use crate::plan::{Book, Openings};
 
 const MAX_BOOK_BYTES: u64 = 1 << 30;
-
-pub(crate) enum Book {
-    Listed(Vec<Opening>),
-    Dealt(Seed),
-}
-
-impl Book {
-    /// The opening at a position in the order of play. A book that runs out starts again.
-    pub(crate) fn opening(&self, rules: &dyn Rules, position: u64) -> Opening {
-        match self {
-            Self::Listed(openings) => openings[(position % openings.len() as u64) as usize].clone(),
-            Self::Dealt(seed) => rules.deal(seed.numbered(position)).unwrap_or_default(),
-        }
-    }
-}
 
 pub(super) fn read(
     root: &Node,

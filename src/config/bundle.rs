@@ -36,7 +36,7 @@ pub(crate) fn unpack(folder: &Path) -> Result<[Vec<PathBuf>; 2]> {
                     }
                 }
                 DirEntry::File(file) => {
-                    crate::files::write(&path, file.contents())?;
+                    crate::system::files::write(&path, file.contents())?;
                     written.push(path);
                 }
             }

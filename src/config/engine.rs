@@ -10,11 +10,11 @@ use joust_core::{BotInfo, Limit, Memory, OptionKind, OptionSpec, Options, Value}
 use super::node::Node;
 use super::source::Source;
 use super::{keys, program, time};
-use crate::definition::{Engine, EngineKind};
 use crate::error::Result;
-use crate::files::hashed;
-use crate::referee::build_bot;
+use crate::plan::{Engine, EngineKind};
+use crate::player::build_bot;
 use crate::store::Store;
+use crate::system::hash::hashed;
 
 const MAX_NESTING: usize = 16;
 const MAX_NAME_LENGTH: usize = 100;

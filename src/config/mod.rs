@@ -14,44 +14,18 @@ mod time;
 mod tune;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use joust_core::Seed;
-use joust_core::erased::Rules;
 use joust_core::text::unknown;
 use tempfile::TempDir;
 
-pub(crate) use self::book::{Book, format_of};
+pub(crate) use self::book::format_of;
 use self::node::Node;
 use self::source::Source;
-pub(crate) use self::time::{parse_duration, spell_duration};
 use crate::Registry;
-use crate::definition::Definition;
 use crate::error::{Error, Result};
-
-/// A tournament that is ready to be played.
-pub(crate) struct Plan {
-    pub(crate) definition: Definition,
-    pub(crate) rules: Arc<dyn Rules>,
-    pub(crate) book: Book,
-    pub(crate) conduct: Conduct,
-    /// The tournament file's text.
-    pub(crate) text: String,
-    /// What the user should know, though it is no mistake.
-    pub(crate) notes: Vec<String>,
-    /// Keeps the files of a bundled tournament on disk.
-    _unpacked: Option<TempDir>,
-}
-
-/// How a run is carried out. None of it changes a game, so it may change between launches.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Conduct {
-    pub(crate) concurrency: usize,
-    pub(crate) max_failures: u64,
-    pub(crate) strict: bool,
-    pub(crate) transcript: bool,
-    pub(crate) pin: bool,
-}
+use crate::plan::{Conduct, Definition, Plan};
+use crate::system::cores;
 
 impl Plan {
     /// Reads a file, or the bundled tournament of that name, with `--set` settings applied.
@@ -171,10 +145,6 @@ impl Conduct {
             pin: flag("referee.pin"),
         }
     }
-}
-
-pub(crate) fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 /// The JSON schema of a tournament file, or of an engine file.

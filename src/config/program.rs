@@ -9,14 +9,13 @@ use joust_core::erased::Rules;
 use joust_core::text::quoted;
 use joust_core::{Limit, Options};
 
-use super::book::Book;
 use super::engine::{Entry, checked_options};
 use super::node::Node;
 use super::time::allowance;
-use crate::definition::{Engine, EngineKind, Program, Protocol};
 use crate::error::Result;
-use crate::files::hashed;
+use crate::plan::{Book, Engine, EngineKind, Program, Protocol};
 use crate::protocol::Outside;
+use crate::system::hash::hashed;
 
 /// Where Debian puts engines. It is often missing from `PATH`.
 const GAME_FOLDERS: &str = "/usr/games:/usr/local/games";

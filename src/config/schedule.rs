@@ -6,11 +6,10 @@ use joust_core::text::quoted;
 
 use super::engine::{Entry, named};
 use super::node::Node;
-use super::time::parse_duration;
-use crate::definition::{Adjudication, Format, Refereeing, Schedule};
 use crate::error::Result;
-use crate::job::Seats;
+use crate::plan::{Adjudication, Format, Refereeing, Schedule, Seats};
 use crate::stats::{Model, Sprt};
+use crate::system::time::parse_duration;
 
 pub(super) fn schedule(root: &Node, entries: &[Entry]) -> Result<Schedule> {
     let implied = if root.get("schedule.against").is_some() { "gauntlet" } else { "round-robin" };

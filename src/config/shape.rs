@@ -5,8 +5,9 @@ use joust_core::text::{quoted, unknown};
 use serde_json::json;
 
 use super::node::{Item, Node};
-use super::time::{parse_clock, parse_duration};
+use super::time::parse_clock;
 use crate::error::Result;
+use crate::system::time::parse_duration;
 
 /// The most entries in a table or a list, and so the most engines and options.
 const MAX_ENTRIES: usize = 1000;

@@ -1,4 +1,4 @@
-//! Times, clocks and limits as people write them.
+//! Clocks and limits as people write them.
 
 use std::time::Duration;
 
@@ -6,33 +6,13 @@ use joust_core::{Clock, Limit};
 
 use super::node::Node;
 use crate::error::Result;
-
-const LONGEST_SECONDS: f64 = 1000.0 * 3600.0;
-
-fn seconds(number: &str, unit: f64) -> Option<Duration> {
-    let seconds = number.trim().parse::<f64>().ok()? * unit;
-    let fits = (0.0..=LONGEST_SECONDS).contains(&seconds);
-    fits.then(|| Duration::from_micros((seconds * 1e6).round() as u64))
-}
-
-/// A number with its unit, such as `100ms`.
-pub(crate) fn parse_duration(text: &str) -> Option<Duration> {
-    let text = text.trim().to_ascii_lowercase();
-    [("ms", 0.001), ("s", 1.0), ("min", 60.0), ("m", 60.0), ("h", 3600.0)]
-        .into_iter()
-        .find_map(|(suffix, unit)| seconds(text.strip_suffix(suffix)?, unit))
-}
-
-/// A time as [`parse_duration`] reads it.
-pub(crate) fn spell_duration(time: Duration) -> String {
-    format!("{}ms", time.as_secs_f64() * 1e3)
-}
+use crate::system::time::{parse_duration, parse_scaled};
 
 /// `[moves/]time[+increment]`, where a time is seconds, `minutes:seconds`, or has its unit.
 pub(super) fn parse_clock(text: &str) -> Option<Clock> {
     let time = |text: &str| match text.split_once(':') {
-        Some((minutes, rest)) => Some(seconds(minutes, 60.0)? + seconds(rest, 1.0)?),
-        None => seconds(text, 1.0).or_else(|| parse_duration(text)),
+        Some((minutes, rest)) => Some(parse_scaled(minutes, 60.0)? + parse_scaled(rest, 1.0)?),
+        None => parse_scaled(text, 1.0).or_else(|| parse_duration(text)),
     };
     let (moves_to_go, text) = match text.split_once('/') {
         Some((moves, rest)) => (Some(moves.trim().parse().ok().filter(|&it| it > 0)?), rest),
@@ -85,11 +65,5 @@ mod tests {
         for wrong in ["", "0", "-1+1", "0/5", "nan", "inf", "1e99", "10+", "1+2+3"] {
             assert_eq!(read(wrong), None, "{wrong}");
         }
-    }
-
-    #[test]
-    fn a_time_needs_its_unit() {
-        assert_eq!(parse_duration("1.5s"), Some(Duration::from_millis(1500)));
-        assert_eq!(parse_duration("100"), None);
     }
 }

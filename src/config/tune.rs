@@ -6,10 +6,9 @@ use joust_core::{OptionKind, OptionSpec, Options, Value};
 
 use super::engine::{Entry, named};
 use super::node::Node;
-use crate::competition::grid;
-use crate::definition::{Dimension, EngineKind, Method, Schedule, Tune};
 use crate::error::Result;
-use crate::referee::build_bot;
+use crate::plan::{Dimension, EngineKind, Method, Schedule, Tune, grid};
+use crate::player::build_bot;
 
 const MAX_CANDIDATES: f64 = 1000.0;
 

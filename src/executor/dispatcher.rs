@@ -5,16 +5,16 @@ use std::time::Duration;
 
 use tokio::time::MissedTickBehavior;
 
+use super::Venue;
 use super::watchdog::Watchdog;
-use super::{Signals, Venue};
-use crate::competition::{self, Competition, Next};
-use crate::config::Plan;
+use crate::competition::{Competition, Next};
 use crate::error::{Error, Result};
-use crate::job::{Job, PlayedPair};
-use crate::log::Log;
-use crate::progress::Progress;
-use crate::result::PairResult;
+use crate::job::{Job, PairResult, PlayedPair};
+use crate::plan::Plan;
 use crate::store::Recorder;
+use crate::system::log::Log;
+use crate::system::progress::Progress;
+use crate::system::signals::Signals;
 
 const COMMIT_INTERVAL: Duration = Duration::from_millis(50);
 /// How many jobs may be handed out beyond the oldest unfinished one, on top of those in play.
@@ -39,7 +39,7 @@ pub(crate) struct Dispatcher<'a> {
 impl<'a> Dispatcher<'a> {
     pub(crate) fn resume(plan: &'a Plan, recorder: &'a mut Recorder) -> Result<Self> {
         let (store, mut early) = (&recorder.store, BTreeMap::new());
-        let competition = competition::replay(store, |_, _| {})?;
+        let competition = store.replay(|_, _| {})?;
         store.each_result(store.counted..i64::MAX as u64, |result| {
             early.insert(result.number, result);
             Ok(())

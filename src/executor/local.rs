@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
 use super::Venue;
-use crate::config::Plan;
 use crate::error::{Error, Result};
 use crate::job::{Job, PlayedPair};
+use crate::plan::Plan;
 use crate::referee::Referee;
 
 /// Enough that the shortest games keep a thread busy while the store commits.

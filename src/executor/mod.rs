@@ -1,13 +1,12 @@
 //! Where jobs are played, and the dispatcher that hands them out and stores what comes back.
 
+pub(crate) mod cluster;
 mod dispatcher;
 mod local;
-mod signals;
 mod watchdog;
 
 pub(crate) use self::dispatcher::Dispatcher;
 pub(crate) use self::local::Local;
-pub(crate) use self::signals::Signals;
 use crate::error::{Error, Result};
 use crate::job::{Job, PlayedPair};
 

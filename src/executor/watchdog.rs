@@ -2,11 +2,10 @@
 
 use std::collections::HashMap;
 
-use crate::config::Conduct;
 use crate::error::{Error, Result};
-use crate::job::PlayedPair;
-use crate::progress::Progress;
-use crate::result::PairResult;
+use crate::job::{PairResult, PlayedPair};
+use crate::plan::Conduct;
+use crate::system::progress::Progress;
 
 #[derive(Default)]
 pub(super) struct Watchdog {

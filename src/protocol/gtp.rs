@@ -8,10 +8,10 @@ use joust_core::{Briefing, Decision, GtpDialect, Limit, Options, Phase, Side, Tu
 
 use super::link::{Link, MAX_LINE_BYTES};
 use super::{Client, Greeting, refusal};
-use crate::referee::{Ask, Fault, Situation};
+use crate::player::{Ask, Fault, Situation};
 
 /// Like `genmove`, but the engine may not pass while it sees dead stones of its opponent's.
-pub(super) const CLEANUP: &str = "kgs-genmove_cleanup";
+pub(crate) const CLEANUP: &str = "kgs-genmove_cleanup";
 
 pub(super) struct Gtp {
     rules: Arc<dyn Rules>,

@@ -10,13 +10,13 @@ use serde::{Deserialize, Serialize};
 
 use super::link::Link;
 use super::{Client, Greeting, refusal};
-use crate::referee::{Ask, Fault, Situation};
+use crate::player::{Ask, Fault, Situation};
 
 const VERSION: u32 = 1;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub(super) enum Message {
+pub(crate) enum Message {
     Hello {
         protocol: u32,
         game: String,
@@ -45,7 +45,7 @@ pub(super) enum Message {
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct WireLimit {
+pub(crate) struct WireLimit {
     depth: Option<u32>,
     nodes: Option<u64>,
     move_time_ms: Option<u32>,
@@ -81,7 +81,7 @@ impl From<WireLimit> for Limit {
 /// Any answer. Keys that are not known are ignored.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Reply {
+pub(crate) struct Reply {
     error: Option<String>,
     name: Option<String>,
     #[serde(rename = "move")]
@@ -94,15 +94,15 @@ pub(super) struct Reply {
 }
 
 impl Reply {
-    pub(super) fn refusing(error: String) -> Self {
+    pub(crate) fn refusing(error: String) -> Self {
         Self { error: Some(error), ..Self::default() }
     }
 
-    pub(super) fn naming(name: String) -> Self {
+    pub(crate) fn naming(name: String) -> Self {
         Self { name: Some(name), ..Self::default() }
     }
 
-    pub(super) fn of(Decision { choice, thought }: Decision<String>) -> Self {
+    pub(crate) fn of(Decision { choice, thought }: Decision<String>) -> Self {
         let (score, mate) = thought.score_or_mate();
         let resign = choice.is_none().then_some(true);
         Self {

@@ -14,11 +14,11 @@ use joust_core::text::printable;
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, poll};
 
-use super::process::Process;
-use crate::log::TRANSCRIPT;
-use crate::referee::Fault;
+use crate::player::Fault;
+use crate::system::log::TRANSCRIPT;
+use crate::system::process::Process;
 
-pub(super) const MAX_LINE_BYTES: usize = 1 << 20;
+pub(crate) const MAX_LINE_BYTES: usize = 1 << 20;
 const READ_BYTES: usize = 1 << 14;
 const STDERR_BYTES_KEPT: usize = 2000;
 const STDERR_LINES_SHOWN: usize = 5;

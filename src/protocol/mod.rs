@@ -1,11 +1,9 @@
-//! Engine protocols, in both directions: outside programs as players, and built-in bots served.
+//! Outside programs as players, over each engine protocol.
 
-mod gtp;
-mod jsonl;
+pub(crate) mod gtp;
+pub(crate) mod jsonl;
 mod link;
-mod nboard;
-mod process;
-pub(crate) mod serve;
+pub(crate) mod nboard;
 mod uci;
 
 use std::io::ErrorKind;
@@ -19,9 +17,10 @@ use joust_core::{
 };
 
 use self::link::Link;
-use crate::cluster::TOKEN_VARIABLE;
-use crate::definition::{Program, Protocol};
-use crate::referee::{Ask, Fault, Player, Situation};
+pub(crate) use self::link::MAX_LINE_BYTES;
+use crate::plan::{Program, Protocol};
+use crate::player::{Ask, Fault, Player, Situation};
+use crate::system::TOKEN_VARIABLE;
 
 /// What an engine says of itself.
 #[derive(Debug, Default)]

@@ -7,7 +7,7 @@ use joust_core::{Briefing, Decision, GameRecord, Limit, Options, RecordedMove, S
 
 use super::link::Link;
 use super::{Client, Greeting};
-use crate::referee::{Ask, Fault, Situation};
+use crate::player::{Ask, Fault, Situation};
 
 pub(super) struct Nboard {
     rules: Arc<dyn Rules>,
@@ -18,12 +18,12 @@ pub(super) struct Nboard {
 }
 
 /// A move as NBoard writes it.
-pub(super) fn written(mv: &str) -> String {
+pub(crate) fn written(mv: &str) -> String {
     if mv == "pass" { "PA".to_owned() } else { mv.to_ascii_uppercase() }
 }
 
 /// Reads `move/eval/time`, which Edax separates with spaces.
-pub(super) fn parse_move(text: &str) -> (String, Option<Score>) {
+pub(crate) fn parse_move(text: &str) -> (String, Option<Score>) {
     let mut parts = text.trim().split(['/', ' ']);
     let mv = parts.next().unwrap_or_default();
     let mv = if mv.eq_ignore_ascii_case("pa") { "pass" } else { mv };

@@ -8,7 +8,7 @@ use joust_core::{
 
 use super::link::Link;
 use super::{Client, Greeting};
-use crate::referee::{Ask, Fault, Situation};
+use crate::player::{Ask, Fault, Situation};
 
 const MAX_OPTIONS: usize = 10_000;
 

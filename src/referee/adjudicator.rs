@@ -2,7 +2,7 @@
 
 use joust_core::{Score, Side};
 
-use crate::definition::{Adjudication, Refereeing};
+use crate::plan::{Adjudication, Refereeing};
 
 /// For each side, its moves in a row with a score of each kind.
 #[derive(Default)]

@@ -11,9 +11,9 @@ use joust_core::{
 
 use super::adjudicator::Adjudicator;
 use super::clock::Timer;
-use super::{Ask, Fault, Mover, Player, Situation};
-use crate::definition::Refereeing;
 use crate::job::{PlayedGame, Usage};
+use crate::plan::Refereeing;
+use crate::player::{Ask, Fault, Mover, Player, Situation};
 
 pub(super) struct Match<'a> {
     refereeing: &'a Refereeing,

@@ -1,11 +1,8 @@
 //! Plays jobs, one game at a time, on the calling thread.
 
 mod adjudicator;
-mod builtin;
 mod clock;
-mod fault;
 mod game;
-mod player;
 mod pool;
 
 use std::sync::Arc;
@@ -13,15 +10,13 @@ use std::sync::atomic::AtomicBool;
 
 use joust_core::{Briefing, Opening, Seed};
 
-pub(crate) use self::builtin::{build_bot, guarded};
-pub(crate) use self::fault::Fault;
 use self::game::Match;
-pub(crate) use self::player::{Ask, Mover, Player, Situation};
 use self::pool::{Hired, Pool};
-use crate::config::Plan;
-use crate::definition::Refereeing;
 use crate::error::{Error, Result};
 use crate::job::{Job, PlayedGame, PlayedPair};
+use crate::plan::{Plan, Refereeing};
+use crate::player::{Fault, Player};
+use crate::system::panic::guarded;
 
 pub(crate) struct Referee<'a> {
     plan: &'a Plan,
@@ -138,7 +133,8 @@ mod tests {
 
     use super::*;
     use crate::Registry;
-    use crate::job::{Entrant, Fixture, Seats};
+    use crate::job::{Entrant, Fixture};
+    use crate::plan::Seats;
 
     struct Panics;
 

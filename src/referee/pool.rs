@@ -5,11 +5,9 @@ use std::sync::atomic::AtomicBool;
 
 use joust_core::{Briefing, Options};
 
-use super::builtin::Builtin;
-use super::{Fault, Player, build_bot};
-use crate::config::Plan;
-use crate::definition::{Engine, EngineKind};
 use crate::job::Entrant;
+use crate::plan::{Engine, EngineKind, Plan};
+use crate::player::{Builtin, Fault, Player, build_bot};
 use crate::protocol::Outside;
 
 /// Bounds memory in a tournament of many engines, each with a large table.

@@ -7,8 +7,7 @@ use super::Summary;
 use super::ledger::Standing;
 use super::prose::signed;
 use crate::Registry;
-use crate::definition::Definition;
-use crate::job::Seats;
+use crate::plan::{Definition, Seats};
 
 /// Orders the standings of such a run by margin, and gives its verdict. Leaves any other alone.
 pub(super) fn rank_by_margin(

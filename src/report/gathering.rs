@@ -15,7 +15,7 @@ use super::export::Line;
 use crate::Registry;
 use crate::config::format_of;
 use crate::error::{Error, Result};
-use crate::result::{GameResult, PairResult};
+use crate::job::{GameResult, PairResult};
 use crate::store::Store;
 
 const MAX_FILE_BYTES: u64 = 4 << 30;

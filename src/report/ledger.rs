@@ -5,9 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use joust_core::Sample;
 use serde::Serialize;
 
-use crate::evidence::Evidence;
-use crate::job::Usage;
-use crate::result::PairResult;
+use crate::competition::Evidence;
+use crate::job::{PairResult, Usage};
 use crate::stats::{Counts, Encounter, Estimate, RatingList, rate};
 
 #[derive(Clone, Debug, Serialize)]

@@ -11,10 +11,10 @@ use super::prose::{interval, signed};
 use super::terminal::{cell, is_numeric};
 use super::{Summary, chart};
 use crate::Registry;
-use crate::definition::{Engine, EngineKind};
 use crate::error::Result;
-use crate::files;
+use crate::plan::{Engine, EngineKind};
 use crate::store::{Launch, Store};
+use crate::system::files;
 
 pub(crate) const FILE_NAME: &str = "report.html";
 const MOST_ROWS: usize = 2000;

@@ -5,8 +5,7 @@ use joust_core::Options;
 use super::Summary;
 use super::ledger::{Ledger, Pairing};
 use super::tuning::Tuning;
-use crate::competition::spelt;
-use crate::definition::Definition;
+use crate::plan::{Definition, spelt};
 use crate::stats::{RatingList, Verdict};
 
 const MOST_NAMED: usize = 6;

@@ -11,9 +11,9 @@ use super::tuning::Tuning;
 use super::workers::{Worker, Workers};
 use super::{FORMAT, fixed_seats, prose};
 use crate::Registry;
-use crate::competition::{self, Bracket, SprtOutcome, SwissPlace};
-use crate::definition::{Definition, EngineKind};
+use crate::competition::{Bracket, SprtOutcome, SwissPlace};
 use crate::error::Result;
+use crate::plan::{Definition, EngineKind};
 use crate::store::Store;
 
 const PATH_POINTS: u64 = 400;
@@ -130,7 +130,7 @@ impl Summary {
         }
         let (stride, mut path) = (store.counted.div_ceil(PATH_POINTS).max(1), vec![[0.0; 2]]);
         let (mut forfeited_pairs, mut margins) = (Vec::new(), BTreeMap::new());
-        let competition = competition::replay(store, |mut pair, competition| {
+        let competition = store.replay(|mut pair, competition| {
             let seen = pair.number + 1;
             if definition.sprt.is_some() && (seen % stride == 0 || seen == store.counted) {
                 path.extend(competition.outcome().sprt.map(|sprt| [seen as f64, sprt.llr]));

@@ -9,10 +9,10 @@ use serde_json::json;
 use super::ledger::Pairing;
 use super::{Summary, chart};
 use crate::competition::{Candidate, TuneOutcome};
-use crate::config::spell_duration;
-use crate::definition::{Definition, Dimension, Engine, EngineKind, Tune};
 use crate::error::{Error, Result};
-use crate::files;
+use crate::plan::{Definition, Dimension, Engine, EngineKind, Tune};
+use crate::system::files;
+use crate::system::time::spell_duration;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Tuning {
@@ -109,7 +109,7 @@ fn engine_file(engine: &Engine, best: &Options) -> serde_json::Value {
     // The tournament that uses the file sets the limit, except where a protocol needs its own.
     if let (EngineKind::Outside(program), Limit { depth: Some(depth), .. }) =
         (&engine.kind, engine.limit)
-        && program.protocol == crate::definition::Protocol::Nboard
+        && program.protocol == crate::plan::Protocol::Nboard
     {
         file["limit"] = json!({"depth": depth});
     }

@@ -82,7 +82,7 @@ mod tests {
     use joust_core::Seed;
 
     use super::*;
-    use crate::simulation::pair_score;
+    use crate::stats::simulation::pair_score;
 
     fn flagged(third_elo: f64, third_forfeits: u32) -> Vec<String> {
         let (mut workers, mut generator) = (Workers::default(), Seed(1).generator());

@@ -173,7 +173,7 @@ mod tests {
     use joust_core::Seed;
 
     use super::*;
-    use crate::simulation::pair_score;
+    use crate::stats::simulation::pair_score;
 
     #[test]
     fn even_counts_match_a_calculation_by_hand() {

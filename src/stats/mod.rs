@@ -2,6 +2,8 @@
 
 mod elo;
 mod rating;
+#[cfg(test)]
+pub(crate) mod simulation;
 mod sprt;
 
 pub(crate) use elo::{Counts, Estimate, Z95};

@@ -193,7 +193,7 @@ mod tests {
     use joust_core::Seed;
 
     use super::*;
-    use crate::simulation::pair_score;
+    use crate::stats::simulation::pair_score;
 
     fn encounter(first: usize, second: usize, cells: [u64; 5]) -> Encounter {
         Encounter { engines: [first, second], counts: Counts(cells) }

@@ -140,7 +140,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::simulation::{pair_score, seeded};
+    use crate::stats::simulation::{pair_score, seeded};
 
     fn test(model: Model, elo0: f64, elo1: f64) -> Sprt {
         Sprt { elo0, elo1, model, alpha: 0.05, beta: 0.1 }

@@ -2,6 +2,7 @@
 
 mod figures;
 mod recorder;
+mod replay;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -14,10 +15,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub(crate) use self::recorder::Recorder;
-use crate::definition::Definition;
 use crate::error::{Error, Result};
-use crate::job::{Entrant, Usage};
-use crate::result::{GameResult, PairResult};
+use crate::job::{Entrant, GameResult, PairResult, Usage};
+use crate::plan::Definition;
 
 const FILE_NAME: &str = "games.sqlite";
 const FORMAT: i64 = 1;

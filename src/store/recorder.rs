@@ -9,11 +9,9 @@ use rusqlite::{Connection, OptionalExtension, params};
 use serde::Serialize;
 
 use super::{FILE_NAME, FORMAT, Store, figures, is_set_up, json};
-use crate::config::Plan;
 use crate::error::{Error, Result};
-use crate::identity;
-use crate::job::{Entrant, PlayedPair};
-use crate::result::PairResult;
+use crate::job::{Entrant, PairResult, PlayedPair};
+use crate::plan::{Plan, identity};
 
 pub(crate) struct Recorder {
     pub(crate) store: Store,
@@ -28,7 +26,7 @@ fn text(value: &impl Serialize) -> String {
 impl Recorder {
     /// Starts a run in a folder, or resumes the one there if it is the same.
     pub(crate) fn open(folder: &Path, plan: &Plan, command: &str) -> Result<Self> {
-        crate::files::create_folder(folder)?;
+        crate::system::files::create_folder(folder)?;
         let lock = lock(folder)?;
         let path = folder.join(FILE_NAME);
         let failed = |cause| Error::writing(&path, cause);

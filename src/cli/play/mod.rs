@@ -16,7 +16,7 @@ use joust_core::{Limit, Options, Picture, Seed, Side, Turn};
 use super::bots::{self, LimitFlags};
 use crate::Registry;
 use crate::error::{Error, Result};
-use crate::referee::build_bot;
+use crate::player::build_bot;
 use notebook::Notebook;
 use sitting::Sitting;
 

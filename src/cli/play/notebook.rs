@@ -6,7 +6,8 @@ use joust_core::text::{decode, printable, read_file};
 use joust_core::{Invalid, Memory, Table};
 
 use crate::error::{Error, Result};
-use crate::files::{self, safe_name, short_hash};
+use crate::system::files::{self, safe_name};
+use crate::system::hash::short_hash;
 
 const LARGEST_FILE: u64 = 64 << 20;
 

@@ -11,8 +11,8 @@ use super::console::{ask, has_colour, tell};
 use super::drawing::Drawing;
 use super::notebook::Notebook;
 use crate::error::{Error, Result};
-use crate::referee::guarded;
 use crate::report::terminal;
+use crate::system::panic::guarded;
 
 const HELP: &str = "\
 Type a move, or one of these:

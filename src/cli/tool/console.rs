@@ -6,8 +6,8 @@ use joust_core::{Observer, Table};
 
 use crate::cli::print;
 use crate::error::Result;
-use crate::progress::{Progress, say};
 use crate::report::terminal;
+use crate::system::progress::{Progress, say};
 
 struct State {
     json: bool,

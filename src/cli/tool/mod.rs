@@ -10,11 +10,12 @@ use joust_core::{Findings, OptionKind, OptionSpec, Options, Tool, ToolCall, Tool
 
 use self::console::Console;
 use super::{print, print_json};
+use crate::Registry;
 use crate::error::{Error, Result};
-use crate::progress::say;
-use crate::referee::guarded;
 use crate::report::{chart, export, page, terminal};
-use crate::{Registry, config, files};
+use crate::system::panic::guarded;
+use crate::system::progress::say;
+use crate::system::{self, files};
 
 const KINDS: [(ToolKind, &str, &str); 6] = [
     (ToolKind::Solve, "solve", "Find the exact values of positions"),
@@ -133,7 +134,7 @@ pub(super) fn execute(tool: &Tool, arguments: &ArgMatches) -> Result<()> {
     let call = ToolCall::new(
         given.collect::<Options>().resolve(&tool.options)?,
         arguments.try_get_many("inputs").ok().flatten().into_iter().flatten().cloned().collect(),
-        arguments.get_one::<u16>("threads").map_or_else(config::cores, |&threads| threads.into()),
+        arguments.get_one::<u16>("threads").map_or_else(system::cores, |&threads| threads.into()),
     );
     let (json, out) =
         (arguments.get_flag("json"), arguments.try_get_one::<PathBuf>("out").ok().flatten());

@@ -4,8 +4,8 @@ use joust_core::{Options, Sample, Seed};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::Candidate;
-use crate::evidence::Replays;
-use crate::result::PairResult;
+use crate::competition::evidence::Replays;
+use crate::job::PairResult;
 use crate::stats::{Counts, Estimate};
 
 /// The variance of one coin toss, added once to the scatter seen so that a few equal results

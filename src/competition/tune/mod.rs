@@ -4,7 +4,7 @@ mod field;
 mod race;
 mod spsa;
 
-use joust_core::{Options, Value};
+use joust_core::Options;
 use serde::Serialize;
 
 use self::field::Field;
@@ -12,9 +12,8 @@ use self::race::Race;
 use self::spsa::Spsa;
 use super::batch::{Batch, Shelf};
 use super::{Competition, Next, Outcome, all_pairings};
-use crate::definition::{Definition, Dimension, Method, Tune};
-use crate::job::{Entrant, Seats};
-use crate::result::PairResult;
+use crate::job::{Entrant, PairResult};
+use crate::plan::{Definition, Method, Seats, Tune, grid, spelt};
 
 /// The first rounds of the later stages, far apart so that no stage repeats another's seeds.
 const PROFILE_ROUND: u64 = 1 << 39;
@@ -43,27 +42,6 @@ pub(crate) struct TuneOutcome {
     pub(crate) confirmation: Option<[String; 2]>,
     /// Those of the match that measures the winner against the fixed opponent again.
     pub(crate) retest: Option<[String; 2]>,
-}
-
-/// Each value as it is written after a bot's name.
-pub(crate) fn spelt<'a>(values: impl Iterator<Item = (&'a str, &'a Value)>) -> Vec<String> {
-    values.map(|(name, value)| format!("{name}={value}")).collect()
-}
-
-/// Every combination of the options' values, with the last option changing fastest.
-pub(crate) fn grid(dimensions: &[Dimension]) -> Vec<Options> {
-    dimensions.iter().fold(vec![Options::default()], |so_far, dimension| {
-        let values = (0..dimension.count())
-            .map(|index| dimension.value(dimension.from + index as f64 * dimension.spacing()));
-        let extended = so_far.iter().flat_map(|options| {
-            values.clone().map(|value| {
-                let mut options = options.clone();
-                options.set(&dimension.name, value);
-                options
-            })
-        });
-        extended.collect()
-    })
 }
 
 enum Stage {

@@ -3,7 +3,7 @@
 use joust_core::Sample;
 
 use super::field::{Field, PRIOR_SCATTER, first_highest};
-use crate::definition::Dimension;
+use crate::plan::Dimension;
 
 const STAGES: u64 = 20;
 /// The standard errors by which a value must trail to be dropped, at the first and the last stage.

@@ -7,8 +7,8 @@ use rand::RngExt;
 
 use crate::competition::Next;
 use crate::competition::batch::Shelf;
-use crate::definition::{Definition, Dimension, Tune};
-use crate::job::{Entrant, Fixture, Seats};
+use crate::job::{Entrant, Fixture};
+use crate::plan::{Definition, Dimension, Seats, Tune};
 
 /// A won pair moves an option by this many of its steps, over the root of the iterations.
 const GAIN: f64 = 4.0;

@@ -1,7 +1,8 @@
 use joust_core::{Seed, Value};
 
 use super::*;
-use crate::simulation::{definition, play_out};
+use crate::competition::simulation::{definition, play_out};
+use crate::plan::Dimension;
 
 fn range(name: &str, [from, to, step]: [f64; 3], start: f64) -> Dimension {
     Dimension { name: name.to_owned(), from, to, step, integer: false, start: Some(start) }

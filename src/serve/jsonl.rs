@@ -4,7 +4,7 @@ use joust_core::{Invalid, Request};
 
 use super::{Served, Server};
 use crate::protocol::jsonl::{Message, Reply};
-use crate::referee::guarded;
+use crate::system::panic::guarded;
 
 pub(super) struct Jsonl;
 

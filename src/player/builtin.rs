@@ -1,38 +1,13 @@
 //! A built-in bot as a player. Its panics cost it the game and nothing more.
 
-use std::cell::RefCell;
-use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Once};
 
 use joust_core::erased::{AnyBot, Rules};
-use joust_core::text::printable;
 use joust_core::{Briefing, Decision, Invalid, Limit, Memory, Options, Side, Termination};
 
 use super::{Ask, Fault, Player, Situation};
-
-thread_local! {
-    /// `Some` while this thread runs guarded code; then, the message of its panic.
-    static PANIC: RefCell<Option<String>> = const { RefCell::new(None) };
-}
-
-/// Runs other people's code, and gives the message of its panic in place of printing it.
-pub(crate) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
-    static HOOK: Once = Once::new();
-    HOOK.call_once(|| {
-        let usual = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            PANIC.with_borrow_mut(|slot| match slot {
-                Some(message) => *message = printable(&info.to_string().replace('\n', " ")),
-                None => usual(info),
-            });
-        }));
-    });
-    let outer = PANIC.replace(Some(String::new()));
-    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
-    let message = PANIC.replace(outer).filter(|message| !message.is_empty());
-    outcome.map_err(|_| message.unwrap_or_else(|| "panicked".to_owned()))
-}
+use crate::system::panic::guarded;
 
 pub(crate) fn build_bot(
     rules: &dyn Rules,
@@ -43,9 +18,9 @@ pub(crate) fn build_bot(
         .map_err(|message| Invalid::new(format!("`{bot}` {message}")))?
 }
 
-pub(super) struct Builtin {
-    pub(super) bot: AnyBot,
-    pub(super) stop: Arc<AtomicBool>,
+pub(crate) struct Builtin {
+    pub(crate) bot: AnyBot,
+    pub(crate) stop: Arc<AtomicBool>,
 }
 
 fn crash(message: String) -> Fault {

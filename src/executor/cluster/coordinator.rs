@@ -15,11 +15,11 @@ use super::relay::{self, Event};
 use super::topology::{Queue, Topology};
 use super::wire::{self, Delivery, Notice, Order, State};
 use super::{HEARTBEAT, LEASE, audit};
-use crate::config::Plan;
 use crate::error::{Error, Result};
 use crate::executor::Venue;
-use crate::identity::essence;
 use crate::job::{Job, PlayedPair};
+use crate::plan::Plan;
+use crate::plan::identity::essence;
 
 /// Short jobs go out together, in orders that take one thread about this long.
 const ORDER_SECONDS: f64 = 0.2;

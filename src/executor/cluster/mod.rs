@@ -14,7 +14,7 @@ mod worker;
 
 use std::time::Duration;
 
-pub(crate) use self::access::{Access, TOKEN_VARIABLE, without_secrets};
+pub(crate) use self::access::{Access, without_secrets};
 pub(crate) use self::coordinator::Coordinator;
 pub(crate) use self::worker::Worker;
 

@@ -2,8 +2,8 @@
 
 use joust_core::{GameRecord, Measure, Seed, Termination};
 
-use crate::config::Plan;
-use crate::job::{PlayedGame, PlayedPair, Usage};
+use super::{PlayedGame, PlayedPair, Usage};
+use crate::plan::Plan;
 
 /// Scores, margins and the order of `usage` go by side.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -8,9 +8,7 @@ use percent_encoding::percent_decode_str;
 
 use super::{HEARTBEAT, LEASE};
 use crate::error::{Error, Result};
-
-/// Unlike an argument, a variable cannot be seen by the machine's other users.
-pub(crate) const TOKEN_VARIABLE: &str = "JOUST_NATS_TOKEN";
+use crate::system::TOKEN_VARIABLE;
 
 #[derive(Args)]
 #[command(next_help_heading = "Many machines")]

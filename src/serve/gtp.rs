@@ -10,7 +10,7 @@ use joust_core::{
 
 use super::{Served, Server};
 use crate::protocol::gtp::CLEANUP;
-use crate::referee::guarded;
+use crate::system::panic::guarded;
 
 const COMMANDS: &[&str] = &[
     "protocol_version",

@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 
 use joust_core::Sample;
 
-use crate::result::PairResult;
+use crate::job::PairResult;
 use crate::stats::Counts;
 
 /// Tells replays from new evidence.
@@ -88,7 +88,7 @@ impl Evidence {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::simulation::pair;
+    use crate::competition::simulation::pair;
 
     fn counted(plays: &[(u64, Option<u64>)]) -> u64 {
         let mut evidence = Evidence::default();

@@ -10,11 +10,11 @@ use super::HEARTBEAT;
 use super::shift::Shift;
 use super::topology::Topology;
 use super::wire::{Notice, State};
-use crate::config::Plan;
 use crate::error::{Error, Result};
-use crate::executor::Signals;
-use crate::identity::{differences, essence};
-use crate::progress::say;
+use crate::plan::Plan;
+use crate::plan::identity::{differences, essence};
+use crate::system::progress::say;
+use crate::system::signals::Signals;
 
 /// How long a worker that finds its run complete waits, in case that is about to be extended.
 const GRACE: Duration = Duration::from_secs(5);

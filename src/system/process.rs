@@ -12,14 +12,14 @@ use nix::unistd::Pid;
 /// parent-death signal, this also reaches an engine's children when the harness is killed.
 const GUARD: &str = "trap '' HUP INT TERM; read _; kill -9 0";
 
-pub(super) struct Process {
-    pub(super) engine: Child,
+pub(crate) struct Process {
+    pub(crate) engine: Child,
     /// Leads the group, and so keeps its number from being reused.
     guard: Child,
 }
 
 impl Process {
-    pub(super) fn spawn(command: &mut Command) -> io::Result<Self> {
+    pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
         let mut guard = Command::new("/bin/sh");
         guard.args(["-c", GUARD]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
         let mut guard = guard.process_group(0).spawn()?;
@@ -31,7 +31,7 @@ impl Process {
     }
 
     /// How the engine ended, if it does within the time.
-    pub(super) fn exit_within(&mut self, time: Duration) -> Option<ExitStatus> {
+    pub(crate) fn exit_within(&mut self, time: Duration) -> Option<ExitStatus> {
         let deadline = Instant::now() + time;
         loop {
             let status = self.engine.try_wait().ok()?;

@@ -10,7 +10,7 @@ use futures_util::TryStreamExt;
 
 use super::wire::{self, Notice};
 use super::{Fallible, HEARTBEAT, LEASE};
-use crate::files::short_hash;
+use crate::system::hash::short_hash;
 
 const BOARD: &str = "JOUST_RUNS";
 const NOTICES: &str = "joust.runs.*";

@@ -11,11 +11,11 @@ use tokio::time::{Instant, MissedTickBehavior};
 use super::topology::{Queue, Topology};
 use super::wire::{self, Delivery, Greeting, Notice, Order};
 use super::{Fallible, HEARTBEAT, audit};
-use crate::config::Plan;
 use crate::error::{Error, Result};
 use crate::executor::{Local, Venue};
 use crate::job::{Job, PlayedPair};
-use crate::progress::say;
+use crate::plan::Plan;
+use crate::system::progress::say;
 
 /// An order that this many workers took and never finished may well be what ends them.
 const MOST_DELIVERIES: i64 = 5;

@@ -1,7 +1,12 @@
 //! The unit of work, and what comes back from it.
 
+mod result;
+
 use joust_core::{GameRecord, Measure, Memory, Options, Seed};
 use serde::{Deserialize, Serialize};
+
+pub(crate) use self::result::{GameResult, PairResult};
+use crate::plan::Seats;
 
 /// An engine as it enters a pairing: under its own name, or a tuner's with some options changed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -15,30 +20,6 @@ pub(crate) struct Entrant {
 impl Entrant {
     pub(crate) fn plain(engine: &str) -> Self {
         Self { name: engine.to_owned(), engine: engine.to_owned(), options: Options::default() }
-    }
-}
-
-/// The side that a pairing's first entrant takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Seats {
-    Swap,
-    First,
-    Second,
-}
-
-impl Seats {
-    /// For each game of a job, whether the first entrant has the second side.
-    pub(crate) fn swaps(self) -> &'static [bool] {
-        match self {
-            Self::Swap => &[false, true],
-            Self::First => &[false],
-            Self::Second => &[true],
-        }
-    }
-
-    pub(crate) fn games(self) -> u32 {
-        self.swaps().len() as u32
     }
 }
 

@@ -5,7 +5,7 @@ use joust_core::text::printable;
 use joust_core::{OptionSpec, Options};
 use serde_json::{Value, json};
 
-use crate::definition::{Definition, Engine, EngineKind};
+use super::{Definition, Engine, EngineKind};
 
 /// What stands in the way of going on with a stored run.
 pub(crate) fn changes_on_resume(

@@ -1,11 +1,15 @@
 //! A player as the referee sees it, whether it is built in or an outside program.
 
+mod builtin;
+mod fault;
+
 use std::time::Duration;
 
 use joust_core::erased::Board;
 use joust_core::{Briefing, Clock, Decision, GameRecord, Limit, Memory, Options, Side};
 
-use super::Fault;
+pub(crate) use self::builtin::{Builtin, build_bot};
+pub(crate) use self::fault::Fault;
 
 /// Who made a move, and whether anyone was asked.
 #[derive(Clone, Copy, Debug)]

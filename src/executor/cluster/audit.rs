@@ -3,9 +3,8 @@
 use joust_core::text::quoted;
 use joust_core::{Effort, GameRecord, Opening, Side, Termination, Turn};
 
-use crate::config::Plan;
-use crate::definition::{Definition, EngineKind};
 use crate::job::{Job, PlayedPair};
+use crate::plan::{Definition, EngineKind, Plan};
 
 /// A job may name only the worker's own engines, and set only tuned options, to numbers in range.
 pub(super) fn job(job: &Job, definition: &Definition) -> Result<(), String> {
@@ -112,7 +111,8 @@ mod tests {
 
     use super::*;
     use crate::Registry;
-    use crate::job::{Entrant, Fixture, Seats};
+    use crate::job::{Entrant, Fixture};
+    use crate::plan::Seats;
     use crate::referee::Referee;
 
     fn plan_and_job() -> (Plan, Job) {

@@ -1,28 +1,12 @@
 //! Players of known strength, for tests.
 
-use joust_core::{Generator, Seed};
-use proptest::test_runner::{Config, RngSeed};
-use rand::RngExt;
+use joust_core::Seed;
 
 use crate::Registry;
 use crate::competition::{self, Next, Outcome};
-use crate::config::Plan;
-use crate::definition::Definition;
-use crate::job::{Entrant, Fixture};
-use crate::result::{GameResult, PairResult};
-
-/// The score of a pair at this Elo difference. Up to a fifth of games are drawn, and each opening
-/// favours one side, which ties the two games together.
-pub(crate) fn pair_score(elo: f64, generator: &mut Generator) -> f64 {
-    let expected = 1.0 / (1.0 + 10_f64.powf(-elo / 400.0));
-    let room = expected.min(1.0 - expected);
-    let bias = room * generator.random_range(-0.6..0.6);
-    let [one, other] = [expected + bias, expected - bias].map(|mean| {
-        let (half_draw, luck) = (0.2 * room, generator.random::<f64>());
-        (f64::from(luck < mean - half_draw) + f64::from(luck < mean + half_draw)) / 2.0
-    });
-    one.midpoint(other)
-}
+use crate::job::{Entrant, Fixture, GameResult, PairResult};
+use crate::plan::{Definition, Plan};
+use crate::stats::simulation::pair_score;
 
 /// A pair in which the first entrant scored this much.
 pub(crate) fn pair(names: [&str; 2], score: f64) -> PairResult {
@@ -30,10 +14,6 @@ pub(crate) fn pair(names: [&str; 2], score: f64) -> PairResult {
     let game = |score, swapped| GameResult { score, swapped, ..GameResult::default() };
     let games = vec![game(first, false), game(1.0 - (2.0 * score - first), true)];
     PairResult::of_games(names.map(str::to_owned), games)
-}
-
-pub(crate) fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
 /// An Othello tournament with these further keys.

@@ -14,10 +14,11 @@ use joust_core::{
     BotInfo, Briefing, Decision, Invalid, Limit, Opening, OptionSpec, Options, Seed, Turn, Value,
 };
 
-use super::link::MAX_LINE_BYTES;
-use crate::definition::Protocol;
 use crate::error::{Error, Result};
-use crate::referee::{build_bot, guarded};
+use crate::plan::Protocol;
+use crate::player::build_bot;
+use crate::protocol::MAX_LINE_BYTES;
+use crate::system::panic::guarded;
 
 /// A built-in bot with the game that it is being led through.
 pub(crate) struct Served<'a> {
@@ -229,10 +230,5 @@ pub(crate) fn serve(mut served: Served, protocol: Protocol) -> Result<()> {
     Ok(())
 }
 
-/// The answers to a script, with every search stopped at once.
 #[cfg(test)]
-pub(super) fn answers(mut served: Served, protocol: Protocol, script: &str) -> String {
-    let mut server = server(protocol);
-    served.stop = Arc::new(AtomicBool::new(true));
-    script.lines().map_while(|line| server.answer(&mut served, line.trim())).collect()
-}
+mod tests;

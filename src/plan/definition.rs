@@ -1,0 +1,112 @@
+//! Everything that decides a run's games. It is stored with the run, so that reports need no
+//! other file; a field added later needs a default, or stored runs would not open.
+
+use std::time::Duration;
+
+use joust_core::{Options, Seed};
+use serde::{Deserialize, Serialize};
+
+use super::{Engine, Tune};
+use crate::stats::Sprt;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Definition {
+    pub(crate) name: String,
+    pub(crate) seed: Seed,
+    pub(crate) game: String,
+    pub(crate) settings: Options,
+    pub(crate) schedule: Schedule,
+    pub(crate) openings: Openings,
+    pub(crate) referee: Refereeing,
+    pub(crate) engines: Vec<Engine>,
+    pub(crate) sprt: Option<Sprt>,
+    pub(crate) tune: Option<Tune>,
+    pub(crate) anchor: Option<String>,
+}
+
+impl Definition {
+    /// An engine that the configuration has checked to exist.
+    pub(crate) fn engine(&self, name: &str) -> &Engine {
+        let found = self.engines.iter().find(|engine| engine.name == name);
+        found.expect("competitions name only the engines of their definition")
+    }
+
+    pub(crate) fn is_oracle(&self, engine: &str) -> bool {
+        self.engines.iter().any(|it| it.name == engine && it.is_oracle())
+    }
+
+    /// Whether more `pairs` only add jobs at the end.
+    pub(crate) fn is_extensible(&self) -> bool {
+        self.tune.is_none()
+            && matches!(self.schedule.format, Format::RoundRobin | Format::Gauntlet { .. })
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Schedule {
+    #[serde(flatten)]
+    pub(crate) format: Format,
+    pub(crate) pairs: u64,
+    pub(crate) seats: Seats,
+}
+
+/// The side that a pairing's first entrant takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Seats {
+    Swap,
+    First,
+    Second,
+}
+
+impl Seats {
+    /// For each game of a job, whether the first entrant has the second side.
+    pub(crate) fn swaps(self) -> &'static [bool] {
+        match self {
+            Self::Swap => &[false, true],
+            Self::First => &[false],
+            Self::Second => &[true],
+        }
+    }
+
+    pub(crate) fn games(self) -> u32 {
+        self.swaps().len() as u32
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "format", rename_all = "kebab-case")]
+pub(crate) enum Format {
+    RoundRobin,
+    Gauntlet { against: Vec<String> },
+    Swiss { rounds: u64 },
+    Knockout { tie_break_pairs: u64 },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Openings {
+    pub(crate) file: Option<String>,
+    pub(crate) shuffled: bool,
+    /// The number of openings, or `None` where the game deals them without end.
+    pub(crate) count: Option<u64>,
+    /// Of the openings as read, so that saving the file in another way changes nothing.
+    pub(crate) sha256: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Refereeing {
+    pub(crate) time_margin: Duration,
+    pub(crate) move_limit: u64,
+    pub(crate) resign: Option<Adjudication>,
+    pub(crate) draw: Option<Adjudication>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Adjudication {
+    pub(crate) score: f64,
+    /// How many moves in a row an engine must report such a score.
+    pub(crate) moves: u64,
+    /// The plies, the opening's included, before which the rule does not apply.
+    pub(crate) after: u64,
+    pub(crate) two_sided: bool,
+}

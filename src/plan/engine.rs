@@ -1,0 +1,125 @@
+//! The engines of a run.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use joust_core::{Dialects, Limit, Memory, Options, Value};
+use serde::{Deserialize, Serialize};
+
+use crate::system::hash::HashedFile;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Engine {
+    pub(crate) name: String,
+    #[serde(flatten)]
+    pub(crate) kind: EngineKind,
+    pub(crate) options: Options,
+    /// A clock's `remaining` and `moves_to_go` are those of one whole period.
+    pub(crate) limit: Limit,
+    /// The files that it depends on, by their role.
+    pub(crate) files: BTreeMap<String, HashedFile>,
+    /// What it knows of each opponent before the first game.
+    pub(crate) memories: BTreeMap<String, Memory>,
+}
+
+impl Engine {
+    /// The role of an outside engine's executable among its files.
+    pub(crate) const PROGRAM_ROLE: &str = "program";
+
+    /// The role of the file that an option names.
+    pub(crate) fn file_role(option: &str) -> String {
+        format!("option {}", option.to_lowercase())
+    }
+
+    /// Whether its memory changes during the run.
+    pub(crate) fn learns(&self) -> bool {
+        matches!(self.kind, EngineKind::Builtin { learns: true, frozen: false, .. })
+    }
+
+    pub(crate) fn is_oracle(&self) -> bool {
+        matches!(self.kind, EngineKind::Builtin { oracle: true, .. })
+    }
+
+    /// Whether it may play differently when an opening comes round again.
+    pub(crate) fn is_known_to_vary(&self) -> bool {
+        self.learns() || matches!(self.kind, EngineKind::Builtin { randomised: true, .. })
+    }
+
+    /// Its options with some changed.
+    pub(crate) fn options_with(&self, changes: &Options) -> Options {
+        self.options
+            .iter()
+            .chain(changes.iter())
+            .map(|(name, value)| (name, value.clone()))
+            .collect()
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+pub(crate) enum EngineKind {
+    Builtin { bot: String, oracle: bool, randomised: bool, learns: bool, frozen: bool },
+    Outside(Program),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Program {
+    /// The executable that the command's first word was found to mean.
+    pub(crate) path: PathBuf,
+    pub(crate) arguments: Vec<String>,
+    pub(crate) protocol: Protocol,
+    pub(crate) dir: PathBuf,
+    pub(crate) env: BTreeMap<String, String>,
+    pub(crate) restart: bool,
+    pub(crate) startup_timeout: Duration,
+    pub(crate) move_timeout: Duration,
+    /// What it called itself in the handshake.
+    pub(crate) identity: String,
+}
+
+impl Program {
+    /// Whether the option stands in an argument as `{name}`, instead of being sent by protocol.
+    pub(crate) fn takes_as_argument(&self, option: &str) -> bool {
+        self.arguments.iter().any(|argument| argument.contains(&format!("{{{option}}}")))
+    }
+
+    /// The arguments with the options' values put in.
+    pub(crate) fn arguments_with(&self, options: &Options) -> Vec<String> {
+        let fill = |text: String, (name, value): (&str, &Value)| {
+            text.replace(&format!("{{{name}}}"), &value.to_string())
+        };
+        self.arguments.iter().map(|argument| options.iter().fold(argument.clone(), fill)).collect()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Protocol {
+    Uci,
+    Gtp,
+    Nboard,
+    Jsonl,
+}
+
+impl Protocol {
+    /// Those that fit a game, the most usual first.
+    pub(crate) fn offered(dialects: &Dialects) -> Vec<Self> {
+        let all = [
+            (Self::Uci, dialects.uci),
+            (Self::Gtp, dialects.gtp.is_some()),
+            (Self::Nboard, dialects.nboard),
+            (Self::Jsonl, true),
+        ];
+        all.into_iter().filter_map(|(protocol, fits)| fits.then_some(protocol)).collect()
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Uci => "uci",
+            Self::Gtp => "gtp",
+            Self::Nboard => "nboard",
+            Self::Jsonl => "jsonl",
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! Durations as people write them.
+
+use std::time::Duration;
+
+const LONGEST_SECONDS: f64 = 1000.0 * 3600.0;
+
+/// A number of units, each of so many seconds.
+pub(crate) fn parse_scaled(number: &str, unit: f64) -> Option<Duration> {
+    let seconds = number.trim().parse::<f64>().ok()? * unit;
+    let fits = (0.0..=LONGEST_SECONDS).contains(&seconds);
+    fits.then(|| Duration::from_micros((seconds * 1e6).round() as u64))
+}
+
+/// A number with its unit, such as `100ms`.
+pub(crate) fn parse_duration(text: &str) -> Option<Duration> {
+    let text = text.trim().to_ascii_lowercase();
+    [("ms", 0.001), ("s", 1.0), ("min", 60.0), ("m", 60.0), ("h", 3600.0)]
+        .into_iter()
+        .find_map(|(suffix, unit)| parse_scaled(text.strip_suffix(suffix)?, unit))
+}
+
+/// A time as [`parse_duration`] reads it.
+pub(crate) fn spell_duration(time: Duration) -> String {
+    format!("{}ms", time.as_secs_f64() * 1e3)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_time_needs_its_unit() {
+        assert_eq!(parse_duration("1.5s"), Some(Duration::from_millis(1500)));
+        assert_eq!(parse_duration("100"), None);
+    }
+}
