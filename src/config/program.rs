@@ -134,7 +134,9 @@ pub(super) fn shake_hands(
     let EngineKind::Outside(program) = &mut engine.kind else { return Ok(()) };
     let name = quoted(&engine.name);
     if let (Protocol::Gtp, Book::Listed(openings)) = (program.protocol, book)
-        && openings.iter().any(|opening| !Outside::can_set_up(&**rules, opening))
+        && openings.iter().any(|opening| {
+            rules.gtp_extension().set_up(&**rules, opening.start.as_deref()).is_none()
+        })
     {
         let reason =
             "GTP cannot set up this book's positions; use a book of moves from the standard start";

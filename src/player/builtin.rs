@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use joust_core::erased::{AnyBot, Rules};
-use joust_core::{Briefing, Decision, Invalid, Limit, Memory, Options, Side, Termination};
+use joust_core::{
+    Briefing, Decision, Invalid, Limit, Memory, Options, Question, Side, Termination,
+};
 
 use super::{Ask, Fault, Player, Situation};
 use crate::system::panic::guarded;
@@ -43,23 +45,16 @@ impl Player for Builtin {
         }
     }
 
-    fn dead_stones(
+    fn answer(
         &mut self,
         situation: &Situation,
         seat: usize,
+        question: &Question,
     ) -> Result<Option<Vec<String>>, Fault> {
-        guarded(|| situation.board.ask_dead_stones(&mut self.bot, seat)).map_err(crash)
+        guarded(|| situation.board.ask_question(&mut self.bot, seat, question)).map_err(crash)
     }
 
-    fn game_over(
-        &mut self,
-        situation: &Situation,
-        _: Side,
-        learn: bool,
-    ) -> Result<Option<Memory>, Fault> {
-        if !learn {
-            return Ok(None);
-        }
+    fn learn(&mut self, situation: &Situation) -> Result<Option<Memory>, Fault> {
         let score = situation.record.score.filter(|&score| score != 0.5);
         let winner = score.map(|score| if score > 0.5 { Side::First } else { Side::Second });
         let opening_length = situation.record.opening_length;

@@ -6,7 +6,7 @@ mod fault;
 use std::time::Duration;
 
 use joust_core::erased::Board;
-use joust_core::{Briefing, Clock, Decision, GameRecord, Limit, Memory, Options, Side};
+use joust_core::{Briefing, Clock, Decision, GameRecord, Limit, Memory, Options, Question, Side};
 
 pub(crate) use self::builtin::{Builtin, build_bot};
 pub(crate) use self::fault::Fault;
@@ -46,22 +46,23 @@ pub(crate) trait Player {
 
     fn choose(&mut self, situation: &Situation, ask: &Ask) -> Result<Decision<String>, Fault>;
 
-    /// The stones that it holds to be dead, if it can list them. It is asked off the clock.
-    fn dead_stones(
+    /// Its answer to the rules' question, if it has one. It is asked off the clock.
+    fn answer(
         &mut self,
-        _situation: &Situation,
-        _seat: usize,
-    ) -> Result<Option<Vec<String>>, Fault> {
+        situation: &Situation,
+        seat: usize,
+        question: &Question,
+    ) -> Result<Option<Vec<String>>, Fault>;
+
+    /// What it knows of its opponent after the finished game, if it learns.
+    fn learn(&mut self, _situation: &Situation) -> Result<Option<Memory>, Fault> {
         Ok(None)
     }
 
-    /// Tells it of the result. With `learn`, gives what it now knows of its opponent.
-    fn game_over(
-        &mut self,
-        situation: &Situation,
-        side: Side,
-        learn: bool,
-    ) -> Result<Option<Memory>, Fault>;
+    /// Tells it of the result.
+    fn game_over(&mut self, _situation: &Situation, _side: Side) -> Result<(), Fault> {
+        Ok(())
+    }
 
     /// Takes other option values between games, if it can.
     fn retune(&mut self, _options: &Options) -> bool {

@@ -4,14 +4,11 @@ use std::sync::Arc;
 
 use joust_core::erased::Rules;
 use joust_core::text::quoted;
-use joust_core::{Briefing, Decision, GtpDialect, Limit, Options, Phase, Side, Turn};
+use joust_core::{Briefing, Decision, GtpDialect, Limit, Options, Question, Side};
 
 use super::link::{Link, MAX_LINE_BYTES};
 use super::{Client, Greeting, refusal};
 use crate::player::{Ask, Fault, Situation};
-
-/// Like `genmove`, but the engine may not pass while it sees dead stones of its opponent's.
-pub(crate) const CLEANUP: &str = "kgs-genmove_cleanup";
 
 pub(super) struct Gtp {
     rules: Arc<dyn Rules>,
@@ -23,12 +20,6 @@ pub(super) struct Gtp {
 
 fn colour(side: Side) -> &'static str {
     ["b", "w"][side.index()]
-}
-
-/// The stones that turn a cleared board into a start, if there are any that do.
-pub(super) fn set_up(rules: &dyn Rules, start: Option<&str>) -> Option<Vec<(Side, String)>> {
-    let (board, standard) = (rules.board(start).ok()?, rules.board(None).ok()?);
-    board.stones().or_else(|| (board.position() == standard.position()).then(Vec::new))
 }
 
 /// Sends a command. The inner error is the engine's refusal.
@@ -86,17 +77,16 @@ impl Gtp {
     }
 
     fn place_start(&self, link: &mut Link, start: Option<&str>) -> Result<(), Fault> {
-        let stones = set_up(&*self.rules, start)
-            .ok_or_else(|| Fault::Machine("cannot be given this position over GTP".to_owned()))?;
-        // Some engines take two moves in a row only as a handicap. All others take `play`.
-        let second_moves = self.rules.board(start).is_ok_and(|it| it.turn() == Turn::Seat(1));
-        if second_moves && stones.len() > 1 && stones.iter().all(|it| it.0 == Side::First) {
-            let points: Vec<&str> = stones.iter().map(|it| it.1.as_str()).collect();
-            if self.offer(link, &format!("set_free_handicap {}", points.join(" ")))?.is_some() {
-                return Ok(());
-            }
+        let set_up =
+            self.rules.gtp_extension().set_up(&*self.rules, start).ok_or_else(|| {
+                Fault::Machine("cannot be given this position over GTP".to_owned())
+            })?;
+        if let Some(command) = &set_up.command
+            && self.offer(link, command)?.is_some()
+        {
+            return Ok(());
         }
-        stones.iter().try_for_each(|(side, point)| play(link, *side, point))
+        set_up.moves.iter().try_for_each(|(side, mv)| play(link, *side, mv))
     }
 
     /// Sends what the engine does not have yet of the game.
@@ -151,22 +141,21 @@ impl Client for Gtp {
         self.told = None;
         self.clear(link)?;
         self.offer(link, &format!("set_random_seed {}", (briefing.seed.0 >> 33).max(1)))?;
-        time_settings(limit).map_or(Ok(()), |[main, overtime, stones]| {
-            self.offer(link, &format!("time_settings {main} {overtime} {stones}")).map(drop)
+        time_settings(limit).map_or(Ok(()), |[main, overtime, moves]| {
+            self.offer(link, &format!("time_settings {main} {overtime} {moves}")).map(drop)
         })
     }
 
     fn catch_up(&mut self, link: &mut Link, situation: &Situation, ask: &Ask) -> Result<(), Fault> {
         self.relay(link, situation)?;
-        time_settings(&ask.limit).map_or(Ok(()), |[seconds, _, stones]| {
-            let stones = ask
+        time_settings(&ask.limit).map_or(Ok(()), |[seconds, _, moves]| {
+            let moves = ask
                 .limit
                 .clock
                 .and_then(|clock| clock.moves_to_go)
-                .filter(|_| stones == 0)
-                .map_or(stones, u64::from);
-            self.offer(link, &format!("time_left {} {seconds} {stones}", colour(ask.side)))
-                .map(drop)
+                .filter(|_| moves == 0)
+                .map_or(moves, u64::from);
+            self.offer(link, &format!("time_left {} {seconds} {moves}", colour(ask.side))).map(drop)
         })
     }
 
@@ -176,8 +165,8 @@ impl Client for Gtp {
         situation: &Situation,
         ask: &Ask,
     ) -> Result<Decision<String>, Fault> {
-        let cleans_up = situation.board.phase() != Phase::Play && self.knows(CLEANUP);
-        let command = if cleans_up { CLEANUP } else { "genmove" };
+        let preferred = self.rules.gtp_extension().move_command(situation.board);
+        let command = preferred.filter(|command| self.knows(command)).unwrap_or("genmove");
         let reply = demand(link, &format!("{command} {}", colour(ask.side)))?;
         // Either command also plays the move.
         self.told = Some(situation.movers.len() + 1);
@@ -188,13 +177,15 @@ impl Client for Gtp {
         })
     }
 
-    fn dead_stones(
+    fn answer(
         &mut self,
         link: &mut Link,
         situation: &Situation,
+        question: &Question,
     ) -> Result<Option<Vec<String>>, Fault> {
+        let Some(command) = question.gtp_command else { return Ok(None) };
         self.relay(link, situation)?;
-        let listed = self.offer(link, "final_status_list dead")?;
+        let listed = self.offer(link, command)?;
         Ok(listed.map(|list| list.split_whitespace().map(str::to_owned).collect()))
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! A game has a thread to itself, so this waits in `poll` and needs no runtime.
 
+use std::borrow::Cow;
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::AsFd;
 use std::process::{ChildStderr, ChildStdin, ChildStdout, Command};
@@ -40,7 +41,7 @@ pub(super) struct Link {
     last_words: Vec<u8>,
     deadline: Instant,
     /// The time allowed, and what for.
-    awaited: (Duration, &'static str),
+    awaited: (Duration, Cow<'static, str>),
     last_seen_alive: Instant,
     /// Whether it has failed, and so gets no time to exit by itself.
     broken: bool,
@@ -70,7 +71,7 @@ impl Link {
             end: 0,
             last_words: Vec::new(),
             deadline: Instant::now(),
-            awaited: (Duration::ZERO, ""),
+            awaited: Default::default(),
             last_seen_alive: Instant::now(),
             broken: false,
             stop,
@@ -78,8 +79,8 @@ impl Link {
     }
 
     /// Sets the deadline for all that follows. `what` completes "did not ...".
-    pub(super) fn allow(&mut self, time: Duration, what: &'static str) {
-        (self.deadline, self.awaited) = (Instant::now() + time, (time, what));
+    pub(super) fn allow(&mut self, time: Duration, what: impl Into<Cow<'static, str>>) {
+        (self.deadline, self.awaited) = (Instant::now() + time, (time, what.into()));
     }
 
     /// Sends whole lines, in one write where the pipe has room.
@@ -158,7 +159,7 @@ impl Link {
             }
             if now >= self.deadline {
                 self.broken = true;
-                let (time, what) = self.awaited;
+                let (time, what) = self.awaited.clone();
                 return Err(Fault::Forfeit(
                     Termination::Time,
                     self.with_last_words(format!("did not {what} ({time:.1?})")),

@@ -1,6 +1,6 @@
 //! Outside programs as players, over each engine protocol.
 
-pub(crate) mod gtp;
+mod gtp;
 pub(crate) mod jsonl;
 mod link;
 pub(crate) mod nboard;
@@ -12,9 +12,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use joust_core::erased::Rules;
-use joust_core::{
-    Briefing, Decision, Limit, Memory, Opening, OptionSpec, Options, Side, Termination,
-};
+use joust_core::{Briefing, Decision, Limit, OptionSpec, Options, Question, Side, Termination};
 
 use self::link::Link;
 pub(crate) use self::link::MAX_LINE_BYTES;
@@ -54,10 +52,11 @@ trait Client {
         situation: &Situation,
         ask: &Ask,
     ) -> Result<Decision<String>, Fault>;
-    fn dead_stones(
+    fn answer(
         &mut self,
         _link: &mut Link,
         _situation: &Situation,
+        _question: &Question,
     ) -> Result<Option<Vec<String>>, Fault> {
         Ok(None)
     }
@@ -136,11 +135,6 @@ impl Outside {
         self.sent = options.clone();
         if changed.is_empty() { Ok(()) } else { self.client.set_options(&mut self.link, &changed) }
     }
-
-    /// Whether GTP can bring an engine to where this opening starts.
-    pub(crate) fn can_set_up(rules: &dyn Rules, opening: &Opening) -> bool {
-        gtp::set_up(rules, opening.start.as_deref()).is_some()
-    }
 }
 
 impl Player for Outside {
@@ -164,23 +158,22 @@ impl Player for Outside {
         self.client.choose(&mut self.link, situation, ask)
     }
 
-    fn dead_stones(
+    fn answer(
         &mut self,
         situation: &Situation,
         _: usize,
+        question: &Question,
     ) -> Result<Option<Vec<String>>, Fault> {
-        self.link.allow(self.program.move_timeout, "list the dead stones within `move_timeout`");
-        self.client.dead_stones(&mut self.link, situation)
+        self.link.allow(
+            self.program.move_timeout,
+            format!("list {} within `move_timeout`", question.subject),
+        );
+        self.client.answer(&mut self.link, situation, question)
     }
 
-    fn game_over(
-        &mut self,
-        situation: &Situation,
-        side: Side,
-        _: bool,
-    ) -> Result<Option<Memory>, Fault> {
+    fn game_over(&mut self, situation: &Situation, side: Side) -> Result<(), Fault> {
         self.link.allow(self.program.startup_timeout, "take the result within `startup_timeout`");
-        self.client.game_over(&mut self.link, situation, side).map(|()| None)
+        self.client.game_over(&mut self.link, situation, side)
     }
 
     fn retune(&mut self, options: &Options) -> bool {

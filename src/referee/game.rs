@@ -5,8 +5,8 @@ use std::time::Instant;
 use joust_core::erased::{Board, Rules};
 use joust_core::text::quoted;
 use joust_core::{
-    Count, Effort, GameRecord, Invalid, Limit, MoveError, Opening, Phase, RecordedMove, Score,
-    Side, Termination, Turn,
+    Effort, GameRecord, Invalid, Limit, MoveError, Opening, Question, RecordedMove, Score,
+    Settlement, Side, Termination, Turn,
 };
 
 use super::adjudicator::Adjudicator;
@@ -89,8 +89,10 @@ impl<'a> Match<'a> {
                 _ if played >= self.refereeing.move_limit => {
                     self.end(None, Termination::MoveLimit, format!("the limit of {played} plies"));
                 }
-                _ if self.board.phase() == Phase::Agreement && dispute.is_empty() => {
-                    if let Some(obstacle) = self.seek_agreement(players)? {
+                _ if dispute.is_empty()
+                    && let Some(question) = self.board.question() =>
+                {
+                    if let Some(obstacle) = self.seek_agreement(&question, players)? {
                         dispute = format!("; {obstacle}");
                     }
                 }
@@ -107,31 +109,38 @@ impl<'a> Match<'a> {
         Ok(())
     }
 
-    /// Ends the game if every seat names the same dead stones, and otherwise says why not.
+    /// Ends the game if every seat's answer leads to the same end, and otherwise says why not.
     fn seek_agreement(
         &mut self,
+        question: &Question,
         players: &mut [&mut dyn Player],
     ) -> Result<Option<String>, (usize, Fault)> {
-        let mut counts = Vec::new();
+        let Question { subject, claim, .. } = question;
+        let mut settlements = Vec::new();
         for (seat, player) in players.iter_mut().enumerate() {
             let name = &self.record.players[self.seats[seat].index()];
-            let listed = player.dead_stones(&self.situation(), seat);
-            let Some(dead) = listed.map_err(|fault| (seat, fault))? else {
-                return Ok(Some(format!("{name} did not list the dead stones")));
+            let answer = player.answer(&self.situation(), seat, question);
+            let Some(answer) = answer.map_err(|fault| (seat, fault))? else {
+                return Ok(Some(format!("{name} did not list {subject}")));
             };
-            let Some(count) = self.board.count(&dead) else {
-                self.warnings.push(format!("{name} listed as dead what is no stone"));
-                return Ok(Some(format!("{name} listed {} as dead", quoted(&dead.join(" ")))));
+            let Some(settlement) = self.board.settle(&answer) else {
+                self.warnings
+                    .push(format!("{name} gave a list of {subject} that the rules refuse"));
+                return Ok(Some(format!("{name} listed {} as {claim}", quoted(&answer.join(" ")))));
             };
-            counts.push(count);
+            settlements.push(settlement);
         }
-        counts.dedup();
-        let [Count { dead, outcome }] = &counts[..] else {
-            return Ok(Some("the engines disagreed on the dead stones".to_owned()));
+        settlements.dedup();
+        let [Settlement { answer, outcome, .. }] = &settlements[..] else {
+            return Ok(Some(format!("the engines disagreed on {subject}")));
         };
-        let dead = if dead.is_empty() { "none".to_owned() } else { dead.join(" ") };
+        let listed = if answer.is_empty() { "none".to_owned() } else { answer.join(" ") };
         self.record.margin = outcome.margin;
-        self.end(outcome.winner, Termination::Normal, format!("{}; dead: {dead}", outcome.reason));
+        self.end(
+            outcome.winner,
+            Termination::Normal,
+            format!("{}; {claim}: {listed}", outcome.reason),
+        );
         Ok(None)
     }
 

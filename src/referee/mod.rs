@@ -109,8 +109,10 @@ impl<'a> Referee<'a> {
             hired.into_iter().enumerate().filter(|&(seat, _)| Some(seat) != culprit)
         {
             let side = seats[seat];
-            let learn = engines[side.index()].learns() && !seats[..seat].contains(&side);
-            match hired.player.game_over(&game.situation(), side, learn) {
+            let learns = engines[side.index()].learns() && !seats[..seat].contains(&side);
+            let (player, situation) = (&mut hired.player, game.situation());
+            let told = player.game_over(&situation, side);
+            match told.and_then(|()| if learns { player.learn(&situation) } else { Ok(None) }) {
                 Ok(memory) => {
                     let known = &mut memories[by_side[side.index()]];
                     *known = memory.or(known.take());

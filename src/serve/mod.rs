@@ -87,10 +87,17 @@ impl<'a> Served<'a> {
         Ok(())
     }
 
+    fn settings_with(&self, changes: &Options) -> Options {
+        self.settings
+            .iter()
+            .chain(changes.iter())
+            .map(|(name, value)| (name, value.clone()))
+            .collect()
+    }
+
     /// Changes some of the game's settings. The moves so far are kept, unchecked.
     fn set_settings(&mut self, changes: &Options) -> Result<(), Invalid> {
-        let all = self.settings.iter().chain(changes.iter());
-        let settings: Options = all.map(|(name, value)| (name, value.clone())).collect();
+        let settings = self.settings_with(changes);
         if settings != self.settings {
             let rules = self.kind.configure(&settings)?;
             self.bot = build_bot(&*rules, self.info.name, &self.options)?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Game, Invalid, Limit, OptionSpec, Options, Seed, Side, Table};
+use crate::{Game, Invalid, Limit, OptionSpec, Options, Question, Seed, Side, Table};
 
 /// What a bot has learnt about one opponent. The harness stores it and never looks inside.
 pub type Memory = serde_json::Value;
@@ -24,6 +24,11 @@ pub trait Bot<G: Game, Sees = <G as Game>::View>: Send {
     /// The stones that it holds to be dead, for [`Game::count`], if it can tell.
     fn dead_stones(&mut self, _seen: &Sees) -> Option<Vec<G::Move>> {
         None
+    }
+
+    /// Its answer to [`Game::question`], if it has one.
+    fn answer_question(&mut self, seen: &Sees, question: &Question) -> Option<Vec<G::Move>> {
+        if *question == Question::DEAD_STONES { self.dead_stones(seen) } else { None }
     }
 
     /// The memory after a game. Asked of the first seat of a side, if the bot is declared to learn.
@@ -172,6 +177,8 @@ pub struct BotInfo {
     pub about: &'static str,
     /// Its options.
     pub options: Vec<OptionSpec>,
+    /// See [`BotSpec::revision`].
+    pub revision: u32,
     /// Whether it sees the whole state.
     pub oracle: bool,
     /// Whether its moves depend on its seed, so that a repeated game is still new evidence.
@@ -211,7 +218,7 @@ impl<G: Game> BotSpec<G> {
     ) -> Self {
         let build =
             move |game: &G, options: &Options| Ok(Instance::Fair(Box::new(build(game, options)?)));
-        Self::declare(name, about, false, Box::new(build))
+        Self::declare(name, about, Box::new(build))
     }
 
     /// Declares a bot that sees the whole state. Every output marks it as an oracle.
@@ -223,20 +230,18 @@ impl<G: Game> BotSpec<G> {
         let build = move |game: &G, options: &Options| {
             Ok(Instance::Oracle(Box::new(build(game, options)?)))
         };
-        Self::declare(name, about, true, Box::new(build))
+        let mut spec = Self::declare(name, about, Box::new(build));
+        spec.info.oracle = true;
+        spec
     }
 
-    fn declare(
-        name: &'static str,
-        about: &'static str,
-        oracle: bool,
-        build: Box<Build<G>>,
-    ) -> Self {
+    fn declare(name: &'static str, about: &'static str, build: Box<Build<G>>) -> Self {
         let info = BotInfo {
             name,
             about,
             options: Vec::new(),
-            oracle,
+            revision: 1,
+            oracle: false,
             randomised: false,
             beliefs: None,
             learning: |_| true,
@@ -248,6 +253,14 @@ impl<G: Game> BotSpec<G> {
     #[must_use]
     pub fn options(mut self, options: impl IntoIterator<Item = OptionSpec>) -> Self {
         self.info.options.extend(options);
+        self
+    }
+
+    /// Sets the revision, which starts at 1. Raise it whenever the bot would play other moves than
+    /// before, as after a new default. A run that is resumed across revisions says so.
+    #[must_use]
+    pub fn revision(mut self, revision: u32) -> Self {
+        self.info.revision = revision;
         self
     }
 

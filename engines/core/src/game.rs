@@ -5,7 +5,10 @@ use std::fmt::Debug;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Invalid, Limit, MoveError, OptionSpec, Options, Picture, Seed};
+use crate::{
+    Invalid, Limit, MoveError, OptionSpec, Options, Picture, Question, Seed, Settlement, agreement,
+    gtp,
+};
 
 /// One of the two sides. An engine plays a side, with one bot instance for each of its seats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -216,6 +219,23 @@ pub trait Game: Clone + Send + Sync + 'static {
     /// side move at any time over GTP. `None` if the position holds more than they can say.
     fn stones(&self, _state: &Self::State) -> Option<Vec<(Side, Self::Move)>> {
         None
+    }
+
+    /// What every seat is asked before the next move, if the game can end here by agreement.
+    /// After one failure to agree, the referee does not ask again.
+    fn question(&self, state: &Self::State) -> Option<Question> {
+        agreement::ask_for_dead_stones(self, state)
+    }
+
+    /// How the game ends if this answer to its question is agreed. `None` if it is no valid answer.
+    fn settle(&self, state: &Self::State, answer: &[Self::Move]) -> Option<Settlement> {
+        self.count(state, answer).map(|count| Settlement::new(count.dead, count.outcome))
+    }
+
+    /// The game's own GTP commands. The default follows from [`Game::stones`], [`Game::phase`]
+    /// and [`Game::count`], and adds nothing for a game without them.
+    fn gtp_extension(&self) -> &'static dyn gtp::Extension {
+        &gtp::Stones
     }
 
     /// The limit for engines that a tournament file gives none.

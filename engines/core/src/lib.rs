@@ -19,12 +19,14 @@
 //! }
 //! ```
 
+mod agreement;
 mod bot;
 mod call;
 pub mod conformance;
 pub mod erased;
 mod error;
 mod game;
+pub mod gtp;
 mod limit;
 mod options;
 mod package;
@@ -37,6 +39,7 @@ pub mod study;
 pub mod text;
 mod tool;
 
+pub use agreement::{Question, Settlement};
 pub use bot::{
     Bot, BotInfo, BotSpec, Briefing, Decision, Effort, Memory, Request, Review, Score, Thought,
 };

@@ -67,9 +67,10 @@ impl Drawing<'_> {
         let keys = || Side::BOTH.into_iter().filter_map(key).collect::<Vec<_>>().join(", ");
         match grid.style {
             GridStyle::Discs => format!("{}, * is a legal move", keys()),
-            GridStyle::Stones => keys(),
+
             GridStyle::Chess => format!("Capitals are {}", self.sides[0]),
-            _ => String::new(),
+            GridStyle::Marks => String::new(),
+            _ => keys(),
         }
     }
 }

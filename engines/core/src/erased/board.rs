@@ -5,8 +5,8 @@ use std::sync::atomic::AtomicBool;
 use super::{AnyBot, Board, written};
 use crate::bot::Instance;
 use crate::{
-    Count, Decision, Effort, Game, Limit, Measure, Memory, MoveError, Phase, Picture, Request,
-    Review, Side, Turn,
+    Count, Decision, Effort, Game, Limit, Measure, Memory, MoveError, Phase, Picture, Question,
+    Request, Review, Settlement, Side, Turn,
 };
 
 pub(super) struct Typed<'a, G: Game> {
@@ -35,6 +35,11 @@ impl<'a, G: Game> Typed<'a, G> {
             self.game.play(&mut next, mv).expect("a game accepts its own legal moves");
         }
         next
+    }
+
+    fn parse_all(&self, texts: &[String]) -> Option<Vec<G::Move>> {
+        let view = self.game.view(&self.state, 0);
+        texts.iter().map(|text| self.game.parse_move(&view, text).ok()).collect()
     }
 
     fn leaves(&self, state: &G::State, depth: u32) -> u64 {
@@ -78,9 +83,15 @@ impl<G: Game> Board for Typed<'_, G> {
     }
 
     fn count(&self, dead: &[String]) -> Option<Count> {
-        let view = self.game.view(&self.state, 0);
-        let dead = dead.iter().map(|text| self.game.parse_move(&view, text).ok());
-        self.game.count(&self.state, &dead.collect::<Option<Vec<_>>>()?)
+        self.game.count(&self.state, &self.parse_all(dead)?)
+    }
+
+    fn question(&self) -> Option<Question> {
+        self.game.question(&self.state)
+    }
+
+    fn settle(&self, answer: &[String]) -> Option<Settlement> {
+        self.game.settle(&self.state, &self.parse_all(answer)?)
     }
 
     fn stones(&self) -> Option<Vec<(Side, String)>> {
@@ -116,11 +127,22 @@ impl<G: Game> Board for Typed<'_, G> {
     }
 
     fn ask_dead_stones(&self, bot: &mut AnyBot, seat: usize) -> Option<Vec<String>> {
-        let dead = match bot.typed::<G>() {
-            Instance::Fair(bot) => bot.dead_stones(&self.game.view(&self.state, seat)),
-            Instance::Oracle(bot) => bot.dead_stones(&self.state),
+        self.ask_question(bot, seat, &Question::DEAD_STONES)
+    }
+
+    fn ask_question(
+        &self,
+        bot: &mut AnyBot,
+        seat: usize,
+        question: &Question,
+    ) -> Option<Vec<String>> {
+        let answer = match bot.typed::<G>() {
+            Instance::Fair(bot) => {
+                bot.answer_question(&self.game.view(&self.state, seat), question)
+            }
+            Instance::Oracle(bot) => bot.answer_question(&self.state, question),
         };
-        Some(dead?.into_iter().map(|mv| self.game.format_move(mv)).collect())
+        Some(answer?.into_iter().map(|mv| self.game.format_move(mv)).collect())
     }
 
     fn teach(

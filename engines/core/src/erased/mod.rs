@@ -15,7 +15,7 @@ use crate::text::{quoted, unknown};
 use crate::{
     BotInfo, Briefing, Count, Decision, Detail, Dialects, Effort, FormatInfo, Game, GameRecord,
     Invalid, Limit, Measure, Memory, MoveError, Opening, OptionSpec, Options, Package, Phase,
-    Picture, Request, Seed, Side, Sink, Tool, Turn,
+    Picture, Question, Request, Seed, Settlement, Side, Sink, Tool, Turn, gtp,
 };
 
 /// What is known of a game before its settings are.
@@ -147,6 +147,8 @@ pub trait Rules: Sealed + Send + Sync {
     fn duplicate_margin(&self, margins: [f64; 2]) -> Option<f64>;
     /// [`Game::dialects`].
     fn dialects(&self) -> Dialects;
+    /// [`Game::gtp_extension`].
+    fn gtp_extension(&self) -> &'static dyn gtp::Extension;
 
     /// A game after an opening's moves.
     fn open(&self, opening: &Opening) -> Result<Box<dyn Board + '_>, Invalid> {
@@ -176,6 +178,10 @@ pub trait Board: Sealed {
     fn count(&self, dead: &[String]) -> Option<Count>;
     /// [`Game::stones`].
     fn stones(&self) -> Option<Vec<(Side, String)>>;
+    /// [`Game::question`].
+    fn question(&self) -> Option<Question>;
+    /// [`Game::settle`].
+    fn settle(&self, answer: &[String]) -> Option<Settlement>;
     /// [`Game::position`].
     fn position(&self) -> String;
     /// [`Game::picture`].
@@ -192,6 +198,13 @@ pub trait Board: Sealed {
     ) -> Decision<String>;
     /// [`crate::Bot::dead_stones`], for the bot of a seat.
     fn ask_dead_stones(&self, bot: &mut AnyBot, seat: usize) -> Option<Vec<String>>;
+    /// [`crate::Bot::answer_question`], for the bot of a seat.
+    fn ask_question(
+        &self,
+        bot: &mut AnyBot,
+        seat: usize,
+        question: &Question,
+    ) -> Option<Vec<String>>;
     /// Shows the finished game to a bot that learns, and gives its memory.
     fn teach(
         &self,

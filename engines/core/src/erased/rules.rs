@@ -7,7 +7,7 @@ use crate::bot::Instance;
 use crate::text::unknown;
 use crate::{
     Decision, Detail, Dialects, Game, GameRecord, Invalid, Limit, Opening, Options, Package,
-    Request, Seed, Sink,
+    Request, Seed, Sink, gtp,
 };
 
 pub(super) struct Typed<G: Game> {
@@ -94,5 +94,9 @@ impl<G: Game> Rules for Typed<G> {
 
     fn dialects(&self) -> Dialects {
         self.game.dialects()
+    }
+
+    fn gtp_extension(&self) -> &'static dyn gtp::Extension {
+        self.game.gtp_extension()
     }
 }
