@@ -1,65 +1,106 @@
-//! Why a command failed, which decides its exit status.
+//! Why something failed.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use joust_core::Invalid;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// An underlying error whose type is no part of this library's interface.
+pub(crate) type Source = Box<dyn std::error::Error + Send + Sync>;
+
+/// Why something failed. The message is whole, and includes that of its source.
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum Error {
-    /// Something went wrong while running.
-    #[error("error: {0}")]
-    Failed(String),
-    /// The store could not be written, so nothing more may be committed.
-    #[error("error: {0}")]
-    Store(String),
-    /// The user's input was refused.
-    #[error("error: {0}")]
-    Input(String),
-    /// The same, already laid out around the offending text.
-    #[error("{0}")]
-    Located(String),
-    #[error("{0}")]
-    VerdictNotReached(String),
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message shows what its fields are")]
+pub enum Error {
+    /// Input was refused.
+    #[error(transparent)]
+    Invalid(#[from] Invalid),
+    /// A value in a file was refused. The excerpt gives the reason, and points at the value.
+    #[error("{excerpt}")]
+    Located { excerpt: String, source: Source },
+    /// A file is missing or damaged.
+    #[error("cannot read {}: {source}", path.display())]
+    Read { path: PathBuf, source: Source },
+    /// A file could not be written.
+    #[error("cannot write {}: {source}", path.display())]
+    Write { path: PathBuf, source: Source },
+    /// Games could not be stored.
+    #[error("cannot write {}: {source}; is the disk full? What was stored is intact", path.display())]
+    Store { path: PathBuf, source: Source },
+    /// Another run is playing in the folder.
+    #[error("another run is using {}", folder.display())]
+    FolderInUse { folder: PathBuf },
+    /// The folder's run cannot be resumed with this plan.
+    #[error(
+        "{} holds a run that differs from this one:\n  {}\nUndo the change to resume it, or start another with --out.",
+        folder.display(), changes.join("\n  ")
+    )]
+    RunDiffers { folder: PathBuf, changes: Vec<String> },
+    /// The operating system refused.
+    #[error("cannot {action}: {source}")]
+    System { action: &'static str, source: io::Error },
+    /// The NATS server failed or refused.
+    #[error("cannot {action}: {source}{advice}")]
+    Cluster { action: String, source: Source, advice: &'static str },
+    /// An engine failed in a way that is no forfeit.
+    #[error("{engine} {source}")]
+    Engine { engine: String, source: Source },
+    /// A game's rules failed.
+    #[error("the rules of {game} {source}")]
+    Rules { game: String, source: Source },
+    /// A game's tool panicked.
+    #[error("{tool} {source}")]
+    Tool { tool: &'static str, source: Source },
+    /// Playing on would only give more failures.
+    #[error("{reason}\nThe run is stopped; the same command resumes it.")]
+    Stopped { reason: String },
+    /// A worker heard nothing of its run.
+    #[error("no coordinator of {run} was heard from for {waited:?} (--wait)")]
+    NoCoordinator { run: String, waited: std::time::Duration },
+    /// Standard output could not be written.
+    #[error("cannot write to standard output: {0}")]
+    Output(#[source] io::Error),
+    /// The SPRT did not end as `--require` asked.
+    #[error("{required} was required. {verdict}")]
+    VerdictNotReached { required: String, verdict: String },
+    /// The work was cancelled.
     #[error("interrupted; run the same command again to resume")]
     Interrupted,
-    /// Whoever read standard output has seen enough, as `head` does.
-    #[error("")]
-    OutputClosed,
 }
 
 impl Error {
-    pub(crate) fn status(&self) -> u8 {
+    /// The exit status that the `joust` command gives for it.
+    pub fn status(&self) -> u8 {
         match self {
-            Self::OutputClosed => 0,
-            Self::Failed(_) | Self::Store(_) => 1,
-            Self::Input(_) | Self::Located(_) => 2,
-            Self::VerdictNotReached(_) => 3,
+            // Whoever read the output has seen enough, as `head` does.
+            Self::Output(source) if source.kind() == io::ErrorKind::BrokenPipe => 0,
+            Self::Invalid(_)
+            | Self::Located { .. }
+            | Self::Read { .. }
+            | Self::FolderInUse { .. }
+            | Self::RunDiffers { .. } => 2,
+            Self::VerdictNotReached { .. } => 3,
             Self::Interrupted => 130,
+            _ => 1,
         }
     }
 
-    /// The message without its `error:`, to go inside another.
-    pub(crate) fn cause(&self) -> String {
-        self.to_string().trim_start_matches("error: ").to_owned()
+    pub(crate) fn input(reason: impl Into<String>) -> Self {
+        Invalid::new(reason).into()
     }
 
-    pub(crate) fn writing(path: &Path, cause: impl std::fmt::Display) -> Self {
-        Self::Failed(format!("cannot write {}: {cause}", path.display()))
+    pub(crate) fn reading(path: &Path, source: impl Into<Source>) -> Self {
+        Self::Read { path: path.to_owned(), source: source.into() }
     }
 
-    pub(crate) fn output(cause: io::Error) -> Self {
-        match cause.kind() {
-            io::ErrorKind::BrokenPipe => Self::OutputClosed,
-            _ => Self::Failed(format!("cannot write to standard output: {cause}")),
-        }
+    pub(crate) fn writing(path: &Path, source: impl Into<Source>) -> Self {
+        Self::Write { path: path.to_owned(), source: source.into() }
     }
-}
 
-impl From<Invalid> for Error {
-    fn from(invalid: Invalid) -> Self {
-        Self::Input(invalid.to_string())
+    pub(crate) fn cluster(action: impl Into<String>, source: impl Into<Source>) -> Self {
+        Self::Cluster { action: action.into(), source: source.into(), advice: "" }
     }
 }

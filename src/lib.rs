@@ -1,5 +1,23 @@
 //! A tournament harness for game engines.
 //!
+//! A [`Plan`] is a checked tournament, a [`Run`] plays it, and a [`Summary`] says what came of it:
+//!
+//! ```
+//! use joust::{Plan, Registry, Run};
+//!
+//! let text = r#"
+//!     game.kind = "tictactoe"
+//!     schedule.pairs = 20
+//!     engine = [{ bot = "patient" }, { bot = "random" }]
+//! "#;
+//! let plan = Plan::from_text(&Registry::builtin(), text, &[])?;
+//! # let scratch = tempfile::tempdir().unwrap();
+//! # let folder = scratch.path();
+//! let summary = Run::new(plan).folder(folder).play()?;
+//! assert_eq!(summary.figures.standings[0].engine, "patient");
+//! # Ok::<(), joust::Error>(())
+//! ```
+//!
 //! The `joust` command is [`main`] with [`Registry::builtin`]. A program with a game or a bot of
 //! its own adds it to the registry, and has every command for it:
 //!
@@ -24,7 +42,9 @@ mod protocol;
 mod referee;
 mod registry;
 mod report;
+mod runner;
 mod serve;
+mod standings;
 mod stats;
 mod store;
 mod system;
@@ -32,6 +52,15 @@ mod system;
 pub use joust_core;
 
 pub use cli::main;
+pub use competition::{Bracket, Candidate, KnockoutMatch, SprtState, SwissPlace};
+pub use error::Error;
+pub use executor::{Event, Progress};
+pub use plan::Plan;
 pub use registry::Registry;
+pub use report::Summary;
+pub use runner::Run;
+pub use standings::{Figures, Pairing, RunKind, Standing, Tuning};
+pub use stats::Verdict;
+pub use system::cancel::Canceller;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");

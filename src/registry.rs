@@ -1,8 +1,10 @@
 //! The games that a `joust` program knows. No other part of the harness names a game.
 
-use joust_core::erased::GameKind;
+use std::sync::Arc;
+
+use joust_core::erased::{GameKind, Rules};
 use joust_core::text::unknown;
-use joust_core::{Game, Invalid, Package, Tool};
+use joust_core::{Game, Invalid, Options, Package, Tool};
 
 /// The games on offer, each with its bots, formats and tools.
 pub struct Registry {
@@ -46,6 +48,11 @@ impl Registry {
     pub(crate) fn game(&self, name: &str) -> Result<&GameKind, Invalid> {
         let found = self.games.iter().find(|game| game.info().name.eq_ignore_ascii_case(name));
         found.ok_or_else(|| unknown("game", name, self.games.iter().map(|game| game.info().name)))
+    }
+
+    /// The rules of a stored run, unless this program lacks its game.
+    pub(crate) fn rules(&self, game: &str, settings: &Options) -> Option<Arc<dyn Rules>> {
+        self.game(game).and_then(|kind| kind.configure(settings)).ok()
     }
 
     pub(crate) fn tools(&self) -> impl Iterator<Item = &Tool> {

@@ -17,7 +17,7 @@ pub(super) fn name_and_options(text: &str) -> Result<(&str, Options)> {
     let option = |item: &str| match item.split_once('=') {
         Some((key, value)) => Ok((key.trim().to_owned(), Value::Text(value.trim().to_owned()))),
         None => {
-            Err(Error::Input(format!("in {}, {} must be NAME=VALUE", quoted(text), quoted(item))))
+            Err(Error::input(format!("in {}, {} must be NAME=VALUE", quoted(text), quoted(item))))
         }
     };
     Ok((name, rest.split(',').filter(|item| !item.is_empty()).map(option).collect::<Result<_>>()?))

@@ -1,15 +1,13 @@
 //! `joust check`.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use clap::Args;
 use joust_core::text::{printable, quoted};
 
-use crate::error::{Error, Result};
-use crate::job::{Entrant, Fixture, Job};
-use crate::plan::{EngineKind, Plan, Seats};
-use crate::referee::Referee;
+use crate::error::Result;
+use crate::plan::{EngineKind, Plan};
+use crate::runner::try_engine;
 use crate::{Registry, competition};
 
 /// Check a file, its book and its engines, each of which must make a move. Stores nothing
@@ -25,25 +23,10 @@ pub(super) struct Check {
 
 impl Check {
     pub(super) fn execute(self, registry: &Registry) -> Result<()> {
-        let plan = Plan::load(registry, &self.file, &self.settings)?;
+        let plan = Plan::from_file(registry, &self.file, &self.settings)?;
         let definition = &plan.definition;
         for engine in &definition.engines {
-            let entrants = [Entrant::plain(&engine.name), Entrant::plain(&engine.name)];
-            let job = Job::new(
-                0,
-                Fixture { entrants, seats: Seats::First, round: 0, opening: 0 },
-                definition.seed,
-            );
-            // Two plies, since the first may be forced.
-            let played = Referee::new(&plan, Arc::default()).with_move_limit(2).play(job)?;
-            let record = &played.games[0].record;
-            if record.termination.is_forfeit() {
-                return Err(Error::Input(format!(
-                    "the engine {} failed its trial move: {}",
-                    quoted(&engine.name),
-                    record.reason
-                )));
-            }
+            let mv = try_engine(&plan, &engine.name)?;
             let kind = match &engine.kind {
                 EngineKind::Builtin { bot, oracle, .. } => {
                     format!("the {} {bot}", if *oracle { "oracle" } else { "bot" })
@@ -52,8 +35,8 @@ impl Check {
                     format!("{} at {}", quoted(&program.identity), program.path.display())
                 }
             };
-            let mv = record.moves.iter().find(|mv| mv.time.is_some());
-            let did = mv.map_or("made no move".to_owned(), |mv| format!("played {}", mv.text));
+
+            let did = mv.map_or("made no move".to_owned(), |mv| format!("played {mv}"));
             super::print(format_args!(
                 "{}\n",
                 printable(&format!("{}: {kind}, {did}", engine.name))

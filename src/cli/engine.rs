@@ -6,7 +6,7 @@ use joust_core::Seed;
 use super::bots::{self, LimitFlags};
 use crate::Registry;
 use crate::error::{Error, Result};
-use crate::plan::Protocol;
+use crate::plan::{Protocol, defaults};
 use crate::serve::{Served, serve};
 
 /// Serve a built-in bot on standard input and output, for a GUI or another runner
@@ -26,7 +26,7 @@ pub(super) struct Engine {
     #[command(flatten)]
     limit: LimitFlags,
     /// The source of the bot's randomness
-    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(long, value_name = "N", default_value_t = defaults::SEED)]
     seed: u64,
 }
 
@@ -41,7 +41,7 @@ impl Engine {
         let protocol = self.protocol.unwrap_or(offered[0]);
         if !offered.contains(&protocol) {
             let names: Vec<&str> = offered.iter().map(|it| it.name()).collect();
-            return Err(Error::Input(format!(
+            return Err(Error::input(format!(
                 "{} is served over {}, not {}",
                 kind.info().name,
                 names.join(", "),

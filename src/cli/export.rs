@@ -8,7 +8,7 @@ use joust_core::text::quoted;
 
 use crate::Registry;
 use crate::error::{Error, Result};
-use crate::report::export;
+use crate::report::export::{self, Contents};
 use crate::store::Store;
 
 /// Print a run's games, in job order
@@ -39,7 +39,12 @@ impl Export {
         };
         let mut out = BufWriter::new(io::stdout().lock());
         match &*self.format.to_ascii_lowercase() {
-            "jsonl" => export::jsonl(&store, pairs, self.figures, &mut out)?,
+            "jsonl" => export::jsonl(
+                &store,
+                pairs,
+                if self.figures { Contents::MovesAndFigures } else { Contents::Moves },
+                &mut out,
+            )?,
             "csv" => export::csv(&store, pairs, &mut out)?,
             format => {
                 let kind = registry.game(&store.definition.game)?;
@@ -47,7 +52,7 @@ impl Export {
                 let offered: Vec<&str> = ["jsonl", "csv"].into_iter().chain(own).collect();
                 if !offered.contains(&format) {
                     let (game, offered) = (kind.info().name, offered.join(", "));
-                    return Err(Error::Input(format!(
+                    return Err(Error::input(format!(
                         "{game} games cannot be exported as {}; use one of {offered}",
                         quoted(format)
                     )));
@@ -61,6 +66,6 @@ impl Export {
                 )?;
             }
         }
-        out.flush().map_err(Error::output)
+        out.flush().map_err(Error::Output)
     }
 }

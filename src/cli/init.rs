@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use crate::cli::progress::say;
 use crate::config::bundle;
 use crate::error::Result;
-use crate::system::progress::say;
 
 /// Write editable copies of the bundled tournaments and engine files. Overwrites nothing
 #[derive(Args)]

@@ -8,6 +8,7 @@ mod init;
 mod list;
 mod perft;
 mod play;
+mod progress;
 mod quick_match;
 mod rate;
 mod report;
@@ -18,14 +19,18 @@ mod worker;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser};
+use clap::{Args, CommandFactory, FromArgMatches, Parser};
 
+use self::progress::say;
 use crate::Registry;
+use crate::config::{self, FileKind};
 use crate::error::{Error, Result};
 use crate::executor::cluster::without_secrets;
-use crate::system::progress::say;
+use crate::report::Summary;
+use crate::system::signals;
 
 /// A tournament harness for game engines: which is stronger, by how much, and how surely
 #[derive(Parser)]
@@ -41,7 +46,7 @@ Examples:
 Exit status: 0 done, 1 failed while running, 2 bad input, 3 a required verdict was not reached, 130 interrupted."
 )]
 enum Command {
-    Run(run::Run),
+    Run(run::RunFile),
     Match(quick_match::Match),
     Tune(run::Tune),
     Check(check::Check),
@@ -78,24 +83,30 @@ fn grammar(registry: &Registry) -> clap::Command {
 
 /// Runs the command line of this process, with the games of a registry.
 pub fn main(registry: Registry) -> ExitCode {
-    // It serves threads that may last as long as the process.
-    let registry = Box::leak(Box::new(registry));
     let mut arguments: Vec<OsString> = std::env::args_os().collect();
-    tool::name_the_only_tool(registry, &mut arguments);
-    match dispatch(registry, &grammar(registry).get_matches_from(arguments)) {
-        Ok(()) | Err(Error::OutputClosed) => ExitCode::SUCCESS,
-        Err(error) => {
-            say(&error);
-            error.status().into()
-        }
+    tool::name_the_only_tool(&registry, &mut arguments);
+    let matches = grammar(&registry).get_matches_from(arguments);
+    match signals::survive_file_size_limit().and_then(|()| dispatch(&registry, &matches)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => fail(&error).into(),
     }
 }
 
-fn dispatch(registry: &'static Registry, matches: &clap::ArgMatches) -> Result<()> {
+/// Prints an error, and gives its exit status.
+fn fail(error: &Error) -> u8 {
+    match error.status() {
+        0 => {}
+        1 | 2 => say(format_args!("error: {error}")),
+        _ => say(error),
+    }
+    error.status()
+}
+
+fn dispatch(registry: &Registry, matches: &clap::ArgMatches) -> Result<()> {
     if let Some((tool, arguments)) = tool::chosen(registry, matches) {
         return tool::execute(tool, arguments);
     }
-    match Command::from_arg_matches(matches).map_err(|error| Error::Located(error.to_string()))? {
+    match Command::from_arg_matches(matches).map_err(|error| Error::input(error.to_string()))? {
         Command::Run(command) => command.execute(registry),
         Command::Match(command) => command.execute(registry),
         Command::Tune(command) => command.execute(registry),
@@ -110,7 +121,10 @@ fn dispatch(registry: &'static Registry, matches: &clap::ArgMatches) -> Result<(
         Command::Play(command) => command.execute(registry),
         Command::Engine(command) => command.execute(registry),
         Command::Worker(command) => command.execute(registry),
-        Command::Schema { engine } => print(format_args!("{:#}\n", crate::config::schema(engine))),
+        Command::Schema { engine } => {
+            let file = if engine { FileKind::Engine } else { FileKind::Tournament };
+            print(format_args!("{:#}\n", config::schema(file)))
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut grammar(registry), "joust", &mut script);
@@ -121,15 +135,36 @@ fn dispatch(registry: &'static Registry, matches: &clap::ArgMatches) -> Result<(
 
 fn print(text: impl std::fmt::Display) -> Result<()> {
     let mut out = io::stdout().lock();
-    write!(out, "{text}").and_then(|()| out.flush()).map_err(Error::output)
+    write!(out, "{text}").and_then(|()| out.flush()).map_err(Error::Output)
 }
 
 fn print_json(value: &impl serde::Serialize) -> Result<()> {
-    print(format_args!("{}\n", serde_json::json!(value)))
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    let written = serde_json::to_writer(&mut out, value).map_err(io::Error::from);
+    written.and_then(|()| writeln!(out)).and_then(|()| out.flush()).map_err(Error::Output)
 }
 
-fn print_summary(summary: &crate::report::Summary, json: bool) -> Result<()> {
-    if json { print_json(summary) } else { print(crate::report::terminal::summary(summary)) }
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Output {
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+struct OutputFlag {
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl OutputFlag {
+    fn print(&self, summary: &Summary) -> Result<()> {
+        if self.json { print_json(summary) } else { print(summary) }
+    }
+}
+
+fn say_written(path: &Path) {
+    say(format_args!("wrote {}", path.display()));
 }
 
 /// This process's command line as it would be typed, without the secret in a server's address.
@@ -142,9 +177,8 @@ fn command_line() -> String {
             None if words.last().is_some_and(|it| it == "--cluster") => without_secrets(&text),
             None => text.into_owned(),
         };
-        let plain =
-            !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "-_.,:=+/".contains(c));
-        words.push(if plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) });
+        // Quoting fails only on a NUL, which no argument can hold.
+        words.push(shlex::try_quote(&text).unwrap_or_default().into_owned());
     }
     words.join(" ")
 }

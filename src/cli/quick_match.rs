@@ -9,9 +9,8 @@ use super::bots::{LimitFlags, name_and_options};
 use super::run::RunFlags;
 use crate::Registry;
 use crate::error::{Error, Result};
-use crate::plan::Plan;
-use crate::plan::identity::essence;
-use crate::system::hash::short_hash;
+use crate::plan::{Plan, defaults};
+use crate::runner::name_by_contents;
 use crate::system::time::spell_duration;
 
 /// Play a match without a file
@@ -26,8 +25,7 @@ pub(super) struct Match {
     /// Two or more bots, as in probcut:t=1.2, or engine files
     #[arg(required = true, num_args = 2.., value_name = "ENGINE")]
     engines: Vec<String>,
-    /// Openings per pairing, each played from both sides [default: 50]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help = format!("Openings per pairing, each played from both sides [default: {}]", defaults::PAIRS))]
     pairs: Option<u32>,
     #[command(flatten)]
     limit: LimitFlags,
@@ -37,8 +35,7 @@ pub(super) struct Match {
     /// The opening book [default: the game's own]
     #[arg(long, value_name = "FILE")]
     openings: Option<PathBuf>,
-    /// The source of all randomness [default: 1]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(i64).range(0..))]
+    #[arg(long, value_name = "N", help = format!("The source of all randomness [default: {}]", defaults::SEED), value_parser = clap::value_parser!(i64).range(0..))]
     seed: Option<i64>,
     /// Stop as soon as an SPRT between these normalized Elo bounds has a verdict
     #[arg(long, value_name = "ELO0,ELO1", value_delimiter = ',', allow_hyphen_values = true)]
@@ -88,7 +85,7 @@ impl Match {
             [elo0, elo1] if elo0.is_finite() && elo1.is_finite() => {
                 json!({"elo0": elo0, "elo1": elo1})
             }
-            _ => return Err(Error::Input("--sprt takes two numbers, as in 0,5".to_owned())),
+            _ => return Err(Error::input("--sprt takes two numbers, as in 0,5")),
         };
         let LimitFlags { nodes, depth, move_time } = self.limit;
         let move_time = move_time.map(spell_duration);
@@ -105,22 +102,11 @@ impl Match {
         Ok(file)
     }
 
-    pub(super) fn execute(self, registry: &'static Registry) -> Result<()> {
+    pub(super) fn execute(self, registry: &Registry) -> Result<()> {
         let text =
-            toml::to_string(&self.file()?).map_err(|cause| Error::Input(cause.to_string()))?;
-        let mut plan = Plan::from_text(registry, text, &self.flags.settings)?;
-        // The same match gets the same folder, and so resumes or extends; any other gets its own.
-        let mut identity = essence(&plan.definition, true);
-        identity["schedule"]["pairs"].take();
-        let names: Vec<String> = plan
-            .definition
-            .engines
-            .iter()
-            .take(2)
-            .map(|it| it.name.chars().take(24).collect())
-            .collect();
-        plan.definition.name =
-            format!("{}-{}", names.join("-vs-"), short_hash(&identity.to_string(), 6));
-        self.flags.play(registry, plan)
+            toml::to_string(&self.file()?).map_err(|cause| Error::input(cause.to_string()))?;
+        let mut plan = Plan::from_flags(registry, text, &self.flags.settings)?;
+        name_by_contents(&mut plan);
+        self.flags.play(plan)
     }
 }

@@ -6,9 +6,10 @@ use clap::Args;
 use joust_core::text::unknown;
 
 use crate::Registry;
+use crate::cli::progress::say;
 use crate::error::{Error, Result};
-use crate::report::{Gathering, Summary};
-use crate::system::progress::say;
+use crate::report::Summary;
+use crate::standings::{Figures, Gathering};
 
 /// One rating list from run folders and game records
 #[derive(Args)]
@@ -25,9 +26,8 @@ pub(super) struct Rate {
     /// The game of the record files [default: by their extension]
     #[arg(long)]
     game: Option<String>,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    output: super::OutputFlag,
 }
 
 impl Rate {
@@ -41,8 +41,8 @@ impl Rate {
             ));
         }
         if ledger.names().next().is_none() {
-            return Err(Error::Input(
-                "there is no finished game between two named players to rate".to_owned(),
+            return Err(Error::input(
+                "there is no finished game between two named players to rate",
             ));
         }
         if let Some(anchor) =
@@ -51,9 +51,7 @@ impl Rate {
             return Err(unknown("engine", anchor, ledger.names()).into());
         }
         let game = game.and_then(|name| registry.game(&name).ok()).map(|kind| kind.info());
-        super::print_summary(
-            &Summary::of_ledger("ratings", &ledger, self.anchor.as_deref(), game),
-            self.json,
-        )
+        let figures = Figures::of_ledger("ratings", &ledger, self.anchor.as_deref(), game);
+        self.output.print(&Summary::of(figures))
     }
 }

@@ -4,9 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::Registry;
 use crate::error::Result;
-use crate::system::progress::say;
+use crate::{Registry, runner};
 
 /// Show the standings of a finished or running tournament, and write report.html
 #[derive(Args)]
@@ -16,9 +15,8 @@ use crate::system::progress::say;
 pub(super) struct Report {
     /// The run's folder
     dir: PathBuf,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    output: super::OutputFlag,
     /// Put this pair's games in the page, and open on them
     #[arg(long, value_name = "N")]
     pair: Vec<u64>,
@@ -26,9 +24,9 @@ pub(super) struct Report {
 
 impl Report {
     pub(super) fn execute(self, registry: &Registry) -> Result<()> {
-        let (summary, written) = crate::report::refresh(registry, &self.dir, &self.pair)?;
-        super::print_summary(&summary, self.json)?;
-        written?.iter().for_each(|path| say(format_args!("wrote {}", path.display())));
+        let report = runner::report(registry, &self.dir, &self.pair)?;
+        self.output.print(&report.summary)?;
+        report.written?.iter().for_each(|path| super::say_written(path));
         Ok(())
     }
 }

@@ -1,22 +1,19 @@
 //! `joust run` and `joust tune`.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 
 use clap::Args;
 
+use super::progress::RunDisplay;
 use crate::Registry;
 use crate::error::{Error, Result};
-use crate::executor::cluster::{Access, Coordinator};
-use crate::executor::{self, Dispatcher, Local};
+use crate::executor::cluster::Access;
 use crate::plan::Plan;
-use crate::report::{self, Refresher};
+use crate::runner::{self, Report};
+use crate::standings::RunKind;
 use crate::stats::Verdict;
-use crate::store::Recorder;
-use crate::system::files::safe_name;
-use crate::system::log::Log;
-use crate::system::progress::say;
-use crate::system::signals::Signals;
+use crate::system::cancel::Canceller;
+use crate::system::signals::cancel_on_signal;
 
 /// Play a tournament. Run again, it resumes; with more `pairs`, it extends
 #[derive(Args)]
@@ -25,7 +22,7 @@ Examples:
   joust run probcut
   joust run my.toml --set schedule.pairs=500 --set engine.new.options.t=1.2
   joust run sprt.toml --require h1")]
-pub(super) struct Run {
+pub(super) struct RunFile {
     /// A tournament file, or the name of a bundled tournament
     file: PathBuf,
     #[command(flatten)]
@@ -55,9 +52,8 @@ pub(super) struct RunFlags {
     /// Change a key of the file, as in schedule.pairs=100
     #[arg(long = "set", value_name = "KEY=VALUE")]
     pub(super) settings: Vec<String>,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    output: super::OutputFlag,
     /// Exit with 3 unless the SPRT ends with this verdict
     #[arg(long, value_name = "VERDICT", ignore_case = true)]
     require: Option<Verdict>,
@@ -68,85 +64,55 @@ pub(super) struct RunFlags {
     access: Access,
 }
 
-impl Run {
-    pub(super) fn execute(self, registry: &'static Registry) -> Result<()> {
-        self.flags.play(registry, Plan::load(registry, &self.file, &self.flags.settings)?)
+impl RunFile {
+    pub(super) fn execute(self, registry: &Registry) -> Result<()> {
+        self.flags.play(Plan::from_file(registry, &self.file, &self.flags.settings)?)
     }
 }
 
 impl Tune {
-    pub(super) fn execute(self, registry: &'static Registry) -> Result<()> {
-        let plan = Plan::load(registry, &self.file, &self.flags.settings)?;
+    pub(super) fn execute(self, registry: &Registry) -> Result<()> {
+        let plan = Plan::from_file(registry, &self.file, &self.flags.settings)?;
         if plan.definition.tune.is_none() {
-            return Err(Error::Input(format!(
+            return Err(Error::input(format!(
                 "{} has no [tune] table; `joust run` plays it",
                 self.file.display()
             )));
         }
-        self.flags.play(registry, plan)
+        self.flags.play(plan)
     }
 }
 
 impl RunFlags {
-    pub(super) fn play(&self, registry: &'static Registry, mut plan: Plan) -> Result<()> {
+    pub(super) fn play(&self, mut plan: Plan) -> Result<()> {
         if self.require.is_some() && plan.definition.sprt.is_none() {
-            return Err(Error::Input(
-                "--require needs an [sprt] table, which gives the verdict".to_owned(),
-            ));
+            return Err(Error::input("--require needs an [sprt] table, which gives the verdict"));
         }
         plan.conduct.concurrency = self.concurrency.map_or(plan.conduct.concurrency, usize::from);
         plan.conduct.strict |= self.strict;
-        plan.notes.iter().for_each(|note| say(format_args!("note: {note}")));
-        let folder = self
-            .out
-            .clone()
-            .unwrap_or_else(|| Path::new("logs").join(safe_name(&plan.definition.name)));
-        let (plan, runtime) = (Arc::new(plan), executor::runtime()?);
-        let client = runtime.block_on(self.access.connect())?;
-        let mut signals = runtime.block_on(async { Signals::listen() })?;
-        let mut recorder = Recorder::open(&folder, &plan, &super::command_line())?;
-        let log = Log::start(&folder, plan.conduct.transcript)?;
-        tracing::info!("joust {}: {}", crate::VERSION, super::command_line());
-
-        let id = recorder.store.id;
-        let dispatcher = Dispatcher::resume(&plan, &mut recorder)?;
-        let refresher = Refresher::start(registry, folder.clone());
-        let outcome = if dispatcher.is_over() {
-            say(format_args!("{} is complete; nothing is left to play", folder.display()));
-            drop(dispatcher);
-            Ok(())
-        } else if let Some(client) = client {
-            runtime.block_on(async {
-                dispatcher
-                    .run(Coordinator::start(&client, &plan, id).await?, &mut signals, &log)
-                    .await
-            })
-        } else {
-            runtime.block_on(dispatcher.run(Local::start(&plan)?, &mut signals, &log))
-        };
-        match &outcome {
-            Ok(()) => tracing::info!("the run is complete"),
-            Err(error) => tracing::error!("{}", error.cause()),
+        let canceller = Canceller::default();
+        cancel_on_signal(canceller.clone())?;
+        let mut display = RunDisplay::default();
+        let mut run = runner::Run::new(plan)
+            .launched_by(super::command_line(), self.access.clone())
+            .cancelled_by(&canceller)
+            .on_event(move |event| display.show(event));
+        if let Some(folder) = &self.out {
+            run = run.folder(folder);
         }
-        log.flush();
-        if matches!(outcome, Err(Error::Interrupted)) {
-            return outcome;
+        let Report { summary, written } = run.play_and_report()?;
+        if !summary.figures.complete {
+            return Err(Error::Interrupted);
         }
-        refresher.finish();
-        if let Err(Error::Failed(_)) = outcome {
-            // The page shows the forfeits that stopped the run. The first error is the one to tell.
-            let _ = report::refresh(registry, &folder, &[]);
-        }
-        outcome?;
-
-        let (summary, written) = report::refresh(registry, &folder, &[])?;
-        drop(recorder);
-        let printed = super::print_summary(&summary, self.json);
-        written?.iter().for_each(|path| say(format_args!("wrote {}", path.display())));
-        match self.require {
-            Some(wanted) if summary.sprt.and_then(|sprt| sprt.verdict) != Some(wanted) => Err(
-                Error::VerdictNotReached(format!("{wanted:?} was required. {}", summary.verdict)),
-            ),
+        let printed = self.output.print(&summary);
+        written?.iter().for_each(|path| super::say_written(path));
+        match (self.require, &summary.figures.kind) {
+            (Some(required), RunKind::Sprt(sprt)) if sprt.verdict != Some(required) => {
+                Err(Error::VerdictNotReached {
+                    required: format!("{required:?}"),
+                    verdict: summary.verdict,
+                })
+            }
             _ => printed,
         }
     }

@@ -19,19 +19,19 @@ pub(super) struct Stats {
     #[arg(long, required = true, value_name = "A,B,C,D,E", value_delimiter = ',', allow_hyphen_values = true, value_parser = count)]
     pentanomial: Vec<u64>,
     /// The Elo difference under H0
-    #[arg(long, default_value_t = 0.0)]
+    #[arg(long, default_value_t = Sprt::DEFAULT.elo0)]
     elo0: f64,
     /// The Elo difference under H1
-    #[arg(long, default_value_t = 5.0)]
+    #[arg(long, default_value_t = Sprt::DEFAULT.elo1)]
     elo1: f64,
     /// The scale of both
-    #[arg(long, default_value = "normalized", ignore_case = true)]
+    #[arg(long, default_value = Sprt::DEFAULT.model.name(), ignore_case = true)]
     model: Model,
     /// The chance of accepting H1 when H0 holds
-    #[arg(long, default_value_t = 0.05)]
+    #[arg(long, default_value_t = Sprt::DEFAULT.alpha)]
     alpha: f64,
     /// The chance of accepting H0 when H1 holds
-    #[arg(long, default_value_t = 0.05)]
+    #[arg(long, default_value_t = Sprt::DEFAULT.beta)]
     beta: f64,
     /// Print the result as JSON
     #[arg(long)]
@@ -50,13 +50,13 @@ impl Stats {
     pub(super) fn execute(self) -> Result<()> {
         let Self { pentanomial, elo0, elo1, model, alpha, beta, json } = self;
         let counts = pentanomial.try_into().map(Counts).map_err(|given: Vec<u64>| {
-            Error::Input(format!("--pentanomial takes five counts, not {}", given.len()))
+            Error::input(format!("--pentanomial takes five counts, not {}", given.len()))
         })?;
         if counts.total() == 0 {
-            return Err(Error::Input("--pentanomial counts no pairs".to_owned()));
+            return Err(Error::input("--pentanomial counts no pairs"));
         }
         let test = Sprt { elo0, elo1, model, alpha, beta };
-        test.check().map_err(|(_, reason)| Error::Input(reason))?;
+        test.check().map_err(|error| Error::input(error.to_string()))?;
         let (elo, nelo, llr, [lower, upper]) =
             (counts.elo(), counts.normalized_elo(2), test.llr(counts, 2), test.bounds());
         let figures = json!({

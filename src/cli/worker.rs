@@ -1,14 +1,16 @@
 //! `joust worker`.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use clap::Args;
 
+use super::progress::{RunDisplay, say};
 use crate::error::{Error, Result};
+use crate::executor::Event;
 use crate::executor::cluster::{self, Access};
 use crate::plan::Plan;
-use crate::system::signals::Signals;
+use crate::system::cancel::Canceller;
+use crate::system::signals::cancel_on_signal;
 use crate::{Registry, executor};
 
 /// Play jobs for `joust run FILE --cluster URL`, until that run ends
@@ -35,19 +37,25 @@ pub(super) struct Worker {
 
 impl Worker {
     pub(super) fn execute(self, registry: &Registry) -> Result<()> {
-        let mut plan = Plan::load(registry, &self.file, &self.settings)?;
+        let mut plan = Plan::from_file(registry, &self.file, &self.settings)?;
         plan.conduct.concurrency = self.concurrency.map_or(plan.conduct.concurrency, usize::from);
         let host = nix::unistd::gethostname().unwrap_or_default();
         let name =
             self.name.unwrap_or_else(|| format!("{}-{}", host.display(), std::process::id()));
+        let canceller = Canceller::default();
+        cancel_on_signal(canceller.clone())?;
         executor::runtime()?.block_on(async {
             let client = self
                 .access
                 .connect()
                 .await?
-                .ok_or_else(|| Error::Input("a worker needs --cluster".to_owned()))?;
-            cluster::Worker { name, plan: Arc::new(plan), client, patience: self.wait }
-                .run(&mut Signals::listen()?)
+                .ok_or_else(|| Error::input("a worker needs --cluster"))?;
+            let mut show = |event: Event| match event {
+                Event::Note(note) => say(note),
+                event => RunDisplay::default().show(event),
+            };
+            cluster::Worker { name, plan, client, patience: self.wait }
+                .run(&canceller, &mut show)
                 .await
         })
     }

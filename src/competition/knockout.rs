@@ -1,8 +1,36 @@
 //! A single-elimination bracket, seeded in the order of the file.
 
-use super::{Batch, Bracket, Competition, KnockoutMatch, Next, Outcome};
+use serde::Serialize;
+
+use super::{Batch, Competition, Next, State};
 use crate::job::{Entrant, PairResult};
 use crate::plan::Schedule;
+
+/// The results of a knockout so far.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Bracket {
+    /// The winner of the final.
+    pub winner: Option<String>,
+    /// The matches of the finished rounds.
+    pub matches: Vec<KnockoutMatch>,
+}
+
+/// A finished match of a knockout.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct KnockoutMatch {
+    /// Counts from 1.
+    pub round: u32,
+    /// The engine that went through.
+    pub winner: String,
+    /// `None` for a bye.
+    pub loser: Option<String>,
+    /// The winner's.
+    pub score: Option<f64>,
+    /// `score`, `tie-break`, `margin`, `seeding` or `bye`.
+    pub decided_by: &'static str,
+}
 
 /// A match of the current round. Its figures are those of the higher seed, which comes first.
 struct Tie {
@@ -122,8 +150,8 @@ impl Competition for Knockout {
         self.recorded + self.batch.remaining() + (self.ties.len() as u64 - 1) * self.pairs
     }
 
-    fn outcome(&self) -> Outcome {
-        Outcome { knockout: Some(self.bracket.clone()), ..Outcome::default() }
+    fn state(&self) -> State {
+        State::Knockout(self.bracket.clone())
     }
 
     fn status(&self) -> Option<String> {

@@ -9,12 +9,13 @@ mod simulation;
 mod swiss;
 mod tune;
 
-use serde::Serialize;
-
 use self::batch::Batch;
 pub(crate) use self::evidence::Evidence;
-pub(crate) use self::sequential::SprtOutcome;
-pub(crate) use self::tune::{Candidate, TuneOutcome};
+pub use self::knockout::{Bracket, KnockoutMatch};
+pub use self::sequential::SprtState;
+pub use self::swiss::SwissPlace;
+pub use self::tune::Candidate;
+pub(crate) use self::tune::TunerState;
 use crate::job::{Entrant, Fixture, PairResult};
 use crate::plan::{Definition, Format};
 
@@ -41,9 +42,8 @@ pub(crate) trait Competition {
     /// The jobs that it expects in all, at most.
     fn planned(&self) -> u64;
 
-    /// Where it stands, beyond what the ratings say.
-    fn outcome(&self) -> Outcome {
-        Outcome::default()
+    fn state(&self) -> State {
+        State::Ratings
     }
 
     /// A few words for the progress line.
@@ -52,39 +52,14 @@ pub(crate) trait Competition {
     }
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct Outcome {
-    pub(crate) sprt: Option<SprtOutcome>,
-    pub(crate) swiss: Option<Vec<SwissPlace>>,
-    pub(crate) knockout: Option<Bracket>,
-    pub(crate) tune: Option<TuneOutcome>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct SwissPlace {
-    pub(crate) engine: String,
-    pub(crate) points: f64,
-    pub(crate) buchholz: f64,
-    pub(crate) sonneborn_berger: f64,
-    pub(crate) score: Option<f64>,
-    pub(crate) byes: u32,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct Bracket {
-    pub(crate) winner: Option<String>,
-    pub(crate) matches: Vec<KnockoutMatch>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct KnockoutMatch {
-    pub(crate) round: u32,
-    pub(crate) winner: String,
-    /// `None` for a bye.
-    pub(crate) loser: Option<String>,
-    /// The winner's.
-    pub(crate) score: Option<f64>,
-    pub(crate) decided_by: &'static str,
+/// Where a competition stands, beyond what the ratings say.
+#[derive(Debug)]
+pub(crate) enum State {
+    Ratings,
+    Sprt(SprtState),
+    Swiss(Vec<SwissPlace>),
+    Knockout(Bracket),
+    Tuning(TunerState),
 }
 
 pub(crate) fn of(definition: &Definition) -> Box<dyn Competition> {

@@ -2,20 +2,26 @@
 
 use serde::Serialize;
 
-use super::{Batch, Competition, Next, Outcome};
+use super::{Batch, Competition, Next, State};
 use crate::competition::evidence::Evidence;
 use crate::job::PairResult;
 use crate::plan::Seats;
 use crate::stats::{Sprt, Verdict};
 
+/// Where an SPRT stands.
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct SprtOutcome {
-    pub(crate) llr: f64,
-    pub(crate) lower: f64,
-    pub(crate) upper: f64,
-    pub(crate) verdict: Option<Verdict>,
+#[non_exhaustive]
+pub struct SprtState {
+    /// The log-likelihood ratio of H1 to H0.
+    pub llr: f64,
+    /// The ratio at which H0 is accepted.
+    pub lower: f64,
+    /// The ratio at which H1 is accepted.
+    pub upper: f64,
+    /// The hypothesis accepted, if one is.
+    pub verdict: Option<Verdict>,
     /// The pairs that the test has taken as evidence.
-    pub(crate) pairs: u64,
+    pub pairs: u64,
     #[serde(flatten)]
     pub(crate) test: Sprt,
 }
@@ -53,11 +59,10 @@ impl Competition for Sequential {
         self.batch.planned()
     }
 
-    fn outcome(&self) -> Outcome {
+    fn state(&self) -> State {
         let [lower, upper] = self.test.bounds();
         let (llr, test, pairs) = (self.llr, self.test, self.evidence.tally().counts.total());
-        let sprt = SprtOutcome { llr, lower, upper, verdict: test.verdict(llr), pairs, test };
-        Outcome { sprt: Some(sprt), ..Outcome::default() }
+        State::Sprt(SprtState { llr, lower, upper, verdict: test.verdict(llr), pairs, test })
     }
 
     fn status(&self) -> Option<String> {

@@ -3,7 +3,7 @@
 use joust_core::Seed;
 
 use crate::Registry;
-use crate::competition::{self, Next, Outcome};
+use crate::competition::{self, Bracket, Next, State, SwissPlace, TunerState};
 use crate::job::{Entrant, Fixture, GameResult, PairResult};
 use crate::plan::{Definition, Plan};
 use crate::stats::simulation::pair_score;
@@ -28,7 +28,7 @@ pub(crate) fn play_out(
     definition: &Definition,
     ahead: usize,
     elo: impl Fn(&Entrant) -> f64,
-) -> (Outcome, Vec<Fixture>) {
+) -> (State, Vec<Fixture>) {
     let (mut competition, mut fixtures, mut recorded) =
         (competition::of(definition), Vec::new(), 0);
     while !competition.is_over() {
@@ -44,5 +44,19 @@ pub(crate) fn play_out(
         recorded += 1;
     }
     fixtures.truncate(recorded);
-    (competition.outcome(), fixtures)
+    (competition.state(), fixtures)
+}
+
+impl State {
+    pub(crate) fn swiss(self) -> Vec<SwissPlace> {
+        if let Self::Swiss(places) = self { places } else { panic!("{self:?}") }
+    }
+
+    pub(crate) fn knockout(self) -> Bracket {
+        if let Self::Knockout(bracket) = self { bracket } else { panic!("{self:?}") }
+    }
+
+    pub(crate) fn tune(self) -> TunerState {
+        if let Self::Tuning(tuner) = self { tuner } else { panic!("{self:?}") }
+    }
 }

@@ -3,13 +3,32 @@
 use std::collections::BTreeMap;
 
 use joust_core::Sample;
+use serde::Serialize;
 
-use super::{Batch, Competition, Next, Outcome, SwissPlace};
+use super::{Batch, Competition, Next, State};
 use crate::job::{Entrant, PairResult};
 use crate::plan::Schedule;
 
 /// Bounds the search for a round without rematches, which can be exponential when none exists.
 const PAIRING_STEPS: u32 = 200_000;
+
+/// An engine's line in the table of a Swiss tournament.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SwissPlace {
+    /// Its name.
+    pub engine: String,
+    /// One for each match won and each bye, and half for each match drawn.
+    pub points: f64,
+    /// The sum of its opponents' points.
+    pub buchholz: f64,
+    /// The same, weighted by what it took from each.
+    pub sonneborn_berger: f64,
+    /// Its mean score.
+    pub score: Option<f64>,
+    /// The rounds that it sat out.
+    pub byes: u32,
+}
 
 #[derive(Clone, Default)]
 struct Card {
@@ -163,9 +182,9 @@ impl Competition for Swiss {
         self.rounds * self.pairs * (self.cards.len() as u64 / 2)
     }
 
-    fn outcome(&self) -> Outcome {
+    fn state(&self) -> State {
         let places = self.places().into_iter().map(|(_, place)| place).collect();
-        Outcome { swiss: Some(places), ..Outcome::default() }
+        State::Swiss(places)
     }
 
     fn status(&self) -> Option<String> {

@@ -42,7 +42,7 @@ fn a_swiss_has_no_rematch_and_no_second_bye() {
         let meetings: HashSet<_> =
             jobs.iter().map(|it| it.entrants.each_ref().map(|it| &it.name)).collect();
         assert_eq!(meetings.len(), jobs.len());
-        let places = outcome.swiss.unwrap();
+        let places = outcome.swiss();
         assert!(places.iter().all(|place| place.byes <= 1));
         assert_eq!(places[0].engine, (engines - 1).to_string());
     }
@@ -51,7 +51,7 @@ fn a_swiss_has_no_rematch_and_no_second_bye() {
 #[test]
 fn a_knockout_gives_its_byes_to_the_top_seeds_and_breaks_ties_with_more_pairs() {
     let cup = field(5, "schedule = { pairs = 1, format = 'knockout' }");
-    let bracket = play_out(&cup, 8, by_number).0.knockout.unwrap();
+    let bracket = play_out(&cup, 8, by_number).0.knockout();
     let byes: Vec<&str> =
         bracket.matches.iter().filter(|it| it.loser.is_none()).map(|it| &*it.winner).collect();
     assert_eq!((byes, bracket.winner.as_deref()), (vec!["0", "1", "2"], Some("4")));
@@ -59,6 +59,6 @@ fn a_knockout_gives_its_byes_to_the_top_seeds_and_breaks_ties_with_more_pairs() 
     let (outcome, jobs) =
         play_out(&field(32, "schedule = { pairs = 1, format = 'knockout' }"), 8, |_| 0.0);
     let tie_breaks =
-        outcome.knockout.unwrap().matches.iter().filter(|it| it.decided_by == "tie-break").count();
+        outcome.knockout().matches.iter().filter(|it| it.decided_by == "tie-break").count();
     assert!(tie_breaks > 0 && jobs.len() >= 31 + tie_breaks);
 }

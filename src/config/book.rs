@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 
 use super::node::Node;
 use crate::error::{Error, Result};
-use crate::plan::{Book, Openings};
+use crate::plan::{Book, Openings, defaults};
 
 const MAX_BOOK_BYTES: u64 = 1 << 30;
 
@@ -22,7 +22,8 @@ pub(super) fn read(
     notes: &mut Vec<String>,
 ) -> Result<(Book, Openings)> {
     let seed = seed.labelled("openings");
-    let shuffled = root.text("openings.order").is_none_or(|order| order == "random");
+    let shuffled =
+        root.text("openings.order").as_deref().unwrap_or(defaults::OPENING_ORDER) == "random";
     let plies = root.count("openings.plies").map_or(usize::MAX, |plies| plies as usize);
     let file = root.get("openings.file");
     let mut openings = match file {
@@ -57,7 +58,10 @@ pub(super) fn read(
         openings.shuffle(&mut seed.generator());
     }
     let (count, sha256) = (Some(openings.len() as u64), format!("{:x}", hasher.finalize()));
-    Ok((Book::Listed(openings), Openings { file: file.map(Node::string), shuffled, count, sha256 }))
+    Ok((
+        Book::Listed(openings.into()),
+        Openings { file: file.map(Node::string), shuffled, count, sha256 },
+    ))
 }
 
 fn from_file(

@@ -138,6 +138,12 @@ fn read(node: Node, name: String, shared_limit: Limit, rules: &dyn Rules) -> Res
             files.insert(Engine::file_role(&spec.name), file);
         }
     }
+    // A file option has no default that could change.
+    let unset = info
+        .options
+        .iter()
+        .filter(|spec| spec.kind != OptionKind::File && options.get(&spec.name).is_none());
+    let unset = Some(unset.map(|spec| spec.name.clone()).collect());
     let options = options.resolve(&info.options)?;
     build_bot(rules, info.name, &options).map_err(|error| node.refuse_at("options", error))?;
     let kind = EngineKind::Builtin {
@@ -146,6 +152,8 @@ fn read(node: Node, name: String, shared_limit: Limit, rules: &dyn Rules) -> Res
         randomised: info.randomised,
         learns: info.learns(&options),
         frozen: node.flag("frozen").unwrap_or(false),
+        revision: info.revision,
+        unset,
     };
     let memories = memories(&node, &name, info, &options)?;
     let engine = Engine { name, kind, options, limit, files, memories };
@@ -184,7 +192,7 @@ fn memories(
     };
     let Some(folder) = node.get("memory") else { return Ok(BTreeMap::new()) };
     let stored = Store::open(&folder.path()).and_then(|store| store.memories());
-    let stored = stored.map_err(|error| folder.refuse(error.cause()))?;
+    let stored = stored.map_err(|error| folder.refuse(error))?;
     // Where only one engine learnt, there is no doubt whose memories are meant.
     let only = stored.iter().all(|([learner, _], _)| *learner == stored[0].0[0]);
     let own = stored.into_iter().filter(|([learner, _], _)| only || learner == name);

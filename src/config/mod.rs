@@ -24,12 +24,19 @@ use self::node::Node;
 use self::source::Source;
 use crate::Registry;
 use crate::error::{Error, Result};
-use crate::plan::{Conduct, Definition, Plan};
+use crate::plan::{Conduct, Definition, Plan, defaults};
 use crate::system::cores;
+use crate::system::log::Transcript;
 
 impl Plan {
-    /// Reads a file, or the bundled tournament of that name, with `--set` settings applied.
-    pub(crate) fn load(registry: &Registry, file: &Path, settings: &[String]) -> Result<Self> {
+    /// Reads a tournament file, or the bundled tournament of that name. Each of `settings` changes
+    /// a key as `--set` does, as in `schedule.pairs=100`. Outside engines are started once, to check them.
+    pub fn from_file(
+        registry: &Registry,
+        file: impl AsRef<Path>,
+        settings: &[String],
+    ) -> Result<Self> {
+        let file = file.as_ref();
         let stem = file.file_stem().unwrap_or_default().to_string_lossy();
         if file.is_file() || file.components().count() != 1 || (file.exists() && !file.is_dir()) {
             let source = Source::read(file, file.display().to_string())?;
@@ -38,7 +45,7 @@ impl Plan {
         let names: Vec<&str> = bundle::tournaments().into_iter().map(|(name, _)| name).collect();
         if !names.contains(&&*file.to_string_lossy()) {
             let advice = unknown("bundled tournament", &file.to_string_lossy(), names);
-            return Err(Error::Input(format!(
+            return Err(Error::input(format!(
                 "there is no file {}, and it is an {advice}",
                 file.display()
             )));
@@ -48,11 +55,26 @@ impl Plan {
         bundle::unpack(folder.path())?;
         let inside = format!("tournaments/{stem}.toml");
         let source = Source::read(&folder.path().join(&inside), inside)?;
-        Ok(Self { _unpacked: Some(folder), ..Self::build(registry, source, &stem, settings)? })
+        Ok(Self {
+            _unpacked: Some(folder.into()),
+            ..Self::build(registry, source, &stem, settings)?
+        })
     }
 
-    /// Reads a tournament that was put together from flags.
-    pub(crate) fn from_text(
+    /// The same for the text of such a file, whose paths start at the working folder. Unless it
+    /// has a `name`, the run is named `match`.
+    pub fn from_text(
+        registry: &Registry,
+        text: impl Into<String>,
+        settings: &[String],
+    ) -> Result<Self> {
+        let source =
+            Source { label: Some("text".to_owned()), text: text.into(), folder: PathBuf::new() };
+        Self::build(registry, source, "match", settings)
+    }
+
+    /// The same for text that was put together from flags, which errors must not quote.
+    pub(crate) fn from_flags(
         registry: &Registry,
         text: String,
         settings: &[String],
@@ -97,7 +119,7 @@ impl Plan {
         let anchor =
             root.get("rating.anchor").map(|name| engine::named(&entries, name)).transpose()?;
         let anchor = anchor.map(|entry| entry.engine.name.clone());
-        let seed = Seed(root.count("seed").unwrap_or(1));
+        let seed = Seed(root.count("seed").unwrap_or(defaults::SEED));
         let mut notes = Vec::new();
         let (book, openings) = book::read(&root, &*rules, seed, &mut notes)?;
 
@@ -119,6 +141,7 @@ impl Plan {
             sprt,
             tune,
             anchor,
+            revision_changes: Vec::new(),
         };
         Ok(Self {
             definition,
@@ -127,6 +150,7 @@ impl Plan {
             conduct: Conduct::read(&root),
             text,
             notes,
+            kept_options: Vec::new(),
             _unpacked: None,
         })
     }
@@ -139,20 +163,25 @@ impl Conduct {
             concurrency: root
                 .count("schedule.concurrency")
                 .map_or_else(cores, |count| count as usize),
-            max_failures: root.count("referee.max_failures").unwrap_or(10),
+            max_failures: root.count("referee.max_failures").unwrap_or(defaults::MAX_FAILURES),
             strict: flag("referee.strict"),
-            transcript: flag("referee.transcript"),
+            transcript: if flag("referee.transcript") { Transcript::On } else { Transcript::Off },
             pin: flag("referee.pin"),
         }
     }
 }
 
-/// The JSON schema of a tournament file, or of an engine file.
-pub(crate) fn schema(engine_file: bool) -> serde_json::Value {
-    let (shape, title) = if engine_file {
-        (keys::ENGINE, "joust engine")
-    } else {
-        (keys::TOURNAMENT, "joust tournament")
+#[derive(Clone, Copy)]
+pub(crate) enum FileKind {
+    Tournament,
+    Engine,
+}
+
+/// The JSON schema of a kind of file.
+pub(crate) fn schema(file: FileKind) -> serde_json::Value {
+    let (shape, title) = match file {
+        FileKind::Tournament => (keys::TOURNAMENT, "joust tournament"),
+        FileKind::Engine => (keys::ENGINE, "joust engine"),
     };
     let mut schema = shape.schema();
     schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();

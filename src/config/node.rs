@@ -1,6 +1,5 @@
 //! A TOML tree in which every value knows its place, even after files and flags are merged.
 
-use std::fmt::Display;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -9,7 +8,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::source::{Source, Spot};
-use crate::error::{Error, Result};
+use crate::error::{self, Error, Result};
 
 #[derive(Clone, Debug)]
 pub(super) enum Item {
@@ -85,12 +84,12 @@ impl Node {
         Ok(Self { key: key.to_owned(), key_spot, spot, item })
     }
 
-    pub(super) fn refuse(&self, reason: impl Display) -> Error {
+    pub(super) fn refuse(&self, reason: impl Into<error::Source>) -> Error {
         self.spot.refuse(reason)
     }
 
     /// Points at the value under `key`, or at this table where there is none.
-    pub(super) fn refuse_at(&self, key: &str, reason: impl Display) -> Error {
+    pub(super) fn refuse_at(&self, key: &str, reason: impl Into<error::Source>) -> Error {
         self.get(key).unwrap_or(self).refuse(reason)
     }
 

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 
 pub(super) fn apply(root: &mut Node, setting: &str) -> Result<()> {
     let Some((key, value)) = setting.split_once('=') else {
-        return Err(Error::Input(format!("--set needs KEY=VALUE, not {}", quoted(setting))));
+        return Err(Error::input(format!("--set needs KEY=VALUE, not {}", quoted(setting))));
     };
     let parse = |value: &str| {
         let (label, text) = (Some("--set".to_owned()), format!("{key}={value}"));

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use joust_core::erased::Rules;
 use joust_core::text::quoted;
@@ -13,7 +12,7 @@ use super::engine::{Entry, checked_options};
 use super::node::Node;
 use super::time::allowance;
 use crate::error::Result;
-use crate::plan::{Book, Engine, EngineKind, Program, Protocol};
+use crate::plan::{Book, Engine, EngineKind, Program, Protocol, defaults};
 use crate::protocol::Outside;
 use crate::system::hash::hashed;
 
@@ -75,8 +74,8 @@ pub(super) fn read(node: &Node, name: String, limit: Limit, rules: &dyn Rules) -
         dir,
         env: node.each("env").iter().map(|it| (it.key.clone(), it.string())).collect(),
         restart: node.flag("restart").unwrap_or(false),
-        startup_timeout: allowance(node, "startup_timeout")?.unwrap_or(Duration::from_secs(10)),
-        move_timeout: allowance(node, "move_timeout")?.unwrap_or(Duration::from_secs(60)),
+        startup_timeout: allowance(node, "startup_timeout")?.unwrap_or(defaults::STARTUP_TIMEOUT),
+        move_timeout: allowance(node, "move_timeout")?.unwrap_or(defaults::MOVE_TIMEOUT),
         identity: String::new(),
     };
     let options =

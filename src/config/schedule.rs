@@ -1,18 +1,17 @@
 //! `[schedule]`, `[sprt]` and `[referee]`.
 
-use std::time::Duration;
-
 use joust_core::text::quoted;
 
 use super::engine::{Entry, named};
 use super::node::Node;
 use crate::error::Result;
-use crate::plan::{Adjudication, Format, Refereeing, Schedule, Seats};
-use crate::stats::{Model, Sprt};
+use crate::plan::{Adjudication, Format, Refereeing, Schedule, defaults};
+use crate::stats::Sprt;
 use crate::system::time::parse_duration;
 
 pub(super) fn schedule(root: &Node, entries: &[Entry]) -> Result<Schedule> {
-    let implied = if root.get("schedule.against").is_some() { "gauntlet" } else { "round-robin" };
+    let implied =
+        if root.get("schedule.against").is_some() { "gauntlet" } else { defaults::FORMAT };
     let name = root.text("schedule.format").unwrap_or_else(|| implied.to_owned());
     for (key, owner) in
         [("against", "gauntlet"), ("rounds", "swiss"), ("tie_break_pairs", "knockout")]
@@ -30,13 +29,16 @@ pub(super) fn schedule(root: &Node, entries: &[Entry]) -> Result<Schedule> {
             Format::Swiss { rounds: root.count("schedule.rounds").unwrap_or(enough) }
         }
         "knockout" => Format::Knockout {
-            tie_break_pairs: root.count("schedule.tie_break_pairs").unwrap_or(10),
+            tie_break_pairs: root
+                .count("schedule.tie_break_pairs")
+                .unwrap_or(defaults::TIE_BREAK_PAIRS),
         },
         _ => Format::RoundRobin,
     };
-    let usual_pairs = if root.get("sprt").is_some() { 100_000 } else { 50 };
+    let usual_pairs =
+        if root.get("sprt").is_some() { defaults::SPRT_PAIRS } else { defaults::PAIRS };
     let pairs = root.count("schedule.pairs").unwrap_or(usual_pairs);
-    Ok(Schedule { format, pairs, seats: root.word("schedule.seats").unwrap_or(Seats::Swap) })
+    Ok(Schedule { format, pairs, seats: root.word("schedule.seats").unwrap_or(defaults::SEATS) })
 }
 
 fn gauntlet_opponents(root: &Node, entries: &[Entry]) -> Result<Vec<String>> {
@@ -57,13 +59,13 @@ fn gauntlet_opponents(root: &Node, entries: &[Entry]) -> Result<Vec<String>> {
 pub(super) fn sprt(root: &Node, entries: &[Entry], schedule: &Schedule) -> Result<Option<Sprt>> {
     let Some(node) = root.get("sprt") else { return Ok(None) };
     let test = Sprt {
-        elo0: node.real("elo0").unwrap_or(0.0),
-        elo1: node.real("elo1").unwrap_or(5.0),
-        model: node.word("model").unwrap_or(Model::Normalized),
-        alpha: node.real("alpha").unwrap_or(0.05),
-        beta: node.real("beta").unwrap_or(0.05),
+        elo0: node.real("elo0").unwrap_or(Sprt::DEFAULT.elo0),
+        elo1: node.real("elo1").unwrap_or(Sprt::DEFAULT.elo1),
+        model: node.word("model").unwrap_or(Sprt::DEFAULT.model),
+        alpha: node.real("alpha").unwrap_or(Sprt::DEFAULT.alpha),
+        beta: node.real("beta").unwrap_or(Sprt::DEFAULT.beta),
     };
-    test.check().map_err(|(key, reason)| node.refuse_at(key, reason))?;
+    test.check().map_err(|error| node.refuse_at(error.key, error))?;
     if root.get("tune").is_some() {
         return Err(node.refuse("a file has [sprt] or [tune], not both"));
     }
@@ -87,15 +89,15 @@ pub(super) fn refereeing(root: &Node) -> Result<Refereeing> {
         node.require("score")?;
         Ok(node.real("score").map(|score| Adjudication {
             score,
-            moves: node.count("moves").unwrap_or(3),
-            after: node.count("after").unwrap_or(0),
-            two_sided: node.flag("two_sided").unwrap_or(true),
+            moves: node.count("moves").unwrap_or(defaults::ADJUDICATION_MOVES),
+            after: node.count("after").unwrap_or(defaults::ADJUDICATION_AFTER),
+            two_sided: node.flag("two_sided").unwrap_or(defaults::ADJUDICATION_TWO_SIDED),
         }))
     };
     let margin = root.text("referee.time_margin").and_then(|text| parse_duration(&text));
     Ok(Refereeing {
-        time_margin: margin.unwrap_or(Duration::from_millis(200)),
-        move_limit: root.count("referee.move_limit").unwrap_or(10_000),
+        time_margin: margin.unwrap_or(defaults::TIME_MARGIN),
+        move_limit: root.count("referee.move_limit").unwrap_or(defaults::MOVE_LIMIT),
         resign: rule("referee.resign")?,
         draw: rule("referee.draw")?,
     })

@@ -12,8 +12,32 @@ use crate::system::time::parse_duration;
 /// The most entries in a table or a list, and so the most engines and options.
 const MAX_ENTRIES: usize = 1000;
 
-/// A name, its shape, and one line of help.
-pub(super) struct Key(pub(super) &'static str, pub(super) Shape, pub(super) &'static str);
+pub(super) struct Key {
+    name: &'static str,
+    shape: Shape,
+    /// One line.
+    help: &'static str,
+    /// Gives the default to show after the help.
+    default: Option<fn() -> serde_json::Value>,
+}
+
+pub(super) const fn key(name: &'static str, shape: Shape, help: &'static str) -> Key {
+    Key { name, shape, help, default: None }
+}
+
+impl Key {
+    pub(super) const fn or(self, default: fn() -> serde_json::Value) -> Self {
+        Self { default: Some(default), ..self }
+    }
+
+    fn description(&self) -> String {
+        match self.default.map(|default| default()) {
+            Some(serde_json::Value::String(text)) => format!("{}. Default: {text}", self.help),
+            Some(value) => format!("{}. Default: {value}", self.help),
+            None => self.help.to_owned(),
+        }
+    }
+}
 
 pub(super) enum Shape {
     Flag,
@@ -121,10 +145,10 @@ impl Shape {
 
     pub(super) fn schema(&self) -> serde_json::Value {
         let table = |keys: &[Key], others: serde_json::Value| {
-            let property = |Key(name, shape, help): &Key| {
-                let mut schema = shape.schema();
-                schema["description"] = (*help).into();
-                ((*name).to_owned(), schema)
+            let property = |key: &Key| {
+                let mut schema = key.shape.schema();
+                schema["description"] = key.description().into();
+                (key.name.to_owned(), schema)
             };
             let properties: serde_json::Map<_, _> = keys.iter().map(property).collect();
             json!({"type": "object", "properties": properties, "additionalProperties": others})
@@ -149,11 +173,13 @@ impl Shape {
 
 fn check_entries(entries: &mut [Node], keys: &[Key], other: Option<&Shape>) -> Result<()> {
     entries.iter_mut().try_for_each(|entry| {
-        match keys.iter().find(|key| key.0 == entry.key).map(|key| &key.1).or(other) {
+        match keys.iter().find(|key| key.name == entry.key).map(|key| &key.shape).or(other) {
             Some(shape) => shape.check(entry),
-            None => {
-                Err(entry.key_spot.refuse(unknown("key", &entry.key, keys.iter().map(|key| key.0))))
-            }
+            None => Err(entry.key_spot.refuse(unknown(
+                "key",
+                &entry.key,
+                keys.iter().map(|key| key.name),
+            ))),
         }
     })
 }

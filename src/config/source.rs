@@ -1,6 +1,5 @@
 //! Where a setting was written, so that an error can point at it.
 
-use std::fmt::Display;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -8,7 +7,7 @@ use std::rc::Rc;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use joust_core::text::{decode, printable, read_file};
 
-use crate::error::{Error, Result};
+use crate::error::{self, Error, Result};
 
 const MAX_FILE_BYTES: u64 = 4 << 20;
 
@@ -43,9 +42,12 @@ pub(super) struct Spot {
 }
 
 impl Spot {
-    pub(super) fn refuse(&self, reason: impl Display) -> Error {
-        let Some(label) = &self.source.label else { return Error::Input(reason.to_string()) };
-        let (reason, text) = (reason.to_string(), &self.source.text);
+    pub(super) fn refuse(&self, reason: impl Into<error::Source>) -> Error {
+        let source = reason.into();
+        let Some(label) = &self.source.label else {
+            return Error::Located { excerpt: source.to_string(), source };
+        };
+        let (reason, text) = (source.to_string(), &self.source.text);
         let start = text.floor_char_boundary(self.span.start);
         let line_end = text[start..].find('\n').map_or(text.len(), |at| start + at);
         let end = text.floor_char_boundary(self.span.end).clamp(start, line_end);
@@ -55,6 +57,7 @@ impl Spot {
             .path(printable(label))
             .annotation(AnnotationKind::Primary.span(start..end));
         let shown = Renderer::plain().render(&[Level::ERROR.primary_title(title).element(excerpt)]);
-        Error::Located(format!("{shown}\n{more}").trim_end().to_owned())
+        let excerpt = format!("{}\n{more}", shown.trim_start_matches("error: "));
+        Error::Located { excerpt: excerpt.trim_end().to_owned(), source }
     }
 }

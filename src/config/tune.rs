@@ -7,7 +7,7 @@ use joust_core::{OptionKind, OptionSpec, Options, Value};
 use super::engine::{Entry, named};
 use super::node::Node;
 use crate::error::Result;
-use crate::plan::{Dimension, EngineKind, Method, Schedule, Tune, grid};
+use crate::plan::{Dimension, EngineKind, Method, Schedule, Tune, defaults, grid};
 use crate::player::build_bot;
 
 const MAX_CANDIDATES: f64 = 1000.0;
@@ -26,7 +26,7 @@ pub(super) fn read(
     {
         return Err(stray.refuse("with [tune], its `method` and `against` decide who plays"));
     }
-    let method = node.word("method").unwrap_or(Method::Sweep);
+    let method = node.word("method").unwrap_or(defaults::TUNE_METHOD);
     let tuned = node.get("engine").map_or(Ok(&entries[0]), |name| named(entries, name))?;
     let against = match (node.get("against"), method) {
         (Some(stray), Method::RoundRobin) => {
@@ -86,7 +86,7 @@ pub(super) fn read(
         against: against.map(|entry| entry.engine.name.clone()),
         options,
         confirmation_pairs: node.count("confirmation_pairs").unwrap_or(schedule.pairs),
-        rate: node.real("rate").unwrap_or(1.0),
+        rate: node.real("rate").unwrap_or(defaults::TUNE_RATE),
     };
     // Spelling out the starting values lets a running program be set back to them.
     for entry in entries.iter_mut().filter(|entry| entry.engine.name == tune.engine) {

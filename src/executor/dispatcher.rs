@@ -5,16 +5,15 @@ use std::time::Duration;
 
 use tokio::time::MissedTickBehavior;
 
-use super::Venue;
 use super::watchdog::Watchdog;
+use super::{Ending, Event, Observer, Progress, Venue};
 use crate::competition::{Competition, Next};
 use crate::error::{Error, Result};
 use crate::job::{Job, PairResult, PlayedPair};
 use crate::plan::Plan;
 use crate::store::Recorder;
+use crate::system::cancel::Canceller;
 use crate::system::log::Log;
-use crate::system::progress::Progress;
-use crate::system::signals::Signals;
 
 const COMMIT_INTERVAL: Duration = Duration::from_millis(50);
 /// How many jobs may be handed out beyond the oldest unfinished one, on top of those in play.
@@ -33,11 +32,15 @@ pub(crate) struct Dispatcher<'a> {
     /// For each pairing with a learner that has a job in play, its further jobs.
     in_line: HashMap<[String; 2], VecDeque<Job>>,
     watchdog: Watchdog,
-    progress: Progress,
+    observer: &'a mut Observer<'a>,
 }
 
 impl<'a> Dispatcher<'a> {
-    pub(crate) fn resume(plan: &'a Plan, recorder: &'a mut Recorder) -> Result<Self> {
+    pub(crate) fn resume(
+        plan: &'a Plan,
+        recorder: &'a mut Recorder,
+        observer: &'a mut Observer<'a>,
+    ) -> Result<Self> {
         let (store, mut early) = (&recorder.store, BTreeMap::new());
         let competition = store.replay(|_, _| {})?;
         store.each_result(store.counted..i64::MAX as u64, |result| {
@@ -45,9 +48,6 @@ impl<'a> Dispatcher<'a> {
             Ok(())
         })?;
         let counted = store.counted;
-        let progress = Progress::new(
-            (counted + early.len() as u64) * u64::from(plan.definition.schedule.seats.games()),
-        );
         let (in_play, in_line, watchdog) = Default::default();
         Ok(Self {
             plan,
@@ -59,7 +59,7 @@ impl<'a> Dispatcher<'a> {
             in_play,
             in_line,
             watchdog,
-            progress,
+            observer,
         })
     }
 
@@ -70,46 +70,43 @@ impl<'a> Dispatcher<'a> {
     pub(crate) async fn run(
         mut self,
         mut venue: impl Venue,
-        signals: &mut Signals,
+        canceller: &Canceller,
         log: &Log,
     ) -> Result<()> {
-        let outcome = self.play(&mut venue, signals, log).await;
+        let outcome = self.play(&mut venue, canceller, log).await;
         let outcome = match outcome {
-            Err(Error::Store(_)) => outcome,
+            Err(Error::Store { .. }) => outcome,
             _ => self.recorder.commit(self.counted).and(outcome),
         };
-        drop(self);
-        tokio::select! {
-            () = venue.close(outcome.is_ok()) => {}
-            () = signals.next() => return Err(Error::Interrupted),
-        }
+        venue.close(if outcome.is_ok() { Ending::Complete } else { Ending::Stopped }).await;
         outcome
     }
 
     async fn play(
         &mut self,
         venue: &mut impl Venue,
-        signals: &mut Signals,
+        canceller: &Canceller,
         log: &Log,
     ) -> Result<()> {
         let mut ticks = tokio::time::interval(COMMIT_INTERVAL);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        self.show(venue.status());
         loop {
             self.advance(venue)?;
             if self.is_over() {
                 return Ok(());
             }
             tokio::select! {
-                biased;
-                () = signals.next() => return Err(Error::Interrupted),
-                _ = ticks.tick() => {
-                    self.recorder.commit(self.counted)?;
-                    venue.committed().await?;
-                    log.flush();
-                    self.show(venue.status());
-                }
-                played = venue.finished() => self.take(&played?, venue)?,
-            }
+                            biased;
+                            () = canceller.cancelled() => return Err(Error::Interrupted),
+            _ = ticks.tick() => {
+                                self.recorder.commit(self.counted)?;
+                                venue.committed().await?;
+                                log.flush();
+                                self.show(venue.status());
+                            }
+                            played = venue.finished() => self.take(&played?, venue)?,
+                        }
         }
     }
 
@@ -174,7 +171,7 @@ impl<'a> Dispatcher<'a> {
         let Some(job) = self.in_play.remove(&played.job.number) else { return Ok(()) };
         let result = PairResult::judge(played, self.plan);
         self.recorder.add(played, &result)?;
-        let verdict = self.watchdog.see(played, &result, &self.plan.conduct, &mut self.progress);
+        let verdict = self.watchdog.see(played, &result, &self.plan.conduct, self.observer);
         self.early.insert(job.number, result);
         if let Some(pairing) = self.learning_pairing(&job) {
             match self.in_line.get_mut(&pairing).and_then(VecDeque::pop_front) {
@@ -192,12 +189,10 @@ impl<'a> Dispatcher<'a> {
     fn show(&mut self, venue: Option<String>) {
         let games = u64::from(self.plan.definition.schedule.seats.games());
         let status: Vec<String> = self.competition.status().into_iter().chain(venue).collect();
-        let done = (self.counted + self.early.len() as u64) * games;
-        self.progress.show(
-            done,
-            self.competition.planned().saturating_mul(games),
-            "games",
-            &status.join(", "),
-        );
+        (self.observer)(Event::Progress(&Progress {
+            games: (self.counted + self.early.len() as u64) * games,
+            planned_games: self.competition.planned().saturating_mul(games),
+            status: status.join(", "),
+        }));
     }
 }

@@ -2,13 +2,23 @@
 
 pub(crate) mod cluster;
 mod dispatcher;
+mod event;
 mod local;
 mod watchdog;
 
 pub(crate) use self::dispatcher::Dispatcher;
+pub(crate) use self::event::Observer;
+pub use self::event::{Event, Progress};
 pub(crate) use self::local::Local;
 use crate::error::{Error, Result};
 use crate::job::{Job, PlayedPair};
+
+/// Why an executor is closed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ending {
+    Complete,
+    Stopped,
+}
 
 /// A place to play. It may give a job's result more than once, and in any order.
 pub(crate) trait Venue {
@@ -31,11 +41,11 @@ pub(crate) trait Venue {
     }
 
     /// Abandons whatever is still being played.
-    async fn close(self, complete: bool);
+    async fn close(self, ending: Ending);
 }
 
 /// The scheduler needs one thread. Games are played on others.
 pub(crate) fn runtime() -> Result<tokio::runtime::Runtime> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    runtime.map_err(|cause| Error::Failed(format!("cannot start the scheduler: {cause}")))
+    runtime.map_err(|source| Error::System { action: "start the scheduler", source })
 }

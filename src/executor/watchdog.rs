@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
+use super::{Event, Observer};
 use crate::error::{Error, Result};
 use crate::job::{PairResult, PlayedPair};
 use crate::plan::Conduct;
-use crate::system::progress::Progress;
 
 #[derive(Default)]
 pub(super) struct Watchdog {
@@ -19,11 +19,9 @@ impl Watchdog {
         played: &PlayedPair,
         result: &PairResult,
         conduct: &Conduct,
-        progress: &mut Progress,
+        observer: &mut Observer,
     ) -> Result<()> {
-        let stop = |why: String| {
-            Err(Error::Failed(format!("{why}\nThe run is stopped; the same command resumes it.")))
-        };
+        let stop = |reason| Err(Error::Stopped { reason });
         let mut complaints = played.warnings.clone();
         let mut hopeless = None;
         for (game, full) in result.games.iter().zip(&played.games) {
@@ -47,7 +45,10 @@ impl Watchdog {
                 ));
             }
         }
-        complaints.iter().for_each(|complaint| progress.warn(complaint));
+        for complaint in &complaints {
+            tracing::warn!("{complaint}");
+            observer(Event::Warning(complaint));
+        }
         match complaints.first().filter(|_| conduct.strict) {
             Some(first) => stop(format!("in strict mode: {first}")),
             None => hopeless.map_or(Ok(()), stop),

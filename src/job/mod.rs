@@ -1,10 +1,12 @@
 //! The unit of work, and what comes back from it.
 
+mod exported;
 mod result;
 
 use joust_core::{GameRecord, Measure, Memory, Options, Seed};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::exported::ExportedGame;
 pub(crate) use self::result::{GameResult, PairResult};
 use crate::plan::Seats;
 

@@ -2,7 +2,7 @@
 
 use joust_core::{GameRecord, Measure, Seed, Termination};
 
-use super::{PlayedGame, PlayedPair, Usage};
+use super::{PlayedPair, Usage};
 use crate::plan::Plan;
 
 /// Scores, margins and the order of `usage` go by side.
@@ -18,12 +18,6 @@ pub(crate) struct GameResult {
 }
 
 impl GameResult {
-    fn of(game: &PlayedGame, swapped: bool) -> Self {
-        let GameRecord { score, margin, termination, .. } = game.record;
-        let (usage, measures) = (game.usage, game.measures.clone());
-        Self { swapped, score: score.unwrap_or(0.5), margin, termination, usage, measures }
-    }
-
     /// The index of the entrant that had the side with this index, and the other way round.
     pub(crate) fn entrant(&self, side: usize) -> usize {
         side ^ usize::from(self.swapped)
@@ -74,7 +68,20 @@ impl PairResult {
     pub(crate) fn judge(played: &PlayedPair, plan: &Plan) -> Self {
         let fixture = &played.job.fixture;
         let games = played.games.iter().zip(fixture.seats.swaps());
-        let games = games.map(|(game, &swapped)| GameResult::of(game, swapped)).collect();
+        let games = games
+            .map(|(game, &swapped)| {
+                let GameRecord { score, margin, termination, .. } = game.record;
+                let (usage, measures) = (game.usage, game.measures.clone());
+                GameResult {
+                    swapped,
+                    score: score.unwrap_or(0.5),
+                    margin,
+                    termination,
+                    usage,
+                    measures,
+                }
+            })
+            .collect();
         let records = || played.games.iter().map(|game| &game.record);
         let varies =
             fixture.entrants.iter().any(|it| plan.definition.engine(&it.engine).is_known_to_vary());

@@ -1,10 +1,13 @@
 //! The openings of a run, in the order of play.
 
+use std::sync::Arc;
+
 use joust_core::erased::Rules;
 use joust_core::{Opening, Seed};
 
+#[derive(Clone)]
 pub(crate) enum Book {
-    Listed(Vec<Opening>),
+    Listed(Arc<[Opening]>),
     Dealt(Seed),
 }
 

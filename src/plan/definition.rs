@@ -6,7 +6,7 @@ use std::time::Duration;
 use joust_core::{Options, Seed};
 use serde::{Deserialize, Serialize};
 
-use super::{Engine, Tune};
+use super::{Engine, RevisionChange, Tune};
 use crate::stats::Sprt;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -22,6 +22,8 @@ pub(crate) struct Definition {
     pub(crate) sprt: Option<Sprt>,
     pub(crate) tune: Option<Tune>,
     pub(crate) anchor: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) revision_changes: Vec<RevisionChange>,
 }
 
 impl Definition {

@@ -46,6 +46,20 @@ impl Engine {
         self.learns() || matches!(self.kind, EngineKind::Builtin { randomised: true, .. })
     }
 
+    pub(super) fn bot_revision(&self) -> Option<(&str, u32)> {
+        match &self.kind {
+            EngineKind::Builtin { bot, revision, .. } => Some((bot, *revision)),
+            EngineKind::Outside(_) => None,
+        }
+    }
+
+    pub(super) fn unset_options(&self) -> &[String] {
+        match &self.kind {
+            EngineKind::Builtin { unset: Some(unset), .. } => unset,
+            _ => &[],
+        }
+    }
+
     /// Its options with some changed.
     pub(crate) fn options_with(&self, changes: &Options) -> Options {
         self.options
@@ -59,8 +73,23 @@ impl Engine {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(untagged)]
 pub(crate) enum EngineKind {
-    Builtin { bot: String, oracle: bool, randomised: bool, learns: bool, frozen: bool },
+    Builtin {
+        bot: String,
+        oracle: bool,
+        randomised: bool,
+        learns: bool,
+        frozen: bool,
+        #[serde(default = "first_revision")]
+        revision: u32,
+        /// The options that the file left unset; `None` in a run from before these were stored.
+        #[serde(default)]
+        unset: Option<Vec<String>>,
+    },
     Outside(Program),
+}
+
+fn first_revision() -> u32 {
+    1
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

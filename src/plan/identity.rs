@@ -1,62 +1,53 @@
 //! Whether two definitions give the same games, and if not, what differs.
 
-use joust_core::erased::GameInfo;
 use joust_core::text::printable;
-use joust_core::{OptionSpec, Options};
 use serde_json::{Value, json};
 
-use super::{Definition, Engine, EngineKind};
+use super::{Definition, Engine};
 
-/// What stands in the way of going on with a stored run.
-pub(crate) fn changes_on_resume(
-    stored: &Definition,
-    new: &Definition,
-    game: &GameInfo,
-) -> Vec<String> {
-    let mut stored = stored.clone();
-    add_defaults(&mut stored.settings, &game.settings);
-    for engine in &mut stored.engines {
-        if let EngineKind::Builtin { bot, .. } = &engine.kind
-            && let Ok(bot) = game.bot(bot)
-        {
-            add_defaults(&mut engine.options, &bot.options);
-        }
-    }
-    if stored.is_extensible() {
-        stored.schedule.pairs = stored.schedule.pairs.max(new.schedule.pairs);
-    }
-    differences(&essence(&stored, true), &essence(new, true), ["was", "is now"])
+/// What two definitions are compared for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Scope {
+    /// Resuming, which goes on across revisions of a bot.
+    OneMachine,
+    /// Sharing jobs. Each machine may have its own build of a program, but not of a bot.
+    Cluster,
 }
 
-/// An option that a run's version of joust did not have yet counts as being at its default.
-fn add_defaults(options: &mut Options, specs: &[OptionSpec]) {
-    // Options that no longer fit stay as they are, and show as a difference.
-    if let Ok(resolved) = options.resolve(specs) {
-        *options = resolved;
-    }
-}
-
-/// All that decides the games, without what depends on where files lie. Programs are left out
-/// between machines, each of which may have its own build.
-pub(crate) fn essence(definition: &Definition, with_programs: bool) -> Value {
-    let mut essence = json!(definition);
-    forget(&mut essence, &["name", "anchor"]);
-    forget(&mut essence["openings"], &["file"]);
-    essence["engines"] = definition.engines.iter().map(|engine| engine.name.clone()).collect();
+/// All that decides the games, without what depends on where files lie.
+///
+/// `joust match` names its folders by a hash of this. So a key that is added to a definition must
+/// be left out while it has its default.
+pub(crate) fn identity(definition: &Definition, scope: Scope) -> Value {
+    let mut identity = json!(definition);
+    forget(&mut identity, &["name", "anchor", "revision_changes"]);
+    forget(&mut identity["openings"], &["file"]);
+    identity["engines"] = definition.engines.iter().map(|engine| engine.name.clone()).collect();
     for engine in &definition.engines {
-        let mut own = json!(engine);
-        forget(&mut own, &["name", "path", "dir", "identity", "startup_timeout", "move_timeout"]);
-        let is_file = |option: &&str| engine.files.contains_key(&Engine::file_role(option));
-        forget(
-            &mut own["options"],
-            &engine.options.iter().map(|(name, _)| name).filter(is_file).collect::<Vec<_>>(),
-        );
-        let files =
-            engine.files.iter().filter(|(role, _)| with_programs || *role != Engine::PROGRAM_ROLE);
-        own["files"] = files.map(|(role, file)| (role, json!({"sha256": file.sha256}))).collect();
-        essence[format!("engine `{}`", engine.name)] = own;
+        identity[format!("engine `{}`", engine.name)] = engine_identity(engine, scope);
     }
-    essence
+    identity
+}
+
+fn engine_identity(engine: &Engine, scope: Scope) -> Value {
+    let mut own = json!(engine);
+    forget(
+        &mut own,
+        &["name", "path", "dir", "identity", "startup_timeout", "move_timeout", "unset"],
+    );
+    if scope == Scope::OneMachine {
+        forget(&mut own, &["revision"]);
+    }
+    let names = engine.options.iter().map(|(name, _)| name);
+    let file_options: Vec<&str> =
+        names.filter(|name| engine.files.contains_key(&Engine::file_role(name))).collect();
+    forget(&mut own["options"], &file_options);
+    let files = engine
+        .files
+        .iter()
+        .filter(|(role, _)| scope == Scope::OneMachine || *role != Engine::PROGRAM_ROLE);
+    own["files"] = files.map(|(role, file)| (role, json!({"sha256": file.sha256}))).collect();
+    own
 }
 
 fn forget(object: &mut Value, keys: &[&str]) {
@@ -65,7 +56,7 @@ fn forget(object: &mut Value, keys: &[&str]) {
     }
 }
 
-/// A line for each difference between two essences. `verbs` introduce the two values.
+/// A line for each difference between two identities. `verbs` introduce the two values.
 pub(crate) fn differences(one: &Value, other: &Value, verbs: [&str; 2]) -> Vec<String> {
     let mut found = Vec::new();
     compare("", [one, other], verbs, &mut found);

@@ -1,9 +1,11 @@
 //! A checked tournament, as plain data.
 
 mod book;
+pub(crate) mod defaults;
 mod definition;
 mod engine;
 pub(crate) mod identity;
+mod resume;
 mod tune;
 
 use std::sync::Arc;
@@ -16,10 +18,13 @@ pub(crate) use self::definition::{
     Adjudication, Definition, Format, Openings, Refereeing, Schedule, Seats,
 };
 pub(crate) use self::engine::{Engine, EngineKind, Program, Protocol};
+pub(crate) use self::resume::{KeptOption, RevisionChange};
 pub(crate) use self::tune::{Dimension, Method, Tune, grid, spelt};
+use crate::system::log::Transcript;
 
-/// A tournament that is ready to be played.
-pub(crate) struct Plan {
+/// A tournament that is checked and ready to be played by a [`Run`](crate::Run).
+#[derive(Clone)]
+pub struct Plan {
     pub(crate) definition: Definition,
     pub(crate) rules: Arc<dyn Rules>,
     pub(crate) book: Book,
@@ -28,8 +33,17 @@ pub(crate) struct Plan {
     pub(crate) text: String,
     /// What the user should know, though it is no mistake.
     pub(crate) notes: Vec<String>,
+    /// The options that keep their stored values in place of their defaults.
+    pub(crate) kept_options: Vec<KeptOption>,
     /// Keeps the files of a bundled tournament on disk.
-    pub(crate) _unpacked: Option<TempDir>,
+    pub(crate) _unpacked: Option<Arc<TempDir>>,
+}
+
+impl Plan {
+    /// The run's name.
+    pub fn name(&self) -> &str {
+        &self.definition.name
+    }
 }
 
 /// How a run is carried out. None of it changes a game, so it may change between launches.
@@ -38,6 +52,6 @@ pub(crate) struct Conduct {
     pub(crate) concurrency: usize,
     pub(crate) max_failures: u64,
     pub(crate) strict: bool,
-    pub(crate) transcript: bool,
+    pub(crate) transcript: Transcript,
     pub(crate) pin: bool,
 }

@@ -9,7 +9,7 @@ use joust_core::{
 };
 
 use super::{Ask, Fault, Player, Situation};
-use crate::system::panic::guarded;
+use crate::system::panic::{Panic, guarded};
 
 pub(crate) fn build_bot(
     rules: &dyn Rules,
@@ -25,8 +25,8 @@ pub(crate) struct Builtin {
     pub(crate) stop: Arc<AtomicBool>,
 }
 
-fn crash(message: String) -> Fault {
-    Fault::Forfeit(Termination::Crash, message)
+fn crash(panic: Panic) -> Fault {
+    Fault::Forfeit(Termination::Crash, panic.to_string())
 }
 
 impl Player for Builtin {

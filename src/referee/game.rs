@@ -62,7 +62,7 @@ impl<'a> Match<'a> {
     fn play_unasked(&mut self, text: &str) -> Result<(), Invalid> {
         let (turn, forced) = (self.board.turn(), self.board.forced_move().is_some());
         let refused =
-            |error| Invalid::new(format!("the rules' own move {} is {error}", quoted(text)));
+            |error| Invalid::new(format!("gave the move {}, which is {error}", quoted(text)));
         let standard = self.board.play(text, Effort::Unknown).map_err(refused)?;
         if let Turn::Seat(seat) = turn {
             self.movers.push(Mover { side: self.seats[seat], forced });
@@ -97,9 +97,9 @@ impl<'a> Match<'a> {
                     }
                 }
                 (Turn::Seat(seat), None) => match self.board.forced_move() {
-                    Some(forced) => self
-                        .play_unasked(&forced)
-                        .map_err(|it| (seat, Fault::Machine(it.to_string())))?,
+                    Some(forced) => self.play_unasked(&forced).map_err(|it| {
+                        (seat, Fault::Machine(format!("cannot go on: the rules {it}")))
+                    })?,
                     None => {
                         ruling = self.ask(seat, players[seat]).map_err(|fault| (seat, fault))?
                     }

@@ -43,7 +43,8 @@ impl<'a> Referee<'a> {
             for (index, &swapped) in pair.job.fixture.seats.swaps().iter().enumerate() {
                 let _span = tracing::info_span!("game", number = index).entered();
                 let seed = pair.job.seed.numbered(index as u64);
-                let game = self.play_game(&mut pair, &opening, swapped, seed)?;
+                let by_side = [usize::from(swapped), usize::from(!swapped)];
+                let game = self.play_game(&mut pair, &opening, by_side, seed)?;
                 let (record, [first, second]) = (&game.record, &game.record.players);
                 tracing::info!(
                     "{first} {} against {second}: {}",
@@ -54,27 +55,30 @@ impl<'a> Referee<'a> {
             }
             Ok(())
         });
-        games.map_err(|panic| {
-            Error::Failed(format!("the rules of {} {panic}", self.plan.definition.game))
+        games.map_err(|panic| Error::Rules {
+            game: self.plan.definition.game.clone(),
+            source: panic.into(),
         })??;
         Ok(pair)
     }
 
+    /// `by_side` holds the index of the entrant that has each side.
     fn play_game(
         &mut self,
         pair: &mut PlayedPair,
         opening: &Opening,
-        swapped: bool,
+        by_side: [usize; 2],
         seed: Seed,
     ) -> Result<PlayedGame> {
         let Job { fixture, memories, .. } = &mut pair.job;
         let (plan, seats) = (self.plan, self.plan.rules.info().seats);
-        let by_side = [usize::from(swapped), usize::from(!swapped)];
+
         let entrants = by_side.map(|entrant| &fixture.entrants[entrant]);
         let engines = entrants.map(|entrant| plan.definition.engine(&entrant.engine));
         let (names, limits) = (entrants.map(|it| it.name.clone()), engines.map(|it| it.limit));
-        let mut game = Match::new(&*plan.rules, &self.refereeing, opening, names, limits)
-            .map_err(|error| Error::Failed(error.to_string()))?;
+        let mut game = Match::new(&*plan.rules, &self.refereeing, opening, names, limits).map_err(
+            |error| Error::Rules { game: plan.definition.game.clone(), source: error.into() },
+        )?;
 
         let mut hired: Vec<Hired> = Vec::new();
         let seated = seats.iter().enumerate().try_for_each(|(seat, side)| {
@@ -95,11 +99,9 @@ impl<'a> Referee<'a> {
                 game.forfeit(seat, termination, &reason);
                 Some(seat)
             }
-            Err((seat, Fault::Machine(reason))) => {
-                return Err(Error::Failed(format!(
-                    "{} {reason}",
-                    entrants[seats[seat].index()].name
-                )));
+            Err((seat, fault @ Fault::Machine(_))) => {
+                let engine = entrants[seats[seat].index()].name.clone();
+                return Err(Error::Engine { engine, source: fault.into() });
             }
             Err((_, Fault::Stopped)) => return Err(Error::Interrupted),
         };

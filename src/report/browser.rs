@@ -7,10 +7,9 @@ use joust_core::{Effort, GameRecord, Picture, Piece, RecordedMove, Turn};
 use serde::Serialize;
 use serde_json::json;
 
-use super::Summary;
 use super::export::marked_players;
-use crate::Registry;
 use crate::error::Result;
+use crate::standings::Figures;
 use crate::store::Store;
 
 const MOST_PAIRS: u64 = 256;
@@ -30,21 +29,18 @@ pub(super) struct Selection {
 impl Selection {
     pub(super) fn of(
         store: &Store,
-        registry: &Registry,
+        rules: Option<&dyn Rules>,
         wanted: &[u64],
-        summary: &Summary,
+        figures: &Figures,
     ) -> Result<Option<Self>> {
-        let definition = &store.definition;
-        let rules =
-            registry.game(&definition.game).and_then(|kind| kind.configure(&definition.settings));
-        let (Ok(rules), 1..) = (rules, store.counted) else { return Ok(None) };
+        let (Some(rules), 1..) = (rules, store.counted) else { return Ok(None) };
         // In this order, the sample is evenly spread wherever the room runs out.
         let spread = (0..MOST_PAIRS)
             .map(|index| u64::from((index as u8).reverse_bits()) * store.counted / MOST_PAIRS);
         let (mut pairs, mut bytes) = (BTreeMap::new(), 0);
         let spread =
-            spread.take(if summary.complete { usize::MAX } else { MOST_PAIRS_WHILE_RUNNING });
-        for pair in wanted.iter().chain(&summary.forfeited_pairs).copied().chain(spread) {
+            spread.take(if figures.complete { usize::MAX } else { MOST_PAIRS_WHILE_RUNNING });
+        for pair in wanted.iter().chain(&figures.run.forfeited_pairs).copied().chain(spread) {
             if pairs.contains_key(&pair) || (bytes > MOST_BYTES && !wanted.contains(&pair)) {
                 continue;
             }
@@ -57,7 +53,7 @@ impl Selection {
                     "score": score, "margin": margin, "termination": termination, "reason": reason,
                     "opening": opening_length,
                 });
-                let frames = serde_json::to_string(&frames(&*rules, &game.record))
+                let frames = serde_json::to_string(&frames(rules, &game.record))
                     .map_err(|cause| store.damaged(cause))?;
                 games.push(format!("[{listed},{frames}]"));
                 Ok(())

@@ -5,38 +5,18 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use joust_core::erased::Rules;
-use joust_core::{GameRecord, Options, RecordedMove, Table, Termination};
-use serde::{Deserialize, Serialize};
+use joust_core::{GameRecord, RecordedMove, Table};
 use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
+use crate::job::ExportedGame;
 use crate::store::{Store, StoredGame};
 
-/// One game of `--format jsonl`. Without `figures`, it is the same wherever it was played.
-#[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Line {
-    pub(crate) pair: Option<u64>,
-    game: u64,
-    pub(crate) players: [String; 2],
-    pub(crate) start: Option<String>,
-    pub(crate) opening: Vec<String>,
-    pub(crate) moves: Vec<String>,
-    pub(crate) score: Option<f64>,
-    pub(crate) margin: Option<f64>,
-    pub(crate) termination: Termination,
-    reason: String,
-    pub(crate) kind: Option<String>,
-    seed: u64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    oracles: Option<[bool; 2]>,
-    /// Each side's options, in a tuning run.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    options: Option<[Options; 2]>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    figures: Option<Vec<Value>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    worker: Option<String>,
+/// Whether an export has what differs from one playing of a game to the next.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Contents {
+    Moves,
+    MovesAndFigures,
 }
 
 fn figures(RecordedMove { time, thought, .. }: &RecordedMove) -> Value {
@@ -47,8 +27,9 @@ fn figures(RecordedMove { time, thought, .. }: &RecordedMove) -> Value {
     })
 }
 
-impl Line {
-    fn of(store: &Store, stored: StoredGame, with_figures: bool) -> Self {
+impl ExportedGame {
+    fn of(store: &Store, stored: StoredGame, contents: Contents) -> Self {
+        let with_figures = contents == Contents::MovesAndFigures;
         let StoredGame { pair, game, seed, worker, entrants, record } = stored;
         let GameRecord { players, start, score, margin, termination, reason, .. } = record;
         let definition = &store.definition;
@@ -83,12 +64,12 @@ impl Line {
 pub(crate) fn jsonl(
     store: &Store,
     pairs: Range<u64>,
-    with_figures: bool,
+    contents: Contents,
     out: &mut impl Write,
 ) -> Result<()> {
     store.each_game(pairs, |game| {
-        let written = serde_json::to_writer(&mut *out, &Line::of(store, game, with_figures));
-        written.map_err(io::Error::from).and_then(|()| out.write_all(b"\n")).map_err(Error::output)
+        let written = serde_json::to_writer(&mut *out, &ExportedGame::of(store, game, contents));
+        written.map_err(io::Error::from).and_then(|()| out.write_all(b"\n")).map_err(Error::Output)
     })
 }
 
@@ -145,10 +126,10 @@ pub(crate) fn csv(store: &Store, pairs: Range<u64>, out: &mut impl Write) -> Res
         "opening",
         "moves",
     ];
-    out.write_all(&csv_line(&headings.map(Value::from))).map_err(Error::output)?;
+    out.write_all(&csv_line(&headings.map(Value::from))).map_err(Error::Output)?;
     store.each_game(pairs, |game| {
         let [first, second] = marked_players(store, &game);
-        let it = Line::of(store, game, false);
+        let it = ExportedGame::of(store, game, Contents::Moves);
         let cells = [
             json!(it.pair),
             json!(it.game),
@@ -162,7 +143,7 @@ pub(crate) fn csv(store: &Store, pairs: Range<u64>, out: &mut impl Write) -> Res
             json!(it.opening.join(" ")),
             json!(it.moves.join(" ")),
         ];
-        out.write_all(&csv_line(&cells)).map_err(Error::output)
+        out.write_all(&csv_line(&cells)).map_err(Error::Output)
     })
 }
 
@@ -178,6 +159,6 @@ pub(crate) fn records(
         let text = rules
             .write(format, &record)
             .map_err(|error| store.damaged(format!("game {}: {error}", record.round)))?;
-        out.write_all(text.as_bytes()).map_err(Error::output)
+        out.write_all(text.as_bytes()).map_err(Error::Output)
     })
 }

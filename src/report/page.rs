@@ -1,20 +1,18 @@
 //! `report.html`: one file that needs nothing else.
 
-use std::path::{Path, PathBuf};
-
 use askama::Template;
+use joust_core::erased::Rules;
 use joust_core::text::printable;
 use joust_core::{Chart, Findings, Table};
 
 use super::browser::Selection;
-use super::prose::{interval, signed};
+use super::prose::{self, interval, signed};
 use super::terminal::{cell, is_numeric};
-use super::{Summary, chart};
-use crate::Registry;
+use super::{Summary, charts, svg, tables};
 use crate::error::Result;
 use crate::plan::{Engine, EngineKind};
+use crate::standings::{Figures, RunKind};
 use crate::store::{Launch, Store};
-use crate::system::files;
 
 pub(crate) const FILE_NAME: &str = "report.html";
 const MOST_ROWS: usize = 2000;
@@ -56,18 +54,16 @@ struct Bar {
     value: Option<f64>,
 }
 
-fn bars(summary: &Summary) -> Vec<Bar> {
-    let one_scale = summary.tuning.is_none()
-        && !summary.by_margin
-        && summary.standings.iter().all(|it| it.group == 0);
-    let rated = || summary.standings.iter().take(MOST_BARS).filter(|it| one_scale && it.games > 0);
-    let figures = rated().flat_map(|it| [it.elo_low, it.elo, it.elo_high]).flatten();
-    let (least, most) =
-        figures.fold((-1.0, 1.0), |(least, most), it| (it.min(least), it.max(most)));
+fn bars(figures: &Figures) -> Vec<Bar> {
+    let one_scale = !matches!(figures.kind, RunKind::Tuning(_) | RunKind::FixedSeats { .. })
+        && figures.standings.iter().all(|it| it.group == 0);
+    let rated = || figures.standings.iter().take(MOST_BARS).filter(|it| one_scale && it.games > 0);
+    let ends = rated().flat_map(|it| [it.elo_low, it.elo, it.elo_high]).flatten();
+    let (least, most) = ends.fold((-1.0, 1.0), |(least, most), it| (it.min(least), it.max(most)));
     let place = |elo: f64| (3.0 + 94.0 * (elo - least) / (most - least)).round();
     let bars = rated().map(|it| Bar {
         engine: it.label(),
-        figures: match summary.anchor.as_ref() {
+        figures: match figures.anchor.as_ref() {
             Some(anchor) if *anchor == it.engine => "0 (anchor)".to_owned(),
             _ if it.elo.is_none() => interval(it.elo_low, it.elo_high, signed),
             _ => format!("{} ({})", signed(it.elo), interval(it.elo_low, it.elo_high, signed)),
@@ -99,7 +95,7 @@ struct Page {
 impl Page {
     fn of(title: &str, tables: &[Table], charts: &[Chart]) -> Self {
         let (charts, sheets) =
-            (charts.iter().map(chart::svg).collect(), tables.iter().map(Sheet::of).collect());
+            (charts.iter().map(svg::svg).collect(), tables.iter().map(Sheet::of).collect());
         Self { title: printable(title), charts, sheets, ..Self::default() }
     }
 }
@@ -128,33 +124,32 @@ fn engines(engines: &[Engine]) -> Sheet {
     Sheet::of(&table)
 }
 
-/// Writes a run's page into its folder. The pairs in `wanted` are sure to be in its browser.
-pub(crate) fn write_run(
+/// A run's page. The pairs in `wanted` are sure to be in its browser.
+pub(super) fn of_run(
     summary: &Summary,
     store: &Store,
-    registry: &Registry,
-    folder: &Path,
+    rules: Option<&dyn Rules>,
     wanted: &[u64],
-) -> Result<PathBuf> {
+) -> Result<String> {
+    let figures = &summary.figures;
     let (definition, mut launches) = (&store.definition, store.launches()?);
     launches.drain(..launches.len().saturating_sub(MOST_LAUNCHES));
     let page = Page {
         subtitle: format!(
             "{}, {} games, seed {}",
-            definition.game, summary.games, definition.seed.0
+            definition.game, figures.games, definition.seed.0
         ),
         verdict: printable(&summary.verdict),
-        running: !summary.complete,
-        notes: summary.footnotes().iter().map(|note| printable(note)).collect(),
-        bars: bars(summary),
-        games: Selection::of(store, registry, wanted, summary)?,
+        running: !figures.complete,
+        notes: prose::footnotes(summary).iter().map(|note| printable(note)).collect(),
+        bars: bars(figures),
+        games: Selection::of(store, rules, wanted, figures)?,
         launches,
         engines: Some(engines(&definition.engines)),
         file: store.file()?,
-        ..Page::of(&summary.name, &summary.tables(), &summary.charts)
+        ..Page::of(&figures.name, &tables::of(figures), &charts::of(figures))
     };
-    let path = folder.join(FILE_NAME);
-    files::write(&path, page.to_string()).map(|()| path)
+    Ok(page.to_string())
 }
 
 /// The page of a study or another tool. Its first note is its verdict.

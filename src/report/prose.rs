@@ -3,10 +3,10 @@
 use joust_core::Options;
 
 use super::Summary;
-use super::ledger::{Ledger, Pairing};
-use super::tuning::Tuning;
-use crate::plan::{Definition, spelt};
-use crate::stats::{RatingList, Verdict};
+use crate::competition::SprtState;
+use crate::plan::{RevisionChange, spelt};
+use crate::standings::{Figures, Pairing, RunKind, Tuning};
+use crate::stats::Verdict;
 
 const MOST_NAMED: usize = 6;
 
@@ -69,11 +69,11 @@ fn departure(candidate: &Options, best: &Options) -> String {
     spelt(candidate.iter().filter(|&(name, value)| best.get(name) != Some(value))).join(" with ")
 }
 
-fn tuning_verdict(tuning: &Tuning, complete: bool) -> String {
+fn tuning_verdict(tuning: &Tuning, figures: &Figures) -> String {
     let best = format!(
         "Best for {}{}: {}.",
-        tuning.engine,
-        if complete { "" } else { " so far" },
+        tuning.tune.engine,
+        if figures.complete { "" } else { " so far" },
         spelt(tuning.best.iter()).join(", ")
     );
     match &tuning.confirmation {
@@ -82,59 +82,71 @@ fn tuning_verdict(tuning: &Tuning, complete: bool) -> String {
     }
 }
 
-pub(super) fn verdict(summary: &Summary) -> String {
-    let Summary { games, complete, .. } = *summary;
-    let (Some(first), Some(top)) = (summary.pairings.first(), summary.standings.first()) else {
+pub(super) fn verdict(figures: &Figures) -> String {
+    let Some(first) = figures.pairings.first() else {
         return "No game has finished yet.".to_owned();
     };
-    if let Some(tuning) = &summary.tuning {
-        return tuning_verdict(tuning, complete);
-    }
-    if let Some(sprt) = &summary.sprt {
-        let ([engine, opponent], test) = (&first.engines, sprt.test);
-        let hypothesis = |accepted, rejected| {
-            let measured = format!(
-                "{} Elo (95%: {})",
-                signed(first.elo),
-                interval(first.elo_low, first.elo_high, signed)
-            );
-            let measured =
-                first.elo.map(|_| format!(". It measures {measured}")).unwrap_or_default();
+    match &figures.kind {
+        RunKind::Tuning(tuning) => tuning_verdict(tuning, figures),
+        RunKind::Sprt(sprt) => sprt_verdict(sprt, first, figures),
+        RunKind::Knockout(bracket) if let Some(winner) = &bracket.winner => {
+            format!("{winner} wins the knockout.")
+        }
+        RunKind::Swiss(places) => {
+            let verb = if figures.complete { "wins" } else { "leads" };
+            format!("{} {verb} the Swiss with {} points.", places[0].engine, places[0].points)
+        }
+        RunKind::FixedSeats { side, opponent } => {
+            let best = &figures.standings[0].engine;
+            let pairing = figures.pairings.iter().find(|pairing| pairing.engines[0] == *best);
             format!(
-                "the lead of {engine} over {opponent} is {accepted} rather than {rejected} {} Elo{measured}",
-                test.model.name()
+                "As {side} against {opponent}, {best} {} a mean of {} {}.",
+                if figures.pairings.len() > 1 { "heads the list with" } else { "has" },
+                signed(pairing.and_then(|pairing| pairing.margin)),
+                figures.margin_unit.unwrap_or("points"),
             )
-        };
-        return match sprt.verdict {
-            Some(Verdict::H1) => {
-                format!("H1 accepted after {games} games: {}.", hypothesis(test.elo1, test.elo0))
-            }
-            Some(Verdict::H0) => {
-                format!("H0 accepted after {games} games: {}.", hypothesis(test.elo0, test.elo1))
-            }
-            None if complete => {
-                format!("The SPRT has no verdict: it ran out of pairs after {games} games.")
-            }
-            None => format!("The SPRT has no verdict yet, after {games} games."),
-        };
+        }
+        RunKind::Ratings | RunKind::Knockout(_) => ratings_verdict(first, figures),
     }
-    if let Some(winner) = summary.knockout.as_ref().and_then(|bracket| bracket.winner.as_ref()) {
-        return format!("{winner} wins the knockout.");
-    }
-    if let Some(place) = summary.swiss.as_ref().and_then(|places| places.first()) {
-        return format!(
-            "{} {} the Swiss with {} points.",
-            place.engine,
-            if complete { "wins" } else { "leads" },
-            place.points
+}
+
+fn sprt_verdict(sprt: &SprtState, first: &Pairing, figures: &Figures) -> String {
+    let Figures { games, complete, .. } = *figures;
+    let ([engine, opponent], test) = (&first.engines, sprt.test);
+    let hypothesis = |accepted, rejected| {
+        let measured = format!(
+            "{} Elo (95%: {})",
+            signed(first.elo),
+            interval(first.elo_low, first.elo_high, signed)
         );
+        let measured = first.elo.map(|_| format!(". It measures {measured}")).unwrap_or_default();
+        format!(
+            "the lead of {engine} over {opponent} is {accepted} rather than {rejected} {} Elo{measured}",
+            test.model.name()
+        )
+    };
+    match sprt.verdict {
+        Some(Verdict::H1) => {
+            format!("H1 accepted after {games} games: {}.", hypothesis(test.elo1, test.elo0))
+        }
+        Some(Verdict::H0) => {
+            format!("H0 accepted after {games} games: {}.", hypothesis(test.elo0, test.elo1))
+        }
+        None if complete => {
+            format!("The SPRT has no verdict: it ran out of pairs after {games} games.")
+        }
+        None => format!("The SPRT has no verdict yet, after {games} games."),
     }
-    if summary.standings.len() == 2 {
+}
+
+fn ratings_verdict(first: &Pairing, figures: &Figures) -> String {
+    let (games, top) = (figures.games, &figures.standings[0]);
+    if figures.standings.len() == 2 {
         return format!("After {games} games, {}.", comparison(first));
     }
-    let leaders = [&top.engine, &summary.standings[1].engine];
+    let leaders = [&top.engine, &figures.standings[1].engine];
     let direct =
-        summary.pairings.iter().find(|it| leaders.iter().all(|name| it.engines.contains(name)));
+        figures.pairings.iter().find(|it| leaders.iter().all(|name| it.engines.contains(name)));
     let direct = direct
         .map(|pairing| format!(" Head to head, {}.", comparison(pairing)))
         .unwrap_or_default();
@@ -145,14 +157,44 @@ pub(super) fn verdict(summary: &Summary) -> String {
     )
 }
 
+/// What the figures do not say by themselves.
+pub(super) fn notes(figures: &Figures) -> Vec<String> {
+    let own = match &figures.kind {
+        RunKind::Tuning(tuning) => tuning_notes(tuning, figures),
+        RunKind::FixedSeats { side, .. } => vec![format!(
+            "Every challenger had {side} in the same openings, so the order is by fewest forfeits, \
+             then by margin."
+        )],
+        _ => groups(figures),
+    };
+    [own, caveats(figures), run_caveats(figures)].concat()
+}
+
+/// The lines below the tables.
+pub(super) fn footnotes(summary: &Summary) -> Vec<String> {
+    let first_mover = summary.figures.first_mover.as_ref().map(|mover| {
+        let bounds = interval(mover.elo_low, mover.elo_high, signed);
+        let elo = match mover.elo {
+            Some(_) => format!("{} Elo, 95%: {bounds}", signed(mover.elo)),
+            None => format!("95%: {bounds} Elo"),
+        };
+        format!("{} scores {} ({elo}).", first_side(&summary.figures), percent(mover.score))
+    });
+    first_mover.into_iter().chain(summary.notes.iter().cloned()).collect()
+}
+
+fn first_side(figures: &Figures) -> &str {
+    figures.first_side.unwrap_or("The first mover")
+}
+
 /// Why some ratings cannot be compared.
-pub(super) fn groups(ledger: &Ledger, ratings: &RatingList) -> Vec<String> {
-    if ratings.groups.len() < 2 || ledger.games == 0 {
+fn groups(figures: &Figures) -> Vec<String> {
+    if figures.groups.len() < 2 || figures.games == 0 {
         return Vec::new();
     }
     let mut notes = vec!["Ratings can be compared only within a group.".to_owned()];
-    for (number, group) in (1..).zip(&ratings.groups).take(2 * MOST_NAMED) {
-        let apart = ratings.groups.iter().any(|other| other.island != group.island);
+    for (number, group) in (1..).zip(&figures.groups).take(2 * MOST_NAMED) {
+        let apart = figures.groups.iter().any(|other| other.island != group.island);
         let facts = [
             (apart, "never met some of the others, even through common opponents"),
             (group.swept, "won every game against a lower group"),
@@ -162,17 +204,17 @@ pub(super) fn groups(ledger: &Ledger, ratings: &RatingList) -> Vec<String> {
             facts.into_iter().filter_map(|(holds, fact)| holds.then_some(fact)).collect();
         let anchor = group
             .anchor
-            .map(|it| format!("; its anchor is {}", ledger.name(it)))
+            .map(|it| format!("; its anchor is {}", figures.names[it]))
             .unwrap_or_default();
-        let members = listed(group.members.iter().map(|&engine| ledger.name(engine)));
+        let members = listed(group.members.iter().map(|&engine| &figures.names[engine]));
         notes.push(format!("Group {number} ({members}) {}{anchor}.", facts.join(", and ")));
     }
     notes
 }
 
-pub(super) fn caveats(summary: &Summary) -> Vec<String> {
+fn caveats(figures: &Figures) -> Vec<String> {
     let mut notes = Vec::new();
-    let replays: u64 = summary.pairings.iter().map(|pairing| pairing.replays).sum();
+    let replays: u64 = figures.pairings.iter().map(|pairing| pairing.replays).sum();
     if replays > 0 {
         let count = if replays == 1 {
             "1 pair was a replay".to_owned()
@@ -184,58 +226,68 @@ pub(super) fn caveats(summary: &Summary) -> Vec<String> {
              Replays are not counted as new evidence; use a book with more openings."
         ));
     }
-    if let Some(score @ (0.0 | 1.0)) = summary.first_mover.as_ref().and_then(|it| it.score) {
+    if let Some(score @ (0.0 | 1.0)) = figures.first_mover.as_ref().and_then(|it| it.score) {
         let did = if score == 1.0 { "won" } else { "lost" };
-        let upshot = if summary.duplicate {
+        let upshot = if figures.duplicate {
             "the engines are compared by their margins"
         } else {
             "wins alone cannot tell the engines apart"
         };
-        let side = summary.first_side;
+        let side = first_side(figures);
         notes
             .push(format!("{side} {did} every game, whichever engine had that side, so {upshot}."));
     }
     notes
 }
 
-pub(super) fn run_caveats(summary: &Summary, definition: &Definition) -> Vec<String> {
+fn tuning_notes(tuning: &Tuning, figures: &Figures) -> Vec<String> {
     let mut notes = Vec::new();
-    if let Some(tuning) = &summary.tuning {
-        let tied = tuning
-            .candidates
-            .iter()
-            .filter(|it| it.tied && it.options != tuning.best)
-            .map(|it| departure(&it.options, &tuning.best));
-        let tied: Vec<String> = tied.collect();
-        if !tuning.candidates.is_empty() {
-            notes.push(match tied.len() {
-                0 => "Every other value tried is clearly worse than the best.".to_owned(),
-                1 => format!("One other value cannot be told apart from the best: {}.", tied[0]),
-                count => format!(
-                    "{count} other values cannot be told apart from the best: {}.",
-                    listed(tied)
-                ),
-            });
-        }
-        if definition.openings.count == Some(1) {
-            notes.push(
-                "The book has one opening, so the confirmation match has no unused ones."
-                    .to_owned(),
-            );
-        }
+
+    let tied = tuning
+        .candidates
+        .iter()
+        .filter(|it| it.tied && it.options != tuning.best)
+        .map(|it| departure(&it.options, &tuning.best));
+    let tied: Vec<String> = tied.collect();
+    if !tuning.candidates.is_empty() {
+        notes.push(match tied.len() {
+            0 => "Every other value tried is clearly worse than the best.".to_owned(),
+            1 => format!("One other value cannot be told apart from the best: {}.", tied[0]),
+            count => format!(
+                "{count} other values cannot be told apart from the best: {}.",
+                listed(tied)
+            ),
+        });
     }
-    let oracles: Vec<&str> =
-        definition.engines.iter().filter(|it| it.is_oracle()).map(|it| it.name.as_str()).collect();
+    if figures.run.openings == Some(1) {
+        notes.push(
+            "The book has one opening, so the confirmation match has no unused ones.".to_owned(),
+        );
+    }
+    notes
+}
+
+fn run_caveats(figures: &Figures) -> Vec<String> {
+    let (mut notes, oracles) = (Vec::new(), &figures.run.oracles);
     if !oracles.is_empty() {
         notes.push(format!("An oracle sees what is hidden from the others: {}.", listed(oracles)));
     }
-    for worker in summary.workers.iter().filter(|worker| worker.flagged) {
+    for worker in figures.run.workers.iter().filter(|worker| worker.flagged) {
         notes.push(format!(
             "The results or forfeits of the worker {} stand out from the others'.",
             worker.worker
         ));
     }
-    if !summary.complete {
+    for RevisionChange { engine, bot, from, to, pair, stored_later } in
+        &figures.run.revision_changes
+    {
+        let except = match stored_later {
+            0 => String::new(),
+            count => format!(", except in {count} that had finished early"),
+        };
+        notes.push(format!("The revision of the bot {bot} changed from {from} to {to}: {engine} plays with the new one from pair {pair} on{except}."));
+    }
+    if !figures.complete {
         notes.push("The run is not finished.".to_owned());
     }
     notes

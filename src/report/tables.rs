@@ -5,10 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 use joust_core::Table;
 use serde_json::Value;
 
-use super::Summary;
-use super::ledger::{Pairing, Standing};
 use super::prose::{interval, percent, signed};
-use super::tuning::Tuning;
+use crate::competition::{Bracket, SprtState, SwissPlace};
+use crate::standings::{Figures, Pairing, RunKind, Standing, Tuning};
 
 /// Beyond these, the tables would be too large to read; the JSON has everything.
 const MOST_IN_CROSSTABLE: usize = 24;
@@ -25,8 +24,8 @@ fn table(title: &str, columns: &[&str], rows: impl IntoIterator<Item = Vec<Strin
     Table { rows, ..Table::new(title, &columns) }
 }
 
-fn when(shown: bool, text: impl ToString) -> String {
-    if shown { text.to_string() } else { String::new() }
+fn or_blank(text: Option<impl ToString>) -> String {
+    text.map(|text| text.to_string()).unwrap_or_default()
 }
 
 fn hundredths(figure: Option<f64>) -> String {
@@ -35,7 +34,7 @@ fn hundredths(figure: Option<f64>) -> String {
 
 impl Standing {
     pub(super) fn label(&self) -> String {
-        self.engine.clone() + &when(self.oracle, " (oracle)")
+        self.engine.clone() + &or_blank(self.oracle.then_some(" (oracle)"))
     }
 
     fn measured(&self, names: &BTreeSet<&str>) -> Vec<String> {
@@ -44,48 +43,37 @@ impl Standing {
     }
 }
 
-impl Summary {
-    pub(super) fn tables(&self) -> Vec<Table> {
-        let mut tables = match &self.tuning {
-            Some(tuning) => {
-                vec![candidates(tuning), self.pairings_table("Confirmation, on unused openings")]
-            }
-            None if self.by_margin => vec![self.challengers_table()],
-            None => vec![
-                self.swiss_table(),
-                self.knockout_table(),
-                self.standings_table(),
-                self.crosstable(),
-                self.pairings_table("Pairings"),
-            ],
-        };
-        tables.extend([
-            self.margins_table(),
-            self.sprt_table(),
-            self.engines_table(),
-            self.workers_table(),
-        ]);
-        tables.extend(self.beliefs.iter().map(|it| Table {
-            title: format!("What {} believes about {}", it.engine, it.opponent),
-            ..it.table.clone()
-        }));
-        tables.retain(|table| !table.rows.is_empty());
-        tables
-    }
+pub(super) fn of(figures: &Figures) -> Vec<Table> {
+    let ratings = || {
+        vec![
+            figures.standings_table(),
+            figures.crosstable(),
+            figures.pairings_table("Pairings"),
+            figures.margins_table(),
+        ]
+    };
+    let mut tables = match &figures.kind {
+        RunKind::Ratings => ratings(),
+        RunKind::Sprt(sprt) => [ratings(), vec![sprt_table(sprt)]].concat(),
+        RunKind::Swiss(places) => [vec![swiss_table(places)], ratings()].concat(),
+        RunKind::Knockout(bracket) => [vec![knockout_table(bracket)], ratings()].concat(),
+        RunKind::Tuning(tuning) => vec![
+            candidates(tuning),
+            figures.pairings_table("Confirmation, on unused openings"),
+            figures.margins_table(),
+        ],
+        RunKind::FixedSeats { .. } => vec![figures.challengers_table()],
+    };
+    tables.extend([figures.engines_table(), figures.workers_table()]);
+    tables.extend(figures.run.beliefs.iter().map(|belief| Table {
+        title: format!("What {} believes about {}", belief.engine, belief.opponent),
+        ..belief.table.clone()
+    }));
+    tables.retain(|table| !table.rows.is_empty());
+    tables
+}
 
-    /// The lines below the tables.
-    pub(super) fn footnotes(&self) -> Vec<String> {
-        let first_mover = self.first_mover.as_ref().map(|it| {
-            let bounds = interval(it.elo_low, it.elo_high, signed);
-            let figures = match it.elo {
-                Some(_) => format!("{} Elo, 95%: {bounds}", signed(it.elo)),
-                None => format!("95%: {bounds} Elo"),
-            };
-            format!("{} scores {} ({figures}).", self.first_side, percent(it.score))
-        });
-        first_mover.into_iter().chain(self.notes.iter().cloned()).collect()
-    }
-
+impl Figures {
     fn measures(&self) -> BTreeSet<&str> {
         self.standings.iter().flat_map(|it| it.measures.keys().map(String::as_str)).collect()
     }
@@ -121,7 +109,7 @@ impl Summary {
             let figures = [
                 rank.to_string(),
                 it.label(),
-                when(grouped, it.group + 1),
+                or_blank(grouped.then_some(it.group + 1)),
                 signed(it.elo),
                 if Some(&it.engine) == self.anchor.as_ref() {
                     "anchor".to_owned()
@@ -170,10 +158,10 @@ impl Summary {
 
     /// The pairings that get a row of their own.
     fn listed_pairings(&self) -> Vec<&Pairing> {
-        match &self.tuning {
-            Some(tuning) => tuning.confirmation.iter().chain(&tuning.retest).collect(),
-            None if self.pairings.len() > MOST_PAIRINGS => Vec::new(),
-            None => self.pairings.iter().collect(),
+        match &self.kind {
+            RunKind::Tuning(tuning) => tuning.confirmation.iter().chain(&tuning.retest).collect(),
+            _ if self.pairings.len() > MOST_PAIRINGS => Vec::new(),
+            _ => self.pairings.iter().collect(),
         }
     }
 
@@ -208,17 +196,13 @@ impl Summary {
     }
 
     fn margins_table(&self) -> Table {
-        let rows = self
-            .listed_pairings()
-            .into_iter()
-            .filter(|it| it.margin.is_some() && !self.by_margin)
-            .map(|it| {
-                [
-                    it.engines.clone(),
-                    [hundredths(it.margin), interval(it.margin_low, it.margin_high, hundredths)],
-                ]
-                .concat()
-            });
+        let rows = self.listed_pairings().into_iter().filter(|it| it.margin.is_some()).map(|it| {
+            [
+                it.engines.clone(),
+                [hundredths(it.margin), interval(it.margin_low, it.margin_high, hundredths)],
+            ]
+            .concat()
+        });
         table(
             "Mean margins",
             &["engine", "against", self.margin_unit.unwrap_or("margin"), "95% interval"],
@@ -228,10 +212,9 @@ impl Summary {
 
     fn engines_table(&self) -> Table {
         // A tuner's many candidates are listed only for their faults.
-        let listed = self
-            .standings
-            .iter()
-            .filter(|it| it.games > 0 && (self.tuning.is_none() || !it.forfeits.is_empty()));
+        let listed = self.standings.iter().filter(|it| {
+            it.games > 0 && (!matches!(self.kind, RunKind::Tuning(_)) || !it.forfeits.is_empty())
+        });
         let rows = listed
             .filter(|it| it.seconds_per_move.is_some() || !it.forfeits.is_empty())
             .map(|it| {
@@ -244,65 +227,21 @@ impl Summary {
                     it.label(),
                     time.map(|time| format!("{time:.1?}")).unwrap_or_default(),
                     it.nodes_per_move.map(|nodes| format!("{nodes:.0}")).unwrap_or_default(),
-                    when(it.overruns > 0, it.overruns),
+                    or_blank((it.overruns > 0).then_some(it.overruns)),
                     if forfeits.is_empty() { "none".to_owned() } else { forfeits.join(", ") },
                 ]
             });
         table("Engines", &["engine", "time/move", "nodes/move", "overruns", "forfeits"], rows)
     }
 
-    fn sprt_table(&self) -> Table {
-        let rows = self.sprt.iter().map(|it| {
-            vec![
-                format!("{:.2}", it.llr),
-                format!("{:.2} to {:.2}", it.lower, it.upper),
-                it.test.elo0.to_string(),
-                it.test.elo1.to_string(),
-                it.test.model.name().to_owned(),
-                it.verdict.map_or("none".to_owned(), |verdict| format!("{verdict:?}")),
-            ]
-        });
-        table("SPRT", &["LLR", "bounds", "elo0", "elo1", "model", "verdict"], rows)
-    }
-
-    fn swiss_table(&self) -> Table {
-        let rows = (1_usize..).zip(self.swiss.iter().flatten()).map(|(rank, it)| {
-            let figures =
-                [it.points, it.buchholz, it.sonneborn_berger].map(|figure| figure.to_string());
-            [rank.to_string(), it.engine.clone()]
-                .into_iter()
-                .chain(figures)
-                .chain([percent(it.score), it.byes.to_string()])
-                .collect()
-        });
-        table(
-            "Swiss",
-            &["#", "engine", "points", "Buchholz", "Sonneborn-Berger", "score", "byes"],
-            rows,
-        )
-    }
-
-    fn knockout_table(&self) -> Table {
-        let rows = self.knockout.iter().flat_map(|bracket| &bracket.matches).map(|it| {
-            vec![
-                it.round.to_string(),
-                it.winner.clone(),
-                it.loser.clone().unwrap_or_default(),
-                percent(it.score),
-                it.decided_by.to_owned(),
-            ]
-        });
-        table("Knockout", &["round", "winner", "loser", "score", "decided by"], rows)
-    }
-
     fn workers_table(&self) -> Table {
-        let rows = self.workers.iter().map(|it| {
+        let rows = self.run.workers.iter().map(|it| {
             vec![
                 it.worker.clone(),
                 it.pairs.to_string(),
                 it.forfeits.to_string(),
                 signed(it.deviation),
-                when(it.flagged, "stands out"),
+                or_blank(it.flagged.then_some("stands out")),
             ]
         });
         table("Workers", &["worker", "pairs", "with a forfeit", "deviation", "flag"], rows)
@@ -322,7 +261,7 @@ fn candidates(tuning: &Tuning) -> Table {
             percent(it.score),
             interval(it.score_low, it.score_high, percent),
             it.pairs.to_string(),
-            standing.to_owned() + &when(it.dropped, ", dropped"),
+            standing.to_owned() + &or_blank(it.dropped.then_some(", dropped")),
         ];
         it.options.iter().map(|(_, value)| value.to_string()).chain(figures).collect()
     });
@@ -330,4 +269,48 @@ fn candidates(tuning: &Tuning) -> Table {
     let columns: Vec<&str> =
         options.chain(["score", "95% interval", "pairs", "standing"]).collect();
     table("Candidates", &columns, rows)
+}
+
+fn sprt_table(sprt: &SprtState) -> Table {
+    let rows = [sprt].map(|it| {
+        vec![
+            format!("{:.2}", it.llr),
+            format!("{:.2} to {:.2}", it.lower, it.upper),
+            it.test.elo0.to_string(),
+            it.test.elo1.to_string(),
+            it.test.model.name().to_owned(),
+            it.verdict.map_or("none".to_owned(), |verdict| format!("{verdict:?}")),
+        ]
+    });
+    table("SPRT", &["LLR", "bounds", "elo0", "elo1", "model", "verdict"], rows)
+}
+
+fn swiss_table(places: &[SwissPlace]) -> Table {
+    let rows = (1_usize..).zip(places).map(|(rank, it)| {
+        let figures =
+            [it.points, it.buchholz, it.sonneborn_berger].map(|figure| figure.to_string());
+        [rank.to_string(), it.engine.clone()]
+            .into_iter()
+            .chain(figures)
+            .chain([percent(it.score), it.byes.to_string()])
+            .collect()
+    });
+    table(
+        "Swiss",
+        &["#", "engine", "points", "Buchholz", "Sonneborn-Berger", "score", "byes"],
+        rows,
+    )
+}
+
+fn knockout_table(bracket: &Bracket) -> Table {
+    let rows = bracket.matches.iter().map(|it| {
+        vec![
+            it.round.to_string(),
+            it.winner.clone(),
+            it.loser.clone().unwrap_or_default(),
+            percent(it.score),
+            it.decided_by.to_owned(),
+        ]
+    });
+    table("Knockout", &["round", "winner", "loser", "score", "decided by"], rows)
 }

@@ -5,7 +5,7 @@ use joust_core::Table;
 use joust_core::text::printable;
 use serde_json::Value;
 
-use super::Summary;
+use super::{Summary, prose, tables};
 
 /// A figure for people: at most four decimals, or three digits of a very small number.
 pub(crate) fn cell(value: &Value) -> String {
@@ -54,7 +54,11 @@ pub(crate) fn findings(tables: &[Table], notes: &[String]) -> String {
     parts.join("\n")
 }
 
-pub(crate) fn summary(summary: &Summary) -> String {
-    let notes: Vec<String> = summary.footnotes().iter().map(|note| printable(note)).collect();
-    format!("{}\n{}\n", findings(&summary.tables(), &notes), printable(&summary.verdict))
+pub(super) fn summary(summary: &Summary) -> String {
+    let notes: Vec<String> = prose::footnotes(summary).iter().map(|note| printable(note)).collect();
+    format!(
+        "{}\n{}\n",
+        findings(&tables::of(&summary.figures), &notes),
+        printable(&summary.verdict)
+    )
 }

@@ -229,7 +229,7 @@ impl gtp::Served for Served<'_> {
 
     fn answer(&mut self, question: &Question) -> Result<Option<Vec<String>>, Invalid> {
         let (board, bot) = (self.rules.open(&self.game)?, &mut self.bot);
-        guarded(|| board.ask_question(bot, 0, question)).map_err(Invalid::new)
+        guarded(|| board.ask_question(bot, 0, question)).map_err(Invalid::from)
     }
 }
 

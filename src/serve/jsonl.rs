@@ -49,7 +49,7 @@ fn obey(served: &mut Served, message: Message) -> Result<Reply, Invalid> {
                 served.brief(seat);
                 served.rules.ask_view(&mut served.bot, view, &request)
             };
-            return guarded(search).map_err(Invalid::new)?.map(Reply::of);
+            return guarded(search).map_err(Invalid::from)?.map(Reply::of);
         }
         Message::GameOver { .. } | Message::Quit => {}
     }

@@ -156,7 +156,7 @@ impl<'a> Served<'a> {
             self.brief(seat);
             board.ask(&mut self.bot, seat, limit, &self.stop)
         };
-        guarded(search).map_err(Invalid::new)
+        guarded(search).map_err(Invalid::from)
     }
 }
 
@@ -182,7 +182,7 @@ fn server(protocol: Protocol) -> Box<dyn Server> {
 
 fn send(text: &str) -> Result<()> {
     let mut out = io::stdout().lock();
-    out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(Error::output)
+    out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(Error::Output)
 }
 
 /// Answers standard input until it ends or says to quit.

@@ -33,7 +33,7 @@ impl Nboard {
             }
             ("ping", _) => return Ok(format!("pong {rest}\n")),
             ("learn", _) => return Ok("learned\n".to_owned()),
-            ("go" | "hint", _) => return self.search(served, command == "hint"),
+            ("go" | "hint", _) => return self.search(served, command),
             ("move", _) => {
                 let (mv, forced) = (parse_move(rest).0, served.board()?.forced_move());
                 forced
@@ -66,7 +66,7 @@ impl Nboard {
         Ok(String::new())
     }
 
-    fn search(&self, served: &mut Served, hint: bool) -> Result<String, Invalid> {
+    fn search(&self, served: &mut Served, command: &str) -> Result<String, Invalid> {
         let started = Instant::now();
         let decision = served.think(Limit { depth: self.depth, ..Limit::default() })?;
         // NBoard cannot resign.
@@ -81,7 +81,7 @@ impl Nboard {
             .nodes
             .map(|nodes| format!("nodestats {nodes} {seconds:.3}\n"))
             .unwrap_or_default();
-        Ok(if hint {
+        Ok(if command == "hint" {
             let score = if score.is_empty() { "0" } else { &score };
             format!("search {mv} {score} 0 {}\n{nodes}status\n", thought.depth.unwrap_or(0))
         } else {

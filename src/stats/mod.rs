@@ -7,5 +7,6 @@ pub(crate) mod simulation;
 mod sprt;
 
 pub(crate) use elo::{Counts, Estimate, Z95};
-pub(crate) use rating::{Encounter, RatingList, rate};
-pub(crate) use sprt::{Model, Sprt, Verdict};
+pub(crate) use rating::{Encounter, Group, RatingList, rate};
+pub use sprt::Verdict;
+pub(crate) use sprt::{Model, Sprt};

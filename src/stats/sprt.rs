@@ -23,9 +23,13 @@ impl Model {
     }
 }
 
+/// The hypothesis that an SPRT accepts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
-pub(crate) enum Verdict {
+#[non_exhaustive]
+pub enum Verdict {
+    /// The first engine leads by `elo0`: the change failed
     H0,
+    /// It leads by `elo1`: the change passed
     H1,
 }
 
@@ -38,30 +42,41 @@ pub(crate) struct Sprt {
     pub(crate) beta: f64,
 }
 
+/// Why a test is not usable.
+#[derive(Debug, thiserror::Error)]
+#[error("{reason}")]
+pub(crate) struct BadSetting {
+    pub(crate) key: &'static str,
+    reason: String,
+}
+
 impl Sprt {
-    /// Why this is no usable test: the setting at fault, and the cause.
-    pub(crate) fn check(&self) -> Result<(), (&'static str, String)> {
+    pub(crate) const DEFAULT: Self =
+        Self { elo0: 0.0, elo1: 5.0, model: Model::Normalized, alpha: 0.05, beta: 0.05 };
+
+    pub(crate) fn check(&self) -> Result<(), BadSetting> {
+        let refuse = |key, reason| Err(BadSetting { key, reason });
         // Further out, no distribution over the cells that the search can find fits the hypothesis.
         let widest = if self.model == Model::Normalized { 200.0 } else { 1000.0 };
         for (key, elo) in [("elo0", self.elo0), ("elo1", self.elo1)] {
             if !(-widest..=widest).contains(&elo) {
-                return Err((
+                return refuse(
                     key,
                     format!("`{key}` must be from -{widest} to {widest}, not {elo}"),
-                ));
+                );
             }
         }
         for (key, rate) in [("alpha", self.alpha), ("beta", self.beta)] {
             if !(rate > 0.0 && rate < 0.5) {
-                return Err((key, format!("`{key}` must be above 0 and below 0.5, not {rate}")));
+                return refuse(key, format!("`{key}` must be above 0 and below 0.5, not {rate}"));
             }
         }
         if self.elo0 >= self.elo1 {
             let (elo0, elo1) = (self.elo0, self.elo1);
-            return Err((
+            return refuse(
                 "elo1",
                 format!("`elo1` must be above `elo0`, which is {elo0}, not {elo1}"),
-            ));
+            );
         }
         Ok(())
     }

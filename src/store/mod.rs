@@ -1,6 +1,7 @@
 //! A run's SQLite file, which is its only truth. This part reads; [`Recorder`] writes.
 
 mod figures;
+mod lock;
 mod recorder;
 mod replay;
 
@@ -14,8 +15,9 @@ use rusqlite::{Connection, OpenFlags, Row};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub(crate) use self::lock::FolderLock;
 pub(crate) use self::recorder::Recorder;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Source};
 use crate::job::{Entrant, GameResult, PairResult, Usage};
 use crate::plan::Definition;
 
@@ -50,17 +52,13 @@ pub(crate) struct Launch {
     pub(crate) command: String,
 }
 
-fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::Input(format!("cannot read {}: {cause}", path.display()))
-}
-
 /// Whether the file holds a run yet. One from a later version is refused before it is touched.
 fn is_set_up(connection: &Connection, path: &Path) -> Result<bool> {
     let version = connection.pragma_query_value(None, "user_version", |row| row.get(0));
-    match version.map_err(|cause| unreadable(path, cause))? {
+    match version.map_err(|cause| Error::reading(path, cause))? {
         0 => Ok(false),
         FORMAT => Ok(true),
-        other => Err(unreadable(
+        other => Err(Error::reading(
             path,
             format!("it has format {other}, from a newer joust; this one reads format {FORMAT}"),
         )),
@@ -84,27 +82,31 @@ fn termination(row: &Row, column: usize) -> rusqlite::Result<Termination> {
 
 impl Store {
     pub(crate) fn open(folder: &Path) -> Result<Self> {
-        let path = if folder.is_file() { folder.to_owned() } else { folder.join(FILE_NAME) };
-        let no_run = || {
-            Error::Input(format!(
+        Self::find(folder)?.ok_or_else(|| {
+            Error::input(format!(
                 "{} holds no run: there is no {FILE_NAME} with one in it",
                 folder.display()
             ))
-        };
+        })
+    }
+
+    /// The run in a folder, if it holds one.
+    pub(crate) fn find(folder: &Path) -> Result<Option<Self>> {
+        let path = if folder.is_file() { folder.to_owned() } else { folder.join(FILE_NAME) };
         if !path.is_file() {
-            return Err(no_run());
+            return Ok(None);
         }
         // Reading may have to finish what a killed run left, and falls back to read-only by itself.
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let connection =
-            Connection::open_with_flags(&path, flags).map_err(|cause| unreadable(&path, cause))?;
-        if is_set_up(&connection, &path)? { Self::load(connection, path) } else { Err(no_run()) }
+        let connection = Connection::open_with_flags(&path, flags)
+            .map_err(|cause| Error::reading(&path, cause))?;
+        is_set_up(&connection, &path)?.then(|| Self::load(connection, path)).transpose()
     }
 
     fn load(connection: Connection, path: PathBuf) -> Result<Self> {
         let read = |row: &Row| Ok((row.get::<_, i64>(0)? as u64, json(row, 1)?, row.get(2)?));
         let run = connection.query_row("SELECT id, definition, counted FROM run", [], read);
-        let (id, definition, counted) = run.map_err(|cause| unreadable(&path, cause))?;
+        let (id, definition, counted) = run.map_err(|cause| Error::reading(&path, cause))?;
         Ok(Self { connection, path, definition, id, counted })
     }
 
@@ -112,18 +114,25 @@ impl Store {
         self.path.parent().unwrap_or(Path::new(""))
     }
 
+    /// The pairs stored, those that finished early included.
+    pub(crate) fn stored_pairs(&self) -> Result<u64> {
+        let early = self
+            .all_rows("SELECT 1 FROM pairs WHERE pair >= (SELECT counted FROM run)", |_| Ok(()))?;
+        Ok(self.counted + early.len() as u64)
+    }
+
     pub(crate) fn require_pair(&self, pair: u64) -> Result<()> {
         if pair < self.counted {
             return Ok(());
         }
-        Err(Error::Input(format!(
+        Err(Error::input(format!(
             "there is no pair {pair}: the run has {}, numbered from 0",
             self.counted
         )))
     }
 
-    pub(crate) fn damaged(&self, cause: impl std::fmt::Display) -> Error {
-        unreadable(&self.path, cause)
+    pub(crate) fn damaged(&self, cause: impl Into<Source>) -> Error {
+        Error::reading(&self.path, cause)
     }
 
     fn each_row<T>(

@@ -1,22 +1,19 @@
 //! The one writer of a run's store.
 
-use std::fs::{File, TryLockError};
 use std::hash::{BuildHasher, RandomState};
-use std::path::Path;
 
 use joust_core::Memory;
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::Serialize;
 
-use super::{FILE_NAME, FORMAT, Store, figures, is_set_up, json};
+use super::{FILE_NAME, FORMAT, FolderLock, Store, figures, is_set_up, json};
 use crate::error::{Error, Result};
 use crate::job::{Entrant, PairResult, PlayedPair};
-use crate::plan::{Plan, identity};
+use crate::plan::Plan;
 
 pub(crate) struct Recorder {
     pub(crate) store: Store,
-    /// The system releases it however the process ends.
-    _lock: File,
+    _lock: FolderLock,
 }
 
 fn text(value: &impl Serialize) -> String {
@@ -24,16 +21,13 @@ fn text(value: &impl Serialize) -> String {
 }
 
 impl Recorder {
-    /// Starts a run in a folder, or resumes the one there if it is the same.
-    pub(crate) fn open(folder: &Path, plan: &Plan, command: &str) -> Result<Self> {
-        crate::system::files::create_folder(folder)?;
-        let lock = lock(folder)?;
+    /// Starts a run in the folder, or goes on with the one there under this plan.
+    pub(crate) fn open(lock: FolderLock, plan: &Plan, command: &str) -> Result<Self> {
+        let folder = lock.folder();
         let path = folder.join(FILE_NAME);
         let failed = |cause| Error::writing(&path, cause);
         let connection = Connection::open(&path).map_err(failed)?;
-        if is_set_up(&connection, &path)? {
-            check_same(&Store::open(folder)?, plan, folder)?;
-        } else {
+        if !is_set_up(&connection, &path)? {
             let id = RandomState::new().hash_one(folder) as i64;
             let schema = include_str!("schema.sql");
             let create = format!(
@@ -48,10 +42,7 @@ impl Recorder {
     fn failed(&self, cause: rusqlite::Error) -> Error {
         // Nothing half-written may be committed later.
         let _ = self.store.connection.execute_batch("ROLLBACK");
-        Error::Store(format!(
-            "cannot write {}: {cause}; is the disk full? What was stored is intact",
-            self.store.path.display()
-        ))
+        Error::Store { path: self.store.path.clone(), source: cause.into() }
     }
 
     fn begin(&self) -> rusqlite::Result<&Connection> {
@@ -95,32 +86,6 @@ impl Drop for Recorder {
         let _ = connection.execute_batch("ROLLBACK");
         let _ = connection.execute_batch("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE");
     }
-}
-
-fn lock(folder: &Path) -> Result<File> {
-    let path = folder.join(".lock");
-    let file = File::create(&path).map_err(|cause| Error::writing(&path, cause))?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => {
-            Err(Error::Input(format!("another run is using {}", folder.display())))
-        }
-        Err(TryLockError::Error(cause)) => Err(Error::writing(&path, cause)),
-    }
-}
-
-fn check_same(store: &Store, plan: &Plan, folder: &Path) -> Result<()> {
-    let has_games = store.all_rows("SELECT 1 FROM pairs LIMIT 1", |_| Ok(()))?.len() == 1;
-    let changes =
-        identity::changes_on_resume(&store.definition, &plan.definition, plan.rules.info());
-    if has_games && !changes.is_empty() {
-        return Err(Error::Input(format!(
-            "{} holds a run that differs from this one:\n  {}\nUndo the change to resume it, or start another with --out.",
-            folder.display(),
-            changes.join("\n  "),
-        )));
-    }
-    Ok(())
 }
 
 fn launch(connection: &Connection, plan: &Plan, command: &str) -> rusqlite::Result<()> {

@@ -1,5 +1,8 @@
 //! Writing and naming files.
 
+use std::fs::Permissions;
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use crate::error::{Error, Result};
@@ -11,18 +14,22 @@ pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     if path.symlink_metadata().is_ok_and(|it| !it.is_file()) {
         return std::fs::write(path, bytes).map_err(failed);
     }
-    let mut draft = path.as_os_str().to_owned();
-    draft.push(format!(".{}.part", std::process::id()));
-    std::fs::write(&draft, bytes).and_then(|()| std::fs::rename(&draft, path)).map_err(|cause| {
-        let _ = std::fs::remove_file(&draft);
-        failed(cause)
-    })
+    let replace = || {
+        let folder = path.parent().unwrap_or(Path::new(""));
+        // As for any new file, the user's umask decides who may read it.
+        let mut draft = tempfile::Builder::new()
+            .permissions(Permissions::from_mode(0o666))
+            .tempfile_in(folder)?;
+        draft.as_file_mut().write_all(bytes.as_ref())?;
+        draft.persist(path).map(drop).map_err(io::Error::from)
+    };
+    replace().map_err(failed)
 }
 
 /// Finds out beforehand whether [`write`] could succeed, and makes the file's folder.
 pub(crate) fn check_writable(path: &Path) -> Result<()> {
     if path.is_dir() {
-        return Err(Error::Input(format!("{} is a folder; name a file", path.display())));
+        return Err(Error::input(format!("{} is a folder; name a file", path.display())));
     }
     let Some(folder) = std::path::absolute(path)
         .ok()

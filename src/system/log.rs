@@ -5,7 +5,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use tracing::{Level, Metadata};
+use tracing::subscriber::DefaultGuard;
+use tracing::{Dispatch, Level, Metadata};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::MakeWriter;
 use tracing_subscriber::prelude::*;
@@ -17,6 +18,19 @@ pub(crate) const TRANSCRIPT: &str = "transcript";
 
 const LOG_BYTES: u64 = 8 << 20;
 const TRANSCRIPT_BYTES: u64 = 64 << 20;
+
+/// Whether all that is said to and by engines is written down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Transcript {
+    Off,
+    On,
+}
+
+/// Wraps another thread's work, so that it logs where this thread does.
+pub(crate) fn inherit<T>(work: impl FnOnce() -> T) -> impl FnOnce() -> T {
+    let dispatch = tracing::dispatcher::get_default(Dispatch::clone);
+    move || tracing::dispatcher::with_default(&dispatch, work)
+}
 
 /// A file that is moved to `NAME.old` when it is full.
 struct Rotating {
@@ -47,23 +61,26 @@ impl Rotating {
 pub(crate) struct Log(Arc<[Mutex<Rotating>]>);
 
 impl Log {
-    /// Sends this process's events to files in a folder.
-    pub(crate) fn start(folder: &Path, transcript: bool) -> Result<Self> {
-        let wanted = [("joust.log", LOG_BYTES), ("transcript.log", TRANSCRIPT_BYTES)];
-        let files = wanted.into_iter().take(1 + usize::from(transcript)).map(|(name, most)| {
+    pub(crate) fn open(folder: &Path, transcript: Transcript) -> Result<Self> {
+        let log = [("joust.log", LOG_BYTES)].into_iter();
+        let wanted = log
+            .chain((transcript == Transcript::On).then_some(("transcript.log", TRANSCRIPT_BYTES)));
+        let files = wanted.map(|(name, most)| {
             let path = folder.join(name);
             Rotating::open(path.clone(), most)
                 .map(Mutex::new)
                 .map_err(|cause| Error::writing(&path, cause))
         });
-        let log = Self(files.collect::<Result<_>>()?);
-        let targets = Targets::new().with_target("joust", Level::INFO);
-        let targets =
-            if transcript { targets.with_target(TRANSCRIPT, Level::TRACE) } else { targets };
-        let layer = tracing_subscriber::fmt::layer().with_target(false).with_writer(log.clone());
-        // A program that uses joust as a library may have set up its own logging.
-        let _ = tracing_subscriber::registry().with(targets).with(layer).try_init();
-        Ok(log)
+        Ok(Self(files.collect::<Result<_>>()?))
+    }
+
+    /// Sends this thread's events here until the guard is dropped, so that each run in a process
+    /// has its own log.
+    pub(crate) fn attach(&self) -> DefaultGuard {
+        let transcript = (self.0.len() > 1).then_some((TRANSCRIPT, Level::TRACE));
+        let targets = Targets::new().with_target("joust", Level::INFO).with_targets(transcript);
+        let layer = tracing_subscriber::fmt::layer().with_target(false).with_writer(self.clone());
+        tracing::subscriber::set_default(tracing_subscriber::registry().with(targets).with(layer))
     }
 
     pub(crate) fn flush(&self) {

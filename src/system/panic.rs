@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
+use joust_core::Invalid;
 use joust_core::text::printable;
 
 thread_local! {
@@ -11,8 +12,19 @@ thread_local! {
     static PANIC: RefCell<Option<String>> = const { RefCell::new(None) };
 }
 
+/// A caught panic. Its message begins with "panicked".
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct Panic(String);
+
+impl From<Panic> for Invalid {
+    fn from(panic: Panic) -> Self {
+        Self::new(panic.0)
+    }
+}
+
 /// Runs other people's code, and gives the message of its panic in place of printing it.
-pub(crate) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+pub(crate) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, Panic> {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let usual = panic::take_hook();
@@ -26,5 +38,5 @@ pub(crate) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     let outer = PANIC.replace(Some(String::new()));
     let outcome = panic::catch_unwind(AssertUnwindSafe(work));
     let message = PANIC.replace(outer).filter(|message| !message.is_empty());
-    outcome.map_err(|_| message.unwrap_or_else(|| "panicked".to_owned()))
+    outcome.map_err(|_| Panic(message.unwrap_or_else(|| "panicked".to_owned())))
 }

@@ -17,8 +17,8 @@ pub(super) fn tell(line: impl std::fmt::Display) -> Result<()> {
 /// The next line without its padding, or `None` at the end of the input.
 pub(super) fn ask(prompt: &str) -> Result<Option<String>> {
     print(format_args!("{prompt} "))?;
-    let line = read_line()
-        .map_err(|cause| Error::Failed(format!("cannot read standard input: {cause}")))?;
+    let line =
+        read_line().map_err(|source| Error::System { action: "read standard input", source })?;
     let text = String::from_utf8_lossy(&line);
     let answer = text.trim_start_matches('\u{feff}').trim();
     // A terminal has shown what was typed. Elsewhere the echo keeps the transcript readable.
@@ -38,10 +38,5 @@ fn read_line() -> io::Result<Vec<u8>> {
 }
 
 pub(super) fn has_colour() -> bool {
-    let is = |name, holds: fn(&std::ffi::OsStr) -> bool| {
-        std::env::var_os(name).is_some_and(|value| holds(&value))
-    };
-    io::stdout().is_terminal()
-        && !is("NO_COLOR", |it| !it.is_empty())
-        && !is("TERM", |it| it == "dumb")
+    anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
 }

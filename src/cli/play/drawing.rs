@@ -1,11 +1,12 @@
 //! A board as text.
 
+use anstyle::{AnsiColor, Style};
 use joust_core::erased::Board;
 use joust_core::{Grid, GridStyle, Picture, Piece, Side};
 
 /// Bold yellow and bold cyan, which show on dark and light backgrounds alike.
-const COLOURS: [&str; 2] = ["\x1b[1;33m", "\x1b[1;36m"];
-const PLAIN: &str = "\x1b[0m";
+const COLOURS: [Style; 2] =
+    [AnsiColor::Yellow.on_default().bold(), AnsiColor::Cyan.on_default().bold()];
 
 pub(super) struct Drawing<'a> {
     /// What the two sides are called.
@@ -52,10 +53,10 @@ impl Drawing<'_> {
             let is_open = grid.style == GridStyle::Discs && moves.iter().any(|it| lands_here(it));
             return if is_open { " * " } else { " . " }.to_owned();
         };
-        let (on, off) = if self.coloured { (COLOURS[side.index()], PLAIN) } else { ("", "") };
+        let style = if self.coloured { COLOURS[side.index()] } else { Style::new() };
         let (left, right) =
             if self.last_move.is_some_and(lands_here) { ('[', ']') } else { (' ', ' ') };
-        format!("{left}{on}{symbol}{off}{right}")
+        format!("{left}{style}{symbol}{style:#}{right}")
     }
 
     /// Says whose the symbols are, where they do not say so themselves.

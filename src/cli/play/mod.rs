@@ -16,6 +16,7 @@ use joust_core::{Limit, Options, Picture, Seed, Side, Turn};
 use super::bots::{self, LimitFlags};
 use crate::Registry;
 use crate::error::{Error, Result};
+use crate::plan::defaults;
 use crate::player::build_bot;
 use notebook::Notebook;
 use sitting::Sitting;
@@ -39,7 +40,7 @@ pub(super) struct Play {
     #[arg(long, visible_alias = "player")]
     name: Option<String>,
     /// The folder of those memories
-    #[arg(long, value_name = "DIR", default_value = "logs/players")]
+    #[arg(long, value_name = "DIR", default_value = format!("{}/players", defaults::RUNS_FOLDER))]
     memories: PathBuf,
     /// Start from this position [default: the standard one]
     #[arg(long, allow_hyphen_values = true)]
@@ -69,7 +70,7 @@ impl Play {
         let options = options.resolve(&info.options)?;
         let bot = build_bot(&*rules, info.name, &options).map_err(|error| match self.bot {
             Some(_) => error.into(),
-            None => Error::Input(format!("`{}`: {error}; choose another --bot", info.name)),
+            None => Error::input(format!("`{}`: {error}; choose another --bot", info.name)),
         })?;
         let notebook = match (info.beliefs.filter(|_| info.learns(&options)), &self.name) {
             (Some(beliefs), Some(name)) => {
@@ -98,13 +99,13 @@ fn check_playable(game: &GameInfo, board: &dyn Board) -> Result<()> {
     let has_board = matches!(board.picture(), Some(Picture::Grid(_)));
     if game.seats != Side::BOTH || (!has_board && board.view(0) != board.view(1)) {
         let name = game.name;
-        return Err(Error::Input(format!(
+        return Err(Error::input(format!(
             "`play` is for games of two players with nothing hidden, which {name} is not"
         )));
     }
     match board.turn() {
         Turn::Seat(_) => Ok(()),
-        Turn::Over(outcome) => Err(Error::Input(format!(
+        Turn::Over(outcome) => Err(Error::input(format!(
             "the game is already over at {}: {}",
             quoted(&board.position()),
             outcome.reason

@@ -30,7 +30,7 @@ impl Notebook {
     pub(super) fn of_player(beliefs: Beliefs, folder: &Path, name: &str) -> Result<Self> {
         let key = name.trim().to_lowercase();
         if key.is_empty() {
-            return Err(Error::Input("--name must not be empty".to_owned()));
+            return Err(Error::input("--name must not be empty"));
         }
         // Names that need changing to be file names must still not share a file.
         let file = match safe_name(&key) {

@@ -130,7 +130,7 @@ impl<'a> Sitting<'a> {
 
     fn with_bot<T>(&mut self, work: impl FnOnce(&mut AnyBot) -> T) -> Result<T> {
         guarded(|| work(&mut self.bot))
-            .map_err(|panic| Error::Failed(format!("`{}` {panic}", self.info.name)))
+            .map_err(|panic| Error::Engine { engine: quoted(self.info.name), source: panic.into() })
     }
 
     fn bots_turn(&mut self, game: &mut Game) -> Result<Step> {
@@ -154,7 +154,8 @@ impl<'a> Sitting<'a> {
         let who = if side == self.side { "You" } else { self.info.name };
         let standard =
             game.play(text, nodes.map_or(Effort::Unknown, Effort::Nodes)).map_err(|error| {
-                Error::Failed(format!("{who} played {}, which is {error}", quoted(text)))
+                let source = format!("played {}, which is {error}", quoted(text)).into();
+                Error::Engine { engine: who.to_owned(), source }
             })?;
         tell(format_args!("{who} {verb} {standard}.")).map(|()| Step::Moved)
     }

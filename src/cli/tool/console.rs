@@ -4,14 +4,14 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use joust_core::{Observer, Table};
 
-use crate::cli::print;
+use crate::cli::progress::ProgressLine;
+use crate::cli::{Output, fail, print};
 use crate::error::Result;
 use crate::report::terminal;
-use crate::system::progress::{Progress, say};
 
 struct State {
-    json: bool,
-    progress: Progress,
+    output: Output,
+    progress: ProgressLine,
     task: (String, u64, u64),
     /// The widths of the columns, once a row has been printed.
     widths: Option<Vec<usize>>,
@@ -38,7 +38,7 @@ impl State {
         };
         let heading =
             if first { line(cells.iter().map(|(key, _)| *key).collect()) } else { String::new() };
-        let text = if self.json {
+        let text = if self.output == Output::Json {
             format!("{row}\n")
         } else if let Some(table) = inner_table(row) {
             terminal::findings(&[table], &[])
@@ -69,9 +69,9 @@ fn inner_table(row: &serde_json::Value) -> Option<Table> {
 pub(super) struct Console(Mutex<State>);
 
 impl Console {
-    pub(super) fn new(json: bool) -> Self {
-        let progress = Progress::new(0);
-        Self(Mutex::new(State { json, progress, task: Default::default(), widths: None }))
+    pub(super) fn new(output: Output) -> Self {
+        let progress = ProgressLine::new(0);
+        Self(Mutex::new(State { output, progress, task: Default::default(), widths: None }))
     }
 
     pub(super) fn has_printed_rows(&self) -> bool {
@@ -101,8 +101,7 @@ impl Observer for Console {
     fn row(&self, row: serde_json::Value) {
         // A tool cannot be told to stop, and with nobody reading there is no point in going on.
         if let Err(error) = self.state().print_row(&row) {
-            say(&error);
-            std::process::exit(error.status().into());
+            std::process::exit(fail(&error).into());
         }
     }
 }

@@ -3,18 +3,18 @@
 mod console;
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use joust_core::{Findings, OptionKind, OptionSpec, Options, Tool, ToolCall, ToolKind, Value};
+use joust_core::{OptionKind, OptionSpec, Options, Tool, ToolCall, ToolKind, Value};
 
 use self::console::Console;
-use super::{print, print_json};
+use super::{Output, print, print_json};
 use crate::Registry;
 use crate::error::{Error, Result};
-use crate::report::{chart, export, page, terminal};
+use crate::plan::defaults;
+use crate::report::{self, terminal};
 use crate::system::panic::guarded;
-use crate::system::progress::say;
 use crate::system::{self, files};
 
 const KINDS: [(ToolKind, &str, &str); 6] = [
@@ -75,12 +75,13 @@ fn command(word: &str, tool: &Tool) -> Command {
         (Some(name), _) => {
             Some(path("out", "FILE").long("out").help("The file to write").default_value(name))
         }
-        (None, ToolKind::Study) => Some(
-            path("out", "DIR")
-                .long("out")
-                .help("The folder to write")
-                .default_value(format!("logs/{}", tool.name)),
-        ),
+        (None, ToolKind::Study) => {
+            Some(path("out", "DIR").long("out").help("The folder to write").default_value(format!(
+                "{}/{}",
+                defaults::RUNS_FOLDER,
+                tool.name
+            )))
+        }
         _ => None,
     };
     let threads = Arg::new("threads")
@@ -142,13 +143,21 @@ pub(super) fn execute(tool: &Tool, arguments: &ArgMatches) -> Result<()> {
     if let Some(file) = out.filter(|_| tool.product.is_some()) {
         files::check_writable(file)?;
     }
-    let observer = Console::new(json);
+    let observer = Console::new(if json { Output::Json } else { Output::Text });
     let findings = guarded(|| (tool.run)(&call, &observer))
-        .map_err(|panic| Error::Failed(format!("{} {panic}", tool.name)))??;
+        .map_err(|panic| Error::Tool { tool: tool.name, source: panic.into() })??;
     let streamed = observer.has_printed_rows();
     drop(observer);
 
-    let saved = out.map_or(Ok(()), |out| save(tool, &findings, out));
+    let saved = out.map_or(Ok(()), |out| {
+        report::files::write_findings(
+            tool,
+            &findings,
+            &super::command_line(),
+            out,
+            super::say_written,
+        )
+    });
     if !json {
         print(terminal::findings(&findings.tables, &findings.notes))?;
     } else if let Some(table) = findings.tables.first().filter(|_| !streamed) {
@@ -159,38 +168,4 @@ pub(super) fn execute(tool: &Tool, arguments: &ArgMatches) -> Result<()> {
         }
     }
     saved
-}
-
-fn save(tool: &Tool, findings: &Findings, out: &Path) -> Result<()> {
-    let write = |path: &Path, bytes: &[u8]| {
-        files::write(path, bytes).map(|()| say(format_args!("wrote {}", path.display())))
-    };
-    let page = || page::of_findings(tool.name, tool.about, &super::command_line(), findings);
-    if let Some(product) = &findings.product {
-        write(out, product)?;
-        let has_page =
-            !findings.charts.is_empty() && out.symlink_metadata().is_ok_and(|it| it.is_file());
-        return if has_page {
-            write(&out.with_added_extension("html"), page().as_bytes())
-        } else {
-            Ok(())
-        };
-    }
-    files::create_folder(out)?;
-    for (number, table) in (1..).zip(&findings.tables) {
-        write(&out.join(format!("table-{number}.csv")), &export::table_csv(table))?;
-    }
-    for (number, curves) in (1..).zip(&findings.charts) {
-        write(&out.join(format!("chart-{number}.svg")), chart::svg(curves).as_bytes())?;
-    }
-    // What an earlier, larger study left would pass for part of this one.
-    for (stem, extension, count) in
-        [("table", "csv", findings.tables.len()), ("chart", "svg", findings.charts.len())]
-    {
-        let mut number = count + 1;
-        while std::fs::remove_file(out.join(format!("{stem}-{number}.{extension}"))).is_ok() {
-            number += 1;
-        }
-    }
-    write(&out.join(page::FILE_NAME), page().as_bytes())
 }

@@ -11,7 +11,7 @@ use self::field::Field;
 use self::race::Race;
 use self::spsa::Spsa;
 use super::batch::{Batch, Shelf};
-use super::{Competition, Next, Outcome, all_pairings};
+use super::{Competition, Next, State, all_pairings};
 use crate::job::{Entrant, PairResult};
 use crate::plan::{Definition, Method, Seats, Tune, grid, spelt};
 
@@ -21,21 +21,29 @@ const CONFIRMATION_ROUND: u64 = 1 << 40;
 /// The values of each option that are tried around SPSA's result.
 const PROFILE_VALUES: u32 = 5;
 
+/// Values that a tuner tried.
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Candidate {
-    pub(crate) options: Options,
-    pub(crate) pairs: u64,
-    pub(crate) score: Option<f64>,
-    pub(crate) score_low: Option<f64>,
-    pub(crate) score_high: Option<f64>,
+#[non_exhaustive]
+pub struct Candidate {
+    /// The value of each tuned option.
+    pub options: Options,
+    /// The pairs that count for it.
+    pub pairs: u64,
+    /// Its mean score.
+    pub score: Option<f64>,
+    /// The lower end of the score's 95% interval.
+    pub score_low: Option<f64>,
+    /// The upper end.
+    pub score_high: Option<f64>,
     /// Whether it cannot be told apart from the best.
-    pub(crate) tied: bool,
+    pub tied: bool,
     /// Whether the race stopped playing it.
-    pub(crate) dropped: bool,
+    pub dropped: bool,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct TuneOutcome {
+pub(crate) struct TunerState {
+    pub(crate) tune: Tune,
     pub(crate) best: Options,
     pub(crate) candidates: Vec<Candidate>,
     /// The entrants of the confirmation match, once the search is over.
@@ -283,7 +291,7 @@ impl Competition for Tuner {
         self.recorded + self.batch.remaining() + later
     }
 
-    fn outcome(&self) -> Outcome {
+    fn state(&self) -> State {
         let (best, candidates) = match &self.stage {
             Stage::Climbing(spsa) => (spsa.result(), Vec::new()),
             _ => {
@@ -293,13 +301,13 @@ impl Competition for Tuner {
                 (self.field.options(best).clone(), self.field.describe(best, dropped))
             }
         };
-        let tune = TuneOutcome {
+        State::Tuning(TunerState {
+            tune: self.tune.clone(),
             best,
             candidates,
             confirmation: self.confirmation.clone(),
             retest: self.retest.clone(),
-        };
-        Outcome { tune: Some(tune), ..Outcome::default() }
+        })
     }
 
     fn status(&self) -> Option<String> {

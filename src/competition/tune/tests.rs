@@ -57,7 +57,7 @@ fn every_method_finds_the_top_of_a_hill_by_the_same_path_at_any_concurrency() {
         let definition = tuning(method, 1500, &[range("t", [0.3, 2.3, 0.5], 2.3)]);
         let (outcome, jobs) = play_out(&definition, 1, hill);
         assert_eq!(jobs, play_out(&definition, 500, hill).1);
-        let TuneOutcome { best, candidates, .. } = outcome.tune.unwrap();
+        let TunerState { best, candidates, .. } = outcome.tune();
         assert!((number(&best, "t").unwrap() - 1.3).abs() < 0.2, "{method:?}: {best:?}");
         let far = candidates.iter().find(|it| number(&it.options, "t") == Some(2.3)).unwrap();
         assert!(
@@ -72,7 +72,7 @@ fn equal_values_are_seldom_told_apart() {
     let mut definition = tuning(Method::Sweep, 60, &[range("t", [0.5, 2.5, 0.1], 1.5)]);
     let wrongly_excluded = (0..200).filter(|&seed| {
         definition.seed = Seed(seed);
-        !play_out(&definition, 1, |_| 0.0).0.tune.unwrap().candidates[7].tied
+        !play_out(&definition, 1, |_| 0.0).0.tune().candidates[7].tied
     });
     assert!(wrongly_excluded.count() <= 10);
 }
@@ -88,7 +88,7 @@ fn a_race_keeps_to_a_third_of_the_games_and_is_not_misled_by_bad_neighbours() {
         definition.seed = Seed(seed);
         let (outcome, jobs) = play_out(&definition, 1, comb);
         assert!(jobs.iter().filter(|it| it.round < CONFIRMATION_ROUND).count() <= 21 * 100);
-        number(&outcome.tune.unwrap().best, "t") == Some(7.0)
+        number(&outcome.tune().best, "t") == Some(7.0)
     });
     let found = found.count();
     assert!(found >= 36, "{found}");
@@ -122,7 +122,7 @@ fn spsa_finds_a_known_optimum_in_four_dimensions() {
                 -200.0 * misses(&entrant.options).iter().map(|miss| miss * miss).sum::<f64>()
             }
         };
-        let best = play_out(&definition, 16, elo).0.tune.unwrap().best;
+        let best = play_out(&definition, 16, elo).0.tune().best;
         assert!(misses(&best).iter().all(|miss| miss.abs() < 0.08), "{best:?}");
     }
 }
@@ -140,7 +140,7 @@ fn a_whole_number_with_a_small_step_is_rounded_only_when_sent() {
     assert!(
         jobs.iter().all(|job| matches!(job.entrants[0].options.get("n"), Some(Value::Integer(_))))
     );
-    assert_eq!(outcome.tune.unwrap().best.get("n"), Some(&Value::Integer(4)));
+    assert_eq!(outcome.tune().best.get("n"), Some(&Value::Integer(4)));
 }
 
 #[test]
@@ -148,8 +148,7 @@ fn starting_values_that_win_are_confirmed_against_someone_else() {
     let confirmation = |method| {
         play_out(&tuning(method, 300, &[range("t", [1.3, 5.3, 2.0], 1.3)]), 1, hill)
             .0
-            .tune
-            .unwrap()
+            .tune()
             .confirmation
             .unwrap()
     };

@@ -10,7 +10,7 @@ use super::{HEARTBEAT, LEASE};
 use crate::error::{Error, Result};
 use crate::system::TOKEN_VARIABLE;
 
-#[derive(Args)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Many machines")]
 pub(crate) struct Access {
     /// The NATS server, as `nats://HOST:PORT` or `tls://HOST:PORT`. A token goes in JOUST_NATS_TOKEN, or before an @
@@ -54,7 +54,7 @@ impl Access {
         };
         let address: ServerAddr = url
             .parse()
-            .map_err(|cause| Error::Input(format!("{url} is no NATS address: {cause}")))?;
+            .map_err(|cause| Error::input(format!("{url} is no NATS address: {cause}")))?;
         let options = self
             .options(secret)
             .await?
@@ -65,11 +65,11 @@ impl Access {
             });
         options.connect(address).await.map(Some).map_err(|error| match error.kind() {
             ConnectErrorKind::AuthorizationViolation | ConnectErrorKind::Authentication => {
-                Error::Input(format!(
+                Error::input(format!(
                     "the server at {url} refused the token or credentials: {error}"
                 ))
             }
-            _ => Error::Failed(format!("cannot reach the NATS server at {url}: {error}")),
+            _ => Error::cluster(format!("reach the NATS server at {url}"), error),
         })
     }
 
@@ -77,9 +77,7 @@ impl Access {
         for file in
             [&self.credentials, &self.tls_ca, &self.tls_cert, &self.tls_key].into_iter().flatten()
         {
-            std::fs::File::open(file).map_err(|cause| {
-                Error::Input(format!("cannot read {}: {cause}", file.display()))
-            })?;
+            std::fs::File::open(file).map_err(|cause| Error::reading(file, cause))?;
         }
         let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
         let mut options = match (
@@ -95,7 +93,7 @@ impl Access {
         if let Some(file) = &self.credentials {
             // The cause is left out, as it might quote the key.
             let refused =
-                |_| Error::Input(format!("{} is no NATS credentials file", file.display()));
+                |_| Error::input(format!("{} is no NATS credentials file", file.display()));
             options = options.credentials_file(file).await.map_err(refused)?;
         }
         if let Some(file) = &self.tls_ca {

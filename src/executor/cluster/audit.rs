@@ -1,16 +1,19 @@
 //! Checks what comes over the network, in both directions, before it is believed.
 
 use joust_core::text::quoted;
-use joust_core::{Effort, GameRecord, Opening, Side, Termination, Turn};
+use joust_core::{Effort, GameRecord, Invalid, Opening, Side, Termination, Turn};
 
 use crate::job::{Job, PlayedPair};
 use crate::plan::{Definition, EngineKind, Plan};
 
 /// A job may name only the worker's own engines, and set only tuned options, to numbers in range.
-pub(super) fn job(job: &Job, definition: &Definition) -> Result<(), String> {
+pub(super) fn job(job: &Job, definition: &Definition) -> Result<(), Invalid> {
     for entrant in &job.fixture.entrants {
         if definition.engines.iter().all(|engine| engine.name != entrant.engine) {
-            return Err(format!("the worker's file has no engine {}", quoted(&entrant.engine)));
+            return Err(Invalid::new(format!(
+                "the worker's file has no engine {}",
+                quoted(&entrant.engine)
+            )));
         }
         let ranges = || {
             definition
@@ -24,11 +27,11 @@ pub(super) fn job(job: &Job, definition: &Definition) -> Result<(), String> {
                 it.name == name
                     && value.as_number().is_some_and(|number| (it.from..=it.to).contains(&number))
             }) {
-                return Err(format!(
+                return Err(Invalid::new(format!(
                     "the worker's file does not let {} be {}",
                     quoted(name),
                     quoted(&value.to_string())
-                ));
+                )));
             }
         }
     }
@@ -36,19 +39,19 @@ pub(super) fn job(job: &Job, definition: &Definition) -> Result<(), String> {
 }
 
 /// A result must be of the job that was handed out, and its games must replay.
-pub(super) fn result(played: &PlayedPair, job: &Job, plan: &Plan) -> Result<(), String> {
+pub(super) fn result(played: &PlayedPair, job: &Job, plan: &Plan) -> Result<(), Invalid> {
     let (entrants, swaps) = (&job.fixture.entrants, job.fixture.seats.swaps());
     if (&played.job.fixture, played.job.seed, played.games.len())
         != (&job.fixture, job.seed, swaps.len())
     {
-        return Err("it is not of the job that was handed out".to_owned());
+        return Err(Invalid::new("it is not of the job that was handed out"));
     }
     let opening = plan.book.opening(&*plan.rules, job.fixture.opening);
     for (game, &swapped) in played.games.iter().zip(swaps) {
         if game.record.players.each_ref()
             != [swapped, !swapped].map(|second| &entrants[usize::from(second)].name)
         {
-            return Err("a game has other players".to_owned());
+            return Err(Invalid::new("a game has other players"));
         }
         replay(&game.record, &opening, plan)?;
     }
@@ -67,28 +70,28 @@ pub(super) fn result(played: &PlayedPair, job: &Job, plan: &Plan) -> Result<(), 
             _ => before == after,
         };
         if !readable {
-            return Err(format!(
+            return Err(Invalid::new(format!(
                 "the memory of {} is not one that it could have",
                 quoted(&entrant.name)
-            ));
+            )));
         }
     }
     Ok(())
 }
 
-fn replay(record: &GameRecord, opening: &Opening, plan: &Plan) -> Result<(), String> {
+fn replay(record: &GameRecord, opening: &Opening, plan: &Plan) -> Result<(), Invalid> {
     let begins =
         record.moves.iter().take(record.opening_length).map(|mv| &mv.text).eq(&opening.moves);
     if record.start != opening.start || record.opening_length != opening.moves.len() || !begins {
-        return Err("a game has another opening".to_owned());
+        return Err(Invalid::new("a game has another opening"));
     }
-    let mut board = plan.rules.board(record.start.as_deref()).map_err(|error| error.to_string())?;
+    let mut board = plan.rules.board(record.start.as_deref())?;
     if let Some(wrong) = record
         .moves
         .iter()
         .find(|mv| board.play(&mv.text, Effort::Unknown).as_ref() != Ok(&mv.text))
     {
-        return Err(format!("the move {} cannot be played", quoted(&wrong.text)));
+        return Err(Invalid::new(format!("the move {} cannot be played", quoted(&wrong.text))));
     }
     let agrees = match (record.termination, board.turn()) {
         (Termination::Normal, Turn::Over(outcome)) => {
@@ -100,7 +103,11 @@ fn replay(record: &GameRecord, opening: &Opening, plan: &Plan) -> Result<(), Str
                 && record.margin.is_none()
         }
     };
-    if agrees { Ok(()) } else { Err("a game's result does not follow from its moves".to_owned()) }
+    if agrees {
+        Ok(())
+    } else {
+        Err(Invalid::new("a game's result does not follow from its moves"))
+    }
 }
 
 #[cfg(test)]

@@ -14,12 +14,12 @@ use tokio::task::JoinSet;
 use super::relay::{self, Event};
 use super::topology::{Queue, Topology};
 use super::wire::{self, Delivery, Notice, Order, State};
-use super::{HEARTBEAT, LEASE, audit};
+use super::{HEARTBEAT, LEASE, audit, without_jetstream};
 use crate::error::{Error, Result};
-use crate::executor::Venue;
+use crate::executor::{Ending, Venue};
 use crate::job::{Job, PlayedPair};
 use crate::plan::Plan;
-use crate::plan::identity::essence;
+use crate::plan::identity::{Scope, identity};
 
 /// Short jobs go out together, in orders that take one thread about this long.
 const ORDER_SECONDS: f64 = 0.2;
@@ -28,6 +28,12 @@ const MOST_ATTEMPTS: u32 = 4;
 /// So many heartbeats with empty queues and no result prove that the jobs still out are lost.
 const QUIET_BEATS: u32 = 3;
 const TIME_TO_CLOSE: Duration = Duration::from_millis(1500);
+
+#[derive(PartialEq)]
+enum Orders {
+    FullOnly,
+    All,
+}
 
 pub(crate) struct Coordinator {
     plan: Arc<Plan>,
@@ -53,11 +59,7 @@ impl Coordinator {
     pub(crate) async fn start(client: &Client, plan: &Arc<Plan>, run: u64) -> Result<Self> {
         let (name, topology) =
             (plan.definition.name.clone(), Topology::new(client, &plan.definition.name));
-        let failed = |cause| {
-            Error::Failed(format!(
-                "cannot set up the queues: {cause}; was the server started with JetStream (-js)?"
-            ))
-        };
+        let failed = |source| without_jetstream("set up the queues", source);
         topology.board().await.map_err(failed)?;
         if let Some(other) = topology
             .notice()
@@ -72,17 +74,19 @@ impl Coordinator {
                 .map_err(failed)?
                 .is_some_and(|now| now.state == State::Open && now != other)
             {
-                return Err(Error::Input(format!(
+                return Err(Error::input(format!(
                     "another run named {} is using this server; give this one its own `name`",
                     quoted(&name)
                 )));
             }
         }
-        let (version, essence) = (crate::VERSION.to_owned(), essence(&plan.definition, false));
+        let (version, identity) =
+            (crate::VERSION.to_owned(), identity(&plan.definition, Scope::Cluster));
         let notice = Notice {
             version,
             name,
-            essence,
+            identity,
+            kept_options: plan.kept_options.clone(),
             run,
             launch: RandomState::new().hash_one(run),
             beat: 0,
@@ -125,12 +129,11 @@ impl Coordinator {
         ((ORDER_SECONDS / self.seconds_per_job) as usize).clamp(1, MOST_JOBS_PER_ORDER)
     }
 
-    /// Sends whole orders, and with `all` the rest too.
-    fn send(&mut self, all: bool) -> Result<()> {
+    fn send(&mut self, orders: Orders) -> Result<()> {
         // When a competition has few jobs to give, they are shared out rather than bundled.
         let mut size =
             self.jobs_per_order().min(self.pending.len().div_ceil(self.slots().max(1))).max(1);
-        while self.unsent.len() >= if all { 1 } else { size } {
+        while self.unsent.len() >= if orders == Orders::All { 1 } else { size } {
             let order = Order {
                 launch: self.notice.launch,
                 jobs: self.unsent.iter().take(size).cloned().collect(),
@@ -143,10 +146,10 @@ impl Coordinator {
                     self.tasks.spawn(async move { topology.enqueue(Queue::Jobs, payload).await });
                 }
                 (None, [job]) => {
-                    return Err(Error::Failed(format!(
-                        "pair {} is over the server's `max_payload`",
-                        job.number
-                    )));
+                    return Err(Error::cluster(
+                        format!("send pair {}", job.number),
+                        "it is over the server's `max_payload`",
+                    ));
                 }
                 (None, jobs) => size = jobs.len() / 2,
             }
@@ -159,10 +162,8 @@ impl Coordinator {
         tracing::warn!("pair {number} is played again: {cause}");
         *failures += 1;
         if *failures == MOST_ATTEMPTS {
-            let resume = "The run is stopped; the same command resumes it.";
-            return Err(Error::Failed(format!(
-                "pair {number} failed {MOST_ATTEMPTS} times; the last: {cause}\n{resume}"
-            )));
+            let reason = format!("pair {number} failed {MOST_ATTEMPTS} times; the last: {cause}");
+            return Err(Error::Stopped { reason });
         }
         self.unsent.push_front(job.clone());
         Ok(())
@@ -247,12 +248,10 @@ impl Venue for Coordinator {
             if let Some(played) = self.ready.pop_front() {
                 return Ok(played);
             }
-            self.send(false)?;
-            let event = self
-                .events
-                .recv()
-                .await
-                .ok_or_else(|| Error::Failed("the link to the server has ended".to_owned()))?;
+            self.send(Orders::FullOnly)?;
+            let event = self.events.recv().await.ok_or_else(|| {
+                Error::cluster("receive results", "the link to the server has ended")
+            })?;
             self.handle(event)?;
         }
     }
@@ -269,7 +268,7 @@ impl Venue for Coordinator {
         }
         while self.tasks.try_join_next().is_some() {}
         self.workers.retain(|_, (_, heard)| heard.elapsed() < LEASE);
-        self.send(true)
+        self.send(Orders::All)
     }
 
     fn status(&self) -> Option<String> {
@@ -282,7 +281,8 @@ impl Venue for Coordinator {
         Some([status].into_iter().chain(self.trouble.clone()).collect::<Vec<_>>().join(", "))
     }
 
-    async fn close(mut self, complete: bool) {
+    async fn close(mut self, ending: Ending) {
+        let complete = ending == Ending::Complete;
         self.tasks.shutdown().await;
         self.notice.state = if complete { State::Complete } else { State::Stopped };
         let farewell = async {

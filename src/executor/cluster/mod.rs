@@ -17,6 +17,7 @@ use std::time::Duration;
 pub(crate) use self::access::{Access, without_secrets};
 pub(crate) use self::coordinator::Coordinator;
 pub(crate) use self::worker::Worker;
+use crate::error::Error;
 
 /// How often notices, greetings and leases are renewed, and failed requests are tried again.
 const HEARTBEAT: Duration = Duration::from_secs(1);
@@ -24,3 +25,9 @@ const HEARTBEAT: Duration = Duration::from_secs(1);
 const LEASE: Duration = Duration::from_secs(8);
 
 type Fallible<T> = Result<T, async_nats::Error>;
+
+/// An error that a server without JetStream would cause.
+fn without_jetstream(action: &str, source: async_nats::Error) -> Error {
+    let advice = "; was the server started with JetStream (-js)?";
+    Error::Cluster { action: action.to_owned(), source, advice }
+}

@@ -12,10 +12,9 @@ use super::topology::{Queue, Topology};
 use super::wire::{self, Delivery, Greeting, Notice, Order};
 use super::{Fallible, HEARTBEAT, audit};
 use crate::error::{Error, Result};
-use crate::executor::{Local, Venue};
+use crate::executor::{Ending, Event, Local, Observer, Venue};
 use crate::job::{Job, PlayedPair};
 use crate::plan::Plan;
-use crate::system::progress::say;
 
 /// An order that this many workers took and never finished may well be what ends them.
 const MOST_DELIVERIES: i64 = 5;
@@ -113,7 +112,7 @@ impl<'a> Shift<'a> {
     }
 
     /// Works until it is dropped, or this machine fails.
-    pub(super) async fn work(&mut self) -> Error {
+    pub(super) async fn work(&mut self, observer: &mut Observer<'_>) -> Error {
         let (mut fetching, mut consumer) = (JoinSet::new(), None);
         let mut beats = tokio::time::interval(HEARTBEAT);
         beats.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -132,7 +131,7 @@ impl<'a> Shift<'a> {
                     self.take(message);
                 }
                 outcome = self.local.outcome() => match outcome {
-                    Ok((number, outcome)) => self.note(number, outcome),
+                    Ok((number, outcome)) => self.note(number, outcome, observer),
                     Err(error) => return error,
                 },
             }
@@ -176,7 +175,7 @@ impl<'a> Shift<'a> {
         self.last_order_size = jobs.len();
         for job in jobs {
             match audit::job(&job, &self.plan.definition) {
-                Err(cause) => lease.delivery.failed.push((job.number, cause)),
+                Err(cause) => lease.delivery.failed.push((job.number, cause.to_string())),
                 Ok(()) if deliveries > MOST_DELIVERIES => {
                     lease.delivery.failed.push((
                         job.number,
@@ -192,7 +191,7 @@ impl<'a> Shift<'a> {
         self.leases.push(lease);
     }
 
-    fn note(&mut self, number: u64, outcome: Result<PlayedPair>) {
+    fn note(&mut self, number: u64, outcome: Result<PlayedPair>, observer: &mut Observer) {
         let holder = self
             .leases
             .iter_mut()
@@ -205,9 +204,9 @@ impl<'a> Shift<'a> {
                 lease.delivery.played.push(played);
             }
             Err(error) => {
-                say(format_args!("warning: pair {number} failed: {}", error.cause()));
+                observer(Event::Warning(&format!("pair {number} failed: {error}")));
                 self.rest_until = Instant::now() + HEARTBEAT;
-                lease.delivery.failed.push((number, error.cause()));
+                lease.delivery.failed.push((number, error.to_string()));
             }
         }
     }
@@ -240,6 +239,9 @@ impl<'a> Shift<'a> {
             }
             let _ = self.topology.client.flush().await;
         };
-        let _ = tokio::join!(tokio::time::timeout(HEARTBEAT, give_back), self.local.close(false));
+        let _ = tokio::join!(
+            tokio::time::timeout(HEARTBEAT, give_back),
+            self.local.close(Ending::Stopped)
+        );
     }
 }

@@ -4,7 +4,9 @@ use miniz_oxide::{deflate, inflate};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::error::Source;
 use crate::job::{Job, PlayedPair};
+use crate::plan::KeptOption;
 
 const MAX_INFLATED_BYTES: usize = 256 << 20;
 
@@ -14,7 +16,10 @@ pub(super) struct Notice {
     pub(super) version: String,
     pub(super) name: String,
     /// All that decides the games, for a worker to compare with its own.
-    pub(super) essence: serde_json::Value,
+    pub(super) identity: serde_json::Value,
+    /// What the coordinator took from its store, which a worker does not have.
+    #[serde(default)]
+    pub(super) kept_options: Vec<KeptOption>,
     pub(super) run: u64,
     /// New at each start, so that nothing from before a restart is mistaken for current.
     pub(super) launch: u64,
@@ -62,11 +67,11 @@ pub(super) fn encode(message: &impl Serialize, most: usize) -> Option<Vec<u8>> {
         .filter(|it| it.len() <= most)
 }
 
-pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Source> {
     let inflated = (!bytes.starts_with(b"{"))
         .then(|| inflate::decompress_to_vec_zlib_with_limit(bytes, MAX_INFLATED_BYTES));
     let inflated = inflated.transpose().map_err(|_| "it is neither JSON nor deflated")?;
-    serde_json::from_slice(inflated.as_deref().unwrap_or(bytes)).map_err(|cause| cause.to_string())
+    serde_json::from_slice(inflated.as_deref().unwrap_or(bytes)).map_err(Source::from)
 }
 
 #[cfg(test)]

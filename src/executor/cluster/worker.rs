@@ -6,15 +6,15 @@ use std::time::{Duration, Instant};
 use async_nats::Client;
 use joust_core::text::{printable, quoted};
 
-use super::HEARTBEAT;
 use super::shift::Shift;
 use super::topology::Topology;
 use super::wire::{Notice, State};
+use super::{HEARTBEAT, without_jetstream};
 use crate::error::{Error, Result};
+use crate::executor::{Event, Observer};
 use crate::plan::Plan;
-use crate::plan::identity::{differences, essence};
-use crate::system::progress::say;
-use crate::system::signals::Signals;
+use crate::plan::identity::{Scope, differences, identity};
+use crate::system::cancel::Canceller;
 
 /// How long a worker that finds its run complete waits, in case that is about to be extended.
 const GRACE: Duration = Duration::from_secs(5);
@@ -22,33 +22,38 @@ const POLL: Duration = Duration::from_millis(250);
 
 pub(crate) struct Worker {
     pub(crate) name: String,
-    pub(crate) plan: Arc<Plan>,
+    pub(crate) plan: Plan,
     pub(crate) client: Client,
     /// How long to do without a coordinator before giving up.
     pub(crate) patience: Duration,
 }
 
 impl Worker {
-    pub(crate) async fn run(&self, signals: &mut Signals) -> Result<()> {
+    pub(crate) async fn run(
+        &self,
+        canceller: &Canceller,
+        observer: &mut Observer<'_>,
+    ) -> Result<()> {
         let mut played = 0;
         loop {
             let found = tokio::select! {
-                () = signals.next() => return Err(Error::Interrupted),
-                found = self.find_run() => found?,
+                () = canceller.cancelled() => return Err(Error::Interrupted),
+                found = self.find_run(observer) => found?,
             };
             let (notice, topology) = (&found, Topology::new(&self.client, &found.name));
             let mut state = Ok(notice.state);
             if notice.state == State::Open {
-                say(format_args!(
+                observer(Event::Note(&format!(
                     "{} joins {} with concurrency {}",
                     printable(&self.name),
                     quoted(&notice.name),
                     self.plan.conduct.concurrency
-                ));
-                let mut shift = Shift::start(&self.name, &self.plan, &topology, notice)?;
+                )));
+                let plan = Arc::new(self.plan_for(notice));
+                let mut shift = Shift::start(&self.name, &plan, &topology, notice)?;
                 state = tokio::select! {
-                    () = signals.next() => Err(Error::Interrupted),
-                    error = shift.work() => Err(error),
+                    () = canceller.cancelled() => Err(Error::Interrupted),
+                    error = shift.work(observer) => Err(error),
                     state = self.watch(&topology, notice) => state,
                 };
                 played += shift.played;
@@ -59,9 +64,15 @@ impl Worker {
                 State::Complete => "is complete",
                 State::Stopped => "was stopped",
             };
-            say(format_args!("the run {ending}; this worker played {played} pairs"));
+            observer(Event::Note(&format!("the run {ending}; this worker played {played} pairs")));
             return Ok(());
         }
+    }
+
+    fn plan_for(&self, notice: &Notice) -> Plan {
+        let mut plan = self.plan.clone();
+        plan.definition.keep_options(&notice.kept_options, self.plan.rules.info());
+        plan
     }
 
     fn differences(&self, notice: &Notice) -> Vec<String> {
@@ -73,36 +84,31 @@ impl Worker {
             )];
         }
         differences(
-            &notice.essence,
-            &essence(&self.plan.definition, false),
+            &notice.identity,
+            &identity(&self.plan_for(notice).definition, Scope::Cluster),
             ["is there", "and here"],
         )
     }
 
     fn gave_up(&self) -> Error {
-        Error::Failed(format!(
-            "no coordinator of {} was heard from for {:?} (--wait)",
-            quoted(&self.plan.definition.name),
-            self.patience
-        ))
+        Error::NoCoordinator { run: quoted(&self.plan.definition.name), waited: self.patience }
     }
 
     /// Waits for this file's run to be open, or to stay complete.
-    async fn find_run(&self) -> Result<Notice> {
+    async fn find_run(&self, observer: &mut Observer<'_>) -> Result<Notice> {
         let (own, started) = (&self.plan.definition, Instant::now());
-        let (topology, own_essence) = (Topology::new(&self.client, &own.name), essence(own, false));
+        let (topology, own_identity) =
+            (Topology::new(&self.client, &own.name), identity(own, Scope::Cluster));
         let (mut said, mut suspect) = (false, None::<Notice>);
-        let no_jetstream = |cause| {
-            Error::Failed(format!(
-                "cannot read the list of runs: {cause}; was the server started with JetStream (-js)?"
-            ))
-        };
-        topology.board().await.map_err(no_jetstream)?;
+        topology
+            .board()
+            .await
+            .map_err(|source| without_jetstream("read the list of runs", source))?;
         while started.elapsed() < self.patience {
             let notices = topology.all_notices().await.unwrap_or_default();
             // A copy of the file may have another name, and so is also known by its engines.
             let related = notices.into_iter().filter(|it| {
-                it.name == own.name || it.essence["engines"] == own_essence["engines"]
+                it.name == own.name || it.identity["engines"] == own_identity["engines"]
             });
             let rank = |it: &Notice| {
                 (it.state == State::Open, it.name == own.name, self.differences(it).is_empty())
@@ -118,7 +124,7 @@ impl Worker {
                         .as_ref()
                         .is_some_and(|it| it.launch == notice.launch && it.beat != notice.beat) =>
                 {
-                    return Err(Error::Input(format!(
+                    return Err(Error::input(format!(
                         "this worker differs from the run {}:\n  {}",
                         quoted(&notice.name),
                         found.join("\n  ")
@@ -133,7 +139,7 @@ impl Worker {
                 _ => {}
             }
             if !std::mem::replace(&mut said, true) {
-                say(format_args!("waiting for the run {}", quoted(&own.name)));
+                observer(Event::Note(&format!("waiting for the run {}", quoted(&own.name))));
             }
             tokio::time::sleep(if started.elapsed() < GRACE { POLL } else { HEARTBEAT }).await;
         }

@@ -11,13 +11,13 @@ const FALSE_ALARM: f64 = 0.002;
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Worker {
-    pub(super) worker: String,
-    pub(super) pairs: u64,
+    pub(crate) worker: String,
+    pub(crate) pairs: u64,
     /// The pairs with a forfeit.
-    pub(super) forfeits: u64,
+    pub(crate) forfeits: u64,
     /// How far its scores lie from the other workers' in the same pairings, in standard errors.
-    pub(super) deviation: Option<f64>,
-    pub(super) flagged: bool,
+    pub(crate) deviation: Option<f64>,
+    pub(crate) flagged: bool,
 }
 
 #[derive(Default)]
@@ -34,11 +34,12 @@ pub(super) struct Workers {
 }
 
 impl Workers {
-    pub(super) fn add(&mut self, worker: String, pairing: usize, score: f64, forfeited: bool) {
+    /// Adds a pair. `forfeits` is 1 if it had any.
+    pub(super) fn add(&mut self, worker: String, pairing: usize, score: f64, forfeits: u64) {
         let record = self.records.entry(worker).or_default();
         record.scores.entry(pairing).or_default().add(score);
         record.pairs += 1;
-        record.forfeits += u64::from(forfeited);
+        record.forfeits += forfeits;
         self.pairings.entry(pairing).or_default().add(score);
     }
 
@@ -94,7 +95,7 @@ mod tests {
                     format!("w{worker}"),
                     round as usize % 2,
                     pair_score(elo, &mut generator),
-                    round < forfeits,
+                    (round < forfeits).into(),
                 );
             }
         }

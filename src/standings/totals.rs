@@ -3,61 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 
 use joust_core::Sample;
-use serde::Serialize;
 
+use super::{FirstMover, Pairing, Standing};
 use crate::competition::Evidence;
 use crate::job::{PairResult, Usage};
 use crate::stats::{Counts, Encounter, Estimate, RatingList, rate};
-
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct Standing {
-    pub(super) engine: String,
-    pub(super) games: u64,
-    pub(super) score: Option<f64>,
-    pub(super) elo: Option<f64>,
-    pub(super) elo_low: Option<f64>,
-    pub(super) elo_high: Option<f64>,
-    /// Ratings can be compared only within a group.
-    pub(super) group: usize,
-    pub(super) oracle: bool,
-    pub(super) forfeits: BTreeMap<&'static str, u64>,
-    pub(super) overruns: u64,
-    pub(super) seconds_per_move: Option<f64>,
-    pub(super) nodes_per_move: Option<f64>,
-    pub(super) measures: BTreeMap<String, f64>,
-}
-
-/// Figures are those of the first engine.
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct Pairing {
-    pub(super) engines: [String; 2],
-    pub(super) wins: u64,
-    pub(super) draws: u64,
-    pub(super) losses: u64,
-    pub(super) score: Option<f64>,
-    pub(super) score_low: Option<f64>,
-    pub(super) score_high: Option<f64>,
-    pub(super) pentanomial: [u64; 5],
-    pub(super) elo: Option<f64>,
-    pub(super) elo_low: Option<f64>,
-    pub(super) elo_high: Option<f64>,
-    pub(super) nelo: Option<f64>,
-    pub(super) los: Option<f64>,
-    pub(super) margin: Option<f64>,
-    pub(super) margin_low: Option<f64>,
-    pub(super) margin_high: Option<f64>,
-    /// The pairs that repeated earlier ones move for move, and are left out of every interval.
-    pub(super) replays: u64,
-}
-
-/// How the first side did, in pairs where both engines had it.
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct FirstMover {
-    pub(super) score: Option<f64>,
-    pub(super) elo: Option<f64>,
-    pub(super) elo_low: Option<f64>,
-    pub(super) elo_high: Option<f64>,
-}
 
 #[derive(Default)]
 struct Account {

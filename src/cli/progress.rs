@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
+use crate::executor::Event;
+
 const PLAIN_INTERVAL: Duration = Duration::from_secs(5);
 const MOST_WARNINGS: usize = 20;
 
@@ -14,7 +16,7 @@ pub(crate) fn say(line: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "{line}");
 }
 
-pub(crate) struct Progress {
+pub(crate) struct ProgressLine {
     bar: Option<ProgressBar>,
     /// When this launch began, and what was done by then.
     origin: (Instant, u64),
@@ -22,9 +24,9 @@ pub(crate) struct Progress {
     warned: HashSet<String>,
 }
 
-impl Progress {
+impl ProgressLine {
     pub(crate) fn new(done: u64) -> Self {
-        let plain = std::env::var_os("NO_COLOR").is_some_and(|it| !it.is_empty())
+        let plain = anstream::AutoStream::choice(&io::stderr()) == anstream::ColorChoice::Never
             || !io::stderr().is_terminal();
         let style = ProgressStyle::with_template("{bar:24} {wide_msg}").ok().filter(|_| !plain);
         let bar = style.map(|style| ProgressBar::new(1).with_style(style));
@@ -72,9 +74,8 @@ impl Progress {
         }
     }
 
-    /// Logs a warning, and shows it unless it or too many others have been shown.
+    /// Shows a warning, unless it or too many others have been shown.
     pub(crate) fn warn(&mut self, warning: &str) {
-        tracing::warn!("{warning}");
         if self.warned.len() < MOST_WARNINGS && self.warned.insert(warning.to_owned()) {
             self.aside(|| say(format_args!("warning: {warning}")));
             if self.warned.len() == MOST_WARNINGS {
@@ -84,7 +85,33 @@ impl Progress {
     }
 }
 
-impl Drop for Progress {
+/// Shows a run's events.
+#[derive(Default)]
+pub(super) struct RunDisplay(Option<ProgressLine>);
+
+impl RunDisplay {
+    pub(super) fn show(&mut self, event: Event) {
+        match (event, &mut self.0) {
+            (Event::Progress(now), line) => {
+                line.get_or_insert_with(|| ProgressLine::new(now.games)).show(
+                    now.games,
+                    now.planned_games,
+                    "games",
+                    &now.status,
+                );
+            }
+            (Event::Warning(warning), Some(line)) => line.warn(warning),
+            (Event::Warning(warning), None) => say(format_args!("warning: {warning}")),
+            (Event::Note(note), Some(line)) => line.aside(|| say(format_args!("note: {note}"))),
+            (Event::Note(note), None) => say(format_args!("note: {note}")),
+            (Event::NothingToPlay(folder), _) => {
+                say(format_args!("{} is complete; nothing is left to play", folder.display()));
+            }
+        }
+    }
+}
+
+impl Drop for ProgressLine {
     fn drop(&mut self) {
         self.bar.iter().for_each(ProgressBar::finish_and_clear);
     }

@@ -11,11 +11,10 @@ use joust_core::text::{quoted, read_file};
 use joust_core::{Detail, GameRecord, Invalid, Options, Place, Seed};
 
 use super::Ledger;
-use super::export::Line;
 use crate::Registry;
 use crate::config::format_of;
 use crate::error::{Error, Result};
-use crate::job::{GameResult, PairResult};
+use crate::job::{ExportedGame, GameResult, PairResult};
 use crate::store::Store;
 
 const MAX_FILE_BYTES: u64 = 4 << 30;
@@ -53,9 +52,9 @@ impl<'a> Gathering<'a> {
     }
 
     pub(crate) fn read(&mut self, path: &Path) -> Result<()> {
-        let unreadable = |cause| Error::Input(format!("cannot read {}: {cause}", path.display()));
+        let unreadable = |cause| Error::reading(path, cause);
         if !self.seen.insert(path.canonicalize().map_err(unreadable)?) {
-            return Err(Error::Input(format!(
+            return Err(Error::input(format!(
                 "{} is named twice, which would count its games twice",
                 path.display()
             )));
@@ -64,7 +63,7 @@ impl<'a> Gathering<'a> {
         if path.is_dir() || extension == "sqlite" {
             let store = Store::open(path)?;
             if !self.runs.insert(store.id) {
-                return Err(Error::Input(format!(
+                return Err(Error::input(format!(
                     "{} is a copy of another run named here",
                     path.display()
                 )));
@@ -83,7 +82,7 @@ impl<'a> Gathering<'a> {
                 .for_each(|game| self.enter(game, None));
         }
         if self.ledger.names().count() > MOST_PLAYERS {
-            return Err(Error::Input(format!(
+            return Err(Error::input(format!(
                 "with {}, the list is over the limit of {MOST_PLAYERS} players",
                 path.display()
             )));
@@ -176,8 +175,18 @@ impl<'a> Gathering<'a> {
     fn read_line(&mut self, text: &str) -> Result<(), Invalid> {
         let line = serde_json::from_str(text)
             .map_err(|cause| Invalid::new(format!("this is no exported game: {cause}")))?;
-        let Line { pair, players, start, opening, moves, score, margin, termination, kind, .. } =
-            line;
+        let ExportedGame {
+            pair,
+            players,
+            start,
+            opening,
+            moves,
+            score,
+            margin,
+            termination,
+            kind,
+            ..
+        } = line;
         if let Some(score) = score.filter(|score| ![0.0, 0.5, 1.0].contains(score)) {
             return Err(Invalid::new(format!("`score` must be 0, 0.5 or 1, not {score}")));
         }

@@ -1,14 +1,19 @@
 //! Writes the files that are derived from a store, at the end of a run and while it goes on.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use super::{Summary, page, tuning};
+use joust_core::erased::Rules;
+
 use crate::Registry;
 use crate::error::Result;
+use crate::report::{Summary, files};
+use crate::standings::Figures;
 use crate::store::Store;
+use crate::system::log;
 
 const FIRST_REFRESH: Duration = Duration::from_secs(2);
 const LEAST_INTERVAL: Duration = Duration::from_secs(10);
@@ -16,22 +21,25 @@ const LEAST_INTERVAL: Duration = Duration::from_secs(10);
 const REST_PER_WORK: u32 = 100;
 
 /// A run's summary, and the files written from it. The summary is good even if they could not be.
-pub(crate) fn refresh(
-    registry: &Registry,
-    run: &Path,
-    wanted: &[u64],
-) -> Result<(Summary, Result<Vec<PathBuf>>)> {
-    let store = Store::open(run)?;
+pub(crate) struct Report {
+    pub(crate) summary: Summary,
+    pub(crate) written: Result<Vec<PathBuf>>,
+}
+
+impl Report {
+    pub(super) fn of(store: &Store, rules: Option<&dyn Rules>, wanted: &[u64]) -> Result<Self> {
+        let summary = Summary::of(Figures::of_run(store, rules)?);
+        let written = files::write_run(&summary, store, rules, store.folder(), wanted);
+        Ok(Self { summary, written })
+    }
+}
+
+/// Reports on the run in a folder. The pairs in `wanted` are sure to be in its page.
+pub(crate) fn report(registry: &Registry, folder: &Path, wanted: &[u64]) -> Result<Report> {
+    let store = Store::open(folder)?;
     wanted.iter().try_for_each(|&pair| store.require_pair(pair))?;
-    let summary = Summary::of_run(&store, registry)?;
-    let written =
-        page::write_run(&summary, &store, registry, store.folder(), wanted).and_then(|page| {
-            Ok(tuning::write_winner(&summary, &store.definition, store.folder())?
-                .into_iter()
-                .chain([page])
-                .collect())
-        });
-    Ok((summary, written))
+    let rules = registry.rules(&store.definition.game, &store.definition.settings);
+    Report::of(&store, rules.as_deref(), wanted)
 }
 
 /// Refreshes a run's page now and then, until it is dropped.
@@ -41,21 +49,22 @@ pub(crate) struct Refresher {
 }
 
 impl Refresher {
-    pub(crate) fn start(registry: &'static Registry, folder: PathBuf) -> Self {
+    pub(crate) fn start(rules: Arc<dyn Rules>, folder: PathBuf) -> Self {
         let (alive, dropped) = mpsc::channel();
         let work = move || {
             let mut rest = FIRST_REFRESH;
             while dropped.recv_timeout(rest) == Err(RecvTimeoutError::Timeout) {
                 let started = Instant::now();
-                if let Err(error) = refresh(registry, &folder, &[]).and_then(|(_, written)| written)
-                {
-                    tracing::warn!("the page was not refreshed: {}", error.cause());
+                let report =
+                    Store::open(&folder).and_then(|store| Report::of(&store, Some(&*rules), &[]));
+                if let Err(error) = report.and_then(|report| report.written) {
+                    tracing::warn!("the page was not refreshed: {error}");
                 }
                 rest = LEAST_INTERVAL.max(REST_PER_WORK * started.elapsed());
             }
         };
         // Without the thread, a run still gets its page at the end.
-        Self { alive, thread: std::thread::Builder::new().spawn(work).ok() }
+        Self { alive, thread: std::thread::Builder::new().spawn(log::inherit(work)).ok() }
     }
 
     /// Waits for a refresh under way, which could otherwise overwrite the final page.

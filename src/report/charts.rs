@@ -1,0 +1,92 @@
+//! A run's figures as charts.
+
+use std::collections::BTreeMap;
+
+use joust_core::{Chart, Point, Series};
+
+use crate::competition::{Candidate, SprtState};
+use crate::plan::Dimension;
+use crate::standings::{Figures, RunKind, Tuning};
+
+const MARGIN_BINS: i64 = 20;
+
+pub(super) fn of(figures: &Figures) -> Vec<Chart> {
+    let mut charts = match &figures.kind {
+        RunKind::Sprt(sprt) => vec![sprt_chart(sprt, &figures.run.llr_path)],
+        RunKind::Tuning(tuning) => tuning_charts(tuning),
+        _ => Vec::new(),
+    };
+    charts.extend(margin_chart(figures, &figures.run.margins));
+    charts
+}
+
+fn sprt_chart(sprt: &SprtState, path: &[[f64; 2]]) -> Chart {
+    let series = |name: &str, points: &[[f64; 2]]| Series {
+        name: name.to_owned(),
+        points: points.iter().map(|&[x, y]| Point { x, y, interval: None }).collect(),
+    };
+    let end = path.last().map_or(1.0, |[pairs, _]| pairs.max(1.0));
+    let bound = |name, level| series(name, &[[0.0, level], [end, level]]);
+    Chart {
+        title: "The SPRT's path".to_owned(),
+        x_label: "pairs".to_owned(),
+        y_label: "log-likelihood ratio".to_owned(),
+        series: vec![
+            series("LLR", path),
+            bound("accept H0", sprt.lower),
+            bound("accept H1", sprt.upper),
+        ],
+    }
+}
+
+/// How the margins of a match of two are spread. They come counted by half units.
+fn margin_chart(figures: &Figures, halves: &BTreeMap<i64, u64>) -> Option<Chart> {
+    let (&least, &most) = halves.keys().next().zip(halves.keys().next_back())?;
+    let width = 2 * ((most - least) / (2 * MARGIN_BINS) + 1);
+    let point = |bin: i64| {
+        let pairs: u64 = halves
+            .range(bin * width - width / 2..bin * width + width / 2)
+            .map(|(_, pairs)| pairs)
+            .sum();
+        Point { x: (bin * width) as f64 / 2.0, y: pairs as f64, interval: None }
+    };
+    let [first, last] = [least, most].map(|half| (half + width / 2).div_euclid(width));
+    let engine = &figures.pairings.first()?.engines[0];
+    Some(Chart {
+        title: format!("Margins of {engine}"),
+        x_label: figures.margin_unit?.to_owned(),
+        y_label: "pairs".to_owned(),
+        series: vec![Series {
+            name: engine.clone(),
+            points: (first - 1..=last + 1).map(point).collect(),
+        }],
+    })
+}
+
+/// Score against each option's value, with the other options at their best.
+fn tuning_charts(tuning: &Tuning) -> Vec<Chart> {
+    let tune = &tuning.tune;
+    let chart = |Dimension { name, .. }: &Dimension| {
+        let in_line = |it: &&Candidate| {
+            tuning
+                .best
+                .iter()
+                .all(|(other, value)| other == name || it.options.get(other) == Some(value))
+        };
+        let point = |it: &Candidate| {
+            let interval =
+                it.score_low.zip(it.score_high).map(|(low, high)| [100.0 * low, 100.0 * high]);
+            Some(Point { x: it.options.get(name)?.as_number()?, y: 100.0 * it.score?, interval })
+        };
+        let mut points: Vec<Point> =
+            tuning.candidates.iter().filter(in_line).filter_map(point).collect();
+        points.sort_by(|a, b| a.x.total_cmp(&b.x));
+        (!points.is_empty()).then(|| Chart {
+            title: format!("Score of {} by {name}", tune.engine),
+            x_label: name.clone(),
+            y_label: "score, %".to_owned(),
+            series: vec![Series { name: tune.engine.clone(), points }],
+        })
+    };
+    tune.options.iter().filter_map(chart).collect()
+}

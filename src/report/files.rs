@@ -1,0 +1,78 @@
+//! The files that are written from a run's store, and from a tool's findings.
+
+use std::path::{Path, PathBuf};
+
+use joust_core::erased::Rules;
+use joust_core::{Findings, Tool};
+
+use super::{Summary, charts, export, page, svg, tuning};
+use crate::error::{Error, Result};
+use crate::standings::RunKind;
+use crate::store::Store;
+use crate::system::files;
+
+/// Writes a run's page, and a finished tuning run's curves and winner. Gives the paths worth
+/// telling. The pairs in `wanted` are sure to be in the page.
+pub(crate) fn write_run(
+    summary: &Summary,
+    store: &Store,
+    rules: Option<&dyn Rules>,
+    folder: &Path,
+    wanted: &[u64],
+) -> Result<Vec<PathBuf>> {
+    let page = folder.join(page::FILE_NAME);
+    files::write(&page, page::of_run(summary, store, rules, wanted)?)?;
+    let (RunKind::Tuning(found), true) = (&summary.figures.kind, summary.figures.complete) else {
+        return Ok(vec![page]);
+    };
+    for curve in charts::of(&summary.figures) {
+        let name = files::safe_name(&format!("score-{}.svg", curve.x_label));
+        files::write(&folder.join(name), svg::svg(&curve))?;
+    }
+    let winner = folder.join("best.toml");
+    let text = toml::to_string(&tuning::engine_file(
+        store.definition.engine(&found.tune.engine),
+        &found.best,
+    ));
+    files::write(&winner, text.map_err(|cause| Error::writing(&winner, cause))?)?;
+    Ok(vec![winner, page])
+}
+
+/// Writes a tool's product to the file `out`, or else its tables, charts and page to that folder.
+pub(crate) fn write_findings(
+    tool: &Tool,
+    findings: &Findings,
+    command: &str,
+    out: &Path,
+    wrote: impl Fn(&Path),
+) -> Result<()> {
+    let write = |path: &Path, bytes: &[u8]| files::write(path, bytes).map(|()| wrote(path));
+    let page = || page::of_findings(tool.name, tool.about, command, findings);
+    if let Some(product) = &findings.product {
+        write(out, product)?;
+        let has_page =
+            !findings.charts.is_empty() && out.symlink_metadata().is_ok_and(|it| it.is_file());
+        return if has_page {
+            write(&out.with_added_extension("html"), page().as_bytes())
+        } else {
+            Ok(())
+        };
+    }
+    files::create_folder(out)?;
+    for (number, table) in (1..).zip(&findings.tables) {
+        write(&out.join(format!("table-{number}.csv")), &export::table_csv(table))?;
+    }
+    for (number, curves) in (1..).zip(&findings.charts) {
+        write(&out.join(format!("chart-{number}.svg")), svg::svg(curves).as_bytes())?;
+    }
+    // What an earlier, larger study left would pass for part of this one.
+    for (stem, extension, count) in
+        [("table", "csv", findings.tables.len()), ("chart", "svg", findings.charts.len())]
+    {
+        let mut number = count + 1;
+        while std::fs::remove_file(out.join(format!("{stem}-{number}.{extension}"))).is_ok() {
+            number += 1;
+        }
+    }
+    write(&out.join(page::FILE_NAME), page().as_bytes())
+}

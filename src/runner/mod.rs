@@ -1,0 +1,138 @@
+//! A run from its plan to its summary.
+
+mod check;
+mod refresh;
+mod resume;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub(crate) use self::check::try_engine;
+use self::refresh::Refresher;
+pub(crate) use self::refresh::{Report, report};
+pub(crate) use self::resume::name_by_contents;
+use crate::Registry;
+use crate::error::{Error, Result};
+use crate::executor::cluster::{Access, Coordinator};
+use crate::executor::{self, Dispatcher, Event, Local, Observer};
+use crate::plan::{Plan, defaults};
+use crate::report::Summary;
+use crate::standings::Figures;
+use crate::store::{FolderLock, Recorder, Store};
+use crate::system::cancel::Canceller;
+use crate::system::files::safe_name;
+use crate::system::log::Log;
+
+/// Plays a [`Plan`] into a folder, or resumes the run there. It prints nothing, and leaves signals alone.
+#[must_use]
+pub struct Run<'a> {
+    plan: Plan,
+    folder: PathBuf,
+    observer: Box<Observer<'a>>,
+    canceller: Canceller,
+    /// What the report shows as the way to reproduce the run.
+    command: String,
+    cluster: Access,
+}
+
+fn default_folder(name: &str) -> PathBuf {
+    Path::new(defaults::RUNS_FOLDER).join(safe_name(name))
+}
+
+impl<'a> Run<'a> {
+    /// A run in `logs/NAME`.
+    pub fn new(plan: Plan) -> Self {
+        Self {
+            folder: default_folder(plan.name()),
+            plan,
+            observer: Box::new(|_| {}),
+            canceller: Canceller::default(),
+            command: "(played through the library)".to_owned(),
+            cluster: Access::default(),
+        }
+    }
+
+    /// Plays into this folder.
+    pub fn folder(self, folder: impl Into<PathBuf>) -> Self {
+        Self { folder: folder.into(), ..self }
+    }
+
+    /// Calls `observer` with the run's progress and warnings, on the thread that calls [`Run::play`].
+    pub fn on_event(self, observer: impl FnMut(Event) + 'a) -> Self {
+        Self { observer: Box::new(observer), ..self }
+    }
+
+    /// Lets `canceller` stop the run.
+    pub fn cancelled_by(self, canceller: &Canceller) -> Self {
+        Self { canceller: canceller.clone(), ..self }
+    }
+
+    pub(crate) fn launched_by(self, command: String, cluster: Access) -> Self {
+        Self { command, cluster, ..self }
+    }
+
+    /// Plays until the run is complete or cancelled, and writes its page. The summary of a
+    /// cancelled run is that of the games so far, and is not `complete`.
+    ///
+    /// It blocks, so asynchronous code must call it on a thread of its own.
+    pub fn play(self) -> Result<Summary> {
+        let Report { summary, written } = self.play_and_report()?;
+        written.map(|_| summary)
+    }
+
+    pub(crate) fn play_and_report(self) -> Result<Report> {
+        let Self { mut plan, folder, mut observer, canceller, command, cluster } = self;
+        plan.notes.iter().for_each(|note| observer(Event::Note(note)));
+        let runtime = executor::runtime()?;
+        let client = runtime.block_on(cluster.connect())?;
+        let lock = FolderLock::acquire(&folder)?;
+        resume::reconcile(&mut plan, &folder, &mut observer)?;
+        let plan = Arc::new(plan);
+        let mut recorder = Recorder::open(lock, &plan, &command)?;
+        let log = Log::open(&folder, plan.conduct.transcript)?;
+        let _logging = log.attach();
+        tracing::info!("joust {}: {command}", crate::VERSION);
+
+        let id = recorder.store.id;
+        let dispatcher = Dispatcher::resume(&plan, &mut recorder, &mut observer)?;
+        let refresher = Refresher::start(Arc::clone(&plan.rules), folder.clone());
+        let ending = if dispatcher.is_over() {
+            drop(dispatcher);
+            observer(Event::NothingToPlay(&folder));
+            Ok(())
+        } else if let Some(client) = client {
+            runtime.block_on(async {
+                dispatcher
+                    .run(Coordinator::start(&client, &plan, id).await?, &canceller, &log)
+                    .await
+            })
+        } else {
+            runtime.block_on(dispatcher.run(Local::start(&plan)?, &canceller, &log))
+        };
+        match &ending {
+            Ok(()) => tracing::info!("the run is complete"),
+            Err(error) => tracing::error!("{error}"),
+        }
+        log.flush();
+        refresher.finish();
+        let report = || Report::of(&Store::open(&folder)?, Some(&*plan.rules), &[]);
+        match ending {
+            Ok(()) | Err(Error::Interrupted) => report(),
+            Err(error @ Error::Store { .. }) => Err(error),
+            Err(error) => {
+                // The page shows the forfeits that stopped the run. The first error is the one to tell.
+                let _ = report();
+                Err(error)
+            }
+        }
+    }
+}
+
+impl Summary {
+    /// The summary of the run in a folder, finished or not. It writes nothing.
+    pub fn read(registry: &Registry, folder: impl AsRef<Path>) -> Result<Self> {
+        let store = Store::open(folder.as_ref())?;
+        let rules = registry.rules(&store.definition.game, &store.definition.settings);
+        Figures::of_run(&store, rules.as_deref()).map(Self::of)
+    }
+}

@@ -1,0 +1,68 @@
+//! Finding a plan's stored run, and deciding whether it can go on.
+
+use std::path::Path;
+
+use joust_core::text::printable;
+
+use super::default_folder;
+use crate::error::{Error, Result};
+use crate::executor::{Event, Observer};
+use crate::plan::identity::{Scope, identity};
+use crate::plan::{KeptOption, Plan, RevisionChange, defaults};
+use crate::store::Store;
+use crate::system::files::safe_name;
+use crate::system::hash::short_hash;
+
+/// Refuses a plan that differs from the folder's run, and otherwise takes over what that run fixed.
+pub(super) fn reconcile(plan: &mut Plan, folder: &Path, observer: &mut Observer) -> Result<()> {
+    let Some(store) = Store::find(folder)? else { return Ok(()) };
+    let (stored, stored_pairs) = (&store.definition, store.stored_pairs()?);
+    if stored_pairs == 0 {
+        return Ok(());
+    }
+    let (definition, game) = (&mut plan.definition, plan.rules.info());
+    plan.kept_options = definition.options_to_keep(stored);
+    definition.keep_options(&plan.kept_options, game);
+    let changes = definition.changes_since(stored, game);
+    if !changes.is_empty() {
+        return Err(Error::RunDiffers { folder: folder.to_owned(), changes });
+    }
+    for KeptOption { engine, option, value } in &plan.kept_options {
+        let note = format!("{engine} keeps this run's {option}={value}, which is not the default");
+        observer(Event::Note(&printable(&note)));
+    }
+    let (pair, stored_later) = (store.counted, stored_pairs - store.counted);
+    let newer = definition.revisions_since(stored).into_iter().map(|change| RevisionChange {
+        pair,
+        stored_later,
+        ..change
+    });
+    definition.revision_changes = stored.revision_changes.iter().cloned().chain(newer).collect();
+    Ok(())
+}
+
+/// Names a plan so that the same match gets the same folder, and so resumes or extends, while any
+/// other gets its own.
+pub(crate) fn name_by_contents(plan: &mut Plan) {
+    let mut identity = identity(&plan.definition, Scope::OneMachine);
+    identity["schedule"]["pairs"].take();
+    let engines = plan.definition.engines.iter().take(2);
+    let names: Vec<String> = engines.map(|engine| engine.name.chars().take(24).collect()).collect();
+    let stem = format!("{}-", names.join("-vs-"));
+    let name = format!("{stem}{}", short_hash(&identity.to_string(), 6));
+    // The hash covers every option, so it changes when a bot gains one or a default changes.
+    let earlier = if default_folder(&name).exists() { None } else { earlier_name(plan, &stem) };
+    plan.definition.name = earlier.unwrap_or(name);
+}
+
+fn earlier_name(plan: &Plan, stem: &str) -> Option<String> {
+    let prefix = safe_name(stem);
+    let entries = std::fs::read_dir(defaults::RUNS_FOLDER).ok()?.flatten();
+    let folders = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix));
+    let names = folders.filter_map(|entry| {
+        let stored = Store::open(&entry.path()).ok()?.definition;
+        (default_folder(&stored.name) == entry.path() && plan.is_described_like(&stored))
+            .then_some(stored.name)
+    });
+    names.min()
+}

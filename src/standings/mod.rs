@@ -1,0 +1,144 @@
+//! Figures from stored results: typed, and with no wording.
+
+mod fixed_seats;
+mod import;
+mod rows;
+mod run;
+mod totals;
+mod tuning;
+mod workers;
+
+use std::collections::BTreeMap;
+
+use joust_core::Table;
+use joust_core::erased::GameInfo;
+use serde::Serialize;
+
+pub(crate) use self::import::Gathering;
+pub(crate) use self::rows::FirstMover;
+pub use self::rows::{Pairing, Standing};
+pub(crate) use self::totals::Ledger;
+pub use self::tuning::Tuning;
+pub(crate) use self::workers::Worker;
+use crate::competition::{Bracket, SprtState, SwissPlace};
+use crate::plan::RevisionChange;
+use crate::stats::Group;
+
+/// All the figures of a run.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Figures {
+    /// The run's name.
+    pub name: String,
+    /// The game's name.
+    pub game: Option<String>,
+    /// Whether nothing is left to play.
+    pub complete: bool,
+    /// The games that count.
+    pub games: u64,
+    /// What kind of run it is, with the figures that only this kind has.
+    pub kind: RunKind,
+    /// Each engine's figures, the best first.
+    pub standings: Vec<Standing>,
+    /// The figures of each two engines that met.
+    pub pairings: Vec<Pairing>,
+    /// The engine rated 0; none where two engines are rated around their mean.
+    pub anchor: Option<String>,
+    /// The unit of margins, in the plural.
+    pub margin_unit: Option<&'static str>,
+    pub(crate) first_mover: Option<FirstMover>,
+    /// What the first side is called.
+    pub(crate) first_side: Option<&'static str>,
+    /// Whether the two games of a pair are judged against each other.
+    pub(crate) duplicate: bool,
+    pub(crate) groups: Vec<Group>,
+    /// The engines by the numbers that `groups` know them by.
+    pub(crate) names: Vec<String>,
+    pub(crate) run: RunDetails,
+}
+
+/// The kind of a run, which decides what its verdict is about.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum RunKind {
+    /// A match, a round-robin or a gauntlet.
+    Ratings,
+    /// A sequential test.
+    Sprt(SprtState),
+    /// A Swiss tournament, with its table.
+    Swiss(Vec<SwissPlace>),
+    /// A knockout.
+    Knockout(Bracket),
+    /// A search for the best values of options.
+    Tuning(Box<Tuning>),
+    /// Challengers that all had the same side against one opponent, and are ranked by margin.
+    #[non_exhaustive]
+    FixedSeats {
+        /// The challengers' side.
+        side: &'static str,
+        /// The opponent.
+        opponent: String,
+    },
+}
+
+/// What only a stored run has, and a list rated from records has not.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct RunDetails {
+    pub(crate) workers: Vec<Worker>,
+    pub(crate) beliefs: Vec<Belief>,
+    /// The first pairs with a forfeit.
+    pub(crate) forfeited_pairs: Vec<u64>,
+    /// An SPRT's ratio after so many pairs.
+    pub(crate) llr_path: Vec<[f64; 2]>,
+    /// In a match of two, the pairs with each margin, by half units.
+    pub(crate) margins: BTreeMap<i64, u64>,
+    pub(crate) oracles: Vec<String>,
+    pub(crate) openings: Option<u64>,
+    pub(crate) revision_changes: Vec<RevisionChange>,
+}
+
+/// What a bot has learnt about an opponent.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Belief {
+    pub(crate) engine: String,
+    pub(crate) opponent: String,
+    #[serde(flatten)]
+    pub(crate) table: Table,
+}
+
+impl Figures {
+    /// The ratings of any results.
+    pub(crate) fn of_ledger(
+        name: &str,
+        ledger: &Ledger,
+        anchor: Option<&str>,
+        game: Option<&GameInfo>,
+    ) -> Self {
+        let ratings = ledger.rate(anchor);
+        let anchors = || {
+            ratings.groups.iter().filter_map(|group| group.anchor).map(|engine| ledger.name(engine))
+        };
+        Self {
+            name: name.to_owned(),
+            game: game.map(|game| game.name.to_owned()),
+            complete: true,
+            games: ledger.games,
+            kind: RunKind::Ratings,
+            standings: ledger.standings(&ratings),
+            pairings: ledger.pairings(),
+            anchor: anchors()
+                .find(|&name| Some(name) == anchor)
+                .or_else(|| anchors().next())
+                .map(str::to_owned),
+            margin_unit: game.and_then(|game| {
+                if ledger.duplicate { game.duplicate_unit } else { game.margin_unit }
+            }),
+            first_mover: ledger.first_mover(),
+            first_side: game.map(|game| game.sides[0]),
+            duplicate: ledger.duplicate,
+            names: ledger.names().map(str::to_owned).collect(),
+            groups: ratings.groups,
+            run: RunDetails::default(),
+        }
+    }
+}
