@@ -57,8 +57,9 @@ pub(super) fn duration(text: &str) -> Result<Duration, &'static str> {
 
 /// A bot that learns, or else the game's first bot of its own, or else the better baseline.
 pub(super) fn usual(game: &GameInfo) -> &BotInfo {
-    let learns =
-        |bot: &BotInfo| Options::default().resolve(&bot.options).is_ok_and(|it| bot.learns(&it));
+    let learns = |bot: &BotInfo| {
+        Options::default().resolve(&bot.options).is_ok_and(|options| bot.learns(&options))
+    };
     let rank = |bot: &&BotInfo| (bot.oracle, bot.name == "random", bot.name == "uct", !learns(bot));
     game.bots.iter().min_by_key(rank).expect("every game has `random`")
 }

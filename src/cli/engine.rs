@@ -40,7 +40,7 @@ impl Engine {
         let offered = served.protocols();
         let protocol = self.protocol.unwrap_or(offered[0]);
         if !offered.contains(&protocol) {
-            let names: Vec<&str> = offered.iter().map(|it| it.name()).collect();
+            let names: Vec<&str> = offered.iter().map(|protocol| protocol.name()).collect();
             return Err(Error::input(format!(
                 "{} is served over {}, not {}",
                 kind.info().name,

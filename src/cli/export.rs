@@ -48,7 +48,12 @@ impl Export {
             "csv" => export::csv(&store, pairs, &mut out)?,
             format => {
                 let kind = registry.game(&store.definition.game)?;
-                let own = kind.info().formats.iter().filter(|it| it.writable).map(|it| it.name);
+                let own = kind
+                    .info()
+                    .formats
+                    .iter()
+                    .filter(|format| format.writable)
+                    .map(|format| format.name);
                 let offered: Vec<&str> = ["jsonl", "csv"].into_iter().chain(own).collect();
                 if !offered.contains(&format) {
                     let (game, offered) = (kind.info().name, offered.join(", "));

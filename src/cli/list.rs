@@ -21,8 +21,8 @@ pub(super) struct List {
 }
 
 fn option_lines(specs: &[OptionSpec], indent: &str) -> String {
-    let line = |it: &OptionSpec| {
-        format!("{indent}{} = {}: {} ({})\n", it.name, json!(it.default), it.help, it.kind)
+    let line = |spec: &OptionSpec| {
+        format!("{indent}{} = {}: {} ({})\n", spec.name, json!(spec.default), spec.help, spec.kind)
     };
     specs.iter().map(line).collect()
 }
@@ -49,12 +49,12 @@ fn game_text(kind: &GameKind) -> String {
 }
 
 fn options_json(specs: &[OptionSpec]) -> Value {
-    specs.iter().map(|it| json!({"name": it.name, "default": it.default, "takes": it.kind.to_string(), "help": it.help})).collect()
+    specs.iter().map(|spec| json!({"name": spec.name, "default": spec.default, "takes": spec.kind.to_string(), "help": spec.help})).collect()
 }
 
 fn game_json(kind: &GameKind) -> Value {
     let game = kind.info();
-    let bots = game.bots.iter().map(|it| json!({"name": it.name, "about": it.about, "oracle": it.oracle, "options": options_json(&it.options)}));
+    let bots = game.bots.iter().map(|bot| json!({"name": bot.name, "about": bot.about, "oracle": bot.oracle, "options": options_json(&bot.options)}));
     let formats: Vec<&str> = game.formats.iter().map(|format| format.name).collect();
     json!({"name": game.name, "about": game.about, "settings": options_json(&game.settings), "formats": formats, "bots": bots.collect::<Value>()})
 }

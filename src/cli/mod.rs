@@ -174,7 +174,7 @@ fn command_line() -> String {
         let text = argument.to_string_lossy();
         let text = match text.strip_prefix("--cluster=") {
             Some(url) => format!("--cluster={}", without_secrets(url)),
-            None if words.last().is_some_and(|it| it == "--cluster") => without_secrets(&text),
+            None if words.last().is_some_and(|last| last == "--cluster") => without_secrets(&text),
             None => text.into_owned(),
         };
         // Quoting fails only on a NUL, which no argument can hold.

@@ -11,7 +11,7 @@ use crate::Registry;
 use crate::error::{Error, Result};
 use crate::plan::{Plan, defaults};
 use crate::runner::name_by_contents;
-use crate::system::time::spell_duration;
+use crate::system::time::format_duration;
 
 /// Play a match without a file
 #[derive(Args)]
@@ -46,7 +46,7 @@ pub(super) struct Match {
 
 fn engine(text: &str) -> Result<Value> {
     let path = Path::new(text);
-    let is_toml = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"));
+    let is_toml = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
     if (path.is_file() && text.contains(['.', '/']))
         || (!text.contains(':') && (is_toml || text.contains('/')))
     {
@@ -59,7 +59,7 @@ fn engine(text: &str) -> Result<Value> {
 fn without_nulls(value: &mut Value) {
     if let Value::Object(entries) = value {
         entries.values_mut().for_each(without_nulls);
-        entries.retain(|_, it| !it.is_null() && *it != json!({}));
+        entries.retain(|_, entry| !entry.is_null() && *entry != json!({}));
     }
 }
 
@@ -69,9 +69,10 @@ impl Match {
             self.engines.iter().map(|text| engine(text)).collect::<Result<Vec<_>>>()?;
         let mut taken = Vec::new();
         for engine in &mut engines {
-            let stem = engine["from"].as_str().and_then(|it| Path::new(it).file_stem()?.to_str());
+            let stem =
+                engine["from"].as_str().and_then(|path| Path::new(path).file_stem()?.to_str());
             let name = stem.or(engine["name"].as_str()).unwrap_or_default().to_owned();
-            let earlier = taken.iter().filter(|&it| *it == name).count();
+            let earlier = taken.iter().filter(|&other| *other == name).count();
             engine["name"] =
                 if earlier == 0 { json!(name) } else { json!(format!("{name}-{}", earlier + 1)) };
             without_nulls(engine);
@@ -88,7 +89,7 @@ impl Match {
             _ => return Err(Error::input("--sprt takes two numbers, as in 0,5")),
         };
         let LimitFlags { nodes, depth, move_time } = self.limit;
-        let move_time = move_time.map(spell_duration);
+        let move_time = move_time.map(format_duration);
         let mut file = json!({
             "seed": self.seed,
             "game": game,

@@ -9,7 +9,7 @@ use crate::Registry;
 use crate::cli::progress::say;
 use crate::error::{Error, Result};
 use crate::report::Summary;
-use crate::standings::{Figures, Gathering};
+use crate::standings::{Figures, Import};
 
 /// One rating list from run folders and game records
 #[derive(Args)]
@@ -32,26 +32,26 @@ pub(super) struct Rate {
 
 impl Rate {
     pub(super) fn execute(self, registry: &Registry) -> Result<()> {
-        let mut gathering = Gathering::new(registry, self.game.as_deref())?;
-        self.paths.iter().try_for_each(|path| gathering.read(path))?;
-        let Gathering { ledger, game, skipped, .. } = gathering;
+        let mut import = Import::new(registry, self.game.as_deref())?;
+        self.paths.iter().try_for_each(|path| import.read(path))?;
+        let Import { totals, game, skipped, .. } = import;
         if skipped > 0 {
             say(format_args!(
                 "note: {skipped} records without a result or two different players are left out"
             ));
         }
-        if ledger.names().next().is_none() {
+        if totals.names().next().is_none() {
             return Err(Error::input(
                 "there is no finished game between two named players to rate",
             ));
         }
         if let Some(anchor) =
-            self.anchor.as_ref().filter(|&anchor| ledger.names().all(|name| name != anchor))
+            self.anchor.as_ref().filter(|&anchor| totals.names().all(|name| name != anchor))
         {
-            return Err(unknown("engine", anchor, ledger.names()).into());
+            return Err(unknown("engine", anchor, totals.names()).into());
         }
         let game = game.and_then(|name| registry.game(&name).ok()).map(|kind| kind.info());
-        let figures = Figures::of_ledger("ratings", &ledger, self.anchor.as_deref(), game);
+        let figures = Figures::of_totals("ratings", &totals, self.anchor.as_deref(), game);
         self.output.print(&Summary::of(figures))
     }
 }

@@ -88,8 +88,9 @@ impl RunFlags {
         if self.require.is_some() && plan.definition.sprt.is_none() {
             return Err(Error::input("--require needs an [sprt] table, which gives the verdict"));
         }
-        plan.conduct.concurrency = self.concurrency.map_or(plan.conduct.concurrency, usize::from);
-        plan.conduct.strict |= self.strict;
+        plan.execution.concurrency =
+            self.concurrency.map_or(plan.execution.concurrency, usize::from);
+        plan.execution.strict |= self.strict;
         let canceller = Canceller::default();
         cancel_on_signal(canceller.clone())?;
         let mut display = RunDisplay::default();

@@ -15,7 +15,7 @@ use crate::{Registry, executor};
 
 /// Play jobs for `joust run FILE --cluster URL`, until that run ends
 #[derive(Args)]
-#[command(mut_arg("cluster", |it| it.required(true)), after_help = "Example:\n  joust worker sprt.toml --cluster nats://HOST:4222")]
+#[command(mut_arg("cluster", |flag| flag.required(true)), after_help = "Example:\n  joust worker sprt.toml --cluster nats://HOST:4222")]
 pub(super) struct Worker {
     /// This machine's copy of the tournament file, or the name of a bundled tournament
     file: PathBuf,
@@ -38,7 +38,8 @@ pub(super) struct Worker {
 impl Worker {
     pub(super) fn execute(self, registry: &Registry) -> Result<()> {
         let mut plan = Plan::from_file(registry, &self.file, &self.settings)?;
-        plan.conduct.concurrency = self.concurrency.map_or(plan.conduct.concurrency, usize::from);
+        plan.execution.concurrency =
+            self.concurrency.map_or(plan.execution.concurrency, usize::from);
         let host = nix::unistd::gethostname().unwrap_or_default();
         let name =
             self.name.unwrap_or_else(|| format!("{}-{}", host.display(), std::process::id()));
@@ -54,7 +55,7 @@ impl Worker {
                 Event::Note(note) => say(note),
                 event => RunDisplay::default().show(event),
             };
-            cluster::Worker { name, plan, client, patience: self.wait }
+            cluster::Worker { name, plan, client, max_wait: self.wait }
                 .run(&canceller, &mut show)
                 .await
         })

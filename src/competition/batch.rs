@@ -4,17 +4,17 @@
 use std::ops::Range;
 
 use super::{Competition, Next};
-use crate::job::{Entrant, Fixture, PairResult};
-use crate::plan::Seats;
+use crate::job::{Entrant, Matchup, PairResult};
+use crate::plan::Seating;
 
 /// Maps rounds to openings, so that a tuner can keep some of a small book back.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Shelf {
+pub(super) struct OpeningRange {
     pub(super) first: u64,
     pub(super) count: u64,
 }
 
-impl Shelf {
+impl OpeningRange {
     pub(super) const WHOLE_BOOK: Self = Self { first: 0, count: u64::MAX };
 
     pub(super) fn opening(self, round: u64) -> u64 {
@@ -26,8 +26,8 @@ pub(super) struct Batch {
     entrants: Vec<Entrant>,
     pairings: Vec<[usize; 2]>,
     rounds: Range<u64>,
-    seats: Seats,
-    shelf: Shelf,
+    seats: Seating,
+    openings: OpeningRange,
     issued: u64,
     recorded: u64,
 }
@@ -37,13 +37,21 @@ impl Batch {
         entrants: Vec<Entrant>,
         pairings: Vec<[usize; 2]>,
         rounds: Range<u64>,
-        seats: Seats,
+        seats: Seating,
     ) -> Self {
-        Self { entrants, pairings, rounds, seats, shelf: Shelf::WHOLE_BOOK, issued: 0, recorded: 0 }
+        Self {
+            entrants,
+            pairings,
+            rounds,
+            seats,
+            openings: OpeningRange::WHOLE_BOOK,
+            issued: 0,
+            recorded: 0,
+        }
     }
 
-    pub(super) fn on(self, shelf: Shelf) -> Self {
-        Self { shelf, ..self }
+    pub(super) fn on(self, openings: OpeningRange) -> Self {
+        Self { openings, ..self }
     }
 
     /// Goes on with other pairings between the same entrants.
@@ -83,11 +91,11 @@ impl Competition for Batch {
         }
         let (pairing, round) = self.job(self.issued);
         self.issued += 1;
-        Next::Play(Box::new(Fixture {
+        Next::Play(Box::new(Matchup {
             entrants: pairing.map(|entrant| self.entrants[entrant].clone()),
             seats: self.seats,
             round,
-            opening: self.shelf.opening(round),
+            opening: self.openings.opening(round),
         }))
     }
 

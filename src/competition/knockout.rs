@@ -33,7 +33,7 @@ pub struct KnockoutMatch {
 }
 
 /// A match of the current round. Its figures are those of the higher seed, which comes first.
-struct Tie {
+struct OpenMatch {
     seed: usize,
     /// `None` for a bye.
     opponent: Option<usize>,
@@ -46,7 +46,7 @@ pub(super) struct Knockout {
     batch: Batch,
     pairs: u64,
     tie_break_pairs: u64,
-    ties: Vec<Tie>,
+    matches: Vec<OpenMatch>,
     round: u32,
     recorded: u64,
     bracket: Bracket,
@@ -64,7 +64,7 @@ impl Knockout {
             batch: Batch::new(entrants, Vec::new(), 0..0, schedule.seats),
             pairs: schedule.pairs,
             tie_break_pairs,
-            ties: Vec::new(),
+            matches: Vec::new(),
             round: 0,
             recorded: 0,
             bracket: Bracket { winner: None, matches: Vec::new() },
@@ -74,19 +74,20 @@ impl Knockout {
     }
 
     fn start_round(&mut self, slots: &[usize]) {
-        let tie = |two: &[usize]| {
-            let opponent = Some(two[0].max(two[1])).filter(|&it| it < self.batch.entrants().len());
-            Tie { seed: two[0].min(two[1]), opponent, pairs: 0, lead: 0.0, margin: 0.0 }
+        let pair_up = |two: &[usize]| {
+            let opponent =
+                Some(two[0].max(two[1])).filter(|&engine| engine < self.batch.entrants().len());
+            OpenMatch { seed: two[0].min(two[1]), opponent, pairs: 0, lead: 0.0, margin: 0.0 }
         };
-        self.ties = slots.chunks(2).map(tie).collect();
+        self.matches = slots.chunks(2).map(pair_up).collect();
         self.round += 1;
-        self.play_level_ties(self.pairs);
+        self.play_level_matches(self.pairs);
     }
 
     /// Plays more pairs, on new openings, in every match that nobody leads.
-    fn play_level_ties(&mut self, pairs: u64) {
-        let level = self.ties.iter().filter(|tie| tie.lead == 0.0);
-        let pairings = level.filter_map(|tie| Some([tie.seed, tie.opponent?])).collect();
+    fn play_level_matches(&mut self, pairs: u64) {
+        let level = self.matches.iter().filter(|open| open.lead == 0.0);
+        let pairings = level.filter_map(|open| Some([open.seed, open.opponent?])).collect();
         let first = self.batch.rounds().end;
         self.batch.restart(pairings, first..first + pairs);
     }
@@ -94,24 +95,24 @@ impl Knockout {
     fn finish_round(&mut self) {
         let name = |engine: usize| self.batch.entrants()[engine].name.clone();
         let mut winners = Vec::new();
-        for tie in &self.ties {
-            let (edge, decided_by) = match tie {
-                Tie { opponent: None, .. } => (1.0, "bye"),
-                Tie { lead: 0.0, margin: 0.0, .. } => (1.0, "seeding"),
-                Tie { lead: 0.0, .. } => (tie.margin, "margin"),
-                _ if tie.pairs > self.pairs => (tie.lead, "tie-break"),
-                _ => (tie.lead, "score"),
+        for open in &self.matches {
+            let (edge, decided_by) = match open {
+                OpenMatch { opponent: None, .. } => (1.0, "bye"),
+                OpenMatch { lead: 0.0, margin: 0.0, .. } => (1.0, "seeding"),
+                OpenMatch { lead: 0.0, .. } => (open.margin, "margin"),
+                _ if open.pairs > self.pairs => (open.lead, "tie-break"),
+                _ => (open.lead, "score"),
             };
-            let (winner, loser) = match tie.opponent {
-                Some(opponent) if edge < 0.0 => (opponent, Some(tie.seed)),
-                opponent => (tie.seed, opponent),
+            let (winner, loser) = match open.opponent {
+                Some(opponent) if edge < 0.0 => (opponent, Some(open.seed)),
+                opponent => (open.seed, opponent),
             };
             winners.push(winner);
             self.bracket.matches.push(KnockoutMatch {
                 round: self.round,
                 winner: name(winner),
                 loser: loser.map(name),
-                score: loser.map(|_| 0.5 + tie.lead.abs() / tie.pairs as f64),
+                score: loser.map(|_| 0.5 + open.lead.abs() / open.pairs as f64),
                 decided_by,
             });
         }
@@ -130,15 +131,20 @@ impl Competition for Knockout {
     fn record(&mut self, pair: &PairResult) {
         let ([seed, _], _) = self.batch.take_result();
         self.recorded += 1;
-        if let Some(tie) = self.ties.iter_mut().find(|tie| tie.seed == seed) {
-            tie.pairs += 1;
-            tie.lead += pair.score - 0.5;
-            tie.margin += pair.margin.unwrap_or(0.0);
+        if let Some(open) = self.matches.iter_mut().find(|open| open.seed == seed) {
+            open.pairs += 1;
+            open.lead += pair.score - 0.5;
+            open.margin += pair.margin.unwrap_or(0.0);
         }
         if self.batch.is_over() {
             let most = self.pairs + self.tie_break_pairs;
-            let open = |tie: &Tie| tie.opponent.is_some() && tie.lead == 0.0 && tie.pairs < most;
-            if self.ties.iter().any(open) { self.play_level_ties(1) } else { self.finish_round() }
+            let is_level =
+                |open: &OpenMatch| open.opponent.is_some() && open.lead == 0.0 && open.pairs < most;
+            if self.matches.iter().any(is_level) {
+                self.play_level_matches(1)
+            } else {
+                self.finish_round()
+            }
         }
     }
 
@@ -147,7 +153,7 @@ impl Competition for Knockout {
     }
 
     fn planned(&self) -> u64 {
-        self.recorded + self.batch.remaining() + (self.ties.len() as u64 - 1) * self.pairs
+        self.recorded + self.batch.remaining() + (self.matches.len() as u64 - 1) * self.pairs
     }
 
     fn state(&self) -> State {

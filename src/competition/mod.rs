@@ -16,12 +16,12 @@ pub use self::sequential::SprtState;
 pub use self::swiss::SwissPlace;
 pub use self::tune::Candidate;
 pub(crate) use self::tune::TunerState;
-use crate::job::{Entrant, Fixture, PairResult};
+use crate::job::{Entrant, Matchup, PairResult};
 use crate::plan::{Definition, Format};
 
 #[derive(Debug)]
 pub(crate) enum Next {
-    Play(Box<Fixture>),
+    Play(Box<Matchup>),
     /// The next job depends on results that are still out.
     Wait,
     /// No further result is wanted.
@@ -68,7 +68,7 @@ pub(crate) fn of(definition: &Definition) -> Box<dyn Competition> {
         return Box::new(tune::Tuner::new(definition, tune));
     }
     let entrants: Vec<Entrant> =
-        definition.engines.iter().map(|it| Entrant::plain(&it.name)).collect();
+        definition.engines.iter().map(|engine| Entrant::plain(&engine.name)).collect();
     let pairings = match &schedule.format {
         Format::RoundRobin => all_pairings(entrants.len()),
         Format::Gauntlet { against } => {

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{Batch, Competition, Next, State};
 use crate::competition::evidence::Evidence;
 use crate::job::PairResult;
-use crate::plan::Seats;
+use crate::plan::Seating;
 use crate::stats::{Sprt, Verdict};
 
 /// Where an SPRT stands.
@@ -29,13 +29,13 @@ pub struct SprtState {
 pub(super) struct Sequential {
     batch: Batch,
     test: Sprt,
-    seats: Seats,
+    seats: Seating,
     evidence: Evidence,
     llr: f64,
 }
 
 impl Sequential {
-    pub(super) fn new(batch: Batch, test: Sprt, seats: Seats) -> Self {
+    pub(super) fn new(batch: Batch, test: Sprt, seats: Seating) -> Self {
         Self { batch, test, seats, evidence: Evidence::default(), llr: 0.0 }
     }
 }

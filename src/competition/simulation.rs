@@ -4,7 +4,7 @@ use joust_core::Seed;
 
 use crate::Registry;
 use crate::competition::{self, Bracket, Next, State, SwissPlace, TunerState};
-use crate::job::{Entrant, Fixture, GameResult, PairResult};
+use crate::job::{Entrant, GameResult, Matchup, PairResult};
 use crate::plan::{Definition, Plan};
 use crate::stats::simulation::pair_score;
 
@@ -28,23 +28,23 @@ pub(crate) fn play_out(
     definition: &Definition,
     ahead: usize,
     elo: impl Fn(&Entrant) -> f64,
-) -> (State, Vec<Fixture>) {
-    let (mut competition, mut fixtures, mut recorded) =
+) -> (State, Vec<Matchup>) {
+    let (mut competition, mut matchups, mut recorded) =
         (competition::of(definition), Vec::new(), 0);
     while !competition.is_over() {
-        while fixtures.len() < recorded + ahead
-            && let Next::Play(fixture) = competition.next()
+        while matchups.len() < recorded + ahead
+            && let Next::Play(matchup) = competition.next()
         {
-            fixtures.push(*fixture);
+            matchups.push(*matchup);
         }
-        let [first, second] = &fixtures[recorded].entrants;
+        let [first, second] = &matchups[recorded].entrants;
         let luck = &mut Seed::numbered(definition.seed, recorded as u64).generator();
         competition
             .record(&pair([&first.name, &second.name], pair_score(elo(first) - elo(second), luck)));
         recorded += 1;
     }
-    fixtures.truncate(recorded);
-    (competition.state(), fixtures)
+    matchups.truncate(recorded);
+    (competition.state(), matchups)
 }
 
 impl State {

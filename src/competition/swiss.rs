@@ -31,14 +31,14 @@ pub struct SwissPlace {
 }
 
 #[derive(Clone, Default)]
-struct Card {
+struct SwissRecord {
     /// Each opponent, with the match points taken from it.
     matches: Vec<(usize, f64)>,
     byes: u32,
     score: Sample,
 }
 
-impl Card {
+impl SwissRecord {
     fn points(&self) -> f64 {
         self.matches.iter().fold(f64::from(self.byes), |sum, &(_, points)| sum + points)
     }
@@ -53,7 +53,7 @@ pub(super) struct Swiss {
     pairs: u64,
     rounds: u64,
     round: u64,
-    cards: Vec<Card>,
+    records: Vec<SwissRecord>,
     /// How far the first engine of each match of this round is ahead.
     leads: BTreeMap<[usize; 2], f64>,
     bye: Option<usize>,
@@ -61,35 +61,37 @@ pub(super) struct Swiss {
 
 impl Swiss {
     pub(super) fn new(entrants: Vec<Entrant>, schedule: &Schedule, rounds: u64) -> Self {
-        let cards = vec![Card::default(); entrants.len()];
+        let records = vec![SwissRecord::default(); entrants.len()];
         let batch = Batch::new(entrants, Vec::new(), 0..0, schedule.seats);
         let leads = BTreeMap::new();
         let mut swiss =
-            Self { batch, pairs: schedule.pairs, rounds, round: 0, cards, leads, bye: None };
+            Self { batch, pairs: schedule.pairs, rounds, round: 0, records, leads, bye: None };
         swiss.start_round();
         swiss
     }
 
     /// The table, best first, with each engine's index.
     fn places(&self) -> Vec<(usize, SwissPlace)> {
-        let place = |(engine, card): (usize, &Card)| {
+        let place = |(engine, record): (usize, &SwissRecord)| {
             let opponents = |weight: fn(f64) -> f64| {
-                let each = card.matches.iter();
-                each.fold(0.0, |sum, &(other, won)| sum + weight(won) * self.cards[other].points())
+                let each = record.matches.iter();
+                each.fold(0.0, |sum, &(other, won)| {
+                    sum + weight(won) * self.records[other].points()
+                })
             };
             let place = SwissPlace {
                 engine: self.batch.entrants()[engine].name.clone(),
-                points: card.points(),
+                points: record.points(),
                 buchholz: opponents(|_| 1.0),
                 sonneborn_berger: opponents(|won| won),
-                score: card.score.checked_mean(),
-                byes: card.byes,
+                score: record.score.checked_mean(),
+                byes: record.byes,
             };
             (engine, place)
         };
-        let mut places: Vec<_> = self.cards.iter().enumerate().map(place).collect();
-        let key = |it: &SwissPlace| {
-            [it.points, it.buchholz, it.sonneborn_berger, it.score.unwrap_or(0.0)]
+        let mut places: Vec<_> = self.records.iter().enumerate().map(place).collect();
+        let key = |place: &SwissPlace| {
+            [place.points, place.buchholz, place.sonneborn_berger, place.score.unwrap_or(0.0)]
         };
         places.sort_by(|(_, a), (_, b)| key(b).partial_cmp(&key(a)).expect("points are finite"));
         places
@@ -105,16 +107,17 @@ impl Swiss {
         let byes: Vec<Option<usize>> = if order.len().is_multiple_of(2) {
             vec![None]
         } else {
-            let fewest = self.cards.iter().map(|card| card.byes).min().unwrap_or(0);
+            let fewest = self.records.iter().map(|record| record.byes).min().unwrap_or(0);
             order
                 .iter()
                 .rev()
-                .filter(|&&it| self.cards[it].byes == fewest)
-                .map(|&it| Some(it))
+                .filter(|&&engine| self.records[engine].byes == fewest)
+                .map(|&engine| Some(engine))
                 .collect()
         };
-        let without =
-            |bye| -> Vec<usize> { order.iter().copied().filter(|&it| Some(it) != bye).collect() };
+        let without = |bye| -> Vec<usize> {
+            order.iter().copied().filter(|&engine| Some(engine) != bye).collect()
+        };
         let mut steps = PAIRING_STEPS;
         let fresh =
             byes.iter().find_map(|&bye| Some((bye, self.pair_off(&without(bye), &mut steps)?)));
@@ -130,7 +133,7 @@ impl Swiss {
     fn pair_off(&self, order: &[usize], steps: &mut u32) -> Option<Vec<[usize; 2]>> {
         let Some((&top, rest)) = order.split_first() else { return Some(Vec::new()) };
         for (index, &other) in
-            rest.iter().enumerate().filter(|&(_, &it)| !self.cards[top].has_met(it))
+            rest.iter().enumerate().filter(|&(_, &engine)| !self.records[top].has_met(engine))
         {
             *steps = steps.checked_sub(1)?;
             if let Some(mut pairings) =
@@ -146,11 +149,11 @@ impl Swiss {
     fn finish_round(&mut self) {
         for ([first, second], lead) in std::mem::take(&mut self.leads) {
             let points = if lead == 0.0 { 0.5 } else { f64::from(lead > 0.0) };
-            self.cards[first].matches.push((second, points));
-            self.cards[second].matches.push((first, 1.0 - points));
+            self.records[first].matches.push((second, points));
+            self.records[second].matches.push((first, 1.0 - points));
         }
         if let Some(engine) = self.bye {
-            self.cards[engine].byes += 1;
+            self.records[engine].byes += 1;
         }
         self.round += 1;
     }
@@ -164,8 +167,8 @@ impl Competition for Swiss {
     fn record(&mut self, pair: &PairResult) {
         let ([first, second], _) = self.batch.take_result();
         *self.leads.entry([first, second]).or_default() += pair.score - 0.5;
-        self.cards[first].score.add(pair.score);
-        self.cards[second].score.add(1.0 - pair.score);
+        self.records[first].score.add(pair.score);
+        self.records[second].score.add(1.0 - pair.score);
         if self.batch.is_over() {
             self.finish_round();
             if !self.is_over() {
@@ -179,7 +182,7 @@ impl Competition for Swiss {
     }
 
     fn planned(&self) -> u64 {
-        self.rounds * self.pairs * (self.cards.len() as u64 / 2)
+        self.rounds * self.pairs * (self.records.len() as u64 / 2)
     }
 
     fn state(&self) -> State {

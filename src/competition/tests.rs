@@ -5,8 +5,9 @@ use crate::job::Entrant;
 use crate::plan::Definition;
 
 fn field(engines: usize, schedule: &str) -> Definition {
-    let engines: String =
-        (0..engines).map(|it| format!("[[engine]]\nbot = 'random'\nname = '{it}'\n")).collect();
+    let engines: String = (0..engines)
+        .map(|number| format!("[[engine]]\nbot = 'random'\nname = '{number}'\n"))
+        .collect();
     definition(&format!("{schedule}\n{engines}"))
 }
 
@@ -18,9 +19,9 @@ fn by_number(entrant: &Entrant) -> f64 {
 #[test]
 fn jobs_do_not_depend_on_how_many_are_in_play() {
     let formats = ["round-robin", "gauntlet", "swiss", "knockout"]
-        .map(|it| field(7, &format!("schedule = {{ pairs = 3, format = '{it}' }}")));
+        .map(|format| field(7, &format!("schedule = {{ pairs = 3, format = '{format}' }}")));
     for definition in formats.into_iter().chain([field(2, "sprt.elo1 = 40")]) {
-        let jobs = |ahead| play_out(&definition, ahead, |it| by_number(it) / 200.0).1;
+        let jobs = |ahead| play_out(&definition, ahead, |entrant| by_number(entrant) / 200.0).1;
         assert_eq!(jobs(1), jobs(64));
     }
 }
@@ -28,10 +29,12 @@ fn jobs_do_not_depend_on_how_many_are_in_play() {
 #[test]
 fn every_pairing_of_a_round_robin_gets_the_same_openings() {
     let (_, jobs) = play_out(&field(4, "schedule.pairs = 5"), 3, by_number);
-    let distinct: HashSet<_> =
-        jobs.iter().map(|it| (it.entrants.each_ref().map(|it| &it.name), it.opening)).collect();
+    let distinct: HashSet<_> = jobs
+        .iter()
+        .map(|job| (job.entrants.each_ref().map(|entrant| &entrant.name), job.opening))
+        .collect();
     assert_eq!((jobs.len(), distinct.len()), (30, 30));
-    assert!(jobs.iter().all(|it| it.opening < 5));
+    assert!(jobs.iter().all(|job| job.opening < 5));
 }
 
 #[test]
@@ -40,7 +43,7 @@ fn a_swiss_has_no_rematch_and_no_second_bye() {
         let (outcome, jobs) =
             play_out(&field(engines, "schedule = { pairs = 1, format = 'swiss' }"), 8, by_number);
         let meetings: HashSet<_> =
-            jobs.iter().map(|it| it.entrants.each_ref().map(|it| &it.name)).collect();
+            jobs.iter().map(|job| job.entrants.each_ref().map(|entrant| &entrant.name)).collect();
         assert_eq!(meetings.len(), jobs.len());
         let places = outcome.swiss();
         assert!(places.iter().all(|place| place.byes <= 1));
@@ -52,13 +55,17 @@ fn a_swiss_has_no_rematch_and_no_second_bye() {
 fn a_knockout_gives_its_byes_to_the_top_seeds_and_breaks_ties_with_more_pairs() {
     let cup = field(5, "schedule = { pairs = 1, format = 'knockout' }");
     let bracket = play_out(&cup, 8, by_number).0.knockout();
-    let byes: Vec<&str> =
-        bracket.matches.iter().filter(|it| it.loser.is_none()).map(|it| &*it.winner).collect();
+    let byes: Vec<&str> = bracket
+        .matches
+        .iter()
+        .filter(|played| played.loser.is_none())
+        .map(|played| &*played.winner)
+        .collect();
     assert_eq!((byes, bracket.winner.as_deref()), (vec!["0", "1", "2"], Some("4")));
 
     let (outcome, jobs) =
         play_out(&field(32, "schedule = { pairs = 1, format = 'knockout' }"), 8, |_| 0.0);
     let tie_breaks =
-        outcome.knockout().matches.iter().filter(|it| it.decided_by == "tie-break").count();
+        outcome.knockout().matches.iter().filter(|played| played.decided_by == "tie-break").count();
     assert!(tie_breaks > 0 && jobs.len() >= 31 + tie_breaks);
 }

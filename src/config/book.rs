@@ -76,10 +76,10 @@ fn from_file(
     };
     let format = match format {
         Some(node) => {
-            let mut names = info.formats.iter().map(|it| it.name);
+            let mut names = info.formats.iter().map(|format| format.name);
             let unknown = joust_core::text::unknown("format", &node.string(), names.clone());
             names
-                .find(|it| it.eq_ignore_ascii_case(&node.string()))
+                .find(|name| name.eq_ignore_ascii_case(&node.string()))
                 .ok_or_else(|| node.refuse(unknown))?
         }
         None => format_of(&path, rules.info()).unwrap_or(default.name),
@@ -106,5 +106,8 @@ fn from_file(
 /// The game's format for files with this one's extension.
 pub(crate) fn format_of(path: &Path, game: &joust_core::erased::GameInfo) -> Option<&'static str> {
     let extension = path.extension()?.to_str()?.to_ascii_lowercase();
-    game.formats.iter().find(|it| it.extensions.contains(&&*extension)).map(|it| it.name)
+    game.formats
+        .iter()
+        .find(|format| format.extensions.contains(&&*extension))
+        .map(|format| format.name)
 }

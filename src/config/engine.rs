@@ -112,7 +112,7 @@ fn read(node: Node, name: String, shared_limit: Limit, rules: &dyn Rules) -> Res
         (None, None) => return Err(node.refuse("an engine needs `bot`, `command` or `from`")),
     };
     if let Some(stray) = foreign.iter().find_map(|key| node.get(key)) {
-        return Err(stray.key_spot.refuse(format!("`{}` does not apply to {kind}", stray.key)));
+        return Err(stray.key_location.refuse(format!("`{}` does not apply to {kind}", stray.key)));
     }
     if name.trim().is_empty()
         || name.chars().count() > MAX_NAME_LENGTH
@@ -167,7 +167,7 @@ pub(super) fn checked_options<'a>(
 ) -> Result<Options> {
     let check = |node: &Node| {
         let spec =
-            OptionSpec::find(specs, &node.key).map_err(|error| node.key_spot.refuse(error))?;
+            OptionSpec::find(specs, &node.key).map_err(|error| node.key_location.refuse(error))?;
         let value = spec.check(&Value::Text(node.string())).map_err(|error| node.refuse(error))?;
         Ok((spec.name.clone(), value))
     };
@@ -185,7 +185,7 @@ fn memories(
         let when = if info.beliefs.is_some() { " with these options" } else { "" };
         return match node.get("memory").or(node.get("frozen")) {
             Some(stray) => {
-                Err(stray.key_spot.refuse(format!("`{}` does not learn{when}", info.name)))
+                Err(stray.key_location.refuse(format!("`{}` does not learn{when}", info.name)))
             }
             None => Ok(BTreeMap::new()),
         };

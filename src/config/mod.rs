@@ -24,7 +24,7 @@ use self::node::Node;
 use self::source::Source;
 use crate::Registry;
 use crate::error::{Error, Result};
-use crate::plan::{Conduct, Definition, Plan, defaults};
+use crate::plan::{Definition, Execution, Plan, defaults};
 use crate::system::cores;
 use crate::system::log::Transcript;
 
@@ -126,7 +126,7 @@ impl Plan {
         // Programs are started last, so that a slip in the file is reported at once.
         entries
             .iter_mut()
-            .try_for_each(|entry| program::shake_hands(entry, &rules, &settings, &book))?;
+            .try_for_each(|entry| program::handshake(entry, &rules, &settings, &book))?;
         let tune = tune::read(&root, &mut entries, &schedule, &*rules)?;
 
         let definition = Definition {
@@ -147,7 +147,7 @@ impl Plan {
             definition,
             rules,
             book,
-            conduct: Conduct::read(&root),
+            execution: Execution::read(&root),
             text,
             notes,
             kept_options: Vec::new(),
@@ -156,7 +156,7 @@ impl Plan {
     }
 }
 
-impl Conduct {
+impl Execution {
     fn read(root: &Node) -> Self {
         let flag = |key| root.flag(key).unwrap_or(false);
         Self {

@@ -7,7 +7,7 @@ use joust_core::Value;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::source::{Source, Spot};
+use super::source::{Location, Source};
 use crate::error::{self, Error, Result};
 
 #[derive(Clone, Debug)]
@@ -22,8 +22,8 @@ pub(super) enum Item {
 pub(super) struct Node {
     /// Its key; in a list, the list's.
     pub(super) key: String,
-    pub(super) key_spot: Spot,
-    pub(super) spot: Spot,
+    pub(super) key_location: Location,
+    pub(super) location: Location,
     pub(super) item: Item,
 }
 
@@ -41,11 +41,11 @@ fn lookalike(text: &str, offset: usize) -> Option<&'static str> {
 impl Node {
     pub(super) fn parse(source: Source) -> Result<Self> {
         let source = Rc::new(source);
-        let at = |span| Spot { source: Rc::clone(&source), span };
+        let at = |span| Location { source: Rc::clone(&source), span };
         let table = DeTable::parse(&source.text).map_err(|error| {
             let span = error.span().unwrap_or(0..0);
-            let hint =
-                lookalike(&source.text, span.start).map(|it| format!("; this line has {it}"));
+            let hint = lookalike(&source.text, span.start)
+                .map(|character| format!("; this line has {character}"));
             at(span).refuse(format!(
                 "not valid TOML: {}{}",
                 error.message(),
@@ -55,10 +55,10 @@ impl Node {
         Self::convert("", at(0..0), &Spanned::new(0..0, DeValue::Table(table.into_inner())))
     }
 
-    fn convert(key: &str, key_spot: Spot, value: &Spanned<DeValue>) -> Result<Self> {
-        let at = |span| Spot { source: Rc::clone(&key_spot.source), span };
-        let spot = at(value.span());
-        let too_large = || spot.refuse(format!("`{key}` is too large a number"));
+    fn convert(key: &str, key_location: Location, value: &Spanned<DeValue>) -> Result<Self> {
+        let at = |span| Location { source: Rc::clone(&key_location.source), span };
+        let location = at(value.span());
+        let too_large = || location.refuse(format!("`{key}` is too large a number"));
         let item = match value.get_ref() {
             DeValue::String(text) => Item::Scalar(Value::Text(text.to_string())),
             DeValue::Datetime(time) => Item::Scalar(Value::Text(time.to_string())),
@@ -81,11 +81,11 @@ impl Node {
                 Item::Table(each.collect::<Result<_>>()?)
             }
         };
-        Ok(Self { key: key.to_owned(), key_spot, spot, item })
+        Ok(Self { key: key.to_owned(), key_location, location, item })
     }
 
     pub(super) fn refuse(&self, reason: impl Into<error::Source>) -> Error {
-        self.spot.refuse(reason)
+        self.location.refuse(reason)
     }
 
     /// Points at the value under `key`, or at this table where there is none.
@@ -103,7 +103,8 @@ impl Node {
 
     /// The node under a dotted path of keys.
     pub(super) fn get(&self, path: &str) -> Option<&Self> {
-        path.split('.').try_fold(self, |node, key| node.children().iter().find(|it| it.key == key))
+        path.split('.')
+            .try_fold(self, |node, key| node.children().iter().find(|child| child.key == key))
     }
 
     pub(super) fn require(&self, key: &str) -> Result<&Self> {
@@ -133,7 +134,7 @@ impl Node {
 
     /// The value as a path, relative to the file that holds it.
     pub(super) fn path(&self) -> PathBuf {
-        self.spot.source.folder.join(self.string())
+        self.location.source.folder.join(self.string())
     }
 
     pub(super) fn text(&self, path: &str) -> Option<String> {
@@ -150,7 +151,11 @@ impl Node {
     }
 
     pub(super) fn count(&self, path: &str) -> Option<u64> {
-        if let &Value::Integer(it) = self.get(path)?.value()? { it.try_into().ok() } else { None }
+        if let &Value::Integer(count) = self.get(path)?.value()? {
+            count.try_into().ok()
+        } else {
+            None
+        }
     }
 
     pub(super) fn real(&self, path: &str) -> Option<f64> {
@@ -160,7 +165,7 @@ impl Node {
     /// Puts an entry into a table, in place of any with the same key.
     pub(super) fn put(&mut self, entry: Self) {
         let Item::Table(entries) = &mut self.item else { return };
-        match entries.iter_mut().find(|it| it.key == entry.key) {
+        match entries.iter_mut().find(|old| old.key == entry.key) {
             Some(old) => *old = entry,
             None => entries.push(entry),
         }
@@ -168,6 +173,6 @@ impl Node {
 
     pub(super) fn remove(&mut self, key: &str) -> Option<Self> {
         let Item::Table(entries) = &mut self.item else { return None };
-        Some(entries.remove(entries.iter().position(|it| it.key == key)?))
+        Some(entries.remove(entries.iter().position(|old| old.key == key)?))
     }
 }

@@ -26,11 +26,11 @@ pub(super) fn apply(root: &mut Node, setting: &str) -> Result<()> {
 fn merge(parent: &mut Node, entry: &Node, depth: usize) -> Result<()> {
     let inner = entry.children().first().filter(|_| depth > 1);
     let existing = match &mut parent.item {
-        Item::Table(entries) => entries.iter_mut().find(|it| it.key == entry.key),
+        Item::Table(entries) => entries.iter_mut().find(|old| old.key == entry.key),
         Item::List(engines) => {
             let names: Vec<String> = engines.iter().map(super::engine::listed_name).collect();
             let Some(index) = names.iter().position(|name| *name == entry.key) else {
-                return Err(entry.key_spot.refuse(unknown(
+                return Err(entry.key_location.refuse(unknown(
                     "engine",
                     &entry.key,
                     names.iter().map(String::as_str),
@@ -38,13 +38,13 @@ fn merge(parent: &mut Node, entry: &Node, depth: usize) -> Result<()> {
             };
             if inner.is_none() {
                 return Err(entry
-                    .key_spot
+                    .key_location
                     .refuse("name a key of the engine, as in `engine.NAME.options.t`"));
             }
             engines.get_mut(index)
         }
         Item::Scalar(_) => {
-            return Err(entry.key_spot.refuse(format!("`{}` is not a table", parent.key)));
+            return Err(entry.key_location.refuse(format!("`{}` is not a table", parent.key)));
         }
     };
     match existing.zip(inner) {

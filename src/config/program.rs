@@ -24,7 +24,7 @@ pub(super) fn read(node: &Node, name: String, limit: Limit, rules: &dyn Rules) -
         return Err(node.refuse_at("command", "`command` is empty"));
     };
     let offered = Protocol::offered(&rules.dialects());
-    let listed = || offered.iter().map(|it| it.name()).collect::<Vec<_>>().join(", ");
+    let listed = || offered.iter().map(|protocol| protocol.name()).collect::<Vec<_>>().join(", ");
     let protocol = match node.word("protocol") {
         Some(protocol) if offered.contains(&protocol) => protocol,
         _ => {
@@ -39,15 +39,14 @@ pub(super) fn read(node: &Node, name: String, limit: Limit, rules: &dyn Rules) -
         let reason = "NBoard can limit only depth: give this engine `limit = { depth = N }`";
         return Err(node.refuse_at("protocol", reason));
     }
-    let dir = node.get("dir").map_or_else(|| first.spot.source.folder.join("."), Node::path);
+    let dir = node.get("dir").map_or_else(|| first.location.source.folder.join("."), Node::path);
     let Some(dir) = std::path::absolute(&dir).ok().filter(|dir| dir.is_dir()) else {
         return Err(node.refuse_at("dir", format!("{} is not a folder", dir.display())));
     };
     let values = node.each("options").iter().chain(node.each("env"));
-    if let Some(bad) = values
-        .clone()
-        .find(|it| it.key.is_empty() || (it.string() + &it.key).contains(char::is_control))
-    {
+    if let Some(bad) = values.clone().find(|value| {
+        value.key.is_empty() || (value.string() + &value.key).contains(char::is_control)
+    }) {
         return Err(bad.refuse("a name or value for a program must be text on one line"));
     }
 
@@ -58,9 +57,12 @@ pub(super) fn read(node: &Node, name: String, limit: Limit, rules: &dyn Rules) -
         hashed(&path).map_err(|error| first.refuse(error))?,
     );
     // A script or a network is as much the engine as the program that loads it. A log is not.
-    let named =
-        arguments.iter().enumerate().map(|(index, it)| (format!("argument {}", index + 1), it));
-    let options = node.each("options").iter().map(|it| (Engine::file_role(&it.key), it));
+    let named = arguments
+        .iter()
+        .enumerate()
+        .map(|(index, argument)| (format!("argument {}", index + 1), argument));
+    let options =
+        node.each("options").iter().map(|option| (Engine::file_role(&option.key), option));
     for (role, given) in named.chain(options) {
         let file = dir.join(given.string());
         if file.is_file() && !is_log(&given.key, &file) {
@@ -72,14 +74,21 @@ pub(super) fn read(node: &Node, name: String, limit: Limit, rules: &dyn Rules) -
         arguments: arguments.iter().map(Node::string).collect(),
         protocol,
         dir,
-        env: node.each("env").iter().map(|it| (it.key.clone(), it.string())).collect(),
+        env: node
+            .each("env")
+            .iter()
+            .map(|variable| (variable.key.clone(), variable.string()))
+            .collect(),
         restart: node.flag("restart").unwrap_or(false),
         startup_timeout: allowance(node, "startup_timeout")?.unwrap_or(defaults::STARTUP_TIMEOUT),
         move_timeout: allowance(node, "move_timeout")?.unwrap_or(defaults::MOVE_TIMEOUT),
         identity: String::new(),
     };
-    let options =
-        node.each("options").iter().filter_map(|it| Some((&it.key, it.value()?.clone()))).collect();
+    let options = node
+        .each("options")
+        .iter()
+        .filter_map(|option| Some((&option.key, option.value()?.clone())))
+        .collect();
     Ok(Engine {
         name,
         kind: EngineKind::Outside(program),
@@ -123,7 +132,7 @@ fn find(word: &Node) -> Result<PathBuf> {
 }
 
 /// Starts an outside engine once, to learn its name and options and to try its values.
-pub(super) fn shake_hands(
+pub(super) fn handshake(
     entry: &mut Entry,
     rules: &Arc<dyn Rules>,
     settings: &Options,
@@ -147,11 +156,11 @@ pub(super) fn shake_hands(
     let (mut outside, greeting) = started.map_err(|fault| failed("command", fault))?;
     if let Some(declared) = &greeting.options {
         let (arguments, sent): (Vec<_>, Vec<_>) =
-            node.each("options").iter().partition(|it| program.takes_as_argument(&it.key));
+            node.each("options").iter().partition(|option| program.takes_as_argument(&option.key));
         let mut options = checked_options(sent, declared)?;
         arguments
             .iter()
-            .filter_map(|it| Some((&it.key, it.value()?)))
+            .filter_map(|option| Some((&option.key, option.value()?)))
             .for_each(|(name, value)| options.set(name, value.clone()));
         engine.options = options;
     }

@@ -18,7 +18,7 @@ pub(super) fn schedule(root: &Node, entries: &[Entry]) -> Result<Schedule> {
     {
         if let Some(stray) = root.get(&format!("schedule.{key}")).filter(|_| name != owner) {
             return Err(stray
-                .key_spot
+                .key_location
                 .refuse(format!("`{key}` applies only with `format = \"{owner}\"`")));
         }
     }
@@ -46,7 +46,8 @@ fn gauntlet_opponents(root: &Node, entries: &[Entry]) -> Result<Vec<String>> {
     let Some(list) = root.get("schedule.against") else {
         return Ok(entries.iter().skip(1).map(name).collect());
     };
-    let against = root.each("schedule.against").iter().map(|it| named(entries, it).map(name));
+    let against =
+        root.each("schedule.against").iter().map(|listed| named(entries, listed).map(name));
     let against = against.collect::<Result<Vec<_>>>()?;
     if against.is_empty() || entries.iter().all(|entry| against.contains(&entry.engine.name)) {
         return Err(

@@ -103,13 +103,15 @@ impl Shape {
     fn fit(&self, value: &Value) -> Option<Value> {
         let fits = match (self, value) {
             (Self::Flag, Value::Flag(_)) | (Self::Text | Self::Texts | Self::Scalar, _) => true,
-            (&Self::Whole(low, high), Value::Integer(it)) => (low..=high).contains(it),
+            (&Self::Whole(low, high), Value::Integer(number)) => (low..=high).contains(number),
             // So that `1e6` is a million nodes.
-            (Self::Whole(..), &Value::Real(it)) if it.fract() == 0.0 && it.abs() < 1e18 => {
-                return self.fit(&Value::Integer(it as i64));
+            (Self::Whole(..), &Value::Real(number))
+                if number.fract() == 0.0 && number.abs() < 1e18 =>
+            {
+                return self.fit(&Value::Integer(number as i64));
             }
             (&Self::Real(low, high), _) => {
-                value.as_number().is_some_and(|it| (low..=high).contains(&it))
+                value.as_number().is_some_and(|number| (low..=high).contains(&number))
             }
             (Self::Word(words), Value::Text(text)) => {
                 let word = words.iter().find(|word| word.eq_ignore_ascii_case(text.trim()))?;
@@ -175,7 +177,7 @@ fn check_entries(entries: &mut [Node], keys: &[Key], other: Option<&Shape>) -> R
     entries.iter_mut().try_for_each(|entry| {
         match keys.iter().find(|key| key.name == entry.key).map(|key| &key.shape).or(other) {
             Some(shape) => shape.check(entry),
-            None => Err(entry.key_spot.refuse(unknown(
+            None => Err(entry.key_location.refuse(unknown(
                 "key",
                 &entry.key,
                 keys.iter().map(|key| key.name),

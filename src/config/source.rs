@@ -36,12 +36,12 @@ fn without_odd_indent(line: &str) -> &str {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Spot {
+pub(super) struct Location {
     pub(super) source: Rc<Source>,
     pub(super) span: Range<usize>,
 }
 
-impl Spot {
+impl Location {
     pub(super) fn refuse(&self, reason: impl Into<error::Source>) -> Error {
         let source = reason.into();
         let Some(label) = &self.source.label else {

@@ -15,7 +15,7 @@ pub(super) fn parse_clock(text: &str) -> Option<Clock> {
         None => parse_scaled(text, 1.0).or_else(|| parse_duration(text)),
     };
     let (moves_to_go, text) = match text.split_once('/') {
-        Some((moves, rest)) => (Some(moves.trim().parse().ok().filter(|&it| it > 0)?), rest),
+        Some((moves, rest)) => (Some(moves.trim().parse().ok().filter(|&moves| moves > 0)?), rest),
         None => (None, text),
     };
     let (base, increment) = text.split_once('+').unwrap_or((text, "0"));
@@ -37,7 +37,7 @@ pub(super) fn allowance(table: &Node, key: &str) -> Result<Option<Duration>> {
 
 /// The `limit` of a table, unless it has none or an empty one.
 pub(super) fn limit(table: &Node) -> Result<Option<Limit>> {
-    let Some(node) = table.get("limit").filter(|it| !it.children().is_empty()) else {
+    let Some(node) = table.get("limit").filter(|limit| !limit.children().is_empty()) else {
         return Ok(None);
     };
     Ok(Some(Limit {

@@ -21,7 +21,7 @@ pub(super) fn read(
     let Some(node) = root.get("tune") else { return Ok(None) };
     if let Some(stray) = root
         .get("schedule.format")
-        .filter(|it| it.string() != "round-robin")
+        .filter(|format| format.string() != "round-robin")
         .or(root.get("schedule.against"))
     {
         return Err(stray.refuse("with [tune], its `method` and `against` decide who plays"));
@@ -31,7 +31,7 @@ pub(super) fn read(
     let against = match (node.get("against"), method) {
         (Some(stray), Method::RoundRobin) => {
             return Err(stray
-                .key_spot
+                .key_location
                 .refuse("in a round-robin the values play each other, with no `against`"));
         }
         (Some(name), _) => Some(name).map(|name| named(entries, name)).transpose()?,
@@ -40,10 +40,12 @@ pub(super) fn read(
             return Err(node.refuse("`tune` needs `against`, the engine that every value plays"));
         }
         // The other engine, or else the starting values.
-        (None, _) => entries.iter().find(|it| it.engine.name != tuned.engine.name).or(Some(tuned)),
+        (None, _) => {
+            entries.iter().find(|entry| entry.engine.name != tuned.engine.name).or(Some(tuned))
+        }
     };
     if let Some(stray) = node.get("rate").filter(|_| method != Method::Spsa) {
-        return Err(stray.key_spot.refuse("`rate` applies only with `method = \"spsa\"`"));
+        return Err(stray.key_location.refuse("`rate` applies only with `method = \"spsa\"`"));
     }
 
     let ranges = node.require("options")?;
@@ -53,7 +55,7 @@ pub(super) fn read(
         let (dimension, start) = dimension(range, tuned, method)?;
         if starts.get(&dimension.name).is_some() {
             return Err(range
-                .key_spot
+                .key_location
                 .refuse(format!("{} is listed twice", quoted(&dimension.name))));
         }
         starts.set(&dimension.name, start);
@@ -63,7 +65,7 @@ pub(super) fn read(
         return Err(ranges
             .refuse("name an option to tune, as in `t = { from = 0.5, to = 2.5, step = 0.1 }`"));
     }
-    let size: f64 = options.iter().map(|it| it.count() as f64).product();
+    let size: f64 = options.iter().map(|dimension| dimension.count() as f64).product();
     if method != Method::Spsa && size > MAX_CANDIDATES {
         let advice = "take larger steps, or `method = \"spsa\"`";
         return Err(ranges.refuse(format!(
@@ -97,31 +99,31 @@ pub(super) fn read(
 
 /// Each option by itself at each end of its range.
 fn ends(options: &[Dimension]) -> Vec<Options> {
-    let both = |it: &Dimension| {
-        [it.from, it.to].map(|end| Options::from_iter([(&it.name, it.value(end))]))
+    let both = |dimension: &Dimension| {
+        [dimension.from, dimension.to]
+            .map(|end| Options::from_iter([(&dimension.name, dimension.value(end))]))
     };
     options.iter().flat_map(both).collect()
 }
 
 /// An option's range, and the engine's own value.
 fn dimension(range: &Node, tuned: &Entry, method: Method) -> Result<(Dimension, Value)> {
-    let in_command =
-        matches!(&tuned.engine.kind, EngineKind::Outside(it) if it.takes_as_argument(&range.key));
+    let in_command = matches!(&tuned.engine.kind, EngineKind::Outside(program) if program.takes_as_argument(&range.key));
     let spec = tuned
         .specs
         .as_ref()
         .filter(|_| !in_command)
         .map(|specs| OptionSpec::find(specs, &range.key));
-    let spec = spec.transpose().map_err(|error| range.key_spot.refuse(error))?;
+    let spec = spec.transpose().map_err(|error| range.key_location.refuse(error))?;
     let name = spec.map_or(&range.key, |spec| &spec.name).clone();
     let Some(start) = tuned.engine.options.get(&name).or(spec.map(|spec| &spec.default)) else {
         let reason = format!("give {} a starting value in the engine's `options`", quoted(&name));
-        return Err(range.key_spot.refuse(reason));
+        return Err(range.key_location.refuse(reason));
     };
     // UCI has no real numbers, so engines declare them as text.
     let Some(number) = start.to_string().trim().parse::<f64>().ok() else {
         return Err(range
-            .key_spot
+            .key_location
             .refuse(format!("{} is not a number, so it cannot be tuned", quoted(&name))));
     };
     let end = |key| range.require(key).map(|_| range.real(key).unwrap_or_default());
@@ -132,7 +134,7 @@ fn dimension(range: &Node, tuned: &Entry, method: Method) -> Result<(Dimension, 
             range
                 .children()
                 .iter()
-                .all(|it| it.key == "step" || matches!(it.value(), Some(Value::Integer(_))))
+                .all(|key| key.key == "step" || matches!(key.value(), Some(Value::Integer(_))))
                 && matches!(start, Value::Integer(_))
         }
     };

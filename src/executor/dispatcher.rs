@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use tokio::time::MissedTickBehavior;
 
-use super::watchdog::Watchdog;
-use super::{Ending, Event, Observer, Progress, Venue};
+use super::forfeits::ForfeitMonitor;
+use super::{Ending, Event, Executor, Observer, Progress};
 use crate::competition::{Competition, Next};
 use crate::error::{Error, Result};
 use crate::job::{Job, PairResult, PlayedPair};
@@ -27,11 +27,11 @@ pub(crate) struct Dispatcher<'a> {
     counted: u64,
     /// Stored results that wait for an earlier one.
     early: BTreeMap<u64, PairResult>,
-    /// The jobs that the venue holds.
+    /// The jobs that the executor holds.
     in_play: HashMap<u64, Job>,
     /// For each pairing with a learner that has a job in play, its further jobs.
     in_line: HashMap<[String; 2], VecDeque<Job>>,
-    watchdog: Watchdog,
+    forfeits: ForfeitMonitor,
     observer: &'a mut Observer<'a>,
 }
 
@@ -48,7 +48,7 @@ impl<'a> Dispatcher<'a> {
             Ok(())
         })?;
         let counted = store.counted;
-        let (in_play, in_line, watchdog) = Default::default();
+        let (in_play, in_line, forfeits) = Default::default();
         Ok(Self {
             plan,
             recorder,
@@ -58,7 +58,7 @@ impl<'a> Dispatcher<'a> {
             early,
             in_play,
             in_line,
-            watchdog,
+            forfeits,
             observer,
         })
     }
@@ -69,30 +69,30 @@ impl<'a> Dispatcher<'a> {
 
     pub(crate) async fn run(
         mut self,
-        mut venue: impl Venue,
+        mut executor: impl Executor,
         canceller: &Canceller,
         log: &Log,
     ) -> Result<()> {
-        let outcome = self.play(&mut venue, canceller, log).await;
+        let outcome = self.play(&mut executor, canceller, log).await;
         let outcome = match outcome {
             Err(Error::Store { .. }) => outcome,
             _ => self.recorder.commit(self.counted).and(outcome),
         };
-        venue.close(if outcome.is_ok() { Ending::Complete } else { Ending::Stopped }).await;
+        executor.close(if outcome.is_ok() { Ending::Complete } else { Ending::Stopped }).await;
         outcome
     }
 
     async fn play(
         &mut self,
-        venue: &mut impl Venue,
+        executor: &mut impl Executor,
         canceller: &Canceller,
         log: &Log,
     ) -> Result<()> {
         let mut ticks = tokio::time::interval(COMMIT_INTERVAL);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        self.show(venue.status());
+        self.show(executor.status());
         loop {
-            self.advance(venue)?;
+            self.advance(executor)?;
             if self.is_over() {
                 return Ok(());
             }
@@ -101,17 +101,17 @@ impl<'a> Dispatcher<'a> {
                             () = canceller.cancelled() => return Err(Error::Interrupted),
             _ = ticks.tick() => {
                                 self.recorder.commit(self.counted)?;
-                                venue.committed().await?;
+                                executor.committed().await?;
                                 log.flush();
-                                self.show(venue.status());
+                                self.show(executor.status());
                             }
-                            played = venue.finished() => self.take(&played?, venue)?,
+                            played = executor.finished() => self.take(&played?, executor)?,
                         }
         }
     }
 
     /// Counts the results that are next in order, and hands out jobs while there is room.
-    fn advance(&mut self, venue: &mut impl Venue) -> Result<()> {
+    fn advance(&mut self, executor: &mut impl Executor) -> Result<()> {
         while !self.is_over() {
             if self.counted < self.issued
                 && let Some(result) = self.early.remove(&self.counted)
@@ -120,12 +120,13 @@ impl<'a> Dispatcher<'a> {
                 self.counted += 1;
                 continue;
             }
-            let far_ahead = self.issued - self.counted >= RUN_AHEAD + 4 * venue.capacity() as u64;
-            if self.in_play.len() >= venue.capacity() || far_ahead {
+            let far_ahead =
+                self.issued - self.counted >= RUN_AHEAD + 4 * executor.capacity() as u64;
+            if self.in_play.len() >= executor.capacity() || far_ahead {
                 break;
             }
-            let Next::Play(fixture) = self.competition.next() else { break };
-            let job = Job::new(self.issued, *fixture, self.plan.definition.seed);
+            let Next::Play(matchup) = self.competition.next() else { break };
+            let job = Job::new(self.issued, *matchup, self.plan.definition.seed);
             self.issued += 1;
             if self.early.contains_key(&job.number) {
                 continue;
@@ -136,7 +137,7 @@ impl<'a> Dispatcher<'a> {
                 }
                 pairing => {
                     self.in_line.extend(pairing.map(|pairing| (pairing, VecDeque::new())));
-                    self.submit(job, venue)?;
+                    self.submit(job, executor)?;
                 }
             }
         }
@@ -144,16 +145,18 @@ impl<'a> Dispatcher<'a> {
     }
 
     fn learning_pairing(&self, job: &Job) -> Option<[String; 2]> {
-        let entrants = &job.fixture.entrants;
-        entrants.iter().any(|it| self.plan.definition.engine(&it.engine).learns()).then(|| {
-            let mut names = entrants.each_ref().map(|it| it.name.clone());
-            names.sort();
-            names
-        })
+        let entrants = &job.matchup.entrants;
+        entrants.iter().any(|entrant| self.plan.definition.engine(&entrant.engine).learns()).then(
+            || {
+                let mut names = entrants.each_ref().map(|entrant| entrant.name.clone());
+                names.sort();
+                names
+            },
+        )
     }
 
-    fn submit(&mut self, mut job: Job, venue: &mut impl Venue) -> Result<()> {
-        let [first, second] = &job.fixture.entrants;
+    fn submit(&mut self, mut job: Job, executor: &mut impl Executor) -> Result<()> {
+        let [first, second] = &job.matchup.entrants;
         for (memory, [own, other]) in
             job.memories.iter_mut().zip([[first, second], [second, first]])
         {
@@ -163,32 +166,32 @@ impl<'a> Dispatcher<'a> {
             *memory = learnt.or_else(|| engine.memories.get(&other.engine).cloned());
         }
         self.in_play.insert(job.number, job.clone());
-        venue.submit(job);
+        executor.submit(job);
         Ok(())
     }
 
-    fn take(&mut self, played: &PlayedPair, venue: &mut impl Venue) -> Result<()> {
+    fn take(&mut self, played: &PlayedPair, executor: &mut impl Executor) -> Result<()> {
         let Some(job) = self.in_play.remove(&played.job.number) else { return Ok(()) };
         let result = PairResult::judge(played, self.plan);
         self.recorder.add(played, &result)?;
-        let verdict = self.watchdog.see(played, &result, &self.plan.conduct, self.observer);
+        let verdict = self.forfeits.see(played, &result, &self.plan.execution, self.observer);
         self.early.insert(job.number, result);
         if let Some(pairing) = self.learning_pairing(&job) {
             match self.in_line.get_mut(&pairing).and_then(VecDeque::pop_front) {
-                Some(next) => self.submit(next, venue)?,
+                Some(next) => self.submit(next, executor)?,
                 None => drop(self.in_line.remove(&pairing)),
             }
         }
         // So that the forfeit that stops a run can be looked up in its report.
         if verdict.is_err() {
-            self.advance(venue)?;
+            self.advance(executor)?;
         }
         verdict
     }
 
-    fn show(&mut self, venue: Option<String>) {
+    fn show(&mut self, executor: Option<String>) {
         let games = u64::from(self.plan.definition.schedule.seats.games());
-        let status: Vec<String> = self.competition.status().into_iter().chain(venue).collect();
+        let status: Vec<String> = self.competition.status().into_iter().chain(executor).collect();
         (self.observer)(Event::Progress(&Progress {
             games: (self.counted + self.early.len() as u64) * games,
             planned_games: self.competition.planned().saturating_mul(games),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use super::{Ending, Venue};
+use super::{Ending, Executor};
 use crate::error::{Error, Result};
 use crate::job::{Job, PlayedPair};
 use crate::plan::Plan;
@@ -29,15 +29,15 @@ pub(crate) struct Local {
 
 impl Local {
     pub(crate) fn start(plan: &Arc<Plan>) -> Result<Self> {
-        let capacity = JOBS_PER_THREAD * plan.conduct.concurrency;
+        let capacity = JOBS_PER_THREAD * plan.execution.concurrency;
         let (jobs, queue) = crossbeam_channel::unbounded::<Job>();
         let (sender, results) = tokio::sync::mpsc::channel(capacity);
         let stop = Arc::new(AtomicBool::new(false));
-        for index in 0..plan.conduct.concurrency {
+        for index in 0..plan.execution.concurrency {
             let (plan, queue, sender, stop) =
                 (Arc::clone(plan), queue.clone(), sender.clone(), Arc::clone(&stop));
             let work = move || {
-                if let Some(Err(source)) = plan.conduct.pin.then(|| pin_thread(index)) {
+                if let Some(Err(source)) = plan.execution.pin.then(|| pin_thread(index)) {
                     let _ = sender.blocking_send(Err(Error::System {
                         action: "pin a game to a CPU",
                         source,
@@ -70,7 +70,7 @@ impl Local {
     }
 }
 
-impl Venue for Local {
+impl Executor for Local {
     fn capacity(&self) -> usize {
         self.capacity
     }

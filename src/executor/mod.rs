@@ -3,8 +3,8 @@
 pub(crate) mod cluster;
 mod dispatcher;
 mod event;
+mod forfeits;
 mod local;
-mod watchdog;
 
 pub(crate) use self::dispatcher::Dispatcher;
 pub(crate) use self::event::Observer;
@@ -21,7 +21,7 @@ pub(crate) enum Ending {
 }
 
 /// A place to play. It may give a job's result more than once, and in any order.
-pub(crate) trait Venue {
+pub(crate) trait Executor {
     /// How many jobs it wants to hold, those being played included.
     fn capacity(&self) -> usize;
 

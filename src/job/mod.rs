@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::exported::ExportedGame;
 pub(crate) use self::result::{GameResult, PairResult};
-use crate::plan::Seats;
+use crate::plan::Seating;
 
 /// An engine as it enters a pairing: under its own name, or a tuner's with some options changed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,9 +27,9 @@ impl Entrant {
 
 /// What a competition wants played: one opening between two entrants.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Fixture {
+pub(crate) struct Matchup {
     pub(crate) entrants: [Entrant; 2],
-    pub(crate) seats: Seats,
+    pub(crate) seats: Seating,
     /// Counts the meetings of these entrants, and so varies their seed.
     pub(crate) round: u64,
     /// The opening's position in the order of the book.
@@ -39,19 +39,19 @@ pub(crate) struct Fixture {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Job {
     pub(crate) number: u64,
-    pub(crate) fixture: Fixture,
+    pub(crate) matchup: Matchup,
     pub(crate) seed: Seed,
     /// What each entrant has learnt about the other.
     pub(crate) memories: [Option<Memory>; 2],
 }
 
 impl Job {
-    pub(crate) fn new(number: u64, fixture: Fixture, tournament: Seed) -> Self {
+    pub(crate) fn new(number: u64, matchup: Matchup, tournament: Seed) -> Self {
         // A tuner's candidates share their engine's name, and so face the same luck.
-        let [first, second] = &fixture.entrants;
+        let [first, second] = &matchup.entrants;
         let seed =
-            tournament.labelled(&first.engine).labelled(&second.engine).numbered(fixture.round);
-        Self { number, fixture, seed, memories: [None, None] }
+            tournament.labelled(&first.engine).labelled(&second.engine).numbered(matchup.round);
+        Self { number, matchup, seed, memories: [None, None] }
     }
 }
 

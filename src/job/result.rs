@@ -55,7 +55,9 @@ impl PairResult {
     /// Games that count each by itself.
     pub(crate) fn of_games(names: [String; 2], games: Vec<GameResult>) -> Self {
         let count = games.len() as f64;
-        let margin = |game: &GameResult| game.margin.map(|it| if game.swapped { -it } else { it });
+        let margin = |game: &GameResult| {
+            game.margin.map(|margin| if game.swapped { -margin } else { margin })
+        };
         Self {
             names,
             score: games.iter().map(GameResult::entrant_score).sum::<f64>() / count,
@@ -66,8 +68,8 @@ impl PairResult {
     }
 
     pub(crate) fn judge(played: &PlayedPair, plan: &Plan) -> Self {
-        let fixture = &played.job.fixture;
-        let games = played.games.iter().zip(fixture.seats.swaps());
+        let matchup = &played.job.matchup;
+        let games = played.games.iter().zip(matchup.seats.swaps());
         let games = games
             .map(|(game, &swapped)| {
                 let GameRecord { score, margin, termination, .. } = game.record;
@@ -83,18 +85,20 @@ impl PairResult {
             })
             .collect();
         let records = || played.games.iter().map(|game| &game.record);
-        let varies =
-            fixture.entrants.iter().any(|it| plan.definition.engine(&it.engine).is_known_to_vary());
+        let varies = matchup
+            .entrants
+            .iter()
+            .any(|entrant| plan.definition.engine(&entrant.engine).is_known_to_vary());
         let mut result = Self {
             number: played.job.number,
             opening_hash: records()
                 .take(1)
-                .fold(Seed(0), |seed, it| hash(seed, it, it.opening_length))
+                .fold(Seed(0), |seed, record| hash(seed, record, record.opening_length))
                 .0,
             play_hash: (!varies)
-                .then(|| records().fold(Seed(0), |seed, it| hash(seed, it, usize::MAX)).0),
+                .then(|| records().fold(Seed(0), |seed, record| hash(seed, record, usize::MAX)).0),
             worker: played.worker.clone(),
-            ..Self::of_games(fixture.entrants.each_ref().map(|it| it.name.clone()), games)
+            ..Self::of_games(matchup.entrants.each_ref().map(|entrant| entrant.name.clone()), games)
         };
         result.compare_tables(|margins| plan.rules.duplicate_margin(margins));
         result
@@ -106,11 +110,12 @@ impl PairResult {
         self.margin =
             one.margin.zip(other.margin).and_then(|margins| duplicate_margin(margins.into()));
         // A game that was given up has no margin, and costs the pair whatever the other game did.
-        let given_up =
-            |it: &&GameResult| it.termination.is_forfeit() || it.termination == Termination::Resign;
+        let given_up = |game: &&GameResult| {
+            game.termination.is_forfeit() || game.termination == Termination::Resign
+        };
         let conceded: f64 =
-            self.games.iter().filter(given_up).map(|it| it.entrant_score() - 0.5).sum();
-        let any_given_up = self.games.iter().any(|it| given_up(&it));
+            self.games.iter().filter(given_up).map(|game| game.entrant_score() - 0.5).sum();
+        let any_given_up = self.games.iter().any(|game| given_up(&game));
         let lead = self.margin.unwrap_or(if any_given_up { conceded } else { self.score - 0.5 });
         self.score = if lead == 0.0 { 0.5 } else { f64::from(lead > 0.0) };
         self.duplicate = true;

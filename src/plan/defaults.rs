@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use super::{Method, Seats};
+use super::{Method, Seating};
 
 pub(crate) const SEED: u64 = 1;
 pub(crate) const FORMAT: &str = "round-robin";
 pub(crate) const PAIRS: u64 = 50;
 pub(crate) const SPRT_PAIRS: u64 = 100_000;
-pub(crate) const SEATS: Seats = Seats::Swap;
+pub(crate) const SEATS: Seating = Seating::Swap;
 pub(crate) const TIE_BREAK_PAIRS: u64 = 10;
 pub(crate) const OPENING_ORDER: &str = "random";
 

@@ -34,7 +34,7 @@ impl Definition {
     }
 
     pub(crate) fn is_oracle(&self, engine: &str) -> bool {
-        self.engines.iter().any(|it| it.name == engine && it.is_oracle())
+        self.engines.iter().any(|own| own.name == engine && own.is_oracle())
     }
 
     /// Whether more `pairs` only add jobs at the end.
@@ -49,19 +49,19 @@ pub(crate) struct Schedule {
     #[serde(flatten)]
     pub(crate) format: Format,
     pub(crate) pairs: u64,
-    pub(crate) seats: Seats,
+    pub(crate) seats: Seating,
 }
 
 /// The side that a pairing's first entrant takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Seats {
+pub(crate) enum Seating {
     Swap,
     First,
     Second,
 }
 
-impl Seats {
+impl Seating {
     /// For each game of a job, whether the first entrant has the second side.
     pub(crate) fn swaps(self) -> &'static [bool] {
         match self {

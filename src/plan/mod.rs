@@ -15,11 +15,11 @@ use tempfile::TempDir;
 
 pub(crate) use self::book::Book;
 pub(crate) use self::definition::{
-    Adjudication, Definition, Format, Openings, Refereeing, Schedule, Seats,
+    Adjudication, Definition, Format, Openings, Refereeing, Schedule, Seating,
 };
 pub(crate) use self::engine::{Engine, EngineKind, Program, Protocol};
 pub(crate) use self::resume::{KeptOption, RevisionChange};
-pub(crate) use self::tune::{Dimension, Method, Tune, grid, spelt};
+pub(crate) use self::tune::{Dimension, Method, Tune, assignments, grid};
 use crate::system::log::Transcript;
 
 /// A tournament that is checked and ready to be played by a [`Run`](crate::Run).
@@ -28,7 +28,7 @@ pub struct Plan {
     pub(crate) definition: Definition,
     pub(crate) rules: Arc<dyn Rules>,
     pub(crate) book: Book,
-    pub(crate) conduct: Conduct,
+    pub(crate) execution: Execution,
     /// The tournament file's text.
     pub(crate) text: String,
     /// What the user should know, though it is no mistake.
@@ -48,7 +48,7 @@ impl Plan {
 
 /// How a run is carried out. None of it changes a game, so it may change between launches.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Conduct {
+pub(crate) struct Execution {
     pub(crate) concurrency: usize,
     pub(crate) max_failures: u64,
     pub(crate) strict: bool,

@@ -65,7 +65,7 @@ impl Dimension {
 }
 
 /// Each value as it is written after a bot's name.
-pub(crate) fn spelt<'a>(values: impl Iterator<Item = (&'a str, &'a Value)>) -> Vec<String> {
+pub(crate) fn assignments<'a>(values: impl Iterator<Item = (&'a str, &'a Value)>) -> Vec<String> {
     values.map(|(name, value)| format!("{name}={value}")).collect()
 }
 

@@ -8,15 +8,15 @@ use joust_core::{
     Briefing, Decision, Invalid, Limit, Memory, Options, Question, Side, Termination,
 };
 
-use super::{Ask, Fault, Player, Situation};
-use crate::system::panic::{Panic, guarded};
+use super::{Fault, MoveRequest, Player, Situation};
+use crate::system::panic::{Panic, catch_panic};
 
 pub(crate) fn build_bot(
     rules: &dyn Rules,
     bot: &str,
     options: &Options,
 ) -> Result<AnyBot, Invalid> {
-    guarded(|| rules.bot(bot, options))
+    catch_panic(|| rules.bot(bot, options))
         .map_err(|message| Invalid::new(format!("`{bot}` {message}")))?
 }
 
@@ -31,12 +31,16 @@ fn crash(panic: Panic) -> Fault {
 
 impl Player for Builtin {
     fn new_game(&mut self, briefing: &Briefing, _: &Limit) -> Result<(), Fault> {
-        guarded(|| self.bot.new_game(briefing)).map_err(crash)
+        catch_panic(|| self.bot.new_game(briefing)).map_err(crash)
     }
 
-    fn choose(&mut self, situation: &Situation, ask: &Ask) -> Result<Decision<String>, Fault> {
+    fn choose(
+        &mut self,
+        situation: &Situation,
+        ask: &MoveRequest,
+    ) -> Result<Decision<String>, Fault> {
         let decision =
-            guarded(|| situation.board.ask(&mut self.bot, ask.seat, ask.limit, &self.stop));
+            catch_panic(|| situation.board.ask(&mut self.bot, ask.seat, ask.limit, &self.stop));
         // A search that was cut short must not end up in a stored game.
         if self.stop.load(Ordering::Relaxed) {
             Err(Fault::Stopped)
@@ -51,13 +55,13 @@ impl Player for Builtin {
         seat: usize,
         question: &Question,
     ) -> Result<Option<Vec<String>>, Fault> {
-        guarded(|| situation.board.ask_question(&mut self.bot, seat, question)).map_err(crash)
+        catch_panic(|| situation.board.ask_question(&mut self.bot, seat, question)).map_err(crash)
     }
 
     fn learn(&mut self, situation: &Situation) -> Result<Option<Memory>, Fault> {
         let score = situation.record.score.filter(|&score| score != 0.5);
         let winner = score.map(|score| if score > 0.5 { Side::First } else { Side::Second });
         let opening_length = situation.record.opening_length;
-        guarded(|| situation.board.teach(&mut self.bot, opening_length, winner)).map_err(crash)
+        catch_panic(|| situation.board.teach(&mut self.bot, opening_length, winner)).map_err(crash)
     }
 }

@@ -27,7 +27,7 @@ pub(crate) struct Situation<'a> {
 }
 
 /// The terms of one move.
-pub(crate) struct Ask {
+pub(crate) struct MoveRequest {
     pub(crate) seat: usize,
     pub(crate) side: Side,
     pub(crate) limit: Limit,
@@ -40,11 +40,15 @@ pub(crate) trait Player {
     fn new_game(&mut self, briefing: &Briefing, limit: &Limit) -> Result<(), Fault>;
 
     /// Tells it of the moves since its last, off the clock.
-    fn catch_up(&mut self, _situation: &Situation, _ask: &Ask) -> Result<(), Fault> {
+    fn catch_up(&mut self, _situation: &Situation, _ask: &MoveRequest) -> Result<(), Fault> {
         Ok(())
     }
 
-    fn choose(&mut self, situation: &Situation, ask: &Ask) -> Result<Decision<String>, Fault>;
+    fn choose(
+        &mut self,
+        situation: &Situation,
+        ask: &MoveRequest,
+    ) -> Result<Decision<String>, Fault>;
 
     /// Its answer to the rules' question, if it has one. It is asked off the clock.
     fn answer(

@@ -8,7 +8,7 @@ use joust_core::{Briefing, Decision, GtpDialect, Limit, Options, Question, Side}
 
 use super::link::{Link, MAX_LINE_BYTES};
 use super::{Client, Greeting, refusal};
-use crate::player::{Ask, Fault, Situation};
+use crate::player::{Fault, MoveRequest, Situation};
 
 pub(super) struct Gtp {
     rules: Arc<dyn Rules>,
@@ -23,7 +23,7 @@ fn colour(side: Side) -> &'static str {
 }
 
 /// Sends a command. The inner error is the engine's refusal.
-fn attempt(link: &mut Link, command: &str) -> Result<Result<String, String>, Fault> {
+fn send_command(link: &mut Link, command: &str) -> Result<Result<String, String>, Fault> {
     link.send(&format!("{command}\n"))?;
     let (accepted, mut text) = loop {
         if let Some((accepted, text)) = parse_reply(link.line()?) {
@@ -49,13 +49,13 @@ pub(super) fn parse_reply(line: &str) -> Option<(bool, &str)> {
     (!text.starts_with(['=', '?'])).then(|| (line.starts_with('='), text.trim()))
 }
 
-fn demand(link: &mut Link, command: &str) -> Result<String, Fault> {
-    attempt(link, command)?
+fn require(link: &mut Link, command: &str) -> Result<String, Fault> {
+    send_command(link, command)?
         .map_err(|text| refusal(link, format!("refused {}: {}", quoted(command), quoted(&text))))
 }
 
 fn play(link: &mut Link, side: Side, mv: &str) -> Result<(), Fault> {
-    demand(link, &format!("play {} {mv}", colour(side))).map(drop)
+    require(link, &format!("play {} {mv}", colour(side))).map(drop)
 }
 
 impl Gtp {
@@ -72,8 +72,8 @@ impl Gtp {
     }
 
     /// Sends a command that an engine can do without, and gives the reply if it is obeyed.
-    fn offer(&self, link: &mut Link, command: &str) -> Result<Option<String>, Fault> {
-        if self.knows(command) { attempt(link, command).map(Result::ok) } else { Ok(None) }
+    fn send_if_known(&self, link: &mut Link, command: &str) -> Result<Option<String>, Fault> {
+        if self.knows(command) { send_command(link, command).map(Result::ok) } else { Ok(None) }
     }
 
     fn place_start(&self, link: &mut Link, start: Option<&str>) -> Result<(), Fault> {
@@ -82,7 +82,7 @@ impl Gtp {
                 Fault::Machine("cannot be given this position over GTP".to_owned())
             })?;
         if let Some(command) = &set_up.command
-            && self.offer(link, command)?.is_some()
+            && self.send_if_known(link, command)?.is_some()
         {
             return Ok(());
         }
@@ -102,9 +102,9 @@ impl Gtp {
     }
 
     fn clear(&self, link: &mut Link) -> Result<(), Fault> {
-        demand(link, &format!("boardsize {}", self.dialect.board_size))?;
-        demand(link, "clear_board")?;
-        self.dialect.komi.map_or(Ok(()), |komi| demand(link, &format!("komi {komi}")).map(drop))
+        require(link, &format!("boardsize {}", self.dialect.board_size))?;
+        require(link, "clear_board")?;
+        self.dialect.komi.map_or(Ok(()), |komi| require(link, &format!("komi {komi}")).map(drop))
     }
 }
 
@@ -117,10 +117,10 @@ fn time_settings(limit: &Limit) -> Option<[u64; 3]> {
 
 impl Client for Gtp {
     fn greet(&mut self, link: &mut Link) -> Result<Greeting, Fault> {
-        let name = [attempt(link, "name")?, attempt(link, "version")?]
+        let name = [send_command(link, "name")?, send_command(link, "version")?]
             .map(Result::unwrap_or_default)
             .join(" ");
-        let listed = attempt(link, "list_commands")?.unwrap_or_default();
+        let listed = send_command(link, "list_commands")?.unwrap_or_default();
         self.known_commands = listed.split_whitespace().map(str::to_owned).collect();
         self.clear(link)?;
         Ok(Greeting { name: name.trim().to_owned(), options: None })
@@ -129,7 +129,7 @@ impl Client for Gtp {
     fn set_options(&mut self, link: &mut Link, options: &Options) -> Result<(), Fault> {
         options
             .iter()
-            .try_for_each(|(name, value)| demand(link, &format!("{name} {value}")).map(drop))
+            .try_for_each(|(name, value)| require(link, &format!("{name} {value}")).map(drop))
     }
 
     fn new_game(
@@ -140,13 +140,18 @@ impl Client for Gtp {
     ) -> Result<(), Fault> {
         self.told = None;
         self.clear(link)?;
-        self.offer(link, &format!("set_random_seed {}", (briefing.seed.0 >> 33).max(1)))?;
+        self.send_if_known(link, &format!("set_random_seed {}", (briefing.seed.0 >> 33).max(1)))?;
         time_settings(limit).map_or(Ok(()), |[main, overtime, moves]| {
-            self.offer(link, &format!("time_settings {main} {overtime} {moves}")).map(drop)
+            self.send_if_known(link, &format!("time_settings {main} {overtime} {moves}")).map(drop)
         })
     }
 
-    fn catch_up(&mut self, link: &mut Link, situation: &Situation, ask: &Ask) -> Result<(), Fault> {
+    fn catch_up(
+        &mut self,
+        link: &mut Link,
+        situation: &Situation,
+        ask: &MoveRequest,
+    ) -> Result<(), Fault> {
         self.relay(link, situation)?;
         time_settings(&ask.limit).map_or(Ok(()), |[seconds, _, moves]| {
             let moves = ask
@@ -155,7 +160,8 @@ impl Client for Gtp {
                 .and_then(|clock| clock.moves_to_go)
                 .filter(|_| moves == 0)
                 .map_or(moves, u64::from);
-            self.offer(link, &format!("time_left {} {seconds} {moves}", colour(ask.side))).map(drop)
+            self.send_if_known(link, &format!("time_left {} {seconds} {moves}", colour(ask.side)))
+                .map(drop)
         })
     }
 
@@ -163,11 +169,11 @@ impl Client for Gtp {
         &mut self,
         link: &mut Link,
         situation: &Situation,
-        ask: &Ask,
+        ask: &MoveRequest,
     ) -> Result<Decision<String>, Fault> {
         let preferred = self.rules.gtp_extension().move_command(situation.board);
         let command = preferred.filter(|command| self.knows(command)).unwrap_or("genmove");
-        let reply = demand(link, &format!("{command} {}", colour(ask.side)))?;
+        let reply = require(link, &format!("{command} {}", colour(ask.side)))?;
         // Either command also plays the move.
         self.told = Some(situation.movers.len() + 1);
         Ok(if reply.eq_ignore_ascii_case("resign") {
@@ -185,7 +191,7 @@ impl Client for Gtp {
     ) -> Result<Option<Vec<String>>, Fault> {
         let Some(command) = question.gtp_command else { return Ok(None) };
         self.relay(link, situation)?;
-        let listed = self.offer(link, command)?;
+        let listed = self.send_if_known(link, command)?;
         Ok(listed.map(|list| list.split_whitespace().map(str::to_owned).collect()))
     }
 }

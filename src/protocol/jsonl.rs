@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::link::Link;
 use super::{Client, Greeting, refusal};
-use crate::player::{Ask, Fault, Situation};
+use crate::player::{Fault, MoveRequest, Situation};
 
 const VERSION: u32 = 1;
 
@@ -72,7 +72,7 @@ impl From<WireLimit> for Limit {
     fn from(wire: WireLimit) -> Self {
         let time = |ms: u32| Duration::from_millis(ms.into());
         let (increment, moves_to_go) =
-            (time(wire.increment_ms.unwrap_or(0)), wire.moves_to_go.filter(|&it| it > 0));
+            (time(wire.increment_ms.unwrap_or(0)), wire.moves_to_go.filter(|&moves| moves > 0));
         let clock = wire.clock_ms.map(|ms| Clock { remaining: time(ms), increment, moves_to_go });
         Self { depth: wire.depth, nodes: wire.nodes, move_time: wire.move_time_ms.map(time), clock }
     }
@@ -169,7 +169,7 @@ impl Client for Jsonl {
         &mut self,
         link: &mut Link,
         situation: &Situation,
-        ask: &Ask,
+        ask: &MoveRequest,
     ) -> Result<Decision<String>, Fault> {
         let message = Message::Move {
             seat: ask.seat,
@@ -203,7 +203,7 @@ impl Client for Jsonl {
             .map(drop)
     }
 
-    fn farewell(&self) -> &'static str {
+    fn quit_command(&self) -> &'static str {
         "{\"type\":\"quit\"}\n"
     }
 }

@@ -38,7 +38,7 @@ pub(super) struct Link {
     start: usize,
     scanned: usize,
     end: usize,
-    last_words: Vec<u8>,
+    stderr_tail: Vec<u8>,
     deadline: Instant,
     /// The time allowed, and what for.
     awaited: (Duration, Cow<'static, str>),
@@ -69,7 +69,7 @@ impl Link {
             start: 0,
             scanned: 0,
             end: 0,
-            last_words: Vec::new(),
+            stderr_tail: Vec::new(),
             deadline: Instant::now(),
             awaited: Default::default(),
             last_seen_alive: Instant::now(),
@@ -162,7 +162,7 @@ impl Link {
                 let (time, what) = self.awaited.clone();
                 return Err(Fault::Forfeit(
                     Termination::Time,
-                    self.with_last_words(format!("did not {what} ({time:.1?})")),
+                    self.with_stderr(format!("did not {what} ({time:.1?})")),
                 ));
             }
             let [ready, complained] = self.poll(wanted, (self.deadline - now).min(SLICE));
@@ -204,8 +204,8 @@ impl Link {
             return;
         };
         tracing::trace!(target: TRANSCRIPT, "{} ! {}", self.name, printable(String::from_utf8_lossy(&bytes[..read]).trim_end()));
-        self.last_words.extend(&bytes[..read]);
-        self.last_words.drain(..self.last_words.len().saturating_sub(STDERR_BYTES_KEPT));
+        self.stderr_tail.extend(&bytes[..read]);
+        self.stderr_tail.drain(..self.stderr_tail.len().saturating_sub(STDERR_BYTES_KEPT));
     }
 
     fn gone(&mut self) -> Fault {
@@ -214,27 +214,27 @@ impl Link {
             Some(status) => format!("exited ({status})"),
             None => "closed its pipes".to_owned(),
         };
-        Fault::Forfeit(Termination::Crash, self.with_last_words(reason))
+        Fault::Forfeit(Termination::Crash, self.with_stderr(reason))
     }
 
     /// Adds the end of its standard error to a reason, on lines of their own.
-    pub(super) fn with_last_words(&mut self, reason: String) -> String {
+    pub(super) fn with_stderr(&mut self, reason: String) -> String {
         // Enough to empty a pipe, but not to follow a child that goes on writing.
         for _ in 0..8 {
             if self.poll(PollFlags::POLLIN, Duration::ZERO)[1] {
                 self.read_stderr();
             }
         }
-        let text = String::from_utf8_lossy(&self.last_words);
+        let text = String::from_utf8_lossy(&self.stderr_tail);
         let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
         let shown = &lines[lines.len().saturating_sub(STDERR_LINES_SHOWN)..];
         shown.iter().fold(reason, |reason, line| format!("{reason}\nstderr: {}", printable(line)))
     }
 
     /// Gives a sound engine a moment to exit by itself, so that it can finish its own files.
-    pub(super) fn close(&mut self, farewell: &str) {
+    pub(super) fn close(&mut self, quit_command: &str) {
         self.allow(Duration::ZERO, "quit");
-        if !self.broken && self.send(farewell).is_ok() {
+        if !self.broken && self.send(quit_command).is_ok() {
             self.stdin = None;
             self.process.exit_within(TIME_TO_EXIT);
         }

@@ -17,7 +17,7 @@ use joust_core::{Briefing, Decision, Limit, OptionSpec, Options, Question, Side,
 use self::link::Link;
 pub(crate) use self::link::MAX_LINE_BYTES;
 use crate::plan::{Program, Protocol};
-use crate::player::{Ask, Fault, Player, Situation};
+use crate::player::{Fault, MoveRequest, Player, Situation};
 use crate::system::TOKEN_VARIABLE;
 
 /// What an engine says of itself.
@@ -42,7 +42,7 @@ trait Client {
         &mut self,
         _link: &mut Link,
         _situation: &Situation,
-        _ask: &Ask,
+        _ask: &MoveRequest,
     ) -> Result<(), Fault> {
         Ok(())
     }
@@ -50,7 +50,7 @@ trait Client {
         &mut self,
         link: &mut Link,
         situation: &Situation,
-        ask: &Ask,
+        ask: &MoveRequest,
     ) -> Result<Decision<String>, Fault>;
     fn answer(
         &mut self,
@@ -68,7 +68,7 @@ trait Client {
     ) -> Result<(), Fault> {
         Ok(())
     }
-    fn farewell(&self) -> &'static str {
+    fn quit_command(&self) -> &'static str {
         "quit\n"
     }
 }
@@ -144,13 +144,17 @@ impl Player for Outside {
         self.client.new_game(&mut self.link, briefing, limit)
     }
 
-    fn catch_up(&mut self, situation: &Situation, ask: &Ask) -> Result<(), Fault> {
+    fn catch_up(&mut self, situation: &Situation, ask: &MoveRequest) -> Result<(), Fault> {
         self.link
             .allow(self.program.startup_timeout, "take the moves played within `startup_timeout`");
         self.client.catch_up(&mut self.link, situation, ask)
     }
 
-    fn choose(&mut self, situation: &Situation, ask: &Ask) -> Result<Decision<String>, Fault> {
+    fn choose(
+        &mut self,
+        situation: &Situation,
+        ask: &MoveRequest,
+    ) -> Result<Decision<String>, Fault> {
         match ask.allowed {
             Some(time) => self.link.allow(time, "move in time"),
             None => self.link.allow(self.program.move_timeout, "move within `move_timeout`"),
@@ -187,13 +191,13 @@ impl Player for Outside {
 
 impl Drop for Outside {
     fn drop(&mut self) {
-        self.link.close(self.client.farewell());
+        self.link.close(self.client.quit_command());
     }
 }
 
 /// A refusal by the engine, with what it wrote to standard error about it.
 fn refusal(link: &mut Link, reason: String) -> Fault {
-    Fault::Forfeit(Termination::Protocol, link.with_last_words(reason))
+    Fault::Forfeit(Termination::Protocol, link.with_stderr(reason))
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use joust_core::{Briefing, Decision, GameRecord, Limit, Options, RecordedMove, S
 
 use super::link::Link;
 use super::{Client, Greeting};
-use crate::player::{Ask, Fault, Situation};
+use crate::player::{Fault, MoveRequest, Situation};
 
 pub(super) struct Nboard {
     rules: Arc<dyn Rules>,
@@ -27,7 +27,7 @@ pub(crate) fn parse_move(text: &str) -> (String, Option<Score>) {
     let mut parts = text.trim().split(['/', ' ']);
     let mv = parts.next().unwrap_or_default();
     let mv = if mv.eq_ignore_ascii_case("pa") { "pass" } else { mv };
-    (mv.to_owned(), parts.next().and_then(|it| it.parse().ok()).map(Score::Value))
+    (mv.to_owned(), parts.next().and_then(|word| word.parse().ok()).map(Score::Value))
 }
 
 impl Nboard {
@@ -45,7 +45,7 @@ impl Nboard {
                 self.name = name.trim().to_owned();
             } else if line
                 .strip_prefix("pong")
-                .is_some_and(|it| it.trim().parse() == Ok(self.pings))
+                .is_some_and(|number| number.trim().parse() == Ok(self.pings))
             {
                 return Ok(());
             }
@@ -73,7 +73,12 @@ impl Client for Nboard {
         )
     }
 
-    fn catch_up(&mut self, link: &mut Link, situation: &Situation, _: &Ask) -> Result<(), Fault> {
+    fn catch_up(
+        &mut self,
+        link: &mut Link,
+        situation: &Situation,
+        _: &MoveRequest,
+    ) -> Result<(), Fault> {
         let GameRecord { start, moves, .. } = situation.record;
         let commands = match self.told.replace(moves.len()) {
             // `go` does not play its move, so the engine's own come back to it too.
@@ -97,7 +102,7 @@ impl Client for Nboard {
         &mut self,
         link: &mut Link,
         _: &Situation,
-        _: &Ask,
+        _: &MoveRequest,
     ) -> Result<Decision<String>, Fault> {
         link.send("go\n")?;
         let mut thought = Thought::default();
@@ -108,7 +113,8 @@ impl Client for Nboard {
                 return Ok(Decision { choice: Some(mv), thought: Thought { score, ..thought } });
             }
             if let Some(figures) = line.strip_prefix("nodestats") {
-                let nodes = figures.split_whitespace().next().and_then(|it| it.parse::<f64>().ok());
+                let nodes =
+                    figures.split_whitespace().next().and_then(|word| word.parse::<f64>().ok());
                 thought.nodes = nodes.map(|nodes| nodes as u64);
             }
         }

@@ -9,7 +9,8 @@ fn words(line: &str) -> Vec<&str> {
 
 #[test]
 fn uci_options_are_read_with_spaces_and_empty_defaults() {
-    let read = |line| uci::parse_option(&words(line)).map(|it| (it.name, it.kind, it.default));
+    let read =
+        |line| uci::parse_option(&words(line)).map(|spec| (spec.name, spec.kind, spec.default));
     let spin = ("Move Overhead".to_owned(), OptionKind::Integer(0..=5000), Value::Integer(10));
     assert_eq!(read("Move Overhead type spin default 10 min 0 max 5000"), Some(spin));
     assert_eq!(
@@ -52,7 +53,7 @@ fn garbled_engine_output_never_panics_a_parser() {
     for _ in 0..5000 {
         let option =
             uci::parse_option(&words(&garbled("Hash type spin default 16 min 1 max 9 var a")));
-        assert!(option.is_none_or(|it| !it.name.is_empty()));
+        assert!(option.is_none_or(|spec| !spec.name.is_empty()));
         uci::read_info(
             garbled("depth 3 score mate -2 nodes 7 pv e2e4").split(' '),
             &mut Thought::default(),

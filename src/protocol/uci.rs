@@ -8,7 +8,7 @@ use joust_core::{
 
 use super::link::Link;
 use super::{Client, Greeting};
-use crate::player::{Ask, Fault, Situation};
+use crate::player::{Fault, MoveRequest, Situation};
 
 const MAX_OPTIONS: usize = 10_000;
 
@@ -44,7 +44,7 @@ impl Client for Uci {
                         option
                             .iter()
                             .filter(|_| rest.contains(&"button"))
-                            .map(|it| it.name.clone()),
+                            .map(|spec| spec.name.clone()),
                     );
                     options.extend(option);
                 }
@@ -59,7 +59,10 @@ impl Client for Uci {
         let mut options: Vec<_> = options.iter().collect();
         // Engines size their other tables by their threads.
         options.sort_by_key(|(name, _)| !name.eq_ignore_ascii_case("threads"));
-        let command = |(name, value): (&str, &Value)| match self.buttons.iter().any(|it| it == name)
+        let command = |(name, value): (&str, &Value)| match self
+            .buttons
+            .iter()
+            .any(|button| button == name)
         {
             true if *value == Value::Flag(false) => String::new(),
             true => format!("setoption name {name}\n"),
@@ -78,7 +81,7 @@ impl Client for Uci {
         &mut self,
         link: &mut Link,
         situation: &Situation,
-        ask: &Ask,
+        ask: &MoveRequest,
     ) -> Result<Decision<String>, Fault> {
         let command = &mut self.command;
         if command.is_empty() {
@@ -115,7 +118,7 @@ impl Client for Uci {
     }
 }
 
-fn write_go(command: &mut String, ask: &Ask) -> std::fmt::Result {
+fn write_go(command: &mut String, ask: &MoveRequest) -> std::fmt::Result {
     command.push_str("\ngo");
     let limit = &ask.limit;
     if let Some(own) = limit.clock {
@@ -150,17 +153,17 @@ pub(super) fn read_info<'a>(mut words: impl Iterator<Item = &'a str>, thought: &
             "string" | "pv" | "refutation" | "currline" if score.is_some() || word == "string" => {
                 break;
             }
-            "depth" => depth = words.next().and_then(|it| it.parse().ok()),
+            "depth" => depth = words.next().and_then(|word| word.parse().ok()),
             "nodes" => {
-                thought.nodes = words.next().and_then(|it| it.parse().ok()).or(thought.nodes)
+                thought.nodes = words.next().and_then(|word| word.parse().ok()).or(thought.nodes)
             }
             "cp" => {
                 score = words
                     .next()
-                    .and_then(|it| it.parse().ok())
+                    .and_then(|word| word.parse().ok())
                     .map(|cp: f64| Score::Value(cp / 100.0))
             }
-            "mate" => score = words.next().and_then(|it| it.parse().ok()).map(Score::Mate),
+            "mate" => score = words.next().and_then(|word| word.parse().ok()).map(Score::Mate),
             "multipv" => counts &= words.next() == Some("1"),
             "lowerbound" | "upperbound" => counts = false,
             _ => {}

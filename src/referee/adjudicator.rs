@@ -45,8 +45,9 @@ impl Adjudicator {
             )
         };
         let resignation = rules.resign.and_then(|rule| {
-            let loser =
-                Side::BOTH.into_iter().find(|&it| fires(&rule, &self.losing, &self.winning, it))?;
+            let loser = Side::BOTH
+                .into_iter()
+                .find(|&side| fires(&rule, &self.losing, &self.winning, side))?;
             Some((Some(loser.opponent()), named("resign", rule)))
         });
         let draw = rules.draw.filter(|rule| fires(rule, &self.level, &self.level, side));

@@ -13,9 +13,9 @@ use super::adjudicator::Adjudicator;
 use super::clock::Timer;
 use crate::job::{PlayedGame, Usage};
 use crate::plan::Refereeing;
-use crate::player::{Ask, Fault, Mover, Player, Situation};
+use crate::player::{Fault, MoveRequest, Mover, Player, Situation};
 
-pub(super) struct Match<'a> {
+pub(super) struct RefereedGame<'a> {
     refereeing: &'a Refereeing,
     seats: &'static [Side],
     board: Box<dyn Board + 'a>,
@@ -27,7 +27,7 @@ pub(super) struct Match<'a> {
     pub(super) warnings: Vec<String>,
 }
 
-impl<'a> Match<'a> {
+impl<'a> RefereedGame<'a> {
     pub(super) fn new(
         rules: &'a dyn Rules,
         refereeing: &'a Refereeing,
@@ -97,8 +97,8 @@ impl<'a> Match<'a> {
                     }
                 }
                 (Turn::Seat(seat), None) => match self.board.forced_move() {
-                    Some(forced) => self.play_unasked(&forced).map_err(|it| {
-                        (seat, Fault::Machine(format!("cannot go on: the rules {it}")))
+                    Some(forced) => self.play_unasked(&forced).map_err(|error| {
+                        (seat, Fault::Machine(format!("cannot go on: the rules {error}")))
                     })?,
                     None => {
                         ruling = self.ask(seat, players[seat]).map_err(|fault| (seat, fault))?
@@ -152,7 +152,7 @@ impl<'a> Match<'a> {
     ) -> Result<Option<(Option<Side>, String)>, Fault> {
         let side = self.seats[seat];
         let available = self.timers[side.index()].available();
-        let ask = Ask {
+        let ask = MoveRequest {
             seat,
             side,
             limit: self.timers[side.index()].limit(),
@@ -175,9 +175,10 @@ impl<'a> Match<'a> {
         };
 
         let mut thought = decision.thought;
-        thought.score =
-            thought.score.filter(|it| !matches!(it, Score::Value(value) if !value.is_finite()));
-        thought.confidence = thought.confidence.filter(|it| it.is_finite());
+        thought.score = thought
+            .score
+            .filter(|score| !matches!(score, Score::Value(value) if !value.is_finite()));
+        thought.confidence = thought.confidence.filter(|confidence| confidence.is_finite());
         let standard = self
             .board
             .play(&text, thought.nodes.map_or(Effort::Unknown, Effort::Nodes))
@@ -222,7 +223,7 @@ impl<'a> Match<'a> {
         let by_the_rules = self.record.termination == Termination::Normal;
         let measures =
             if by_the_rules { self.board.measures(self.record.opening_length) } else { Vec::new() };
-        let measures = measures.into_iter().filter(|it| it.value.is_finite()).collect();
+        let measures = measures.into_iter().filter(|measure| measure.value.is_finite()).collect();
         PlayedGame { record: self.record, usage: self.usage, measures }
     }
 }

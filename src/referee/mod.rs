@@ -10,13 +10,13 @@ use std::sync::atomic::AtomicBool;
 
 use joust_core::{Briefing, Opening, Seed};
 
-use self::game::Match;
-use self::pool::{Hired, Pool};
+use self::game::RefereedGame;
+use self::pool::{Pool, PooledPlayer};
 use crate::error::{Error, Result};
 use crate::job::{Job, PlayedGame, PlayedPair};
 use crate::plan::{Plan, Refereeing};
 use crate::player::{Fault, Player};
-use crate::system::panic::guarded;
+use crate::system::panic::catch_panic;
 
 pub(crate) struct Referee<'a> {
     plan: &'a Plan,
@@ -38,9 +38,9 @@ impl<'a> Referee<'a> {
     pub(crate) fn play(&mut self, job: Job) -> Result<PlayedPair> {
         let _span = tracing::info_span!("pair", number = job.number).entered();
         let mut pair = PlayedPair { job, games: Vec::new(), warnings: Vec::new(), worker: None };
-        let games = guarded(|| -> Result<()> {
-            let opening = self.plan.book.opening(&*self.plan.rules, pair.job.fixture.opening);
-            for (index, &swapped) in pair.job.fixture.seats.swaps().iter().enumerate() {
+        let games = catch_panic(|| -> Result<()> {
+            let opening = self.plan.book.opening(&*self.plan.rules, pair.job.matchup.opening);
+            for (index, &swapped) in pair.job.matchup.seats.swaps().iter().enumerate() {
                 let _span = tracing::info_span!("game", number = index).entered();
                 let seed = pair.job.seed.numbered(index as u64);
                 let by_side = [usize::from(swapped), usize::from(!swapped)];
@@ -70,29 +70,31 @@ impl<'a> Referee<'a> {
         by_side: [usize; 2],
         seed: Seed,
     ) -> Result<PlayedGame> {
-        let Job { fixture, memories, .. } = &mut pair.job;
+        let Job { matchup, memories, .. } = &mut pair.job;
         let (plan, seats) = (self.plan, self.plan.rules.info().seats);
 
-        let entrants = by_side.map(|entrant| &fixture.entrants[entrant]);
+        let entrants = by_side.map(|entrant| &matchup.entrants[entrant]);
         let engines = entrants.map(|entrant| plan.definition.engine(&entrant.engine));
-        let (names, limits) = (entrants.map(|it| it.name.clone()), engines.map(|it| it.limit));
-        let mut game = Match::new(&*plan.rules, &self.refereeing, opening, names, limits).map_err(
-            |error| Error::Rules { game: plan.definition.game.clone(), source: error.into() },
-        )?;
+        let (names, limits) =
+            (entrants.map(|entrant| entrant.name.clone()), engines.map(|engine| engine.limit));
+        let mut game =
+            RefereedGame::new(&*plan.rules, &self.refereeing, opening, names, limits).map_err(
+                |error| Error::Rules { game: plan.definition.game.clone(), source: error.into() },
+            )?;
 
-        let mut hired: Vec<Hired> = Vec::new();
+        let mut pooled: Vec<PooledPlayer> = Vec::new();
         let seated = seats.iter().enumerate().try_for_each(|(seat, side)| {
             let memory = memories[by_side[side.index()]].as_ref();
             let briefing = Briefing::new(seed.numbered(seat as u64), seat, memory);
-            hired.push(
+            pooled.push(
                 self.pool
-                    .hire(plan, entrants[side.index()], &briefing)
+                    .acquire(plan, entrants[side.index()], &briefing)
                     .map_err(|fault| (seat, fault))?,
             );
             Ok(())
         });
         let mut players: Vec<&mut dyn Player> =
-            hired.iter_mut().map(|it| &mut *it.player as _).collect();
+            pooled.iter_mut().map(|own| &mut *own.player as _).collect();
         let culprit = match seated.and_then(|()| game.play(&mut players)) {
             Ok(()) => None,
             Err((seat, Fault::Forfeit(termination, reason))) => {
@@ -107,18 +109,18 @@ impl<'a> Referee<'a> {
         };
 
         // The culprit is dropped with whatever it was about to say, which must not reach a later game.
-        for (seat, mut hired) in
-            hired.into_iter().enumerate().filter(|&(seat, _)| Some(seat) != culprit)
+        for (seat, mut pooled) in
+            pooled.into_iter().enumerate().filter(|&(seat, _)| Some(seat) != culprit)
         {
             let side = seats[seat];
             let learns = engines[side.index()].learns() && !seats[..seat].contains(&side);
-            let (player, situation) = (&mut hired.player, game.situation());
+            let (player, situation) = (&mut pooled.player, game.situation());
             let told = player.game_over(&situation, side);
             match told.and_then(|()| if learns { player.learn(&situation) } else { Ok(None) }) {
                 Ok(memory) => {
                     let known = &mut memories[by_side[side.index()]];
                     *known = memory.or(known.take());
-                    self.pool.release(hired);
+                    self.pool.release(pooled);
                 }
                 Err(Fault::Stopped) => return Err(Error::Interrupted),
                 Err(fault) => game
@@ -137,8 +139,8 @@ mod tests {
 
     use super::*;
     use crate::Registry;
-    use crate::job::{Entrant, Fixture};
-    use crate::plan::Seats;
+    use crate::job::{Entrant, Matchup};
+    use crate::plan::Seating;
 
     struct Panics;
 
@@ -157,16 +159,16 @@ mod tests {
         )));
         let text = "game.kind = 'othello'\nengine = [{ bot = 'panics' }, { bot = 'random' }]";
         let plan = Plan::from_text(&registry, text.to_owned(), &[]).unwrap();
-        let fixture = Fixture {
+        let matchup = Matchup {
             entrants: ["panics", "random"].map(Entrant::plain),
-            seats: Seats::Swap,
+            seats: Seating::Swap,
             round: 0,
             opening: 0,
         };
         let played =
-            Referee::new(&plan, Arc::default()).play(Job::new(0, fixture, Seed(1))).unwrap();
+            Referee::new(&plan, Arc::default()).play(Job::new(0, matchup, Seed(1))).unwrap();
         let results: Vec<_> =
-            played.games.iter().map(|it| (it.record.score, it.record.termination)).collect();
+            played.games.iter().map(|game| (game.record.score, game.record.termination)).collect();
         assert_eq!(results, [(Some(0.0), Termination::Crash), (Some(1.0), Termination::Crash)]);
         assert!(played.games[0].record.reason.contains("out of ideas"));
     }

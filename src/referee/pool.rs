@@ -13,7 +13,7 @@ use crate::protocol::Outside;
 /// Bounds memory in a tournament of many engines, each with a large table.
 const MOST_IDLE: usize = 8;
 
-pub(super) struct Hired {
+pub(super) struct PooledPlayer {
     engine: String,
     changes: Options,
     restart: bool,
@@ -22,7 +22,7 @@ pub(super) struct Hired {
 
 pub(super) struct Pool {
     /// The longest idle first.
-    idle: Vec<Hired>,
+    idle: Vec<PooledPlayer>,
     stop: Arc<AtomicBool>,
 }
 
@@ -32,17 +32,17 @@ impl Pool {
     }
 
     /// A player that is ready for a new game.
-    pub(super) fn hire(
+    pub(super) fn acquire(
         &mut self,
         plan: &Plan,
         entrant: &Entrant,
         briefing: &Briefing,
-    ) -> Result<Hired, Fault> {
+    ) -> Result<PooledPlayer, Fault> {
         let engine = plan.definition.engine(&entrant.engine);
         // One that died while idle has lost no game by it, and is started again.
-        if let Some(mut hired) = self.reuse(engine, &entrant.options) {
-            match hired.player.new_game(briefing, &engine.limit) {
-                Ok(()) => return Ok(hired),
+        if let Some(mut pooled) = self.reuse(engine, &entrant.options) {
+            match pooled.player.new_game(briefing, &engine.limit) {
+                Ok(()) => return Ok(pooled),
                 Err(Fault::Stopped) => return Err(Fault::Stopped),
                 Err(fault) => tracing::warn!("{} is restarted: it {fault}", engine.name),
             }
@@ -68,23 +68,28 @@ impl Pool {
             }
         };
         player.new_game(briefing, &engine.limit)?;
-        Ok(Hired { engine: engine.name.clone(), changes: entrant.options.clone(), restart, player })
+        Ok(PooledPlayer {
+            engine: engine.name.clone(),
+            changes: entrant.options.clone(),
+            restart,
+            player,
+        })
     }
 
-    fn reuse(&mut self, engine: &Engine, changes: &Options) -> Option<Hired> {
-        let own = |hired: &Hired| hired.engine == engine.name;
-        let same = self.idle.iter().position(|hired| own(hired) && hired.changes == *changes);
-        let mut hired = self.idle.remove(same.or_else(|| self.idle.iter().position(own))?);
+    fn reuse(&mut self, engine: &Engine, changes: &Options) -> Option<PooledPlayer> {
+        let own = |pooled: &PooledPlayer| pooled.engine == engine.name;
+        let same = self.idle.iter().position(|pooled| own(pooled) && pooled.changes == *changes);
+        let mut pooled = self.idle.remove(same.or_else(|| self.idle.iter().position(own))?);
         if same.is_none() {
-            hired.player.retune(&engine.options_with(changes)).then_some(())?;
-            hired.changes = changes.clone();
+            pooled.player.retune(&engine.options_with(changes)).then_some(())?;
+            pooled.changes = changes.clone();
         }
-        Some(hired)
+        Some(pooled)
     }
 
-    pub(super) fn release(&mut self, hired: Hired) {
-        if !hired.restart {
-            self.idle.push(hired);
+    pub(super) fn release(&mut self, pooled: PooledPlayer) {
+        if !pooled.restart {
+            self.idle.push(pooled);
         }
         if self.idle.len() > MOST_IDLE {
             self.idle.remove(0);

@@ -105,7 +105,9 @@ impl Frame<'_> {
                 let changed =
                     grid.cells.iter().enumerate().filter(|&(cell, piece)| shown[cell] != *piece);
                 let changes = changed
-                    .map(|(cell, piece)| (cell, piece.map(|it| (it.side.index(), it.symbol))))
+                    .map(|(cell, piece)| {
+                        (cell, piece.map(|piece| (piece.side.index(), piece.symbol)))
+                    })
                     .collect();
                 *shown = grid.cells;
                 Self { changes, caption: grid.caption, ..Self::default() }

@@ -67,16 +67,22 @@ fn margin_chart(figures: &Figures, halves: &BTreeMap<i64, u64>) -> Option<Chart>
 fn tuning_charts(tuning: &Tuning) -> Vec<Chart> {
     let tune = &tuning.tune;
     let chart = |Dimension { name, .. }: &Dimension| {
-        let in_line = |it: &&Candidate| {
+        let in_line = |candidate: &&Candidate| {
             tuning
                 .best
                 .iter()
-                .all(|(other, value)| other == name || it.options.get(other) == Some(value))
+                .all(|(other, value)| other == name || candidate.options.get(other) == Some(value))
         };
-        let point = |it: &Candidate| {
-            let interval =
-                it.score_low.zip(it.score_high).map(|(low, high)| [100.0 * low, 100.0 * high]);
-            Some(Point { x: it.options.get(name)?.as_number()?, y: 100.0 * it.score?, interval })
+        let point = |candidate: &Candidate| {
+            let interval = candidate
+                .score_low
+                .zip(candidate.score_high)
+                .map(|(low, high)| [100.0 * low, 100.0 * high]);
+            Some(Point {
+                x: candidate.options.get(name)?.as_number()?,
+                y: 100.0 * candidate.score?,
+                interval,
+            })
         };
         let mut points: Vec<Point> =
             tuning.candidates.iter().filter(in_line).filter_map(point).collect();

@@ -37,7 +37,9 @@ impl ExportedGame {
             .then(|| record.moves.iter().skip(record.opening_length).map(figures).collect());
         let mut texts = record.moves.into_iter().map(|mv| mv.text);
         let options = || {
-            entrants.each_ref().map(|it| definition.engine(&it.engine).options_with(&it.options))
+            entrants
+                .each_ref()
+                .map(|entrant| definition.engine(&entrant.engine).options_with(&entrant.options))
         };
         Self {
             pair: Some(pair),
@@ -52,8 +54,8 @@ impl ExportedGame {
             reason,
             kind: Some(definition.game.clone()),
             seed,
-            oracles: Some(entrants.each_ref().map(|it| definition.is_oracle(&it.engine)))
-                .filter(|it| it.contains(&true)),
+            oracles: Some(entrants.each_ref().map(|entrant| definition.is_oracle(&entrant.engine)))
+                .filter(|oracles| oracles.contains(&true)),
             options: definition.tune.is_some().then(options),
             figures,
             worker: worker.filter(|_| with_figures),
@@ -103,11 +105,11 @@ pub(crate) fn table_csv(table: &Table) -> Vec<u8> {
 
 /// The players' names, with any oracle marked, for formats that have no other place for that.
 pub(super) fn marked_players(store: &Store, game: &StoredGame) -> [String; 2] {
-    game.entrants.each_ref().map(|it| {
-        if store.definition.is_oracle(&it.engine) {
-            format!("{} (oracle)", it.name)
+    game.entrants.each_ref().map(|entrant| {
+        if store.definition.is_oracle(&entrant.engine) {
+            format!("{} (oracle)", entrant.name)
         } else {
-            it.name.clone()
+            entrant.name.clone()
         }
     })
 }
@@ -129,19 +131,19 @@ pub(crate) fn csv(store: &Store, pairs: Range<u64>, out: &mut impl Write) -> Res
     out.write_all(&csv_line(&headings.map(Value::from))).map_err(Error::Output)?;
     store.each_game(pairs, |game| {
         let [first, second] = marked_players(store, &game);
-        let it = ExportedGame::of(store, game, Contents::Moves);
+        let line = ExportedGame::of(store, game, Contents::Moves);
         let cells = [
-            json!(it.pair),
-            json!(it.game),
+            json!(line.pair),
+            json!(line.game),
             json!(first),
             json!(second),
-            json!(it.score),
-            json!(it.margin),
-            json!(it.termination),
-            json!(it.reason),
-            json!(it.start),
-            json!(it.opening.join(" ")),
-            json!(it.moves.join(" ")),
+            json!(line.score),
+            json!(line.margin),
+            json!(line.termination),
+            json!(line.reason),
+            json!(line.start),
+            json!(line.opening.join(" ")),
+            json!(line.moves.join(" ")),
         ];
         out.write_all(&csv_line(&cells)).map_err(Error::Output)
     })

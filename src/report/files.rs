@@ -50,8 +50,8 @@ pub(crate) fn write_findings(
     let page = || page::of_findings(tool.name, tool.about, command, findings);
     if let Some(product) = &findings.product {
         write(out, product)?;
-        let has_page =
-            !findings.charts.is_empty() && out.symlink_metadata().is_ok_and(|it| it.is_file());
+        let has_page = !findings.charts.is_empty()
+            && out.symlink_metadata().is_ok_and(|metadata| metadata.is_file());
         return if has_page {
             write(&out.with_added_extension("html"), page().as_bytes())
         } else {

@@ -19,7 +19,7 @@ const MOST_ROWS: usize = 2000;
 const MOST_BARS: usize = 40;
 const MOST_LAUNCHES: usize = 10;
 
-struct Sheet {
+struct HtmlTable {
     title: String,
     /// Each cell comes with whether it lines up on the right.
     headings: Vec<(String, bool)>,
@@ -27,13 +27,18 @@ struct Sheet {
     left_out: usize,
 }
 
-impl Sheet {
+impl HtmlTable {
     fn of(table: &Table) -> Self {
         let numeric: Vec<bool> =
             (0..table.columns.len()).map(|column| is_numeric(table, column)).collect();
         Self {
             title: printable(&table.title),
-            headings: table.columns.iter().map(|it| printable(it)).zip(numeric.clone()).collect(),
+            headings: table
+                .columns
+                .iter()
+                .map(|heading| printable(heading))
+                .zip(numeric.clone())
+                .collect(),
             rows: table
                 .rows
                 .iter()
@@ -56,21 +61,29 @@ struct Bar {
 
 fn bars(figures: &Figures) -> Vec<Bar> {
     let one_scale = !matches!(figures.kind, RunKind::Tuning(_) | RunKind::FixedSeats { .. })
-        && figures.standings.iter().all(|it| it.group == 0);
-    let rated = || figures.standings.iter().take(MOST_BARS).filter(|it| one_scale && it.games > 0);
-    let ends = rated().flat_map(|it| [it.elo_low, it.elo, it.elo_high]).flatten();
-    let (least, most) = ends.fold((-1.0, 1.0), |(least, most), it| (it.min(least), it.max(most)));
+        && figures.standings.iter().all(|standing| standing.group == 0);
+    let rated = || {
+        figures.standings.iter().take(MOST_BARS).filter(|standing| one_scale && standing.games > 0)
+    };
+    let ends =
+        rated().flat_map(|standing| [standing.elo_low, standing.elo, standing.elo_high]).flatten();
+    let (least, most) =
+        ends.fold((-1.0, 1.0), |(least, most), end| (end.min(least), end.max(most)));
     let place = |elo: f64| (3.0 + 94.0 * (elo - least) / (most - least)).round();
-    let bars = rated().map(|it| Bar {
-        engine: it.label(),
+    let bars = rated().map(|standing| Bar {
+        engine: standing.label(),
         figures: match figures.anchor.as_ref() {
-            Some(anchor) if *anchor == it.engine => "0 (anchor)".to_owned(),
-            _ if it.elo.is_none() => interval(it.elo_low, it.elo_high, signed),
-            _ => format!("{} ({})", signed(it.elo), interval(it.elo_low, it.elo_high, signed)),
+            Some(anchor) if *anchor == standing.engine => "0 (anchor)".to_owned(),
+            _ if standing.elo.is_none() => interval(standing.elo_low, standing.elo_high, signed),
+            _ => format!(
+                "{} ({})",
+                signed(standing.elo),
+                interval(standing.elo_low, standing.elo_high, signed)
+            ),
         },
-        low: it.elo_low.map_or(0.0, place),
-        high: it.elo_high.map_or(100.0, place),
-        value: it.elo.map(place),
+        low: standing.elo_low.map_or(0.0, place),
+        high: standing.elo_high.map_or(100.0, place),
+        value: standing.elo.map(place),
     });
     bars.collect()
 }
@@ -85,22 +98,22 @@ struct Page {
     notes: Vec<String>,
     bars: Vec<Bar>,
     charts: Vec<String>,
-    sheets: Vec<Sheet>,
+    sheets: Vec<HtmlTable>,
     games: Option<Selection>,
     launches: Vec<Launch>,
-    engines: Option<Sheet>,
+    engines: Option<HtmlTable>,
     file: String,
 }
 
 impl Page {
     fn of(title: &str, tables: &[Table], charts: &[Chart]) -> Self {
         let (charts, sheets) =
-            (charts.iter().map(svg::svg).collect(), tables.iter().map(Sheet::of).collect());
+            (charts.iter().map(svg::svg).collect(), tables.iter().map(HtmlTable::of).collect());
         Self { title: printable(title), charts, sheets, ..Self::default() }
     }
 }
 
-fn engines(engines: &[Engine]) -> Sheet {
+fn engines(engines: &[Engine]) -> HtmlTable {
     let mut table = Table::new("", &["engine", "is", "options", "files (SHA-256)"]);
     for engine in engines {
         let kind = match &engine.kind {
@@ -121,7 +134,7 @@ fn engines(engines: &[Engine]) -> Sheet {
                 .into(),
         );
     }
-    Sheet::of(&table)
+    HtmlTable::of(&table)
 }
 
 /// A run's page. The pairs in `wanted` are sure to be in its browser.

@@ -4,18 +4,18 @@ use joust_core::Options;
 
 use super::Summary;
 use crate::competition::SprtState;
-use crate::plan::{RevisionChange, spelt};
+use crate::plan::{RevisionChange, assignments};
 use crate::standings::{Figures, Pairing, RunKind, Tuning};
 use crate::stats::Verdict;
 
 const MOST_NAMED: usize = 6;
 
 pub(super) fn percent(fraction: Option<f64>) -> String {
-    fraction.map_or("-".to_owned(), |it| format!("{:.1}%", 100.0 * it))
+    fraction.map_or("-".to_owned(), |fraction| format!("{:.1}%", 100.0 * fraction))
 }
 
 pub(super) fn signed(figure: Option<f64>) -> String {
-    figure.map_or("-".to_owned(), |it| format!("{it:+.1}").replace("-0.0", "+0.0"))
+    figure.map_or("-".to_owned(), |figure| format!("{figure:+.1}").replace("-0.0", "+0.0"))
 }
 
 pub(super) fn interval(
@@ -43,7 +43,7 @@ fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
 /// Which of two engines is stronger, by how much, and how surely.
 fn comparison(pairing: &Pairing) -> String {
     let [first, second] = &pairing.engines;
-    let negated = |figure: Option<f64>| figure.map(|it| -it);
+    let negated = |figure: Option<f64>| figure.map(|figure| -figure);
     let is_behind = pairing.elo_high.is_some_and(|high| high < 0.0) || pairing.score == Some(0.0);
     let (ahead, behind, elo, low, high) = if is_behind {
         (second, first, negated(pairing.elo), negated(pairing.elo_high), negated(pairing.elo_low))
@@ -66,7 +66,8 @@ fn comparison(pairing: &Pairing) -> String {
 
 /// The values in which a candidate differs from the best.
 fn departure(candidate: &Options, best: &Options) -> String {
-    spelt(candidate.iter().filter(|&(name, value)| best.get(name) != Some(value))).join(" with ")
+    assignments(candidate.iter().filter(|&(name, value)| best.get(name) != Some(value)))
+        .join(" with ")
 }
 
 fn tuning_verdict(tuning: &Tuning, figures: &Figures) -> String {
@@ -74,7 +75,7 @@ fn tuning_verdict(tuning: &Tuning, figures: &Figures) -> String {
         "Best for {}{}: {}.",
         tuning.tune.engine,
         if figures.complete { "" } else { " so far" },
-        spelt(tuning.best.iter()).join(", ")
+        assignments(tuning.best.iter()).join(", ")
     );
     match &tuning.confirmation {
         Some(pairing) => format!("{best} In the confirmation match, {}.", comparison(pairing)),
@@ -145,8 +146,10 @@ fn ratings_verdict(first: &Pairing, figures: &Figures) -> String {
         return format!("After {games} games, {}.", comparison(first));
     }
     let leaders = [&top.engine, &figures.standings[1].engine];
-    let direct =
-        figures.pairings.iter().find(|it| leaders.iter().all(|name| it.engines.contains(name)));
+    let direct = figures
+        .pairings
+        .iter()
+        .find(|pairing| leaders.iter().all(|name| pairing.engines.contains(name)));
     let direct = direct
         .map(|pairing| format!(" Head to head, {}.", comparison(pairing)))
         .unwrap_or_default();
@@ -204,7 +207,7 @@ fn groups(figures: &Figures) -> Vec<String> {
             facts.into_iter().filter_map(|(holds, fact)| holds.then_some(fact)).collect();
         let anchor = group
             .anchor
-            .map(|it| format!("; its anchor is {}", figures.names[it]))
+            .map(|engine| format!("; its anchor is {}", figures.names[engine]))
             .unwrap_or_default();
         let members = listed(group.members.iter().map(|&engine| &figures.names[engine]));
         notes.push(format!("Group {number} ({members}) {}{anchor}.", facts.join(", and ")));
@@ -226,7 +229,7 @@ fn caveats(figures: &Figures) -> Vec<String> {
              Replays are not counted as new evidence; use a book with more openings."
         ));
     }
-    if let Some(score @ (0.0 | 1.0)) = figures.first_mover.as_ref().and_then(|it| it.score) {
+    if let Some(score @ (0.0 | 1.0)) = figures.first_mover.as_ref().and_then(|mover| mover.score) {
         let did = if score == 1.0 { "won" } else { "lost" };
         let upshot = if figures.duplicate {
             "the engines are compared by their margins"
@@ -246,8 +249,8 @@ fn tuning_notes(tuning: &Tuning, figures: &Figures) -> Vec<String> {
     let tied = tuning
         .candidates
         .iter()
-        .filter(|it| it.tied && it.options != tuning.best)
-        .map(|it| departure(&it.options, &tuning.best));
+        .filter(|candidate| candidate.tied && candidate.options != tuning.best)
+        .map(|candidate| departure(&candidate.options, &tuning.best));
     let tied: Vec<String> = tied.collect();
     if !tuning.candidates.is_empty() {
         notes.push(match tied.len() {

@@ -26,8 +26,8 @@ struct Axis {
 
 impl Axis {
     fn over(values: impl Iterator<Item = f64>, pixels: [f64; 2]) -> Self {
-        let (low, high) =
-            values.fold((f64::MAX, f64::MIN), |(low, high), it| (low.min(it), high.max(it)));
+        let (low, high) = values
+            .fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
         let (low, high) = match high - low {
             span if span > 1e-9 * high.abs() && span.is_finite() => (low, high),
             span if span >= 0.0 => {
@@ -38,7 +38,7 @@ impl Axis {
         let power = 10_f64.powf(((high - low) / 7.0).log10().floor());
         let step = [1.0, 2.0, 5.0]
             .into_iter()
-            .map(|it| it * power)
+            .map(|factor| factor * power)
             .find(|step| (high - low) / step <= 7.0)
             .unwrap_or(10.0 * power);
         let padding = 0.03 * (high - low);
@@ -89,16 +89,19 @@ struct Drawing {
 }
 
 fn finite(series: &Series) -> impl DoubleEndedIterator<Item = &Point> {
-    series.points.iter().filter(|it| {
-        [it.x, it.y].iter().chain(it.interval.iter().flatten()).all(|it| it.is_finite())
+    series.points.iter().filter(|point| {
+        [point.x, point.y]
+            .iter()
+            .chain(point.interval.iter().flatten())
+            .all(|figure| figure.is_finite())
     })
 }
 
 pub(crate) fn svg(chart: &Chart) -> String {
     let points = || chart.series.iter().flat_map(finite);
-    let x = Axis::over(points().map(|it| it.x), [LEFT, RIGHT]);
+    let x = Axis::over(points().map(|point| point.x), [LEFT, RIGHT]);
     let y = Axis::over(
-        points().flat_map(|it| it.interval.into_iter().flatten().chain([it.y])),
+        points().flat_map(|point| point.interval.into_iter().flatten().chain([point.y])),
         [BOTTOM, TOP],
     );
     let mut legend = (LEFT, LEGEND_TOP);
@@ -106,8 +109,8 @@ pub(crate) fn svg(chart: &Chart) -> String {
         let at = |point: &Point, value: f64| format!("{},{} ", x.place(point.x), y.place(value));
         let edge = |point: &Point, end: usize| point.interval.map(|ends| at(point, ends[end]));
         let band: String = finite(series)
-            .filter_map(|it| edge(it, 1))
-            .chain(finite(series).rev().filter_map(|it| edge(it, 0)))
+            .filter_map(|point| edge(point, 1))
+            .chain(finite(series).rev().filter_map(|point| edge(point, 0)))
             .collect();
         let scattered = !finite(series).is_sorted_by(|a, b| a.x <= b.x);
         let width = 36.0 + 6.6 * series.name.chars().count() as f64;
@@ -119,12 +122,12 @@ pub(crate) fn svg(chart: &Chart) -> String {
             name: printable(&series.name),
             colour: COLOURS[index % COLOURS.len()],
             dashed: index / COLOURS.len() % 2 == 1,
-            line: finite(series).filter(|_| !scattered).map(|it| at(it, it.y)).collect(),
+            line: finite(series).filter(|_| !scattered).map(|point| at(point, point.y)).collect(),
             whisker: Some(band.clone()).filter(|_| series.points.len() == 1),
             band,
             dots: finite(series)
                 .filter(|_| scattered || series.points.len() <= MOST_DOTS)
-                .map(|it| (x.place(it.x), y.place(it.y)))
+                .map(|point| (x.place(point.x), y.place(point.y)))
                 .collect(),
             scattered,
             legend: ((legend.0 - width).round(), legend.1),
@@ -132,7 +135,7 @@ pub(crate) fn svg(chart: &Chart) -> String {
     };
     let curves: Vec<Curve> = chart.series.iter().enumerate().map(curve).collect();
     let has_legend =
-        curves.len() > 1 || chart.series.iter().any(|it| !chart.title.contains(&it.name));
+        curves.len() > 1 || chart.series.iter().any(|series| !chart.title.contains(&series.name));
     let drawing = Drawing {
         title: printable(&chart.title),
         x_label: printable(&chart.x_label),

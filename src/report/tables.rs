@@ -16,11 +16,14 @@ const MOST_PAIRINGS: usize = 50;
 fn table(title: &str, columns: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Table {
     let rows: Vec<Vec<String>> = rows.into_iter().collect();
     // A column that says nothing in any row is left out.
-    let kept: Vec<usize> =
-        (0..columns.len()).filter(|&it| rows.iter().any(|row| !row[it].is_empty())).collect();
-    let columns: Vec<&str> = kept.iter().map(|&it| columns[it]).collect();
-    let rows =
-        rows.iter().map(|row| kept.iter().map(|&it| Value::from(&*row[it])).collect()).collect();
+    let kept: Vec<usize> = (0..columns.len())
+        .filter(|&column| rows.iter().any(|row| !row[column].is_empty()))
+        .collect();
+    let columns: Vec<&str> = kept.iter().map(|&column| columns[column]).collect();
+    let rows = rows
+        .iter()
+        .map(|row| kept.iter().map(|&column| Value::from(&*row[column])).collect())
+        .collect();
     Table { rows, ..Table::new(title, &columns) }
 }
 
@@ -29,7 +32,7 @@ fn or_blank(text: Option<impl ToString>) -> String {
 }
 
 fn hundredths(figure: Option<f64>) -> String {
-    figure.map_or("-".to_owned(), |it| format!("{it:+.2}"))
+    figure.map_or("-".to_owned(), |figure| format!("{figure:+.2}"))
 }
 
 impl Standing {
@@ -75,23 +78,26 @@ pub(super) fn of(figures: &Figures) -> Vec<Table> {
 
 impl Figures {
     fn measures(&self) -> BTreeSet<&str> {
-        self.standings.iter().flat_map(|it| it.measures.keys().map(String::as_str)).collect()
+        self.standings
+            .iter()
+            .flat_map(|standing| standing.measures.keys().map(String::as_str))
+            .collect()
     }
 
     /// The challengers of one opponent, each with its mean margin.
     fn challengers_table(&self) -> Table {
         let measures = self.measures();
-        let rows = (1..).zip(&self.standings).filter_map(|(rank, it): (usize, _)| {
-            let own = self.pairings.iter().find(|pairing| pairing.engines[0] == it.engine)?;
+        let rows = (1..).zip(&self.standings).filter_map(|(rank, standing): (usize, _)| {
+            let own = self.pairings.iter().find(|pairing| pairing.engines[0] == standing.engine)?;
             let figures = [
                 rank.to_string(),
-                it.label(),
+                standing.label(),
                 signed(own.margin),
                 interval(own.margin_low, own.margin_high, signed),
-                percent(it.score),
-                it.games.to_string(),
+                percent(standing.score),
+                standing.games.to_string(),
             ];
-            Some(figures.into_iter().chain(it.measured(&measures)).collect())
+            Some(figures.into_iter().chain(standing.measured(&measures)).collect())
         });
         let unit = self.margin_unit.unwrap_or("margin");
         let columns = ["#", "engine", unit, "95% interval", "score", "games"];
@@ -103,23 +109,23 @@ impl Figures {
     }
 
     fn standings_table(&self) -> Table {
-        let grouped = self.standings.iter().any(|it| it.group > 0);
+        let grouped = self.standings.iter().any(|standing| standing.group > 0);
         let measures = self.measures();
-        let rows = (1..).zip(&self.standings).map(|(rank, it): (usize, _)| {
+        let rows = (1..).zip(&self.standings).map(|(rank, standing): (usize, _)| {
             let figures = [
                 rank.to_string(),
-                it.label(),
-                or_blank(grouped.then_some(it.group + 1)),
-                signed(it.elo),
-                if Some(&it.engine) == self.anchor.as_ref() {
+                standing.label(),
+                or_blank(grouped.then_some(standing.group + 1)),
+                signed(standing.elo),
+                if Some(&standing.engine) == self.anchor.as_ref() {
                     "anchor".to_owned()
                 } else {
-                    interval(it.elo_low, it.elo_high, signed)
+                    interval(standing.elo_low, standing.elo_high, signed)
                 },
-                percent(it.score),
-                it.games.to_string(),
+                percent(standing.score),
+                standing.games.to_string(),
             ];
-            figures.into_iter().chain(it.measured(&measures)).collect()
+            figures.into_iter().chain(standing.measured(&measures)).collect()
         });
         let columns = ["#", "engine", "group", "Elo", "95% interval", "score", "games"];
         table(
@@ -137,7 +143,10 @@ impl Figures {
         };
         let mut scores = HashMap::new();
         for Pairing { engines: [first, second], score, .. } in &self.pairings {
-            scores.extend([([first, second], *score), ([second, first], score.map(|it| 1.0 - it))]);
+            scores.extend([
+                ([first, second], *score),
+                ([second, first], score.map(|score| 1.0 - score)),
+            ]);
         }
         let ranks: Vec<String> = (1..=engines.len()).map(|rank| rank.to_string()).collect();
         let rows = ranks.iter().zip(engines).map(|(rank, own)| {
@@ -166,17 +175,17 @@ impl Figures {
     }
 
     fn pairings_table(&self, title: &str) -> Table {
-        let rows = self.listed_pairings().into_iter().map(|it| {
+        let rows = self.listed_pairings().into_iter().map(|pairing| {
             let figures = [
-                format!("{}-{}-{}", it.wins, it.draws, it.losses),
-                percent(it.score),
-                signed(it.elo),
-                interval(it.elo_low, it.elo_high, signed),
-                signed(it.nelo),
-                percent(it.los),
-                it.pentanomial.map(|count| count.to_string()).join("/"),
+                format!("{}-{}-{}", pairing.wins, pairing.draws, pairing.losses),
+                percent(pairing.score),
+                signed(pairing.elo),
+                interval(pairing.elo_low, pairing.elo_high, signed),
+                signed(pairing.nelo),
+                percent(pairing.los),
+                pairing.pentanomial.map(|count| count.to_string()).join("/"),
             ];
-            [&it.engines[..], &figures].concat()
+            [&pairing.engines[..], &figures].concat()
         });
         table(
             title,
@@ -196,13 +205,19 @@ impl Figures {
     }
 
     fn margins_table(&self) -> Table {
-        let rows = self.listed_pairings().into_iter().filter(|it| it.margin.is_some()).map(|it| {
-            [
-                it.engines.clone(),
-                [hundredths(it.margin), interval(it.margin_low, it.margin_high, hundredths)],
-            ]
-            .concat()
-        });
+        let rows =
+            self.listed_pairings().into_iter().filter(|pairing| pairing.margin.is_some()).map(
+                |pairing| {
+                    [
+                        pairing.engines.clone(),
+                        [
+                            hundredths(pairing.margin),
+                            interval(pairing.margin_low, pairing.margin_high, hundredths),
+                        ],
+                    ]
+                    .concat()
+                },
+            );
         table(
             "Mean margins",
             &["engine", "against", self.margin_unit.unwrap_or("margin"), "95% interval"],
@@ -212,22 +227,26 @@ impl Figures {
 
     fn engines_table(&self) -> Table {
         // A tuner's many candidates are listed only for their faults.
-        let listed = self.standings.iter().filter(|it| {
-            it.games > 0 && (!matches!(self.kind, RunKind::Tuning(_)) || !it.forfeits.is_empty())
+        let listed = self.standings.iter().filter(|standing| {
+            standing.games > 0
+                && (!matches!(self.kind, RunKind::Tuning(_)) || !standing.forfeits.is_empty())
         });
         let rows = listed
-            .filter(|it| it.seconds_per_move.is_some() || !it.forfeits.is_empty())
-            .map(|it| {
-                let forfeits: Vec<String> =
-                    it.forfeits.iter().map(|(cause, count)| format!("{count} {cause}")).collect();
-                let time = it
+            .filter(|standing| standing.seconds_per_move.is_some() || !standing.forfeits.is_empty())
+            .map(|standing| {
+                let forfeits: Vec<String> = standing
+                    .forfeits
+                    .iter()
+                    .map(|(cause, count)| format!("{count} {cause}"))
+                    .collect();
+                let time = standing
                     .seconds_per_move
                     .and_then(|seconds| std::time::Duration::try_from_secs_f64(seconds).ok());
                 vec![
-                    it.label(),
+                    standing.label(),
                     time.map(|time| format!("{time:.1?}")).unwrap_or_default(),
-                    it.nodes_per_move.map(|nodes| format!("{nodes:.0}")).unwrap_or_default(),
-                    or_blank((it.overruns > 0).then_some(it.overruns)),
+                    standing.nodes_per_move.map(|nodes| format!("{nodes:.0}")).unwrap_or_default(),
+                    or_blank((standing.overruns > 0).then_some(standing.overruns)),
                     if forfeits.is_empty() { "none".to_owned() } else { forfeits.join(", ") },
                 ]
             });
@@ -235,13 +254,13 @@ impl Figures {
     }
 
     fn workers_table(&self) -> Table {
-        let rows = self.run.workers.iter().map(|it| {
+        let rows = self.run.workers.iter().map(|worker| {
             vec![
-                it.worker.clone(),
-                it.pairs.to_string(),
-                it.forfeits.to_string(),
-                signed(it.deviation),
-                or_blank(it.flagged.then_some("stands out")),
+                worker.worker.clone(),
+                worker.pairs.to_string(),
+                worker.forfeits.to_string(),
+                signed(worker.deviation),
+                or_blank(worker.flagged.then_some("stands out")),
             ]
         });
         table("Workers", &["worker", "pairs", "with a forfeit", "deviation", "flag"], rows)
@@ -249,21 +268,21 @@ impl Figures {
 }
 
 fn candidates(tuning: &Tuning) -> Table {
-    let rows = tuning.candidates.iter().map(|it| {
-        let standing = if it.options == tuning.best {
+    let rows = tuning.candidates.iter().map(|candidate| {
+        let standing = if candidate.options == tuning.best {
             "best"
-        } else if it.tied {
+        } else if candidate.tied {
             "tied"
         } else {
             "worse"
         };
         let figures = [
-            percent(it.score),
-            interval(it.score_low, it.score_high, percent),
-            it.pairs.to_string(),
-            standing.to_owned() + &or_blank(it.dropped.then_some(", dropped")),
+            percent(candidate.score),
+            interval(candidate.score_low, candidate.score_high, percent),
+            candidate.pairs.to_string(),
+            standing.to_owned() + &or_blank(candidate.dropped.then_some(", dropped")),
         ];
-        it.options.iter().map(|(_, value)| value.to_string()).chain(figures).collect()
+        candidate.options.iter().map(|(_, value)| value.to_string()).chain(figures).collect()
     });
     let options = tuning.best.iter().map(|(name, _)| name);
     let columns: Vec<&str> =
@@ -272,27 +291,27 @@ fn candidates(tuning: &Tuning) -> Table {
 }
 
 fn sprt_table(sprt: &SprtState) -> Table {
-    let rows = [sprt].map(|it| {
+    let rows = [sprt].map(|sprt| {
         vec![
-            format!("{:.2}", it.llr),
-            format!("{:.2} to {:.2}", it.lower, it.upper),
-            it.test.elo0.to_string(),
-            it.test.elo1.to_string(),
-            it.test.model.name().to_owned(),
-            it.verdict.map_or("none".to_owned(), |verdict| format!("{verdict:?}")),
+            format!("{:.2}", sprt.llr),
+            format!("{:.2} to {:.2}", sprt.lower, sprt.upper),
+            sprt.test.elo0.to_string(),
+            sprt.test.elo1.to_string(),
+            sprt.test.model.name().to_owned(),
+            sprt.verdict.map_or("none".to_owned(), |verdict| format!("{verdict:?}")),
         ]
     });
     table("SPRT", &["LLR", "bounds", "elo0", "elo1", "model", "verdict"], rows)
 }
 
 fn swiss_table(places: &[SwissPlace]) -> Table {
-    let rows = (1_usize..).zip(places).map(|(rank, it)| {
+    let rows = (1_usize..).zip(places).map(|(rank, place)| {
         let figures =
-            [it.points, it.buchholz, it.sonneborn_berger].map(|figure| figure.to_string());
-        [rank.to_string(), it.engine.clone()]
+            [place.points, place.buchholz, place.sonneborn_berger].map(|figure| figure.to_string());
+        [rank.to_string(), place.engine.clone()]
             .into_iter()
             .chain(figures)
-            .chain([percent(it.score), it.byes.to_string()])
+            .chain([percent(place.score), place.byes.to_string()])
             .collect()
     });
     table(
@@ -303,13 +322,13 @@ fn swiss_table(places: &[SwissPlace]) -> Table {
 }
 
 fn knockout_table(bracket: &Bracket) -> Table {
-    let rows = bracket.matches.iter().map(|it| {
+    let rows = bracket.matches.iter().map(|played| {
         vec![
-            it.round.to_string(),
-            it.winner.clone(),
-            it.loser.clone().unwrap_or_default(),
-            percent(it.score),
-            it.decided_by.to_owned(),
+            played.round.to_string(),
+            played.winner.clone(),
+            played.loser.clone().unwrap_or_default(),
+            percent(played.score),
+            played.decided_by.to_owned(),
         ]
     });
     table("Knockout", &["round", "winner", "loser", "score", "decided by"], rows)

@@ -4,7 +4,7 @@ use joust_core::{Limit, Options};
 use serde_json::json;
 
 use crate::plan::{Engine, EngineKind};
-use crate::system::time::spell_duration;
+use crate::system::time::format_duration;
 
 pub(super) fn engine_file(engine: &Engine, best: &Options) -> serde_json::Value {
     let mut file = match &engine.kind {
@@ -14,8 +14,8 @@ pub(super) fn engine_file(engine: &Engine, best: &Options) -> serde_json::Value 
             "protocol": program.protocol,
             "dir": program.dir.to_string_lossy(),
             "restart": program.restart,
-            "startup_timeout": spell_duration(program.startup_timeout),
-            "move_timeout": spell_duration(program.move_timeout),
+            "startup_timeout": format_duration(program.startup_timeout),
+            "move_timeout": format_duration(program.move_timeout),
             "env": program.env,
         }),
     };

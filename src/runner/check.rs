@@ -5,17 +5,17 @@ use std::sync::Arc;
 use joust_core::text::quoted;
 
 use crate::error::{Error, Result};
-use crate::job::{Entrant, Fixture, Job};
-use crate::plan::{Plan, Seats};
+use crate::job::{Entrant, Job, Matchup};
+use crate::plan::{Plan, Seating};
 use crate::referee::Referee;
 
 /// Has an engine begin a game against itself, and gives its first move, if it was asked for one.
 pub(crate) fn try_engine(plan: &Plan, engine: &str) -> Result<Option<String>> {
     let entrants = [engine; 2].map(Entrant::plain);
-    let fixture = Fixture { entrants, seats: Seats::First, round: 0, opening: 0 };
+    let matchup = Matchup { entrants, seats: Seating::First, round: 0, opening: 0 };
     // Two plies, since the first may be forced.
     let mut referee = Referee::new(plan, Arc::default()).with_move_limit(2);
-    let played = referee.play(Job::new(0, fixture, plan.definition.seed))?;
+    let played = referee.play(Job::new(0, matchup, plan.definition.seed))?;
     let record = &played.games[0].record;
     if record.termination.is_forfeit() {
         return Err(Error::input(format!(

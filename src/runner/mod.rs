@@ -89,7 +89,7 @@ impl<'a> Run<'a> {
         resume::reconcile(&mut plan, &folder, &mut observer)?;
         let plan = Arc::new(plan);
         let mut recorder = Recorder::open(lock, &plan, &command)?;
-        let log = Log::open(&folder, plan.conduct.transcript)?;
+        let log = Log::open(&folder, plan.execution.transcript)?;
         let _logging = log.attach();
         tracing::info!("joust {}: {command}", crate::VERSION);
 

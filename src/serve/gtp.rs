@@ -11,7 +11,7 @@ use joust_core::{
 };
 
 use super::{Served, Server};
-use crate::system::panic::guarded;
+use crate::system::panic::catch_panic;
 
 const COMMANDS: &[&str] = &[
     "protocol_version",
@@ -53,13 +53,13 @@ impl Server for Gtp {
         let Some(first) = words.first() else { return Some(String::new()) };
         self.id =
             if first.parse::<u64>().is_ok() { words.remove(0).to_owned() } else { String::new() };
-        (words != ["quit"]).then(|| match self.obey(served, &words) {
+        (words != ["quit"]).then(|| match self.handle(served, &words) {
             Ok(text) => format!("={} {text}\n\n", self.id),
             Err(error) => format!("?{} {}\n\n", self.id, printable(&error.reason)),
         })
     }
 
-    fn last_words(&self) -> String {
+    fn quit_reply(&self) -> String {
         format!("={} \n\n", self.id)
     }
 }
@@ -78,11 +78,15 @@ fn number(text: &str) -> Result<u32, Invalid> {
 
 fn clock(seconds: u32, moves: u32) -> Clock {
     let remaining = Duration::from_secs(seconds.into());
-    Clock { remaining, increment: Duration::ZERO, moves_to_go: Some(moves).filter(|&it| it > 0) }
+    Clock {
+        remaining,
+        increment: Duration::ZERO,
+        moves_to_go: Some(moves).filter(|&moves| moves > 0),
+    }
 }
 
 impl Gtp {
-    fn obey(&mut self, served: &mut Served, words: &[&str]) -> Result<String, Invalid> {
+    fn handle(&mut self, served: &mut Served, words: &[&str]) -> Result<String, Invalid> {
         let options = served.info.options.iter().map(|spec| spec.name.as_str());
         let extension = served.rules.gtp_extension();
         let own = extension.commands(&*served.rules);
@@ -93,7 +97,7 @@ impl Gtp {
             ["name"] => return Ok(served.name()),
             ["version"] => return Ok(crate::VERSION.to_owned()),
             ["list_commands"] => return Ok(known.collect::<Vec<_>>().join("\n")),
-            ["known_command", name] => return Ok(known.any(|it| it == name).to_string()),
+            ["known_command", name] => return Ok(known.any(|command| command == name).to_string()),
             ["showboard"] => return Ok(diagram(&*served.board()?)),
             ["final_score"] => return final_score(served),
             ["genmove", colour] => return self.generate(served, side(colour)?, "genmove"),
@@ -112,7 +116,9 @@ impl Gtp {
             ["set_game", game] if game.eq_ignore_ascii_case(served.kind.info().name) => {}
             ["boardsize", size] => {
                 extension.clear(served)?;
-                if served.rules.dialects().gtp.map(|it| it.board_size) != Some(number(size)?) {
+                if served.rules.dialects().gtp.map(|dialect| dialect.board_size)
+                    != Some(number(size)?)
+                {
                     let change = [("size", Value::Text(size.to_owned()))].into_iter().collect();
                     served.set_settings(&change).map_err(|_| Invalid::new("unacceptable size"))?;
                 }
@@ -122,7 +128,9 @@ impl Gtp {
                 extension.clear(served)?;
                 self.clear(served);
             }
-            ["komi", komi] if served.rules.dialects().gtp.is_some_and(|it| it.komi.is_some()) => {
+            ["komi", komi]
+                if served.rules.dialects().gtp.is_some_and(|dialect| dialect.komi.is_some()) =>
+            {
                 served.set_settings(
                     &[("komi", Value::Text(komi.to_owned()))].into_iter().collect(),
                 )?;
@@ -229,7 +237,7 @@ impl gtp::Served for Served<'_> {
 
     fn answer(&mut self, question: &Question) -> Result<Option<Vec<String>>, Invalid> {
         let (board, bot) = (self.rules.open(&self.game)?, &mut self.bot);
-        guarded(|| board.ask_question(bot, 0, question)).map_err(Invalid::from)
+        catch_panic(|| board.ask_question(bot, 0, question)).map_err(Invalid::from)
     }
 }
 

@@ -4,7 +4,7 @@ use joust_core::{Invalid, Request};
 
 use super::{Served, Server};
 use crate::protocol::jsonl::{Message, Reply};
-use crate::system::panic::guarded;
+use crate::system::panic::catch_panic;
 
 pub(super) struct Jsonl;
 
@@ -13,7 +13,7 @@ impl Server for Jsonl {
         let reply = match serde_json::from_str(line) {
             _ if line.is_empty() => return Some(String::new()),
             Ok(Message::Quit) => return None,
-            Ok(message) => obey(served, message),
+            Ok(message) => handle(served, message),
             Err(error) => Err(Invalid::new(error.to_string())),
         };
         let reply = reply.unwrap_or_else(|error| Reply::refusing(error.to_string()));
@@ -23,7 +23,7 @@ impl Server for Jsonl {
     }
 }
 
-fn obey(served: &mut Served, message: Message) -> Result<Reply, Invalid> {
+fn handle(served: &mut Served, message: Message) -> Result<Reply, Invalid> {
     match message {
         Message::Hello { game, settings, .. } => {
             let own = served.kind.info().name;
@@ -37,7 +37,7 @@ fn obey(served: &mut Served, message: Message) -> Result<Reply, Invalid> {
             return Ok(Reply::naming(served.name()));
         }
         Message::Options { options } => {
-            served.set_options(options.iter().map(|(name, it)| (name, it.clone())))?
+            served.set_options(options.iter().map(|(name, value)| (name, value.clone())))?
         }
         Message::NewGame { seed, .. } => (served.seed, served.briefed) = (seed, None),
         Message::Move { seat, view, limit, .. } => {
@@ -49,7 +49,7 @@ fn obey(served: &mut Served, message: Message) -> Result<Reply, Invalid> {
                 served.brief(seat);
                 served.rules.ask_view(&mut served.bot, view, &request)
             };
-            return guarded(search).map_err(Invalid::from)?.map(Reply::of);
+            return catch_panic(search).map_err(Invalid::from)?.map(Reply::of);
         }
         Message::GameOver { .. } | Message::Quit => {}
     }

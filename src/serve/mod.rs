@@ -18,7 +18,7 @@ use crate::error::{Error, Result};
 use crate::plan::Protocol;
 use crate::player::build_bot;
 use crate::protocol::MAX_LINE_BYTES;
-use crate::system::panic::guarded;
+use crate::system::panic::catch_panic;
 
 /// A built-in bot with the game that it is being led through.
 pub(crate) struct Served<'a> {
@@ -156,7 +156,7 @@ impl<'a> Served<'a> {
             self.brief(seat);
             board.ask(&mut self.bot, seat, limit, &self.stop)
         };
-        guarded(search).map_err(Invalid::from)
+        catch_panic(search).map_err(Invalid::from)
     }
 }
 
@@ -166,7 +166,7 @@ trait Server {
     fn answer(&mut self, served: &mut Served, line: &str) -> Option<String>;
 
     /// What to send before quitting.
-    fn last_words(&self) -> String {
+    fn quit_reply(&self) -> String {
         String::new()
     }
 }
@@ -227,7 +227,7 @@ pub(crate) fn serve(mut served: Served, protocol: Protocol) -> Result<()> {
     for (line, stop) in received {
         served.stop = stop;
         let Some(answer) = server.answer(&mut served, &line) else {
-            return send(&server.last_words());
+            return send(&server.quit_reply());
         };
         if line.starts_with("go") {
             searching.store(false, Ordering::SeqCst);

@@ -16,7 +16,7 @@ pub(super) struct Nboard {
 impl Server for Nboard {
     fn answer(&mut self, served: &mut Served, line: &str) -> Option<String> {
         let complaint = |error: Invalid| format!("status {}\n", printable(&error.to_string()));
-        (line != "quit").then(|| self.obey(served, line).unwrap_or_else(complaint))
+        (line != "quit").then(|| self.handle(served, line).unwrap_or_else(complaint))
     }
 }
 
@@ -25,7 +25,7 @@ fn first_word(text: &str) -> (&str, &str) {
 }
 
 impl Nboard {
-    fn obey(&mut self, served: &mut Served, line: &str) -> Result<String, Invalid> {
+    fn handle(&mut self, served: &mut Served, line: &str) -> Result<String, Invalid> {
         let (command, rest) = first_word(line);
         match (command, first_word(rest)) {
             ("nboard", _) => {
@@ -42,7 +42,7 @@ impl Nboard {
                 served.play(&mv)?;
             }
             ("set", ("depth", depth)) => {
-                let depth = depth.parse().ok().filter(|it| (1..=1000).contains(it));
+                let depth = depth.parse().ok().filter(|depth| (1..=1000).contains(depth));
                 self.depth =
                     Some(depth.ok_or_else(|| Invalid::new("the depth must be from 1 to 1000"))?);
             }

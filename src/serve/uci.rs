@@ -71,9 +71,10 @@ fn declaration(spec: &OptionSpec, served: &Served) -> String {
 }
 
 fn go(served: &mut Served, words: &[&str]) -> Result<String, Invalid> {
-    let number =
-        |key| split_at_word(words, key).1.first()?.parse::<i64>().ok().map(|it| it.max(0) as u64);
-    let small = |key| number(key).map(|it| it.clamp(1, 1000) as u32);
+    let number = |key| {
+        split_at_word(words, key).1.first()?.parse::<i64>().ok().map(|number| number.max(0) as u64)
+    };
+    let small = |key| number(key).map(|number| number.clamp(1, 1000) as u32);
     let time = |key| number(key).map(|ms| Duration::from_millis(ms.min(u32::MAX.into())));
     let [own_time, own_increment] =
         if served.board()?.turn() == Turn::Seat(0) { ["wtime", "winc"] } else { ["btime", "binc"] };
@@ -86,7 +87,7 @@ fn go(served: &mut Served, words: &[&str]) -> Result<String, Invalid> {
     let infinite = words.contains(&"infinite") || words.contains(&"ponder");
     let limit = Limit {
         depth: small("depth"),
-        nodes: number("nodes").map(|it| it.max(1)),
+        nodes: number("nodes").map(|nodes| nodes.max(1)),
         move_time: time("movetime"),
         clock,
     };

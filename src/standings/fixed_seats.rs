@@ -6,7 +6,7 @@
 use joust_core::erased::Rules;
 
 use super::{Figures, RunKind, Standing};
-use crate::plan::{Definition, Seats};
+use crate::plan::{Definition, Seating};
 
 /// Orders the standings of such a run by margin, and gives its kind. Leaves any other alone.
 pub(super) fn rank_by_margin(
@@ -15,25 +15,26 @@ pub(super) fn rank_by_margin(
     rules: &dyn Rules,
 ) -> Option<RunKind> {
     let (side, sign) = match definition.schedule.seats {
-        Seats::First => (0, 1.0),
-        Seats::Second => (1, -1.0),
-        Seats::Swap => return None,
+        Seating::First => (0, 1.0),
+        Seating::Second => (1, -1.0),
+        Seating::Swap => return None,
     };
     let opponent = &figures.pairings.first()?.engines[1];
-    let one_opponent = figures.pairings.iter().all(|it| &it.engines[1] == opponent);
+    let one_opponent = figures.pairings.iter().all(|pairing| &pairing.engines[1] == opponent);
     if !one_opponent || !definition.is_extensible() {
         return None;
     }
     let margin = |standing: &Standing| {
-        figures.pairings.iter().find(|it| it.engines[0] == standing.engine)?.margin
+        figures.pairings.iter().find(|pairing| pairing.engines[0] == standing.engine)?.margin
     };
     let merit =
         |standing: &Standing| Some(sign * rules.duplicate_margin([sign * margin(standing)?, 0.0])?);
     figures.standings.iter().find_map(merit)?;
 
     // A forfeited game has no margin, and must not improve its loser's mean.
-    let faults = |it: &Standing| (margin(it).is_none(), it.forfeits.values().sum::<u64>());
-    let shortfall = |it: &Standing| -merit(it).unwrap_or(0.0);
+    let faults =
+        |standing: &Standing| (margin(standing).is_none(), standing.forfeits.values().sum::<u64>());
+    let shortfall = |standing: &Standing| -merit(standing).unwrap_or(0.0);
     figures
         .standings
         .sort_by(|a, b| faults(a).cmp(&faults(b)).then(shortfall(a).total_cmp(&shortfall(b))));

@@ -10,7 +10,7 @@ use joust_core::erased::{GameKind, Rules};
 use joust_core::text::{quoted, read_file};
 use joust_core::{Detail, GameRecord, Invalid, Options, Place, Seed};
 
-use super::Ledger;
+use super::Totals;
 use crate::Registry;
 use crate::config::format_of;
 use crate::error::{Error, Result};
@@ -23,32 +23,32 @@ const MAX_LINE_BYTES: u64 = 16 << 20;
 const MOST_PLAYERS: usize = 5000;
 
 /// A game from a record, with hashes of its opening and of its moves where they are known.
-struct Loose {
+struct LoneGame {
     players: [String; 2],
     result: GameResult,
     hashes: Option<[Seed; 2]>,
 }
 
-pub(crate) struct Gathering<'a> {
+pub(crate) struct Import<'a> {
     registry: &'a Registry,
-    pub(crate) ledger: Ledger,
+    pub(crate) totals: Totals,
     pub(crate) game: Option<String>,
     pub(crate) skipped: u64,
     rules: Option<Arc<dyn Rules>>,
     /// Games that wait for the other of their pair, by round and players.
-    unpaired: BTreeMap<(String, [String; 2]), Loose>,
+    unpaired: BTreeMap<(String, [String; 2]), LoneGame>,
     seen: HashSet<PathBuf>,
     runs: HashSet<u64>,
 }
 
-impl<'a> Gathering<'a> {
+impl<'a> Import<'a> {
     pub(crate) fn new(registry: &'a Registry, game: Option<&str>) -> Result<Self> {
         let game = game
             .map(|name| registry.game(name))
             .transpose()?
             .map(|kind| kind.info().name.to_owned());
-        let (ledger, unpaired, seen, runs) = Default::default();
-        Ok(Self { registry, ledger, game, skipped: 0, rules: None, unpaired, seen, runs })
+        let (totals, unpaired, seen, runs) = Default::default();
+        Ok(Self { registry, totals, game, skipped: 0, rules: None, unpaired, seen, runs })
     }
 
     pub(crate) fn read(&mut self, path: &Path) -> Result<()> {
@@ -70,7 +70,7 @@ impl<'a> Gathering<'a> {
             }
             self.settle_game(&store.definition.game).map_err(|error| error.in_file(path))?;
             store.each_result(0..store.counted, |pair| {
-                self.ledger.add(pair);
+                self.totals.add(pair);
                 Ok(())
             })?;
         } else {
@@ -81,7 +81,7 @@ impl<'a> Gathering<'a> {
                 .into_values()
                 .for_each(|game| self.enter(game, None));
         }
-        if self.ledger.names().count() > MOST_PLAYERS {
+        if self.totals.names().count() > MOST_PLAYERS {
             return Err(Error::input(format!(
                 "with {}, the list is over the limit of {MOST_PLAYERS} players",
                 path.display()
@@ -136,7 +136,7 @@ impl<'a> Gathering<'a> {
                 let round = round
                     .split('.')
                     .next()
-                    .filter(|it| it.starts_with(|c: char| c.is_ascii_digit()));
+                    .filter(|round| round.starts_with(|c: char| c.is_ascii_digit()));
                 let result = score.map(|score| GameResult {
                     score,
                     margin,
@@ -215,7 +215,7 @@ impl<'a> Gathering<'a> {
             return;
         };
         let (reversed, game) =
-            ([players[1].clone(), players[0].clone()], Loose { players, result, hashes });
+            ([players[1].clone(), players[0].clone()], LoneGame { players, result, hashes });
         let Some(round) = round else { return self.enter(game, None) };
         if let Some(first) = self.unpaired.remove(&(round.clone(), reversed)) {
             self.enter(first, Some(game));
@@ -224,17 +224,17 @@ impl<'a> Gathering<'a> {
         }
     }
 
-    fn enter(&mut self, first: Loose, second: Option<Loose>) {
-        let later = second.as_ref().and_then(|it| it.hashes).map_or(0, |[_, play]| play.0);
+    fn enter(&mut self, first: LoneGame, second: Option<LoneGame>) {
+        let later = second.as_ref().and_then(|game| game.hashes).map_or(0, |[_, play]| play.0);
         let games = [first.result]
             .into_iter()
-            .chain(second.map(|it| GameResult { swapped: true, ..it.result }));
+            .chain(second.map(|game| GameResult { swapped: true, ..game.result }));
         let mut pair = PairResult {
             opening_hash: first.hashes.map_or(0, |[opening, _]| opening.0),
             play_hash: first.hashes.map(|[_, play]| play.numbered(later).0),
             ..PairResult::of_games(first.players, games.collect())
         };
         pair.compare_tables(|margins| self.rules.as_ref()?.duplicate_margin(margins));
-        self.ledger.add(pair);
+        self.totals.add(pair);
     }
 }

@@ -14,10 +14,10 @@ use joust_core::Table;
 use joust_core::erased::GameInfo;
 use serde::Serialize;
 
-pub(crate) use self::import::Gathering;
+pub(crate) use self::import::Import;
 pub(crate) use self::rows::FirstMover;
 pub use self::rows::{Pairing, Standing};
-pub(crate) use self::totals::Ledger;
+pub(crate) use self::totals::Totals;
 pub use self::tuning::Tuning;
 pub(crate) use self::workers::Worker;
 use crate::competition::{Bracket, SprtState, SwissPlace};
@@ -108,35 +108,35 @@ pub(crate) struct Belief {
 
 impl Figures {
     /// The ratings of any results.
-    pub(crate) fn of_ledger(
+    pub(crate) fn of_totals(
         name: &str,
-        ledger: &Ledger,
+        totals: &Totals,
         anchor: Option<&str>,
         game: Option<&GameInfo>,
     ) -> Self {
-        let ratings = ledger.rate(anchor);
+        let ratings = totals.rate(anchor);
         let anchors = || {
-            ratings.groups.iter().filter_map(|group| group.anchor).map(|engine| ledger.name(engine))
+            ratings.groups.iter().filter_map(|group| group.anchor).map(|engine| totals.name(engine))
         };
         Self {
             name: name.to_owned(),
             game: game.map(|game| game.name.to_owned()),
             complete: true,
-            games: ledger.games,
+            games: totals.games,
             kind: RunKind::Ratings,
-            standings: ledger.standings(&ratings),
-            pairings: ledger.pairings(),
+            standings: totals.standings(&ratings),
+            pairings: totals.pairings(),
             anchor: anchors()
                 .find(|&name| Some(name) == anchor)
                 .or_else(|| anchors().next())
                 .map(str::to_owned),
             margin_unit: game.and_then(|game| {
-                if ledger.duplicate { game.duplicate_unit } else { game.margin_unit }
+                if totals.duplicate { game.duplicate_unit } else { game.margin_unit }
             }),
-            first_mover: ledger.first_mover(),
+            first_mover: totals.first_mover(),
             first_side: game.map(|game| game.sides[0]),
-            duplicate: ledger.duplicate,
-            names: ledger.names().map(str::to_owned).collect(),
+            duplicate: totals.duplicate,
+            names: totals.names().map(str::to_owned).collect(),
             groups: ratings.groups,
             run: RunDetails::default(),
         }

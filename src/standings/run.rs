@@ -3,7 +3,7 @@
 use joust_core::erased::{GameInfo, Rules};
 
 use super::workers::Workers;
-use super::{Belief, Figures, Ledger, RunDetails, RunKind, Tuning, fixed_seats};
+use super::{Belief, Figures, RunDetails, RunKind, Totals, Tuning, fixed_seats};
 use crate::competition::State;
 use crate::error::Result;
 use crate::plan::{Definition, EngineKind};
@@ -16,9 +16,9 @@ impl Figures {
     /// A run of a game whose rules this program lacks still has most of its figures.
     pub(crate) fn of_run(store: &Store, rules: Option<&dyn Rules>) -> Result<Self> {
         let (definition, game) = (&store.definition, rules.map(Rules::info));
-        let (mut ledger, mut workers) = (Ledger::default(), Workers::default());
+        let (mut totals, mut workers) = (Totals::default(), Workers::default());
         if definition.tune.is_none() {
-            definition.engines.iter().for_each(|engine| _ = ledger.enter(&engine.name));
+            definition.engines.iter().for_each(|engine| _ = totals.enter(&engine.name));
         }
         let mut run = RunDetails { llr_path: vec![[0.0; 2]], ..RunDetails::default() };
         let stride = store.counted.div_ceil(PATH_POINTS).max(1);
@@ -39,7 +39,7 @@ impl Figures {
                 *run.margins.entry(i64::from((2.0 * margin).round() as i32)).or_default() += 1;
             }
             let worker = pair.worker.take();
-            let (pairing, score) = ledger.add(pair);
+            let (pairing, score) = totals.add(pair);
             if let Some(worker) = worker {
                 workers.add(worker, pairing, score, forfeited.into());
             }
@@ -66,7 +66,7 @@ impl Figures {
             game: Some(definition.game.clone()),
             complete,
             run,
-            ..Self::of_ledger(&definition.name, &ledger, anchor, game)
+            ..Self::of_totals(&definition.name, &totals, anchor, game)
         };
         for standing in &mut figures.standings {
             standing.oracle = engine_behind(definition, &standing.engine)

@@ -10,7 +10,7 @@ use crate::job::{PairResult, Usage};
 use crate::stats::{Counts, Encounter, Estimate, RatingList, rate};
 
 #[derive(Default)]
-struct Account {
+struct EngineTotals {
     name: String,
     games: u64,
     points: f64,
@@ -23,7 +23,7 @@ struct Account {
     measures: BTreeMap<String, Sample>,
 }
 
-impl Account {
+impl EngineTotals {
     fn spend(&mut self, usage: &Usage) {
         self.overruns += u64::from(usage.overruns);
         self.moves += f64::from(usage.moves);
@@ -35,7 +35,7 @@ impl Account {
 }
 
 #[derive(Default)]
-struct Meeting {
+struct PairingTotals {
     engines: [usize; 2],
     /// Losses, draws and wins.
     outcomes: [u64; 3],
@@ -43,28 +43,28 @@ struct Meeting {
 }
 
 #[derive(Default)]
-pub(crate) struct Ledger {
-    accounts: Vec<Account>,
-    account_of: HashMap<String, usize>,
-    meetings: Vec<Meeting>,
-    meeting_of: HashMap<[usize; 2], usize>,
+pub(crate) struct Totals {
+    engines: Vec<EngineTotals>,
+    engine_index: HashMap<String, usize>,
+    pairings: Vec<PairingTotals>,
+    pairing_index: HashMap<[usize; 2], usize>,
     pub(super) games: u64,
     /// Whether the games of a pair were judged against each other.
     pub(super) duplicate: bool,
 }
 
-impl Ledger {
-    /// Opens an engine's account, if it has none.
+impl Totals {
+    /// Adds an engine, unless it is known.
     pub(crate) fn enter(&mut self, name: &str) -> usize {
-        self.account_of.get(name).copied().unwrap_or_else(|| {
-            self.account_of.insert(name.to_owned(), self.accounts.len());
-            self.accounts.push(Account { name: name.to_owned(), ..Account::default() });
-            self.accounts.len() - 1
+        self.engine_index.get(name).copied().unwrap_or_else(|| {
+            self.engine_index.insert(name.to_owned(), self.engines.len());
+            self.engines.push(EngineTotals { name: name.to_owned(), ..EngineTotals::default() });
+            self.engines.len() - 1
         })
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
-        self.accounts.iter().map(|account| account.name.as_str())
+        self.engines.iter().map(|own| own.name.as_str())
     }
 
     /// Adds a result between two different engines. Gives its pairing's index, and its score for
@@ -75,78 +75,79 @@ impl Ledger {
         for (game, score) in pair.games.iter().zip(pair.game_scores()) {
             self.games += 1;
             for (entrant, points) in [score, 1.0 - score].into_iter().enumerate() {
-                let account = &mut self.accounts[engines[entrant]];
-                account.games += 1;
-                account.points += points;
-                account.spend(&game.usage[game.entrant(entrant)]);
+                let own = &mut self.engines[engines[entrant]];
+                own.games += 1;
+                own.points += points;
+                own.spend(&game.usage[game.entrant(entrant)]);
             }
             if let Some(entrant) = game.forfeiter() {
-                *self.accounts[engines[entrant]]
+                *self.engines[engines[entrant]]
                     .forfeits
                     .entry(game.termination.name())
                     .or_default() += 1;
             }
             for measure in &game.measures {
-                let account = &mut self.accounts[engines[game.entrant(measure.side.index())]];
-                account.measures.entry(measure.name.clone()).or_default().add(measure.value);
+                let own = &mut self.engines[engines[game.entrant(measure.side.index())]];
+                own.measures.entry(measure.name.clone()).or_default().add(measure.value);
             }
         }
         let index = *self
-            .meeting_of
+            .pairing_index
             .entry([engines[0].min(engines[1]), engines[0].max(engines[1])])
             .or_insert_with(|| {
-                self.meetings.push(Meeting { engines, ..Meeting::default() });
-                self.meetings.len() - 1
+                self.pairings.push(PairingTotals { engines, ..PairingTotals::default() });
+                self.pairings.len() - 1
             });
-        let meeting = &mut self.meetings[index];
-        if meeting.engines != engines {
+        let met = &mut self.pairings[index];
+        if met.engines != engines {
             pair = pair.reversed();
         }
         pair.game_scores()
-            .for_each(|score| meeting.outcomes[((2.0 * score).round() as usize).min(2)] += 1);
-        meeting.evidence.add(&pair);
+            .for_each(|score| met.outcomes[((2.0 * score).round() as usize).min(2)] += 1);
+        met.evidence.add(&pair);
         (index, pair.score)
     }
 
     pub(super) fn rate(&self, anchor: Option<&str>) -> RatingList {
-        let encounter =
-            |it: &Meeting| Encounter { engines: it.engines, counts: it.evidence.tally().counts };
-        let encounters: Vec<Encounter> = self.meetings.iter().map(encounter).collect();
+        let encounter = |met: &PairingTotals| Encounter {
+            engines: met.engines,
+            counts: met.evidence.tally().counts,
+        };
+        let encounters: Vec<Encounter> = self.pairings.iter().map(encounter).collect();
         rate(
-            self.accounts.len(),
+            self.engines.len(),
             &encounters,
-            anchor.and_then(|name| self.account_of.get(name).copied()),
+            anchor.and_then(|name| self.engine_index.get(name).copied()),
         )
     }
 
     pub(super) fn name(&self, engine: usize) -> &str {
-        &self.accounts[engine].name
+        &self.engines[engine].name
     }
 
     /// Group by group, the best first.
     pub(super) fn standings(&self, ratings: &RatingList) -> Vec<Standing> {
         let ratio = |sum: f64, count: f64| (count > 0.0).then(|| sum / count);
-        let members = ratings
-            .groups
-            .iter()
-            .enumerate()
-            .flat_map(|(group, it)| it.members.iter().map(move |&engine| (group, engine)));
+        let members =
+            ratings.groups.iter().enumerate().flat_map(|(group, rated)| {
+                rated.members.iter().map(move |&engine| (group, engine))
+            });
         let standings = members.map(|(group, engine)| {
-            let (account, elo) = (&self.accounts[engine], ratings.elo[engine]);
+            let (own, elo) = (&self.engines[engine], ratings.elo[engine]);
             Standing {
-                engine: account.name.clone(),
-                games: account.games,
-                score: ratio(account.points, account.games as f64),
+                engine: own.name.clone(),
+                games: own.games,
+                score: ratio(own.points, own.games as f64),
                 elo: elo.value,
                 elo_low: elo.low,
                 elo_high: elo.high,
                 group,
                 oracle: false,
-                forfeits: account.forfeits.clone(),
-                overruns: account.overruns,
-                seconds_per_move: ratio(account.seconds, account.moves),
-                nodes_per_move: ratio(account.nodes.0, account.nodes.1),
-                measures: account
+                forfeits: own.forfeits.clone(),
+                overruns: own.overruns,
+                seconds_per_move: ratio(own.seconds, own.moves),
+                nodes_per_move: ratio(own.nodes.0, own.nodes.1),
+                measures: own
                     .measures
                     .iter()
                     .filter_map(|(name, mean)| Some((name.clone(), mean.checked_mean()?)))
@@ -154,19 +155,19 @@ impl Ledger {
             }
         });
         let mut standings: Vec<Standing> = standings.collect();
-        let strength = |it: &Standing| it.elo.or(it.score).unwrap_or(0.0);
+        let strength = |standing: &Standing| standing.elo.or(standing.score).unwrap_or(0.0);
         standings.sort_by(|a, b| a.group.cmp(&b.group).then(strength(b).total_cmp(&strength(a))));
         standings
     }
 
     pub(super) fn pairings(&self) -> Vec<Pairing> {
-        let pairing = |meeting: &Meeting| {
-            let (tally, [losses, draws, wins]) = (meeting.evidence.tally(), meeting.outcomes);
+        let pairing = |met: &PairingTotals| {
+            let (tally, [losses, draws, wins]) = (met.evidence.tally(), met.outcomes);
             let (score, elo, margin) =
                 (tally.counts.score(), tally.counts.elo(), Estimate::of_mean(tally.margin));
             let games_per_sample = 1 + u32::from(tally.first_side.total() > 0);
             Pairing {
-                engines: meeting.engines.map(|engine| self.name(engine).to_owned()),
+                engines: met.engines.map(|engine| self.name(engine).to_owned()),
                 wins,
                 draws,
                 losses,
@@ -182,17 +183,17 @@ impl Ledger {
                 margin: margin.value,
                 margin_low: margin.low,
                 margin_high: margin.high,
-                replays: meeting.evidence.replays(),
+                replays: met.evidence.replays(),
             }
         };
-        self.meetings.iter().map(pairing).collect()
+        self.pairings.iter().map(pairing).collect()
     }
 
     pub(super) fn first_mover(&self) -> Option<FirstMover> {
         let counts = self
-            .meetings
+            .pairings
             .iter()
-            .fold(Counts::default(), |sum, it| sum.merged(it.evidence.tally().first_side));
+            .fold(Counts::default(), |sum, met| sum.merged(met.evidence.tally().first_side));
         let elo = counts.elo();
         (counts.total() > 0).then(|| FirstMover {
             score: counts.score().value,

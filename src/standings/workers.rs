@@ -56,16 +56,16 @@ impl Workers {
     }
 
     pub(super) fn compare(&self) -> Vec<Worker> {
-        let pairs: u64 = self.records.values().map(|it| it.pairs).sum();
-        let forfeits: u64 = self.records.values().map(|it| it.forfeits).sum();
+        let pairs: u64 = self.records.values().map(|record| record.pairs).sum();
+        let forfeits: u64 = self.records.values().map(|record| record.forfeits).sum();
         let threshold = FALSE_ALARM / self.records.len() as f64;
         let compare = |(worker, record): (&String, &Record)| {
             let deviation = self.deviation(record);
-            let odd_scores =
-                deviation.is_some_and(|it| 2.0 * Normal::standard().sf(it.abs()) < threshold);
+            let odd_scores = deviation
+                .is_some_and(|deviation| 2.0 * Normal::standard().sf(deviation.abs()) < threshold);
             let share = Binomial::new(record.pairs as f64 / pairs as f64, forfeits);
-            let odd_forfeits =
-                record.forfeits > 0 && share.is_ok_and(|it| it.sf(record.forfeits - 1) < threshold);
+            let odd_forfeits = record.forfeits > 0
+                && share.is_ok_and(|share| share.sf(record.forfeits - 1) < threshold);
             Worker {
                 worker: worker.clone(),
                 pairs: record.pairs,
@@ -99,7 +99,12 @@ mod tests {
                 );
             }
         }
-        workers.compare().into_iter().filter(|it| it.flagged).map(|it| it.worker).collect()
+        workers
+            .compare()
+            .into_iter()
+            .filter(|worker| worker.flagged)
+            .map(|worker| worker.worker)
+            .collect()
     }
 
     #[test]

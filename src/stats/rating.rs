@@ -66,7 +66,9 @@ pub(crate) fn rate(engines: usize, encounters: &[Encounter], anchor: Option<usiz
             inside[first].push(*encounter);
         }
     }
-    for (group, encounters) in groups.iter_mut().zip(inside).filter(|(_, it)| !it.is_empty()) {
+    for (group, encounters) in
+        groups.iter_mut().zip(inside).filter(|(_, inside)| !inside.is_empty())
+    {
         let busiest = group.members.iter().rev().copied().max_by_key(|&engine| samples[engine]);
         group.anchor = anchor.filter(|anchor| group.members.contains(anchor)).or(busiest);
         let mut order = group.members.clone();
@@ -115,7 +117,9 @@ fn fit(members: &[usize], mut encounters: Vec<Encounter>) -> Option<Vec<Estimate
     let size = members.len();
     let mut slot = vec![0; members.iter().max()? + 1];
     members.iter().enumerate().for_each(|(index, &engine)| slot[engine] = index);
-    encounters.iter_mut().for_each(|it| it.engines = it.engines.map(|engine| slot[engine]));
+    encounters
+        .iter_mut()
+        .for_each(|encounter| encounter.engines = encounter.engines.map(|engine| slot[engine]));
 
     let expected = |ratings: &DVector<f64>, encounter: &Encounter| {
         1.0 / (1.0 + (ratings[encounter.engines[1]] - ratings[encounter.engines[0]]).exp())
@@ -140,7 +144,9 @@ fn fit(members: &[usize], mut encounters: Vec<Encounter>) -> Option<Vec<Estimate
         }
         gradient[0] = 0.0;
         let step = information(&ratings)?.solve(&gradient);
-        let gaps = encounters.iter().map(|it| (step[it.engines[0]] - step[it.engines[1]]).abs());
+        let gaps = encounters
+            .iter()
+            .map(|encounter| (step[encounter.engines[0]] - step[encounter.engines[1]]).abs());
         let longest = gaps.fold(0.0, f64::max);
         // Far from the optimum a full step overshoots.
         ratings += step / longest.max(1.0);
@@ -218,7 +224,8 @@ mod tests {
         let encounters =
             [encounter(0, 1, even), encounter(2, 0, [0, 0, 0, 0, 9]), encounter(3, 4, even)];
         let list = rate(5, &encounters, None);
-        let group = |engine| list.groups.iter().find(|it| it.members.contains(&engine)).unwrap();
+        let group =
+            |engine| list.groups.iter().find(|group| group.members.contains(&engine)).unwrap();
         assert_eq!(group(0).members, [0, 1]);
         assert!(group(2).swept && !group(2).was_swept && group(0).was_swept);
         assert_eq!(group(2).island, group(0).island);

@@ -37,7 +37,7 @@ pub(super) fn decode(moves: &str, figures: &str) -> serde_json::Result<Vec<Recor
             score: at(3)
                 .as_f64()
                 .map(Score::Value)
-                .or(at(4).as_i64().map(|it| Score::Mate(it as i32))),
+                .or(at(4).as_i64().map(|moves| Score::Mate(moves as i32))),
             confidence: at(5).as_f64(),
         };
         RecordedMove {

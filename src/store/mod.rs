@@ -76,7 +76,7 @@ fn termination(row: &Row, column: usize) -> rusqlite::Result<Termination> {
     let name = row.get_ref(column)?.as_str()?;
     Ok(Termination::ALL
         .into_iter()
-        .find(|it| it.name() == name)
+        .find(|kind| kind.name() == name)
         .ok_or(FromSqlError::InvalidType)?)
 }
 

@@ -64,7 +64,7 @@ impl Recorder {
         if !self.store.connection.is_autocommit() || counted != self.store.counted {
             let commit = format!("UPDATE run SET counted = {counted}; COMMIT");
             self.begin()
-                .and_then(|it| it.execute_batch(&commit))
+                .and_then(|connection| connection.execute_batch(&commit))
                 .map_err(|cause| self.failed(cause))?;
             self.store.counted = counted;
         }
@@ -104,7 +104,7 @@ fn launch(connection: &Connection, plan: &Plan, command: &str) -> rusqlite::Resu
 
 fn insert(connection: &Connection, played: &PlayedPair, pair: &PairResult) -> rusqlite::Result<()> {
     let (job, [first, second]) = (&played.job, &pair.names);
-    let entrants = &job.fixture.entrants;
+    let entrants = &job.matchup.entrants;
     let is_tuned = |entrant: &Entrant| entrant.name != entrant.engine;
     connection
         .prepare_cached("INSERT INTO pairs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?

@@ -3,7 +3,7 @@
 use super::Store;
 use crate::competition::{self, Competition, Next};
 use crate::error::Result;
-use crate::job::{Fixture, PairResult};
+use crate::job::{Matchup, PairResult};
 
 impl Store {
     /// The competition after the run's counted results, each of which `visit` sees once it is taken.
@@ -13,10 +13,11 @@ impl Store {
     ) -> Result<Box<dyn Competition>> {
         let (mut competition, mut expected) = (competition::of(&self.definition), 0);
         self.each_result(0..self.counted, |result| {
-            let follows =
-                |fixture: &Fixture| fixture.entrants.iter().map(|it| &it.name).eq(&result.names);
+            let follows = |matchup: &Matchup| {
+                matchup.entrants.iter().map(|entrant| &entrant.name).eq(&result.names)
+            };
             if result.number != expected
-                || !matches!(competition.next(), Next::Play(it) if follows(&it))
+                || !matches!(competition.next(), Next::Play(next) if follows(&next))
             {
                 return Err(self.damaged(format!(
                     "pair {expected} is not the one that the schedule calls for"

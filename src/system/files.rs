@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     let failed = |cause| Error::writing(path, cause);
     // A link, or a device such as standard output, is written through and not replaced.
-    if path.symlink_metadata().is_ok_and(|it| !it.is_file()) {
+    if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
         return std::fs::write(path, bytes).map_err(failed);
     }
     let replace = || {
@@ -33,7 +33,7 @@ pub(crate) fn check_writable(path: &Path) -> Result<()> {
     }
     let Some(folder) = std::path::absolute(path)
         .ok()
-        .and_then(|it| Some(it.parent()?.to_owned()))
+        .and_then(|absolute| Some(absolute.parent()?.to_owned()))
         .filter(|_| !path.exists())
     else {
         return Ok(());

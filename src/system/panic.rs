@@ -8,7 +8,7 @@ use joust_core::Invalid;
 use joust_core::text::printable;
 
 thread_local! {
-    /// `Some` while this thread runs guarded code; then, the message of its panic.
+    /// `Some` while this thread runs catch_panic code; then, the message of its panic.
     static PANIC: RefCell<Option<String>> = const { RefCell::new(None) };
 }
 
@@ -24,7 +24,7 @@ impl From<Panic> for Invalid {
 }
 
 /// Runs other people's code, and gives the message of its panic in place of printing it.
-pub(crate) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, Panic> {
+pub(crate) fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, Panic> {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let usual = panic::take_hook();

@@ -20,7 +20,7 @@ pub(crate) fn parse_duration(text: &str) -> Option<Duration> {
 }
 
 /// A time as [`parse_duration`] reads it.
-pub(crate) fn spell_duration(time: Duration) -> String {
+pub(crate) fn format_duration(time: Duration) -> String {
     format!("{}ms", time.as_secs_f64() * 1e3)
 }
 

@@ -8,6 +8,8 @@ mod files;
 mod fixtures;
 mod go;
 mod krk;
+mod layout;
+mod library;
 mod manual;
 mod misbehaving;
 mod nats;

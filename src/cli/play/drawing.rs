@@ -33,10 +33,11 @@ impl Drawing<'_> {
         let (columns, rows) = (order(grid.columns.len()), order(grid.rows.len()));
         let margin = 1 + grid.rows.iter().map(String::len).max().unwrap_or(0);
         let heading: String =
-            columns.iter().map(|&it| format!("{:^3}", grid.columns[it])).collect();
+            columns.iter().map(|&column| format!("{:^3}", grid.columns[column])).collect();
         let heading = format!("{:margin$} {}\n", "", heading.trim_end());
         let row = |&row: &usize| {
-            let cells: String = columns.iter().map(|&it| self.cell(grid, it, row, moves)).collect();
+            let cells: String =
+                columns.iter().map(|&column| self.cell(grid, column, row, moves)).collect();
             format!("{0:>margin$} {cells} {0}\n", grid.rows[row])
         };
         let rows: String = rows.iter().map(row).collect();
@@ -50,7 +51,7 @@ impl Drawing<'_> {
         let lands_here = |mv: &str| mv.trim_end_matches(char::is_alphabetic).ends_with(&name);
         let Some(&Some(Piece { side, symbol })) = grid.cells.get(row * grid.columns.len() + column)
         else {
-            let is_open = grid.style == GridStyle::Discs && moves.iter().any(|it| lands_here(it));
+            let is_open = grid.style == GridStyle::Discs && moves.iter().any(|mv| lands_here(mv));
             return if is_open { " * " } else { " . " }.to_owned();
         };
         let style = if self.coloured { COLOURS[side.index()] } else { Style::new() };

@@ -2,8 +2,8 @@
 
 mod console;
 mod drawing;
-mod notebook;
-mod sitting;
+mod memory;
+mod series;
 
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -18,8 +18,8 @@ use crate::Registry;
 use crate::error::{Error, Result};
 use crate::plan::defaults;
 use crate::player::build_bot;
-use notebook::Notebook;
-use sitting::Sitting;
+use memory::PlayerMemory;
+use series::Series;
 
 /// Play a board game against a bot, in the terminal
 #[derive(Args)]
@@ -36,7 +36,7 @@ pub(super) struct Play {
     /// Your side: first, second, or its name in the game, such as white [default: first]
     #[arg(long)]
     side: Option<String>,
-    /// Your name, under which a bot that learns remembers you between sittings
+    /// Your name, under which a bot that learns remembers you between runs
     #[arg(long, visible_alias = "player")]
     name: Option<String>,
     /// The folder of those memories
@@ -58,7 +58,7 @@ impl Play {
         let (rules, game) = (kind.configure(&settings)?, kind.info());
         check_playable(game, &*rules.board(self.position.as_deref())?)?;
         let side = self.side.as_deref().map_or(Ok(Side::First), |text| side(game, text))?;
-        let limit = Some(self.limit.limit()).filter(|&it| it != Limit::default());
+        let limit = Some(self.limit.limit()).filter(|&limit| limit != Limit::default());
 
         let (info, options) = match &self.bot {
             Some(text) => {
@@ -72,16 +72,16 @@ impl Play {
             Some(_) => error.into(),
             None => Error::input(format!("`{}`: {error}; choose another --bot", info.name)),
         })?;
-        let notebook = match (info.beliefs.filter(|_| info.learns(&options)), &self.name) {
+        let player_memory = match (info.beliefs.filter(|_| info.learns(&options)), &self.name) {
             (Some(beliefs), Some(name)) => {
                 let folder = self.memories.join(game.name).join(info.name);
-                Some(Notebook::of_player(beliefs, &folder, name)?)
+                Some(PlayerMemory::of_player(beliefs, &folder, name)?)
             }
-            (Some(beliefs), None) => Some(Notebook::of_stranger(beliefs)),
+            (Some(beliefs), None) => Some(PlayerMemory::of_stranger(beliefs)),
             (None, _) => None,
         };
         let now = || SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64;
-        Sitting {
+        Series {
             rules: &*rules,
             start: self.position.as_deref(),
             side,
@@ -89,7 +89,7 @@ impl Play {
             bot,
             limit: limit.unwrap_or_else(|| rules.default_limit()),
             seed: Seed(self.seed.unwrap_or_else(now)),
-            notebook,
+            player_memory,
         }
         .play()
     }

@@ -23,7 +23,7 @@ impl State {
             .as_object()
             .into_iter()
             .flatten()
-            .map(|(key, it)| (key, terminal::cell(it)))
+            .map(|(key, cell)| (key, terminal::cell(cell)))
             .collect();
         let first = self.widths.is_none();
         let widths = self.widths.get_or_insert_with(|| {
@@ -54,7 +54,7 @@ fn inner_table(row: &serde_json::Value) -> Option<Table> {
     let cells = row.as_object()?;
     let (name, lines) = cells.iter().find_map(|(key, cell)| Some((key, cell.as_object()?)))?;
     let title: Vec<String> =
-        cells.values().filter(|it| !it.is_object()).map(terminal::cell).collect();
+        cells.values().filter(|cell| !cell.is_object()).map(terminal::cell).collect();
     let headings = lines.values().next()?.as_object()?.keys();
     let columns: Vec<&str> = [name].into_iter().chain(headings).map(String::as_str).collect();
     let mut table = Table::new(title.join(", "), &columns);

@@ -14,7 +14,7 @@ use crate::Registry;
 use crate::error::{Error, Result};
 use crate::plan::defaults;
 use crate::report::{self, terminal};
-use crate::system::panic::guarded;
+use crate::system::panic::catch_panic;
 use crate::system::{self, files};
 
 const KINDS: [(ToolKind, &str, &str); 6] = [
@@ -48,7 +48,7 @@ fn example(word: &str, tool: &Tool) -> String {
 }
 
 fn flag(spec: &OptionSpec) -> Arg {
-    let default = Some(spec.default.to_string()).filter(|it| !it.is_empty());
+    let default = Some(spec.default.to_string()).filter(|default| !default.is_empty());
     let help =
         default.map_or(spec.help.clone(), |default| format!("{} [default: {default}]", spec.help));
     let flag =
@@ -106,9 +106,9 @@ fn command(word: &str, tool: &Tool) -> Command {
 /// Lets `joust train` stand for `joust train othello`. That holds for the first game that offers
 /// the command, so a later game cannot change its meaning.
 pub(super) fn name_the_only_tool(registry: &Registry, arguments: &mut Vec<OsString>) {
-    let Some(word) = arguments.get(1).and_then(|it| it.to_str()) else { return };
+    let Some(word) = arguments.get(1).and_then(|word| word.to_str()) else { return };
     let tools = tools_of(registry, word);
-    let next = arguments.get(2).map(|it| it.to_string_lossy()).unwrap_or_default();
+    let next = arguments.get(2).map(|word| word.to_string_lossy()).unwrap_or_default();
     if let Some(first) =
         tools.first().filter(|tool| tool.product.is_some() && registry.game(&next).is_err())
     {
@@ -144,7 +144,7 @@ pub(super) fn execute(tool: &Tool, arguments: &ArgMatches) -> Result<()> {
         files::check_writable(file)?;
     }
     let observer = Console::new(if json { Output::Json } else { Output::Text });
-    let findings = guarded(|| (tool.run)(&call, &observer))
+    let findings = catch_panic(|| (tool.run)(&call, &observer))
         .map_err(|panic| Error::Tool { tool: tool.name, source: panic.into() })??;
     let streamed = observer.has_printed_rows();
     drop(observer);

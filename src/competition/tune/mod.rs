@@ -1,19 +1,19 @@
 //! Tuning by tournament: a search for the best values, then matches that check them afresh.
 
-mod field;
 mod race;
+mod scores;
 mod spsa;
 
 use joust_core::Options;
 use serde::Serialize;
 
-use self::field::Field;
 use self::race::Race;
+use self::scores::CandidateScores;
 use self::spsa::Spsa;
-use super::batch::{Batch, Shelf};
+use super::batch::{Batch, OpeningRange};
 use super::{Competition, Next, State, all_pairings};
 use crate::job::{Entrant, PairResult};
-use crate::plan::{Definition, Method, Seats, Tune, grid, spelt};
+use crate::plan::{Definition, Method, Seating, Tune, assignments, grid};
 
 /// The first rounds of the later stages, far apart so that no stage repeats another's seeds.
 const PROFILE_ROUND: u64 = 1 << 39;
@@ -53,7 +53,7 @@ pub(crate) struct TunerState {
 }
 
 enum Stage {
-    Climbing(Box<Spsa>),
+    Spsa(Box<Spsa>),
     Comparing,
     Confirming,
     Retesting,
@@ -62,13 +62,13 @@ enum Stage {
 pub(super) struct Tuner {
     tune: Tune,
     pairs: u64,
-    seats: Seats,
+    seats: Seating,
     taken_names: Vec<String>,
     /// The openings of the search, and those kept back from it.
-    shelves: [Shelf; 2],
+    opening_ranges: [OpeningRange; 2],
     stage: Stage,
     batch: Batch,
-    field: Field,
+    scores: CandidateScores,
     race: Option<Race>,
     confirmation: Option<[String; 2]>,
     retest: Option<[String; 2]>,
@@ -77,14 +77,14 @@ pub(super) struct Tuner {
 
 impl Tuner {
     pub(super) fn new(definition: &Definition, tune: &Tune) -> Self {
-        let shelves = match definition.openings.count {
-            None => [Shelf::WHOLE_BOOK; 2],
-            Some(1) => [Shelf { first: 0, count: 1 }; 2],
+        let opening_ranges = match definition.openings.count {
+            None => [OpeningRange::WHOLE_BOOK; 2],
+            Some(1) => [OpeningRange { first: 0, count: 1 }; 2],
             Some(count) => {
                 let kept = tune.confirmation_pairs.min(count / 2);
                 [
-                    Shelf { first: 0, count: count - kept },
-                    Shelf { first: count - kept, count: kept },
+                    OpeningRange { first: 0, count: count - kept },
+                    OpeningRange { first: count - kept, count: kept },
                 ]
             }
         };
@@ -94,10 +94,10 @@ impl Tuner {
             pairs,
             seats,
             taken_names: definition.engines.iter().map(|engine| engine.name.clone()).collect(),
-            shelves,
+            opening_ranges,
             stage: Stage::Comparing,
             batch: Batch::new(Vec::new(), Vec::new(), 0..0, seats),
-            field: Field::new(Vec::new(), 0, shelves[0].count),
+            scores: CandidateScores::new(Vec::new(), 0, opening_ranges[0].count),
             race: None,
             confirmation: None,
             retest: None,
@@ -105,8 +105,8 @@ impl Tuner {
         };
         if tune.method == Method::Spsa {
             let sides = ["+", "-"].map(|sign| tuner.entrant(sign, Options::default()));
-            let spsa = Spsa::new(definition, tune, sides, shelves[0]);
-            tuner.stage = Stage::Climbing(Box::new(spsa));
+            let spsa = Spsa::new(definition, tune, sides, opening_ranges[0]);
+            tuner.stage = Stage::Spsa(Box::new(spsa));
         } else {
             tuner.compare(grid(&tune.options), 0, pairs);
         }
@@ -122,13 +122,14 @@ impl Tuner {
     }
 
     fn candidate(&self, options: &Options) -> Entrant {
-        self.entrant(&format!(":{}", spelt(options.iter()).join(",")), options.clone())
+        self.entrant(&format!(":{}", assignments(options.iter()).join(",")), options.clone())
     }
 
     /// Has these values play the fixed opponent, or each other.
     fn compare(&mut self, candidates: Vec<Options>, first_round: u64, mut rounds: u64) {
         let count = candidates.len();
-        let mut entrants: Vec<Entrant> = candidates.iter().map(|it| self.candidate(it)).collect();
+        let mut entrants: Vec<Entrant> =
+            candidates.iter().map(|options| self.candidate(options)).collect();
         let pairings = if self.tune.method == Method::RoundRobin {
             all_pairings(count)
         } else {
@@ -139,9 +140,9 @@ impl Tuner {
             rounds =
                 self.race.insert(Race::new(&self.tune.options, self.pairs)).next_stage().max(1);
         }
-        self.field = Field::new(candidates, first_round, self.shelves[0].count);
+        self.scores = CandidateScores::new(candidates, first_round, self.opening_ranges[0].count);
         self.batch = Batch::new(entrants, pairings, first_round..first_round + rounds, self.seats)
-            .on(self.shelves[0]);
+            .on(self.opening_ranges[0]);
         self.stage = Stage::Comparing;
     }
 
@@ -170,9 +171,9 @@ impl Tuner {
 
     fn best(&self) -> usize {
         match &self.race {
-            Some(race) => race.leader(&self.field),
+            Some(race) => race.leader(&self.scores),
             None if self.tune.method == Method::Spsa => 0,
-            None => self.field.highest(|_| true),
+            None => self.scores.highest(|_| true),
         }
     }
 
@@ -182,19 +183,18 @@ impl Tuner {
     }
 
     fn is_start(&self, options: &Options) -> bool {
-        self.tune
-            .options
-            .iter()
-            .all(|it| options.get(&it.name).and_then(|value| value.as_number()) == it.start)
+        self.tune.options.iter().all(|dimension| {
+            options.get(&dimension.name).and_then(|value| value.as_number()) == dimension.start
+        })
     }
 
     /// Starts a match of the winner on the openings kept back, and gives its entrants' names.
-    fn check_winner(&mut self, opponent: Entrant, seats: Seats) -> [String; 2] {
-        let winner = self.entrant(" (tuned)", self.field.options(self.best()).clone());
+    fn check_winner(&mut self, opponent: Entrant, seats: Seating) -> [String; 2] {
+        let winner = self.entrant(" (tuned)", self.scores.options(self.best()).clone());
         let names = [winner.name.clone(), opponent.name.clone()];
         let rounds = CONFIRMATION_ROUND..CONFIRMATION_ROUND + self.tune.confirmation_pairs;
-        self.batch =
-            Batch::new(vec![winner, opponent], vec![[0, 1]], rounds, seats).on(self.shelves[1]);
+        self.batch = Batch::new(vec![winner, opponent], vec![[0, 1]], rounds, seats)
+            .on(self.opening_ranges[1]);
         names
     }
 
@@ -202,13 +202,15 @@ impl Tuner {
         let best = self.best();
         // Starting values that win would only draw with themselves.
         let (opponent, seats) = match self.outsider() {
-            _ if !self.is_start(self.field.options(best)) => {
-                (Entrant::plain(&self.tune.engine), Seats::Swap)
+            _ if !self.is_start(self.scores.options(best)) => {
+                (Entrant::plain(&self.tune.engine), Seating::Swap)
             }
             Some(outsider) => (outsider, self.seats),
             None => (
-                self.candidate(self.field.options(self.field.highest(|it| it != best))),
-                Seats::Swap,
+                self.candidate(
+                    self.scores.options(self.scores.highest(|candidate| candidate != best)),
+                ),
+                Seating::Swap,
             ),
         };
         self.confirmation = Some(self.check_winner(opponent, seats));
@@ -219,10 +221,10 @@ impl Tuner {
         match self.stage {
             Stage::Comparing => {
                 let further = self.race.as_mut().map(|race| {
-                    race.drop_laggards(&self.field);
+                    race.drop_trailing(&self.scores);
                     (
                         race.next_stage(),
-                        race.runners().map(|runner| [runner, self.field.len()]).collect(),
+                        race.runners().map(|runner| [runner, self.scores.len()]).collect(),
                     )
                 });
                 match further {
@@ -235,13 +237,13 @@ impl Tuner {
             }
             Stage::Confirming => {
                 if let Some(outsider) =
-                    self.outsider().filter(|_| !self.is_start(self.field.options(self.best())))
+                    self.outsider().filter(|_| !self.is_start(self.scores.options(self.best())))
                 {
                     self.retest = Some(self.check_winner(outsider, self.seats));
                     self.stage = Stage::Retesting;
                 }
             }
-            Stage::Climbing(_) | Stage::Retesting => {}
+            Stage::Spsa(_) | Stage::Retesting => {}
         }
     }
 }
@@ -249,14 +251,14 @@ impl Tuner {
 impl Competition for Tuner {
     fn next(&mut self) -> Next {
         match &mut self.stage {
-            Stage::Climbing(spsa) => spsa.next(),
+            Stage::Spsa(spsa) => spsa.next(),
             _ => self.batch.next(),
         }
     }
 
     fn record(&mut self, pair: &PairResult) {
         self.recorded += 1;
-        if let Stage::Climbing(spsa) = &mut self.stage {
+        if let Stage::Spsa(spsa) = &mut self.stage {
             spsa.record(pair.score);
             if spsa.remaining() == 0 {
                 let result = spsa.result();
@@ -266,7 +268,7 @@ impl Competition for Tuner {
         }
         let (pairing, round) = self.batch.take_result();
         if matches!(self.stage, Stage::Comparing) {
-            self.field.add(pairing, round, pair);
+            self.scores.add(pairing, round, pair);
         }
         if self.batch.is_over() {
             self.finish_batch();
@@ -281,9 +283,7 @@ impl Competition for Tuner {
         let confirmation = self.tune.confirmation_pairs;
         let retest = if self.outsider().is_some() && !self.is_over() { confirmation } else { 0 };
         let later = match &self.stage {
-            Stage::Climbing(spsa) => {
-                spsa.remaining() + self.profile_pairs() + confirmation + retest
-            }
+            Stage::Spsa(spsa) => spsa.remaining() + self.profile_pairs() + confirmation + retest,
             Stage::Comparing => self.race.as_ref().map_or(0, Race::unspent) + confirmation + retest,
             Stage::Confirming => retest,
             Stage::Retesting => 0,
@@ -293,12 +293,12 @@ impl Competition for Tuner {
 
     fn state(&self) -> State {
         let (best, candidates) = match &self.stage {
-            Stage::Climbing(spsa) => (spsa.result(), Vec::new()),
+            Stage::Spsa(spsa) => (spsa.result(), Vec::new()),
             _ => {
                 let best = self.best();
                 let dropped =
                     |candidate| self.race.as_ref().is_some_and(|race| !race.is_running(candidate));
-                (self.field.options(best).clone(), self.field.describe(best, dropped))
+                (self.scores.options(best).clone(), self.scores.describe(best, dropped))
             }
         };
         State::Tuning(TunerState {
@@ -312,9 +312,9 @@ impl Competition for Tuner {
 
     fn status(&self) -> Option<String> {
         match (&self.stage, &self.race) {
-            (Stage::Climbing(spsa), _) => Some(self.candidate(&spsa.result()).name),
+            (Stage::Spsa(spsa), _) => Some(self.candidate(&spsa.result()).name),
             (Stage::Comparing, race) => {
-                race.as_ref().map(|it| format!("{} values left", it.runners().count()))
+                race.as_ref().map(|race| format!("{} values left", race.runners().count()))
             }
             _ => Some("confirming".to_owned()),
         }

@@ -2,7 +2,7 @@
 
 use joust_core::Sample;
 
-use super::field::{Field, PRIOR_SCATTER, first_highest};
+use super::scores::{CandidateScores, PRIOR_SCATTER, first_highest};
 use crate::plan::Dimension;
 
 const STAGES: u64 = 20;
@@ -31,14 +31,15 @@ pub(super) struct Race {
 }
 
 /// The candidates' mean scores, each helped by those of the values next to it.
-struct Standing {
+struct BlendedMeans {
     means: Vec<Sample>,
     variance: f64,
 }
 
-impl Standing {
-    fn of(field: &Field) -> Self {
-        let means: Vec<Sample> = (0..field.len()).map(|it| field.scores(it).collect()).collect();
+impl BlendedMeans {
+    fn of(scores: &CandidateScores) -> Self {
+        let means: Vec<Sample> =
+            (0..scores.len()).map(|candidate| scores.by_round(candidate).collect()).collect();
         let freedom: u64 = means.iter().map(|mean| mean.count().saturating_sub(1)).sum();
         let scatter: f64 = means.iter().map(|mean| mean.scatter()).sum();
         Self { variance: (scatter + PRIOR_SCATTER) / (freedom + 1) as f64, means }
@@ -74,17 +75,18 @@ impl Standing {
         });
         let weighted = alike
             .chain([(candidate, 1.0)])
-            .map(|(it, weight)| (it, weight * self.means[it].count() as f64));
+            .map(|(other, weight)| (other, weight * self.means[other].count() as f64));
         let weighted: Vec<_> = weighted.collect();
         let total: f64 = weighted.iter().map(|(_, weight)| weight).sum();
-        weighted.into_iter().map(|(it, weight)| (it, weight / total.max(1.0))).collect()
+        weighted.into_iter().map(|(other, weight)| (other, weight / total.max(1.0))).collect()
     }
 }
 
 impl Race {
     /// A race with a third of the games of a sweep of so many pairs.
     pub(super) fn new(dimensions: &[Dimension], pairs: u64) -> Self {
-        let shape: Vec<usize> = dimensions.iter().map(|it| it.count() as usize).collect();
+        let shape: Vec<usize> =
+            dimensions.iter().map(|dimension| dimension.count() as usize).collect();
         let count: usize = shape.iter().product();
         Self { shape, running: vec![true; count], unspent: count as u64 * pairs / 3, stage: 0 }
     }
@@ -131,24 +133,25 @@ impl Race {
         })
     }
 
-    pub(super) fn leader(&self, field: &Field) -> usize {
-        let standing = Standing::of(field);
+    pub(super) fn leader(&self, scores: &CandidateScores) -> usize {
+        let means = BlendedMeans::of(scores);
         first_highest(
-            self.runners().map(|it| (it, standing.value(&standing.blend(it, self.neighbours(it))))),
+            self.runners()
+                .map(|runner| (runner, means.value(&means.blend(runner, self.neighbours(runner))))),
         )
     }
 
-    pub(super) fn drop_laggards(&mut self, field: &Field) {
-        let (standing, leader) = (Standing::of(field), self.leader(field));
+    pub(super) fn drop_trailing(&mut self, scores: &CandidateScores) {
+        let (means, leader) = (BlendedMeans::of(scores), self.leader(scores));
         let threshold = DROP_AT[0] + (DROP_AT[1] - DROP_AT[0]) * self.stage as f64 / STAGES as f64;
-        let blend = |candidate| standing.blend(candidate, self.neighbours(candidate));
+        let blend = |candidate| means.blend(candidate, self.neighbours(candidate));
         let ahead = blend(leader);
         // Its neighbours' scores alone must not put a value out.
-        let trails = |it| {
-            standing.lead(&ahead, &blend(it)) > threshold
-                && standing.lead(&ahead, &[(it, 1.0)]) > 0.0
+        let trails = |runner| {
+            means.lead(&ahead, &blend(runner)) > threshold
+                && means.lead(&ahead, &[(runner, 1.0)]) > 0.0
         };
-        let laggards: Vec<usize> = self.runners().filter(|&it| trails(it)).collect();
-        laggards.into_iter().for_each(|candidate| self.running[candidate] = false);
+        let trailing: Vec<usize> = self.runners().filter(|&runner| trails(runner)).collect();
+        trailing.into_iter().for_each(|candidate| self.running[candidate] = false);
     }
 }

@@ -6,9 +6,9 @@ use joust_core::{Options, Seed};
 use rand::RngExt;
 
 use crate::competition::Next;
-use crate::competition::batch::Shelf;
-use crate::job::{Entrant, Fixture};
-use crate::plan::{Definition, Dimension, Seats, Tune};
+use crate::competition::batch::OpeningRange;
+use crate::job::{Entrant, Matchup};
+use crate::plan::{Definition, Dimension, Seating, Tune};
 
 /// A won pair moves an option by this many of its steps, over the root of the iterations.
 const GAIN: f64 = 4.0;
@@ -19,8 +19,8 @@ pub(super) struct Spsa {
     sides: [Entrant; 2],
     /// Whom both play; without one they play each other.
     against: Option<Entrant>,
-    seats: Seats,
-    shelf: Shelf,
+    seats: Seating,
+    openings: OpeningRange,
     seed: Seed,
     iterations: u64,
     gain: f64,
@@ -42,17 +42,18 @@ impl Spsa {
         definition: &Definition,
         tune: &Tune,
         sides: [Entrant; 2],
-        shelf: Shelf,
+        openings: OpeningRange,
     ) -> Self {
         let iterations = definition.schedule.pairs;
-        let start =
-            tune.options.iter().map(|it| it.start.unwrap_or(it.at(0.5)).clamp(it.from, it.to));
+        let start = tune.options.iter().map(|dimension| {
+            dimension.start.unwrap_or(dimension.at(0.5)).clamp(dimension.from, dimension.to)
+        });
         Self {
             dimensions: tune.options.clone(),
             sides,
             against: tune.against.as_deref().map(Entrant::plain),
             seats: definition.schedule.seats,
-            shelf,
+            openings,
             seed: definition.seed.labelled("spsa"),
             iterations,
             gain: (tune.rate * GAIN / (iterations as f64).sqrt()).min(1.0),
@@ -93,9 +94,12 @@ impl Spsa {
         let nudges = self.nudges(iteration);
         let side = |index: usize| {
             let values = self.dimensions.iter().zip(point).zip(&nudges).map(
-                |((it, at), (direction, dither))| {
-                    let nudged = at + [1.0, -1.0][index] * direction * it.step;
-                    (&it.name, it.value(if it.integer { nudged + dither } else { nudged }))
+                |((dimension, at), (direction, dither))| {
+                    let nudged = at + [1.0, -1.0][index] * direction * dimension.step;
+                    (
+                        &dimension.name,
+                        dimension.value(if dimension.integer { nudged + dither } else { nudged }),
+                    )
                 },
             );
             Entrant { options: values.collect(), ..self.sides[index].clone() }
@@ -105,11 +109,11 @@ impl Spsa {
             None => [side(0), side(1)],
         };
         self.issued += 1;
-        Next::Play(Box::new(Fixture {
+        Next::Play(Box::new(Matchup {
             entrants,
             seats: self.seats,
             round: iteration,
-            opening: self.shelf.opening(iteration),
+            opening: self.openings.opening(iteration),
         }))
     }
 
@@ -125,8 +129,9 @@ impl Spsa {
             return;
         }
         let moved = self.dimensions.iter().zip(self.newest()).zip(self.nudges(iteration)).map(
-            |((it, at), (direction, _))| {
-                (at + self.gain * self.lead * direction * it.spacing()).clamp(it.from, it.to)
+            |((dimension, at), (direction, _))| {
+                (at + self.gain * self.lead * direction * dimension.spacing())
+                    .clamp(dimension.from, dimension.to)
             },
         );
         let point: Vec<f64> = moved.collect();
@@ -148,13 +153,12 @@ impl Spsa {
     pub(super) fn result(&self) -> Options {
         let (sums, count) =
             if self.late.1 > 0.0 { (&self.late.0[..], self.late.1) } else { (self.newest(), 1.0) };
-        let values =
-            self.dimensions.iter().zip(sums).map(|(it, sum)| {
-                let unit = 10_f64
-                    .powf((it.to - it.from).log10().floor() - 3.0)
-                    .min(if it.integer { 1.0 } else { f64::MAX });
-                (&it.name, it.value((sum / count / unit).round() * unit))
-            });
+        let values = self.dimensions.iter().zip(sums).map(|(dimension, sum)| {
+            let unit = 10_f64
+                .powf((dimension.to - dimension.from).log10().floor() - 3.0)
+                .min(if dimension.integer { 1.0 } else { f64::MAX });
+            (&dimension.name, dimension.value((sum / count / unit).round() * unit))
+        });
         values.collect()
     }
 }

@@ -38,7 +38,7 @@ fn hill(entrant: &Entrant) -> f64 {
 fn a_grid_holds_both_ends_and_clean_decimals() {
     let values: Vec<String> = grid(&[range("t", [0.5, 2.5, 0.1], 1.0)])
         .iter()
-        .map(|it| number(it, "t").unwrap().to_string())
+        .map(|options| number(options, "t").unwrap().to_string())
         .collect();
     assert_eq!((values.len(), &*values[7], &*values[20]), (21, "1.2", "2.5"));
     assert_eq!(
@@ -59,7 +59,10 @@ fn every_method_finds_the_top_of_a_hill_by_the_same_path_at_any_concurrency() {
         assert_eq!(jobs, play_out(&definition, 500, hill).1);
         let TunerState { best, candidates, .. } = outcome.tune();
         assert!((number(&best, "t").unwrap() - 1.3).abs() < 0.2, "{method:?}: {best:?}");
-        let far = candidates.iter().find(|it| number(&it.options, "t") == Some(2.3)).unwrap();
+        let far = candidates
+            .iter()
+            .find(|candidate| number(&candidate.options, "t") == Some(2.3))
+            .unwrap();
         assert!(
             if method == Method::Race { far.dropped } else { !far.tied },
             "{method:?}: {far:?}"
@@ -87,7 +90,7 @@ fn a_race_keeps_to_a_third_of_the_games_and_is_not_misled_by_bad_neighbours() {
     let found = (0..40).filter(|&seed| {
         definition.seed = Seed(seed);
         let (outcome, jobs) = play_out(&definition, 1, comb);
-        assert!(jobs.iter().filter(|it| it.round < CONFIRMATION_ROUND).count() <= 21 * 100);
+        assert!(jobs.iter().filter(|job| job.round < CONFIRMATION_ROUND).count() <= 21 * 100);
         number(&outcome.tune().best, "t") == Some(7.0)
     });
     let found = found.count();
@@ -107,8 +110,9 @@ fn spsa_finds_a_known_optimum_in_four_dimensions() {
         options
             .iter()
             .zip(optimum)
-            .map(|(it, best)| {
-                (number(values, &it.name).or(it.start).unwrap() - best) / (it.to - it.from)
+            .map(|(dimension, best)| {
+                (number(values, &dimension.name).or(dimension.start).unwrap() - best)
+                    / (dimension.to - dimension.from)
             })
             .collect()
     };
@@ -134,8 +138,8 @@ fn a_whole_number_with_a_small_step_is_rounded_only_when_sent() {
         20_000,
         &[Dimension { integer: true, ..range("n", [0.0, 6.0, 0.2], 1.0) }],
     );
-    let (outcome, jobs) = play_out(&definition, 16, |it| {
-        -40.0 * (number(&it.options, "n").unwrap_or(1.0) - 4.0).powi(2)
+    let (outcome, jobs) = play_out(&definition, 16, |entrant| {
+        -40.0 * (number(&entrant.options, "n").unwrap_or(1.0) - 4.0).powi(2)
     });
     assert!(
         jobs.iter().all(|job| matches!(job.entrants[0].options.get("n"), Some(Value::Integer(_))))

@@ -81,7 +81,7 @@ impl Access {
         }
         let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
         let mut options = match (
-            secret.and_then(|it| it.split_once(':')),
+            secret.and_then(|secret| secret.split_once(':')),
             secret.map(decoded).or(std::env::var(TOKEN_VARIABLE).ok()),
         ) {
             (Some((user, password)), _) => {

@@ -8,7 +8,7 @@ use crate::plan::{Definition, EngineKind, Plan};
 
 /// A job may name only the worker's own engines, and set only tuned options, to numbers in range.
 pub(super) fn job(job: &Job, definition: &Definition) -> Result<(), Invalid> {
-    for entrant in &job.fixture.entrants {
+    for entrant in &job.matchup.entrants {
         if definition.engines.iter().all(|engine| engine.name != entrant.engine) {
             return Err(Invalid::new(format!(
                 "the worker's file has no engine {}",
@@ -23,9 +23,11 @@ pub(super) fn job(job: &Job, definition: &Definition) -> Result<(), Invalid> {
                 .flat_map(|tune| &tune.options)
         };
         for (name, value) in entrant.options.iter() {
-            if !ranges().any(|it| {
-                it.name == name
-                    && value.as_number().is_some_and(|number| (it.from..=it.to).contains(&number))
+            if !ranges().any(|range| {
+                range.name == name
+                    && value
+                        .as_number()
+                        .is_some_and(|number| (range.from..=range.to).contains(&number))
             }) {
                 return Err(Invalid::new(format!(
                     "the worker's file does not let {} be {}",
@@ -40,13 +42,13 @@ pub(super) fn job(job: &Job, definition: &Definition) -> Result<(), Invalid> {
 
 /// A result must be of the job that was handed out, and its games must replay.
 pub(super) fn result(played: &PlayedPair, job: &Job, plan: &Plan) -> Result<(), Invalid> {
-    let (entrants, swaps) = (&job.fixture.entrants, job.fixture.seats.swaps());
-    if (&played.job.fixture, played.job.seed, played.games.len())
-        != (&job.fixture, job.seed, swaps.len())
+    let (entrants, swaps) = (&job.matchup.entrants, job.matchup.seats.swaps());
+    if (&played.job.matchup, played.job.seed, played.games.len())
+        != (&job.matchup, job.seed, swaps.len())
     {
         return Err(Invalid::new("it is not of the job that was handed out"));
     }
-    let opening = plan.book.opening(&*plan.rules, job.fixture.opening);
+    let opening = plan.book.opening(&*plan.rules, job.matchup.opening);
     for (game, &swapped) in played.games.iter().zip(swaps) {
         if game.record.players.each_ref()
             != [swapped, !swapped].map(|second| &entrants[usize::from(second)].name)
@@ -118,21 +120,21 @@ mod tests {
 
     use super::*;
     use crate::Registry;
-    use crate::job::{Entrant, Fixture};
-    use crate::plan::Seats;
+    use crate::job::{Entrant, Matchup};
+    use crate::plan::Seating;
     use crate::referee::Referee;
 
     fn plan_and_job() -> (Plan, Job) {
         let text = "game.kind = 'othello'\nlimit.depth = 1\ntune.options.t = { from = 1, to = 2 }\nengine = [{ bot = 'probcut' }, { bot = 'random' }]";
-        let fixture = Fixture {
+        let matchup = Matchup {
             entrants: ["probcut", "random"].map(Entrant::plain),
-            seats: Seats::Swap,
+            seats: Seating::Swap,
             round: 0,
             opening: 0,
         };
         (
             Plan::from_text(&Registry::builtin(), text.to_owned(), &[]).unwrap(),
-            Job::new(0, fixture, Seed(1)),
+            Job::new(0, matchup, Seed(1)),
         )
     }
 
@@ -141,7 +143,7 @@ mod tests {
         let (plan, sound) = plan_and_job();
         let allowed = |engine: &str, option, value| {
             let mut changed = sound.clone();
-            changed.fixture.entrants[0] = Entrant {
+            changed.matchup.entrants[0] = Entrant {
                 options: [(option, value)].into_iter().collect(),
                 ..Entrant::plain(engine)
             };
@@ -165,14 +167,14 @@ mod tests {
         let sound = Referee::new(&plan, Arc::default()).play(job.clone()).unwrap();
         assert_eq!(result(&sound, &job, &plan), Ok(()));
         let changes: [fn(&mut PlayedPair); 8] = [
-            |it| it.job.seed.0 += 1,
-            |it| it.job.memories[0] = Some(1.into()),
-            |it| drop(it.games.pop()),
-            |it| it.games.swap(0, 1),
-            |it| it.games[0].record.opening_length = 1000,
-            |it| it.games[0].record.moves[20].text = "d4".to_owned(),
-            |it| it.games[1].record.moves.truncate(30),
-            |it| it.games[1].record.score = it.games[1].record.score.map(|score| 1.0 - score),
+            |pair| pair.job.seed.0 += 1,
+            |pair| pair.job.memories[0] = Some(1.into()),
+            |pair| drop(pair.games.pop()),
+            |pair| pair.games.swap(0, 1),
+            |pair| pair.games[0].record.opening_length = 1000,
+            |pair| pair.games[0].record.moves[20].text = "d4".to_owned(),
+            |pair| pair.games[1].record.moves.truncate(30),
+            |pair| pair.games[1].record.score = pair.games[1].record.score.map(|score| 1.0 - score),
         ];
         for (index, change) in changes.into_iter().enumerate() {
             let mut changed = sound.clone();

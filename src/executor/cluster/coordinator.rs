@@ -1,4 +1,4 @@
-//! The cluster as a venue: jobs go out in orders, and results come back checked.
+//! The cluster as an executor: jobs go out in orders, and results come back checked.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::hash::{BuildHasher, RandomState};
@@ -16,7 +16,7 @@ use super::topology::{Queue, Topology};
 use super::wire::{self, Delivery, Notice, Order, State};
 use super::{HEARTBEAT, LEASE, audit, without_jetstream};
 use crate::error::{Error, Result};
-use crate::executor::{Ending, Venue};
+use crate::executor::{Ending, Executor};
 use crate::job::{Job, PlayedPair};
 use crate::plan::Plan;
 use crate::plan::identity::{Scope, identity};
@@ -60,12 +60,12 @@ impl Coordinator {
         let (name, topology) =
             (plan.definition.name.clone(), Topology::new(client, &plan.definition.name));
         let failed = |source| without_jetstream("set up the queues", source);
-        topology.board().await.map_err(failed)?;
+        topology.notice_stream().await.map_err(failed)?;
         if let Some(other) = topology
             .notice()
             .await
             .map_err(failed)?
-            .filter(|it| it.state == State::Open && it.run != run)
+            .filter(|notice| notice.state == State::Open && notice.run != run)
         {
             tokio::time::sleep(3 * HEARTBEAT).await;
             if topology
@@ -94,12 +94,12 @@ impl Coordinator {
         };
         let greetings =
             client.subscribe(topology.greetings()).await.map_err(|cause| failed(cause.into()))?;
-        topology.dismantle().await;
+        topology.delete_queues().await;
         relay::announce(&topology, &notice).await.map_err(failed)?;
 
         let (sender, events) = mpsc::channel(256);
         let mut tasks = JoinSet::new();
-        tasks.spawn(relay::herald(topology.clone(), notice.clone(), sender.clone()));
+        tasks.spawn(relay::keep_notice_posted(topology.clone(), notice.clone(), sender.clone()));
         tasks.spawn(relay::collect(topology.clone(), sender.clone()));
         tasks.spawn(relay::listen(greetings, sender));
         let (pending, unsent, ready, received, workers) = Default::default();
@@ -232,7 +232,7 @@ impl Coordinator {
     }
 }
 
-impl Venue for Coordinator {
+impl Executor for Coordinator {
     /// An order for each slot, and one more waiting.
     fn capacity(&self) -> usize {
         2 * self.slots().max(1) * self.jobs_per_order()
@@ -285,11 +285,11 @@ impl Venue for Coordinator {
         let complete = ending == Ending::Complete;
         self.tasks.shutdown().await;
         self.notice.state = if complete { State::Complete } else { State::Stopped };
-        let farewell = async {
+        let notify = async {
             // Workers that miss this give up when the notice has been stale for long enough.
             let _ = self.topology.post(&self.notice).await;
-            self.topology.dismantle().await;
+            self.topology.delete_queues().await;
         };
-        let _ = tokio::time::timeout(if complete { LEASE } else { TIME_TO_CLOSE }, farewell).await;
+        let _ = tokio::time::timeout(if complete { LEASE } else { TIME_TO_CLOSE }, notify).await;
     }
 }

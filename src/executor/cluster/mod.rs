@@ -1,13 +1,13 @@
 //! One tournament on many machines, over NATS JetStream.
 //!
 //! Jobs and results each go through a work queue, whose leases and redelivery are JetStream's.
-//! A notice on a shared board tells workers what is being played, and when to stop.
+//! A notice on a shared stream tells workers what is being played, and when to stop.
 
 mod access;
 mod audit;
 mod coordinator;
+mod orders;
 mod relay;
-mod shift;
 mod topology;
 mod wire;
 mod worker;

@@ -18,7 +18,11 @@ pub(super) enum Event {
 }
 
 /// Keeps the notice fresh, and puts back whatever a server that restarted has lost.
-pub(super) async fn herald(topology: Topology, mut notice: Notice, events: Sender<Event>) {
+pub(super) async fn keep_notice_posted(
+    topology: Topology,
+    mut notice: Notice,
+    events: Sender<Event>,
+) {
     loop {
         tokio::time::sleep(HEARTBEAT).await;
         notice.beat += 1;
@@ -35,7 +39,7 @@ pub(super) async fn herald(topology: Topology, mut notice: Notice, events: Sende
 pub(super) async fn announce(topology: &Topology, notice: &Notice) -> Fallible<u64> {
     // A result is stored before its job is removed, so in this order none can slip between.
     let queued = topology.ensure(Queue::Jobs).await? + topology.ensure(Queue::Results).await?;
-    topology.board().await?;
+    topology.notice_stream().await?;
     topology.post(notice).await?;
     Ok(queued)
 }

@@ -12,7 +12,7 @@ use super::wire::{self, Notice};
 use super::{Fallible, HEARTBEAT, LEASE};
 use crate::system::hash::short_hash;
 
-const BOARD: &str = "JOUST_RUNS";
+const NOTICE_STREAM: &str = "JOUST_RUNS";
 const NOTICES: &str = "joust.runs.*";
 const CONSUMER: &str = "joust";
 /// The server forgets what a run has left behind after this long.
@@ -88,7 +88,7 @@ impl Topology {
     }
 
     /// Removes both queues with all that is in them.
-    pub(super) async fn dismantle(&self) {
+    pub(super) async fn delete_queues(&self) {
         for queue in [Queue::Jobs, Queue::Results] {
             // One that is not there is as good as removed, and stale messages are recognised anyway.
             let _ = self.jetstream.delete_stream(self.stream(queue)).await;
@@ -112,8 +112,8 @@ impl Topology {
         Ok(())
     }
 
-    pub(super) async fn board(&self) -> Fallible<Stream> {
-        let (name, subjects) = (BOARD.to_owned(), vec![NOTICES.to_owned()]);
+    pub(super) async fn notice_stream(&self) -> Fallible<Stream> {
+        let (name, subjects) = (NOTICE_STREAM.to_owned(), vec![NOTICES.to_owned()]);
         let config = Config {
             name,
             subjects,
@@ -135,24 +135,28 @@ impl Topology {
     }
 
     pub(super) async fn notice(&self) -> Fallible<Option<Notice>> {
-        read_notice(&self.jetstream.get_stream_no_info(BOARD).await?, &self.notice_subject()).await
+        read_notice(
+            &self.jetstream.get_stream_no_info(NOTICE_STREAM).await?,
+            &self.notice_subject(),
+        )
+        .await
     }
 
     /// The notices of every run on the server.
     pub(super) async fn all_notices(&self) -> Fallible<Vec<Notice>> {
-        let board = self.board().await?;
+        let stream = self.notice_stream().await?;
         let subjects: Vec<(String, usize)> =
-            board.info_with_subjects(NOTICES).await?.try_collect().await?;
+            stream.info_with_subjects(NOTICES).await?.try_collect().await?;
         let mut notices = Vec::new();
         for (subject, _) in subjects {
-            notices.extend(read_notice(&board, &subject).await?);
+            notices.extend(read_notice(&stream, &subject).await?);
         }
         Ok(notices)
     }
 }
 
-async fn read_notice<I>(board: &Stream<I>, subject: &str) -> Fallible<Option<Notice>> {
-    match board.get_last_raw_message_by_subject(subject).await {
+async fn read_notice<I>(stream: &Stream<I>, subject: &str) -> Fallible<Option<Notice>> {
+    match stream.get_last_raw_message_by_subject(subject).await {
         Ok(message) => Ok(wire::decode(&message.payload).ok()),
         Err(error) if error.kind() == LastRawMessageErrorKind::NoMessageFound => Ok(None),
         Err(error) => Err(error.into()),

@@ -64,7 +64,7 @@ pub(super) struct Delivery {
 pub(super) fn encode(message: &impl Serialize, most: usize) -> Option<Vec<u8>> {
     let json = serde_json::to_vec(message).ok()?;
     Some(if json.len() <= most { json } else { deflate::compress_to_vec_zlib(&json, 6) })
-        .filter(|it| it.len() <= most)
+        .filter(|bytes| bytes.len() <= most)
 }
 
 pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Source> {

@@ -1,4 +1,4 @@
-//! A worker: it finds its run on the board, checks that it has the same file, and plays.
+//! A worker: it finds its run among the notices, checks that it has the same file, and plays.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use async_nats::Client;
 use joust_core::text::{printable, quoted};
 
-use super::shift::Shift;
+use super::orders::OrderWorker;
 use super::topology::Topology;
 use super::wire::{Notice, State};
 use super::{HEARTBEAT, without_jetstream};
@@ -25,7 +25,7 @@ pub(crate) struct Worker {
     pub(crate) plan: Plan,
     pub(crate) client: Client,
     /// How long to do without a coordinator before giving up.
-    pub(crate) patience: Duration,
+    pub(crate) max_wait: Duration,
 }
 
 impl Worker {
@@ -47,17 +47,17 @@ impl Worker {
                     "{} joins {} with concurrency {}",
                     printable(&self.name),
                     quoted(&notice.name),
-                    self.plan.conduct.concurrency
+                    self.plan.execution.concurrency
                 )));
                 let plan = Arc::new(self.plan_for(notice));
-                let mut shift = Shift::start(&self.name, &plan, &topology, notice)?;
+                let mut worker = OrderWorker::start(&self.name, &plan, &topology, notice)?;
                 state = tokio::select! {
                     () = canceller.cancelled() => Err(Error::Interrupted),
-                    error = shift.work(observer) => Err(error),
+                    error = worker.work(observer) => Err(error),
                     state = self.watch(&topology, notice) => state,
                 };
-                played += shift.played;
-                shift.leave().await;
+                played += worker.played;
+                worker.leave().await;
             }
             let ending = match state? {
                 State::Open => continue,
@@ -91,7 +91,7 @@ impl Worker {
     }
 
     fn gave_up(&self) -> Error {
-        Error::NoCoordinator { run: quoted(&self.plan.definition.name), waited: self.patience }
+        Error::NoCoordinator { run: quoted(&self.plan.definition.name), waited: self.max_wait }
     }
 
     /// Waits for this file's run to be open, or to stay complete.
@@ -101,17 +101,21 @@ impl Worker {
             (Topology::new(&self.client, &own.name), identity(own, Scope::Cluster));
         let (mut said, mut suspect) = (false, None::<Notice>);
         topology
-            .board()
+            .notice_stream()
             .await
             .map_err(|source| without_jetstream("read the list of runs", source))?;
-        while started.elapsed() < self.patience {
+        while started.elapsed() < self.max_wait {
             let notices = topology.all_notices().await.unwrap_or_default();
             // A copy of the file may have another name, and so is also known by its engines.
-            let related = notices.into_iter().filter(|it| {
-                it.name == own.name || it.identity["engines"] == own_identity["engines"]
+            let related = notices.into_iter().filter(|notice| {
+                notice.name == own.name || notice.identity["engines"] == own_identity["engines"]
             });
-            let rank = |it: &Notice| {
-                (it.state == State::Open, it.name == own.name, self.differences(it).is_empty())
+            let rank = |notice: &Notice| {
+                (
+                    notice.state == State::Open,
+                    notice.name == own.name,
+                    self.differences(notice).is_empty(),
+                )
             };
             match related
                 .max_by_key(rank)
@@ -120,9 +124,9 @@ impl Worker {
                 Some((State::Open, found, notice)) if found.is_empty() => return Ok(notice),
                 // A notice that does not change was left by a coordinator that was killed.
                 Some((State::Open, found, notice))
-                    if suspect
-                        .as_ref()
-                        .is_some_and(|it| it.launch == notice.launch && it.beat != notice.beat) =>
+                    if suspect.as_ref().is_some_and(|earlier| {
+                        earlier.launch == notice.launch && earlier.beat != notice.beat
+                    }) =>
                 {
                     return Err(Error::input(format!(
                         "this worker differs from the run {}:\n  {}",
@@ -149,7 +153,7 @@ impl Worker {
     /// Returns when this launch is over, with the state of the run.
     async fn watch(&self, topology: &Topology, joined: &Notice) -> Result<State> {
         let (mut beat, mut heard) = (joined.beat, Instant::now());
-        while heard.elapsed() < self.patience {
+        while heard.elapsed() < self.max_wait {
             tokio::time::sleep(HEARTBEAT).await;
             match topology.notice().await {
                 Ok(Some(notice))

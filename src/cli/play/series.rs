@@ -9,10 +9,10 @@ use joust_core::{BotInfo, Briefing, Effort, Limit, MoveError, Outcome, Seed, Sid
 
 use super::console::{ask, has_colour, tell};
 use super::drawing::Drawing;
-use super::notebook::Notebook;
+use super::memory::PlayerMemory;
 use crate::error::{Error, Result};
 use crate::report::terminal;
-use crate::system::panic::guarded;
+use crate::system::panic::catch_panic;
 
 const HELP: &str = "\
 Type a move, or one of these:
@@ -23,7 +23,7 @@ Type a move, or one of these:
   resign    give up this game
   quit      leave; an unfinished game does not count";
 
-pub(super) struct Sitting<'a> {
+pub(super) struct Series<'a> {
     pub(super) rules: &'a dyn Rules,
     pub(super) start: Option<&'a str>,
     /// The person's side.
@@ -32,7 +32,7 @@ pub(super) struct Sitting<'a> {
     pub(super) bot: AnyBot,
     pub(super) limit: Limit,
     pub(super) seed: Seed,
-    pub(super) notebook: Option<Notebook>,
+    pub(super) player_memory: Option<PlayerMemory>,
 }
 
 /// A game in progress, with the moves that it takes to set it up again.
@@ -56,12 +56,12 @@ enum Step {
     Left,
 }
 
-impl<'a> Sitting<'a> {
+impl<'a> Series<'a> {
     pub(super) fn play(mut self) -> Result<()> {
         let (bot, side) = (self.info.name, self.side_name(self.side));
         tell(format_args!("You play {side} against {bot}. Type a move, or `help`."))?;
-        if let Some(notebook) = &self.notebook {
-            tell(notebook.greeting(bot))?;
+        if let Some(player_memory) = &self.player_memory {
+            tell(player_memory.greeting(bot))?;
         }
         let [mut won, mut drawn, mut lost] = [0; 3];
         while let Some(outcome) = self.play_game()? {
@@ -107,10 +107,10 @@ impl<'a> Sitting<'a> {
                 Step::Left => return Ok(None),
             }
         };
-        if self.notebook.is_some() {
+        if self.player_memory.is_some() {
             let memory = self.with_bot(|bot| game.board.teach(bot, 0, outcome.winner))?;
-            if let Some((notebook, memory)) = self.notebook.as_mut().zip(memory) {
-                notebook.keep(memory)?;
+            if let Some((player_memory, memory)) = self.player_memory.as_mut().zip(memory) {
+                player_memory.keep(memory)?;
             }
         }
         Ok(Some(outcome))
@@ -123,13 +123,13 @@ impl<'a> Sitting<'a> {
             game.play(text, *effort).expect("a move that was legal is legal again");
         }
         self.seed = self.seed.labelled("next");
-        let memory = self.notebook.as_ref().and_then(Notebook::memory).cloned();
+        let memory = self.player_memory.as_ref().and_then(PlayerMemory::memory).cloned();
         let briefing = Briefing::new(self.seed, self.side.opponent().index(), memory.as_ref());
         self.with_bot(|bot| bot.new_game(&briefing)).map(|()| game)
     }
 
     fn with_bot<T>(&mut self, work: impl FnOnce(&mut AnyBot) -> T) -> Result<T> {
-        guarded(|| work(&mut self.bot))
+        catch_panic(|| work(&mut self.bot))
             .map_err(|panic| Error::Engine { engine: quoted(self.info.name), source: panic.into() })
     }
 
@@ -173,14 +173,17 @@ impl<'a> Sitting<'a> {
                 "board" => self.show(game)?,
                 "beliefs" => self.show_beliefs()?,
                 // Only the person's moves are timed.
-                "undo" => match game.moves.iter().rposition(|it| matches!(it.1, Effort::Time(_))) {
-                    Some(last) => {
-                        *game = self.set_up(&game.moves[..last])?;
-                        self.show(game)?;
-                        shown = Instant::now();
+                "undo" => {
+                    match game.moves.iter().rposition(|played| matches!(played.1, Effort::Time(_)))
+                    {
+                        Some(last) => {
+                            *game = self.set_up(&game.moves[..last])?;
+                            self.show(game)?;
+                            shown = Instant::now();
+                        }
+                        None => tell("You have no move to take back.")?,
                     }
-                    None => tell("You have no move to take back.")?,
-                },
+                }
                 _ => match game.play(&answer, Effort::Time(shown.elapsed())) {
                     Ok(_) => return Ok(Step::Moved),
                     Err(error) => tell(format_args!(
@@ -217,7 +220,7 @@ impl<'a> Sitting<'a> {
     }
 
     fn show_beliefs(&self) -> Result<()> {
-        match self.notebook.as_ref().map(Notebook::beliefs).transpose()? {
+        match self.player_memory.as_ref().map(PlayerMemory::beliefs).transpose()? {
             Some(Some(table)) => tell(terminal::table(&table)),
             Some(None) => tell("It has seen no whole game of yours yet."),
             None => tell(format_args!("{} does not learn.", self.info.name)),

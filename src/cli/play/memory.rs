@@ -13,19 +13,19 @@ const LARGEST_FILE: u64 = 64 << 20;
 
 type Beliefs = fn(&Memory) -> Result<Table, Invalid>;
 
-pub(super) struct Notebook {
+pub(super) struct PlayerMemory {
     beliefs: Beliefs,
-    /// The player's name and file. Without them the memory lasts for this sitting.
+    /// The player's name and file. Without them the memory lasts for this series of games.
     kept: Option<(String, PathBuf)>,
     memory: Option<Memory>,
 }
 
-impl Notebook {
+impl PlayerMemory {
     pub(super) fn of_stranger(beliefs: Beliefs) -> Self {
         Self { beliefs, kept: None, memory: None }
     }
 
-    /// The notebook of a name in any letter case. A memory that cannot be read, or could not be
+    /// The memory of a name in any letter case. A memory that cannot be read, or could not be
     /// written, is refused now and not after a game.
     pub(super) fn of_player(beliefs: Beliefs, folder: &Path, name: &str) -> Result<Self> {
         let key = name.trim().to_lowercase();

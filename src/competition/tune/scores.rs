@@ -16,7 +16,7 @@ pub(super) const PRIOR_SCATTER: f64 = 0.25;
 #[derive(Clone, Copy, Default)]
 struct Round(f32, f32);
 
-pub(super) struct Field {
+pub(super) struct CandidateScores {
     candidates: Vec<(Options, Vec<Round>)>,
     first_round: u64,
     /// The rounds after which the openings repeat.
@@ -24,7 +24,7 @@ pub(super) struct Field {
     replays: Replays,
 }
 
-impl Field {
+impl CandidateScores {
     pub(super) fn new(candidates: Vec<Options>, first_round: u64, openings: u64) -> Self {
         let candidates = candidates.into_iter().map(|options| (options, Vec::new())).collect();
         Self { candidates, first_round, openings, replays: Replays::default() }
@@ -40,8 +40,9 @@ impl Field {
 
     /// Takes a result. An entrant beyond the candidates is the fixed opponent.
     pub(super) fn add(&mut self, pairing: [usize; 2], round: u64, pair: &PairResult) {
-        let meeting =
-            pairing.iter().fold(Seed(pair.opening_hash), |seed, &it| seed.numbered(it as u64));
+        let meeting = pairing
+            .iter()
+            .fold(Seed(pair.opening_hash), |seed, &entrant| seed.numbered(entrant as u64));
         self.replays.see(meeting.0, pair.play_hash);
         let round = (round - self.first_round) as usize;
         for (entrant, score) in pairing.into_iter().zip([pair.score, 1.0 - pair.score]) {
@@ -58,24 +59,28 @@ impl Field {
         self.candidates[candidate].1.iter().take(distinct.try_into().unwrap_or(usize::MAX))
     }
 
-    pub(super) fn scores(&self, candidate: usize) -> impl Iterator<Item = f64> {
+    pub(super) fn by_round(&self, candidate: usize) -> impl Iterator<Item = f64> {
         self.rounds(candidate).map(|&Round(points, pairs)| f64::from(points) / f64::from(pairs))
     }
 
     /// The eligible candidate with the highest score.
     pub(super) fn highest(&self, eligible: impl Fn(usize) -> bool) -> usize {
         let score =
-            |candidate| self.scores(candidate).collect::<Sample>().checked_mean().unwrap_or(-1.0);
-        first_highest((0..self.len()).filter(|&it| eligible(it)).map(|it| (it, score(it))))
+            |candidate| self.by_round(candidate).collect::<Sample>().checked_mean().unwrap_or(-1.0);
+        first_highest(
+            (0..self.len())
+                .filter(|&candidate| eligible(candidate))
+                .map(|candidate| (candidate, score(candidate))),
+        )
     }
 
     fn estimate(&self, candidate: usize) -> Estimate {
-        let mean: Sample = self.scores(candidate).collect();
+        let mean: Sample = self.by_round(candidate).collect();
         if mean.scatter() == 0.0
             && mean.checked_mean().is_some_and(|score| (score * 4.0).fract() == 0.0)
         {
             let mut counts = Counts::default();
-            self.scores(candidate).for_each(|score| counts.add(score));
+            self.by_round(candidate).for_each(|score| counts.add(score));
             return counts.score();
         }
         Estimate::of_mean(mean).map(|score| score.clamp(0.0, 1.0))
@@ -85,8 +90,11 @@ impl Field {
         // Any of the others might have come out on top by luck, so each has a share of the 5%.
         let level = 0.05 / (self.len().max(2) - 1) as f64;
         let describe = |candidate| {
-            let gap: Sample =
-                self.scores(best).zip(self.scores(candidate)).map(|(top, own)| top - own).collect();
+            let gap: Sample = self
+                .by_round(best)
+                .zip(self.by_round(candidate))
+                .map(|(top, own)| top - own)
+                .collect();
             let error = (gap.scatter() + PRIOR_SCATTER).sqrt() / gap.count() as f64;
             let student = StudentsT::new(0.0, 1.0, gap.count() as f64).ok();
             let Estimate { value, low, high } = self.estimate(candidate);

@@ -5,29 +5,30 @@ use std::collections::HashMap;
 use super::{Event, Observer};
 use crate::error::{Error, Result};
 use crate::job::{PairResult, PlayedPair};
-use crate::plan::Conduct;
+use crate::plan::Execution;
 
 #[derive(Default)]
-pub(super) struct Watchdog {
+pub(super) struct ForfeitMonitor {
     /// Each engine's forfeits since it last got through a game.
     streaks: HashMap<String, u64>,
 }
 
-impl Watchdog {
+impl ForfeitMonitor {
     pub(super) fn see(
         &mut self,
         played: &PlayedPair,
         result: &PairResult,
-        conduct: &Conduct,
+        execution: &Execution,
         observer: &mut Observer,
     ) -> Result<()> {
         let stop = |reason| Err(Error::Stopped { reason });
         let mut complaints = played.warnings.clone();
         let mut hopeless = None;
         for (game, full) in result.games.iter().zip(&played.games) {
-            let (record, entrants) = (&full.record, &played.job.fixture.entrants);
+            let (record, entrants) = (&full.record, &played.job.matchup.entrants);
             let Some(culprit) = game.forfeiter().map(|entrant| &entrants[entrant].engine) else {
-                self.streaks.retain(|engine, _| entrants.iter().all(|it| it.engine != *engine));
+                self.streaks
+                    .retain(|engine, _| entrants.iter().all(|entrant| entrant.engine != *engine));
                 continue;
             };
             complaints.push(format!(
@@ -38,7 +39,7 @@ impl Watchdog {
             ));
             let streak = self.streaks.entry(culprit.clone()).or_default();
             *streak += 1;
-            if *streak == conduct.max_failures {
+            if *streak == execution.max_failures {
                 hopeless = Some(format!(
                     "{culprit} forfeited {streak} games in a row (`max_failures`); the last: {}",
                     record.reason
@@ -49,7 +50,7 @@ impl Watchdog {
             tracing::warn!("{complaint}");
             observer(Event::Warning(complaint));
         }
-        match complaints.first().filter(|_| conduct.strict) {
+        match complaints.first().filter(|_| execution.strict) {
             Some(first) => stop(format!("in strict mode: {first}")),
             None => hopeless.map_or(Ok(()), stop),
         }

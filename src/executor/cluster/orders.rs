@@ -12,7 +12,7 @@ use super::topology::{Queue, Topology};
 use super::wire::{self, Delivery, Greeting, Notice, Order};
 use super::{Fallible, HEARTBEAT, audit};
 use crate::error::{Error, Result};
-use crate::executor::{Ending, Event, Local, Observer, Venue};
+use crate::executor::{Ending, Event, Executor, Local, Observer};
 use crate::job::{Job, PlayedPair};
 use crate::plan::Plan;
 
@@ -27,7 +27,7 @@ struct Lease {
     delivery: Delivery,
 }
 
-pub(super) struct Shift<'a> {
+pub(super) struct OrderWorker<'a> {
     name: &'a str,
     plan: &'a Arc<Plan>,
     topology: &'a Topology,
@@ -37,7 +37,7 @@ pub(super) struct Shift<'a> {
     last_order_size: usize,
     /// After a failure it holds back, so that sound workers get the job first.
     rest_until: Instant,
-    errands: JoinSet<()>,
+    tasks: JoinSet<()>,
     pub(super) played: u64,
 }
 
@@ -89,14 +89,14 @@ fn split(mut delivery: Delivery, most: usize) -> Vec<Vec<u8>> {
     }
 }
 
-impl<'a> Shift<'a> {
+impl<'a> OrderWorker<'a> {
     pub(super) fn start(
         name: &'a str,
         plan: &'a Arc<Plan>,
         topology: &'a Topology,
         notice: &'a Notice,
     ) -> Result<Self> {
-        let (local, errands) = (Local::start(plan)?, JoinSet::new());
+        let (local, tasks) = (Local::start(plan)?, JoinSet::new());
         Ok(Self {
             name,
             plan,
@@ -106,7 +106,7 @@ impl<'a> Shift<'a> {
             leases: Vec::new(),
             last_order_size: 0,
             rest_until: Instant::now(),
-            errands,
+            tasks,
             played: 0,
         })
     }
@@ -120,7 +120,7 @@ impl<'a> Shift<'a> {
             // With short jobs, the next order is asked for a little before the last runs out.
             let held: usize = self.leases.iter().map(|lease| lease.unplayed.len()).sum();
             if fetching.is_empty()
-                && held < self.plan.conduct.concurrency + self.last_order_size / 2
+                && held < self.plan.execution.concurrency + self.last_order_size / 2
             {
                 fetching.spawn(fetch(self.topology.clone(), consumer.take(), self.rest_until));
             }
@@ -140,17 +140,19 @@ impl<'a> Shift<'a> {
     }
 
     fn renew(&mut self) {
-        while self.errands.try_join_next().is_some() {}
+        while self.tasks.try_join_next().is_some() {}
         if !self.topology.is_connected() {
             return;
         }
-        let greeting =
-            Greeting { worker: self.name.to_owned(), slots: self.plan.conduct.concurrency as u16 };
+        let greeting = Greeting {
+            worker: self.name.to_owned(),
+            slots: self.plan.execution.concurrency as u16,
+        };
         let (topology, greeting) =
             (self.topology.clone(), wire::encode(&greeting, usize::MAX).unwrap_or_default());
         let held: Vec<Message> = self.leases.iter().map(|lease| lease.message.clone()).collect();
         // If any of this is lost, the next beat makes up for it.
-        self.errands.spawn(async move {
+        self.tasks.spawn(async move {
             let _ = topology.client.publish(topology.greetings(), greeting.into()).await;
             for message in held {
                 let _ = message.ack_with(AckKind::Progress).await;
@@ -163,7 +165,7 @@ impl<'a> Shift<'a> {
         if order.as_ref().is_ok_and(|order| order.launch != self.notice.launch) {
             // The coordinator has restarted, perhaps with another file. That is checked first.
             self.rest_until = Instant::now() + HEARTBEAT;
-            self.errands
+            self.tasks
                 .spawn(async move { drop(message.ack_with(AckKind::Nak(Some(HEARTBEAT))).await) });
             return;
         }
@@ -192,10 +194,9 @@ impl<'a> Shift<'a> {
     }
 
     fn note(&mut self, number: u64, outcome: Result<PlayedPair>, observer: &mut Observer) {
-        let holder = self
-            .leases
-            .iter_mut()
-            .find_map(|lease| Some((lease.unplayed.iter().position(|&it| it == number)?, lease)));
+        let holder = self.leases.iter_mut().find_map(|lease| {
+            Some((lease.unplayed.iter().position(|&unplayed| unplayed == number)?, lease))
+        });
         let Some((index, lease)) = holder else { return };
         lease.unplayed.remove(index);
         match outcome {
@@ -216,13 +217,13 @@ impl<'a> Shift<'a> {
         for Lease { message, taken, mut delivery, .. } in
             self.leases.extract_if(.., |lease| lease.unplayed.is_empty())
         {
-            let (jobs, threads) = (delivery.played.len(), self.plan.conduct.concurrency);
+            let (jobs, threads) = (delivery.played.len(), self.plan.execution.concurrency);
             if jobs > 0 {
                 delivery.seconds_per_job =
                     taken.elapsed().as_secs_f64() / jobs.div_ceil(threads) as f64;
             }
             let topology = self.topology.clone();
-            self.errands.spawn(async move {
+            self.tasks.spawn(async move {
                 for payload in split(delivery, topology.max_payload()) {
                     topology.enqueue(Queue::Results, payload).await;
                 }
