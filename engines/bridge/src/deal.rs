@@ -58,6 +58,28 @@ impl Deal {
         self.0[Seat::North].len()
     }
 
+    /// Reads four hands, clockwise from a seat. One of a full deal may be left out.
+    pub(crate) fn from_hands(first: Seat, texts: &[&str]) -> Result<Self, Invalid> {
+        if texts.len() != 4 {
+            return Err(Invalid::new(format!("the deal has {} hands, not 4", texts.len())));
+        }
+        let mut hands = Hands::default();
+        for (places, text) in
+            texts.iter().enumerate().filter(|(_, text)| !matches!(**text, "-" | ""))
+        {
+            parse_hand(text, first.after(places), &mut hands)?;
+        }
+        // Three full hands say what the fourth is.
+        if let Some(seat) = Seat::ALL.into_iter().find(|&seat| hands[seat].is_empty())
+            && hands.all().len() == 39
+        {
+            hands[seat] = Cards::PACK - hands.all();
+        }
+        let size = hands[first].len();
+        let even = size > 0 && hands.0.iter().all(|hand| hand.len() == size);
+        if even { Ok(Self(hands)) } else { Err(lacking(&hands)) }
+    }
+
     /// Reads a deal of all 52 cards.
     pub(crate) fn parse_full(text: &str) -> Result<Self, Invalid> {
         let deal: Self = text.parse()?;
@@ -74,13 +96,31 @@ fn lacking(hands: &Hands) -> Invalid {
     })
 }
 
-fn parse_hand(text: &str, seat: Seat, hands: &mut Hands) -> Result<(), Invalid> {
-    let holdings: Vec<&str> = text.split('.').collect();
-    if holdings.len() != 4 {
-        let (name, text) = (seat.name(), quoted(text));
-        return Err(Invalid::new(format!("{name}'s hand {text} is not four suits between dots")));
+/// The suit that a letter or symbol stands for.
+fn suit_mark(mark: char) -> Option<Suit> {
+    let marks = ["Ss♠♤", "Hh♥♡", "Dd♦♢", "Cc♣♧"];
+    marks.iter().position(|marks| marks.contains(mark)).map(|index| Suit::ALL[index])
+}
+
+/// Each suit with its ranks, from `AK.Q..2`, `SAK.HQ.D.C2` or `SAKHQC2`.
+fn holdings(text: &str) -> Option<Vec<(Suit, &str)>> {
+    if !text.starts_with(|mark| suit_mark(mark).is_some()) {
+        let holdings: Vec<&str> = text.split('.').collect();
+        return (holdings.len() == 4).then(|| Suit::ALL.into_iter().zip(holdings).collect());
     }
-    for (suit, holding) in Suit::ALL.into_iter().zip(holdings).filter(|&(_, it)| it != "-") {
+    let suits = text.chars().filter_map(suit_mark);
+    let ranks = text.split(|mark| suit_mark(mark).is_some()).skip(1);
+    Some(
+        suits.zip(ranks.map(|ranks| ranks.trim_start_matches(':').trim_end_matches('.'))).collect(),
+    )
+}
+
+fn parse_hand(text: &str, seat: Seat, hands: &mut Hands) -> Result<(), Invalid> {
+    let holdings = holdings(text).ok_or_else(|| {
+        let (name, text) = (seat.name(), quoted(text));
+        Invalid::new(format!("{name}'s hand {text} is not four suits between dots"))
+    })?;
+    for (suit, holding) in holdings.into_iter().filter(|&(_, holding)| holding != "-") {
         for rank in holding.replace("10", "T").chars().map(String::from) {
             let card = Card::parse_rank(suit, &rank).ok_or_else(|| {
                 Invalid::new(format!("{} in {}'s hand is not a rank", quoted(&rank), seat.name()))
@@ -107,25 +147,7 @@ impl FromStr for Deal {
             let text = quoted(text);
             return Err(Invalid::new(format!("the deal {text} must start with N:, E:, S: or W:")));
         };
-        let texts: Vec<&str> = rest.split_whitespace().collect();
-        if texts.len() != 4 {
-            return Err(Invalid::new(format!("the deal has {} hands, not 4", texts.len())));
-        }
-        let mut hands = Hands::default();
-        let mut unwritten = Vec::new();
-        for (places, text) in texts.into_iter().enumerate() {
-            match text {
-                "-" => unwritten.push(first.after(places)),
-                _ => parse_hand(text, first.after(places), &mut hands)?,
-            }
-        }
-        // Three full hands say what the fourth is.
-        if let ([seat], 39) = (&unwritten[..], hands.all().len()) {
-            hands[*seat] = Cards::PACK - hands.all();
-        }
-        let size = hands[first].len();
-        let even = size > 0 && hands.0.iter().all(|hand| hand.len() == size);
-        if even { Ok(Self(hands)) } else { Err(lacking(&hands)) }
+        Self::from_hands(first, &rest.split_whitespace().collect::<Vec<_>>())
     }
 }
 

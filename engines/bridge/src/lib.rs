@@ -19,8 +19,10 @@ mod contract;
 mod deal;
 mod dealer;
 mod game;
+mod lin;
 pub mod pbn;
 mod play;
+mod records;
 mod solver;
 mod state;
 mod tools;
@@ -35,9 +37,9 @@ pub use solver::Solver;
 pub use state::State;
 pub use view::View;
 
-/// The game with its bots, PBN and tools.
+/// The game with its bots, PBN, LIN and tools.
 pub fn package() -> Package<Bridge> {
-    let package = Package::new().format(pbn::format());
+    let package = records::formats().into_iter().fold(Package::new(), Package::archive);
     let package = bots::all().into_iter().fold(package, Package::bot);
     tools::all().into_iter().fold(package, Package::tool)
 }

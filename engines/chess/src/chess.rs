@@ -1,9 +1,8 @@
 //! The rules of standard chess.
 
 use cozy_chess::Board;
-use joust_core::{
-    Detail, Dialects, Game, Invalid, MoveError, Opening, Options, Outcome, Picture, Turn,
-};
+use joust_core::archive::Reading;
+use joust_core::{Dialects, Game, Invalid, MoveError, Opening, Options, Outcome, Picture, Turn};
 
 use crate::moves::can_move;
 use crate::replay::OnChessboard;
@@ -71,7 +70,8 @@ impl Game for Chess {
 
     fn book(&self) -> Vec<Opening> {
         let mut book = Vec::new();
-        let read = epd::read(self, BOOK.as_bytes(), Detail::Moves, &mut |_, record| {
+        let read = epd::read(self, BOOK.as_bytes(), Reading::GAMES, &mut |entry| {
+            let record = entry?.record;
             let moves = record.moves.into_iter().map(|mv| mv.text).collect();
             book.push(Opening { start: record.start, moves });
             Ok(())

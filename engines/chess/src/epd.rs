@@ -1,27 +1,30 @@
 //! Books with an opening on each line: EPD, FEN, moves, or a FEN followed by `moves ...`.
 
-use joust_core::{Detail, Format, GameRecord, Invalid, RecordedMove, Sink, text};
+use joust_core::archive::pgn::without_number;
+use joust_core::archive::{ArchiveFormat, Entry, EntrySink, Reading};
+use joust_core::{GameRecord, Invalid, RecordedMove, text};
 
 use crate::replay::{self, OnChessboard};
 
-pub(crate) fn format<G: OnChessboard>() -> Format<G> {
-    Format { name: "epd", extensions: &["epd", "fen", "txt"], read: read::<G>, write: None }
+pub(crate) fn format<G: OnChessboard>() -> ArchiveFormat<G> {
+    ArchiveFormat::new("epd", &["epd", "fen", "txt"], read)
 }
 
 pub(crate) fn read<G: OnChessboard>(
     game: &G,
     bytes: &[u8],
-    _: Detail,
-    sink: &mut Sink,
+    reading: Reading,
+    sink: &mut EntrySink,
 ) -> Result<(), Invalid> {
     let text = text::decode(bytes)?;
     for (place, line) in text::lines(&text).filter(|(_, line)| !line.starts_with('#')) {
-        sink(place, read_line(game, line).map_err(|error| error.at(place))?)?;
+        let record = read_line(game, line, reading.plies).map_err(|error| error.at(place));
+        sink(record.map(|record| Entry::new(place, record)))?;
     }
     Ok(())
 }
 
-fn read_line<G: OnChessboard>(game: &G, line: &str) -> Result<GameRecord, Invalid> {
+fn read_line<G: OnChessboard>(game: &G, line: &str, plies: usize) -> Result<GameRecord, Invalid> {
     if line.starts_with('[') {
         return Err(Invalid::new("this looks like PGN; give the file the extension `.pgn`"));
     }
@@ -31,13 +34,9 @@ fn read_line<G: OnChessboard>(game: &G, line: &str) -> Result<GameRecord, Invali
     let mut state = game.start(fen.as_deref())?;
     let mut record =
         GameRecord { start: fen.map(|_| game.position(&state)), ..GameRecord::default() };
-    for word in moves.split_whitespace().filter(|word| replay::result(word).is_none()) {
-        let text = replay::without_number(word);
-        if !text.is_empty() {
-            record
-                .moves
-                .push(RecordedMove::bare(replay::play(game, &mut state, text)?.to_string()));
-        }
+    let words = moves.split_whitespace().filter(|word| replay::result(word).is_none());
+    for text in words.map(without_number).filter(|text| !text.is_empty()).take(plies) {
+        record.moves.push(RecordedMove::bare(replay::play(game, &mut state, text)?.to_string()));
     }
     Ok(record)
 }

@@ -41,10 +41,10 @@ impl uct::Domain for Krk {
 
 /// Standard chess with its file formats.
 pub fn package() -> Package<Chess> {
-    Package::new().format(epd::format()).format(pgn::format()).bot(uct::spec())
+    Package::new().archive(epd::format()).archive(pgn::format()).bot(uct::spec())
 }
 
 /// KRK with its bots, file formats, solver and studies.
 pub fn krk_package() -> Package<Krk> {
-    krk::equip(Package::new().format(epd::format()).format(pgn::format())).bot(uct::spec())
+    krk::equip(Package::new().archive(epd::format()).archive(pgn::format())).bot(uct::spec())
 }

@@ -27,16 +27,6 @@ pub(crate) fn play<G: OnChessboard>(
     Ok(mv)
 }
 
-/// A word without the move number that it may begin with: `12.e4` gives `e4`, and `12...` nothing.
-pub(crate) fn without_number(word: &str) -> &str {
-    let rest = word.trim_start_matches(|c: char| c.is_ascii_digit());
-    if rest.is_empty() || rest.starts_with(['.', '…']) {
-        rest.trim_start_matches(['.', '…'])
-    } else {
-        word
-    }
-}
-
 /// White's score for a word that ends a game; the inner `None` is a game without a result.
 pub(crate) fn result(word: &str) -> Option<Option<f64>> {
     match word {

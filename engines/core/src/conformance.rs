@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicBool;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
+use crate::archive::{Entry, Reading};
 use crate::erased::{AnyBot, Board, GameKind, Rules};
 use crate::{
     Briefing, Detail, Effort, Findings, Game, GameRecord, Generator, Invalid, Limit, Opening,
@@ -32,6 +33,67 @@ pub fn check<G: Game>(package: Package<G>, settings: &Options, limit: Limit) {
     for bot in &rules.info().bots {
         check_bot(rules, bot.name, &openings, limit);
     }
+}
+
+/// Every record of a file, with each bad one as its message.
+///
+/// # Panics
+/// If the file is refused as a whole.
+pub fn entries(
+    rules: &dyn Rules,
+    format: &str,
+    bytes: &[u8],
+    reading: Reading,
+) -> Vec<Result<Entry, String>> {
+    let mut entries = Vec::new();
+    let read = rules.read_entries(format, bytes, reading, &mut |entry| {
+        entries.push(entry.map_err(|error| error.to_string()));
+        Ok(())
+    });
+    read.map(|()| entries).expect("the file is of its format")
+}
+
+/// Checks what a format's reader makes of any bytes at all: a bad record has a place, a good one is
+/// legal and can be written, and cutting the games short spoils none.
+///
+/// # Panics
+/// With a description of the first thing that is wrong.
+pub fn check_reader(rules: &dyn Rules, format: &str, bytes: &[u8]) {
+    const PLIES: usize = 3;
+    let writer = rules.info().formats.iter().find(|format| format.writable);
+    let good_records = |reading: Reading| {
+        let mut count = 0;
+        // A refusal of the whole file is fine here.
+        let _ = rules.read_entries(format, bytes, reading, &mut |entry| {
+            match entry {
+                Err(error) => assert!(error.place.is_some(), "`{error}` has no place"),
+                Ok(_) if reading.detail == Detail::Results => {}
+                Ok(entry) => {
+                    if let Some(writer) = writer {
+                        let written = rules.write(writer.name, &entry.record);
+                        assert!(written.is_ok(), "{entry:?} was read but cannot be written");
+                    }
+                    let moves = entry.record.moves.into_iter().map(|mv| mv.text).collect();
+                    let opening = Opening { start: entry.record.start, moves };
+                    assert!(opening.moves.len() <= reading.plies, "{opening:?} is too long");
+                    assert!(rules.open(&opening).is_ok(), "{opening:?} was read but is not legal");
+                    count += 1;
+                }
+            }
+            Ok(())
+        });
+        count
+    };
+    good_records(Reading::RESULTS);
+    let (whole, cut) = (good_records(Reading::GAMES), good_records(Reading::openings(PLIES)));
+    assert!(cut >= whole, "{whole} games are read whole, but only {cut} up to move {PLIES}");
+}
+
+/// [`check_reader`] on a sample file and on so many garbled copies of it, the same in every run.
+pub fn check_reader_on_garbled(rules: &dyn Rules, format: &str, sample: &[u8], copies: usize) {
+    let mut generator = Seed(1).generator();
+    check_reader(rules, format, sample);
+    (0..copies).for_each(|_| check_reader(rules, format, &garble(sample, &mut generator)));
 }
 
 /// Runs a tool with settings such as `sigma=1,3 seeds=2`, as the command line would give them.

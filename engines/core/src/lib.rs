@@ -20,6 +20,7 @@
 //! ```
 
 mod agreement;
+pub mod archive;
 mod bot;
 mod call;
 pub mod conformance;

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{Invalid, Place};
 
@@ -28,6 +29,19 @@ pub fn read_file(path: &Path, max_bytes: u64) -> Result<Vec<u8>, Invalid> {
 /// Text as people save it, in the encoding that its byte-order mark names or else the likeliest
 /// one, and with any line ends. The result has `\n` line ends. Binary data is refused.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Invalid> {
+    decode_as(bytes, likeliest_encoding(bytes))
+}
+
+/// [`decode`] for a file that names its encoding, or `None` if no encoding has that label or the
+/// bytes are not in it.
+pub fn decode_declared<'a>(bytes: &'a [u8], label: &[u8]) -> Option<Cow<'a, str>> {
+    // The label itself was read as ASCII.
+    let encoding = Encoding::for_label(label).filter(|encoding| encoding.is_ascii_compatible())?;
+    encoding.decode_without_bom_handling_and_without_replacement(bytes)?;
+    decode_as(bytes, encoding).ok()
+}
+
+fn decode_as<'a>(bytes: &'a [u8], encoding: &'static Encoding) -> Result<Cow<'a, str>, Invalid> {
     let refuse = |reason: &str, line| Err(Invalid::new(reason).at(Place::Line(line)));
     if bytes.starts_with(&[0x1f, 0x8b]) {
         return refuse("this is gzip data, not text; unpack it first", 1);
@@ -35,7 +49,7 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Invalid> {
     if bytes.starts_with(b"PK\x03\x04") {
         return refuse("this is a zip archive, not text; unpack it first", 1);
     }
-    let (text, ..) = likeliest_encoding(bytes).decode(bytes);
+    let (text, ..) = encoding.decode(bytes);
     let text = if text.contains('\r') {
         Cow::Owned(text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n"))
     } else {
@@ -63,12 +77,20 @@ fn likeliest_encoding(bytes: &[u8]) -> &'static Encoding {
 
 /// The lines that are not blank, trimmed, each with its place.
 pub fn lines(text: &str) -> impl Iterator<Item = (Place, &str)> {
-    // Files joined with `cat` keep their byte-order marks in the middle.
-    let padding = |c: char| c.is_whitespace() || c == '\u{feff}';
     (1..)
         .map(Place::Line)
-        .zip(text.lines().map(move |line| line.trim_matches(padding)))
+        .zip(text.lines().map(|line| line.trim_matches(is_padding)))
         .filter(|(_, line)| !line.is_empty())
+}
+
+/// Files joined with `cat` keep their byte-order marks in the middle, and old ones end in Ctrl-Z.
+fn is_padding(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{feff}' | '\x1a')
+}
+
+/// A player's name in the one form that all ways of typing it share: trimmed, and composed (NFC).
+pub fn normal_name(name: &str) -> String {
+    name.trim_matches(is_padding).nfc().collect()
 }
 
 /// Text with its control characters escaped, so that it cannot drive a terminal or break a line.
@@ -80,10 +102,16 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
+const LONGEST_QUOTE: usize = 80;
+
+/// [`quoted`] for the first line of a text, without a search for the end of a long one.
+pub fn quoted_line(text: &str) -> String {
+    quoted(&text.chars().take_while(|&c| c != '\n').take(LONGEST_QUOTE + 1).collect::<String>())
+}
+
 /// Someone else's text for a message: printable, in backticks, and shortened if long.
 pub fn quoted(text: &str) -> String {
-    const LONGEST: usize = 80;
-    match text.char_indices().nth(LONGEST) {
+    match text.char_indices().nth(LONGEST_QUOTE) {
         Some((end, _)) => format!("`{}...`", printable(&text[..end])),
         None => format!("`{}`", printable(text)),
     }

@@ -50,6 +50,9 @@ pub trait Observer: Sync {
     /// What a long step is doing now.
     fn status(&self, _text: &str) {}
 
+    /// Something that the user should know, such as that bad records were skipped.
+    fn warning(&self, _text: &str) {}
+
     /// One result, as soon as it is known: a JSON object, shown as a table row or a JSON line.
     fn row(&self, _row: serde_json::Value) {}
 }

@@ -32,7 +32,8 @@ pub fn package() -> Package<Go> {
     Package::new()
         .bot(joust_search::uct::spec())
         .bot(gogol::spec())
-        .format(sgf::FORMAT)
+        .archive(sgf::format())
+        .conditions(&["komi", "handicap", "random_moves"])
         .tool(gogol::explain::tool())
         .tool(gogol::train::tool())
 }

@@ -2,35 +2,29 @@
 
 use std::collections::BTreeMap;
 
-use joust_core::text::{decode, quoted};
+use joust_core::archive::short_tag_name;
+use joust_core::text::{decode, normal_name, quoted};
 use joust_core::{Invalid, Place, Termination};
 
-use super::tags::{Games, Tag};
-use super::{Record, sections};
+use super::sections;
+use super::tags::{GameText, Games, Tag};
 use crate::auction::Auction;
 use crate::play::TRICKS;
+use crate::records::{LONGEST_VALUE, Record, RecordSink, Room, Table};
 use crate::state::read_seat;
 use crate::{Contract, Deal, Doubling, Seat, Vulnerability};
 
 /// The tags that hold until a later game gives them again.
-const CARRIED: [&str; 6] = ["Event", "Round", "Board", "Dealer", "Vulnerable", "Deal"];
+const CARRIED: [&str; 8] =
+    ["Event", "Round", "Board", "Dealer", "Vulnerable", "Deal", "HomeTeam", "VisitTeam"];
 /// A group of tags with none of these is only a heading for the games after it.
 const OF_A_GAME: [&str; 5] = ["Deal", "Contract", "Result", "Auction", "Play"];
 
-/// Hands each record of a file to `sink`, in order. An error names its line.
-pub fn read(
-    bytes: &[u8],
-    sink: &mut dyn FnMut(Record) -> Result<(), Invalid>,
-) -> Result<(), Invalid> {
-    let text = decode(bytes)?;
-    let (mut games, mut reader) = (Games::new(&text), Reader::default());
-    loop {
-        let tags = games.next_game()?;
-        let Some(place) = tags.first().map(|tag| tag.place) else { return Ok(()) };
-        if let Some(record) = reader.game(&tags, place).map_err(|error| error.at(place))? {
-            sink(record)?;
-        }
-    }
+pub(crate) fn read_all(bytes: &[u8], plies: usize, sink: &mut RecordSink) -> Result<(), Invalid> {
+    let mut reader = Reader::default();
+    Games::new(&decode(bytes)?)
+        .filter_map(|game| reader.game(game, plies).transpose())
+        .try_for_each(sink)
 }
 
 #[derive(Default)]
@@ -78,10 +72,48 @@ impl Values<'_> {
 }
 
 impl Reader {
-    fn game(&mut self, tags: &[Tag], place: Place) -> Result<Option<Record>, Invalid> {
-        let board =
-            |latest: &BTreeMap<_, (Place, String)>| latest.get("board").map(|it| it.1.clone());
+    /// Even a bad game's tags hold for those after it.
+    fn game(&mut self, text: GameText, plies: usize) -> Result<Option<Record>, Invalid> {
+        let GameText { mut tags, mut fault } = text;
+        // Later games copy a value, so a long one would make the work grow with its square.
+        for tag in tags
+            .iter_mut()
+            .filter(|tag| tag.value.len() > LONGEST_VALUE && short_tag_name(tag.name).is_none())
+        {
+            tag.value.truncate(tag.value.floor_char_boundary(LONGEST_VALUE));
+            if CARRIED.into_iter().chain(Seat::ALL.map(Seat::name)).any(|name| tag.is(name)) {
+                let reason = format!("`{}` is over {LONGEST_VALUE} bytes long", tag.name);
+                fault.get_or_insert(Invalid::new(reason).at(tag.place));
+            }
+        }
+        if fault.is_some() {
+            // The line that could not be read may have been the deal.
+            self.latest.remove("deal");
+        }
+        let record = tags.first().map_or(Ok(None), |first| {
+            self.record(&tags, first.place, plies).map_err(|error| error.at(first.place))
+        });
+        fault.map_or(record, Err)
+    }
+
+    fn record(
+        &mut self,
+        tags: &[Tag],
+        place: Place,
+        plies: usize,
+    ) -> Result<Option<Record>, Invalid> {
+        let board = |latest: &BTreeMap<_, (Place, String)>| {
+            latest.get("board").map(|(_, number)| number.clone())
+        };
         let earlier_board = board(&self.latest);
+        // Another event is not between the same teams.
+        let event = tags.iter().find(|tag| tag.is("Event") && tag.value != "#");
+        if event
+            .zip(self.latest.get("event"))
+            .is_some_and(|(tag, (_, earlier))| tag.value != *earlier)
+        {
+            self.latest.remove("hometeam");
+        }
         for tag in tags.iter().filter(|tag| tag.value != "#") {
             let value = tag.value.strip_prefix("##").unwrap_or(&tag.value).to_owned();
             self.latest.insert(tag.name.to_ascii_lowercase(), (tag.place, value));
@@ -95,7 +127,7 @@ impl Reader {
         if is_blank || !OF_A_GAME.into_iter().any(has) {
             return Ok(None);
         }
-        let deal = values.parse("Deal", Deal::parse_full)?;
+        let deal = values.parse("Deal", str::parse::<Deal>)?;
         let deal = deal.ok_or_else(|| Invalid::new("this game has no Deal tag"))?;
 
         let table = self.table.filter(|&(last, _)| last == deal).map_or(0, |(_, it)| it + 1);
@@ -110,7 +142,7 @@ impl Reader {
             self.players.truncate(table);
             self.players.push(players.clone());
         }
-        record(&values, deal, players, place).map(Some)
+        record(&values, deal, players, place, plies).map(Some)
     }
 }
 
@@ -119,10 +151,16 @@ fn record(
     deal: Deal,
     players: [String; 4],
     place: Place,
+    plies: usize,
 ) -> Result<Record, Invalid> {
     let number = values.get("Board").and_then(|(_, text)| text.parse().ok()).unwrap_or(1);
     let vulnerability = values.parse("Vulnerable", Vulnerability::parse)?;
     let dealer = values.parse("Dealer", read_seat)?.unwrap_or(Seat::dealer_of_board(number));
+    let dealt =
+        Record::new(place, deal, dealer, vulnerability.unwrap_or(Vulnerability::of_board(number)));
+    if deal.size() < TRICKS {
+        return Ok(dealt);
+    }
     let first = values.parse("Auction", read_seat)?.unwrap_or(dealer);
     let auction = values.tag("Auction").map(|tag| sections::auction(tag, first)).transpose()?;
     let mut auction = auction.filter(Auction::is_over).unwrap_or_else(|| Auction::new(dealer));
@@ -131,21 +169,23 @@ fn record(
     }
     let (contract, passed_out) = contract(values, &auction)?;
     let named = |kind: &Termination| kind.name() == values.text("Termination");
+    let own_tag = |tag: &Tag| Some((short_tag_name(tag.name)?, tag.value.trim().to_owned()));
     let mut record = Record {
-        place,
         event: values.text("Event"),
         round: values.text("Round"),
         players,
-        deal,
-        vulnerability: vulnerability.unwrap_or(Vulnerability::of_board(number)),
         passed_out,
         contract,
-        cards: Vec::new(),
-        tricks: None,
-        score: None,
         auction,
         termination: Termination::ALL.into_iter().find(named).unwrap_or_default(),
-        award: values.text("DeclarerAward").parse().ok().filter(|it| [0.0, 0.5, 1.0].contains(it)),
+        award: values
+            .text("DeclarerAward")
+            .parse()
+            .ok()
+            .filter(|share| [0.0, 0.5, 1.0].contains(share)),
+        table: table(values),
+        tags: values.tags.iter().filter_map(own_tag).collect(),
+        ..dealt
     };
     let north_south_declare = contract.is_none_or(|it| it.declarer.sides_with(Seat::North));
     record.score = side_figure(&values.text("Score"), north_south_declare)
@@ -161,12 +201,30 @@ fn record(
             None => Ok(record),
         };
     };
-    play.map_or(Ok(()), |tag| sections::play(tag, &mut state))?;
+    if let Some(tag) = play {
+        let first_column = Seat::parse(&values.text("Play")).unwrap_or(state.play.leader);
+        record.warning = sections::check_columns(tag, first_column, &deal);
+        sections::play(tag, &mut state, plies).map_err(|mut error| {
+            error.reason.extend(record.warning.iter().map(|warning| format!("; {warning}")));
+            error
+        })?;
+    }
     record.cards = state.play.cards().to_vec();
     let played_out = state.play.is_over().then_some(state.play.declarer_tricks);
     record.tricks =
         values.parse("Result", |text| tricks(text, north_south_declare))?.or(played_out);
     Ok(record)
+}
+
+fn table(values: &Values) -> Table {
+    let teams = ["HomeTeam", "VisitTeam"].map(|name| normal_name(&values.text(name)));
+    let is_named = teams[0] != teams[1] && teams.iter().all(|team| !matches!(&**team, "" | "-"));
+    let room = match &*values.text("Room").to_ascii_lowercase() {
+        "open" => Some(Room::Open),
+        "closed" => Some(Room::Closed),
+        _ => None,
+    };
+    Table { teams: is_named.then_some(teams), room }
 }
 
 /// The contract, from its tag or else the auction, and whether the board was passed out.

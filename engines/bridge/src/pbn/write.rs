@@ -1,5 +1,6 @@
 //! Games in PBN's export form.
 
+use joust_core::archive::{Tags, long_tag_name};
 use joust_core::text::printable;
 use joust_core::{Game, GameRecord, Invalid, Termination};
 
@@ -16,7 +17,7 @@ fn escaped(text: &str) -> String {
     format!("{lead}{}", printable(text).replace('\\', "\\\\").replace('"', "\\\""))
 }
 
-pub(super) fn write(game: &Bridge, record: &GameRecord) -> Result<String, Invalid> {
+pub(crate) fn write(game: &Bridge, record: &GameRecord, tags: &Tags) -> Result<String, Invalid> {
     let mut state = game.start(record.start.as_deref())?;
     for played in &record.moves {
         state.play_card(read_card(&played.text)?).map_err(Invalid::new)?;
@@ -46,6 +47,7 @@ pub(super) fn write(game: &Bridge, record: &GameRecord) -> Result<String, Invali
         text += &(tag("Termination", record.termination.name()) + &tag("DeclarerAward", score));
         text += &tag("TerminationDetails", escaped(&record.reason));
     }
+    text.extend(tags.iter().map(|(name, value)| tag(&long_tag_name(name), escaped(value))));
     if !auction.is_empty() {
         text += &tag("Auction", auction.dealer);
         text.extend(auction.texts().chunks(4).map(|round| round.join(" ") + "\n"));

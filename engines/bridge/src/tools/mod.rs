@@ -4,7 +4,13 @@ mod solve;
 mod styles;
 mod train;
 
-use joust_core::{Invalid, Tool, ToolCall, text};
+use std::path::Path;
+
+use joust_core::archive::{BadRecords, Skip, Skipped};
+use joust_core::{Invalid, Observer, Tool, ToolCall};
+
+use crate::records::Record;
+use crate::{lin, pbn};
 
 const MAX_FILE_BYTES: u64 = 1 << 30;
 
@@ -15,15 +21,43 @@ pub(crate) fn all() -> [Tool; 3] {
 /// Hands each input file to `read`, which gives the number of deals in it.
 fn read_inputs(
     call: &ToolCall,
-    mut read: impl FnMut(&[u8]) -> Result<usize, Invalid>,
+    bad_records: BadRecords,
+    observer: &dyn Observer,
+    mut read: impl FnMut(&Path, &[u8], &mut Skip) -> Result<usize, Invalid>,
 ) -> Result<(), Invalid> {
     if call.inputs.is_empty() {
         return Err(Invalid::new("name a file of deals"));
     }
-    for file in &call.inputs {
-        if read(&text::read_file(file, MAX_FILE_BYTES)?).map_err(|it| it.in_file(file))? == 0 {
-            return Err(Invalid::new("the file has no deals").in_file(file));
+    let mut skipped = Skipped::new(bad_records);
+    let read = call.inputs.iter().try_for_each(|input| {
+        let mut deals = 0;
+        skipped.read_files(input, &["pbn", "lin"], MAX_FILE_BYTES, |file, bytes, skip| {
+            read(file, bytes, skip).map(|count| deals += count)
+        })?;
+        if deals == 0 { Err(Invalid::new("the file has no deals").in_file(input)) } else { Ok(()) }
+    });
+    skipped.report(observer);
+    read
+}
+
+fn is_lin(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("lin"))
+}
+
+/// The records of a file in PBN or LIN. The first doubt about one goes to the observer.
+fn each_record(
+    file: &Path,
+    bytes: &[u8],
+    observer: &dyn Observer,
+    mut visit: impl FnMut(Result<Record, Invalid>) -> Result<(), Invalid>,
+) -> Result<(), Invalid> {
+    let (read, mut has_warned) = (if is_lin(file) { lin::read } else { pbn::read_all }, false);
+    read(bytes, usize::MAX, &mut |record| {
+        if let Ok(Record { place, warning: Some(warning), .. }) = &record
+            && !std::mem::replace(&mut has_warned, true)
+        {
+            observer.warning(&Invalid::new(warning).at(*place).in_file(file).to_string());
         }
-    }
-    Ok(())
+        visit(record)
+    })
 }

@@ -1,29 +1,32 @@
 //! `joust solve bridge`: double-dummy tables.
 
+use std::path::Path;
+
+use joust_core::archive::BadRecords;
 use joust_core::{Findings, Invalid, Observer, Tool, ToolCall, ToolKind, text};
 use serde_json::{Value, json};
 
 use crate::cards::strain_name;
-use crate::{Deal, STRAINS, Seat, Solver, pbn};
+use crate::{Deal, STRAINS, Seat, Solver};
 
 pub(super) fn tool() -> Tool {
     Tool {
         kind: ToolKind::Solve,
         name: "bridge",
         about: "Solves deals double dummy: the tricks of each declarer in each strain",
-        inputs: Some("PBN files, or files with a deal on each line"),
+        inputs: Some("PBN or LIN files, folders of them, or files with a deal on each line"),
         product: None,
         options: vec![super::train::weights_option()],
         run,
     }
 }
 
-fn deals_in(bytes: &[u8]) -> Result<Vec<Deal>, Invalid> {
+fn deals_in(file: &Path, bytes: &[u8], observer: &dyn Observer) -> Result<Vec<Deal>, Invalid> {
     let text = text::decode(bytes)?;
-    if text::lines(&text).any(|(_, line)| line.starts_with('[')) {
+    if super::is_lin(file) || text::lines(&text).any(|(_, line)| line.starts_with('[')) {
         let mut deals = Vec::new();
-        pbn::read(bytes, &mut |record| {
-            deals.push(record.deal);
+        super::each_record(file, bytes, observer, |record| {
+            deals.push(record?.deal);
             Ok(())
         })?;
         // A board is solved once, however many tables played it.
@@ -46,8 +49,8 @@ fn row(deal: &Deal, table: [[u8; 4]; 5]) -> Value {
 
 fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
     let mut deals = Vec::new();
-    super::read_inputs(call, |bytes| {
-        let found = deals_in(bytes)?;
+    super::read_inputs(call, BadRecords::Refuse, observer, |file, bytes, _| {
+        let found = deals_in(file, bytes, observer)?;
         deals.extend(&found);
         Ok(found.len())
     })?;

@@ -1,24 +1,29 @@
-//! `joust study bridge-styles`: the class of each player in PBN files.
+//! `joust study bridge-styles`: the class of each player in PBN or LIN files.
 
 use std::collections::BTreeMap;
 
+use joust_core::archive::BadRecords;
+use joust_core::text::normal_name;
 use joust_core::{
     Chart, Findings, Invalid, Observer, OptionSpec, Point, Series, Table, Tool, ToolCall, ToolKind,
 };
 use serde_json::json;
 
 use crate::bots::{Sight, Steps};
-use crate::pbn::{self, Record};
+use crate::records::Record;
 
 pub(super) fn tool() -> Tool {
     let boards = "Count each player's last so many boards";
     Tool {
         kind: ToolKind::Study,
         name: "bridge-styles",
-        about: "Classifies the players of PBN files as conservative or risky",
-        inputs: Some("PBN files with names and play records"),
+        about: "Classifies the players of PBN or LIN files as conservative or risky",
+        inputs: Some("PBN or LIN files, or folders of them, with names and play records"),
         product: None,
-        options: vec![OptionSpec::integer("boards", 100, 1..=1_000_000, boards)],
+        options: vec![
+            OptionSpec::integer("boards", 100, 1..=1_000_000, boards),
+            BadRecords::option(),
+        ],
         run,
     }
 }
@@ -38,10 +43,11 @@ impl Survey {
         self.passed_out += usize::from(record.passed_out);
         self.played += usize::from(!record.cards.is_empty());
         let Some(state) = record.state() else { return };
+        let names = record.players.each_ref().map(|name| normal_name(name));
         let mut by_name: BTreeMap<&str, Steps> = BTreeMap::new();
         for (play, card) in state.play.history() {
             let steps = Steps::of(&Sight::new(&play, &state.deal.0), card);
-            *by_name.entry(&record.players[play.chooser().index()]).or_default() += steps;
+            *by_name.entry(&names[play.chooser().index()]).or_default() += steps;
         }
         for (name, steps) in by_name.into_iter().filter(|(name, _)| !name.is_empty()) {
             self.players.entry(name.to_owned()).or_default().push(steps);
@@ -49,13 +55,16 @@ impl Survey {
     }
 }
 
-fn run(call: &ToolCall, _: &dyn Observer) -> Result<Findings, Invalid> {
+fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
     let mut survey = Survey::default();
-    super::read_inputs(call, |bytes| {
+    let bad_records = BadRecords::from_options(&call.options);
+    super::read_inputs(call, bad_records, observer, |file, bytes, skip| {
         let before = survey.records;
-        pbn::read(bytes, &mut |record| {
-            survey.add(&record);
-            Ok(())
+        super::each_record(file, bytes, observer, |record| {
+            record
+                .and_then(Record::with_full_deal)
+                .map(|record| survey.add(&record))
+                .or_else(&mut *skip)
         })?;
         Ok(survey.records - before)
     })?;

@@ -3,8 +3,9 @@ use joust_core::{Detail, GameRecord, Opening, Place, RecordedMove, Seed, Termina
 
 use crate::{records, rules};
 
-const DEAL: &str = "N:A32.AQ5.5432.432 T98.T98.QJT9.876 KQJ54.J76..AQJT9 76.K432.AK876.K5";
-const GAME: &str = r#"% PBN 2.1
+pub(crate) const DEAL: &str =
+    "N:A32.AQ5.5432.432 T98.T98.QJT9.876 KQJ54.J76..AQJT9 76.K432.AK876.K5";
+pub(crate) const GAME: &str = r#"% PBN 2.1
 [Event "Club night"]
 [Board "2"]
 [West "Wes"]

@@ -1,5 +1,6 @@
 //! The crate through its public interface.
 
+mod archives;
 mod bots;
 mod dds;
 mod files;

@@ -1,7 +1,8 @@
 //! `joust solve krk`: probing the table.
 
+use joust_core::archive::Reading;
 use joust_core::{
-    Detail, Findings, Game, Invalid, Observer, Options, Table, Tool, ToolCall, ToolKind, text,
+    Findings, Game, Invalid, Observer, Options, Table, Tool, ToolCall, ToolKind, text,
 };
 use serde_json::json;
 
@@ -32,7 +33,8 @@ fn run(call: &ToolCall, _: &dyn Observer) -> Result<Findings, Invalid> {
     let mut answers = Table::new("Moves to mate", &["fen", "moves_to_mate", "move"]);
     for path in &call.inputs {
         let (bytes, known) = (text::read_file(path, MAX_FILE_BYTES)?, answers.rows.len());
-        let read = epd::read(&game, &bytes, Detail::Moves, &mut |_, record| {
+        let read = epd::read(&game, &bytes, Reading::GAMES, &mut |entry| {
+            let record = entry?.record;
             let mut state = game.start(record.start.as_deref())?;
             for mv in &record.moves {
                 replay::play(&game, &mut state, &mv.text)?;

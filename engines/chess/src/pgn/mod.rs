@@ -1,15 +1,15 @@
 //! Portable Game Notation.
 
-mod lexer;
 mod read;
 mod write;
 
-use joust_core::{Format, Termination};
+use joust_core::Termination;
+use joust_core::archive::ArchiveFormat;
 
 use crate::replay::OnChessboard;
 
-pub(crate) fn format<G: OnChessboard>() -> Format<G> {
-    Format { name: "pgn", extensions: &["pgn"], read: read::read, write: Some(write::write) }
+pub(crate) fn format<G: OnChessboard>() -> ArchiveFormat<G> {
+    ArchiveFormat::new("pgn", &["pgn"], read::read).writer(write::write)
 }
 
 /// The standard's word for the `Termination` tag.

@@ -1,158 +1,129 @@
 //! Reading PGN: books, and the games of other programs.
 
-use std::mem;
 use std::time::Duration;
 
+use joust_core::archive::pgn::{self, GameText, Item};
+use joust_core::archive::{Entry, EntrySink, Reading, Transcript, short_tag_name};
 use joust_core::text::{self, quoted};
-use joust_core::{
-    Detail, GameRecord, Invalid, Place, RecordedMove, Score, Sink, Termination, Turn,
-};
+use joust_core::{Detail, GameRecord, Invalid, RecordedMove, Score, Termination, Turn};
 
-use super::lexer::{Lexer, Token};
 use super::termination_tag;
 use crate::replay::{self, OnChessboard};
 
 pub(super) fn read<G: OnChessboard>(
     game: &G,
     bytes: &[u8],
-    detail: Detail,
-    sink: &mut Sink,
+    reading: Reading,
+    sink: &mut EntrySink,
 ) -> Result<(), Invalid> {
-    let text = text::decode(bytes)?;
-    let mut lexer = Lexer::new(&text);
-    let mut draft = Draft::new(game, detail);
-    while let Some((place, token)) = lexer.next()? {
-        if draft.is_ended_by(&token) {
-            draft.finish(sink)?;
-        }
-        match token {
-            Token::Comment(comment) => draft.comment(comment),
-            Token::Tag(name, value) => {
-                draft.place.get_or_insert(place);
-                draft.tag(name, value.into_owned()).map_err(|error| error.at(place))?;
-            }
-            Token::Word(word) => {
-                draft.place.get_or_insert(place);
-                if let Some(score) = replay::result(word) {
-                    draft.result(score).map_err(|error| error.at(place))?;
-                    draft.finish(sink)?;
-                } else {
-                    draft.word(word).map_err(|error| error.at(place))?;
-                }
-            }
-        }
-    }
-    draft.finish(sink)
+    pgn::games(&text::decode(bytes)?, |word| replay::result(word).is_some()).try_for_each(|text| {
+        sink(
+            text.and_then(|text| entry(game, &text, reading).map_err(|error| error.at(text.place))),
+        )
+    })
 }
 
-/// The game being read.
-struct Draft<'a, G: OnChessboard> {
-    game: &'a G,
+fn entry<G: OnChessboard>(game: &G, text: &GameText, reading: Reading) -> Result<Entry, Invalid> {
+    let mut entry = Entry::new(text.place, GameRecord::default());
+    for (place, name, value) in &text.tags {
+        read_tag(game, name, value, reading.detail, &mut entry)
+            .map_err(|error| error.at(*place))?;
+    }
+    match reading.detail {
+        Detail::Results => transcribe(text, &mut entry.transcript),
+        Detail::Moves => play(game, text, reading.plies, &mut entry.record)?,
+    }
+    let record = &mut entry.record;
+    if record.moves.len() == reading.plies {
+        return Ok(entry);
+    }
+    text.fault.clone().map_or(Ok(()), Err)?;
+    if let Some(&(place, Item::Result(word))) = text.items.last() {
+        let score = replay::result(word).flatten();
+        if record.score.zip(score).is_some_and(|(tagged, score)| tagged != score) {
+            let reason = "the result after the moves contradicts the Result tag";
+            return Err(Invalid::new(reason).at(place));
+        }
+        record.score = record.score.or(score);
+    }
+    if reading.detail == Detail::Results && text.tags.is_empty() && record.score.is_none() {
+        // Nothing was checked, so this could be any text at all.
+        return Err(Invalid::new("expected a game's tags, such as [White \"name\"]"));
+    }
+    Ok(entry)
+}
+
+fn read_tag<G: OnChessboard>(
+    game: &G,
+    name: &str,
+    value: &str,
     detail: Detail,
-    place: Option<Place>,
-    record: GameRecord,
-    state: Option<G::State>,
-    tags: Vec<&'a str>,
-    words: usize,
+    entry: &mut Entry,
+) -> Result<(), Invalid> {
+    let (record, known) = (&mut entry.record, || if value == "?" { "" } else { value }.to_owned());
+    match (name.to_ascii_lowercase().as_str(), detail) {
+        ("event", _) => record.event = known(),
+        ("round", _) => record.round = known(),
+        ("white", _) => record.players[0] = known(),
+        ("black", _) => record.players[1] = known(),
+        ("result", _) => record.score = result_tag(value.trim())?,
+        ("termination", _) => record.termination = termination(value),
+        ("fen", Detail::Moves) => record.start = Some(game.position(&game.start(Some(value))?)),
+        ("fen", Detail::Results) => entry.transcript.start = Some(value.trim().to_owned()),
+        ("variant", _) if is_standard(value) => {}
+        ("variant", Detail::Results) => entry.variant = Some(value.trim().to_lowercase()),
+        ("variant", Detail::Moves) => {
+            return Err(Invalid::new(format!("{} is not standard chess", quoted(value))));
+        }
+        _ => entry.tags.extend(short_tag_name(name).map(|name| (name, value.to_owned()))),
+    }
+    Ok(())
 }
 
-impl<'a, G: OnChessboard> Draft<'a, G> {
-    fn new(game: &'a G, detail: Detail) -> Self {
-        let record = GameRecord::default();
-        Self { game, detail, place: None, record, state: None, tags: Vec::new(), words: 0 }
-    }
-
-    /// Whether a token begins the next game although this one has had no result, as in books.
-    fn is_ended_by(&self, token: &Token) -> bool {
-        match token {
-            Token::Tag(name, _) => {
-                self.words > 0
-                    || (["Event", "White", "FEN"].contains(name) && self.tags.contains(name))
-            }
-            Token::Word(word) => {
-                let first_move = word.strip_prefix("1.").is_some_and(|it| !it.starts_with('.'));
-                first_move && self.tags.is_empty() && self.record.moves.len() > 1
-            }
-            Token::Comment(_) => false,
+fn transcribe(text: &GameText, transcript: &mut Transcript) {
+    for &(_, item) in &text.items {
+        match item {
+            Item::Word(word) if !is_annotation(word) => transcript.push(word),
+            Item::Comment(comment) if marks_book_move(comment) => transcript.mark_book_move(),
+            _ => {}
         }
     }
+}
 
-    fn tag(&mut self, name: &'a str, value: String) -> Result<(), Invalid> {
-        let known = |value: String| if value == "?" { String::new() } else { value };
-        let needs_moves = self.detail == Detail::Moves;
-        match name.to_ascii_lowercase().as_str() {
-            "event" => self.record.event = known(value),
-            "round" => self.record.round = known(value),
-            "white" => self.record.players[0] = known(value),
-            "black" => self.record.players[1] = known(value),
-            "result" => self.record.score = result_tag(value.trim())?,
-            "termination" => self.record.termination = termination(&value),
-            "fen" if needs_moves => {
-                let state = self.game.start(Some(&value))?;
-                self.record.start = Some(self.game.position(&state));
-                self.state = Some(state);
+fn play<G: OnChessboard>(
+    game: &G,
+    text: &GameText,
+    plies: usize,
+    record: &mut GameRecord,
+) -> Result<(), Invalid> {
+    let mut state = game.start(record.start.as_deref())?;
+    for &(place, item) in &text.items {
+        let count = record.moves.len();
+        match (item, record.moves.last_mut()) {
+            (Item::Word(word), _) if is_annotation(word) => {}
+            (Item::Word(_), _) if count == plies => break,
+            (Item::Word(word), _) => {
+                let mv = replay::play(game, &mut state, word).map_err(|error| error.at(place))?;
+                record.moves.push(RecordedMove::bare(mv.to_string()));
             }
-            "variant" if needs_moves && !is_standard(&value) => {
-                return Err(Invalid::new(format!("{} is not standard chess", quoted(&value))));
+            (Item::Comment(comment), Some(mv)) => {
+                if marks_book_move(comment) && record.opening_length + 1 == count {
+                    record.opening_length = count;
+                }
+                read_figures(comment, mv);
             }
             _ => {}
         }
-        self.tags.push(name);
-        Ok(())
     }
+    if let Turn::Over(outcome) = game.turn(&state) {
+        record.margin = outcome.margin;
+        record.reason = outcome.reason.to_owned();
+    }
+    Ok(())
+}
 
-    fn word(&mut self, word: &str) -> Result<(), Invalid> {
-        self.words += 1;
-        if self.detail == Detail::Results {
-            return Ok(());
-        }
-        let text = replay::without_number(word);
-        if is_annotation(text) {
-            return Ok(());
-        }
-        let state = match &mut self.state {
-            Some(state) => state,
-            unset => unset.insert(self.game.start(None)?),
-        };
-        let mv = replay::play(self.game, state, text)?;
-        self.record.moves.push(RecordedMove::bare(mv.to_string()));
-        Ok(())
-    }
-
-    fn comment(&mut self, comment: &str) {
-        let count = self.record.moves.len();
-        let Some(mv) = self.record.moves.last_mut() else { return };
-        if comment.trim() == "book" && self.record.opening_length + 1 == count {
-            self.record.opening_length = count;
-        }
-        read_figures(comment, mv);
-    }
-
-    fn result(&mut self, score: Option<f64>) -> Result<(), Invalid> {
-        if self.record.score.zip(score).is_some_and(|(tagged, score)| tagged != score) {
-            return Err(Invalid::new("the result after the moves contradicts the Result tag"));
-        }
-        self.record.score = self.record.score.or(score);
-        Ok(())
-    }
-
-    fn finish(&mut self, sink: &mut Sink) -> Result<(), Invalid> {
-        let Draft { place, mut record, state, tags, .. } =
-            mem::replace(self, Self::new(self.game, self.detail));
-        let Some(place) = place else { return Ok(()) };
-        if self.detail == Detail::Results && tags.is_empty() && record.score.is_none() {
-            // Nothing was checked, so this could be any text at all.
-            return Err(Invalid::new("expected a game's tags, such as [White \"name\"]").at(place));
-        }
-        if self.detail == Detail::Moves {
-            let state = state.map_or_else(|| self.game.start(None), Ok);
-            if let Turn::Over(outcome) = self.game.turn(&state.map_err(|error| error.at(place))?) {
-                record.margin = outcome.margin;
-                record.reason = outcome.reason.to_owned();
-            }
-        }
-        sink(place, record)
-    }
+fn marks_book_move(comment: &str) -> bool {
+    comment.trim().eq_ignore_ascii_case("book")
 }
 
 fn result_tag(value: &str) -> Result<Option<f64>, Invalid> {

@@ -1,6 +1,7 @@
 //! Writing PGN, with each move's score, depth and time in the comment that viewers know.
 
 use cozy_chess::{Board, Color};
+use joust_core::archive::{Tags, long_tag_name};
 use joust_core::text::printable;
 use joust_core::{GameRecord, Invalid, RecordedMove, Score};
 
@@ -10,7 +11,11 @@ use crate::san;
 
 const LINE_WIDTH: usize = 79;
 
-pub(super) fn write<G: OnChessboard>(game: &G, record: &GameRecord) -> Result<String, Invalid> {
+pub(super) fn write<G: OnChessboard>(
+    game: &G,
+    record: &GameRecord,
+    extra: &Tags,
+) -> Result<String, Invalid> {
     let result = match record.score {
         None => "*",
         Some(score) if score > 0.5 => "1-0",
@@ -19,7 +24,7 @@ pub(super) fn write<G: OnChessboard>(game: &G, record: &GameRecord) -> Result<St
     };
     let mut state = game.start(record.start.as_deref())?;
     let set_up = record.start.is_some() || *G::board(&state) != Board::startpos();
-    let mut text = tags(record, result, set_up.then(|| game.position(&state)));
+    let mut text = tags(record, result, set_up.then(|| game.position(&state)), extra);
     let mut words = Vec::new();
     let mut interrupted = true;
     for (index, recorded) in record.moves.iter().enumerate() {
@@ -47,7 +52,7 @@ pub(super) fn write<G: OnChessboard>(game: &G, record: &GameRecord) -> Result<St
     Ok(text)
 }
 
-fn tags(record: &GameRecord, result: &str, fen: Option<String>) -> String {
+fn tags(record: &GameRecord, result: &str, fen: Option<String>, extra: &Tags) -> String {
     let plies = record.moves.len().to_string();
     let mut tags = vec![
         ("Event", record.event.as_str()),
@@ -61,6 +66,8 @@ fn tags(record: &GameRecord, result: &str, fen: Option<String>) -> String {
     tags.extend(fen.iter().flat_map(|fen| [("SetUp", "1"), ("FEN", fen.as_str())]));
     tags.push(("PlyCount", &plies));
     tags.extend(record.score.map(|_| ("Termination", termination_tag(record.termination))));
+    let extra: Vec<_> = extra.iter().map(|(name, value)| (long_tag_name(name), value)).collect();
+    tags.extend(extra.iter().map(|(name, value)| (name.as_str(), value.as_str())));
     let line = |(name, value): (&str, &str)| {
         let value = if value.is_empty() { "?" } else { value };
         format!("[{name} \"{}\"]\n", printable(value).replace('\\', "\\\\").replace('"', "\\\""))

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use joust_core::conformance::garble;
-use joust_core::{Detail, GameRecord, Opening, RecordedMove, Score, Seed, Termination, Thought};
+use joust_core::conformance::check_reader_on_garbled;
+use joust_core::{Detail, GameRecord, RecordedMove, Score, Termination, Thought};
 
 use crate::{chess, line, read, shared};
 
@@ -141,18 +141,9 @@ fn a_bad_file_is_refused_with_its_line() {
 }
 
 #[test]
-fn a_garbled_file_is_refused_with_a_place_or_is_legal() {
-    let (rules, mut generator) = (chess(), Seed(1).generator());
-    for (format, text) in [("pgn", ANNOTATED), ("epd", EPD)].repeat(2000) {
-        let bytes = garble(text.as_bytes(), &mut generator);
-        for detail in [Detail::Moves, Detail::Results] {
-            let read = rules.read(format, &bytes, detail, &mut |_, record| {
-                let moves = record.moves.into_iter().map(|mv| mv.text).collect();
-                rules.open(&Opening { start: record.start, moves }).unwrap();
-                Ok(())
-            });
-            assert!(read.err().is_none_or(|error| error.place.is_some()));
-        }
+fn a_garbled_file_gives_errors_or_legal_games() {
+    for (format, text) in [("pgn", ANNOTATED), ("epd", EPD)] {
+        check_reader_on_garbled(&*chess(), format, text.as_bytes(), 2000);
     }
 }
 

@@ -1,5 +1,6 @@
 //! The crate as the harness sees it.
 
+mod archives;
 mod files;
 mod krk;
 mod peers;

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use self::sealed::Sealed;
+use crate::archive::{EntrySink, Reading, Tags};
 use crate::text::{quoted, unknown};
 use crate::{
     BotInfo, Briefing, Count, Decision, Detail, Dialects, Effort, FormatInfo, Game, GameRecord,
@@ -36,6 +37,8 @@ pub struct GameInfo {
     pub duplicate_unit: Option<&'static str>,
     /// [`Game::settings`].
     pub settings: Vec<OptionSpec>,
+    /// [`Package::conditions`].
+    pub conditions: &'static [&'static str],
     /// Its bots.
     pub bots: Vec<BotInfo>,
     /// Its file formats.
@@ -76,11 +79,6 @@ impl GameKind {
 
 impl<G: Game> From<Package<G>> for GameKind {
     fn from(package: Package<G>) -> Self {
-        let formats = package.formats.iter().map(|format| FormatInfo {
-            name: format.name,
-            extensions: format.extensions,
-            writable: format.write.is_some(),
-        });
         let info = Arc::new(GameInfo {
             name: G::NAME,
             about: G::ABOUT,
@@ -89,8 +87,9 @@ impl<G: Game> From<Package<G>> for GameKind {
             margin_unit: G::MARGIN_UNIT,
             duplicate_unit: G::DUPLICATE_UNIT,
             settings: G::settings(),
+            conditions: package.conditions,
             bots: package.bots.iter().map(|bot| bot.info.clone()).collect(),
-            formats: formats.collect(),
+            formats: package.formats.iter().map(|format| format.info).collect(),
             tools: package.tools.clone(),
         });
         let (package, shared) = (Arc::new(package), Arc::clone(&info));
@@ -125,16 +124,21 @@ pub trait Rules: Sealed + Send + Sync {
         view: serde_json::Value,
         request: &Request,
     ) -> Result<Decision<String>, Invalid>;
-    /// Reads the records of a file in the format named.
-    fn read(
+    /// Reads the records of a file in the format named, the bad ones too.
+    fn read_entries(
         &self,
         format: &str,
         bytes: &[u8],
-        detail: Detail,
-        sink: &mut Sink,
+        reading: Reading,
+        sink: &mut EntrySink,
     ) -> Result<(), Invalid>;
-    /// Writes a record in the format named.
-    fn write(&self, format: &str, record: &GameRecord) -> Result<String, Invalid>;
+    /// Writes a record in the format named, with these tags if the format can hold them.
+    fn write_tagged(
+        &self,
+        format: &str,
+        record: &GameRecord,
+        tags: &Tags,
+    ) -> Result<String, Invalid>;
     /// [`Game::default_limit`].
     fn default_limit(&self) -> Limit;
     /// [`Game::book`].
@@ -149,6 +153,24 @@ pub trait Rules: Sealed + Send + Sync {
     fn dialects(&self) -> Dialects;
     /// [`Game::gtp_extension`].
     fn gtp_extension(&self) -> &'static dyn gtp::Extension;
+
+    /// Reads the records of a file in the format named, up to the first bad one.
+    fn read(
+        &self,
+        format: &str,
+        bytes: &[u8],
+        detail: Detail,
+        sink: &mut Sink,
+    ) -> Result<(), Invalid> {
+        self.read_entries(format, bytes, detail.into(), &mut |entry| {
+            entry.and_then(|entry| sink(entry.place, entry.record))
+        })
+    }
+
+    /// Writes a record in the format named.
+    fn write(&self, format: &str, record: &GameRecord) -> Result<String, Invalid> {
+        self.write_tagged(format, record, &Tags::new())
+    }
 
     /// A game after an opening's moves.
     fn open(&self, opening: &Opening) -> Result<Box<dyn Board + '_>, Invalid> {

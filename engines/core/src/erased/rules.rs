@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::{AnyBot, Board, GameInfo, Rules, board, written};
+use crate::archive::{EntrySink, Reading, Tags};
 use crate::bot::Instance;
 use crate::text::unknown;
 use crate::{
-    Decision, Detail, Dialects, Game, GameRecord, Invalid, Limit, Opening, Options, Package,
-    Request, Seed, Sink, gtp,
+    Decision, Dialects, Game, GameRecord, Invalid, Limit, Opening, Options, Package, Request, Seed,
+    gtp,
 };
 
 pub(super) struct Typed<G: Game> {
@@ -50,24 +51,31 @@ impl<G: Game> Rules for Typed<G> {
         }
     }
 
-    fn read(
+    fn read_entries(
         &self,
         format: &str,
         bytes: &[u8],
-        detail: Detail,
-        sink: &mut Sink,
+        reading: Reading,
+        sink: &mut EntrySink,
     ) -> Result<(), Invalid> {
         let formats = &self.package.formats;
-        match formats.iter().find(|it| it.name.eq_ignore_ascii_case(format)) {
-            Some(found) => (found.read)(&self.game, bytes, detail, sink),
-            None => Err(unknown("format", format, formats.iter().map(|it| it.name))),
+        match formats.iter().find(|known| known.info.name.eq_ignore_ascii_case(format)) {
+            Some(found) => (found.read)(&self.game, bytes, reading, sink),
+            None => Err(unknown("format", format, formats.iter().map(|known| known.info.name))),
         }
     }
 
-    fn write(&self, format: &str, record: &GameRecord) -> Result<String, Invalid> {
-        let writers = || self.package.formats.iter().filter_map(|it| Some((it.name, it.write?)));
+    fn write_tagged(
+        &self,
+        format: &str,
+        record: &GameRecord,
+        tags: &Tags,
+    ) -> Result<String, Invalid> {
+        let formats = &self.package.formats;
+        let writers =
+            || formats.iter().filter_map(|known| Some((known.info.name, known.write.as_ref()?)));
         match writers().find(|(name, _)| name.eq_ignore_ascii_case(format)) {
-            Some((_, write)) => write(&self.game, record),
+            Some((_, write)) => write(&self.game, record, tags),
             None => Err(unknown("format", format, writers().map(|(name, _)| name))),
         }
     }

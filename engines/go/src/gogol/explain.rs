@@ -86,10 +86,14 @@ fn run(call: &ToolCall, _: &dyn Observer) -> Result<Findings, Invalid> {
 /// The position before a move of a game, and the move played there.
 fn position(bytes: &[u8], game: usize, number: usize) -> Result<(State, Option<Move>), Invalid> {
     let (mut games, mut found) = (0, None);
-    sgf::each_game(bytes, |_, candidate| {
+    sgf::each_game(bytes, |candidate| {
         games += 1;
         if games == game {
-            found = Some(candidate.replay(candidate.own_rules()?)?);
+            let candidate = candidate?;
+            // What goes wrong after the move in question does not matter.
+            let plies = if number == 0 { usize::MAX } else { number };
+            let end = candidate.own_rules().and_then(|rules| candidate.replay(rules, plies));
+            found = Some(end.map_err(|error| error.at(candidate.place))?);
         }
         Ok(())
     })?;

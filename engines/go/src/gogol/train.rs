@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use joust_core::text::read_file;
+use joust_core::archive::{BadRecords, Skipped};
 use joust_core::{
     Findings, Generator, Invalid, Observer, OptionSpec, Table, Tool, ToolCall, ToolKind,
 };
@@ -34,7 +34,7 @@ pub(crate) fn tool() -> Tool {
         kind: ToolKind::Train,
         name: "go",
         about: "Learns gogol's weights: which groups survive, and which moves are interesting",
-        inputs: Some("SGF files with results; some must have been counted"),
+        inputs: Some("SGF files, or folders of them, with results; some must have been counted"),
         product: Some("go-weights.bin"),
         options: vec![
             OptionSpec::text(
@@ -43,6 +43,7 @@ pub(crate) fn tool() -> Tool {
                 "Learn no moves from players whose name begins so",
             ),
             OptionSpec::integer("epochs", 4, 1..=1000, "The passes over the positions"),
+            BadRecords::option(),
             OptionSpec::seed(),
         ],
         run: |call, observer| call.on_threads(|| train(call, observer)),
@@ -61,18 +62,30 @@ type GroupSample = (Vec<Case>, Vec<f32>);
 /// A position, and which of its candidates was played.
 type MoveSample = (Scene, usize);
 
-fn train(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
-    let (mut records, ignored) = (Vec::new(), call.options.text("ignore_moves_of"));
-    for path in &call.inputs {
-        let read = sgf::each_game(&read_file(path, 1 << 30)?, |_, game| {
-            let (heading, end) = (game.heading(), game.replay(game.own_rules()?)?);
-            let teaches =
-                heading.players.map(|name| ignored.is_empty() || !name.starts_with(ignored));
-            records.push(Record { end, teaches, margin: heading.margin });
-            Ok(())
-        });
-        read.map_err(|error| error.in_file(path))?;
+fn read_records(call: &ToolCall, observer: &dyn Observer) -> Result<Vec<Record>, Invalid> {
+    let ignored = call.options.text("ignore_moves_of");
+    let record = |game: &sgf::SgfGame| {
+        let (heading, end) = (game.heading(), game.replay(game.own_rules()?, usize::MAX)?);
+        let teaches = heading.players.map(|name| ignored.is_empty() || !name.starts_with(ignored));
+        Ok(Record { end, teaches, margin: heading.margin })
+    };
+    let (mut records, mut skipped) =
+        (Vec::new(), Skipped::new(BadRecords::from_options(&call.options)));
+    for input in &call.inputs {
+        skipped.read_files(input, sgf::EXTENSIONS, 1 << 30, |_, bytes, skip| {
+            sgf::each_game(bytes, |game| {
+                game.and_then(|game| record(&game).map_err(|error: Invalid| error.at(game.place)))
+                    .map(|record| records.push(record))
+                    .or_else(&mut *skip)
+            })
+        })?;
     }
+    skipped.report(observer);
+    Ok(records)
+}
+
+fn train(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
+    let records = read_records(call, observer)?;
     let epochs = call.options.integer("epochs") as usize;
     let mut generator = call.seed().generator();
 

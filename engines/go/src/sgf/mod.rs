@@ -1,216 +1,173 @@
 //! The Smart Game Format, for books and exports. Only the main line of each game is read.
 
-mod split;
+mod charset;
+mod play;
+mod result;
+mod syntax;
 mod write;
 
-use joust_core::text::{decode, quoted};
-use joust_core::{
-    Detail, Format, Game, GameRecord, Invalid, Options, Place, RecordedMove, Side, Sink,
-    Termination, Value,
-};
-use sgf_parse::go::{Move as SgfMove, Point as SgfPoint, Prop};
-use sgf_parse::{Color, SgfNode, SgfParseError};
+use joust_core::archive::{ArchiveFormat, Entry, EntrySink, Reading, Tags};
+use joust_core::{Detail, GameRecord, Invalid, Options, Place, RecordedMove, Side, Value};
 
-use crate::bits::{Bits, WIDE};
-use crate::board::Board;
+use self::play::Play;
+use self::syntax::{Games, Property};
 use crate::rules::{Go, MOST_MOVES};
 use crate::state::State;
-use crate::vertex::{Move, Vertex, colour_name};
 
-pub(crate) const FORMAT: Format<Go> =
-    Format { name: "sgf", extensions: &["sgf"], read, write: Some(write::write) };
+/// KataGo's `.sgfs` has a game on each line.
+pub(crate) const EXTENSIONS: &[&str] = &["sgf", "sgfs"];
 
-fn read(rules: &Go, bytes: &[u8], detail: Detail, sink: &mut Sink) -> Result<(), Invalid> {
-    each_game(bytes, |place, game| {
-        let mut record = game.heading();
-        if detail == Detail::Moves {
-            let state = game.replay(*rules)?;
-            let start = Some(state.start).filter(|&it| it != rules.standard_start().start);
-            record.start = start.map(|start| start.to_string());
-            record.moves =
-                state.moves.iter().map(|it| RecordedMove::bare(it.to_string())).collect();
-        }
-        sink(place, record)
+/// The private property that holds an export's tags, as in `JO[pair=3][opening=4]`.
+const TAGS_PROPERTY: &str = "JO";
+
+pub(crate) fn format() -> ArchiveFormat<Go> {
+    ArchiveFormat::new("sgf", EXTENSIONS, read).writer(write::write)
+}
+
+fn read(rules: &Go, bytes: &[u8], reading: Reading, sink: &mut EntrySink) -> Result<(), Invalid> {
+    each_game(bytes, |game| {
+        sink(
+            game.and_then(|game| game.entry(*rules, reading).map_err(|error| error.at(game.place))),
+        )
     })
 }
 
-/// Calls `visit` with each game of a file. An error gets the line on which its game begins.
+/// Calls `visit` with each game of a file, or with what is wrong with it.
 pub(crate) fn each_game(
     bytes: &[u8],
-    mut visit: impl FnMut(Place, SgfGame) -> Result<(), Invalid>,
+    mut visit: impl FnMut(Result<SgfGame, Invalid>) -> Result<(), Invalid>,
 ) -> Result<(), Invalid> {
-    for (place, text) in split::games(&decode(bytes)?)? {
-        let parsed = sgf_parse::go::parse(text).map_err(|error| match error {
-            SgfParseError::UnexpectedGameType => Invalid::new("`GM` says that this is not Go"),
-            _ => Invalid::new(format!("not SGF: {}", error.to_string().to_lowercase())),
-        });
-        let visited = parsed
-            .and_then(|mut roots| roots.drain(..).try_for_each(|root| visit(place, SgfGame(root))));
-        visited.map_err(|error| error.at(place))?;
+    let text = charset::text_of(bytes)?;
+    let mut games = Games::new(&text).peekable();
+    if games.peek().is_none() && !text.trim().is_empty() {
+        return Err(Invalid::new("not SGF: no game begins with `(;`").at(Place::Line(1)));
     }
-    Ok(())
+    games.try_for_each(|game| {
+        visit(game.and_then(|(place, properties)| {
+            let game = SgfGame { place, properties };
+            match game.text("GM").as_str() {
+                "" | "1" => Ok(game),
+                _ => Err(Invalid::new("`GM` says that this is not Go").at(place)),
+            }
+        }))
+    })
 }
 
 /// One game of a file, not yet checked against any rules.
-pub(crate) struct SgfGame(SgfNode<Prop>);
+pub(crate) struct SgfGame<'a> {
+    pub(crate) place: Place,
+    properties: Vec<Property<'a>>,
+}
 
-impl SgfGame {
-    fn property(&self, name: &str) -> Option<&Prop> {
-        self.0.main_variation().find_map(|node| node.get_property(name))
+impl SgfGame<'_> {
+    fn texts<'a>(&'a self, name: &'a str) -> impl Iterator<Item = String> {
+        self.properties.iter().filter(move |property| property.name == name).map(Property::text)
     }
 
     fn text(&self, name: &str) -> String {
-        use Prop::{EV, PB, PW, RE, RO, RU};
-        match self.property(name) {
-            Some(EV(it) | PB(it) | PW(it) | RE(it) | RO(it) | RU(it)) => it.text.trim().to_owned(),
-            _ => String::new(),
-        }
+        self.texts(name).next().unwrap_or_default()
     }
 
-    /// The players and the result.
-    pub(crate) fn heading(&self) -> GameRecord {
-        let result = self.text("RE").to_ascii_lowercase();
-        let (winner, how) = result.split_once('+').unwrap_or((&result, ""));
-        let (score, sign) = match winner.trim() {
-            "b" | "black" => (Some(1.0), 1.0),
-            "w" | "white" => (Some(0.0), -1.0),
-            "0" | "draw" | "jigo" => (Some(0.5), 0.0),
-            _ => (None, 0.0),
+    fn entry(&self, rules: Go, reading: Reading) -> Result<Entry, Invalid> {
+        let mut entry = Entry::new(self.place, self.heading());
+        entry.tags = self.tags();
+        let size = self.size()?;
+        entry.settings.set("size", Value::Integer(size as i64));
+        if reading.detail == Detail::Moves {
+            let state = self.replay(rules, reading.plies)?;
+            let start = Some(state.start).filter(|&start| start != rules.standard_start().start);
+            entry.record.start = start.map(|start| start.to_string());
+            entry.record.moves =
+                state.moves.iter().map(|mv| RecordedMove::bare(mv.to_string())).collect();
+            return Ok(entry);
+        }
+        result::parse(&self.text("RE"))?;
+        // A result stands even if the board is one that cannot be played here.
+        if let Ok(play) = Play::read(self, size, usize::MAX) {
+            play.transcribe(&mut entry.transcript);
+        }
+        Ok(entry)
+    }
+
+    fn tags(&self) -> Tags {
+        let tag = |text: String| {
+            text.split_once('=').map(|(name, value)| (name.to_ascii_lowercase(), value.to_owned()))
         };
-        let points = how.trim().replace(',', ".").parse().ok().filter(|it: &f64| it.is_finite());
+        self.texts(TAGS_PROPERTY).filter_map(tag).collect()
+    }
+
+    /// The players, and the result if it can be read.
+    pub(crate) fn heading(&self) -> GameRecord {
+        let verdict = result::parse(&self.text("RE")).ok().flatten();
+        let margin = verdict.and_then(|verdict| {
+            let points = verdict.points?;
+            // Only a count in stones, which are two points each, ends in a quarter.
+            let in_stones =
+                points % 0.5 == 0.25 && self.komi().is_some_and(|komi| komi % 0.5 == 0.0);
+            let sign = if verdict.winner == Some(Side::Second) { -1.0 } else { 1.0 };
+            Some(sign * if in_stones { 2.0 * points } else { points })
+        });
         GameRecord {
             event: self.text("EV"),
             round: self.text("RO"),
             players: [self.text("PB"), self.text("PW")],
-            score,
-            margin: if score == Some(0.5) {
-                Some(0.0)
-            } else {
-                score.and(points).map(|it| sign * it)
-            },
-            termination: match how.trim().chars().next() {
-                Some('r') => Termination::Resign,
-                Some('t') => Termination::Time,
-                Some('f') => Termination::Illegal,
-                _ => Termination::Normal,
-            },
+            score: verdict.map(|verdict| Side::score_of(verdict.winner)),
+            margin,
+            termination: verdict.map(|verdict| verdict.termination).unwrap_or_default(),
             ..GameRecord::default()
         }
     }
 
     fn size(&self) -> Result<usize, Invalid> {
-        match self.property("SZ") {
-            None => Ok(19),
-            Some(&Prop::SZ((width, height))) if width == height => Ok(usize::from(width)),
-            Some(_) => Err(Invalid::new("`SZ` must be the one side of a square board")),
+        let Some(text) = self.texts("SZ").next() else { return Ok(19) };
+        let (width, height) = text.split_once(':').unwrap_or((&text, &text));
+        let size = width.parse::<u8>().ok().filter(|_| width == height).map(usize::from);
+        size.ok_or_else(|| Invalid::new("`SZ` must be the one side of a square board"))
+    }
+
+    /// The komi in points, or `None` if it is no number. Chinese records give it in stones, of two
+    /// points each, and the Fox server in hundredths: `375` is 7.5, and so is `750`.
+    fn komi(&self) -> Option<f64> {
+        let text = self.text("KM").replace(',', ".");
+        let written: f64 = if text.is_empty() { 0.0 } else { text.parse().ok()? };
+        if self.texts(TAGS_PROPERTY).next().is_some() {
+            return Some(written);
         }
+        let from_fox = self.texts("AP").any(|program| program.to_lowercase().contains("fox"));
+        let least = if from_fox { 25.0 } else { 275.0 };
+        let in_hundredths = written.abs() >= least && written % 25.0 == 0.0;
+        let value = if in_hundredths { written / 100.0 } else { written };
+        let is_chinese = self.text("RU").to_lowercase().starts_with("chinese");
+        let in_stones = match in_hundredths {
+            true => value % 0.5 != 0.0 || is_chinese && value.abs() <= 4.0,
+            false => [2.75, 3.25, 3.75].contains(&value),
+        };
+        Some(if in_stones { 2.0 * value } else { value })
     }
 
     /// The rules that the game names: its size and komi, and suicide where its rules have that.
     /// Only the simple ko is forbidden, since all rules agree on it.
     pub(crate) fn own_rules(&self) -> Result<Go, Invalid> {
-        let komi = match self.property("KM") {
-            Some(&Prop::KM(komi)) => Value::Real(komi),
-            Some(Prop::Invalid(_, values)) if !values.concat().trim().is_empty() => {
-                Value::Text(values.concat().replace(',', "."))
-            }
-            _ => Value::Real(0.0),
-        };
         let name = self.text("RU").to_ascii_lowercase();
-        let suicide = ["nz", "new zealand", "goe", "ing", "tromp-taylor"].contains(&name.as_str());
+        // KataGo spells its rules out, as in `koSIMPLEscoreAREAtaxNONEsui1`.
+        let suicide = name.contains("sui1")
+            || ["nz", "new zealand", "goe", "ing", "tromp-taylor"].contains(&name.as_str());
         Go::with(&Options::from_iter([
             ("size", Value::Integer(self.size()? as i64)),
-            ("komi", komi),
+            ("komi", self.komi().map_or_else(|| Value::Text(self.text("KM")), Value::Real)),
             ("ko", Value::Text("simple".to_owned())),
             ("suicide", Value::Flag(suicide)),
             ("max_moves", Value::Integer(MOST_MOVES)),
         ]))
     }
 
-    /// The game after its last move.
-    pub(crate) fn replay(&self, rules: Go) -> Result<State, Invalid> {
+    /// The game after so many moves, or after its last.
+    pub(crate) fn replay(&self, rules: Go, plies: usize) -> Result<State, Invalid> {
         let size = self.size()?;
         if size != rules.size {
             let reason = format!("the board is {size}x{size}, but `size` is {}", rules.size);
             return Err(Invalid::new(reason));
         }
-        let (mut board, mut mover, mut moves) = (Board::new(size), None, Vec::new());
-        for node in self.0.main_variation() {
-            let played = moves.len();
-            let refuse = |reason: &str| match played {
-                0 => Invalid::new(format!("before move 1: {reason}")),
-                _ => Invalid::new(format!("after move {played}: {reason}")),
-            };
-            for property in node.properties() {
-                let (points, stone) = match property {
-                    Prop::AB(points) => (points, Some(Side::First)),
-                    Prop::AW(points) => (points, Some(Side::Second)),
-                    Prop::AE(points) => (points, None),
-                    Prop::PL(colour) if played == 0 => {
-                        mover = Some(Side::BOTH[usize::from(*colour == Color::White)]);
-                        continue;
-                    }
-                    Prop::Invalid(name, _) if ["AB", "AW", "AE", "PL"].contains(&name.as_str()) => {
-                        return Err(refuse(&format!("`{name}` has a value that cannot be read")));
-                    }
-                    _ => {
-                        moves.extend(written_move(property, size));
-                        continue;
-                    }
-                };
-                if played > 0 {
-                    return Err(refuse("stones can be set up only before the first move"));
-                }
-                let points = points.iter().map(|&it| vertex(it, size).map(Bits::<WIDE>::point));
-                let points: Option<Bits<WIDE>> = points.collect();
-                board.set(points.ok_or_else(|| refuse("a stone is off the board"))?, stone);
-            }
-        }
-        let handicapped = self.property("AB").is_some() && board.stones(Side::Second).is_empty();
-        let usual = Side::BOTH[usize::from(handicapped)];
-        let mover = moves.first().map(|(side, _)| *side).or(mover).unwrap_or(usual);
-        let mut state = State::set_up(rules, board, mover)
-            .map_err(|error| Invalid::new(format!("before move 1: {}", error.reason)))?;
-        for (number, (side, written)) in (1..).zip(moves) {
-            let played = written.and_then(|mv| {
-                if side != state.now.mover {
-                    return Err(format!("{mv}, is illegal: {} moves twice", colour_name(side)));
-                }
-                rules.play(&mut state, mv).map_err(|error| format!("{mv}, is {error}"))
-            });
-            played.map_err(|reason| Invalid::new(format!("move {number}, {reason}")))?;
-        }
-        Ok(state)
+        Play::read(self, size, plies)?.replay(rules)
     }
-}
-
-/// The mover and the move, or what is wrong with it, if the property is a move.
-fn written_move(property: &Prop, size: usize) -> Option<(Side, Result<Move, String>)> {
-    let resolve = |mv| match mv {
-        SgfMove::Pass | SgfMove::Move(SgfPoint { x: 19, y: 19 } | SgfPoint { x: 45, y: 45 }) => {
-            Ok(Move::Pass)
-        }
-        SgfMove::Move(point) => vertex(point, size).map(Move::Stone).ok_or_else(|| {
-            let letters = [point.x, point.y].map(|it| match it {
-                ..26 => char::from(b'a' + it),
-                _ => char::from(b'A' + it - 26),
-            });
-            format!("`{}`, is illegal: the point is off the board", String::from_iter(letters))
-        }),
-    };
-    match property {
-        Prop::B(mv) => Some((Side::First, resolve(*mv))),
-        Prop::W(mv) => Some((Side::Second, resolve(*mv))),
-        Prop::Invalid(name, values) if name == "B" || name == "W" => {
-            let reason = format!("{}, is not a move", quoted(&values.join("][")));
-            Some((Side::BOTH[usize::from(name == "W")], Err(reason)))
-        }
-        _ => None,
-    }
-}
-
-fn vertex(point: SgfPoint, size: usize) -> Option<Vertex> {
-    // Capitals are the lines from 27 up, which no board here has, so they are read as small letters.
-    let [column, from_top] = [point.x, point.y].map(|line| usize::from(line % 26));
-    (column.max(from_top) < size).then(|| Vertex::new(column, size - 1 - from_top))
 }

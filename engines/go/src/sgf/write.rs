@@ -1,15 +1,17 @@
 //! Writes a game as SGF, version 4.
 
+use joust_core::archive::Tags;
 use joust_core::text::quoted;
 use joust_core::{Game, GameRecord, Invalid, Side, Termination};
 
+use super::TAGS_PROPERTY;
 use crate::rules::Go;
 use crate::vertex::{Move, Vertex};
 
 const LETTERS: [char; 2] = ['B', 'W'];
 const MOVES_PER_LINE: usize = 12;
 
-pub(super) fn write(rules: &Go, record: &GameRecord) -> Result<String, Invalid> {
+pub(super) fn write(rules: &Go, record: &GameRecord, tags: &Tags) -> Result<String, Invalid> {
     let start = rules.start(record.start.as_deref())?.start;
     let point = |vertex: Vertex| -> String {
         let from_top = rules.size as u8 - 1 - vertex.row;
@@ -30,6 +32,10 @@ pub(super) fn write(rules: &Go, record: &GameRecord) -> Result<String, Invalid> 
     ];
     for (name, text) in texts.into_iter().filter(|(_, text)| !text.is_empty()) {
         sgf += &format!("{name}[{}]", escaped(text));
+    }
+    if !tags.is_empty() {
+        sgf += TAGS_PROPERTY;
+        sgf.extend(tags.iter().map(|(name, value)| format!("[{name}={}]", escaped(value))));
     }
     if record.start.is_none() && rules.handicap > 0 {
         sgf += &format!("HA[{}]", rules.handicap);

@@ -1,14 +1,17 @@
 //! Books and game records.
 
+mod board;
 mod ggf;
 pub(crate) mod obf;
+mod pgn;
 pub(crate) mod transcript;
 mod wthor;
 
 use std::path::Path;
 
+use joust_core::archive::{ArchiveFormat, Entry, EntrySink, Reading, Skip};
 use joust_core::text::{self, quoted};
-use joust_core::{Detail, Format, Game, GameRecord, Invalid, MoveError, Place, RecordedMove};
+use joust_core::{Game, GameRecord, Invalid, MoveError, Place, RecordedMove};
 
 use crate::Othello;
 use crate::board::Board;
@@ -17,46 +20,74 @@ use crate::position::{Move, Position};
 /// The largest file that a tool reads.
 pub(crate) const MAX_FILE_BYTES: u64 = 1 << 30;
 
-/// Every format. Transcripts come first, as the one assumed for an unknown extension.
-pub(crate) fn all() -> [Format<Othello>; 4] {
-    [
-        Format { name: "transcript", extensions: &["txt"], read: transcript::read, write: None },
-        Format { name: "ggf", extensions: &["ggf"], read: ggf::read, write: Some(ggf::write) },
-        Format { name: "wthor", extensions: &["wtb"], read: wthor::read, write: None },
-        Format { name: "obf", extensions: &["obf"], read: obf::read, write: None },
-    ]
-}
+/// The extensions which alone show that a file holds whole games.
+pub(crate) const GAME_EXTENSIONS: [&str; 3] = ["ggf", "wtb", "pgn"];
 
-fn by_extension(file: &Path) -> Option<Format<Othello>> {
-    let extension = file.extension()?.to_str()?.to_ascii_lowercase();
-    all().into_iter().find(|format| format.extensions.contains(&extension.as_str()))
-}
+type Read = fn(&Othello, &[u8], Reading, &mut EntrySink) -> Result<(), Invalid>;
 
-/// Whether a file's name alone shows that it holds whole games.
-pub(crate) fn holds_games(file: &Path) -> bool {
-    by_extension(file).is_some_and(|format| ["ggf", "wthor"].contains(&format.name))
+/// Transcripts come first, as the format assumed for an unknown extension.
+const READERS: [(&str, &[&str], Read); 5] = [
+    ("transcript", &["txt"], transcript::read),
+    ("ggf", &["ggf"], ggf::read),
+    ("wthor", &["wtb"], wthor::read),
+    ("obf", &["obf"], obf::read),
+    ("pgn", &["pgn"], pgn::read),
+];
+
+pub(crate) fn all() -> [ArchiveFormat<Othello>; 5] {
+    READERS.map(|(name, extensions, read)| {
+        let format = ArchiveFormat::new(name, extensions, read);
+        if name == "ggf" { format.writer(ggf::write) } else { format }
+    })
 }
 
 /// Every board of each game in a file that was played to its end.
-pub(crate) fn finished_games(file: &Path, bytes: &[u8]) -> Result<Vec<Vec<Board>>, Invalid> {
-    let (read, mut games) =
-        (by_extension(file).map_or(all()[0].read, |format| format.read), Vec::new());
-    read(&Othello, bytes, Detail::Moves, &mut |_, record| {
-        let mut replay = Replay::new(Othello.start(record.start.as_deref())?);
-        let mut boards = vec![replay.position.board];
-        for mv in &record.moves {
-            replay.play_text(&mv.text)?;
-            boards.push(replay.position.board);
-        }
-        games.extend(replay.position.board.is_over().then_some(boards));
+pub(crate) fn finished_games(
+    file: &Path,
+    bytes: &[u8],
+    skip: &mut Skip,
+) -> Result<Vec<Vec<Board>>, Invalid> {
+    let extension = file.extension().unwrap_or_default();
+    let named = READERS
+        .iter()
+        .find(|(_, known, _)| known.iter().any(|known| extension.eq_ignore_ascii_case(known)));
+    let (read, mut games) = (named.unwrap_or(&READERS[0]).2, Vec::new());
+    read(&Othello, bytes, Reading::GAMES, &mut |entry| {
+        let record = match entry {
+            Ok(entry) => entry.record,
+            Err(error) => return skip(error),
+        };
+        let boards: Vec<Board> =
+            positions(&record)?.iter().map(|position| position.board).collect();
+        games.extend(boards.last().is_some_and(|board| board.is_over()).then_some(boards));
         Ok(())
     })?;
     Ok(games)
 }
 
-/// The lines that are neither blank nor comments.
+/// The start of a record, and the position after each move.
+fn positions(record: &GameRecord) -> Result<Vec<Position>, Invalid> {
+    let mut replay = Replay::new(Othello.start(record.start.as_deref())?, usize::MAX);
+    let mut positions = vec![replay.position];
+    for mv in &record.moves {
+        replay.play_text(&mv.text)?;
+        positions.push(replay.position);
+    }
+    Ok(positions)
+}
+
+/// The lines that are neither blank nor comments, without the quotes and empty cells that a
+/// spreadsheet may have added.
 fn content_lines(text: &str) -> impl Iterator<Item = (Place, &str)> {
-    text::lines(text).filter(|(_, line)| !line.starts_with(['#', '%']))
+    let lines = text::lines(text).map(|(place, line)| (place, line.trim_matches(['"', ','])));
+    lines.filter(|(_, line)| !line.is_empty() && !line.starts_with(['#', '%']))
+}
+
+/// The discs of Black and White in a result such as `40-24`.
+fn discs(text: &str) -> Option<[u32; 2]> {
+    let (black, white) = text.split_once(['-', '–', ':'])?;
+    let [black, white] = [black, white].map(|count| count.trim().parse::<u8>().map(u32::from));
+    Some([black.ok()?, white.ok()?]).filter(|[black, white]| black + white <= 64)
 }
 
 /// A game being read: checks each move, and puts in the passes that records leave out.
@@ -66,11 +97,17 @@ pub(crate) struct Replay {
     pub(crate) moves: Vec<Move>,
     /// The moves that the file itself holds, so that an error counts as its reader does.
     written: usize,
+    /// Moves after so many are passed over.
+    plies: usize,
 }
 
 impl Replay {
-    fn new(start: Position) -> Self {
-        Self { start, position: start, moves: Vec::new(), written: 0 }
+    fn new(start: Position, plies: usize) -> Self {
+        Self { start, position: start, moves: Vec::new(), written: 0, plies }
+    }
+
+    fn is_cut(&self) -> bool {
+        self.moves.len() >= self.plies
     }
 
     fn refuse(&self, text: &str, error: &MoveError) -> Invalid {
@@ -80,6 +117,9 @@ impl Replay {
     fn play(&mut self, mv: Move) -> Result<(), Invalid> {
         let implied = (mv != Move::PASS && self.position.must_pass()).then_some(Move::PASS);
         for mv in implied.into_iter().chain([mv]) {
+            if self.is_cut() {
+                break;
+            }
             self.position.play(mv).map_err(|error| self.refuse(&mv.to_string(), &error))?;
             self.moves.push(mv);
         }
@@ -88,6 +128,9 @@ impl Replay {
     }
 
     fn play_text(&mut self, text: &str) -> Result<(), Invalid> {
+        if self.is_cut() {
+            return Ok(());
+        }
         self.play(text.parse().map_err(|error| self.refuse(text, &error))?)
     }
 
@@ -102,6 +145,13 @@ impl Replay {
             margin,
             ..GameRecord::default()
         }
+    }
+
+    fn entry(&self, place: Place) -> Entry {
+        let mut entry = Entry::new(place, self.record());
+        entry.transcript.start.clone_from(&entry.record.start);
+        entry.record.moves.iter().for_each(|mv| entry.transcript.push(&mv.text));
+        entry
     }
 }
 

@@ -1,6 +1,7 @@
 //! The binary game files of the WTHOR base. Names are in other files, so players are numbers here.
 
-use joust_core::{Detail, GameRecord, Invalid, Place, Sink};
+use joust_core::archive::{Entry, EntrySink, Reading};
+use joust_core::{Detail, GameRecord, Invalid, Place};
 
 use super::{Replay, score_of};
 use crate::{Move, Othello, Position};
@@ -11,8 +12,8 @@ const RECORD: usize = 68;
 pub(super) fn read(
     _: &Othello,
     bytes: &[u8],
-    detail: Detail,
-    sink: &mut Sink,
+    reading: Reading,
+    sink: &mut EntrySink,
 ) -> Result<(), Invalid> {
     let Some((header, body)) = bytes.split_first_chunk::<HEADER>() else {
         return Err(Invalid::new("the file is too short for a WTHOR header"));
@@ -32,20 +33,24 @@ pub(super) fn read(
         )));
     }
     for (place, record) in (1..).map(Place::Record).zip(records) {
-        sink(place, game(record, detail).map_err(|error| error.at(place))?)?;
+        let game = game(record, reading).map_err(|error| error.at(place));
+        sink(game.map(|game| Entry::new(place, game)))?;
     }
     Ok(())
 }
 
-fn game(record: &[u8; RECORD], detail: Detail) -> Result<GameRecord, Invalid> {
+fn game(record: &[u8; RECORD], reading: Reading) -> Result<GameRecord, Invalid> {
     let number = |at: usize| u16::from_le_bytes([record[at], record[at + 1]]);
     let black_discs = record[6];
     if black_discs > 64 {
         return Err(Invalid::new(format!("Black's score is {black_discs}, over 64 discs")));
     }
-    let mut replay = Replay::new(Position::START);
-    if detail == Detail::Moves {
+    let mut replay = Replay::new(Position::START, reading.plies);
+    if reading.detail == Detail::Moves {
         for &code in record[8..].iter().take_while(|&&code| code != 0) {
+            if replay.is_cut() {
+                break;
+            }
             let (row @ 1..=8, column @ 1..=8) = (code / 10, code % 10) else {
                 return Err(Invalid::new(format!("the move byte {code} is no square")));
             };

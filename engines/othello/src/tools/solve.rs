@@ -19,7 +19,7 @@ pub(super) fn tool() -> Tool {
         kind: ToolKind::Solve,
         name: "othello",
         about: "Solves positions: the mover's final margin and a best move",
-        inputs: Some("Files with a position on each line (.obf)"),
+        inputs: Some("Files with a position on each line: a board and any moves"),
         product: None,
         options: vec![
             OptionSpec::flag("wld", false, "Find only whether the mover wins, draws or loses"),
@@ -59,7 +59,7 @@ fn read_positions(call: &ToolCall) -> Result<Vec<Position>, Invalid> {
         if found.is_empty() {
             return Err(Invalid::new("the file has no positions").in_file(file));
         }
-        positions.extend(found.into_iter().map(|(_, position)| position));
+        positions.extend(found);
     }
     Ok(positions)
 }

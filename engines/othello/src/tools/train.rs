@@ -1,10 +1,7 @@
 //! `joust train othello`: one round of self-play and fitting.
 
-use std::path::{Path, PathBuf};
-
-use joust_core::{
-    Findings, Invalid, Observer, OptionSpec, Seed, Table, Tool, ToolCall, ToolKind, text,
-};
+use joust_core::archive::{BadRecords, Skipped};
+use joust_core::{Findings, Invalid, Observer, OptionSpec, Seed, Table, Tool, ToolCall, ToolKind};
 use joust_search::alphabeta::{Cuts, Domain, Sampling};
 use rand::seq::SliceRandom;
 use serde_json::json;
@@ -12,7 +9,7 @@ use serde_json::json;
 use super::rounded;
 use crate::domain::{discs, with_domain};
 use crate::eval::{Named, Weights};
-use crate::formats;
+use crate::formats::{self, GAME_EXTENSIONS, MAX_FILE_BYTES};
 use crate::setup::{self, count, count_option};
 use crate::train::file;
 use crate::train::fit::Model;
@@ -29,7 +26,7 @@ pub(super) fn tool() -> Tool {
         kind: ToolKind::Train,
         name: "othello",
         about: "Improves the evaluation by self-play, or from game records",
-        inputs: Some("Labelled games, records (.wtb, .ggf, .txt) or folders of records"),
+        inputs: Some("Labelled games, records (.wtb, .ggf, .pgn, .txt) or folders of records"),
         product: Some("othello-weights.bin"),
         options: vec![
             count_option("games", 20_000, 0..=5_000_000, "Games of self-play"),
@@ -52,6 +49,7 @@ pub(super) fn tool() -> Tool {
                 false,
                 "Fit nothing: write the labelled games for later fits",
             ),
+            BadRecords::option(),
             setup::weights_option(),
             OptionSpec::seed(),
         ],
@@ -107,20 +105,22 @@ fn collect_games(
     observer: &dyn Observer,
 ) -> Result<Vec<Vec<Example>>, Invalid> {
     let (options, mut all, mut records) = (&call.options, Vec::new(), Vec::new());
+    let mut skipped = Skipped::new(BadRecords::from_options(options));
     for input in &call.inputs {
         let before = all.len() + records.len();
-        for path in game_files(input)? {
-            let bytes = text::read_file(&path, formats::MAX_FILE_BYTES)?;
-            let locate = |error: Invalid| error.in_file(&path);
-            match file::decode(&bytes).map_err(locate)? {
+        skipped.read_files(input, &GAME_EXTENSIONS, MAX_FILE_BYTES, |path, bytes, skip| {
+            match file::decode(bytes)? {
                 Some(games) => all.extend(games),
-                None => records.extend(formats::finished_games(&path, &bytes).map_err(locate)?),
+                None => records.extend(formats::finished_games(path, bytes, skip)?),
             }
-        }
+            Ok(())
+        })?;
         if all.len() + records.len() == before {
+            skipped.report(observer);
             return Err(Invalid::new("no finished game was found").in_file(input));
         }
     }
+    skipped.report(observer);
     let (games, depth, seed) =
         (count(options, "games") as usize, count(options, "depth"), call.seed());
     let cuts = if games == 0 { Cuts::none() } else { quick_cuts(teacher, depth, seed, observer)? };
@@ -140,20 +140,6 @@ fn quick_cuts(
 ) -> Result<Cuts, Invalid> {
     let sampling = Sampling { positions: 200, depth: depth.min(8), endgame: 0 };
     Ok(setup::tool_cuts(&calibrate_by_self_play(teacher, sampling, seed, observer)?.0))
-}
-
-/// The file itself, or the game records in a folder.
-fn game_files(path: &Path) -> Result<Vec<PathBuf>, Invalid> {
-    if !path.is_dir() {
-        return Ok(vec![path.to_owned()]);
-    }
-    let unreadable = |error| Invalid::new(format!("cannot read the folder: {error}")).in_file(path);
-    let entries =
-        path.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut files: Vec<PathBuf> = entries.map_err(unreadable)?;
-    files.retain(|file| file.is_file() && formats::holds_games(file));
-    files.sort();
-    Ok(files)
 }
 
 fn errors(held_out: &[Example], before: &Weights, after: &Weights) -> Table {

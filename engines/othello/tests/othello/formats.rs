@@ -1,13 +1,13 @@
 //! Books and records as people and other programs write them.
 
-use joust_core::{GameRecord, Seed, Termination, conformance};
+use joust_core::{GameRecord, Termination};
 
 use crate::{after, moves, read, rules};
 
 const START: &str = "BO[8 ---------------------------O*------*O--------------------------- *]";
 const WIPE_OUT: [u8; 9] = [65, 46, 35, 66, 57, 64, 75, 56, 53];
 
-fn wthor(squares: &[u8]) -> Vec<u8> {
+pub(crate) fn wthor(squares: &[u8]) -> Vec<u8> {
     let mut file = vec![20, 26, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 8, 0, 0, 0, 1, 0, 2, 0, 3, 1, 64, 64];
     file.extend(squares);
     file.resize(16 + 68, 0);
@@ -107,23 +107,5 @@ fn a_mistake_is_refused_with_its_place() {
     ] {
         let error = read(format, bytes).unwrap_err();
         assert!(error.starts_with(expected), "{error}");
-    }
-}
-
-#[test]
-fn whatever_is_read_from_a_garbled_file_is_legal() {
-    let (rules, mut generator) = (rules(), Seed(1).generator());
-    let obf = after(&*rules, "f5").position().into_bytes();
-    for (format, clean) in
-        [("transcript", b"f5d6c3\n".to_vec()), ("wthor", wthor(&WIPE_OUT)), ("obf", obf)]
-    {
-        for _ in 0..300 {
-            for record in
-                read(format, conformance::garble(&clean, &mut generator)).unwrap_or_default()
-            {
-                let moves = moves(&record).split_whitespace().map(str::to_owned).collect();
-                assert!(rules.open(&joust_core::Opening { start: record.start, moves }).is_ok());
-            }
-        }
     }
 }

@@ -1,5 +1,6 @@
 //! Othello through the interface that the harness uses.
 
+mod archives;
 mod bots;
 mod formats;
 mod public_data;

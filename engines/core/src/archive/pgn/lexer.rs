@@ -2,23 +2,28 @@
 
 use std::borrow::Cow;
 
-use joust_core::text::quoted;
-use joust_core::{Invalid, Place};
+use crate::text::quoted_line;
+use crate::{Invalid, Place};
 
 pub(super) enum Token<'a> {
     Tag(&'a str, Cow<'a, str>),
     Comment(&'a str),
     Word(&'a str),
+    BadTag(Invalid),
+    /// A bracket among the moves that has no partner.
+    Fault(Invalid),
 }
 
 pub(super) struct Lexer<'a> {
     rest: &'a str,
     line: usize,
+    /// Known after one search, so that a file full of `{` is not searched again for each.
+    lacks_closing_brace: bool,
 }
 
-/// The bytes that end a word.
-const BREAKS: [bool; 256] = {
-    let (mut breaks, marks, mut index) = ([false; 256], b" \t\n\x0b\x0c\x1a[]{}();$", 0);
+/// The characters that end a word.
+const BREAKS: [bool; 128] = {
+    let (mut breaks, marks, mut index) = ([false; 128], b" \t\n\x0b\x0c\x1a[]{}();$", 0);
     while index < marks.len() {
         breaks[marks[index] as usize] = true;
         index += 1;
@@ -26,26 +31,26 @@ const BREAKS: [bool; 256] = {
     breaks
 };
 
-impl<'a> Lexer<'a> {
-    pub(super) fn new(text: &'a str) -> Self {
-        Self { rest: text, line: 1 }
-    }
+impl<'a> Iterator for Lexer<'a> {
+    type Item = (Place, Token<'a>);
 
     /// The next token of the main line.
-    pub(super) fn next(&mut self) -> Result<Option<(Place, Token<'a>)>, Invalid> {
+    fn next(&mut self) -> Option<Self::Item> {
         let mut depth = 0_usize;
         let mut opened = Place::Line(self.line);
-        let unclosed = |at| Invalid::new("a variation is never closed with `)`").at(at);
         loop {
             self.skip_space();
             let place = Place::Line(self.line);
             let token = match self.rest.as_bytes().first() {
-                None | Some(b'[') if depth > 0 => return Err(unclosed(opened)),
-                None => return Ok(None),
-                Some(b'[') => self.tag().map_err(|error| error.at(place))?,
-                Some(b'{') => self.comment().map_err(|error| error.at(place))?,
+                None | Some(b'[') if depth > 0 => {
+                    let unclosed = Invalid::new("a variation is never closed with `)`");
+                    return Some((opened, Token::Fault(unclosed)));
+                }
+                None => return None,
+                Some(b'[') => self.tag(),
+                Some(b'{') => self.comment(),
                 Some(b';' | b'%') => {
-                    self.take(self.rest.find('\n').unwrap_or(self.rest.len()));
+                    self.take_line();
                     continue;
                 }
                 Some(b'$') => {
@@ -66,16 +71,24 @@ impl<'a> Lexer<'a> {
                     continue;
                 }
                 Some(b')' | b']' | b'}') => {
-                    return Err(
-                        Invalid::new(format!("`{}` closes nothing", self.take(1))).at(place)
-                    );
+                    Token::Fault(Invalid::new(format!("`{}` closes nothing", self.take(1))))
                 }
                 Some(_) => Token::Word(self.word()),
             };
-            if depth == 0 {
-                return Ok(Some((place, token)));
+            if depth == 0 || matches!(token, Token::Fault(_)) {
+                return Some((place, token));
             }
         }
+    }
+}
+
+impl<'a> Lexer<'a> {
+    pub(super) fn new(text: &'a str) -> Self {
+        Self { rest: text, line: 1, lacks_closing_brace: false }
+    }
+
+    fn take_line(&mut self) {
+        self.take(self.rest.find('\n').unwrap_or(self.rest.len()));
     }
 
     fn take(&mut self, length: usize) -> &'a str {
@@ -94,33 +107,56 @@ impl<'a> Lexer<'a> {
     }
 
     fn word(&mut self) -> &'a str {
-        let end = self.rest.bytes().position(|byte| BREAKS[usize::from(byte)]);
-        let word = &self.rest[..end.unwrap_or(self.rest.len())];
-        let wide_space = if word.is_ascii() { None } else { word.find(char::is_whitespace) };
-        self.take(wide_space.unwrap_or(word.len()))
+        let ends = |c: char| if c.is_ascii() { BREAKS[c as usize] } else { c.is_whitespace() };
+        self.take(self.rest.find(ends).unwrap_or(self.rest.len()))
     }
 
-    fn comment(&mut self) -> Result<Token<'a>, Invalid> {
-        let unclosed = || Invalid::new("a comment is never closed with `}`");
-        let end = self.rest.find('}').ok_or_else(unclosed)?;
-        let comment = &self.take(end + 1)[1..end];
-        if comment.contains('\n') {
-            // A game cut off in a comment would otherwise swallow the beginning of the next.
-            if comment.contains("\n[Event \"") && comment.contains("\n[Result \"") {
-                return Err(unclosed());
+    fn comment(&mut self) -> Token<'a> {
+        match self.comment_length() {
+            Some(length) => {
+                let comment = &self.take(length)[1..length - 1];
+                self.line += comment.matches('\n').count();
+                Token::Comment(comment)
             }
-            self.line += comment.matches('\n').count();
+            None => {
+                self.take_line();
+                Token::Fault(Invalid::new("a comment is never closed with `}`"))
+            }
         }
-        Ok(Token::Comment(comment))
     }
 
-    fn tag(&mut self) -> Result<Token<'a>, Invalid> {
+    fn comment_length(&mut self) -> Option<usize> {
+        if self.lacks_closing_brace {
+            return None;
+        }
+        // Where the latest run of lines that look like tags begins.
+        let mut tags = None;
+        for (at, mark) in self.rest.match_indices(['}', '\n']) {
+            if mark == "}" {
+                return Some(at + 1);
+            }
+            // A game cut off in a comment would otherwise swallow the beginning of the next.
+            let line = &self.rest[at + 1..];
+            if let Some(tags) = tags.filter(|_| line.starts_with("[Result \"")) {
+                let skipped = self.take(tags);
+                self.line += skipped.matches('\n').count();
+                return None;
+            }
+            tags = tags.or(Some(at)).filter(|_| line.starts_with('['));
+        }
+        self.lacks_closing_brace = true;
+        None
+    }
+
+    fn tag(&mut self) -> Token<'a> {
         let Some((name, value, length)) = split_tag(self.rest) else {
-            let line = quoted(self.rest.lines().next().unwrap_or_default());
-            return Err(Invalid::new(format!("{line} is not a tag of the form [Name \"value\"]")));
+            let line = quoted_line(self.rest);
+            self.take_line();
+            let reason = format!("{line} is not a tag of the form [Name \"value\"]");
+            return Token::BadTag(Invalid::new(reason));
         };
         self.take(length);
-        Ok(Token::Tag(name, unescape(value)))
+        Token::Tag(name, unescape(value))
     }
 }
 

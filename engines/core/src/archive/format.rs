@@ -1,0 +1,54 @@
+//! A file format whose reader goes on after a bad record.
+
+use super::{Entry, EntrySink, Reading, Tags};
+use crate::{Format, FormatInfo, Game, GameRecord, Invalid};
+
+type Read<G> = dyn Fn(&G, &[u8], Reading, &mut EntrySink) -> Result<(), Invalid> + Send + Sync;
+type Write<G> = dyn Fn(&G, &GameRecord, &Tags) -> Result<String, Invalid> + Send + Sync;
+
+/// A format for books and game records. Unlike a plain [`Format`], it can pass over bad records,
+/// leave the later moves of a game unread, and carry [`Tags`].
+pub struct ArchiveFormat<G: Game> {
+    pub(crate) info: FormatInfo,
+    pub(crate) read: Box<Read<G>>,
+    pub(crate) write: Option<Box<Write<G>>>,
+}
+
+impl<G: Game> ArchiveFormat<G> {
+    /// A format with its name, its extensions in lower case, and its reader. The reader itself
+    /// fails only if the sink does, or if the file as a whole is of another kind.
+    pub fn new(
+        name: &'static str,
+        extensions: &'static [&'static str],
+        read: impl Fn(&G, &[u8], Reading, &mut EntrySink) -> Result<(), Invalid> + Send + Sync + 'static,
+    ) -> Self {
+        let info = FormatInfo { name, extensions, writable: false };
+        Self { info, read: Box::new(read), write: None }
+    }
+
+    /// Lets games be exported. The writer gives one record, ending in a line break.
+    #[must_use]
+    pub fn writer(
+        mut self,
+        write: impl Fn(&G, &GameRecord, &Tags) -> Result<String, Invalid> + Send + Sync + 'static,
+    ) -> Self {
+        self.info.writable = true;
+        self.write = Some(Box::new(write));
+        self
+    }
+}
+
+impl<G: Game> From<Format<G>> for ArchiveFormat<G> {
+    fn from(Format { name, extensions, read, write }: Format<G>) -> Self {
+        let format = Self::new(name, extensions, move |game, bytes, reading, sink| {
+            read(game, bytes, reading.detail, &mut |place, mut record| {
+                record.moves.truncate(reading.plies);
+                sink(Ok(Entry::new(place, record)))
+            })
+        });
+        match write {
+            Some(write) => format.writer(move |game, record, _| write(game, record)),
+            None => format,
+        }
+    }
+}
