@@ -110,13 +110,17 @@ impl<'a> Import<'a> {
     fn read_records(&mut self, path: &Path) -> Result<(), Invalid> {
         let fits =
             |kind: &&GameKind| self.game.as_ref().is_none_or(|game| game == kind.info().name);
-        let mut readers = self
+        // Of the games that share an extension, it belongs to the one that is exported so.
+        let is_read_only = |&(kind, name): &(&GameKind, &str)| {
+            !kind.info().formats.iter().any(|format| format.name == name && format.writable)
+        };
+        let readers = self
             .registry
             .games()
             .iter()
             .filter(fits)
             .filter_map(|kind| Some((kind, format_of(path, kind.info())?)));
-        let (kind, format) = readers.next().ok_or_else(|| match &self.game {
+        let (kind, format) = readers.min_by_key(is_read_only).ok_or_else(|| match &self.game {
             Some(game) => {
                 Invalid::new(format!("its extension is neither jsonl nor that of a {game} format"))
             }

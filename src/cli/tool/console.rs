@@ -98,6 +98,10 @@ impl Observer for Console {
         progress.show(*done, *total, task, text);
     }
 
+    fn warning(&self, text: &str) {
+        self.state().progress.aside(|| say(format_args!("warning: {text}")));
+    }
+
     fn row(&self, row: serde_json::Value) {
         // A tool cannot be told to stop, and with nobody reading there is no point in going on.
         if let Err(error) = self.state().print_row(&row) {
