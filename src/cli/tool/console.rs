@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use joust_core::{Observer, Table};
 
-use crate::cli::progress::ProgressLine;
+use crate::cli::progress::{ProgressLine, say};
 use crate::cli::{Output, fail, print};
 use crate::error::Result;
 use crate::report::terminal;
