@@ -1,5 +1,6 @@
 //! [`Board`] for any typed game.
 
+use std::borrow::Cow;
 use std::sync::atomic::AtomicBool;
 
 use super::{AnyBot, Board, written};
@@ -10,7 +11,7 @@ use crate::{
 };
 
 pub(super) struct Typed<'a, G: Game> {
-    game: &'a G,
+    game: Cow<'a, G>,
     start: G::State,
     state: G::State,
     moves: Vec<G::Move>,
@@ -18,7 +19,7 @@ pub(super) struct Typed<'a, G: Game> {
 }
 
 impl<'a, G: Game> Typed<'a, G> {
-    pub(super) fn new(game: &'a G, start: G::State) -> Self {
+    pub(super) fn new(game: Cow<'a, G>, start: G::State) -> Self {
         Self { game, state: start.clone(), start, moves: Vec::new(), efforts: Vec::new() }
     }
 
@@ -123,7 +124,7 @@ impl<G: Game> Board for Typed<'_, G> {
             Instance::Fair(bot) => bot.choose(&self.game.view(&self.state, seat), &request),
             Instance::Oracle(bot) => bot.choose(&self.state, &request),
         };
-        written(self.game, decision)
+        written(&*self.game, decision)
     }
 
     fn ask_dead_stones(&self, bot: &mut AnyBot, seat: usize) -> Option<Vec<String>> {

@@ -7,6 +7,7 @@ mod board;
 mod rules;
 
 use std::any::Any;
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -77,9 +78,9 @@ impl GameKind {
     }
 }
 
-impl<G: Game> From<Package<G>> for GameKind {
-    fn from(package: Package<G>) -> Self {
-        let info = Arc::new(GameInfo {
+impl GameInfo {
+    fn of<G: Game>(package: &Package<G>) -> Self {
+        Self {
             name: G::NAME,
             about: G::ABOUT,
             sides: G::SIDES,
@@ -91,7 +92,30 @@ impl<G: Game> From<Package<G>> for GameKind {
             bots: package.bots.iter().map(|bot| bot.info.clone()).collect(),
             formats: package.formats.iter().map(|format| format.info).collect(),
             tools: package.tools.clone(),
-        });
+        }
+    }
+}
+
+/// The rules of a game that is known only at run time, and so is not registered. `describe` puts
+/// its names in place of the type's.
+pub fn rules_of<G: Game>(
+    game: G,
+    package: Package<G>,
+    describe: impl FnOnce(&mut GameInfo),
+) -> Arc<dyn Rules> {
+    let mut info = GameInfo::of(&package);
+    describe(&mut info);
+    Arc::new(rules::Typed { game, info: Arc::new(info), package: Arc::new(package) })
+}
+
+/// A game in progress at a state. The bots of any [`Rules`] for the same type can play on it.
+pub fn board_of<G: Game>(game: G, state: G::State) -> Box<dyn Board> {
+    Box::new(board::Typed::new(Cow::<G>::Owned(game), state))
+}
+
+impl<G: Game> From<Package<G>> for GameKind {
+    fn from(package: Package<G>) -> Self {
+        let info = Arc::new(GameInfo::of(&package));
         let (package, shared) = (Arc::new(package), Arc::clone(&info));
         let configure = move |settings: &Options| -> Result<Arc<dyn Rules>, Invalid> {
             let (info, package) = (Arc::clone(&shared), Arc::clone(&package));

@@ -1,5 +1,6 @@
 //! [`Rules`] for any typed game.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::{AnyBot, Board, GameInfo, Rules, board, written};
@@ -23,7 +24,7 @@ impl<G: Game> Rules for Typed<G> {
     }
 
     fn board(&self, start: Option<&str>) -> Result<Box<dyn Board + '_>, Invalid> {
-        Ok(Box::new(board::Typed::new(&self.game, self.game.start(start)?)))
+        Ok(Box::new(board::Typed::new(Cow::Borrowed(&self.game), self.game.start(start)?)))
     }
 
     fn bot(&self, name: &str, options: &Options) -> Result<AnyBot, Invalid> {
