@@ -6,6 +6,7 @@ mod engine;
 mod export;
 mod init;
 mod list;
+mod named_engine;
 mod perft;
 mod play;
 mod progress;

@@ -1,11 +1,12 @@
 //! `joust match`: a tournament put together from flags.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Value, json};
 
 use super::bots::{LimitFlags, name_and_options};
+use super::named_engine;
 use super::run::RunFlags;
 use crate::Registry;
 use crate::error::{Error, Result};
@@ -18,11 +19,12 @@ use crate::system::time::format_duration;
 #[command(after_help = "\
 Examples:
   joust match othello probcut:t=1.2 full-width --pairs 100 --nodes 20000
-  joust match chess new.toml old.toml --clock 10+0.1 --sprt 0,5")]
+  joust match chess ./dev ./base:Hash=16 --clock 10+0.1 --sprt 0,5
+  joust match go:size=9 'gnugo --mode gtp' mine.toml")]
 pub(super) struct Match {
     /// The game, with any settings, as in go:size=9
     game: String,
-    /// Two or more bots, as in probcut:t=1.2, or engine files
+    /// Two or more bots, programs or engine files, each with any options, as in probcut:t=1.2
     #[arg(required = true, num_args = 2.., value_name = "ENGINE")]
     engines: Vec<String>,
     #[arg(long, value_name = "N", help = format!("Openings per pairing, each played from both sides [default: {}]", defaults::PAIRS))]
@@ -44,18 +46,6 @@ pub(super) struct Match {
     flags: RunFlags,
 }
 
-fn engine(text: &str) -> Result<Value> {
-    let path = Path::new(text);
-    let is_toml = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
-    if (path.is_file() && text.contains(['.', '/']))
-        || (!text.contains(':') && (is_toml || text.contains('/')))
-    {
-        return Ok(json!({"from": text}));
-    }
-    let (bot, options) = name_and_options(text)?;
-    Ok(json!({"name": text.chars().take(90).collect::<String>(), "bot": bot, "options": options}))
-}
-
 fn without_nulls(value: &mut Value) {
     if let Value::Object(entries) = value {
         entries.values_mut().for_each(without_nulls);
@@ -64,14 +54,12 @@ fn without_nulls(value: &mut Value) {
 }
 
 impl Match {
-    fn file(&self) -> Result<Value> {
-        let mut engines =
-            self.engines.iter().map(|text| engine(text)).collect::<Result<Vec<_>>>()?;
+    fn file(&self, registry: &Registry) -> Result<Value> {
+        let engines = self.engines.iter().map(|text| named_engine::table(registry, text));
+        let mut engines = engines.collect::<Result<Vec<_>>>()?;
         let mut taken = Vec::new();
         for engine in &mut engines {
-            let stem =
-                engine["from"].as_str().and_then(|path| Path::new(path).file_stem()?.to_str());
-            let name = stem.or(engine["name"].as_str()).unwrap_or_default().to_owned();
+            let name = engine["name"].as_str().unwrap_or_default().to_owned();
             let earlier = taken.iter().filter(|&other| *other == name).count();
             engine["name"] =
                 if earlier == 0 { json!(name) } else { json!(format!("{name}-{}", earlier + 1)) };
@@ -104,8 +92,8 @@ impl Match {
     }
 
     pub(super) fn execute(self, registry: &Registry) -> Result<()> {
-        let text =
-            toml::to_string(&self.file()?).map_err(|cause| Error::input(cause.to_string()))?;
+        let text = toml::to_string(&self.file(registry)?)
+            .map_err(|cause| Error::input(cause.to_string()))?;
         let mut plan = Plan::from_flags(registry, text, &self.flags.settings)?;
         name_by_contents(&mut plan);
         self.flags.play(plan)

@@ -112,7 +112,11 @@ pub(super) const ENGINE: Shape = Table(&[
     key("from", Text, "An engine file; keys given here override it"),
     key("bot", Text, "A built-in bot"),
     key("command", Texts, "A program and its arguments; never run through a shell"),
-    key("protocol", Word(&["uci", "gtp", "nboard", "jsonl"]), "What the program speaks"),
+    key(
+        "protocol",
+        Word(&["uci", "gtp", "nboard", "jsonl"]),
+        "What it speaks. Default: the usual one",
+    ),
     key("options", Open(&[], &Scalar), "Its options"),
     key("limit", LIMIT, "Its own limit"),
     key("memory", Text, "A bot that learns: the run folder whose memories it starts from"),

@@ -21,6 +21,7 @@ use tempfile::TempDir;
 
 pub(crate) use self::book::format_of;
 use self::node::Node;
+pub(crate) use self::program::{is_python, look_up};
 use self::source::Source;
 use crate::Registry;
 use crate::error::{Error, Result};

@@ -27,7 +27,11 @@ pub(super) fn read(node: &Node, name: String, limit: Limit, rules: &dyn Rules) -
     let listed = || offered.iter().map(|protocol| protocol.name()).collect::<Vec<_>>().join(", ");
     let protocol = match node.word("protocol") {
         Some(protocol) if offered.contains(&protocol) => protocol,
-        _ => {
+        None if node.each("command").iter().any(|word| is_python(&word.string())) => {
+            Protocol::Jsonl
+        }
+        None => offered[0],
+        Some(_) => {
             let game = rules.info().name;
             return Err(node.refuse_at(
                 "protocol",
@@ -105,13 +109,22 @@ fn is_log(key: &str, file: &Path) -> bool {
     words.split(|c: char| !c.is_ascii_alphabetic()).any(|word| matches!(word, "log" | "logfile"))
 }
 
+pub(crate) fn is_python(word: &str) -> bool {
+    Path::new(word).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("py"))
+}
+
+/// The installed program of this name.
+pub(crate) fn look_up(name: &str) -> Option<PathBuf> {
+    which::which(name).or_else(|_| which::which_in(name, Some(GAME_FOLDERS), "/")).ok()
+}
+
 /// A word with a slash is a path from the file that holds it. Any other is looked up on `PATH`.
 fn find(word: &Node) -> Result<PathBuf> {
     let text = word.string();
     let found = if text.contains('/') {
         std::path::absolute(word.path()).ok().and_then(|path| which::which(path).ok())
     } else {
-        which::which(&text).or_else(|_| which::which_in(&text, Some(GAME_FOLDERS), "/")).ok()
+        look_up(&text)
     };
     found.and_then(|path| std::path::absolute(path).ok()).ok_or_else(|| {
         let beside = word.path().is_file();

@@ -16,6 +16,7 @@ mod nats;
 mod othello;
 mod page;
 mod play;
+mod programs;
 mod released_interface;
 mod released_runs;
 mod resume;
