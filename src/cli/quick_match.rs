@@ -34,7 +34,7 @@ pub(super) struct Match {
     /// A game clock: seconds+increment, with moves/ in front for a period
     #[arg(long)]
     clock: Option<String>,
-    /// The opening book [default: the game's own]
+    /// The opening book, a folder of records, or `none` for the standard start [default: the game's own]
     #[arg(long, value_name = "FILE")]
     openings: Option<PathBuf>,
     #[arg(long, value_name = "N", help = format!("The source of all randomness [default: {}]", defaults::SEED), value_parser = clap::value_parser!(i64).range(0..))]

@@ -42,11 +42,12 @@ const SCHEDULE: Shape = Table(&[
 ]);
 
 const OPENINGS: Shape = Table(&[
-    key("file", Text, "The book. Default: the game's own"),
+    key("file", Text, "The book, a folder of records, or `none`. Default: the game's own"),
     key("format", Text, "The book's format. Default: by its extension"),
     key("order", Word(&["random", "sequential"]), "The order of play")
         .or(|| json!(defaults::OPENING_ORDER)),
     key("plies", Whole(0, 1_000_000), "Use only this many moves of each record"),
+    key("skip_invalid", Flag, "Leave out the book's bad records, rather than refuse it"),
 ]);
 
 const LIMIT: Shape = Table(&[

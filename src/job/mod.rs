@@ -1,6 +1,6 @@
 //! The unit of work, and what comes back from it.
 
-mod exported;
+pub(crate) mod exported;
 mod result;
 
 use joust_core::{GameRecord, Measure, Memory, Options, Seed};
