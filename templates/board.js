@@ -88,6 +88,8 @@ function drawCards(table) {
 
 /** @param {Object[]} frames @param {number} ply @returns {{drawing: (Element|string), caption: string}} */
 function drawFrame(frames, ply) {
+  const text = frames.slice(0, ply + 1).findLast((frame) => "text" in frame)?.text;
+  if (text !== undefined) return { drawing: element("pre", { class: "picture" }, text), caption: "" };
   let picture = {};
   let marked = [];
   for (const frame of frames.slice(0, ply + 1)) {

@@ -7,7 +7,7 @@ use joust_core::text::{printable, quoted};
 
 use crate::error::Result;
 use crate::plan::{EngineKind, Plan};
-use crate::runner::try_engine;
+use crate::runner::{try_engine, try_rules};
 use crate::{Registry, competition};
 
 /// Check a file, its book and its engines, each of which must make a move. Stores nothing
@@ -25,6 +25,19 @@ impl Check {
     pub(super) fn execute(self, registry: &Registry) -> Result<()> {
         let plan = Plan::from_file(registry, &self.file, &self.settings)?;
         let definition = &plan.definition;
+        if let Some(found) = try_rules(&plan)? {
+            let chance = if found.uses_chance { "they use chance" } else { "no chance was seen" };
+            let games = found.games;
+            super::print(format_args!(
+                "rules: {games} random games went the same way twice; {chance}\n"
+            ))?;
+            if found.unfinished > 0 {
+                let count = found.unfinished;
+                super::print(format_args!(
+                    "note: {count} of them had not ended at `move_limit`\n"
+                ))?;
+            }
+        }
         for engine in &definition.engines {
             let mv = try_engine(&plan, &engine.name)?;
             let kind = match &engine.kind {

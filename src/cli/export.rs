@@ -47,8 +47,13 @@ impl Export {
             )?,
             "csv" => export::csv(&store, pairs, &mut out)?,
             format => {
-                let kind = registry.game(&store.definition.game)?;
-                let own = kind
+                let rules = match store.definition.rules(registry) {
+                    Some(rules) => rules,
+                    None => registry
+                        .game(&store.definition.game)?
+                        .configure(&store.definition.settings)?,
+                };
+                let own = rules
                     .info()
                     .formats
                     .iter()
@@ -56,19 +61,13 @@ impl Export {
                     .map(|format| format.name);
                 let offered: Vec<&str> = ["jsonl", "csv"].into_iter().chain(own).collect();
                 if !offered.contains(&format) {
-                    let (game, offered) = (kind.info().name, offered.join(", "));
+                    let (game, offered) = (rules.info().name, offered.join(", "));
                     return Err(Error::input(format!(
                         "{game} games cannot be exported as {}; use one of {offered}",
                         quoted(format)
                     )));
                 }
-                export::records(
-                    &store,
-                    pairs,
-                    &*kind.configure(&store.definition.settings)?,
-                    format,
-                    &mut out,
-                )?;
+                export::records(&store, pairs, &*rules, format, &mut out)?;
             }
         }
         out.flush().map_err(Error::Output)

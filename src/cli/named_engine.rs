@@ -55,6 +55,24 @@ pub(super) fn table(registry: &Registry, text: &str) -> Result<Value> {
     Ok(json!({"name": name, "command": command, "protocol": protocol, "options": options}))
 }
 
+/// The `[game]` table for `go:size=9`, `./nim.py:heap=7` or `python3 -m joust.openspiel hex`.
+pub(super) fn game_table(registry: &Registry, text: &str) -> Result<Value> {
+    let kind = text.split(':').next().unwrap_or_default();
+    if registry.game(kind).is_err() {
+        let named = table(registry, text)?;
+        if let Some(command) = named.get("command") {
+            let mut game = named["options"].clone();
+            game["command"] = command.clone();
+            game["protocol"] = named["protocol"].clone();
+            return Ok(game);
+        }
+    }
+    let (kind, settings) = name_and_options(text)?;
+    let mut game = json!(settings);
+    game["kind"] = kind.into();
+    Ok(game)
+}
+
 fn stem(path: &str) -> String {
     // Only an extension is cut: `dev-1.2` and `dev-1.3` are two engines.
     let path = Path::new(path);

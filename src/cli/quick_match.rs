@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::bots::{LimitFlags, name_and_options};
+use super::bots::LimitFlags;
 use super::named_engine;
 use super::run::RunFlags;
 use crate::Registry;
@@ -20,9 +20,10 @@ use crate::system::time::format_duration;
 Examples:
   joust match othello probcut:t=1.2 full-width --pairs 100 --nodes 20000
   joust match chess ./dev ./base:Hash=16 --clock 10+0.1 --sprt 0,5
-  joust match go:size=9 'gnugo --mode gtp' mine.toml")]
+  joust match go:size=9 'gnugo --mode gtp' mine.toml
+  joust match ./nim.py ./mine.py random")]
 pub(super) struct Match {
-    /// The game, with any settings, as in go:size=9
+    /// A game or a rules program, with any settings, as in go:size=9 or ./nim.py:heap=7
     game: String,
     /// Two or more bots, programs or engine files, each with any options, as in probcut:t=1.2
     #[arg(required = true, num_args = 2.., value_name = "ENGINE")]
@@ -66,9 +67,7 @@ impl Match {
             without_nulls(engine);
             taken.push(name);
         }
-        let (kind, settings) = name_and_options(&self.game)?;
-        let mut game = json!(settings);
-        game["kind"] = kind.into();
+        let game = named_engine::game_table(registry, &self.game)?;
         let sprt = match self.sprt[..] {
             [] => Value::Null,
             [elo0, elo1] if elo0.is_finite() && elo1.is_finite() => {

@@ -16,7 +16,7 @@ const NUMBER: Shape = Real(-1e15, 1e15);
 pub(super) const TOURNAMENT: Shape = Table(&[
     key("name", Text, "The run's name. Default: the file's stem"),
     key("seed", Whole(0, i64::MAX), "The source of all randomness").or(|| json!(defaults::SEED)),
-    key("game", Open(&[key("kind", Text, "The game")], &Scalar), "The game and its settings"),
+    key("game", GAME, "The game and its settings"),
     key("schedule", SCHEDULE, "Who plays whom, and how often"),
     key("openings", OPENINGS, "Where games begin"),
     key("limit", LIMIT, "The limit for every engine without its own"),
@@ -26,6 +26,14 @@ pub(super) const TOURNAMENT: Shape = Table(&[
     key("tune", TUNE, "Find the best values of an engine's options"),
     key("engine", List(&ENGINE), "The players"),
 ]);
+
+const GAME: Shape = Open(
+    &[
+        key("kind", Text, "A built-in game"),
+        key("command", Texts, "In place of `kind`: a rules program and its arguments"),
+    ],
+    &Scalar,
+);
 
 const SCHEDULE: Shape = Table(&[
     key("format", Word(&["round-robin", "gauntlet", "swiss", "knockout"]), "Who plays whom")
@@ -66,6 +74,8 @@ const REFEREE: Shape = Table(&[
     key("draw", ADJUDICATION, "End a game that is seen as level"),
     key("max_failures", Whole(0, 1_000_000), "Forfeits in a row that stop the run")
         .or(|| json!(defaults::MAX_FAILURES)),
+    key("rules_timeout", Duration, "The wait for each answer of a rules program")
+        .or(|| format!("{:?}", defaults::RULES_TIMEOUT).into()),
     key("strict", Flag, "Stop at the first forfeit or warning"),
     key("transcript", Flag, "Write all that is said to and by engines to transcript.log"),
     key("pin", Flag, "Keep each game on one CPU"),

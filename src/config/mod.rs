@@ -3,6 +3,7 @@
 mod book;
 pub(crate) mod bundle;
 mod engine;
+mod game;
 mod keys;
 mod node;
 mod overrides;
@@ -20,6 +21,7 @@ use joust_core::text::unknown;
 use tempfile::TempDir;
 
 pub(crate) use self::book::format_of;
+use self::game::Game;
 use self::node::Node;
 pub(crate) use self::program::{is_python, look_up};
 use self::source::Source;
@@ -99,15 +101,10 @@ impl Plan {
         overrides.iter().try_for_each(|setting| overrides::apply(&mut root, setting))?;
         keys::TOURNAMENT.check(&mut root)?;
 
-        let game = root.require("game")?;
-        let kind = game.require("kind")?;
-        let kind = registry.game(&kind.string()).map_err(|error| kind.refuse(error))?;
-        let given = game.children().iter().filter(|entry| entry.key != "kind");
-        let settings = engine::checked_options(given, &kind.info().settings)?
-            .resolve(&kind.info().settings)?;
-        let rules = kind.configure(&settings).map_err(|error| game.refuse(error))?;
-
-        let mut entries = engine::read_all(&root, &*rules)?;
+        let game = Game::read(&root, registry)?;
+        let mut entries = engine::read_all(&root, &*game.rules)?;
+        game.restart_if_hidden(&mut entries);
+        let Game { name: game, settings, rules, book_rules, program: rules_program } = game;
         let needed = if root.get("tune").is_some() { 1 } else { 2 };
         if entries.len() < needed {
             let reason =
@@ -122,7 +119,7 @@ impl Plan {
         let anchor = anchor.map(|entry| entry.engine.name.clone());
         let seed = Seed(root.count("seed").unwrap_or(defaults::SEED));
         let mut notes = Vec::new();
-        let (book, openings) = book::read(&root, &*rules, seed, &mut notes)?;
+        let (book, openings) = book::read(&root, &*book_rules, seed, &mut notes)?;
 
         // Programs are started last, so that a slip in the file is reported at once.
         entries
@@ -133,8 +130,9 @@ impl Plan {
         let definition = Definition {
             name: root.text("name").unwrap_or_else(|| stem.to_owned()),
             seed,
-            game: kind.info().name.to_owned(),
+            game,
             settings,
+            rules_program,
             schedule,
             openings,
             referee,

@@ -14,15 +14,12 @@ use super::time::allowance;
 use crate::error::Result;
 use crate::plan::{Book, Engine, EngineKind, Program, Protocol, defaults};
 use crate::protocol::Outside;
-use crate::system::hash::hashed;
+use crate::system::hash::{HashedFile, hashed};
 
 /// Where Debian puts engines. It is often missing from `PATH`.
 const GAME_FOLDERS: &str = "/usr/games:/usr/local/games";
 
 pub(super) fn read(node: &Node, name: String, limit: Limit, rules: &dyn Rules) -> Result<Engine> {
-    let Some((first, arguments)) = node.each("command").split_first() else {
-        return Err(node.refuse_at("command", "`command` is empty"));
-    };
     let offered = Protocol::offered(&rules.dialects());
     let listed = || offered.iter().map(|protocol| protocol.name()).collect::<Vec<_>>().join(", ");
     let protocol = match node.word("protocol") {
@@ -43,6 +40,19 @@ pub(super) fn read(node: &Node, name: String, limit: Limit, rules: &dyn Rules) -
         let reason = "NBoard can limit only depth: give this engine `limit = { depth = N }`";
         return Err(node.refuse_at("protocol", reason));
     }
+    let (program, options, files) = locate(node, protocol)?;
+    let kind = EngineKind::Outside(program);
+    Ok(Engine { name, kind, options, limit, files, memories: BTreeMap::new() })
+}
+
+/// The program that a table names, its options, and the files that it depends on.
+pub(super) fn locate(
+    node: &Node,
+    protocol: Protocol,
+) -> Result<(Program, Options, BTreeMap<String, HashedFile>)> {
+    let Some((first, arguments)) = node.each("command").split_first() else {
+        return Err(node.refuse_at("command", "`command` is empty"));
+    };
     let dir = node.get("dir").map_or_else(|| first.location.source.folder.join("."), Node::path);
     let Some(dir) = std::path::absolute(&dir).ok().filter(|dir| dir.is_dir()) else {
         return Err(node.refuse_at("dir", format!("{} is not a folder", dir.display())));
@@ -93,14 +103,7 @@ pub(super) fn read(node: &Node, name: String, limit: Limit, rules: &dyn Rules) -
         .iter()
         .filter_map(|option| Some((&option.key, option.value()?.clone())))
         .collect();
-    Ok(Engine {
-        name,
-        kind: EngineKind::Outside(program),
-        options,
-        limit,
-        files,
-        memories: BTreeMap::new(),
-    })
+    Ok((program, options, files))
 }
 
 fn is_log(key: &str, file: &Path) -> bool {
@@ -115,7 +118,17 @@ pub(crate) fn is_python(word: &str) -> bool {
 
 /// The installed program of this name.
 pub(crate) fn look_up(name: &str) -> Option<PathBuf> {
-    which::which(name).or_else(|_| which::which_in(name, Some(GAME_FOLDERS), "/")).ok()
+    let installed =
+        || which::which(name).or_else(|_| which::which_in(name, Some(GAME_FOLDERS), "/"));
+    own_python(name).or_else(|| installed().ok())
+}
+
+/// The Python of the virtual environment that joust is installed in. It has joust's package, even
+/// if that environment is not the active one.
+fn own_python(name: &str) -> Option<PathBuf> {
+    let program = std::env::current_exe().ok().filter(|_| ["python", "python3"].contains(&name))?;
+    let python = program.with_file_name(name);
+    (program.ancestors().nth(2)?.join("pyvenv.cfg").is_file() && python.is_file()).then_some(python)
 }
 
 /// A word with a slash is a path from the file that holds it. Any other is looked up on `PATH`.

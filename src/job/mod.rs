@@ -2,12 +2,14 @@
 
 pub(crate) mod exported;
 mod result;
+mod trace;
 
 use joust_core::{GameRecord, Measure, Memory, Options, Seed};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::exported::ExportedGame;
 pub(crate) use self::result::{GameResult, PairResult};
+pub(crate) use self::trace::Trace;
 use crate::plan::Seating;
 
 /// An engine as it enters a pairing: under its own name, or a tuner's with some options changed.
@@ -71,6 +73,9 @@ pub(crate) struct PlayedGame {
     pub(crate) record: GameRecord,
     pub(crate) usage: [Usage; 2],
     pub(crate) measures: Vec<Measure>,
+    /// Where the rules are a program. A worker sends none: the coordinator's replay gives it.
+    #[serde(skip)]
+    pub(crate) trace: Option<Trace>,
 }
 
 /// A finished job in full.

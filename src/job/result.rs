@@ -95,8 +95,11 @@ impl PairResult {
                 .take(1)
                 .fold(Seed(0), |seed, record| hash(seed, record, record.opening_length))
                 .0,
-            play_hash: (!varies)
-                .then(|| records().fold(Seed(0), |seed, record| hash(seed, record, usize::MAX)).0),
+            play_hash: (!varies).then(|| {
+                let moves = records().fold(Seed(0), |seed, record| hash(seed, record, usize::MAX));
+                let traces = played.games.iter().filter_map(|game| game.trace.as_ref());
+                traces.fold(moves, |seed, trace| seed.numbered(trace.digest.0)).0
+            }),
             worker: played.worker.clone(),
             ..Self::of_games(matchup.entrants.each_ref().map(|entrant| entrant.name.clone()), games)
         };

@@ -23,6 +23,7 @@ pub(crate) const TUNE_METHOD: Method = Method::Sweep;
 pub(crate) const TUNE_RATE: f64 = 1.0;
 
 pub(crate) const STARTUP_TIMEOUT: Duration = Duration::from_secs(10);
+pub(crate) const RULES_TIMEOUT: Duration = Duration::from_secs(20);
 pub(crate) const MOVE_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Holds each run's folder.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use joust_core::{Options, Seed};
 use serde::{Deserialize, Serialize};
 
-use super::{Engine, RevisionChange, Tune};
+use super::{Engine, RevisionChange, RulesProgram, Tune};
 use crate::stats::Sprt;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -15,6 +15,8 @@ pub(crate) struct Definition {
     pub(crate) seed: Seed,
     pub(crate) game: String,
     pub(crate) settings: Options,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) rules_program: Option<RulesProgram>,
     pub(crate) schedule: Schedule,
     pub(crate) openings: Openings,
     pub(crate) referee: Refereeing,

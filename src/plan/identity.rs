@@ -1,9 +1,12 @@
 //! Whether two definitions give the same games, and if not, what differs.
 
+use std::collections::BTreeMap;
+
 use joust_core::text::printable;
 use serde_json::{Value, json};
 
 use super::{Definition, Engine};
+use crate::system::hash::HashedFile;
 
 /// What two definitions are compared for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,6 +25,11 @@ pub(crate) fn identity(definition: &Definition, scope: Scope) -> Value {
     let mut identity = json!(definition);
     forget(&mut identity, &["name", "anchor", "revision_changes"]);
     forget(&mut identity["openings"], &["file"]);
+    if let Some(rules) = &definition.rules_program {
+        let own = &mut identity["rules_program"];
+        forget(own, &["path", "dir", "startup_timeout", "move_timeout"]);
+        own["files"] = files_identity(&rules.files, scope);
+    }
     identity["engines"] = definition.engines.iter().map(|engine| engine.name.clone()).collect();
     for engine in &definition.engines {
         identity[format!("engine `{}`", engine.name)] = engine_identity(engine, scope);
@@ -42,12 +50,15 @@ fn engine_identity(engine: &Engine, scope: Scope) -> Value {
     let file_options: Vec<&str> =
         names.filter(|name| engine.files.contains_key(&Engine::file_role(name))).collect();
     forget(&mut own["options"], &file_options);
-    let files = engine
-        .files
+    own["files"] = files_identity(&engine.files, scope);
+    own
+}
+
+fn files_identity(files: &BTreeMap<String, HashedFile>, scope: Scope) -> Value {
+    let files = files
         .iter()
         .filter(|(role, _)| scope == Scope::OneMachine || *role != Engine::PROGRAM_ROLE);
-    own["files"] = files.map(|(role, file)| (role, json!({"sha256": file.sha256}))).collect();
-    own
+    files.map(|(role, file)| (role, json!({"sha256": file.sha256}))).collect()
 }
 
 fn forget(object: &mut Value, keys: &[&str]) {

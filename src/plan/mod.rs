@@ -5,7 +5,9 @@ pub(crate) mod defaults;
 mod definition;
 mod engine;
 pub(crate) mod identity;
+mod relayed;
 mod resume;
+mod rules_program;
 mod tune;
 
 use std::sync::Arc;
@@ -18,7 +20,9 @@ pub(crate) use self::definition::{
     Adjudication, Definition, Format, Openings, Refereeing, Schedule, Seating,
 };
 pub(crate) use self::engine::{Engine, EngineKind, Program, Protocol};
+pub(crate) use self::relayed::{Prompt, Relayed};
 pub(crate) use self::resume::{KeptOption, RevisionChange};
+pub(crate) use self::rules_program::{Description, RulesProgram};
 pub(crate) use self::tune::{Dimension, Method, Tune, assignments, grid};
 use crate::system::log::Transcript;
 

@@ -10,6 +10,8 @@ pub(crate) enum Fault {
     Forfeit(Termination, String),
     /// This machine's, such as running out of processes. No player is to blame.
     Machine(String),
+    /// A rules program's. The reason reads on from "the rules".
+    Rules(String),
     /// The run is being stopped.
     Stopped,
 }
@@ -25,7 +27,9 @@ impl std::error::Error for Fault {}
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Forfeit(_, reason) | Self::Machine(reason) => f.write_str(reason),
+            Self::Forfeit(_, reason) | Self::Machine(reason) | Self::Rules(reason) => {
+                f.write_str(reason)
+            }
             Self::Stopped => f.write_str("was stopped"),
         }
     }

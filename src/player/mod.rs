@@ -10,6 +10,7 @@ use joust_core::{Briefing, Clock, Decision, GameRecord, Limit, Memory, Options, 
 
 pub(crate) use self::builtin::{Builtin, build_bot};
 pub(crate) use self::fault::Fault;
+use crate::plan::Prompt;
 
 /// Who made a move, and whether anyone was asked.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +25,8 @@ pub(crate) struct Situation<'a> {
     pub(crate) record: &'a GameRecord,
     /// One for each move of the record.
     pub(crate) movers: &'a [Mover],
+    /// Where the rules are a program: all that the seat to move may be told.
+    pub(crate) prompt: Option<&'a Prompt>,
 }
 
 /// The terms of one move.

@@ -10,37 +10,33 @@ use serde::{Deserialize, Serialize};
 
 use super::link::Link;
 use super::{Client, Greeting, refusal};
+use crate::plan::Prompt;
 use crate::player::{Fault, MoveRequest, Situation};
 
 const VERSION: u32 = 1;
+pub(super) const QUIT: &str = "{\"type\":\"quit\"}\n";
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub(crate) enum Message {
-    Hello {
-        protocol: u32,
-        game: String,
-        settings: Options,
-    },
-    Options {
-        options: Options,
-    },
-    NewGame {
-        seat: usize,
-        seed: Seed,
-    },
-    Move {
-        seat: usize,
-        view: serde_json::Value,
-        legal_moves: Vec<String>,
-        history: Vec<String>,
-        limit: WireLimit,
-    },
-    GameOver {
-        score: f64,
-        termination: Termination,
-    },
+    Hello { protocol: u32, game: String, settings: Options },
+    Options { options: Options },
+    NewGame { seat: usize, seed: Seed },
+    Move { seat: usize, view: serde_json::Value, limit: WireLimit },
+    GameOver { score: f64, termination: Termination },
     Quit,
+}
+
+/// [`Message::Move`] as it is sent, with the keys that only a bot without rules needs.
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "move")]
+struct MoveMessage<'a, View> {
+    seat: usize,
+    view: View,
+    legal_moves: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    history: Option<Vec<&'a str>>,
+    limit: WireLimit,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -128,7 +124,7 @@ impl Jsonl {
     }
 }
 
-fn exchange(link: &mut Link, message: &Message) -> Result<Reply, Fault> {
+fn exchange(link: &mut Link, message: &impl Serialize) -> Result<Reply, Fault> {
     let text = serde_json::to_string(message).map_err(|error| Fault::Machine(error.to_string()))?;
     link.send(&(text + "\n"))?;
     let reply = loop {
@@ -171,14 +167,22 @@ impl Client for Jsonl {
         situation: &Situation,
         ask: &MoveRequest,
     ) -> Result<Decision<String>, Fault> {
-        let message = Message::Move {
-            seat: ask.seat,
-            view: situation.board.view(ask.seat),
-            legal_moves: situation.board.legal_moves(),
-            history: situation.record.moves.iter().map(|mv| mv.text.clone()).collect(),
-            limit: ask.limit.into(),
+        let (seat, limit) = (ask.seat, ask.limit.into());
+        let first_moves =
+            |count| situation.record.moves.iter().take(count).map(|mv| mv.text.as_str()).collect();
+        let reply = match situation.prompt {
+            Some(Prompt { view, legal_moves, history, .. }) => {
+                let history = history.map(first_moves);
+                exchange(link, &MoveMessage { seat, view, legal_moves, history, limit })
+            }
+            None => {
+                let (view, legal_moves) =
+                    (situation.board.view(seat), &situation.board.legal_moves());
+                let history = Some(first_moves(usize::MAX));
+                exchange(link, &MoveMessage { seat, view, legal_moves, history, limit })
+            }
         };
-        let Reply { mv, resign, score, mate, depth, nodes, .. } = exchange(link, &message)?;
+        let Reply { mv, resign, score, mate, depth, nodes, .. } = reply?;
         if resign == Some(true) {
             return Ok(Decision::resign());
         }
@@ -204,6 +208,6 @@ impl Client for Jsonl {
     }
 
     fn quit_command(&self) -> &'static str {
-        "{\"type\":\"quit\"}\n"
+        QUIT
     }
 }

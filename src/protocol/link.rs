@@ -105,6 +105,11 @@ impl Link {
         Ok(())
     }
 
+    /// Whether a whole line has been read and not yet taken.
+    pub(super) fn has_line(&self) -> bool {
+        self.buffer[self.scanned..self.end].contains(&b'\n')
+    }
+
     /// The next line, trimmed. Bytes that are not UTF-8 become `?`.
     pub(super) fn line(&mut self) -> Result<&str, Fault> {
         let line = loop {

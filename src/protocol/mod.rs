@@ -4,6 +4,7 @@ mod gtp;
 pub(crate) mod jsonl;
 mod link;
 pub(crate) mod nboard;
+pub(crate) mod rules;
 mod uci;
 
 use std::io::ErrorKind;
@@ -94,23 +95,7 @@ impl Outside {
         stop: Arc<AtomicBool>,
     ) -> Result<(Self, Greeting), Fault> {
         let arguments = program.arguments_with(options);
-        let mut command = Command::new(&program.path);
-        command
-            .args(&arguments)
-            .current_dir(&program.dir)
-            .env_remove(TOKEN_VARIABLE)
-            .envs(&program.env);
-        let mut link = Link::open(name, &mut command, stop).map_err(|cause| {
-            let hint = if cause.kind() == ErrorKind::NotFound {
-                "; is it, or its interpreter, missing?"
-            } else {
-                ""
-            };
-            Fault::Machine(format!(
-                "could not be started as {}: {cause}{hint}",
-                program.path.display()
-            ))
-        })?;
+        let mut link = open_link(name, program, &arguments, stop)?;
         let mut client: Box<dyn Client> = match program.protocol {
             Protocol::Uci => Box::new(uci::Uci::default()),
             Protocol::Gtp => Box::new(gtp::Gtp::new(rules)?),
@@ -193,6 +178,24 @@ impl Drop for Outside {
     fn drop(&mut self) {
         self.link.close(self.client.quit_command());
     }
+}
+
+fn open_link(
+    name: &str,
+    program: &Program,
+    arguments: &[String],
+    stop: Arc<AtomicBool>,
+) -> Result<Link, Fault> {
+    let mut command = Command::new(&program.path);
+    command.args(arguments).current_dir(&program.dir).env_remove(TOKEN_VARIABLE).envs(&program.env);
+    Link::open(name, &mut command, stop).map_err(|cause| {
+        let hint = if cause.kind() == ErrorKind::NotFound {
+            "; is it, or its interpreter, missing?"
+        } else {
+            ""
+        };
+        Fault::Machine(format!("could not be started as {}: {cause}{hint}", program.path.display()))
+    })
 }
 
 /// A refusal by the engine, with what it wrote to standard error about it.

@@ -14,11 +14,14 @@ use super::clock::Timer;
 use crate::job::{PlayedGame, Usage};
 use crate::plan::Refereeing;
 use crate::player::{Fault, MoveRequest, Mover, Player, Situation};
+use crate::protocol::rules::Session;
 
 pub(super) struct RefereedGame<'a> {
     refereeing: &'a Refereeing,
     seats: &'static [Side],
     board: Box<dyn Board + 'a>,
+    /// Where the rules are a program, which gives a new board after each move.
+    session: Option<Session<'a>>,
     pub(super) record: GameRecord,
     movers: Vec<Mover>,
     timers: [Timer; 2],
@@ -30,6 +33,7 @@ pub(super) struct RefereedGame<'a> {
 impl<'a> RefereedGame<'a> {
     pub(super) fn new(
         rules: &'a dyn Rules,
+        session: Option<Session<'a>>,
         refereeing: &'a Refereeing,
         opening: &Opening,
         players: [String; 2],
@@ -38,7 +42,11 @@ impl<'a> RefereedGame<'a> {
         let mut game = Self {
             refereeing,
             seats: rules.info().seats,
-            board: rules.board(opening.start.as_deref())?,
+            board: match &session {
+                Some(session) => session.board(),
+                None => rules.board(opening.start.as_deref())?,
+            },
+            session,
             record: GameRecord {
                 players,
                 start: opening.start.clone(),
@@ -56,7 +64,8 @@ impl<'a> RefereedGame<'a> {
     }
 
     pub(super) fn situation(&self) -> Situation<'_> {
-        Situation { board: &*self.board, record: &self.record, movers: &self.movers }
+        let prompt = self.session.as_ref().and_then(Session::prompt);
+        Situation { board: &*self.board, record: &self.record, movers: &self.movers, prompt }
     }
 
     fn play_unasked(&mut self, text: &str) -> Result<(), Invalid> {
@@ -79,11 +88,9 @@ impl<'a> RefereedGame<'a> {
             match (self.board.turn(), ruling.take()) {
                 (Turn::Over(outcome), _) => {
                     self.record.margin = outcome.margin;
-                    self.end(
-                        outcome.winner,
-                        Termination::Normal,
-                        outcome.reason.to_owned() + &dispute,
-                    );
+                    let reason = self.session.as_ref().and_then(Session::reason);
+                    let reason = reason.unwrap_or(outcome.reason).to_owned() + &dispute;
+                    self.end(outcome.winner, Termination::Normal, reason);
                 }
                 (_, Some((winner, rule))) => self.end(winner, Termination::Adjudicated, rule),
                 _ if played >= self.refereeing.move_limit => {
@@ -190,6 +197,10 @@ impl<'a> RefereedGame<'a> {
                 };
                 Fault::Forfeit(kind, format!("played {}, which is {error}", quoted(&text)))
             })?;
+        if let Some(session) = &mut self.session {
+            session.play(&standard)?;
+            self.board = session.board();
+        }
         if !standard.eq_ignore_ascii_case(&text) {
             let name = &self.record.players[side.index()];
             self.warnings.push(format!("{name} wrote {} for `{standard}`", quoted(&text)));
@@ -224,6 +235,11 @@ impl<'a> RefereedGame<'a> {
         let measures =
             if by_the_rules { self.board.measures(self.record.opening_length) } else { Vec::new() };
         let measures = measures.into_iter().filter(|measure| measure.value.is_finite()).collect();
-        PlayedGame { record: self.record, usage: self.usage, measures }
+        PlayedGame {
+            record: self.record,
+            usage: self.usage,
+            measures,
+            trace: self.session.map(Session::finish),
+        }
     }
 }

@@ -4,6 +4,7 @@ mod adjudicator;
 mod clock;
 mod game;
 mod pool;
+mod rules_program;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -12,9 +13,10 @@ use joust_core::{Briefing, Opening, Seed};
 
 use self::game::RefereedGame;
 use self::pool::{Pool, PooledPlayer};
+pub(crate) use self::rules_program::{RulesRunner, rules_error};
 use crate::error::{Error, Result};
 use crate::job::{Job, PlayedGame, PlayedPair};
-use crate::plan::{Plan, Refereeing};
+use crate::plan::{Plan, Refereeing, RulesProgram};
 use crate::player::{Fault, Player};
 use crate::system::panic::catch_panic;
 
@@ -22,11 +24,13 @@ pub(crate) struct Referee<'a> {
     plan: &'a Plan,
     refereeing: Refereeing,
     pool: Pool,
+    rules: RulesRunner,
 }
 
 impl<'a> Referee<'a> {
     pub(crate) fn new(plan: &'a Plan, stop: Arc<AtomicBool>) -> Self {
-        Self { plan, refereeing: plan.definition.referee.clone(), pool: Pool::new(stop) }
+        let rules = RulesRunner::new(Arc::clone(&stop));
+        Self { plan, refereeing: plan.definition.referee.clone(), pool: Pool::new(stop), rules }
     }
 
     /// Ends each game after so many plies.
@@ -55,6 +59,9 @@ impl<'a> Referee<'a> {
             }
             Ok(())
         });
+        if !matches!(games, Ok(Ok(()))) {
+            self.rules.reset();
+        }
         games.map_err(|panic| Error::Rules {
             game: self.plan.definition.game.clone(),
             source: panic.into(),
@@ -70,22 +77,30 @@ impl<'a> Referee<'a> {
         by_side: [usize; 2],
         seed: Seed,
     ) -> Result<PlayedGame> {
-        let Job { matchup, memories, .. } = &mut pair.job;
+        let Job { matchup, memories, seed: pair_seed, .. } = &mut pair.job;
         let (plan, seats) = (self.plan, self.plan.rules.info().seats);
 
         let entrants = by_side.map(|entrant| &matchup.entrants[entrant]);
         let engines = entrants.map(|entrant| plan.definition.engine(&entrant.engine));
         let (names, limits) =
             (entrants.map(|entrant| entrant.name.clone()), engines.map(|engine| engine.limit));
+        let session = self.rules.new_game(plan, *pair_seed, opening.start.as_deref());
+        let session = session.map_err(|fault| rules_error(plan, fault))?;
         let mut game =
-            RefereedGame::new(&*plan.rules, &self.refereeing, opening, names, limits).map_err(
-                |error| Error::Rules { game: plan.definition.game.clone(), source: error.into() },
-            )?;
+            RefereedGame::new(&*plan.rules, session, &self.refereeing, opening, names, limits)
+                .map_err(|error| Error::Rules {
+                    game: plan.definition.game.clone(),
+                    source: error.into(),
+                })?;
 
         let mut pooled: Vec<PooledPlayer> = Vec::new();
         let seated = seats.iter().enumerate().try_for_each(|(seat, side)| {
             let memory = memories[by_side[side.index()]].as_ref();
-            let briefing = Briefing::new(seed.numbered(seat as u64), seat, memory);
+            let mut seed = seed.numbered(seat as u64);
+            if plan.definition.rules_program.is_some() {
+                seed = RulesProgram::bot_seed(seed);
+            }
+            let briefing = Briefing::new(seed, seat, memory);
             pooled.push(
                 self.pool
                     .acquire(plan, entrants[side.index()], &briefing)
@@ -105,6 +120,7 @@ impl<'a> Referee<'a> {
                 let engine = entrants[seats[seat].index()].name.clone();
                 return Err(Error::Engine { engine, source: fault.into() });
             }
+            Err((_, fault @ Fault::Rules(_))) => return Err(rules_error(plan, fault)),
             Err((_, Fault::Stopped)) => return Err(Error::Interrupted),
         };
 

@@ -9,6 +9,7 @@ use serde_json::json;
 
 use super::export::marked_players;
 use crate::error::Result;
+use crate::job::Trace;
 use crate::standings::Figures;
 use crate::store::Store;
 
@@ -53,8 +54,12 @@ impl Selection {
                     "score": score, "margin": margin, "termination": termination, "reason": reason,
                     "opening": opening_length,
                 });
-                let frames = serde_json::to_string(&frames(rules, &game.record))
-                    .map_err(|cause| store.damaged(cause))?;
+                let frames = match store.trace(game.pair, game.game)? {
+                    Some(trace) => traced_frames(trace, &game.record),
+                    None => frames(rules, &game.record),
+                };
+                let frames =
+                    serde_json::to_string(&frames).map_err(|cause| store.damaged(cause))?;
                 games.push(format!("[{listed},{frames}]"));
                 Ok(())
             })?;
@@ -95,9 +100,26 @@ struct Frame<'a> {
     picture: Option<Picture>,
     changes: Vec<(usize, Option<(usize, char)>)>,
     caption: String,
+    /// A rules program's picture, where it gave one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<String>,
 }
 
-impl Frame<'_> {
+impl<'a> Frame<'a> {
+    fn after(self, RecordedMove { text, time, thought }: &'a RecordedMove, side: usize) -> Self {
+        let (sign, (score, mate)) = ([1, -1][side], thought.score_or_mate());
+        Self {
+            mv: Some(text),
+            side,
+            us: time.map(|time| time.as_micros() as u64),
+            depth: thought.depth,
+            nodes: thought.nodes,
+            score: score.map(|score| (sign as f64 * score * 100.0).round() / 100.0),
+            mate: mate.map(|moves| sign * if moves == 0 { -1 } else { i64::from(moves) }),
+            ..self
+        }
+    }
+
     /// Draws a board, given the cells that were last shown, which it brings up to date.
     fn showing(board: &dyn Board, shown: &mut Vec<Option<Piece>>) -> Self {
         match board.picture() {
@@ -127,22 +149,22 @@ fn frames<'a>(rules: &dyn Rules, record: &'a GameRecord) -> Vec<Frame<'a>> {
     let Ok(mut board) = rules.board(record.start.as_deref()) else { return Vec::new() };
     let mut shown = Vec::new();
     let mut frames = vec![Frame::showing(&*board, &mut shown)];
-    for RecordedMove { text, time, thought } in record.moves.iter().take(MOST_PLIES) {
-        let (Turn::Seat(seat), Ok(_)) = (board.turn(), board.play(text, Effort::Unknown)) else {
+    for mv in record.moves.iter().take(MOST_PLIES) {
+        let (Turn::Seat(seat), Ok(_)) = (board.turn(), board.play(&mv.text, Effort::Unknown))
+        else {
             break;
         };
-        let side = rules.info().seats[seat].index();
-        let (sign, (score, mate)) = ([1, -1][side], thought.score_or_mate());
-        frames.push(Frame {
-            mv: Some(text),
-            side,
-            us: time.map(|time| time.as_micros() as u64),
-            depth: thought.depth,
-            nodes: thought.nodes,
-            score: score.map(|score| (sign as f64 * score * 100.0).round() / 100.0),
-            mate: mate.map(|moves| sign * if moves == 0 { -1 } else { i64::from(moves) }),
-            ..Frame::showing(&*board, &mut shown)
-        });
+        frames
+            .push(Frame::showing(&*board, &mut shown).after(mv, rules.info().seats[seat].index()));
     }
+    frames
+}
+
+fn traced_frames(Trace { seats, pictures, .. }: Trace, record: &GameRecord) -> Vec<Frame<'_>> {
+    let mut pictures = pictures.into_iter();
+    let mut frame = || Frame { text: pictures.next().flatten(), ..Frame::default() };
+    let mut frames = vec![frame()];
+    let moves = record.moves.iter().zip(seats).take(MOST_PLIES);
+    frames.extend(moves.map(|(mv, seat)| frame().after(mv, seat)));
     frames
 }

@@ -5,11 +5,12 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use joust_core::erased::Rules;
-use joust_core::{GameRecord, RecordedMove, Table};
+use joust_core::{GameRecord, RecordedMove, Seed, Table};
 use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
 use crate::job::ExportedGame;
+use crate::plan::RulesProgram;
 use crate::store::{Store, StoredGame};
 
 /// Whether an export has what differs from one playing of a game to the next.
@@ -53,7 +54,10 @@ impl ExportedGame {
             termination,
             reason,
             kind: Some(definition.game.clone()),
-            seed,
+            seed: match definition.rules_program {
+                Some(_) => RulesProgram::chance_seed(Seed(seed)).0,
+                None => seed,
+            },
             oracles: Some(entrants.each_ref().map(|entrant| definition.is_oracle(&entrant.engine)))
                 .filter(|oracles| oracles.contains(&true)),
             options: definition.tune.is_some().then(options),

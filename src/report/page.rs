@@ -1,18 +1,21 @@
 //! `report.html`: one file that needs nothing else.
 
+use std::collections::BTreeMap;
+
 use askama::Template;
 use joust_core::erased::Rules;
 use joust_core::text::printable;
-use joust_core::{Chart, Findings, Table};
+use joust_core::{Chart, Findings, Options, Table};
 
 use super::browser::Selection;
 use super::prose::{self, interval, signed};
 use super::terminal::{cell, is_numeric};
 use super::{Summary, charts, svg, tables};
 use crate::error::Result;
-use crate::plan::{Engine, EngineKind};
+use crate::plan::{Definition, EngineKind};
 use crate::standings::{Figures, RunKind};
 use crate::store::{Launch, Store};
+use crate::system::hash::HashedFile;
 
 pub(crate) const FILE_NAME: &str = "report.html";
 const MOST_ROWS: usize = 2000;
@@ -113,26 +116,29 @@ impl Page {
     }
 }
 
-fn engines(engines: &[Engine]) -> HtmlTable {
+fn engines(definition: &Definition) -> HtmlTable {
     let mut table = Table::new("", &["engine", "is", "options", "files (SHA-256)"]);
-    for engine in engines {
+    let mut add = |name: &str, kind: String, options: &Options, files: &BTreeMap<_, HashedFile>| {
+        let hashed = files.values().map(|file| {
+            format!("{} ({})", file.path.display(), file.sha256.get(..12).unwrap_or_default())
+        });
+        let set = options.iter().filter(|(_, value)| !value.to_string().is_empty());
+        let options =
+            set.map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(", ");
+        let row = [name.to_owned(), kind, options, hashed.collect::<Vec<_>>().join(", ")];
+        table.rows.push(row.map(Into::into).into());
+    };
+    for engine in &definition.engines {
         let kind = match &engine.kind {
             EngineKind::Builtin { bot, .. } => format!("the bot {bot}"),
             EngineKind::Outside(program) => {
                 format!("{} over {}", program.identity, program.protocol.name())
             }
         };
-        let hashed = engine.files.values().map(|file| {
-            format!("{} ({})", file.path.display(), file.sha256.get(..12).unwrap_or_default())
-        });
-        let set = engine.options.iter().filter(|(_, value)| !value.to_string().is_empty());
-        let options =
-            set.map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(", ");
-        table.rows.push(
-            [engine.name.clone(), kind, options, hashed.collect::<Vec<_>>().join(", ")]
-                .map(Into::into)
-                .into(),
-        );
+        add(&engine.name, kind, &engine.options, &engine.files);
+    }
+    if let Some(rules) = &definition.rules_program {
+        add(&definition.game, "the rules".to_owned(), &definition.settings, &rules.files);
     }
     HtmlTable::of(&table)
 }
@@ -158,7 +164,7 @@ pub(super) fn of_run(
         bars: bars(figures),
         games: Selection::of(store, rules, wanted, figures)?,
         launches,
-        engines: Some(engines(&definition.engines)),
+        engines: Some(engines(definition)),
         file: store.file()?,
         ..Page::of(&figures.name, &tables::of(figures), &charts::of(figures))
     };

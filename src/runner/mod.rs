@@ -1,6 +1,7 @@
 //! A run from its plan to its summary.
 
 mod check;
+mod check_rules;
 mod refresh;
 mod resume;
 
@@ -8,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use self::check::try_engine;
+pub(crate) use self::check_rules::try_rules;
 use self::refresh::Refresher;
 pub(crate) use self::refresh::{Report, report};
 pub(crate) use self::resume::name_by_contents;
@@ -132,7 +134,7 @@ impl Summary {
     /// The summary of the run in a folder, finished or not. It writes nothing.
     pub fn read(registry: &Registry, folder: impl AsRef<Path>) -> Result<Self> {
         let store = Store::open(folder.as_ref())?;
-        let rules = registry.rules(&store.definition.game, &store.definition.settings);
+        let rules = store.definition.rules(registry);
         Figures::of_run(&store, rules.as_deref()).map(Self::of)
     }
 }

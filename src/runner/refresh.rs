@@ -38,7 +38,7 @@ impl Report {
 pub(crate) fn report(registry: &Registry, folder: &Path, wanted: &[u64]) -> Result<Report> {
     let store = Store::open(folder)?;
     wanted.iter().try_for_each(|&pair| store.require_pair(pair))?;
-    let rules = registry.rules(&store.definition.game, &store.definition.settings);
+    let rules = store.definition.rules(registry);
     Report::of(&store, rules.as_deref(), wanted)
 }
 

@@ -4,6 +4,7 @@ mod figures;
 mod lock;
 mod recorder;
 mod replay;
+mod traces;
 
 use std::collections::BTreeMap;
 use std::ops::Range;

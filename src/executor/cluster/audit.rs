@@ -1,10 +1,13 @@
 //! Checks what comes over the network, in both directions, before it is believed.
 
+use joust_core::erased::Board;
 use joust_core::text::quoted;
 use joust_core::{Effort, GameRecord, Invalid, Opening, Side, Termination, Turn};
 
-use crate::job::{Job, PlayedPair};
+use crate::job::{Job, PlayedGame, PlayedPair};
 use crate::plan::{Definition, EngineKind, Plan};
+use crate::player::Fault;
+use crate::referee::RulesRunner;
 
 /// A job may name only the worker's own engines, and set only tuned options, to numbers in range.
 pub(super) fn job(job: &Job, definition: &Definition) -> Result<(), Invalid> {
@@ -87,14 +90,50 @@ fn replay(record: &GameRecord, opening: &Opening, plan: &Plan) -> Result<(), Inv
     if record.start != opening.start || record.opening_length != opening.moves.len() || !begins {
         return Err(Invalid::new("a game has another opening"));
     }
+    // `retrace` does the rest for a rules program.
+    if plan.definition.rules_program.is_some() {
+        return Ok(());
+    }
     let mut board = plan.rules.board(record.start.as_deref())?;
     if let Some(wrong) = record
         .moves
         .iter()
         .find(|mv| board.play(&mv.text, Effort::Unknown).as_ref() != Ok(&mv.text))
     {
-        return Err(Invalid::new(format!("the move {} cannot be played", quoted(&wrong.text))));
+        return Err(unplayable(&wrong.text));
     }
+    check_ending(record, &*board)
+}
+
+/// Replays a result on this machine's own rules program, if there is one, and keeps the pictures.
+/// The outer error is a fault of that program, for which no worker is to blame.
+pub(super) fn retrace(
+    played: &mut PlayedPair,
+    plan: &Plan,
+    rules: &mut RulesRunner,
+) -> Result<Result<(), Invalid>, Fault> {
+    for PlayedGame { record, trace, .. } in &mut played.games {
+        let session = rules.new_game(plan, played.job.seed, record.start.as_deref())?;
+        let Some(mut session) = session else { break };
+        for mv in &record.moves {
+            if !session.prompt().is_some_and(|prompt| prompt.legal_moves.contains(&mv.text)) {
+                return Ok(Err(unplayable(&mv.text)));
+            }
+            session.play(&mv.text)?;
+        }
+        if let Err(rejection) = check_ending(record, &*session.board()) {
+            return Ok(Err(rejection));
+        }
+        *trace = Some(session.finish());
+    }
+    Ok(Ok(()))
+}
+
+fn unplayable(mv: &str) -> Invalid {
+    Invalid::new(format!("the move {} cannot be played", quoted(mv)))
+}
+
+fn check_ending(record: &GameRecord, board: &dyn Board) -> Result<(), Invalid> {
     let agrees = match (record.termination, board.turn()) {
         (Termination::Normal, Turn::Over(outcome)) => {
             (record.score, record.margin) == (Some(Side::score_of(outcome.winner)), outcome.margin)

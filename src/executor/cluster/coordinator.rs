@@ -20,6 +20,7 @@ use crate::executor::{Ending, Executor};
 use crate::job::{Job, PlayedPair};
 use crate::plan::Plan;
 use crate::plan::identity::{Scope, identity};
+use crate::referee::{RulesRunner, rules_error};
 
 /// Short jobs go out together, in orders that take one thread about this long.
 const ORDER_SECONDS: f64 = 0.2;
@@ -37,6 +38,7 @@ enum Orders {
 
 pub(crate) struct Coordinator {
     plan: Arc<Plan>,
+    rules: RulesRunner,
     topology: Topology,
     notice: Notice,
     events: mpsc::Receiver<Event>,
@@ -106,6 +108,7 @@ impl Coordinator {
         let (plan, seconds_per_job) = (Arc::clone(plan), ORDER_SECONDS);
         Ok(Self {
             plan,
+            rules: RulesRunner::default(),
             topology,
             notice,
             events,
@@ -177,7 +180,12 @@ impl Coordinator {
         for mut played in delivery.played {
             // A result that comes twice finds its job gone.
             let Some((job, _)) = self.pending.get(&played.job.number) else { continue };
-            if let Err(cause) = audit::result(&played, job, &self.plan) {
+            let checked = match audit::result(&played, job, &self.plan) {
+                Ok(()) => audit::retrace(&mut played, &self.plan, &mut self.rules)
+                    .map_err(|fault| rules_error(&self.plan, fault))?,
+                rejected => rejected,
+            };
+            if let Err(cause) = checked {
                 self.retry(
                     played.job.number,
                     &format!("the result from {worker} was rejected: {cause}"),

@@ -1,0 +1,93 @@
+//! A game whose rules are an outside program, as a run stores it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use joust_core::Seed;
+use joust_core::erased::{Rules, rules_of};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::relayed::{Relayed, StartCheck};
+use super::{Definition, Program};
+use crate::Registry;
+use crate::system::hash::HashedFile;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct RulesProgram {
+    /// Its `startup_timeout` is the wait for every answer.
+    #[serde(flatten)]
+    pub(crate) program: Program,
+    /// The files that it depends on, by their role.
+    pub(crate) files: BTreeMap<String, HashedFile>,
+    pub(crate) game: Description,
+}
+
+/// What a rules program says of its game.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Description {
+    pub(crate) name: String,
+    pub(crate) hidden: bool,
+    pub(crate) sides: [String; 2],
+    pub(crate) margin_unit: Option<String>,
+}
+
+impl Description {
+    /// Rules that know the game's names and its `random` bot. Positions come from the program.
+    pub(crate) fn rules(&self, check: Option<Arc<StartCheck>>) -> Arc<dyn Rules> {
+        rules_of(Relayed::Unbegun(check), Relayed::package(), |info| {
+            info.name = interned(&self.name);
+            info.sides = self.sides.each_ref().map(|side| interned(side));
+            info.margin_unit = self.margin_unit.as_deref().map(interned);
+        })
+    }
+}
+
+impl RulesProgram {
+    /// The seed that the rules get for both games of a pair.
+    pub(crate) fn chance_seed(pair: Seed) -> Seed {
+        one_way(pair.labelled("chance"))
+    }
+
+    /// The seed that a bot gets. Deriving a [`Seed`] can be undone, so a bot that had its own as
+    /// it is could work out the pair's, and from that the deal.
+    pub(crate) fn bot_seed(seat: Seed) -> Seed {
+        one_way(seat)
+    }
+}
+
+impl Definition {
+    /// The rules of a stored run, unless this program lacks its game. No program is started.
+    pub(crate) fn rules(&self, registry: &Registry) -> Option<Arc<dyn Rules>> {
+        match &self.rules_program {
+            Some(rules) => Some(rules.game.rules(None)),
+            None => registry.rules(&self.game, &self.settings),
+        }
+    }
+}
+
+/// It has 53 bits, which every JSON library reads exactly.
+fn one_way(seed: Seed) -> Seed {
+    let digest = Sha256::digest(seed.0.to_le_bytes());
+    Seed(u64::from_le_bytes(std::array::from_fn(|index| digest[index])) >> 11)
+}
+
+/// A game's names live as long as the process. Each is kept once, however often it is read.
+fn interned(text: &str) -> &'static str {
+    static KNOWN: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    let kept = known.get(text).copied().unwrap_or_else(|| text.to_owned().leak());
+    known.insert(kept);
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Stored runs resume only while this stays as it is. The value is that of Python's `hashlib`.
+    #[test]
+    fn the_seeds_of_a_rules_program_are_pinned() {
+        assert_eq!(RulesProgram::bot_seed(Seed(1)), Seed(5_849_299_762_467_891));
+    }
+}
