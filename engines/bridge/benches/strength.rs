@@ -6,7 +6,7 @@
 use std::sync::atomic::AtomicBool;
 
 use joust_core::erased::{GameKind, Rules};
-use joust_core::{Briefing, Effort, Limit, Memory, Options, Seed, Turn, Value};
+use joust_core::{Briefing, Effort, Limit, Memory, Options, Sample, Seed, Turn, Value};
 
 /// One bot's results against another, board by board.
 struct Results {
@@ -60,10 +60,8 @@ fn play(rules: &dyn Rules, names: [&str; 2], boards: u64) -> Results {
 }
 
 fn interval(values: &[f64]) -> String {
-    let count = values.len() as f64;
-    let mean = values.iter().sum::<f64>() / count;
-    let variance = values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0);
-    format!("{mean:.3} ± {:.3}", 1.96 * (variance / count).sqrt())
+    let sample: Sample = values.iter().copied().collect();
+    format!("{:.3} ± {:.3}", sample.mean(), sample.margin().expect("two boards or more"))
 }
 
 fn main() {

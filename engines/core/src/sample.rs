@@ -6,6 +6,7 @@ use crate::Point;
 const FIRST_QUANTILES: [f64; 4] = [12.706_205, 4.302_653, 3.182_446, 2.776_445];
 
 /// The same as a series in the inverse of the degrees of freedom. It is good to 0.02% from five.
+/// `statrs` 0.18 cannot stand in: it gives 1.83 for 10⁷ degrees, and does not return for 3 × 10⁷.
 const QUANTILE_SERIES: [f64; 5] = [1.959_964, 2.372_271, 2.822_499, 2.555_850, 1.589_534];
 
 /// Independent observations of one quantity.
@@ -90,6 +91,15 @@ mod tests {
             assert!((sample.margin().unwrap() / standard_error - t).abs() < 0.001, "{count}");
         }
         assert_eq!(Sample::from_iter([3.0]).point(0.0).interval, None);
+    }
+
+    #[test]
+    fn the_intervals_of_huge_samples_are_normal() {
+        for count in [10_000_000, 30_000_000, 1_000_000_000] {
+            let sample = Sample { count, sum: 0.0, squares: (count - 1) as f64 };
+            let quantile = sample.margin().unwrap() * (count as f64).sqrt();
+            assert!((quantile - 1.959_964).abs() < 1e-6, "{count}: {quantile}");
+        }
     }
 
     #[test]

@@ -1,8 +1,10 @@
 //! What studies share: lists of parameter values, and trials on several threads.
 
 use std::ops::RangeInclusive;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
-use std::thread;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rayon::ThreadPoolBuilder;
+use rayon::prelude::*;
 
 use crate::text::quoted;
 use crate::{Invalid, Observer, Options};
@@ -70,26 +72,18 @@ pub fn trials<I: Sync, T: Send>(
     observer: &dyn Observer,
     trial: impl Fn(&I) -> T + Sync,
 ) -> Vec<T> {
-    let (next, done) = (AtomicUsize::new(0), AtomicU64::new(0));
-    let work = || {
-        let mut results = Vec::new();
-        loop {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(item) = items.get(index) else { return results };
-            results.push((index, trial(item)));
-            observer.progress(task, done.fetch_add(1, Ordering::Relaxed) + 1, items.len() as u64);
-        }
+    let done = AtomicU64::new(0);
+    let run = |item| {
+        let result = trial(item);
+        observer.progress(task, done.fetch_add(1, Ordering::Relaxed) + 1, items.len() as u64);
+        result
     };
-    let mut results = thread::scope(|scope| {
-        let others: Vec<_> = (1..threads.min(items.len())).map(|_| scope.spawn(work)).collect();
-        let mut results = work();
-        for other in others {
-            results.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
-        results
-    });
-    results.sort_unstable_by_key(|&(index, _)| index);
-    results.into_iter().map(|(_, result)| result).collect()
+    match ThreadPoolBuilder::new().num_threads(threads.min(items.len()).max(1)).build() {
+        // Trials differ widely in length, so threads take them one at a time.
+        Ok(pool) => pool.install(|| items.par_iter().with_max_len(1).map(run).collect()),
+        // The results do not depend on the threads.
+        Err(_) => items.iter().map(run).collect(),
+    }
 }
 
 #[cfg(test)]

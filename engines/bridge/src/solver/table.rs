@@ -4,10 +4,10 @@ use super::node::{LANES, Node, Proof};
 
 /// The twelve highest cards of each suit. The lengths say who holds a thirteenth.
 const CARDS: u64 = 0x0fff * LANES;
-const FIRST_SHELVES: usize = 256;
-/// The table starts again when it has this many patterns or shelves, which keeps it under 200 MiB.
+const FIRST_BUCKETS: usize = 256;
+/// The table starts again when it has this many patterns or buckets, which keeps it under 200 MiB.
 const MOST_PATTERNS: usize = 4_000_000;
-const MOST_SHELVES: usize = 1 << 22;
+const MOST_BUCKETS: usize = 1 << 22;
 
 const fn need_bit(need: usize) -> u64 {
     1 << (16 * (need / 4) + 12 + need % 4)
@@ -30,15 +30,16 @@ struct Pattern {
     mask: u64,
 }
 
+/// Where the patterns of one set of suit lengths lie.
 #[derive(Clone, Copy, Default)]
-struct Shelf {
+struct Bucket {
     key: u64,
     start: u32,
     len: u32,
 }
 
 pub(super) struct Table {
-    shelves: Vec<Shelf>,
+    buckets: Vec<Bucket>,
     used: usize,
     patterns: Vec<Pattern>,
 }
@@ -54,22 +55,22 @@ fn question(node: &Node) -> [u64; 2] {
 
 impl Table {
     pub(super) fn new() -> Self {
-        Self { shelves: vec![Shelf::default(); FIRST_SHELVES], used: 0, patterns: Vec::new() }
+        Self { buckets: vec![Bucket::default(); FIRST_BUCKETS], used: 0, patterns: Vec::new() }
     }
 
     pub(super) fn clear(&mut self) {
-        self.shelves.clear();
-        self.shelves.resize(FIRST_SHELVES, Shelf::default());
+        self.buckets.clear();
+        self.buckets.resize(FIRST_BUCKETS, Bucket::default());
         self.patterns.clear();
         self.used = 0;
     }
 
     #[inline(always)]
     fn slot(&self, key: u64) -> usize {
-        let last = self.shelves.len() - 1;
+        let last = self.buckets.len() - 1;
         let mut slot =
             ((key ^ key >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 38) as usize & last;
-        while self.shelves[slot].key != key && self.shelves[slot].key != 0 {
+        while self.buckets[slot].key != key && self.buckets[slot].key != 0 {
             slot = (slot + 1) & last;
         }
         slot
@@ -77,12 +78,12 @@ impl Table {
 
     #[inline(always)]
     pub(super) fn find(&mut self, node: &Node) -> Option<Proof> {
-        let shelf = self.shelves[self.slot(key(node))];
+        let bucket = self.buckets[self.slot(key(node))];
         let [low, high] = question(node);
-        let patterns = &mut self.patterns[shelf.start as usize..][..shelf.len as usize];
-        let at = patterns
-            .iter()
-            .rposition(|it| (it.owners[0] ^ low | it.owners[1] ^ high) & it.mask == 0);
+        let patterns = &mut self.patterns[bucket.start as usize..][..bucket.len as usize];
+        let at = patterns.iter().rposition(|stored| {
+            (stored.owners[0] ^ low | stored.owners[1] ^ high) & stored.mask == 0
+        });
         let at = at?;
         let found = patterns[at];
         patterns.swap(at, (at + patterns.len()) / 2);
@@ -91,36 +92,36 @@ impl Table {
 
     #[inline(always)]
     pub(super) fn insert(&mut self, node: &Node, proof: Proof) {
-        if 2 * self.used > self.shelves.len() || self.patterns.len() > MOST_PATTERNS {
+        if 2 * self.used > self.buckets.len() || self.patterns.len() > MOST_PATTERNS {
             self.make_room();
         }
         let key = key(node);
         let slot = self.slot(key);
-        let shelf = &mut self.shelves[slot];
+        let bucket = &mut self.buckets[slot];
         let mask = proof.ranks & CARDS | need_bit(node.need as usize + usize::from(proof.makes));
         let pattern = Pattern { owners: question(node).map(|owners| owners & mask), mask };
-        let (start, len) = (shelf.start as usize, shelf.len as usize);
+        let (start, len) = (bucket.start as usize, bucket.len as usize);
         if len == 0 || len >= 2 && len.is_power_of_two() {
             self.used += usize::from(len == 0);
-            shelf.key = key;
-            shelf.start = self.patterns.len() as u32;
+            bucket.key = key;
+            bucket.start = self.patterns.len() as u32;
             self.patterns.extend_from_within(start..start + len);
             self.patterns.resize(self.patterns.len() + len.max(2), Pattern::default());
         }
-        self.patterns[shelf.start as usize + len] = pattern;
-        shelf.len += 1;
+        self.patterns[bucket.start as usize + len] = pattern;
+        bucket.len += 1;
     }
 
     #[cold]
     fn make_room(&mut self) {
-        if self.patterns.len() > MOST_PATTERNS || self.shelves.len() == MOST_SHELVES {
+        if self.patterns.len() > MOST_PATTERNS || self.buckets.len() == MOST_BUCKETS {
             return self.clear();
         }
-        let larger = vec![Shelf::default(); 4 * self.shelves.len()];
-        for shelf in std::mem::replace(&mut self.shelves, larger) {
-            if shelf.key != 0 {
-                let slot = self.slot(shelf.key);
-                self.shelves[slot] = shelf;
+        let larger = vec![Bucket::default(); 4 * self.buckets.len()];
+        for bucket in std::mem::replace(&mut self.buckets, larger) {
+            if bucket.key != 0 {
+                let slot = self.slot(bucket.key);
+                self.buckets[slot] = bucket;
             }
         }
     }
