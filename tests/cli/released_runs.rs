@@ -122,7 +122,10 @@ fn a_match_command_finds_its_folder() {
 }
 
 /// The SHA-256 of each pair's openings, moves and margins, against `probcut.txt`.
-fn probcut_plays_the_released_games(pairs: usize) {
+#[test]
+fn probcut_begins_with_the_released_games() {
+    // The file has all 35, but each takes two seconds.
+    let pairs = 2;
     let sandbox = Sandbox::with_fixtures("0.1.0/digests");
     sandbox.ok(&format!("run probcut --set schedule.pairs={pairs}"));
     let digest = |pair: &[Value]| {
@@ -131,10 +134,8 @@ fn probcut_plays_the_released_games(pairs: usize) {
         format!("{:x}", Sha256::digest(pair.iter().map(text).collect::<String>()))
     };
     let digests: Vec<String> = sandbox.games("logs/probcut").chunks(2).map(digest).collect();
-    assert_eq!(digests, sandbox.read("probcut.txt").lines().collect::<Vec<_>>()[..pairs]);
-}
-
-#[test]
-fn probcut_begins_with_the_released_games() {
-    probcut_plays_the_released_games(2);
+    assert_eq!(digests.len(), pairs);
+    if !WITH_REVISED_BOTS.contains(&"probcut") {
+        assert_eq!(digests, sandbox.read("probcut.txt").lines().collect::<Vec<_>>()[..pairs]);
+    }
 }
