@@ -1,19 +1,28 @@
-//! The rules of standard chess.
+//! The rules of chess and Chess960.
+
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use cozy_chess::Board;
 use joust_core::archive::Reading;
-use joust_core::{Dialects, Game, Invalid, MoveError, Opening, Options, Outcome, Picture, Turn};
+use joust_core::{
+    Counters, Dialects, Game, Invalid, MoveError, Opening, OptionSpec, Options, Outcome, Picture,
+    Seed, Side, Tablebases, Turn,
+};
 
 use crate::moves::can_move;
 use crate::replay::OnChessboard;
-use crate::{Move, Position, epd, fen};
+use crate::variant::{self, Starts, Variant};
+use crate::{Move, Position, epd, fen, san};
 
 const BOOK: &str = include_str!("../data/book.txt");
 
-/// Standard chess. Draws that a player could claim end the game at once.
+/// Standard chess or Chess960. Draws that a player could claim end the game at once.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Chess;
+pub struct Chess {
+    starts: Starts,
+}
 
 impl Game for Chess {
     type State = Position;
@@ -21,15 +30,20 @@ impl Game for Chess {
     type Move = Move;
 
     const NAME: &'static str = "chess";
-    const ABOUT: &'static str = "Standard chess, for UCI engines";
+    const ABOUT: &'static str = "Chess and Chess960, for UCI and XBoard engines";
     const SIDES: [&'static str; 2] = ["White", "Black"];
 
-    fn new(_: &Options) -> Result<Self, Invalid> {
-        Ok(Self)
+    fn settings() -> Vec<OptionSpec> {
+        vec![Starts::setting()]
+    }
+
+    fn new(settings: &Options) -> Result<Self, Invalid> {
+        Ok(Self { starts: Starts::of(settings) })
     }
 
     fn start(&self, position: Option<&str>) -> Result<Position, Invalid> {
-        position.map_or_else(|| Ok(Board::startpos()), fen::read).map(Position::new)
+        let read = |text| fen::read(text, self.variant());
+        position.map_or_else(|| Ok(Board::startpos()), read).map(Position::new)
     }
 
     fn position(&self, state: &Position) -> String {
@@ -52,8 +66,17 @@ impl Game for Chess {
         state.clone()
     }
 
+    fn check_view(&self, view: &Position) -> Result<(), Invalid> {
+        fen::read(&fen::write(&view.board), self.variant()).map(drop)
+    }
+
     fn legal_moves(&self, view: &Position) -> Vec<Move> {
-        if matches!(self.turn(view), Turn::Over(_)) { Vec::new() } else { view.moves() }
+        let mut moves =
+            if matches!(self.turn(view), Turn::Over(_)) { Vec::new() } else { view.moves() };
+        if self.variant() == Variant::Chess960 {
+            moves.iter_mut().for_each(|mv| *mv = mv.onto_rook(&view.board));
+        }
+        moves
     }
 
     fn play(&self, state: &mut Position, mv: Move) -> Result<(), MoveError> {
@@ -61,14 +84,40 @@ impl Game for Chess {
     }
 
     fn parse_move(&self, view: &Position, text: &str) -> Result<Move, MoveError> {
-        Move::parse(&view.board, text)
+        Move::parse(&view.board, text, self.variant())
     }
 
     fn format_move(&self, mv: Move) -> String {
         mv.to_string()
     }
 
+    fn describe_move(&self, state: &Position, mv: Move) -> String {
+        san::describe(&state.board, mv)
+    }
+
+    fn can_win(&self, state: &Position, side: Side) -> bool {
+        state.can_mate(side)
+    }
+
+    fn counters(&self, state: &Position) -> Option<Counters> {
+        Some(state.counters())
+    }
+
+    fn tablebases(&self, _folders: &[PathBuf]) -> Result<Arc<dyn Tablebases>, Invalid> {
+        cfg_select! {
+            any(target_arch = "x86_64", target_vendor = "apple") => crate::syzygy::open(_folders),
+            _ => Err(Invalid::new("tablebases need an x86-64 or an Apple processor")),
+        }
+    }
+
+    fn deal(&self, seed: Seed) -> Option<Opening> {
+        (self.starts == Starts::Independent).then(|| variant::independent_start(seed))
+    }
+
     fn book(&self) -> Vec<Opening> {
+        if self.variant() == Variant::Chess960 {
+            return variant::mirrored_starts();
+        }
         let mut book = Vec::new();
         let read = epd::read(self, BOOK.as_bytes(), Reading::GAMES, &mut |entry| {
             let record = entry?.record;
@@ -95,5 +144,9 @@ impl Game for Chess {
 impl OnChessboard for Chess {
     fn board(state: &Position) -> &Board {
         &state.board
+    }
+
+    fn variant(&self) -> Variant {
+        self.starts.variant()
     }
 }

@@ -7,7 +7,7 @@ use joust_core::{GameRecord, Invalid, RecordedMove, text};
 use crate::replay::{self, OnChessboard};
 
 pub(crate) fn format<G: OnChessboard>() -> ArchiveFormat<G> {
-    ArchiveFormat::new("epd", &["epd", "fen", "txt"], read)
+    ArchiveFormat::new("epd", &["epd", "fen", "txt"], read).by_line()
 }
 
 pub(crate) fn read<G: OnChessboard>(

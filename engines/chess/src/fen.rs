@@ -6,6 +6,7 @@ use joust_core::Invalid;
 use joust_core::text::quoted;
 
 use crate::moves::en_passant_capture;
+use crate::variant::Variant;
 
 /// Half-moves without a capture or a pawn move that draw the game.
 pub(crate) const FIFTY_MOVES: u8 = 100;
@@ -28,27 +29,49 @@ pub(crate) fn letter_on(board: &Board, square: Square) -> Option<char> {
     Some(if board.colors(Color::White).has(square) { letter.to_ascii_uppercase() } else { letter })
 }
 
-/// Six fields. The en passant square is given only if the capture is legal, so that equal
-/// positions have equal text.
+/// Six fields of X-FEN, which for standard chess is FEN. The en passant square is given only if
+/// the capture is legal, so that equal positions have equal text.
 pub(crate) fn write(board: &Board) -> String {
-    let text = board.to_string();
-    if board.en_passant().is_none() || en_passant_capture(board).is_some() {
-        return text;
-    }
+    let (text, rights) = (board.to_string(), castling_rights(board));
     let mut fields: Vec<&str> = text.split(' ').collect();
-    fields[3] = "-";
+    if !rights.is_empty() {
+        fields[2] = &rights;
+    }
+    if en_passant_capture(board).is_none() {
+        fields[3] = "-";
+    }
     fields.join(" ")
 }
 
-/// Reads four to six fields.
-pub(crate) fn read(text: &str) -> Result<Board, Invalid> {
+/// `K` and `Q` stand for the outermost rooks, and any other goes by its file.
+fn castling_rights(board: &Board) -> String {
+    let mut text = String::new();
+    for colour in Color::ALL {
+        let rooks =
+            board.colored_pieces(colour, Piece::Rook) & Rank::First.relative_to(colour).bitboard();
+        let (rights, files) = (board.castle_rights(colour), || rooks.iter().map(Square::file));
+        let wings = [(rights.short, files().max(), 'k'), (rights.long, files().min(), 'q')];
+        for (right, outermost, wing) in wings {
+            let letter = right.map(|file| if right == outermost { wing } else { file.into() });
+            text.extend(if colour == Color::White {
+                letter.map(|letter| letter.to_ascii_uppercase())
+            } else {
+                letter
+            });
+        }
+    }
+    text
+}
+
+/// Reads four to six fields of FEN, X-FEN or Shredder-FEN.
+pub(crate) fn read(text: &str, variant: Variant) -> Result<Board, Invalid> {
     let fields: Vec<&str> = text.split_whitespace().collect();
-    build(&fields).map_err(|cause| {
+    build(&fields, variant).map_err(|cause| {
         Invalid::new(format!("{} is not a valid position: {cause}", quoted(text.trim())))
     })
 }
 
-fn build(fields: &[&str]) -> Result<Board, String> {
+fn build(fields: &[&str], variant: Variant) -> Result<Board, String> {
     let (&[placement, mover, castling, en_passant], counters @ ([] | [_] | [_, _])) =
         fields.split_at(fields.len().min(4))
     else {
@@ -71,7 +94,15 @@ fn build(fields: &[&str]) -> Result<Board, String> {
     setup.halfmove_clock = count(0, "half-move clock")?.min(FIFTY_MOVES.into()) as u8;
     // Many books number every position 0.
     setup.fullmove_number = count(1, "move number")?.max(1);
-    grant_castling(&mut setup, castling)?;
+    for letter in castling.chars().filter(|_| castling != "-") {
+        if !matches!(letter.to_ascii_lowercase(), 'k' | 'q' | 'a'..='h') {
+            let field = quoted(castling);
+            return Err(format!(
+                "castling rights are `-` or of `KQkq` or rooks' files, not {field}"
+            ));
+        }
+        grant_castling(&mut setup, letter, variant)?;
+    }
 
     let waiting = colour_name(!setup.side_to_move);
     let board = setup.build().map_err(|_| format!("{waiting} is in check but not to move"))?;
@@ -135,30 +166,45 @@ fn check_material(setup: &BoardBuilder) -> Result<(), String> {
     Ok(())
 }
 
-fn grant_castling(setup: &mut BoardBuilder, field: &str) -> Result<(), String> {
-    if field == "-" {
-        return Ok(());
-    }
-    for letter in field.chars() {
-        let file = match letter {
-            'K' | 'k' => File::H,
-            'Q' | 'q' => File::A,
-            _ => {
-                return Err(format!("castling rights are `-` or of `KQkq`, not {}", quoted(field)));
-            }
-        };
-        let colour = if letter.is_ascii_uppercase() { Color::White } else { Color::Black };
-        let [king, rook] =
-            [File::E, file].map(|file| Square::new(file, Rank::First.relative_to(colour)));
-        if setup.square(king) != Some((Piece::King, colour))
-            || setup.square(rook) != Some((Piece::Rook, colour))
-        {
-            return Err(format!(
-                "the castling right `{letter}` needs the king on {king} and a rook on {rook}"
-            ));
+fn grant_castling(setup: &mut BoardBuilder, letter: char, variant: Variant) -> Result<(), String> {
+    let colour = if letter.is_ascii_uppercase() { Color::White } else { Color::Black };
+    let on = |file| Square::new(file, Rank::First.relative_to(colour));
+    let files_of = |piece| {
+        let setup = &*setup;
+        File::ALL.into_iter().filter(move |&file| setup.square(on(file)) == Some((piece, colour)))
+    };
+    let (king, mut rooks) = (files_of(Piece::King).next(), files_of(Piece::Rook));
+    let (usual, rook) = match letter.to_ascii_lowercase() {
+        'k' => (File::H, rooks.next_back().filter(|&rook| Some(rook) > king)),
+        'q' => (File::A, rooks.next().filter(|&rook| Some(rook) < king)),
+        named => {
+            let file = File::try_from(named).unwrap_or(File::A);
+            (file, rooks.find(|&rook| rook == file))
         }
-        let rights = setup.castle_rights_mut(colour);
-        if file == File::H { rights.short = Some(file) } else { rights.long = Some(file) }
+    };
+    let needs = |what: String| format!("the castling right `{letter}` needs {what}");
+    let (king, rook) = match (king.zip(rook), variant) {
+        (Some(files), Variant::Chess960) | (Some(files @ (File::E, File::A | File::H)), _) => files,
+        (found, Variant::Standard) => {
+            let advice = found.map_or("", |_| "; for Chess960, set `variant = \"chess960\"`");
+            let corner = on(if usual < File::E { File::A } else { File::H });
+            return Err(needs(format!(
+                "the king on {} and a rook on {corner}{advice}",
+                on(File::E)
+            )));
+        }
+        (None, _) => {
+            let place = match letter {
+                'K' | 'k' | 'Q' | 'q' => "that side of it".to_owned(),
+                _ => on(usual).to_string(),
+            };
+            return Err(needs(format!("the king on its first rank and a rook on {place}")));
+        }
+    };
+    let rights = setup.castle_rights_mut(colour);
+    let right = if rook > king { &mut rights.short } else { &mut rights.long };
+    if right.replace(rook).is_some_and(|earlier| earlier != rook) {
+        return Err(format!("{} has two castling rights on one side", colour_name(colour)));
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Standard chess and the ending of king and rook against king (KRK) for joust, with PGN and EPD files.
+//! Chess, Chess960 and the ending of king and rook against king (KRK) for joust, with PGN and EPD files.
 //!
 //! ```
 //! use joust_core::erased::GameKind;
@@ -22,6 +22,9 @@ mod pgn;
 mod position;
 mod replay;
 mod san;
+#[cfg(any(target_arch = "x86_64", target_vendor = "apple"))]
+mod syzygy;
+mod variant;
 
 use joust_core::Package;
 use joust_search::uct;
@@ -39,7 +42,7 @@ impl uct::Domain for Krk {
     const PLAYOUT_CEILING: Option<u64> = Some(1000);
 }
 
-/// Standard chess with its file formats.
+/// Chess with its file formats.
 pub fn package() -> Package<Chess> {
     Package::new().archive(epd::format()).archive(pgn::format()).bot(uct::spec())
 }

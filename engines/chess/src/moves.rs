@@ -5,9 +5,11 @@ use std::fmt;
 use cozy_chess::{BitBoard, Board, File, Piece, Rank, Square, get_pawn_attacks};
 use joust_core::MoveError;
 
+use crate::variant::Variant;
 use crate::{fen, san};
 
 /// A move, displayed in long algebraic notation: `e2e4`, `e7e8q`, and `e1g1` for castling.
+/// In Chess960 the king castles onto its rook, as in `e1h1`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Move {
     pub(crate) from: Square,
@@ -23,37 +25,49 @@ impl fmt::Display for Move {
 }
 
 impl Move {
-    /// cozy-chess, like some engines, castles by moving the king onto its rook.
-    fn standard(board: &Board, cozy_chess::Move { from, to, promotion }: cozy_chess::Move) -> Self {
-        let mover = board.side_to_move();
-        let rights = board.castle_rights(mover);
-        let file = Some(to.file());
-        let to = match from == board.king(mover) && from.rank() == to.rank() {
-            true if file == rights.short => Square::new(File::G, to.rank()),
-            true if file == rights.long => Square::new(File::C, to.rank()),
-            _ => to,
+    /// cozy-chess castles by moving the king onto its rook. From the squares of standard chess,
+    /// this gives the king's two steps instead.
+    pub(crate) fn standard(
+        board: &Board,
+        cozy_chess::Move { from, to, promotion }: cozy_chess::Move,
+    ) -> Self {
+        let mv = Self { from, to, promotion };
+        let file = match (from.file(), to.file()) {
+            (File::E, File::H) => File::G,
+            (File::E, File::A) => File::C,
+            _ => return mv,
         };
-        Self { from, to, promotion }
+        mv.castles(board).map_or(mv, |_| Self { to: Square::new(file, to.rank()), ..mv })
+    }
+
+    /// The same move, with any castling as Chess960 writes it.
+    pub(crate) fn onto_rook(self, board: &Board) -> Self {
+        self.castles(board)
+            .map_or(self, |file| Self { to: Square::new(file, self.to.rank()), ..self })
     }
 
     /// The file of the rook, if this move tries to castle.
     pub(crate) fn castles(self, board: &Board) -> Option<File> {
         let mover = board.side_to_move();
-        let home = Square::E1.relative_to(mover);
-        if self.from != home || board.king(mover) != home || self.to.rank() != home.rank() {
+        let (home, from, to) = (Rank::First.relative_to(mover), self.from.file(), self.to.file());
+        if self.from != board.king(mover) || self.from.rank() != home || self.to.rank() != home {
             return None;
         }
-        match self.to.file() {
-            File::G => Some(File::H),
-            File::C => Some(File::A),
+        let rights = board.castle_rights(mover);
+        let is_leap = (from as u8).abs_diff(to as u8) > 1;
+        let corner = |file| (from == File::E).then_some(file);
+        match to {
+            _ if [rights.short, rights.long].contains(&Some(to)) => Some(to),
+            File::G if is_leap => rights.short.or(corner(File::H)),
+            File::C if is_leap && to < from => rights.long.or(corner(File::A)),
             _ => None,
         }
     }
 
     /// The board after this move, or the rule that it breaks.
     pub(crate) fn apply(self, board: &Board) -> Result<Board, MoveError> {
-        let to = self.castles(board).map_or(self.to, |file| Square::new(file, self.to.rank()));
-        let inner = cozy_chess::Move { from: self.from, to, promotion: self.promotion };
+        let Self { from, to, promotion } = self.onto_rook(board);
+        let inner = cozy_chess::Move { from, to, promotion };
         if !board.is_legal(inner) {
             return Err(MoveError::Illegal(self.fault(board)));
         }
@@ -79,8 +93,12 @@ impl Move {
     }
 
     /// Reads long algebraic notation, or else SAN, which people prefer.
-    pub(crate) fn parse(board: &Board, text: &str) -> Result<Self, MoveError> {
-        let text = text.trim();
+    pub(crate) fn parse(board: &Board, text: &str, variant: Variant) -> Result<Self, MoveError> {
+        let mv = Self::read(board, text.trim())?;
+        Ok(if variant == Variant::Chess960 { mv.onto_rook(board) } else { mv })
+    }
+
+    fn read(board: &Board, text: &str) -> Result<Self, MoveError> {
         let Some(inner) = coordinates(text) else { return san::read(board, text) };
         let mv = Self::standard(board, inner);
         // In capitals, a bishop's `B2D4` looks like a move from b2.

@@ -1,11 +1,12 @@
 //! A position with as much of its past as the rules need.
 
 use cozy_chess::{BitBoard, Board, Color, File, Piece, Rank, Square};
-use joust_core::{Grid, GridStyle, Invalid, MoveError, Picture, Side};
+use joust_core::{Counters, Grid, GridStyle, Invalid, MoveError, Picture, Side};
 use serde::{Deserialize, Serialize};
 
 use crate::fen;
 use crate::moves::{Move, en_passant_capture, legal_from};
+use crate::variant::Variant;
 
 /// A chess position, and the earlier ones that could still be repeated.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -50,11 +51,31 @@ impl Position {
     /// Whether the material allows no mate: one minor piece, or bishops all on one colour.
     pub(crate) fn lacks_material(&self) -> bool {
         let others = self.board.occupied() ^ self.board.pieces(Piece::King);
-        let bishops = self.board.pieces(Piece::Bishop);
-        let one_colour =
-            bishops.is_subset(BitBoard::DARK_SQUARES) || bishops.is_subset(BitBoard::LIGHT_SQUARES);
-        (others == bishops && one_colour)
+        (others == self.board.pieces(Piece::Bishop) && self.has_one_colour_of_bishops())
             || (others.len() == 1 && others == self.board.pieces(Piece::Knight))
+    }
+
+    /// Whether a side has the material to mate, with all the help that the other can give.
+    pub(crate) fn can_mate(&self, side: Side) -> bool {
+        let (board, of) = (&self.board, |piece| self.board.pieces(piece));
+        let own = board.colors(Color::index(side.index())) - of(Piece::King);
+        let blockers = board.occupied() - own - of(Piece::King);
+        if own.is_subset(of(Piece::Bishop)) {
+            // Whatever else hems the king in can also take the bishop or step in its way.
+            let is_helpless = self.has_one_colour_of_bishops()
+                && blockers.is_disjoint(of(Piece::Pawn) | of(Piece::Knight));
+            return !own.is_empty() && !is_helpless;
+        }
+        own.len() > 1 || !own.is_subset(of(Piece::Knight)) || !blockers.is_subset(of(Piece::Queen))
+    }
+
+    fn has_one_colour_of_bishops(&self) -> bool {
+        let bishops = self.board.pieces(Piece::Bishop);
+        bishops.is_subset(BitBoard::DARK_SQUARES) || bishops.is_subset(BitBoard::LIGHT_SQUARES)
+    }
+
+    pub(crate) fn counters(&self) -> Counters {
+        Counters::new(self.board.halfmove_clock().into(), self.board.fullmove_number().into())
     }
 
     pub(crate) fn picture(&self, caption: String) -> Picture {
@@ -78,7 +99,7 @@ impl Position {
     }
 }
 
-fn side(colour: Color) -> Side {
+pub(crate) fn side(colour: Color) -> Side {
     match colour {
         Color::White => Side::First,
         Color::Black => Side::Second,
@@ -122,7 +143,9 @@ impl TryFrom<Json> for Position {
     type Error = Invalid;
 
     fn try_from(json: Json) -> Result<Self, Invalid> {
-        let earlier = json.history.iter().map(|text| fen::read(text)).collect::<Result<_, _>>()?;
-        Ok(Self { board: fen::read(&json.fen)?, earlier })
+        // Whether the castling rights fit the variant is for the game to say.
+        let read = |text: &String| fen::read(text, Variant::Chess960);
+        let earlier = json.history.iter().map(read).collect::<Result<_, _>>()?;
+        Ok(Self { board: read(&json.fen)?, earlier })
     }
 }

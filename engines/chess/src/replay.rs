@@ -5,10 +5,15 @@ use joust_core::text::quoted;
 use joust_core::{Game, Invalid, MoveError, Turn};
 
 use crate::Move;
+use crate::variant::Variant;
 
 /// A game whose records are FEN and chess moves.
 pub(crate) trait OnChessboard: Game<Move = Move> {
     fn board(state: &Self::State) -> &Board;
+
+    fn variant(&self) -> Variant {
+        Variant::Standard
+    }
 }
 
 /// Plays a move as a file writes it.
@@ -22,7 +27,7 @@ pub(crate) fn play<G: OnChessboard>(
     if let Turn::Over(outcome) = game.turn(state) {
         return Err(refuse(MoveError::Illegal(format!("the game is over ({})", outcome.reason))));
     }
-    let mv = Move::parse(G::board(state), text).map_err(refuse)?;
+    let mv = Move::parse(G::board(state), text, game.variant()).map_err(refuse)?;
     game.play(state, mv).map_err(refuse)?;
     Ok(mv)
 }

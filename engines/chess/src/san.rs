@@ -2,16 +2,23 @@
 
 use cozy_chess::{BitBoard, Board, File, Piece, Square};
 use joust_core::MoveError;
+use joust_core::archive::Notation;
 
 use crate::fen;
 use crate::moves::{self, Move, can_move, legal_from, piece_name};
 
+/// Writes a move in SAN, or as it is if it is illegal.
+pub(crate) fn describe(board: &Board, mv: Move) -> String {
+    mv.apply(board).map_or(mv.to_string(), |after| write(board, mv, &after, Notation::Short))
+}
+
 /// Writes a legal move, given the boards before and after it.
-pub(crate) fn write(before: &Board, mv: Move, after: &Board) -> String {
+pub(crate) fn write(before: &Board, mv: Move, after: &Board, notation: Notation) -> String {
     let mut text = match mv.castles(before) {
-        Some(File::H) => "O-O".to_owned(),
+        _ if notation == Notation::Engine => return mv.to_string(),
+        Some(rook) if rook > mv.from.file() => "O-O".to_owned(),
         Some(_) => "O-O-O".to_owned(),
-        None => write_plain(before, mv, after.occupied().len() < before.occupied().len()),
+        None => write_plain(before, mv, after, notation),
     };
     if !after.checkers().is_empty() {
         text.push(if can_move(after) { '+' } else { '#' });
@@ -19,10 +26,15 @@ pub(crate) fn write(before: &Board, mv: Move, after: &Board) -> String {
     text
 }
 
-fn write_plain(board: &Board, mv: Move, captures: bool) -> String {
+fn write_plain(board: &Board, mv: Move, after: &Board, notation: Notation) -> String {
+    let captures = after.occupied().len() < board.occupied().len();
     let capital = |piece| char::from(piece).to_ascii_uppercase();
     let mut text = String::new();
     match board.piece_on(mv.from) {
+        piece if notation == Notation::Long => {
+            text.extend(piece.filter(|&piece| piece != Piece::Pawn).map(capital));
+            text.push_str(&mv.from.to_string());
+        }
         Some(Piece::Pawn) | None => text.extend(captures.then(|| char::from(mv.from.file()))),
         Some(piece) => {
             text.push(capital(piece));
@@ -49,7 +61,13 @@ pub(crate) fn read(board: &Board, text: &str) -> Result<Move, MoveError> {
     let text = text.strip_suffix("e.p.").or(text.strip_suffix("ep")).unwrap_or(text);
     let letters: Vec<u8> = text.chars().filter_map(plain_letter).collect();
     if let Some(file) = castling_target(&letters) {
-        let from = Square::E1.relative_to(board.side_to_move());
+        let (mover, rights) = (board.side_to_move(), board.castle_rights(board.side_to_move()));
+        if let Some(rook) = if file == File::G { rights.short } else { rights.long } {
+            let from = board.king(mover);
+            let to = Square::new(rook, from.rank());
+            return Ok(Move::standard(board, cozy_chess::Move { from, to, promotion: None }));
+        }
+        let from = Square::E1.relative_to(mover);
         let mv = Move { from, to: Square::new(file, from.rank()), promotion: None };
         // With the king elsewhere, these squares could make a legal move of a rook or queen.
         let refusal = || MoveError::Illegal("the king has moved".to_owned());

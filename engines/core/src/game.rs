@@ -1,13 +1,15 @@
 //! The rules of a two-sided game.
 
 use std::fmt::Debug;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Invalid, Limit, MoveError, OptionSpec, Options, Picture, Question, Seed, Settlement, agreement,
-    gtp,
+    Counters, Invalid, Limit, MoveError, OptionSpec, Options, Picture, Question, Seed, Settlement,
+    Tablebases, agreement, gtp,
 };
 
 /// One of the two sides. An engine plays a side, with one bot instance for each of its seats.
@@ -198,6 +200,26 @@ pub trait Game: Clone + Send + Sync + 'static {
 
     /// Writes a move in its one standard form, which has no white space.
     fn format_move(&self, mv: Self::Move) -> String;
+
+    /// Writes a legal move as people do, where that depends on the position.
+    fn describe_move(&self, _state: &Self::State, mv: Self::Move) -> String {
+        self.format_move(mv)
+    }
+
+    /// Whether any moves could still win the game for a side. If not, it cannot win on time.
+    fn can_win(&self, _state: &Self::State, _side: Side) -> bool {
+        true
+    }
+
+    /// The move counters, in a game whose positions have them.
+    fn counters(&self, _state: &Self::State) -> Option<Counters> {
+        None
+    }
+
+    /// Opens the endgame tables in these folders.
+    fn tablebases(&self, _folders: &[PathBuf]) -> Result<Arc<dyn Tablebases>, Invalid> {
+        Err(Invalid::new("this game has no tablebases"))
+    }
 
     /// A move that the referee plays without asking or telling anyone, such as Othello's pass.
     fn forced_move(&self, _state: &Self::State) -> Option<Self::Move> {

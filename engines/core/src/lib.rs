@@ -19,6 +19,7 @@
 //! }
 //! ```
 
+mod adjudication;
 mod agreement;
 pub mod archive;
 mod bot;
@@ -40,6 +41,7 @@ pub mod study;
 pub mod text;
 mod tool;
 
+pub use adjudication::{Counters, Followed, Probe, Tablebases};
 pub use agreement::{Question, Settlement};
 pub use bot::{
     Bot, BotInfo, BotSpec, Briefing, Decision, Effort, Memory, Request, Review, Score, Thought,

@@ -145,4 +145,6 @@ pub struct FormatInfo {
     pub extensions: &'static [&'static str],
     /// Whether games can be exported in it.
     pub writable: bool,
+    /// Whether each line is a record by itself.
+    pub by_line: bool,
 }

@@ -3,8 +3,8 @@
 use cozy_chess::{Board, CastleRights, Color};
 use joust_core::text::quoted;
 use joust_core::{
-    Dialects, Game, Invalid, Measure, MoveError, Opening, OptionSpec, Options, Outcome, Picture,
-    Side, Turn,
+    Counters, Dialects, Game, Invalid, Measure, MoveError, Opening, OptionSpec, Options, Outcome,
+    Picture, Side, Turn,
 };
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +13,7 @@ use super::table::table;
 use super::{FIFTY, MAX_MOVES};
 use crate::moves::can_move;
 use crate::replay::OnChessboard;
-use crate::{Move, Position, fen};
+use crate::{Move, Position, fen, san};
 
 const STANDARD_START: &str = "8/8/8/4k3/8/8/8/R3K3 w - - 0 1";
 
@@ -97,7 +97,8 @@ impl Game for Krk {
     }
 
     fn start(&self, position: Option<&str>) -> Result<Ending, Invalid> {
-        let position = Position::new(fen::read(position.unwrap_or(STANDARD_START))?);
+        let position =
+            Position::new(fen::read(position.unwrap_or(STANDARD_START), self.variant())?);
         Unchecked { position, white_moves: 0 }.try_into()
     }
 
@@ -124,7 +125,15 @@ impl Game for Krk {
     }
 
     fn parse_move(&self, view: &Ending, text: &str) -> Result<Move, MoveError> {
-        Move::parse(&view.position.board, text)
+        Move::parse(&view.position.board, text, self.variant())
+    }
+
+    fn describe_move(&self, state: &Ending, mv: Move) -> String {
+        san::describe(&state.position.board, mv)
+    }
+
+    fn counters(&self, state: &Ending) -> Option<Counters> {
+        Some(state.position.counters())
     }
 
     fn format_move(&self, mv: Move) -> String {

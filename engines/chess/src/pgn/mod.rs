@@ -9,7 +9,7 @@ use joust_core::archive::ArchiveFormat;
 use crate::replay::OnChessboard;
 
 pub(crate) fn format<G: OnChessboard>() -> ArchiveFormat<G> {
-    ArchiveFormat::new("pgn", &["pgn"], read::read).writer(write::write)
+    ArchiveFormat::new("pgn", &["pgn"], read::read).annotating_writer(write::write)
 }
 
 /// The standard's word for the `Termination` tag.

@@ -5,10 +5,12 @@ use std::time::Duration;
 use joust_core::archive::pgn::{self, GameText, Item};
 use joust_core::archive::{Entry, EntrySink, Reading, Transcript, short_tag_name};
 use joust_core::text::{self, quoted};
-use joust_core::{Detail, GameRecord, Invalid, RecordedMove, Score, Termination, Turn};
+use joust_core::{Detail, Game, GameRecord, Invalid, RecordedMove, Score, Termination, Turn};
 
 use super::termination_tag;
+use crate::Chess;
 use crate::replay::{self, OnChessboard};
+use crate::variant::Variant;
 
 pub(super) fn read<G: OnChessboard>(
     game: &G,
@@ -25,6 +27,9 @@ pub(super) fn read<G: OnChessboard>(
 
 fn entry<G: OnChessboard>(game: &G, text: &GameText, reading: Reading) -> Result<Entry, Invalid> {
     let mut entry = Entry::new(text.place, GameRecord::default());
+    if G::NAME == Chess::NAME {
+        Variant::Standard.state_in(&mut entry.settings);
+    }
     for (place, name, value) in &text.tags {
         read_tag(game, name, value, reading.detail, &mut entry)
             .map_err(|error| error.at(*place))?;
@@ -70,11 +75,21 @@ fn read_tag<G: OnChessboard>(
         ("termination", _) => record.termination = termination(value),
         ("fen", Detail::Moves) => record.start = Some(game.position(&game.start(Some(value))?)),
         ("fen", Detail::Results) => entry.transcript.start = Some(value.trim().to_owned()),
-        ("variant", _) if is_standard(value) => {}
-        ("variant", Detail::Results) => entry.variant = Some(value.trim().to_lowercase()),
-        ("variant", Detail::Moves) => {
-            return Err(Invalid::new(format!("{} is not standard chess", quoted(value))));
-        }
+        ("variant", Detail::Results) => match Variant::named(value) {
+            Some(variant) => variant.state_in(&mut entry.settings),
+            None => entry.variant = Some(value.trim().to_lowercase()),
+        },
+        // A game of standard chess is also one of Chess960.
+        ("variant", Detail::Moves) => match Variant::named(value) {
+            Some(variant) if variant == Variant::Standard || variant == game.variant() => {}
+            known => {
+                let advice = known.map_or("", |_| "; set `variant = \"chess960\"` to play it");
+                return Err(Invalid::new(format!(
+                    "{} is not standard chess{advice}",
+                    quoted(value)
+                )));
+            }
+        },
         _ => entry.tags.extend(short_tag_name(name).map(|name| (name, value.to_owned()))),
     }
     Ok(())
@@ -143,11 +158,6 @@ fn termination(value: &str) -> Termination {
             known.unwrap_or_default()
         }
     }
-}
-
-fn is_standard(variant: &str) -> bool {
-    let names = ["", "standard", "normal", "chess", "from position"];
-    names.iter().any(|name| name.eq_ignore_ascii_case(variant.trim()))
 }
 
 /// Whether a word only remarks on a move or a position, as `!?`, `+-` and `e.p.` do.

@@ -1,6 +1,8 @@
 //! The crate as the harness sees it.
 
+mod adjudication;
 mod archives;
+mod chess960;
 mod files;
 mod krk;
 mod peers;

@@ -1,10 +1,11 @@
 //! A file format whose reader goes on after a bad record.
 
-use super::{Entry, EntrySink, Reading, Tags};
+use super::{Annotations, Entry, EntrySink, Reading, Tags};
 use crate::{Format, FormatInfo, Game, GameRecord, Invalid};
 
 type Read<G> = dyn Fn(&G, &[u8], Reading, &mut EntrySink) -> Result<(), Invalid> + Send + Sync;
-type Write<G> = dyn Fn(&G, &GameRecord, &Tags) -> Result<String, Invalid> + Send + Sync;
+type Write<G> =
+    dyn Fn(&G, &GameRecord, &Tags, &Annotations) -> Result<String, Invalid> + Send + Sync;
 
 /// A format for books and game records. Unlike a plain [`Format`], it can pass over bad records,
 /// leave the later moves of a game unread, and carry [`Tags`].
@@ -22,15 +23,35 @@ impl<G: Game> ArchiveFormat<G> {
         extensions: &'static [&'static str],
         read: impl Fn(&G, &[u8], Reading, &mut EntrySink) -> Result<(), Invalid> + Send + Sync + 'static,
     ) -> Self {
-        let info = FormatInfo { name, extensions, writable: false };
+        let info = FormatInfo { name, extensions, writable: false, by_line: false };
         Self { info, read: Box::new(read), write: None }
     }
 
     /// Lets games be exported. The writer gives one record, ending in a line break.
     #[must_use]
     pub fn writer(
-        mut self,
+        self,
         write: impl Fn(&G, &GameRecord, &Tags) -> Result<String, Invalid> + Send + Sync + 'static,
+    ) -> Self {
+        self.annotating_writer(move |game, record, tags, _| write(game, record, tags))
+    }
+
+    /// Says that each line is a record by itself, unless it is blank or starts with `#`. A large
+    /// book in such a format is read only as far as it is played.
+    #[must_use]
+    pub fn by_line(mut self) -> Self {
+        self.info.by_line = true;
+        self
+    }
+
+    /// As [`ArchiveFormat::writer`], for a format with a place for [`Annotations`].
+    #[must_use]
+    pub fn annotating_writer(
+        mut self,
+        write: impl Fn(&G, &GameRecord, &Tags, &Annotations) -> Result<String, Invalid>
+        + Send
+        + Sync
+        + 'static,
     ) -> Self {
         self.info.writable = true;
         self.write = Some(Box::new(write));

@@ -22,6 +22,7 @@
 //! }
 //! ```
 
+mod annotations;
 mod files;
 mod format;
 pub mod pgn;
@@ -29,6 +30,7 @@ mod skipped;
 
 use std::collections::BTreeMap;
 
+pub use annotations::{Annotations, Notation};
 pub use files::files_at;
 pub use format::ArchiveFormat;
 pub use skipped::{BadRecords, Skip, Skipped};

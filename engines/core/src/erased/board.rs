@@ -6,8 +6,8 @@ use std::sync::atomic::AtomicBool;
 use super::{AnyBot, Board, written};
 use crate::bot::Instance;
 use crate::{
-    Count, Decision, Effort, Game, Limit, Measure, Memory, MoveError, Phase, Picture, Question,
-    Request, Review, Settlement, Side, Turn,
+    Count, Counters, Decision, Effort, Followed, Game, Limit, Measure, Memory, MoveError, Phase,
+    Picture, Question, Request, Review, Settlement, Side, Turn,
 };
 
 pub(super) struct Typed<'a, G: Game> {
@@ -36,6 +36,11 @@ impl<'a, G: Game> Typed<'a, G> {
             self.game.play(&mut next, mv).expect("a game accepts its own legal moves");
         }
         next
+    }
+
+    fn play_at(&self, state: &mut G::State, seat: usize, text: &str) -> Result<G::Move, MoveError> {
+        let mv = self.game.parse_move(&self.game.view(state, seat), text)?;
+        self.game.play(state, mv).map(|()| mv)
     }
 
     fn parse_all(&self, texts: &[String]) -> Option<Vec<G::Move>> {
@@ -77,6 +82,35 @@ impl<G: Game> Board for Typed<'_, G> {
         self.moves.push(mv);
         self.efforts.push(effort);
         Ok(self.game.format_move(mv))
+    }
+
+    fn follow(&self, line: &mut dyn Iterator<Item = &str>) -> Followed {
+        let mut state = self.state.clone();
+        let mut followed = Followed { plies: 0, turn: self.turn(), error: None };
+        while let Turn::Seat(seat) = followed.turn
+            && let Some(text) = line.next()
+        {
+            followed.error = self.play_at(&mut state, seat, text).err();
+            if followed.error.is_some() {
+                break;
+            }
+            (followed.plies, followed.turn) = (followed.plies + 1, self.game.turn(&state));
+        }
+        followed
+    }
+
+    fn describe_move(&self, text: &str) -> Option<String> {
+        let Turn::Seat(seat) = self.turn() else { return None };
+        let mv = self.play_at(&mut self.state.clone(), seat, text).ok()?;
+        Some(self.game.describe_move(&self.state, mv))
+    }
+
+    fn can_win(&self, side: Side) -> bool {
+        self.game.can_win(&self.state, side)
+    }
+
+    fn counters(&self) -> Option<Counters> {
+        self.game.counters(&self.state)
     }
 
     fn phase(&self) -> Phase {

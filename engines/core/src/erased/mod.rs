@@ -8,16 +8,18 @@ mod rules;
 
 use std::any::Any;
 use std::borrow::Cow;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use self::sealed::Sealed;
-use crate::archive::{EntrySink, Reading, Tags};
+use crate::archive::{Annotations, EntrySink, Reading, Tags};
 use crate::text::{quoted, unknown};
 use crate::{
-    BotInfo, Briefing, Count, Decision, Detail, Dialects, Effort, FormatInfo, Game, GameRecord,
-    Invalid, Limit, Measure, Memory, MoveError, Opening, OptionSpec, Options, Package, Phase,
-    Picture, Question, Request, Seed, Settlement, Side, Sink, Tool, Turn, gtp,
+    BotInfo, Briefing, Count, Counters, Decision, Detail, Dialects, Effort, Followed, FormatInfo,
+    Game, GameRecord, Invalid, Limit, Measure, Memory, MoveError, Opening, OptionSpec, Options,
+    Package, Phase, Picture, Question, Request, Seed, Settlement, Side, Sink, Tablebases, Tool,
+    Turn, gtp,
 };
 
 /// What is known of a game before its settings are.
@@ -156,13 +158,16 @@ pub trait Rules: Sealed + Send + Sync {
         reading: Reading,
         sink: &mut EntrySink,
     ) -> Result<(), Invalid>;
-    /// Writes a record in the format named, with these tags if the format can hold them.
-    fn write_tagged(
+    /// Writes a record in the format named, with as much of the rest as the format can hold.
+    fn write_annotated(
         &self,
         format: &str,
         record: &GameRecord,
         tags: &Tags,
+        annotations: &Annotations,
     ) -> Result<String, Invalid>;
+    /// [`Game::tablebases`].
+    fn tablebases(&self, folders: &[PathBuf]) -> Result<Arc<dyn Tablebases>, Invalid>;
     /// [`Game::default_limit`].
     fn default_limit(&self) -> Limit;
     /// [`Game::book`].
@@ -189,6 +194,16 @@ pub trait Rules: Sealed + Send + Sync {
         self.read_entries(format, bytes, detail.into(), &mut |entry| {
             entry.and_then(|entry| sink(entry.place, entry.record))
         })
+    }
+
+    /// Writes a record in the format named, with these tags if the format can hold them.
+    fn write_tagged(
+        &self,
+        format: &str,
+        record: &GameRecord,
+        tags: &Tags,
+    ) -> Result<String, Invalid> {
+        self.write_annotated(format, record, tags, &Annotations::default())
     }
 
     /// Writes a record in the format named.
@@ -218,6 +233,14 @@ pub trait Board: Sealed {
     fn forced_move(&self) -> Option<String>;
     /// Plays a move, and gives it back in its standard form.
     fn play(&mut self, text: &str, effort: Effort) -> Result<String, MoveError>;
+    /// Tries a line of moves, and leaves the game as it is.
+    fn follow(&self, line: &mut dyn Iterator<Item = &str>) -> Followed;
+    /// [`Game::describe_move`], unless the move is refused.
+    fn describe_move(&self, text: &str) -> Option<String>;
+    /// [`Game::can_win`].
+    fn can_win(&self, side: Side) -> bool;
+    /// [`Game::counters`].
+    fn counters(&self) -> Option<Counters>;
     /// [`Game::phase`].
     fn phase(&self) -> Phase;
     /// [`Game::count`].

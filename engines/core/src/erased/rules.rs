@@ -1,15 +1,16 @@
 //! [`Rules`] for any typed game.
 
 use std::borrow::Cow;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{AnyBot, Board, GameInfo, Rules, board, written};
-use crate::archive::{EntrySink, Reading, Tags};
+use crate::archive::{Annotations, EntrySink, Reading, Tags};
 use crate::bot::Instance;
 use crate::text::unknown;
 use crate::{
     Decision, Dialects, Game, GameRecord, Invalid, Limit, Opening, Options, Package, Request, Seed,
-    gtp,
+    Tablebases, gtp,
 };
 
 pub(super) struct Typed<G: Game> {
@@ -66,19 +67,24 @@ impl<G: Game> Rules for Typed<G> {
         }
     }
 
-    fn write_tagged(
+    fn write_annotated(
         &self,
         format: &str,
         record: &GameRecord,
         tags: &Tags,
+        annotations: &Annotations,
     ) -> Result<String, Invalid> {
         let formats = &self.package.formats;
         let writers =
             || formats.iter().filter_map(|known| Some((known.info.name, known.write.as_ref()?)));
         match writers().find(|(name, _)| name.eq_ignore_ascii_case(format)) {
-            Some((_, write)) => write(&self.game, record, tags),
+            Some((_, write)) => write(&self.game, record, tags, annotations),
             None => Err(unknown("format", format, writers().map(|(name, _)| name))),
         }
+    }
+
+    fn tablebases(&self, folders: &[PathBuf]) -> Result<Arc<dyn Tablebases>, Invalid> {
+        self.game.tablebases(folders)
     }
 
     fn default_limit(&self) -> Limit {
