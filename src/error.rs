@@ -66,6 +66,9 @@ pub enum Error {
     /// The SPRT did not end as `--require` asked.
     #[error("{required} was required. {verdict}")]
     VerdictNotReached { required: String, verdict: String },
+    /// The `joust` command was interrupted, and its run is unfinished.
+    #[error("interrupted; to resume, run: {command}")]
+    Unfinished { command: String },
     /// The work was cancelled.
     #[error("interrupted; run the same command again to resume")]
     Interrupted,
@@ -83,7 +86,7 @@ impl Error {
             | Self::FolderInUse { .. }
             | Self::RunDiffers { .. } => 2,
             Self::VerdictNotReached { .. } => 3,
-            Self::Interrupted => 130,
+            Self::Unfinished { .. } | Self::Interrupted => 130,
             _ => 1,
         }
     }

@@ -24,6 +24,9 @@ pub(super) struct Check {
 impl Check {
     pub(super) fn execute(self, registry: &Registry) -> Result<()> {
         let plan = Plan::from_file(registry, &self.file, &self.settings)?;
+        plan.checked_warnings()?
+            .iter()
+            .for_each(|warning| super::say(format_args!("warning: {warning}")));
         let definition = &plan.definition;
         if let Some(found) = try_rules(&plan)? {
             let chance = if found.uses_chance { "they use chance" } else { "no chance was seen" };

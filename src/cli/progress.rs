@@ -28,7 +28,8 @@ impl ProgressLine {
     pub(crate) fn new(done: u64) -> Self {
         let plain = anstream::AutoStream::choice(&io::stderr()) == anstream::ColorChoice::Never
             || !io::stderr().is_terminal();
-        let style = ProgressStyle::with_template("{bar:24} {wide_msg}").ok().filter(|_| !plain);
+        let style =
+            ProgressStyle::with_template("{bar:24} {prefix}\n{wide_msg}").ok().filter(|_| !plain);
         let bar = style.map(|style| ProgressBar::new(1).with_style(style));
         // The first plain line comes early, so that a short run shows one too.
         let last_line =
@@ -52,17 +53,15 @@ impl ProgressLine {
             ),
             Err(_) => String::new(),
         };
-        let line = format!(
-            "{done}/{total} {unit}{pace}{}{status}",
-            if status.is_empty() { "" } else { ", " }
-        );
+        let count = format!("{done}/{total} {unit}{pace}");
         if let Some(bar) = &self.bar {
             bar.set_length(total);
             bar.set_position(done);
-            bar.set_message(line);
+            bar.set_prefix(count);
+            bar.set_message(status.to_owned());
         } else if self.last_line.elapsed() >= PLAIN_INTERVAL {
             self.last_line = Instant::now();
-            say(line);
+            say(if status.is_empty() { count } else { format!("{count}, {status}") });
         }
     }
 
@@ -95,8 +94,12 @@ impl RunDisplay {
             (Event::Progress(now), line) => {
                 line.get_or_insert_with(|| ProgressLine::new(now.games)).show(
                     now.games,
-                    now.planned_games,
-                    "games",
+                    now.expected_games.max(now.games),
+                    if now.expected_games == now.planned_games {
+                        "games"
+                    } else {
+                        "games expected"
+                    },
                     &now.status,
                 );
             }

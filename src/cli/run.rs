@@ -102,10 +102,10 @@ impl RunFlags {
             run = run.folder(folder);
         }
         let Report { summary, written } = run.play_and_report()?;
-        if !summary.figures.complete {
-            return Err(Error::Interrupted);
-        }
         let printed = self.output.print(&summary);
+        if !summary.figures.complete {
+            return Err(Error::Unfinished { command: super::command_line() });
+        }
         written?.iter().for_each(|path| super::say_written(path));
         match (self.require, &summary.figures.kind) {
             (Some(required), RunKind::Sprt(sprt)) if sprt.verdict != Some(required) => {

@@ -6,31 +6,43 @@ use std::collections::hash_map::Entry;
 use joust_core::Sample;
 
 use crate::job::PairResult;
+use crate::plan::RepeatRule;
 use crate::stats::Counts;
 
 /// Tells replays from new evidence.
 ///
 /// When an opening comes round again, deterministic engines play the same games again, which
-/// proves nothing new. But once any repeated opening has gone differently, the engines are known
-/// to vary, and then every game counts, those that happen to be the same too.
+/// proves nothing new. But once two completed pairs from one opening have differed, the engines are
+/// known to vary, and then every pair counts, those that happen to be the same too.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Replays {
-    play_by_opening: HashMap<u64, u64>,
+    rule: RepeatRule,
+    /// For each opening seen, the play of its first pair without a forfeit.
+    play_by_opening: HashMap<u64, Option<u64>>,
     varies: bool,
 }
 
 impl Replays {
+    pub(crate) fn under(rule: RepeatRule) -> Self {
+        Self { rule, ..Self::default() }
+    }
+
     /// Notes a pair, and says whether it looks like a replay so far.
-    pub(crate) fn see(&mut self, opening_hash: u64, play_hash: Option<u64>) -> bool {
+    pub(crate) fn see(&mut self, opening_hash: u64, pair: &PairResult) -> bool {
         if self.varies {
             return false;
         }
-        match (play_hash, self.play_by_opening.entry(opening_hash)) {
-            (Some(play), Entry::Vacant(slot)) => drop(slot.insert(play)),
-            (Some(play), Entry::Occupied(first)) if *first.get() == play => return true,
-            _ => *self = Self { varies: true, ..Self::default() },
+        let completed = pair
+            .play_hash
+            .filter(|_| self.rule == RepeatRule::AnyDifference || !pair.has_forfeit());
+        let entry = self.play_by_opening.entry(opening_hash);
+        let is_repeat = matches!(entry, Entry::Occupied(_));
+        let first = entry.or_default();
+        *first = first.or(completed);
+        if pair.play_hash.is_none() || (completed.is_some() && completed != *first) {
+            *self = Self { varies: true, ..Self::under(self.rule) };
         }
-        false
+        is_repeat && !self.varies
     }
 
     /// Whether the pairs that looked like replays count after all.
@@ -45,6 +57,7 @@ pub(crate) struct Tally {
     pub(crate) counts: Counts,
     /// The same for whoever had the first side, in pairs where both entrants had it.
     pub(crate) first_side: Counts,
+    /// Of the samples that have one.
     pub(crate) margin: Sample,
 }
 
@@ -68,9 +81,13 @@ pub(crate) struct Evidence {
 }
 
 impl Evidence {
+    pub(crate) fn under(rule: RepeatRule) -> Self {
+        Self { replays: Replays::under(rule), ..Self::default() }
+    }
+
     pub(crate) fn add(&mut self, pair: &PairResult) {
         self.all.add(pair);
-        if !self.replays.see(pair.opening_hash, pair.play_hash) {
+        if !self.replays.see(pair.opening_hash, pair) {
             self.distinct.add(pair);
         }
     }
@@ -90,10 +107,16 @@ mod tests {
     use super::*;
     use crate::competition::simulation::pair;
 
+    const FORFEIT: u64 = 99;
+
     fn counted(plays: &[(u64, Option<u64>)]) -> u64 {
         let mut evidence = Evidence::default();
         for &(opening_hash, play_hash) in plays {
-            evidence.add(&PairResult { opening_hash, play_hash, ..pair(["a", "b"], 1.0) });
+            let mut pair = PairResult { opening_hash, play_hash, ..pair(["a", "b"], 1.0) };
+            if play_hash == Some(FORFEIT) {
+                pair.games[0].termination = joust_core::Termination::Crash;
+            }
+            evidence.add(&pair);
         }
         evidence.tally().counts.total()
     }
@@ -104,5 +127,13 @@ mod tests {
         assert_eq!(counted(&same), 2);
         assert_eq!(counted(&[&same[..], &[(1, Some(11)), (2, Some(20))]].concat()), 6);
         assert_eq!(counted(&[(1, None), (1, None)]), 2);
+    }
+
+    #[test]
+    fn a_forfeit_is_no_sign_that_engines_vary() {
+        let (clean, other, crash) = ((1, Some(10)), (1, Some(11)), (1, Some(FORFEIT)));
+        assert_eq!(counted(&[clean, crash, clean]), 1);
+        assert_eq!(counted(&[crash, clean, clean, crash]), 1);
+        assert_eq!(counted(&[crash, clean, other]), 3);
     }
 }

@@ -3,6 +3,7 @@
 mod batch;
 mod evidence;
 mod knockout;
+mod running_score;
 mod sequential;
 #[cfg(test)]
 mod simulation;
@@ -36,11 +37,22 @@ pub(crate) trait Competition {
     /// Takes the result of the oldest job that has none.
     fn record(&mut self, pair: &PairResult);
 
+    /// Takes the next stored result, unless it is not of the job that was due.
+    fn resume(&mut self, pair: &PairResult) -> bool {
+        let is_due = matches!(self.next(), Next::Play(matchup) if pair.is_of(&matchup));
+        is_due.then(|| self.record(pair)).is_some()
+    }
+
     /// Whether it wants no further result.
     fn is_over(&self) -> bool;
 
     /// The jobs that it expects in all, at most.
     fn planned(&self) -> u64;
+
+    /// The jobs that it will probably take in all.
+    fn expected(&self) -> u64 {
+        self.planned()
+    }
 
     fn state(&self) -> State {
         State::Ratings
@@ -63,10 +75,16 @@ pub(crate) enum State {
 }
 
 pub(crate) fn of(definition: &Definition) -> Box<dyn Competition> {
-    let schedule = &definition.schedule;
-    if let Some(tune) = &definition.tune {
-        return Box::new(tune::Tuner::new(definition, tune));
+    match &definition.tune {
+        Some(tune) => Box::new(tune::Tuner::new(definition, tune)),
+        None => {
+            Box::new(running_score::WithRunningScore::new(between_engines(definition), definition))
+        }
     }
+}
+
+fn between_engines(definition: &Definition) -> Box<dyn Competition> {
+    let schedule = &definition.schedule;
     let entrants: Vec<Entrant> =
         definition.engines.iter().map(|engine| Entrant::plain(&engine.name)).collect();
     let pairings = match &schedule.format {
@@ -88,7 +106,7 @@ pub(crate) fn of(definition: &Definition) -> Box<dyn Competition> {
     };
     let batch = Batch::new(entrants, pairings, 0..schedule.pairs, schedule.seats);
     match definition.sprt {
-        Some(test) => Box::new(sequential::Sequential::new(batch, test, schedule.seats)),
+        Some(test) => Box::new(sequential::Sequential::new(batch, test, definition)),
         None => Box::new(batch),
     }
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{Batch, Competition, Next, State};
 use crate::competition::evidence::Evidence;
 use crate::job::PairResult;
-use crate::plan::Seating;
+use crate::plan::{Definition, RepeatRule, Seating};
 use crate::stats::{Sprt, Verdict};
 
 /// Where an SPRT stands.
@@ -24,6 +24,12 @@ pub struct SprtState {
     pub pairs: u64,
     #[serde(flatten)]
     pub(crate) test: Sprt,
+    /// The pairs that the run's first version of joust took as evidence, and that are only replays.
+    #[serde(skip)]
+    pub(crate) discounted: u64,
+    /// The further pairs that a verdict is expected to take, unless the book has run out.
+    #[serde(skip)]
+    pub(crate) pairs_to_go: Option<u64>,
 }
 
 pub(super) struct Sequential {
@@ -31,12 +37,31 @@ pub(super) struct Sequential {
     test: Sprt,
     seats: Seating,
     evidence: Evidence,
+    /// The same under the rule that the run began with, if that was another.
+    first_evidence: Option<Evidence>,
     llr: f64,
+    recorded: u64,
 }
 
 impl Sequential {
-    pub(super) fn new(batch: Batch, test: Sprt, seats: Seating) -> Self {
-        Self { batch, test, seats, evidence: Evidence::default(), llr: 0.0 }
+    pub(super) fn new(batch: Batch, test: Sprt, definition: &Definition) -> Self {
+        let (seats, rule) = (definition.schedule.seats, definition.repeat_rule);
+        let first_evidence = (rule != RepeatRule::default()).then(|| Evidence::under(rule));
+        Self {
+            batch,
+            test,
+            seats,
+            evidence: Evidence::default(),
+            first_evidence,
+            llr: 0.0,
+            recorded: 0,
+        }
+    }
+
+    fn pairs_to_go(&self) -> Option<u64> {
+        let expected =
+            || self.test.expected_samples(self.evidence.tally().counts, self.seats.games());
+        (self.evidence.replays() == 0).then(|| expected().ceil().max(1.0) as u64)
     }
 }
 
@@ -47,8 +72,18 @@ impl Competition for Sequential {
 
     fn record(&mut self, pair: &PairResult) {
         self.batch.record(pair);
+        self.recorded += 1;
         self.evidence.add(pair);
+        self.first_evidence.iter_mut().for_each(|evidence| evidence.add(pair));
         self.llr = self.test.llr(self.evidence.tally().counts, self.seats.games());
+    }
+
+    /// A test that began under another rule for repeats may have played on past a verdict.
+    fn resume(&mut self, pair: &PairResult) -> bool {
+        let next = if self.first_evidence.is_some() { self.batch.next() } else { self.next() };
+        matches!(next, Next::Play(matchup) if pair.is_of(&matchup))
+            .then(|| self.record(pair))
+            .is_some()
     }
 
     fn is_over(&self) -> bool {
@@ -59,10 +94,30 @@ impl Competition for Sequential {
         self.batch.planned()
     }
 
+    fn expected(&self) -> u64 {
+        self.pairs_to_go()
+            .map_or(u64::MAX, |pairs| self.recorded.saturating_add(pairs))
+            .min(self.planned())
+    }
+
     fn state(&self) -> State {
         let [lower, upper] = self.test.bounds();
         let (llr, test, pairs) = (self.llr, self.test, self.evidence.tally().counts.total());
-        State::Sprt(SprtState { llr, lower, upper, verdict: test.verdict(llr), pairs, test })
+        let discounted = self
+            .first_evidence
+            .as_ref()
+            .map_or(0, |first| self.evidence.replays().saturating_sub(first.replays()));
+        let pairs_to_go = self.pairs_to_go();
+        State::Sprt(SprtState {
+            llr,
+            lower,
+            upper,
+            verdict: test.verdict(llr),
+            pairs,
+            test,
+            discounted,
+            pairs_to_go,
+        })
     }
 
     fn status(&self) -> Option<String> {

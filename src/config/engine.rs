@@ -28,10 +28,12 @@ pub(super) struct Entry {
     pub(super) node: Node,
     /// The options that it declares, or `None` where its protocol has no way to.
     pub(super) specs: Option<Vec<OptionSpec>>,
+    /// The keys of its limit that it has no way to be told.
+    pub(super) untold: Vec<&'static str>,
 }
 
 pub(super) fn read_all(root: &Node, rules: &dyn Rules) -> Result<Vec<Entry>> {
-    let shared_limit = time::limit(root)?.unwrap_or_else(|| rules.default_limit());
+    let shared_limit = time::limit(root)?;
     let mut entries: Vec<Entry> = Vec::new();
     for listed in root.each("engine") {
         let node = inherit(listed.clone(), &mut Vec::new())?;
@@ -102,7 +104,7 @@ fn inherit(mut node: Node, chain: &mut Vec<PathBuf>) -> Result<Node> {
     Ok(node)
 }
 
-fn read(node: Node, name: String, shared_limit: Limit, rules: &dyn Rules) -> Result<Entry> {
+fn read(node: Node, name: String, shared_limit: Option<Limit>, rules: &dyn Rules) -> Result<Entry> {
     let (foreign, kind) = match (node.get("bot"), node.get("command")) {
         (Some(_), None) => (PROGRAM_KEYS, "a built-in bot"),
         (None, Some(_)) => (BOT_KEYS, "an outside program"),
@@ -122,9 +124,14 @@ fn read(node: Node, name: String, shared_limit: Limit, rules: &dyn Rules) -> Res
             format!("an engine's name must be 1 to {MAX_NAME_LENGTH} characters on one line");
         return Err(node.refuse_at("name", rule));
     }
-    let limit = time::limit(&node)?.unwrap_or(shared_limit);
+    let given_limit = time::limit(&node)?.or(shared_limit);
+    let limit = given_limit.unwrap_or_else(|| rules.default_limit());
     let Some(bot) = node.get("bot") else {
-        return Ok(Entry { engine: program::read(&node, name, limit, rules)?, node, specs: None });
+        let mut engine = program::read(&node, name, limit, rules)?;
+        if let EngineKind::Outside(program) = &mut engine.kind {
+            program.limit_is_given = given_limit.is_some();
+        }
+        return Ok(Entry { engine, node, specs: None, untold: Vec::new() });
     };
 
     let info = rules.info().bot(&bot.string()).map_err(|error| bot.refuse(error))?;
@@ -157,7 +164,7 @@ fn read(node: Node, name: String, shared_limit: Limit, rules: &dyn Rules) -> Res
     };
     let memories = memories(&node, &name, info, &options)?;
     let engine = Engine { name, kind, options, limit, files, memories };
-    Ok(Entry { engine, specs: Some(info.options.clone()), node })
+    Ok(Entry { engine, specs: Some(info.options.clone()), node, untold: Vec::new() })
 }
 
 /// The values given, each in its declared type and under its declared name.

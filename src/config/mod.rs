@@ -13,6 +13,7 @@ mod shape;
 mod source;
 mod time;
 mod tune;
+mod warnings;
 
 use std::path::{Path, PathBuf};
 
@@ -27,7 +28,7 @@ pub(crate) use self::program::{is_python, look_up};
 use self::source::Source;
 use crate::Registry;
 use crate::error::{Error, Result};
-use crate::plan::{Definition, Execution, Plan, defaults};
+use crate::plan::{Definition, Execution, Plan, RepeatRule, defaults};
 use crate::system::cores;
 use crate::system::log::Transcript;
 
@@ -127,6 +128,8 @@ impl Plan {
             .try_for_each(|entry| program::handshake(entry, &rules, &settings, &book))?;
         let tune = tune::read(&root, &mut entries, &schedule, &*rules)?;
 
+        let warnings = warnings::of(&referee, &entries, &*rules);
+
         let definition = Definition {
             name: root.text("name").unwrap_or_else(|| stem.to_owned()),
             seed,
@@ -141,6 +144,7 @@ impl Plan {
             tune,
             anchor,
             revision_changes: Vec::new(),
+            repeat_rule: RepeatRule::default(),
         };
         Ok(Self {
             definition,
@@ -149,6 +153,7 @@ impl Plan {
             execution: Execution::read(&root),
             text,
             notes,
+            warnings,
             kept_options: Vec::new(),
             _unpacked: None,
         })

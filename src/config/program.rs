@@ -96,6 +96,7 @@ pub(super) fn locate(
         restart: node.flag("restart").unwrap_or(false),
         startup_timeout: allowance(node, "startup_timeout")?.unwrap_or(defaults::STARTUP_TIMEOUT),
         move_timeout: allowance(node, "move_timeout")?.unwrap_or(defaults::MOVE_TIMEOUT),
+        limit_is_given: false,
         identity: String::new(),
     };
     let options = node
@@ -164,7 +165,7 @@ pub(super) fn handshake(
     settings: &Options,
     book: &Book,
 ) -> Result<()> {
-    let Entry { engine, node, specs } = entry;
+    let Entry { engine, node, specs, untold } = entry;
     let EngineKind::Outside(program) = &mut engine.kind else { return Ok(()) };
     let name = quoted(&engine.name);
     if let (Protocol::Gtp, Book::Listed(openings)) = (program.protocol, book)
@@ -191,6 +192,7 @@ pub(super) fn handshake(
         engine.options = options;
     }
     outside.configure(&engine.options).map_err(|fault| failed("options", fault))?;
+    *untold = outside.send_limit(&engine.limit).map_err(|fault| failed("limit", fault))?;
     (program.identity, *specs) = (greeting.name, greeting.options);
     Ok(())
 }

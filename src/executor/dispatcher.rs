@@ -195,6 +195,7 @@ impl<'a> Dispatcher<'a> {
         (self.observer)(Event::Progress(&Progress {
             games: (self.counted + self.early.len() as u64) * games,
             planned_games: self.competition.planned().saturating_mul(games),
+            expected_games: self.competition.expected().saturating_mul(games),
             status: status.join(", "),
         }));
     }

@@ -24,7 +24,9 @@ pub struct Progress {
     pub games: u64,
     /// The most games that it expects in all.
     pub planned_games: u64,
-    /// A few words on where the competition stands, and on any workers.
+    /// The games that it will probably take in all: for an SPRT, until its verdict.
+    pub expected_games: u64,
+    /// The first engine's score so far, where the competition stands, and a word on any workers.
     pub status: String,
 }
 

@@ -2,7 +2,7 @@
 
 use joust_core::{GameRecord, Measure, Seed, Termination};
 
-use super::{PlayedPair, Usage};
+use super::{Matchup, PlayedPair, Usage};
 use crate::plan::Plan;
 
 /// Scores, margins and the order of `usage` go by side.
@@ -91,9 +91,12 @@ impl PairResult {
             .any(|entrant| plan.definition.engine(&entrant.engine).is_known_to_vary());
         let mut result = Self {
             number: played.job.number,
+            // A new revision of a bot plays an opening anew, and is no sign that the bot varies.
             opening_hash: records()
                 .take(1)
-                .fold(Seed(0), |seed, record| hash(seed, record, record.opening_length))
+                .fold(Seed(plan.definition.revision_changes.len() as u64), |seed, record| {
+                    hash(seed, record, record.opening_length)
+                })
                 .0,
             play_hash: (!varies).then(|| {
                 let moves = records().fold(Seed(0), |seed, record| hash(seed, record, usize::MAX));
@@ -124,9 +127,22 @@ impl PairResult {
         self.duplicate = true;
     }
 
+    pub(crate) fn is_of(&self, matchup: &Matchup) -> bool {
+        matchup.entrants.iter().map(|entrant| &entrant.name).eq(&self.names)
+    }
+
+    pub(crate) fn has_forfeit(&self) -> bool {
+        self.games.iter().any(|game| game.termination.is_forfeit())
+    }
+
     /// What each game counts for the first entrant.
     pub(crate) fn game_scores(&self) -> impl Iterator<Item = f64> {
         self.games.iter().map(|game| if self.duplicate { self.score } else { game.entrant_score() })
+    }
+
+    /// Adds its games to counts of the first entrant's losses, draws and wins.
+    pub(crate) fn count_games(&self, counts: &mut [u64; 3]) {
+        self.game_scores().for_each(|score| counts[((2.0 * score).round() as usize).min(2)] += 1);
     }
 
     /// The same result with the entrants exchanged.

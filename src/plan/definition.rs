@@ -26,6 +26,25 @@ pub(crate) struct Definition {
     pub(crate) anchor: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) revision_changes: Vec<RevisionChange>,
+    /// The rule that the run began under.
+    #[serde(default = "first_repeat_rule")]
+    pub(crate) repeat_rule: RepeatRule,
+}
+
+/// What shows that engines vary, so that pairs from a repeated opening count. All figures follow
+/// the default, but a stored tuner's path can be retraced only under the rule that chose it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum RepeatRule {
+    /// Two pairs that differ, if only by a forfeit.
+    AnyDifference,
+    /// Two pairs without a forfeit that differ.
+    #[default]
+    CompletedPairs,
+}
+
+fn first_repeat_rule() -> RepeatRule {
+    RepeatRule::AnyDifference
 }
 
 impl Definition {

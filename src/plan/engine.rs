@@ -103,6 +103,9 @@ pub(crate) struct Program {
     pub(crate) restart: bool,
     pub(crate) startup_timeout: Duration,
     pub(crate) move_timeout: Duration,
+    /// Whether the file gives it a limit, as opposed to the game's default for its own bots.
+    #[serde(default)]
+    pub(crate) limit_is_given: bool,
     /// What it called itself in the handshake.
     pub(crate) identity: String,
 }
@@ -141,6 +144,11 @@ impl Protocol {
             (Self::Jsonl, true),
         ];
         all.into_iter().filter_map(|(protocol, fits)| fits.then_some(protocol)).collect()
+    }
+
+    /// Whether it carries scores in the game's unit, so that games can be ended on them.
+    pub(crate) fn has_scores(self) -> bool {
+        !matches!(self, Self::Gtp | Self::Nboard)
     }
 
     pub(crate) fn name(self) -> &'static str {

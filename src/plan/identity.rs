@@ -23,7 +23,7 @@ pub(crate) enum Scope {
 /// be left out while it has its default.
 pub(crate) fn identity(definition: &Definition, scope: Scope) -> Value {
     let mut identity = json!(definition);
-    forget(&mut identity, &["name", "anchor", "revision_changes"]);
+    forget(&mut identity, &["name", "anchor", "revision_changes", "repeat_rule"]);
     forget(&mut identity["openings"], &["file"]);
     if let Some(rules) = &definition.rules_program {
         let own = &mut identity["rules_program"];
@@ -41,7 +41,16 @@ fn engine_identity(engine: &Engine, scope: Scope) -> Value {
     let mut own = json!(engine);
     forget(
         &mut own,
-        &["name", "path", "dir", "identity", "startup_timeout", "move_timeout", "unset"],
+        &[
+            "name",
+            "path",
+            "dir",
+            "identity",
+            "startup_timeout",
+            "move_timeout",
+            "unset",
+            "limit_is_given",
+        ],
     );
     if scope == Scope::OneMachine {
         forget(&mut own, &["revision"]);

@@ -17,13 +17,14 @@ use tempfile::TempDir;
 
 pub(crate) use self::book::Book;
 pub(crate) use self::definition::{
-    Adjudication, Definition, Format, Openings, Refereeing, Schedule, Seating,
+    Adjudication, Definition, Format, Openings, Refereeing, RepeatRule, Schedule, Seating,
 };
 pub(crate) use self::engine::{Engine, EngineKind, Program, Protocol};
 pub(crate) use self::relayed::{Prompt, Relayed};
 pub(crate) use self::resume::{KeptOption, RevisionChange};
 pub(crate) use self::rules_program::{Description, RulesProgram};
 pub(crate) use self::tune::{Dimension, Method, Tune, assignments, grid};
+use crate::error::{Error, Result};
 use crate::system::log::Transcript;
 
 /// A tournament that is checked and ready to be played by a [`Run`](crate::Run).
@@ -37,6 +38,8 @@ pub struct Plan {
     pub(crate) text: String,
     /// What the user should know, though it is no mistake.
     pub(crate) notes: Vec<String>,
+    /// Settings that will not do what they seem to.
+    pub(crate) warnings: Vec<String>,
     /// The options that keep their stored values in place of their defaults.
     pub(crate) kept_options: Vec<KeptOption>,
     /// Keeps the files of a bundled tournament on disk.
@@ -44,6 +47,14 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// The warnings, which in strict mode are an error.
+    pub(crate) fn checked_warnings(&self) -> Result<&[String]> {
+        match self.warnings.first().filter(|_| self.execution.strict) {
+            Some(warning) => Err(Error::input(format!("in strict mode: {warning}"))),
+            None => Ok(&self.warnings),
+        }
+    }
+
     /// The run's name.
     pub fn name(&self) -> &str {
         &self.definition.name

@@ -146,6 +146,39 @@ impl Client for Gtp {
         })
     }
 
+    fn send_limit(&mut self, link: &mut Link, limit: &Limit) -> Result<Vec<&'static str>, Fault> {
+        let mut untold = Vec::new();
+        let knows_time = self.knows("time_settings") || self.knows("time_left");
+        let seconds = limit
+            .move_time
+            .filter(|time| time.as_secs() == 0 || !knows_time)
+            .map(|time| time.as_secs_f64().to_string());
+        let limits = [
+            (
+                "nodes",
+                limit.nodes.map(|nodes| nodes.to_string()),
+                &[
+                    "joust-limit nodes",
+                    "kata-set-param maxVisits",
+                    "lz-setoption name visits value",
+                ][..],
+            ),
+            ("depth", limit.depth.map(|depth| depth.to_string()), &["joust-limit depth"]),
+            ("move_time", seconds, &["joust-limit move_time", "kata-set-param maxTime"]),
+        ];
+        for (key, value, commands) in limits {
+            let Some(value) = value else { continue };
+            let mut replies = commands
+                .iter()
+                .map(|command| self.send_if_known(link, &format!("{command} {value}")));
+            if replies.find_map(Result::transpose).transpose()?.is_none() {
+                untold.push(key);
+            }
+        }
+        untold.extend(limit.clock.filter(|_| !knows_time).map(|_| "clock"));
+        Ok(untold)
+    }
+
     fn catch_up(
         &mut self,
         link: &mut Link,

@@ -39,6 +39,10 @@ trait Client {
         briefing: &Briefing,
         limit: &Limit,
     ) -> Result<(), Fault>;
+    /// Sends what of a limit does not go with each move, and gives the keys that it cannot send.
+    fn send_limit(&mut self, _link: &mut Link, _limit: &Limit) -> Result<Vec<&'static str>, Fault> {
+        Ok(Vec::new())
+    }
     fn catch_up(
         &mut self,
         _link: &mut Link,
@@ -110,6 +114,16 @@ impl Outside {
         ))
     }
 
+    /// Sends a limit that the file gave it, and gives the keys that it has no way to be told.
+    pub(crate) fn send_limit(&mut self, limit: &Limit) -> Result<Vec<&'static str>, Fault> {
+        self.link.allow(self.program.startup_timeout, "take its limit within `startup_timeout`");
+        if self.program.limit_is_given {
+            self.client.send_limit(&mut self.link, limit)
+        } else {
+            Ok(Vec::new())
+        }
+    }
+
     /// Sends the options that it does not have yet.
     pub(crate) fn configure(&mut self, options: &Options) -> Result<(), Fault> {
         let changed = options.iter().filter(|&(name, value)| {
@@ -126,7 +140,8 @@ impl Player for Outside {
     fn new_game(&mut self, briefing: &Briefing, limit: &Limit) -> Result<(), Fault> {
         self.link
             .allow(self.program.startup_timeout, "get ready for a game within `startup_timeout`");
-        self.client.new_game(&mut self.link, briefing, limit)
+        self.client.new_game(&mut self.link, briefing, limit)?;
+        self.send_limit(limit).map(drop)
     }
 
     fn catch_up(&mut self, situation: &Situation, ask: &MoveRequest) -> Result<(), Fault> {
@@ -170,7 +185,7 @@ impl Player for Outside {
     }
 
     fn has_known_unit(&self) -> bool {
-        self.program.protocol != Protocol::Nboard
+        self.program.protocol.has_scores()
     }
 }
 

@@ -73,6 +73,15 @@ impl Client for Nboard {
         )
     }
 
+    fn send_limit(&mut self, _: &mut Link, limit: &Limit) -> Result<Vec<&'static str>, Fault> {
+        let keys = [
+            limit.nodes.map(|_| "nodes"),
+            limit.move_time.map(|_| "move_time"),
+            limit.clock.map(|_| "clock"),
+        ];
+        Ok(keys.into_iter().flatten().collect())
+    }
+
     fn catch_up(
         &mut self,
         link: &mut Link,

@@ -51,7 +51,7 @@ fn margin_chart(figures: &Figures, halves: &BTreeMap<i64, u64>) -> Option<Chart>
         Point { x: (bin * width) as f64 / 2.0, y: pairs as f64, interval: None }
     };
     let [first, last] = [least, most].map(|half| (half + width / 2).div_euclid(width));
-    let engine = &figures.pairings.first()?.engines[0];
+    let engine = &figures.pairings.first().filter(|pairing| pairing.margin.is_some())?.engines[0];
     Some(Chart {
         title: format!("Margins of {engine}"),
         x_label: figures.margin_unit?.to_owned(),

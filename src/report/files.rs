@@ -32,7 +32,7 @@ pub(crate) fn write_run(
     let winner = folder.join("best.toml");
     let text = toml::to_string(&tuning::engine_file(
         store.definition.engine(&found.tune.engine),
-        &found.best,
+        &found.recommended,
     ));
     files::write(&winner, text.map_err(|cause| Error::writing(&winner, cause))?)?;
     Ok(vec![winner, page])

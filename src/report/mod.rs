@@ -4,6 +4,7 @@ mod browser;
 mod charts;
 pub(crate) mod export;
 pub(crate) mod files;
+mod notes;
 mod page;
 mod prose;
 mod summary;
@@ -11,5 +12,6 @@ mod svg;
 mod tables;
 pub(crate) mod terminal;
 mod tuning;
+mod verdict;
 
 pub use self::summary::Summary;

@@ -8,12 +8,13 @@ use joust_core::text::printable;
 use joust_core::{Chart, Findings, Options, Table};
 
 use super::browser::Selection;
-use super::prose::{self, interval, signed};
+use super::prose::{interval, signed};
 use super::terminal::{cell, is_numeric};
-use super::{Summary, charts, svg, tables};
+use super::{Summary, charts, notes, svg, tables};
 use crate::error::Result;
 use crate::plan::{Definition, EngineKind};
 use crate::standings::{Figures, RunKind};
+use crate::stats::Estimate;
 use crate::store::{Launch, Store};
 use crate::system::hash::HashedFile;
 
@@ -66,27 +67,32 @@ fn bars(figures: &Figures) -> Vec<Bar> {
     let one_scale = !matches!(figures.kind, RunKind::Tuning(_) | RunKind::FixedSeats { .. })
         && figures.standings.iter().all(|standing| standing.group == 0);
     let rated = || {
-        figures.standings.iter().take(MOST_BARS).filter(|standing| one_scale && standing.games > 0)
+        let shown = figures
+            .standings
+            .iter()
+            .take(MOST_BARS)
+            .filter(|standing| one_scale && standing.games > 0);
+        shown.map(|standing| (standing, tables::shown_rating(figures, standing)))
     };
     let ends =
-        rated().flat_map(|standing| [standing.elo_low, standing.elo, standing.elo_high]).flatten();
+        rated().filter_map(|(_, elo)| elo).flat_map(|elo| [elo.low, elo.value, elo.high]).flatten();
     let (least, most) =
         ends.fold((-1.0, 1.0), |(least, most), end| (end.min(least), end.max(most)));
     let place = |elo: f64| (3.0 + 94.0 * (elo - least) / (most - least)).round();
-    let bars = rated().map(|standing| Bar {
-        engine: standing.label(),
-        figures: match figures.anchor.as_ref() {
-            Some(anchor) if *anchor == standing.engine => "0 (anchor)".to_owned(),
-            _ if standing.elo.is_none() => interval(standing.elo_low, standing.elo_high, signed),
-            _ => format!(
-                "{} ({})",
-                signed(standing.elo),
-                interval(standing.elo_low, standing.elo_high, signed)
-            ),
-        },
-        low: standing.elo_low.map_or(0.0, place),
-        high: standing.elo_high.map_or(100.0, place),
-        value: standing.elo.map(place),
+    let bars = rated().map(|(standing, shown)| {
+        let elo = shown.unwrap_or(Estimate::around(0.0, 0.0));
+        let bounds = interval(elo.low, elo.high, signed);
+        Bar {
+            engine: standing.label(),
+            figures: match (shown, elo.value) {
+                (None, _) => "0 (anchor)".to_owned(),
+                (_, None) => bounds,
+                _ => format!("{} ({bounds})", signed(elo.value)),
+            },
+            low: elo.low.map_or(0.0, place),
+            high: elo.high.map_or(100.0, place),
+            value: elo.value.map(place),
+        }
     });
     bars.collect()
 }
@@ -160,7 +166,7 @@ pub(super) fn of_run(
         ),
         verdict: printable(&summary.verdict),
         running: !figures.complete,
-        notes: prose::footnotes(summary).iter().map(|note| printable(note)).collect(),
+        notes: notes::footnotes(summary).iter().map(|note| printable(note)).collect(),
         bars: bars(figures),
         games: Selection::of(store, rules, wanted, figures)?,
         launches,

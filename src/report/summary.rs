@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use super::{prose, terminal};
+use super::{notes, terminal, verdict};
 use crate::competition::{Bracket, SprtState, SwissPlace};
 use crate::standings::{Belief, Figures, FirstMover, Pairing, RunKind, Standing, Tuning, Worker};
 
@@ -24,7 +24,7 @@ pub struct Summary {
 
 impl Summary {
     pub(crate) fn of(figures: Figures) -> Self {
-        Self { verdict: prose::verdict(&figures), notes: prose::notes(&figures), figures }
+        Self { verdict: verdict::of(&figures), notes: notes::of(&figures), figures }
     }
 }
 
@@ -42,6 +42,7 @@ struct Json<'a> {
     complete: bool,
     games: u64,
     verdict: &'a str,
+    winner: Option<&'a str>,
     standings: &'a [Standing],
     pairings: &'a [Pairing],
     sprt: Option<&'a SprtState>,
@@ -71,6 +72,7 @@ impl Serialize for Summary {
             complete: figures.complete,
             games: figures.games,
             verdict: &self.verdict,
+            winner: figures.winner.as_deref(),
             standings: &figures.standings,
             pairings: &figures.pairings,
             sprt: None,

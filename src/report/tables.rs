@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::prose::{interval, percent, signed};
 use crate::competition::{Bracket, SprtState, SwissPlace};
 use crate::standings::{Figures, Pairing, RunKind, Standing, Tuning};
+use crate::stats::Estimate;
 
 /// Beyond these, the tables would be too large to read; the JSON has everything.
 const MOST_IN_CROSSTABLE: usize = 24;
@@ -43,6 +44,17 @@ impl Standing {
     fn measured(&self, names: &BTreeSet<&str>) -> Vec<String> {
         let mean = |&name| self.measures.get(name).map(|mean| format!("{mean:.2}"));
         names.iter().map(|name| mean(name).unwrap_or_default()).collect()
+    }
+}
+
+/// The rating that people are shown for an engine, or `None` for the anchor. Of two engines
+/// without an anchor, the one that is listed second serves as one, so the other has the whole difference.
+pub(super) fn shown_rating(figures: &Figures, standing: &Standing) -> Option<Estimate> {
+    match (&figures.anchor, &figures.pairings[..]) {
+        (Some(anchor), _) if *anchor == standing.engine => None,
+        (None, [only]) if figures.standings.len() == 2 => (only.engines[0] == standing.engine)
+            .then_some(Estimate { value: only.elo, low: only.elo_low, high: only.elo_high }),
+        _ => Some(Estimate { value: standing.elo, low: standing.elo_low, high: standing.elo_high }),
     }
 }
 
@@ -116,12 +128,9 @@ impl Figures {
                 rank.to_string(),
                 standing.label(),
                 or_blank(grouped.then_some(standing.group + 1)),
-                signed(standing.elo),
-                if Some(&standing.engine) == self.anchor.as_ref() {
-                    "anchor".to_owned()
-                } else {
-                    interval(standing.elo_low, standing.elo_high, signed)
-                },
+                signed(shown_rating(self, standing).map_or(Some(0.0), |elo| elo.value)),
+                shown_rating(self, standing)
+                    .map_or("anchor".to_owned(), |elo| interval(elo.low, elo.high, signed)),
                 percent(standing.score),
                 standing.games.to_string(),
             ];
@@ -136,7 +145,8 @@ impl Figures {
     }
 
     fn crosstable(&self) -> Table {
-        let engines = if self.standings.len() <= MOST_IN_CROSSTABLE && self.games > 0 {
+        let engines = if (3..=MOST_IN_CROSSTABLE).contains(&self.standings.len()) && self.games > 0
+        {
             &self.standings[..]
         } else {
             &[]

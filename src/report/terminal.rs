@@ -5,7 +5,7 @@ use joust_core::Table;
 use joust_core::text::printable;
 use serde_json::Value;
 
-use super::{Summary, prose, tables};
+use super::{Summary, notes, tables};
 
 /// A figure for people: at most four decimals, or three digits of a very small number.
 pub(crate) fn cell(value: &Value) -> String {
@@ -55,7 +55,7 @@ pub(crate) fn findings(tables: &[Table], notes: &[String]) -> String {
 }
 
 pub(super) fn summary(summary: &Summary) -> String {
-    let notes: Vec<String> = prose::footnotes(summary).iter().map(|note| printable(note)).collect();
+    let notes: Vec<String> = notes::footnotes(summary).iter().map(|note| printable(note)).collect();
     format!(
         "{}\n{}\n",
         findings(&tables::of(&summary.figures), &notes),

@@ -85,6 +85,7 @@ impl<'a> Run<'a> {
     pub(crate) fn play_and_report(self) -> Result<Report> {
         let Self { mut plan, folder, mut observer, canceller, command, cluster } = self;
         plan.notes.iter().for_each(|note| observer(Event::Note(note)));
+        plan.checked_warnings()?.iter().for_each(|warning| observer(Event::Warning(warning)));
         let runtime = executor::runtime()?;
         let client = runtime.block_on(cluster.connect())?;
         let lock = FolderLock::acquire(&folder)?;
@@ -94,6 +95,8 @@ impl<'a> Run<'a> {
         let log = Log::open(&folder, plan.execution.transcript)?;
         let _logging = log.attach();
         tracing::info!("joust {}: {command}", crate::VERSION);
+
+        plan.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
 
         let id = recorder.store.id;
         let dispatcher = Dispatcher::resume(&plan, &mut recorder, &mut observer)?;

@@ -31,6 +31,7 @@ pub(super) fn reconcile(plan: &mut Plan, folder: &Path, observer: &mut Observer)
         let note = format!("{engine} keeps this run's {option}={value}, which is not the default");
         observer(Event::Note(&printable(&note)));
     }
+    definition.repeat_rule = stored.repeat_rule;
     let (pair, stored_later) = (store.counted, stored_pairs - store.counted);
     let newer = definition.revisions_since(stored).into_iter().map(|change| RevisionChange {
         pair,

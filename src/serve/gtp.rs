@@ -12,6 +12,7 @@ use joust_core::{
 
 use super::{Served, Server};
 use crate::system::panic::catch_panic;
+use crate::system::time::parse_scaled;
 
 const COMMANDS: &[&str] = &[
     "protocol_version",
@@ -32,6 +33,7 @@ const COMMANDS: &[&str] = &[
     "time_left",
     "set_random_seed",
     "set_game",
+    "joust-limit",
 ];
 
 const PASS: &str = "pass";
@@ -41,6 +43,8 @@ pub(super) struct Gtp {
     /// The id of the command being answered.
     id: String,
     clocks: [Option<Clock>; 2],
+    /// What `joust-limit` has set, which plain GTP has no words for.
+    limit: Limit,
     /// For `undo`, the game before each `play` or `genmove`: how many of its moves still stand,
     /// and the others.
     earlier: Vec<(usize, Vec<String>)>,
@@ -72,7 +76,7 @@ fn side(colour: &str) -> Result<Side, Invalid> {
     }
 }
 
-fn number(text: &str) -> Result<u32, Invalid> {
+fn number<T: std::str::FromStr>(text: &str) -> Result<T, Invalid> {
     text.parse().map_err(|_| Invalid::new("syntax error"))
 }
 
@@ -136,8 +140,18 @@ impl Gtp {
                 )?;
             }
             ["komi", _] => {}
+            ["joust-limit", "nodes", nodes] => {
+                self.limit.nodes = Some(number::<u64>(nodes)?.max(1))
+            }
+            ["joust-limit", "depth", depth] => {
+                self.limit.depth = Some(number::<u32>(depth)?.clamp(1, 1000))
+            }
+            ["joust-limit", "move_time", seconds] => {
+                self.limit.move_time =
+                    Some(parse_scaled(seconds, 1.0).ok_or_else(|| Invalid::new("syntax error"))?);
+            }
             ["set_random_seed", seed] => {
-                (served.seed, served.briefed) = (Seed(number(seed)?.into()), None)
+                (served.seed, served.briefed) = (Seed(number(seed)?), None)
             }
             ["time_settings", main, overtime, moves] => {
                 self.clocks = [match [number(main)?, number(overtime)?, number(moves)?] {
@@ -192,7 +206,7 @@ impl Gtp {
         let shown = served.rules.gtp_extension().moves_before(command, &*served.rules.open(&game)?);
         game.moves.extend(shown.unwrap_or_default());
         let before = std::mem::replace(&mut served.game, game);
-        let decision = served.think(Limit { clock: self.clocks[side.index()], ..Limit::default() });
+        let decision = served.think(Limit { clock: self.clocks[side.index()], ..self.limit });
         let mut game = std::mem::replace(&mut served.game, before);
         let Some(chosen) = decision?.choice else { return Ok("resign".to_owned()) };
         game.moves.push(chosen.clone());

@@ -31,7 +31,7 @@ pub(super) fn rank_by_margin(
         |standing: &Standing| Some(sign * rules.duplicate_margin([sign * margin(standing)?, 0.0])?);
     figures.standings.iter().find_map(merit)?;
 
-    // A forfeited game has no margin, and must not improve its loser's mean.
+    // Those whose mean is withheld come last.
     let faults =
         |standing: &Standing| (margin(standing).is_none(), standing.forfeits.values().sum::<u64>());
     let shortfall = |standing: &Standing| -merit(standing).unwrap_or(0.0);

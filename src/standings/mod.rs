@@ -44,6 +44,8 @@ pub struct Figures {
     pub pairings: Vec<Pairing>,
     /// The engine rated 0; none where two engines are rated around their mean.
     pub anchor: Option<String>,
+    /// The engine that the results show to be stronger than each of the others.
+    pub winner: Option<String>,
     /// The unit of margins, in the plural.
     pub margin_unit: Option<&'static str>,
     pub(crate) first_mover: Option<FirstMover>,
@@ -51,6 +53,8 @@ pub struct Figures {
     pub(crate) first_side: Option<&'static str>,
     /// Whether the two games of a pair are judged against each other.
     pub(crate) duplicate: bool,
+    /// The engines whose measures are withheld.
+    pub(crate) partial_measures: Vec<String>,
     pub(crate) groups: Vec<Group>,
     /// The engines by the numbers that `groups` know them by.
     pub(crate) names: Vec<String>,
@@ -84,6 +88,7 @@ pub enum RunKind {
 /// What only a stored run has, and a list rated from records has not.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct RunDetails {
+    pub(crate) is_stored: bool,
     pub(crate) workers: Vec<Worker>,
     pub(crate) beliefs: Vec<Belief>,
     /// The first pairs with a forfeit.
@@ -115,9 +120,7 @@ impl Figures {
         game: Option<&GameInfo>,
     ) -> Self {
         let ratings = totals.rate(anchor);
-        let anchors = || {
-            ratings.groups.iter().filter_map(|group| group.anchor).map(|engine| totals.name(engine))
-        };
+        let name_of = |engine| totals.name(engine).to_owned();
         Self {
             name: name.to_owned(),
             game: game.map(|game| game.name.to_owned()),
@@ -126,10 +129,9 @@ impl Figures {
             kind: RunKind::Ratings,
             standings: totals.standings(&ratings),
             pairings: totals.pairings(),
-            anchor: anchors()
-                .find(|&name| Some(name) == anchor)
-                .or_else(|| anchors().next())
-                .map(str::to_owned),
+            anchor: ratings.anchor.map(name_of),
+            winner: ratings.winner.map(name_of),
+            partial_measures: totals.with_partial_measures(),
             margin_unit: game.and_then(|game| {
                 if totals.duplicate { game.duplicate_unit } else { game.margin_unit }
             }),

@@ -33,7 +33,7 @@ pub struct Standing {
     pub seconds_per_move: Option<f64>,
     /// The mean of the nodes that it reported.
     pub nodes_per_move: Option<f64>,
-    /// The mean of each of the game's own figures.
+    /// The mean of each of the game's own figures, unless a game that was cut short lacks them.
     pub measures: BTreeMap<String, f64>,
 }
 
@@ -73,8 +73,22 @@ pub struct Pairing {
     pub margin_low: Option<f64>,
     /// The upper end.
     pub margin_high: Option<f64>,
-    /// The pairs that repeated earlier ones move for move, and are left out of every interval.
+    /// The pairs that only repeated an earlier one, and are left out of every interval.
     pub replays: u64,
+    /// The engine that the interval shows to be stronger.
+    pub stronger: Option<String>,
+    /// The pairs that have a margin. Unless all that count do, `margin` is withheld.
+    pub margins: u64,
+    /// The further pairs that would probably show which is stronger, given a lead and no verdict.
+    #[serde(skip)]
+    pub(crate) pairs_to_settle: Option<u64>,
+}
+
+impl Pairing {
+    /// The pairs that count as evidence.
+    pub(crate) fn pairs(&self) -> u64 {
+        self.pentanomial.iter().sum()
+    }
 }
 
 /// How the first side did, in pairs where both engines had it.

@@ -20,7 +20,8 @@ impl Figures {
         if definition.tune.is_none() {
             definition.engines.iter().for_each(|engine| _ = totals.enter(&engine.name));
         }
-        let mut run = RunDetails { llr_path: vec![[0.0; 2]], ..RunDetails::default() };
+        let mut run =
+            RunDetails { is_stored: true, llr_path: vec![[0.0; 2]], ..RunDetails::default() };
         let stride = store.counted.div_ceil(PATH_POINTS).max(1);
         let is_match = definition.engines.len() == 2 && definition.tune.is_none();
         let competition = store.replay(|mut pair, competition| {
@@ -31,7 +32,7 @@ impl Figures {
             {
                 run.llr_path.push([seen as f64, sprt.llr]);
             }
-            let forfeited = pair.games.iter().any(|game| game.termination.is_forfeit());
+            let forfeited = pair.has_forfeit();
             if forfeited && run.forfeited_pairs.len() < FORFEITS_LISTED {
                 run.forfeited_pairs.push(pair.number);
             }
@@ -80,9 +81,13 @@ impl Figures {
             State::Swiss(places) => RunKind::Swiss(places),
             State::Knockout(bracket) => RunKind::Knockout(bracket),
             State::Tuning(tuner) => {
-                RunKind::Tuning(Box::new(Tuning::new(tuner, &figures.pairings)))
+                RunKind::Tuning(Box::new(Tuning::new(tuner, definition, &figures)))
             }
         };
+        // Ratings do not compare values or challengers in the way that these runs do.
+        if matches!(figures.kind, RunKind::Tuning(_) | RunKind::FixedSeats { .. }) {
+            figures.winner = None;
+        }
         Ok(figures)
     }
 }

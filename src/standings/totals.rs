@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use joust_core::Sample;
+use joust_core::{Sample, Termination};
 
 use super::{FirstMover, Pairing, Standing};
 use crate::competition::Evidence;
 use crate::job::{PairResult, Usage};
-use crate::stats::{Counts, Encounter, Estimate, RatingList, rate};
+use crate::stats::{Anchor, Counts, Encounter, Estimate, RatingList, elo_of, rate};
 
 #[derive(Default)]
 struct EngineTotals {
@@ -21,6 +21,8 @@ struct EngineTotals {
     /// The nodes reported, and the moves of the games that reported any.
     nodes: (f64, f64),
     measures: BTreeMap<String, Sample>,
+    /// The games that did not end by the rules, and so have no measures.
+    cut_short: u64,
 }
 
 impl EngineTotals {
@@ -78,6 +80,7 @@ impl Totals {
                 let own = &mut self.engines[engines[entrant]];
                 own.games += 1;
                 own.points += points;
+                own.cut_short += u64::from(game.termination != Termination::Normal);
                 own.spend(&game.usage[game.entrant(entrant)]);
             }
             if let Some(entrant) = game.forfeiter() {
@@ -102,8 +105,7 @@ impl Totals {
         if met.engines != engines {
             pair = pair.reversed();
         }
-        pair.game_scores()
-            .for_each(|score| met.outcomes[((2.0 * score).round() as usize).min(2)] += 1);
+        pair.count_games(&mut met.outcomes);
         met.evidence.add(&pair);
         (index, pair.score)
     }
@@ -114,11 +116,17 @@ impl Totals {
             counts: met.evidence.tally().counts,
         };
         let encounters: Vec<Encounter> = self.pairings.iter().map(encounter).collect();
-        rate(
-            self.engines.len(),
-            &encounters,
-            anchor.and_then(|name| self.engine_index.get(name).copied()),
-        )
+        let anchor = anchor
+            .and_then(|name| self.engine_index.get(name))
+            .map(|&engine| Anchor { engine, elo: 0.0 });
+        rate(self.engines.len(), &encounters, anchor.as_slice(), &mut |_| {})
+    }
+
+    /// The engines whose measures would be means over some of their games only.
+    pub(super) fn with_partial_measures(&self) -> Vec<String> {
+        let partial =
+            self.engines.iter().filter(|own| own.cut_short > 0 && !own.measures.is_empty());
+        partial.map(|own| own.name.clone()).collect()
     }
 
     pub(super) fn name(&self, engine: usize) -> &str {
@@ -150,6 +158,7 @@ impl Totals {
                 measures: own
                     .measures
                     .iter()
+                    .filter(|_| own.cut_short == 0)
                     .filter_map(|(name, mean)| Some((name.clone(), mean.checked_mean()?)))
                     .collect(),
             }
@@ -161,11 +170,26 @@ impl Totals {
     }
 
     pub(super) fn pairings(&self) -> Vec<Pairing> {
+        // A large field has few different results, and an interval takes a search.
+        let mut known = HashMap::new();
         let pairing = |met: &PairingTotals| {
             let (tally, [losses, draws, wins]) = (met.evidence.tally(), met.outcomes);
-            let (score, elo, margin) =
-                (tally.counts.score(), tally.counts.elo(), Estimate::of_mean(tally.margin));
-            let games_per_sample = 1 + u32::from(tally.first_side.total() > 0);
+            let (counts, games_per_sample) =
+                (tally.counts, 1 + u32::from(tally.first_side.total() > 0));
+            let (score, nelo, los) =
+                *known.entry((counts, games_per_sample)).or_insert_with(|| {
+                    (counts.score(), counts.normalized_elo(games_per_sample).value, counts.los())
+                });
+            let elo = score.map(elo_of);
+            // Games that were resigned, adjudicated or forfeited are no fair sample, and nor are the rest.
+            let margin = if tally.margin.count() == counts.total() {
+                Estimate::of_mean(tally.margin)
+            } else {
+                Estimate::default()
+            };
+            let stronger =
+                [score.low > Some(0.5), score.high < Some(0.5)].iter().position(|&shown| shown);
+            let to_settle = counts.samples_to_settle().filter(|_| stronger.is_none());
             Pairing {
                 engines: met.engines.map(|engine| self.name(engine).to_owned()),
                 wins,
@@ -178,12 +202,16 @@ impl Totals {
                 elo: elo.value,
                 elo_low: elo.low,
                 elo_high: elo.high,
-                nelo: tally.counts.normalized_elo(games_per_sample).value,
-                los: tally.counts.los(),
+                nelo,
+                los,
                 margin: margin.value,
                 margin_low: margin.low,
                 margin_high: margin.high,
                 replays: met.evidence.replays(),
+                stronger: stronger.map(|side| self.name(met.engines[side]).to_owned()),
+                margins: tally.margin.count(),
+                pairs_to_settle: to_settle
+                    .map(|pairs| (pairs as u64).saturating_sub(counts.total()).max(1)),
             }
         };
         self.pairings.iter().map(pairing).collect()

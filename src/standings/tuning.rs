@@ -3,9 +3,9 @@
 use joust_core::Options;
 use serde::Serialize;
 
-use super::Pairing;
+use super::{Figures, Pairing};
 use crate::competition::{Candidate, TunerState};
-use crate::plan::Tune;
+use crate::plan::{Definition, Tune};
 
 /// What a tuning run found.
 #[derive(Clone, Debug, Serialize)]
@@ -13,6 +13,8 @@ use crate::plan::Tune;
 pub struct Tuning {
     /// The values that the search picked.
     pub best: Options,
+    /// The values to use: the pick if it won its confirmation match, and otherwise the starting values.
+    pub recommended: Options,
     /// All that it tried.
     pub candidates: Vec<Candidate>,
     /// The pick's match on unused openings.
@@ -21,14 +23,35 @@ pub struct Tuning {
     pub retest: Option<Pairing>,
     #[serde(skip)]
     pub(crate) tune: Tune,
+    #[serde(skip)]
+    pub(crate) start: Options,
 }
 
 impl Tuning {
-    pub(super) fn new(tuner: TunerState, pairings: &[Pairing]) -> Self {
+    pub(super) fn new(tuner: TunerState, definition: &Definition, figures: &Figures) -> Self {
         let find = |names: Option<[String; 2]>| {
-            pairings.iter().find(|pairing| Some(&pairing.engines) == names.as_ref()).cloned()
+            figures
+                .pairings
+                .iter()
+                .find(|pairing| Some(&pairing.engines) == names.as_ref())
+                .cloned()
         };
         let TunerState { tune, best, candidates, confirmation, retest } = tuner;
-        Self { best, candidates, confirmation: find(confirmation), retest: find(retest), tune }
+        let (confirmation, own) = (find(confirmation), &definition.engine(&tune.engine).options);
+        // A program may have its starting value as text, where the tuner has a number.
+        let start = tune.options.iter().filter_map(|dimension| {
+            let (name, picked) = (&dimension.name, best.get(&dimension.name)?);
+            Some((
+                name,
+                if picked.as_number() == dimension.start { picked } else { own.get(name)? }.clone(),
+            ))
+        });
+        let start: Options = start.collect();
+        let has_won = figures.complete
+            && confirmation.as_ref().is_some_and(|pairing| {
+                pairing.elo.map_or(pairing.score == Some(1.0), |elo| elo > 1e-6)
+            });
+        let recommended = if has_won { &best } else { &start }.clone();
+        Self { best, recommended, candidates, confirmation, retest: find(retest), tune, start }
     }
 }

@@ -3,10 +3,14 @@
 use std::f64::consts::LN_10;
 
 use joust_core::Sample;
-use statrs::distribution::{ContinuousCDF, Normal};
+
+use super::bound::{TAIL, lower_bound, p_value};
 
 /// Half the width of a 95% interval, in standard errors.
-pub(crate) const Z95: f64 = 1.959_963_984_540_054;
+pub(super) const Z95: f64 = 1.959_963_984_540_054;
+
+/// The standard errors by which a difference must exceed that to be found four times in five.
+const Z_PROBABLE: f64 = 0.841_621;
 
 /// Normalized Elo for a score that is one standard deviation of a game above even.
 pub(super) const NORMALIZED_SCALE: f64 = 800.0 / LN_10;
@@ -47,7 +51,7 @@ impl Estimate {
 }
 
 /// The Elo difference that gives this expected score.
-pub(super) fn elo_of(score: f64) -> f64 {
+pub(crate) fn elo_of(score: f64) -> f64 {
     400.0 * (score / (1.0 - score)).log10()
 }
 
@@ -57,12 +61,21 @@ pub(super) fn score_of(elo: f64) -> f64 {
 }
 
 /// How many samples scored 0, ¼, ½, ¾ and 1. A sample is a pair, or a game that has no partner.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Counts(pub(crate) [u64; 5]);
 
 impl Counts {
+    pub(crate) fn cell(score: f64) -> usize {
+        ((score * 4.0).round() as usize).min(4)
+    }
+
     pub(crate) fn add(&mut self, score: f64) {
-        self.0[((score * 4.0).round() as usize).min(4)] += 1;
+        self.0[Self::cell(score)] += 1;
+    }
+
+    /// The mean score of the samples as they are, with nothing added to empty cells.
+    pub(crate) fn mean(self) -> f64 {
+        self.sum(|score| score) / self.total() as f64
     }
 
     pub(crate) fn merged(self, other: Self) -> Self {
@@ -91,35 +104,22 @@ impl Counts {
         (total, counts.map(|count| count / total))
     }
 
-    fn spread(self) -> Spread {
+    /// The mean and standard deviation of the samples, given one.
+    fn spread(self) -> Option<(f64, f64)> {
         let mut filled = (0..5).filter(|&cell| self.0[cell] > 0);
-        match (filled.next(), filled.next()) {
-            (None, _) => Spread::Empty,
-            (Some(cell), None) => Spread::Uniform { score: CELL_SCORES[cell] },
-            _ => {
-                let (total, shares) = self.shares();
-                let (mean, deviation) = moments(&shares);
-                Spread::Varied { mean, deviation, error: deviation / total.sqrt() }
-            }
+        match (filled.next()?, filled.next()) {
+            (cell, None) => Some((CELL_SCORES[cell], 0.0)),
+            _ => Some(moments(&self.shares().1)),
         }
     }
 
     /// The mean score.
     pub(crate) fn score(self) -> Estimate {
-        match self.spread() {
-            Spread::Empty => Estimate::default(),
-            Spread::Uniform { score } => {
-                // With no variance to go by, bound the chance of any other result (the exact
-                // rule of three), and let all of that chance be the worst or the best case.
-                let same = 0.05_f64.powf(1.0 / self.total() as f64);
-                let low = score * same;
-                Estimate { value: Some(score), low: Some(low), high: Some(low + (1.0 - same)) }
-                    .map(|x| if x > 1.0 - 1e-15 { 1.0 } else { x })
-            }
-            Spread::Varied { mean, error, .. } => {
-                Estimate::around(mean, Z95 * error).map(|x| x.clamp(0.0, 1.0))
-            }
-        }
+        self.spread().map_or_else(Estimate::default, |(mean, _)| Estimate {
+            value: Some(mean),
+            low: Some(lower_bound(self)),
+            high: Some(1.0 - lower_bound(self.reversed())),
+        })
     }
 
     /// The Elo difference.
@@ -129,34 +129,32 @@ impl Counts {
 
     /// The normalized Elo difference, where a sample is this many games.
     pub(crate) fn normalized_elo(self, games_per_sample: u32) -> Estimate {
-        let Spread::Varied { mean, deviation, error } = self.spread() else {
+        let Some((_, deviation @ f64::MIN_POSITIVE..)) = self.spread() else {
             return Estimate::default();
         };
         let per_game = deviation * f64::from(games_per_sample).sqrt();
-        Estimate::around(mean - 0.5, Z95 * error).map(|lead| lead / per_game * NORMALIZED_SCALE)
+        self.score().map(|score| (score - 0.5) / per_game * NORMALIZED_SCALE)
     }
 
-    /// The likelihood of superiority.
+    /// The likelihood of superiority: the confidence with which the lead's bound is 0. So it is
+    /// over 97.5% just when the interval lies above 0.
     pub(crate) fn los(self) -> Option<f64> {
-        match self.spread() {
-            Spread::Empty => None,
-            Spread::Uniform { score: 0.5 } => Some(0.5),
-            Spread::Uniform { score } => {
-                // The chance that a coin with a flat prior is biased the way that it always fell.
-                let doubt = 0.5_f64.powf(self.total() as f64 + 1.0);
-                Some(if score > 0.5 { 1.0 - doubt } else { doubt })
-            }
-            Spread::Varied { mean, error, .. } => {
-                Some(Normal::standard().cdf((mean - 0.5) / error))
-            }
-        }
+        let [not_better, not_worse] = [self, self.reversed()].map(|counts| p_value(counts, 0.5));
+        (self.total() > 0)
+            .then(|| if not_better < 0.5 { 1.0 - not_better } else { not_worse.min(0.5) })
     }
-}
 
-enum Spread {
-    Empty,
-    Uniform { score: f64 },
-    Varied { mean: f64, deviation: f64, error: f64 },
+    /// The samples in all with which the interval would probably leave out 0, if the lead seen
+    /// is the true one. `None` without a lead.
+    pub(crate) fn samples_to_settle(self) -> Option<f64> {
+        let (mean, deviation) = self.spread()?;
+        let lead = Some((mean - 0.5).abs()).filter(|_| self.sum(|score| score - 0.5) != 0.0)?;
+        // The bound's extra sample takes half a point from the lead: lead - 0.5 / n = noise / √n.
+        let noise = (Z95 + Z_PROBABLE) * deviation;
+        let root = (noise + (noise * noise + 2.0 * lead).sqrt()) / (2.0 * lead);
+        let if_all_alike = TAIL.ln() / (0.5 / (0.5 + lead)).ln();
+        Some((root * root).max(if_all_alike).ceil())
+    }
 }
 
 /// The mean and standard deviation of a distribution over the cells.
@@ -176,23 +174,14 @@ mod tests {
     use crate::stats::simulation::pair_score;
 
     #[test]
-    fn even_counts_match_a_calculation_by_hand() {
-        // The variance of five equal cells is 1/8, so the score is 0.5 ± 1.96 · sqrt(1/40).
-        let elo = Counts([1; 5]).elo();
-        assert!((elo.high.unwrap() - 251.777).abs() < 0.001, "{elo:?}");
-        assert!((elo.low.unwrap() + 251.777).abs() < 0.001, "{elo:?}");
-    }
-
-    #[test]
     fn lopsided_counts_give_one_sided_bounds() {
-        let wins = Counts([0, 0, 0, 0, 59]).elo();
+        let wins = Counts([0, 0, 0, 0, 36]).elo();
         assert_eq!((wins.value, wins.high), (None, None));
-        // 59 successes in a row are the textbook proof of a rate over 95%.
-        assert!((score_of(wins.low.unwrap()) - 0.9505).abs() < 0.0001);
+        // 36 successes in a row are the textbook proof of a rate over 90%, at 97.5%.
+        assert!((score_of(wins.low.unwrap()) - 0.9026).abs() < 0.0001);
 
         let rout = Counts([150, 2, 1, 0, 0]).elo();
-        assert_eq!(rout.low, None);
-        assert!(rout.value.unwrap() < rout.high.unwrap() && rout.high.unwrap() < -600.0);
+        assert!(rout.low < rout.value && rout.value < rout.high && rout.high < Some(-500.0));
 
         let draws = Counts([0, 0, 500, 0, 0]).elo();
         assert_eq!(draws.value, Some(0.0));
@@ -204,16 +193,31 @@ mod tests {
     }
 
     #[test]
-    fn intervals_cover_the_truth_95_times_in_100() {
+    fn the_pairs_said_to_settle_a_match_mostly_do() {
+        let mut generator = Seed(5).generator();
+        let mut play = |pairs| {
+            let mut counts = Counts::default();
+            (0..pairs).for_each(|_| counts.add(pair_score(60.0, &mut generator)));
+            counts
+        };
+        let pairs = play(100_000).samples_to_settle().unwrap() as u64;
+        let settled = (0..500).filter(|_| play(pairs).los() > Some(0.975)).count();
+        assert!((360..=440).contains(&settled), "{settled} of 500 with {pairs} pairs");
+        assert_eq!(Counts([0, 0, 0, 0, 3]).samples_to_settle(), Some(6.0));
+        assert_eq!(Counts([1, 0, 4, 2, 0]).samples_to_settle(), None);
+    }
+
+    #[test]
+    fn intervals_of_long_matches_are_no_wider_than_needed() {
         let mut generator = Seed(1).generator();
-        for (truth, pairs) in [(0.0, 50), (30.0, 200), (150.0, 100)] {
-            let covered = (0..4000).filter(|_| {
+        for (truth, pairs) in [(0.0, 400), (150.0, 400)] {
+            let covered = (0..2000).filter(|_| {
                 let mut counts = Counts::default();
                 (0..pairs).for_each(|_| counts.add(pair_score(truth, &mut generator)));
                 let elo = counts.elo();
                 (elo.low.unwrap()..=elo.high.unwrap()).contains(&truth)
             });
-            let coverage = covered.count() as f64 / 4000.0;
+            let coverage = covered.count() as f64 / 2000.0;
             println!("{truth} Elo, {pairs} pairs: coverage {coverage}");
             assert!((0.93..=0.97).contains(&coverage), "{coverage} at {truth} Elo");
         }

@@ -97,21 +97,51 @@ impl Sprt {
             return 0.0;
         }
         let (total, seen) = counts.shares();
+        let ratios = self.log_ratios(&seen, games_per_sample);
+        total * (0..5).map(|cell| seen[cell] * ratios[cell]).sum::<f64>()
+    }
+
+    /// What a sample in each cell adds to the ratio.
+    fn log_ratios(&self, seen: &[f64; 5], games_per_sample: u32) -> [f64; 5] {
         let [h0, h1] = [self.elo0, self.elo1].map(|elo| match self.model {
-            Model::Logistic => likeliest(&seen, CELL_SCORES.map(|score| score - score_of(elo))),
+            Model::Logistic => likeliest(seen, CELL_SCORES.map(|score| score - score_of(elo))),
             Model::Normalized => likeliest_at_ratio(
-                &seen,
+                seen,
                 elo / NORMALIZED_SCALE * f64::from(games_per_sample).sqrt(),
             ),
         });
-        total * (0..5).map(|cell| seen[cell] * (h1[cell] / h0[cell]).ln()).sum::<f64>()
+        std::array::from_fn(|cell| (h1[cell] / h0[cell]).ln())
+    }
+
+    /// The further samples that a verdict is expected to take, if results go on as they began.
+    /// The ratio is taken for a Brownian motion between the two bounds.
+    pub(crate) fn expected_samples(&self, counts: Counts, games_per_sample: u32) -> f64 {
+        // One sample in each cell keeps the first few from passing for a trend.
+        let (_, seen) = counts.merged(Counts([1; 5])).shares();
+        let ratios = self.log_ratios(&seen, games_per_sample);
+        let drift: f64 = (0..5).map(|cell| seen[cell] * ratios[cell]).sum();
+        let variance: f64 = (0..5).map(|cell| seen[cell] * (ratios[cell] - drift).powi(2)).sum();
+        let (llr, [lower, upper]) = (self.llr(counts, games_per_sample), self.bounds());
+        let distances = [upper - llr, llr - lower].map(|distance| distance.max(0.0));
+        let [ahead, behind] = if drift > 0.0 { distances } else { [distances[1], distances[0]] };
+        let steepness = 2.0 * drift.abs() / variance;
+        if steepness < 1e-6 {
+            return ahead * behind / variance;
+        }
+        let ends_ahead = (-steepness * behind).exp_m1() / (-steepness * (ahead + behind)).exp_m1();
+        (ends_ahead * ahead - (1.0 - ends_ahead) * behind) / drift.abs()
     }
 }
 
 /// The distribution likeliest to give `seen`, among those under which `terms` average zero.
 fn likeliest(seen: &[f64; 5], terms: [f64; 5]) -> [f64; 5] {
-    let tilted = |x: f64| std::array::from_fn(|cell| seen[cell] / (1.0 + x * terms[cell]));
-    // The Lagrange multiplier lies between the poles, where the average falls monotonically.
+    let x = multiplier(seen, terms);
+    std::array::from_fn(|cell| seen[cell] / (1.0 + x * terms[cell]))
+}
+
+/// The Lagrange multiplier that tilts `seen` so that `terms` average zero.
+pub(super) fn multiplier(seen: &[f64; 5], terms: [f64; 5]) -> f64 {
+    // It lies between the poles, where the average falls monotonically.
     let mut low = -1.0 / terms.into_iter().fold(f64::MIN_POSITIVE, f64::max);
     let mut high = -1.0 / terms.into_iter().fold(-f64::MIN_POSITIVE, f64::min);
     let mut x = 0.0;
@@ -129,7 +159,7 @@ fn likeliest(seen: &[f64; 5], terms: [f64; 5]) -> [f64; 5] {
         }
         x = if low < newton && newton < high { newton } else { low.midpoint(high) };
     }
-    tilted(x)
+    x
 }
 
 /// The same, among those whose mean lies `ratio` standard deviations above an even score.
@@ -195,6 +225,26 @@ mod tests {
             // Three standard errors of 1,000 trials either way.
             assert!((0.029..=0.071).contains(&alpha), "{alpha} for {sprt:?}");
             assert!((0.071..=0.129).contains(&beta), "{beta} for {sprt:?}");
+        }
+    }
+
+    #[test]
+    fn the_expected_length_is_that_of_simulated_tests() {
+        let (sprt, mut generator) = (test(Model::Logistic, 0.0, 30.0), Seed(3).generator());
+        for truth in [-20.0, 15.0, 60.0] {
+            let mut large = Counts::default();
+            (0..60_000).for_each(|_| large.add(pair_score(truth, &mut generator)));
+            let start = Counts(large.0.map(|count| (count + 500) / 1000));
+            let mut taken = 0;
+            for _ in 0..300 {
+                let mut counts = start;
+                while sprt.verdict(sprt.llr(counts, 2)).is_none() {
+                    counts.add(pair_score(truth, &mut generator));
+                    taken += 1;
+                }
+            }
+            let (expected, taken) = (sprt.expected_samples(start, 2), f64::from(taken) / 300.0);
+            assert!((0.7..1.4).contains(&(expected / taken)), "{expected} for {taken} at {truth}");
         }
     }
 

@@ -6,7 +6,36 @@ use serde_json::Value;
 
 /// The keys whose stored values were wrong or have been reworded, by their path without indices,
 /// as in `pairings.los`. They must still be there, with their type or `null`.
-const CORRECTED: &[&str] = &[];
+const CORRECTED: &[&str] = &[
+    "verdict",
+    "notes",
+    "first_mover.elo_low",
+    "first_mover.elo_high",
+    "standings.elo_low",
+    "standings.elo_high",
+    "candidates.score_low",
+    "candidates.score_high",
+    "elo_low",
+    "elo_high",
+    "nelo_low",
+    "nelo_high",
+    "los",
+    "pairings.score_low",
+    "pairings.score_high",
+    "pairings.elo_low",
+    "pairings.elo_high",
+    "pairings.los",
+    "confirmation.score_low",
+    "confirmation.score_high",
+    "confirmation.elo_low",
+    "confirmation.elo_high",
+    "confirmation.los",
+    "retest.score_low",
+    "retest.score_high",
+    "retest.elo_low",
+    "retest.elo_high",
+    "retest.los",
+];
 
 /// Sums may be taken in another order, and `ln` and `exp` differ between systems in the last bit.
 const ROUNDING: f64 = 1e-9;

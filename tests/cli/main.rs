@@ -24,3 +24,4 @@ mod statistics;
 mod support;
 mod support_tests;
 mod tictactoe;
+mod verdicts;

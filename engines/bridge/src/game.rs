@@ -2,7 +2,7 @@
 
 use joust_core::{
     CardTable, Game, Invalid, Limit, Measure, MoveError, Opening, OptionSpec, Options, Outcome,
-    Picture, Seed, Side, Turn,
+    Picture, ScoreScale, Seed, Side, Turn,
 };
 
 use crate::cards::{Card, Seat};
@@ -140,6 +140,10 @@ impl Game for Bridge {
             value: lost[side.index()].into(),
         };
         Side::BOTH.map(measure).into()
+    }
+
+    fn score_scale(&self) -> Option<ScoreScale> {
+        Some(ScoreScale::new("points", 100.0, 7600.0))
     }
 
     fn picture(&self, state: &State) -> Option<Picture> {

@@ -111,6 +111,25 @@ pub struct Measure {
     pub value: f64,
 }
 
+/// The unit and size of engines' scores, by which a threshold in the wrong unit is noticed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ScoreScale {
+    /// The unit, in the plural.
+    pub unit: &'static str,
+    /// The largest score that anyone would take for a level game.
+    pub level: f64,
+    /// The largest that an evaluation reaches, short of a mate.
+    pub largest: f64,
+}
+
+impl ScoreScale {
+    /// A scale with these fields.
+    pub const fn new(unit: &'static str, level: f64, largest: f64) -> Self {
+        Self { unit, level, largest }
+    }
+}
+
 /// Where a game begins: a position and the moves already played from it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Opening {
@@ -263,6 +282,11 @@ pub trait Game: Clone + Send + Sync + 'static {
     /// The limit for engines that a tournament file gives none.
     fn default_limit(&self) -> Limit {
         Limit::nodes(100_000)
+    }
+
+    /// The scale of engines' scores. The default knows only UCI's, which is pawns.
+    fn score_scale(&self) -> Option<ScoreScale> {
+        self.dialects().uci.then_some(ScoreScale::new("pawns", 1.5, 50.0))
     }
 
     /// The built-in book, for a tournament that names none.

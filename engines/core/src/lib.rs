@@ -48,7 +48,9 @@ pub use bot::{
 };
 pub use call::ToolCall;
 pub use error::{Invalid, MoveError, Place};
-pub use game::{Count, Dialects, Game, GtpDialect, Measure, Opening, Outcome, Phase, Side, Turn};
+pub use game::{
+    Count, Dialects, Game, GtpDialect, Measure, Opening, Outcome, Phase, ScoreScale, Side, Turn,
+};
 pub use limit::{Clock, Limit};
 pub use options::{OptionKind, OptionSpec, Options, Value};
 pub use package::Package;

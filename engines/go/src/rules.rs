@@ -2,7 +2,7 @@
 
 use joust_core::{
     Count, Dialects, Game, Grid, GridStyle, GtpDialect, Invalid, Limit, MoveError, Opening,
-    OptionSpec, Options, Outcome, Phase, Picture, Piece, Seed, Side, Turn,
+    OptionSpec, Options, Outcome, Phase, Picture, Piece, ScoreScale, Seed, Side, Turn,
 };
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
@@ -222,6 +222,10 @@ impl Game for Go {
         let count = self.random_moves.min(self.max_moves - 1);
         let moves = played.take(count).map(|mv| mv.to_string()).collect();
         (count > 0).then_some(Opening { start: None, moves })
+    }
+
+    fn score_scale(&self) -> Option<ScoreScale> {
+        Some(ScoreScale::new("points", 10.0, (self.size * self.size) as f64 + self.komi.abs()))
     }
 
     fn picture(&self, state: &State) -> Option<Picture> {

@@ -2,7 +2,7 @@
 
 use joust_core::{
     Dialects, Game, Grid, GridStyle, GtpDialect, Invalid, MoveError, Opening, Options, Outcome,
-    Picture, Piece, Side, Turn,
+    Picture, Piece, ScoreScale, Side, Turn,
 };
 
 use crate::board::Board;
@@ -73,6 +73,10 @@ impl Game for Othello {
             Opening { start: None, moves: replay.moves.iter().map(Move::to_string).collect() }
         };
         include_str!("../data/book.txt").lines().map(opening).collect()
+    }
+
+    fn score_scale(&self) -> Option<ScoreScale> {
+        Some(ScoreScale::new("discs", 8.0, 64.0))
     }
 
     fn picture(&self, state: &Position) -> Option<Picture> {

@@ -3,7 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use joust_core::{
-    Game, Grid, GridStyle, Invalid, MoveError, OptionSpec, Options, Outcome, Picture, Piece, Turn,
+    Game, Grid, GridStyle, Invalid, MoveError, OptionSpec, Options, Outcome, Picture, Piece,
+    ScoreScale, Turn,
 };
 
 use crate::board::{Cell, LONGEST, Position, SHORTEST, Shape};
@@ -125,6 +126,10 @@ impl Game for TicTacToe {
 
     fn format_move(&self, cell: Cell) -> String {
         cell.to_string()
+    }
+
+    fn score_scale(&self) -> Option<ScoreScale> {
+        Some(ScoreScale::new("wins", 0.9, 1.0))
     }
 
     fn picture(&self, position: &Position) -> Option<Picture> {

@@ -13,7 +13,7 @@ use self::spsa::Spsa;
 use super::batch::{Batch, OpeningRange};
 use super::{Competition, Next, State, all_pairings};
 use crate::job::{Entrant, PairResult};
-use crate::plan::{Definition, Method, Seating, Tune, assignments, grid};
+use crate::plan::{Definition, Method, RepeatRule, Seating, Tune, assignments, grid};
 
 /// The first rounds of the later stages, far apart so that no stage repeats another's seeds.
 const PROFILE_ROUND: u64 = 1 << 39;
@@ -64,6 +64,7 @@ pub(super) struct Tuner {
     pairs: u64,
     seats: Seating,
     taken_names: Vec<String>,
+    repeat_rule: RepeatRule,
     /// The openings of the search, and those kept back from it.
     opening_ranges: [OpeningRange; 2],
     stage: Stage,
@@ -95,9 +96,15 @@ impl Tuner {
             seats,
             taken_names: definition.engines.iter().map(|engine| engine.name.clone()).collect(),
             opening_ranges,
+            repeat_rule: definition.repeat_rule,
             stage: Stage::Comparing,
             batch: Batch::new(Vec::new(), Vec::new(), 0..0, seats),
-            scores: CandidateScores::new(Vec::new(), 0, opening_ranges[0].count),
+            scores: CandidateScores::new(
+                Vec::new(),
+                0,
+                opening_ranges[0].count,
+                definition.repeat_rule,
+            ),
             race: None,
             confirmation: None,
             retest: None,
@@ -140,7 +147,12 @@ impl Tuner {
             rounds =
                 self.race.insert(Race::new(&self.tune.options, self.pairs)).next_stage().max(1);
         }
-        self.scores = CandidateScores::new(candidates, first_round, self.opening_ranges[0].count);
+        self.scores = CandidateScores::new(
+            candidates,
+            first_round,
+            self.opening_ranges[0].count,
+            self.repeat_rule,
+        );
         self.batch = Batch::new(entrants, pairings, first_round..first_round + rounds, self.seats)
             .on(self.opening_ranges[0]);
         self.stage = Stage::Comparing;

@@ -6,15 +6,22 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 use super::Candidate;
 use crate::competition::evidence::Replays;
 use crate::job::PairResult;
+use crate::plan::RepeatRule;
 use crate::stats::{Counts, Estimate};
 
 /// The variance of one coin toss, added once to the scatter seen so that a few equal results
 /// prove nothing.
 pub(super) const PRIOR_SCATTER: f64 = 0.25;
 
-/// The points and the pairs of one candidate in one round.
+/// The pairs of one candidate in one round, by their score. It plays at most 999 others.
 #[derive(Clone, Copy, Default)]
-struct Round(f32, f32);
+struct Round([u16; 5]);
+
+impl Round {
+    fn counts(self) -> Counts {
+        Counts(self.0.map(u64::from))
+    }
+}
 
 pub(super) struct CandidateScores {
     candidates: Vec<(Options, Vec<Round>)>,
@@ -25,9 +32,14 @@ pub(super) struct CandidateScores {
 }
 
 impl CandidateScores {
-    pub(super) fn new(candidates: Vec<Options>, first_round: u64, openings: u64) -> Self {
+    pub(super) fn new(
+        candidates: Vec<Options>,
+        first_round: u64,
+        openings: u64,
+        rule: RepeatRule,
+    ) -> Self {
         let candidates = candidates.into_iter().map(|options| (options, Vec::new())).collect();
-        Self { candidates, first_round, openings, replays: Replays::default() }
+        Self { candidates, first_round, openings, replays: Replays::under(rule) }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -43,12 +55,12 @@ impl CandidateScores {
         let meeting = pairing
             .iter()
             .fold(Seed(pair.opening_hash), |seed, &entrant| seed.numbered(entrant as u64));
-        self.replays.see(meeting.0, pair.play_hash);
+        self.replays.see(meeting.0, pair);
         let round = (round - self.first_round) as usize;
         for (entrant, score) in pairing.into_iter().zip([pair.score, 1.0 - pair.score]) {
             if let Some((_, rounds)) = self.candidates.get_mut(entrant) {
                 rounds.resize(rounds.len().max(round + 1), Round::default());
-                rounds[round] = Round(rounds[round].0 + score as f32, rounds[round].1 + 1.0);
+                rounds[round].0[Counts::cell(score)] += 1;
             }
         }
     }
@@ -60,7 +72,7 @@ impl CandidateScores {
     }
 
     pub(super) fn by_round(&self, candidate: usize) -> impl Iterator<Item = f64> {
-        self.rounds(candidate).map(|&Round(points, pairs)| f64::from(points) / f64::from(pairs))
+        self.rounds(candidate).map(|round| round.counts().mean())
     }
 
     /// The eligible candidate with the highest score.
@@ -74,18 +86,6 @@ impl CandidateScores {
         )
     }
 
-    fn estimate(&self, candidate: usize) -> Estimate {
-        let mean: Sample = self.by_round(candidate).collect();
-        if mean.scatter() == 0.0
-            && mean.checked_mean().is_some_and(|score| (score * 4.0).fract() == 0.0)
-        {
-            let mut counts = Counts::default();
-            self.by_round(candidate).for_each(|score| counts.add(score));
-            return counts.score();
-        }
-        Estimate::of_mean(mean).map(|score| score.clamp(0.0, 1.0))
-    }
-
     pub(super) fn describe(&self, best: usize, dropped: impl Fn(usize) -> bool) -> Vec<Candidate> {
         // Any of the others might have come out on top by luck, so each has a share of the 5%.
         let level = 0.05 / (self.len().max(2) - 1) as f64;
@@ -97,11 +97,14 @@ impl CandidateScores {
                 .collect();
             let error = (gap.scatter() + PRIOR_SCATTER).sqrt() / gap.count() as f64;
             let student = StudentsT::new(0.0, 1.0, gap.count() as f64).ok();
-            let Estimate { value, low, high } = self.estimate(candidate);
+            let counts = self
+                .rounds(candidate)
+                .fold(Counts::default(), |sum, round| sum.merged(round.counts()));
+            let Estimate { value, low, high } = counts.score();
             Candidate {
                 options: self.options(candidate).clone(),
-                pairs: self.rounds(candidate).map(|round| round.1 as u64).sum(),
-                score: value,
+                pairs: counts.total(),
+                score: value.map(|_| counts.mean()),
                 score_low: low,
                 score_high: high,
                 tied: gap

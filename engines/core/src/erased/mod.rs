@@ -170,6 +170,8 @@ pub trait Rules: Sealed + Send + Sync {
     fn tablebases(&self, folders: &[PathBuf]) -> Result<Arc<dyn Tablebases>, Invalid>;
     /// [`Game::default_limit`].
     fn default_limit(&self) -> Limit;
+    /// [`Game::score_scale`].
+    fn score_scale(&self) -> Option<crate::ScoreScale>;
     /// [`Game::book`].
     fn book(&self) -> Vec<Opening>;
     /// [`Game::deal`].

@@ -91,6 +91,10 @@ impl<G: Game> Rules for Typed<G> {
         self.game.default_limit()
     }
 
+    fn score_scale(&self) -> Option<crate::ScoreScale> {
+        self.game.score_scale()
+    }
+
     fn book(&self) -> Vec<Opening> {
         self.game.book()
     }

@@ -1,0 +1,189 @@
+//! What the figures do not say by themselves.
+
+use joust_core::Options;
+
+use super::Summary;
+use super::prose::{MOST_NAMED, counted, interval, listed, percent, signed};
+use crate::plan::{RevisionChange, assignments};
+use crate::standings::{Figures, RunKind, Tuning};
+
+pub(super) fn of(figures: &Figures) -> Vec<String> {
+    let own = match &figures.kind {
+        RunKind::Tuning(tuning) => tuning_notes(tuning, figures),
+        RunKind::FixedSeats { side, .. } => vec![format!(
+            "Every challenger had {side} in the same openings, so the order is by margin. \
+             Those without one come last, by fewest forfeits."
+        )],
+        RunKind::Sprt(sprt) if sprt.discounted > 0 => vec![format!(
+            "The LLR is corrected: the joust that began this run took a forfeit for a sign that the \
+ engines vary, and counted {} that only repeated an opening.",
+            counted(sprt.discounted, "pair")
+        )],
+        _ => groups(figures),
+    };
+    [own, withheld(figures), caveats(figures), run_caveats(figures)].concat()
+}
+
+/// The lines below the tables.
+pub(super) fn footnotes(summary: &Summary) -> Vec<String> {
+    let first_mover = summary.figures.first_mover.as_ref().map(|mover| {
+        let bounds = interval(mover.elo_low, mover.elo_high, signed);
+        let elo = match mover.elo {
+            Some(_) => format!("{} Elo, 95%: {bounds}", signed(mover.elo)),
+            None => format!("95%: {bounds} Elo"),
+        };
+        format!("{} scores {} ({elo}).", first_side(&summary.figures), percent(mover.score))
+    });
+    first_mover.into_iter().chain(summary.notes.iter().cloned()).collect()
+}
+
+fn first_side(figures: &Figures) -> &str {
+    figures.first_side.unwrap_or("The first mover")
+}
+
+/// Why some ratings cannot be compared.
+fn groups(figures: &Figures) -> Vec<String> {
+    if figures.groups.len() < 2 || figures.games == 0 {
+        return Vec::new();
+    }
+    let mut notes = vec!["Ratings can be compared only within a group.".to_owned()];
+    for (number, group) in (1..).zip(&figures.groups).take(2 * MOST_NAMED) {
+        let apart = figures.groups.iter().any(|other| other.island != group.island);
+        let facts = [
+            (apart, "never met some of the others, even through common opponents"),
+            (group.swept, "won every game against a lower group"),
+            (group.was_swept, "lost every game against a higher group"),
+        ];
+        let facts: Vec<&str> =
+            facts.into_iter().filter_map(|(holds, fact)| holds.then_some(fact)).collect();
+        let anchor = group
+            .anchor
+            .map(|engine| format!("; its anchor is {}", figures.names[engine]))
+            .unwrap_or_default();
+        let members = listed(group.members.iter().map(|&engine| &figures.names[engine]));
+        notes.push(format!("Group {number} ({members}) {}{anchor}.", facts.join(", and ")));
+    }
+    notes
+}
+
+fn caveats(figures: &Figures) -> Vec<String> {
+    let mut notes = Vec::new();
+    let replays: u64 = figures.pairings.iter().map(|pairing| pairing.replays).sum();
+    if replays > 0 {
+        let count = if replays == 1 {
+            "1 pair was a replay".to_owned()
+        } else {
+            format!("{replays} pairs were replays")
+        };
+        notes.push(format!(
+            "{count}: the same engines met the same opening again, and did not vary their play. \
+             Replays are not counted as new evidence; use a book with more openings."
+        ));
+    }
+    if let Some(score @ (0.0 | 1.0)) = figures.first_mover.as_ref().and_then(|mover| mover.score) {
+        let did = if score == 1.0 { "won" } else { "lost" };
+        let upshot = if figures.duplicate {
+            "the engines are compared by their margins"
+        } else {
+            "wins alone cannot tell the engines apart"
+        };
+        let side = first_side(figures);
+        notes
+            .push(format!("{side} {did} every game, whichever engine had that side, so {upshot}."));
+    }
+    notes
+}
+
+fn tuning_notes(tuning: &Tuning, figures: &Figures) -> Vec<String> {
+    let mut notes = Vec::new();
+
+    let tied = tuning
+        .candidates
+        .iter()
+        .filter(|candidate| candidate.tied && candidate.options != tuning.best)
+        .map(|candidate| departure(&candidate.options, &tuning.best));
+    let tied: Vec<String> = tied.collect();
+    if !tuning.candidates.is_empty() {
+        notes.push(match tied.len() {
+            0 => "Every other value tried is clearly worse than the best.".to_owned(),
+            1 => format!("One other value cannot be told apart from the best: {}.", tied[0]),
+            count => format!(
+                "{count} other values cannot be told apart from the best: {}.",
+                listed(tied)
+            ),
+        });
+    }
+    if figures.run.openings == Some(1) {
+        notes.push(
+            "The book has one opening, so the confirmation match has no unused ones.".to_owned(),
+        );
+    }
+    notes
+}
+
+fn run_caveats(figures: &Figures) -> Vec<String> {
+    let (mut notes, oracles) = (Vec::new(), &figures.run.oracles);
+    if !oracles.is_empty() {
+        notes.push(format!("An oracle sees what is hidden from the others: {}.", listed(oracles)));
+    }
+    for worker in figures.run.workers.iter().filter(|worker| worker.flagged) {
+        notes.push(format!(
+            "The results or forfeits of the worker {} stand out from the others'.",
+            worker.worker
+        ));
+    }
+    for RevisionChange { engine, bot, from, to, pair, stored_later } in
+        &figures.run.revision_changes
+    {
+        let except = match stored_later {
+            0 => String::new(),
+            count => format!(", except in {count} that had finished early"),
+        };
+        notes.push(format!("The revision of the bot {bot} changed from {from} to {to}: {engine} plays with the new one from pair {pair} on{except}."));
+    }
+    if !figures.complete {
+        notes.push("The run is not finished.".to_owned());
+    }
+    notes
+}
+
+/// The values in which a candidate differs from the best.
+fn departure(candidate: &Options, best: &Options) -> String {
+    assignments(candidate.iter().filter(|&(name, value)| best.get(name) != Some(value)))
+        .join(" with ")
+}
+
+/// Why some means are not given.
+fn withheld(figures: &Figures) -> Vec<String> {
+    let mut notes = Vec::new();
+    let partial: Vec<_> =
+        figures.pairings.iter().filter(|pairing| pairing.margins < pairing.pairs()).collect();
+    // Results alone, as read from some records, have no margins to miss.
+    let cut_short =
+        figures.pairings.iter().any(|pairing| pairing.margins > 0) || figures.run.is_stored;
+    if figures.margin_unit.is_some() && cut_short && !partial.is_empty() {
+        let (all, with_margin) = partial
+            .iter()
+            .fold((0, 0), |(all, with), pairing| (all + pairing.pairs(), with + pairing.margins));
+        let which = match figures.pairings.len() {
+            1 => String::new(),
+            _ => format!(
+                " for {}",
+                listed(partial.iter().map(|pairing| pairing.engines.join(" against ")))
+            ),
+        };
+        notes.push(format!(
+            "No mean margin is given{which}: {} of {} lack a margin, as a game was resigned, \
+             adjudicated or forfeited. A mean of the others would be biased.",
+            all - with_margin,
+            counted(all, "pair"),
+        ));
+    }
+    if !figures.partial_measures.is_empty() {
+        notes.push(format!(
+            "The game's own figures are not given for {}, as games that were cut short have none.",
+            listed(&figures.partial_measures)
+        ));
+    }
+    notes
+}

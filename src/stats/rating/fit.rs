@@ -1,0 +1,176 @@
+//! Bradley-Terry ratings of engines that results tie together, and how sure they are.
+
+use std::collections::HashMap;
+use std::f64::consts::LN_10;
+
+use nalgebra::{DMatrix, DVector};
+
+use super::matrix::Laplacian;
+use super::{Anchor, Encounter};
+use crate::stats::Estimate;
+use crate::stats::elo::Z95;
+
+const ELO_PER_LOGIT: f64 = 400.0 / LN_10;
+/// The share of a large fit's time that goes into the inverse.
+const INVERSE_SHARE: f64 = 0.75;
+
+/// Two engines that met, by their places in the fit.
+struct Link {
+    places: [usize; 2],
+    /// The first one's expected score.
+    expected: f64,
+    /// The variance of the sum of its samples.
+    scatter: f64,
+}
+
+pub(crate) struct Fit {
+    /// The engine at each place. Anchors come last.
+    engines: Vec<usize>,
+    /// In logits, by place.
+    ratings: Vec<f64>,
+    anchors: Vec<Anchor>,
+    /// The inverse of the information, for the places before the anchors'.
+    inverse: DMatrix<f64>,
+    links: Vec<Link>,
+}
+
+fn expected_score(ratings: &[f64], [first, second]: [usize; 2]) -> f64 {
+    1.0 / (1.0 + (ratings[second] - ratings[first]).exp())
+}
+
+fn information(ratings: &[f64], free: usize, encounters: &[Encounter]) -> Laplacian {
+    let edges = encounters.iter().map(|encounter| {
+        let expected = expected_score(ratings, encounter.engines);
+        (encounter.engines, encounter.counts.total() as f64 * expected * (1.0 - expected))
+    });
+    Laplacian { free, edges: edges.collect() }
+}
+
+/// Newton's method, on the first `free` ratings.
+fn maximise_likelihood(ratings: &mut [f64], free: usize, encounters: &[Encounter]) {
+    for _ in 0..200 {
+        let mut gradient = vec![0.0; ratings.len()];
+        for &Encounter { engines, counts } in encounters {
+            let expected = expected_score(ratings, engines);
+            let surplus = counts.sum(|score| score - expected);
+            gradient[engines[0]] += surplus;
+            gradient[engines[1]] -= surplus;
+        }
+        let step = information(ratings, free, encounters)
+            .solve(DVector::from_column_slice(&gradient[..free]));
+        let at = |place: usize| step.get(place).copied().unwrap_or(0.0);
+        let gaps = encounters
+            .iter()
+            .map(|encounter| (at(encounter.engines[0]) - at(encounter.engines[1])).abs());
+        let longest = gaps.fold(0.0, f64::max);
+        // Far from the optimum a full step overshoots.
+        ratings.iter_mut().zip(&step).for_each(|(rating, step)| *rating += step / longest.max(1.0));
+        if longest < 1e-7 {
+            break;
+        }
+    }
+}
+
+impl Fit {
+    /// The likeliest ratings of `members`, among which are the anchors and all who meet in `encounters`.
+    pub(crate) fn new(
+        members: &[usize],
+        encounters: &[Encounter],
+        anchors: &[Anchor],
+        progress: &mut dyn FnMut(f64),
+    ) -> Option<Self> {
+        let is_free = |engine: &usize| anchors.iter().all(|anchor| anchor.engine != *engine);
+        let mut engines: Vec<usize> = members.iter().copied().filter(is_free).collect();
+        let free = engines.len();
+        engines.extend(anchors.iter().map(|anchor| anchor.engine));
+        let place_of: HashMap<usize, usize> = engines.iter().copied().zip(0..).collect();
+        let placed = |encounter: &Encounter| Encounter {
+            engines: encounter.engines.map(|engine| place_of[&engine]),
+            ..*encounter
+        };
+        let encounters: Vec<Encounter> = encounters.iter().map(placed).collect();
+
+        let given = anchors.iter().map(|anchor| anchor.elo / ELO_PER_LOGIT);
+        let mut ratings = vec![given.clone().sum::<f64>() / anchors.len() as f64; free];
+        ratings.extend(given);
+        maximise_likelihood(&mut ratings, free, &encounters);
+        let inverse = information(&ratings, free, &encounters)
+            .inverse(&mut |done| progress(INVERSE_SHARE * done))?;
+
+        // The scatter seen is used, which draws and paired openings make smaller than a coin's.
+        // The fit itself hides some, as much as the encounter's leverage, and that part is put
+        // back at its largest possible size.
+        let at = |row: usize, column: usize| inverse.get((row, column)).map_or(0.0, |entry| *entry);
+        let links = encounters.iter().map(|&Encounter { engines: places @ [a, b], counts }| {
+            let expected = expected_score(&ratings, places);
+            let coin = expected * (1.0 - expected);
+            let leverage = counts.total() as f64 * coin * (at(a, a) + at(b, b) - 2.0 * at(a, b));
+            Link {
+                places,
+                expected,
+                scatter: counts.sum(|score| (score - expected).powi(2)) + leverage * coin,
+            }
+        });
+        let links = links.collect();
+        Some(Self { engines, ratings, anchors: anchors.to_vec(), inverse, links })
+    }
+
+    /// How far the rating at a place moves when each engine takes one more point.
+    fn influence(&self, place: usize) -> Vec<f64> {
+        let mut influence = vec![0.0; self.engines.len()];
+        let free = self.inverse.nrows();
+        if place < free {
+            influence[..free].copy_from_slice(self.inverse.column(place).as_slice());
+        }
+        influence
+    }
+
+    /// The interval of a figure with this influence, by the sandwich estimate. As with the bound
+    /// of one pairing, each end also allows for the one further sample that would move it most.
+    fn interval(&self, value: f64, influence: &[f64]) -> Estimate {
+        let (mut variance, mut down, mut up) = (0.0, 0.0_f64, 0.0_f64);
+        for &Link { places: [a, b], expected, scatter } in &self.links {
+            let slope = influence[a] - influence[b];
+            variance += scatter * slope * slope;
+            let (lost, won) = (-slope * expected, slope * (1.0 - expected));
+            (down, up) = (down.min(lost.min(won)), up.max(lost.max(won)));
+        }
+        let radius = |further: f64| Z95 * (variance + further * further).sqrt();
+        Estimate {
+            value: Some(value),
+            low: Some(value - radius(down)),
+            high: Some(value + radius(up)),
+        }
+        .map(|logits| logits * ELO_PER_LOGIT)
+    }
+
+    /// Each engine's rating.
+    pub(super) fn estimates(
+        &self,
+        progress: &mut dyn FnMut(f64),
+    ) -> impl Iterator<Item = (usize, Estimate)> {
+        let free = self.inverse.nrows();
+        let fitted = (0..free).map(move |place| {
+            progress(INVERSE_SHARE + (1.0 - INVERSE_SHARE) * place as f64 / free as f64);
+            (self.engines[place], self.interval(self.ratings[place], &self.influence(place)))
+        });
+        fitted.chain(
+            self.anchors.iter().map(|anchor| (anchor.engine, Estimate::around(anchor.elo, 0.0))),
+        )
+    }
+
+    /// The best engine, if the interval of its lead over each other one lies above 0. Naming the
+    /// wrong one needs the true best to fail that test, so no correction for their number is due.
+    pub(super) fn clear_leader(&self) -> Option<usize> {
+        let mut places: Vec<usize> = (0..self.engines.len()).collect();
+        places.sort_by(|&a, &b| self.ratings[b].total_cmp(&self.ratings[a]));
+        let (&top, others) = places.split_first()?;
+        let own = self.influence(top);
+        let is_behind = |&other: &usize| {
+            let influence: Vec<f64> =
+                own.iter().zip(self.influence(other)).map(|(own, other)| own - other).collect();
+            self.interval(self.ratings[top] - self.ratings[other], &influence).low > Some(0.0)
+        };
+        others.iter().all(is_behind).then(|| self.engines[top])
+    }
+}
