@@ -7,6 +7,7 @@ mod learning;
 mod overhead;
 mod process;
 mod race;
+mod rules;
 mod scale;
 
 #[expect(dead_code, reason = "the tests use more of it")]
@@ -19,7 +20,7 @@ mod support;
 use std::process::ExitCode;
 
 const USAGE: &str = "name one of: million, rating, race, overhead PATH_OF_FASTCHESS, cluster, \
-    go SIZE LEVEL PAIRS, bayes";
+    go SIZE LEVEL PAIRS, bayes, rules";
 
 fn main() -> ExitCode {
     if std::env::var_os(dice::AS_JOUST).is_some() {
@@ -31,6 +32,7 @@ fn main() -> ExitCode {
         ["rating"] => scale::rating(),
         ["race"] => race::against_sweep(),
         ["overhead", fastchess] => overhead::against(fastchess),
+        ["rules"] => rules::overhead(),
         ["cluster"] => cluster::scaling(),
         ["go", size, level, pairs] => go::against_gnugo(size, level, pairs),
         ["bayes"] => learning::bayes(),

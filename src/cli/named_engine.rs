@@ -21,7 +21,9 @@ pub(super) fn table(registry: &Registry, text: &str) -> Result<Value> {
     let mut ends = text.match_indices(':').map(|(at, _)| at).chain([text.len()]);
     let end = ends.clone().rfind(|&end| is_file(&text[..end])).or(ends.next());
     let (subject, suffix) = text.split_at(end.unwrap_or(text.len()));
-    let mut options = json!(name_and_options(&format!("{}{suffix}", stem(subject)))?.1);
+    let given = name_and_options(&format!("{}{suffix}", stem(subject)))?.1;
+    let mut options: Value =
+        given.iter().map(|(name, value)| (name, typed(value.to_string()))).collect();
     let named = |name: &str| -> String {
         format!("{name}{suffix}").chars().take(MAX_NAME_LENGTH).collect()
     };
@@ -41,7 +43,7 @@ pub(super) fn table(registry: &Registry, text: &str) -> Result<Value> {
         word.contains('/') || is_python(word) || look_up(word).is_some() || is_beside(word)
     };
     if is_bot || (command.len() < 2 && !command.iter().any(is_program)) {
-        return Ok(json!({"name": named(subject), "bot": subject, "options": options}));
+        return Ok(json!({"name": named(subject), "bot": subject, "options": given}));
     }
 
     let name = named(&stem(command.iter().find(|word| is_python(word)).unwrap_or(&command[0])));
@@ -71,6 +73,15 @@ pub(super) fn game_table(registry: &Registry, text: &str) -> Result<Value> {
     let mut game = json!(settings);
     game["kind"] = kind.into();
     Ok(game)
+}
+
+/// A number or a flag as such, as it would be in a file, since a program may not declare its types.
+fn typed(text: String) -> Value {
+    match serde_json::from_str(&text) {
+        Ok(Value::Number(number)) if number.is_i64() || text.contains('.') => number.into(),
+        Ok(Value::Bool(flag)) => flag.into(),
+        _ => text.into(),
+    }
 }
 
 fn stem(path: &str) -> String {

@@ -20,6 +20,7 @@ mod programs;
 mod released_interface;
 mod released_runs;
 mod resume;
+mod rules_program;
 mod statistics;
 mod support;
 mod support_tests;

@@ -15,7 +15,9 @@ fn pages() -> impl Iterator<Item = (PathBuf, String)> {
 /// Plays one short pair of each whole tournament file that does or does not name a program.
 fn play_the_files(with_programs: bool) {
     let mut played = 0;
-    for (path, page) in pages() {
+    // python/tests plays the files of these, which need the package.
+    let needs_python = |path: &PathBuf| path.ends_with("python.md") || path.ends_with("rules.md");
+    for (path, page) in pages().filter(|(path, _)| !needs_python(path)) {
         let blocks = page.split("```toml\n").skip(1).filter_map(|rest| rest.split("```").next());
         for file in blocks.filter(|it| {
             it.contains("[game]")

@@ -1,0 +1,119 @@
+"""A bot as a program."""
+
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, fields
+from typing import Any
+
+from joust._protocol import Message, Scalar, serve, set_attributes
+
+
+@dataclass(frozen=True)
+class Limit:
+    """How long a bot may think. What does not apply is `None`."""
+
+    depth: int | None = None
+    nodes: int | None = None
+    move_time_ms: int | None = None
+    clock_ms: int | None = None
+    increment_ms: int | None = None
+    moves_to_go: int | None = None
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a bot is told when it is to move."""
+
+    seat: int
+    view: Any
+    legal_moves: list[str]
+    history: list[str] | None
+    """The moves of earlier turns, or `None` in a game with hidden information."""
+    limit: Limit
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A move with figures for the report. A `move` of `None` resigns."""
+
+    move: str | int | None
+    score: float | None = None
+    depth: int | None = None
+    nodes: int | None = None
+
+
+class Bot(ABC):
+    """A player of one seat, in any game. One instance may play many games, one at a time.
+
+    A class attribute that holds a number, a flag or a text is an option, with that default.
+    """
+
+    name: str = ""
+    """Default: that of the class."""
+    game: str = ""
+    """The game's name. It is set after `__init__`, as are `settings` and `rng`."""
+    settings: Mapping[str, Scalar] = {}
+    rng: random.Random
+    """Seeded anew for each game. Take all chance from it, and runs can be reproduced."""
+
+    def configure(self, options: Mapping[str, Scalar]) -> None:
+        """Takes options: none at the start, and then those that are set or changed."""
+        set_attributes(self, Bot, options, "option")
+
+    def new_game(self, seat: int) -> None:  # noqa: B027
+        """Forgets the last game."""
+
+    @abstractmethod
+    def choose(self, request: Request) -> str | int | Decision:
+        """One of the legal moves."""
+
+    def game_over(self, score: float) -> None:  # noqa: B027
+        """Hears its own score: 1, 0.5 or 0."""
+
+    @classmethod
+    def main(cls) -> None:
+        """Plays for joust, on standard input and output."""
+        serve_bot(cls)
+
+
+def serve_bot(make: Callable[[], Bot]) -> None:
+    def make_answerer() -> Callable[[Message], Message]:
+        bot = make()
+        return lambda message: _answer(bot, message)
+
+    serve(make_answerer)
+
+
+def _answer(bot: Bot, message: Message) -> Message:
+    match message["type"]:
+        case "hello":
+            bot.game, bot.settings = message["game"], message["settings"]
+            bot.configure({})
+            return {"name": bot.name or type(bot).__name__}
+        case "options":
+            bot.configure(message["options"])
+        case "new_game":
+            bot.rng = random.Random(message["seed"])
+            bot.new_game(message["seat"])
+        case "move":
+            return _written(bot.choose(_request(message)))
+        case "game_over":
+            bot.game_over(message["score"])
+    return {}
+
+
+def _request(message: Message) -> Request:
+    limit = Limit(**{field.name: message["limit"].get(field.name) for field in fields(Limit)})
+    history = message.get("history")
+    return Request(message["seat"], message["view"], message["legal_moves"], history, limit)
+
+
+def _written(choice: str | int | Decision | None) -> Message:
+    if choice is None:
+        raise TypeError("`choose` returned None in place of a move")
+    if not isinstance(choice, Decision):
+        return {"move": str(choice)}
+    if choice.move is None:
+        return {"resign": True}
+    return {**asdict(choice), "move": str(choice.move)}

@@ -1,0 +1,94 @@
+"""What games and bots share: the loop over JSON lines, and settings as attributes."""
+
+import dataclasses
+import json
+import os
+import sys
+import traceback
+from collections.abc import Callable, Mapping
+from typing import Any
+
+Message = dict[str, Any]
+Scalar = bool | int | float | str
+
+
+class RefusalError(Exception):
+    """A mistake of the user's, which needs no traceback."""
+
+
+def serve(make_answerer: Callable[[], Callable[[Message], Message]]) -> None:
+    """Answers joust's messages until it quits."""
+    # The pipes move to descriptors of their own, out of reach of `print`, `input` and C libraries.
+    messages = open(os.dup(0), encoding="utf-8")  # noqa: SIM115
+    answers = open(os.dup(1), "w", encoding="utf-8")  # noqa: SIM115
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout.flush()
+    sys.stdout = sys.stderr
+    # Ends any line that was printed before.
+    answers.write("\n")
+    answer = None
+    with messages, answers:
+        for line in messages:
+            message = json.loads(line)
+            if message["type"] == "quit":
+                return
+            try:
+                answer = answer or make_answerer()
+                text = json.dumps(answer(message), default=_plain, allow_nan=False)
+            except RefusalError as refusal:
+                print(refusal, file=sys.stderr)
+                text = json.dumps({"error": str(refusal)})
+            except Exception as error:
+                traceback.print_exc()
+                text = json.dumps({"error": f"{type(error).__name__}: {error}"})
+            answers.write(text + "\n")
+            answers.flush()
+
+
+def _plain(value: Any) -> object:
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return dataclasses.asdict(value)
+    if isinstance(value, set | frozenset):
+        # A set of strings has another order in every process.
+        return sorted(value)
+    raise TypeError(f"a {type(value).__name__} cannot be sent as JSON")
+
+
+def set_attributes(target: object, base: type, values: Mapping[str, Scalar], noun: str) -> None:
+    """Sets those attributes that the class of `target` adds to `base`, and refuses any other."""
+    own = type(target)
+    names = (name for name in dir(own) if not name.startswith("_") and not hasattr(base, name))
+    defaults = {name: getattr(own, name) for name in names}
+    defaults = {name: value for name, value in defaults.items() if isinstance(value, Scalar)}
+    for name, value in checked(values, defaults, noun).items():
+        setattr(target, name, value)
+
+
+def checked(values: Mapping[str, Scalar], defaults: Mapping[str, object], noun: str) -> Message:
+    """The values, each in the type of its default."""
+    unknown = [name for name in values if name not in defaults]
+    if unknown:
+        known = ", ".join(defaults) or "none"
+        raise RefusalError(f"there is no {noun} `{unknown[0]}`; there are: {known}")
+    return {name: _converted(name, value, defaults[name]) for name, value in values.items()}
+
+
+def _converted(name: str, value: Scalar, default: object) -> Scalar:
+    if isinstance(default, bool):
+        if isinstance(value, bool):
+            return value
+        wanted = "true or false"
+    elif isinstance(default, int):
+        if not isinstance(value, bool | str) and value == int(value):
+            return int(value)
+        wanted = "a whole number"
+    elif isinstance(default, float):
+        if not isinstance(value, bool | str) or value in ("inf", "-inf"):
+            return float(value)
+        wanted = "a number"
+    else:
+        return value if isinstance(value, str) else json.dumps(value)
+    raise RefusalError(f"`{name}` must be {wanted}, not {json.dumps(value)}")

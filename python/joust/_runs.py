@@ -1,0 +1,130 @@
+"""Playing and reading runs, through the `joust` program."""
+
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, TextIO
+
+from joust._protocol import Scalar
+
+Record = dict[str, Any]
+StrPath = str | os.PathLike[str]
+
+_ERROR_LINES = 40
+_SECONDS_TO_STOP = 2
+
+
+class JoustError(Exception):
+    """joust failed. `status` is its exit status: 2 for bad input, 1 for a failure while running."""
+
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message, status)
+        self.status = status
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+@dataclass(frozen=True)
+class Run:
+    """A stored run, finished or not."""
+
+    summary: Record
+    """The object that `joust report --json` prints."""
+    games: list[Record]
+    """The records of `joust export --format jsonl`, which `pandas.DataFrame` takes as they are."""
+
+
+def run(
+    file: StrPath,
+    out: StrPath | None = None,
+    *,
+    settings: Mapping[str, Scalar] | None = None,
+    concurrency: int | None = None,
+    quiet: bool = False,
+) -> Record:
+    """Plays or resumes a tournament file, and returns the object that `--json` prints.
+
+    `settings` change keys as `--set` does, as in `{"schedule.pairs": 100}`. Progress and warnings
+    go to standard error, unless `quiet`.
+    """
+    flags = [
+        f"--set={key}={json.dumps(value, ensure_ascii=False)}"
+        for key, value in (settings or {}).items()
+    ]
+    if out is not None:
+        flags.append(f"--out={os.fspath(out)}")
+    if concurrency is not None:
+        flags.append(f"--concurrency={concurrency}")
+    printed = _call(["run", "--json", *flags, "--", os.fspath(file)], None if quiet else sys.stderr)
+    summary: Record = json.loads(printed)
+    return summary
+
+
+def load(folder: StrPath, *, figures: bool = False) -> Run:
+    """Reads a run's folder. With `figures`, games have each move's time, nodes, depth and score."""
+    path = os.fspath(folder)
+    exported = _call(["export", "--format=jsonl", *(["--figures"] if figures else []), "--", path])
+    summary = json.loads(_call(["report", "--json", "--", path]))
+    return Run(summary, [json.loads(line) for line in exported.splitlines()])
+
+
+def program() -> str:
+    """The `joust` program that was installed with this package, or else the one on the path."""
+    # Not at the top: it would double the time that a bot takes to start.
+    from importlib import metadata
+
+    with contextlib.suppress(metadata.PackageNotFoundError):
+        for file in metadata.files("joust-cli") or []:
+            if file.parts[-2:] == ("bin", "joust") and os.path.isfile(str(file.locate())):
+                return str(file.locate())
+    found = shutil.which("joust")
+    if found is None:
+        raise FileNotFoundError("the `joust` program is not installed")
+    return found
+
+
+def _call(arguments: list[str], echo: TextIO | None = None) -> bytes:
+    # So that `python3` in a file means this Python, which has the package.
+    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ.get("PATH", os.defpath)])
+    last_lines: deque[str] = deque(maxlen=_ERROR_LINES)
+    with (
+        tempfile.TemporaryFile() as output,
+        subprocess.Popen(
+            [program(), *arguments],
+            env={**os.environ, "PATH": path},
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+        ) as process,
+    ):
+        try:
+            for line in process.stderr or []:
+                last_lines.append(line)
+                if echo is not None:
+                    echo.write(line)
+        except BaseException:
+            _stop(process)
+            raise
+        if process.wait() != 0:
+            raise JoustError("".join(last_lines).strip(), process.returncode)
+        output.seek(0)
+        return output.read()
+
+
+def _stop(process: "subprocess.Popen[str]") -> None:
+    # Ctrl-C in a terminal has reached it already, and a second signal would cut its end short.
+    try:
+        process.communicate(timeout=_SECONDS_TO_STOP)
+    except subprocess.TimeoutExpired:
+        process.terminate()
+        process.communicate()

@@ -1,0 +1,107 @@
+"""The base classes, the examples, `run` and `load`."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pandas
+import pytest
+
+import joust
+from support import EXAMPLES, PROJECT, RANDOM, cli, command, play, write
+
+NOISY = """
+import os, sys, numpy, joust
+print({"printed": "on import"})
+
+class Noisy(joust.Bot):
+    take = 1
+
+    def choose(self, request):
+        print({"move": "nonsense"}, flush=True)
+        os.system("echo '{}'")
+        assert sys.stdin.read() == ""
+        move = min(self.take, request.view["heap"])
+        return joust.Decision(numpy.int64(move), score=numpy.float32(0.5), nodes=7)
+
+Noisy.main()
+"""
+
+
+def test_match_needs_no_file(tmp_path: Path) -> None:
+    for name in ("nim.py", "nim_bot.py"):
+        shutil.copy(EXAMPLES / name, tmp_path)
+    players = ["./nim.py:heap=14", "./nim_bot.py:slips=0", "random"]
+    summary = json.loads(cli("match", *players, "--json", "--out", "run", cwd=tmp_path))
+    assert summary["standings"][0]["engine"] == "nim_bot:slips=0"
+    games = joust.load(tmp_path / "run").games
+    assert all(sum(map(int, game["moves"])) == 14 for game in games)
+    assert all(game["score"] == 1 for game in games if game["players"][1] == "random")
+
+
+def test_run_and_load_give_what_the_commands_print(tmp_path: Path) -> None:
+    bot = command(EXAMPLES / "kuhn_bot.py")
+    engines = f"engine = [{{ name = 'bold', command = {bot} }}, {{ bot = 'random' }}]"
+    file = write(tmp_path, command(EXAMPLES / "kuhn.py"), engines)
+    summary = joust.run(file, out=tmp_path / "-a run", settings={"schedule.pairs": 4, "name": "é"})
+    run = joust.load(tmp_path / "-a run")
+    assert summary == run.summary == json.loads(cli("report", tmp_path / "-a run", "--json"))
+    assert (summary["name"], summary["games"]) == ("é", 8)
+    table = pandas.DataFrame(run.games)
+    assert list(table["pair"]) == [0, 0, 1, 1, 2, 2, 3, 3]
+    stakes = [2 if moves[-1] == "call" else 1 for moves in table["moves"]]
+    assert list(table["margin"] / (2 * table["score"] - 1)) == stakes
+    assert "they use chance" in cli("check", file)
+
+
+def test_printing_does_not_break_the_protocol(tmp_path: Path) -> None:
+    (tmp_path / "noisy.py").write_text(NOISY)
+    noisy = f"{{ name = 'noisy', command = {command('noisy.py')}, options.take = 2 }}"
+    rest = f"schedule.pairs = 1\nengine = [{noisy}, {{ bot = 'random' }}]"
+    play(write(tmp_path, command(EXAMPLES / "nim.py"), rest))
+    game = joust.load(tmp_path / "run", figures=True).games[0]
+    assert game["moves"][0] == "2"
+    assert (game["figures"][0]["score"], game["figures"][0]["nodes"]) == (0.5, 7)
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "cause"),
+    [
+        ("game.haep", 3, "there is no setting `haep`; there are: heap"),
+        ("game.heap", 2.5, "`heap` must be a whole number, not 2.5"),
+        ("engine.bot.options.slips", "often", '`slips` must be a number, not "often"'),
+        ("engine.bot.options.rng", 1, "there is no option `rng`"),
+    ],
+)
+def test_a_bad_setting_is_refused(tmp_path: Path, key: str, value: str, cause: str) -> None:
+    bot = f"{{ name = 'bot', command = {command(EXAMPLES / 'nim_bot.py')} }}"
+    file = write(tmp_path, command(EXAMPLES / "nim.py"), f"engine = [{bot}, {{ bot = 'random' }}]")
+    with pytest.raises(joust.JoustError, match=re.escape(cause)) as raised:
+        joust.run(file, tmp_path / "run", settings={key: value}, quiet=True)
+    assert raised.value.status == 2
+
+
+def test_an_exception_in_the_rules_stops_the_run_with_its_line(tmp_path: Path) -> None:
+    nim = (EXAMPLES / "nim.py").read_text()
+    (tmp_path / "nim.py").write_text(nim.replace("self.left -= move", "self.left -= move // 0"))
+    with pytest.raises(joust.JoustError, match="ZeroDivisionError") as raised:
+        play(write(tmp_path, command("nim.py"), RANDOM))
+    assert raised.value.status == 1
+    assert re.search(r'nim\.py", line \d+, in play.*after the moves: \d', str(raised.value), re.S)
+
+
+def test_a_folder_without_a_run_is_refused(tmp_path: Path) -> None:
+    with pytest.raises(joust.JoustError, match="holds no run"):
+        joust.load(tmp_path)
+
+
+@pytest.mark.parametrize("page", ["python.md", "rules.md"])
+def test_the_files_in_the_manual_play(tmp_path: Path, page: str) -> None:
+    shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
+    files = re.findall(r"```toml\n(.*?)```", (PROJECT / "docs" / page).read_text(), re.S)
+    assert files
+    for number, text in enumerate(files):
+        (tmp_path / "t.toml").write_text(text)
+        short = {"schedule.pairs": 1, "referee.move_limit": 2, "referee.strict": True}
+        assert joust.run(tmp_path / "t.toml", tmp_path / str(number), settings=short)["complete"]
