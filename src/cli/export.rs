@@ -1,33 +1,40 @@
 //! `joust export`.
 
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use joust_core::text::quoted;
 
+use super::say;
 use crate::Registry;
 use crate::error::{Error, Result};
-use crate::report::export::{self, Contents};
+use crate::report::export::{Contents, Exporter};
 use crate::store::Store;
+use crate::system::files;
 
 /// Print a run's games, in job order
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  joust export logs/probcut --format ggf > games.ggf\n  joust export logs/probcut --pair 7 --figures"
-)]
+#[command(after_help = "\
+Examples:
+  joust export logs/probcut --format ggf > games.ggf
+  joust export logs/probcut --pair 7 --figures
+  joust export logs/go --split games")]
 pub(super) struct Export {
     /// The run's folder
     dir: PathBuf,
-    /// jsonl, csv, or the game's own: ggf, pgn, sgf or pbn
-    #[arg(long, default_value = "jsonl")]
-    format: String,
+    /// jsonl, csv, or the game's own: ggf, pgn, sgf or pbn [default: jsonl; with --split, the game's own]
+    #[arg(long)]
+    format: Option<String>,
     /// Only this pair
     #[arg(long, value_name = "N")]
     pair: Option<u64>,
     /// In jsonl, add each move's time, nodes, depth and score, and the worker
     #[arg(long)]
     figures: bool,
+    /// Write a file for each game into this folder, and print nothing
+    #[arg(long, value_name = "FOLDER")]
+    split: Option<PathBuf>,
 }
 
 impl Export {
@@ -37,39 +44,51 @@ impl Export {
             Some(pair) => store.require_pair(pair).map(|()| pair..pair + 1)?,
             None => 0..store.counted,
         };
-        let mut out = BufWriter::new(io::stdout().lock());
-        match &*self.format.to_ascii_lowercase() {
-            "jsonl" => export::jsonl(
-                &store,
-                pairs,
-                if self.figures { Contents::MovesAndFigures } else { Contents::Moves },
-                &mut out,
-            )?,
-            "csv" => export::csv(&store, pairs, &mut out)?,
-            format => {
-                let rules = match store.definition.rules(registry) {
-                    Some(rules) => rules,
-                    None => registry
-                        .game(&store.definition.game)?
-                        .configure(&store.definition.settings)?,
-                };
-                let own = rules
-                    .info()
-                    .formats
-                    .iter()
-                    .filter(|format| format.writable)
-                    .map(|format| format.name);
-                let offered: Vec<&str> = ["jsonl", "csv"].into_iter().chain(own).collect();
-                if !offered.contains(&format) {
-                    let (game, offered) = (rules.info().name, offered.join(", "));
-                    return Err(Error::input(format!(
-                        "{game} games cannot be exported as {}; use one of {offered}",
-                        quoted(format)
-                    )));
-                }
-                export::records(&store, pairs, &*rules, format, &mut out)?;
-            }
+        let rules = store.definition.rules(registry);
+        let own = rules
+            .as_ref()
+            .and_then(|rules| rules.info().formats.iter().find(|format| format.writable));
+        let default = own
+            .filter(|_| self.split.is_some() && !self.figures)
+            .map_or("jsonl", |format| format.name);
+        let contents = if self.figures { Contents::MovesAndFigures } else { Contents::Moves };
+        let exporter = Exporter::new(
+            &store,
+            rules.as_deref(),
+            self.format.as_deref().unwrap_or(default),
+            contents,
+        )?;
+        if let Some(folder) = &self.split {
+            return split(&exporter, pairs, folder);
         }
+        let mut out = BufWriter::new(io::stdout().lock());
+        out.write_all(&exporter.heading()).map_err(Error::Output)?;
+        exporter.each_game(pairs, |_, text| out.write_all(&text).map_err(Error::Output))?;
         out.flush().map_err(Error::Output)
     }
+}
+
+/// The files are named by pair and game, so that the order of their names is that of play.
+fn split(exporter: &Exporter, pairs: Range<u64>, folder: &Path) -> Result<()> {
+    if folder.exists() && !folder.is_dir() {
+        return Err(Error::input(format!("{} is a file; name a folder", folder.display())));
+    }
+    files::create_folder(folder)?;
+    let (heading, mut written) = (exporter.heading(), 0);
+    exporter.each_game(pairs, |[pair, game], text| {
+        let path = folder.join(format!("{pair:06}-{game}.{}", exporter.extension()));
+        let text = [&heading[..], &text].concat();
+        // The same run may be exported again as it grows, but another must not replace its games.
+        match std::fs::read(&path) {
+            Ok(present) if present == text => return Ok(()),
+            Ok(_) => {
+                let reason = "holds another game; remove it, or name another folder";
+                return Err(Error::input(format!("{} {reason}", path.display())));
+            }
+            Err(_) => written += 1,
+        }
+        files::write(&path, text)
+    })?;
+    say(format_args!("wrote {written} files to {}", folder.display()));
+    Ok(())
 }

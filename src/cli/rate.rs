@@ -3,55 +3,146 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use joust_core::text::unknown;
+use joust_core::Options;
+use joust_core::archive::BadRecords;
+use joust_core::erased::{GameKind, Rules};
+use joust_core::text::{normal_name, quoted, unknown};
+use serde::Serialize;
 
+use super::bots::name_and_options;
+use super::{print, print_json};
 use crate::Registry;
 use crate::cli::progress::say;
 use crate::error::{Error, Result};
 use crate::report::Summary;
-use crate::standings::{Figures, Import};
+use crate::standings::{Figures, Import, Request};
 
 /// One rating list from run folders and game records
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  joust rate logs/monday logs/tuesday --anchor base\n  joust rate games.pgn"
+    after_help = "Examples:\n  joust rate logs/monday logs/tuesday --anchor base\n  joust rate games.pgn results.csv"
 )]
 pub(super) struct Rate {
-    /// Run folders, record files such as PGN, or exported JSON lines
+    /// Run folders, exports, record files such as PGN, folders of them, or tables of results in CSV
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The engine rated 0 [default: the one with the most games]
+    /// The engine rated 0 [default: a single run's own, or the one with the most games]
     #[arg(long, value_name = "ENGINE")]
     anchor: Option<String>,
-    /// The game of the record files [default: by their extension]
+    /// Rate only this game, with any settings, as in go:size=9 [default: what the files say]
     #[arg(long)]
     game: Option<String>,
+    /// Pool builds that share a name, and different games
+    #[arg(long)]
+    merge: bool,
+    /// Refuse a bad record, rather than skip it
+    #[arg(long)]
+    strict: bool,
     #[command(flatten)]
     output: super::OutputFlag,
 }
 
+#[derive(Serialize)]
+struct Json<'a> {
+    #[serde(flatten)]
+    summary: &'a Summary,
+    skipped: u64,
+}
+
 impl Rate {
     pub(super) fn execute(self, registry: &Registry) -> Result<()> {
-        let mut import = Import::new(registry, self.game.as_deref())?;
-        self.paths.iter().try_for_each(|path| import.read(path))?;
-        let Import { totals, game, skipped, .. } = import;
-        if skipped > 0 {
-            say(format_args!(
-                "note: {skipped} records without a result or two different players are left out"
-            ));
-        }
-        if totals.names().next().is_none() {
+        let request = Request {
+            paths: &self.paths,
+            game: self.game.as_ref().map(|text| game(registry, text)).transpose()?,
+            merge: self.merge,
+            bad_records: if self.strict { BadRecords::Refuse } else { BadRecords::Skip },
+        };
+        let import = Import::of(registry, &request)?;
+        warn(&import);
+        let names = || import.totals.names();
+        if names().next().is_none() {
             return Err(Error::input(
                 "there is no finished game between two named players to rate",
             ));
         }
-        if let Some(anchor) =
-            self.anchor.as_ref().filter(|&anchor| totals.names().all(|name| name != anchor))
-        {
-            return Err(unknown("engine", anchor, totals.names()).into());
+        let named =
+            |anchor: &String| names().find(|&name| name == anchor || name == normal_name(anchor));
+        let anchor = match &self.anchor {
+            Some(anchor) => Some(named(anchor).ok_or_else(|| unknown("engine", anchor, names()))?),
+            None => import.anchor.as_ref().and_then(named),
+        };
+        let game = import.rules.as_deref().map(Rules::info);
+        let mut figures = Figures::of_totals("ratings", &import.totals, anchor, game);
+        figures.game = figures.game.or(import.game.clone());
+        let mut summary = Summary::of(figures);
+        summary.notes.extend(notes(&import));
+        match self.output.json {
+            true => print_json(&Json { summary: &summary, skipped: import.skipped.count() }),
+            false => print(&summary),
         }
-        let game = game.and_then(|name| registry.game(&name).ok()).map(|kind| kind.info());
-        let figures = Figures::of_totals("ratings", &totals, self.anchor.as_deref(), game);
-        self.output.print(&Summary::of(figures))
     }
+}
+
+/// A game with only the settings that are named, since records may have any others.
+fn game<'a>(registry: &'a Registry, text: &str) -> Result<(&'a GameKind, Options)> {
+    let (name, given) = name_and_options(text)?;
+    let kind = registry.game(name)?;
+    let mut settings = Options::default();
+    for (name, value) in given.iter() {
+        let spec = joust_core::OptionSpec::find(&kind.info().settings, name)?;
+        if kind.info().conditions.contains(&&*spec.name) {
+            return Err(Error::input(format!(
+                "{} makes no other game, so --game cannot choose by it",
+                quoted(name)
+            )));
+        }
+        settings.set(&spec.name, spec.check(value)?);
+    }
+    Ok((kind, settings))
+}
+
+fn warn(import: &Import) {
+    if import.skipped.count() > 0 {
+        say(format_args!("warning: {}", import.skipped));
+    }
+    if let Some(doubt) = &import.first_doubt {
+        say(format_args!("warning: {doubt}"));
+    }
+    if import.unfinished > 0 {
+        let records = counted(import.unfinished, "record");
+        say(format_args!(
+            "note: left out for lack of a result or of two different players: {records}"
+        ));
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn notes(import: &Import) -> Vec<String> {
+    let builds = import.later_builds.iter().map(|(first, later)| {
+        let later: Vec<String> = later.iter().map(|name| quoted(name)).collect();
+        format!(
+            "{} has builds with another program, other files or other options, which are rated as {}. \
+             --merge pools them.",
+            quoted(first),
+            later.join(", ")
+        )
+    });
+    let samples = [
+        (import.halves, "Left out, as the other game of the pair is missing"),
+        (
+            import.unpaired,
+            "Counted singly though in pairs, as other games of the same players have no pair",
+        ),
+        (
+            import.uncompared,
+            "Scored by who won, and not against another table, as none played the same board",
+        ),
+    ];
+    let samples = samples.into_iter().filter(|&(count, _)| count > 0);
+    builds
+        .chain(samples.map(|(count, what)| format!("{what}: {}.", counted(count, "game"))))
+        .collect()
 }

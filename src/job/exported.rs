@@ -1,8 +1,18 @@
-//! A game as JSON lines hold it.
+//! A game as exports hold it.
 
-use joust_core::{Options, Termination};
+use joust_core::archive::Tags;
+use joust_core::erased::GameInfo;
+use joust_core::text::quoted;
+use joust_core::{Invalid, Options, Termination};
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
+
+use super::Entrant;
+use crate::plan::{Definition, Engine, EngineKind, Seating};
+use crate::system::hash::short_hash;
+
+const HASH_DIGITS: usize = 12;
 
 /// One game of `--format jsonl`. Without `figures`, it is the same wherever it was played.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -20,6 +30,8 @@ pub(crate) struct ExportedGame {
     pub(crate) reason: String,
     pub(crate) kind: Option<String>,
     pub(crate) seed: u64,
+    #[serde(flatten)]
+    pub(crate) origin: Origin,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) oracles: Option<[bool; 2]>,
     /// Each side's options, in a tuning run.
@@ -29,4 +41,167 @@ pub(crate) struct ExportedGame {
     pub(crate) figures: Option<Vec<Value>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) worker: Option<String>,
+}
+
+/// What a game needs to take along from its run, to be rated as it was there. Lists go by side.
+/// Records from elsewhere have none of it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Origin {
+    pub(crate) settings: Options,
+    /// The side of the pair's first entrant.
+    pub(crate) seats: Option<Seating>,
+    /// Whether a pair is evidence even if it repeats another move for move.
+    pub(crate) repeats_count: Option<bool>,
+    /// Tells engines with one name apart.
+    pub(crate) builds: Option<[String; 2]>,
+    /// A hash of what else shapes the play: the settings, the limits and the refereeing.
+    pub(crate) conditions: Option<String>,
+    /// The engines' places in the tournament file, which break ties for the anchor.
+    pub(crate) order: Option<[usize; 2]>,
+    /// The side of the run's anchor, where it plays.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) anchor: Option<usize>,
+}
+
+impl Origin {
+    /// The names in [`Origin::tags`], which are also columns of the CSV.
+    pub(crate) const TAGS: [&str; 7] =
+        ["settings", "seats", "repeats", "builds", "conditions", "order", "anchor"];
+
+    /// That of a game between these two, but for what depends on its pair.
+    pub(crate) fn of(
+        definition: &Definition,
+        entrants: &[Entrant; 2],
+        game: Option<&GameInfo>,
+    ) -> Self {
+        let engines = entrants.each_ref().map(|entrant| definition.engine(&entrant.engine));
+        let mut limits = [0, 1].map(|side| (&entrants[side].name, engines[side].limit));
+        limits.sort_by_key(|&(name, _)| name);
+        let conditions =
+            json!([definition.settings, definition.referee, limits.map(|(_, limit)| limit)]);
+        let place = |entrant: &Entrant| {
+            definition.engines.iter().position(|engine| engine.name == entrant.name)
+        };
+        Self {
+            settings: definition.settings.clone(),
+            builds: Some([0, 1].map(|side| build(engines[side], &entrants[side].options, game))),
+            conditions: Some(short_hash(&conditions.to_string(), HASH_DIGITS)),
+            order: place(&entrants[0])
+                .zip(place(&entrants[1]))
+                .map(Into::into)
+                .filter(|_| definition.tune.is_none()),
+            anchor: entrants.iter().position(|entrant| Some(&*entrant.name) == anchor(definition)),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn tags(&self) -> Tags {
+        let values = [
+            Some(options_text(&self.settings)).filter(|text| !text.is_empty()),
+            self.seats.map(|seats| json!(seats).as_str().unwrap_or_default().to_owned()),
+            self.repeats_count.map(|count| if count { "count" } else { "once" }.to_owned()),
+            self.builds.as_ref().map(|builds| builds.join(" ")),
+            self.conditions.clone(),
+            self.order.map(|[first, second]| format!("{first} {second}")),
+            self.anchor.map(|side| side.to_string()),
+        ];
+        let named = Self::TAGS.into_iter().zip(values);
+        named.filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
+    }
+
+    pub(crate) fn from_tags(tags: &Tags) -> Result<Self, Invalid> {
+        let two = |text: &str| {
+            text.split_once(' ').map(|(one, other)| [one.to_owned(), other.to_owned()])
+        };
+        Ok(Self {
+            settings: parse_tag(tags, "settings", parse_options)?.unwrap_or_default(),
+            seats: parse_tag(tags, "seats", |text| serde_json::from_value(text.into()).ok())?,
+            repeats_count: parse_tag(tags, "repeats", |text| {
+                ["count", "once"].contains(&text).then_some(text == "count")
+            })?,
+            builds: parse_tag(tags, "builds", two)?,
+            conditions: parse_tag(tags, "conditions", |text| Some(text.to_owned()))?,
+            order: parse_tag(tags, "order", |text| {
+                let [first, second] = two(text)?.map(|place| place.parse().ok());
+                Some([first?, second?])
+            })?,
+            anchor: parse_tag(tags, "anchor", |text| text.parse().ok())?,
+        })
+    }
+}
+
+/// The value of a tag, if it is there, whatever letter case it has been put in.
+pub(crate) fn parse_tag<T>(
+    tags: &Tags,
+    name: &str,
+    parse: impl FnOnce(&str) -> Option<T>,
+) -> Result<Option<T>, Invalid> {
+    let Some(text) = tags.get(name).map(|text| text.trim()).filter(|text| !text.is_empty()) else {
+        return Ok(None);
+    };
+    let damaged = || Invalid::new(format!("`{name}` is {}, which no export writes", quoted(text)));
+    parse(&text.to_lowercase()).map(Some).ok_or_else(damaged)
+}
+
+/// Text as [`Tags`] can hold it.
+pub(crate) fn tag_text(text: &str) -> String {
+    const RESERVED: &AsciiSet =
+        &CONTROLS.add(b'[').add(b']').add(b'\\').add(b';').add(b'"').add(b',').add(b'=').add(b'%');
+    utf8_percent_encode(text, RESERVED).to_string()
+}
+
+pub(crate) fn text_of_tag(text: &str) -> String {
+    percent_decode_str(text).decode_utf8_lossy().into_owned()
+}
+
+/// `komi=7.5,size=9`.
+fn options_text(options: &Options) -> String {
+    let item = |(name, value): (&str, &joust_core::Value)| {
+        format!("{}={}", tag_text(name), tag_text(&value.to_string()))
+    };
+    options.iter().map(item).collect::<Vec<_>>().join(",")
+}
+
+fn parse_options(text: &str) -> Option<Options> {
+    let item = |item: &str| {
+        let (name, value) = item.split_once('=')?;
+        Some((text_of_tag(name), joust_core::Value::Text(text_of_tag(value))))
+    };
+    text.split(',').map(item).collect()
+}
+
+/// The engine that a run rates 0, if it names one.
+pub(crate) fn anchor(definition: &Definition) -> Option<&str> {
+    definition.anchor.as_deref().or_else(|| definition.tune.as_ref()?.against.as_deref())
+}
+
+/// A hash of an engine's bot or program, files and options, wherever the files lie.
+pub(crate) fn build(engine: &Engine, changes: &Options, game: Option<&GameInfo>) -> String {
+    let (kind, specs) = match &engine.kind {
+        EngineKind::Builtin { bot, revision, .. } => (
+            json!([bot, revision]),
+            game.and_then(|game| game.bot(bot).ok()).map(|bot| &bot.options),
+        ),
+        EngineKind::Outside(program) => {
+            let names_file = |argument: &&String| {
+                let name = std::path::Path::new(argument).file_name();
+                engine.files.values().any(|file| file.path.file_name() == name)
+            };
+            let arguments: Vec<_> =
+                program.arguments.iter().filter(|argument| !names_file(argument)).collect();
+            (json!([arguments, program.env]), None)
+        }
+    };
+    // An option that a later version has added leaves a bot the same while it is at its default.
+    let matters = |(name, value): &(&str, &joust_core::Value)| {
+        let is_default =
+            specs.into_iter().flatten().any(|spec| spec.name == *name && spec.default == **value);
+        !is_default && !engine.files.contains_key(&Engine::file_role(name))
+    };
+    let options = engine.options_with(changes);
+    let options: Vec<_> = options.iter().filter(matters).collect();
+    let mut files: Vec<_> = engine.files.values().map(|file| &file.sha256).collect();
+    files.sort();
+    short_hash(&json!([kind, options, files]).to_string(), HASH_DIGITS)
 }

@@ -1,17 +1,23 @@
 //! Stored games and tables in formats for other programs.
 
 use std::borrow::Cow;
-use std::io::{self, Write};
 use std::ops::Range;
 
+use joust_core::archive::Tags;
 use joust_core::erased::Rules;
-use joust_core::{GameRecord, RecordedMove, Seed, Table};
+use joust_core::text::quoted;
+use joust_core::{FormatInfo, GameRecord, RecordedMove, Seed, Table, Termination};
 use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
-use crate::job::ExportedGame;
+use crate::job::exported::{Origin, tag_text};
+use crate::job::{ExportedGame, Usage};
 use crate::plan::RulesProgram;
 use crate::store::{Store, StoredGame};
+
+/// The columns of the CSV, before [`Origin::TAGS`]. New ones go at the end.
+const COLUMNS: &str = "pair game first second score margin termination reason start opening moves \
+    first_options second_options first_seconds second_seconds first_nodes second_nodes kind";
 
 /// Whether an export has what differs from one playing of a game to the next.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,7 +35,7 @@ fn figures(RecordedMove { time, thought, .. }: &RecordedMove) -> Value {
 }
 
 impl ExportedGame {
-    fn of(store: &Store, stored: StoredGame, contents: Contents) -> Self {
+    fn of(store: &Store, stored: StoredGame, origin: Origin, contents: Contents) -> Self {
         let with_figures = contents == Contents::MovesAndFigures;
         let StoredGame { pair, game, seed, worker, entrants, record } = stored;
         let GameRecord { players, start, score, margin, termination, reason, .. } = record;
@@ -58,6 +64,7 @@ impl ExportedGame {
                 Some(_) => RulesProgram::chance_seed(Seed(seed)).0,
                 None => seed,
             },
+            origin,
             oracles: Some(entrants.each_ref().map(|entrant| definition.is_oracle(&entrant.engine)))
                 .filter(|oracles| oracles.contains(&true)),
             options: definition.tune.is_some().then(options),
@@ -67,16 +74,89 @@ impl ExportedGame {
     }
 }
 
-pub(crate) fn jsonl(
-    store: &Store,
-    pairs: Range<u64>,
-    contents: Contents,
-    out: &mut impl Write,
-) -> Result<()> {
-    store.each_game(pairs, |game| {
-        let written = serde_json::to_writer(&mut *out, &ExportedGame::of(store, game, contents));
-        written.map_err(io::Error::from).and_then(|()| out.write_all(b"\n")).map_err(Error::Output)
-    })
+enum Format<'a> {
+    Lines(Contents),
+    Csv,
+    Records(&'a dyn Rules, FormatInfo),
+}
+
+/// Writes a run's games in one format.
+pub(crate) struct Exporter<'a> {
+    store: &'a Store,
+    rules: Option<&'a dyn Rules>,
+    format: Format<'a>,
+}
+
+impl<'a> Exporter<'a> {
+    /// A game whose rules this program lacks still has JSON lines and CSV.
+    pub(crate) fn new(
+        store: &'a Store,
+        rules: Option<&'a dyn Rules>,
+        name: &str,
+        contents: Contents,
+    ) -> Result<Self> {
+        let own = || {
+            rules.iter().flat_map(|rules| &rules.info().formats).filter(|format| format.writable)
+        };
+        let name = name.to_ascii_lowercase();
+        let format = match (&*name, rules.zip(own().find(|format| format.name == name))) {
+            ("jsonl", _) => Format::Lines(contents),
+            ("csv", _) => Format::Csv,
+            (_, Some((rules, &format))) => Format::Records(rules, format),
+            (_, None) => {
+                let offered: Vec<&str> =
+                    ["jsonl", "csv"].into_iter().chain(own().map(|format| format.name)).collect();
+                return Err(Error::input(format!(
+                    "{} games cannot be exported as {}; use one of {}",
+                    store.definition.game,
+                    quoted(&name),
+                    offered.join(", ")
+                )));
+            }
+        };
+        Ok(Self { store, rules, format })
+    }
+
+    pub(crate) fn extension(&self) -> &'static str {
+        match &self.format {
+            Format::Lines(_) => "jsonl",
+            Format::Csv => "csv",
+            Format::Records(_, format) => format.extensions.first().unwrap_or(&format.name),
+        }
+    }
+
+    /// What a file has before its games.
+    pub(crate) fn heading(&self) -> Vec<u8> {
+        let headings: Vec<Value> =
+            COLUMNS.split(' ').chain(Origin::TAGS).map(Value::from).collect();
+        if matches!(self.format, Format::Csv) { csv_line(&headings) } else { Vec::new() }
+    }
+
+    /// Visits the text of each game of these pairs, with the numbers of its pair and itself.
+    pub(crate) fn each_game(
+        &self,
+        pairs: Range<u64>,
+        mut visit: impl FnMut([u64; 2], Vec<u8>) -> Result<()>,
+    ) -> Result<()> {
+        self.store.each_whole_pair(pairs, self.rules.map(Rules::info), |pair, games| {
+            games.into_iter().zip(pair.games).try_for_each(|((game, origin), result)| {
+                let numbers = [game.pair, game.game];
+                let text = match &self.format {
+                    Format::Lines(contents) => {
+                        let line = serde_json::to_string(&ExportedGame::of(
+                            self.store, game, origin, *contents,
+                        ));
+                        (line.expect("a game has a JSON form") + "\n").into_bytes()
+                    }
+                    Format::Csv => csv_row(self.store, game, origin, result.usage),
+                    Format::Records(rules, format) => {
+                        record(self.store, game, &origin, *rules, format.name)?
+                    }
+                };
+                visit(numbers, text)
+            })
+        })
+    }
 }
 
 /// Text that a spreadsheet will not run as a formula.
@@ -118,53 +198,60 @@ pub(super) fn marked_players(store: &Store, game: &StoredGame) -> [String; 2] {
     })
 }
 
-pub(crate) fn csv(store: &Store, pairs: Range<u64>, out: &mut impl Write) -> Result<()> {
-    let headings = [
-        "pair",
-        "game",
-        "first",
-        "second",
-        "score",
-        "margin",
-        "termination",
-        "reason",
-        "start",
-        "opening",
-        "moves",
+fn csv_row(store: &Store, game: StoredGame, origin: Origin, usage: [Usage; 2]) -> Vec<u8> {
+    let [first, second] = marked_players(store, &game);
+    let options = game.entrants.each_ref().map(|entrant| {
+        let options = store.definition.engine(&entrant.engine).options_with(&entrant.options);
+        let items: Vec<String> =
+            options.iter().map(|(name, value)| format!("{name}={value}")).collect();
+        json!(items.join(","))
+    });
+    let mut tags = origin.tags();
+    let line = ExportedGame::of(store, game, origin, Contents::Moves);
+    let mut cells = vec![
+        json!(line.pair),
+        json!(line.game),
+        json!(first),
+        json!(second),
+        json!(line.score),
+        json!(line.margin),
+        json!(line.termination),
+        json!(line.reason),
+        json!(line.start),
+        json!(line.opening.join(" ")),
+        json!(line.moves.join(" ")),
     ];
-    out.write_all(&csv_line(&headings.map(Value::from))).map_err(Error::Output)?;
-    store.each_game(pairs, |game| {
-        let [first, second] = marked_players(store, &game);
-        let line = ExportedGame::of(store, game, Contents::Moves);
-        let cells = [
-            json!(line.pair),
-            json!(line.game),
-            json!(first),
-            json!(second),
-            json!(line.score),
-            json!(line.margin),
-            json!(line.termination),
-            json!(line.reason),
-            json!(line.start),
-            json!(line.opening.join(" ")),
-            json!(line.moves.join(" ")),
-        ];
-        out.write_all(&csv_line(&cells)).map_err(Error::Output)
-    })
+    cells.extend(options);
+    cells.extend(usage.map(|usage| json!((usage.seconds * 1e6).round() / 1e6)));
+    cells.extend(usage.map(|usage| json!(usage.nodes.map(|nodes| nodes as u64))));
+    cells.push(json!(line.kind));
+    cells.extend(Origin::TAGS.map(|name| json!(tags.remove(name))));
+    csv_line(&cells)
 }
 
-pub(crate) fn records(
+fn record(
     store: &Store,
-    pairs: Range<u64>,
+    game: StoredGame,
+    origin: &Origin,
     rules: &dyn Rules,
     format: &str,
-    out: &mut impl Write,
-) -> Result<()> {
-    store.each_game(pairs, |game| {
-        let record = GameRecord { players: marked_players(store, &game), ..game.record };
-        let text = rules
-            .write(format, &record)
-            .map_err(|error| store.damaged(format!("game {}: {error}", record.round)))?;
-        out.write_all(text.as_bytes()).map_err(Error::Output)
-    })
+) -> Result<Vec<u8>> {
+    let record = GameRecord { players: marked_players(store, &game), ..game.record };
+    // No format can say each way of ending, and some must give a margin where there is none.
+    let own = [
+        ("game", Some(tag_text(&store.definition.game))),
+        ("pair", Some(game.pair.to_string())),
+        ("opening", Some(record.opening_length.to_string())),
+        ("margin", record.margin.map(|margin| margin.to_string())),
+        (
+            "termination",
+            (record.termination != Termination::Normal)
+                .then(|| record.termination.name().to_owned()),
+        ),
+    ];
+    let own = own.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?)));
+    let tags: Tags = origin.tags().into_iter().chain(own).collect();
+    let text = rules.write_tagged(format, &record, &tags);
+    text.map(String::into_bytes)
+        .map_err(|error| store.damaged(format!("game {}: {error}", record.round)))
 }

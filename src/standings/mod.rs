@@ -14,7 +14,7 @@ use joust_core::Table;
 use joust_core::erased::GameInfo;
 use serde::Serialize;
 
-pub(crate) use self::import::Import;
+pub(crate) use self::import::{Import, Request};
 pub(crate) use self::rows::FirstMover;
 pub use self::rows::{Pairing, Standing};
 pub(crate) use self::totals::Totals;

@@ -172,7 +172,7 @@ fn engines_that_never_met_are_rated_through_a_common_opponent() {
     sandbox.refuses("rate b.jsonl ./b.jsonl", &["twice"]);
     sandbox.refuses("rate b.jsonl --anchor q", &["unknown engine"]);
     sandbox.write("bad.jsonl", lines(&[("a", "b", 1.0), ("a", "b", 7.0)]));
-    sandbox.refuses("rate bad.jsonl", &["bad.jsonl:2:", "`score`"]);
+    sandbox.refuses("rate bad.jsonl --strict", &["bad.jsonl:2:", "`score`"]);
 }
 
 #[test]

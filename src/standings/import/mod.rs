@@ -1,0 +1,328 @@
+//! Results from run folders and from files of records, for one rating list.
+
+mod files;
+mod game;
+mod pairing;
+mod players;
+mod sheet;
+mod stored;
+mod variant;
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use joust_core::archive::{BadRecords, Skipped};
+use joust_core::erased::{GameKind, Rules};
+use joust_core::text::normal_name;
+use joust_core::{Invalid, Options, Place, Seed};
+
+use self::files::Reader;
+use self::game::{ImportedGame, Play};
+use self::pairing::LoneGame;
+use self::players::Players;
+use self::variant::{Variant, Variants};
+use super::Totals;
+use crate::Registry;
+use crate::error::{Error, Result};
+use crate::job::exported::{self, Origin};
+use crate::job::{GameResult, PairResult};
+use crate::plan::Seating;
+use crate::store::Store;
+
+const MAX_FILE_BYTES: u64 = 4 << 30;
+/// The fit takes memory and time by the square and the cube of this.
+const MOST_PLAYERS: usize = 5000;
+
+/// Results from any number of paths, and what did not go into them.
+pub(crate) struct Import {
+    pub(crate) totals: Totals,
+    /// Their game, if it is known and they have only one.
+    pub(crate) game: Option<String>,
+    pub(crate) rules: Option<Arc<dyn Rules>>,
+    /// The anchor of their run, if there is one path and it names one.
+    pub(crate) anchor: Option<String>,
+    pub(crate) skipped: Skipped,
+    /// The records with no result, or without two different players.
+    pub(crate) unfinished: usize,
+    /// The games that are left out because their pair lacks its other game.
+    pub(crate) halves: usize,
+    /// The paired games that count singly, because many of the same players' have no pair.
+    pub(crate) unpaired: usize,
+    /// The games of a duplicate game that count although no other table played them.
+    pub(crate) uncompared: usize,
+    /// For each name with several builds, what the later ones are called.
+    pub(crate) later_builds: BTreeMap<String, Vec<String>>,
+    pub(crate) first_doubt: Option<Invalid>,
+}
+
+impl Import {
+    /// Rates builds that share a name apart, and refuses paths with different games.
+    pub(crate) fn of(registry: &Registry, request: &Request) -> Result<Self> {
+        let mut pool = Pool {
+            request,
+            registry,
+            variants: Variants::new(registry, request),
+            players: Players::default(),
+            totals: Totals::default(),
+            games: Vec::new(),
+            unfinished: 0,
+            runs: HashSet::new(),
+            rules: None,
+        };
+        let mut reader = Reader::new(registry, request.game.as_ref().map(|(kind, _)| *kind));
+        let (mut seen, mut skipped) = (HashSet::new(), Skipped::new(request.bad_records));
+        for path in request.paths {
+            if !seen.insert(path.canonicalize().map_err(|cause| Error::reading(path, cause))?) {
+                let reason = "is named twice, which would count its games twice";
+                return Err(Error::input(format!("{} {reason}", path.display())));
+            }
+            let is_store =
+                path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sqlite"));
+            let store = match (is_store, path.is_dir()) {
+                (true, _) => Some(Store::open(path)?),
+                (_, true) => Store::find(path)?,
+                _ => None,
+            };
+            match store {
+                Some(store) => pool.read_run(&store, path)?,
+                None => pool.read_files(path, &mut reader, &mut skipped)?,
+            }
+            if pool.players.count() > MOST_PLAYERS {
+                let reason = format!("the list is over the limit of {MOST_PLAYERS} players");
+                return Err(Error::input(format!("with {}, {reason}", path.display())));
+            }
+        }
+        Ok(pool.finish(skipped, reader.first_doubt))
+    }
+}
+
+/// What to rate, and how.
+pub(crate) struct Request<'a> {
+    pub(crate) paths: &'a [PathBuf],
+    /// The only game to take, with any settings that it must have.
+    pub(crate) game: Option<(&'a GameKind, Options)>,
+    /// Whether builds that share a name, and different games, are pooled.
+    pub(crate) merge: bool,
+    pub(crate) bad_records: BadRecords,
+}
+
+struct Pool<'a> {
+    request: &'a Request<'a>,
+    registry: &'a Registry,
+    variants: Variants<'a>,
+    players: Players,
+    totals: Totals,
+    /// These are paired at the end, since a pair's games may be in different files.
+    games: Vec<LoneGame>,
+    unfinished: usize,
+    runs: HashSet<u64>,
+    /// Those of the last run, whose game may be a program.
+    rules: Option<Arc<dyn Rules>>,
+}
+
+impl Pool<'_> {
+    fn players(&mut self, names: &[String; 2], mut origin: Origin) -> [usize; 2] {
+        origin.builds.take_if(|_| self.request.merge);
+        self.players.of_game(names, &origin)
+    }
+
+    fn read_run(&mut self, store: &Store, path: &Path) -> Result<()> {
+        let definition = &store.definition;
+        if !self.runs.insert(store.id) {
+            return Err(Error::input(format!(
+                "{} is a copy of another run named here",
+                path.display()
+            )));
+        }
+        let variant =
+            self.variants.number(Variant::new(Some(definition.game.clone()), &definition.settings));
+        self.variants.admit(variant, path)?;
+        let rules = definition.rules(self.registry);
+        self.rules.clone_from(&rules);
+        let game = rules.as_deref().map(Rules::info);
+        let is_alone = self.request.paths.len() == 1;
+        for engine in
+            definition.engines.iter().filter(|_| definition.tune.is_none() && store.counted > 0)
+        {
+            let build =
+                (!self.request.merge).then(|| exported::build(engine, &Options::default(), game));
+            let number = self.players.number(&engine.name, build.as_ref(), None);
+            self.totals.enter(if is_alone { &engine.name } else { self.players.name(number) });
+        }
+        if is_alone {
+            let anchor = exported::anchor(definition);
+            self.players.anchor = anchor.map(|anchor| self.players.number(anchor, None, None));
+            return store.each_result(0..store.counted, |pair| {
+                self.totals.add(pair);
+                Ok(())
+            });
+        }
+        // The stored hashes depend on the order of the engines, so they are taken anew.
+        store.each_whole_pair(0..store.counted, game, |mut pair, games| {
+            let mut plays = Vec::new();
+            for ((stored, origin), result) in games.into_iter().zip(&pair.games) {
+                let (record, moves) =
+                    (&stored.record, stored.record.moves.iter().map(|mv| &*mv.text));
+                let play =
+                    Play::of(record.start.as_deref(), moves, record.opening_length).within(&origin);
+                let players = self.players(&record.players, origin);
+                pair.names = [0, 1]
+                    .map(|entrant| self.players.name(players[result.entrant(entrant)]).to_owned());
+                plays.push((players[0], play));
+            }
+            if pair.names[0] == pair.names[1] {
+                self.unfinished += pair.games.len();
+            } else {
+                self.add(pair, &mut plays);
+            }
+            Ok(())
+        })
+    }
+
+    fn read_files(
+        &mut self,
+        path: &Path,
+        reader: &mut Reader,
+        skipped: &mut Skipped,
+    ) -> Result<()> {
+        let extensions = reader.extensions(path)?;
+        let mut found: Vec<(Rc<Path>, Place, usize, LoneGame)> = Vec::new();
+        skipped.read_files(path, &extensions, MAX_FILE_BYTES, |file, bytes, skip| {
+            let file: Rc<Path> = file.into();
+            reader.read(&file, bytes, &mut |game| {
+                let keep = |(place, game)| {
+                    found.extend(
+                        self.lone(game)
+                            .map(|(variant, game)| (Rc::clone(&file), place, variant, game)),
+                    );
+                };
+                game.map(keep).or_else(&mut *skip)
+            })
+        })?;
+        let Some(main) = self.variants.most_common(found.iter().map(|&(_, _, variant, _)| variant))
+        else {
+            return Ok(());
+        };
+        let mut admitted = BTreeSet::from([main]);
+        for (file, place, variant, game) in found {
+            match self.variants.check_record(variant, main) {
+                Ok(()) => {
+                    admitted.insert(variant);
+                    self.games.push(game);
+                }
+                Err(error) => skipped.add(error.at(place).in_file(&file))?,
+            }
+        }
+        Ok(admitted.into_iter().try_for_each(|variant| self.variants.admit(variant, path))?)
+    }
+
+    /// The game with the number of its variant, if it can be rated.
+    fn lone(&mut self, game: ImportedGame) -> Option<(usize, LoneGame)> {
+        let ImportedGame { margin, termination, round, seated_first, .. } = game;
+        let is_named = game.players.iter().all(|name| !matches!(&*normal_name(name), "" | "?"));
+        let (play, seats) = (game.play.within(&game.origin), game.origin.seats);
+        let players =
+            game.score.filter(|_| is_named).map(|_| self.players(&game.players, game.origin));
+        let Some((score, players)) =
+            game.score.zip(players).filter(|(_, [first, second])| first != second)
+        else {
+            self.unfinished += 1;
+            return None;
+        };
+        let variant = self.variants.number(game.variant);
+        let duplicate = self.variants.duplicate_game(variant);
+        Some((
+            variant,
+            LoneGame {
+                players,
+                score,
+                margin,
+                termination,
+                round,
+                play,
+                seats,
+                seated_first,
+                duplicate,
+            },
+        ))
+    }
+
+    /// Adds a pair with the play of each game, by the number of whoever had the first side.
+    fn add(&mut self, mut pair: PairResult, plays: &mut [(usize, Play)]) {
+        plays.sort_by_key(|&(first, _)| first);
+        let hash = |part: fn(&Play) -> Option<Seed>| {
+            plays.iter().try_fold(Seed(0), |seed, (first, play)| {
+                Some(seed.numbered(*first as u64).numbered(part(play)?.0))
+            })
+        };
+        // Games that show too little to be compared are neither repeats nor a sign of variation.
+        let unique = [Seed(1).numbered(self.totals.games); 2];
+        let [opening, whole] =
+            hash(|play| play.opening).zip(hash(|play| play.whole)).map_or(unique, Into::into);
+        let repeats_count = plays.iter().any(|(_, play)| play.repeats_count);
+        (pair.opening_hash, pair.play_hash) = (opening.0, (!repeats_count).then_some(whole.0));
+        self.totals.add(pair);
+    }
+
+    fn add_sample(&mut self, first: LoneGame, second: Option<LoneGame>) {
+        let mut entrants = first.players;
+        entrants.rotate_left(usize::from(first.seats == Some(Seating::Second)));
+        let games = || [first].into_iter().chain(second);
+        let result = |LoneGame { players, score, margin, termination, .. }| GameResult {
+            swapped: players != entrants,
+            score,
+            margin,
+            termination,
+            ..GameResult::default()
+        };
+        let names = entrants.map(|number| self.players.name(number).to_owned());
+        let mut pair = PairResult::of_games(names, games().map(result).collect());
+        if let Some(rules) = first.duplicate.map(|game| self.variants.rules(game)) {
+            // In a team match, one team may declare at both tables.
+            let sign =
+                if second.is_some_and(|second| second.players == entrants) { -1.0 } else { 1.0 };
+            pair.compare_tables(|[one, other]| rules.duplicate_margin([one, sign * other]));
+        }
+        self.add(pair, &mut games().map(|game| (game.players[0], game.play)).collect::<Vec<_>>());
+    }
+
+    fn finish(mut self, skipped: Skipped, first_doubt: Option<Invalid>) -> Import {
+        let games = std::mem::take(&mut self.games);
+        let samples = pairing::samples(&games);
+        let rated = || {
+            samples
+                .games
+                .iter()
+                .map(|&(first, second)| (games[first], second.map(|second| games[second])))
+        };
+        let players: BTreeSet<usize> = rated().flat_map(|(first, _)| first.players).collect();
+        let mut players = Vec::from_iter(players);
+        self.players.sort(&mut players);
+        for number in players {
+            self.totals.enter(self.players.name(number));
+        }
+        rated().for_each(|(first, second)| self.add_sample(first, second));
+        let is_uncompared = |(first, second): &(LoneGame, Option<_>)| {
+            first.duplicate.is_some() && first.seats.is_none() && second.is_none()
+        };
+        let anchor = self.players.anchor.map(|anchor| self.players.name(anchor).to_owned());
+        let game = self.variants.game();
+        let rules =
+            |game: &String| self.rules.or_else(|| self.registry.rules(game, &Options::default()));
+        Import {
+            rules: game.as_ref().and_then(rules),
+            game,
+            anchor: anchor.filter(|_| self.request.paths.len() == 1),
+            skipped,
+            unfinished: self.unfinished,
+            halves: samples.left_out,
+            unpaired: samples.unpaired,
+            uncompared: rated().filter(is_uncompared).count(),
+            later_builds: self.players.later_builds,
+            first_doubt,
+            totals: self.totals,
+        }
+    }
+}

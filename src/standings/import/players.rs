@@ -1,0 +1,78 @@
+//! The players of a rating list, and the names that tell their builds apart.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use joust_core::text::normal_name;
+
+use crate::job::exported::Origin;
+
+struct Player {
+    name: String,
+    build: Option<String>,
+    /// Its place in its tournament file.
+    order: Option<usize>,
+}
+
+/// Players are numbered as they first appear.
+#[derive(Default)]
+pub(super) struct Players {
+    all: Vec<Player>,
+    by_name: HashMap<String, usize>,
+    /// For each name with several builds, what the later ones are called.
+    pub(super) later_builds: BTreeMap<String, Vec<String>>,
+    pub(super) anchor: Option<usize>,
+}
+
+impl Players {
+    /// The numbers of a game's players.
+    pub(super) fn of_game(&mut self, names: &[String; 2], origin: &Origin) -> [usize; 2] {
+        let numbers = [0, 1].map(|side| {
+            let build = origin.builds.as_ref().map(|builds| &builds[side]);
+            self.number(&names[side], build, origin.order.map(|order| order[side]))
+        });
+        self.anchor = self.anchor.or(origin.anchor.and_then(|side| numbers.get(side).copied()));
+        numbers
+    }
+
+    /// The later builds of `base` are `base#2` and so on. One that is not known is the first.
+    pub(super) fn number(
+        &mut self,
+        name: &str,
+        build: Option<&String>,
+        order: Option<usize>,
+    ) -> usize {
+        let bare = normal_name(name);
+        let (mut name, mut version) = (bare.clone(), 1);
+        while let Some(&number) = self.by_name.get(&name) {
+            let known = &mut self.all[number].build;
+            if build.is_none_or(|build| known.get_or_insert_with(|| build.clone()) == build) {
+                return number;
+            }
+            version += 1;
+            name = format!("{bare}#{version}");
+        }
+        if version > 1 {
+            self.later_builds.entry(bare).or_default().push(name.clone());
+        }
+        self.by_name.insert(name.clone(), self.all.len());
+        self.all.push(Player { name, build: build.cloned(), order });
+        self.all.len() - 1
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.all.len()
+    }
+
+    pub(super) fn name(&self, number: usize) -> &str {
+        &self.all[number].name
+    }
+
+    /// Puts players in the order of their tournament file, if they are all from one.
+    pub(super) fn sort(&self, numbers: &mut [usize]) {
+        let places: HashSet<usize> =
+            numbers.iter().filter_map(|&number| self.all[number].order).collect();
+        if places.len() == numbers.len() {
+            numbers.sort_by_key(|&number| self.all[number].order);
+        }
+    }
+}

@@ -1,0 +1,286 @@
+//! Games from a table: joust's own CSV, or a spreadsheet of results.
+
+use std::collections::HashMap;
+
+use csv::{ReaderBuilder, StringRecord, Trim};
+use joust_core::archive::Tags;
+use joust_core::erased::GameKind;
+use joust_core::text::{normal_name, quoted};
+use joust_core::{Invalid, Opening, Options, Place, Termination, Turn};
+
+use super::files::GameSink;
+use super::game::{ImportedGame, Round};
+use crate::Registry;
+use crate::job::exported::{ExportedGame, Origin, parse_tag};
+
+const SEPARATORS: [u8; 4] = *b",;\t|";
+/// The headings must be within so many rows of the top.
+const MOST_TITLE_ROWS: usize = 50;
+/// In lower case, and without spaces or punctuation. A result is that of the first of each two.
+const PLAYERS: [[&str; 2]; 8] = [
+    ["first", "second"],
+    ["white", "black"],
+    ["player1", "player2"],
+    ["playera", "playerb"],
+    ["engine1", "engine2"],
+    ["home", "away"],
+    ["player", "opponent"],
+    ["engine", "opponent"],
+];
+const RESULTS: [&str; 4] = ["result", "winner", "outcome", "score"];
+/// The columns of an export that are read, beside [`Origin::TAGS`].
+const OTHERS: [&str; 10] = [
+    "pair",
+    "margin",
+    "termination",
+    "reason",
+    "start",
+    "opening",
+    "moves",
+    "kind",
+    "event",
+    "round",
+];
+
+struct Columns {
+    headings: StringRecord,
+    players: [usize; 2],
+    result: usize,
+    /// Whether `players` are White and Black.
+    has_colours: bool,
+    others: Vec<(&'static str, usize)>,
+}
+
+impl Columns {
+    fn of(headings: &StringRecord) -> Option<Self> {
+        let plain =
+            |heading: &str| heading.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        let mut by_name = HashMap::new();
+        for (index, heading) in headings.iter().enumerate() {
+            by_name.entry(plain(heading)).or_insert(index);
+        }
+        let column = |name: &str| by_name.get(name).copied();
+        let (names, players) = PLAYERS
+            .iter()
+            .find_map(|names| Some((names, [column(names[0])?, column(names[1])?])))?;
+        let others =
+            OTHERS.into_iter().chain(Origin::TAGS).filter_map(|name| Some((name, column(name)?)));
+        Some(Self {
+            headings: headings.clone(),
+            players,
+            result: RESULTS.into_iter().find_map(column)?,
+            has_colours: names[0] == "white",
+            others: others.collect(),
+        })
+    }
+}
+
+/// The rows that are not empty, each with its place.
+fn rows(text: &str, separator: u8) -> impl Iterator<Item = (Place, StringRecord)> {
+    let mut builder = ReaderBuilder::new();
+    builder.has_headers(false).flexible(true).trim(Trim::All).delimiter(separator);
+    let records = builder.from_reader(text.as_bytes()).into_records();
+    // Rows of any length from text in memory cannot fail.
+    records.flatten().filter(|row| row.iter().any(|cell| !cell.is_empty())).map(|row| {
+        // A row's position is that of any blank lines before it.
+        let (line, byte) =
+            row.position().map_or((1, 0), |at| (at.line() as usize, at.byte() as usize));
+        let blank = text.as_bytes()[byte..].iter().take_while(|&&byte| byte == b'\n').count();
+        (Place::Line(line + blank), row)
+    })
+}
+
+pub(super) fn read(
+    text: &str,
+    registry: &Registry,
+    game: Option<&GameKind>,
+    sink: &mut GameSink,
+) -> Result<(), Invalid> {
+    let found = SEPARATORS.into_iter().find_map(|separator| {
+        let mut rows = rows(text, separator);
+        let columns = rows.by_ref().take(MOST_TITLE_ROWS).find_map(|(_, row)| Columns::of(&row))?;
+        Some((columns, rows, separator))
+    });
+    let Some((mut columns, body, separator)) = found else {
+        return Err(Invalid::new(
+            "no row has the headings of two players and a result, such as `White`, `Black` and `Result`",
+        ));
+    };
+    let kind = match game {
+        Some(kind) => Some(kind.info().name),
+        None => rows(text, separator)
+            .take(MOST_TITLE_ROWS)
+            .find_map(|(_, row)| played_game(&columns.game(&row, Lead::Known(0)).ok()?, registry)),
+    };
+    let first_side = game.map(|kind| kind.info().sides[0]);
+    for (place, row) in body {
+        // Files that were joined have their headings again, and perhaps other columns.
+        if row.get(columns.result) == columns.headings.get(columns.result)
+            && let Some(next) = Columns::of(&row)
+        {
+            columns = next;
+            continue;
+        }
+        let lead = match first_side {
+            _ if !columns.has_colours || columns.players[0] < columns.players[1] => Lead::Known(0),
+            Some(side) => Lead::Known(usize::from(side == "Black")),
+            None => Lead::Unknown,
+        };
+        let imported = columns.game(&row, lead).map(|mut exported| {
+            exported.kind = exported.kind.or(kind.map(str::to_owned));
+            if columns.has_colours && first_side == Some("Black") {
+                exported.players.reverse();
+                exported.score = exported.score.map(|score| 1.0 - score);
+                exported.margin = None;
+            }
+            let (game, cells) = (ImportedGame::from(exported), columns.cells(&row));
+            let cell = |name: &str| cells.get(name).map_or("", String::as_str);
+            ImportedGame {
+                round: game.round.or(Round::named(cell("event"), cell("round"))),
+                ..game
+            }
+        });
+        sink(imported.map(|game| (place, game)).map_err(|error| error.at(place)))?;
+    }
+    Ok(())
+}
+
+/// Whose points stand first in a result such as `1-0`.
+#[derive(Clone, Copy)]
+enum Lead {
+    Known(usize),
+    /// Black's column is before White's. In Go that makes the points Black's, but not in chess.
+    Unknown,
+}
+
+impl Columns {
+    fn cells(&self, row: &StringRecord) -> Tags {
+        let cell = |&(name, index): &(&str, usize)| {
+            Some((name.to_owned(), without_guard(row.get(index)?).to_owned()))
+        };
+        self.others.iter().filter_map(cell).filter(|(_, cell)| !cell.is_empty()).collect()
+    }
+
+    fn game(&self, row: &StringRecord, lead: Lead) -> Result<ExportedGame, Invalid> {
+        let (Some(first), Some(second), Some(result)) =
+            (row.get(self.players[0]), row.get(self.players[1]), row.get(self.result))
+        else {
+            return Err(Invalid::new(match row.iter().any(|cell| cell.contains('\n')) {
+                true => "a quote is never closed".to_owned(),
+                false => {
+                    format!("the row has {} of the {} columns", row.len(), self.headings.len())
+                }
+            }));
+        };
+        if row.iter().skip(self.headings.len()).any(|cell| !cell.is_empty()) {
+            return Err(Invalid::new(
+                "the row has more cells than there are headings; put a name or number that holds the separator in quotes",
+            ));
+        }
+        let players = [first, second].map(|name| without_guard(name).to_owned());
+        let mut game = ExportedGame {
+            score: self.score(without_guard(result), &players, lead)?,
+            players,
+            ..ExportedGame::default()
+        };
+        // In other people's sheets such columns as `Opening` mean other things.
+        if !["pair", "moves"].iter().all(|name| self.others.iter().any(|(own, _)| own == name)) {
+            return Ok(game);
+        }
+        let mut cells = self.cells(row);
+        let termination =
+            |text: &str| Termination::ALL.into_iter().find(|known| known.name() == text);
+        game.pair = parse_tag(&cells, "pair", |text| text.parse().ok())?;
+        game.margin = parse_tag(&cells, "margin", number)?;
+        game.termination = parse_tag(&cells, "termination", termination)?.unwrap_or_default();
+        game.origin = Origin::from_tags(&cells)?;
+        [game.opening, game.moves] = ["opening", "moves"].map(|name| {
+            cells
+                .get(name)
+                .iter()
+                .flat_map(|cell| cell.split_whitespace())
+                .map(str::to_owned)
+                .collect()
+        });
+        (game.start, game.kind) = (cells.remove("start"), cells.remove("kind"));
+        game.reason = cells.remove("reason").unwrap_or_default();
+        Ok(game)
+    }
+
+    /// The score of the first of `players`, or `None` for a game that has no result.
+    fn score(&self, cell: &str, players: &[String; 2], lead: Lead) -> Result<Option<f64>, Invalid> {
+        let text = normal_name(cell).to_lowercase();
+        let is_named = |name: &String| normal_name(name).to_lowercase() == text;
+        let colour = text.split(['+', ' ']).next().filter(|_| {
+            self.has_colours && !text.contains("los") && !text.contains("resign")
+                || text.contains('+') && self.has_colours
+        });
+        let points = match (&*text, colour) {
+            ("" | "*" | "-" | "?" | "0-0", _) => return Ok(None),
+            _ if self.headings[self.result].eq_ignore_ascii_case("winner")
+                && players.iter().any(is_named) =>
+            {
+                return Ok(Some(f64::from(is_named(&players[0]))));
+            }
+            ("draw" | "drawn" | "tie" | "jigo" | "=", _) => return Ok(Some(0.5)),
+            (_, Some("white" | "w")) => return Ok(Some(1.0)),
+            (_, Some("black" | "b")) => return Ok(Some(0.0)),
+            ("win" | "won" | "+/-" | "+:-", _) => Some(1.0),
+            ("loss" | "lost" | "-/+" | "-:+", _) => Some(0.0),
+            _ => match text.split_once(['-', '–', '—', ':']) {
+                Some((own, other)) => number(own).zip(number(other)).and_then(|(own, other)| {
+                    // A spreadsheet turns some results into dates, whose parts can have a leading zero.
+                    let is_date = text.split('-').any(|part| {
+                        part.len() > 1
+                            && part.starts_with('0')
+                            && !part.contains(['.', ',', ' ', ':', '–', '—'])
+                    });
+                    (!is_date).then(|| if own == other { 0.5 } else { f64::from(own > other) })
+                }),
+                None => number(&text).filter(|score| [0.0, 0.5, 1.0].contains(score)),
+            },
+        };
+        match (points, lead) {
+            (None, _) => Err(Invalid::new(format!(
+                "the result {} is not 1-0, 0-1, 1/2-1/2, or a score of 1, 0.5 or 0",
+                quoted(cell)
+            ))),
+            (Some(0.5), _) | (Some(_), Lead::Known(0)) => Ok(points),
+            (Some(points), Lead::Known(_)) => Ok(Some(1.0 - points)),
+            (Some(_), Lead::Unknown) => Err(Invalid::new(format!(
+                "Black's column is before White's, so {} could be either's result; name the game with --game",
+                quoted(cell)
+            ))),
+        }
+    }
+}
+
+/// Without the apostrophe that keeps a spreadsheet from running a cell as a formula.
+fn without_guard(cell: &str) -> &str {
+    cell.strip_prefix('\'')
+        .filter(|rest| rest.trim_start().starts_with(['=', '+', '-', '@']))
+        .unwrap_or(cell)
+}
+
+fn number(text: &str) -> Option<f64> {
+    match text.trim() {
+        "½" | "1/2" => Some(0.5),
+        text => text.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite()),
+    }
+}
+
+/// The game whose rules end these moves for this reason. The first release's CSV does not name its
+/// game, and a duplicate game cannot be rated without knowing it.
+fn played_game(game: &ExportedGame, registry: &Registry) -> Option<&'static str> {
+    if game.kind.is_some() || game.reason.is_empty() {
+        return None;
+    }
+    let played =
+        Opening { start: game.start.clone(), moves: [&game.opening[..], &game.moves].concat() };
+    let ends_so = |kind: &&GameKind| {
+        let Ok(rules) = kind.configure(&Options::default()) else { return false };
+        matches!(rules.open(&played).map(|board| board.turn()), Ok(Turn::Over(outcome))
+            if outcome.reason == game.reason && outcome.margin.is_some() == game.margin.is_some())
+    };
+    registry.games().iter().find(ends_so).map(|kind| kind.info().name)
+}
