@@ -27,6 +27,7 @@ impl Check {
         plan.checked_warnings()?
             .iter()
             .for_each(|warning| super::say(format_args!("warning: {warning}")));
+        plan.book.check(&*plan.rules)?;
         let definition = &plan.definition;
         if let Some(found) = try_rules(&plan)? {
             let chance = if found.uses_chance { "they use chance" } else { "no chance was seen" };

@@ -6,13 +6,14 @@ use std::path::Path;
 use joust_core::archive::{BadRecords, Entry, Reading, Skipped, files_at};
 use joust_core::erased::{GameInfo, Rules};
 use joust_core::text::unknown;
-use joust_core::{FormatInfo, Invalid, Opening, Phase, Seed, Turn};
+use joust_core::{FormatInfo, Invalid, Opening, Seed};
 use rand::seq::SliceRandom;
 use sha2::{Digest, Sha256};
 
 use super::node::Node;
+use super::source::Source;
 use crate::error::Result;
-use crate::plan::{Book, Openings, defaults};
+use crate::plan::{Book, IndexedBook, Openings, Plan, checked_opening, defaults};
 
 const MAX_BOOK_BYTES: u64 = 1 << 30;
 /// In place of a file, this plays every game from the standard start.
@@ -29,13 +30,30 @@ pub(super) fn read(
         root.text("openings.order").as_deref().unwrap_or(defaults::OPENING_ORDER) == "random";
     let plies = root.count("openings.plies").map_or(usize::MAX, |plies| plies as usize);
     let file = root.get("openings.file");
+    let offset = root.count("openings.start").map_or(0, |start| start - 1);
+    let described =
+        Openings { file: file.map(Node::string), shuffled, offset, ..Openings::default() };
+    if let Some(mut book) = file.and_then(|file| index(root, file, rules.info(), plies)) {
+        book.skips_invalid = root.flag("openings.skip_invalid") == Some(true);
+        arrange(&mut book.lines, &described, seed);
+        let (count, sha256) = (Some(book.lines.len() as u64), book.sha256.clone());
+        return Ok((
+            Book::Indexed(book.into()),
+            Openings { count, sha256, indexed: true, ..described },
+        ));
+    }
     let mut openings = match file {
         Some(file) if file.string().eq_ignore_ascii_case(NO_BOOK) && !file.path().is_file() => {
             vec![rules.opening_from(Opening::default())?]
         }
         Some(file) => from_records(root, file, rules, plies, notes)?,
         None if rules.deal(seed).is_some() => {
-            let described = Openings { file: None, shuffled, count: None, sha256: String::new() };
+            if offset > 0 {
+                return Err(root.refuse_at(
+                    "openings.start",
+                    "`start` needs a book, and these openings are dealt",
+                ));
+            }
             return Ok((Book::Dealt(seed), described));
         }
         None => rules.book(),
@@ -45,11 +63,12 @@ pub(super) fn read(
     let listed = openings.len();
     let mut hasher = Sha256::new();
     let mut seen = HashSet::new();
+    let keeps_repeats = root.flag("openings.keep_repeats") == Some(true);
     openings.retain(|opening| {
         let line =
             format!("{} | {}\n", opening.start.as_deref().unwrap_or(""), opening.moves.join(" "));
         let digest = Sha256::digest(line);
-        seen.insert(digest).then(|| hasher.update(digest)).is_some()
+        (keeps_repeats || seen.insert(digest)).then(|| hasher.update(digest)).is_some()
     });
     if openings.is_empty() {
         return Err(file.unwrap_or(root).refuse("the book holds no openings"));
@@ -60,14 +79,62 @@ pub(super) fn read(
             listed - openings.len()
         ));
     }
-    if shuffled {
+    arrange(&mut openings, &described, seed);
+    let (count, sha256) = (Some(openings.len() as u64), format!("{:x}", hasher.finalize()));
+    Ok((Book::Listed(openings.into()), Openings { count, sha256, ..described }))
+}
+
+/// Puts a book into the order of play.
+fn arrange<T>(openings: &mut [T], described: &Openings, seed: Seed) {
+    if described.shuffled {
         openings.shuffle(&mut seed.generator());
     }
-    let (count, sha256) = (Some(openings.len() as u64), format!("{:x}", hasher.finalize()));
-    Ok((
-        Book::Listed(openings.into()),
-        Openings { file: file.map(Node::string), shuffled, count, sha256 },
-    ))
+    openings.rotate_left((described.offset % openings.len() as u64) as usize);
+}
+
+/// `None` for a book that is to be read whole, which also tells what is wrong with its file.
+fn index(root: &Node, file: &Node, game: &GameInfo, plies: usize) -> Option<IndexedBook> {
+    let path = file.path();
+    let name = root.text("openings.format").or_else(|| Some(format_of(&path, game)?.to_owned()));
+    let is_named = |format: &&FormatInfo| {
+        name.as_ref().is_none_or(|name| format.name.eq_ignore_ascii_case(name))
+    };
+    let format = game.formats.iter().find(is_named).filter(|format| format.by_line)?;
+    let is_plain = path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_BOOK_BYTES);
+    let is_wanted = root.flag("openings.index") != Some(false);
+    (is_plain && is_wanted).then(|| IndexedBook::new(&path, format.name, plies).ok()?)?
+}
+
+impl Plan {
+    /// Reads an indexed book whole, as a stored run may have done.
+    pub(crate) fn read_book_whole(&mut self) -> Result<()> {
+        let (Book::Indexed(book), own) = (&self.book, &self.definition.openings) else {
+            return Ok(());
+        };
+        let order = if own.shuffled { "random" } else { "sequential" };
+        let (file, format, skips_invalid) =
+            (book.path.to_string_lossy().into_owned(), book.format, book.skips_invalid);
+        let (plies, start) = (book.plies.min(u32::MAX as usize) as i64, own.offset as i64 + 1);
+        let table = toml::toml! {
+            [openings]
+            index = false
+            skip_invalid = skips_invalid
+            file = file
+            format = format
+            order = order
+            plies = plies
+            start = start
+        };
+        let root = Node::parse(Source {
+            label: None,
+            text: table.to_string(),
+            folder: Default::default(),
+        })?;
+        let (book, openings) = read(&root, &*self.rules, self.definition.seed, &mut self.notes)?;
+        self.definition.openings = Openings { file: own.file.clone(), ..openings };
+        self.book = book;
+        Ok(())
+    }
 }
 
 fn from_records(
@@ -101,7 +168,7 @@ fn from_records(
                 first_doubt.get_or_insert_with(|| Invalid::new(warning).at(*place).in_file(path));
                 doubts += 1;
             }
-            let read = entry.and_then(|entry| opening(rules, entry));
+            let read = entry.and_then(|entry| checked_opening(rules, entry));
             read.map(|opening| openings.push(opening)).or_else(&mut *skip).map_err(|mut error| {
                 error.reason +=
                     "; to leave out such records, set `skip_invalid = true` under [openings]";
@@ -118,18 +185,6 @@ fn from_records(
     }
     notes.extend((skipped.count() > 0).then(|| format!("in the book, {skipped}")));
     Ok(openings)
-}
-
-fn opening(rules: &dyn Rules, Entry { place, record, .. }: Entry) -> Result<Opening, Invalid> {
-    let moves = record.moves.into_iter().map(|mv| mv.text).collect();
-    let opening = rules.opening_from(Opening { start: record.start, moves });
-    let opening = opening.map_err(|error| error.at(place))?;
-    let board = rules.open(&opening).map_err(|error| error.at(place))?;
-    if matches!(board.turn(), Turn::Over(_)) || board.phase() != Phase::Play {
-        let advice = "to use the beginnings of whole games, set `plies` under [openings]";
-        return Err(Invalid::new(format!("this game is already over; {advice}")).at(place));
-    }
-    Ok(opening)
 }
 
 fn named_format<'a>(node: &Node, game: &'a GameInfo) -> Result<&'a FormatInfo> {

@@ -19,8 +19,16 @@ use crate::system::hash::hashed;
 const MAX_NESTING: usize = 16;
 const MAX_NAME_LENGTH: usize = 100;
 const BOT_KEYS: &[&str] = &["bot", "memory", "frozen"];
-const PROGRAM_KEYS: &[&str] =
-    &["command", "protocol", "dir", "env", "restart", "startup_timeout", "move_timeout"];
+const PROGRAM_KEYS: &[&str] = &[
+    "command",
+    "protocol",
+    "dir",
+    "env",
+    "restart",
+    "skip_invalid_options",
+    "startup_timeout",
+    "move_timeout",
+];
 
 /// An engine with the table that it came from, for errors that show only later.
 pub(super) struct Entry {

@@ -40,7 +40,7 @@ const SCHEDULE: Shape = Table(&[
         .or(|| json!(defaults::FORMAT)),
     key("pairs", PAIRS, "Openings per pairing")
         .or(|| format!("{}, or {} with [sprt]", defaults::PAIRS, defaults::SPRT_PAIRS).into()),
-    key("seats", Word(&["swap", "first", "second"]), "The first engine's side")
+    key("seats", Word(&["swap", "first", "second", "alternate"]), "The first engine's side")
         .or(|| json!(defaults::SEATS)),
     key("against", Texts, "Gauntlet: the engines that every other one challenges"),
     key("rounds", Whole(1, 1000), "Swiss: the rounds. Default: log2 of the engines, rounded up"),
@@ -54,6 +54,9 @@ const OPENINGS: Shape = Table(&[
     key("format", Text, "The book's format. Default: by its extension"),
     key("order", Word(&["random", "sequential"]), "The order of play")
         .or(|| json!(defaults::OPENING_ORDER)),
+    key("start", Whole(1, i64::MAX), "Begin with this opening, in the order of play. Default: 1"),
+    key("keep_repeats", Flag, "Play an opening as often as the book lists it"),
+    key("index", Flag, "Read a book of over 100,000 lines only as it is played. Default: true"),
     key("plies", Whole(0, 1_000_000), "Use only this many moves of each record"),
     key("skip_invalid", Flag, "Leave out the book's bad records, rather than refuse it"),
 ]);
@@ -72,6 +75,18 @@ const REFEREE: Shape = Table(&[
         .or(|| json!(defaults::MOVE_LIMIT)),
     key("resign", ADJUDICATION, "End a game that an engine sees as lost"),
     key("draw", ADJUDICATION, "End a game that is seen as level"),
+    key("tablebases", TABLEBASES, "Chess: end a game by Syzygy tables"),
+    key(
+        "check_variations",
+        Word(&["none", "last", "all", "mates"]),
+        "UCI: which variations are checked. Default: last",
+    ),
+    key("record", List(&FIGURE), "UCI: more figures to keep of each move"),
+    key(
+        "record_lines",
+        Texts,
+        "UCI: keep the last line of each search that matches these patterns",
+    ),
     key("max_failures", Whole(0, 1_000_000), "Forfeits in a row that stop the run")
         .or(|| json!(defaults::MAX_FAILURES)),
     key("rules_timeout", Duration, "The wait for each answer of a rules program")
@@ -81,12 +96,29 @@ const REFEREE: Shape = Table(&[
     key("pin", Flag, "Keep each game on one CPU"),
 ]);
 
+const FIGURE: Shape =
+    Word(&["nodes", "seldepth", "pv", "nps", "hashfull", "tbhits", "timeleft", "latency"]);
+
+const TABLEBASES: Shape = Table(&[
+    key("path", Text, "The folders, separated by colons"),
+    key("pieces", Whole(3, 32), "The most pieces. Default: as the largest table"),
+    key("fifty_moves", Flag, "Whether a win that takes over fifty moves is a draw. Default: true"),
+    key("results", Word(&["both", "wins", "draws"]), "Which results end a game. Default: both"),
+]);
+
 const ADJUDICATION: Shape = Table(&[
     key("score", Real(0.0, 1e9), "The threshold, in the game's unit, such as pawns or discs"),
     key("moves", PLIES, "An engine's moves in a row with such a score")
         .or(|| json!(defaults::ADJUDICATION_MOVES)),
     key("after", Whole(0, 1_000_000), "Plies before which the rule does not apply")
         .or(|| json!(defaults::ADJUDICATION_AFTER)),
+    key(
+        "after_move",
+        Whole(0, 1_000_000),
+        "Chess: the same in whole moves, by the position's number",
+    ),
+    key("reset", Flag, "Chess: count again after a capture or a pawn move"),
+    key("magnitude", Flag, "Resign as fastchess does: scores count by size alone"),
     key("two_sided", Flag, "Whether both engines must agree")
         .or(|| json!(defaults::ADJUDICATION_TWO_SIDED)),
 ]);
@@ -125,7 +157,7 @@ pub(super) const ENGINE: Shape = Table(&[
     key("command", Texts, "A program and its arguments; never run through a shell"),
     key(
         "protocol",
-        Word(&["uci", "gtp", "nboard", "jsonl"]),
+        Word(&["uci", "xboard", "gtp", "nboard", "jsonl"]),
         "What it speaks. Default: the usual one",
     ),
     key("options", Open(&[], &Scalar), "Its options"),
@@ -134,6 +166,11 @@ pub(super) const ENGINE: Shape = Table(&[
     key("frozen", Flag, "A bot that learns: keep its memory as it is"),
     key("dir", Text, "The program's working folder. Default: that of the file"),
     key("env", Open(&[], &Scalar), "Variables added to the program's environment"),
+    key(
+        "skip_invalid_options",
+        Flag,
+        "Leave out options that the program does not take, with a note",
+    ),
     key("restart", Flag, "Start the program anew for each game"),
     key("startup_timeout", Duration, "The wait for a start or a new game")
         .or(|| format!("{:?}", defaults::STARTUP_TIMEOUT).into()),

@@ -8,6 +8,7 @@ mod keys;
 mod node;
 mod overrides;
 mod program;
+mod referee;
 mod schedule;
 mod shape;
 mod source;
@@ -114,7 +115,8 @@ impl Plan {
         }
         let schedule = schedule::schedule(&root, &entries)?;
         let sprt = schedule::sprt(&root, &entries, &schedule)?;
-        let referee = schedule::refereeing(&root)?;
+        let (referee, tablebases) = referee::read(&root, &*rules)?;
+        let recording = referee::recording(&root, &*rules)?;
         let anchor =
             root.get("rating.anchor").map(|name| engine::named(&entries, name)).transpose()?;
         let anchor = anchor.map(|entry| entry.engine.name.clone());
@@ -123,9 +125,9 @@ impl Plan {
         let (book, openings) = book::read(&root, &*book_rules, seed, &mut notes)?;
 
         // Programs are started last, so that a slip in the file is reported at once.
-        entries
-            .iter_mut()
-            .try_for_each(|entry| program::handshake(entry, &rules, &settings, &book))?;
+        entries.iter_mut().try_for_each(|entry| {
+            program::handshake(entry, &rules, &settings, &book, &mut notes)
+        })?;
         let tune = tune::read(&root, &mut entries, &schedule, &*rules)?;
 
         let warnings = warnings::of(&referee, &entries, &*rules);
@@ -150,6 +152,8 @@ impl Plan {
             definition,
             rules,
             book,
+            tablebases,
+            recording,
             execution: Execution::read(&root),
             text,
             notes,

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use joust_core::erased::Rules;
-use joust_core::text::quoted;
-use joust_core::{Limit, Options};
+use joust_core::text::{printable, quoted};
+use joust_core::{Limit, OptionSpec, Options, Value};
 
 use super::engine::{Entry, checked_options};
 use super::node::Node;
@@ -164,6 +164,7 @@ pub(super) fn handshake(
     rules: &Arc<dyn Rules>,
     settings: &Options,
     book: &Book,
+    notes: &mut Vec<String>,
 ) -> Result<()> {
     let Entry { engine, node, specs, untold } = entry;
     let EngineKind::Outside(program) = &mut engine.kind else { return Ok(()) };
@@ -181,9 +182,17 @@ pub(super) fn handshake(
     let started =
         Outside::start(&engine.name, program, &engine.options, rules, settings, Arc::default());
     let (mut outside, greeting) = started.map_err(|fault| failed("command", fault))?;
+    outside
+        .check_limit(&engine.limit)
+        .map_err(|reason| node.refuse_at("protocol", format!("the engine {name} {reason}")))?;
     if let Some(declared) = &greeting.options {
-        let (arguments, sent): (Vec<_>, Vec<_>) =
+        let (arguments, mut sent): (Vec<_>, Vec<_>) =
             node.each("options").iter().partition(|option| program.takes_as_argument(&option.key));
+        if node.flag("skip_invalid_options") == Some(true) {
+            sent.retain(|option| {
+                objection(&engine.name, option, declared).map(|note| notes.push(note)).is_none()
+            });
+        }
         let mut options = checked_options(sent, declared)?;
         arguments
             .iter()
@@ -195,4 +204,16 @@ pub(super) fn handshake(
     *untold = outside.send_limit(&engine.limit).map_err(|fault| failed("limit", fault))?;
     (program.identity, *specs) = (greeting.name, greeting.options);
     Ok(())
+}
+
+/// Why an engine would not take an option. Fishtest looks for these very words.
+fn objection(engine: &str, option: &Node, declared: &[OptionSpec]) -> Option<String> {
+    let note = match OptionSpec::find(declared, &option.key) {
+        Ok(spec) => {
+            let error = spec.check(&Value::Text(option.string())).err()?;
+            format!("Invalid value for option {} of {engine}: {error}", option.key)
+        }
+        Err(_) => format!("{engine} doesn't have option {}", option.key),
+    };
+    Some(printable(&note))
 }

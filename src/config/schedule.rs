@@ -1,13 +1,12 @@
-//! `[schedule]`, `[sprt]` and `[referee]`.
+//! `[schedule]` and `[sprt]`.
 
 use joust_core::text::quoted;
 
 use super::engine::{Entry, named};
 use super::node::Node;
 use crate::error::Result;
-use crate::plan::{Adjudication, Format, Refereeing, Schedule, defaults};
+use crate::plan::{Format, Schedule, defaults};
 use crate::stats::Sprt;
-use crate::system::time::parse_duration;
 
 pub(super) fn schedule(root: &Node, entries: &[Entry]) -> Result<Schedule> {
     let implied =
@@ -82,24 +81,4 @@ pub(super) fn sprt(root: &Node, entries: &[Entry], schedule: &Schedule) -> Resul
         )));
     }
     Ok(Some(test))
-}
-
-pub(super) fn refereeing(root: &Node) -> Result<Refereeing> {
-    let rule = |key| -> Result<Option<Adjudication>> {
-        let Some(node) = root.get(key) else { return Ok(None) };
-        node.require("score")?;
-        Ok(node.real("score").map(|score| Adjudication {
-            score,
-            moves: node.count("moves").unwrap_or(defaults::ADJUDICATION_MOVES),
-            after: node.count("after").unwrap_or(defaults::ADJUDICATION_AFTER),
-            two_sided: node.flag("two_sided").unwrap_or(defaults::ADJUDICATION_TWO_SIDED),
-        }))
-    };
-    let margin = root.text("referee.time_margin").and_then(|text| parse_duration(&text));
-    Ok(Refereeing {
-        time_margin: margin.unwrap_or(defaults::TIME_MARGIN),
-        move_limit: root.count("referee.move_limit").unwrap_or(defaults::MOVE_LIMIT),
-        resign: rule("referee.resign")?,
-        draw: rule("referee.draw")?,
-    })
 }

@@ -46,7 +46,8 @@ impl ForfeitMonitor {
                 ));
             }
         }
-        for complaint in &complaints {
+        let details = played.games.iter().filter_map(|game| game.details.as_ref());
+        for complaint in complaints.iter().chain(details.flat_map(|details| &details.doubts)) {
             tracing::warn!("{complaint}");
             observer(Event::Warning(complaint));
         }

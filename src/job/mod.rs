@@ -1,5 +1,6 @@
 //! The unit of work, and what comes back from it.
 
+mod details;
 pub(crate) mod exported;
 mod result;
 mod trace;
@@ -7,6 +8,7 @@ mod trace;
 use joust_core::{GameRecord, Measure, Memory, Options, Seed};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::details::{Collapse, GameDetails};
 pub(crate) use self::exported::ExportedGame;
 pub(crate) use self::result::{GameResult, PairResult};
 pub(crate) use self::trace::Trace;
@@ -48,7 +50,8 @@ pub(crate) struct Job {
 }
 
 impl Job {
-    pub(crate) fn new(number: u64, matchup: Matchup, tournament: Seed) -> Self {
+    pub(crate) fn new(number: u64, mut matchup: Matchup, tournament: Seed) -> Self {
+        matchup.seats = matchup.seats.in_round(matchup.round);
         // A tuner's candidates share their engine's name, and so face the same luck.
         let [first, second] = &matchup.entrants;
         let seed =
@@ -73,6 +76,8 @@ pub(crate) struct PlayedGame {
     pub(crate) record: GameRecord,
     pub(crate) usage: [Usage; 2],
     pub(crate) measures: Vec<Measure>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) details: Option<GameDetails>,
     /// Where the rules are a program. A worker sends none: the coordinator's replay gives it.
     #[serde(skip)]
     pub(crate) trace: Option<Trace>,

@@ -80,6 +80,8 @@ pub(crate) enum Seating {
     Swap,
     First,
     Second,
+    /// One game for each opening, with the first side in even rounds.
+    Alternate,
 }
 
 impl Seating {
@@ -87,8 +89,15 @@ impl Seating {
     pub(crate) fn swaps(self) -> &'static [bool] {
         match self {
             Self::Swap => &[false, true],
-            Self::First => &[false],
+            Self::First | Self::Alternate => &[false],
             Self::Second => &[true],
+        }
+    }
+
+    pub(crate) fn in_round(self, round: u64) -> Self {
+        match self {
+            Self::Alternate => [Self::First, Self::Second][(round % 2) as usize],
+            fixed => fixed,
         }
     }
 
@@ -106,7 +115,7 @@ pub(crate) enum Format {
     Knockout { tie_break_pairs: u64 },
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Openings {
     pub(crate) file: Option<String>,
     pub(crate) shuffled: bool,
@@ -114,6 +123,12 @@ pub(crate) struct Openings {
     pub(crate) count: Option<u64>,
     /// Of the openings as read, so that saving the file in another way changes nothing.
     pub(crate) sha256: String,
+    /// The openings that are passed over at first.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) offset: u64,
+    /// Whether the book is too large to be read whole, which gives it another order and hash.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) indexed: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -122,9 +137,21 @@ pub(crate) struct Refereeing {
     pub(crate) move_limit: u64,
     pub(crate) resign: Option<Adjudication>,
     pub(crate) draw: Option<Adjudication>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) tablebases: Option<TablebaseRule>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct TablebaseRule {
+    /// Tells one set of tables from another, wherever they lie.
+    pub(crate) tables: String,
+    pub(crate) pieces: u32,
+    pub(crate) fifty_moves: bool,
+    pub(crate) wins: bool,
+    pub(crate) draws: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Adjudication {
     pub(crate) score: f64,
     /// How many moves in a row an engine must report such a score.
@@ -132,4 +159,17 @@ pub(crate) struct Adjudication {
     /// The plies, the opening's included, before which the rule does not apply.
     pub(crate) after: u64,
     pub(crate) two_sided: bool,
+    /// The same in whole moves, as the position numbers them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) after_move: u64,
+    /// Whether a capture or a pawn move starts the count again.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) reset: bool,
+    /// Whether scores count by their size alone, and the loser resigns only after its own move.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) magnitude: bool,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }

@@ -129,6 +129,8 @@ impl Program {
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Protocol {
     Uci,
+    #[value(skip)]
+    Xboard,
     Gtp,
     Nboard,
     Jsonl,
@@ -139,6 +141,7 @@ impl Protocol {
     pub(crate) fn offered(dialects: &Dialects) -> Vec<Self> {
         let all = [
             (Self::Uci, dialects.uci),
+            (Self::Xboard, dialects.uci),
             (Self::Gtp, dialects.gtp.is_some()),
             (Self::Nboard, dialects.nboard),
             (Self::Jsonl, true),
@@ -154,6 +157,7 @@ impl Protocol {
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Uci => "uci",
+            Self::Xboard => "xboard",
             Self::Gtp => "gtp",
             Self::Nboard => "nboard",
             Self::Jsonl => "jsonl",

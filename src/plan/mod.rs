@@ -5,6 +5,8 @@ pub(crate) mod defaults;
 mod definition;
 mod engine;
 pub(crate) mod identity;
+mod indexed_book;
+mod recording;
 mod relayed;
 mod resume;
 mod rules_program;
@@ -12,14 +14,18 @@ mod tune;
 
 use std::sync::Arc;
 
+use joust_core::Tablebases;
 use joust_core::erased::Rules;
 use tempfile::TempDir;
 
-pub(crate) use self::book::Book;
+pub(crate) use self::book::{Book, checked_opening};
 pub(crate) use self::definition::{
     Adjudication, Definition, Format, Openings, Refereeing, RepeatRule, Schedule, Seating,
+    TablebaseRule,
 };
 pub(crate) use self::engine::{Engine, EngineKind, Program, Protocol};
+pub(crate) use self::indexed_book::IndexedBook;
+pub(crate) use self::recording::{Figure, Recording, VariationCheck};
 pub(crate) use self::relayed::{Prompt, Relayed};
 pub(crate) use self::resume::{KeptOption, RevisionChange};
 pub(crate) use self::rules_program::{Description, RulesProgram};
@@ -33,7 +39,9 @@ pub struct Plan {
     pub(crate) definition: Definition,
     pub(crate) rules: Arc<dyn Rules>,
     pub(crate) book: Book,
+    pub(crate) tablebases: Option<Arc<dyn Tablebases>>,
     pub(crate) execution: Execution,
+    pub(crate) recording: Recording,
     /// The tournament file's text.
     pub(crate) text: String,
     /// What the user should know, though it is no mistake.
@@ -58,6 +66,11 @@ impl Plan {
     /// The run's name.
     pub fn name(&self) -> &str {
         &self.definition.name
+    }
+
+    /// Whether its games are of the kind that chess programs read, with times and remarks.
+    pub(crate) fn keeps_details(&self) -> bool {
+        self.rules.dialects().uci
     }
 }
 

@@ -76,6 +76,11 @@ pub(crate) trait Player {
         false
     }
 
+    /// What it printed during its last search, if it speaks UCI.
+    fn uci_output(&self) -> Option<&str> {
+        None
+    }
+
     /// Whether its scores are known to be in the game's unit, so that games can be ended on them.
     fn has_known_unit(&self) -> bool {
         true

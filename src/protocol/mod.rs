@@ -5,7 +5,8 @@ pub(crate) mod jsonl;
 mod link;
 pub(crate) mod nboard;
 pub(crate) mod rules;
-mod uci;
+pub(crate) mod uci;
+mod xboard;
 
 use std::io::ErrorKind;
 use std::process::Command;
@@ -32,6 +33,14 @@ pub(crate) struct Greeting {
 /// The harness's side of one protocol. The caller has set the link's deadline.
 trait Client {
     fn greet(&mut self, link: &mut Link) -> Result<Greeting, Fault>;
+    /// Says why the engine cannot play under a limit, to follow its name.
+    fn check_limit(&self, _limit: &Limit) -> Result<(), &'static str> {
+        Ok(())
+    }
+    /// What it printed during its last search, in UCI.
+    fn uci_output(&self) -> Option<&str> {
+        None
+    }
     fn set_options(&mut self, link: &mut Link, options: &Options) -> Result<(), Fault>;
     fn new_game(
         &mut self,
@@ -101,7 +110,10 @@ impl Outside {
         let arguments = program.arguments_with(options);
         let mut link = open_link(name, program, &arguments, stop)?;
         let mut client: Box<dyn Client> = match program.protocol {
-            Protocol::Uci => Box::new(uci::Uci::default()),
+            Protocol::Uci => Box::new(uci::Uci::new(settings)),
+            Protocol::Xboard => {
+                Box::new(xboard::Xboard::new(Arc::clone(rules), settings, program.startup_timeout))
+            }
             Protocol::Gtp => Box::new(gtp::Gtp::new(rules)?),
             Protocol::Nboard => Box::new(nboard::Nboard::new(Arc::clone(rules))),
             Protocol::Jsonl => Box::new(jsonl::Jsonl::new(rules.info().name, settings)),
@@ -122,6 +134,10 @@ impl Outside {
         } else {
             Ok(Vec::new())
         }
+    }
+
+    pub(crate) fn check_limit(&self, limit: &Limit) -> Result<(), &'static str> {
+        self.client.check_limit(limit)
     }
 
     /// Sends the options that it does not have yet.
@@ -184,6 +200,10 @@ impl Player for Outside {
         self.program.arguments_with(options) == self.arguments && self.configure(options).is_ok()
     }
 
+    fn uci_output(&self) -> Option<&str> {
+        self.client.uci_output()
+    }
+
     fn has_known_unit(&self) -> bool {
         self.program.protocol.has_scores()
     }
@@ -211,6 +231,11 @@ fn open_link(
         };
         Fault::Machine(format!("could not be started as {}: {cause}{hint}", program.path.display()))
     })
+}
+
+/// Whether a game's settings ask for the variant that UCI and XBoard must be told of.
+pub(crate) fn is_chess960(settings: &Options) -> bool {
+    settings.get("variant").is_some_and(|variant| variant.to_string().ends_with("chess960"))
 }
 
 /// A refusal by the engine, with what it wrote to standard error about it.

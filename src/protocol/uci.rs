@@ -7,10 +7,12 @@ use joust_core::{
 };
 
 use super::link::Link;
-use super::{Client, Greeting};
+use super::{Client, Greeting, is_chess960};
 use crate::player::{Fault, MoveRequest, Situation};
 
 const MAX_OPTIONS: usize = 10_000;
+const MAX_OUTPUT_BYTES: usize = 1 << 20;
+const CHESS960: &str = "UCI_Chess960";
 
 #[derive(Default)]
 pub(super) struct Uci {
@@ -18,6 +20,68 @@ pub(super) struct Uci {
     /// The `position` command so far, which grows with the game, and the moves that it holds.
     command: String,
     moves: usize,
+    is_chess960: bool,
+    /// The lines of the last search, or the later ones of a flood.
+    output: String,
+}
+
+impl Uci {
+    pub(super) fn new(settings: &Options) -> Self {
+        Self { is_chess960: is_chess960(settings), ..Self::default() }
+    }
+}
+
+/// An `info` line, other than a string.
+#[derive(Clone, Copy)]
+pub(crate) struct Info<'a> {
+    pub(crate) line: &'a str,
+}
+
+impl<'a> Info<'a> {
+    pub(crate) fn parse(line: &'a str) -> Option<Self> {
+        let info = Self { line };
+        (info.words().next() == Some("info")).then_some(info)
+    }
+
+    fn words(self) -> impl Iterator<Item = &'a str> {
+        self.line.split_ascii_whitespace().take_while(|&word| word != "string")
+    }
+
+    fn after(self, key: &str) -> impl Iterator<Item = &'a str> {
+        self.words().skip_while(move |&word| word != key).skip(1)
+    }
+
+    pub(crate) fn field(self, key: &str) -> Option<&'a str> {
+        self.after(key).next()
+    }
+
+    pub(crate) fn score(self) -> Option<Score> {
+        let mut words = self.after("score");
+        read_score(words.next()?, words.next()?)
+    }
+
+    pub(crate) fn is_best(self) -> bool {
+        self.field("multipv").is_none_or(|rank| rank == "1")
+    }
+
+    pub(crate) fn is_bound(self) -> bool {
+        self.words().any(|word| matches!(word, "lowerbound" | "upperbound"))
+    }
+
+    /// The variation, which other fields may follow.
+    pub(crate) fn moves(self) -> impl Iterator<Item = &'a str> {
+        self.after("pv").take_while(|word| {
+            matches!(word.as_bytes(), [b'a'..=b'z', b'0'..=b'9', b'a'..=b'z', b'0'..=b'9', ..])
+        })
+    }
+}
+
+fn read_score(unit: &str, number: &str) -> Option<Score> {
+    match unit {
+        "cp" => number.parse().ok().map(|cp: f64| Score::Value(cp / 100.0)),
+        "mate" => number.parse().ok().map(Score::Mate),
+        _ => None,
+    }
 }
 
 fn synchronise(link: &mut Link, commands: &str) -> Result<(), Fault> {
@@ -51,8 +115,19 @@ impl Client for Uci {
                 _ => {}
             }
         }
-        synchronise(link, "")?;
+        let mut variant = String::new();
+        if self.is_chess960 {
+            OptionSpec::find(&options, CHESS960).map_err(|_| {
+                Fault::protocol(format!("does not play Chess960: it has no option `{CHESS960}`"))
+            })?;
+            variant = format!("setoption name {CHESS960} value true\n");
+        }
+        synchronise(link, &variant)?;
         Ok(Greeting { name, options: Some(options) })
+    }
+
+    fn uci_output(&self) -> Option<&str> {
+        Some(&self.output)
     }
 
     fn set_options(&mut self, link: &mut Link, options: &Options) -> Result<(), Fault> {
@@ -102,8 +177,14 @@ impl Client for Uci {
         command.truncate(position_length);
 
         let mut thought = Thought::default();
+        self.output.clear();
         loop {
-            let mut words = link.line()?.split_ascii_whitespace();
+            let line = link.line()?;
+            if self.output.len() > MAX_OUTPUT_BYTES {
+                self.output.clear();
+            }
+            self.output.extend([line, "\n"]);
+            let mut words = line.split_ascii_whitespace();
             match words.next() {
                 Some("info") => read_info(words, &mut thought),
                 Some("bestmove") => {
@@ -157,13 +238,7 @@ pub(super) fn read_info<'a>(mut words: impl Iterator<Item = &'a str>, thought: &
             "nodes" => {
                 thought.nodes = words.next().and_then(|word| word.parse().ok()).or(thought.nodes)
             }
-            "cp" => {
-                score = words
-                    .next()
-                    .and_then(|word| word.parse().ok())
-                    .map(|cp: f64| Score::Value(cp / 100.0))
-            }
-            "mate" => score = words.next().and_then(|word| word.parse().ok()).map(Score::Mate),
+            "cp" | "mate" => score = words.next().and_then(|number| read_score(word, number)),
             "multipv" => counts &= words.next() == Some("1"),
             "lowerbound" | "upperbound" => counts = false,
             _ => {}

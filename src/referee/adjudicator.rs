@@ -1,42 +1,71 @@
-//! Ending a game on the engines' scores.
+//! Ending a game on the engines' scores, or by tablebases.
 
-use joust_core::{Score, Side};
+use joust_core::erased::Board;
+use joust_core::{Counters, Score, Side, Tablebases};
 
-use crate::plan::{Adjudication, Refereeing};
+use crate::plan::{Adjudication, Refereeing, TablebaseRule};
+
+/// The winner, if any, and the rule that says so.
+pub(super) type Ruling = (Option<Side>, String);
+
+/// Tables know nothing of moves already spent, so they are asked only when the count is at 0.
+pub(super) fn probe(
+    tables: &dyn Tablebases,
+    rule: &TablebaseRule,
+    board: &dyn Board,
+) -> Option<Ruling> {
+    board.counters().filter(|counters| counters.quiet_plies == 0)?;
+    let probe = tables.probe(&board.position()).filter(|probe| probe.pieces <= rule.pieces)?;
+    let winner = if rule.fifty_moves { probe.winner } else { probe.winner_without_limit };
+    let applies = if winner.is_some() { rule.wins } else { rule.draws };
+    applies.then(|| (winner, format!("tablebases, with {} pieces left", probe.pieces)))
+}
 
 /// For each side, its moves in a row with a score of each kind.
 #[derive(Default)]
 pub(super) struct Adjudicator {
     losing: [u64; 2],
     winning: [u64; 2],
+    decided: [u64; 2],
     level: [u64; 2],
 }
 
 impl Adjudicator {
-    /// Takes a mover's score. Where a rule fires, gives the winner, if any, and the rule.
+    /// Takes a mover's score, and the counters after its move.
     pub(super) fn see(
         &mut self,
         rules: &Refereeing,
         side: Side,
         score: Option<Score>,
         plies: u64,
-    ) -> Option<(Option<Side>, String)> {
+        counters: Option<Counters>,
+    ) -> Option<Ruling> {
+        let is_irreversible = counters.is_some_and(|counters| counters.quiet_plies == 0);
+        let whole_moves =
+            counters.map_or(0, |counters| u64::from(counters.move_number).saturating_sub(1));
         let value = score.map(|score| match score {
             Score::Value(value) => value,
             Score::Mate(moves) => f64::INFINITY.copysign(f64::from(moves) - 0.5),
         });
         let count =
             |streaks: &mut [u64; 2], rule: Option<Adjudication>, holds: fn(f64, f64) -> bool| {
+                if is_irreversible && rule.is_some_and(|rule| rule.reset) {
+                    *streaks = [0; 2];
+                }
                 let goes_on = rule.zip(value).is_some_and(|(rule, value)| holds(value, rule.score));
                 streaks[side.index()] = if goes_on { streaks[side.index()] + 1 } else { 0 };
             };
         count(&mut self.losing, rules.resign, |value, threshold| value <= -threshold);
         count(&mut self.winning, rules.resign, |value, threshold| value >= threshold);
+        count(&mut self.decided, rules.resign, |value, threshold| value.abs() >= threshold);
         count(&mut self.level, rules.draw, |value, threshold| value.abs() <= threshold);
 
         let fires = |rule: &Adjudication, own: &[u64; 2], other: &[u64; 2], side: Side| {
             let agreed = !rule.two_sided || other[side.opponent().index()] >= rule.moves;
-            plies >= rule.after && own[side.index()] >= rule.moves && agreed
+            plies >= rule.after
+                && whole_moves >= rule.after_move
+                && own[side.index()] >= rule.moves
+                && agreed
         };
         let named = |name: &str, Adjudication { score, moves, two_sided, .. }| {
             format!(
@@ -45,9 +74,14 @@ impl Adjudicator {
             )
         };
         let resignation = rules.resign.and_then(|rule| {
-            let loser = Side::BOTH
-                .into_iter()
-                .find(|&side| fires(&rule, &self.losing, &self.winning, side))?;
+            let loser = Side::BOTH.into_iter().find(|&loser| match rule.magnitude {
+                true => {
+                    loser == side
+                        && value.is_some_and(|value| value < 0.0)
+                        && fires(&rule, &self.decided, &self.decided, side)
+                }
+                false => fires(&rule, &self.losing, &self.winning, loser),
+            })?;
             Some((Some(loser.opponent()), named("resign", rule)))
         });
         let draw = rules.draw.filter(|rule| fires(rule, &self.level, &self.level, side));
@@ -61,20 +95,43 @@ mod tests {
 
     use super::*;
 
-    /// The ply at which a rule fires, and the winner. NaN stands for no score.
     fn ending(two_sided: bool, after: u64, scores: &[f64]) -> Option<(u64, Option<Side>)> {
-        let rule = |score| Some(Adjudication { score, moves: 2, after, two_sided });
+        ending_under(Adjudication { after, two_sided, ..Adjudication::default() }, scores)
+    }
+
+    /// The ply at which a rule fires, and the winner. NaN stands for no score. The game begins at
+    /// move 11, and its third ply is a capture.
+    fn ending_under(rule: Adjudication, scores: &[f64]) -> Option<(u64, Option<Side>)> {
+        let rule = |score| Some(Adjudication { score, moves: 2, ..rule });
         let rules = Refereeing {
             time_margin: Duration::ZERO,
             move_limit: 99,
             resign: rule(5.0),
             draw: rule(0.1),
+            tablebases: None,
         };
         let mut adjudicator = Adjudicator::default();
         (1..).zip(scores).zip(Side::BOTH.into_iter().cycle()).find_map(|((ply, &score), side)| {
             let score = (!score.is_nan()).then_some(Score::Value(score));
-            Some((ply, adjudicator.see(&rules, side, score, ply)?.0))
+            let counters = Counters::new(u32::from(ply != 3), 11 + ply as u32 / 2);
+            Some((ply, adjudicator.see(&rules, side, score, ply, Some(counters))?.0))
         })
+    }
+
+    #[test]
+    fn the_rules_can_count_as_fastchess_does() {
+        let rule = Adjudication { two_sided: true, ..Adjudication::default() };
+        assert_eq!(ending_under(Adjudication { reset: true, ..rule }, &[0.0; 9]), Some((6, None)));
+        assert_eq!(
+            ending_under(Adjudication { after_move: 14, ..rule }, &[0.0; 9]),
+            Some((8, None))
+        );
+        let (scores, winner) = ([-6.0, 6.0, -6.0, 6.0, -6.0], Some(Side::Second));
+        assert_eq!(ending_under(rule, &scores), Some((4, winner)));
+        assert_eq!(
+            ending_under(Adjudication { magnitude: true, ..rule }, &scores),
+            Some((5, winner))
+        );
     }
 
     #[test]

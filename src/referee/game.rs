@@ -6,13 +6,14 @@ use joust_core::erased::{Board, Rules};
 use joust_core::text::quoted;
 use joust_core::{
     Effort, GameRecord, Invalid, Limit, MoveError, Opening, Question, RecordedMove, Score,
-    Settlement, Side, Termination, Turn,
+    Settlement, Side, Tablebases, Termination, Turn,
 };
 
-use super::adjudicator::Adjudicator;
+use super::adjudicator::{self, Adjudicator, Ruling};
 use super::clock::Timer;
+use super::details::{DetailKeeper, Search};
 use crate::job::{PlayedGame, Usage};
-use crate::plan::Refereeing;
+use crate::plan::{Plan, Refereeing};
 use crate::player::{Fault, MoveRequest, Mover, Player, Situation};
 use crate::protocol::rules::Session;
 
@@ -27,6 +28,8 @@ pub(super) struct RefereedGame<'a> {
     timers: [Timer; 2],
     usage: [Usage; 2],
     adjudicator: Adjudicator,
+    tablebases: Option<&'a dyn Tablebases>,
+    details: Option<DetailKeeper<'a>>,
     pub(super) warnings: Vec<String>,
 }
 
@@ -57,10 +60,17 @@ impl<'a> RefereedGame<'a> {
             timers: limits.map(Timer::new),
             usage: [Usage::default(); 2],
             adjudicator: Adjudicator::default(),
+            tablebases: None,
+            details: None,
             warnings: Vec::new(),
         };
         opening.moves.iter().try_for_each(|text| game.play_unasked(text))?;
         Ok(game)
+    }
+
+    /// Adds the plan's tablebases, and keeps the details that it asks for.
+    pub(super) fn with_aids(self, plan: &'a Plan) -> Self {
+        Self { tablebases: plan.tablebases.as_deref(), details: DetailKeeper::new(plan), ..self }
     }
 
     pub(super) fn situation(&self) -> Situation<'_> {
@@ -85,7 +95,7 @@ impl<'a> RefereedGame<'a> {
         let (mut ruling, mut dispute) = (None, String::new());
         while self.record.score.is_none() {
             let played = (self.record.moves.len() - self.record.opening_length) as u64;
-            match (self.board.turn(), ruling.take()) {
+            match (self.board.turn(), self.probe().or(ruling.take())) {
                 (Turn::Over(outcome), _) => {
                     self.record.margin = outcome.margin;
                     let reason = self.session.as_ref().and_then(Session::reason);
@@ -114,6 +124,10 @@ impl<'a> RefereedGame<'a> {
             }
         }
         Ok(())
+    }
+
+    fn probe(&self) -> Option<Ruling> {
+        adjudicator::probe(self.tablebases?, self.refereeing.tablebases.as_ref()?, &*self.board)
     }
 
     /// Ends the game if every seat's answer leads to the same end, and otherwise says why not.
@@ -152,11 +166,7 @@ impl<'a> RefereedGame<'a> {
     }
 
     /// Has a seat move, and gives the adjudication that follows, if any.
-    fn ask(
-        &mut self,
-        seat: usize,
-        player: &mut dyn Player,
-    ) -> Result<Option<(Option<Side>, String)>, Fault> {
+    fn ask(&mut self, seat: usize, player: &mut dyn Player) -> Result<Option<Ruling>, Fault> {
         let side = self.seats[seat];
         let available = self.timers[side.index()].available();
         let ask = MoveRequest {
@@ -186,6 +196,18 @@ impl<'a> RefereedGame<'a> {
             .score
             .filter(|score| !matches!(score, Score::Value(value) if !value.is_finite()));
         thought.confidence = thought.confidence.filter(|confidence| confidence.is_finite());
+        if let Some(details) = &mut self.details {
+            let time_left = self.timers[side.index()].limit().clock.map(|clock| clock.remaining);
+            let search = Search {
+                side,
+                chosen: &text,
+                thought,
+                output: player.uci_output(),
+                taken,
+                time_left,
+            };
+            details.see(&*self.board, &self.record, &search);
+        }
         let standard = self
             .board
             .play(&text, thought.nodes.map_or(Effort::Unknown, Effort::Nodes))
@@ -215,7 +237,13 @@ impl<'a> RefereedGame<'a> {
         self.movers.push(Mover { side, forced: false });
         self.record.moves.push(RecordedMove { text: standard, time: Some(taken), thought });
         let score = thought.score.filter(|_| player.has_known_unit());
-        Ok(self.adjudicator.see(self.refereeing, side, score, self.movers.len() as u64))
+        Ok(self.adjudicator.see(
+            self.refereeing,
+            side,
+            score,
+            self.movers.len() as u64,
+            self.board.counters(),
+        ))
     }
 
     fn end(&mut self, winner: Option<Side>, termination: Termination, reason: String) {
@@ -227,10 +255,19 @@ impl<'a> RefereedGame<'a> {
         let side = self.seats[seat];
         let reason =
             format!("{} {}", self.record.players[side.index()], reason.replace('\n', " | "));
-        self.end(Some(side.opponent()), termination, reason);
+        if termination != Termination::Time || self.board.can_win(side.opponent()) {
+            return self.end(Some(side.opponent()), termination, reason);
+        }
+        let reason = format!("{reason}; a draw, as its opponent has too little to win with");
+        self.usage[side.index()].overruns += 1;
+        self.warnings.push(reason.clone());
+        self.end(None, termination, reason);
     }
 
-    pub(super) fn finish(self) -> PlayedGame {
+    pub(super) fn finish(mut self, warnings: &mut Vec<String>) -> PlayedGame {
+        warnings.append(&mut self.warnings);
+        let details =
+            self.details.map(|details| details.finish(&self.record, &self.movers, warnings));
         let by_the_rules = self.record.termination == Termination::Normal;
         let measures =
             if by_the_rules { self.board.measures(self.record.opening_length) } else { Vec::new() };
@@ -239,6 +276,7 @@ impl<'a> RefereedGame<'a> {
             record: self.record,
             usage: self.usage,
             measures,
+            details,
             trace: self.session.map(Session::finish),
         }
     }

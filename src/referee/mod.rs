@@ -2,9 +2,12 @@
 
 mod adjudicator;
 mod clock;
+mod collapse;
+mod details;
 mod game;
 mod pool;
 mod rules_program;
+mod variations;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -44,6 +47,7 @@ impl<'a> Referee<'a> {
         let mut pair = PlayedPair { job, games: Vec::new(), warnings: Vec::new(), worker: None };
         let games = catch_panic(|| -> Result<()> {
             let opening = self.plan.book.opening(&*self.plan.rules, pair.job.matchup.opening);
+            let opening = opening.map_err(|error| Error::Stopped { reason: error.to_string() })?;
             for (index, &swapped) in pair.job.matchup.seats.swaps().iter().enumerate() {
                 let _span = tracing::info_span!("game", number = index).entered();
                 let seed = pair.job.seed.numbered(index as u64);
@@ -91,7 +95,8 @@ impl<'a> Referee<'a> {
                 .map_err(|error| Error::Rules {
                     game: plan.definition.game.clone(),
                     source: error.into(),
-                })?;
+                })?
+                .with_aids(plan);
 
         let mut pooled: Vec<PooledPlayer> = Vec::new();
         let seated = seats.iter().enumerate().try_for_each(|(seat, side)| {
@@ -144,8 +149,7 @@ impl<'a> Referee<'a> {
                     .push(format!("after a game, {} {fault}", entrants[side.index()].name)),
             }
         }
-        pair.warnings.append(&mut game.warnings);
-        Ok(game.finish())
+        Ok(game.finish(&mut pair.warnings))
     }
 }
 

@@ -38,7 +38,8 @@ fn check(plan: &Plan) -> Result<Option<RulesCheck>, Fault> {
     let (mut first, mut games, mut unfinished) = (RulesRunner::default(), Vec::new(), 0);
     for number in 0..GAMES {
         let seed = plan.definition.seed.labelled("check").numbered(number);
-        let start = plan.book.opening(&*plan.rules, number).start;
+        let opening = plan.book.opening(&*plan.rules, number);
+        let start = opening.map_err(|error| Fault::Machine(error.to_string()))?.start;
         let Some(mut session) = first.new_game(plan, seed, start.as_deref())? else {
             return Ok(None);
         };

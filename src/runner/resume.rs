@@ -8,7 +8,7 @@ use super::default_folder;
 use crate::error::{Error, Result};
 use crate::executor::{Event, Observer};
 use crate::plan::identity::{Scope, identity};
-use crate::plan::{KeptOption, Plan, RevisionChange, defaults};
+use crate::plan::{Definition, KeptOption, Plan, RevisionChange, defaults};
 use crate::store::Store;
 use crate::system::files::safe_name;
 use crate::system::hash::short_hash;
@@ -19,6 +19,9 @@ pub(super) fn reconcile(plan: &mut Plan, folder: &Path, observer: &mut Observer)
     let (stored, stored_pairs) = (&store.definition, store.stored_pairs()?);
     if stored_pairs == 0 {
         return Ok(());
+    }
+    if !stored.openings.indexed {
+        plan.read_book_whole()?;
     }
     let (definition, game) = (&mut plan.definition, plan.rules.info());
     plan.kept_options = definition.options_to_keep(stored);
@@ -62,8 +65,21 @@ fn earlier_name(plan: &Plan, stem: &str) -> Option<String> {
     let folders = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix));
     let names = folders.filter_map(|entry| {
         let stored = Store::open(&entry.path()).ok()?.definition;
-        (default_folder(&stored.name) == entry.path() && plan.is_described_like(&stored))
+        (default_folder(&stored.name) == entry.path() && is_run_of(plan, &stored))
             .then_some(stored.name)
     });
     names.min()
+}
+
+fn is_run_of(plan: &Plan, stored: &Definition) -> bool {
+    let (own, old) = (&plan.definition.openings, &stored.openings);
+    if !own.indexed || old.indexed || own.file != old.file {
+        return plan.is_described_like(stored);
+    }
+    // Reading so large a book takes long, so all else is compared first.
+    let mut whole = plan.clone();
+    whole.definition.openings = old.clone();
+    let is_alike = whole.is_described_like(stored);
+    whole.definition.openings = own.clone();
+    is_alike && whole.read_book_whole().is_ok() && whole.is_described_like(stored)
 }

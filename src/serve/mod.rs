@@ -66,7 +66,13 @@ impl<'a> Served<'a> {
     }
 
     pub(crate) fn protocols(&self) -> Vec<Protocol> {
-        Protocol::offered(&self.rules.dialects())
+        let mut offered = Protocol::offered(&self.rules.dialects());
+        offered.retain(|&protocol| protocol != Protocol::Xboard);
+        offered
+    }
+
+    fn is_chess960(&self) -> bool {
+        crate::protocol::is_chess960(&self.settings)
     }
 
     fn name(&self) -> String {
@@ -177,6 +183,7 @@ fn server(protocol: Protocol) -> Box<dyn Server> {
         Protocol::Gtp => Box::new(gtp::Gtp::default()),
         Protocol::Nboard => Box::new(nboard::Nboard::default()),
         Protocol::Jsonl => Box::new(jsonl::Jsonl),
+        Protocol::Xboard => unreachable!("it is not among the protocols served"),
     }
 }
 

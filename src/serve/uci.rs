@@ -23,11 +23,23 @@ impl Server for Uci {
             ["uci", ..] => {
                 let options: String =
                     served.info.options.iter().map(|spec| declaration(spec, served)).collect();
-                format!("id name {}\nid author the joust project\n{options}uciok\n", served.name())
+                // The variant is set when it starts.
+                let variant = if served.is_chess960() {
+                    "option name UCI_Chess960 type check default true\n"
+                } else {
+                    ""
+                };
+                format!(
+                    "id name {}\nid author the joust project\n{options}{variant}uciok\n",
+                    served.name()
+                )
             }
             ["isready", ..] => "readyok\n".to_owned(),
             ["ucinewgame", ..] => {
                 served.new_game();
+                String::new()
+            }
+            ["setoption", "name", "UCI_Chess960", "value", "true"] if served.is_chess960() => {
                 String::new()
             }
             ["setoption", "name", ref rest @ ..] => {

@@ -17,7 +17,7 @@ pub(super) fn rank_by_margin(
     let (side, sign) = match definition.schedule.seats {
         Seating::First => (0, 1.0),
         Seating::Second => (1, -1.0),
-        Seating::Swap => return None,
+        Seating::Swap | Seating::Alternate => return None,
     };
     let opponent = &figures.pairings.first()?.engines[1];
     let one_opponent = figures.pairings.iter().all(|pairing| &pairing.engines[1] == opponent);

@@ -1,5 +1,6 @@
 //! A run's SQLite file, which is its only truth. This part reads; [`Recorder`] writes.
 
+mod details;
 mod figures;
 mod lock;
 mod recorder;

@@ -6,7 +6,7 @@ use joust_core::Memory;
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::Serialize;
 
-use super::{FILE_NAME, FORMAT, FolderLock, Store, figures, is_set_up, json, traces};
+use super::{FILE_NAME, FORMAT, FolderLock, Store, details, figures, is_set_up, json, traces};
 use crate::error::{Error, Result};
 use crate::job::{Entrant, PairResult, PlayedPair};
 use crate::plan::Plan;
@@ -99,6 +99,9 @@ fn launch(connection: &Connection, plan: &Plan, command: &str) -> rusqlite::Resu
     if plan.definition.rules_program.is_some() {
         connection.execute_batch(traces::CREATE)?;
     }
+    if plan.keeps_details() {
+        connection.execute_batch(details::CREATE)?;
+    }
     let insert = "INSERT INTO launches VALUES (strftime('%Y-%m-%dT%H:%M:%SZ'), ?1, ?2)";
     connection.execute(insert, [crate::VERSION, command])?;
     // A kill loses nothing that was committed; a power cut may lose the last pairs, never half of one.
@@ -149,6 +152,9 @@ fn insert(connection: &Connection, played: &PlayedPair, pair: &PairResult) -> ru
             ])?;
         if let Some(trace) = &full.trace {
             traces::insert(connection, 2 * pair.number + index, trace)?;
+        }
+        if let Some(details) = &full.details {
+            details::insert(connection, 2 * pair.number + index, details)?;
         }
         let moves: Vec<&str> = record.moves.iter().map(|mv| mv.text.as_str()).collect();
         connection.prepare_cached("INSERT INTO moves VALUES (?, ?, ?, ?, ?, ?)")?.execute(

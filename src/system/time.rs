@@ -24,6 +24,15 @@ pub(crate) fn format_duration(time: Duration) -> String {
     format!("{}ms", time.as_secs_f64() * 1e3)
 }
 
+/// Seconds since 1970 as the date and the time in UTC: `2024-02-29` and `23:59:00`.
+#[allow(dead_code)]
+pub(crate) fn utc(seconds: i64) -> (String, String) {
+    let moment = time::OffsetDateTime::from_unix_timestamp(seconds)
+        .unwrap_or(time::OffsetDateTime::UNIX_EPOCH);
+    let (hours, minutes, seconds) = moment.to_hms();
+    (moment.date().to_string(), format!("{hours:02}:{minutes:02}:{seconds:02}"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

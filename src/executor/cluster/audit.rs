@@ -51,7 +51,7 @@ pub(super) fn result(played: &PlayedPair, job: &Job, plan: &Plan) -> Result<(), 
     {
         return Err(Invalid::new("it is not of the job that was handed out"));
     }
-    let opening = plan.book.opening(&*plan.rules, job.matchup.opening);
+    let opening = plan.book.opening(&*plan.rules, job.matchup.opening)?;
     for (game, &swapped) in played.games.iter().zip(swaps) {
         if game.record.players.each_ref()
             != [swapped, !swapped].map(|second| &entrants[usize::from(second)].name)

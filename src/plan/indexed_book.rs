@@ -1,0 +1,116 @@
+//! A large book with an opening on each line, which is read only when it is played.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use joust_core::archive::Reading;
+use joust_core::erased::Rules;
+use joust_core::{Invalid, Opening, Place};
+use sha2::{Digest, Sha256};
+
+use super::book::checked_opening;
+
+/// A book with no more lines than this is read whole.
+const MOST_LINES_READ_WHOLE: usize = 100_000;
+const MOST_SUBSTITUTES_TRIED: usize = 1000;
+const BUFFER_BYTES: usize = 1 << 18;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+pub(crate) struct IndexedBook {
+    pub(crate) path: PathBuf,
+    pub(crate) format: &'static str,
+    pub(crate) plies: usize,
+    pub(crate) skips_invalid: bool,
+    file: File,
+    /// Where each opening's line begins and ends, in the order of play.
+    pub(crate) lines: Vec<[u32; 2]>,
+    /// Of the openings' lines, so that saving the file in another way changes nothing.
+    pub(crate) sha256: String,
+}
+
+impl IndexedBook {
+    /// Indexes a book, unless it is small, or in an encoding whose lines cannot be found as bytes.
+    pub(crate) fn new(path: &Path, format: &'static str, plies: usize) -> io::Result<Option<Self>> {
+        let file = File::open(path)?;
+        let mut reader = BufReader::with_capacity(BUFFER_BYTES, (&file).take(u32::MAX.into()));
+        if reader.fill_buf()?.contains(&0) {
+            return Ok(None);
+        }
+        let (mut lines, mut hasher, mut line, mut start) =
+            (Vec::new(), Sha256::new(), Vec::new(), 0);
+        while let length @ 1.. = reader.read_until(b'\n', &mut line)? as u32 {
+            let text = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&line).trim_ascii();
+            if !text.is_empty() && !text.starts_with(b"#") {
+                lines.push([start, start + length]);
+                hasher.update(text);
+                hasher.update(b"\n");
+            }
+            start += length;
+            line.clear();
+        }
+        let (path, sha256) = (path.to_owned(), format!("{:x}", hasher.finalize()));
+        Ok((lines.len() > MOST_LINES_READ_WHOLE).then_some(Self {
+            path,
+            format,
+            plies,
+            skips_invalid: false,
+            file,
+            lines,
+            sha256,
+        }))
+    }
+
+    pub(crate) fn opening(&self, rules: &dyn Rules, position: u64) -> Result<Opening, Invalid> {
+        let index = (position % self.lines.len() as u64) as usize;
+        self.read(rules, self.lines[index]).or_else(|mut error| {
+            if !self.skips_invalid {
+                error.reason +=
+                    "; to leave out such lines, set `skip_invalid = true` under [openings]";
+                return Err(error);
+            }
+            tracing::warn!("{error}; another line is played");
+            // From the far end of the order, so that no other pair changes.
+            let substitutes =
+                self.lines.iter().rev().cycle().skip(index).take(MOST_SUBSTITUTES_TRIED);
+            substitutes.filter_map(|&line| self.read(rules, line).ok()).next().ok_or(error)
+        })
+    }
+
+    /// Reads every line, in the file's order, unless bad ones do no harm.
+    pub(crate) fn check(&self, rules: &dyn Rules) -> Result<(), Invalid> {
+        let mut lines = if self.skips_invalid { Vec::new() } else { self.lines.clone() };
+        lines.sort_unstable();
+        lines.into_iter().try_for_each(|line| self.read(rules, line).map(drop))
+    }
+
+    fn read(&self, rules: &dyn Rules, [start, end]: [u32; 2]) -> Result<Opening, Invalid> {
+        let mut bytes = vec![0; (end - start) as usize];
+        self.file.read_exact_at(&mut bytes, start.into()).map_err(|cause| {
+            Invalid::new(format!("cannot read the file any more: {cause}")).in_file(&self.path)
+        })?;
+        let mut opening = None;
+        let read =
+            rules.read_entries(self.format, &bytes, Reading::openings(self.plies), &mut |entry| {
+                opening = Some(checked_opening(rules, entry?)?);
+                Ok(())
+            });
+        let opening =
+            read.and_then(|()| opening.ok_or_else(|| Invalid::new("this line holds no opening")));
+        opening.map_err(|mut error| {
+            error.place = self.line_number(start).ok().map(Place::Line);
+            error.in_file(&self.path)
+        })
+    }
+
+    fn line_number(&self, offset: u32) -> io::Result<usize> {
+        let (mut buffer, mut number) = (vec![0; BUFFER_BYTES], 1);
+        for start in (0..offset as usize).step_by(BUFFER_BYTES) {
+            let part = &mut buffer[..BUFFER_BYTES.min(offset as usize - start)];
+            self.file.read_exact_at(part, start as u64)?;
+            number += memchr::memchr_iter(b'\n', part).count();
+        }
+        Ok(number)
+    }
+}

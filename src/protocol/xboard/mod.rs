@@ -1,0 +1,340 @@
+//! The harness's side of XBoard's protocol, CECP version 2. The engine stays in force mode except
+//! while it is asked for a move.
+
+mod commands;
+mod features;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use joust_core::erased::Rules;
+use joust_core::text::quoted;
+use joust_core::{Briefing, Decision, Effort, Limit, Options, Score, Side, Termination, Thought};
+
+use self::features::Features;
+use super::link::Link;
+use super::{Client, Greeting, is_chess960, refusal};
+use crate::player::{Fault, MoveRequest, Situation};
+
+/// The protocol's wait for more features from an engine that does not say when it is done.
+const TIME_FOR_FEATURES: Duration = Duration::from_secs(2);
+/// A score beyond this is a mate in the rest.
+const MATE: i64 = 100_000;
+
+pub(super) struct Xboard {
+    rules: Arc<dyn Rules>,
+    is_chess960: bool,
+    startup_timeout: Duration,
+    features: Features,
+    pings: u64,
+    has_played: bool,
+    /// The position that the engine has and the moves that led to it, once a game is set up.
+    known: Option<(String, usize)>,
+}
+
+impl Xboard {
+    pub(super) fn new(
+        rules: Arc<dyn Rules>,
+        settings: &Options,
+        startup_timeout: Duration,
+    ) -> Self {
+        let (features, pings, has_played, known) = Default::default();
+        let is_chess960 = is_chess960(settings);
+        Self { rules, is_chess960, startup_timeout, features, pings, has_played, known }
+    }
+
+    /// Sends commands and waits until they are done, if it can tell. Gives its first complaint.
+    fn exchange(&mut self, link: &mut Link, commands: &str) -> Result<Option<String>, Fault> {
+        if !self.features.ping {
+            return link.send(commands).map(|()| None);
+        }
+        self.pings += 1;
+        link.send(&format!("{commands}ping {}\n", self.pings))?;
+        let (pong, mut complaint) = (format!("pong {}", self.pings), None);
+        loop {
+            match link.line()? {
+                line if line.ends_with(&pong) => return Ok(complaint),
+                line if is_complaint(line) => {
+                    complaint = complaint.or_else(|| Some(line.to_owned()))
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn require(&mut self, link: &mut Link, commands: &str, what: &str) -> Result<(), Fault> {
+        match self.exchange(link, commands)? {
+            Some(complaint) => {
+                Err(refusal(link, format!("refused {what}: {}", quoted(&complaint))))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn move_prefix(&self) -> &'static str {
+        if self.features.usermove { "usermove " } else { "" }
+    }
+
+    fn set_up(&self, fen: &str) -> Result<String, Fault> {
+        if self.features.setboard {
+            return Ok(format!("setboard {fen}\n"));
+        }
+        commands::edit(fen, self.move_prefix()).ok_or_else(|| {
+            Fault::Machine(format!(
+                "lacks `setboard`, so it cannot be told the castling rights of {fen}"
+            ))
+        })
+    }
+}
+
+fn is_complaint(line: &str) -> bool {
+    let begins = |words: &str| {
+        line.get(..words.len()).is_some_and(|start| start.eq_ignore_ascii_case(words))
+    };
+    ["illegal move", "error (", "tellusererror illegal"].into_iter().any(begins)
+}
+
+impl Client for Xboard {
+    fn greet(&mut self, link: &mut Link) -> Result<Greeting, Fault> {
+        const AWAITED: &str = "send its features within `startup_timeout`";
+        link.allow(self.startup_timeout, AWAITED);
+        link.send("xboard\nprotover 2\n")?;
+        let mut has_begun = false;
+        while self.features.done != Some(true) {
+            let line = match link.line() {
+                Err(Fault::Forfeit(Termination::Time, _))
+                    if has_begun && self.features.done.is_none() =>
+                {
+                    break;
+                }
+                line => line?,
+            };
+            // It may follow a prompt.
+            let Some((_, declared)) = line.split_once("feature ") else { continue };
+            let was_waiting = self.features.done.is_some();
+            let replies = self.features.read(declared);
+            if !has_begun || (!was_waiting && self.features.done.is_some()) {
+                let is_awaited = self.features.done.is_some();
+                link.allow(
+                    if is_awaited { self.startup_timeout } else { TIME_FOR_FEATURES },
+                    AWAITED,
+                );
+            }
+            has_begun |= !replies.is_empty();
+            link.send(&replies)?;
+        }
+        let variants = self.features.variants.as_deref().unwrap_or_default();
+        if self.is_chess960 && !variants.split(',').any(|name| name.trim() == "fischerandom") {
+            return Err(Fault::protocol(
+                "does not play Chess960: `fischerandom` is not among its variants",
+            ));
+        }
+        link.allow(self.startup_timeout, "answer `ping` within `startup_timeout`");
+        // Some complain of `accepted`, which does no harm.
+        self.exchange(link, "")?;
+        let options = self.features.options.iter().map(|option| option.spec.clone()).collect();
+        Ok(Greeting { name: self.features.name.clone(), options: Some(options) })
+    }
+
+    fn check_limit(&self, limit: &Limit) -> Result<(), &'static str> {
+        match limit {
+            Limit { nodes: Some(_), .. } if !self.features.nps => Err(
+                "cannot limit its nodes, as it lacks the feature `nps`; give it a `depth`, `move_time` or `clock`",
+            ),
+            _ if [limit.nodes.is_some(), limit.move_time.is_some(), limit.clock.is_some()]
+                .iter()
+                .filter(|&&is_set| is_set)
+                .count()
+                > 1 =>
+            {
+                Err("speaks XBoard, which can limit only one of `nodes`, `move_time` and `clock`")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn set_options(&mut self, link: &mut Link, options: &Options) -> Result<(), Fault> {
+        let declared = self.features.options.iter();
+        let commands =
+            declared.filter_map(|option| Some(option.command(options.get(&option.spec.name)?)));
+        self.require(link, &commands.collect::<String>(), "an option")
+    }
+
+    fn new_game(&mut self, link: &mut Link, _: &Briefing, limit: &Limit) -> Result<(), Fault> {
+        if std::mem::replace(&mut self.has_played, true) && self.features.plays_once {
+            return Err(Fault::protocol("asks for a new process in each game"));
+        }
+        self.known = None;
+        let variant = if self.is_chess960 { "variant fischerandom\n" } else { "" };
+        // An engine need not know all of these, nor the last game's `result`.
+        self.exchange(link, &format!("new\n{variant}force\neasy\npost\n"))?;
+        self.require(link, &commands::time_control(limit), "the time control")?;
+        if let Some(depth) = limit.depth
+            && self.exchange(link, &format!("sd {depth}\n"))?.is_some()
+        {
+            // GNU Chess 4's word for it, which its heirs have kept.
+            self.require(link, &format!("depth {depth}\n"), "the limit on depth")?;
+        }
+        Ok(())
+    }
+
+    fn catch_up(
+        &mut self,
+        link: &mut Link,
+        situation: &Situation,
+        _: &MoveRequest,
+    ) -> Result<(), Fault> {
+        let lost = |error| Fault::Machine(format!("cannot be told the game: {error}"));
+        let known = self.known.take();
+        let (start, told) = known
+            .as_ref()
+            .map_or((situation.record.start.as_deref(), 0), |(fen, told)| (Some(fen), *told));
+        let rules = Arc::clone(&self.rules);
+        let mut board = rules.board(start).map_err(lost)?;
+        let mut commands = String::new();
+        let is_usual =
+            |fen: &str| fen.starts_with("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq");
+        if known.is_none() && (self.is_chess960 || !is_usual(&board.position())) {
+            commands = self.set_up(&board.position())?;
+        }
+        for (index, mv) in situation.record.moves.iter().enumerate().skip(told) {
+            let san = board.describe_move(&mv.text).unwrap_or_default();
+            let text = match san.trim_end_matches(['+', '#']) {
+                castling @ ("O-O" | "O-O-O") if self.is_chess960 => castling,
+                _ if self.features.san => &san,
+                _ => &mv.text,
+            };
+            // It has played its own last move itself.
+            if known.is_none() || index > told {
+                commands += &format!("{}{text}\n", self.move_prefix());
+            }
+            board.play(&mv.text, Effort::Unknown).map_err(|error| {
+                Fault::Machine(format!("cannot be told a move that is {error}"))
+            })?;
+        }
+        self.known = Some((board.position(), situation.record.moves.len()));
+        self.require(link, &commands, "a legal position or move")
+    }
+
+    fn choose(
+        &mut self,
+        link: &mut Link,
+        situation: &Situation,
+        ask: &MoveRequest,
+    ) -> Result<Decision<String>, Fault> {
+        let clocks = if self.features.refuses_time { String::new() } else { commands::clocks(ask) };
+        link.send(&format!("{clocks}go\n"))?;
+        let mut thought = Thought::default();
+        let conceded = if ask.side == Side::First { "0-1" } else { "1-0" };
+        loop {
+            let line = link.line()?;
+            let words: Vec<&str> = line.split_ascii_whitespace().take(5).collect();
+            match words[..] {
+                ["move", text, ..] | [_, "...", text] => {
+                    // SAN is as good as coordinates here, and so draws no warning.
+                    let board = self.rules.board(Some(&situation.board.position()));
+                    let standard =
+                        board.ok().and_then(|mut board| board.play(text, Effort::Unknown).ok());
+                    let choice = Some(standard.unwrap_or_else(|| text.to_owned()));
+                    link.send("force\n")?;
+                    return Ok(Decision { choice, thought });
+                }
+                [first, ..] if first == "resign" || first == conceded => {
+                    link.send("force\n")?;
+                    return Ok(Decision { choice: None, thought });
+                }
+                ["1-0" | "0-1" | "1/2-1/2", ..] => {
+                    return Err(Fault::protocol(format!(
+                        "claimed {} in a game that is not over",
+                        quoted(line)
+                    )));
+                }
+                _ if !self.features.ping && line.starts_with("Illegal move") => {
+                    return Err(Fault::protocol(format!("refused a legal move: {}", quoted(line))));
+                }
+                _ => thought = read_thinking(&words).unwrap_or(thought),
+            }
+        }
+    }
+
+    fn game_over(&mut self, link: &mut Link, situation: &Situation, _: Side) -> Result<(), Fault> {
+        let result = match situation.record.score {
+            Some(1.0) => "1-0",
+            Some(0.0) => "0-1",
+            _ => "1/2-1/2",
+        };
+        link.send(&format!("result {result} {{{}}}\n", situation.record.termination.name()))
+    }
+}
+
+/// Reads `PLY SCORE TIME NODES`, unless the move comes from the engine's book.
+fn read_thinking(words: &[&str]) -> Option<Thought> {
+    let [depth, score, time, nodes, ref rest @ ..] = *words else { return None };
+    let depth: u32 = depth.trim_end_matches(['.', '&', '+', '-']).parse().ok()?;
+    let (score, nodes): (i64, u64) = (score.parse().ok()?, nodes.parse().ok()?);
+    time.parse::<f64>().ok()?;
+    let score = match i32::try_from(score.saturating_abs() - MATE) {
+        Ok(moves @ 0..) => Score::Mate(moves * score.signum() as i32),
+        _ => Score::Value(score as f64 / 100.0),
+    };
+    let is_book = rest.first().is_some_and(|word| word.starts_with('('));
+    (!is_book).then_some(Thought {
+        nodes: Some(nodes),
+        depth: Some(depth),
+        score: Some(score),
+        confidence: None,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use joust_core::conformance::garble;
+    use joust_core::{OptionKind, Seed, Value};
+
+    use super::*;
+
+    const FEATURES: &str = r#"myname="A B" sigint=1 option="Pawn -value -spin 100 -5 200" option="Style -combo a /// *b c" option="Clear -button" memory=1 done=1"#;
+
+    #[test]
+    fn features_are_read_and_answered() {
+        let mut features = Features::default();
+        let replies = features.read(FEATURES);
+        assert!(replies.starts_with("accepted myname\nrejected sigint\n"), "{replies}");
+        assert_eq!((&*features.name, features.done), ("A B", Some(true)));
+        let [pawn, style, clear, _, hash] = &features.options[..] else { panic!() };
+        assert_eq!(pawn.spec.kind, OptionKind::Integer(-5..=200));
+        assert_eq!(pawn.command(&Value::Integer(7)), "option Pawn -value=7\n");
+        assert_eq!(style.spec.default, Value::Text("b c".to_owned()));
+        assert_eq!(clear.command(&Value::Flag(true)), "option Clear\n");
+        assert_eq!(hash.command(&Value::Integer(16)), "memory 16\n");
+    }
+
+    #[test]
+    fn thinking_gives_a_score_unless_it_is_of_the_book() {
+        let score = |line: &str| read_thinking(&line.split(' ').collect::<Vec<_>>())?.score;
+        assert_eq!(score("9 156 1084 48000 Nf3"), Some(Score::Value(1.56)));
+        assert_eq!(score("3& -100002 0 65"), Some(Score::Mate(-2)));
+        assert_eq!(score("0 0 0 0 (e4"), None);
+    }
+
+    #[test]
+    fn edit_is_used_only_where_it_can_say_the_castling_rights() {
+        let edit = |rights| commands::edit(&format!("4k3/8/8/8/8/8/8/R3K3 b {rights} - 0 1"), "");
+        assert_eq!(edit("Q").unwrap(), "a2a3\nedit\n#\nRa1\nKe1\nc\nKe8\n.\n");
+        assert_eq!(edit("-"), None);
+    }
+
+    #[test]
+    fn garbled_output_never_panics() {
+        let mut generator = Seed(3).generator();
+        for _ in 0..5000 {
+            let mut garbled = |line: &str| {
+                String::from_utf8_lossy(&garble(line.as_bytes(), &mut generator)).into_owned()
+            };
+            let mut features = Features::default();
+            features.read(&garbled(FEATURES));
+            assert!(features.options.iter().all(|option| !option.spec.name.is_empty()));
+            read_thinking(&garbled("9 -9223372036854775808 1 2 e4").split(' ').collect::<Vec<_>>());
+        }
+    }
+}

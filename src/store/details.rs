@@ -1,0 +1,73 @@
+//! The times, remarks and collapses of games of chess. Only such runs have the table, and games
+//! that joust 0.1.0 played have no row in it.
+
+use rusqlite::{Connection, params};
+
+use super::{Store, json};
+use crate::error::Result;
+use crate::job::{Collapse, GameDetails};
+
+/// `id` is that of `moves`. `collapse` and `remarks` are JSON.
+pub(super) const CREATE: &str = "
+    CREATE TABLE IF NOT EXISTS details (
+        id INTEGER PRIMARY KEY, started INTEGER NOT NULL, ended INTEGER NOT NULL,
+        fall REAL, collapse TEXT, remarks TEXT
+    );
+    CREATE INDEX IF NOT EXISTS collapses ON details (fall DESC) WHERE fall IS NOT NULL;";
+
+pub(super) fn insert(
+    connection: &Connection,
+    id: u64,
+    details: &GameDetails,
+) -> rusqlite::Result<()> {
+    let GameDetails { started, ended, remarks, collapse, .. } = details;
+    let fall = collapse.as_ref().map(|collapse| collapse.fall);
+    let collapse = collapse.as_ref().and_then(|collapse| serde_json::to_string(collapse).ok());
+    let remarks = serde_json::to_string(remarks).ok().filter(|_| !remarks.is_empty());
+    let mut statement =
+        connection.prepare_cached("REPLACE INTO details VALUES (?, ?, ?, ?, ?, ?)")?;
+    statement.execute(params![id, started, ended, fall, collapse, remarks]).map(drop)
+}
+
+#[allow(dead_code)]
+impl Store {
+    fn detail_rows<T>(
+        &self,
+        query: &str,
+        values: impl rusqlite::Params,
+        read: impl FnMut(&rusqlite::Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        let rows = || {
+            let table = "SELECT 1 FROM sqlite_schema WHERE name = 'details'";
+            if !self.connection.prepare_cached(table)?.exists([])? {
+                return Ok(Vec::new());
+            }
+            self.connection.prepare_cached(query)?.query_map(values, read)?.collect()
+        };
+        rows().map_err(|cause: rusqlite::Error| self.damaged(cause))
+    }
+
+    /// A game's times and remarks.
+    pub(crate) fn details(&self, pair: u64, game: u64) -> Result<Option<GameDetails>> {
+        let query = "SELECT started, ended, remarks FROM details WHERE id = ?";
+        let mut rows = self.detail_rows(query, [2 * pair + game], |row| {
+            let remarks = json::<Option<_>>(row, 2)?.unwrap_or_default();
+            Ok(GameDetails {
+                started: row.get(0)?,
+                ended: row.get(1)?,
+                remarks,
+                ..GameDetails::default()
+            })
+        })?;
+        Ok(rows.pop())
+    }
+
+    /// The deepest collapses in the counted pairs, each with its pair and game.
+    pub(crate) fn collapses(&self, most: u64) -> Result<Vec<(u64, u64, Collapse)>> {
+        let query = "SELECT id / 2, id % 2, collapse FROM details
+            WHERE fall IS NOT NULL AND +id < ? ORDER BY fall DESC, id LIMIT ?";
+        self.detail_rows(query, [2 * self.counted, most], |row| {
+            Ok((row.get(0)?, row.get(1)?, json(row, 2)?))
+        })
+    }
+}
