@@ -1,10 +1,12 @@
 //! `joust report`.
 
+use std::io;
 use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::error::Result;
+use super::progress::say;
+use crate::error::{Error, Result};
 use crate::{Registry, runner};
 
 /// Show the standings of a finished or running tournament, and write report.html
@@ -20,13 +22,27 @@ pub(super) struct Report {
     /// Put this pair's games in the page, and open on them
     #[arg(long, value_name = "N")]
     pair: Vec<u64>,
+    /// Write the page, and a tuner's curves and winner, into this folder [default: the run's]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
 }
 
 impl Report {
     pub(super) fn execute(self, registry: &Registry) -> Result<()> {
-        let report = runner::report(registry, &self.dir, &self.pair)?;
+        let report = runner::report(registry, &self.dir, self.out.as_deref(), &self.pair)?;
         self.output.print(&report.summary)?;
-        report.written?.iter().for_each(|path| super::say_written(path));
+        match report.written {
+            Err(error) if self.out.is_none() && is_read_only(&error) => {
+                say("note: the run's folder is read-only; --out DIR writes the page elsewhere");
+            }
+            written => written?.iter().for_each(|path| super::say_written(path)),
+        }
         Ok(())
     }
+}
+
+fn is_read_only(error: &Error) -> bool {
+    let Error::Write { source, .. } = error else { return false };
+    let kind = source.downcast_ref::<io::Error>().map(io::Error::kind);
+    matches!(kind, Some(io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem))
 }

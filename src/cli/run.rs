@@ -60,6 +60,9 @@ pub(super) struct RunFlags {
     /// Stop at the first forfeit or warning
     #[arg(long)]
     strict: bool,
+    /// Check every stored pair, and play the damaged ones again
+    #[arg(long)]
+    repair: bool,
     #[command(flatten)]
     access: Access,
 }
@@ -100,6 +103,9 @@ impl RunFlags {
             .on_event(move |event| display.show(event));
         if let Some(folder) = &self.out {
             run = run.folder(folder);
+        }
+        if self.repair {
+            run = run.repairing();
         }
         let Report { summary, written } = run.play_and_report()?;
         let printed = self.output.print(&summary);

@@ -41,12 +41,8 @@ impl<'a> Dispatcher<'a> {
         recorder: &'a mut Recorder,
         observer: &'a mut Observer<'a>,
     ) -> Result<Self> {
-        let (store, mut early) = (&recorder.store, BTreeMap::new());
-        let competition = store.replay(|_, _| {})?;
-        store.each_result(store.counted..i64::MAX as u64, |result| {
-            early.insert(result.number, result);
-            Ok(())
-        })?;
+        let store = &recorder.store;
+        let (competition, early) = (store.replay(|_, _| {})?, store.early_results()?);
         let counted = store.counted;
         let (in_play, in_line, forfeits) = Default::default();
         Ok(Self {
@@ -75,7 +71,7 @@ impl<'a> Dispatcher<'a> {
     ) -> Result<()> {
         let outcome = self.play(&mut executor, canceller, log).await;
         let outcome = match outcome {
-            Err(Error::Store { .. }) => outcome,
+            Err(Error::Store { .. } | Error::Write { .. }) => outcome,
             _ => self.recorder.commit(self.counted).and(outcome),
         };
         executor.close(if outcome.is_ok() { Ending::Complete } else { Ending::Stopped }).await;
@@ -97,16 +93,20 @@ impl<'a> Dispatcher<'a> {
                 return Ok(());
             }
             tokio::select! {
-                            biased;
-                            () = canceller.cancelled() => return Err(Error::Interrupted),
-            _ = ticks.tick() => {
-                                self.recorder.commit(self.counted)?;
-                                executor.committed().await?;
-                                log.flush();
-                                self.show(executor.status());
-                            }
-                            played = executor.finished() => self.take(&played?, executor)?,
-                        }
+                biased;
+                () = canceller.cancelled() => return Err(Error::Interrupted),
+                _ = ticks.tick() => {
+                    self.recorder.commit(self.counted)?;
+                    executor.committed().await?;
+                    log.flush();
+                    for note in executor.take_notes() {
+                        tracing::warn!("{note}");
+                        (self.observer)(Event::Note(&note));
+                    }
+                    self.show(executor.status());
+                }
+                played = executor.finished() => self.take(&played?, executor)?,
+            }
         }
     }
 
@@ -128,9 +128,11 @@ impl<'a> Dispatcher<'a> {
             let Next::Play(matchup) = self.competition.next() else { break };
             let job = Job::new(self.issued, *matchup, self.plan.definition.seed);
             self.issued += 1;
-            if self.early.contains_key(&job.number) {
+            // A pair that was played again may have ended differently, and so changed the later jobs.
+            if self.early.contains_key(&job.number) && self.recorder.holds(&job)? {
                 continue;
             }
+            self.early.remove(&job.number);
             match self.learning_pairing(&job) {
                 Some(pairing) if self.in_line.contains_key(&pairing) => {
                     self.in_line.entry(pairing).or_default().push_back(job)

@@ -35,6 +35,11 @@ pub(crate) trait Executor {
         Ok(())
     }
 
+    /// What it has to tell that is nobody's fault.
+    fn take_notes(&mut self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// A few words for the progress line.
     fn status(&self) -> Option<String> {
         None

@@ -54,17 +54,20 @@ pub(crate) struct PairResult {
 impl PairResult {
     /// Games that count each by itself.
     pub(crate) fn of_games(names: [String; 2], games: Vec<GameResult>) -> Self {
+        let (score, margin) = Self::mean_of(&games);
+        Self { names, score, margin, games, ..Self::default() }
+    }
+
+    /// The first entrant's mean score and margin.
+    pub(crate) fn mean_of(games: &[GameResult]) -> (f64, Option<f64>) {
         let count = games.len() as f64;
         let margin = |game: &GameResult| {
             game.margin.map(|margin| if game.swapped { -margin } else { margin })
         };
-        Self {
-            names,
-            score: games.iter().map(GameResult::entrant_score).sum::<f64>() / count,
-            margin: games.iter().map(margin).sum::<Option<f64>>().map(|sum| sum / count),
-            games,
-            ..Self::default()
-        }
+        (
+            games.iter().map(GameResult::entrant_score).sum::<f64>() / count,
+            games.iter().map(margin).sum::<Option<f64>>().map(|sum| sum / count),
+        )
     }
 
     pub(crate) fn judge(played: &PlayedPair, plan: &Plan) -> Self {
@@ -99,7 +102,7 @@ impl PairResult {
                 })
                 .0,
             play_hash: (!varies).then(|| {
-                let moves = records().fold(Seed(0), |seed, record| hash(seed, record, usize::MAX));
+                let moves = Self::hash_of_moves(records());
                 let traces = played.games.iter().filter_map(|game| game.trace.as_ref());
                 traces.fold(moves, |seed, trace| seed.numbered(trace.digest.0)).0
             }),
@@ -108,6 +111,10 @@ impl PairResult {
         };
         result.compare_tables(|margins| plan.rules.duplicate_margin(margins));
         result
+    }
+
+    pub(crate) fn hash_of_moves<'a>(records: impl Iterator<Item = &'a GameRecord>) -> Seed {
+        records.fold(Seed(0), |seed, record| hash(seed, record, usize::MAX))
     }
 
     /// In a duplicate game, judges the two games against each other.

@@ -1,5 +1,6 @@
 //! The files that are written from a run's store, and from a tool's findings.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use joust_core::erased::Rules;
@@ -25,8 +26,15 @@ pub(crate) fn write_run(
     let (RunKind::Tuning(found), true) = (&summary.figures.kind, summary.figures.complete) else {
         return Ok(vec![page]);
     };
+    let mut taken = HashSet::new();
     for curve in charts::of(&summary.figures) {
-        let name = files::safe_name(&format!("score-{}.svg", curve.x_label));
+        // Different options can have one safe name, and some disks ignore case.
+        let stem = files::safe_name(&format!("score-{}", curve.x_label));
+        let (mut name, mut number) = (format!("{stem}.svg"), 1);
+        while !taken.insert(name.to_lowercase()) {
+            number += 1;
+            name = format!("{stem}-{number}.svg");
+        }
         files::write(&folder.join(name), svg::svg(&curve))?;
     }
     let winner = folder.join("best.toml");

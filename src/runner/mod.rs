@@ -3,6 +3,7 @@
 mod check;
 mod check_rules;
 mod refresh;
+mod repair;
 mod resume;
 
 use std::path::{Path, PathBuf};
@@ -12,6 +13,7 @@ pub(crate) use self::check::try_engine;
 pub(crate) use self::check_rules::try_rules;
 use self::refresh::Refresher;
 pub(crate) use self::refresh::{Report, report};
+use self::repair::OnDamage;
 pub(crate) use self::resume::name_by_contents;
 use crate::Registry;
 use crate::error::{Error, Result};
@@ -25,6 +27,9 @@ use crate::system::cancel::Canceller;
 use crate::system::files::safe_name;
 use crate::system::log::Log;
 
+const GAMES_IN_LOG: &str = "the last games are still in games.sqlite-wal, as the disk is full or \
+    another program is reading the store; keep the two files together";
+
 /// Plays a [`Plan`] into a folder, or resumes the run there. It prints nothing, and leaves signals alone.
 #[must_use]
 pub struct Run<'a> {
@@ -35,6 +40,7 @@ pub struct Run<'a> {
     /// What the report shows as the way to reproduce the run.
     command: String,
     cluster: Access,
+    on_damage: OnDamage,
 }
 
 fn default_folder(name: &str) -> PathBuf {
@@ -51,6 +57,7 @@ impl<'a> Run<'a> {
             canceller: Canceller::default(),
             command: "(played through the library)".to_owned(),
             cluster: Access::default(),
+            on_damage: OnDamage::Refuse,
         }
     }
 
@@ -69,6 +76,11 @@ impl<'a> Run<'a> {
         Self { canceller: canceller.clone(), ..self }
     }
 
+    /// Checks every stored pair first, and plays those that are damaged again.
+    pub fn repairing(self) -> Self {
+        Self { on_damage: OnDamage::Repair, ..self }
+    }
+
     pub(crate) fn launched_by(self, command: String, cluster: Access) -> Self {
         Self { command, cluster, ..self }
     }
@@ -83,13 +95,16 @@ impl<'a> Run<'a> {
     }
 
     pub(crate) fn play_and_report(self) -> Result<Report> {
-        let Self { mut plan, folder, mut observer, canceller, command, cluster } = self;
+        let Self { mut plan, folder, mut observer, canceller, command, cluster, on_damage } = self;
         plan.notes.iter().for_each(|note| observer(Event::Note(note)));
         plan.checked_warnings()?.iter().for_each(|warning| observer(Event::Warning(warning)));
         let runtime = executor::runtime()?;
         let client = runtime.block_on(cluster.connect())?;
         let lock = FolderLock::acquire(&folder)?;
         resume::reconcile(&mut plan, &folder, &mut observer)?;
+        if on_damage == OnDamage::Repair {
+            repair::repair(&lock, &plan, &mut observer)?;
+        }
         let plan = Arc::new(plan);
         let mut recorder = Recorder::open(lock, &plan, &command)?;
         let log = Log::open(&folder, plan.execution.transcript)?;
@@ -100,7 +115,7 @@ impl<'a> Run<'a> {
 
         let id = recorder.store.id;
         let dispatcher = Dispatcher::resume(&plan, &mut recorder, &mut observer)?;
-        let refresher = Refresher::start(Arc::clone(&plan.rules), folder.clone());
+        let refresher = Refresher::start(Arc::clone(&plan.rules), folder.clone(), id);
         let ending = if dispatcher.is_over() {
             drop(dispatcher);
             observer(Event::NothingToPlay(&folder));
@@ -120,7 +135,12 @@ impl<'a> Run<'a> {
         }
         log.flush();
         refresher.finish();
-        let report = || Report::of(&Store::open(&folder)?, Some(&*plan.rules), &[]);
+        let is_one_file = recorder.finish();
+        recorder.check_folder()?;
+        if !is_one_file {
+            observer(Event::Warning(GAMES_IN_LOG));
+        }
+        let report = || Report::of(&recorder.store, Some(&*plan.rules), &folder, &[]);
         match ending {
             Ok(()) | Err(Error::Interrupted) => report(),
             Err(error @ Error::Store { .. }) => Err(error),

@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::report::{Summary, files};
 use crate::standings::Figures;
 use crate::store::Store;
+use crate::system::files::create_folder;
 use crate::system::log;
 
 const FIRST_REFRESH: Duration = Duration::from_secs(2);
@@ -27,19 +28,31 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    pub(super) fn of(store: &Store, rules: Option<&dyn Rules>, wanted: &[u64]) -> Result<Self> {
+    pub(super) fn of(
+        store: &Store,
+        rules: Option<&dyn Rules>,
+        out: &Path,
+        wanted: &[u64],
+    ) -> Result<Self> {
         let summary = Summary::of(Figures::of_run(store, rules)?);
-        let written = files::write_run(&summary, store, rules, store.folder(), wanted);
+        let written = files::write_run(&summary, store, rules, out, wanted);
         Ok(Self { summary, written })
     }
 }
 
-/// Reports on the run in a folder. The pairs in `wanted` are sure to be in its page.
-pub(crate) fn report(registry: &Registry, folder: &Path, wanted: &[u64]) -> Result<Report> {
+/// Reports on the run in a folder, into `out` or else that folder. The pairs in `wanted` are sure
+/// to be in its page.
+pub(crate) fn report(
+    registry: &Registry,
+    folder: &Path,
+    out: Option<&Path>,
+    wanted: &[u64],
+) -> Result<Report> {
     let store = Store::open(folder)?;
     wanted.iter().try_for_each(|&pair| store.require_pair(pair))?;
     let rules = store.definition.rules(registry);
-    Report::of(&store, rules.as_deref(), wanted)
+    out.map(create_folder).transpose()?;
+    Report::of(&store, rules.as_deref(), out.unwrap_or(store.folder()), wanted)
 }
 
 /// Refreshes a run's page now and then, until it is dropped.
@@ -49,14 +62,19 @@ pub(crate) struct Refresher {
 }
 
 impl Refresher {
-    pub(crate) fn start(rules: Arc<dyn Rules>, folder: PathBuf) -> Self {
+    pub(crate) fn start(rules: Arc<dyn Rules>, folder: PathBuf, run: u64) -> Self {
         let (alive, dropped) = mpsc::channel();
         let work = move || {
             let mut rest = FIRST_REFRESH;
             while dropped.recv_timeout(rest) == Err(RecvTimeoutError::Timeout) {
                 let started = Instant::now();
-                let report =
-                    Store::open(&folder).and_then(|store| Report::of(&store, Some(&*rules), &[]));
+                let report = match Store::open(&folder) {
+                    // The run is about to notice that it has lost its folder.
+                    Ok(store) if store.id != run => return,
+                    store => {
+                        store.and_then(|store| Report::of(&store, Some(&*rules), &folder, &[]))
+                    }
+                };
                 if let Err(error) = report.and_then(|report| report.written) {
                     tracing::warn!("the page was not refreshed: {error}");
                 }

@@ -102,7 +102,8 @@ fn beliefs(store: &Store, game: &GameInfo) -> Result<Vec<Belief>> {
     let read = |([engine, opponent], memory): ([String; 2], _)| {
         let behind = store.definition.engine(engine_behind(&store.definition, &engine)?);
         let EngineKind::Builtin { bot, .. } = &behind.kind else { return None };
-        let table = game.bot(bot).ok()?.beliefs?(&memory).map_err(|error| store.damaged(error));
+        let table =
+            game.bot(bot).ok()?.beliefs?(&memory).map_err(|error| store.damaged_memory(error));
         Some(table.map(|table| Belief { engine, opponent, table }))
     };
     store.memories()?.into_iter().filter_map(read).collect()

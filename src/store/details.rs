@@ -34,17 +34,19 @@ impl Store {
     fn detail_rows<T>(
         &self,
         query: &str,
-        values: impl rusqlite::Params,
-        read: impl FnMut(&rusqlite::Row) -> rusqlite::Result<T>,
+        values: impl rusqlite::Params + Copy,
+        read: impl Fn(&rusqlite::Row) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        let rows = || {
+        let rows = |connection: &Connection| {
             let table = "SELECT 1 FROM sqlite_schema WHERE name = 'details'";
-            if !self.connection.prepare_cached(table)?.exists([])? {
+            if !connection.prepare_cached(table)?.exists([])? {
                 return Ok(Vec::new());
             }
-            self.connection.prepare_cached(query)?.query_map(values, read)?.collect()
+            connection.prepare_cached(query)?.query_map(values, &read)?.collect()
         };
-        rows().map_err(|cause: rusqlite::Error| self.damaged(cause))
+        self.read(rows)?.map_err(|cause: rusqlite::Error| {
+            self.damaged_part("the table of details".to_owned(), cause)
+        })
     }
 
     /// A game's times and remarks.

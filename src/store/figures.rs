@@ -5,6 +5,8 @@ use std::time::Duration;
 use joust_core::{RecordedMove, Score, Thought};
 use serde_json::{Number, Value};
 
+use crate::error::Source;
+
 pub(super) fn encode(moves: &[RecordedMove]) -> String {
     let mut text = Vec::with_capacity(8 * moves.len());
     text.push(b'[');
@@ -27,8 +29,13 @@ pub(super) fn encode(moves: &[RecordedMove]) -> String {
     String::from_utf8(text).expect("JSON is UTF-8")
 }
 
-pub(super) fn decode(moves: &str, figures: &str) -> serde_json::Result<Vec<RecordedMove>> {
-    let figures: Vec<Vec<Value>> = serde_json::from_str(figures)?;
+pub(super) fn decode(moves: &str, figures: &str) -> Result<Vec<RecordedMove>, Source> {
+    let figures: Vec<Vec<Value>> = serde_json::from_str(figures)
+        .map_err(|cause| format!("a game's figures cannot be read: {cause}"))?;
+    let count = moves.split_whitespace().count();
+    if count != figures.len() {
+        return Err(format!("a game has {count} moves, and figures for {}", figures.len()).into());
+    }
     let decoded = moves.split_whitespace().zip(figures).map(|(text, figures)| {
         let at = |index: usize| figures.get(index).unwrap_or(&Value::Null);
         let thought = Thought {

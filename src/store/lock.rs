@@ -1,31 +1,113 @@
-//! Keeps a second run out of a folder.
+//! Keeps a second run out of a folder, even from a machine that does not see this one's locks.
 
 use std::fs::{File, TryLockError};
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use nix::errno::Errno;
+use nix::unistd::{Pid, gethostname};
 
 use crate::error::{Error, Result};
-use crate::system::files;
+use crate::system::files::{self, FileId};
 
+const FILE_NAME: &str = ".lock";
+/// How often the holder shows that it lives.
+pub(super) const HEARTBEAT: Duration = Duration::from_millis(500);
+/// A holder that shows no life for this long was killed.
+const SILENCE: Duration = Duration::from_secs(3);
+
+/// While it is held, its file has the lines `HOST`, `PROCESS` and `BEAT`.
 pub(crate) struct FolderLock {
     folder: PathBuf,
     /// The system releases it however the process ends.
-    _file: File,
+    file: File,
+    /// The first two lines.
+    holder: String,
+    beat: u64,
+}
+
+/// What has become of a lock.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Tenure {
+    Held,
+    Removed,
+    TakenOver,
+}
+
+fn host() -> String {
+    gethostname().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Whether the run that wrote the file still renews it.
+fn has_live_holder(path: &Path) -> bool {
+    let read = || std::fs::read_to_string(path).unwrap_or_default();
+    let (first, started) = (read(), Instant::now());
+    let [holder, process, _] = first.lines().collect::<Vec<_>>()[..] else { return false };
+    let is_gone = |id| nix::sys::signal::kill(Pid::from_raw(id), None) == Err(Errno::ESRCH);
+    if holder == host() && process.parse().is_ok_and(is_gone) {
+        return false;
+    }
+    while started.elapsed() < SILENCE {
+        std::thread::sleep(HEARTBEAT / 5);
+        let now = read();
+        if now != first {
+            return !now.is_empty();
+        }
+    }
+    false
 }
 
 impl FolderLock {
     /// Makes the folder if it is missing.
     pub(crate) fn acquire(folder: &Path) -> Result<Self> {
         files::create_folder(folder)?;
-        let path = folder.join(".lock");
-        let file = File::create(&path).map_err(|cause| Error::writing(&path, cause))?;
-        match file.try_lock() {
-            Ok(()) => Ok(Self { folder: folder.to_owned(), _file: file }),
-            Err(TryLockError::WouldBlock) => Err(Error::FolderInUse { folder: folder.to_owned() }),
-            Err(TryLockError::Error(cause)) => Err(Error::writing(&path, cause)),
+        let path = folder.join(FILE_NAME);
+        let failed = |cause| Error::writing(&path, cause);
+        let file =
+            File::options().create(true).write(true).truncate(false).open(&path).map_err(failed)?;
+        // Some network disks have no locks at all, which leaves the heartbeat.
+        if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) || has_live_holder(&path) {
+            return Err(Error::FolderInUse { folder: folder.to_owned() });
         }
+        file.set_len(0).map_err(failed)?;
+        let holder = format!("{}\n{}\n", host(), std::process::id());
+        let mut lock = Self { folder: folder.to_owned(), file, holder, beat: 0 };
+        lock.renew();
+        Ok(lock)
     }
 
     pub(crate) fn folder(&self) -> &Path {
         &self.folder
+    }
+
+    fn tenure(&self) -> Tenure {
+        let path = self.folder.join(FILE_NAME);
+        if FileId::at(&path).ok() != self.file.metadata().ok().as_ref().map(FileId::of) {
+            return Tenure::Removed;
+        }
+        match std::fs::read_to_string(path) {
+            Ok(text) if !text.is_empty() && !text.starts_with(&self.holder) => Tenure::TakenOver,
+            _ => Tenure::Held,
+        }
+    }
+
+    /// Shows that this run lives, if it still has the lock.
+    pub(super) fn renew(&mut self) -> Tenure {
+        let tenure = self.tenure();
+        if tenure == Tenure::Held {
+            self.beat += 1;
+            // On a full disk, the store says so.
+            let _ = self.file.write_all_at(format!("{}{}\n", self.holder, self.beat).as_bytes(), 0);
+        }
+        tenure
+    }
+}
+
+impl Drop for FolderLock {
+    fn drop(&mut self) {
+        if self.tenure() != Tenure::TakenOver {
+            let _ = self.file.set_len(0);
+        }
     }
 }

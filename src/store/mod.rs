@@ -1,34 +1,40 @@
 //! A run's SQLite file, which is its only truth. This part reads; [`Recorder`] writes.
 
+mod connection;
 mod details;
 mod figures;
 mod lock;
 mod recorder;
+mod repair;
 mod replay;
+mod rows;
 mod traces;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
-use joust_core::{GameRecord, Memory, Termination};
-use rusqlite::types::{FromSqlError, Type};
-use rusqlite::{Connection, OpenFlags, Row};
+use joust_core::{GameRecord, Memory};
+use rusqlite::{Connection, Row};
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 pub(crate) use self::lock::FolderLock;
 pub(crate) use self::recorder::Recorder;
+use self::rows::json;
 use crate::error::{Error, Result, Source};
-use crate::job::{Entrant, GameResult, PairResult, Usage};
+use crate::job::{Entrant, PairResult};
 use crate::plan::Definition;
 
 const FILE_NAME: &str = "games.sqlite";
 const FORMAT: i64 = 1;
+/// A turn of reading is short, so that a writer seldom spoils one.
+const TURN: Duration = Duration::from_millis(25);
+const HOW_TO_REPAIR: &str =
+    "Give the run's command again with --repair to play what is damaged again.";
 
-/// The run as it was when it was opened, whatever is added meanwhile.
+/// The run as it was when it was opened, whatever is added meanwhile. It holds no file open.
 pub(crate) struct Store {
-    connection: Connection,
     path: PathBuf,
     pub(crate) definition: Definition,
     /// Tells this run from others of the same file.
@@ -36,6 +42,16 @@ pub(crate) struct Store {
     /// The pairs that the competition has taken, which are numbered from 0.
     pub(crate) counted: u64,
 }
+
+#[derive(Debug, thiserror::Error)]
+#[error("{part} is damaged: {source}\n{HOW_TO_REPAIR}")]
+struct Damage {
+    part: String,
+    source: Source,
+}
+
+/// Reads a pair's rows.
+type ReadPair<T> = fn(&Connection, &Definition, u64) -> Result<T, Source>;
 
 pub(crate) struct StoredGame {
     pub(crate) pair: u64,
@@ -67,19 +83,12 @@ fn is_set_up(connection: &Connection, path: &Path) -> Result<bool> {
     }
 }
 
-fn json<T: DeserializeOwned>(row: &Row, column: usize) -> rusqlite::Result<T> {
-    let text = row.get_ref(column)?.as_str_or_null()?.unwrap_or("null");
-    serde_json::from_str(text).map_err(|error| {
-        rusqlite::Error::FromSqlConversionFailure(column, Type::Text, error.into())
-    })
-}
-
-fn termination(row: &Row, column: usize) -> rusqlite::Result<Termination> {
-    let name = row.get_ref(column)?.as_str()?;
-    Ok(Termination::ALL
-        .into_iter()
-        .find(|kind| kind.name() == name)
-        .ok_or(FromSqlError::InvalidType)?)
+fn all_rows<T>(
+    connection: &Connection,
+    query: &str,
+    read: impl FnMut(&Row) -> rusqlite::Result<T>,
+) -> rusqlite::Result<Vec<T>> {
+    connection.prepare(query)?.query_map([], read)?.collect()
 }
 
 impl Store {
@@ -98,18 +107,17 @@ impl Store {
         if !path.is_file() {
             return Ok(None);
         }
-        // Reading may have to finish what a killed run left, and falls back to read-only by itself.
-        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let connection = Connection::open_with_flags(&path, flags)
-            .map_err(|cause| Error::reading(&path, cause))?;
-        is_set_up(&connection, &path)?.then(|| Self::load(connection, path)).transpose()
+        let load = |connection: &Connection| {
+            is_set_up(connection, &path)?.then(|| Self::load(connection, path.clone())).transpose()
+        };
+        connection::read(&path, load).map_err(|cause| Error::reading(&path, cause))?
     }
 
-    fn load(connection: Connection, path: PathBuf) -> Result<Self> {
+    fn load(connection: &Connection, path: PathBuf) -> Result<Self> {
         let read = |row: &Row| Ok((row.get::<_, i64>(0)? as u64, json(row, 1)?, row.get(2)?));
         let run = connection.query_row("SELECT id, definition, counted FROM run", [], read);
         let (id, definition, counted) = run.map_err(|cause| Error::reading(&path, cause))?;
-        Ok(Self { connection, path, definition, id, counted })
+        Ok(Self { path, definition, id, counted })
     }
 
     pub(crate) fn folder(&self) -> &Path {
@@ -118,9 +126,15 @@ impl Store {
 
     /// The pairs stored, those that finished early included.
     pub(crate) fn stored_pairs(&self) -> Result<u64> {
-        let early = self
-            .all_rows("SELECT 1 FROM pairs WHERE pair >= (SELECT counted FROM run)", |_| Ok(()))?;
-        Ok(self.counted + early.len() as u64)
+        // Damage must not stand in the way of its repair, and is named when the pairs are read.
+        Ok(self.counted + self.early_pairs().map_or(0, |early| early.len() as u64))
+    }
+
+    /// The stored pairs that are not counted yet.
+    fn early_pairs(&self) -> Result<Vec<u64>> {
+        let query = format!("SELECT pair FROM pairs WHERE pair >= {} ORDER BY pair", self.counted);
+        self.read(|connection| all_rows(connection, &query, |row| row.get(0)))?
+            .map_err(|cause| self.damaged_part("the list of pairs".to_owned(), cause))
     }
 
     pub(crate) fn require_pair(&self, pair: u64) -> Result<()> {
@@ -137,101 +151,86 @@ impl Store {
         Error::reading(&self.path, cause)
     }
 
-    fn each_row<T>(
+    pub(crate) fn damaged_pair(&self, pair: u64, cause: impl Into<Source>) -> Error {
+        self.damaged_part(format!("pair {pair}"), cause)
+    }
+
+    pub(crate) fn damaged_memory(&self, cause: impl Into<Source>) -> Error {
+        self.damaged_part("a bot's memory".to_owned(), cause)
+    }
+
+    fn damaged_part(&self, part: String, cause: impl Into<Source>) -> Error {
+        self.damaged(Damage { part, source: cause.into() })
+    }
+
+    fn read<T>(&self, query: impl Fn(&Connection) -> T) -> Result<T> {
+        let turn = |connection: &Connection| -> Result<T, Source> {
+            let id: i64 = connection.query_row("SELECT id FROM run", [], |row| row.get(0))?;
+            if id as u64 != self.id {
+                return Err("another run has taken its place".into());
+            }
+            Ok(query(connection))
+        };
+        connection::read(&self.path, turn).flatten().map_err(|cause| self.damaged(cause))
+    }
+
+    fn all_rows<T>(&self, query: &str, read: fn(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
+        self.read(|connection| all_rows(connection, query, read))?
+            .map_err(|cause| self.damaged(cause))
+    }
+
+    /// Visits each pair, sound or not. `visit` is called between turns, so it may wait for long.
+    fn each_pair<T>(
         &self,
-        query: &str,
-        parameters: impl rusqlite::Params,
-        read: impl FnMut(&Row) -> rusqlite::Result<T>,
-        mut visit: impl FnMut(T) -> Result<()>,
+        mut numbers: impl Iterator<Item = u64> + Clone,
+        read: ReadPair<T>,
+        mut visit: impl FnMut(u64, Result<T>) -> Result<()>,
     ) -> Result<()> {
-        let damaged = |cause| self.damaged(cause);
-        let mut statement = self.connection.prepare_cached(query).map_err(damaged)?;
-        statement
-            .query_map(parameters, read)
-            .map_err(damaged)?
-            .try_for_each(|row| visit(row.map_err(damaged)?))
+        while numbers.clone().next().is_some() {
+            let turn = self.read(|connection| {
+                let (started, mut pairs) = (Instant::now(), Vec::new());
+                for number in numbers.clone() {
+                    pairs.push(read(connection, &self.definition, number));
+                    if started.elapsed() > TURN {
+                        break;
+                    }
+                }
+                pairs
+            })?;
+            for (pair, number) in turn.into_iter().zip(&mut numbers) {
+                visit(number, pair.map_err(|cause| self.damaged_pair(number, cause)))?;
+            }
+        }
+        Ok(())
     }
 
-    fn all_rows<T>(
-        &self,
-        query: &str,
-        read: impl FnMut(&Row) -> rusqlite::Result<T>,
-    ) -> Result<Vec<T>> {
-        let mut rows = Vec::new();
-        self.each_row(query, [], read, |row| {
-            rows.push(row);
-            Ok(())
-        })?;
-        Ok(rows)
-    }
-
-    /// Visits the pairs with these numbers, in order.
+    /// Visits the pairs with these numbers, in order. All of them must be there.
     pub(crate) fn each_result(
         &self,
         numbers: Range<u64>,
         mut visit: impl FnMut(PairResult) -> Result<()>,
     ) -> Result<()> {
-        let query = "SELECT g.game, g.swapped, g.score, g.margin, g.termination, g.measures,
-                moves0, seconds0, nodes0, overruns0, moves1, seconds1, nodes1, overruns1,
-                p.pair, first, second, p.score, p.margin, duplicate, opening_hash, play_hash, worker
-            FROM games g CROSS JOIN pairs p ON p.pair = g.pair
-            WHERE g.pair >= ?1 AND g.pair < ?2 ORDER BY g.pair, g.game";
-        let mut open: Option<PairResult> = None;
-        self.each_row(query, [numbers.start, numbers.end], read_result, |(pair, game)| {
-            if let Some(pair) = pair {
-                open.replace(pair).map_or(Ok(()), &mut visit)?;
-            }
-            open.as_mut()
-                .ok_or_else(|| self.damaged("a pair lacks its first game"))?
-                .games
-                .push(game);
+        self.each_pair(numbers, rows::result, |_, result| visit(result?))
+    }
+
+    /// The results that wait for an earlier one, by their numbers.
+    pub(crate) fn early_results(&self) -> Result<BTreeMap<u64, PairResult>> {
+        let mut results = BTreeMap::new();
+        self.each_pair(self.early_pairs()?.iter().copied(), rows::result, |number, result| {
+            results.insert(number, result?);
             Ok(())
         })?;
-        open.map_or(Ok(()), visit)
+        Ok(results)
     }
 
     /// Visits the games of the counted pairs with these numbers, in order.
     pub(crate) fn each_game(
         &self,
         numbers: Range<u64>,
-        visit: impl FnMut(StoredGame) -> Result<()>,
+        mut visit: impl FnMut(StoredGame) -> Result<()>,
     ) -> Result<()> {
-        let query = "SELECT g.pair, g.game, g.swapped, g.score, g.margin, g.termination,
-                first, second, entrants, seed, worker, start, opening_length, reason, moves, figures
-            FROM games g CROSS JOIN pairs p ON p.pair = g.pair
-                CROSS JOIN moves m ON m.id = 2 * g.pair + g.game
-            WHERE g.pair >= ?1 AND g.pair < ?2 ORDER BY g.pair, g.game";
-        let numbers = [numbers.start, numbers.end].map(|number| number.min(self.counted));
-        self.each_row(query, numbers, |row| self.read_game(row), visit)
-    }
-
-    fn read_game(&self, row: &Row) -> rusqlite::Result<StoredGame> {
-        let (pair, game): (u64, u64) = (row.get(0)?, row.get(1)?);
-        let names: [String; 2] = [row.get(6)?, row.get(7)?];
-        let mut entrants =
-            json::<Option<_>>(row, 8)?.unwrap_or_else(|| names.map(|name| Entrant::plain(&name)));
-        entrants.rotate_left(row.get::<_, bool>(2)?.into());
-        let moves = figures::decode(row.get_ref(14)?.as_str()?, row.get_ref(15)?.as_str()?);
-        let record = GameRecord {
-            event: self.definition.name.clone(),
-            round: format!("{pair}.{game}"),
-            players: entrants.each_ref().map(|entrant| entrant.name.clone()),
-            start: row.get(11)?,
-            moves: moves.map_err(|error| FromSqlError::Other(error.into()))?,
-            opening_length: row.get(12)?,
-            score: Some(row.get(3)?),
-            margin: row.get(4)?,
-            termination: termination(row, 5)?,
-            reason: row.get(13)?,
-        };
-        Ok(StoredGame {
-            pair,
-            game,
-            seed: row.get::<_, i64>(9)? as u64,
-            worker: row.get(10)?,
-            entrants,
-            record,
-        })
+        let counted = numbers.start..numbers.end.min(self.counted);
+        self.each_pair(counted, rows::games, |_, games| games?.into_iter().try_for_each(&mut visit))
     }
 
     /// Every memory, with its learner and opponent.
@@ -244,8 +243,9 @@ impl Store {
             }
         }
         let query = "SELECT learner, opponent, memory FROM memories";
-        memories
-            .extend(self.all_rows(query, |row| Ok(([row.get(0)?, row.get(1)?], json(row, 2)?)))?);
+        let read = |row: &Row| Ok(([row.get(0)?, row.get(1)?], json(row, 2)?));
+        let learnt = self.read(|connection| all_rows(connection, query, read))?;
+        memories.extend(learnt.map_err(|cause| self.damaged_memory(cause))?);
         Ok(memories.into_iter().collect())
     }
 
@@ -260,39 +260,4 @@ impl Store {
     pub(crate) fn file(&self) -> Result<String> {
         Ok(self.all_rows("SELECT file FROM run", |row| row.get::<_, String>(0))?.concat())
     }
-}
-
-/// A game, with its pair if it is the pair's first.
-fn read_result(row: &Row) -> rusqlite::Result<(Option<PairResult>, GameResult)> {
-    let usage = |at: usize| -> rusqlite::Result<Usage> {
-        Ok(Usage {
-            moves: row.get(at)?,
-            seconds: row.get(at + 1)?,
-            nodes: row.get(at + 2)?,
-            overruns: row.get(at + 3)?,
-        })
-    };
-    let game = GameResult {
-        swapped: row.get(1)?,
-        score: row.get(2)?,
-        margin: row.get(3)?,
-        termination: termination(row, 4)?,
-        measures: json::<Option<_>>(row, 5)?.unwrap_or_default(),
-        usage: [usage(6)?, usage(10)?],
-    };
-    if row.get::<_, u32>(0)? > 0 {
-        return Ok((None, game));
-    }
-    let pair = PairResult {
-        number: row.get(14)?,
-        names: [row.get(15)?, row.get(16)?],
-        score: row.get(17)?,
-        margin: row.get(18)?,
-        duplicate: row.get(19)?,
-        opening_hash: row.get::<_, i64>(20)? as u64,
-        play_hash: row.get::<_, Option<i64>>(21)?.map(|hash| hash as u64),
-        worker: row.get(22)?,
-        games: Vec::with_capacity(2),
-    };
-    Ok((Some(pair), game))
 }

@@ -11,22 +11,15 @@ impl Store {
         &self,
         mut visit: impl FnMut(PairResult, &dyn Competition),
     ) -> Result<Box<dyn Competition>> {
-        let (mut competition, mut expected) = (competition::of(&self.definition), 0);
+        let mut competition = competition::of(&self.definition);
         self.each_result(0..self.counted, |result| {
-            if result.number != expected || !competition.resume(&result) {
-                return Err(self.damaged(format!(
-                    "pair {expected} is not the one that the schedule calls for"
-                )));
+            if !competition.resume(&result) {
+                let cause = "it is not the one that the schedule calls for";
+                return Err(self.damaged_pair(result.number, cause));
             }
-
             visit(result, &*competition);
-            expected += 1;
             Ok(())
         })?;
-        if expected == self.counted {
-            Ok(competition)
-        } else {
-            Err(self.damaged(format!("pair {expected} is missing")))
-        }
+        Ok(competition)
     }
 }

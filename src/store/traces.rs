@@ -27,15 +27,15 @@ impl Store {
             return Ok(None);
         }
         let query = "SELECT trace FROM traces WHERE id = ?1";
-        let bytes = self.connection.query_row(query, [2 * pair + game], |row| row.get(0));
-        let bytes: Option<Vec<u8>> = bytes.optional().map_err(|cause| self.damaged(cause))?;
+        let bytes = self
+            .read(|connection| connection.query_row(query, [2 * pair + game], |row| row.get(0)))?;
+        let bytes: Option<Vec<u8>> =
+            bytes.optional().map_err(|cause| self.damaged_pair(pair, cause))?;
         let trace = bytes.and_then(|bytes| {
             let json = inflate::decompress_to_vec_zlib_with_limit(&bytes, MAX_INFLATED_BYTES);
             serde_json::from_slice::<Trace>(&json.ok()?).ok()
         });
         let trace = trace.filter(|trace| trace.seats.iter().all(|&seat| seat < 2));
-        trace
-            .map(Some)
-            .ok_or_else(|| self.damaged(format!("the pictures of pair {pair} are damaged")))
+        trace.map(Some).ok_or_else(|| self.damaged_pair(pair, "its pictures cannot be read"))
     }
 }

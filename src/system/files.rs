@@ -1,11 +1,69 @@
 //! Writing and naming files.
 
-use std::fs::Permissions;
+use std::fs::{Metadata, Permissions};
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
 use crate::error::{Error, Result};
+
+/// Tells a file from any that takes its name, for as long as it is open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct FileId {
+    device: u64,
+    inode: u64,
+}
+
+impl FileId {
+    pub(crate) fn of(metadata: &Metadata) -> Self {
+        Self { device: metadata.dev(), inode: metadata.ino() }
+    }
+
+    pub(crate) fn at(path: &Path) -> io::Result<Self> {
+        Ok(Self::of(&path.metadata()?))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Disk {
+    Local,
+    /// One that other machines may be using, or of a kind that is not known.
+    Shared,
+}
+
+impl Disk {
+    #[cfg(target_os = "linux")]
+    pub(crate) fn of(path: &Path) -> Self {
+        use nix::sys::statfs::{self, BTRFS_SUPER_MAGIC, EXT4_SUPER_MAGIC, F2FS_SUPER_MAGIC};
+        use nix::sys::statfs::{FsType, OVERLAYFS_SUPER_MAGIC, TMPFS_MAGIC};
+
+        const XFS: FsType = FsType(0x5846_5342);
+        const ZFS: FsType = FsType(0x2fc1_2fc1);
+        match statfs::statfs(path).map(|found| found.filesystem_type()) {
+            Ok(
+                BTRFS_SUPER_MAGIC
+                | EXT4_SUPER_MAGIC
+                | F2FS_SUPER_MAGIC
+                | OVERLAYFS_SUPER_MAGIC
+                | TMPFS_MAGIC
+                | XFS
+                | ZFS,
+            ) => Self::Local,
+            _ => Self::Shared,
+        }
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    pub(crate) fn of(_: &Path) -> Self {
+        Self::Shared
+    }
+}
+
+/// A file that is deleted unless it is given its name.
+pub(crate) fn draft_in(folder: &Path) -> io::Result<tempfile::NamedTempFile> {
+    // As for any new file, the user's umask decides who may read it.
+    tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)
+}
 
 /// Replaces a file in one step, so that a reader or a kill never meets half of it.
 pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
@@ -15,11 +73,7 @@ pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
         return std::fs::write(path, bytes).map_err(failed);
     }
     let replace = || {
-        let folder = path.parent().unwrap_or(Path::new(""));
-        // As for any new file, the user's umask decides who may read it.
-        let mut draft = tempfile::Builder::new()
-            .permissions(Permissions::from_mode(0o666))
-            .tempfile_in(folder)?;
+        let mut draft = draft_in(path.parent().unwrap_or(Path::new("")))?;
         draft.as_file_mut().write_all(bytes.as_ref())?;
         draft.persist(path).map(drop).map_err(io::Error::from)
     };

@@ -24,6 +24,7 @@ mod resume;
 mod rules_program;
 mod samples;
 mod statistics;
+mod store;
 mod support;
 mod support_tests;
 mod tictactoe;

@@ -2,7 +2,7 @@
 
 use joust_core::erased::Board;
 use joust_core::text::quoted;
-use joust_core::{Effort, GameRecord, Invalid, Opening, Side, Termination, Turn};
+use joust_core::{Effort, GameRecord, Invalid, Opening, Outcome, Side, Termination, Turn};
 
 use crate::job::{Job, PlayedGame, PlayedPair};
 use crate::plan::{Definition, EngineKind, Plan};
@@ -58,7 +58,8 @@ pub(super) fn result(played: &PlayedPair, job: &Job, plan: &Plan) -> Result<(), 
         {
             return Err(Invalid::new("a game has other players"));
         }
-        replay(&game.record, &opening, plan)?;
+        check_opening(&game.record, &opening)?;
+        replay(&game.record, plan)?;
     }
     for (entrant, (before, after)) in
         entrants.iter().zip(job.memories.iter().zip(&played.job.memories))
@@ -84,13 +85,18 @@ pub(super) fn result(played: &PlayedPair, job: &Job, plan: &Plan) -> Result<(), 
     Ok(())
 }
 
-fn replay(record: &GameRecord, opening: &Opening, plan: &Plan) -> Result<(), Invalid> {
+fn check_opening(record: &GameRecord, opening: &Opening) -> Result<(), Invalid> {
     let begins =
         record.moves.iter().take(record.opening_length).map(|mv| &mv.text).eq(&opening.moves);
     if record.start != opening.start || record.opening_length != opening.moves.len() || !begins {
         return Err(Invalid::new("a game has another opening"));
     }
-    // `retrace` does the rest for a rules program.
+    Ok(())
+}
+
+/// A game's moves must be legal, and its result must follow from them.
+pub(crate) fn replay(record: &GameRecord, plan: &Plan) -> Result<(), Invalid> {
+    // `retrace` does this for a rules program.
     if plan.definition.rules_program.is_some() {
         return Ok(());
     }
@@ -134,11 +140,12 @@ fn unplayable(mv: &str) -> Invalid {
 }
 
 fn check_ending(record: &GameRecord, board: &dyn Board) -> Result<(), Invalid> {
+    let ends_in = |outcome: Outcome| {
+        (record.score, record.margin) == (Some(Side::score_of(outcome.winner)), outcome.margin)
+    };
     let agrees = match (record.termination, board.turn()) {
-        (Termination::Normal, Turn::Over(outcome)) => {
-            (record.score, record.margin) == (Some(Side::score_of(outcome.winner)), outcome.margin)
-        }
-        (Termination::Normal, Turn::Seat(_)) => false,
+        (Termination::Normal, Turn::Over(outcome)) => ends_in(outcome),
+        (Termination::Normal, Turn::Seat(_)) => agreed_outcome(record, board).is_some_and(ends_in),
         _ => {
             record.score.is_some_and(|score| [0.0, 0.5, 1.0].contains(&score))
                 && record.margin.is_none()
@@ -149,6 +156,13 @@ fn check_ending(record: &GameRecord, board: &dyn Board) -> Result<(), Invalid> {
     } else {
         Err(Invalid::new("a game's result does not follow from its moves"))
     }
+}
+
+/// How the game ends on the answer that its seats agreed, with which the record's reason ends.
+fn agreed_outcome(record: &GameRecord, board: &dyn Board) -> Option<Outcome> {
+    let (_, listed) = record.reason.rsplit_once(&format!("; {}: ", board.question()?.claim))?;
+    let items = listed.split_whitespace().filter(|_| listed != "none");
+    Some(board.settle(&items.map(str::to_owned).collect::<Vec<_>>())?.outcome)
 }
 
 #[cfg(test)]
