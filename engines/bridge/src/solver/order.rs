@@ -2,15 +2,21 @@
 
 use std::sync::{Arc, LazyLock};
 
-use joust_core::Invalid;
+use joust_core::{Invalid, Seed};
 
 use super::features::{Choice, Inputs, NETWORKS, ROWS};
 use super::node::{Node, Trick};
 
 /// The hidden units of a network.
 pub(super) const WIDTH: usize = 16;
-/// The name and format version of a weights file, which has one signed byte for each weight.
-const HEADER: &[u8] = b"joust bridge ordering 1\n";
+/// The name and format version of a weights file, which has one signed byte for each weight, and
+/// then their checksum.
+const HEADER: &[u8] = b"joust bridge ordering 2\n";
+const HEADER_WITHOUT_CHECKSUM: &[u8] = b"joust bridge ordering 1\n";
+
+fn checksum(bytes: &[u8]) -> [u8; 8] {
+    bytes.iter().fold(Seed(0), |sum, &byte| sum.numbered(byte.into())).0.to_le_bytes()
+}
 
 #[derive(Clone, Copy)]
 #[repr(align(32))]
@@ -58,15 +64,18 @@ impl Ordering {
     }
 
     pub(super) fn to_bytes(weights: impl Iterator<Item = i8>) -> Vec<u8> {
-        HEADER.iter().copied().chain(weights.map(i8::cast_unsigned)).collect()
+        let weights: Vec<u8> = weights.map(i8::cast_unsigned).collect();
+        [HEADER, &weights, &checksum(&weights)].concat()
     }
 
     pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Self, Invalid> {
-        let weights = bytes.strip_prefix(HEADER).ok_or_else(|| {
-            Invalid::new(
-                "these are not ordering weights of format 1; `joust train bridge` makes them",
-            )
-        })?;
+        let weights = match bytes.strip_prefix(HEADER).map(<[u8]>::split_last_chunk) {
+            Some(Some((weights, &sum))) if checksum(weights) == sum => weights,
+            Some(_) => return Err(Invalid::new("the weights are damaged or cut short")),
+            None => bytes.strip_prefix(HEADER_WITHOUT_CHECKSUM).ok_or_else(|| {
+                Invalid::new("these are not ordering weights of format 1 or 2; `joust train bridge` makes them")
+            })?,
+        };
         let expected = NETWORKS * ROWS * WIDTH;
         if weights.len() != expected {
             let found = weights.len();
@@ -125,5 +134,25 @@ impl Rated {
         let lowest = i32::MIN + cards.ilog2() as i32;
         let open = |&key: &i32| if cards >> (key & 63) & 1 == 1 { key } else { lowest };
         self.keys[..self.len].iter().map(open).fold(lowest, i32::max) as u32 & 63
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn damaged_weights_are_refused_and_those_of_format_1_are_read() {
+        let mut bytes = include_bytes!("../../data/weights.bin").to_vec();
+        let weights = bytes[HEADER.len()..bytes.len() - 8].to_vec();
+        assert!(Ordering::to_bytes(weights.iter().map(|byte| byte.cast_signed())) == bytes);
+        assert!(Ordering::from_bytes(&[HEADER_WITHOUT_CHECKSUM, &weights].concat()).is_ok());
+        let refusal = |bytes: &[u8]| Ordering::from_bytes(bytes).err().unwrap().reason;
+        assert!(refusal(&bytes[..1000]).contains("cut short"));
+        for at in (HEADER.len()..bytes.len()).step_by(9973).chain([bytes.len() - 1]) {
+            bytes[at] ^= 1;
+            assert!(refusal(&bytes).contains("damaged"));
+            bytes[at] ^= 1;
+        }
     }
 }

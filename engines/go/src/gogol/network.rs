@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use joust_core::{Generator, Invalid};
+use joust_core::{Generator, Invalid, Seed};
 use rand::RngExt;
 
 use super::{interest, prospects};
@@ -60,7 +60,12 @@ impl<const H: usize> Network<H> {
 /// Weights are stored as 16-bit multiples of its inverse.
 const SCALE: f32 = 2048.0;
 const MAGIC: &[u8] = b"joust gogol weights\n";
-const FORMAT: u8 = 1;
+/// Format 1 is the same without the checksum at the end.
+const FORMAT: u8 = 2;
+
+fn checksum(bytes: &[u8]) -> [u8; 8] {
+    bytes.iter().fold(Seed(0), |sum, &byte| sum.numbered(byte.into())).0.to_le_bytes()
+}
 
 /// Everything that `gogol` has learnt.
 #[derive(Clone, Debug, PartialEq)]
@@ -82,6 +87,7 @@ impl Weights {
         let mut bytes = [MAGIC, &[FORMAT]].concat();
         self.prospects.write(&mut bytes);
         self.interest.write(&mut bytes);
+        bytes.extend(checksum(&bytes[MAGIC.len() + 1..]));
         bytes
     }
 
@@ -89,11 +95,16 @@ impl Weights {
         let Some([format, rest @ ..]) = bytes.strip_prefix(MAGIC) else {
             return Err(Invalid::new("these are not weights from `joust train go`"));
         };
-        if *format != FORMAT {
-            let reason = format!("the weights have format {format}; this joust reads {FORMAT}");
-            return Err(Invalid::new(reason));
-        }
-        let mut rest = rest;
+        let mut rest = match (*format, rest.split_last_chunk()) {
+            (1, _) => rest,
+            (FORMAT, Some((body, &sum))) if checksum(body) == sum => body,
+            (FORMAT, _) => return Err(Invalid::new("the weights are damaged or cut short")),
+            _ => {
+                let reason =
+                    format!("the weights have format {format}; this joust reads 1 and {FORMAT}");
+                return Err(Invalid::new(reason));
+            }
+        };
         let prospects = Network::read(&mut rest, prospects::INPUTS);
         match (prospects, Network::read(&mut rest, interest::INPUTS), rest) {
             (Some(prospects), Some(interest), []) => Ok(Self { prospects, interest }),
@@ -112,9 +123,23 @@ mod tests {
         assert_eq!(Weights::from_bytes(&bytes).as_ref(), Ok(Weights::built_in().as_ref()));
         let refusal = |bytes: &[u8]| Weights::from_bytes(bytes).unwrap_err().reason;
         assert!(refusal(&bytes[..5]).contains("not weights"));
-        assert!(refusal(&bytes[..bytes.len() - 1]).contains("wrong length"));
-        assert!(refusal(&[&bytes[..], b"x"].concat()).contains("wrong length"));
+        assert!(refusal(&bytes[..bytes.len() - 1]).contains("cut short"));
+        assert!(refusal(&[&bytes[..], b"x"].concat()).contains("damaged"));
+        for at in (MAGIC.len() + 1..bytes.len()).step_by(9973).chain([bytes.len() - 1]) {
+            bytes[at] ^= 1;
+            assert!(refusal(&bytes).contains("damaged"));
+            bytes[at] ^= 1;
+        }
         bytes[MAGIC.len()] += 1;
-        assert!(refusal(&bytes).contains("format 2"));
+        assert!(refusal(&bytes).contains("format 3"));
+    }
+
+    #[test]
+    fn weights_of_format_1_have_no_checksum() {
+        let mut bytes = Weights::built_in().to_bytes();
+        bytes[MAGIC.len()] = 1;
+        assert!(Weights::from_bytes(&bytes).unwrap_err().reason.contains("wrong length"));
+        bytes.truncate(bytes.len() - 8);
+        assert_eq!(Weights::from_bytes(&bytes).as_ref(), Ok(Weights::built_in().as_ref()));
     }
 }
