@@ -57,6 +57,12 @@ pub enum Error {
     /// Playing on would only give more failures.
     #[error("{reason}\nThe run is stopped; the same command resumes it.")]
     Stopped { reason: String },
+    /// An engine's program, or a file that it names, changed during the run.
+    #[error(
+        "{change}\nThe run is stopped, and no game of the new file is stored. Put the old file back and \
+         give the same command to resume, or start another run with --out. To rebuild during a run, play a copy."
+    )]
+    FileChanged { change: String },
     /// A worker heard nothing of its run.
     #[error("no coordinator of {run} was heard from for {waited:?} (--wait)")]
     NoCoordinator { run: String, waited: std::time::Duration },

@@ -19,16 +19,8 @@ use crate::system::hash::hashed;
 const MAX_NESTING: usize = 16;
 const MAX_NAME_LENGTH: usize = 100;
 const BOT_KEYS: &[&str] = &["bot", "memory", "frozen"];
-const PROGRAM_KEYS: &[&str] = &[
-    "command",
-    "protocol",
-    "dir",
-    "env",
-    "restart",
-    "skip_invalid_options",
-    "startup_timeout",
-    "move_timeout",
-];
+const PROGRAM_KEYS: &[&str] =
+    &["command", "protocol", "dir", "env", "restart", "skip_invalid_options", "startup_timeout"];
 
 /// An engine with the table that it came from, for errors that show only later.
 pub(super) struct Entry {
@@ -169,6 +161,7 @@ fn read(node: Node, name: String, shared_limit: Option<Limit>, rules: &dyn Rules
         frozen: node.flag("frozen").unwrap_or(false),
         revision: info.revision,
         unset,
+        move_timeout: time::allowance(&node, "move_timeout")?,
     };
     let memories = memories(&node, &name, info, &options)?;
     let engine = Engine { name, kind, options, limit, files, memories };

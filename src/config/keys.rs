@@ -66,6 +66,11 @@ const LIMIT: Shape = Table(&[
     key("depth", Whole(1, 1000), "Plies per move"),
     key("move_time", Duration, "Time per move"),
     key("clock", Clock, "A game clock: [moves/]seconds[+increment]"),
+    key(
+        "scale",
+        Flag,
+        "For the whole tournament, on a cluster: scale times to each worker's speed",
+    ),
 ]);
 
 const REFEREE: Shape = Table(&[

@@ -141,6 +141,7 @@ impl Plan {
             schedule,
             openings,
             referee,
+            scale: time::scale(&root, &entries)?,
             engines: entries.into_iter().map(|entry| entry.engine).collect(),
             sprt,
             tune,

@@ -179,8 +179,14 @@ pub(super) fn handshake(
         return Err(node.refuse_at("protocol", reason));
     }
     let failed = |key, fault| node.refuse_at(key, format!("the engine {name} {fault}"));
-    let started =
-        Outside::start(&engine.name, program, &engine.options, rules, settings, Arc::default());
+    let started = Outside::start(
+        &engine.name,
+        &program.in_slot(0, &engine.options),
+        &engine.options,
+        rules,
+        settings,
+        Arc::default(),
+    );
     let (mut outside, greeting) = started.map_err(|fault| failed("command", fault))?;
     outside
         .check_limit(&engine.limit)

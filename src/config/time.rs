@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use joust_core::{Clock, Limit};
 
+use super::engine::Entry;
 use super::node::Node;
 use crate::error::Result;
 use crate::system::time::{parse_duration, parse_scaled};
@@ -37,7 +38,10 @@ pub(super) fn allowance(table: &Node, key: &str) -> Result<Option<Duration>> {
 
 /// The `limit` of a table, unless it has none or an empty one.
 pub(super) fn limit(table: &Node) -> Result<Option<Limit>> {
-    let Some(node) = table.get("limit").filter(|limit| !limit.children().is_empty()) else {
+    let Some(node) = table
+        .get("limit")
+        .filter(|limit| limit.children().iter().any(|entry| entry.key != "scale"))
+    else {
         return Ok(None);
     };
     Ok(Some(Limit {
@@ -46,6 +50,21 @@ pub(super) fn limit(table: &Node) -> Result<Option<Limit>> {
         move_time: allowance(node, "move_time")?,
         clock: node.text("clock").and_then(|text| parse_clock(&text)),
     }))
+}
+
+/// Whether times are scaled to each worker's speed.
+pub(super) fn scale(root: &Node, entries: &[Entry]) -> Result<bool> {
+    if let Some(own) = entries.iter().find_map(|entry| entry.node.get("limit.scale")) {
+        return Err(own
+            .key_location
+            .refuse("`scale` is for every engine alike; put it in the tournament's [limit]"));
+    }
+    match root.get("limit.scale").filter(|_| root.flag("limit.scale") == Some(true)) {
+        Some(flag) if !entries.iter().any(|entry| entry.engine.is_timed()) => {
+            Err(flag.refuse("`scale` needs an engine with a `clock` or `move_time`"))
+        }
+        flag => Ok(flag.is_some()),
+    }
 }
 
 #[cfg(test)]

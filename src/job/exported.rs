@@ -41,6 +41,8 @@ pub(crate) struct ExportedGame {
     pub(crate) figures: Option<Vec<Value>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) worker: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) scale: Option<f64>,
 }
 
 /// What a game needs to take along from its run, to be rated as it was there. Lists go by side.

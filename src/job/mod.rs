@@ -93,4 +93,7 @@ pub(crate) struct PlayedPair {
     pub(crate) warnings: Vec<String>,
     /// Who played it, in a cluster.
     pub(crate) worker: Option<String>,
+    /// What that worker multiplied the times by.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) scale: Option<f64>,
 }

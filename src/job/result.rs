@@ -48,6 +48,8 @@ pub(crate) struct PairResult {
     /// A hash of every move, or `None` where an engine is known to vary its play.
     pub(crate) play_hash: Option<u64>,
     pub(crate) worker: Option<String>,
+    /// What its times were multiplied by, under `limit.scale`.
+    pub(crate) scale: Option<f64>,
     pub(crate) games: Vec<GameResult>,
 }
 
@@ -107,6 +109,7 @@ impl PairResult {
                 traces.fold(moves, |seed, trace| seed.numbered(trace.digest.0)).0
             }),
             worker: played.worker.clone(),
+            scale: played.scale,
             ..Self::of_games(matchup.entrants.each_ref().map(|entrant| entrant.name.clone()), games)
         };
         result.compare_tables(|margins| plan.rules.duplicate_margin(margins));

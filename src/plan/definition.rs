@@ -21,6 +21,9 @@ pub(crate) struct Definition {
     pub(crate) openings: Openings,
     pub(crate) referee: Refereeing,
     pub(crate) engines: Vec<Engine>,
+    /// Whether workers scale the engines' times to their speed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) scale: bool,
     pub(crate) sprt: Option<Sprt>,
     pub(crate) tune: Option<Tune>,
     pub(crate) anchor: Option<String>,

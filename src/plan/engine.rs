@@ -41,6 +41,10 @@ impl Engine {
         matches!(self.kind, EngineKind::Builtin { oracle: true, .. })
     }
 
+    pub(crate) fn is_timed(&self) -> bool {
+        self.limit.clock.is_some() || self.limit.move_time.is_some()
+    }
+
     /// Whether it may play differently when an opening comes round again.
     pub(crate) fn is_known_to_vary(&self) -> bool {
         self.learns() || matches!(self.kind, EngineKind::Builtin { randomised: true, .. })
@@ -84,6 +88,8 @@ pub(crate) enum EngineKind {
         /// The options that the file left unset; `None` in a run from before these were stored.
         #[serde(default)]
         unset: Option<Vec<String>>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        move_timeout: Option<Duration>,
     },
     Outside(Program),
 }
@@ -114,6 +120,17 @@ impl Program {
     /// Whether the option stands in an argument as `{name}`, instead of being sent by protocol.
     pub(crate) fn takes_as_argument(&self, option: &str) -> bool {
         self.arguments.iter().any(|argument| argument.contains(&format!("{{{option}}}")))
+    }
+
+    /// The program as one of the games at once starts it, with that game's number for `{slot}`.
+    /// In the arguments, an option of that name comes first.
+    pub(crate) fn in_slot(&self, slot: usize, options: &Options) -> Self {
+        let mut program = self.clone();
+        let arguments = program.arguments.iter_mut().filter(|_| options.get("slot").is_none());
+        for text in arguments.chain(program.env.values_mut()) {
+            *text = text.replace("{slot}", &slot.to_string());
+        }
+        program
     }
 
     /// The arguments with the options' values put in.

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use joust_core::erased::{AnyBot, Rules};
 use joust_core::{
-    Briefing, Decision, Invalid, Limit, Memory, Options, Question, Side, Termination,
+    Briefing, Decision, GameRecord, Invalid, Limit, Memory, Options, Question, Side, Termination,
 };
 
+use super::watch::{Call, Timing, Watch};
 use super::{Fault, MoveRequest, Player, Situation};
 use crate::system::panic::{Panic, catch_panic};
 
@@ -21,7 +23,16 @@ pub(crate) fn build_bot(
 }
 
 pub(crate) struct Builtin {
-    pub(crate) bot: AnyBot,
+    bot: AnyBot,
+    caller: Caller,
+}
+
+/// Calls a bot's code, each time with a deadline.
+pub(crate) struct Caller {
+    pub(crate) engine: Arc<str>,
+    pub(crate) move_timeout: Option<Duration>,
+    pub(crate) watch: Arc<Watch>,
+    /// Set when the run is stopped.
     pub(crate) stop: Arc<AtomicBool>,
 }
 
@@ -29,9 +40,39 @@ fn crash(panic: Panic) -> Fault {
     Fault::Forfeit(Termination::Crash, panic.to_string())
 }
 
+impl Caller {
+    fn call_to(&self, task: &'static str, allowed: Option<Duration>) -> Call {
+        let allowed = allowed.or(self.move_timeout).unwrap_or_else(|| self.watch.default_timeout());
+        Call { engine: Arc::clone(&self.engine), task, allowed }
+    }
+
+    /// For work that cannot be told to stop, and so is good whenever it ends.
+    fn off_the_clock<T>(
+        &self,
+        task: &'static str,
+        record: Option<&GameRecord>,
+        work: impl FnOnce() -> T,
+    ) -> Result<T, Fault> {
+        self.watch.time(self.call_to(task, None), record, |_| catch_panic(work)).0.map_err(crash)
+    }
+}
+
+impl Builtin {
+    pub(crate) fn build(
+        rules: &dyn Rules,
+        bot: &str,
+        options: &Options,
+        caller: Caller,
+    ) -> Result<Self, Fault> {
+        let built = caller.off_the_clock("start", None, || build_bot(rules, bot, options))?;
+        let bot = built.map_err(|error| Fault::Machine(format!("could not be built: {error}")))?;
+        Ok(Self { bot, caller })
+    }
+}
+
 impl Player for Builtin {
     fn new_game(&mut self, briefing: &Briefing, _: &Limit) -> Result<(), Fault> {
-        catch_panic(|| self.bot.new_game(briefing)).map_err(crash)
+        self.caller.off_the_clock("get ready for a game", None, || self.bot.new_game(briefing))
     }
 
     fn choose(
@@ -39,14 +80,29 @@ impl Player for Builtin {
         situation: &Situation,
         ask: &MoveRequest,
     ) -> Result<Decision<String>, Fault> {
-        let decision =
-            catch_panic(|| situation.board.ask(&mut self.bot, ask.seat, ask.limit, &self.stop));
+        let Self { bot, caller } = self;
+        let call = caller.call_to("move", ask.allowed);
+        let search =
+            |stop: &AtomicBool| catch_panic(|| situation.board.ask(bot, ask.seat, ask.limit, stop));
+        let (decision, timing) = caller.watch.time(call.clone(), Some(situation.record), search);
         // A search that was cut short must not end up in a stored game.
-        if self.stop.load(Ordering::Relaxed) {
-            Err(Fault::Stopped)
-        } else {
-            decision.map_err(crash)
+        if caller.stop.load(Ordering::Relaxed) {
+            return Err(Fault::Stopped);
         }
+        let decision = decision.map_err(crash)?;
+        let within = match (timing, ask.allowed, caller.move_timeout) {
+            (Timing::InTime, ..) => return Ok(decision),
+            (Timing::Overdue, Some(_), _) => "in time",
+            (Timing::Overdue, None, Some(_)) => "within `move_timeout`",
+            (Timing::Overdue, None, None) => {
+                caller.watch.allow_more_than(call);
+                return Err(Fault::Stopped);
+            }
+        };
+        Err(Fault::Forfeit(
+            Termination::Time,
+            format!("did not move {within} ({:.1?})", call.allowed),
+        ))
     }
 
     fn answer(
@@ -55,13 +111,15 @@ impl Player for Builtin {
         seat: usize,
         question: &Question,
     ) -> Result<Option<Vec<String>>, Fault> {
-        catch_panic(|| situation.board.ask_question(&mut self.bot, seat, question)).map_err(crash)
+        let ask = || situation.board.ask_question(&mut self.bot, seat, question);
+        self.caller.off_the_clock("answer the rules' question", Some(situation.record), ask)
     }
 
     fn learn(&mut self, situation: &Situation) -> Result<Option<Memory>, Fault> {
         let score = situation.record.score.filter(|&score| score != 0.5);
         let winner = score.map(|score| if score > 0.5 { Side::First } else { Side::Second });
-        let opening_length = situation.record.opening_length;
-        catch_panic(|| situation.board.teach(&mut self.bot, opening_length, winner)).map_err(crash)
+        let teach =
+            || situation.board.teach(&mut self.bot, situation.record.opening_length, winner);
+        self.caller.off_the_clock("learn from a game", Some(situation.record), teach)
     }
 }

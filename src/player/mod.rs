@@ -2,13 +2,14 @@
 
 mod builtin;
 mod fault;
+pub(crate) mod watch;
 
 use std::time::Duration;
 
 use joust_core::erased::Board;
 use joust_core::{Briefing, Clock, Decision, GameRecord, Limit, Memory, Options, Question, Side};
 
-pub(crate) use self::builtin::{Builtin, build_bot};
+pub(crate) use self::builtin::{Builtin, Caller, build_bot};
 pub(crate) use self::fault::Fault;
 use crate::plan::Prompt;
 
@@ -69,6 +70,11 @@ pub(crate) trait Player {
     /// Tells it of the result.
     fn game_over(&mut self, _situation: &Situation, _side: Side) -> Result<(), Fault> {
         Ok(())
+    }
+
+    /// What it has done wrong short of a forfeit since it was last asked. Each reads on from its name.
+    fn take_warnings(&mut self) -> Vec<String> {
+        Vec::new()
     }
 
     /// Takes other option values between games, if it can.

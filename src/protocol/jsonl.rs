@@ -3,13 +3,12 @@
 use std::time::Duration;
 
 use joust_core::text::quoted;
-use joust_core::{
-    Briefing, Clock, Decision, Limit, Options, Score, Seed, Side, Termination, Thought,
-};
+use joust_core::{Briefing, Clock, Decision, Limit, Options, Seed, Side, Termination};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::link::Link;
-use super::{Client, Greeting, refusal};
+use super::{Client, Greeting, figures, refusal};
 use crate::plan::Prompt;
 use crate::player::{Fault, MoveRequest, Situation};
 
@@ -22,7 +21,7 @@ pub(crate) enum Message {
     Hello { protocol: u32, game: String, settings: Options },
     Options { options: Options },
     NewGame { seat: usize, seed: Seed },
-    Move { seat: usize, view: serde_json::Value, limit: WireLimit },
+    Move { seat: usize, view: Value, limit: WireLimit },
     GameOver { score: f64, termination: Termination },
     Quit,
 }
@@ -83,10 +82,10 @@ pub(crate) struct Reply {
     #[serde(rename = "move")]
     mv: Option<String>,
     resign: Option<bool>,
-    score: Option<f64>,
-    mate: Option<i32>,
-    depth: Option<u32>,
-    nodes: Option<u64>,
+    score: Value,
+    mate: Value,
+    depth: Value,
+    nodes: Value,
 }
 
 impl Reply {
@@ -104,10 +103,10 @@ impl Reply {
         Self {
             mv: choice,
             resign,
-            score,
-            mate,
-            depth: thought.depth,
-            nodes: thought.nodes,
+            score: score.into(),
+            mate: mate.into(),
+            depth: thought.depth.into(),
+            nodes: thought.nodes.into(),
             ..Self::default()
         }
     }
@@ -130,7 +129,7 @@ fn exchange(link: &mut Link, message: &impl Serialize) -> Result<Reply, Fault> {
     let reply = loop {
         let line = link.line()?;
         if line.starts_with('{') {
-            break serde_json::from_str::<Reply>(line)
+            break figures::from_lenient_json::<Reply>(line)
                 .map_err(|error| format!("sent {}: {error}", quoted(line)));
         }
     };
@@ -188,10 +187,10 @@ impl Client for Jsonl {
         }
         let mv = mv
             .ok_or_else(|| refusal(link, "answered with neither `move` nor `resign`".to_owned()))?;
-        let score = mate.map(Score::Mate).or(score.map(Score::Value));
+
         Ok(Decision {
             choice: Some(mv),
-            thought: Thought { nodes, depth, score, confidence: None },
+            thought: figures::thought(&[score, mate, depth, nodes], &mut link.warnings),
         })
     }
 

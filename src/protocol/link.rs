@@ -45,6 +45,8 @@ pub(super) struct Link {
     last_seen_alive: Instant,
     /// Whether it has failed, and so gets no time to exit by itself.
     broken: bool,
+    /// What it has done wrong short of a forfeit. Each reads on from its name.
+    pub(super) warnings: Vec<String>,
     stop: Arc<AtomicBool>,
 }
 
@@ -74,6 +76,7 @@ impl Link {
             awaited: Default::default(),
             last_seen_alive: Instant::now(),
             broken: false,
+            warnings: Vec::new(),
             stop,
         })
     }

@@ -1,5 +1,6 @@
 //! Outside programs as players, over each engine protocol.
 
+mod figures;
 mod gtp;
 pub(crate) mod jsonl;
 mod link;
@@ -194,6 +195,10 @@ impl Player for Outside {
     fn game_over(&mut self, situation: &Situation, side: Side) -> Result<(), Fault> {
         self.link.allow(self.program.startup_timeout, "take the result within `startup_timeout`");
         self.client.game_over(&mut self.link, situation, side)
+    }
+
+    fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.link.warnings)
     }
 
     fn retune(&mut self, options: &Options) -> bool {

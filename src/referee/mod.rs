@@ -15,17 +15,19 @@ use std::sync::atomic::AtomicBool;
 use joust_core::{Briefing, Opening, Seed};
 
 use self::game::RefereedGame;
+pub(crate) use self::pool::MOST_IDLE;
 use self::pool::{Pool, PooledPlayer};
 pub(crate) use self::rules_program::{RulesRunner, rules_error};
 use crate::error::{Error, Result};
 use crate::job::{Job, PlayedGame, PlayedPair};
-use crate::plan::{Plan, Refereeing, RulesProgram};
+use crate::plan::{Plan, RulesProgram};
+use crate::player::watch::Watch;
 use crate::player::{Fault, Player};
 use crate::system::panic::catch_panic;
 
 pub(crate) struct Referee<'a> {
     plan: &'a Plan,
-    refereeing: Refereeing,
+
     pool: Pool,
     rules: RulesRunner,
 }
@@ -33,18 +35,30 @@ pub(crate) struct Referee<'a> {
 impl<'a> Referee<'a> {
     pub(crate) fn new(plan: &'a Plan, stop: Arc<AtomicBool>) -> Self {
         let rules = RulesRunner::new(Arc::clone(&stop));
-        Self { plan, refereeing: plan.definition.referee.clone(), pool: Pool::new(stop), rules }
+        Self { plan, pool: Pool::new(stop), rules }
     }
 
-    /// Ends each game after so many plies.
-    pub(crate) fn with_move_limit(mut self, plies: u64) -> Self {
-        self.refereeing.move_limit = plies;
+    /// Makes it one of several that play at once, whose built-in bots are timed through `watch`.
+    pub(crate) fn in_slot(mut self, slot: usize, watch: &Arc<Watch>) -> Self {
+        (self.pool.slot, self.pool.watch) = (slot, Arc::clone(watch));
         self
+    }
+
+    /// Whether it can play this engine without starting it.
+    pub(crate) fn has_idle(&self, engine: &str) -> bool {
+        self.pool.has_idle(engine)
+    }
+
+    /// Has the next game start everything anew.
+    pub(crate) fn end_processes(&mut self) {
+        self.pool.clear();
+        self.rules.reset();
     }
 
     pub(crate) fn play(&mut self, job: Job) -> Result<PlayedPair> {
         let _span = tracing::info_span!("pair", number = job.number).entered();
-        let mut pair = PlayedPair { job, games: Vec::new(), warnings: Vec::new(), worker: None };
+        let mut pair =
+            PlayedPair { job, games: Vec::new(), warnings: Vec::new(), worker: None, scale: None };
         let games = catch_panic(|| -> Result<()> {
             let opening = self.plan.book.opening(&*self.plan.rules, pair.job.matchup.opening);
             let opening = opening.map_err(|error| Error::Stopped { reason: error.to_string() })?;
@@ -90,13 +104,16 @@ impl<'a> Referee<'a> {
             (entrants.map(|entrant| entrant.name.clone()), engines.map(|engine| engine.limit));
         let session = self.rules.new_game(plan, *pair_seed, opening.start.as_deref());
         let session = session.map_err(|fault| rules_error(plan, fault))?;
-        let mut game =
-            RefereedGame::new(&*plan.rules, session, &self.refereeing, opening, names, limits)
-                .map_err(|error| Error::Rules {
-                    game: plan.definition.game.clone(),
-                    source: error.into(),
-                })?
-                .with_aids(plan);
+        let mut game = RefereedGame::new(
+            &*plan.rules,
+            session,
+            &plan.definition.referee,
+            opening,
+            names,
+            limits,
+        )
+        .map_err(|error| Error::Rules { game: plan.definition.game.clone(), source: error.into() })?
+        .with_aids(plan);
 
         let mut pooled: Vec<PooledPlayer> = Vec::new();
         let seated = seats.iter().enumerate().try_for_each(|(seat, side)| {
@@ -128,6 +145,11 @@ impl<'a> Referee<'a> {
             Err((_, fault @ Fault::Rules(_))) => return Err(rules_error(plan, fault)),
             Err((_, Fault::Stopped)) => return Err(Error::Interrupted),
         };
+
+        for (pooled, side) in pooled.iter_mut().zip(seats) {
+            let (name, warnings) = (&entrants[side.index()].name, pooled.player.take_warnings());
+            game.warnings.extend(warnings.iter().map(|warning| format!("{name} {warning}")));
+        }
 
         // The culprit is dropped with whatever it was about to say, which must not reach a later game.
         for (seat, mut pooled) in

@@ -7,11 +7,12 @@ use joust_core::{Briefing, Options};
 
 use crate::job::Entrant;
 use crate::plan::{Engine, EngineKind, Plan};
-use crate::player::{Builtin, Fault, Player, build_bot};
+use crate::player::watch::Watch;
+use crate::player::{Builtin, Caller, Fault, Player};
 use crate::protocol::Outside;
 
 /// Bounds memory in a tournament of many engines, each with a large table.
-const MOST_IDLE: usize = 8;
+pub(crate) const MOST_IDLE: usize = 8;
 
 pub(super) struct PooledPlayer {
     engine: String,
@@ -24,11 +25,22 @@ pub(super) struct Pool {
     /// The longest idle first.
     idle: Vec<PooledPlayer>,
     stop: Arc<AtomicBool>,
+    /// Which of the games at once this is, from 0.
+    pub(super) slot: usize,
+    pub(super) watch: Arc<Watch>,
 }
 
 impl Pool {
     pub(super) fn new(stop: Arc<AtomicBool>) -> Self {
-        Self { idle: Vec::new(), stop }
+        Self { idle: Vec::new(), stop, slot: 0, watch: Arc::default() }
+    }
+
+    pub(super) fn has_idle(&self, engine: &str) -> bool {
+        self.idle.iter().any(|pooled| pooled.engine == engine)
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.idle.clear();
     }
 
     /// A player that is ready for a new game.
@@ -49,18 +61,14 @@ impl Pool {
         }
         let (options, stop) = (engine.options_with(&entrant.options), Arc::clone(&self.stop));
         let (mut player, restart): (Box<dyn Player>, _) = match &engine.kind {
-            EngineKind::Builtin { bot, .. } => {
-                let refused = |error| Fault::Machine(format!("could not be built: {error}"));
-                (
-                    Box::new(Builtin {
-                        bot: build_bot(&*plan.rules, bot, &options).map_err(refused)?,
-                        stop,
-                    }),
-                    false,
-                )
+            &EngineKind::Builtin { ref bot, move_timeout, .. } => {
+                let (engine, watch) = (engine.name.as_str().into(), Arc::clone(&self.watch));
+                let caller = Caller { engine, move_timeout, watch, stop };
+                (Box::new(Builtin::build(&*plan.rules, bot, &options, caller)?), false)
             }
             EngineKind::Outside(program) => {
-                let settings = &plan.definition.settings;
+                let (program, settings) =
+                    (&program.in_slot(self.slot, &options), &plan.definition.settings);
                 let (mut outside, _) =
                     Outside::start(&engine.name, program, &options, &plan.rules, settings, stop)?;
                 outside.configure(&options)?;

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use joust_core::archive::Tags;
 use joust_core::erased::Rules;
+use joust_core::text::printable;
 use joust_core::text::quoted;
 use joust_core::{FormatInfo, GameRecord, RecordedMove, Seed, Table, Termination};
 use serde_json::{Value, json};
@@ -37,7 +38,7 @@ fn figures(RecordedMove { time, thought, .. }: &RecordedMove) -> Value {
 impl ExportedGame {
     fn of(store: &Store, stored: StoredGame, origin: Origin, contents: Contents) -> Self {
         let with_figures = contents == Contents::MovesAndFigures;
-        let StoredGame { pair, game, seed, worker, entrants, record } = stored;
+        let StoredGame { pair, game, seed, worker, scale, entrants, record } = stored;
         let GameRecord { players, start, score, margin, termination, reason, .. } = record;
         let definition = &store.definition;
         let figures = with_figures
@@ -70,6 +71,7 @@ impl ExportedGame {
             options: definition.tune.is_some().then(options),
             figures,
             worker: worker.filter(|_| with_figures),
+            scale: scale.filter(|_| with_figures),
         }
     }
 }
@@ -172,7 +174,7 @@ fn csv_line<'a>(cells: impl IntoIterator<Item = &'a Value>) -> Vec<u8> {
     let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
     let texts = cells.into_iter().map(|cell| match cell {
         Value::Null => String::new(),
-        Value::String(text) => inert(text).into_owned(),
+        Value::String(text) => inert(&printable(text)).into_owned(),
         other => other.to_string(),
     });
     writer

@@ -269,11 +269,16 @@ impl Figures {
                 worker.worker.clone(),
                 worker.pairs.to_string(),
                 worker.forfeits.to_string(),
+                or_blank(worker.scale.map(|factor| format!("{factor:.2}"))),
                 signed(worker.deviation),
                 or_blank(worker.flagged.then_some("stands out")),
             ]
         });
-        table("Workers", &["worker", "pairs", "with a forfeit", "deviation", "flag"], rows)
+        table(
+            "Workers",
+            &["worker", "pairs", "with a forfeit", "time scale", "deviation", "flag"],
+            rows,
+        )
     }
 }
 

@@ -14,7 +14,9 @@ pub(crate) fn try_engine(plan: &Plan, engine: &str) -> Result<Option<String>> {
     let entrants = [engine; 2].map(Entrant::plain);
     let matchup = Matchup { entrants, seats: Seating::First, round: 0, opening: 0 };
     // Two plies, since the first may be forced.
-    let mut referee = Referee::new(plan, Arc::default()).with_move_limit(2);
+    let mut trial = plan.clone();
+    trial.definition.referee.move_limit = 2;
+    let mut referee = Referee::new(&trial, Arc::default());
     let played = referee.play(Job::new(0, matchup, plan.definition.seed))?;
     let record = &played.games[0].record;
     if record.termination.is_forfeit() {

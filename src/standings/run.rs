@@ -39,10 +39,10 @@ impl Figures {
             if let Some(margin) = pair.margin.filter(|_| is_match) {
                 *run.margins.entry(i64::from((2.0 * margin).round() as i32)).or_default() += 1;
             }
-            let worker = pair.worker.take();
+            let (worker, scale) = (pair.worker.take(), pair.scale);
             let (pairing, score) = totals.add(pair);
             if let Some(worker) = worker {
-                workers.add(worker, pairing, score, forfeited.into());
+                workers.add(worker, pairing, score, forfeited.into(), scale);
             }
         })?;
 

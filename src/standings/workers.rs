@@ -18,11 +18,15 @@ pub(crate) struct Worker {
     /// How far its scores lie from the other workers' in the same pairings, in standard errors.
     pub(crate) deviation: Option<f64>,
     pub(crate) flagged: bool,
+    /// The mean factor by which it scaled the times, under `limit.scale`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) scale: Option<f64>,
 }
 
 #[derive(Default)]
 struct Record {
     scores: BTreeMap<usize, Sample>,
+    scale: Sample,
     pairs: u64,
     forfeits: u64,
 }
@@ -35,9 +39,17 @@ pub(super) struct Workers {
 
 impl Workers {
     /// Adds a pair. `forfeits` is 1 if it had any.
-    pub(super) fn add(&mut self, worker: String, pairing: usize, score: f64, forfeits: u64) {
+    pub(super) fn add(
+        &mut self,
+        worker: String,
+        pairing: usize,
+        score: f64,
+        forfeits: u64,
+        scale: Option<f64>,
+    ) {
         let record = self.records.entry(worker).or_default();
         record.scores.entry(pairing).or_default().add(score);
+        scale.into_iter().for_each(|factor| record.scale.add(factor));
         record.pairs += 1;
         record.forfeits += forfeits;
         self.pairings.entry(pairing).or_default().add(score);
@@ -72,6 +84,7 @@ impl Workers {
                 forfeits: record.forfeits,
                 deviation,
                 flagged: odd_scores || odd_forfeits,
+                scale: record.scale.checked_mean(),
             }
         };
         self.records.iter().map(compare).collect()
@@ -96,6 +109,7 @@ mod tests {
                     round as usize % 2,
                     pair_score(elo, &mut generator),
                     (round < forfeits).into(),
+                    None,
                 );
             }
         }

@@ -58,6 +58,7 @@ pub(crate) struct StoredGame {
     pub(crate) game: u64,
     pub(crate) seed: u64,
     pub(crate) worker: Option<String>,
+    pub(crate) scale: Option<f64>,
     /// By side.
     pub(crate) entrants: [Entrant; 2],
     pub(crate) record: GameRecord,

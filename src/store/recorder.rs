@@ -15,7 +15,7 @@ use super::{
 };
 use crate::error::{Error, Result};
 use crate::job::{Entrant, Job, PairResult, PlayedPair};
-use crate::plan::Plan;
+use crate::plan::{Definition, Plan};
 use crate::system::files::{Disk, FileId};
 
 pub(crate) struct Recorder {
@@ -104,7 +104,7 @@ impl Recorder {
     /// the place of any with its number.
     pub(crate) fn add(&self, played: &PlayedPair, result: &PairResult) -> Result<()> {
         self.begin()
-            .and_then(|connection| insert(connection, played, result))
+            .and_then(|connection| insert(connection, &self.store.definition, played, result))
             .map_err(|cause| self.failed(cause))
     }
 
@@ -197,12 +197,22 @@ fn launch(connection: &Connection, plan: &Plan, command: &str) -> rusqlite::Resu
     if plan.keeps_details() {
         connection.execute_batch(details::CREATE)?;
     }
+    if plan.definition.scale {
+        connection.execute_batch(
+            "CREATE TABLE IF NOT EXISTS scales (pair INTEGER PRIMARY KEY, factor REAL NOT NULL)",
+        )?;
+    }
     let insert = "INSERT INTO launches VALUES (strftime('%Y-%m-%dT%H:%M:%SZ'), ?1, ?2)";
     connection.execute(insert, [crate::VERSION, command])?;
     connection.execute_batch("COMMIT")
 }
 
-fn insert(connection: &Connection, played: &PlayedPair, pair: &PairResult) -> rusqlite::Result<()> {
+fn insert(
+    connection: &Connection,
+    definition: &Definition,
+    played: &PlayedPair,
+    pair: &PairResult,
+) -> rusqlite::Result<()> {
     let (job, [first, second]) = (&played.job, &pair.names);
 
     connection
@@ -220,6 +230,10 @@ fn insert(connection: &Connection, played: &PlayedPair, pair: &PairResult) -> ru
             job.seed.0 as i64,
             tuned_entrants(job),
         ])?;
+    if definition.scale {
+        let values = params![pair.number, pair.scale.unwrap_or(1.0)];
+        connection.prepare_cached("REPLACE INTO scales VALUES (?, ?)")?.execute(values)?;
+    }
     for (index, (game, full)) in (0_u64..).zip(pair.games.iter().zip(&played.games)) {
         let ([one, other], record) = (game.usage, &full.record);
         connection

@@ -48,9 +48,14 @@ pub(super) fn result(
             opening_hash: row.get::<_, i64>(5)? as u64,
             play_hash: row.get::<_, Option<i64>>(6)?.map(|hash| hash as u64),
             worker: row.get(7)?,
+            scale: None,
             games: Vec::with_capacity(2),
         })
     })?;
+    if definition.scale {
+        let query = "SELECT factor FROM scales WHERE pair = ?";
+        pair.scale = Some(only_row(connection, query, number, |row| Ok(row.get(0)?))?);
+    }
     let query = "SELECT game, swapped, score, margin, termination, measures,
             moves0, seconds0, nodes0, overruns0, moves1, seconds1, nodes1, overruns1
         FROM games WHERE pair = ? ORDER BY game";
@@ -123,6 +128,9 @@ fn check(pair: &PairResult, definition: &Definition) -> Result<(), String> {
     if let Some(wrong) = margins.find(|margin| !margin.is_finite()) {
         return Err(format!("it has the margin {wrong}"));
     }
+    if let Some(wrong) = pair.scale.filter(|factor| !factor.is_normal() || *factor < 0.0) {
+        return Err(format!("its times were scaled by {wrong}"));
+    }
     let follows = if pair.duplicate {
         let agrees = |margin: f64| margin.partial_cmp(&0.0) == pair.score.partial_cmp(&0.5);
         GAME_SCORES.contains(&pair.score) && pair.margin.is_none_or(agrees)
@@ -172,7 +180,7 @@ pub(super) fn games(
             })
         })?;
         let (seed, worker) = (seed as u64, pair.worker.clone());
-        Ok(StoredGame { pair: number, game, seed, worker, entrants, record })
+        Ok(StoredGame { pair: number, game, seed, worker, scale: pair.scale, entrants, record })
     };
     let games: Vec<StoredGame> = (0..).zip(&pair.games).map(read).collect::<Result<_, Source>>()?;
     let records = || games.iter().map(|game| &game.record);

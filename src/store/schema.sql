@@ -59,3 +59,6 @@ CREATE TABLE memories (
     memory   TEXT NOT NULL,        -- JSON
     PRIMARY KEY (learner, opponent)
 );
+
+-- Only a run with `limit.scale` has this table, which holds what each pair's times were multiplied by:
+-- scales (pair INTEGER PRIMARY KEY, factor REAL NOT NULL)

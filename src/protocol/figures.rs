@@ -1,0 +1,92 @@
+//! The optional figures of a move in JSON. A bad one costs a warning, never the game.
+
+use joust_core::text::quoted;
+use joust_core::{Score, Thought};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+/// Reads an object in which numbers may be `NaN`, `Infinity` or too large, as Python, C and others
+/// write them. Such a number is read as a string.
+pub(super) fn from_lenient_json<T: DeserializeOwned>(line: &str) -> serde_json::Result<T> {
+    serde_json::from_str(line)
+        .or_else(|error| serde_json::from_str(&quote_non_finite(line)).map_err(|_| error))
+}
+
+fn quote_non_finite(line: &str) -> String {
+    let (mut mended, mut in_string) = (String::new(), false);
+    for piece in line.split_inclusive(['"', ':', ',', '[', ']', '}']) {
+        let word = piece.trim_end_matches([',', ']', '}']);
+        if !in_string && word.trim().parse::<f64>().is_ok_and(|number| !number.is_finite()) {
+            mended.extend(["\"", word.trim(), "\"", &piece[word.len()..]]);
+            continue;
+        }
+        mended.push_str(piece);
+        if let Some(before) = piece.strip_suffix('"') {
+            let backslashes = before.bytes().rev().take_while(|&byte| byte == b'\\').count();
+            in_string ^= backslashes % 2 == 0;
+        }
+    }
+    mended
+}
+
+/// A whole number, even if it is written as `12.0`.
+fn whole<T: TryFrom<i128>>(value: &Value) -> Option<T> {
+    let number = value.as_number()?;
+    let real = || number.as_f64().filter(|real| real.fract() == 0.0).map(|real| real as i128);
+    number.as_i128().or_else(real)?.try_into().ok()
+}
+
+fn figure<T>(
+    key: &str,
+    value: &Value,
+    read: fn(&Value) -> Option<T>,
+    warnings: &mut Vec<String>,
+) -> Option<T> {
+    let figure = read(value);
+    if figure.is_none() && !value.is_null() {
+        let shown = value.as_str().map_or_else(|| quoted(&value.to_string()), quoted);
+        let start = format!("sent a `{key}` that is left out: ");
+        if !warnings.iter().any(|warning| warning.starts_with(&start)) {
+            warnings.push(format!("{start}{shown} is not a number that it can have"));
+        }
+    }
+    figure
+}
+
+pub(super) fn thought(
+    [score, mate, depth, nodes]: &[Value; 4],
+    warnings: &mut Vec<String>,
+) -> Thought {
+    let score = figure("score", score, Value::as_f64, warnings).map(Score::Value);
+    Thought {
+        score: figure("mate", mate, whole, warnings).map(Score::Mate).or(score),
+        depth: figure("depth", depth, whole, warnings),
+        nodes: figure("nodes", nodes, whole, warnings),
+        confidence: None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_numbers_outside_strings_are_mended() {
+        let line = r#"{"a": NaN, "b\\": [-Infinity,1e999 , 2.5], "c": "x\": NaN, inf", "d":-nan}"#;
+        let expected = json!({"a": "NaN", "b\\": ["-Infinity", "1e999", 2.5], "c": "x\": NaN, inf", "d": "-nan"});
+        assert_eq!(from_lenient_json::<Value>(line).unwrap(), expected);
+        assert!(from_lenient_json::<Value>(r#"{"a": None}"#).is_err());
+    }
+
+    #[test]
+    fn whole_numbers_may_have_a_point_but_must_fit() {
+        let read = |text| whole::<u64>(&serde_json::from_str(text).unwrap());
+        assert_eq!(
+            ["12.0", "1e3", "18446744073709551615"].map(read),
+            [12, 1000, u64::MAX].map(Some)
+        );
+        assert_eq!(["12.5", "-1", "1e30", "\"12\"", "true"].map(read), [None; 5]);
+    }
+}
