@@ -7,6 +7,7 @@ mod learning;
 mod overhead;
 mod process;
 mod race;
+mod reading;
 mod rules;
 mod scale;
 
@@ -20,7 +21,7 @@ mod support;
 use std::process::ExitCode;
 
 const USAGE: &str = "name one of: million, rating, race, overhead PATH_OF_FASTCHESS, cluster, \
-    go SIZE LEVEL PAIRS, bayes, rules";
+    go SIZE LEVEL PAIRS, bayes, rules, reading";
 
 fn main() -> ExitCode {
     if std::env::var_os(dice::AS_JOUST).is_some() {
@@ -30,6 +31,7 @@ fn main() -> ExitCode {
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["million"] => scale::million(),
         ["rating"] => scale::rating(),
+        ["reading"] => reading::scaling(),
         ["race"] => race::against_sweep(),
         ["overhead", fastchess] => overhead::against(fastchess),
         ["rules"] => rules::overhead(),

@@ -1,5 +1,6 @@
 //! `joust rate`.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -16,6 +17,9 @@ use crate::cli::progress::say;
 use crate::error::{Error, Result};
 use crate::report::Summary;
 use crate::standings::{Figures, Import, Request};
+
+/// Of names that look like one player's.
+const MOST_WARNINGS: usize = 5;
 
 /// One rating list from run folders and game records
 #[derive(Args)]
@@ -107,6 +111,14 @@ fn warn(import: &Import) {
     }
     if let Some(doubt) = &import.first_doubt {
         say(format_args!("warning: {doubt}"));
+    }
+    let mut spellings: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for name in import.totals.names() {
+        let folded = name.to_lowercase().replace(char::is_whitespace, "");
+        spellings.entry(folded.trim_end_matches('.').to_owned()).or_default().push(quoted(name));
+    }
+    for names in spellings.values().filter(|names| names.len() > 1).take(MOST_WARNINGS) {
+        say(format_args!("warning: {} are rated as different players", names.join(" and ")));
     }
     if import.unfinished > 0 {
         let records = counted(import.unfinished, "record");

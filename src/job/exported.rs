@@ -57,19 +57,23 @@ pub(crate) struct Origin {
     pub(crate) repeats_count: Option<bool>,
     /// Tells engines with one name apart.
     pub(crate) builds: Option<[String; 2]>,
-    /// A hash of what else shapes the play: the settings, the limits and the refereeing.
+    /// A hash of what else shapes the play: the settings, the limits, the refereeing, and any
+    /// change of a bot's revision during the run.
     pub(crate) conditions: Option<String>,
     /// The engines' places in the tournament file, which break ties for the anchor.
     pub(crate) order: Option<[usize; 2]>,
     /// The side of the run's anchor, where it plays.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) anchor: Option<usize>,
+    /// A hash of all that a rules program showed, which chance can change though the moves are the same.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) views: Option<String>,
 }
 
 impl Origin {
     /// The names in [`Origin::tags`], which are also columns of the CSV.
-    pub(crate) const TAGS: [&str; 7] =
-        ["settings", "seats", "repeats", "builds", "conditions", "order", "anchor"];
+    pub(crate) const TAGS: [&str; 8] =
+        ["settings", "seats", "repeats", "builds", "conditions", "order", "anchor", "views"];
 
     /// That of a game between these two, but for what depends on its pair.
     pub(crate) fn of(
@@ -107,6 +111,7 @@ impl Origin {
             self.conditions.clone(),
             self.order.map(|[first, second]| format!("{first} {second}")),
             self.anchor.map(|side| side.to_string()),
+            self.views.clone(),
         ];
         let named = Self::TAGS.into_iter().zip(values);
         named.filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
@@ -128,6 +133,7 @@ impl Origin {
                 let [first, second] = two(text)?.map(|place| place.parse().ok());
                 Some([first?, second?])
             })?,
+            views: parse_tag(tags, "views", |text| Some(text.to_owned()))?,
             anchor: parse_tag(tags, "anchor", |text| text.parse().ok())?,
         })
     }

@@ -4,6 +4,7 @@ use joust_core::Seed;
 use joust_core::conformance::garble;
 use serde_json::{Value, json};
 
+use crate::rules_program::with_rules;
 use crate::support::{Sandbox, shared};
 
 /// What a run and its exports must agree on. Exports have no measures, and not all have times.
@@ -19,7 +20,12 @@ fn figures(report: &Value) -> Value {
 /// Plays a match, and checks that the run and each export of it rate as it did.
 #[track_caller]
 fn rates_alike(sandbox: &Sandbox, arguments: &str, own_format: &str) -> Value {
-    let run = sandbox.json(&format!("match {arguments} --out run"));
+    command_rates_alike(sandbox, &format!("match {arguments}"), own_format)
+}
+
+#[track_caller]
+fn command_rates_alike(sandbox: &Sandbox, command: &str, own_format: &str) -> Value {
+    let run = sandbox.json(&format!("{command} --out run"));
     let mut paths = vec!["run".to_owned()];
     for format in ["jsonl", "csv"].into_iter().chain(own_format.split_whitespace()) {
         sandbox.write(
@@ -33,7 +39,7 @@ fn rates_alike(sandbox: &Sandbox, arguments: &str, own_format: &str) -> Value {
         assert_eq!(
             figures(&sandbox.json(&format!("rate {path} --strict"))),
             figures(&run),
-            "{path} of {arguments}"
+            "{path} of {command}"
         );
     }
     run
@@ -117,6 +123,36 @@ fn replays_stay_replays_and_declared_chance_still_counts() {
         "sgf",
     );
     assert_eq!(run["pairings"][0]["replays"], 0);
+}
+
+#[test]
+fn a_tuning_run_and_an_sprt_rate_from_each_export_as_they_did() {
+    let engines = "engine = [{ bot = 'probcut' }, { bot = 'random' }]\nlimit.depth = 1\ngame.kind = 'othello'";
+    for rest in [
+        "schedule.pairs = 4\ntune = { against = 'random', options.t = { from = 1, to = 2, step = 1 } }",
+        "sprt = { elo0 = 0, elo1 = 100 }",
+    ] {
+        command_rates_alike(&Sandbox::with(&format!("{engines}\n{rest}")), "run t.toml", "ggf");
+    }
+}
+
+#[test]
+fn a_rules_programs_chance_survives_each_export() {
+    let engine = |name| format!("{{ name = '{name}', command = ['sh', 'bot.sh'] }}");
+    let rest = format!("schedule.pairs = 12\nengine = [{}, {}]", engine('a'), engine('b'));
+    for (game, replays) in [("nim", 11), ("cards", 0)] {
+        let sandbox = with_rules(game, &rest);
+        let run = sandbox.json("run t.toml");
+        assert_eq!(run["pairings"][0]["replays"], replays);
+        for format in ["jsonl", "csv"] {
+            sandbox.write(
+                &format!("games.{format}"),
+                sandbox.ok(&format!("export logs/t --format {format}")),
+            );
+            let rated = sandbox.json(&format!("rate games.{format}"));
+            assert_eq!((&rated["game"], &rated["pairings"]), (&run["game"], &run["pairings"]));
+        }
+    }
 }
 
 #[test]
@@ -383,6 +419,7 @@ fn a_sheet_may_be_laid_out_in_many_ways() {
     ] {
         rate(text, "").expect(2, &[cause]);
     }
+    rate("White,Black,Result\nAnn,Bo,1-0\nBo,ANN,1-0\n", "").expect(0, &["`Ann` and `ANN`"]);
 }
 
 #[test]

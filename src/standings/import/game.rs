@@ -76,7 +76,10 @@ impl Play {
         let labels = origin.conditions.iter().chain(&builds);
         let opening =
             self.opening.map(|opening| labels.fold(opening, |seed, label| seed.labelled(label)));
-        Self { opening, repeats_count: origin.repeats_count == Some(true), ..self }
+        let whole = self
+            .whole
+            .map(|whole| origin.views.iter().fold(whole, |seed, views| seed.labelled(views)));
+        Self { opening, whole, repeats_count: origin.repeats_count == Some(true), ..self }
     }
 }
 

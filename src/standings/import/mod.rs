@@ -89,10 +89,7 @@ impl Import {
                 Some(store) => pool.read_run(&store, path)?,
                 None => pool.read_files(path, &mut reader, &mut skipped)?,
             }
-            if pool.players.count() > MOST_PLAYERS {
-                let reason = format!("the list is over the limit of {MOST_PLAYERS} players");
-                return Err(Error::input(format!("with {}, {reason}", path.display())));
-            }
+            pool.check_size().map_err(|error| error.in_file(path))?;
         }
         Ok(pool.finish(skipped, reader.first_doubt))
     }
@@ -126,6 +123,13 @@ impl Pool<'_> {
     fn players(&mut self, names: &[String; 2], mut origin: Origin) -> [usize; 2] {
         origin.builds.take_if(|_| self.request.merge);
         self.players.of_game(names, &origin)
+    }
+
+    fn check_size(&self) -> Result<(), Invalid> {
+        match self.players.count() {
+            ..=MOST_PLAYERS => Ok(()),
+            _ => Err(Invalid::new(format!("the list is over the limit of {MOST_PLAYERS} players"))),
+        }
     }
 
     fn read_run(&mut self, store: &Store, path: &Path) -> Result<()> {
@@ -198,7 +202,7 @@ impl Pool<'_> {
                             .map(|(variant, game)| (Rc::clone(&file), place, variant, game)),
                     );
                 };
-                game.map(keep).or_else(&mut *skip)
+                game.map(keep).or_else(&mut *skip).and_then(|()| self.check_size())
             })
         })?;
         let Some(main) = self.variants.most_common(found.iter().map(|&(_, _, variant, _)| variant))

@@ -110,7 +110,7 @@ pub(super) fn read(
         Some(kind) => Some(kind.info().name),
         None => rows(text, separator)
             .take(MOST_TITLE_ROWS)
-            .find_map(|(_, row)| played_game(&columns.game(&row, Lead::Known(0)).ok()?, registry)),
+            .find_map(|(_, row)| played_game(&columns.game(&row, 0).ok()?, registry)),
     };
     let first_side = game.map(|kind| kind.info().sides[0]);
     for (place, row) in body {
@@ -121,11 +121,17 @@ pub(super) fn read(
             columns = next;
             continue;
         }
-        let lead = match first_side {
-            _ if !columns.has_colours || columns.players[0] < columns.players[1] => Lead::Known(0),
-            Some(side) => Lead::Known(usize::from(side == "Black")),
-            None => Lead::Unknown,
-        };
+        // With Black's column first, the points before the dash are Black's in Go but not in chess.
+        let is_black_first = columns.has_colours && columns.players[1] < columns.players[0];
+        let score = |lead| columns.game(&row, lead).map(|game| game.score).ok();
+        if is_black_first && first_side.is_none() && score(0) != score(1) {
+            let result = quoted(&row[columns.result]);
+            let reason = format!(
+                "Black's column is before White's, so {result} could be either's result; name the game with --game"
+            );
+            return Err(Invalid::new(reason).at(place));
+        }
+        let lead = usize::from(is_black_first && first_side == Some("Black"));
         let imported = columns.game(&row, lead).map(|mut exported| {
             exported.kind = exported.kind.or(kind.map(str::to_owned));
             if columns.has_colours && first_side == Some("Black") {
@@ -145,14 +151,6 @@ pub(super) fn read(
     Ok(())
 }
 
-/// Whose points stand first in a result such as `1-0`.
-#[derive(Clone, Copy)]
-enum Lead {
-    Known(usize),
-    /// Black's column is before White's. In Go that makes the points Black's, but not in chess.
-    Unknown,
-}
-
 impl Columns {
     fn cells(&self, row: &StringRecord) -> Tags {
         let cell = |&(name, index): &(&str, usize)| {
@@ -161,7 +159,8 @@ impl Columns {
         self.others.iter().filter_map(cell).filter(|(_, cell)| !cell.is_empty()).collect()
     }
 
-    fn game(&self, row: &StringRecord, lead: Lead) -> Result<ExportedGame, Invalid> {
+    /// `lead` is the one of `players` whose points stand first in a result.
+    fn game(&self, row: &StringRecord, lead: usize) -> Result<ExportedGame, Invalid> {
         let (Some(first), Some(second), Some(result)) =
             (row.get(self.players[0]), row.get(self.players[1]), row.get(self.result))
         else {
@@ -190,7 +189,7 @@ impl Columns {
         let mut cells = self.cells(row);
         let termination =
             |text: &str| Termination::ALL.into_iter().find(|known| known.name() == text);
-        game.pair = parse_tag(&cells, "pair", |text| text.parse().ok())?;
+        game.pair = parse_tag(&cells, "pair", |text| text.trim_end_matches(".0").parse().ok())?;
         game.margin = parse_tag(&cells, "margin", number)?;
         game.termination = parse_tag(&cells, "termination", termination)?.unwrap_or_default();
         game.origin = Origin::from_tags(&cells)?;
@@ -208,51 +207,52 @@ impl Columns {
     }
 
     /// The score of the first of `players`, or `None` for a game that has no result.
-    fn score(&self, cell: &str, players: &[String; 2], lead: Lead) -> Result<Option<f64>, Invalid> {
+    fn score(
+        &self,
+        cell: &str,
+        players: &[String; 2],
+        lead: usize,
+    ) -> Result<Option<f64>, Invalid> {
         let text = normal_name(cell).to_lowercase();
-        let is_named = |name: &String| normal_name(name).to_lowercase() == text;
-        let colour = text.split(['+', ' ']).next().filter(|_| {
-            self.has_colours && !text.contains("los") && !text.contains("resign")
-                || text.contains('+') && self.has_colours
-        });
-        let points = match (&*text, colour) {
-            ("" | "*" | "-" | "?" | "0-0", _) => return Ok(None),
-            _ if self.headings[self.result].eq_ignore_ascii_case("winner")
-                && players.iter().any(is_named) =>
-            {
-                return Ok(Some(f64::from(is_named(&players[0]))));
-            }
-            ("draw" | "drawn" | "tie" | "jigo" | "=", _) => return Ok(Some(0.5)),
-            (_, Some("white" | "w")) => return Ok(Some(1.0)),
-            (_, Some("black" | "b")) => return Ok(Some(0.0)),
-            ("win" | "won" | "+/-" | "+:-", _) => Some(1.0),
-            ("loss" | "lost" | "-/+" | "-:+", _) => Some(0.0),
-            _ => match text.split_once(['-', '–', '—', ':']) {
-                Some((own, other)) => number(own).zip(number(other)).and_then(|(own, other)| {
-                    // A spreadsheet turns some results into dates, whose parts can have a leading zero.
-                    let is_date = text.split('-').any(|part| {
-                        part.len() > 1
-                            && part.starts_with('0')
-                            && !part.contains(['.', ',', ' ', ':', '–', '—'])
-                    });
-                    (!is_date).then(|| if own == other { 0.5 } else { f64::from(own > other) })
-                }),
-                None => number(&text).filter(|score| [0.0, 0.5, 1.0].contains(score)),
-            },
+        let named = players.iter().position(|name| normal_name(name).to_lowercase() == text);
+        let winner = named.filter(|_| self.headings[self.result].eq_ignore_ascii_case("winner"));
+        let colour = match text.split('+').next().map(|winner| winner.trim_end_matches(" wins")) {
+            Some("white" | "w") if self.has_colours => Some(0),
+            Some("black" | "b") if self.has_colours => Some(1),
+            _ => None,
         };
-        match (points, lead) {
-            (None, _) => Err(Invalid::new(format!(
-                "the result {} is not 1-0, 0-1, 1/2-1/2, or a score of 1, 0.5 or 0",
-                quoted(cell)
-            ))),
-            (Some(0.5), _) | (Some(_), Lead::Known(0)) => Ok(points),
-            (Some(points), Lead::Known(_)) => Ok(Some(1.0 - points)),
-            (Some(_), Lead::Unknown) => Err(Invalid::new(format!(
-                "Black's column is before White's, so {} could be either's result; name the game with --game",
-                quoted(cell)
-            ))),
+        match (&*text, winner.or(colour)) {
+            ("" | "*" | "-" | "?" | "0-0", _) => Ok(None),
+            (_, Some(winner)) => Ok(Some(f64::from(winner == 0))),
+            (text, None) => match points(text) {
+                Some(points) => Ok(Some(if lead == 0 { points } else { 1.0 - points })),
+                None => Err(Invalid::new(format!(
+                    "the result {} is not 1-0, 0-1, 1/2-1/2, or a score of 1, 0.5 or 0",
+                    quoted(cell)
+                ))),
+            },
         }
     }
+}
+
+/// The score of whoever's points stand first in a result such as `1-0` or `40:24`.
+fn points(text: &str) -> Option<f64> {
+    match text {
+        "win" | "won" | "+/-" | "+:-" => return Some(1.0),
+        "draw" | "drawn" | "tie" | "jigo" | "=" => return Some(0.5),
+        "loss" | "lost" | "-/+" | "-:+" => return Some(0.0),
+        _ => {}
+    }
+    if let Some(score) = number(text) {
+        return [0.0, 0.5, 1.0].contains(&score).then_some(score);
+    }
+    // A spreadsheet turns some results into dates or times, which have leading zeros.
+    let part = |text: &str| {
+        number(text).filter(|_| !matches!(text.trim().as_bytes(), [b'0', b'0'..=b'9', ..]))
+    };
+    let (own, other) = text.split_once(['-', '–', '—', ':'])?;
+    let (own, other) = (part(own)?, part(other)?);
+    Some(if own == other { 0.5 } else { f64::from(own > other) })
 }
 
 /// Without the apostrophe that keeps a spreadsheet from running a cell as a formula.

@@ -38,8 +38,19 @@ impl Store {
                         .clone(),
                     false => of_players(),
                 };
-                let repeats_count = Some(pair.play_hash.is_none());
-                games.push((stored, Origin { seats: Some(seats), repeats_count, ..shared }));
+                let trace = self.trace(stored.pair, stored.game)?;
+                let mut origin = Origin {
+                    seats: Some(seats),
+                    repeats_count: Some(pair.play_hash.is_none()),
+                    views: trace.map(|trace| format!("v{:016x}", trace.digest.0)),
+                    ..shared
+                };
+                let changes = self.definition.revision_changes.iter();
+                let changes = changes.filter(|change| change.pair <= pair.number).count();
+                if let Some(conditions) = origin.conditions.as_mut().filter(|_| changes > 0) {
+                    *conditions += &format!("-{changes}");
+                }
+                games.push((stored, origin));
                 Ok(())
             })?;
             visit(pair, games)
