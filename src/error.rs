@@ -63,6 +63,9 @@ pub enum Error {
          give the same command to resume, or start another run with --out. To rebuild during a run, play a copy."
     )]
     FileChanged { change: String },
+    /// The same, of a run that another command resumes.
+    #[error("{reason}\nThe run is stopped; to resume, run: {command}")]
+    Halted { reason: String, command: String },
     /// A worker heard nothing of its run.
     #[error("no coordinator of {run} was heard from for {waited:?} (--wait)")]
     NoCoordinator { run: String, waited: std::time::Duration },

@@ -29,7 +29,7 @@ pub(super) struct Export {
     /// Only this pair
     #[arg(long, value_name = "N")]
     pair: Option<u64>,
-    /// In jsonl, add each move's time, nodes, depth and score, and the worker
+    /// In jsonl, add each move's time, nodes, depth and score, and the worker; in pgn, its nodes
     #[arg(long)]
     figures: bool,
     /// Write a file for each game into this folder, and print nothing

@@ -4,6 +4,7 @@ mod bots;
 mod check;
 mod engine;
 mod export;
+mod fastchess;
 mod init;
 mod list;
 mod named_engine;
@@ -49,6 +50,7 @@ Exit status: 0 done, 1 failed while running, 2 bad input, 3 a required verdict w
 enum Command {
     Run(run::RunFile),
     Match(quick_match::Match),
+    Fastchess(fastchess::Fastchess),
     Tune(run::Tune),
     Check(check::Check),
     Report(report::Report),
@@ -110,6 +112,7 @@ fn dispatch(registry: &Registry, matches: &clap::ArgMatches) -> Result<()> {
     match Command::from_arg_matches(matches).map_err(|error| Error::input(error.to_string()))? {
         Command::Run(command) => command.execute(registry),
         Command::Match(command) => command.execute(registry),
+        Command::Fastchess(command) => command.execute(registry),
         Command::Tune(command) => command.execute(registry),
         Command::Check(command) => command.execute(registry),
         Command::Report(command) => command.execute(registry),

@@ -47,7 +47,7 @@ pub(super) struct Match {
     flags: RunFlags,
 }
 
-fn without_nulls(value: &mut Value) {
+pub(super) fn without_nulls(value: &mut Value) {
     if let Value::Object(entries) = value {
         entries.values_mut().for_each(without_nulls);
         entries.retain(|_, entry| !entry.is_null() && *entry != json!({}));

@@ -30,3 +30,11 @@ pub(crate) struct Collapse {
     /// In pawns.
     pub(crate) fall: f64,
 }
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct StoredCollapse {
+    pub(crate) pair: u64,
+    pub(crate) game: u64,
+    #[serde(flatten)]
+    pub(crate) collapse: Collapse,
+}

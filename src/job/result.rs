@@ -28,9 +28,10 @@ impl GameResult {
         if self.swapped { 1.0 - self.score } else { self.score }
     }
 
-    /// The index of the entrant that forfeited.
+    /// The index of the entrant that forfeited. A flag that falls to a draw is no forfeit.
     pub(crate) fn forfeiter(&self) -> Option<usize> {
-        self.termination.is_forfeit().then(|| usize::from(self.entrant_score() > 0.5))
+        (self.termination.is_forfeit() && self.score != 0.5)
+            .then(|| usize::from(self.entrant_score() > 0.5))
     }
 }
 

@@ -41,7 +41,9 @@ impl Selection {
         let (mut pairs, mut bytes) = (BTreeMap::new(), 0);
         let spread =
             spread.take(if figures.complete { usize::MAX } else { MOST_PAIRS_WHILE_RUNNING });
-        for pair in wanted.iter().chain(&figures.run.forfeited_pairs).copied().chain(spread) {
+        let collapses = figures.run.collapses.iter().map(|collapse| &collapse.pair);
+        let notable = collapses.chain(&figures.run.forfeited_pairs);
+        for pair in wanted.iter().chain(notable).copied().chain(spread) {
             if pairs.contains_key(&pair) || (bytes > MOST_BYTES && !wanted.contains(&pair)) {
                 continue;
             }

@@ -10,6 +10,7 @@ use joust_core::text::quoted;
 use joust_core::{FormatInfo, GameRecord, RecordedMove, Seed, Table, Termination};
 use serde_json::{Value, json};
 
+use super::annotations;
 use crate::error::{Error, Result};
 use crate::job::exported::{Origin, tag_text};
 use crate::job::{ExportedGame, Usage};
@@ -79,7 +80,7 @@ impl ExportedGame {
 enum Format<'a> {
     Lines(Contents),
     Csv,
-    Records(&'a dyn Rules, FormatInfo),
+    Records(&'a dyn Rules, FormatInfo, Contents),
 }
 
 /// Writes a run's games in one format.
@@ -104,7 +105,7 @@ impl<'a> Exporter<'a> {
         let format = match (&*name, rules.zip(own().find(|format| format.name == name))) {
             ("jsonl", _) => Format::Lines(contents),
             ("csv", _) => Format::Csv,
-            (_, Some((rules, &format))) => Format::Records(rules, format),
+            (_, Some((rules, &format))) => Format::Records(rules, format, contents),
             (_, None) => {
                 let offered: Vec<&str> =
                     ["jsonl", "csv"].into_iter().chain(own().map(|format| format.name)).collect();
@@ -123,7 +124,7 @@ impl<'a> Exporter<'a> {
         match &self.format {
             Format::Lines(_) => "jsonl",
             Format::Csv => "csv",
-            Format::Records(_, format) => format.extensions.first().unwrap_or(&format.name),
+            Format::Records(_, format, _) => format.extensions.first().unwrap_or(&format.name),
         }
     }
 
@@ -151,8 +152,8 @@ impl<'a> Exporter<'a> {
                         (line.expect("a game has a JSON form") + "\n").into_bytes()
                     }
                     Format::Csv => csv_row(self.store, game, origin, result.usage),
-                    Format::Records(rules, format) => {
-                        record(self.store, game, &origin, *rules, format.name)?
+                    Format::Records(rules, format, contents) => {
+                        record(self.store, game, &origin, *rules, format.name, *contents)?
                     }
                 };
                 visit(numbers, text)
@@ -237,7 +238,13 @@ fn record(
     origin: &Origin,
     rules: &dyn Rules,
     format: &str,
+    contents: Contents,
 ) -> Result<Vec<u8>> {
+    let mut annotations =
+        if rules.dialects().uci { annotations::of(store, &game)? } else { Default::default() };
+    if contents == Contents::MovesAndFigures {
+        annotations::add_nodes(&mut annotations, &game);
+    }
     let record = GameRecord { players: marked_players(store, &game), ..game.record };
     // No format can say each way of ending, and some must give a margin where there is none.
     let own = [
@@ -253,7 +260,7 @@ fn record(
     ];
     let own = own.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?)));
     let tags: Tags = origin.tags().into_iter().chain(own).collect();
-    let text = rules.write_tagged(format, &record, &tags);
+    let text = rules.write_annotated(format, &record, &tags, &annotations);
     text.map(String::into_bytes)
         .map_err(|error| store.damaged(format!("game {}: {error}", record.round)))
 }

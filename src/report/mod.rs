@@ -1,5 +1,6 @@
 //! Figures for people and for programs: wording, tables, JSON, exports, charts and pages.
 
+pub(crate) mod annotations;
 mod browser;
 mod charts;
 pub(crate) mod export;

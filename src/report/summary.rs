@@ -6,6 +6,7 @@ use serde::{Serialize, Serializer};
 
 use super::{notes, terminal, verdict};
 use crate::competition::{Bracket, SprtState, SwissPlace};
+use crate::job::StoredCollapse;
 use crate::standings::{Belief, Figures, FirstMover, Pairing, RunKind, Standing, Tuning, Worker};
 
 const JSON_FORMAT: u32 = 1;
@@ -59,6 +60,8 @@ struct Json<'a> {
     workers: &'a [Worker],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     beliefs: &'a [Belief],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    collapses: &'a [StoredCollapse],
     notes: &'a [String],
 }
 
@@ -84,6 +87,7 @@ impl Serialize for Summary {
             tuning: None,
             workers: &figures.run.workers,
             beliefs: &figures.run.beliefs,
+            collapses: &figures.run.collapses,
             notes: &self.notes,
         };
         match &figures.kind {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use joust_core::Table;
+use joust_core::{Score, Table};
 use serde_json::Value;
 
 use super::prose::{interval, percent, signed};
@@ -79,7 +79,7 @@ pub(super) fn of(figures: &Figures) -> Vec<Table> {
         ],
         RunKind::FixedSeats { .. } => vec![figures.challengers_table()],
     };
-    tables.extend([figures.engines_table(), figures.workers_table()]);
+    tables.extend([figures.engines_table(), figures.workers_table(), collapses_table(figures)]);
     tables.extend(figures.run.beliefs.iter().map(|belief| Table {
         title: format!("What {} believes about {}", belief.engine, belief.opponent),
         ..belief.table.clone()
@@ -347,4 +347,19 @@ fn knockout_table(bracket: &Bracket) -> Table {
         ]
     });
     table("Knockout", &["round", "winner", "loser", "score", "decided by"], rows)
+}
+
+fn collapses_table(figures: &Figures) -> Table {
+    let score = |score| match score {
+        Score::Value(pawns) => format!("{pawns:+.2}"),
+        Score::Mate(moves) => {
+            format!("{}M{}", if moves > 0 { '+' } else { '-' }, moves.unsigned_abs())
+        }
+    };
+    let rows = figures.run.collapses.iter().map(|stored| {
+        let (game, collapse) =
+            (format!("{}.{}", stored.pair, stored.game), stored.collapse.clone());
+        vec![game, collapse.engine, collapse.mv, score(collapse.before), score(collapse.after)]
+    });
+    table("Games worth a look", &["game", "engine", "move", "its score", "at its next move"], rows)
 }

@@ -21,6 +21,7 @@ pub(crate) use self::totals::Totals;
 pub use self::tuning::Tuning;
 pub(crate) use self::workers::Worker;
 use crate::competition::{Bracket, SprtState, SwissPlace};
+use crate::job::StoredCollapse;
 use crate::plan::RevisionChange;
 use crate::stats::Group;
 
@@ -93,6 +94,8 @@ pub(crate) struct RunDetails {
     pub(crate) beliefs: Vec<Belief>,
     /// The first pairs with a forfeit.
     pub(crate) forfeited_pairs: Vec<u64>,
+    /// The deepest first.
+    pub(crate) collapses: Vec<StoredCollapse>,
     /// An SPRT's ratio after so many pairs.
     pub(crate) llr_path: Vec<[f64; 2]>,
     /// In a match of two, the pairs with each margin, by half units.

@@ -10,6 +10,7 @@ use crate::plan::{Definition, EngineKind};
 use crate::store::Store;
 
 const PATH_POINTS: u64 = 400;
+const COLLAPSES_LISTED: u64 = 10;
 const FORFEITS_LISTED: usize = 50;
 
 impl Figures {
@@ -55,6 +56,7 @@ impl Figures {
             .filter(|change| !complete || change.pair < store.counted);
         let run = RunDetails {
             workers: workers.compare(),
+            collapses: store.collapses(COLLAPSES_LISTED)?,
             beliefs: game.map(|game| beliefs(store, game)).transpose()?.unwrap_or_default(),
             oracles: oracles.map(|engine| engine.name.clone()).collect(),
             openings: definition.openings.count,

@@ -5,7 +5,7 @@ use rusqlite::{Connection, params};
 
 use super::{Store, json};
 use crate::error::Result;
-use crate::job::{Collapse, GameDetails};
+use crate::job::{GameDetails, StoredCollapse};
 
 /// `id` is that of `moves`. `collapse` and `remarks` are JSON.
 pub(super) const CREATE: &str = "
@@ -29,7 +29,6 @@ pub(super) fn insert(
     statement.execute(params![id, started, ended, fall, collapse, remarks]).map(drop)
 }
 
-#[allow(dead_code)]
 impl Store {
     fn detail_rows<T>(
         &self,
@@ -64,12 +63,12 @@ impl Store {
         Ok(rows.pop())
     }
 
-    /// The deepest collapses in the counted pairs, each with its pair and game.
-    pub(crate) fn collapses(&self, most: u64) -> Result<Vec<(u64, u64, Collapse)>> {
+    /// The deepest collapses in the counted pairs.
+    pub(crate) fn collapses(&self, most: u64) -> Result<Vec<StoredCollapse>> {
         let query = "SELECT id / 2, id % 2, collapse FROM details
             WHERE fall IS NOT NULL AND +id < ? ORDER BY fall DESC, id LIMIT ?";
         self.detail_rows(query, [2 * self.counted, most], |row| {
-            Ok((row.get(0)?, row.get(1)?, json(row, 2)?))
+            Ok(StoredCollapse { pair: row.get(0)?, game: row.get(1)?, collapse: json(row, 2)? })
         })
     }
 }

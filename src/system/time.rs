@@ -25,7 +25,6 @@ pub(crate) fn format_duration(time: Duration) -> String {
 }
 
 /// Seconds since 1970 as the date and the time in UTC: `2024-02-29` and `23:59:00`.
-#[allow(dead_code)]
 pub(crate) fn utc(seconds: i64) -> (String, String) {
     let moment = time::OffsetDateTime::from_unix_timestamp(seconds)
         .unwrap_or(time::OffsetDateTime::UNIX_EPOCH);

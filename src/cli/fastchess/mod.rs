@@ -1,0 +1,151 @@
+//! `joust fastchess`: fastchess's command line and printed lines around an ordinary run.
+
+mod endings;
+mod engines;
+mod files;
+mod flag;
+mod outputs;
+mod printer;
+mod scores;
+mod session;
+mod tournament;
+
+use std::time::Instant;
+
+use clap::Args;
+
+use self::files::Writer;
+use self::outputs::{Outputs, Style};
+use self::printer::{Printer, print, warn};
+use self::session::Session;
+use self::tournament::Tournament;
+use crate::Registry;
+use crate::error::{Error, Result};
+use crate::executor::Event;
+use crate::plan::Plan;
+use crate::report::annotations::hours_minutes_seconds;
+use crate::runner::{Report, Run};
+use crate::standings::RunKind;
+use crate::system::cancel::Canceller;
+use crate::system::signals::cancel_on_signal;
+
+const HELP: &str = "\
+Takes the flags of fastchess, and refuses by name any that it cannot honour. It adds:
+  --print-toml  Print the tournament file that they stand for, and play nothing
+  --out DIR     The run's folder [default: a new one in logs]
+
+Examples:
+  joust fastchess -engine cmd=./dev -engine cmd=./base -each tc=10+0.1 -rounds 100 -concurrency 4
+  joust fastchess -config file=config.json";
+
+/// Run a command line that was written for fastchess or cutechess-cli
+#[derive(Args)]
+#[command(disable_help_flag = true, after_help = HELP)]
+pub(super) struct Fastchess {
+    /// fastchess's flags
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true, value_name = "ARGS")]
+    arguments: Vec<String>,
+}
+
+impl Fastchess {
+    pub(super) fn execute(self, registry: &Registry) -> Result<()> {
+        let given = flag::flags(&self.arguments)?;
+        let has = |names: &[&str]| given.iter().any(|flag| names.contains(&flag.name));
+        if given.is_empty() || has(&["-help", "--help", "-h"]) {
+            return super::print(format_args!("Usage: joust fastchess ARGS...\n\n{HELP}\n"));
+        }
+        if has(&["-version", "--version", "-v", "--v"]) {
+            return print(&format!("joust {}", crate::VERSION));
+        }
+        let session = Session::new(&given)?;
+        let Tournament { file, outputs } = tournament::read(&flag::flags(&session.arguments)?)?;
+        if has(&["--print-toml"]) {
+            return super::print(file);
+        }
+        let mut plan = Plan::from_flags(registry, file, &[])?;
+        plan.definition.name =
+            session.folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let log =
+            outputs.log.as_ref().map(|file| Writer::open(file, plan.name(), "log")).transpose()?;
+        let played = play(plan, &outputs, &session).map_err(|error| match error {
+            Error::Stopped { reason } => {
+                Error::Halted { reason, command: session.resuming_command() }
+            }
+            error => error,
+        });
+        played.and(
+            log.map_or(Ok(()), |mut log| log.copy_logs(&session.folder, outputs.levels_left_out)),
+        )
+    }
+}
+
+fn play(plan: Plan, outputs: &Outputs, session: &Session) -> Result<()> {
+    let (started, canceller) = (Instant::now(), Canceller::default());
+    cancel_on_signal(canceller.clone())?;
+    let (definition, rules) = (plan.definition.clone(), plan.rules.clone());
+    if let Some(note) = plan.notes.first().filter(|_| plan.execution.strict) {
+        return Err(Error::input(format!("in strict mode: {note}")));
+    }
+    let mut printer = Printer::new(&definition, &*rules, outputs, &session.folder)?;
+    let (mut games_seen, mut shown) = (None, Ok(()));
+    let mut show = |event: Event| match event {
+        Event::Progress(progress) => match games_seen.replace(progress.games) {
+            // Only now is the run known to be this one.
+            None => session.save().map(|()| false),
+            Some(games) if games == progress.games => Ok(false),
+            Some(_) => printer.catch_up().map(|()| printer.breakdown.is_some()),
+        },
+        // A forfeit is told once, in its game's own line.
+        Event::Warning(text) if text.contains(" forfeit: ") => Ok(false),
+        Event::Warning(text) | Event::Note(text) => warn(text).map(|()| false),
+        _ => Ok(false),
+    };
+    let run = Run::new(plan)
+        .folder(&session.folder)
+        .launched_by(super::command_line(), Default::default());
+    let run = run.cancelled_by(&canceller).on_event(|event| {
+        let must_stop = shown.is_ok().then(|| show(event)).transpose();
+        if !matches!(must_stop, Ok(Some(false))) {
+            canceller.cancel();
+        }
+        if let Err(error) = must_stop {
+            shown = Err(error);
+        }
+    });
+    let report = run.play_and_report();
+    shown?;
+    let caught_up = if games_seen.is_some() { printer.catch_up() } else { Ok(()) };
+    let Report { summary, written } = report?;
+    caught_up?;
+
+    let sprt = if let RunKind::Sprt(sprt) = &summary.figures.kind {
+        sprt.verdict.zip(definition.sprt)
+    } else {
+        None
+    };
+    printer.finish(sprt.map(|(verdict, _)| verdict))?;
+    if let Some(game) = printer.breakdown {
+        return Err(Error::Stopped {
+            reason: format!("{game}; to play on after such a game, add `-recover`"),
+        });
+    }
+    if !summary.figures.complete {
+        return Err(Error::Unfinished { command: session.resuming_command() });
+    }
+    match (sprt, outputs.style) {
+        (Some((verdict, test)), Style::Fastchess) => {
+            print(&format!(
+                "SPRT ([{:.2}, {:.2}]) completed - {verdict:?} was accepted",
+                test.elo0, test.elo1
+            ))?;
+        }
+        (Some(_), Style::Cutechess) => print("Tournament finished")?,
+        (None, _) => {}
+    }
+    written?.iter().for_each(|path| super::say_written(path));
+    print("Finished match")?;
+    print(&format!(
+        "Total Time: {} (hours:minutes:seconds)",
+        hours_minutes_seconds(started.elapsed().as_secs())
+    ))
+}
