@@ -9,6 +9,7 @@ mod repair;
 mod replay;
 mod rows;
 mod traces;
+mod whole;
 
 use std::collections::BTreeMap;
 use std::ops::Range;

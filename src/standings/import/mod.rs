@@ -5,7 +5,6 @@ mod game;
 mod pairing;
 mod players;
 mod sheet;
-mod stored;
 mod variant;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};

@@ -1,0 +1,73 @@
+//! A run's pairs with their moves, as exports and pooled ratings need them.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use joust_core::Seed;
+use joust_core::erased::GameInfo;
+use rusqlite::Connection;
+
+use super::{Store, StoredGame, rows, traces};
+use crate::error::{Result, Source};
+use crate::job::PairResult;
+use crate::job::exported::Origin;
+use crate::plan::{Definition, Seating};
+
+/// A pair, and its games with the digests of any traces.
+type WholePair = (PairResult, Vec<(StoredGame, Option<Seed>)>);
+
+fn read(
+    connection: &Connection,
+    definition: &Definition,
+    number: u64,
+) -> Result<WholePair, Source> {
+    let games = rows::games(connection, definition, number)?.into_iter().map(|game| {
+        let trace = traces::read(connection, definition, [number, game.game])?;
+        Ok((game, trace.map(|trace| trace.digest)))
+    });
+    Ok((rows::result(connection, definition, number)?, games.collect::<Result<_, Source>>()?))
+}
+
+impl Store {
+    /// Visits the pairs with these numbers, each with its games and their origins.
+    pub(crate) fn each_whole_pair(
+        &self,
+        numbers: Range<u64>,
+        game: Option<&GameInfo>,
+        mut visit: impl FnMut(PairResult, Vec<(StoredGame, Origin)>) -> Result<()>,
+    ) -> Result<()> {
+        let mut known: HashMap<[String; 2], Origin> = HashMap::new();
+        self.each_pair(numbers, read, |number, whole| {
+            let (pair, games) = whole?;
+            let seats = match &pair.games[..] {
+                [only] if only.swapped => Seating::Second,
+                [_] => Seating::First,
+                _ => Seating::Swap,
+            };
+            let changes = self.definition.revision_changes.iter();
+            let changes = changes.filter(|change| change.pair <= number).count();
+            let with_origin = |(stored, digest): (StoredGame, Option<Seed>)| {
+                let of_players = || Origin::of(&self.definition, &stored.entrants, game);
+                // A tuner may bring new options to every pair.
+                let mut origin =
+                    match stored.entrants.iter().all(|entrant| entrant.options.is_empty()) {
+                        true => known
+                            .entry(stored.record.players.clone())
+                            .or_insert_with(of_players)
+                            .clone(),
+                        false => of_players(),
+                    };
+                origin.seats = Some(seats);
+                origin.repeats_count = Some(pair.play_hash.is_none());
+                // The letter keeps a spreadsheet from taking it for a number.
+                origin.views = digest.map(|digest| format!("v{:016x}", digest.0));
+                if let Some(conditions) = origin.conditions.as_mut().filter(|_| changes > 0) {
+                    *conditions += &format!("-{changes}");
+                }
+                (stored, origin)
+            };
+            let games = games.into_iter().map(with_origin).collect();
+            visit(pair, games)
+        })
+    }
+}
