@@ -9,12 +9,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Entrant;
-use crate::plan::{Definition, Engine, EngineKind, Seating};
+use crate::plan::{Definition, Engine, EngineKind, Format, Seating};
 use crate::system::hash::short_hash;
 
 const HASH_DIGITS: usize = 12;
 
-/// One game of `--format jsonl`. Without `figures`, it is the same wherever it was played.
+/// One game of `--format jsonl`. Without `figures`, it is the same wherever and by whichever
+/// builds it was played, so that two runs can be compared line by line.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct ExportedGame {
@@ -56,24 +57,39 @@ pub(crate) struct Origin {
     /// Whether a pair is evidence even if it repeats another move for move.
     pub(crate) repeats_count: Option<bool>,
     /// Tells engines with one name apart.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) builds: Option<[String; 2]>,
-    /// A hash of what else shapes the play: the settings, the limits, the refereeing, and any
-    /// change of a bot's revision during the run.
+    /// A hash of what else shapes the play: the limits and the refereeing.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) conditions: Option<String>,
-    /// The engines' places in the tournament file, which break ties for the anchor.
+    /// How often a bot's revision had changed during the run, which has it play an opening anew.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) revisions: Option<usize>,
+    /// The engines' places in the tournament file, which break ties for the anchor. A round-robin
+    /// needs none, as its engines first play in that order.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) order: Option<[usize; 2]>,
     /// The side of the run's anchor, where it plays.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) anchor: Option<usize>,
-    /// A hash of all that a rules program showed, which chance can change though the moves are the same.
+    /// A hash of all that a rules program showed in the pair, which chance can change though the moves are the same.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) views: Option<String>,
 }
 
 impl Origin {
     /// The names in [`Origin::tags`], which are also columns of the CSV.
-    pub(crate) const TAGS: [&str; 8] =
-        ["settings", "seats", "repeats", "builds", "conditions", "order", "anchor", "views"];
+    pub(crate) const TAGS: [&str; 9] = [
+        "settings",
+        "seats",
+        "repeats",
+        "builds",
+        "conditions",
+        "order",
+        "anchor",
+        "views",
+        "revisions",
+    ];
 
     /// That of a game between these two, but for what depends on its pair.
     pub(crate) fn of(
@@ -84,8 +100,7 @@ impl Origin {
         let engines = entrants.each_ref().map(|entrant| definition.engine(&entrant.engine));
         let mut limits = [0, 1].map(|side| (&entrants[side].name, engines[side].limit));
         limits.sort_by_key(|&(name, _)| name);
-        let conditions =
-            json!([definition.settings, definition.referee, limits.map(|(_, limit)| limit)]);
+        let conditions = json!([definition.referee, limits.map(|(_, limit)| limit)]);
         let place = |entrant: &Entrant| {
             definition.engines.iter().position(|engine| engine.name == entrant.name)
         };
@@ -93,10 +108,10 @@ impl Origin {
             settings: definition.settings.clone(),
             builds: Some([0, 1].map(|side| build(engines[side], &entrants[side].options, game))),
             conditions: Some(short_hash(&conditions.to_string(), HASH_DIGITS)),
-            order: place(&entrants[0])
-                .zip(place(&entrants[1]))
-                .map(Into::into)
-                .filter(|_| definition.tune.is_none()),
+            order: place(&entrants[0]).zip(place(&entrants[1])).map(Into::into).filter(|_| {
+                definition.tune.is_none()
+                    && !matches!(definition.schedule.format, Format::RoundRobin)
+            }),
             anchor: entrants.iter().position(|entrant| Some(&*entrant.name) == anchor(definition)),
             ..Self::default()
         }
@@ -112,6 +127,7 @@ impl Origin {
             self.order.map(|[first, second]| format!("{first} {second}")),
             self.anchor.map(|side| side.to_string()),
             self.views.clone(),
+            self.revisions.map(|changes| changes.to_string()),
         ];
         let named = Self::TAGS.into_iter().zip(values);
         named.filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
@@ -133,6 +149,7 @@ impl Origin {
                 let [first, second] = two(text)?.map(|place| place.parse().ok());
                 Some([first?, second?])
             })?,
+            revisions: parse_tag(tags, "revisions", |text| text.parse().ok())?,
             views: parse_tag(tags, "views", |text| Some(text.to_owned()))?,
             anchor: parse_tag(tags, "anchor", |text| text.parse().ok())?,
         })

@@ -66,7 +66,11 @@ impl ExportedGame {
                 Some(_) => RulesProgram::chance_seed(Seed(seed)).0,
                 None => seed,
             },
-            origin,
+            origin: if with_figures {
+                origin
+            } else {
+                Origin { builds: None, conditions: None, ..origin }
+            },
             oracles: Some(entrants.each_ref().map(|entrant| definition.is_oracle(&entrant.engine)))
                 .filter(|oracles| oracles.contains(&true)),
             options: definition.tune.is_some().then(options),

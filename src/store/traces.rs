@@ -4,9 +4,8 @@ use miniz_oxide::{deflate, inflate};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::Store;
-use crate::error::{Result, Source};
+use crate::error::Result;
 use crate::job::Trace;
-use crate::plan::Definition;
 
 /// `id` is that of `moves`, and `trace` is JSON, deflated with zlib.
 pub(super) const CREATE: &str =
@@ -21,32 +20,22 @@ pub(super) fn insert(connection: &Connection, id: u64, trace: &Trace) -> rusqlit
     statement.execute(params![id, deflate::compress_to_vec_zlib(&json, FASTEST)]).map(drop)
 }
 
-/// A game's trace, where the rules are a program.
-pub(super) fn read(
-    connection: &Connection,
-    definition: &Definition,
-    [pair, game]: [u64; 2],
-) -> Result<Option<Trace>, Source> {
-    if definition.rules_program.is_none() {
-        return Ok(None);
-    }
-    let query = "SELECT trace FROM traces WHERE id = ?1";
-    let bytes: Option<Vec<u8>> =
-        connection.query_row(query, [2 * pair + game], |row| row.get(0)).optional()?;
-    let trace = bytes.and_then(|bytes| {
-        let json = inflate::decompress_to_vec_zlib_with_limit(&bytes, MAX_INFLATED_BYTES);
-        serde_json::from_slice::<Trace>(&json.ok()?).ok()
-    });
-    let trace = trace.filter(|trace| trace.seats.iter().all(|&seat| seat < 2));
-    trace.map(Some).ok_or_else(|| "its pictures cannot be read".into())
-}
-
 impl Store {
+    /// A game's trace, where the rules are a program.
     pub(crate) fn trace(&self, pair: u64, game: u64) -> Result<Option<Trace>> {
         if self.definition.rules_program.is_none() {
             return Ok(None);
         }
-        self.read(|connection| read(connection, &self.definition, [pair, game]))?
-            .map_err(|cause| self.damaged_pair(pair, cause))
+        let query = "SELECT trace FROM traces WHERE id = ?1";
+        let bytes = self
+            .read(|connection| connection.query_row(query, [2 * pair + game], |row| row.get(0)))?;
+        let bytes: Option<Vec<u8>> =
+            bytes.optional().map_err(|cause| self.damaged_pair(pair, cause))?;
+        let trace = bytes.and_then(|bytes| {
+            let json = inflate::decompress_to_vec_zlib_with_limit(&bytes, MAX_INFLATED_BYTES);
+            serde_json::from_slice::<Trace>(&json.ok()?).ok()
+        });
+        let trace = trace.filter(|trace| trace.seats.iter().all(|&seat| seat < 2));
+        trace.map(Some).ok_or_else(|| self.damaged_pair(pair, "its pictures cannot be read"))
     }
 }

@@ -3,29 +3,24 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use joust_core::Seed;
 use joust_core::erased::GameInfo;
 use rusqlite::Connection;
 
-use super::{Store, StoredGame, rows, traces};
+use super::{Store, StoredGame, rows};
 use crate::error::{Result, Source};
 use crate::job::PairResult;
 use crate::job::exported::Origin;
 use crate::plan::{Definition, Seating};
 
-/// A pair, and its games with the digests of any traces.
-type WholePair = (PairResult, Vec<(StoredGame, Option<Seed>)>);
-
 fn read(
     connection: &Connection,
     definition: &Definition,
     number: u64,
-) -> Result<WholePair, Source> {
-    let games = rows::games(connection, definition, number)?.into_iter().map(|game| {
-        let trace = traces::read(connection, definition, [number, game.game])?;
-        Ok((game, trace.map(|trace| trace.digest)))
-    });
-    Ok((rows::result(connection, definition, number)?, games.collect::<Result<_, Source>>()?))
+) -> Result<(PairResult, Vec<StoredGame>), Source> {
+    Ok((
+        rows::result(connection, definition, number)?,
+        rows::games(connection, definition, number)?,
+    ))
 }
 
 impl Store {
@@ -46,7 +41,7 @@ impl Store {
             };
             let changes = self.definition.revision_changes.iter();
             let changes = changes.filter(|change| change.pair <= number).count();
-            let with_origin = |(stored, digest): (StoredGame, Option<Seed>)| {
+            let with_origin = |stored: StoredGame| {
                 let of_players = || Origin::of(&self.definition, &stored.entrants, game);
                 // A tuner may bring new options to every pair.
                 let mut origin =
@@ -60,10 +55,9 @@ impl Store {
                 origin.seats = Some(seats);
                 origin.repeats_count = Some(pair.play_hash.is_none());
                 // The letter keeps a spreadsheet from taking it for a number.
-                origin.views = digest.map(|digest| format!("v{:016x}", digest.0));
-                if let Some(conditions) = origin.conditions.as_mut().filter(|_| changes > 0) {
-                    *conditions += &format!("-{changes}");
-                }
+                let views = pair.play_hash.filter(|_| self.definition.rules_program.is_some());
+                origin.views = views.map(|hash| format!("v{hash:016x}"));
+                origin.revisions = (changes > 0).then_some(changes);
                 (stored, origin)
             };
             let games = games.into_iter().map(with_origin).collect();

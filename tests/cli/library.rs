@@ -109,8 +109,12 @@ fn a_run_goes_on_across_revisions_with_the_options_that_it_had() {
     assert_eq!(play(2, 1, 6, "run"), [note]);
     play(1, 0, 6, "old");
     play(2, 1, 6, "new");
-    assert_eq!(sandbox.games("run"), sandbox.games("old"));
-    assert_ne!(sandbox.games("run"), sandbox.games("new"));
+    let moves = |folder| -> Vec<_> {
+        sandbox.games(folder).iter().map(|game| game["moves"].clone()).collect()
+    };
+    assert_eq!(moves("run"), moves("old"));
+    assert_ne!(moves("run"), moves("new"));
+    assert_eq!(sandbox.games("run").last().unwrap()["revisions"], 1);
 }
 
 #[test]

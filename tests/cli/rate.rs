@@ -116,6 +116,15 @@ fn replays_stay_replays_and_declared_chance_still_counts() {
             );
         }
     }
+    // Under another limit the games differ, which does not make either run's repeats count.
+    let sandbox = Sandbox::new();
+    for depth in [1, 2] {
+        sandbox.ok(&format!("match othello full-width probcut --depth {depth} --pairs 3 --openings none --out {depth}"));
+        sandbox.write(&format!("{depth}.jsonl"), sandbox.ok(&format!("export {depth}")));
+    }
+    for paths in ["1 2", "1.jsonl 2.jsonl", "1 2.jsonl"] {
+        assert_eq!(sandbox.json(&format!("rate {paths}"))["pairings"][0]["replays"], 4, "{paths}");
+    }
     // With one move left even random players repeat themselves.
     let run = rates_alike(
         &Sandbox::new(),

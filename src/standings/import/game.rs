@@ -45,6 +45,10 @@ pub(super) struct Play {
     pub(super) first_move: Seed,
     /// `None` if it cannot show the game to be a repeat.
     pub(super) whole: Option<Seed>,
+    /// Games under other conditions differ without any engine varying.
+    pub(super) conditions: Seed,
+    /// [`Origin::views`].
+    pub(super) views: Option<Seed>,
     /// Whether its run counted every repeat.
     pub(super) repeats_count: bool,
 }
@@ -66,20 +70,24 @@ impl Play {
                 opening = whole;
             }
         }
-        Self { opening: Some(opening), first_move, whole: Some(whole), repeats_count: false }
+        Self { opening: Some(opening), first_move, whole: Some(whole), ..Self::default() }
     }
 
-    /// Games under other conditions, or of other builds, differ without any engine varying.
-    pub(super) fn within(self, origin: &Origin) -> Self {
+    /// With what its origin adds. `source` numbers the path, for a game that names no conditions.
+    pub(super) fn within(self, origin: &Origin, source: u64) -> Self {
         let mut builds = origin.builds.clone().unwrap_or_default();
         builds.sort();
-        let labels = origin.conditions.iter().chain(&builds);
-        let opening =
-            self.opening.map(|opening| labels.fold(opening, |seed, label| seed.labelled(label)));
-        let whole = self
-            .whole
-            .map(|whole| origin.views.iter().fold(whole, |seed, views| seed.labelled(views)));
-        Self { opening, whole, repeats_count: origin.repeats_count == Some(true), ..self }
+        let settings =
+            origin.settings.iter().map(|(name, value)| format!("{name}={value}").to_lowercase());
+        let labels = origin.conditions.iter().cloned().chain(builds).chain(settings);
+        let start = Seed(if origin.conditions.is_some() { 0 } else { 1 + source });
+        let conditions = labels.fold(start, |seed, label| seed.labelled(&label));
+        Self {
+            conditions: conditions.numbered(origin.revisions.unwrap_or(0) as u64),
+            views: origin.views.as_ref().map(|views| Seed(0).labelled(views)),
+            repeats_count: origin.repeats_count == Some(true),
+            ..self
+        }
     }
 }
 

@@ -4,6 +4,7 @@ mod files;
 mod game;
 mod pairing;
 mod players;
+mod repeats;
 mod sheet;
 mod variant;
 
@@ -15,12 +16,13 @@ use std::sync::Arc;
 use joust_core::archive::{BadRecords, Skipped};
 use joust_core::erased::{GameKind, Rules};
 use joust_core::text::normal_name;
-use joust_core::{Invalid, Options, Place, Seed};
+use joust_core::{Invalid, Options, Place};
 
 use self::files::Reader;
 use self::game::{ImportedGame, Play};
 use self::pairing::LoneGame;
 use self::players::Players;
+use self::repeats::Hasher;
 use self::variant::{Variant, Variants};
 use super::Totals;
 use crate::Registry;
@@ -64,6 +66,8 @@ impl Import {
             registry,
             variants: Variants::new(registry, request),
             players: Players::default(),
+            hasher: Hasher::default(),
+            sources: 0,
             totals: Totals::default(),
             games: Vec::new(),
             unfinished: 0,
@@ -109,6 +113,9 @@ struct Pool<'a> {
     registry: &'a Registry,
     variants: Variants<'a>,
     players: Players,
+    hasher: Hasher,
+    /// The paths so far with more than one game. Files of one game each are taken as one source.
+    sources: u64,
     totals: Totals,
     /// These are paired at the end, since a pair's games may be in different files.
     games: Vec<LoneGame>,
@@ -168,8 +175,8 @@ impl Pool<'_> {
             for ((stored, origin), result) in games.into_iter().zip(&pair.games) {
                 let (record, moves) =
                     (&stored.record, stored.record.moves.iter().map(|mv| &*mv.text));
-                let play =
-                    Play::of(record.start.as_deref(), moves, record.opening_length).within(&origin);
+                let play = Play::of(record.start.as_deref(), moves, record.opening_length)
+                    .within(&origin, 0);
                 let players = self.players(&record.players, origin);
                 pair.names = [0, 1]
                     .map(|entrant| self.players.name(players[result.entrant(entrant)]).to_owned());
@@ -204,6 +211,7 @@ impl Pool<'_> {
                 game.map(keep).or_else(&mut *skip).and_then(|()| self.check_size())
             })
         })?;
+        self.sources += u64::from(found.len() > 1);
         let Some(main) = self.variants.most_common(found.iter().map(|&(_, _, variant, _)| variant))
         else {
             return Ok(());
@@ -225,7 +233,7 @@ impl Pool<'_> {
     fn lone(&mut self, game: ImportedGame) -> Option<(usize, LoneGame)> {
         let ImportedGame { margin, termination, round, seated_first, .. } = game;
         let is_named = game.players.iter().all(|name| !matches!(&*normal_name(name), "" | "?"));
-        let (play, seats) = (game.play.within(&game.origin), game.origin.seats);
+        let (play, seats) = (game.play.within(&game.origin, self.sources), game.origin.seats);
         let players =
             game.score.filter(|_| is_named).map(|_| self.players(&game.players, game.origin));
         let Some((score, players)) =
@@ -254,18 +262,7 @@ impl Pool<'_> {
 
     /// Adds a pair with the play of each game, by the number of whoever had the first side.
     fn add(&mut self, mut pair: PairResult, plays: &mut [(usize, Play)]) {
-        plays.sort_by_key(|&(first, _)| first);
-        let hash = |part: fn(&Play) -> Option<Seed>| {
-            plays.iter().try_fold(Seed(0), |seed, (first, play)| {
-                Some(seed.numbered(*first as u64).numbered(part(play)?.0))
-            })
-        };
-        // Games that show too little to be compared are neither repeats nor a sign of variation.
-        let unique = [Seed(1).numbered(self.totals.games); 2];
-        let [opening, whole] =
-            hash(|play| play.opening).zip(hash(|play| play.whole)).map_or(unique, Into::into);
-        let repeats_count = plays.iter().any(|(_, play)| play.repeats_count);
-        (pair.opening_hash, pair.play_hash) = (opening.0, (!repeats_count).then_some(whole.0));
+        self.hasher.mark(&mut pair, plays);
         self.totals.add(pair);
     }
 

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use joust_core::text::normal_name;
 
 use crate::job::exported::Origin;
+use crate::plan::Seating;
 
 struct Player {
     name: String,
@@ -26,10 +27,12 @@ pub(super) struct Players {
 impl Players {
     /// The numbers of a game's players.
     pub(super) fn of_game(&mut self, names: &[String; 2], origin: &Origin) -> [usize; 2] {
-        let numbers = [0, 1].map(|side| {
+        let mut numbers = [0; 2];
+        // A pair's first entrant is numbered first, as in its run.
+        for side in if origin.seats == Some(Seating::Second) { [1, 0] } else { [0, 1] } {
             let build = origin.builds.as_ref().map(|builds| &builds[side]);
-            self.number(&names[side], build, origin.order.map(|order| order[side]))
-        });
+            numbers[side] = self.number(&names[side], build, origin.order.map(|order| order[side]));
+        }
         self.anchor = self.anchor.or(origin.anchor.and_then(|side| numbers.get(side).copied()));
         numbers
     }
