@@ -1,10 +1,13 @@
 //! A Swiss tournament: each round, engines with like points play a match.
 
+mod search;
+
 use std::collections::BTreeMap;
 
 use joust_core::Sample;
 use serde::Serialize;
 
+use self::search::PairingSearch;
 use super::{Batch, Competition, Next, State};
 use crate::job::{Entrant, PairResult};
 use crate::plan::Schedule;
@@ -35,17 +38,8 @@ struct SwissRecord {
     /// Each opponent, with the match points taken from it.
     matches: Vec<(usize, f64)>,
     byes: u32,
+    points: f64,
     score: Sample,
-}
-
-impl SwissRecord {
-    fn points(&self) -> f64 {
-        self.matches.iter().fold(f64::from(self.byes), |sum, &(_, points)| sum + points)
-    }
-
-    fn has_met(&self, other: usize) -> bool {
-        self.matches.iter().any(|&(opponent, _)| opponent == other)
-    }
 }
 
 pub(super) struct Swiss {
@@ -75,13 +69,11 @@ impl Swiss {
         let place = |(engine, record): (usize, &SwissRecord)| {
             let opponents = |weight: fn(f64) -> f64| {
                 let each = record.matches.iter();
-                each.fold(0.0, |sum, &(other, won)| {
-                    sum + weight(won) * self.records[other].points()
-                })
+                each.fold(0.0, |sum, &(other, won)| sum + weight(won) * self.records[other].points)
             };
             let place = SwissPlace {
                 engine: self.batch.entrants()[engine].name.clone(),
-                points: record.points(),
+                points: record.points,
                 buchholz: opponents(|_| 1.0),
                 sonneborn_berger: opponents(|won| won),
                 score: record.score.checked_mean(),
@@ -118,9 +110,10 @@ impl Swiss {
         let without = |bye| -> Vec<usize> {
             order.iter().copied().filter(|&engine| Some(engine) != bye).collect()
         };
-        let mut steps = PAIRING_STEPS;
-        let fresh =
-            byes.iter().find_map(|&bye| Some((bye, self.pair_off(&without(bye), &mut steps)?)));
+        let opponents =
+            |engine: usize| self.records[engine].matches.iter().map(|&(other, _)| other);
+        let mut search = PairingSearch::new(&order, opponents, PAIRING_STEPS);
+        let fresh = byes.iter().find_map(|&bye| Some((bye, search.pair_off(bye)?)));
         let (bye, mut pairings) = fresh.unwrap_or_else(|| {
             (byes[0], without(byes[0]).chunks(2).map(|two| [two[0], two[1]]).collect())
         });
@@ -129,31 +122,17 @@ impl Swiss {
         self.batch.restart(pairings, self.round * self.pairs..(self.round + 1) * self.pairs);
     }
 
-    /// Gives each engine, from the top, the nearest one below that it has not met.
-    fn pair_off(&self, order: &[usize], steps: &mut u32) -> Option<Vec<[usize; 2]>> {
-        let Some((&top, rest)) = order.split_first() else { return Some(Vec::new()) };
-        for (index, &other) in
-            rest.iter().enumerate().filter(|&(_, &engine)| !self.records[top].has_met(engine))
-        {
-            *steps = steps.checked_sub(1)?;
-            if let Some(mut pairings) =
-                self.pair_off(&[&rest[..index], &rest[index + 1..]].concat(), steps)
-            {
-                pairings.insert(0, [top, other]);
-                return Some(pairings);
-            }
-        }
-        None
-    }
-
     fn finish_round(&mut self) {
         for ([first, second], lead) in std::mem::take(&mut self.leads) {
             let points = if lead == 0.0 { 0.5 } else { f64::from(lead > 0.0) };
             self.records[first].matches.push((second, points));
             self.records[second].matches.push((first, 1.0 - points));
+            self.records[first].points += points;
+            self.records[second].points += 1.0 - points;
         }
         if let Some(engine) = self.bye {
             self.records[engine].byes += 1;
+            self.records[engine].points += 1.0;
         }
         self.round += 1;
     }
