@@ -3,6 +3,7 @@
 mod gtp;
 mod jsonl;
 mod nboard;
+mod ranking;
 mod uci;
 
 use std::io::{self, BufRead, Read, Write};
@@ -34,6 +35,8 @@ pub(crate) struct Served<'a> {
     /// The seat that the bot was briefed for in this game.
     briefed: Option<usize>,
     game: Opening,
+    /// Why the position that was last sent could not be followed. No move is chosen until the next.
+    refusal: Option<Invalid>,
     stop: Arc<AtomicBool>,
 }
 
@@ -61,6 +64,7 @@ impl<'a> Served<'a> {
             seed,
             briefed: None,
             game,
+            refusal: None,
             stop,
         })
     }
@@ -113,12 +117,12 @@ impl<'a> Served<'a> {
     }
 
     fn new_game(&mut self) {
-        (self.game, self.briefed) = (Opening::default(), None);
+        (self.game, self.refusal, self.briefed) = (Opening::default(), None, None);
         self.seed = self.seed.numbered(1);
     }
 
     fn board(&self) -> Result<Box<dyn Board + '_>, Invalid> {
-        self.rules.open(&self.game)
+        self.refusal.clone().map_or_else(|| self.rules.open(&self.game), Err)
     }
 
     /// Moves to another position, unless it is refused.
@@ -126,6 +130,12 @@ impl<'a> Served<'a> {
         self.rules.open(&game)?;
         self.game = game;
         Ok(())
+    }
+
+    /// Notes how a change of position went, in a protocol whose other side goes on regardless.
+    fn follow(&mut self, outcome: Result<(), Invalid>) -> Result<(), Invalid> {
+        self.refusal = outcome.clone().err();
+        outcome
     }
 
     fn play(&mut self, mv: &str) -> Result<(), Invalid> {
@@ -152,8 +162,12 @@ impl<'a> Served<'a> {
     }
 
     fn think(&mut self, asked: Limit) -> Result<Decision<String>, Invalid> {
+        self.refusal.clone().map_or(Ok(()), Err)?;
         let rules = Arc::clone(&self.rules);
-        let (board, limit) = (rules.open(&self.game)?, self.limit_with(asked));
+        self.think_on(&*rules.open(&self.game)?, self.limit_with(asked))
+    }
+
+    fn think_on(&mut self, board: &dyn Board, limit: Limit) -> Result<Decision<String>, Invalid> {
         let Turn::Seat(seat) = board.turn() else { return Err(Invalid::new("the game is over")) };
         if let Some(forced) = board.forced_move() {
             return Ok(Decision::play(forced));

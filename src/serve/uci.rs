@@ -3,8 +3,12 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use joust_core::text::printable;
-use joust_core::{Clock, Invalid, Limit, Opening, OptionKind, OptionSpec, Score, Turn, Value};
+use joust_core::erased::Rules;
+use joust_core::text::{printable, quoted};
+use joust_core::{
+    Clock, Decision, Effort, Invalid, Limit, Opening, OptionKind, OptionSpec, Score, Thought, Turn,
+    Value,
+};
 
 use super::{Served, Server};
 
@@ -49,10 +53,9 @@ impl Server for Uci {
             }
             ["position", kind, ref rest @ ..] => {
                 let (fen, moves) = split_at_word(rest, "moves");
-                let moves = moves.iter().map(|&mv| mv.to_owned()).collect();
-                silently(
-                    served.go_to(Opening { start: (kind == "fen").then(|| fen.join(" ")), moves }),
-                )
+                let game = played_on(&*served.rules, (kind == "fen").then(|| fen.join(" ")), moves);
+                let outcome = game.and_then(|game| served.go_to(game));
+                silently(served.follow(outcome))
             }
             ["go", ref rest @ ..] => {
                 go(served, rest).unwrap_or_else(|error| complaint(error) + "bestmove 0000\n")
@@ -66,6 +69,42 @@ impl Server for Uci {
 fn split_at_word<'a>(words: &'a [&'a str], separator: &str) -> (&'a [&'a str], &'a [&'a str]) {
     let mut parts = words.splitn(2, |&word| word == separator);
     (parts.next().unwrap_or_default(), parts.next().unwrap_or_default())
+}
+
+/// The game from its last draw on. In UCI a draw is for the other side to claim, so play may go on
+/// after a repetition or fifty moves, where the rules here end it.
+fn played_on(rules: &dyn Rules, start: Option<String>, moves: &[&str]) -> Result<Opening, Invalid> {
+    let mut game = Opening { start, moves: Vec::new() };
+    let mut board = rules.open(&game)?;
+    for (number, mv) in (1..).zip(moves.iter().map(Some).chain([None])) {
+        if matches!(board.turn(), Turn::Over(_)) {
+            let position = board.position();
+            let without_counts: Vec<&str> = position.split(' ').take(4).collect();
+            let afresh =
+                Opening { start: Some(without_counts.join(" ") + " 0 1"), moves: Vec::new() };
+            if let Ok(open) = rules.open(&afresh) {
+                (game, board) = (afresh, open);
+            }
+        }
+        let Some(mv) = mv else { break };
+        let refused = |error| Invalid::new(format!("move {number}, {}, is {error}", quoted(mv)));
+        game.moves.push(board.play(mv, Effort::Unknown).map_err(refused)?);
+    }
+    Ok(game)
+}
+
+/// The bot's choice among the moves after `searchmoves`, or among all if none of those is legal.
+fn decide(served: &mut Served, words: &[&str], limit: Limit) -> Result<Decision<String>, Invalid> {
+    let (wanted, legal) = (split_at_word(words, "searchmoves").1, served.board()?.legal_moves());
+    let is_wanted = |mv: &&String| wanted.iter().any(|word| word.eq_ignore_ascii_case(mv));
+    let allowed: Vec<String> = legal.iter().filter(is_wanted).cloned().collect();
+    if allowed.is_empty() || allowed.len() == legal.len() {
+        return served.think(limit);
+    }
+    let mut ranked = served.rank(allowed, limit)?;
+    let nodes = ranked.iter().filter_map(|(_, thought)| thought.nodes).reduce(u64::saturating_add);
+    let (best, thought) = ranked.swap_remove(0);
+    Ok(Decision { choice: Some(best), thought: Thought { nodes, ..thought } })
 }
 
 fn declaration(spec: &OptionSpec, served: &Served) -> String {
@@ -105,7 +144,7 @@ fn go(served: &mut Served, words: &[&str]) -> Result<String, Invalid> {
     };
 
     let started = Instant::now();
-    let decision = served.think(limit)?;
+    let decision = decide(served, words, limit)?;
     while infinite && !served.stop.load(Ordering::SeqCst) && !INPUT_ENDED.load(Ordering::SeqCst) {
         std::thread::sleep(Duration::from_millis(5));
     }
