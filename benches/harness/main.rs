@@ -20,7 +20,7 @@ mod support;
 
 use std::process::ExitCode;
 
-const USAGE: &str = "name one of: million, rating, race, overhead PATH_OF_FASTCHESS, cluster, \
+const USAGE: &str = "name one of: million, rating, swiss, wide-report, race, overhead PATH_OF_FASTCHESS, cluster, \
     go SIZE LEVEL PAIRS, bayes, rules, reading";
 
 fn main() -> ExitCode {
@@ -32,6 +32,8 @@ fn main() -> ExitCode {
         ["million"] => scale::million(),
         ["rating"] => scale::rating(),
         ["reading"] => reading::scaling(),
+        ["swiss"] => scale::swiss(),
+        ["wide-report"] => scale::wide_report(),
         ["race"] => race::against_sweep(),
         ["overhead", fastchess] => overhead::against(fastchess),
         ["rules"] => rules::overhead(),

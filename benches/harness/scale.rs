@@ -51,3 +51,33 @@ pub(crate) fn rating() {
         errors.fold(0.0, f64::max)
     );
 }
+
+/// A tournament of so many throwers, a little apart in strength.
+fn throwers(count: usize, schedule: &str) -> Sandbox {
+    let engine = |number| {
+        format!(
+            "[[engine]]\nname = '{number}'\nbot = 'thrower'\noptions = {{ t = {number}, steepness = 0.0004 }}\n"
+        )
+    };
+    let engines: String = (0..count).map(engine).collect();
+    Sandbox::with(&format!("game.kind = 'dice'\nschedule = {{ pairs = 1, {schedule} }}\n{engines}"))
+}
+
+pub(crate) fn swiss() {
+    for rounds in [30, 99] {
+        let sandbox = throwers(100, &format!("format = 'swiss', rounds = {rounds}"));
+        show(
+            &format!("100 engines over {rounds} rounds"),
+            measure(&mut dice::command(&sandbox, "run t.toml")),
+        );
+        show("  report", measure(&mut dice::command(&sandbox, "report logs/t")));
+    }
+}
+
+pub(crate) fn wide_report() {
+    let sandbox = throwers(1000, "format = 'round-robin'");
+    show("a round-robin of 1,000 engines", measure(&mut dice::command(&sandbox, "run t.toml")));
+    for command in ["report logs/t", "report logs/t --json"] {
+        show(&format!("  {command}"), measure(&mut dice::command(&sandbox, command)));
+    }
+}

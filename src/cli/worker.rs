@@ -28,7 +28,7 @@ pub(super) struct Worker {
     /// Its name in the report [default: the host's, with the process id]
     #[arg(long)]
     name: Option<String>,
-    /// Give up after this long without a coordinator
+    /// Give up after this long without a server or a coordinator
     #[arg(long, value_name = "TIME", default_value = "1h", value_parser = super::bots::duration)]
     wait: std::time::Duration,
     #[command(flatten)]
@@ -46,16 +46,16 @@ impl Worker {
         let canceller = Canceller::default();
         cancel_on_signal(canceller.clone())?;
         executor::runtime()?.block_on(async {
-            let client = self
-                .access
-                .connect()
-                .await?
-                .ok_or_else(|| Error::input("a worker needs --cluster"))?;
             let mut show = |event: Event| match event {
                 Event::Note(note) => say(note),
                 event => RunDisplay::default().show(event),
             };
-            cluster::Worker { name, plan, client, max_wait: self.wait }
+            let connected = self.access.connect(self.wait, &mut show);
+            let server = canceller
+                .unless_cancelled(connected)
+                .await?
+                .ok_or_else(|| Error::input("a worker needs --cluster"))?;
+            cluster::Worker { name, plan, server, max_wait: self.wait }
                 .run(&canceller, &mut show)
                 .await
         })

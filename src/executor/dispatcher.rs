@@ -63,6 +63,10 @@ impl<'a> Dispatcher<'a> {
         self.competition.is_over()
     }
 
+    pub(crate) fn most_jobs(&self) -> u64 {
+        self.competition.planned()
+    }
+
     pub(crate) async fn run(
         mut self,
         mut executor: impl Executor,

@@ -3,12 +3,11 @@
 use joust_core::Limit;
 use joust_core::archive::Annotations;
 
-use crate::error::Result;
 use crate::job::GameDetails;
 use crate::store::{Store, StoredGame};
 use crate::system::time::utc;
 
-pub(crate) fn of(store: &Store, game: &StoredGame) -> Result<Annotations> {
+pub(crate) fn of(store: &Store, game: &StoredGame) -> Annotations {
     let mut annotations = Annotations::default();
     let mut add = |name: &str, value| annotations.headers.push((name.to_owned(), value));
     let limit = |side: usize| &store.definition.engine(&game.entrants[side].engine).limit;
@@ -19,9 +18,7 @@ pub(crate) fn of(store: &Store, game: &StoredGame) -> Result<Annotations> {
             add("BlackTimeControl", black);
         }
     }
-    if let Some(GameDetails { started, ended, remarks, .. }) =
-        store.details(game.pair, game.game)?
-    {
+    if let Some(GameDetails { started, ended, remarks, .. }) = game.details.clone() {
         let [(date, start), (end_date, end)] = [started, ended].map(|time| utc(time.into()));
         add("Date", date.replace('-', "."));
         add("GameStartTime", format!("{date}T{start} +0000"));
@@ -29,7 +26,7 @@ pub(crate) fn of(store: &Store, game: &StoredGame) -> Result<Annotations> {
         add("GameDuration", hours_minutes_seconds(ended.saturating_sub(started).into()));
         annotations.remarks = remarks;
     }
-    Ok(annotations)
+    annotations
 }
 
 /// Adds each move's nodes to its remark, unless they were recorded there.

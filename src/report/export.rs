@@ -39,7 +39,7 @@ fn figures(RecordedMove { time, thought, .. }: &RecordedMove) -> Value {
 impl ExportedGame {
     fn of(store: &Store, stored: StoredGame, origin: Origin, contents: Contents) -> Self {
         let with_figures = contents == Contents::MovesAndFigures;
-        let StoredGame { pair, game, seed, worker, scale, entrants, record } = stored;
+        let StoredGame { pair, game, seed, worker, scale, entrants, record, .. } = stored;
         let GameRecord { players, start, score, margin, termination, reason, .. } = record;
         let definition = &store.definition;
         let figures = with_figures
@@ -245,7 +245,7 @@ fn record(
     contents: Contents,
 ) -> Result<Vec<u8>> {
     let mut annotations =
-        if rules.dialects().uci { annotations::of(store, &game)? } else { Default::default() };
+        if rules.dialects().uci { annotations::of(store, &game) } else { Default::default() };
     if contents == Contents::MovesAndFigures {
         annotations::add_nodes(&mut annotations, &game);
     }
@@ -267,4 +267,15 @@ fn record(
     let text = rules.write_annotated(format, &record, &tags, &annotations);
     text.map(String::into_bytes)
         .map_err(|error| store.damaged(format!("game {}: {error}", record.round)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_in_a_table_cannot_drive_a_terminal() {
+        let table = Table { rows: vec![vec!["a\u{1b}[2Jb".into()]], ..Table::new("", &["\u{1b}"]) };
+        assert_eq!(table_csv(&table), b"\\u{1b}\na\\u{1b}[2Jb\n");
+    }
 }

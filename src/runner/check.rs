@@ -5,19 +5,25 @@ use std::sync::Arc;
 use joust_core::text::quoted;
 
 use crate::error::{Error, Result};
+use crate::executor::{self, Ending, Executor, Local};
 use crate::job::{Entrant, Job, Matchup};
 use crate::plan::{Plan, Seating};
-use crate::referee::Referee;
 
 /// Has an engine begin a game against itself, and gives its first move, if it was asked for one.
 pub(crate) fn try_engine(plan: &Plan, engine: &str) -> Result<Option<String>> {
     let entrants = [engine; 2].map(Entrant::plain);
     let matchup = Matchup { entrants, seats: Seating::First, round: 0, opening: 0 };
-    // Two plies, since the first may be forced.
     let mut trial = plan.clone();
+    // Two plies, since the first may be forced.
     trial.definition.referee.move_limit = 2;
-    let mut referee = Referee::new(&trial, Arc::default());
-    let played = referee.play(Job::new(0, matchup, plan.definition.seed))?;
+    trial.execution.concurrency = 1;
+    let played = executor::runtime()?.block_on(async {
+        let mut local = Local::start(&Arc::new(trial), 1)?;
+        local.submit(Job::new(0, matchup, plan.definition.seed));
+        let played = local.finished().await;
+        local.close(Ending::Complete).await;
+        played
+    })?;
     let record = &played.games[0].record;
     if record.termination.is_forfeit() {
         return Err(Error::input(format!(

@@ -17,7 +17,7 @@ use self::repair::OnDamage;
 pub(crate) use self::resume::name_by_contents;
 use crate::Registry;
 use crate::error::{Error, Result};
-use crate::executor::cluster::{Access, Coordinator};
+use crate::executor::cluster::{Access, Coordinator, TIME_TO_START};
 use crate::executor::{self, Dispatcher, Event, Local, Observer};
 use crate::plan::{Plan, defaults};
 use crate::report::Summary;
@@ -99,7 +99,13 @@ impl<'a> Run<'a> {
         plan.notes.iter().for_each(|note| observer(Event::Note(note)));
         plan.checked_warnings()?.iter().for_each(|warning| observer(Event::Warning(warning)));
         let runtime = executor::runtime()?;
-        let client = runtime.block_on(cluster.connect())?;
+        let connected = cluster.connect(TIME_TO_START, &mut observer);
+        let server = runtime.block_on(canceller.unless_cancelled(connected))?;
+        if plan.definition.scale && server.is_none() {
+            observer(Event::Note(
+                "`limit.scale` applies to workers; this machine plays with the file's times",
+            ));
+        }
         let lock = FolderLock::acquire(&folder)?;
         resume::reconcile(&mut plan, &folder, &mut observer)?;
         if on_damage == OnDamage::Repair {
@@ -120,14 +126,14 @@ impl<'a> Run<'a> {
             drop(dispatcher);
             observer(Event::NothingToPlay(&folder));
             Ok(())
-        } else if let Some(client) = client {
+        } else if let Some(server) = server {
             runtime.block_on(async {
-                dispatcher
-                    .run(Coordinator::start(&client, &plan, id).await?, &canceller, &log)
-                    .await
+                let started = canceller.unless_cancelled(Coordinator::start(&server, &plan, id));
+                dispatcher.run(started.await?, &canceller, &log).await
             })
         } else {
-            runtime.block_on(dispatcher.run(Local::start(&plan)?, &canceller, &log))
+            let local = Local::start(&plan, dispatcher.most_jobs())?;
+            runtime.block_on(dispatcher.run(local, &canceller, &log))
         };
         match &ending {
             Ok(()) => tracing::info!("the run is complete"),

@@ -29,46 +29,42 @@ pub(super) fn insert(
     statement.execute(params![id, started, ended, fall, collapse, remarks]).map(drop)
 }
 
-impl Store {
-    fn detail_rows<T>(
-        &self,
-        query: &str,
-        values: impl rusqlite::Params + Copy,
-        read: impl Fn(&rusqlite::Row) -> rusqlite::Result<T>,
-    ) -> Result<Vec<T>> {
-        let rows = |connection: &Connection| {
-            let table = "SELECT 1 FROM sqlite_schema WHERE name = 'details'";
-            if !connection.prepare_cached(table)?.exists([])? {
-                return Ok(Vec::new());
-            }
-            connection.prepare_cached(query)?.query_map(values, &read)?.collect()
-        };
-        self.read(rows)?.map_err(|cause: rusqlite::Error| {
-            self.damaged_part("the table of details".to_owned(), cause)
+fn rows<T>(
+    connection: &Connection,
+    query: &str,
+    values: impl rusqlite::Params,
+    read: impl FnMut(&rusqlite::Row) -> rusqlite::Result<T>,
+) -> rusqlite::Result<Vec<T>> {
+    let table = "SELECT 1 FROM sqlite_schema WHERE name = 'details'";
+    if !connection.prepare_cached(table)?.exists([])? {
+        return Ok(Vec::new());
+    }
+    connection.prepare_cached(query)?.query_map(values, read)?.collect()
+}
+
+pub(super) fn read(connection: &Connection, id: u64) -> rusqlite::Result<Option<GameDetails>> {
+    let query = "SELECT started, ended, remarks, collapse FROM details WHERE id = ?";
+    let mut found = rows(connection, query, [id], |row| {
+        Ok(GameDetails {
+            started: row.get(0)?,
+            ended: row.get(1)?,
+            remarks: json::<Option<_>>(row, 2)?.unwrap_or_default(),
+            collapse: json(row, 3)?,
+            ..GameDetails::default()
         })
-    }
+    })?;
+    Ok(found.pop())
+}
 
-    /// A game's times and remarks.
-    pub(crate) fn details(&self, pair: u64, game: u64) -> Result<Option<GameDetails>> {
-        let query = "SELECT started, ended, remarks FROM details WHERE id = ?";
-        let mut rows = self.detail_rows(query, [2 * pair + game], |row| {
-            let remarks = json::<Option<_>>(row, 2)?.unwrap_or_default();
-            Ok(GameDetails {
-                started: row.get(0)?,
-                ended: row.get(1)?,
-                remarks,
-                ..GameDetails::default()
-            })
-        })?;
-        Ok(rows.pop())
-    }
-
+impl Store {
     /// The deepest collapses in the counted pairs.
     pub(crate) fn collapses(&self, most: u64) -> Result<Vec<StoredCollapse>> {
         let query = "SELECT id / 2, id % 2, collapse FROM details
             WHERE fall IS NOT NULL AND +id < ? ORDER BY fall DESC, id LIMIT ?";
-        self.detail_rows(query, [2 * self.counted, most], |row| {
+        let collapse = |row: &rusqlite::Row| {
             Ok(StoredCollapse { pair: row.get(0)?, game: row.get(1)?, collapse: json(row, 2)? })
-        })
+        };
+        self.read(|connection| rows(connection, query, [2 * self.counted, most], collapse))?
+            .map_err(|cause| self.damaged_part("the list of collapses".to_owned(), cause))
     }
 }

@@ -11,7 +11,7 @@ mod rows;
 mod traces;
 mod whole;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -24,7 +24,7 @@ pub(crate) use self::lock::FolderLock;
 pub(crate) use self::recorder::Recorder;
 use self::rows::json;
 use crate::error::{Error, Result, Source};
-use crate::job::{Entrant, PairResult};
+use crate::job::{Entrant, GameDetails, PairResult};
 use crate::plan::Definition;
 
 const FILE_NAME: &str = "games.sqlite";
@@ -38,6 +38,8 @@ const HOW_TO_REPAIR: &str =
 pub(crate) struct Store {
     path: PathBuf,
     pub(crate) definition: Definition,
+    /// The names of its engines.
+    engines: HashSet<String>,
     /// Tells this run from others of the same file.
     pub(crate) id: u64,
     /// The pairs that the competition has taken, which are numbered from 0.
@@ -52,7 +54,7 @@ struct Damage {
 }
 
 /// Reads a pair's rows.
-type ReadPair<T> = fn(&Connection, &Definition, u64) -> Result<T, Source>;
+type ReadPair<T> = fn(&Connection, &Store, u64) -> Result<T, Source>;
 
 pub(crate) struct StoredGame {
     pub(crate) pair: u64,
@@ -63,6 +65,7 @@ pub(crate) struct StoredGame {
     /// By side.
     pub(crate) entrants: [Entrant; 2],
     pub(crate) record: GameRecord,
+    pub(crate) details: Option<GameDetails>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -118,8 +121,10 @@ impl Store {
     fn load(connection: &Connection, path: PathBuf) -> Result<Self> {
         let read = |row: &Row| Ok((row.get::<_, i64>(0)? as u64, json(row, 1)?, row.get(2)?));
         let run = connection.query_row("SELECT id, definition, counted FROM run", [], read);
-        let (id, definition, counted) = run.map_err(|cause| Error::reading(&path, cause))?;
-        Ok(Self { path, definition, id, counted })
+        let (id, definition, counted): (_, Definition, _) =
+            run.map_err(|cause| Error::reading(&path, cause))?;
+        let engines = definition.engines.iter().map(|engine| engine.name.clone()).collect();
+        Ok(Self { path, definition, engines, id, counted })
     }
 
     pub(crate) fn folder(&self) -> &Path {
@@ -192,7 +197,7 @@ impl Store {
             let turn = self.read(|connection| {
                 let (started, mut pairs) = (Instant::now(), Vec::new());
                 for number in numbers.clone() {
-                    pairs.push(read(connection, &self.definition, number));
+                    pairs.push(read(connection, self, number));
                     if started.elapsed() > TURN {
                         break;
                     }

@@ -76,9 +76,7 @@ impl Store {
         let end = self.all_rows("SELECT max(pair) + 1 FROM pairs", |row| row.get::<_, u64>(0));
         let counted = end.map_or(self.counted, |end| self.counted.min(end[0]));
         let is_sound = |game: &StoredGame| {
-            check_game(&game.record).is_ok()
-                && self.trace(game.pair, game.game).is_ok()
-                && self.details(game.pair, game.game).is_ok()
+            check_game(&game.record).is_ok() && self.trace(game.pair, game.game).is_ok()
         };
         let (mut survey, early) = (Survey::default(), self.early_pairs().unwrap_or_default());
         self.each_pair((0..counted).chain(early.iter().copied()), rows::games, |pair, games| {

@@ -6,11 +6,11 @@ use rusqlite::types::Type;
 use rusqlite::{Connection, Row};
 use serde::de::DeserializeOwned;
 
-use super::{StoredGame, figures};
+use super::{Store, StoredGame, details, figures};
 use crate::error::Source;
 
 use crate::job::{Entrant, GameResult, PairResult, Usage};
-use crate::plan::{Definition, Seating};
+use crate::plan::Seating;
 
 const GAME_SCORES: [f64; 3] = [0.0, 0.5, 1.0];
 
@@ -33,7 +33,7 @@ fn only_row<T>(
 
 pub(super) fn result(
     connection: &Connection,
-    definition: &Definition,
+    store: &Store,
     number: u64,
 ) -> Result<PairResult, Source> {
     let query = "SELECT first, second, score, margin, duplicate, opening_hash, play_hash, worker
@@ -52,7 +52,7 @@ pub(super) fn result(
             games: Vec::with_capacity(2),
         })
     })?;
-    if definition.scale {
+    if store.definition.scale {
         let query = "SELECT factor FROM scales WHERE pair = ?";
         pair.scale = Some(only_row(connection, query, number, |row| Ok(row.get(0)?))?);
     }
@@ -67,7 +67,7 @@ pub(super) fn result(
         }
         pair.games.push(game_result(row)?);
     }
-    check(&pair, definition)?;
+    check(&pair, store)?;
     Ok(pair)
 }
 
@@ -92,18 +92,15 @@ fn game_result(row: &Row) -> Result<GameResult, Source> {
     })
 }
 
-fn has_engine(definition: &Definition, name: &str) -> bool {
-    definition.engines.iter().any(|engine| engine.name == name)
-}
-
-fn check(pair: &PairResult, definition: &Definition) -> Result<(), String> {
+fn check(pair: &PairResult, store: &Store) -> Result<(), String> {
+    let definition = &store.definition;
     let [first, second] = &pair.names;
     if first == second {
         return Err(format!("{} plays itself", quoted(first)));
     }
     // A tuner makes up names.
     if let Some(stranger) =
-        pair.names.iter().find(|name| definition.tune.is_none() && !has_engine(definition, name))
+        pair.names.iter().find(|name| definition.tune.is_none() && !store.engines.contains(*name))
     {
         return Err(format!("{} is no engine of this run", quoted(stranger)));
     }
@@ -148,16 +145,16 @@ fn check(pair: &PairResult, definition: &Definition) -> Result<(), String> {
 
 pub(super) fn games(
     connection: &Connection,
-    definition: &Definition,
+    store: &Store,
     number: u64,
 ) -> Result<Vec<StoredGame>, Source> {
-    let pair = result(connection, definition, number)?;
+    let (pair, definition) = (result(connection, store, number)?, &store.definition);
     let query = "SELECT seed, entrants FROM pairs WHERE pair = ?";
     let (seed, tuned): (i64, Option<[Entrant; 2]>) =
         only_row(connection, query, number, |row| Ok((row.get(0)?, json(row, 1)?)))?;
     let entrants = tuned.unwrap_or_else(|| pair.names.each_ref().map(|name| Entrant::plain(name)));
     for (entrant, name) in entrants.iter().zip(&pair.names) {
-        if entrant.name != *name || !has_engine(definition, &entrant.engine) {
+        if entrant.name != *name || !store.engines.contains(&entrant.engine) {
             return Err(format!("{} is no entrant of this run", quoted(name)).into());
         }
     }
@@ -179,8 +176,18 @@ pub(super) fn games(
                 termination: result.termination,
             })
         })?;
+        let details = details::read(connection, 2 * number + game)?;
         let (seed, worker) = (seed as u64, pair.worker.clone());
-        Ok(StoredGame { pair: number, game, seed, worker, scale: pair.scale, entrants, record })
+        Ok(StoredGame {
+            pair: number,
+            game,
+            seed,
+            worker,
+            scale: pair.scale,
+            entrants,
+            record,
+            details,
+        })
     };
     let games: Vec<StoredGame> = (0..).zip(&pair.games).map(read).collect::<Result<_, Source>>()?;
     let records = || games.iter().map(|game| &game.record);

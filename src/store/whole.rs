@@ -10,17 +10,14 @@ use super::{Store, StoredGame, rows};
 use crate::error::{Result, Source};
 use crate::job::PairResult;
 use crate::job::exported::Origin;
-use crate::plan::{Definition, Seating};
+use crate::plan::Seating;
 
 fn read(
     connection: &Connection,
-    definition: &Definition,
+    store: &Store,
     number: u64,
 ) -> Result<(PairResult, Vec<StoredGame>), Source> {
-    Ok((
-        rows::result(connection, definition, number)?,
-        rows::games(connection, definition, number)?,
-    ))
+    Ok((rows::result(connection, store, number)?, rows::games(connection, store, number)?))
 }
 
 impl Store {

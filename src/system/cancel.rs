@@ -2,6 +2,8 @@
 
 use tokio::sync::watch;
 
+use crate::error::{Error, Result};
+
 /// Stops a [`Run`](crate::Run) from any thread. Its clones stop the same run.
 #[derive(Clone, Debug, Default)]
 pub struct Canceller(watch::Sender<bool>);
@@ -15,6 +17,17 @@ impl Canceller {
     /// Whether the run has been asked to stop.
     pub fn is_cancelled(&self) -> bool {
         *self.0.borrow()
+    }
+
+    pub(crate) async fn unless_cancelled<T>(
+        &self,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        tokio::select! {
+            biased;
+            outcome = work => outcome,
+            () = self.cancelled() => Err(Error::Interrupted),
+        }
     }
 
     pub(crate) async fn cancelled(&self) {

@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::BufReader;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
-use std::time::SystemTime;
 
 use joust_core::Invalid;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+
+use super::files::FileId;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct HashedFile {
@@ -18,16 +20,27 @@ pub(crate) struct HashedFile {
     pub(crate) sha256: String,
 }
 
+/// Changes whenever a file is written or replaced, even if its date is put back.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct FileVersion(FileId, u64, [i64; 4]);
+
+impl FileVersion {
+    pub(crate) fn of(file: &Metadata) -> Self {
+        let times = [file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()];
+        Self(FileId::of(file), file.len(), times)
+    }
+}
+
 pub(crate) fn hashed(path: &Path) -> Result<HashedFile, Invalid> {
     // Many engines may share one program, which with its network can be very large.
-    static KNOWN: Mutex<BTreeMap<(PathBuf, u64, SystemTime), String>> = Mutex::new(BTreeMap::new());
+    static KNOWN: Mutex<BTreeMap<FileVersion, String>> = Mutex::new(BTreeMap::new());
     let read = || -> std::io::Result<HashedFile> {
         let (path, metadata) = (std::path::absolute(path)?, path.metadata()?);
         if !metadata.is_file() {
             return Err(std::io::Error::other("it is not a plain file"));
         }
         let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-        let sha256 = match known.entry((path.clone(), metadata.len(), metadata.modified()?)) {
+        let sha256 = match known.entry(FileVersion::of(&metadata)) {
             Entry::Occupied(entry) => entry.get().clone(),
             Entry::Vacant(entry) => {
                 let mut hasher = Sha256::new();

@@ -1,31 +1,68 @@
 //! An engine's processes, which never outlive their use or the harness.
 
+use std::fs::DirEntry;
+use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use nix::sys::signal::{Signal, killpg};
+use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::Pid;
 
 /// Waits on a pipe that only the harness holds open, and then kills its own group. Unlike the
-/// parent-death signal, this also reaches an engine's children when the harness is killed.
-const GUARD: &str = "trap '' HUP INT TERM; read _; kill -9 0";
+/// parent-death signal, this also reaches an engine's children when the harness is killed. Before
+/// that, it does as [`kill_marked`] does.
+const GUARD: &str = r#"trap '' HUP INT TERM; read _
+for file in $(grep -ls "$0=" /proc/[0-9]*/environ); do file=${file%/*}; kill -9 "${file##*/}"; done
+kill -9 0"#;
+/// A process may start another just before it is killed.
+const MOST_SWEEPS: usize = 8;
+
+/// Kills the processes that have this variable in their environment, where `/proc` shows that.
+/// Children inherit it, even those that leave the group.
+fn kill_marked(variable: &str) {
+    let mark = memchr::memmem::Finder::new(variable.as_bytes());
+    let kill_if_marked = |entry: DirEntry| {
+        let id = entry.file_name().to_str()?.parse().ok()?;
+        mark.find(&std::fs::read(entry.path().join("environ")).ok()?)?;
+        kill(Pid::from_raw(id), Signal::SIGKILL).ok()
+    };
+    for _ in 0..MOST_SWEEPS {
+        let processes = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+        if processes.filter_map(kill_if_marked).count() == 0 {
+            break;
+        }
+    }
+}
+
+/// The pipes that are kept open to a process and its guard.
+pub(crate) const FILES_PER_PROCESS: u64 = 4;
+/// Those that are open besides while it is started.
+pub(crate) const FILES_TO_SPAWN: u64 = 5;
 
 pub(crate) struct Process {
     pub(crate) engine: Child,
     /// Leads the group, and so keeps its number from being reused.
     guard: Child,
+    /// A variable that is in the environment of this engine's processes, and of no other.
+    mark: String,
 }
 
 impl Process {
     pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
+        let mark = format!("JOUST_ENGINE_{:016X}", RandomState::new().hash_one(std::process::id()));
+        command.env(&mark, "1");
         let mut guard = Command::new("/bin/sh");
-        guard.args(["-c", GUARD]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        guard
+            .args(["-c", GUARD, &mark])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
         let mut guard = guard.process_group(0).spawn()?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         match command.process_group(guard.id() as i32).spawn() {
-            Ok(engine) => Ok(Self { engine, guard }),
+            Ok(engine) => Ok(Self { engine, guard, mark }),
             Err(error) => guard.wait().and(Err(error)),
         }
     }
@@ -50,5 +87,6 @@ impl Drop for Process {
         let _ = self.engine.kill();
         let _ = self.engine.wait();
         let _ = self.guard.wait();
+        kill_marked(&self.mark);
     }
 }

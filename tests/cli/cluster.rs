@@ -11,13 +11,21 @@ use serde_json::{Value, json};
 use crate::nats::Server;
 use crate::support::{Outcome, Running, Sandbox, wait_until};
 
-const MATCH: &str = r#"
+pub(crate) const MATCH: &str = r#"
 game.kind = "othello"
 schedule = { pairs = 40, concurrency = 1 }
 limit.nodes = 1000
 engine = [{ bot = "mpc", options.table_mb = 1 }, { bot = "full-width", options.table_mb = 1 }]
 "#;
-const MOCKS: &str = r#"
+/// Cheap games, but enough of them for faults to come in between.
+pub(crate) const LONG_MATCH: &str = r#"
+game.kind = "othello"
+schedule = { pairs = 3000, concurrency = 1 }
+limit.depth = 1
+engine = [{ bot = "full-width", options.table_mb = 1 }, { bot = "random" }]
+"#;
+pub(crate) const LONG_MATCH_GAMES: usize = 6000;
+pub(crate) const MOCKS: &str = r#"
 game.kind = "chess"
 schedule = { pairs = 1, concurrency = 1 }
 openings.plies = 0
@@ -28,17 +36,17 @@ engine = [
 "#;
 
 /// Starts `joust` with its standard error in a file.
-fn logged(sandbox: &Sandbox, arguments: &str, log: &str) -> Running {
+pub(crate) fn logged(sandbox: &Sandbox, arguments: &str, log: &str) -> Running {
     sandbox.start_logged(arguments, &sandbox.path(log))
 }
 
-fn succeeds(mut process: Running) {
+pub(crate) fn succeeds(mut process: Running) {
     wait_until("it exits", || process.0.try_wait().unwrap().is_some());
     assert!(process.0.wait().unwrap().success());
 }
 
 /// Starts workers, and waits until they are ready.
-fn hire(sandbox: &Sandbox, flags: &str, names: &[&str]) -> Vec<Running> {
+pub(crate) fn hire(sandbox: &Sandbox, flags: &str, names: &[&str]) -> Vec<Running> {
     let workers = names
         .iter()
         .map(|name| logged(sandbox, &format!("worker t.toml {flags} --name {name}"), name))
@@ -49,7 +57,7 @@ fn hire(sandbox: &Sandbox, flags: &str, names: &[&str]) -> Vec<Running> {
     workers
 }
 
-fn with_mocks() -> Sandbox {
+pub(crate) fn with_mocks() -> Sandbox {
     let sandbox = Sandbox::with(MOCKS);
     sandbox.write("mock.sh", include_str!("mock.sh"));
     sandbox.write("home/.keep", "");
@@ -84,13 +92,13 @@ fn three_workers_play_the_games_of_a_local_run() {
 #[test]
 #[ignore = "needs nats-server"]
 fn nothing_is_lost_or_doubled_when_a_worker_the_coordinator_or_the_server_is_killed() {
-    let sandbox = Sandbox::with(&MATCH.replace("pairs = 40", "pairs = 1200"));
+    let sandbox = Sandbox::with(LONG_MATCH);
     let mut server = Server::start(&sandbox, "");
     let cluster = format!("--cluster {}", server.url());
     let coordinate = || logged(&sandbox, &format!("run t.toml {cluster}"), "coordinator");
     let progresses = || {
         let before = sandbox.stored("logs/t");
-        assert!(before < 2400, "the run is over too soon");
+        assert!(before < LONG_MATCH_GAMES, "the run is over too soon");
         wait_until("more games are stored", || sandbox.stored("logs/t") > before);
     };
     let coordinator = coordinate();
@@ -152,7 +160,7 @@ fn a_job_that_fails_again_and_again_stops_the_run_with_the_cause() {
     std::fs::remove_dir_all(elsewhere.path("home")).unwrap();
     sandbox
         .run(&format!("run t.toml {cluster}"))
-        .expect(1, &["pair 0 failed 4 times", "on w1: a could not be started"]);
+        .expect(1, &["pair 0 failed 4 times", "on w1: engine `a`", "can no longer be read"]);
     workers.into_iter().for_each(succeeds);
     assert_eq!(sandbox.stored("logs/t"), 0);
 }
@@ -216,7 +224,7 @@ fn a_malformed_result_is_rejected_and_its_job_played_again() {
 }
 
 /// Plays a short run with these flags on both ends.
-fn plays_with(sandbox: &Sandbox, flags: &str) {
+pub(crate) fn plays_with(sandbox: &Sandbox, flags: &str) {
     let _workers = hire(sandbox, flags, &["w1"]);
     assert_eq!(sandbox.json(&format!("run t.toml {flags}"))["games"], 80);
 }
@@ -250,7 +258,7 @@ fn a_token_works_and_is_never_written_down() {
         );
     }
     server.kill();
-    for command in ["run", "worker"] {
+    for command in ["run", "worker --wait 1s"] {
         sandbox
             .run(&format!("{command} t.toml --cluster {address}"))
             .expect(1, &["cannot reach the NATS server", &address]);

@@ -2,7 +2,10 @@
 
 mod bridge;
 mod cluster;
+mod cluster_games;
+mod cluster_servers;
 mod comparison;
+mod disturbed;
 mod engines;
 mod files;
 mod fixtures;
@@ -23,6 +26,7 @@ mod released_runs;
 mod resume;
 mod rules_program;
 mod samples;
+mod served;
 mod statistics;
 mod store;
 mod support;

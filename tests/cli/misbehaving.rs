@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::support::{Sandbox, project, wait_until};
 
 /// A match of one pair from the standard position. `keys` are added to the first engine's table.
-fn against_mock(keys: &str) -> Sandbox {
+pub(crate) fn against_mock(keys: &str) -> Sandbox {
     let sandbox = Sandbox::with(&format!(
         "game.kind = 'chess'\nschedule = {{ pairs = 1, concurrency = 1 }}\nopenings.plies = 0\nlimit.nodes = 1\n\
          [[engine]]\nname = 'bad'\ncommand = ['sh', 'mock.sh']\nprotocol = 'uci'\n{keys}\n\
@@ -18,12 +18,12 @@ fn against_mock(keys: &str) -> Sandbox {
 }
 
 /// Plays the match, and gives the games.
-fn play(sandbox: &Sandbox, flags: &str) -> Vec<Value> {
+pub(crate) fn play(sandbox: &Sandbox, flags: &str) -> Vec<Value> {
     sandbox.ok(&format!("run t.toml {flags}"));
     sandbox.games("logs/t")
 }
 
-fn endings(games: &[Value]) -> Vec<&str> {
+pub(crate) fn endings(games: &[Value]) -> Vec<&str> {
     games.iter().map(|game| game["termination"].as_str().unwrap()).collect()
 }
 
@@ -33,7 +33,7 @@ fn standing_of_bad(sandbox: &Sandbox) -> Value {
 }
 
 /// Whether any process is left of those whose numbers the mock wrote down.
-fn any_survivor(sandbox: &Sandbox) -> bool {
+pub(crate) fn any_survivor(sandbox: &Sandbox) -> bool {
     let is_alive = |pid| {
         std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z"))
     };

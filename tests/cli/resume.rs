@@ -1,14 +1,16 @@
 //! A run gives the same games however it is carried out, stopped and resumed.
 
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use joust_core::Seed;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use rand::RngExt;
+use rand::seq::SliceRandom;
 
-use crate::support::{JOUST, Outcome, Sandbox, wait_until};
+use crate::store::{exit_status, send};
+use crate::support::{JOUST, Outcome, Running, Sandbox, assert_no_panic, wait_until};
 
 const THREE_BOTS: &str = r#"
 game.kind = "othello"
@@ -141,4 +143,97 @@ fn a_store_from_a_newer_version_is_refused_untouched() {
         sandbox.refuses(command, &["format 99, from a newer joust"]);
     }
     assert_eq!(std::fs::read(&file).unwrap(), before);
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Fault {
+    Signal(Signal),
+    FullDisk,
+}
+
+/// Has a run meet each fault twice, in a seeded order and among readers, and then finish.
+fn ends_as_an_unbroken_run_does(extra: &str) {
+    let sandbox = Sandbox::with(&format!("game.kind = 'othello'\nlimit.nodes = 40\n{extra}"));
+    let unbroken = sandbox.json("run t.toml --out whole");
+    let whole = sandbox.ok("export whole");
+    let mut generator = Seed(1).labelled(extra).generator();
+    let mut faults =
+        [Fault::Signal(Signal::SIGKILL), Fault::Signal(Signal::SIGHUP), Fault::FullDisk].repeat(2);
+    faults.shuffle(&mut generator);
+    let (mut left_open, mut kept) = (Vec::new(), 0);
+    for fault in faults {
+        let blocks = match fault {
+            Fault::FullDisk => generator.random_range(100..200).to_string(),
+            Fault::Signal(_) => "unlimited".to_owned(),
+        };
+        let concurrency = generator.random_range(1..=3);
+        let script = format!(
+            "ulimit -f {blocks}; exec \"$0\" run t.toml --concurrency {concurrency} > /dev/null 2> err"
+        );
+        let mut command = Command::new("sh");
+        let mut run = Running(
+            command.args(["-c", &script, JOUST]).current_dir(sandbox.path("")).spawn().unwrap(),
+        );
+        // The log tells of progress without the delay of a reader, in which a fast run could end.
+        let logged = || {
+            std::fs::read_to_string(sandbox.path("logs/t/joust.log"))
+                .unwrap_or_default()
+                .matches(" against ")
+                .count()
+        };
+        let target = logged() + generator.random_range(2..20);
+        wait_until("it has played", || logged() >= target || run.0.try_wait().unwrap().is_some());
+        for reader in ["export logs/t", "report logs/t", "rate logs/t"] {
+            left_open.push(Running(
+                sandbox
+                    .command(reader)
+                    .stdout(Stdio::piped())
+                    .stderr(Stdio::null())
+                    .spawn()
+                    .unwrap(),
+            ));
+        }
+        std::thread::sleep(Duration::from_millis(generator.random_range(0..60)));
+        if let Fault::Signal(signal) = fault {
+            send(&run, signal);
+        }
+        let expected = match fault {
+            Fault::Signal(signal) => (signal == Signal::SIGHUP).then_some(130),
+            Fault::FullDisk => Some(1),
+        };
+        assert_eq!(exit_status(&mut run), expected, "{fault:?}: {}", sandbox.read("err"));
+        assert_no_panic(&sandbox.read("err"));
+        if sandbox.stored_if_begun("logs/t").is_some() {
+            let so_far = sandbox.ok("export logs/t");
+            assert!(whole.starts_with(&so_far) && so_far.len() >= kept, "{fault:?}");
+            kept = so_far.len();
+        }
+    }
+    assert!(kept > 0);
+    assert_eq!(sandbox.json("run t.toml")["verdict"], unbroken["verdict"]);
+    sandbox.write("copy/games.sqlite", std::fs::read(sandbox.path("logs/t/games.sqlite")).unwrap());
+    assert!(sandbox.ok("export copy") == whole);
+}
+
+#[test]
+fn a_round_robin_survives_every_fault() {
+    ends_as_an_unbroken_run_does(
+        "schedule.pairs = 400\nengine = [{ bot = 'mpc', options.table_mb = 1 }, { bot = 'random' }, { bot = 'random', name = 'other' }]",
+    );
+}
+
+#[test]
+fn an_sprt_survives_every_fault() {
+    ends_as_an_unbroken_run_does(
+        "sprt = { elo0 = 0, elo1 = 0.8 }\nschedule.pairs = 2000\n\
+         engine = [{ bot = 'mpc', options.table_mb = 1 }, { bot = 'random' }]",
+    );
+}
+
+#[test]
+fn a_tuner_survives_every_fault() {
+    ends_as_an_unbroken_run_does(
+        "tune = { method = 'spsa', confirmation_pairs = 20, options.t_middle = { from = 0, to = 2 } }\n\
+         schedule.pairs = 700\nengine = [{ bot = 'mpc', options.table_mb = 1 }]",
+    );
 }

@@ -1,21 +1,28 @@
 //! Reaching the server, without letting a secret into any message.
 
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
-use async_nats::{Client, ConnectErrorKind, ConnectOptions, ServerAddr};
+use async_nats::{ConnectErrorKind, ConnectOptions, ServerAddr};
 use clap::Args;
+use joust_core::text::quoted;
 use percent_encoding::percent_decode_str;
 
+use super::streams::Server;
 use super::{HEARTBEAT, LEASE};
 use crate::error::{Error, Result};
+use crate::executor::{Event, Observer};
 use crate::system::TOKEN_VARIABLE;
 
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Many machines")]
 pub(crate) struct Access {
-    /// The NATS server, as `nats://HOST:PORT` or `tls://HOST:PORT`. A token goes in JOUST_NATS_TOKEN, or before an @
+    /// The NATS server, as `nats://HOST:PORT` or `tls://HOST:PORT`, or several with commas between. A token goes in JOUST_NATS_TOKEN, or before an @
     #[arg(long, value_name = "URL")]
     pub(crate) cluster: Option<String>,
+    /// Copies of the queues that a NATS cluster keeps [default: 3 where it can, otherwise 1]
+    #[arg(long, value_name = "N", requires = "cluster", value_parser = clap::value_parser!(u8).range(1..=5))]
+    replicas: Option<u8>,
     /// A NATS credentials file
     #[arg(long, value_name = "FILE", requires = "cluster")]
     credentials: Option<PathBuf>,
@@ -42,35 +49,82 @@ fn split_secret(url: &str) -> (String, Option<&str>) {
     }
 }
 
-pub(crate) fn without_secrets(url: &str) -> String {
-    split_secret(url).0
+/// The addresses of a list. A comma may also be part of a secret.
+fn split_list(list: &str) -> Vec<&str> {
+    let (mut addresses, mut start) = (Vec::new(), 0);
+    for (comma, _) in list.match_indices(',') {
+        let (before, after) = (&list[start..comma], list[comma + 1..].trim_start());
+        let has_scheme = after
+            .split_once("://")
+            .is_some_and(|(scheme, _)| scheme.chars().all(|c| c.is_ascii_alphabetic()));
+        if has_scheme || !after.contains('@') || before.contains('@') && !before.contains("://") {
+            addresses.push(before.trim());
+            start = comma + 1;
+        }
+    }
+    addresses.push(list[start..].trim());
+    addresses
+}
+
+pub(crate) fn without_secrets(list: &str) -> String {
+    split_list(list).into_iter().map(|url| split_secret(url).0).collect::<Vec<_>>().join(",")
+}
+
+/// The servers of a list, and the secret that they share.
+fn parse_list(list: &str) -> Result<(Vec<ServerAddr>, Option<&str>)> {
+    let (urls, secrets): (Vec<_>, Vec<_>) = split_list(list).into_iter().map(split_secret).unzip();
+    let mut secrets = secrets.into_iter().flatten();
+    let secret = secrets.next();
+    if secrets.any(|other| Some(other) != secret) {
+        return Err(Error::input(
+            "the servers of --cluster must all have the same token or password",
+        ));
+    }
+    if urls.iter().any(String::is_empty) {
+        return Err(Error::input("an address in --cluster is empty"));
+    }
+    let parse = |url: &String| {
+        url.parse()
+            .map_err(|cause| Error::input(format!("{} is no NATS address: {cause}", quoted(url))))
+    };
+    Ok((urls.iter().map(parse).collect::<Result<_>>()?, secret))
 }
 
 impl Access {
-    /// A connection, if a server was named. Once made, it is made again whenever it breaks.
-    pub(crate) async fn connect(&self) -> Result<Option<Client>> {
-        let Some((url, secret)) = self.cluster.as_deref().map(split_secret) else {
-            return Ok(None);
-        };
-        let address: ServerAddr = url
-            .parse()
-            .map_err(|cause| Error::input(format!("{url} is no NATS address: {cause}")))?;
-        let options = self
-            .options(secret)
-            .await?
-            .name("joust")
-            .ping_interval(LEASE)
-            .reconnect_delay_callback(|attempts| {
+    /// A connection, if a server was named. One that is not up yet is tried for as long as `wait`.
+    /// Once made, the connection is made again whenever it breaks, to any server of the cluster.
+    pub(crate) async fn connect(
+        &self,
+        wait: Duration,
+        observer: &mut Observer<'_>,
+    ) -> Result<Option<Server>> {
+        let Some(list) = &self.cluster else { return Ok(None) };
+        let ((addresses, secret), url) = (parse_list(list)?, without_secrets(list));
+        let (started, mut has_said) = (Instant::now(), false);
+        loop {
+            let options = self.options(secret).await?.name("joust").ping_interval(LEASE);
+            let options = options.reconnect_delay_callback(|attempts| {
                 HEARTBEAT / 4 * (attempts as u32).saturating_sub(1).min(4)
             });
-        options.connect(address).await.map(Some).map_err(|error| match error.kind() {
-            ConnectErrorKind::AuthorizationViolation | ConnectErrorKind::Authentication => {
-                Error::input(format!(
-                    "the server at {url} refused the token or credentials: {error}"
-                ))
+            let error = match options.connect(addresses.clone()).await {
+                Ok(client) => return Ok(Some(Server::new(client, self.replicas.map(usize::from)))),
+                Err(error) => error,
+            };
+            match error.kind() {
+                ConnectErrorKind::AuthorizationViolation | ConnectErrorKind::Authentication => {
+                    return Err(Error::input(format!(
+                        "the server at {url} refused the token or credentials: {error}"
+                    )));
+                }
+                ConnectErrorKind::Io | ConnectErrorKind::TimedOut | ConnectErrorKind::Dns
+                    if started.elapsed() < wait => {}
+                _ => return Err(Error::cluster(format!("reach the NATS server at {url}"), error)),
             }
-            _ => Error::cluster(format!("reach the NATS server at {url}"), error),
-        })
+            if !std::mem::replace(&mut has_said, true) {
+                observer(Event::Note(&format!("waiting for the NATS server at {url}: {error}")));
+            }
+            tokio::time::sleep(HEARTBEAT / 2).await;
+        }
     }
 
     async fn options(&self, secret: Option<&str>) -> Result<ConnectOptions> {
@@ -109,6 +163,19 @@ impl Access {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_list_is_split_between_addresses_and_not_within_a_secret() {
+        assert_eq!(
+            without_secrets("nats://me:a,b@one, tls://me:a,b@two,three:1"),
+            "nats://one,tls://two,three:1"
+        );
+        assert_eq!(without_secrets("t0ken@one,t0ken@two"), "one,two");
+        assert_eq!(parse_list("nats://me:p@ss,word@host").unwrap().1, Some("me:p@ss,word"));
+        assert!(
+            parse_list("nats://a@one,nats://b@two").is_err() && parse_list("one,,two").is_err()
+        );
+    }
 
     #[test]
     fn secrets_are_cut_from_every_form_of_address() {

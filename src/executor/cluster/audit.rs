@@ -4,6 +4,7 @@ use joust_core::erased::Board;
 use joust_core::text::quoted;
 use joust_core::{Effort, GameRecord, Invalid, Opening, Outcome, Side, Termination, Turn};
 
+use super::speed::FACTORS;
 use crate::job::{Job, PlayedGame, PlayedPair};
 use crate::plan::{Definition, EngineKind, Plan};
 use crate::player::Fault;
@@ -50,6 +51,10 @@ pub(super) fn result(played: &PlayedPair, job: &Job, plan: &Plan) -> Result<(), 
         != (&job.matchup, job.seed, swaps.len())
     {
         return Err(Invalid::new("it is not of the job that was handed out"));
+    }
+    if played.scale.map(|factor| FACTORS.contains(&factor)) != plan.definition.scale.then_some(true)
+    {
+        return Err(Invalid::new("its times were not scaled as `limit.scale` says"));
     }
     let opening = plan.book.opening(&*plan.rules, job.matchup.opening)?;
     for (game, &swapped) in played.games.iter().zip(swaps) {
@@ -219,7 +224,8 @@ mod tests {
         let (plan, job) = plan_and_job();
         let sound = Referee::new(&plan, Arc::default()).play(job.clone()).unwrap();
         assert_eq!(result(&sound, &job, &plan), Ok(()));
-        let changes: [fn(&mut PlayedPair); 8] = [
+        let changes: [fn(&mut PlayedPair); 9] = [
+            |pair| pair.scale = Some(2.0),
             |pair| pair.job.seed.0 += 1,
             |pair| pair.job.memories[0] = Some(1.into()),
             |pair| drop(pair.games.pop()),

@@ -5,16 +5,16 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use async_nats::Client;
 use async_nats::jetstream::Message;
 use joust_core::text::{printable, quoted};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
 use super::relay::{self, Event};
+use super::streams::Server;
 use super::topology::{Queue, Topology};
 use super::wire::{self, Delivery, Notice, Order, State};
-use super::{HEARTBEAT, LEASE, audit, without_jetstream};
+use super::{HEARTBEAT, LEASE, audit, speed, stream_error};
 use crate::error::{Error, Result};
 use crate::executor::{Ending, Executor};
 use crate::job::{Job, PlayedPair};
@@ -28,6 +28,8 @@ const MOST_JOBS_PER_ORDER: usize = 64;
 const MOST_ATTEMPTS: u32 = 4;
 /// So many heartbeats with empty queues and no result prove that the jobs still out are lost.
 const QUIET_BEATS: u32 = 3;
+/// How long a cluster may take to get a leader.
+const TIME_TO_ELECT: Duration = Duration::from_secs(60);
 const TIME_TO_CLOSE: Duration = Duration::from_millis(1500);
 
 #[derive(PartialEq)]
@@ -55,33 +57,37 @@ pub(crate) struct Coordinator {
     quiet_beats: u32,
     /// What has gone wrong since the last sound result.
     trouble: Option<String>,
+    notes: Vec<String>,
 }
 
 impl Coordinator {
-    pub(crate) async fn start(client: &Client, plan: &Arc<Plan>, run: u64) -> Result<Self> {
+    pub(crate) async fn start(server: &Server, plan: &Arc<Plan>, run: u64) -> Result<Self> {
         let (name, topology) =
-            (plan.definition.name.clone(), Topology::new(client, &plan.definition.name));
-        let failed = |source| without_jetstream("set up the queues", source);
-        topology.notice_stream().await.map_err(failed)?;
-        if let Some(other) = topology
-            .notice()
+            (plan.definition.name.clone(), Topology::new(server, &plan.definition.name));
+        let failed = |source| stream_error("set up the queues", server, source);
+        let notices = server
+            .insist(TIME_TO_ELECT, async || topology.notice_stream().await)
             .await
-            .map_err(failed)?
-            .filter(|notice| notice.state == State::Open && notice.run != run)
+            .map_err(failed)?;
+        let posted = async || {
+            server.insist(TIME_TO_ELECT, async || topology.notice().await).await.map_err(failed)
+        };
+        if let Some(other) =
+            posted().await?.filter(|notice| notice.state == State::Open && notice.run != run)
         {
             tokio::time::sleep(3 * HEARTBEAT).await;
-            if topology
-                .notice()
-                .await
-                .map_err(failed)?
-                .is_some_and(|now| now.state == State::Open && now != other)
-            {
+            if posted().await?.is_some_and(|now| now.state == State::Open && now != other) {
                 return Err(Error::input(format!(
                     "another run named {} is using this server; give this one its own `name`",
                     quoted(&name)
                 )));
             }
         }
+        let speed = if plan.definition.scale {
+            Some(speed::measure(plan.execution.concurrency).await?)
+        } else {
+            None
+        };
         let (version, identity) =
             (crate::VERSION.to_owned(), identity(&plan.definition, Scope::Cluster));
         let notice = Notice {
@@ -89,15 +95,36 @@ impl Coordinator {
             name,
             identity,
             kept_options: plan.kept_options.clone(),
+            speed,
             run,
             launch: RandomState::new().hash_one(run),
             beat: 0,
             state: State::Open,
         };
-        let greetings =
-            client.subscribe(topology.greetings()).await.map_err(|cause| failed(cause.into()))?;
+        let greetings = server
+            .client
+            .subscribe(topology.greetings())
+            .await
+            .map_err(|cause| failed(cause.into()))?;
         topology.delete_queues().await;
-        relay::announce(&topology, &notice).await.map_err(failed)?;
+        let queue = server
+            .insist(TIME_TO_ELECT, async || topology.ensure(Queue::Jobs).await)
+            .await
+            .map_err(failed)?;
+        let mut notes = Vec::new();
+        if server.is_cluster() {
+            notes.push(match queue.config.num_replicas {
+                1 => "the queues are on one server of the cluster, and the run waits while that is down".to_owned(),
+                replicas => format!("the queues are replicated on {replicas} servers"),
+            });
+        }
+        if let Err(cause) = server.replicate(&notices).await {
+            notes.push(format!("the list of runs keeps the replicas that it has: {cause}"));
+        }
+        server
+            .insist(TIME_TO_ELECT, async || relay::announce(&topology, &notice).await)
+            .await
+            .map_err(failed)?;
 
         let (sender, events) = mpsc::channel(256);
         let mut tasks = JoinSet::new();
@@ -121,6 +148,7 @@ impl Coordinator {
             seconds_per_job,
             quiet_beats: 0,
             trouble: None,
+            notes,
         })
     }
 
@@ -174,6 +202,13 @@ impl Coordinator {
 
     fn unpack(&mut self, delivery: Delivery) -> Result<()> {
         let worker = printable(&delivery.worker);
+        if let Some(cause) = delivery.fatal {
+            let lines: Vec<String> = cause.lines().map(printable).collect();
+            return Err(Error::cluster(
+                format!("go on with the worker {worker}"),
+                lines.join("\n"),
+            ));
+        }
         if delivery.seconds_per_job > 0.0 {
             self.seconds_per_job = self.seconds_per_job.midpoint(delivery.seconds_per_job);
         }
@@ -279,9 +314,13 @@ impl Executor for Coordinator {
         self.send(Orders::All)
     }
 
+    fn take_notes(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.notes)
+    }
+
     fn status(&self) -> Option<String> {
         let status = match self.workers.len() {
-            _ if !self.topology.is_connected() => "waiting for the server".to_owned(),
+            _ if !self.topology.server.is_connected() => "waiting for the server".to_owned(),
             0 => "waiting for a worker".to_owned(),
             1 => "1 worker".to_owned(),
             workers => format!("{workers} workers"),
@@ -295,9 +334,11 @@ impl Executor for Coordinator {
         self.notice.state = if complete { State::Complete } else { State::Stopped };
         let notify = async {
             // Workers that miss this give up when the notice has been stale for long enough.
-            let _ = self.topology.post(&self.notice).await;
+            let post = async || self.topology.post(&self.notice).await;
+            let _ = self.topology.server.insist(TIME_TO_ELECT, post).await;
             self.topology.delete_queues().await;
         };
-        let _ = tokio::time::timeout(if complete { LEASE } else { TIME_TO_CLOSE }, notify).await;
+        let _ =
+            tokio::time::timeout(if complete { 2 * LEASE } else { TIME_TO_CLOSE }, notify).await;
     }
 }

@@ -8,6 +8,8 @@ mod audit;
 mod coordinator;
 mod orders;
 mod relay;
+mod speed;
+mod streams;
 mod topology;
 mod wire;
 mod worker;
@@ -25,10 +27,19 @@ const HEARTBEAT: Duration = Duration::from_secs(1);
 /// A job whose worker is silent for this long goes to another.
 const LEASE: Duration = Duration::from_secs(8);
 
+/// How long a coordinator waits for a server that was started just before it.
+pub(crate) const TIME_TO_START: Duration = Duration::from_secs(5);
+
 type Fallible<T> = Result<T, async_nats::Error>;
 
-/// An error that a server without JetStream would cause.
-fn without_jetstream(action: &str, source: async_nats::Error) -> Error {
-    let advice = "; was the server started with JetStream (-js)?";
+/// A failure to use streams, with what may have caused it.
+fn stream_error(action: &str, server: &streams::Server, source: async_nats::Error) -> Error {
+    let advice = if !server.client.server_info().jetstream {
+        "; was the server started with JetStream (-js)?"
+    } else if source.to_string().contains("replicas") || source.to_string().contains("peers") {
+        "; are there as many servers as --replicas?"
+    } else {
+        "; does the account have JetStream, and room for three streams?"
+    };
     Error::Cluster { action: action.to_owned(), source, advice }
 }

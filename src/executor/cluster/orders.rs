@@ -10,7 +10,7 @@ use tokio::time::{Instant, MissedTickBehavior};
 
 use super::topology::{Queue, Topology};
 use super::wire::{self, Delivery, Greeting, Notice, Order};
-use super::{Fallible, HEARTBEAT, audit};
+use super::{Fallible, HEARTBEAT, LEASE, audit};
 use crate::error::{Error, Result};
 use crate::executor::{Ending, Event, Executor, Local, Observer};
 use crate::job::{Job, PlayedPair};
@@ -32,6 +32,8 @@ pub(super) struct OrderWorker<'a> {
     plan: &'a Arc<Plan>,
     topology: &'a Topology,
     notice: &'a Notice,
+    /// What the plan's times have been multiplied by.
+    scale: Option<f64>,
     local: Local,
     leases: Vec<Lease>,
     last_order_size: usize,
@@ -95,13 +97,15 @@ impl<'a> OrderWorker<'a> {
         plan: &'a Arc<Plan>,
         topology: &'a Topology,
         notice: &'a Notice,
+        scale: Option<f64>,
     ) -> Result<Self> {
-        let (local, tasks) = (Local::start(plan)?, JoinSet::new());
+        let (local, tasks) = (Local::start(plan, u64::MAX)?, JoinSet::new());
         Ok(Self {
             name,
             plan,
             topology,
             notice,
+            scale,
             local,
             leases: Vec::new(),
             last_order_size: 0,
@@ -125,23 +129,39 @@ impl<'a> OrderWorker<'a> {
                 fetching.spawn(fetch(self.topology.clone(), consumer.take(), self.rest_until));
             }
             tokio::select! {
-                _ = beats.tick() => self.renew(),
+                _ = beats.tick() => {
+                    self.local.take_notes().iter().for_each(|note| observer(Event::Note(note)));
+                    self.renew();
+                }
                 Some(Ok((kept, message))) = fetching.join_next() => {
                     consumer = Some(kept);
                     self.take(message);
                 }
                 outcome = self.local.outcome() => match outcome {
                     Ok((number, outcome)) => self.note(number, outcome, observer),
-                    Err(error) => return error,
+                    Err(error) => return self.pass_on(error).await,
                 },
             }
             self.deliver();
         }
     }
 
+    /// Has the coordinator stop the run at a fault that would end one worker after another.
+    async fn pass_on(&self, error: Error) -> Error {
+        if matches!(error, Error::FileChanged { .. } | Error::Stopped { .. }) {
+            let (worker, fatal) = (self.name.to_owned(), Some(error.to_string()));
+            let delivery = Delivery { run: self.notice.run, worker, fatal, ..Delivery::default() };
+            for payload in split(delivery, self.topology.max_payload()) {
+                let _ = tokio::time::timeout(LEASE, self.topology.enqueue(Queue::Results, payload))
+                    .await;
+            }
+        }
+        error
+    }
+
     fn renew(&mut self) {
         while self.tasks.try_join_next().is_some() {}
-        if !self.topology.is_connected() {
+        if !self.topology.server.is_connected() {
             return;
         }
         let greeting = Greeting {
@@ -153,7 +173,7 @@ impl<'a> OrderWorker<'a> {
         let held: Vec<Message> = self.leases.iter().map(|lease| lease.message.clone()).collect();
         // If any of this is lost, the next beat makes up for it.
         self.tasks.spawn(async move {
-            let _ = topology.client.publish(topology.greetings(), greeting.into()).await;
+            let _ = topology.server.client.publish(topology.greetings(), greeting.into()).await;
             for message in held {
                 let _ = message.ack_with(AckKind::Progress).await;
             }
@@ -202,12 +222,17 @@ impl<'a> OrderWorker<'a> {
         match outcome {
             Ok(played) => {
                 self.played += 1;
-                lease.delivery.played.push(played);
+                lease.delivery.played.push(PlayedPair { scale: self.scale, ..played });
             }
             Err(error) => {
-                observer(Event::Warning(&format!("pair {number} failed: {error}")));
+                // Advice on a stopped run does not hold, as another worker may play the pair.
+                let cause = match error {
+                    Error::FileChanged { change } => change,
+                    error => error.to_string(),
+                };
+                observer(Event::Warning(&format!("pair {number} failed: {cause}")));
                 self.rest_until = Instant::now() + HEARTBEAT;
-                lease.delivery.failed.push((number, error.to_string()));
+                lease.delivery.failed.push((number, cause));
             }
         }
     }
@@ -238,7 +263,7 @@ impl<'a> OrderWorker<'a> {
             for lease in &self.leases {
                 let _ = lease.message.ack_with(AckKind::Nak(None)).await;
             }
-            let _ = self.topology.client.flush().await;
+            let _ = self.topology.server.client.flush().await;
         };
         let _ = tokio::join!(
             tokio::time::timeout(HEARTBEAT, give_back),

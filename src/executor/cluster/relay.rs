@@ -28,7 +28,7 @@ pub(super) async fn keep_notice_posted(
         notice.beat += 1;
         let event = match announce(&topology, &notice).await {
             Ok(0) => Event::Drained,
-            Err(cause) if topology.is_connected() => Event::Trouble(cause.to_string()),
+            Err(cause) if topology.server.is_connected() => Event::Trouble(cause.to_string()),
             _ => continue,
         };
         let _ = events.send(event).await;
@@ -38,10 +38,10 @@ pub(super) async fn keep_notice_posted(
 /// Posts the notice, and gives the number of messages in the queues.
 pub(super) async fn announce(topology: &Topology, notice: &Notice) -> Fallible<u64> {
     // A result is stored before its job is removed, so in this order none can slip between.
-    let queued = topology.ensure(Queue::Jobs).await? + topology.ensure(Queue::Results).await?;
+    let queues = [topology.ensure(Queue::Jobs).await?, topology.ensure(Queue::Results).await?];
     topology.notice_stream().await?;
     topology.post(notice).await?;
-    Ok(queued)
+    Ok(queues.iter().map(|queue| queue.state.messages).sum())
 }
 
 pub(super) async fn collect(topology: Topology, events: Sender<Event>) {

@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
-use async_nats::Client;
 use async_nats::jetstream::consumer::{AckPolicy, PullConsumer, pull};
-use async_nats::jetstream::stream::{Config, LastRawMessageErrorKind, RetentionPolicy, Stream};
-use async_nats::jetstream::{self, Context};
+use async_nats::jetstream::stream::{
+    Config, DiscardPolicy, Info, LastRawMessageErrorKind, RetentionPolicy, Stream,
+};
+
 use futures_util::TryStreamExt;
 
+use super::streams::Server;
 use super::wire::{self, Notice};
 use super::{Fallible, HEARTBEAT, LEASE};
 use crate::system::hash::short_hash;
@@ -29,27 +31,18 @@ pub(super) enum Queue {
 
 #[derive(Clone)]
 pub(super) struct Topology {
-    pub(super) client: Client,
-    jetstream: Context,
+    pub(super) server: Server,
     /// Stands for the run's name, which may hold anything.
     key: String,
 }
 
 impl Topology {
-    pub(super) fn new(client: &Client, run: &str) -> Self {
-        Self {
-            client: client.clone(),
-            jetstream: jetstream::new(client.clone()),
-            key: short_hash(run, 16),
-        }
-    }
-
-    pub(super) fn is_connected(&self) -> bool {
-        self.client.connection_state() == async_nats::connection::State::Connected
+    pub(super) fn new(server: &Server, run: &str) -> Self {
+        Self { server: server.clone(), key: short_hash(run, 16) }
     }
 
     pub(super) fn max_payload(&self) -> usize {
-        self.client.server_info().max_payload.saturating_sub(OVERHEAD_BYTES)
+        self.server.client.server_info().max_payload.saturating_sub(OVERHEAD_BYTES)
     }
 
     pub(super) fn greetings(&self) -> String {
@@ -64,17 +57,19 @@ impl Topology {
         self.subject(queue).replace('.', "_").to_uppercase()
     }
 
-    /// Makes a queue unless it is there, and gives the messages in it, leased ones included.
-    pub(super) async fn ensure(&self, queue: Queue) -> Fallible<u64> {
+    /// Makes a queue unless it is there, and tells of it. Its messages include the leased ones.
+    pub(super) async fn ensure(&self, queue: Queue) -> Fallible<Info> {
         let (name, subjects) = (self.stream(queue), vec![self.subject(queue)]);
         let config = Config {
             name,
             subjects,
             retention: RetentionPolicy::WorkQueue,
+            // Where it has a size, its sender must learn that it is full.
+            discard: DiscardPolicy::New,
             max_age: RETENTION,
             ..Config::default()
         };
-        let stream = self.jetstream.get_or_create_stream(config).await?;
+        let stream = self.server.stream(config).await?;
         let consumer = pull::Config {
             durable_name: Some(CONSUMER.to_owned()),
             ack_policy: AckPolicy::Explicit,
@@ -84,19 +79,19 @@ impl Topology {
             ..pull::Config::default()
         };
         stream.get_or_create_consumer(CONSUMER, consumer).await?;
-        Ok(stream.cached_info().state.messages)
+        Ok(stream.cached_info().clone())
     }
 
     /// Removes both queues with all that is in them.
     pub(super) async fn delete_queues(&self) {
         for queue in [Queue::Jobs, Queue::Results] {
             // One that is not there is as good as removed, and stale messages are recognised anyway.
-            let _ = self.jetstream.delete_stream(self.stream(queue)).await;
+            let _ = self.server.jetstream.delete_stream(self.stream(queue)).await;
         }
     }
 
     pub(super) async fn consumer(&self, queue: Queue) -> Fallible<PullConsumer> {
-        Ok(self.jetstream.get_consumer_from_stream(CONSUMER, self.stream(queue)).await?)
+        Ok(self.server.jetstream.get_consumer_from_stream(CONSUMER, self.stream(queue)).await?)
     }
 
     /// Returns when the server has stored the message, however long it is away.
@@ -108,7 +103,7 @@ impl Topology {
     }
 
     async fn store(&self, subject: String, payload: Vec<u8>) -> Fallible<()> {
-        self.jetstream.publish(subject, payload.into()).await?.await?;
+        self.server.jetstream.publish(subject, payload.into()).await?.await?;
         Ok(())
     }
 
@@ -121,7 +116,7 @@ impl Topology {
             max_age: RETENTION,
             ..Config::default()
         };
-        Ok(self.jetstream.get_or_create_stream(config).await?)
+        self.server.stream(config).await
     }
 
     fn notice_subject(&self) -> String {
@@ -136,7 +131,7 @@ impl Topology {
 
     pub(super) async fn notice(&self) -> Fallible<Option<Notice>> {
         read_notice(
-            &self.jetstream.get_stream_no_info(NOTICE_STREAM).await?,
+            &self.server.jetstream.get_stream_no_info(NOTICE_STREAM).await?,
             &self.notice_subject(),
         )
         .await
@@ -144,7 +139,7 @@ impl Topology {
 
     /// The notices of every run on the server.
     pub(super) async fn all_notices(&self) -> Fallible<Vec<Notice>> {
-        let stream = self.notice_stream().await?;
+        let stream = self.server.jetstream.get_stream_no_info(NOTICE_STREAM).await?;
         let subjects: Vec<(String, usize)> =
             stream.info_with_subjects(NOTICES).await?.try_collect().await?;
         let mut notices = Vec::new();

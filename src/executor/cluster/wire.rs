@@ -20,6 +20,9 @@ pub(super) struct Notice {
     /// What the coordinator took from its store, which a worker does not have.
     #[serde(default)]
     pub(super) kept_options: Vec<KeptOption>,
+    /// With `limit.scale`, the coordinator's speed, at which times are as the file gives them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) speed: Option<f64>,
     pub(super) run: u64,
     /// New at each start, so that nothing from before a restart is mistaken for current.
     pub(super) launch: u64,
@@ -58,6 +61,9 @@ pub(super) struct Delivery {
     pub(super) played: Vec<PlayedPair>,
     /// The jobs that could not be played, each with the cause.
     pub(super) failed: Vec<(u64, String)>,
+    /// What the worker met that must stop the whole run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) fatal: Option<String>,
 }
 
 /// A message of at most so many bytes, if there is one.

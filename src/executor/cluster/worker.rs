@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use async_nats::Client;
 use joust_core::text::{printable, quoted};
 
 use super::orders::OrderWorker;
+use super::streams::Server;
 use super::topology::Topology;
 use super::wire::{Notice, State};
-use super::{HEARTBEAT, without_jetstream};
+use super::{HEARTBEAT, speed, stream_error};
 use crate::error::{Error, Result};
 use crate::executor::{Event, Observer};
 use crate::plan::Plan;
@@ -23,7 +23,7 @@ const POLL: Duration = Duration::from_millis(250);
 pub(crate) struct Worker {
     pub(crate) name: String,
     pub(crate) plan: Plan,
-    pub(crate) client: Client,
+    pub(crate) server: Server,
     /// How long to do without a coordinator before giving up.
     pub(crate) max_wait: Duration,
 }
@@ -40,7 +40,7 @@ impl Worker {
                 () = canceller.cancelled() => return Err(Error::Interrupted),
                 found = self.find_run(observer) => found?,
             };
-            let (notice, topology) = (&found, Topology::new(&self.client, &found.name));
+            let (notice, topology) = (&found, Topology::new(&self.server, &found.name));
             let mut state = Ok(notice.state);
             if notice.state == State::Open {
                 observer(Event::Note(&format!(
@@ -49,8 +49,8 @@ impl Worker {
                     quoted(&notice.name),
                     self.plan.execution.concurrency
                 )));
-                let plan = Arc::new(self.plan_for(notice));
-                let mut worker = OrderWorker::start(&self.name, &plan, &topology, notice)?;
+                let (plan, scale) = self.scaled_plan(notice, observer).await?;
+                let mut worker = OrderWorker::start(&self.name, &plan, &topology, notice, scale)?;
                 state = tokio::select! {
                     () = canceller.cancelled() => Err(Error::Interrupted),
                     error = worker.work(observer) => Err(error),
@@ -73,6 +73,22 @@ impl Worker {
         let mut plan = self.plan.clone();
         plan.definition.keep_options(&notice.kept_options, self.plan.rules.info());
         plan
+    }
+
+    /// The plan to play, and the factor by which its times are scaled to this machine.
+    async fn scaled_plan(
+        &self,
+        notice: &Notice,
+        observer: &mut Observer<'_>,
+    ) -> Result<(Arc<Plan>, Option<f64>)> {
+        let mut plan = self.plan_for(notice);
+        let Some(reference) = notice.speed else { return Ok((plan.into(), None)) };
+        let factor = speed::factor(reference, speed::measure(plan.execution.concurrency).await?);
+        observer(Event::Note(&format!(
+            "times are scaled by {factor:.2}, for this machine's speed"
+        )));
+        speed::scale_times(&mut plan.definition, factor);
+        Ok((plan.into(), Some(factor)))
     }
 
     fn differences(&self, notice: &Notice) -> Vec<String> {
@@ -98,12 +114,11 @@ impl Worker {
     async fn find_run(&self, observer: &mut Observer<'_>) -> Result<Notice> {
         let (own, started) = (&self.plan.definition, Instant::now());
         let (topology, own_identity) =
-            (Topology::new(&self.client, &own.name), identity(own, Scope::Cluster));
+            (Topology::new(&self.server, &own.name), identity(own, Scope::Cluster));
         let (mut said, mut suspect) = (false, None::<Notice>);
-        topology
-            .notice_stream()
-            .await
-            .map_err(|source| without_jetstream("read the list of runs", source))?;
+        let notices =
+            self.server.insist(self.max_wait, async || topology.notice_stream().await).await;
+        notices.map_err(|source| stream_error("read the list of runs", &self.server, source))?;
         while started.elapsed() < self.max_wait {
             let notices = topology.all_notices().await.unwrap_or_default();
             // A copy of the file may have another name, and so is also known by its engines.

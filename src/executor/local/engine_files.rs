@@ -1,0 +1,42 @@
+//! Whether the programs and files of a job are still those that the run has hashed.
+
+use joust_core::text::{printable, quoted};
+
+use crate::error::Error;
+use crate::job::Job;
+use crate::plan::Definition;
+use crate::system::hash::{FileVersion, hashed};
+
+pub(super) enum Change {
+    Rewritten(Error),
+    /// As in the middle of a build, or when a disk is away.
+    Unreadable(Error),
+}
+
+/// The files' versions, which differ between two calls if one was written, even with its old contents.
+pub(super) fn verify(definition: &Definition, job: &Job) -> Result<Vec<FileVersion>, Change> {
+    let engines = job.matchup.entrants.iter().map(|entrant| definition.engine(&entrant.engine));
+    let engines = engines.map(|engine| (Some(&engine.name), &engine.files));
+    let rules = definition.rules_program.iter().map(|rules| (None, &rules.files));
+    let mut versions = Vec::new();
+    for (engine, files) in engines.chain(rules) {
+        for (role, file) in files {
+            let (kind, change): (fn(Error) -> Change, _) =
+                match (file.path.metadata(), hashed(&file.path)) {
+                    (Ok(metadata), Ok(now)) if now.sha256 == file.sha256 => {
+                        versions.push(FileVersion::of(&metadata));
+                        continue;
+                    }
+                    (_, Ok(_)) => (Change::Rewritten, "has changed"),
+                    (_, Err(_)) => (Change::Unreadable, "can no longer be read"),
+                };
+            let owner =
+                engine.map_or("the rules".to_owned(), |name| format!("engine {}", quoted(name)));
+            let path = printable(&file.path.to_string_lossy());
+            return Err(kind(Error::FileChanged {
+                change: format!("{owner}, {role}: {path} {change}"),
+            }));
+        }
+    }
+    Ok(versions)
+}

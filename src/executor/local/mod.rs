@@ -1,0 +1,157 @@
+//! Playing on this machine, each game on a thread of its own.
+
+mod engine_files;
+mod queue;
+mod slot;
+mod watchdog;
+
+use std::sync::Arc;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use self::queue::Queue;
+use self::slot::Slot;
+use self::watchdog::Watchdog;
+use super::{Ending, Executor};
+use crate::error::{Error, Result};
+use crate::job::{Job, PlayedPair};
+use crate::plan::{EngineKind, Plan};
+use crate::referee::MOST_IDLE;
+use crate::system::process::{FILES_PER_PROCESS, FILES_TO_SPAWN};
+use crate::system::{log, open_files, pin_thread};
+
+/// Enough that the shortest games keep a thread busy while the store commits.
+const JOBS_PER_THREAD: usize = 32;
+const TIME_TO_STOP: Duration = Duration::from_secs(1);
+/// Searches recurse.
+const STACK_BYTES: usize = 16 << 20;
+/// The store, the logs, the network and the like.
+const OTHER_FILES: u64 = 32;
+
+/// A job's number, and how it went.
+type FinishedJob = (u64, Result<PlayedPair>);
+
+pub(crate) struct Local {
+    queue: Arc<Queue>,
+    results: tokio::sync::mpsc::Receiver<Result<FinishedJob>>,
+    notes: mpsc::Receiver<String>,
+    watchdog: Arc<Watchdog>,
+    capacity: usize,
+}
+
+fn spawn(name: String, work: impl FnOnce() + Send + 'static) -> Result<()> {
+    let thread = std::thread::Builder::new().name(name).stack_size(STACK_BYTES);
+    let spawned = thread.spawn(log::inherit(work));
+    spawned.map(drop).map_err(|source| Error::System { action: "start a thread", source })
+}
+
+/// Makes room for the pipes of every program that can be alive at once.
+fn allow_open_files(plan: &Plan, games: usize) -> Result<()> {
+    let (definition, seats) = (&plan.definition, plan.rules.info().seats.len());
+    let programs =
+        definition.engines.iter().filter(|engine| matches!(engine.kind, EngineKind::Outside(_)));
+    // A tuned engine may take both sides.
+    let entrants = programs.count() + usize::from(definition.tune.is_some());
+    let alive = (entrants * seats.div_ceil(2)).min(MOST_IDLE + seats)
+        + usize::from(definition.rules_program.is_some());
+    let per_game = if alive == 0 { 0 } else { alive as u64 * FILES_PER_PROCESS + FILES_TO_SPAWN };
+    let needed = OTHER_FILES + games as u64 * per_game;
+    open_files::allow(needed).map_err(|limit| {
+        let advice = match limit.saturating_sub(OTHER_FILES).checked_div(per_game) {
+            Some(most @ 1..) => format!(", or give --concurrency {most}"),
+            _ => String::new(),
+        };
+        Error::input(format!(
+            "{games} games at once need up to {needed} open files, and the limit is {limit}; \
+             raise it (ulimit -Hn){advice}"
+        ))
+    })
+}
+
+impl Local {
+    /// `most_jobs` bounds the jobs to come. Threads beyond it stay idle, and open no files.
+    pub(crate) fn start(plan: &Arc<Plan>, most_jobs: u64) -> Result<Self> {
+        let games = plan.execution.concurrency;
+        allow_open_files(plan, most_jobs.min(games as u64) as usize)?;
+        let (queue, watchdog) =
+            (Arc::new(Queue::new(&plan.definition)), Arc::new(Watchdog::new(games)));
+        let capacity = (JOBS_PER_THREAD * games).max(queue.reach() + games);
+        let ((sender, results), (teller, notes)) =
+            (tokio::sync::mpsc::channel(capacity), mpsc::channel());
+        // From here on, dropping it ends the threads.
+        let local = Self { queue, results, notes, watchdog, capacity };
+        for index in 0..games {
+            let (plan, queue, watchdog) =
+                (Arc::clone(plan), Arc::clone(&local.queue), Arc::clone(&local.watchdog));
+            let (sender, teller) = (sender.clone(), teller.clone());
+            spawn(format!("game-{index}"), move || {
+                if let Some(Err(source)) = plan.execution.pin.then(|| pin_thread(index)) {
+                    let _ = sender.blocking_send(Err(Error::System {
+                        action: "pin a game to a CPU",
+                        source,
+                    }));
+                    return;
+                }
+                let mut slot = Slot::new(index, &plan, &watchdog, teller);
+                while let Some(job) = queue.take(|engine| slot.has_idle(engine)) {
+                    let finished = slot.play(&job).map(|outcome| (job.number, outcome));
+                    if sender.blocking_send(finished).is_err() {
+                        break;
+                    }
+                }
+            })?;
+        }
+        let (plan, watchdog) = (Arc::clone(plan), Arc::clone(&local.watchdog));
+        spawn("watchdog".to_owned(), move || {
+            if let Err(error) = watchdog.run(&plan) {
+                let _ = sender.blocking_send(Err(error));
+            }
+        })?;
+        Ok(local)
+    }
+
+    /// The next job to end. After the outer error, this machine can play no job.
+    pub(crate) async fn outcome(&mut self) -> Result<FinishedJob> {
+        self.results.recv().await.unwrap_or_else(|| {
+            Err(Error::Stopped { reason: "every game thread has ended".to_owned() })
+        })
+    }
+
+    fn stop(&self) {
+        self.queue.close();
+        self.watchdog.stop_games();
+    }
+}
+
+impl Drop for Local {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+impl Executor for Local {
+    fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    fn submit(&mut self, job: Job) {
+        self.queue.add(job);
+    }
+
+    async fn finished(&mut self) -> Result<PlayedPair> {
+        self.outcome().await?.1
+    }
+
+    fn take_notes(&mut self) -> Vec<String> {
+        self.notes.try_iter().collect()
+    }
+
+    async fn close(mut self, _: Ending) {
+        self.stop();
+        // A bot that does not stop is left behind, and ends with the process.
+        let _ = tokio::time::timeout(TIME_TO_STOP, async {
+            while self.results.recv().await.is_some() {}
+        })
+        .await;
+    }
+}

@@ -1,0 +1,69 @@
+//! The jobs that wait for a thread. A thread prefers those whose programs it has running.
+
+use std::collections::VecDeque;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+
+use crate::job::Job;
+use crate::plan::{Definition, EngineKind};
+
+/// Results count only in job order, so the standings can lag by as many pairs.
+const LONGEST_REACH: usize = 1024;
+
+pub(super) struct Queue {
+    /// `None` once it is closed.
+    jobs: Mutex<Option<VecDeque<Job>>>,
+    changed: Condvar,
+    /// The engines that are worth reusing, sorted.
+    programs: Vec<String>,
+}
+
+impl Queue {
+    pub(super) fn new(definition: &Definition) -> Self {
+        let reused = definition.engines.iter().filter(
+            |engine| matches!(&engine.kind, EngineKind::Outside(program) if !program.restart),
+        );
+        let mut programs: Vec<String> = reused.map(|engine| engine.name.clone()).collect();
+        programs.sort_unstable();
+        Self { jobs: Mutex::new(Some(VecDeque::new())), changed: Condvar::new(), programs }
+    }
+
+    /// How far beyond the oldest job a thread may take one: two rounds of a round-robin.
+    pub(super) fn reach(&self) -> usize {
+        match self.programs.len() {
+            0..=2 => 0,
+            programs => LONGEST_REACH.min(programs * (programs - 1)),
+        }
+    }
+
+    fn jobs(&self) -> MutexGuard<'_, Option<VecDeque<Job>>> {
+        self.jobs.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn add(&self, job: Job) {
+        if let Some(jobs) = &mut *self.jobs() {
+            jobs.push_back(job);
+        }
+        self.changed.notify_one();
+    }
+
+    /// Waits for a job, unless the queue is closed.
+    pub(super) fn take(&self, is_running: impl Fn(&str) -> bool) -> Option<Job> {
+        let is_empty =
+            |jobs: &mut Option<VecDeque<Job>>| jobs.as_ref().is_some_and(VecDeque::is_empty);
+        let mut jobs =
+            self.changed.wait_while(self.jobs(), is_empty).unwrap_or_else(PoisonError::into_inner);
+        let jobs = jobs.as_mut()?;
+        let starts_nothing = |job: &Job| {
+            let mut engines = job.matchup.entrants.iter().map(|entrant| &entrant.engine);
+            engines.all(|engine| is_running(engine) || self.programs.binary_search(engine).is_err())
+        };
+        let end = jobs.front()?.number + self.reach() as u64;
+        let found = jobs.iter().take_while(|job| job.number < end).position(starts_nothing);
+        jobs.remove(found.unwrap_or(0))
+    }
+
+    pub(super) fn close(&self) {
+        *self.jobs() = None;
+        self.changed.notify_all();
+    }
+}
