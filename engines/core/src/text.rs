@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::Path;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{Invalid, Place};
@@ -32,13 +32,13 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Invalid> {
     decode_as(bytes, likeliest_encoding(bytes))
 }
 
-/// [`decode`] for a file that names its encoding, or `None` if no encoding has that label or the
-/// bytes are not in it.
+/// [`decode`] for a file that names its encoding, or `None` if no encoding has that label. A
+/// false claim to be UTF-8 also gives `None`, since programs make it whatever they were given.
 pub fn decode_declared<'a>(bytes: &'a [u8], label: &[u8]) -> Option<Cow<'a, str>> {
     // The label itself was read as ASCII.
     let encoding = Encoding::for_label(label).filter(|encoding| encoding.is_ascii_compatible())?;
-    encoding.decode_without_bom_handling_and_without_replacement(bytes)?;
-    decode_as(bytes, encoding).ok()
+    let fits = encoding != UTF_8 || str::from_utf8(bytes).is_ok();
+    decode_as(bytes, encoding).ok().filter(|_| fits)
 }
 
 fn decode_as<'a>(bytes: &'a [u8], encoding: &'static Encoding) -> Result<Cow<'a, str>, Invalid> {

@@ -48,6 +48,7 @@ fn each_game_is_read_in_the_encoding_that_it_names() {
         ["可能", "成功", "Zoë"]
     );
     assert!(found.iter().all(|game| game.moves.len() == 2));
+    assert_eq!(game(b"(;CA[Shift_JIS]SZ[9]GN[\xff]C[\x94\\];B[ee])").unwrap().moves.len(), 1);
     assert_eq!(game("(;CA[ISO-8859-1]SZ[9]PB[Zoë])").unwrap().players[0], "Zoë");
 }
 
@@ -74,6 +75,8 @@ fn results_are_read_in_words() {
         ("B wins on time after 120 moves", 1.0, None, Time),
         ("White resigned, Black wins", 1.0, None, Resign),
         ("Black loses on time", 0.0, None, Time),
+        ("White by resignation", 0.0, None, Resign),
+        ("Black wins by 2½", 1.0, Some(2.5), Normal),
         ("W+3,5", 0.0, Some(-3.5), Normal),
         ("W+3.25", 0.0, Some(-6.5), Normal),
         ("Jigo", 0.5, Some(0.0), Normal),

@@ -24,7 +24,7 @@ const NONE: [&str; 16] = [
 const DRAWS: [&str; 9] = ["draw", "jigo", "tie", "和棋", "和局", "平局", "持碁", "ジゴ", "무승부"];
 const BLACK: [&str; 4] = ["black", "黑", "黒", "흑"];
 const WHITE: [&str; 3] = ["white", "白", "백"];
-const WINS: [&str; 6] = ["win", "won", "beat", "胜", "勝", "승"];
+const WINS: [&str; 7] = ["win", "won", "beats", "beat ", "胜", "勝", "승"];
 const LOSES: [&str; 12] = [
     "lose",
     "lost",
@@ -69,12 +69,12 @@ pub(super) fn parse(written: &str) -> Result<Option<Verdict>, Invalid> {
     })
 }
 
-/// `B+3.5`, `W+R` or `Black`.
+/// `B+3.5`, `W+R`, `White by resignation` or `Black`.
 fn standard(text: &str) -> Option<Verdict> {
-    let (winner, how) = text.split_once('+').unwrap_or((text, ""));
+    let (winner, how) = text.split_once('+').or(text.split_once(" by ")).unwrap_or((text, ""));
     let winner = match winner.trim() {
-        "b" | "black" => Side::First,
-        "w" | "white" => Side::Second,
+        name if name == "b" || BLACK.contains(&name) => Side::First,
+        name if name == "w" || WHITE.contains(&name) => Side::Second,
         _ => return None,
     };
     let termination = match how.trim().chars().next() {
@@ -138,7 +138,7 @@ fn points(text: &str) -> Option<f64> {
         Some((denominator, unit)) => (whole + numerator / denominator, unit),
         None => (first, rest),
     };
-    let half = if unit.chars().take(3).any(|c| "半반".contains(c)) { 0.5 } else { 0.0 };
+    let half = if unit.chars().take(3).any(|c| "半반½".contains(c)) { 0.5 } else { 0.0 };
     let points = (value + half) * if unit.starts_with('子') { 2.0 } else { 1.0 };
     points.is_finite().then_some(points)
 }
