@@ -4,7 +4,7 @@
 //! disk do not have in common. So a reader here takes no lock and writes nothing. It reads in
 //! short turns, and repeats a turn if the writer moved pages meanwhile.
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
@@ -82,7 +82,7 @@ struct Version {
 impl Version {
     fn of(path: &Path) -> io::Result<Self> {
         // A network disk may answer from its cache unless the file is opened.
-        let file: Metadata = File::open(path)?.metadata()?;
+        let file = File::open(path)?.metadata()?;
         let mut header = [0; LOG_HEADER_BYTES];
         let read =
             File::open(companion(path, "-wal")).and_then(|mut log| log.read_exact(&mut header));

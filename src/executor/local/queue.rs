@@ -1,6 +1,7 @@
 //! The jobs that wait for a thread. A thread prefers those whose programs it has running.
 
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use crate::job::Job;
@@ -53,13 +54,29 @@ impl Queue {
         let mut jobs =
             self.changed.wait_while(self.jobs(), is_empty).unwrap_or_else(PoisonError::into_inner);
         let jobs = jobs.as_mut()?;
-        let starts_nothing = |job: &Job| {
-            let mut engines = job.matchup.entrants.iter().map(|entrant| &entrant.engine);
-            engines.all(|engine| is_running(engine) || self.programs.binary_search(engine).is_err())
-        };
+        let index = self.best(jobs, is_running);
+        jobs.remove(index.unwrap_or(0))
+    }
+
+    /// The oldest job within reach that starts no program. Failing that, one that starts a single
+    /// program, with which the most others can be played too.
+    fn best(&self, jobs: &VecDeque<Job>, is_running: impl Fn(&str) -> bool) -> Option<usize> {
         let end = jobs.front()?.number + self.reach() as u64;
-        let found = jobs.iter().take_while(|job| job.number < end).position(starts_nothing);
-        jobs.remove(found.unwrap_or(0))
+        let mut by_missing: BTreeMap<&String, (usize, Reverse<usize>)> = BTreeMap::new();
+        for (index, job) in jobs.iter().take_while(|job| job.number < end).enumerate() {
+            let engines = job.matchup.entrants.iter().map(|entrant| &entrant.engine);
+            let mut missing = engines.filter(|engine| {
+                !is_running(engine) && self.programs.binary_search(engine).is_ok()
+            });
+            match (missing.next(), missing.next()) {
+                (None, _) => return Some(index),
+                (Some(engine), None) => {
+                    by_missing.entry(engine).or_insert((0, Reverse(index))).0 += 1
+                }
+                _ => {}
+            }
+        }
+        by_missing.into_values().max().map(|(_, Reverse(index))| index)
     }
 
     pub(super) fn close(&self) {
