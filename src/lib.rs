@@ -52,7 +52,7 @@ mod system;
 pub use joust_core;
 
 pub use cli::main;
-pub use competition::{Bracket, Candidate, KnockoutMatch, SprtState, SwissPlace};
+pub use competition::{Bracket, Candidate, KnockoutMatch, LeagueState, SprtState, SwissPlace};
 pub use error::Error;
 pub use executor::{Event, Progress};
 pub use plan::Plan;

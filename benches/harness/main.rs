@@ -3,8 +3,10 @@
 mod cluster;
 mod dice;
 mod go;
+mod league;
 mod learning;
 mod overhead;
+mod players;
 mod process;
 mod race;
 mod reading;
@@ -20,7 +22,7 @@ mod support;
 
 use std::process::ExitCode;
 
-const USAGE: &str = "name one of: million, rating, swiss, wide-report, race, overhead PATH_OF_FASTCHESS, cluster, \
+const USAGE: &str = "name one of: million, rating, players, league, swiss, wide-report, race, overhead PATH_OF_FASTCHESS, cluster, \
     go SIZE LEVEL PAIRS, bayes, rules, reading";
 
 fn main() -> ExitCode {
@@ -34,6 +36,8 @@ fn main() -> ExitCode {
         ["reading"] => reading::scaling(),
         ["swiss"] => scale::swiss(),
         ["wide-report"] => scale::wide_report(),
+        ["league"] => league::against_round_robin(),
+        ["players"] => players::rate(),
         ["race"] => race::against_sweep(),
         ["overhead", fastchess] => overhead::against(fastchess),
         ["rules"] => rules::overhead(),

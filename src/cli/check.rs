@@ -6,7 +6,7 @@ use clap::Args;
 use joust_core::text::{printable, quoted};
 
 use crate::error::Result;
-use crate::plan::{EngineKind, Plan};
+use crate::plan::{EngineKind, Format, Plan, defaults};
 use crate::runner::{try_engine, try_rules};
 use crate::{Registry, competition};
 
@@ -65,9 +65,12 @@ impl Check {
         let games = competition::of(definition)
             .planned()
             .saturating_mul(definition.schedule.seats.games().into());
-        super::print(format_args!(
-            "ok: {}, {openings} openings, {games} games planned\n",
-            definition.game
-        ))
+        let games = match definition.schedule.format {
+            Format::League { precision } if definition.schedule.pairs == defaults::LEAGUE_PAIRS => {
+                format!("a league to ±{precision} Elo")
+            }
+            _ => format!("{games} games planned"),
+        };
+        super::print(format_args!("ok: {}, {openings} openings, {games}\n", definition.game))
     }
 }

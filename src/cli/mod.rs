@@ -88,6 +88,7 @@ fn grammar(registry: &Registry) -> clap::Command {
 pub fn main(registry: Registry) -> ExitCode {
     let mut arguments: Vec<OsString> = std::env::args_os().collect();
     tool::name_the_only_tool(&registry, &mut arguments);
+    let _building = progress::show_builds();
     let matches = grammar(&registry).get_matches_from(arguments);
     match signals::survive_file_size_limit().and_then(|()| dispatch(&registry, &matches)) {
         Ok(()) => ExitCode::SUCCESS,

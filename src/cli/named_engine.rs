@@ -17,6 +17,9 @@ const MAX_ENGINE_FILE_BYTES: u64 = 1 << 20;
 /// The `[[engine]]` table for `probcut:t=1.2`, `dev.toml`, `./dev:Hash=16` or `gnugo --mode gtp`.
 pub(super) fn table(registry: &Registry, text: &str) -> Result<Value> {
     let is_file = |text: &str| text.contains(['.', '/']) && Path::new(text).is_file();
+    if let Some(at) = text.to_ascii_lowercase().find(".toml@").filter(|_| !is_file(text)) {
+        return at_revision(text, at + ".toml".len());
+    }
     // A path may hold a colon too.
     let mut ends = text.match_indices(':').map(|(at, _)| at).chain([text.len()]);
     let end = ends.clone().rfind(|&end| is_file(&text[..end])).or(ends.next());
@@ -55,6 +58,20 @@ pub(super) fn table(registry: &Registry, text: &str) -> Result<Value> {
     }
     let protocol = options.as_object_mut().and_then(|options| options.shift_remove("protocol"));
     Ok(json!({"name": name, "command": command, "protocol": protocol, "options": options}))
+}
+
+/// The table for `engine.toml@main:Hash=16`, whose file ends at this index.
+fn at_revision(text: &str, end: usize) -> Result<Value> {
+    let (file, rest) = (&text[..end], &text[end + 1..]);
+    let (revision, options) = name_and_options(rest)?;
+    if revision.is_empty() {
+        return Err(Error::input(format!(
+            "in {}, the revision is missing after the @",
+            quoted(text)
+        )));
+    }
+    let name: String = format!("{}@{rest}", stem(file)).chars().take(MAX_NAME_LENGTH).collect();
+    Ok(json!({"from": file, "name": name, "git": {"revision": revision}, "options": options}))
 }
 
 /// The `[game]` table for `go:size=9`, `./nim.py:heap=7` or `python3 -m joust.openspiel hex`.

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 use crate::executor::Event;
+use crate::system::git::BUILDING;
 
 const PLAIN_INTERVAL: Duration = Duration::from_secs(5);
 const MOST_WARNINGS: usize = 20;
@@ -118,4 +119,18 @@ impl Drop for ProgressLine {
     fn drop(&mut self) {
         self.bar.iter().for_each(ProgressBar::finish_and_clear);
     }
+}
+
+/// Says what is being built, until the guard is dropped.
+pub(super) fn show_builds() -> tracing::subscriber::DefaultGuard {
+    use tracing_subscriber::prelude::*;
+
+    let plain = tracing_subscriber::fmt::layer()
+        .without_time()
+        .with_level(false)
+        .with_target(false)
+        .with_writer(io::stderr);
+    let only_builds =
+        tracing_subscriber::filter::Targets::new().with_target(BUILDING, tracing::Level::INFO);
+    tracing::subscriber::set_default(tracing_subscriber::registry().with(only_builds).with(plain))
 }

@@ -20,6 +20,7 @@ use crate::system::time::format_duration;
 Examples:
   joust match othello probcut:t=1.2 full-width --pairs 100 --nodes 20000
   joust match chess ./dev ./base:Hash=16 --clock 10+0.1 --sprt 0,5
+  joust match chess engine.toml@my-branch engine.toml@main --sprt 0,5
   joust match go:size=9 'gnugo --mode gtp' mine.toml
   joust match ./nim.py ./mine.py random")]
 pub(super) struct Match {

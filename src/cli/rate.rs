@@ -13,10 +13,11 @@ use serde::Serialize;
 use super::bots::name_and_options;
 use super::{print, print_json};
 use crate::Registry;
-use crate::cli::progress::say;
+use crate::cli::progress::{ProgressLine, say};
 use crate::error::{Error, Result};
-use crate::report::Summary;
+use crate::report::{Summary, files};
 use crate::standings::{Figures, Import, Request};
+use crate::stats::MOST_ELO;
 
 /// Of names that look like one player's.
 const MOST_WARNINGS: usize = 5;
@@ -30,9 +31,12 @@ pub(super) struct Rate {
     /// Run folders, exports, record files such as PGN, folders of them, or tables of results in CSV
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The engine rated 0 [default: a single run's own, or the one with the most games]
+    /// The engine rated 0, or with NAME=ELO a known rating, of which there may be several [default: a single run's own, or the engine with the most games]
     #[arg(long, value_name = "ENGINE")]
-    anchor: Option<String>,
+    anchor: Vec<String>,
+    /// Write the list as a page into this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
     /// Rate only this game, with any settings, as in go:size=9 [default: what the files say]
     #[arg(long)]
     game: Option<String>,
@@ -69,22 +73,52 @@ impl Rate {
                 "there is no finished game between two named players to rate",
             ));
         }
-        let named =
-            |anchor: &String| names().find(|&name| name == anchor || name == normal_name(anchor));
-        let anchor = match &self.anchor {
-            Some(anchor) => Some(named(anchor).ok_or_else(|| unknown("engine", anchor, names()))?),
-            None => import.anchor.as_ref().and_then(named),
+        let given = match &self.anchor[..] {
+            [] => import.given.clone(),
+            anchors => given_ratings(anchors, &import)?,
         };
+        let mut line = ProgressLine::new(0);
+        let mut show = |done: f64| line.show((100.0 * done) as u64, 100, "of the fit", "");
         let game = import.rules.as_deref().map(Rules::info);
-        let mut figures = Figures::of_totals("ratings", &import.totals, anchor, game);
+        let mut figures = Figures::of_totals("ratings", &import.totals, &given, game, &mut show);
         figures.game = figures.game.or(import.game.clone());
         let mut summary = Summary::of(figures);
+        drop(line);
         summary.notes.extend(notes(&import));
+        let written = self
+            .out
+            .map(|folder| files::write_ratings(&summary, &super::command_line(), &folder))
+            .transpose()?;
+        written.iter().for_each(|page| super::say_written(page));
         match self.output.json {
             true => print_json(&Json { summary: &summary, skipped: import.skipped.count() }),
             false => print(&summary),
         }
     }
+}
+
+/// Reads each `--anchor`. A name may itself hold `=`, so an exact name wins.
+fn given_ratings(anchors: &[String], import: &Import) -> Result<Vec<(String, f64)>> {
+    let names = || import.totals.names();
+    let named = |text: &str| names().find(|&name| name == text || name == normal_name(text));
+    let mut given: Vec<(String, f64)> = Vec::new();
+    for text in anchors {
+        let (name, elo) =
+            text.rsplit_once('=').filter(|_| named(text).is_none()).unwrap_or((text, "0"));
+        let name = named(name).ok_or_else(|| unknown("engine", name, names()))?;
+        let Some(elo) = elo.trim().parse().ok().filter(|elo: &f64| elo.abs() <= MOST_ELO) else {
+            return Err(Error::input(format!(
+                "in --anchor {}, {} is no rating",
+                quoted(text),
+                quoted(elo)
+            )));
+        };
+        if given.iter().any(|(other, _)| other == name) {
+            return Err(Error::input(format!("--anchor names {} twice", quoted(name))));
+        }
+        given.push((name.to_owned(), elo));
+    }
+    Ok(given)
 }
 
 /// A game with only the settings that are named, since records may have any others.

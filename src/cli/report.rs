@@ -12,10 +12,10 @@ use crate::{Registry, runner};
 /// Show the standings of a finished or running tournament, and write report.html
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  joust report logs/probcut\n  joust report logs/probcut --pair 1234"
+    after_help = "Examples:\n  joust report logs/probcut\n  joust report logs/probcut --pair 1234\n  joust report logs"
 )]
 pub(super) struct Report {
-    /// The run's folder
+    /// The run's folder, or a folder of runs to list
     dir: PathBuf,
     #[command(flatten)]
     output: super::OutputFlag,
@@ -29,9 +29,25 @@ pub(super) struct Report {
 
 impl Report {
     pub(super) fn execute(self, registry: &Registry) -> Result<()> {
-        let report = runner::report(registry, &self.dir, self.out.as_deref(), &self.pair)?;
-        self.output.print(&report.summary)?;
-        match report.written {
+        let written = match runner::history(registry, &self.dir, self.out.as_deref())? {
+            Some(_) if !self.pair.is_empty() => {
+                return Err(Error::input("--pair needs one run, and this is a folder of runs"));
+            }
+            Some((index, written)) => {
+                if self.output.json {
+                    super::print_json(&index)?
+                } else {
+                    super::print(index.text())?
+                }
+                written.map(|page| vec![page])
+            }
+            None => {
+                let report = runner::report(registry, &self.dir, self.out.as_deref(), &self.pair)?;
+                self.output.print(&report.summary)?;
+                report.written
+            }
+        };
+        match written {
             Err(error) if self.out.is_none() && is_read_only(&error) => {
                 say("note: the run's folder is read-only; --out DIR writes the page elsewhere");
             }

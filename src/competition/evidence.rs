@@ -96,6 +96,11 @@ impl Evidence {
         if self.replays.varies() { &self.all } else { &self.distinct }
     }
 
+    /// Whether its pairs count even when an opening comes round again.
+    pub(crate) fn varies(&self) -> bool {
+        self.replays.varies()
+    }
+
     /// The pairs left out as replays.
     pub(crate) fn replays(&self) -> u64 {
         self.all.counts.total() - self.tally().counts.total()

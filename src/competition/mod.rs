@@ -2,7 +2,9 @@
 
 mod batch;
 mod evidence;
+mod grown;
 mod knockout;
+mod league;
 mod running_score;
 mod sequential;
 #[cfg(test)]
@@ -13,6 +15,7 @@ mod tune;
 use self::batch::Batch;
 pub(crate) use self::evidence::Evidence;
 pub use self::knockout::{Bracket, KnockoutMatch};
+pub use self::league::LeagueState;
 pub use self::sequential::SprtState;
 pub use self::swiss::SwissPlace;
 pub use self::tune::Candidate;
@@ -71,12 +74,14 @@ pub(crate) enum State {
     Sprt(SprtState),
     Swiss(Vec<SwissPlace>),
     Knockout(Bracket),
+    League(LeagueState),
     Tuning(TunerState),
 }
 
 pub(crate) fn of(definition: &Definition) -> Box<dyn Competition> {
     match &definition.tune {
         Some(tune) => Box::new(tune::Tuner::new(definition, tune)),
+        None if definition.is_league() => between_engines(definition),
         None => {
             Box::new(running_score::WithRunningScore::new(between_engines(definition), definition))
         }
@@ -97,6 +102,9 @@ fn between_engines(definition: &Definition) -> Box<dyn Competition> {
                 .flat_map(|&one| opponents.iter().map(move |&other| [one, other]))
                 .collect()
         }
+        &Format::League { precision } => {
+            return Box::new(league::League::new(definition, precision));
+        }
         &Format::Swiss { rounds } => {
             return Box::new(swiss::Swiss::new(entrants, schedule, rounds));
         }
@@ -104,6 +112,9 @@ fn between_engines(definition: &Definition) -> Box<dyn Competition> {
             return Box::new(knockout::Knockout::new(entrants, schedule, tie_break_pairs));
         }
     };
+    if definition.inherited_pairs > 0 {
+        return Box::new(grown::Grown::new(definition, entrants, pairings));
+    }
     let batch = Batch::new(entrants, pairings, 0..schedule.pairs, schedule.seats);
     match definition.sprt {
         Some(test) => Box::new(sequential::Sequential::new(batch, test, definition)),

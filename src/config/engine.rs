@@ -9,7 +9,7 @@ use joust_core::{BotInfo, Limit, Memory, OptionKind, OptionSpec, Options, Value}
 
 use super::node::Node;
 use super::source::Source;
-use super::{keys, program, time};
+use super::{folder, git, keys, program, time};
 use crate::error::Result;
 use crate::plan::{Engine, EngineKind};
 use crate::player::build_bot;
@@ -19,8 +19,17 @@ use crate::system::hash::hashed;
 const MAX_NESTING: usize = 16;
 const MAX_NAME_LENGTH: usize = 100;
 const BOT_KEYS: &[&str] = &["bot", "memory", "frozen"];
-const PROGRAM_KEYS: &[&str] =
-    &["command", "protocol", "dir", "env", "restart", "skip_invalid_options", "startup_timeout"];
+const PROGRAM_KEYS: &[&str] = &[
+    "command",
+    "git",
+    "build",
+    "protocol",
+    "dir",
+    "env",
+    "restart",
+    "skip_invalid_options",
+    "startup_timeout",
+];
 
 /// An engine with the table that it came from, for errors that show only later.
 pub(super) struct Entry {
@@ -32,13 +41,23 @@ pub(super) struct Entry {
     pub(super) untold: Vec<&'static str>,
 }
 
-pub(super) fn read_all(root: &Node, rules: &dyn Rules) -> Result<Vec<Entry>> {
+pub(super) fn read_all(
+    root: &Node,
+    rules: &dyn Rules,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Entry>> {
     let shared_limit = time::limit(root)?;
     let mut entries: Vec<Entry> = Vec::new();
-    for listed in root.each("engine") {
+    let in_file = root.each("engine").iter().map(|listed| (listed.clone(), None));
+    for (listed, own_folder) in in_file.chain(folder::entrants(root, notes)?) {
+        let listed = &listed;
         let node = inherit(listed.clone(), &mut Vec::new())?;
         let name = node.text("name").unwrap_or_else(|| listed_name(listed));
-        let entry = read(node, name, shared_limit, rules)?;
+        let mut entry = read(node, name, shared_limit, rules)?;
+        if let Some(own_folder) = own_folder {
+            folder::add_files(&mut entry.engine, &own_folder)
+                .map_err(|error| listed.refuse(error))?;
+        }
         if entries.iter().any(|other| other.engine.name == entry.engine.name) {
             let name = quoted(&entry.engine.name);
             return Err(listed.refuse_at(
@@ -91,7 +110,7 @@ fn inherit(mut node: Node, chain: &mut Vec<PathBuf>) -> Result<Node> {
         let replaced =
             |by: &str, keys: &[&str]| node.get(by).is_some() && keys.contains(&&*entry.key);
         match node.get(&entry.key) {
-            Some(own) if matches!(&*entry.key, "options" | "env") => {
+            Some(own) if matches!(&*entry.key, "options" | "env" | "git") => {
                 own.children().iter().for_each(|value| entry.put(value.clone()));
                 node.put(entry);
             }
@@ -127,9 +146,11 @@ fn read(node: Node, name: String, shared_limit: Option<Limit>, rules: &dyn Rules
     let given_limit = time::limit(&node)?.or(shared_limit);
     let limit = given_limit.unwrap_or_else(|| rules.default_limit());
     let Some(bot) = node.get("bot") else {
+        let (node, build) = git::check_out(node, &name)?;
         let mut engine = program::read(&node, name, limit, rules)?;
         if let EngineKind::Outside(program) = &mut engine.kind {
             program.limit_is_given = given_limit.is_some();
+            program.git = build.map(Box::new);
         }
         return Ok(Entry { engine, node, specs: None, untold: Vec::new() });
     };
@@ -164,7 +185,7 @@ fn read(node: Node, name: String, shared_limit: Option<Limit>, rules: &dyn Rules
         move_timeout: time::allowance(&node, "move_timeout")?,
     };
     let memories = memories(&node, &name, info, &options)?;
-    let engine = Engine { name, kind, options, limit, files, memories };
+    let engine = Engine { name, version_of: None, kind, options, limit, files, memories };
     Ok(Entry { engine, specs: Some(info.options.clone()), node, untold: Vec::new() })
 }
 

@@ -7,7 +7,7 @@ use super::shape::Shape::{
 };
 use super::shape::{Shape, key};
 use crate::plan::defaults;
-use crate::stats::Sprt;
+use crate::stats::{MOST_ELO, Sprt};
 
 const PAIRS: Shape = Whole(1, 1_000_000_000);
 const PLIES: Shape = Whole(1, 1_000_000);
@@ -22,9 +22,14 @@ pub(super) const TOURNAMENT: Shape = Table(&[
     key("limit", LIMIT, "The limit for every engine without its own"),
     key("referee", REFEREE, "How games are judged"),
     key("sprt", SPRT, "Stop a match of two engines as soon as there is a verdict"),
-    key("rating", Table(&[key("anchor", Text, "The engine rated 0")]), "The rating list"),
+    key("rating", RATING, "The rating list"),
     key("tune", TUNE, "Find the best values of an engine's options"),
     key("engine", List(&ENGINE), "The players"),
+    key(
+        "engines",
+        Table(&[key("dir", Text, "Enters every NAME.toml and NAME/engine.toml in this folder")]),
+        "More players",
+    ),
 ]);
 
 const GAME: Shape = Open(
@@ -36,17 +41,47 @@ const GAME: Shape = Open(
 );
 
 const SCHEDULE: Shape = Table(&[
-    key("format", Word(&["round-robin", "gauntlet", "swiss", "knockout"]), "Who plays whom")
-        .or(|| json!(defaults::FORMAT)),
-    key("pairs", PAIRS, "Openings per pairing")
-        .or(|| format!("{}, or {} with [sprt]", defaults::PAIRS, defaults::SPRT_PAIRS).into()),
+    key(
+        "format",
+        Word(&["round-robin", "gauntlet", "swiss", "knockout", "league"]),
+        "Who plays whom",
+    )
+    .or(|| json!(defaults::FORMAT)),
+    key("pairs", PAIRS, "Openings per pairing").or(|| {
+        format!(
+            "{}, or {} with [sprt]. A league's are those of the whole league, and unlimited",
+            defaults::PAIRS,
+            defaults::SPRT_PAIRS
+        )
+        .into()
+    }),
     key("seats", Word(&["swap", "first", "second", "alternate"]), "The first engine's side")
         .or(|| json!(defaults::SEATS)),
     key("against", Texts, "Gauntlet: the engines that every other one challenges"),
     key("rounds", Whole(1, 1000), "Swiss: the rounds. Default: log2 of the engines, rounded up"),
     key("tie_break_pairs", Whole(0, 1_000_000), "Knockout: most extra pairs")
         .or(|| json!(defaults::TIE_BREAK_PAIRS)),
+    key(
+        "precision",
+        Real(0.1, 1000.0),
+        "League: the Elo either way within which it wants every rating",
+    )
+    .or(|| json!(defaults::LEAGUE_PRECISION)),
     key("concurrency", Whole(1, 1024), "Games at once. Default: the cores available"),
+]);
+
+const RATING: Shape = Table(&[
+    key("anchor", Text, "The engine rated 0"),
+    key(
+        "anchors",
+        Open(&[], &Real(-MOST_ELO, MOST_ELO)),
+        "Engines with known ratings, which pin the list",
+    ),
+]);
+
+const GIT: Shape = Table(&[
+    key("repo", Text, "A folder or an address. Default: the folder of the file"),
+    key("revision", Text, "A branch, tag or commit").or(|| json!(defaults::GIT_REVISION)),
 ]);
 
 const OPENINGS: Shape = Table(&[
@@ -160,6 +195,12 @@ pub(super) const ENGINE: Shape = Table(&[
     key("from", Text, "An engine file; keys given here override it"),
     key("bot", Text, "A built-in bot"),
     key("command", Texts, "A program and its arguments; never run through a shell"),
+    key(
+        "git",
+        GIT,
+        "The revision to check out. `command` and `dir` are then relative to the checkout",
+    ),
+    key("build", Texts, "The command that builds the checkout; never run through a shell"),
     key(
         "protocol",
         Word(&["uci", "xboard", "gtp", "nboard", "jsonl"]),

@@ -3,11 +3,14 @@
 mod book;
 pub(crate) mod bundle;
 mod engine;
+mod folder;
 mod game;
+mod git;
 mod keys;
 mod node;
 mod overrides;
 mod program;
+mod rating;
 mod referee;
 mod schedule;
 mod shape;
@@ -26,6 +29,7 @@ pub(crate) use self::book::format_of;
 use self::game::Game;
 use self::node::Node;
 pub(crate) use self::program::{is_python, look_up};
+use self::rating::Rating;
 use self::source::Source;
 use crate::Registry;
 use crate::error::{Error, Result};
@@ -104,7 +108,8 @@ impl Plan {
         keys::TOURNAMENT.check(&mut root)?;
 
         let game = Game::read(&root, registry)?;
-        let mut entries = engine::read_all(&root, &*game.rules)?;
+        let mut notes = Vec::new();
+        let mut entries = engine::read_all(&root, &*game.rules, &mut notes)?;
         game.restart_if_hidden(&mut entries);
         let Game { name: game, settings, rules, book_rules, program: rules_program } = game;
         let needed = if root.get("tune").is_some() { 1 } else { 2 };
@@ -117,11 +122,9 @@ impl Plan {
         let sprt = schedule::sprt(&root, &entries, &schedule)?;
         let (referee, tablebases) = referee::read(&root, &*rules)?;
         let recording = referee::recording(&root, &*rules)?;
-        let anchor =
-            root.get("rating.anchor").map(|name| engine::named(&entries, name)).transpose()?;
-        let anchor = anchor.map(|entry| entry.engine.name.clone());
+        let Rating { anchor, anchors } = rating::read(&root, &entries, &schedule)?;
         let seed = Seed(root.count("seed").unwrap_or(defaults::SEED));
-        let mut notes = Vec::new();
+
         let (book, openings) = book::read(&root, &*book_rules, seed, &mut notes)?;
 
         // Programs are started last, so that a slip in the file is reported at once.
@@ -146,6 +149,10 @@ impl Plan {
             sprt,
             tune,
             anchor,
+            anchors,
+            league_anchor: None,
+            retired: Vec::new(),
+            inherited_pairs: 0,
             revision_changes: Vec::new(),
             repeat_rule: RepeatRule::default(),
         };

@@ -1,6 +1,6 @@
 //! A TOML tree in which every value knows its place, even after files and flags are merged.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use joust_core::Value;
@@ -135,6 +135,23 @@ impl Node {
     /// The value as a path, relative to the file that holds it.
     pub(super) fn path(&self) -> PathBuf {
         self.location.source.folder.join(self.string())
+    }
+
+    /// The same node, with its paths starting at another folder.
+    pub(super) fn relative_to(&self, folder: &Path) -> Self {
+        let Source { label, text, .. } = &*self.location.source;
+        let source =
+            Rc::new(Source { label: label.clone(), text: text.clone(), folder: folder.to_owned() });
+        let mut node = Self {
+            location: Location { source, span: self.location.span.clone() },
+            ..self.clone()
+        };
+        if let Item::List(items) = &mut node.item {
+            items
+                .iter_mut()
+                .for_each(|item| item.location.source = Rc::clone(&node.location.source));
+        }
+        node
     }
 
     pub(super) fn text(&self, path: &str) -> Option<String> {

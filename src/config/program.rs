@@ -42,7 +42,7 @@ pub(super) fn read(node: &Node, name: String, limit: Limit, rules: &dyn Rules) -
     }
     let (program, options, files) = locate(node, protocol)?;
     let kind = EngineKind::Outside(program);
-    Ok(Engine { name, kind, options, limit, files, memories: BTreeMap::new() })
+    Ok(Engine { name, version_of: None, kind, options, limit, files, memories: BTreeMap::new() })
 }
 
 /// The program that a table names, its options, and the files that it depends on.
@@ -97,6 +97,7 @@ pub(super) fn locate(
         startup_timeout: allowance(node, "startup_timeout")?.unwrap_or(defaults::STARTUP_TIMEOUT),
         move_timeout: allowance(node, "move_timeout")?.unwrap_or(defaults::MOVE_TIMEOUT),
         limit_is_given: false,
+        git: None,
         identity: String::new(),
     };
     let options = node
@@ -107,7 +108,7 @@ pub(super) fn locate(
     Ok((program, options, files))
 }
 
-fn is_log(key: &str, file: &Path) -> bool {
+pub(super) fn is_log(key: &str, file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let words = format!("{key} {name}").to_ascii_lowercase();
     words.split(|c: char| !c.is_ascii_alphabetic()).any(|word| matches!(word, "log" | "logfile"))

@@ -5,16 +5,19 @@ use joust_core::text::quoted;
 use super::engine::{Entry, named};
 use super::node::Node;
 use crate::error::Result;
-use crate::plan::{Format, Schedule, defaults};
+use crate::plan::{Format, Schedule, Seating, defaults};
 use crate::stats::Sprt;
 
 pub(super) fn schedule(root: &Node, entries: &[Entry]) -> Result<Schedule> {
     let implied =
         if root.get("schedule.against").is_some() { "gauntlet" } else { defaults::FORMAT };
     let name = root.text("schedule.format").unwrap_or_else(|| implied.to_owned());
-    for (key, owner) in
-        [("against", "gauntlet"), ("rounds", "swiss"), ("tie_break_pairs", "knockout")]
-    {
+    for (key, owner) in [
+        ("against", "gauntlet"),
+        ("rounds", "swiss"),
+        ("tie_break_pairs", "knockout"),
+        ("precision", "league"),
+    ] {
         if let Some(stray) = root.get(&format!("schedule.{key}")).filter(|_| name != owner) {
             return Err(stray
                 .key_location
@@ -32,12 +35,39 @@ pub(super) fn schedule(root: &Node, entries: &[Entry]) -> Result<Schedule> {
                 .count("schedule.tie_break_pairs")
                 .unwrap_or(defaults::TIE_BREAK_PAIRS),
         },
+        "league" => league(root, entries)?,
         _ => Format::RoundRobin,
     };
-    let usual_pairs =
-        if root.get("sprt").is_some() { defaults::SPRT_PAIRS } else { defaults::PAIRS };
+    let usual_pairs = match format {
+        Format::League { .. } => defaults::LEAGUE_PAIRS,
+        _ if root.get("sprt").is_some() => defaults::SPRT_PAIRS,
+        _ => defaults::PAIRS,
+    };
     let pairs = root.count("schedule.pairs").unwrap_or(usual_pairs);
     Ok(Schedule { format, pairs, seats: root.word("schedule.seats").unwrap_or(defaults::SEATS) })
+}
+
+fn league(root: &Node, entries: &[Entry]) -> Result<Format> {
+    if root.word("schedule.seats").is_some_and(|seats: Seating| seats != Seating::Swap) {
+        return Err(
+            root.refuse_at("schedule.seats", "in a league each opening is played from both sides")
+        );
+    }
+    refuse_learners(entries, "a league")?;
+    Ok(Format::League {
+        precision: root.real("schedule.precision").unwrap_or(defaults::LEAGUE_PRECISION),
+    })
+}
+
+fn refuse_learners(entries: &[Entry], what: &str) -> Result<()> {
+    let Some(Entry { engine, node, .. }) = entries.iter().find(|entry| entry.engine.learns())
+    else {
+        return Ok(());
+    };
+    let name = quoted(&engine.name);
+    Err(node.refuse(format!(
+        "{name} learns, so its games are not independent; {what} needs `frozen = true`"
+    )))
 }
 
 fn gauntlet_opponents(root: &Node, entries: &[Entry]) -> Result<Vec<String>> {
@@ -74,11 +104,6 @@ pub(super) fn sprt(root: &Node, entries: &[Entry], schedule: &Schedule) -> Resul
     {
         return Err(node.refuse("[sprt] needs exactly two engines, in a round-robin or a gauntlet"));
     }
-    if let Some(Entry { engine, node, .. }) = entries.iter().find(|entry| entry.engine.learns()) {
-        let name = quoted(&engine.name);
-        return Err(node.refuse(format!(
-            "{name} learns, so its games are not independent; [sprt] needs `frozen = true`"
-        )));
-    }
+    refuse_learners(entries, "[sprt]")?;
     Ok(Some(test))
 }

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::system::time::parse_duration;
 
 /// The most entries in a table or a list, and so the most engines and options.
-const MAX_ENTRIES: usize = 1000;
+pub(super) const MAX_ENTRIES: usize = 1000;
 
 pub(super) struct Key {
     name: &'static str,

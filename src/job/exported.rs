@@ -102,7 +102,7 @@ impl Origin {
         limits.sort_by_key(|&(name, _)| name);
         let conditions = json!([definition.referee, limits.map(|(_, limit)| limit)]);
         let place = |entrant: &Entrant| {
-            definition.engines.iter().position(|engine| engine.name == entrant.name)
+            definition.all_engines().position(|engine| engine.name == entrant.name)
         };
         Self {
             settings: definition.settings.clone(),
@@ -112,7 +112,9 @@ impl Origin {
                 definition.tune.is_none()
                     && !matches!(definition.schedule.format, Format::RoundRobin)
             }),
-            anchor: entrants.iter().position(|entrant| Some(&*entrant.name) == anchor(definition)),
+            anchor: definition.given_ratings().first().and_then(|(anchor, _)| {
+                entrants.iter().position(|entrant| entrant.name == *anchor)
+            }),
             ..Self::default()
         }
     }
@@ -196,11 +198,6 @@ fn parse_options(text: &str) -> Option<Options> {
     text.split(',').map(item).collect()
 }
 
-/// The engine that a run rates 0, if it names one.
-pub(crate) fn anchor(definition: &Definition) -> Option<&str> {
-    definition.anchor.as_deref().or_else(|| definition.tune.as_ref()?.against.as_deref())
-}
-
 /// A hash of an engine's bot or program, files and options, wherever the files lie.
 pub(crate) fn build(engine: &Engine, changes: &Options, game: Option<&GameInfo>) -> String {
     let (kind, specs) = match &engine.kind {
@@ -226,7 +223,11 @@ pub(crate) fn build(engine: &Engine, changes: &Options, game: Option<&GameInfo>)
     };
     let options = engine.options_with(changes);
     let options: Vec<_> = options.iter().filter(matters).collect();
-    let mut files: Vec<_> = engine.files.values().map(|file| &file.sha256).collect();
+    let mut files: Vec<_> = engine
+        .files_apart_from_commit()
+        .map(|(_, file)| &file.sha256)
+        .chain(engine.build().map(|build| &build.commit))
+        .collect();
     files.sort();
     short_hash(&json!([kind, options, files]).to_string(), HASH_DIGITS)
 }

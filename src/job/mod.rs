@@ -50,12 +50,18 @@ pub(crate) struct Job {
 }
 
 impl Job {
+    pub(crate) fn seed_of([first, second]: [&str; 2], round: u64, tournament: Seed) -> Seed {
+        tournament.labelled(first).labelled(second).numbered(round)
+    }
+
     pub(crate) fn new(number: u64, mut matchup: Matchup, tournament: Seed) -> Self {
         matchup.seats = matchup.seats.in_round(matchup.round);
         // A tuner's candidates share their engine's name, and so face the same luck.
-        let [first, second] = &matchup.entrants;
-        let seed =
-            tournament.labelled(&first.engine).labelled(&second.engine).numbered(matchup.round);
+        let seed = Self::seed_of(
+            matchup.entrants.each_ref().map(|entrant| &*entrant.engine),
+            matchup.round,
+            tournament,
+        );
         Self { number, matchup, seed, memories: [None, None] }
     }
 }

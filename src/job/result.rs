@@ -40,6 +40,8 @@ impl GameResult {
 pub(crate) struct PairResult {
     pub(crate) number: u64,
     pub(crate) names: [String; 2],
+    /// The job's, which tells its round from the pairing's others.
+    pub(crate) seed: Seed,
     pub(crate) score: f64,
     /// The mean margin of the games, or the pair's own in a duplicate game.
     pub(crate) margin: Option<f64>,
@@ -97,6 +99,7 @@ impl PairResult {
             .any(|entrant| plan.definition.engine(&entrant.engine).is_known_to_vary());
         let mut result = Self {
             number: played.job.number,
+            seed: played.job.seed,
             // A new revision of a bot plays an opening anew, and is no sign that the bot varies.
             opening_hash: records()
                 .take(1)

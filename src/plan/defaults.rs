@@ -28,3 +28,8 @@ pub(crate) const MOVE_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Holds each run's folder.
 pub(crate) const RUNS_FOLDER: &str = "logs";
+
+/// In Elo either way.
+pub(crate) const LEAGUE_PRECISION: f64 = 25.0;
+pub(crate) const LEAGUE_PAIRS: u64 = u64::MAX;
+pub(crate) const GIT_REVISION: &str = "HEAD";

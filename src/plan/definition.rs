@@ -24,9 +24,21 @@ pub(crate) struct Definition {
     /// Whether workers scale the engines' times to their speed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) scale: bool,
+    /// The engines and versions that earlier launches had. They keep their games, and play no more.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) retired: Vec<Engine>,
+    /// The first pairs, which were played before the engines or the schedule last changed.
+    #[serde(default)]
+    pub(crate) inherited_pairs: u64,
     pub(crate) sprt: Option<Sprt>,
     pub(crate) tune: Option<Tune>,
     pub(crate) anchor: Option<String>,
+    /// Engines whose ratings are given.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) anchors: Vec<(String, f64)>,
+    /// The anchor that a league had when it last changed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) league_anchor: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) revision_changes: Vec<RevisionChange>,
     /// The rule that the run began under.
@@ -53,12 +65,30 @@ fn first_repeat_rule() -> RepeatRule {
 impl Definition {
     /// An engine that the configuration has checked to exist.
     pub(crate) fn engine(&self, name: &str) -> &Engine {
-        let found = self.engines.iter().find(|engine| engine.name == name);
+        let found = self.all_engines().find(|engine| engine.name == name);
         found.expect("competitions name only the engines of their definition")
     }
 
+    /// Those that play, and then the retired.
+    pub(crate) fn all_engines(&self) -> impl Iterator<Item = &Engine> + Clone {
+        self.engines.iter().chain(&self.retired)
+    }
+
+    /// The ratings that are held fixed.
+    pub(crate) fn given_ratings(&self) -> Vec<(String, f64)> {
+        let opponent = self.tune.as_ref().and_then(|tune| tune.against.as_ref());
+        match self.anchor.as_ref().or(opponent).or(self.league_anchor.as_ref()) {
+            Some(anchor) if self.anchors.is_empty() => vec![(anchor.clone(), 0.0)],
+            _ => self.anchors.clone(),
+        }
+    }
+
+    pub(crate) fn is_league(&self) -> bool {
+        matches!(self.schedule.format, Format::League { .. })
+    }
+
     pub(crate) fn is_oracle(&self, engine: &str) -> bool {
-        self.engines.iter().any(|own| own.name == engine && own.is_oracle())
+        self.all_engines().any(|own| own.name == engine && own.is_oracle())
     }
 
     /// Whether more `pairs` only add jobs at the end.
@@ -109,13 +139,14 @@ impl Seating {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "format", rename_all = "kebab-case")]
 pub(crate) enum Format {
     RoundRobin,
     Gauntlet { against: Vec<String> },
     Swiss { rounds: u64 },
     Knockout { tie_break_pairs: u64 },
+    League { precision: f64 },
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -12,6 +12,9 @@ use crate::system::hash::HashedFile;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Engine {
     pub(crate) name: String,
+    /// Its name in the file, where a league has made it a later version of that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) version_of: Option<String>,
     #[serde(flatten)]
     pub(crate) kind: EngineKind,
     pub(crate) options: Options,
@@ -30,6 +33,21 @@ impl Engine {
     /// The role of the file that an option names.
     pub(crate) fn file_role(option: &str) -> String {
         format!("option {}", option.to_lowercase())
+    }
+
+    pub(crate) fn name_in_file(&self) -> &str {
+        self.version_of.as_ref().unwrap_or(&self.name)
+    }
+
+    pub(crate) fn build(&self) -> Option<&Build> {
+        if let EngineKind::Outside(program) = &self.kind { program.git.as_deref() } else { None }
+    }
+
+    /// A commit stands for the files of its checkout, since building it again need not give the same bytes.
+    pub(crate) fn files_apart_from_commit(&self) -> impl Iterator<Item = (&String, &HashedFile)> {
+        self.files.iter().filter(|(_, file)| {
+            self.build().is_none_or(|build| !file.path.starts_with(&build.checkout))
+        })
     }
 
     /// Whether its memory changes during the run.
@@ -112,8 +130,18 @@ pub(crate) struct Program {
     /// Whether the file gives it a limit, as opposed to the game's default for its own bots.
     #[serde(default)]
     pub(crate) limit_is_given: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) git: Option<Box<Build>>,
     /// What it called itself in the handshake.
     pub(crate) identity: String,
+}
+
+/// The commit that a program was built from.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Build {
+    pub(crate) commit: String,
+    pub(crate) command: Vec<String>,
+    pub(crate) checkout: PathBuf,
 }
 
 impl Program {

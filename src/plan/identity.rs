@@ -24,6 +24,7 @@ pub(crate) enum Scope {
 pub(crate) fn identity(definition: &Definition, scope: Scope) -> Value {
     let mut identity = json!(definition);
     forget(&mut identity, &["name", "anchor", "revision_changes", "repeat_rule"]);
+    forget(&mut identity, &["anchors", "league_anchor", "retired", "inherited_pairs"]);
     forget(&mut identity["openings"], &["file"]);
     if let Some(rules) = &definition.rules_program {
         let own = &mut identity["rules_program"];
@@ -37,12 +38,13 @@ pub(crate) fn identity(definition: &Definition, scope: Scope) -> Value {
     identity
 }
 
-fn engine_identity(engine: &Engine, scope: Scope) -> Value {
+pub(super) fn engine_identity(engine: &Engine, scope: Scope) -> Value {
     let mut own = json!(engine);
     forget(
         &mut own,
         &[
             "name",
+            "version_of",
             "path",
             "dir",
             "identity",
@@ -59,7 +61,10 @@ fn engine_identity(engine: &Engine, scope: Scope) -> Value {
     let file_options: Vec<&str> =
         names.filter(|name| engine.files.contains_key(&Engine::file_role(name))).collect();
     forget(&mut own["options"], &file_options);
-    own["files"] = files_identity(&engine.files, scope);
+    own.get_mut("git").into_iter().for_each(|git| forget(git, &["checkout"]));
+    let files =
+        engine.files_apart_from_commit().map(|(role, file)| (role.clone(), file.clone())).collect();
+    own["files"] = files_identity(&files, scope);
     own
 }
 

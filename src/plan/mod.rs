@@ -4,6 +4,7 @@ mod book;
 pub(crate) mod defaults;
 mod definition;
 mod engine;
+mod growth;
 pub(crate) mod identity;
 mod indexed_book;
 mod recording;
@@ -23,7 +24,8 @@ pub(crate) use self::definition::{
     Adjudication, Definition, Format, Openings, Refereeing, RepeatRule, Schedule, Seating,
     TablebaseRule,
 };
-pub(crate) use self::engine::{Engine, EngineKind, Program, Protocol};
+pub(crate) use self::engine::{Build, Engine, EngineKind, Program, Protocol};
+pub(crate) use self::growth::split_version;
 pub(crate) use self::indexed_book::IndexedBook;
 pub(crate) use self::recording::{Figure, Recording, VariationCheck};
 pub(crate) use self::relayed::{Prompt, Relayed};

@@ -4,7 +4,7 @@ use joust_core::erased::GameInfo;
 use joust_core::{OptionSpec, Options, Value};
 use serde::{Deserialize, Serialize};
 
-use super::identity::{Scope, differences, identity};
+use super::identity::{Scope, differences, engine_identity, identity};
 use super::{Definition, Engine, EngineKind, Plan};
 
 /// An option that the file leaves unset, with a stored value that is not its default.
@@ -35,53 +35,35 @@ impl Definition {
         stored: &'a Self,
     ) -> impl Iterator<Item = (&'a Engine, &'a Engine)> {
         self.engines.iter().filter_map(|engine| {
-            Some((engine, stored.engines.iter().find(|old| old.name == engine.name)?))
+            Some((engine, stored.all_engines().find(|old| old.name == engine.name)?))
         })
     }
 
     /// The options that are unset here, and had another value in a stored run.
     pub(crate) fn options_to_keep(&self, stored: &Self) -> Vec<KeptOption> {
-        let engines = self.engines_with_stored(stored);
-        let kept = engines.flat_map(|(engine, old)| {
-            engine.unset_options().iter().filter_map(move |option| {
-                let value = old.options.get(option)?;
-                // As text, since JSON holds an infinite number as text.
-                (value.to_string() != engine.options.get(option)?.to_string()).then(|| KeptOption {
-                    engine: engine.name.clone(),
-                    option: option.clone(),
-                    value: value.clone(),
-                })
-            })
-        });
-        kept.collect()
+        self.engines_with_stored(stored)
+            .flat_map(|(engine, old)| engine.options_to_keep(old))
+            .collect()
     }
 
     /// Sets unset options to their stored values. One that the bot no longer takes is left, and
     /// shows as a difference.
     pub(crate) fn keep_options(&mut self, kept: &[KeptOption], game: &GameInfo) {
         for engine in &mut self.engines {
-            let EngineKind::Builtin { bot, learns, unset: Some(unset), .. } = &mut engine.kind
-            else {
-                continue;
-            };
-            let Ok(bot) = game.bot(bot) else { continue };
-            let own = kept
-                .iter()
-                .filter(|kept| kept.engine == engine.name && unset.contains(&kept.option));
-            for KeptOption { option, value, .. } in own {
-                let checked =
-                    OptionSpec::find(&bot.options, option).and_then(|spec| spec.check(value));
-                let Ok(value) = checked else { continue };
-                let tuned = self.tune.iter_mut().filter(|tune| tune.engine == engine.name);
-                for dimension in tuned
-                    .flat_map(|tune| &mut tune.options)
-                    .filter(|dimension| dimension.name == *option)
+            engine.keep_options(kept, game);
+            let tuned = self.tune.iter_mut().filter(|tune| tune.engine == engine.name);
+            for dimension in tuned.flat_map(|tune| &mut tune.options) {
+                if kept
+                    .iter()
+                    .any(|kept| kept.engine == engine.name && kept.option == dimension.name)
                 {
-                    dimension.start = value.as_number().filter(|start| start.is_finite());
+                    dimension.start = engine
+                        .options
+                        .get(&dimension.name)
+                        .and_then(Value::as_number)
+                        .filter(|start| start.is_finite());
                 }
-                engine.options.set(option, value);
             }
-            *learns = bot.learns(&engine.options);
         }
     }
 
@@ -106,20 +88,77 @@ impl Definition {
     pub(crate) fn changes_since(&self, stored: &Self, game: &GameInfo) -> Vec<String> {
         let mut stored = stored.clone();
         add_defaults(&mut stored.settings, &game.settings);
-        for engine in &mut stored.engines {
-            if let EngineKind::Builtin { bot, randomised, .. } = &mut engine.kind
-                && let Ok(bot) = game.bot(bot)
-            {
-                add_defaults(&mut engine.options, &bot.options);
-                *randomised = bot.randomised;
-            }
-        }
+        stored.engines.iter_mut().for_each(|engine| engine.bring_up_to_date(game));
         if stored.is_extensible() {
             stored.schedule.pairs = stored.schedule.pairs.max(self.schedule.pairs);
+        } else if stored.is_league() {
+            stored.schedule.pairs = self.schedule.pairs;
         }
         let [stored, new] =
             [&stored, self].map(|definition| identity(definition, Scope::OneMachine));
         differences(&stored, &new, ["was", "is now"])
+    }
+}
+
+impl Engine {
+    fn options_to_keep<'a>(&'a self, stored: &'a Self) -> impl Iterator<Item = KeptOption> {
+        self.unset_options().iter().filter_map(|option| {
+            let value = stored.options.get(option)?;
+            // As text, since JSON holds an infinite number as text.
+            (value.to_string() != self.options.get(option)?.to_string()).then(|| KeptOption {
+                engine: self.name.clone(),
+                option: option.clone(),
+                value: value.clone(),
+            })
+        })
+    }
+
+    fn keep_options(&mut self, kept: &[KeptOption], game: &GameInfo) {
+        let EngineKind::Builtin { bot, learns, unset: Some(unset), .. } = &mut self.kind else {
+            return;
+        };
+        let Ok(bot) = game.bot(bot) else { return };
+        for kept in
+            kept.iter().filter(|kept| kept.engine == self.name && unset.contains(&kept.option))
+        {
+            if let Ok(value) = OptionSpec::find(&bot.options, &kept.option)
+                .and_then(|spec| spec.check(&kept.value))
+            {
+                self.options.set(&kept.option, value);
+            }
+        }
+        *learns = bot.learns(&self.options);
+    }
+
+    /// Whether this stored engine's file left an option unset.
+    fn had_default_for(&self, option: &String, now: &Self) -> bool {
+        match &self.kind {
+            EngineKind::Builtin { unset: Some(unset), .. } => unset.contains(option),
+            // A default changes only with the revision.
+            _ => self.bot_revision() != now.bot_revision(),
+        }
+    }
+
+    /// Adds to a stored engine what its bot has gained since.
+    fn bring_up_to_date(&mut self, game: &GameInfo) {
+        if let EngineKind::Builtin { bot, randomised, .. } = &mut self.kind
+            && let Ok(bot) = game.bot(bot)
+        {
+            add_defaults(&mut self.options, &bot.options);
+            *randomised = bot.randomised;
+        }
+    }
+
+    /// Whether it has a stored engine's program, files and options.
+    pub(super) fn is_version(&self, stored: &Self, game: &GameInfo) -> bool {
+        let (mut own, mut stored) = (Self { limit: stored.limit, ..self.clone() }, stored.clone());
+        let kept: Vec<KeptOption> = self
+            .options_to_keep(&stored)
+            .filter(|kept| stored.had_default_for(&kept.option, self))
+            .collect();
+        own.keep_options(&kept, game);
+        stored.bring_up_to_date(game);
+        engine_identity(&own, Scope::OneMachine) == engine_identity(&stored, Scope::OneMachine)
     }
 }
 
@@ -130,12 +169,7 @@ impl Plan {
         let (mut own, game) = (self.definition.clone(), self.rules.info());
         let mut kept = own.options_to_keep(stored);
         kept.retain(|kept| {
-            let (engine, old) = (own.engine(&kept.engine), stored.engine(&kept.engine));
-            match &old.kind {
-                EngineKind::Builtin { unset: Some(unset), .. } => unset.contains(&kept.option),
-                // A default changes only with the revision.
-                _ => engine.bot_revision() != old.bot_revision(),
-            }
+            stored.engine(&kept.engine).had_default_for(&kept.option, own.engine(&kept.engine))
         });
         own.keep_options(&kept, game);
         own.schedule.pairs = stored.schedule.pairs;

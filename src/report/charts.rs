@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use joust_core::{Chart, Point, Series};
 
+use super::tables::shown_rating;
 use crate::competition::{Candidate, SprtState};
-use crate::plan::Dimension;
+use crate::plan::{Dimension, split_version};
 use crate::standings::{Figures, RunKind, Tuning};
 
 const MARGIN_BINS: i64 = 20;
@@ -14,7 +15,7 @@ pub(super) fn of(figures: &Figures) -> Vec<Chart> {
     let mut charts = match &figures.kind {
         RunKind::Sprt(sprt) => vec![sprt_chart(sprt, &figures.run.llr_path)],
         RunKind::Tuning(tuning) => tuning_charts(tuning),
-        _ => Vec::new(),
+        _ => version_chart(figures).into_iter().collect(),
     };
     charts.extend(margin_chart(figures, &figures.run.margins));
     charts
@@ -95,4 +96,36 @@ fn tuning_charts(tuning: &Tuning) -> Vec<Chart> {
         })
     };
     tune.options.iter().filter_map(chart).collect()
+}
+
+/// Rating against version, for the engines that have several on the anchor's scale.
+fn version_chart(figures: &Figures) -> Option<Chart> {
+    let anchor =
+        figures.standings.iter().find(|standing| Some(&standing.engine) == figures.anchor.as_ref());
+    let mut curves: BTreeMap<&str, Vec<Point>> = BTreeMap::new();
+    for standing in figures
+        .standings
+        .iter()
+        .filter(|standing| anchor.is_none_or(|anchor| anchor.group == standing.group))
+    {
+        let ((name, version), elo) =
+            (split_version(&standing.engine), shown_rating(figures, standing));
+        let point = elo.value.map(|y| Point {
+            x: version.into(),
+            y,
+            interval: elo.low.zip(elo.high).map(Into::into),
+        });
+        curves.entry(name).or_default().extend(point);
+    }
+    curves.retain(|_, points| points.len() > 1);
+    curves.values_mut().for_each(|points| points.sort_by(|a, b| a.x.total_cmp(&b.x)));
+    (!curves.is_empty()).then(|| Chart {
+        title: "Rating by version".to_owned(),
+        x_label: "version".to_owned(),
+        y_label: "Elo".to_owned(),
+        series: curves
+            .into_iter()
+            .map(|(name, points)| Series { name: name.to_owned(), points })
+            .collect(),
+    })
 }

@@ -84,3 +84,20 @@ pub(crate) fn write_findings(
     }
     write(&out.join(page::FILE_NAME), page().as_bytes())
 }
+
+/// Writes the page of a rating list into a folder, and gives its path.
+pub(crate) fn write_ratings(summary: &Summary, command: &str, folder: &Path) -> Result<PathBuf> {
+    if Store::find(folder)?.is_some() {
+        return Err(Error::input(format!(
+            "{} holds a run, whose page would be lost",
+            folder.display()
+        )));
+    }
+    files::create_folder(folder)?;
+    let page = folder.join(page::FILE_NAME);
+    files::write(&page, page::of_ratings(summary, command)).map(|()| page)
+}
+
+pub(crate) fn has_page(folder: &Path) -> bool {
+    folder.join(page::FILE_NAME).exists()
+}

@@ -5,6 +5,7 @@ mod browser;
 mod charts;
 pub(crate) mod export;
 pub(crate) mod files;
+mod index;
 mod notes;
 mod page;
 mod prose;
@@ -15,4 +16,5 @@ pub(crate) mod terminal;
 mod tuning;
 mod verdict;
 
+pub(crate) use self::index::{Index, ListedRun};
 pub use self::summary::Summary;

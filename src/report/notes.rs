@@ -4,6 +4,8 @@ use joust_core::Options;
 
 use super::Summary;
 use super::prose::{MOST_NAMED, counted, interval, listed, percent, signed};
+use super::tables::shown_rating;
+use crate::competition::LeagueState;
 use crate::plan::{RevisionChange, assignments};
 use crate::standings::{Figures, RunKind, Tuning};
 
@@ -19,6 +21,7 @@ pub(super) fn of(figures: &Figures) -> Vec<String> {
  engines vary, and counted {} that only repeated an opening.",
             counted(sprt.discounted, "pair")
         )],
+        RunKind::League(league) => [groups(figures), league_notes(league, figures)].concat(),
         _ => groups(figures),
     };
     [own, withheld(figures), caveats(figures), run_caveats(figures)].concat()
@@ -186,4 +189,27 @@ fn withheld(figures: &Figures) -> Vec<String> {
         ));
     }
     notes
+}
+
+fn league_notes(league: &LeagueState, figures: &Figures) -> Vec<String> {
+    let (precision, playing) =
+        (league.precision, || figures.standings.iter().filter(|standing| !standing.retired));
+    let too_wide =
+        playing().filter(|standing| shown_rating(figures, standing).radius() > Some(precision));
+    let too_wide: Vec<&String> = too_wide.map(|standing| &standing.engine).collect();
+    if !figures.complete || too_wide.is_empty() {
+        return Vec::from_iter(
+            (league.capped && figures.complete)
+                .then(|| "The league has played all its `pairs`.".to_owned()),
+        );
+    }
+    let anchor_plays = playing().any(|standing| Some(&standing.engine) == figures.anchor.as_ref());
+    let cause = match (league.capped, anchor_plays) {
+        (true, _) => "the league has played all its `pairs`",
+        (_, true) => "they have no opponent near their strength with unused openings",
+        (_, false) => {
+            "the anchor has retired, and its games allow no more; name another under [rating]"
+        }
+    };
+    vec![format!("Not known to ±{precision} Elo: {}, as {cause}.", listed(too_wide))]
 }

@@ -8,19 +8,18 @@ use joust_core::text::printable;
 use joust_core::{Chart, Findings, Options, Table};
 
 use super::browser::Selection;
-use super::prose::{interval, signed};
 use super::terminal::{cell, is_numeric};
 use super::{Summary, charts, notes, svg, tables};
 use crate::error::Result;
 use crate::plan::{Definition, EngineKind};
 use crate::standings::{Figures, RunKind};
-use crate::stats::Estimate;
 use crate::store::{Launch, Store};
 use crate::system::hash::HashedFile;
 
 pub(crate) const FILE_NAME: &str = "report.html";
 const MOST_ROWS: usize = 2000;
 const MOST_BARS: usize = 40;
+const MOST_FILES: usize = 20;
 const MOST_LAUNCHES: usize = 10;
 
 struct HtmlTable {
@@ -74,21 +73,16 @@ fn bars(figures: &Figures) -> Vec<Bar> {
             .filter(|standing| one_scale && standing.games > 0);
         shown.map(|standing| (standing, tables::shown_rating(figures, standing)))
     };
-    let ends =
-        rated().filter_map(|(_, elo)| elo).flat_map(|elo| [elo.low, elo.value, elo.high]).flatten();
-    let (least, most) =
-        ends.fold((-1.0, 1.0), |(least, most), end| (end.min(least), end.max(most)));
+    let ends = rated().flat_map(|(_, elo)| [elo.low, elo.value, elo.high]).flatten();
+    let (least, most) = ends.fold((f64::MAX, f64::MIN), |(least, most), end| {
+        ((end - 1.0).min(least), (end + 1.0).max(most))
+    });
     let place = |elo: f64| (3.0 + 94.0 * (elo - least) / (most - least)).round();
-    let bars = rated().map(|(standing, shown)| {
-        let elo = shown.unwrap_or(Estimate::around(0.0, 0.0));
-        let bounds = interval(elo.low, elo.high, signed);
+    let bars = rated().map(|(standing, elo)| {
+        let [value, bounds] = tables::rating_cells(figures, elo);
         Bar {
             engine: standing.label(),
-            figures: match (shown, elo.value) {
-                (None, _) => "0 (anchor)".to_owned(),
-                (_, None) => bounds,
-                _ => format!("{} ({bounds})", signed(elo.value)),
-            },
+            figures: if elo.value.is_some() { format!("{value} ({bounds})") } else { bounds },
             low: elo.low.map_or(0.0, place),
             high: elo.high.map_or(100.0, place),
             value: elo.value.map(place),
@@ -125,7 +119,7 @@ impl Page {
 fn engines(definition: &Definition) -> HtmlTable {
     let mut table = Table::new("", &["engine", "is", "options", "files (SHA-256)"]);
     let mut add = |name: &str, kind: String, options: &Options, files: &BTreeMap<_, HashedFile>| {
-        let hashed = files.values().map(|file| {
+        let hashed = files.values().take(MOST_FILES).map(|file| {
             format!("{} ({})", file.path.display(), file.sha256.get(..12).unwrap_or_default())
         });
         let set = options.iter().filter(|(_, value)| !value.to_string().is_empty());
@@ -134,11 +128,17 @@ fn engines(definition: &Definition) -> HtmlTable {
         let row = [name.to_owned(), kind, options, hashed.collect::<Vec<_>>().join(", ")];
         table.rows.push(row.map(Into::into).into());
     };
-    for engine in &definition.engines {
+    for engine in definition.all_engines() {
         let kind = match &engine.kind {
             EngineKind::Builtin { bot, .. } => format!("the bot {bot}"),
             EngineKind::Outside(program) => {
-                format!("{} over {}", program.identity, program.protocol.name())
+                let commit = engine.build().map(|build| format!(", at commit {}", build.commit));
+                format!(
+                    "{} over {}{}",
+                    program.identity,
+                    program.protocol.name(),
+                    commit.unwrap_or_default()
+                )
             }
         };
         add(&engine.name, kind, &engine.options, &engine.files);
@@ -177,6 +177,29 @@ pub(super) fn of_run(
     Ok(page.to_string())
 }
 
+fn launch(command: &str) -> Launch {
+    Launch {
+        started: String::new(),
+        version: crate::VERSION.to_owned(),
+        command: command.to_owned(),
+    }
+}
+
+/// The page of a rating list.
+pub(super) fn of_ratings(summary: &Summary, command: &str) -> String {
+    let figures = &summary.figures;
+    let page = Page {
+        subtitle: figures.game.iter().map(|game| format!("{game}, ")).collect::<String>()
+            + &format!("{} games", figures.games),
+        verdict: printable(&summary.verdict),
+        notes: notes::footnotes(summary).iter().map(|note| printable(note)).collect(),
+        bars: bars(figures),
+        launches: vec![launch(command)],
+        ..Page::of(&figures.name, &tables::of(figures), &charts::of(figures))
+    };
+    page.to_string()
+}
+
 /// The page of a study or another tool. Its first note is its verdict.
 pub(crate) fn of_findings(title: &str, about: &str, command: &str, findings: &Findings) -> String {
     let mut notes =
@@ -185,11 +208,7 @@ pub(crate) fn of_findings(title: &str, about: &str, command: &str, findings: &Fi
         subtitle: about.to_owned(),
         verdict: notes.next().unwrap_or_default(),
         notes: notes.collect(),
-        launches: vec![Launch {
-            started: String::new(),
-            version: crate::VERSION.to_owned(),
-            command: command.to_owned(),
-        }],
+        launches: vec![launch(command)],
         ..Page::of(title, &findings.tables, &findings.charts)
     };
     page.to_string()

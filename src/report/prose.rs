@@ -36,3 +36,7 @@ pub(super) fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Strin
 pub(super) fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+pub(super) fn short_commit(commit: &str) -> &str {
+    commit.get(..10).unwrap_or(commit)
+}

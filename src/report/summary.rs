@@ -9,7 +9,7 @@ use crate::competition::{Bracket, SprtState, SwissPlace};
 use crate::job::StoredCollapse;
 use crate::standings::{Belief, Figures, FirstMover, Pairing, RunKind, Standing, Tuning, Worker};
 
-const JSON_FORMAT: u32 = 1;
+pub(super) const JSON_FORMAT: u32 = 1;
 
 /// All that a run has shown. It displays as `joust run` prints it, and serializes as with `--json`.
 #[derive(Clone, Debug)]
@@ -95,7 +95,7 @@ impl Serialize for Summary {
             RunKind::Swiss(places) => json.swiss = Some(places),
             RunKind::Knockout(bracket) => json.knockout = Some(bracket),
             RunKind::Tuning(tuning) => json.tuning = Some(tuning),
-            RunKind::Ratings | RunKind::FixedSeats { .. } => {}
+            RunKind::Ratings | RunKind::League(_) | RunKind::FixedSeats { .. } => {}
         }
         json.serialize(serializer)
     }

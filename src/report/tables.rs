@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use joust_core::{Score, Table};
 use serde_json::Value;
 
-use super::prose::{interval, percent, signed};
+use super::prose::{interval, percent, short_commit, signed};
 use crate::competition::{Bracket, SprtState, SwissPlace};
 use crate::standings::{Figures, Pairing, RunKind, Standing, Tuning};
 use crate::stats::Estimate;
@@ -38,7 +38,9 @@ fn hundredths(figure: Option<f64>) -> String {
 
 impl Standing {
     pub(super) fn label(&self) -> String {
-        self.engine.clone() + &or_blank(self.oracle.then_some(" (oracle)"))
+        self.engine.clone()
+            + &or_blank(self.oracle.then_some(" (oracle)"))
+            + &or_blank(self.retired.then_some(" (retired)"))
     }
 
     fn measured(&self, names: &BTreeSet<&str>) -> Vec<String> {
@@ -47,15 +49,33 @@ impl Standing {
     }
 }
 
-/// The rating that people are shown for an engine, or `None` for the anchor. Of two engines
-/// without an anchor, the one that is listed second serves as one, so the other has the whole difference.
-pub(super) fn shown_rating(figures: &Figures, standing: &Standing) -> Option<Estimate> {
+/// The rating that people are shown for an engine. Of two engines without an anchor, the one that
+/// is listed second serves as one, so the other has the whole difference.
+pub(super) fn shown_rating(figures: &Figures, standing: &Standing) -> Estimate {
     match (&figures.anchor, &figures.pairings[..]) {
-        (Some(anchor), _) if *anchor == standing.engine => None,
-        (None, [only]) if figures.standings.len() == 2 => (only.engines[0] == standing.engine)
-            .then_some(Estimate { value: only.elo, low: only.elo_low, high: only.elo_high }),
-        _ => Some(Estimate { value: standing.elo, low: standing.elo_low, high: standing.elo_high }),
+        (None, [only]) if figures.standings.len() == 2 => {
+            match only.engines[0] == standing.engine {
+                true => Estimate { value: only.elo, low: only.elo_low, high: only.elo_high },
+                false => Estimate::around(0.0, 0.0),
+            }
+        }
+        _ => Estimate { value: standing.elo, low: standing.elo_low, high: standing.elo_high },
     }
+}
+
+/// A shown rating and its interval, in words.
+pub(super) fn rating_cells(figures: &Figures, elo: Estimate) -> [String; 2] {
+    // Ratings on a known scale are no differences, and so have no sign.
+    let is_absolute = figures.given.iter().any(|(_, elo)| *elo != 0.0);
+    let show = if is_absolute { |elo: Option<f64>| signed(elo).replace('+', "") } else { signed };
+    [
+        show(elo.value),
+        if elo.radius() == Some(0.0) {
+            "anchor".to_owned()
+        } else {
+            interval(elo.low, elo.high, show)
+        },
+    ]
 }
 
 pub(super) fn of(figures: &Figures) -> Vec<Table> {
@@ -68,7 +88,7 @@ pub(super) fn of(figures: &Figures) -> Vec<Table> {
         ]
     };
     let mut tables = match &figures.kind {
-        RunKind::Ratings => ratings(),
+        RunKind::Ratings | RunKind::League(_) => ratings(),
         RunKind::Sprt(sprt) => [ratings(), vec![sprt_table(sprt)]].concat(),
         RunKind::Swiss(places) => [vec![swiss_table(places)], ratings()].concat(),
         RunKind::Knockout(bracket) => [vec![knockout_table(bracket)], ratings()].concat(),
@@ -124,19 +144,20 @@ impl Figures {
         let grouped = self.standings.iter().any(|standing| standing.group > 0);
         let measures = self.measures();
         let rows = (1..).zip(&self.standings).map(|(rank, standing): (usize, _)| {
+            let [elo, bounds] = rating_cells(self, shown_rating(self, standing));
             let figures = [
                 rank.to_string(),
                 standing.label(),
+                or_blank(standing.commit.as_deref().map(short_commit)),
                 or_blank(grouped.then_some(standing.group + 1)),
-                signed(shown_rating(self, standing).map_or(Some(0.0), |elo| elo.value)),
-                shown_rating(self, standing)
-                    .map_or("anchor".to_owned(), |elo| interval(elo.low, elo.high, signed)),
+                elo,
+                bounds,
                 percent(standing.score),
                 standing.games.to_string(),
             ];
             figures.into_iter().chain(standing.measured(&measures)).collect()
         });
-        let columns = ["#", "engine", "group", "Elo", "95% interval", "score", "games"];
+        let columns = ["#", "engine", "commit", "group", "Elo", "95% interval", "score", "games"];
         table(
             "Standings",
             &columns.into_iter().chain(measures.iter().copied()).collect::<Vec<_>>(),

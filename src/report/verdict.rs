@@ -28,7 +28,7 @@ pub(super) fn of(figures: &Figures) -> String {
             )
         }
         RunKind::FixedSeats { side, opponent } => by_margin(side, opponent, figures),
-        RunKind::Ratings | RunKind::Knockout(_) => rated(first, figures),
+        RunKind::Ratings | RunKind::League(_) | RunKind::Knockout(_) => rated(first, figures),
     };
     result + &forfeits(figures)
 }

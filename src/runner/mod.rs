@@ -2,6 +2,7 @@
 
 mod check;
 mod check_rules;
+mod history;
 mod refresh;
 mod repair;
 mod resume;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 pub(crate) use self::check::try_engine;
 pub(crate) use self::check_rules::try_rules;
+pub(crate) use self::history::history;
 use self::refresh::Refresher;
 pub(crate) use self::refresh::{Report, report};
 use self::repair::OnDamage;
@@ -107,10 +109,11 @@ impl<'a> Run<'a> {
             ));
         }
         let lock = FolderLock::acquire(&folder)?;
-        resume::reconcile(&mut plan, &folder, &mut observer)?;
+        let jobs = resume::reconcile(&mut plan, &folder, &mut observer)?;
         if on_damage == OnDamage::Repair {
             repair::repair(&lock, &plan, &mut observer)?;
         }
+        resume::inherit_pairs(&mut plan, &folder, jobs)?;
         let plan = Arc::new(plan);
         let mut recorder = Recorder::open(lock, &plan, &command)?;
         let log = Log::open(&folder, plan.execution.transcript)?;

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use joust_core::text::printable;
+use joust_core::text::{printable, unknown};
 
 use super::default_folder;
+use crate::competition::State;
 use crate::error::{Error, Result};
 use crate::executor::{Event, Observer};
 use crate::plan::identity::{Scope, identity};
@@ -13,22 +14,57 @@ use crate::store::Store;
 use crate::system::files::safe_name;
 use crate::system::hash::short_hash;
 
+/// Whether a plan's jobs are those of the stored run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Jobs {
+    Same,
+    Changed,
+}
+
 /// Refuses a plan that differs from the folder's run, and otherwise takes over what that run fixed.
-pub(super) fn reconcile(plan: &mut Plan, folder: &Path, observer: &mut Observer) -> Result<()> {
-    let Some(store) = Store::find(folder)? else { return Ok(()) };
+pub(super) fn reconcile(plan: &mut Plan, folder: &Path, observer: &mut Observer) -> Result<Jobs> {
+    let jobs = match Store::find(folder)? {
+        Some(store) if store.stored_pairs()? > 0 => go_on_from(&store, plan, observer)?,
+        _ => Jobs::Same,
+    };
+    let names = || plan.definition.all_engines().map(|engine| &*engine.name);
+    match plan
+        .definition
+        .given_ratings()
+        .iter()
+        .find(|(anchor, _)| names().all(|name| name != anchor))
+    {
+        Some((anchor, _)) => Err(unknown("engine", anchor, names()).into()),
+        None => Ok(jobs),
+    }
+}
+
+fn go_on_from(store: &Store, plan: &mut Plan, observer: &mut Observer) -> Result<Jobs> {
     let (stored, stored_pairs) = (&store.definition, store.stored_pairs()?);
-    if stored_pairs == 0 {
-        return Ok(());
-    }
-    if !stored.openings.indexed {
-        plan.read_book_whole()?;
-    }
     let (definition, game) = (&mut plan.definition, plan.rules.info());
+    let can_grow = definition.can_grow_from(stored);
+    if can_grow && definition.is_league() {
+        definition.assign_versions(stored, game);
+    }
     plan.kept_options = definition.options_to_keep(stored);
     definition.keep_options(&plan.kept_options, game);
-    let changes = definition.changes_since(stored, game);
+    let grown = can_grow.then(|| definition.grown_from(stored));
+    let changes = definition.changes_since(grown.as_ref().unwrap_or(stored), game);
     if !changes.is_empty() {
-        return Err(Error::RunDiffers { folder: folder.to_owned(), changes });
+        return Err(Error::RunDiffers { folder: store.folder().to_owned(), changes });
+    }
+    let jobs = if definition.succeed(stored) { Jobs::Changed } else { Jobs::Same };
+    let [entering, retiring] =
+        [[&*definition, stored], [stored, definition]].map(|[own, other]| {
+            own.engines
+                .iter()
+                .filter(|engine| other.engines.iter().all(|same| same.name != engine.name))
+        });
+    for (engine, change) in entering
+        .map(|engine| (engine, "enters"))
+        .chain(retiring.map(|engine| (engine, "retires, and keeps its games")))
+    {
+        observer(Event::Note(&format!("{} {change}", engine.name)));
     }
     for KeptOption { engine, option, value } in &plan.kept_options {
         let note = format!("{engine} keeps this run's {option}={value}, which is not the default");
@@ -42,6 +78,22 @@ pub(super) fn reconcile(plan: &mut Plan, folder: &Path, observer: &mut Observer)
         ..change
     });
     definition.revision_changes = stored.revision_changes.iter().cloned().chain(newer).collect();
+    Ok(jobs)
+}
+
+/// Has the plan inherit every stored pair, if its jobs have changed or a repair has taken out a
+/// pair that it inherited before.
+pub(super) fn inherit_pairs(plan: &mut Plan, folder: &Path, jobs: Jobs) -> Result<()> {
+    let definition = &mut plan.definition;
+    let is_due =
+        |store: &Store| jobs == Jobs::Changed || store.counted < definition.inherited_pairs;
+    let Some(store) = Store::find(folder)?.filter(is_due) else { return Ok(()) };
+    // Damage must be found before the store is changed.
+    let (competition, early) = (store.replay(|_, _| {})?, store.early_results()?);
+    if let State::League(league) = competition.state() {
+        definition.league_anchor = league.anchor;
+    }
+    definition.inherited_pairs = store.counted + early.len() as u64;
     Ok(())
 }
 

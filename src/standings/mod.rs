@@ -20,7 +20,7 @@ pub use self::rows::{Pairing, Standing};
 pub(crate) use self::totals::Totals;
 pub use self::tuning::Tuning;
 pub(crate) use self::workers::Worker;
-use crate::competition::{Bracket, SprtState, SwissPlace};
+use crate::competition::{Bracket, LeagueState, SprtState, SwissPlace};
 use crate::job::StoredCollapse;
 use crate::plan::RevisionChange;
 use crate::stats::Group;
@@ -43,12 +43,14 @@ pub struct Figures {
     pub standings: Vec<Standing>,
     /// The figures of each two engines that met.
     pub pairings: Vec<Pairing>,
-    /// The engine rated 0; none where two engines are rated around their mean.
+    /// The engine rated 0, or the first whose rating was given; none where two engines are rated around their mean.
     pub anchor: Option<String>,
     /// The engine that the results show to be stronger than each of the others.
     pub winner: Option<String>,
     /// The unit of margins, in the plural.
     pub margin_unit: Option<&'static str>,
+    /// The engines whose ratings were given, with those.
+    pub(crate) given: Vec<(String, f64)>,
     pub(crate) first_mover: Option<FirstMover>,
     /// What the first side is called.
     pub(crate) first_side: Option<&'static str>,
@@ -74,6 +76,8 @@ pub enum RunKind {
     Swiss(Vec<SwissPlace>),
     /// A knockout.
     Knockout(Bracket),
+    /// A league.
+    League(LeagueState),
     /// A search for the best values of options.
     Tuning(Box<Tuning>),
     /// Challengers that all had the same side against one opponent, and are ranked by margin.
@@ -115,14 +119,15 @@ pub(crate) struct Belief {
 }
 
 impl Figures {
-    /// The ratings of any results.
+    /// The ratings of any results, some of which may be given. `progress` gets the fraction done.
     pub(crate) fn of_totals(
         name: &str,
         totals: &Totals,
-        anchor: Option<&str>,
+        given: &[(String, f64)],
         game: Option<&GameInfo>,
+        progress: &mut dyn FnMut(f64),
     ) -> Self {
-        let ratings = totals.rate(anchor);
+        let ratings = totals.rate(given, progress);
         let name_of = |engine| totals.name(engine).to_owned();
         Self {
             name: name.to_owned(),
@@ -133,6 +138,7 @@ impl Figures {
             standings: totals.standings(&ratings),
             pairings: totals.pairings(),
             anchor: ratings.anchor.map(name_of),
+            given: given.to_vec(),
             winner: ratings.winner.map(name_of),
             partial_measures: totals.with_partial_measures(),
             margin_unit: game.and_then(|game| {

@@ -25,6 +25,11 @@ pub struct Standing {
     pub group: usize,
     /// Whether it sees what is hidden from the others.
     pub oracle: bool,
+    /// The commit that it was built from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
+    /// Whether it has been removed or replaced by a later version, and so plays no more.
+    pub retired: bool,
     /// The games that it forfeited, by cause.
     pub forfeits: BTreeMap<&'static str, u64>,
     /// Its moves that took longer than their limit, and were forgiven.

@@ -19,12 +19,12 @@ impl Figures {
         let (definition, game) = (&store.definition, rules.map(Rules::info));
         let (mut totals, mut workers) = (Totals::default(), Workers::default());
         if definition.tune.is_none() {
-            definition.engines.iter().for_each(|engine| _ = totals.enter(&engine.name));
+            definition.all_engines().for_each(|engine| _ = totals.enter(&engine.name));
         }
         let mut run =
             RunDetails { is_stored: true, llr_path: vec![[0.0; 2]], ..RunDetails::default() };
         let stride = store.counted.div_ceil(PATH_POINTS).max(1);
-        let is_match = definition.engines.len() == 2 && definition.tune.is_none();
+        let is_match = definition.all_engines().count() == 2 && definition.tune.is_none();
         let competition = store.replay(|mut pair, competition| {
             let seen = pair.number + 1;
             if definition.sprt.is_some()
@@ -48,7 +48,7 @@ impl Figures {
         })?;
 
         let complete = competition.is_over();
-        let oracles = definition.engines.iter().filter(|engine| engine.is_oracle());
+        let oracles = definition.all_engines().filter(|engine| engine.is_oracle());
         // A revision that has played nothing in a finished run is of no concern.
         let revision_changes = definition
             .revision_changes
@@ -63,19 +63,30 @@ impl Figures {
             revision_changes: revision_changes.cloned().collect(),
             ..run
         };
-        let anchor =
-            definition.anchor.as_deref().or_else(|| definition.tune.as_ref()?.against.as_deref());
+        let (state, mut given) = (competition.state(), definition.given_ratings());
+        if let State::League(league) = &state
+            && given.is_empty()
+        {
+            given.extend(league.anchor.clone().map(|anchor| (anchor, 0.0)));
+        }
         let mut figures = Self {
             game: Some(definition.game.clone()),
             complete,
             run,
-            ..Self::of_totals(&definition.name, &totals, anchor, game)
+            ..Self::of_totals(&definition.name, &totals, &given, game, &mut |_| {})
         };
         for standing in &mut figures.standings {
-            standing.oracle = engine_behind(definition, &standing.engine)
-                .is_some_and(|engine| definition.is_oracle(engine));
+            let Some(engine) =
+                engine_behind(definition, &standing.engine).map(|name| definition.engine(name))
+            else {
+                continue;
+            };
+            standing.oracle = engine.is_oracle();
+            standing.commit = engine.build().map(|build| build.commit.clone());
+            standing.retired = definition.retired.iter().any(|retired| retired.name == engine.name);
         }
-        figures.kind = match competition.state() {
+        figures.kind = match state {
+            State::League(league) => RunKind::League(league),
             State::Ratings => rules
                 .and_then(|rules| fixed_seats::rank_by_margin(&mut figures, definition, rules))
                 .unwrap_or(RunKind::Ratings),
@@ -96,7 +107,7 @@ impl Figures {
 
 /// The engine that played under a name. Any name but an engine's own was made up by the tuner.
 fn engine_behind<'a>(definition: &'a Definition, entrant: &'a str) -> Option<&'a str> {
-    let own = definition.engines.iter().any(|engine| engine.name == entrant);
+    let own = definition.all_engines().any(|engine| engine.name == entrant);
     if own { Some(entrant) } else { definition.tune.as_ref().map(|tune| tune.engine.as_str()) }
 }
 

@@ -110,16 +110,20 @@ impl Totals {
         (index, pair.score)
     }
 
-    pub(super) fn rate(&self, anchor: Option<&str>) -> RatingList {
+    pub(super) fn rate(
+        &self,
+        given: &[(String, f64)],
+        progress: &mut dyn FnMut(f64),
+    ) -> RatingList {
         let encounter = |met: &PairingTotals| Encounter {
             engines: met.engines,
             counts: met.evidence.tally().counts,
         };
         let encounters: Vec<Encounter> = self.pairings.iter().map(encounter).collect();
-        let anchor = anchor
-            .and_then(|name| self.engine_index.get(name))
-            .map(|&engine| Anchor { engine, elo: 0.0 });
-        rate(self.engines.len(), &encounters, anchor.as_slice(), &mut |_| {})
+        let anchors = given.iter().filter_map(|(name, elo)| {
+            Some(Anchor { engine: *self.engine_index.get(name)?, elo: *elo })
+        });
+        rate(self.engines.len(), &encounters, &anchors.collect::<Vec<_>>(), progress)
     }
 
     /// The engines whose measures would be means over some of their games only.
@@ -151,6 +155,8 @@ impl Totals {
                 elo_high: elo.high,
                 group,
                 oracle: false,
+                commit: None,
+                retired: false,
                 forfeits: own.forfeits.clone(),
                 overruns: own.overruns,
                 seconds_per_move: ratio(own.seconds, own.moves),

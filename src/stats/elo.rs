@@ -42,6 +42,11 @@ impl Estimate {
         }
     }
 
+    /// The distance to the further end of the interval.
+    pub(crate) fn radius(self) -> Option<f64> {
+        Some((self.value? - self.low?).max(self.high? - self.value?))
+    }
+
     /// The estimate on another scale. `convert` must be increasing.
     pub(crate) fn map(self, convert: impl Fn(f64) -> f64) -> Self {
         // Adding zero turns -0 into 0.

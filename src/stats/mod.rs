@@ -8,6 +8,9 @@ pub(crate) mod simulation;
 mod sprt;
 
 pub(crate) use elo::{Counts, Estimate, elo_of};
-pub(crate) use rating::{Anchor, Encounter, Group, RatingList, rate};
+pub(crate) use rating::{Anchor, Design, Encounter, Fit, Group, RatingList, rate};
 pub use sprt::Verdict;
 pub(crate) use sprt::{Model, Sprt};
+
+/// The largest rating that may be given.
+pub(crate) const MOST_ELO: f64 = 1e4;

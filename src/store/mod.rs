@@ -3,6 +3,7 @@
 mod connection;
 mod details;
 mod figures;
+mod growth;
 mod lock;
 mod recorder;
 mod repair;
@@ -29,6 +30,8 @@ use crate::plan::Definition;
 
 const FILE_NAME: &str = "games.sqlite";
 const FORMAT: i64 = 1;
+/// Of a run whose first pairs follow no schedule, which an earlier joust would take for damage.
+const GROWN_FORMAT: i64 = 2;
 /// A turn of reading is short, so that a writer seldom spoils one.
 const TURN: Duration = Duration::from_millis(25);
 const HOW_TO_REPAIR: &str =
@@ -80,10 +83,12 @@ fn is_set_up(connection: &Connection, path: &Path) -> Result<bool> {
     let version = connection.pragma_query_value(None, "user_version", |row| row.get(0));
     match version.map_err(|cause| Error::reading(path, cause))? {
         0 => Ok(false),
-        FORMAT => Ok(true),
+        FORMAT | GROWN_FORMAT => Ok(true),
         other => Err(Error::reading(
             path,
-            format!("it has format {other}, from a newer joust; this one reads format {FORMAT}"),
+            format!(
+                "it has format {other}, from a newer joust; this one reads up to format {GROWN_FORMAT}"
+            ),
         )),
     }
 }
@@ -123,8 +128,14 @@ impl Store {
         let run = connection.query_row("SELECT id, definition, counted FROM run", [], read);
         let (id, definition, counted): (_, Definition, _) =
             run.map_err(|cause| Error::reading(&path, cause))?;
-        let engines = definition.engines.iter().map(|engine| engine.name.clone()).collect();
+        let engines = definition.all_engines().map(|engine| engine.name.clone()).collect();
         Ok(Self { path, definition, engines, id, counted })
+    }
+
+    /// When the file or its log was last written.
+    pub(crate) fn modified(&self) -> Option<std::time::SystemTime> {
+        let files = [self.path.clone(), connection::companion(&self.path, "-wal")];
+        files.iter().filter_map(|file| file.metadata().ok()?.modified().ok()).max()
     }
 
     pub(crate) fn folder(&self) -> &Path {
@@ -244,7 +255,7 @@ impl Store {
     pub(crate) fn memories(&self) -> Result<Vec<([String; 2], Memory)>> {
         let mut memories = BTreeMap::new();
         // A memory that was brought along stands until the run learns something newer.
-        for engine in &self.definition.engines {
+        for engine in self.definition.all_engines() {
             for (opponent, memory) in &engine.memories {
                 memories.insert([engine.name.clone(), opponent.clone()], memory.clone());
             }

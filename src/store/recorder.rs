@@ -202,6 +202,9 @@ fn launch(connection: &Connection, plan: &Plan, command: &str) -> rusqlite::Resu
             "CREATE TABLE IF NOT EXISTS scales (pair INTEGER PRIMARY KEY, factor REAL NOT NULL)",
         )?;
     }
+    if plan.definition.inherited_pairs > 0 {
+        super::growth::inherit(connection, plan.definition.inherited_pairs)?;
+    }
     let insert = "INSERT INTO launches VALUES (strftime('%Y-%m-%dT%H:%M:%SZ'), ?1, ?2)";
     connection.execute(insert, [crate::VERSION, command])?;
     connection.execute_batch("COMMIT")

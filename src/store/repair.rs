@@ -18,7 +18,7 @@ use crate::system::files;
 const BACKUP_NAME: &str = "damaged.sqlite";
 
 /// What selects the rows of pair `?1`, in each table that has such rows.
-const ROWS_OF_PAIR: [(&str, &str); 6] = [
+pub(super) const ROWS_OF_PAIR: [(&str, &str); 6] = [
     ("pairs", "pair = ?1"),
     ("games", "pair = ?1"),
     ("scales", "pair = ?1"),
@@ -70,7 +70,7 @@ impl Store {
     }
 
     fn survey(&self, check_game: impl Fn(&GameRecord) -> Result<(), Invalid>) -> Result<Survey> {
-        let learners = self.definition.engines.iter().filter(|engine| engine.learns());
+        let learners = self.definition.all_engines().filter(|engine| engine.learns());
         let learners: Vec<&String> = learners.map(|engine| &engine.name).collect();
         // The count may itself be what is damaged.
         let end = self.all_rows("SELECT max(pair) + 1 FROM pairs", |row| row.get::<_, u64>(0));

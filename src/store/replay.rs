@@ -1,7 +1,7 @@
 //! Feeding a run's stored results to its competition.
 
 use super::Store;
-use crate::competition::{self, Competition};
+use crate::competition::{self, Competition, State};
 use crate::error::Result;
 use crate::job::PairResult;
 
@@ -21,5 +21,17 @@ impl Store {
             Ok(())
         })?;
         Ok(competition)
+    }
+
+    /// The ratings that the run holds fixed, a league's own choice of anchor included.
+    pub(crate) fn given_ratings(&self) -> Result<Vec<(String, f64)>> {
+        let mut given = self.definition.given_ratings();
+        if given.is_empty()
+            && self.definition.is_league()
+            && let State::League(league) = self.replay(|_, _| {})?.state()
+        {
+            given.extend(league.anchor.map(|anchor| (anchor, 0.0)));
+        }
+        Ok(given)
     }
 }

@@ -1,14 +1,13 @@
 //! One pair from its rows, checked before it is believed.
 
 use joust_core::text::quoted;
-use joust_core::{GameRecord, Termination};
+use joust_core::{GameRecord, Seed, Termination};
 use rusqlite::types::Type;
 use rusqlite::{Connection, Row};
 use serde::de::DeserializeOwned;
 
 use super::{Store, StoredGame, details, figures};
 use crate::error::Source;
-
 use crate::job::{Entrant, GameResult, PairResult, Usage};
 use crate::plan::Seating;
 
@@ -36,7 +35,8 @@ pub(super) fn result(
     store: &Store,
     number: u64,
 ) -> Result<PairResult, Source> {
-    let query = "SELECT first, second, score, margin, duplicate, opening_hash, play_hash, worker
+    let query =
+        "SELECT first, second, score, margin, duplicate, opening_hash, play_hash, worker, seed
         FROM pairs WHERE pair = ?";
     let mut pair = only_row(connection, query, number, |row| {
         Ok(PairResult {
@@ -49,6 +49,7 @@ pub(super) fn result(
             play_hash: row.get::<_, Option<i64>>(6)?.map(|hash| hash as u64),
             worker: row.get(7)?,
             scale: None,
+            seed: Seed(row.get::<_, i64>(8)? as u64),
             games: Vec::with_capacity(2),
         })
     })?;

@@ -1,4 +1,4 @@
--- Format 1. Seeds and hashes are unsigned numbers stored bit for bit.
+-- Formats 1 and 2; the second marks a run that has grown. Seeds and hashes are unsigned numbers stored bit for bit.
 
 CREATE TABLE run (
     id         INTEGER NOT NULL, -- random; tells this run from others of the same file

@@ -2,6 +2,7 @@
 
 pub(crate) mod cancel;
 pub(crate) mod files;
+pub(crate) mod git;
 pub(crate) mod hash;
 pub(crate) mod log;
 pub(crate) mod open_files;

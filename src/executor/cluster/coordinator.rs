@@ -96,6 +96,7 @@ impl Coordinator {
             identity,
             kept_options: plan.kept_options.clone(),
             speed,
+            versions: plan.definition.versions(),
             run,
             launch: RandomState::new().hash_one(run),
             beat: 0,

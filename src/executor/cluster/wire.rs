@@ -23,6 +23,9 @@ pub(super) struct Notice {
     /// With `limit.scale`, the coordinator's speed, at which times are as the file gives them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) speed: Option<f64>,
+    /// The engines that are later versions in a league.
+    #[serde(default)]
+    pub(super) versions: Vec<[String; 2]>,
     pub(super) run: u64,
     /// New at each start, so that nothing from before a restart is mistaken for current.
     pub(super) launch: u64,

@@ -71,6 +71,7 @@ impl Worker {
 
     fn plan_for(&self, notice: &Notice) -> Plan {
         let mut plan = self.plan.clone();
+        plan.definition.take_versions(&notice.versions);
         plan.definition.keep_options(&notice.kept_options, self.plan.rules.info());
         plan
     }

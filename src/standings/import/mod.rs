@@ -42,8 +42,8 @@ pub(crate) struct Import {
     /// Their game, if it is known and they have only one.
     pub(crate) game: Option<String>,
     pub(crate) rules: Option<Arc<dyn Rules>>,
-    /// The anchor of their run, if there is one path and it names one.
-    pub(crate) anchor: Option<String>,
+    /// The ratings that their run holds fixed, if there is one path.
+    pub(crate) given: Vec<(String, f64)>,
     pub(crate) skipped: Skipped,
     /// The records with no result, or without two different players.
     pub(crate) unfinished: usize,
@@ -72,6 +72,7 @@ impl Import {
             games: Vec::new(),
             unfinished: 0,
             runs: HashSet::new(),
+            given: Vec::new(),
             rules: None,
         };
         let mut reader = Reader::new(registry, request.game.as_ref().map(|(kind, _)| *kind));
@@ -121,6 +122,7 @@ struct Pool<'a> {
     games: Vec<LoneGame>,
     unfinished: usize,
     runs: HashSet<u64>,
+    given: Vec<(String, f64)>,
     /// Those of the last run, whose game may be a program.
     rules: Option<Arc<dyn Rules>>,
 }
@@ -154,7 +156,7 @@ impl Pool<'_> {
         let game = rules.as_deref().map(Rules::info);
         let is_alone = self.request.paths.len() == 1;
         for engine in
-            definition.engines.iter().filter(|_| definition.tune.is_none() && store.counted > 0)
+            definition.all_engines().filter(|_| definition.tune.is_none() && store.counted > 0)
         {
             let build =
                 (!self.request.merge).then(|| exported::build(engine, &Options::default(), game));
@@ -162,8 +164,7 @@ impl Pool<'_> {
             self.totals.enter(if is_alone { &engine.name } else { self.players.name(number) });
         }
         if is_alone {
-            let anchor = exported::anchor(definition);
-            self.players.anchor = anchor.map(|anchor| self.players.number(anchor, None, None));
+            self.given = store.given_ratings()?;
             return store.each_result(0..store.counted, |pair| {
                 self.totals.add(pair);
                 Ok(())
@@ -314,7 +315,11 @@ impl Pool<'_> {
         Import {
             rules: game.as_ref().and_then(rules),
             game,
-            anchor: anchor.filter(|_| self.request.paths.len() == 1),
+            given: self
+                .given
+                .into_iter()
+                .chain(anchor.filter(|_| self.request.paths.len() == 1).map(|name| (name, 0.0)))
+                .collect(),
             skipped,
             unfinished: self.unfinished,
             halves: samples.left_out,

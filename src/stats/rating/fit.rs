@@ -25,16 +25,16 @@ struct Link {
 
 pub(crate) struct Fit {
     /// The engine at each place. Anchors come last.
-    engines: Vec<usize>,
+    pub(super) engines: Vec<usize>,
     /// In logits, by place.
-    ratings: Vec<f64>,
-    anchors: Vec<Anchor>,
+    pub(super) ratings: Vec<f64>,
+    pub(crate) anchors: Vec<Anchor>,
     /// The inverse of the information, for the places before the anchors'.
-    inverse: DMatrix<f64>,
+    pub(super) inverse: DMatrix<f64>,
     links: Vec<Link>,
 }
 
-fn expected_score(ratings: &[f64], [first, second]: [usize; 2]) -> f64 {
+pub(super) fn expected_score(ratings: &[f64], [first, second]: [usize; 2]) -> f64 {
     1.0 / (1.0 + (ratings[second] - ratings[first]).exp())
 }
 
@@ -113,6 +113,14 @@ impl Fit {
         });
         let links = links.collect();
         Some(Self { engines, ratings, anchors: anchors.to_vec(), inverse, links })
+    }
+
+    /// Each engine with its Elo.
+    pub(crate) fn ratings(&self) -> impl Iterator<Item = (usize, f64)> {
+        self.engines
+            .iter()
+            .zip(&self.ratings)
+            .map(|(&engine, logits)| (engine, logits * ELO_PER_LOGIT))
     }
 
     /// How far the rating at a place moves when each engine takes one more point.

@@ -1,5 +1,6 @@
 //! One maximum-likelihood rating list for many engines.
 
+mod design;
 mod fit;
 mod matrix;
 
@@ -7,7 +8,8 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::unionfind::UnionFind;
 
-use self::fit::Fit;
+pub(crate) use self::design::Design;
+pub(crate) use self::fit::Fit;
 use super::bound::TAIL;
 use super::elo::score_of;
 use super::{Counts, Estimate};
@@ -40,7 +42,6 @@ pub(crate) struct Group {
     pub(crate) was_swept: bool,
 }
 
-#[derive(Clone, Debug)]
 pub(crate) struct RatingList {
     /// Each engine's Elo within its group.
     pub(crate) elo: Vec<Estimate>,
@@ -50,6 +51,8 @@ pub(crate) struct RatingList {
     pub(crate) anchor: Option<usize>,
     /// The engine that is stronger than each of the others, if the results show one to be.
     pub(crate) winner: Option<usize>,
+    /// The fit of each group that has one, with the group's index.
+    pub(crate) fits: Vec<(usize, Fit)>,
 }
 
 /// Rates engines on the scale of the anchors. A group without one is rated around its busiest
@@ -60,9 +63,19 @@ pub(crate) fn rate(
     anchors: &[Anchor],
     progress: &mut dyn FnMut(f64),
 ) -> RatingList {
+    let mut list = fit_groups(engines, encounters, anchors, progress);
     if let (2, &[encounter], 0..=1) = (engines, encounters, anchors.len()) {
-        return rate_two(encounter, anchors.first());
+        list = RatingList { fits: list.fits, ..rate_two(encounter, anchors.first()) };
     }
+    list
+}
+
+fn fit_groups(
+    engines: usize,
+    encounters: &[Encounter],
+    anchors: &[Anchor],
+    progress: &mut dyn FnMut(f64),
+) -> RatingList {
     let (mut groups, group_of) = find_groups(engines, encounters, anchors);
     let mut samples = vec![0; engines];
     let mut inside = vec![Vec::new(); groups.len()];
@@ -73,7 +86,7 @@ pub(crate) fn rate(
             inside[first].push(*encounter);
         }
     }
-    let mut elo = vec![Estimate::default(); engines];
+    let (mut elo, mut fits) = (vec![Estimate::default(); engines], Vec::new());
     let mut leader =
         groups.first().filter(|group| group.members.len() == 1).map(|group| group.members[0]);
     for (index, (group, encounters)) in
@@ -91,17 +104,18 @@ pub(crate) fn rate(
         if index == 0 {
             leader = fit.clear_leader();
         }
+        fits.push((index, fit));
     }
     let given = anchors.first().and_then(|anchor| groups[group_of[anchor.engine]].anchor);
     let anchor = given.or_else(|| groups.iter().find_map(|group| group.anchor));
-    let mut list = RatingList { elo, groups, anchor, winner: None };
+    let mut list = RatingList { elo, groups, anchor, winner: None, fits };
     list.bound_sweeps(encounters, &group_of);
     list.winner =
         leader.filter(|&leader| list.is_ahead_of_other_groups(leader, encounters, &group_of));
     list
 }
 
-/// Two engines need no fit, and this way even a clean sweep has its bound.
+/// Two engines have the interval of their pairing, and so even a clean sweep has its bound.
 fn rate_two(
     Encounter { engines: [first, second], counts }: Encounter,
     anchor: Option<&Anchor>,
@@ -117,7 +131,7 @@ fn rate_two(
     }
     let anchor = anchor.map(|anchor| anchor.engine);
     let whole = Group { members: vec![0, 1], anchor, island: 0, swept: false, was_swept: false };
-    RatingList { elo, groups: vec![whole], anchor, winner }
+    RatingList { elo, groups: vec![whole], anchor, winner, fits: Vec::new() }
 }
 
 /// Each encounter from both of its sides.

@@ -14,10 +14,10 @@ fn engines_that_never_meet_are_rated_through_the_one_they_both_played() {
     let list = list_of(3, &encounters, None);
     assert_eq!(list.groups[0].anchor, Some(1));
     for (estimate, truth) in list.elo.iter().zip([-190.85, 0.0, 190.85]) {
-        assert!((estimate.value.unwrap() - truth).abs() < 0.01, "{list:?}");
+        assert!((estimate.value.unwrap() - truth).abs() < 0.01, "{:?}", list.elo);
     }
     let moved = list_of(3, &encounters, Some(0));
-    assert!((moved.elo[2].value.unwrap() - 381.70).abs() < 0.01, "{moved:?}");
+    assert!((moved.elo[2].value.unwrap() - 381.70).abs() < 0.01, "{:?}", moved.elo);
 }
 
 #[test]

@@ -1,0 +1,128 @@
+use std::collections::HashSet;
+
+use super::*;
+use crate::competition::simulation::{definition, pair, play_out};
+use crate::stats::simulation::pair_score;
+use crate::stats::{Counts, Encounter, RatingList, rate};
+
+/// Engines that are named after their true ratings.
+fn league(ratings: &[i32], keys: &str) -> Definition {
+    let engines: String =
+        ratings.iter().map(|elo| format!("[[engine]]\nbot = 'random'\nname = '{elo}'\n")).collect();
+    definition(&format!("schedule.format = 'league'\n{keys}\n{engines}"))
+}
+
+fn elo(name: &str) -> f64 {
+    name.parse().unwrap()
+}
+
+/// Takes the stored pairs, plays to the end, and gives the league.
+fn play(definition: &Definition, precision: f64, stored: &mut Vec<PairResult>) -> League {
+    let mut league = League::new(definition, precision);
+    assert!(stored.iter().all(|pair| league.resume(pair)));
+    while let Next::Play(matchup) = league.next() {
+        let Job { matchup, seed, .. } = Job::new(0, *matchup, definition.seed);
+        let names = matchup.entrants.each_ref().map(|entrant| &*entrant.name);
+        let score = pair_score(elo(names[0]) - elo(names[1]), &mut seed.generator());
+        stored.push(PairResult { seed, ..pair(names, score) });
+        league.record(&stored[stored.len() - 1]);
+    }
+    assert!(league.is_over());
+    assert_eq!(stored.iter().map(|pair| pair.seed).collect::<HashSet<_>>().len(), stored.len());
+    league
+}
+
+fn ratings(league: &League) -> RatingList {
+    let encounters = league
+        .pairings
+        .iter()
+        .map(|(&engines, pairing)| Encounter { engines, counts: pairing.evidence.tally().counts });
+    rate(league.names.len(), &encounters.collect::<Vec<_>>(), &league.anchors, &mut |_| {})
+}
+
+fn widest(list: &RatingList, engines: usize) -> f64 {
+    list.elo[..engines].iter().map(|elo| elo.radius().unwrap_or(f64::INFINITY)).fold(0.0, f64::max)
+}
+
+#[test]
+fn its_jobs_do_not_depend_on_how_many_are_in_play() {
+    let definition = league(&[0, 100, 300, 700, 5000], "schedule.precision = 80");
+    let jobs = |ahead| play_out(&definition, ahead, |entrant| elo(&entrant.name)).1;
+    assert_eq!(jobs(1), jobs(500));
+}
+
+#[test]
+fn it_covers_the_truth_and_beats_a_round_robin_of_twice_the_pairs() {
+    let truth: Vec<i32> = (0..12).map(|engine| engine * 180).collect();
+    let (mut definition, mut covered, mut narrower) = (league(&truth, ""), 0, 0);
+    for seed in 0..12 {
+        definition.seed = Seed(seed);
+        let league = play(&definition, 100.0, &mut Vec::new());
+        let (list, anchor) = (ratings(&league), truth[league.anchors[0].engine]);
+        assert!((85.0..=100.0).contains(&widest(&list, 12)), "{:?}", list.elo);
+        let misses = list.elo.iter().zip(&truth).filter(|(elo, truth)| {
+            !(elo.low..=elo.high).contains(&Some(f64::from(*truth - anchor)))
+        });
+        covered += 11 - misses.count();
+
+        let mut generator = Seed(seed).generator();
+        let all = crate::competition::all_pairings(12).into_iter().map(|engines @ [a, b]| {
+            let mut counts = Counts::default();
+            (0..2 * league.recorded / 66).for_each(|_| {
+                counts.add(pair_score(f64::from(truth[a] - truth[b]), &mut generator))
+            });
+            Encounter { engines, counts }
+        });
+        narrower += u32::from(
+            widest(&rate(12, &all.collect::<Vec<_>>(), &league.anchors, &mut |_| {}), 12) > 100.0,
+        );
+    }
+    assert!(
+        covered >= 120 && narrower >= 10,
+        "{covered} of 132 covered, {narrower} of 12 narrower"
+    );
+}
+
+#[test]
+fn engines_that_win_or_lose_everything_get_few_pairs_and_a_bound() {
+    let mut stored = Vec::new();
+    let league = play(&league(&[9000, 0, 50, 100, -9000], ""), 60.0, &mut stored);
+    let (list, pairs) = (ratings(&league), |name: &str| {
+        stored.iter().filter(|pair| pair.names.contains(&name.to_owned())).count()
+    });
+    assert!(
+        pairs("9000") <= 100 && pairs("-9000") <= 100,
+        "{} and {}",
+        pairs("9000"),
+        pairs("-9000")
+    );
+    assert!(
+        list.elo[0].low > Some(200.0)
+            && list.elo[0].high.is_none()
+            && list.elo[4].high.unwrap() < -200.0,
+        "{:?}",
+        list.elo
+    );
+    assert!(list.elo[1..4].iter().all(|elo| elo.radius().unwrap() <= 60.0));
+    assert!(play(&self::league(&[0, 9000], ""), 10.0, &mut Vec::new()).recorded <= 60);
+}
+
+#[test]
+fn a_newcomer_plays_most_further_pairs_and_a_retired_anchor_ends_the_narrowing() {
+    let (first, mut stored) = (league(&[0, 100, 200, 300], ""), Vec::new());
+    let anchor = play(&first, 50.0, &mut stored).anchors[0].engine;
+    let mut grown = league(&[0, 100, 200, 300, 250], "");
+    (grown.inherited_pairs, grown.league_anchor) =
+        (stored.len() as u64, Some(first.engines[anchor].name.clone()));
+    assert!(widest(&ratings(&play(&grown, 50.0, &mut stored)), 5) <= 50.0);
+    let further = &stored[grown.inherited_pairs as usize..];
+    assert!(
+        10 * further.iter().filter(|pair| pair.names.contains(&"250".to_owned())).count()
+            >= 7 * further.len()
+    );
+
+    grown.retired.push(grown.engines.remove(anchor));
+    grown.inherited_pairs = stored.len() as u64;
+    let league = play(&grown, 1.0, &mut stored);
+    assert!(league.recorded < 10 * grown.inherited_pairs && widest(&ratings(&league), 4) < 50.0);
+}
