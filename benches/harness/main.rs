@@ -1,5 +1,6 @@
 //! The harness's benchmarks: `cargo bench --bench harness -- NAME [PATH]`.
 
+mod book;
 mod cluster;
 mod dice;
 mod go;
@@ -22,7 +23,7 @@ mod support;
 
 use std::process::ExitCode;
 
-const USAGE: &str = "name one of: million, rating, players, league, swiss, wide-report, race, overhead PATH_OF_FASTCHESS, cluster, \
+const USAGE: &str = "name one of: book, million, rating, players, league, swiss, wide-report, race, overhead PATH_OF_FASTCHESS, cluster, \
     go SIZE LEVEL PAIRS, bayes, rules, reading";
 
 fn main() -> ExitCode {
@@ -31,6 +32,7 @@ fn main() -> ExitCode {
     }
     let arguments: Vec<String> = std::env::args().skip(1).filter(|it| it != "--bench").collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["book"] => book::large(),
         ["million"] => scale::million(),
         ["rating"] => scale::rating(),
         ["reading"] => reading::scaling(),

@@ -1,12 +1,14 @@
 //! End-to-end tests of the `joust` binary.
 
 mod bridge;
+mod chess;
 mod cluster;
 mod cluster_games;
 mod cluster_servers;
 mod comparison;
 mod disturbed;
 mod engines;
+mod fastchess;
 mod files;
 mod fixtures;
 mod git;
@@ -20,6 +22,7 @@ mod misbehaving;
 mod nats;
 mod othello;
 mod page;
+mod patterns;
 mod play;
 mod programs;
 mod rate;
@@ -35,3 +38,4 @@ mod support;
 mod support_tests;
 mod tictactoe;
 mod verdicts;
+mod xboard;

@@ -110,7 +110,7 @@ fn a_run_that_workers_played_extends_on_one_machine() {
 
 #[test]
 fn a_match_command_finds_its_folder() {
-    for name in ["match-bots", "match-settings", "match-program"] {
+    for name in ["match-bots", "match-chess", "match-settings", "match-program"] {
         let run = ReleasedRun::new(name);
         let folders = || std::fs::read_dir(run.sandbox.path("logs")).unwrap();
         let folder = format!("logs/{}", folders().next().unwrap().unwrap().file_name().display());

@@ -1,0 +1,89 @@
+//! The same command lines through fastchess and through joust.
+
+use std::process::Command;
+
+use crate::patterns::found;
+use crate::support::{Outcome, Sandbox, shared};
+
+/// Checks that both print the same lines, and write the same moves, scores and last positions.
+fn compare(sandbox: &Sandbox, flags: &str, games: usize) -> String {
+    let peer = std::env::var("FASTCHESS").expect("FASTCHESS is the path of fastchess");
+    let stockfish = which::which("stockfish").unwrap_or("/usr/games/stockfish".into());
+    let arguments = |name: &str| {
+        format!(
+            "-engine name=more nodes=1500 -engine name=less nodes=1000 -each cmd={} option.Hash=1 option.Threads=1 \
+             -pgnout file={name}.pgn append=false seldepth=true pv=true -epdout file={name}.epd append=false \
+             -config outname={name}.json {flags}",
+            stockfish.display()
+        )
+    };
+    let mut theirs = Command::new(std::path::absolute(peer).unwrap());
+    theirs.args(arguments("theirs").split_whitespace()).current_dir(sandbox.path(""));
+    let printed = [
+        Outcome::of(&mut theirs).expect(0, &[]).out,
+        sandbox.ok(&format!("fastchess {}", arguments("ours"))),
+    ];
+    let lines = r"(?m)^((?:Started|Finished|Results|Elo|LOS|Games|Ptnml|LLR|SPRT).*)";
+    let [theirs, ours] = printed.map(|out| found(lines, &out.replace("-nan", "nan")));
+    assert_eq!(ours, theirs);
+    assert_eq!(ours.iter().filter(|line| line.starts_with("Finished game")).count(), games);
+
+    let [their_moves, our_moves] = ["theirs.pgn", "ours.pgn"].map(|file| {
+        let text = sandbox.read(file).replace('\n', " ").replace("{+0.00", "{0.00");
+        found(r"(\S+) \{(?:(book)|(\S+) [\d.]+s, ([^}]*))\}", &text)
+    });
+    assert!(our_moves.len() > 20 * games);
+    our_moves.iter().zip(&their_moves).for_each(|(ours, theirs)| assert_eq!(ours, theirs));
+    assert_eq!(our_moves.len(), their_moves.len());
+    let [their_ends, our_ends] = ["theirs.epd", "ours.epd"]
+        .map(|file| found(r"(?m)^(\S+ \S) \S+ (.*)", &sandbox.read(file)));
+    assert_eq!(our_ends, their_ends);
+    ours.join("\n")
+}
+
+fn with_public_data() -> Sandbox {
+    let sandbox = Sandbox::new();
+    std::os::unix::fs::symlink(shared("chess"), sandbox.path("data")).unwrap();
+    sandbox
+}
+
+#[test]
+#[ignore = "needs fastchess, stockfish and ../shared"]
+fn standard_chess_is_the_same() {
+    let flags = "-openings file=data/openings.epd format=epd order=sequential start=7 -rounds 50 \
+        -resign movecount=3 score=600 -draw movenumber=34 movecount=8 score=20 -tb data/syzygy \
+        -sprt elo0=0 elo1=2 alpha=0.05 beta=0.05";
+    let lines = compare(&with_public_data(), flags, 100);
+    for ending in ["wins by adjudication}", "Draw by adjudication}", "SyzygyTB"] {
+        assert!(lines.contains(ending), "{lines}");
+    }
+}
+
+#[test]
+#[ignore = "needs fastchess, stockfish and ../shared"]
+fn chess960_is_the_same() {
+    let sandbox = with_public_data();
+    sandbox.ok("match chess:variant=double-chess960 random random --pairs 50 --set referee.move_limit=1 --out starts");
+    let starts = found(r#""start":"([^"]*)""#, &sandbox.ok("export starts"));
+    sandbox.write("book.epd", starts.into_iter().step_by(2).collect::<Vec<_>>().join("\n"));
+    let flags = "-variant fischerandom -openings file=book.epd format=epd order=sequential -rounds 50 \
+        -resign movecount=2 score=300 twosided=true -draw movenumber=20 movecount=3 score=40 -maxmoves 70";
+    compare(&sandbox, flags, 100);
+    assert!(sandbox.read("ours.pgn").matches("O-O").count() > 30);
+}
+
+#[test]
+#[ignore = "needs fastchess, stockfish and ../shared"]
+fn other_schedules_and_the_other_style_are_the_same() {
+    let book = "-openings file=data/openings.pgn format=pgn plies=5";
+    compare(
+        &with_public_data(),
+        &format!("{book} -games 1 -rounds 9 -output format=cutechess -ratinginterval 3"),
+        9,
+    );
+    compare(
+        &with_public_data(),
+        &format!("{book} -reverse -rounds 4 -report penta=false -ratinginterval 4"),
+        8,
+    );
+}
