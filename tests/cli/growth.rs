@@ -262,7 +262,7 @@ fn bad_changes_are_refused_and_leave_the_run_as_it_was() {
         for (setting, cause) in [
             ("limit.nodes=9", "limit.nodes was"),
             ("limit.nodes=9 --set engine.p1.options.attention=0.2", "limit.nodes was"),
-            ("game.size=4", "settings.size was 3"),
+            ("game.size=3", "settings.size was 4"),
             ("schedule.format=swiss", "schedule.format was"),
             ("engines.dir=empty", "empty holds no engine"),
             ("engines.dir=missing", "cannot read the folder missing"),
