@@ -35,20 +35,28 @@ impl Uci {
 #[derive(Clone, Copy)]
 pub(crate) struct Info<'a> {
     pub(crate) line: &'a str,
+    /// The line up to any `string`.
+    fields: &'a str,
+}
+
+/// Where a word of a line begins. Most lines are never split into words, which would cost more.
+fn find_word(line: &str, word: &str) -> Option<usize> {
+    let (bytes, word) = (line.as_bytes(), word.as_bytes());
+    let is_gap = |at| bytes.get(at).is_none_or(u8::is_ascii_whitespace);
+    memchr::memchr_iter(word[0], bytes).find(|&at| {
+        is_gap(at.wrapping_sub(1)) && bytes[at..].starts_with(word) && is_gap(at + word.len())
+    })
 }
 
 impl<'a> Info<'a> {
     pub(crate) fn parse(line: &'a str) -> Option<Self> {
-        let info = Self { line };
-        (info.words().next() == Some("info")).then_some(info)
+        let fields = line.strip_prefix("info")?;
+        Some(Self { line, fields: &fields[..find_word(fields, "string").unwrap_or(fields.len())] })
     }
 
-    fn words(self) -> impl Iterator<Item = &'a str> {
-        self.line.split_ascii_whitespace().take_while(|&word| word != "string")
-    }
-
-    fn after(self, key: &str) -> impl Iterator<Item = &'a str> {
-        self.words().skip_while(move |&word| word != key).skip(1)
+    fn after(self, key: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+        let rest = find_word(self.fields, key).map_or("", |at| &self.fields[at + key.len()..]);
+        rest.split_ascii_whitespace()
     }
 
     pub(crate) fn field(self, key: &str) -> Option<&'a str> {
@@ -65,7 +73,7 @@ impl<'a> Info<'a> {
     }
 
     pub(crate) fn is_bound(self) -> bool {
-        self.words().any(|word| matches!(word, "lowerbound" | "upperbound"))
+        ["lowerbound", "upperbound"].iter().any(|word| find_word(self.fields, word).is_some())
     }
 
     /// The variation, which other fields may follow.

@@ -15,11 +15,12 @@ pub(super) fn fault<'a>(
     chosen: &str,
 ) -> Option<(String, &'a str)> {
     let infos = || output.lines().filter_map(Info::parse);
-    let last = || infos().rfind(|info| info.is_best() && info.moves().next().is_some());
+    let last = || infos().rfind(|info| info.moves().next().is_some() && info.is_best());
     let in_line = |info: Info<'a>| Some((line_fault(check, board, info)?, info.line));
     match check {
         VariationCheck::None => None,
-        VariationCheck::Last => in_line(last()?),
+        // The move itself is about to be judged anyway.
+        VariationCheck::Last => last().filter(|info| info.moves().ne([chosen])).and_then(in_line),
         VariationCheck::All | VariationCheck::Mates => infos().find_map(in_line).or_else(|| {
             let Some(last) = last() else {
                 let missing = "No info line available to extract score from engine".to_owned();

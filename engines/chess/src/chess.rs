@@ -10,7 +10,6 @@ use joust_core::{
     Seed, Side, Tablebases, Turn,
 };
 
-use crate::moves::can_move;
 use crate::replay::OnChessboard;
 use crate::variant::{self, Starts, Variant};
 use crate::{Move, Position, epd, fen, san};
@@ -51,12 +50,12 @@ impl Game for Chess {
     }
 
     fn turn(&self, state: &Position) -> Turn {
-        let (winner, reason) = match can_move(&state.board) {
+        let (winner, reason) = match state.can_move {
             false if state.board.checkers().is_empty() => (None, "stalemate"),
             false => (Some(state.mover().opponent()), "checkmate"),
             true if state.lacks_material() => (None, "insufficient material"),
             true if state.board.halfmove_clock() >= fen::FIFTY_MOVES => (None, "fifty-move rule"),
-            true if state.repetitions() >= 2 => (None, "threefold repetition"),
+            true if state.repetitions >= 2 => (None, "threefold repetition"),
             true => return Turn::Seat(state.mover().index()),
         };
         Turn::Over(Outcome { winner, margin: None, reason })
@@ -88,7 +87,7 @@ impl Game for Chess {
     }
 
     fn format_move(&self, mv: Move) -> String {
-        mv.to_string()
+        mv.text()
     }
 
     fn describe_move(&self, state: &Position, mv: Move) -> String {

@@ -19,12 +19,17 @@ pub struct Move {
 
 impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.from, self.to)?;
-        self.promotion.map_or(Ok(()), |piece| piece.fmt(f))
+        f.write_str(&self.text())
     }
 }
 
 impl Move {
+    pub(crate) fn text(self) -> String {
+        let [from, to] =
+            [self.from, self.to].map(|square| [char::from(square.file()), square.rank().into()]);
+        from.into_iter().chain(to).chain(self.promotion.map(char::from)).collect()
+    }
+
     /// cozy-chess castles by moving the king onto its rook. From the squares of standard chess,
     /// this gives the king's two steps instead.
     pub(crate) fn standard(

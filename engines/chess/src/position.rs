@@ -1,11 +1,13 @@
 //! A position with as much of its past as the rules need.
 
+use std::sync::Arc;
+
 use cozy_chess::{BitBoard, Board, Color, File, Piece, Rank, Square};
 use joust_core::{Counters, Grid, GridStyle, Invalid, MoveError, Picture, Side};
 use serde::{Deserialize, Serialize};
 
 use crate::fen;
-use crate::moves::{Move, en_passant_capture, legal_from};
+use crate::moves::{Move, can_move, en_passant_capture, legal_from};
 use crate::variant::Variant;
 
 /// A chess position, and the earlier ones that could still be repeated.
@@ -13,13 +15,21 @@ use crate::variant::Variant;
 #[serde(into = "Json", try_from = "Json")]
 pub struct Position {
     pub(crate) board: Board,
-    /// The boards since the last capture or pawn move, oldest first.
-    pub(crate) earlier: Vec<Board>,
+    /// The boards since the last capture or pawn move, oldest first. A view shares them.
+    pub(crate) earlier: Arc<Vec<Board>>,
+    /// How often this position has stood before, with the same moves open to both sides.
+    pub(crate) repetitions: usize,
+    pub(crate) can_move: bool,
 }
 
 impl Position {
     pub(crate) fn new(board: Board) -> Self {
-        Self { board, earlier: Vec::new() }
+        Self::after(Vec::new(), board)
+    }
+
+    fn after(earlier: Vec<Board>, board: Board) -> Self {
+        let (repetitions, can_move) = (repetitions(&earlier, &board), can_move(&board));
+        Self { board, earlier: earlier.into(), repetitions, can_move }
     }
 
     pub(crate) fn mover(&self) -> Side {
@@ -32,20 +42,17 @@ impl Position {
 
     pub(crate) fn play(&mut self, mv: Move) -> Result<(), MoveError> {
         let next = mv.apply(&self.board)?;
-        self.earlier.push(std::mem::replace(&mut self.board, next));
-        if self.board.halfmove_clock() == 0 {
-            self.earlier.clear();
+        let previous = std::mem::replace(&mut self.board, next);
+        if self.board.halfmove_clock() > 0 {
+            Arc::make_mut(&mut self.earlier).push(previous);
+        } else if let Some(own) = Arc::get_mut(&mut self.earlier) {
+            own.clear();
+        } else {
+            self.earlier = Arc::default();
         }
+        self.repetitions = repetitions(&self.earlier, &self.board);
+        self.can_move = can_move(&self.board);
         Ok(())
-    }
-
-    /// How often this position has stood before, with the same moves open to both sides.
-    pub(crate) fn repetitions(&self) -> usize {
-        let same = |other: &&Board| {
-            other.hash_without_ep() == self.board.hash_without_ep()
-                && en_passant_capture(other) == en_passant_capture(&self.board)
-        };
-        self.earlier.iter().filter(same).count()
     }
 
     /// Whether the material allows no mate: one minor piece, or bishops all on one colour.
@@ -79,15 +86,23 @@ impl Position {
     }
 
     pub(crate) fn picture(&self, caption: String) -> Picture {
-        let cell = |square| {
-            let symbol = fen::letter_on(&self.board, square)?;
-            Some(joust_core::Piece { side: side(self.board.color_on(square)?), symbol })
-        };
+        let mut cells = vec![None; Square::NUM];
+        for piece in Piece::ALL {
+            let letter = char::from(piece);
+            for (colour, symbol) in
+                [(Color::White, letter.to_ascii_uppercase()), (Color::Black, letter)]
+            {
+                for square in self.board.colored_pieces(colour, piece) {
+                    cells[square.flip_rank() as usize] =
+                        Some(joust_core::Piece { side: side(colour), symbol });
+                }
+            }
+        }
         Picture::Grid(Grid {
             style: GridStyle::Chess,
-            columns: File::ALL.iter().map(File::to_string).collect(),
-            rows: Rank::ALL.iter().rev().map(Rank::to_string).collect(),
-            cells: rows().flatten().map(cell).collect(),
+            columns: ["a", "b", "c", "d", "e", "f", "g", "h"].map(str::to_owned).into(),
+            rows: ["8", "7", "6", "5", "4", "3", "2", "1"].map(str::to_owned).into(),
+            cells,
             caption,
         })
     }
@@ -95,8 +110,16 @@ impl Position {
     /// Whose move it is, in words.
     pub(crate) fn prompt(&self) -> String {
         let check = if self.board.checkers().is_empty() { "" } else { ", in check" };
-        format!("{} to move{check}", fen::colour_name(self.board.side_to_move()))
+        [fen::colour_name(self.board.side_to_move()), " to move", check].concat()
     }
+}
+
+fn repetitions(earlier: &[Board], board: &Board) -> usize {
+    let same = |other: &&Board| {
+        other.hash_without_ep() == board.hash_without_ep()
+            && en_passant_capture(other) == en_passant_capture(board)
+    };
+    earlier.iter().filter(same).count()
 }
 
 pub(crate) fn side(colour: Color) -> Side {
@@ -127,7 +150,7 @@ struct Json {
 }
 
 impl From<Position> for Json {
-    fn from(Position { board, earlier }: Position) -> Self {
+    fn from(Position { board, earlier, .. }: Position) -> Self {
         let letter = |square| fen::letter_on(&board, square).unwrap_or('.');
         Self {
             fen: fen::write(&board),
@@ -146,6 +169,6 @@ impl TryFrom<Json> for Position {
         // Whether the castling rights fit the variant is for the game to say.
         let read = |text: &String| fen::read(text, Variant::Chess960);
         let earlier = json.history.iter().map(read).collect::<Result<_, _>>()?;
-        Ok(Self { board: read(&json.fen)?, earlier })
+        Ok(Self::after(earlier, read(&json.fen)?))
     }
 }

@@ -11,7 +11,6 @@ use serde::{Deserialize, Serialize};
 use super::placement::Placement;
 use super::table::table;
 use super::{FIFTY, MAX_MOVES};
-use crate::moves::can_move;
 use crate::replay::OnChessboard;
 use crate::{Move, Position, fen, san};
 
@@ -65,7 +64,7 @@ pub(super) fn max_moves_option() -> OptionSpec {
 impl Krk {
     fn outcome(&self, state: &Ending) -> Option<Outcome> {
         let board = &state.position.board;
-        let (winner, moves, reason) = match can_move(board) {
+        let (winner, moves, reason) = match state.position.can_move {
             false if board.checkers().is_empty() => (None, self.max_moves, "stalemate"),
             false => (Some(Side::First), state.white_moves, "checkmate"),
             true if state.position.lacks_material() => (None, self.max_moves, "rook captured"),
