@@ -41,6 +41,9 @@ pub(super) fn reconcile(plan: &mut Plan, folder: &Path, observer: &mut Observer)
 
 fn go_on_from(store: &Store, plan: &mut Plan, observer: &mut Observer) -> Result<Jobs> {
     let (stored, stored_pairs) = (&store.definition, store.stored_pairs()?);
+    if !stored.openings.indexed {
+        plan.read_book_whole()?;
+    }
     let (definition, game) = (&mut plan.definition, plan.rules.info());
     let can_grow = definition.can_grow_from(stored);
     if can_grow && definition.is_league() {
