@@ -104,8 +104,10 @@ impl Origin {
         let place = |entrant: &Entrant| {
             definition.all_engines().position(|engine| engine.name == entrant.name)
         };
+        // A setting that is newer than the run was at its default.
+        let settings = game.and_then(|game| definition.settings.resolve(&game.settings).ok());
         Self {
-            settings: definition.settings.clone(),
+            settings: settings.unwrap_or_else(|| definition.settings.clone()),
             builds: Some([0, 1].map(|side| build(engines[side], &entrants[side].options, game))),
             conditions: Some(short_hash(&conditions.to_string(), HASH_DIGITS)),
             order: place(&entrants[0]).zip(place(&entrants[1])).map(Into::into).filter(|_| {
