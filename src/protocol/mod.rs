@@ -119,7 +119,10 @@ impl Outside {
             Protocol::Nboard => Box::new(nboard::Nboard::new(Arc::clone(rules))),
             Protocol::Jsonl => Box::new(jsonl::Jsonl::new(rules.info().name, settings)),
         };
-        link.allow(program.startup_timeout, "finish its handshake within `startup_timeout`");
+        // The protocol may be a default, and the wrong one.
+        let protocol = serde_json::json!(program.protocol);
+        let awaited = format!("answer to `protocol = {protocol}` within `startup_timeout`");
+        link.allow(program.startup_timeout, awaited);
         let greeting = client.greet(&mut link)?;
         Ok((
             Self { program: program.clone(), arguments, sent: Options::default(), link, client },
