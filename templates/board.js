@@ -105,3 +105,23 @@ function drawFrame(frames, ply) {
   const drawing = { grid: () => drawGrid(picture, marked), cards: () => drawCards(picture) }[picture.kind];
   return { drawing: drawing?.() ?? "", caption: picture.caption ?? "" };
 }
+
+/** @param {string[]} headings @param {(Node|string)[][]} rows @returns {Element} */
+function drawTable(headings, rows) {
+  const row = (tag, cells) => element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
+  return element("table", {}, element("thead", {}, row("th", headings)), element("tbody", {}, ...rows.map((cells) => row("td", cells))));
+}
+
+/** @param {string} position `DEAL; DEALER VULNERABILITY; CALLS; CONTRACT DECLARER` @returns {Element[]} */
+function drawAuction(position) {
+  const [, board, calls, final] = position.split(";").map((part) => part.split(" ").filter(Boolean));
+  if (final?.length !== 2) return [];
+  const seats = ["West", "North", "East", "South"];
+  const place = (letter) => seats.findIndex((seat) => seat[0] === letter);
+  const written = (call) => call.replace(/(?<=^\d)[SHDC]/, (suit) => SUITS[suit]);
+  const facts = element("p", {}, `Contract ${written(final[0])} by ${seats[place(final[1])]}. Dealer ${seats[place(board[0])]}, vulnerable: ${board[1]}.`);
+  if (calls.length === 0) return [facts, element("p", { class: "quiet" }, "The auction is not known.")];
+  const cells = [...Array(Math.max(0, place(board[0]))).fill(""), ...calls.map(written)];
+  const rounds = Array.from({ length: Math.ceil(cells.length / 4) }, (_, round) => cells.slice(4 * round, 4 * round + 4));
+  return [facts, drawTable(seats, rounds)];
+}

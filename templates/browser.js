@@ -1,123 +1,169 @@
-// The game browser: filters, a list, and a replay with the engines' evaluations.
+// The game browser. The address is its only state: the filters, the game and the move.
 
-const byId = (/** @type {string} */ id) => document.getElementById(id);
+/** Browsers limit how often a page may rewrite its address. */
+const ADDRESS_DELAY = 120;
+const VALID = { result: /^(won|drawn|lost)$/, pair: /^\d{1,15}$/, game: /^\d{1,15}\.[01]$/, move: /^\d+$/ };
 const [about, embedded] = JSON.parse(byId("games").textContent);
-const games = embedded.map(([facts, frames]) => ({ ...facts, frames }));
-const SIDE_COLOURS = ["var(--first)", "var(--second)"];
-const PLOT = { width: 480, height: 150, left: 40, pad: 10 };
+const saved = withFrames(embedded);
+const source = document.body.dataset.version ? servedGames() : savedGames(saved);
+let view = {};
+let listed = { total: 0, from: 0, games: [] };
 let game = null;
-let ply = 0;
+let addressTimer = 0;
+/** Answers can come out of order, and only that to the last request counts. */
+let requests = 0;
 
-/** @param {Object} listed @returns {string} */
-function resultOf(listed) {
-  const margin = listed.margin === null ? "" : `, margin ${listed.margin}`;
-  return `${{ 1: "1–0", 0: "0–1" }[listed.score] ?? "½–½"}${margin}`;
+const filtersOf = (/** @type {Object} */ given) => Object.fromEntries(FILTERS.map((key) => [key, given[key]]));
+const address = () => `#${new URLSearchParams(Object.entries(view).filter(([, value]) => value || value === 0))}`;
+
+/** @returns {Object} */
+function readAddress() {
+  const given = [...new URLSearchParams(location.hash.slice(1))];
+  const known = given.filter(([key, value]) => [...FILTERS, "game", "move", "at"].includes(key) && (VALID[key]?.test(value) ?? true));
+  return location.hash ? Object.fromEntries(known) : { pair: about.first?.toString() };
 }
 
-/** @returns {Element|string} each engine's evaluation along the game, from the first side's view */
-function drawEvaluation() {
-  const judged = game.frames.map((frame, index) => ({ ...frame, index })).filter((it) => "score" in it || "mate" in it);
-  if (judged.length === 0) return "";
-  const reach = judged.reduce((most, it) => Math.max(most, Math.abs(it.score ?? 0)), 0) || 1;
-  const span = PLOT.width - PLOT.left - PLOT.pad;
-  const x = (index) => PLOT.left + (span * index) / (game.frames.length - 1);
-  const y = (score) => PLOT.height / 2 - ((PLOT.height / 2 - PLOT.pad) * score) / reach;
-  const svg = element("svg", { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, role: "img", "aria-label": "Evaluations" });
-  for (const level of [reach, 0, -reach]) {
-    svg.append(element("path", { d: `M${PLOT.left} ${y(level)}h${span}`, stroke: "var(--rule)" }));
-    svg.append(centred(String(Number(level.toPrecision(3))), PLOT.left / 2, y(level), { fill: "var(--quiet)", "font-size": 12 }));
-  }
-  SIDE_COLOURS.forEach((stroke, side) => {
-    const points = judged.filter((it) => it.side === side).map((it) => `${x(it.index)},${y(it.score ?? Math.sign(it.mate) * reach)}`);
-    svg.append(element("polyline", { points: points.join(" "), fill: "none", stroke, "stroke-width": 2 }));
-  });
-  svg.append(element("path", { d: `M${x(ply)} 0V${PLOT.height}`, stroke: "var(--quiet)" }));
-  svg.addEventListener("click", (event) => {
-    const box = svg.getBoundingClientRect();
-    goTo(Math.round(((((event.clientX - box.left) / box.width) * PLOT.width - PLOT.left) / span) * (game.frames.length - 1)));
-  });
-  return svg;
-}
-
-/** @returns {string} */
-function describeMove() {
-  const frame = game.frames[ply];
-  if (!frame?.move) return "The start.";
-  const figures = [
-    ply <= game.opening && "from the book",
-    "score" in frame && `${frame.score > 0 ? "+" : ""}${frame.score} for ${about.sides[0]}`,
-    "mate" in frame && `${about.sides[frame.mate > 0 ? 0 : 1]} wins in ${Math.abs(frame.mate)}`,
-    "depth" in frame && `depth ${frame.depth}`,
-    "nodes" in frame && `${frame.nodes.toLocaleString("en")} nodes`,
-    "us" in frame && `${frame.us / 1000} ms`,
-  ];
-  return [`${ply}. ${about.sides[frame.side]} ${frame.move}`, ...figures.filter(Boolean)].join(", ");
+function writeAddress() {
+  clearTimeout(addressTimer);
+  addressTimer = 0;
+  history.replaceState(null, "", address());
 }
 
 /** @param {number} target */
 function goTo(target) {
   if (!game) return;
-  ply = Math.max(0, Math.min(target, game.frames.length - 1));
-  const { drawing, caption } = drawFrame(game.frames, ply);
-  byId("board").replaceChildren(drawing);
-  byId("caption").textContent = caption;
-  byId("ply").value = ply;
-  byId("evaluation").replaceChildren(drawEvaluation());
-  byId("figures").textContent = describeMove();
-  const moves = byId("moves");
-  [...moves.children].forEach((button, index) => button.classList.toggle("current", index + 1 === ply));
-  moves.scrollTop = (moves.children[ply - 1]?.offsetTop ?? 0) - moves.clientHeight / 2;
+  view = { ...view, at: null, game: idOf(game), move: Math.max(0, Math.min(target, game.frames.length - 1)) };
+  showMove(game, view.move, about, goTo);
+  addressTimer ||= setTimeout(writeAddress, ADDRESS_DELAY);
 }
 
-function showSelected() {
-  game = games[byId("game-list").value] ?? null;
-  byId("viewer").hidden = !game;
-  if (!game) return;
-  const names = game.players.map((name, side) => element("b", { class: `side${side}` }, `${name} (${about.sides[side]})`));
-  byId("players").replaceChildren(names[0], " against ", names[1]);
-  byId("outcome").textContent = `${resultOf(game)}: ${game.reason}`;
-  byId("ply").max = Math.max(0, game.frames.length - 1);
-  byId("moves").replaceChildren(...game.frames.slice(1).map((frame, index) => {
-    const button = element("button", { class: index < game.opening ? "book" : "" }, frame.move);
-    button.addEventListener("click", () => goTo(index + 1));
-    return button;
-  }));
-  goTo(game.opening);
+function showFilters() {
+  const engines = about.engines ?? saved.flatMap((listed) => listed.engines);
+  const choices = { engine: engines, opponent: engines, ending: about.endings ?? saved.map((listed) => listed.termination) };
+  for (const [key, names] of Object.entries(choices)) {
+    const sorted = [...new Set([...names, view[key]].filter(Boolean))].sort(new Intl.Collator("en", { numeric: true }).compare);
+    const select = byId(`filter-${key}`);
+    if (sorted.length + 1 === select.length && sorted.every((name, index) => select[index + 1].value === name)) continue;
+    select.replaceChildren(new Option("any", ""), ...sorted.map((name) => new Option(name, name)));
+    select.value = view[key] ?? "";
+  }
 }
 
-function applyFilters() {
-  const [engine, result, ending, pair] = ["engine", "result", "ending", "pair"].map((name) => byId(`filter-${name}`).value);
-  // A result is the chosen engine's, or else the first side's.
-  const scoreOf = (it) => (engine === it.players[1] ? 1 - it.score : it.score);
-  const fits = (it) => (!engine || it.players.includes(engine)) && (!result || scoreOf(it) === Number(result))
-    && (!ending || it.termination === ending) && (!pair || it.pair === Number(pair));
-  const label = (it) => `${it.pair}.${it.game}  ${it.players.join(" – ")}  ${resultOf(it)}${it.termination === "normal" ? "" : `, ${it.termination}`}`;
+function showList() {
+  const marked = (name) => (about.oracles.includes(name) ? `${name} (oracle)` : name);
+  const label = (entry) => `${idOf(entry)}  ${entry.engines.map(marked).join(" – ")}  ${resultOf(entry, about)}`
+    + (entry.termination === "normal" ? "" : `, ${entry.termination}`);
   const list = byId("game-list");
-  list.replaceChildren(...games.flatMap((it, index) => (fits(it) ? [new Option(label(it), index)] : [])));
-  list.selectedIndex = 0;
-  showSelected();
+  const scrolled = list.scrollTop;
+  list.replaceChildren(...listed.games.map((entry) => new Option(label(entry), idOf(entry))));
+  list.scrollTop = scrolled;
+  list.value = game ? idOf(game) : "";
+  list.hidden = listed.total === 0;
+  const { total, from, games: { length } } = listed;
+  const count = `${total.toLocaleString("en")} ${total === 1 ? "game" : "games"}`;
+  const none = FILTERS.some((key) => view[key]) ? `No game${saved.length ? " in this page" : ""} fits these filters.` : "No game has finished yet.";
+  byId("count").textContent = total === 0 ? none : length < total ? `${from + 1} to ${from + length} of ${count}` : count;
+  byId("earlier").hidden = from === 0;
+  byId("later").hidden = from + length >= total;
 }
 
-/** @param {number} step */
-function changeGame(step) {
-  const list = byId("game-list");
-  list.selectedIndex = Math.max(0, Math.min(list.selectedIndex + step, list.length - 1));
-  showSelected();
+/** @param {Object} wanted a view, which may give its game by an `index` in the list @returns {Promise<boolean>} whether it is shown */
+async function show({ index, ...wanted }) {
+  const request = ++requests;
+  try {
+    const list = await source.list({ ...wanted, index });
+    const entry = wanted.game ? list.games.find((entry) => idOf(entry) === wanted.game) : list.games[(index ?? 0) - list.from];
+    if (request !== requests) return false;
+    // A game that is asked for by name outranks filters that would hide it.
+    if (wanted.game && !entry && FILTERS.some((key) => wanted[key])) return await show({ game: wanted.game, move: wanted.move });
+    const pair = entry ? await source.pair(entry.pair) : [];
+    if (request !== requests) return false;
+    const hadFocus = byId("viewer").contains(document.activeElement);
+    [view, listed, game] = [wanted, list, pair.find((own) => own.game === entry.game) ?? null];
+    showFilters();
+    for (const key of FILTERS) if (byId(`filter-${key}`).value !== (view[key] ?? "")) byId(`filter-${key}`).value = view[key] ?? "";
+    showList();
+    const remedy = saved.length ? ` in this page. To add it, run: joust report DIR --pair ${parseInt(view.game)}` : " in this run.";
+    byId("trouble").textContent = view.game && !game ? `There is no game ${view.game}${remedy}` : "";
+    byId("viewer").hidden = !game;
+    if (!game) return true;
+    view = { ...view, game: idOf(game), move: Math.max(0, Math.min(Number(view.move ?? game.opening), game.frames.length - 1)) };
+    showGame(game, pair, about, { goTo, open: (id) => visit({ ...filtersOf(view), game: id }) });
+    showMove(game, view.move, about, goTo);
+    if (hadFocus) byId("viewer").focus({ preventScroll: true });
+    return true;
+  } catch (error) {
+    if (request === requests) byId("trouble").textContent = `The games cannot be shown: ${error.message}`;
+    return false;
+  }
 }
 
-const steps = { first: () => goTo(0), back: () => goTo(ply - 1), forward: () => goTo(ply + 1), last: () => goTo(Infinity) };
-const keys = { Home: steps.first, ArrowLeft: steps.back, ArrowRight: steps.forward, End: steps.last, p: () => changeGame(-1), n: () => changeGame(1) };
-for (const [id, step] of Object.entries(steps)) byId(id).addEventListener("click", step);
-addEventListener("keydown", (event) => {
-  const typing = event.target instanceof Element && event.target.closest(".filters");
-  if (!keys[event.key] || typing || event.altKey || event.ctrlKey || event.metaKey) return;
+/** @param {Object} wanted a view to go to, which Back leaves again */
+async function visit(wanted) {
+  if (addressTimer) writeAddress();
+  if (await show(wanted) && address() !== location.hash) history.pushState(null, "", address());
+}
+
+/** @param {number} index */
+async function visitListed(index) {
+  if (index >= 0 && index < listed.total) await visit({ ...filtersOf(view), index });
+}
+
+/** @param {Object} newer what the server now says about the run; the game and the move stay as they are */
+async function followRun(newer) {
+  Object.assign(about, newer);
+  if (!game) return void await show(view);
+  const request = requests;
+  const list = await source.list(view);
+  if (request !== requests) return;
+  const isSame = JSON.stringify(list) === JSON.stringify(listed);
+  listed = list;
+  showFilters();
+  if (!isSame) showList();
+}
+
+function reveal() {
+  byId(view.at ?? "browser")?.scrollIntoView();
+  if (!view.at) byId("viewer").focus({ preventScroll: true });
+}
+
+const current = () => listed.from + byId("game-list").selectedIndex;
+const steps = { first: () => goTo(0), back: () => goTo(view.move - 1), forward: () => goTo(view.move + 1), last: () => goTo(Infinity) };
+const keys = { Home: steps.first, ArrowLeft: steps.back, ArrowRight: steps.forward, End: steps.last, p: () => visitListed(current() - 1), n: () => visitListed(current() + 1) };
+const clicks = {
+  ...steps,
+  earlier: () => visitListed(listed.from - 1),
+  later: () => visitListed(listed.from + listed.games.length),
+  "copy-position": () => copy(byId("position").value),
+  "copy-record": () => copy(byId("record").value),
+  "copy-link": () => copy(new URL(address(), location).href),
+};
+for (const [id, act] of Object.entries(clicks)) byId(id).addEventListener("click", act);
+byId("replay").addEventListener("keydown", (event) => {
+  if (!keys[event.key] || event.target.closest("textarea") || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   keys[event.key]();
 });
 byId("ply").addEventListener("input", (event) => goTo(Number(event.target.value)));
-byId("game-list").addEventListener("change", showSelected);
-document.querySelector(".filters").addEventListener("input", applyFilters);
-for (const name of new Set(games.flatMap((it) => it.players))) byId("filter-engine").add(new Option(name, name));
-for (const ending of new Set(games.map((it) => it.termination))) byId("filter-ending").add(new Option(ending, ending));
-byId("filter-pair").value = about.first ?? "";
-applyFilters();
+byId("game-list").addEventListener("change", (event) => visit({ ...filtersOf(view), game: event.target.value }));
+byId("filters").addEventListener("input", () => {
+  const filters = Object.fromEntries(FILTERS.map((key) => [key, byId(`filter-${key}`).value]));
+  if (!filters.pair || VALID.pair.test(filters.pair)) visit(filters);
+});
+document.addEventListener("click", async (event) => {
+  const link = event.target.closest("a[href^='#']");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  const target = link.getAttribute("href").slice(1);
+  await visit(target.includes("=") ? Object.fromEntries(new URLSearchParams(target)) : { ...view, at: target });
+  reveal();
+});
+addEventListener("popstate", () => {
+  clearTimeout(addressTimer);
+  addressTimer = 0;
+  show(readAddress());
+});
+show(readAddress()).then(() => {
+  // After a reload or Back, the reader's own place in the page stands.
+  if (location.hash.includes("=") && performance.getEntriesByType("navigation")[0]?.type === "navigate") reveal();
+});

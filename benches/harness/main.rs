@@ -13,17 +13,20 @@ mod race;
 mod reading;
 mod rules;
 mod scale;
+mod serve;
 
 #[expect(dead_code, reason = "the tests use more of it")]
 #[path = "../../tests/cli/nats.rs"]
 mod nats;
+#[path = "../../tests/cli/report_server.rs"]
+mod report_server;
 #[expect(dead_code, reason = "the tests use more of it")]
 #[path = "../../tests/cli/support.rs"]
 mod support;
 
 use std::process::ExitCode;
 
-const USAGE: &str = "name one of: book, million, rating, players, league, swiss, wide-report, race, overhead PATH_OF_FASTCHESS, cluster, \
+const USAGE: &str = "name one of: book, million, serve GAME, rating, players, league, swiss, wide-report, race, overhead PATH_OF_FASTCHESS, cluster, \
     go SIZE LEVEL PAIRS, bayes, rules, reading";
 
 fn main() -> ExitCode {
@@ -34,6 +37,7 @@ fn main() -> ExitCode {
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["book"] => book::large(),
         ["million"] => scale::million(),
+        ["serve", game] => serve::million(game),
         ["rating"] => scale::rating(),
         ["reading"] => reading::scaling(),
         ["swiss"] => scale::swiss(),

@@ -7,12 +7,13 @@ use clap::Args;
 
 use super::progress::say;
 use crate::error::{Error, Result};
+use crate::report::Server;
 use crate::{Registry, runner};
 
 /// Show the standings of a finished or running tournament, and write report.html
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  joust report logs/probcut\n  joust report logs/probcut --pair 1234\n  joust report logs"
+    after_help = "Examples:\n  joust report logs/probcut\n  joust report logs/probcut --pair 1234\n  joust report logs/probcut --serve\n  joust report logs"
 )]
 pub(super) struct Report {
     /// The run's folder, or a folder of runs to list
@@ -25,10 +26,20 @@ pub(super) struct Report {
     /// Write the page, and a tuner's curves and winner, into this folder [default: the run's]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Serve the page with every game on 127.0.0.1, follow the run and write nothing [default: a free port]
+    #[arg(long, value_name = "PORT", num_args = 0..=1, default_missing_value = "0", conflicts_with_all = ["json", "pair", "out"])]
+    serve: Option<u16>,
 }
 
 impl Report {
     pub(super) fn execute(self, registry: &Registry) -> Result<()> {
+        if let Some(port) = self.serve {
+            let server = Server::open(registry, &self.dir, port)?;
+            super::print(format_args!("http://{}/\n", server.address))?;
+            return Err(
+                server.serve(|error| say(format_args!("warning: the page stands still: {error}")))
+            );
+        }
         let written = match runner::history(registry, &self.dir, self.out.as_deref())? {
             Some(_) if !self.pair.is_empty() => {
                 return Err(Error::input("--pair needs one run, and this is a folder of runs"));

@@ -2,23 +2,34 @@
 
 use std::collections::BTreeMap;
 
-use joust_core::erased::{Board, Rules};
-use joust_core::{Effort, GameRecord, Picture, Piece, RecordedMove, Turn};
+use joust_core::erased::Rules;
+use joust_core::{FormatInfo, GameRecord};
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::export::marked_players;
+use super::frames;
+use super::listing::{Listed, Listing};
+use super::sample::{Adds, Sample};
 use crate::error::Result;
-use crate::job::Trace;
+use crate::job::PairResult;
 use crate::standings::Figures;
-use crate::store::Store;
+use crate::store::{Store, StoredGame};
 
-const MOST_PAIRS: u64 = 256;
+/// What a page has room for.
+#[derive(Clone, Copy, Default)]
+struct Room {
+    pairs: usize,
+    bytes: usize,
+    /// Of games in which each card has to be judged by a solver.
+    cards: usize,
+}
+
+const ROOM: Room = Room { pairs: 256, bytes: 5 << 20, cards: 3200 };
 /// While a run goes on its page is written again and again, at the cost of its games.
-const MOST_PAIRS_WHILE_RUNNING: usize = 16;
-const MOST_BYTES: usize = 5 << 20;
-/// Beyond this, a game is listed with its first moves only.
-const MOST_PLIES: usize = 2000;
+const ROOM_WHILE_RUNNING: Room = Room { pairs: 16, bytes: 5 << 20, cards: 400 };
+/// The first pair of a pairing may take the page to so many times its room.
+const STRETCH: usize = 2;
 
 pub(super) struct Selection {
     /// Safe inside a `script` element.
@@ -28,6 +39,7 @@ pub(super) struct Selection {
 }
 
 impl Selection {
+    /// A sample of the run, in which the pairs in `wanted` are sure to be.
     pub(super) fn of(
         store: &Store,
         rules: Option<&dyn Rules>,
@@ -35,138 +47,154 @@ impl Selection {
         figures: &Figures,
     ) -> Result<Option<Self>> {
         let (Some(rules), 1..) = (rules, store.counted) else { return Ok(None) };
-        // In this order, the sample is evenly spread wherever the room runs out.
-        let spread = (0..MOST_PAIRS)
-            .map(|index| u64::from((index as u8).reverse_bits()) * store.counted / MOST_PAIRS);
-        let (mut pairs, mut bytes) = (BTreeMap::new(), 0);
-        let spread =
-            spread.take(if figures.complete { usize::MAX } else { MOST_PAIRS_WHILE_RUNNING });
+        let room = if figures.complete { ROOM } else { ROOM_WHILE_RUNNING };
+        let sample = Sample::of(store, room.pairs)?;
+        let (for_engines, rest) =
+            sample.order.split_at(sample.order.partition_point(|&(adds, _)| adds == Adds::Engine));
+        let stretched =
+            |&(adds, pair): &(Adds, u64)| (pair, if adds <= Adds::Pairing { STRETCH } else { 1 });
         let collapses = figures.run.collapses.iter().map(|collapse| &collapse.pair);
-        let notable = collapses.chain(&figures.run.forfeited_pairs);
-        for pair in wanted.iter().chain(notable).copied().chain(spread) {
-            if pairs.contains_key(&pair) || (bytes > MOST_BYTES && !wanted.contains(&pair)) {
+        let notable = collapses.chain(&figures.run.forfeited_pairs).map(|&pair| (pair, STRETCH));
+        let candidates = (wanted.iter().map(|&pair| (pair, usize::MAX)))
+            .chain(for_engines.iter().map(stretched))
+            .chain(notable)
+            .chain(rest.iter().map(stretched));
+        let (mut pairs, mut outcomes, mut used) = (BTreeMap::new(), Vec::new(), Room::default());
+        for (pair, stretch) in candidates {
+            let is_full =
+                [(used.pairs, room.pairs), (used.bytes, room.bytes), (used.cards, room.cards)]
+                    .into_iter()
+                    .any(|(used, room)| used >= room.saturating_mul(stretch));
+            if is_full || pairs.contains_key(&pair) {
                 continue;
             }
-            let mut games = Vec::new();
-            store.each_game(pair..pair + 1, |game| {
-                let GameRecord { score, margin, termination, reason, opening_length, .. } =
-                    &game.record;
-                let listed = json!({
-                    "pair": game.pair, "game": game.game, "players": marked_players(store, &game),
-                    "score": score, "margin": margin, "termination": termination, "reason": reason,
-                    "opening": opening_length,
-                });
-                let frames = match store.trace(game.pair, game.game)? {
-                    Some(trace) => traced_frames(trace, &game.record),
-                    None => frames(rules, &game.record),
-                };
-                let frames =
-                    serde_json::to_string(&frames).map_err(|cause| store.damaged(cause))?;
-                games.push(format!("[{listed},{frames}]"));
-                Ok(())
-            })?;
-            bytes += games.iter().map(String::len).sum::<usize>();
+            let result = result_of(store, pair)?;
+            let games = embedded(store, rules, &result, None)?;
+            let judged =
+                result.games.iter().filter(|game| frames::tricks_lost(&game.measures) > 0.0);
+            used.cards +=
+                judged.flat_map(|game| game.usage).map(|usage| usage.moves as usize).sum::<usize>();
+            used.bytes += games.iter().map(String::len).sum::<usize>();
+            used.pairs += 1;
+            outcomes.push((result.names, result.score));
             pairs.insert(pair, games);
         }
-        let statement = match (pairs.len() as u64, store.counted) {
-            (shown, all) if shown == all => "Every game is here.".to_owned(),
-            (shown, all) => format!(
-                "{shown} of the {all} pairs are here: the first ones with a forfeit, and a sample spread evenly over the run. \
-                 To add pair N, run: joust report DIR --pair N"
-            ),
-        };
-        let about = json!({"sides": rules.info().sides, "first": wanted.first()});
-        let games = pairs.into_values().flatten().collect::<Vec<_>>().join(",");
-        Ok(Some(Self { json: format!("[{about},[{games}]]").replace('<', "\\u003c"), statement }))
+        let about = about(store, rules, json!({"first": wanted.first()}));
+        let games: Vec<String> = pairs.into_values().flatten().collect();
+        Ok(Some(Self::new(&about, &games, sample.statement(outcomes, store.counted))))
     }
-}
 
-/// A move with its figures, and the position after it. Scores are the first side's.
-#[derive(Default, Serialize)]
-struct Frame<'a> {
-    #[serde(rename = "move", skip_serializing_if = "Option::is_none")]
-    mv: Option<&'a str>,
-    side: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    us: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    depth: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    nodes: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    score: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    mate: Option<i64>,
-    /// The whole picture, or else the cells that differ from the last one.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    picture: Option<Picture>,
-    changes: Vec<(usize, Option<(usize, char)>)>,
-    caption: String,
-    /// A rules program's picture, where it gave one.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    text: Option<String>,
-}
-
-impl<'a> Frame<'a> {
-    fn after(self, RecordedMove { text, time, thought }: &'a RecordedMove, side: usize) -> Self {
-        let (sign, (score, mate)) = ([1, -1][side], thought.score_or_mate());
-        Self {
-            mv: Some(text),
-            side,
-            us: time.map(|time| time.as_micros() as u64),
-            depth: thought.depth,
-            nodes: thought.nodes,
-            score: score.map(|score| (sign as f64 * score * 100.0).round() / 100.0),
-            mate: mate.map(|moves| sign * if moves == 0 { -1 } else { i64::from(moves) }),
-            ..self
+    /// These games, each given by its pair and its number in that.
+    #[expect(dead_code, reason = "for the pages of a contest's entrants")]
+    pub(super) fn of_games(
+        store: &Store,
+        rules: &dyn Rules,
+        wanted: &[[u64; 2]],
+        statement: String,
+    ) -> Result<Self> {
+        let mut games = Vec::new();
+        for &[pair, game] in wanted {
+            games.extend(embedded(store, rules, &result_of(store, pair)?, Some(game))?);
         }
+        Ok(Self::new(&about(store, rules, json!({})), &games, statement))
     }
 
-    /// Draws a board, given the cells that were last shown, which it brings up to date.
-    fn showing(board: &dyn Board, shown: &mut Vec<Option<Piece>>) -> Self {
-        match board.picture() {
-            Some(Picture::Grid(grid)) if grid.cells.len() == shown.len() => {
-                let changed =
-                    grid.cells.iter().enumerate().filter(|&(cell, piece)| shown[cell] != *piece);
-                let changes = changed
-                    .map(|(cell, piece)| {
-                        (cell, piece.map(|piece| (piece.side.index(), piece.symbol)))
-                    })
-                    .collect();
-                *shown = grid.cells;
-                Self { changes, caption: grid.caption, ..Self::default() }
-            }
-            Some(picture) => {
-                if let Picture::Grid(grid) = &picture {
-                    shown.clone_from(&grid.cells);
-                }
-                Self { picture: Some(picture), ..Self::default() }
-            }
-            None => Self { caption: board.position(), ..Self::default() },
-        }
+    /// No games, for a page that asks its server for them.
+    pub(super) fn served(store: &Store, rules: &dyn Rules, listing: &Listing) -> Self {
+        let choices = json!({"engines": listing.engines(), "endings": listing.endings()});
+        Self::new(&about(store, rules, choices), &[], "Every game is here.".to_owned())
+    }
+
+    fn new(about: &Value, games: &[String], statement: String) -> Self {
+        Self { json: format!("[{about},[{}]]", games.join(",")).replace('<', "\\u003c"), statement }
     }
 }
 
-fn frames<'a>(rules: &dyn Rules, record: &'a GameRecord) -> Vec<Frame<'a>> {
-    let Ok(mut board) = rules.board(record.start.as_deref()) else { return Vec::new() };
-    let mut shown = Vec::new();
-    let mut frames = vec![Frame::showing(&*board, &mut shown)];
-    for mv in record.moves.iter().take(MOST_PLIES) {
-        let (Turn::Seat(seat), Ok(_)) = (board.turn(), board.play(&mv.text, Effort::Unknown))
-        else {
-            break;
+/// Adds what holds for every game to an object.
+fn about(store: &Store, rules: &dyn Rules, mut about: Value) -> Value {
+    let oracles = store.definition.all_engines().filter(|engine| engine.is_oracle());
+    about["oracles"] = oracles.map(|engine| engine.name.as_str()).collect();
+    about["sides"] = json!(rules.info().sides);
+    about["units"] = json!({
+        "score": rules.score_scale().map(|scale| scale.unit),
+        "margin": rules.info().margin_unit,
+        "lead": rules.info().duplicate_unit,
+    });
+    about["format"] = json!(record_format(rules).map(|format| format.name));
+    about
+}
+
+/// The format in which players pass a game around. One with a line for each game is often a book's.
+fn record_format(rules: &dyn Rules) -> Option<&FormatInfo> {
+    rules.info().formats.iter().filter(|format| format.writable).min_by_key(|format| format.by_line)
+}
+
+fn result_of(store: &Store, pair: u64) -> Result<PairResult> {
+    let mut found = PairResult::default();
+    store.each_result(pair..pair + 1, |result| {
+        found = result;
+        Ok(())
+    })?;
+    Ok(found)
+}
+
+/// The games of a pair as a JSON array, in the form that a page embeds.
+pub(super) fn pair_json(store: &Store, rules: &dyn Rules, pair: u64) -> Result<String> {
+    Ok(format!("[{}]", embedded(store, rules, &result_of(store, pair)?, None)?.join(",")))
+}
+
+#[derive(Serialize)]
+struct Facts<'a> {
+    #[serde(flatten)]
+    listed: Listed<&'a str>,
+    players: &'a [String; 2],
+    reason: &'a str,
+    opening: usize,
+    record: String,
+}
+
+/// The facts and frames of a pair's games, or of `only` one of them, each as JSON.
+fn embedded(
+    store: &Store,
+    rules: &dyn Rules,
+    pair: &PairResult,
+    only: Option<u64>,
+) -> Result<Vec<String>> {
+    let listed: Vec<_> = Listed::of(pair, pair.names.each_ref().map(String::as_str)).collect();
+    let text = |stored: StoredGame| {
+        let game = stored.game as usize;
+        let (Some(&listed), Some(result)) = (listed.get(game), pair.games.get(game)) else {
+            return Err(store.damaged_pair(pair.number, "it changed while it was read"));
         };
-        frames
-            .push(Frame::showing(&*board, &mut shown).after(mv, rules.info().seats[seat].index()));
-    }
-    frames
-}
-
-fn traced_frames(Trace { seats, pictures, .. }: Trace, record: &GameRecord) -> Vec<Frame<'_>> {
-    let mut pictures = pictures.into_iter();
-    let mut frame = || Frame { text: pictures.next().flatten(), ..Frame::default() };
-    let mut frames = vec![frame()];
-    let moves = record.moves.iter().zip(seats).take(MOST_PLIES);
-    frames.extend(moves.map(|(mv, seat)| frame().after(mv, seat)));
-    frames
+        let record = GameRecord { players: marked_players(store, &stored), ..stored.record };
+        let mut frames = match store.trace(stored.pair, stored.game)? {
+            Some(trace) => frames::by_trace(trace, &record),
+            None => frames::by_rules(rules, &record),
+        };
+        frames::mark_lost_tricks(
+            &mut frames,
+            rules,
+            &record,
+            frames::tricks_lost(&result.measures),
+        );
+        let written =
+            record_format(rules).and_then(|format| rules.write(format.name, &record).ok());
+        let moves = || record.moves.iter().map(|mv| mv.text.as_str()).collect::<Vec<_>>().join(" ");
+        let facts = Facts {
+            listed,
+            players: &record.players,
+            reason: &record.reason,
+            opening: record.opening_length,
+            record: written.unwrap_or_else(moves),
+        };
+        serde_json::to_string(&(facts, frames)).map_err(|cause| store.damaged(cause))
+    };
+    let mut games = Vec::new();
+    store.each_game(pair.number..pair.number + 1, |stored| {
+        if only.is_none_or(|game| game == stored.game) {
+            games.push(text(stored)?);
+        }
+        Ok(())
+    })?;
+    Ok(games)
 }

@@ -12,13 +12,11 @@ use crate::standings::{Figures, RunKind, Tuning};
 const MARGIN_BINS: i64 = 20;
 
 pub(super) fn of(figures: &Figures) -> Vec<Chart> {
-    let mut charts = match &figures.kind {
+    match &figures.kind {
         RunKind::Sprt(sprt) => vec![sprt_chart(sprt, &figures.run.llr_path)],
         RunKind::Tuning(tuning) => tuning_charts(tuning),
         _ => version_chart(figures).into_iter().collect(),
-    };
-    charts.extend(margin_chart(figures, &figures.run.margins));
-    charts
+    }
 }
 
 fn sprt_chart(sprt: &SprtState, path: &[[f64; 2]]) -> Chart {
@@ -40,8 +38,10 @@ fn sprt_chart(sprt: &SprtState, path: &[[f64; 2]]) -> Chart {
     }
 }
 
-/// How the margins of a match of two are spread. They come counted by half units.
-fn margin_chart(figures: &Figures, halves: &BTreeMap<i64, u64>) -> Option<Chart> {
+/// How the margins of a match of two are spread: a point for each bin of a histogram.
+pub(super) fn margins(figures: &Figures) -> Option<Chart> {
+    // They come counted by half units.
+    let halves = &figures.run.margins;
     let (&least, &most) = halves.keys().next().zip(halves.keys().next_back())?;
     let width = 2 * ((most - least) / (2 * MARGIN_BINS) + 1);
     let point = |bin: i64| {
@@ -67,7 +67,7 @@ fn margin_chart(figures: &Figures, halves: &BTreeMap<i64, u64>) -> Option<Chart>
 /// Score against each option's value, with the other options at their best.
 fn tuning_charts(tuning: &Tuning) -> Vec<Chart> {
     let tune = &tuning.tune;
-    let chart = |Dimension { name, .. }: &Dimension| {
+    let chart = |Dimension { name, start, .. }: &Dimension| {
         let in_line = |candidate: &&Candidate| {
             tuning
                 .best
@@ -88,11 +88,20 @@ fn tuning_charts(tuning: &Tuning) -> Vec<Chart> {
         let mut points: Vec<Point> =
             tuning.candidates.iter().filter(in_line).filter_map(point).collect();
         points.sort_by(|a, b| a.x.total_cmp(&b.x));
+        let heights = || points.iter().flat_map(|point| point.interval.unwrap_or([point.y; 2]));
+        let ends = [heights().fold(50.0, f64::min), heights().fold(50.0, f64::max)];
+        let mark = start.map(|x| Series {
+            name: format!("starting value, {x}"),
+            points: ends.map(|y| Point { x, y, interval: None }).into(),
+        });
         (!points.is_empty()).then(|| Chart {
             title: format!("Score of {} by {name}", tune.engine),
             x_label: name.clone(),
             y_label: "score, %".to_owned(),
-            series: vec![Series { name: tune.engine.clone(), points }],
+            series: [Series { name: tune.engine.clone(), points }]
+                .into_iter()
+                .chain(mark)
+                .collect(),
         })
     };
     tune.options.iter().filter_map(chart).collect()

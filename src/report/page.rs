@@ -8,8 +8,8 @@ use joust_core::text::printable;
 use joust_core::{Chart, Findings, Options, Table};
 
 use super::browser::Selection;
-use super::terminal::{cell, is_numeric};
-use super::{Summary, charts, notes, svg, tables};
+use super::sheets::Sheet;
+use super::{Summary, charts, notes, sheets, svg, tables};
 use crate::error::Result;
 use crate::plan::{Definition, EngineKind};
 use crate::standings::{Figures, RunKind};
@@ -17,41 +17,12 @@ use crate::store::{Launch, Store};
 use crate::system::hash::HashedFile;
 
 pub(crate) const FILE_NAME: &str = "report.html";
-const MOST_ROWS: usize = 2000;
 const MOST_BARS: usize = 40;
 const MOST_FILES: usize = 20;
 const MOST_LAUNCHES: usize = 10;
 
-struct HtmlTable {
-    title: String,
-    /// Each cell comes with whether it lines up on the right.
-    headings: Vec<(String, bool)>,
-    rows: Vec<Vec<(String, bool)>>,
-    left_out: usize,
-}
-
-impl HtmlTable {
-    fn of(table: &Table) -> Self {
-        let numeric: Vec<bool> =
-            (0..table.columns.len()).map(|column| is_numeric(table, column)).collect();
-        Self {
-            title: printable(&table.title),
-            headings: table
-                .columns
-                .iter()
-                .map(|heading| printable(heading))
-                .zip(numeric.clone())
-                .collect(),
-            rows: table
-                .rows
-                .iter()
-                .take(MOST_ROWS)
-                .map(|row| row.iter().map(cell).zip(numeric.clone()).collect())
-                .collect(),
-            left_out: table.rows.len().saturating_sub(MOST_ROWS),
-        }
-    }
-}
+/// A longer table gets a box to filter its rows by.
+const MOST_UNFILTERED: usize = 30;
 
 /// A rating and its interval, in percent of the width of the plot.
 struct Bar {
@@ -98,25 +69,59 @@ struct Page {
     subtitle: String,
     verdict: String,
     running: bool,
+    /// The state of the run, in a page that is served.
+    version: String,
     notes: Vec<String>,
     bars: Vec<Bar>,
     charts: Vec<String>,
-    sheets: Vec<HtmlTable>,
+    sheets: Vec<Sheet>,
     games: Option<Selection>,
     launches: Vec<Launch>,
-    engines: Option<HtmlTable>,
+    engines: Option<Sheet>,
     file: String,
 }
 
 impl Page {
     fn of(title: &str, tables: &[Table], charts: &[Chart]) -> Self {
         let (charts, sheets) =
-            (charts.iter().map(svg::svg).collect(), tables.iter().map(HtmlTable::of).collect());
+            (charts.iter().map(svg::svg).collect(), tables.iter().map(Sheet::of).collect());
         Self { title: printable(title), charts, sheets, ..Self::default() }
+    }
+
+    fn of_summary(summary: &Summary, games: Option<Selection>) -> Self {
+        let figures = &summary.figures;
+        let mut page = Self {
+            verdict: printable(&summary.verdict),
+            notes: notes::footnotes(summary).iter().map(|note| printable(note)).collect(),
+            bars: bars(figures),
+            sheets: sheets::of(figures),
+            games,
+            ..Self::of(&figures.name, &[], &charts::of(figures))
+        };
+        page.charts.extend(charts::margins(figures).as_ref().map(svg::histogram));
+        page.sheets.iter_mut().filter(|_| page.games.is_none()).for_each(Sheet::unlink);
+        page
+    }
+
+    fn of_run(summary: &Summary, store: &Store, games: Option<Selection>) -> Result<Self> {
+        let figures = &summary.figures;
+        let (definition, mut launches) = (&store.definition, store.launches()?);
+        launches.drain(..launches.len().saturating_sub(MOST_LAUNCHES));
+        Ok(Self {
+            subtitle: format!(
+                "{}, {} games, seed {}",
+                definition.game, figures.games, definition.seed.0
+            ),
+            running: !figures.complete,
+            launches,
+            engines: Some(engines(definition)),
+            file: store.file()?,
+            ..Self::of_summary(summary, games)
+        })
     }
 }
 
-fn engines(definition: &Definition) -> HtmlTable {
+fn engines(definition: &Definition) -> Sheet {
     let mut table = Table::new("", &["engine", "is", "options", "files (SHA-256)"]);
     let mut add = |name: &str, kind: String, options: &Options, files: &BTreeMap<_, HashedFile>| {
         let hashed = files.values().take(MOST_FILES).map(|file| {
@@ -146,7 +151,7 @@ fn engines(definition: &Definition) -> HtmlTable {
     if let Some(rules) = &definition.rules_program {
         add(&definition.game, "the rules".to_owned(), &definition.settings, &rules.files);
     }
-    HtmlTable::of(&table)
+    Sheet::of(&table)
 }
 
 /// A run's page. The pairs in `wanted` are sure to be in its browser.
@@ -156,24 +161,18 @@ pub(super) fn of_run(
     rules: Option<&dyn Rules>,
     wanted: &[u64],
 ) -> Result<String> {
-    let figures = &summary.figures;
-    let (definition, mut launches) = (&store.definition, store.launches()?);
-    launches.drain(..launches.len().saturating_sub(MOST_LAUNCHES));
-    let page = Page {
-        subtitle: format!(
-            "{}, {} games, seed {}",
-            definition.game, figures.games, definition.seed.0
-        ),
-        verdict: printable(&summary.verdict),
-        running: !figures.complete,
-        notes: notes::footnotes(summary).iter().map(|note| printable(note)).collect(),
-        bars: bars(figures),
-        games: Selection::of(store, rules, wanted, figures)?,
-        launches,
-        engines: Some(engines(definition)),
-        file: store.file()?,
-        ..Page::of(&figures.name, &tables::of(figures), &charts::of(figures))
-    };
+    let games = Selection::of(store, rules, wanted, &summary.figures)?;
+    Ok(Page::of_run(summary, store, games)?.to_string())
+}
+
+/// A run's page that follows its server.
+pub(super) fn served(
+    summary: &Summary,
+    store: &Store,
+    games: Option<Selection>,
+    version: &str,
+) -> Result<String> {
+    let page = Page { version: version.to_owned(), ..Page::of_run(summary, store, games)? };
     Ok(page.to_string())
 }
 
@@ -191,11 +190,8 @@ pub(super) fn of_ratings(summary: &Summary, command: &str) -> String {
     let page = Page {
         subtitle: figures.game.iter().map(|game| format!("{game}, ")).collect::<String>()
             + &format!("{} games", figures.games),
-        verdict: printable(&summary.verdict),
-        notes: notes::footnotes(summary).iter().map(|note| printable(note)).collect(),
-        bars: bars(figures),
         launches: vec![launch(command)],
-        ..Page::of(&figures.name, &tables::of(figures), &charts::of(figures))
+        ..Page::of_summary(summary, None)
     };
     page.to_string()
 }

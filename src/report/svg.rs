@@ -62,6 +62,7 @@ impl Axis {
     }
 }
 
+#[derive(Default)]
 struct Curve {
     name: String,
     colour: &'static str,
@@ -70,6 +71,8 @@ struct Curve {
     band: String,
     dots: Vec<(f64, f64)>,
     scattered: bool,
+    /// The left and upper edge, the width and the height of each.
+    bars: Vec<(f64, f64, f64, f64)>,
     /// The upper and lower end of the interval of a lone point, which makes no band.
     whisker: Option<String>,
     legend: (f64, f64),
@@ -95,6 +98,32 @@ fn finite(series: &Series) -> impl DoubleEndedIterator<Item = &Point> {
             .chain(point.interval.iter().flatten())
             .all(|figure| figure.is_finite())
     })
+}
+
+/// The points of one series, evenly spaced, as the bars of counts. The first and last are empty.
+pub(super) fn histogram(chart: &Chart) -> String {
+    let points = || chart.series.iter().flat_map(finite);
+    let x = Axis::over(points().map(|point| point.x), [LEFT, RIGHT]);
+    let counts = Axis::over(points().map(|point| point.y), [BOTTOM, TOP]);
+    let y = Axis { low: 0.0, step: counts.step.max(1.0), ..counts };
+    let places: Vec<f64> = points().map(|point| x.place(point.x)).take(2).collect();
+    let width = if let [one, next] = places[..] { (next - one - 1.0).floor() } else { 1.0 };
+    let bar = |point: &Point| {
+        let top = y.place(point.y).round().min(BOTTOM - 1.0);
+        ((x.place(point.x) - width / 2.0).round(), top, width, BOTTOM - top)
+    };
+    let bars = points().filter(|point| point.y > 0.0).map(bar).collect();
+    let drawing = Drawing {
+        title: printable(&chart.title),
+        x_label: printable(&chart.x_label),
+        y_label: printable(&chart.y_label),
+        height: LEGEND_TOP - 10.0,
+        x_ticks: x.ticks(),
+        y_ticks: y.ticks(),
+        curves: vec![Curve { colour: COLOURS[0], bars, ..Curve::default() }],
+        has_legend: false,
+    };
+    drawing.to_string()
 }
 
 pub(crate) fn svg(chart: &Chart) -> String {
@@ -130,6 +159,7 @@ pub(crate) fn svg(chart: &Chart) -> String {
                 .map(|point| (x.place(point.x), y.place(point.y)))
                 .collect(),
             scattered,
+            bars: Vec::new(),
             legend: ((legend.0 - width).round(), legend.1),
         }
     };

@@ -6,13 +6,26 @@ use joust_core::{Score, Table};
 use serde_json::Value;
 
 use super::prose::{interval, percent, short_commit, signed};
+use super::sheets::MOST_ROWS;
 use crate::competition::{Bracket, SprtState, SwissPlace};
 use crate::standings::{Figures, Pairing, RunKind, Standing, Tuning};
 use crate::stats::Estimate;
 
-/// Beyond these, the tables would be too large to read; the JSON has everything.
+/// Beyond these, the tables would be too large for a terminal; the page has them.
 const MOST_IN_CROSSTABLE: usize = 24;
 const MOST_PAIRINGS: usize = 50;
+
+/// The titles of the tables that a page adds to.
+pub(super) const CROSSTABLE: &str = "Crosstable";
+pub(super) const PAIRINGS: &str = "Pairings";
+pub(super) const COLLAPSES: &str = "Games worth a look";
+pub(super) const START: &str = "Against the starting values";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Medium {
+    Terminal,
+    Page,
+}
 
 fn table(title: &str, columns: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Table {
     let rows: Vec<Vec<String>> = rows.into_iter().collect();
@@ -79,12 +92,16 @@ pub(super) fn rating_cells(figures: &Figures, elo: Estimate) -> [String; 2] {
 }
 
 pub(super) fn of(figures: &Figures) -> Vec<Table> {
+    shown_in(Medium::Terminal, figures)
+}
+
+pub(super) fn shown_in(medium: Medium, figures: &Figures) -> Vec<Table> {
     let ratings = || {
         vec![
             figures.standings_table(),
-            figures.crosstable(),
-            figures.pairings_table("Pairings"),
-            figures.margins_table(),
+            figures.crosstable(medium),
+            figures.pairings_table(PAIRINGS, medium),
+            figures.margins_table(medium),
         ]
     };
     let mut tables = match &figures.kind {
@@ -93,9 +110,10 @@ pub(super) fn of(figures: &Figures) -> Vec<Table> {
         RunKind::Swiss(places) => [vec![swiss_table(places)], ratings()].concat(),
         RunKind::Knockout(bracket) => [vec![knockout_table(bracket)], ratings()].concat(),
         RunKind::Tuning(tuning) => vec![
-            candidates(tuning),
-            figures.pairings_table("Confirmation, on unused openings"),
-            figures.margins_table(),
+            start_table(tuning, medium),
+            candidates(tuning, medium),
+            figures.pairings_table("Confirmation, on unused openings", medium),
+            figures.margins_table(medium),
         ],
         RunKind::FixedSeats { .. } => vec![figures.challengers_table()],
     };
@@ -165,12 +183,13 @@ impl Figures {
         )
     }
 
-    fn crosstable(&self) -> Table {
-        let engines = if (3..=MOST_IN_CROSSTABLE).contains(&self.standings.len()) && self.games > 0
-        {
-            &self.standings[..]
-        } else {
-            &[]
+    fn crosstable(&self, medium: Medium) -> Table {
+        let engines = match (self.standings.len(), medium) {
+            _ if self.games == 0 => &[],
+            (3..=MOST_IN_CROSSTABLE, Medium::Terminal) => &self.standings[..],
+            // This only holds the place of the page's own.
+            (3.., Medium::Page) => &self.standings[..1],
+            _ => &[],
         };
         let mut scores = HashMap::new();
         for Pairing { engines: [first, second], score, .. } in &self.pairings {
@@ -187,7 +206,7 @@ impl Figures {
             [rank.clone(), own.label()].into_iter().chain(cells).collect()
         });
         table(
-            "Crosstable",
+            CROSSTABLE,
             &["#", "engine"]
                 .into_iter()
                 .chain(ranks.iter().map(String::as_str))
@@ -197,16 +216,16 @@ impl Figures {
     }
 
     /// The pairings that get a row of their own.
-    fn listed_pairings(&self) -> Vec<&Pairing> {
+    fn listed_pairings(&self, medium: Medium) -> Vec<&Pairing> {
         match &self.kind {
             RunKind::Tuning(tuning) => tuning.confirmation.iter().chain(&tuning.retest).collect(),
-            _ if self.pairings.len() > MOST_PAIRINGS => Vec::new(),
-            _ => self.pairings.iter().collect(),
+            _ if medium == Medium::Terminal && self.pairings.len() > MOST_PAIRINGS => Vec::new(),
+            _ => self.pairings.iter().take(MOST_ROWS).collect(),
         }
     }
 
-    fn pairings_table(&self, title: &str) -> Table {
-        let rows = self.listed_pairings().into_iter().map(|pairing| {
+    fn pairings_table(&self, title: &str, medium: Medium) -> Table {
+        let rows = self.listed_pairings(medium).into_iter().map(|pairing| {
             let figures = [
                 format!("{}-{}-{}", pairing.wins, pairing.draws, pairing.losses),
                 percent(pairing.score),
@@ -235,20 +254,21 @@ impl Figures {
         )
     }
 
-    fn margins_table(&self) -> Table {
-        let rows =
-            self.listed_pairings().into_iter().filter(|pairing| pairing.margin.is_some()).map(
-                |pairing| {
+    fn margins_table(&self, medium: Medium) -> Table {
+        let rows = self
+            .listed_pairings(medium)
+            .into_iter()
+            .filter(|pairing| pairing.margin.is_some())
+            .map(|pairing| {
+                [
+                    pairing.engines.clone(),
                     [
-                        pairing.engines.clone(),
-                        [
-                            hundredths(pairing.margin),
-                            interval(pairing.margin_low, pairing.margin_high, hundredths),
-                        ],
-                    ]
-                    .concat()
-                },
-            );
+                        hundredths(pairing.margin),
+                        interval(pairing.margin_low, pairing.margin_high, hundredths),
+                    ],
+                ]
+                .concat()
+            });
         table(
             "Mean margins",
             &["engine", "against", self.margin_unit.unwrap_or("margin"), "95% interval"],
@@ -303,7 +323,16 @@ impl Figures {
     }
 }
 
-fn candidates(tuning: &Tuning) -> Table {
+fn start_table(tuning: &Tuning, medium: Medium) -> Table {
+    let rows = tuning.best.iter().filter(|_| medium == Medium::Page).map(|(name, picked)| {
+        let [start, recommended] =
+            [&tuning.start, &tuning.recommended].map(|values| or_blank(values.get(name)));
+        vec![name.to_owned(), start, picked.to_string(), recommended]
+    });
+    table(START, &["option", "start", "pick", "recommended"], rows)
+}
+
+fn candidates(tuning: &Tuning, medium: Medium) -> Table {
     let rows = tuning.candidates.iter().map(|candidate| {
         let standing = if candidate.options == tuning.best {
             "best"
@@ -312,11 +341,17 @@ fn candidates(tuning: &Tuning) -> Table {
         } else {
             "worse"
         };
+        let is_start = medium == Medium::Page
+            && candidate.options.iter().all(|(name, value)| {
+                tuning.start.get(name).map(ToString::to_string) == Some(value.to_string())
+            });
         let figures = [
             percent(candidate.score),
             interval(candidate.score_low, candidate.score_high, percent),
             candidate.pairs.to_string(),
-            standing.to_owned() + &or_blank(candidate.dropped.then_some(", dropped")),
+            standing.to_owned()
+                + &or_blank(candidate.dropped.then_some(", dropped"))
+                + &or_blank(is_start.then_some(", starting values")),
         ];
         candidate.options.iter().map(|(_, value)| value.to_string()).chain(figures).collect()
     });
@@ -382,5 +417,5 @@ fn collapses_table(figures: &Figures) -> Table {
             (format!("{}.{}", stored.pair, stored.game), stored.collapse.clone());
         vec![game, collapse.engine, collapse.mv, score(collapse.before), score(collapse.after)]
     });
-    table("Games worth a look", &["game", "engine", "move", "its score", "at its next move"], rows)
+    table(COLLAPSES, &["game", "engine", "move", "its score", "at its next move"], rows)
 }

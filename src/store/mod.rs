@@ -5,6 +5,7 @@ mod details;
 mod figures;
 mod growth;
 mod lock;
+mod outcomes;
 mod recorder;
 mod repair;
 mod replay;

@@ -2,6 +2,7 @@
 
 mod bridge;
 mod chess;
+mod chromium;
 mod cluster;
 mod cluster_games;
 mod cluster_servers;
@@ -28,6 +29,7 @@ mod programs;
 mod rate;
 mod released_interface;
 mod released_runs;
+mod report_server;
 mod resume;
 mod rules_program;
 mod samples;

@@ -121,10 +121,15 @@ fn tabulate(curves: &[Curve], options: &Options) -> Result<Table, Invalid> {
 /// The charts of curves that share an axis.
 fn plot(curves: &[Curve]) -> Vec<Chart> {
     let axis = curves[0].0.axis;
-    let chart = |name: &str, figure: fn(&Tally) -> Sample| {
+    // A band stops where its figure must.
+    let chart = |name: &str, [least, most]: [f64; 2], figure: fn(&Tally) -> Sample| {
+        let bounded = |mut point: joust_core::Point| {
+            point.interval = point.interval.map(|ends| ends.map(|end| end.clamp(least, most)));
+            point
+        };
         let series = |(sweep, tallies): &Curve| {
             let points = sweep.models.iter().zip(tallies).map(|((x, _), it)| figure(it).point(*x));
-            Series { name: sweep.name.clone(), points: points.collect() }
+            Series { name: sweep.name.clone(), points: points.map(bounded).collect() }
         };
         Chart {
             title: format!("{name} by {}", axis.label()),
@@ -134,9 +139,11 @@ fn plot(curves: &[Curve]) -> Vec<Chart> {
         }
     };
     let mut charts = vec![
-        chart("Optimistic percentage", |tally| tally.optimistic),
-        chart("Bias level", |tally| tally.bias),
+        chart("Optimistic percentage", [0.0, 100.0], |tally| tally.optimistic),
+        chart("Bias level", [f64::MIN, f64::MAX], |tally| tally.bias),
     ];
-    charts.extend((axis == Axis::ShortShare).then(|| chart("Loss", |tally| tally.loss)));
+    charts.extend(
+        (axis == Axis::ShortShare).then(|| chart("Loss", [0.0, f64::MAX], |tally| tally.loss)),
+    );
     charts
 }

@@ -42,7 +42,13 @@ impl Rate {
 
     pub(super) fn point(&self, x: f64) -> Option<Point> {
         let y = self.share()?;
-        Some(Point { x, y, interval: self.margin().map(|margin| [y - margin, y + margin]) })
+        Some(Point {
+            x,
+            y,
+            interval: self
+                .margin()
+                .map(|margin| [y - margin, y + margin].map(|end| end.clamp(0.0, 1.0))),
+        })
     }
 }
 

@@ -34,9 +34,10 @@ fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
     for (domain, curves) in [("KRK", real), ("the random domain", random)] {
         let title = format!("Error in {domain}");
         findings.tables.push(tabulate(&title, ["rmse", "bias", "armse"], &curves));
-        for (figure, name) in ["RMSE", "Bias", "ARMSE"].into_iter().enumerate() {
+        let figures = [("RMSE", 0.0), ("Bias", f64::NEG_INFINITY), ("ARMSE", 0.0)];
+        for (figure, (name, floor)) in figures.into_iter().enumerate() {
             let (title, label) = (format!("{name} in {domain}"), format!("{name} (moves)"));
-            findings.charts.extend(plot(&title, &label, figure, &curves));
+            findings.charts.extend(plot(&title, &label, figure, floor, &curves));
         }
     }
     findings.tables.extend([unsolved_table, clustering::tabulate(krk, &grid.seeds)]);

@@ -8,7 +8,9 @@ pub(super) mod play;
 use std::borrow::Borrow;
 
 use joust_core::study::{numbers, trials, whole_numbers};
-use joust_core::{Chart, Invalid, Observer, OptionSpec, Sample, Seed, Series, Table, ToolCall};
+use joust_core::{
+    Chart, Invalid, Observer, OptionSpec, Point, Sample, Seed, Series, Table, ToolCall,
+};
 use serde_json::json;
 
 use super::bots::{MAX_PLIES, MAX_SIGMA, even_plies};
@@ -111,16 +113,21 @@ fn tabulate<const N: usize>(title: &str, names: [&str; N], curves: &[Curve<N>]) 
     table
 }
 
-/// One figure by depth: a chart for low noise and one for high.
+/// One figure by depth: a chart for low noise and one for high. No band reaches below `floor`.
 fn plot<const N: usize>(
     title: &str,
     y_label: &str,
     figure: usize,
+    floor: f64,
     curves: &[Curve<N>],
 ) -> Vec<Chart> {
+    let point = |&(plies, samples): &(u32, [Sample; N])| {
+        let point = samples[figure].point(plies.into());
+        Point { interval: point.interval.map(|[low, high]| [low.max(floor), high]), ..point }
+    };
     let series = |Curve { sigma, cells }: &Curve<N>| Series {
         name: format!("σ = {sigma}"),
-        points: cells.iter().map(|&(plies, samples)| samples[figure].point(plies.into())).collect(),
+        points: cells.iter().map(point).collect(),
     };
     let (low, high) = curves.split_at(curves.partition_point(|curve| curve.sigma < HIGH_NOISE));
     let groups = [("low", low), ("high", high)].into_iter().filter(|(_, it)| !it.is_empty());
@@ -136,15 +143,19 @@ fn plot<const N: usize>(
 /// Where a figure ends up after the deepest search, as "falls for σ = 1, 2 and rises for σ = 5".
 /// `None` with one depth.
 fn trend<const N: usize>(figure: usize, curves: &[Curve<N>]) -> Option<String> {
-    let mut groups = [("falls", Vec::new()), ("rises", Vec::new())];
+    /// With fewer, two draws that agree by chance would pass for a finding.
+    const LEAST_SEEDS: u64 = 3;
+    let mut groups = ["falls", "rises", "shows no clear change"].map(|verb| (verb, Vec::new()));
     for Curve { sigma, cells } in curves {
         let [first, .., last] = &cells[..] else { return None };
         let [before, after] = [first, last].map(|(_, samples)| samples[figure]);
+        if before.count() < LEAST_SEEDS {
+            return Some(format!("cannot be judged from fewer than {LEAST_SEEDS} seeds"));
+        }
         let [one, other] = [before, after].map(|sample| sample.margin().unwrap_or(0.0));
         let change = after.mean() - before.mean();
-        if change.abs() > one.hypot(other) {
-            groups[usize::from(change > 0.0)].1.push(sigma.to_string());
-        }
+        let group = if change.abs() > one.hypot(other) { usize::from(change > 0.0) } else { 2 };
+        groups[group].1.push(sigma.to_string());
     }
     let clause = |(verb, sigmas): &(&str, Vec<String>)| match sigmas.len() {
         0 => None,
@@ -152,11 +163,7 @@ fn trend<const N: usize>(figure: usize, curves: &[Curve<N>]) -> Option<String> {
         _ => Some(format!("{verb} for σ = {}", sigmas.join(", "))),
     };
     let clauses: Vec<String> = groups.iter().filter_map(clause).collect();
-    Some(if clauses.is_empty() {
-        "shows no clear change".to_owned()
-    } else {
-        clauses.join(" and ")
-    })
+    Some(clauses.join(" and "))
 }
 
 /// The shallowest cell and the deepest of the middle noise level, for a finding to quote.
@@ -173,12 +180,16 @@ mod tests {
     #[test]
     fn a_trend_names_only_changes_beyond_their_interval() {
         let curve = |sigma, shift: f64| {
-            let cell = |plies, shift: f64| (plies, [Sample::from_iter([shift, shift + 0.1])]);
+            let cell =
+                |plies, shift: f64| (plies, [Sample::from_iter([shift, shift + 0.4, shift + 0.8])]);
             Curve { sigma, cells: vec![cell(0, 0.0), cell(2, shift)] }
         };
         let curves = [curve(1.0, -5.0), curve(2.0, -5.0), curve(3.0, 0.5), curve(4.0, 5.0)];
-        assert_eq!(trend(0, &curves).unwrap(), "falls for σ = 1, 2 and rises for σ = 4");
+        assert_eq!(
+            trend(0, &curves).unwrap(),
+            "falls for σ = 1, 2 and rises for σ = 4 and shows no clear change for σ = 3"
+        );
         assert_eq!(trend(0, &curves[..2]).unwrap(), "falls for every σ");
-        assert_eq!(trend(0, &curves[2..3]).unwrap(), "shows no clear change");
+        assert_eq!(trend(0, &curves[2..3]).unwrap(), "shows no clear change for σ = 3");
     }
 }

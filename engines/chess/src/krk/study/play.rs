@@ -34,11 +34,8 @@ fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
         call.options.flag("avoid_repetition"),
     );
     let curves = grid.measure("games", observer, |_| krk, |_, values| contest.play_all(values));
-    let mut charts = plot("Excess moves", "moves over the optimum", 0, &curves);
-    charts.extend(plot("Not mated in 50 moves", "share of games", 1, &curves));
-    // Student's t knows nothing of the floor under both figures.
-    let points = charts.iter_mut().flat_map(|it| &mut it.series).flat_map(|it| &mut it.points);
-    points.filter_map(|point| point.interval.as_mut()).for_each(|[low, _]| *low = low.max(0.0));
+    let mut charts = plot("Excess moves", "moves over the optimum", 0, 0.0, &curves);
+    charts.extend(plot("Not mated in 50 moves", "share of games", 1, 0.0, &curves));
     Ok(Findings {
         tables: vec![tabulate("Play in KRK", ["excess", "not_mated_in_50"], &curves)],
         charts,

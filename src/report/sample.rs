@@ -1,0 +1,101 @@
+//! Which pairs a saved page holds: a sample within each pairing and outcome.
+
+use std::collections::{BTreeMap, BinaryHeap, HashSet};
+
+use joust_core::Seed;
+
+use super::listing::Names;
+use super::prose::counted;
+use crate::error::Result;
+use crate::store::Store;
+
+/// A pairing, and its first engine's score in quarters.
+type Stratum = ([u32; 2], u8);
+
+/// What a pair adds to those that come before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Adds {
+    Engine,
+    Pairing,
+    /// It has so many before it with the same pairing and outcome.
+    Outcome(usize),
+}
+
+pub(super) struct Sample {
+    /// The pairs, those that are most needed first.
+    pub(super) order: Vec<(Adds, u64)>,
+    strata: usize,
+    pairings: usize,
+}
+
+fn stratum(names: &mut Names, engines: [String; 2], score: f64) -> Stratum {
+    let [first, second] = engines.map(|name| names.number(name));
+    let quarters = (4.0 * score.clamp(0.0, 1.0)).round() as u8;
+    if first < second { ([first, second], quarters) } else { ([second, first], 4 - quarters) }
+}
+
+impl Sample {
+    /// Its order has at least `size` pairs, if the run has.
+    pub(super) fn of(store: &Store, size: usize) -> Result<Self> {
+        let mut names = Names::default();
+        let mut strata: BTreeMap<Stratum, BinaryHeap<(u64, u64)>> = BTreeMap::new();
+        store.each_outcome(|pair, engines, score| {
+            // Each other stratum takes at least one place.
+            let room = (size + 1).saturating_sub(strata.len()).max(1);
+            let kept = strata.entry(stratum(&mut names, engines, score)).or_default();
+            // The lowest hashes are a random sample, which changes little as the run grows.
+            kept.push((Seed(0).numbered(pair).0, pair));
+            while kept.len() > room {
+                kept.pop();
+            }
+        })?;
+        let (mut picks, count) = (Vec::new(), strata.len());
+        for ((pairing, _), kept) in strata {
+            let kept = kept.into_sorted_vec().into_iter().enumerate();
+            picks.extend(kept.map(|(rank, (hash, pair))| (rank, hash, pair, pairing)));
+        }
+        picks.sort_unstable();
+        let (mut engines, mut pairings) = (HashSet::new(), HashSet::new());
+        let judge = |(rank, _, pair, pairing): (usize, u64, u64, [u32; 2])| {
+            let has_new_engine = pairing.map(|engine| engines.insert(engine)).contains(&true);
+            match (has_new_engine, pairings.insert(pairing)) {
+                (true, _) => (Adds::Engine, pair),
+                (false, true) => (Adds::Pairing, pair),
+                (false, false) => (Adds::Outcome(rank), pair),
+            }
+        };
+        let mut order: Vec<(Adds, u64)> = picks.into_iter().map(judge).collect();
+        order.sort_by_key(|&(adds, _)| adds);
+        Ok(Self { order, strata: count, pairings: pairings.len() })
+    }
+
+    /// Says what a page with these pairs, each given by its engines and score, leaves out.
+    pub(super) fn statement(&self, shown: Vec<([String; 2], f64)>, all: u64) -> String {
+        let count = shown.len() as u64;
+        if count == all {
+            return "Every game is here.".to_owned();
+        }
+        let mut names = Names::default();
+        let strata: HashSet<Stratum> =
+            shown.into_iter().map(|(engines, score)| stratum(&mut names, engines, score)).collect();
+        let pairings: HashSet<[u32; 2]> = strata.iter().map(|&(pairing, _)| pairing).collect();
+        let missing = match (self.pairings - pairings.len(), self.strata - strata.len()) {
+            (0, 0) => "Every pairing has a pair of each outcome that it had.".to_owned(),
+            (0, outcomes) => format!(
+                "Every pairing has a pair, but {outcomes} of their {} outcomes have none.",
+                self.strata
+            ),
+            (missing, _) => {
+                format!(
+                    "No pair is here for {missing} of the {}.",
+                    counted(self.pairings as u64, "pairing")
+                )
+            }
+        };
+        format!(
+            "{count} of the {all} pairs are here: the first ones with a forfeit, and a sample within each \
+             pairing and outcome, in which rare outcomes have more than their share. {missing} \
+             For every game, run: joust report DIR --serve"
+        )
+    }
+}

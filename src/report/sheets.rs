@@ -1,0 +1,183 @@
+//! Tables as a page shows them: with shades, and with links to the games behind a figure.
+
+use std::collections::HashMap;
+
+use joust_core::Table;
+use joust_core::text::printable;
+
+use super::prose::percent;
+use super::tables::{self, Medium};
+use super::terminal::{cell, is_numeric};
+use crate::standings::{Figures, Pairing, RunKind, Standing};
+
+pub(super) const MOST_ROWS: usize = 2000;
+const MOST_IN_CROSSTABLE: usize = 100;
+/// A larger crosstable has whole percentages, so that more of it is in view.
+const MOST_WITH_DECIMALS: usize = 12;
+
+#[derive(Default)]
+pub(super) struct Cell {
+    pub(super) text: String,
+    /// `figure` lines up on the right, and `name` stays in view.
+    pub(super) class: &'static str,
+    pub(super) style: String,
+    pub(super) link: String,
+    pub(super) hint: String,
+}
+
+#[derive(Default)]
+pub(super) struct Sheet {
+    pub(super) title: String,
+    pub(super) class: &'static str,
+    pub(super) remark: String,
+    pub(super) headings: Vec<Cell>,
+    pub(super) rows: Vec<Vec<Cell>>,
+}
+
+/// The address of a view of the game browser.
+fn link(view: &[(&str, &str)]) -> String {
+    format!("#{}", form_urlencoded::Serializer::new(String::new()).extend_pairs(view).finish())
+}
+
+fn shade(score: f64) -> String {
+    let colour = if score < 0.5 { "second" } else { "first" };
+    format!(
+        "background:color-mix(in srgb,var(--{colour}) {:.0}%,transparent)",
+        110.0 * (score - 0.5).abs()
+    )
+}
+
+impl Sheet {
+    pub(super) fn of(table: &Table) -> Self {
+        let names = table.columns.iter().position(|heading| heading == "engine");
+        let class = |column| match Some(column) == names {
+            true => "name",
+            false if is_numeric(table, column) => "figure",
+            false => "",
+        };
+        let classes: Vec<&'static str> = (0..table.columns.len()).map(class).collect();
+        let cells = |texts: Vec<String>| -> Vec<Cell> {
+            texts
+                .into_iter()
+                .zip(&classes)
+                .map(|(text, &class)| Cell { text, class, ..Cell::default() })
+                .collect()
+        };
+        Self {
+            title: printable(&table.title),
+            remark: match table.rows.len().saturating_sub(MOST_ROWS) {
+                0 => String::new(),
+                more => format!("{more} more rows are left out."),
+            },
+            headings: cells(table.columns.iter().map(|heading| printable(heading)).collect()),
+            rows: table
+                .rows
+                .iter()
+                .take(MOST_ROWS)
+                .map(|row| cells(row.iter().map(cell).collect()))
+                .collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Its name in an address.
+    pub(super) fn anchor(&self) -> String {
+        let words = self
+            .title
+            .split(|letter: char| !letter.is_alphanumeric())
+            .filter(|word| !word.is_empty());
+        format!("table-{}", words.collect::<Vec<_>>().join("-").to_lowercase())
+    }
+
+    /// Gives the first cell of each row a link.
+    fn link_rows(&mut self, links: impl Iterator<Item = String>) {
+        self.rows.iter_mut().zip(links).for_each(|(row, link)| row[0].link = link);
+    }
+
+    pub(super) fn unlink(&mut self) {
+        self.rows.iter_mut().flatten().for_each(|cell| cell.link.clear());
+    }
+}
+
+pub(super) fn of(figures: &Figures) -> Vec<Sheet> {
+    let sheet = |table: &Table| {
+        let mut sheet = Sheet::of(table);
+        match &*table.title {
+            tables::CROSSTABLE => return crosstable(figures),
+            tables::PAIRINGS => {
+                let pairings = figures.pairings.iter().map(|pairing| &pairing.engines);
+                sheet.link_rows(
+                    pairings.map(|[one, other]| link(&[("engine", one), ("opponent", other)])),
+                );
+                if figures.pairings.len() > MOST_ROWS {
+                    sheet.remark = format!(
+                        "These are the first of {} pairings; --json has all.",
+                        figures.pairings.len()
+                    );
+                }
+            }
+            tables::COLLAPSES => sheet.link_rows(figures.run.collapses.iter().map(|stored| {
+                let game = format!("{}.{}", stored.pair, stored.game);
+                link(&[("game", &game), ("move", &stored.collapse.ply.to_string())])
+            })),
+            tables::START => {
+                if let RunKind::Tuning(tuning) = &figures.kind {
+                    sheet.remark = printable(&super::starting_values::judgement(tuning, figures));
+                }
+            }
+            _ => {}
+        }
+        sheet
+    };
+    tables::shown_in(Medium::Page, figures).iter().map(sheet).collect()
+}
+
+fn crosstable(figures: &Figures) -> Sheet {
+    let engines = &figures.standings[..figures.standings.len().min(MOST_IN_CROSSTABLE)];
+    let places: HashMap<&String, usize> =
+        engines.iter().map(|standing| &standing.engine).zip(0..).collect();
+    let mut rows: Vec<Vec<Cell>> = Vec::new();
+    let name = |(rank, standing): (usize, &Standing)| {
+        let text = printable(&format!("{rank}. {}", standing.label()));
+        Cell { hint: text.clone(), text, ..Cell::default() }
+    };
+    for (rank, standing) in (1..).zip(engines) {
+        let own = Cell {
+            class: "name",
+            link: link(&[("engine", &standing.engine)]),
+            ..name((rank, standing))
+        };
+        rows.push(std::iter::once(own).chain(engines.iter().map(|_| Cell::default())).collect());
+    }
+    for Pairing { engines: [first, second], score, wins, draws, losses, .. } in &figures.pairings {
+        let (Some(&one), Some(&other), Some(score)) =
+            (places.get(first), places.get(second), *score)
+        else {
+            continue;
+        };
+        let result = |own: &str, opponent: &str, score: f64, [wins, losses]: [&u64; 2]| Cell {
+            text: if engines.len() > MOST_WITH_DECIMALS {
+                format!("{:.0}", 100.0 * score)
+            } else {
+                percent(Some(score))
+            },
+            class: "figure",
+            style: shade(score),
+            link: link(&[("engine", own), ("opponent", opponent)]),
+            hint: printable(&format!("{own} against {opponent}: {wins}-{draws}-{losses}")),
+        };
+        rows[one][other + 1] = result(first, second, score, [wins, losses]);
+        rows[other][one + 1] = result(second, first, 1.0 - score, [losses, wins]);
+    }
+    let corner = Cell { text: "score in %".to_owned(), class: "name", ..Cell::default() };
+    Sheet {
+        title: tables::CROSSTABLE.to_owned(),
+        class: "crosstable",
+        remark: match figures.standings.len() - engines.len() {
+            0 => String::new(),
+            more => format!("{more} more engines are left out."),
+        },
+        headings: std::iter::once(corner).chain((1..).zip(engines).map(name)).collect(),
+        rows,
+    }
+}

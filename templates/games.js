@@ -1,0 +1,41 @@
+// Where the browser gets its games: from the page itself, or from the server that served it.
+
+const FILTERS = ["engine", "opponent", "result", "ending", "pair"];
+const POINTS = { won: 1, drawn: 0.5, lost: 0 };
+const idOf = (/** @type {Object} */ game) => `${game.pair}.${game.game}`;
+const withFrames = (/** @type {Object[][]} */ games) => games.map(([facts, frames]) => ({ ...facts, frames }));
+
+/** @param {Object} game @param {Object} view @returns {boolean} by the rules that the server filters by */
+function fits(game, { engine, opponent, result, ending, pair }) {
+  const fitsSide = (side) => (!engine || game.engines[side] === engine) && (!opponent || game.engines[1 - side] === opponent)
+    && (!result || [game.points, 1 - game.points][side] === POINTS[result]);
+  return (!ending || game.termination === ending) && (!pair || game.pair === Number(pair))
+    && (engine || opponent ? [0, 1] : [0]).some(fitsSide);
+}
+
+/** @param {Object[]} games @returns {Object} */
+function savedGames(games) {
+  return {
+    async list(view) {
+      const found = games.filter((game) => fits(game, view));
+      return { total: found.length, from: 0, games: found };
+    },
+    pair: async (number) => games.filter((game) => game.pair === number),
+  };
+}
+
+/** @returns {Object} */
+function servedGames() {
+  const get = async (address) => {
+    const response = await fetch(address);
+    if (!response.ok) throw new Error(await response.text());
+    return response.json();
+  };
+  return {
+    list(view) {
+      const given = [...FILTERS, "game", "index"].filter((key) => view[key]);
+      return get(`games?${new URLSearchParams(given.map((key) => [key, view[key]]))}`);
+    },
+    pair: async (number) => withFrames(await get(`pairs/${number}`)),
+  };
+}
