@@ -12,6 +12,7 @@ mod process;
 mod race;
 mod reading;
 mod rules;
+mod sandbox;
 mod scale;
 mod serve;
 
@@ -27,7 +28,7 @@ mod support;
 use std::process::ExitCode;
 
 const USAGE: &str = "name one of: book, million, serve GAME, rating, players, league, swiss, wide-report, race, overhead PATH_OF_FASTCHESS, cluster, \
-    go SIZE LEVEL PAIRS, bayes, rules, reading";
+    go SIZE LEVEL PAIRS, bayes, rules, sandbox, reading";
 
 fn main() -> ExitCode {
     if std::env::var_os(dice::AS_JOUST).is_some() {
@@ -47,6 +48,7 @@ fn main() -> ExitCode {
         ["race"] => race::against_sweep(),
         ["overhead", fastchess] => overhead::against(fastchess),
         ["rules"] => rules::overhead(),
+        ["sandbox"] => sandbox::overhead(),
         ["cluster"] => cluster::scaling(),
         ["go", size, level, pairs] => go::against_gnugo(size, level, pairs),
         ["bayes"] => learning::bayes(),

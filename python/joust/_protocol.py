@@ -6,7 +6,8 @@ import os
 import sys
 import traceback
 from collections.abc import Callable, Mapping
-from typing import Any
+from functools import cache
+from typing import Any, TextIO
 
 Message = dict[str, Any]
 Scalar = bool | int | float | str
@@ -16,9 +17,9 @@ class RefusalError(Exception):
     """A mistake of the user's, which needs no traceback."""
 
 
-def serve(make_answerer: Callable[[], Callable[[Message], Message]]) -> None:
-    """Answers joust's messages until it quits."""
-    # The pipes move to descriptors of their own, out of reach of `print`, `input` and C libraries.
+@cache
+def take_pipes() -> tuple[TextIO, TextIO]:
+    """Moves joust's pipes out of reach of `print`, `input` and C libraries."""
     messages = open(os.dup(0), encoding="utf-8")  # noqa: SIM115
     answers = open(os.dup(1), "w", encoding="utf-8")  # noqa: SIM115
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -27,6 +28,17 @@ def serve(make_answerer: Callable[[], Callable[[Message], Message]]) -> None:
     sys.stdout = sys.stderr
     # Ends any line that was printed before.
     answers.write("\n")
+    return messages, answers
+
+
+# Where joust started this program, even what it prints while it loads is kept apart.
+if os.environ.pop("JOUST_PROTOCOL", None) == "jsonl":
+    take_pipes()
+
+
+def serve(make_answerer: Callable[[], Callable[[Message], Message]]) -> None:
+    """Answers joust's messages until it quits."""
+    messages, answers = take_pipes()
     answer = None
     with messages, answers:
         for line in messages:

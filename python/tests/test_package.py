@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pandas
@@ -13,7 +14,7 @@ from support import EXAMPLES, PROJECT, RANDOM, cli, command, play, write
 
 NOISY = """
 import os, sys, numpy, joust
-print({"printed": "on import"})
+print({"printed": "on import"}, flush=True)
 
 class Noisy(joust.Bot):
     take = 1
@@ -105,3 +106,19 @@ def test_the_files_in_the_manual_play(tmp_path: Path, page: str) -> None:
         (tmp_path / "t.toml").write_text(text)
         short = {"schedule.pairs": 1, "referee.move_limit": 2, "referee.strict": True}
         assert joust.run(tmp_path / "t.toml", tmp_path / str(number), settings=short)["complete"]
+
+
+def test_the_manual_leads_from_submissions_to_marks(tmp_path: Path) -> None:
+    page = (PROJECT / "docs" / "contests.md").read_text()
+    shutil.copy(EXAMPLES / "nim.py", tmp_path)
+    sound = (EXAMPLES / "nim_bot.py").read_text()
+    for name, text in [("ann", sound), ("bo", sound.replace("0.0", "0.5")), ("cy", "def")]:
+        (tmp_path / "entrants" / name).mkdir(parents=True)
+        (tmp_path / "entrants" / name / "bot.py").write_text(text)
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", page, re.S))
+    subprocess.run(["sh", "-c", blocks["sh"]], cwd=tmp_path, check=True)
+    (tmp_path / "class.toml").write_text(blocks["toml"])
+    cli("run", "class.toml", cwd=tmp_path)
+    marks = pandas.read_csv(tmp_path / "logs" / "class" / "marks.csv")
+    assert list(marks["entrant"]) == ["ann", "bo", "cy"]
+    assert "SyntaxError" in marks["withdrawn"][2]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use joust_core::text::{printable, quoted};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::plan::{EngineKind, Format, Plan, defaults};
 use crate::runner::{try_engine, try_rules};
 use crate::{Registry, competition};
@@ -43,7 +43,13 @@ impl Check {
             }
         }
         for engine in &definition.engines {
-            let mv = try_engine(&plan, &engine.name)?;
+            let mv = match try_engine(&plan, &engine.name) {
+                Err(Error::Invalid(failure)) if definition.contest.is_some() => {
+                    super::print(format_args!("{}\n", printable(&failure.reason)))?;
+                    continue;
+                }
+                tried => tried?,
+            };
             let kind = match &engine.kind {
                 EngineKind::Builtin { bot, oracle, .. } => {
                     format!("the {} {bot}", if *oracle { "oracle" } else { "bot" })
@@ -58,6 +64,9 @@ impl Check {
                 "{}\n",
                 printable(&format!("{}: {kind}, {did}", engine.name))
             ))?;
+        }
+        for (name, reason) in definition.contest.iter().flat_map(|contest| &contest.unstarted) {
+            super::print(format_args!("{} {reason}\n", printable(name)))?;
         }
         plan.notes.iter().try_for_each(|note| super::print(format_args!("note: {note}\n")))?;
         let openings =

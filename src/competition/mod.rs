@@ -1,6 +1,7 @@
 //! What to play next. A competition is a state machine that runs nothing.
 
 mod batch;
+mod contest;
 mod evidence;
 mod grown;
 mod knockout;
@@ -13,6 +14,7 @@ mod swiss;
 mod tune;
 
 use self::batch::Batch;
+pub(crate) use self::contest::Withdrawal;
 pub(crate) use self::evidence::Evidence;
 pub use self::knockout::{Bracket, KnockoutMatch};
 pub use self::league::LeagueState;
@@ -44,6 +46,13 @@ pub(crate) trait Competition {
     fn resume(&mut self, pair: &PairResult) -> bool {
         let is_due = matches!(self.next(), Next::Play(matchup) if pair.is_of(&matchup));
         is_due.then(|| self.record(pair)).is_some()
+    }
+
+    /// Hears that a contest has withdrawn an engine, which will lose every job that it still gets.
+    fn withdraw(&mut self, _engine: &str) {}
+
+    fn withdrawals(&self) -> &[Withdrawal] {
+        &[]
     }
 
     /// Whether it wants no further result.
@@ -79,6 +88,12 @@ pub(crate) enum State {
 }
 
 pub(crate) fn of(definition: &Definition) -> Box<dyn Competition> {
+    if let Some(contest) = &definition.contest {
+        return Box::new(contest::WithWithdrawals::new(
+            between_engines(definition),
+            contest.max_failures,
+        ));
+    }
     match &definition.tune {
         Some(tune) => Box::new(tune::Tuner::new(definition, tune)),
         None if definition.is_league() => between_engines(definition),

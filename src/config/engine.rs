@@ -7,6 +7,7 @@ use joust_core::erased::Rules;
 use joust_core::text::{quoted, unknown};
 use joust_core::{BotInfo, Limit, Memory, OptionKind, OptionSpec, Options, Value};
 
+use super::contest::{self, Admission};
 use super::node::Node;
 use super::source::Source;
 use super::{folder, git, keys, program, time};
@@ -41,23 +42,42 @@ pub(super) struct Entry {
     pub(super) untold: Vec<&'static str>,
 }
 
+/// In a contest, an entrant whose file is at fault is withdrawn.
 pub(super) fn read_all(
     root: &Node,
     rules: &dyn Rules,
+    mut admission: Option<&mut Admission>,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Entry>> {
     let shared_limit = time::limit(root)?;
     let mut entries: Vec<Entry> = Vec::new();
     let in_file = root.each("engine").iter().map(|listed| (listed.clone(), None));
-    for (listed, own_folder) in in_file.chain(folder::entrants(root, notes)?) {
+    for (index, (listed, own_folder)) in in_file.chain(folder::entrants(root, notes)?).enumerate() {
         let listed = &listed;
-        let node = inherit(listed.clone(), &mut Vec::new())?;
-        let name = node.text("name").unwrap_or_else(|| listed_name(listed));
-        let mut entry = read(node, name, shared_limit, rules)?;
-        if let Some(own_folder) = own_folder {
-            folder::add_files(&mut entry.engine, &own_folder)
-                .map_err(|error| listed.refuse(error))?;
-        }
+        let mut admission = admission.as_deref_mut().filter(|_| index >= root.each("engine").len());
+        let is_screened = admission.is_some();
+        let bounds = admission.as_deref_mut().zip(own_folder.as_ref());
+        let bounds = bounds
+            .map(|(admission, folder)| admission.note_subfolder(&listed_name(listed), folder));
+        let entry = inherit(listed.clone(), bounds.as_deref(), &mut Vec::new()).and_then(|node| {
+            if is_screened {
+                contest::screen(&node, rules)?;
+            }
+            let name = node.text("name").unwrap_or_else(|| listed_name(listed));
+            let mut entry = read(node, name, shared_limit, rules)?;
+            if let Some(own_folder) = own_folder {
+                folder::add_files(&mut entry.engine, &own_folder)
+                    .map_err(|error| listed.refuse(error))?;
+            }
+            Ok(entry)
+        });
+        let entry = match (entry, admission) {
+            (Err(error), Some(admission)) => {
+                admission.withdraw(listed_name(listed), &error);
+                continue;
+            }
+            (entry, _) => entry?,
+        };
         if entries.iter().any(|other| other.engine.name == entry.engine.name) {
             let name = quoted(&entry.engine.name);
             return Err(listed.refuse_at(
@@ -90,13 +110,16 @@ pub(super) fn named<'a>(entries: &'a [Entry], name: &Node) -> Result<&'a Entry> 
     })
 }
 
-/// The table with the keys of its engine file filled in.
-fn inherit(mut node: Node, chain: &mut Vec<PathBuf>) -> Result<Node> {
+/// The table with the keys of its engine file filled in. No file may lie outside `bounds`.
+fn inherit(mut node: Node, bounds: Option<&Path>, chain: &mut Vec<PathBuf>) -> Result<Node> {
     let Some(from) = node.remove("from") else { return Ok(node) };
     let path = from.path();
     let identity = path
         .canonicalize()
         .map_err(|cause| from.refuse(format!("cannot read {}: {cause}", path.display())))?;
+    if bounds.is_some_and(|folder| !identity.starts_with(folder)) {
+        return Err(from.refuse(format!("{} leads out of the entrant's folder", path.display())));
+    }
     if chain.contains(&identity) {
         return Err(from.refuse("this `from` leads back to a file that uses it"));
     }
@@ -106,7 +129,7 @@ fn inherit(mut node: Node, chain: &mut Vec<PathBuf>) -> Result<Node> {
     chain.push(identity);
     let mut base = Node::parse(Source::read(&path, path.display().to_string())?)?;
     keys::ENGINE.check(&mut base)?;
-    for mut entry in inherit(base, chain)?.children().iter().cloned() {
+    for mut entry in inherit(base, bounds, chain)?.children().iter().cloned() {
         let replaced =
             |by: &str, keys: &[&str]| node.get(by).is_some() && keys.contains(&&*entry.key);
         match node.get(&entry.key) {

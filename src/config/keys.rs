@@ -24,6 +24,7 @@ pub(super) const TOURNAMENT: Shape = Table(&[
     key("sprt", SPRT, "Stop a match of two engines as soon as there is a verdict"),
     key("rating", RATING, "The rating list"),
     key("tune", TUNE, "Find the best values of an engine's options"),
+    key("contest", CONTEST, "Entrants that are not trusted to work or to behave"),
     key("engine", List(&ENGINE), "The players"),
     key(
         "engines",
@@ -39,6 +40,14 @@ const GAME: Shape = Open(
     ],
     &Scalar,
 );
+
+const CONTEST: Shape = Table(&[
+    key("memory", Text, "The most that an entrant may use").or(|| json!(defaults::CONTEST_MEMORY)),
+    key("processes", Whole(1, 4096), "The most that an entrant may have at once")
+        .or(|| json!(defaults::CONTEST_PROCESSES)),
+    key("read", Texts, "More files or folders that every entrant may read"),
+    key("sandbox", Flag, "Whether entrants are confined").or(|| json!(true)),
+]);
 
 const SCHEDULE: Shape = Table(&[
     key(

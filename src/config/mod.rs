@@ -2,6 +2,7 @@
 
 mod book;
 pub(crate) mod bundle;
+mod contest;
 mod engine;
 mod folder;
 mod game;
@@ -26,6 +27,7 @@ use joust_core::text::unknown;
 use tempfile::TempDir;
 
 pub(crate) use self::book::format_of;
+use self::contest::Admission;
 use self::game::Game;
 use self::node::Node;
 pub(crate) use self::program::{is_python, look_up};
@@ -33,7 +35,7 @@ use self::rating::Rating;
 use self::source::Source;
 use crate::Registry;
 use crate::error::{Error, Result};
-use crate::plan::{Definition, Execution, Plan, RepeatRule, defaults};
+use crate::plan::{Definition, Execution, Plan, RepeatRule, Withdrawn, defaults};
 use crate::system::cores;
 use crate::system::log::Transcript;
 
@@ -109,9 +111,20 @@ impl Plan {
 
         let game = Game::read(&root, registry)?;
         let mut notes = Vec::new();
-        let mut entries = engine::read_all(&root, &*game.rules, &mut notes)?;
+        let mut admission = Admission::read(&root, &mut notes)?;
+        let mut entries = engine::read_all(&root, &*game.rules, admission.as_mut(), &mut notes)?;
         game.restart_if_hidden(&mut entries);
         let Game { name: game, settings, rules, book_rules, program: rules_program } = game;
+        let seed = Seed(root.count("seed").unwrap_or(defaults::SEED));
+        let (book, openings) = book::read(&root, &*book_rules, seed, &mut notes)?;
+        let mut handshake =
+            |entry: &mut _| program::handshake(entry, &rules, &settings, &book, &mut notes);
+        // A contest's schedule is of those that start.
+        if let Some(admission) = &mut admission {
+            let hidden = rules_program.as_ref().map(|program| program.game.hidden);
+            contest::restart_if_hidden(&mut entries, hidden, &*rules, &book);
+            admission.admit(&root, &mut entries, &mut handshake)?;
+        }
         let needed = if root.get("tune").is_some() { 1 } else { 2 };
         if entries.len() < needed {
             let reason =
@@ -123,14 +136,11 @@ impl Plan {
         let (referee, tablebases) = referee::read(&root, &*rules)?;
         let recording = referee::recording(&root, &*rules)?;
         let Rating { anchor, anchors } = rating::read(&root, &entries, &schedule)?;
-        let seed = Seed(root.count("seed").unwrap_or(defaults::SEED));
-
-        let (book, openings) = book::read(&root, &*book_rules, seed, &mut notes)?;
 
         // Programs are started last, so that a slip in the file is reported at once.
-        entries.iter_mut().try_for_each(|entry| {
-            program::handshake(entry, &rules, &settings, &book, &mut notes)
-        })?;
+        if admission.is_none() {
+            entries.iter_mut().try_for_each(handshake)?;
+        }
         let tune = tune::read(&root, &mut entries, &schedule, &*rules)?;
 
         let warnings = warnings::of(&referee, &entries, &*rules);
@@ -146,6 +156,7 @@ impl Plan {
             referee,
             scale: time::scale(&root, &entries)?,
             engines: entries.into_iter().map(|entry| entry.engine).collect(),
+            contest: admission.map(|admission| admission.contest),
             sprt,
             tune,
             anchor,
@@ -167,6 +178,7 @@ impl Plan {
             notes,
             warnings,
             kept_options: Vec::new(),
+            withdrawn: Withdrawn::default(),
             _unpacked: None,
         })
     }

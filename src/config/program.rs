@@ -98,6 +98,7 @@ pub(super) fn locate(
         move_timeout: allowance(node, "move_timeout")?.unwrap_or(defaults::MOVE_TIMEOUT),
         limit_is_given: false,
         git: None,
+        confinement: None,
         identity: String::new(),
     };
     let options = node

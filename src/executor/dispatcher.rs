@@ -6,8 +6,9 @@ use std::time::Duration;
 use tokio::time::MissedTickBehavior;
 
 use super::forfeits::ForfeitMonitor;
+use super::walkover::{absentee, walkover};
 use super::{Ending, Event, Executor, Observer, Progress};
-use crate::competition::{Competition, Next};
+use crate::competition::{Competition, Next, Withdrawal};
 use crate::error::{Error, Result};
 use crate::job::{Job, PairResult, PlayedPair};
 use crate::plan::Plan;
@@ -31,6 +32,8 @@ pub(crate) struct Dispatcher<'a> {
     in_play: HashMap<u64, Job>,
     /// For each pairing with a learner that has a job in play, its further jobs.
     in_line: HashMap<[String; 2], VecDeque<Job>>,
+    /// In a contest, the jobs that are not counted yet, which a withdrawal may still settle.
+    open: HashMap<u64, Job>,
     forfeits: ForfeitMonitor,
     observer: &'a mut Observer<'a>,
 }
@@ -44,7 +47,10 @@ impl<'a> Dispatcher<'a> {
         let store = &recorder.store;
         let (competition, early) = (store.replay(|_, _| {})?, store.early_results()?);
         let counted = store.counted;
-        let (in_play, in_line, forfeits) = Default::default();
+        for withdrawal in competition.withdrawals() {
+            plan.withdrawn.add(&withdrawal.engine);
+        }
+        let (in_play, in_line, open, forfeits) = Default::default();
         Ok(Self {
             plan,
             recorder,
@@ -54,6 +60,7 @@ impl<'a> Dispatcher<'a> {
             early,
             in_play,
             in_line,
+            open,
             forfeits,
             observer,
         })
@@ -117,10 +124,20 @@ impl<'a> Dispatcher<'a> {
     /// Counts the results that are next in order, and hands out jobs while there is room.
     fn advance(&mut self, executor: &mut impl Executor) -> Result<()> {
         while !self.is_over() {
+            // Even if it was played, so that the store is the same at any concurrency.
+            if let Some(job) = self.open.get(&self.counted)
+                && let Some(played) = walkover(job, self.plan)?
+            {
+                let result = PairResult::judge(&played, self.plan);
+                self.recorder.add(&played, &result)?;
+                self.early.insert(self.counted, result);
+            }
             if self.counted < self.issued
                 && let Some(result) = self.early.remove(&self.counted)
             {
+                self.open.remove(&self.counted);
                 self.competition.record(&result);
+                self.announce_withdrawal();
                 self.counted += 1;
                 continue;
             }
@@ -132,6 +149,12 @@ impl<'a> Dispatcher<'a> {
             let Next::Play(matchup) = self.competition.next() else { break };
             let job = Job::new(self.issued, *matchup, self.plan.definition.seed);
             self.issued += 1;
+            if self.plan.definition.contest.is_some() {
+                self.open.insert(job.number, job.clone());
+                if absentee(&job, self.plan).is_some() {
+                    continue;
+                }
+            }
             // A pair that was played again may have ended differently, and so changed the later jobs.
             if self.early.contains_key(&job.number) && self.recorder.holds(&job)? {
                 continue;
@@ -148,6 +171,16 @@ impl<'a> Dispatcher<'a> {
             }
         }
         Ok(())
+    }
+
+    fn announce_withdrawal(&mut self) {
+        if let Some(Withdrawal { engine, pair, .. }) = self.competition.withdrawals().last()
+            && self.plan.withdrawn.add(engine)
+        {
+            let warning = format!("{engine} is withdrawn after pair {pair} (`max_failures`)");
+            tracing::warn!("{warning}");
+            (self.observer)(Event::Warning(&warning));
+        }
     }
 
     fn learning_pairing(&self, job: &Job) -> Option<[String; 2]> {
@@ -178,9 +211,12 @@ impl<'a> Dispatcher<'a> {
 
     fn take(&mut self, played: &PlayedPair, executor: &mut impl Executor) -> Result<()> {
         let Some(job) = self.in_play.remove(&played.job.number) else { return Ok(()) };
+        if absentee(&job, self.plan).is_some() {
+            return Ok(());
+        }
         let result = PairResult::judge(played, self.plan);
         self.recorder.add(played, &result)?;
-        let verdict = self.forfeits.see(played, &result, &self.plan.execution, self.observer);
+        let verdict = self.forfeits.see(played, &result, self.plan, self.observer);
         self.early.insert(job.number, result);
         if let Some(pairing) = self.learning_pairing(&job) {
             match self.in_line.get_mut(&pairing).and_then(VecDeque::pop_front) {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::{Event, Observer};
 use crate::error::{Error, Result};
 use crate::job::{PairResult, PlayedPair};
-use crate::plan::Execution;
+use crate::plan::Plan;
 
 #[derive(Default)]
 pub(super) struct ForfeitMonitor {
@@ -18,9 +18,10 @@ impl ForfeitMonitor {
         &mut self,
         played: &PlayedPair,
         result: &PairResult,
-        execution: &Execution,
+        plan: &Plan,
         observer: &mut Observer,
     ) -> Result<()> {
+        let execution = &plan.execution;
         let stop = |reason| Err(Error::Stopped { reason });
         let mut complaints = played.warnings.clone();
         let mut hopeless = None;
@@ -39,7 +40,8 @@ impl ForfeitMonitor {
             ));
             let streak = self.streaks.entry(culprit.clone()).or_default();
             *streak += 1;
-            if *streak == execution.max_failures {
+            // A contest withdraws the engine, and goes on.
+            if *streak == execution.max_failures && plan.definition.contest.is_none() {
                 hopeless = Some(format!(
                     "{culprit} forfeited {streak} games in a row (`max_failures`); the last: {}",
                     record.reason

@@ -5,6 +5,7 @@ mod dispatcher;
 mod event;
 mod forfeits;
 mod local;
+mod walkover;
 
 pub(crate) use self::dispatcher::Dispatcher;
 pub(crate) use self::event::Observer;

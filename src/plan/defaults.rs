@@ -22,6 +22,9 @@ pub(crate) const ADJUDICATION_TWO_SIDED: bool = true;
 pub(crate) const TUNE_METHOD: Method = Method::Sweep;
 pub(crate) const TUNE_RATE: f64 = 1.0;
 
+pub(crate) const CONTEST_MEMORY: &str = "512MiB";
+pub(crate) const CONTEST_PROCESSES: u64 = 32;
+
 pub(crate) const STARTUP_TIMEOUT: Duration = Duration::from_secs(10);
 pub(crate) const RULES_TIMEOUT: Duration = Duration::from_secs(20);
 pub(crate) const MOVE_TIMEOUT: Duration = Duration::from_secs(60);

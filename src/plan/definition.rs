@@ -6,7 +6,7 @@ use std::time::Duration;
 use joust_core::{Options, Seed};
 use serde::{Deserialize, Serialize};
 
-use super::{Engine, RevisionChange, RulesProgram, Tune};
+use super::{Contest, Engine, RevisionChange, RulesProgram, Tune};
 use crate::stats::Sprt;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -30,6 +30,8 @@ pub(crate) struct Definition {
     /// The first pairs, which were played before the engines or the schedule last changed.
     #[serde(default)]
     pub(crate) inherited_pairs: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) contest: Option<Contest>,
     pub(crate) sprt: Option<Sprt>,
     pub(crate) tune: Option<Tune>,
     pub(crate) anchor: Option<String>,

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use joust_core::{Dialects, Limit, Memory, Options, Value};
 use serde::{Deserialize, Serialize};
 
 use crate::system::hash::HashedFile;
+use crate::system::sandbox::Confinement;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Engine {
@@ -132,6 +134,9 @@ pub(crate) struct Program {
     pub(crate) limit_is_given: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) git: Option<Box<Build>>,
+    /// In a contest. It follows from where files lie, and so is not stored.
+    #[serde(skip)]
+    pub(crate) confinement: Option<Arc<Confinement>>,
     /// What it called itself in the handshake.
     pub(crate) identity: String,
 }

@@ -26,6 +26,9 @@ pub(crate) fn identity(definition: &Definition, scope: Scope) -> Value {
     forget(&mut identity, &["name", "anchor", "revision_changes", "repeat_rule"]);
     forget(&mut identity, &["anchors", "league_anchor", "retired", "inherited_pairs"]);
     forget(&mut identity["openings"], &["file"]);
+    if let Some(contest) = identity.get_mut("contest") {
+        forget(contest, &["unstarted"]);
+    }
     if let Some(rules) = &definition.rules_program {
         let own = &mut identity["rules_program"];
         forget(own, &["path", "dir", "startup_timeout", "move_timeout"]);

@@ -1,6 +1,7 @@
 //! A checked tournament, as plain data.
 
 mod book;
+mod contest;
 pub(crate) mod defaults;
 mod definition;
 mod engine;
@@ -20,6 +21,7 @@ use joust_core::erased::Rules;
 use tempfile::TempDir;
 
 pub(crate) use self::book::{Book, checked_opening};
+pub(crate) use self::contest::{Contest, Withdrawn};
 pub(crate) use self::definition::{
     Adjudication, Definition, Format, Openings, Refereeing, RepeatRule, Schedule, Seating,
     TablebaseRule,
@@ -52,6 +54,7 @@ pub struct Plan {
     pub(crate) warnings: Vec<String>,
     /// The options that keep their stored values in place of their defaults.
     pub(crate) kept_options: Vec<KeptOption>,
+    pub(crate) withdrawn: Withdrawn,
     /// Keeps the files of a bundled tournament on disk.
     pub(crate) _unpacked: Option<Arc<TempDir>>,
 }

@@ -18,6 +18,7 @@ use nix::poll::{PollFd, PollFlags, poll};
 use crate::player::Fault;
 use crate::system::log::TRANSCRIPT;
 use crate::system::process::Process;
+use crate::system::sandbox::{Confinement, Sandbox};
 
 pub(crate) const MAX_LINE_BYTES: usize = 1 << 20;
 const READ_BYTES: usize = 1 << 14;
@@ -54,9 +55,10 @@ impl Link {
     pub(super) fn open(
         name: &str,
         command: &mut Command,
+        confinement: Option<&Confinement>,
         stop: Arc<AtomicBool>,
     ) -> io::Result<Self> {
-        let mut process = Process::spawn(command)?;
+        let mut process = Process::spawn(command, confinement)?;
         let engine = &mut process.engine;
         let pipes = engine.stdin.take().zip(engine.stdout.take());
         let (stdin, stdout) = pipes.ok_or(ErrorKind::BrokenPipe)?;
@@ -79,6 +81,10 @@ impl Link {
             warnings: Vec::new(),
             stop,
         })
+    }
+
+    pub(super) fn sandbox(&self) -> Option<&Sandbox> {
+        self.process.sandbox.as_ref()
     }
 
     /// Sets the deadline for all that follows. `what` completes "did not ...".
@@ -222,6 +228,7 @@ impl Link {
             Some(status) => format!("exited ({status})"),
             None => "closed its pipes".to_owned(),
         };
+        let reason = self.sandbox().and_then(Sandbox::breach).map_or(reason, str::to_owned);
         Fault::Forfeit(Termination::Crash, self.with_stderr(reason))
     }
 

@@ -94,6 +94,7 @@ pub(crate) struct Outside {
     arguments: Vec<String>,
     /// The options as last sent.
     sent: Options,
+    has_played: bool,
     link: Link,
     client: Box<dyn Client>,
 }
@@ -125,7 +126,14 @@ impl Outside {
         link.allow(program.startup_timeout, awaited);
         let greeting = client.greet(&mut link)?;
         Ok((
-            Self { program: program.clone(), arguments, sent: Options::default(), link, client },
+            Self {
+                program: program.clone(),
+                arguments,
+                sent: Options::default(),
+                has_played: false,
+                link,
+                client,
+            },
             greeting,
         ))
     }
@@ -158,6 +166,14 @@ impl Outside {
 
 impl Player for Outside {
     fn new_game(&mut self, briefing: &Briefing, limit: &Limit) -> Result<(), Fault> {
+        // What it wrote while it started stays for its first game.
+        if let Some(sandbox) = self.link.sandbox().filter(|_| self.has_played) {
+            let failed = |cause| {
+                Fault::protocol(format!("kept its scratch folder from being emptied: {cause}"))
+            };
+            sandbox.empty_scratch().map_err(failed)?;
+        }
+        self.has_played = true;
         self.link
             .allow(self.program.startup_timeout, "get ready for a game within `startup_timeout`");
         self.client.new_game(&mut self.link, briefing, limit)?;
@@ -231,11 +247,15 @@ fn open_link(
 ) -> Result<Link, Fault> {
     let mut command = Command::new(&program.path);
     command.args(arguments).current_dir(&program.dir).env_remove(TOKEN_VARIABLE).envs(&program.env);
-    Link::open(name, &mut command, stop).map_err(|cause| {
-        let hint = if cause.kind() == ErrorKind::NotFound {
-            "; is it, or its interpreter, missing?"
-        } else {
-            ""
+    // The Python package then keeps `print` off the protocol from the moment that it is imported.
+    command.env("JOUST_PROTOCOL", program.protocol.name());
+    Link::open(name, &mut command, program.confinement.as_deref(), stop).map_err(|cause| {
+        let hint = match cause.kind() {
+            ErrorKind::NotFound => "; is it, or its interpreter, missing?",
+            ErrorKind::PermissionDenied if program.confinement.is_some() => {
+                "; is it, or its interpreter, outside what an entrant may read (`contest.read`)?"
+            }
+            _ => "",
         };
         Fault::Machine(format!("could not be started as {}: {cause}{hint}", program.path.display()))
     })

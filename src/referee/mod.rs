@@ -12,7 +12,7 @@ mod variations;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use joust_core::{Briefing, Opening, Seed};
+use joust_core::{Briefing, Opening, Seed, Termination};
 
 use self::game::RefereedGame;
 pub(crate) use self::pool::MOST_IDLE;
@@ -166,6 +166,13 @@ impl<'a> Referee<'a> {
                     self.pool.release(pooled);
                 }
                 Err(Fault::Stopped) => return Err(Error::Interrupted),
+                // Otherwise an entrant could hold up every game, and never be withdrawn.
+                Err(Fault::Forfeit(Termination::Time, reason))
+                    if plan.definition.contest.is_some() =>
+                {
+                    game.record.margin = None;
+                    game.forfeit(seat, Termination::Time, &reason);
+                }
                 Err(fault) => game
                     .warnings
                     .push(format!("after a game, {} {fault}", entrants[side.index()].name)),

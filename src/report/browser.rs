@@ -85,7 +85,6 @@ impl Selection {
     }
 
     /// These games, each given by its pair and its number in that.
-    #[expect(dead_code, reason = "for the pages of a contest's entrants")]
     pub(super) fn of_games(
         store: &Store,
         rules: &dyn Rules,

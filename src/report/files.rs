@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use joust_core::erased::Rules;
 use joust_core::{Findings, Tool};
 
-use super::{Summary, charts, export, page, svg, tuning};
+use super::{Summary, charts, entrants, export, page, svg, tuning};
 use crate::error::{Error, Result};
 use crate::standings::RunKind;
 use crate::store::Store;
@@ -23,18 +23,15 @@ pub(crate) fn write_run(
 ) -> Result<Vec<PathBuf>> {
     let page = folder.join(page::FILE_NAME);
     files::write(&page, page::of_run(summary, store, rules, wanted)?)?;
+    if store.definition.contest.is_some() {
+        return Ok([entrants::write(&summary.figures, store, rules, folder)?, vec![page]].concat());
+    }
     let (RunKind::Tuning(found), true) = (&summary.figures.kind, summary.figures.complete) else {
         return Ok(vec![page]);
     };
     let mut taken = HashSet::new();
     for curve in charts::of(&summary.figures) {
-        // Different options can have one safe name, and some disks ignore case.
-        let stem = files::safe_name(&format!("score-{}", curve.x_label));
-        let (mut name, mut number) = (format!("{stem}.svg"), 1);
-        while !taken.insert(name.to_lowercase()) {
-            number += 1;
-            name = format!("{stem}-{number}.svg");
-        }
+        let name = files::unused_name(&format!("score-{}", curve.x_label), "svg", &mut taken);
         files::write(&folder.join(name), svg::svg(&curve))?;
     }
     let winner = folder.join("best.toml");

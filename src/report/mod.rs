@@ -3,6 +3,7 @@
 pub(crate) mod annotations;
 mod browser;
 mod charts;
+mod entrants;
 pub(crate) mod export;
 pub(crate) mod files;
 mod frames;

@@ -68,6 +68,8 @@ struct Page {
     title: String,
     subtitle: String,
     verdict: String,
+    /// Lines that go with the verdict, and keep their layout.
+    details: String,
     running: bool,
     /// The state of the run, in a page that is served.
     version: String,
@@ -174,6 +176,28 @@ pub(super) fn served(
 ) -> Result<String> {
     let page = Page { version: version.to_owned(), ..Page::of_run(summary, store, games)? };
     Ok(page.to_string())
+}
+
+/// A page to hand to an entrant, which tells nothing of the run's seed or files.
+pub(super) fn of_entrant(
+    engine: &str,
+    figures: &Figures,
+    verdict: &str,
+    tables: &[Table],
+    games: Option<Selection>,
+) -> String {
+    let mut lines = verdict.lines().map(printable);
+    let tables: Vec<Table> =
+        tables.iter().filter(|table| !table.rows.is_empty()).cloned().collect();
+    let page = Page {
+        subtitle: printable(&figures.name),
+        verdict: lines.next().unwrap_or_default(),
+        details: lines.collect::<Vec<_>>().join("\n"),
+        running: !figures.complete,
+        games,
+        ..Page::of(engine, &tables, &[])
+    };
+    page.to_string()
 }
 
 fn launch(command: &str) -> Launch {

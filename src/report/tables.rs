@@ -56,6 +56,13 @@ impl Standing {
             + &or_blank(self.retired.then_some(" (retired)"))
     }
 
+    /// Why it was withdrawn, with only the last line of its standard error.
+    pub(super) fn brief_reason(&self) -> Option<String> {
+        let mut parts = self.withdrawn.as_ref()?.split("stderr: ");
+        let cause = parts.next()?.lines().next()?.trim_end_matches([' ', '|']);
+        Some(parts.last().map_or(cause.to_owned(), |last| format!("{cause}: {last}")))
+    }
+
     fn measured(&self, names: &BTreeSet<&str>) -> Vec<String> {
         let mean = |&name| self.measures.get(name).map(|mean| format!("{mean:.2}"));
         names.iter().map(|name| mean(name).unwrap_or_default()).collect()
@@ -117,7 +124,12 @@ pub(super) fn shown_in(medium: Medium, figures: &Figures) -> Vec<Table> {
         ],
         RunKind::FixedSeats { .. } => vec![figures.challengers_table()],
     };
-    tables.extend([figures.engines_table(), figures.workers_table(), collapses_table(figures)]);
+    tables.extend([
+        figures.withdrawn_table(),
+        figures.engines_table(),
+        figures.workers_table(),
+        collapses_table(figures),
+    ]);
     tables.extend(figures.run.beliefs.iter().map(|belief| Table {
         title: format!("What {} believes about {}", belief.engine, belief.opponent),
         ..belief.table.clone()
@@ -132,6 +144,15 @@ impl Figures {
             .iter()
             .flat_map(|standing| standing.measures.keys().map(String::as_str))
             .collect()
+    }
+
+    /// Each reason in brief. The entrant's own page has all of it.
+    fn withdrawn_table(&self) -> Table {
+        let rows = self
+            .withdrawn
+            .iter()
+            .map(|standing| vec![standing.label(), standing.brief_reason().unwrap_or_default()]);
+        table("Withdrawn", &["entrant", "why"], rows)
     }
 
     /// The challengers of one opponent, each with its mean margin.

@@ -10,7 +10,13 @@ use crate::stats::Verdict;
 
 pub(super) fn of(figures: &Figures) -> String {
     let Some(first) = figures.pairings.first() else {
-        return "No game has finished yet.".to_owned();
+        let all_left = figures.complete && !figures.withdrawn.is_empty();
+        let verdict = if all_left {
+            "No game counts: too many entrants were withdrawn."
+        } else {
+            "No game has finished yet."
+        };
+        return verdict.to_owned();
     };
     let result = match &figures.kind {
         RunKind::Tuning(tuning) => tuned(tuning, figures),

@@ -2,6 +2,7 @@
 
 mod check;
 mod check_rules;
+mod contest;
 mod history;
 mod refresh;
 mod repair;
@@ -109,6 +110,7 @@ impl<'a> Run<'a> {
             ));
         }
         let lock = FolderLock::acquire(&folder)?;
+        contest::prepare(&mut plan, &folder, &mut observer)?;
         let jobs = resume::reconcile(&mut plan, &folder, &mut observer)?;
         if on_damage == OnDamage::Repair {
             repair::repair(&lock, &plan, &mut observer)?;

@@ -6,6 +6,7 @@ mod rows;
 mod run;
 mod totals;
 mod tuning;
+mod withdrawn;
 mod workers;
 
 use std::collections::BTreeMap;
@@ -41,6 +42,8 @@ pub struct Figures {
     pub kind: RunKind,
     /// Each engine's figures, the best first.
     pub standings: Vec<Standing>,
+    /// The entrants that a contest has withdrawn. In the JSON they end the standings.
+    pub withdrawn: Vec<Standing>,
     /// The figures of each two engines that met.
     pub pairings: Vec<Pairing>,
     /// The engine rated 0, or the first whose rating was given; none where two engines are rated around their mean.
@@ -136,6 +139,7 @@ impl Figures {
             games: totals.games,
             kind: RunKind::Ratings,
             standings: totals.standings(&ratings),
+            withdrawn: Vec::new(),
             pairings: totals.pairings(),
             anchor: ratings.anchor.map(name_of),
             given: given.to_vec(),

@@ -30,6 +30,8 @@ pub struct Standing {
     pub commit: Option<String>,
     /// Whether it has been removed or replaced by a later version, and so plays no more.
     pub retired: bool,
+    /// Why a contest has withdrawn it. Its games then count for nobody.
+    pub withdrawn: Option<String>,
     /// The games that it forfeited, by cause.
     pub forfeits: BTreeMap<&'static str, u64>,
     /// Its moves that took longer than their limit, and were forgiven.

@@ -2,6 +2,7 @@
 
 use joust_core::erased::{GameInfo, Rules};
 
+use super::withdrawn::Withdrawn;
 use super::workers::Workers;
 use super::{Belief, Figures, RunDetails, RunKind, Totals, Tuning, fixed_seats};
 use crate::competition::State;
@@ -18,14 +19,21 @@ impl Figures {
     pub(crate) fn of_run(store: &Store, rules: Option<&dyn Rules>) -> Result<Self> {
         let (definition, game) = (&store.definition, rules.map(Rules::info));
         let (mut totals, mut workers) = (Totals::default(), Workers::default());
+        let mut withdrawn = Withdrawn::of(store)?;
         if definition.tune.is_none() {
-            definition.all_engines().for_each(|engine| _ = totals.enter(&engine.name));
+            definition
+                .all_engines()
+                .filter(|engine| !withdrawn.has(&engine.name))
+                .for_each(|engine| _ = totals.enter(&engine.name));
         }
         let mut run =
             RunDetails { is_stored: true, llr_path: vec![[0.0; 2]], ..RunDetails::default() };
         let stride = store.counted.div_ceil(PATH_POINTS).max(1);
         let is_match = definition.all_engines().count() == 2 && definition.tune.is_none();
         let competition = store.replay(|mut pair, competition| {
+            if withdrawn.take(&pair) {
+                return;
+            }
             let seen = pair.number + 1;
             if definition.sprt.is_some()
                 && (seen % stride == 0 || seen == store.counted)
@@ -64,6 +72,7 @@ impl Figures {
             ..run
         };
         let (state, mut given) = (competition.state(), definition.given_ratings());
+        given.retain(|(engine, _)| !withdrawn.has(engine));
         if let State::League(league) = &state
             && given.is_empty()
         {
@@ -75,6 +84,7 @@ impl Figures {
             run,
             ..Self::of_totals(&definition.name, &totals, &given, game, &mut |_| {})
         };
+        figures.withdrawn = withdrawn.standings(store, figures.groups.len())?;
         for standing in &mut figures.standings {
             let Some(engine) =
                 engine_behind(definition, &standing.engine).map(|name| definition.engine(name))

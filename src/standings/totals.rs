@@ -137,9 +137,38 @@ impl Totals {
         &self.engines[engine].name
     }
 
+    /// An engine's line without a score or a rating.
+    pub(super) fn unrated(&self, engine: &str, group: usize) -> Standing {
+        let ratio = |sum: f64, count: f64| (count > 0.0).then(|| sum / count);
+        let unknown = EngineTotals::default();
+        let own = self.engine_index.get(engine).map_or(&unknown, |&index| &self.engines[index]);
+        Standing {
+            engine: engine.to_owned(),
+            games: own.games,
+            score: None,
+            elo: None,
+            elo_low: None,
+            elo_high: None,
+            group,
+            oracle: false,
+            commit: None,
+            retired: false,
+            withdrawn: None,
+            forfeits: own.forfeits.clone(),
+            overruns: own.overruns,
+            seconds_per_move: ratio(own.seconds, own.moves),
+            nodes_per_move: ratio(own.nodes.0, own.nodes.1),
+            measures: own
+                .measures
+                .iter()
+                .filter(|_| own.cut_short == 0)
+                .filter_map(|(name, mean)| Some((name.clone(), mean.checked_mean()?)))
+                .collect(),
+        }
+    }
+
     /// Group by group, the best first.
     pub(super) fn standings(&self, ratings: &RatingList) -> Vec<Standing> {
-        let ratio = |sum: f64, count: f64| (count > 0.0).then(|| sum / count);
         let members =
             ratings.groups.iter().enumerate().flat_map(|(group, rated)| {
                 rated.members.iter().map(move |&engine| (group, engine))
@@ -147,26 +176,11 @@ impl Totals {
         let standings = members.map(|(group, engine)| {
             let (own, elo) = (&self.engines[engine], ratings.elo[engine]);
             Standing {
-                engine: own.name.clone(),
-                games: own.games,
-                score: ratio(own.points, own.games as f64),
+                score: (own.games > 0).then(|| own.points / own.games as f64),
                 elo: elo.value,
                 elo_low: elo.low,
                 elo_high: elo.high,
-                group,
-                oracle: false,
-                commit: None,
-                retired: false,
-                forfeits: own.forfeits.clone(),
-                overruns: own.overruns,
-                seconds_per_move: ratio(own.seconds, own.moves),
-                nodes_per_move: ratio(own.nodes.0, own.nodes.1),
-                measures: own
-                    .measures
-                    .iter()
-                    .filter(|_| own.cut_short == 0)
-                    .filter_map(|(name, mean)| Some((name.clone(), mean.checked_mean()?)))
-                    .collect(),
+                ..self.unrated(&own.name, group)
             }
         });
         let mut standings: Vec<Standing> = standings.collect();

@@ -1,7 +1,7 @@
 //! Feeding a run's stored results to its competition.
 
 use super::Store;
-use crate::competition::{self, Competition, State};
+use crate::competition::{self, Competition, State, Withdrawal};
 use crate::error::Result;
 use crate::job::PairResult;
 
@@ -21,6 +21,14 @@ impl Store {
             Ok(())
         })?;
         Ok(competition)
+    }
+
+    /// The entrants that a contest has withdrawn for their forfeits.
+    pub(crate) fn withdrawals(&self) -> Result<Vec<Withdrawal>> {
+        match self.definition.contest {
+            Some(_) => Ok(self.replay(|_, _| {})?.withdrawals().to_vec()),
+            None => Ok(Vec::new()),
+        }
     }
 
     /// The ratings that the run holds fixed, a league's own choice of anchor included.

@@ -21,7 +21,8 @@ fn read(
 }
 
 impl Store {
-    /// Visits the pairs with these numbers, each with its games and their origins.
+    /// Visits the pairs with these numbers, each with its games and their origins. Those of a
+    /// withdrawn entrant do not count, and are visited only if asked for alone.
     pub(crate) fn each_whole_pair(
         &self,
         numbers: Range<u64>,
@@ -29,8 +30,13 @@ impl Store {
         mut visit: impl FnMut(PairResult, Vec<(StoredGame, Origin)>) -> Result<()>,
     ) -> Result<()> {
         let mut known: HashMap<[String; 2], Origin> = HashMap::new();
+        let withdrawals =
+            if numbers.end == numbers.start + 1 { Vec::new() } else { self.withdrawals()? };
         self.each_pair(numbers, read, |number, whole| {
             let (pair, games) = whole?;
+            if withdrawals.iter().any(|withdrawal| pair.names.contains(&withdrawal.engine)) {
+                return Ok(());
+            }
             let seats = match &pair.games[..] {
                 [only] if only.swapped => Seating::Second,
                 [_] => Seating::First,

@@ -1,5 +1,6 @@
 //! Writing and naming files.
 
+use std::collections::HashSet;
 use std::fs::{Metadata, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
@@ -106,4 +107,15 @@ pub(crate) fn safe_name(text: &str) -> String {
     let mut name: String = text.chars().map(safe).collect();
     name.truncate(name.floor_char_boundary(120));
     if name.is_empty() || name.starts_with(['.', '-']) { format!("_{name}") } else { name }
+}
+
+/// A safe file name that is not `taken` yet. Different texts can have one safe name, and some disks ignore case.
+pub(crate) fn unused_name(text: &str, extension: &str, taken: &mut HashSet<String>) -> String {
+    let stem = safe_name(text);
+    let (mut name, mut number) = (format!("{stem}.{extension}"), 1);
+    while !taken.insert(name.to_lowercase()) {
+        number += 1;
+        name = format!("{stem}-{number}.{extension}");
+    }
+    name
 }

@@ -9,6 +9,7 @@ pub(crate) mod open_files;
 pub(crate) mod panic;
 pub(crate) mod pause;
 pub(crate) mod process;
+pub(crate) mod sandbox;
 pub(crate) mod signals;
 pub(crate) mod time;
 

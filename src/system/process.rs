@@ -10,6 +10,8 @@ use std::time::{Duration, Instant};
 use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::Pid;
 
+use super::sandbox::{Confinement, Sandbox};
+
 /// Waits on a pipe that only the harness holds open, and then kills its own group. Unlike the
 /// parent-death signal, this also reaches an engine's children when the harness is killed. Before
 /// that, it does as [`kill_marked`] does.
@@ -47,10 +49,14 @@ pub(crate) struct Process {
     guard: Child,
     /// A variable that is in the environment of this engine's processes, and of no other.
     mark: String,
+    pub(crate) sandbox: Option<Sandbox>,
 }
 
 impl Process {
-    pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
+    pub(crate) fn spawn(
+        command: &mut Command,
+        confinement: Option<&Confinement>,
+    ) -> io::Result<Self> {
         let mark = format!("JOUST_ENGINE_{:016X}", RandomState::new().hash_one(std::process::id()));
         command.env(&mark, "1");
         let mut guard = Command::new("/bin/sh");
@@ -61,8 +67,15 @@ impl Process {
             .stderr(Stdio::null());
         let mut guard = guard.process_group(0).spawn()?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        match command.process_group(guard.id() as i32).spawn() {
-            Ok(engine) => Ok(Self { engine, guard, mark }),
+        let group = Pid::from_raw(guard.id() as i32);
+        command.process_group(group.as_raw());
+        let started = match confinement {
+            Some(confinement) => Sandbox::spawn(command, group, confinement)
+                .map(|(engine, sandbox)| (engine, Some(sandbox))),
+            None => command.spawn().map(|engine| (engine, None)),
+        };
+        match started {
+            Ok((engine, sandbox)) => Ok(Self { engine, guard, mark, sandbox }),
             Err(error) => guard.wait().and(Err(error)),
         }
     }
@@ -86,6 +99,8 @@ impl Drop for Process {
         // The engine may have left the group.
         let _ = self.engine.kill();
         let _ = self.engine.wait();
+        // Its supervisor may signal the group, and so must end before the guard does.
+        self.sandbox = None;
         let _ = self.guard.wait();
         kill_marked(&self.mark);
     }

@@ -7,6 +7,8 @@ mod cluster;
 mod cluster_games;
 mod cluster_servers;
 mod comparison;
+#[cfg(target_os = "linux")]
+mod contest;
 mod disturbed;
 mod engines;
 mod fastchess;

@@ -16,7 +16,9 @@ fn pages() -> impl Iterator<Item = (PathBuf, String)> {
 fn play_the_files(with_programs: bool) {
     let mut played = 0;
     // python/tests plays the files of these, which need the package.
-    let needs_python = |path: &PathBuf| path.ends_with("python.md") || path.ends_with("rules.md");
+    let needs_python = |path: &PathBuf| {
+        ["contests.md", "python.md", "rules.md"].iter().any(|page| path.ends_with(page))
+    };
     for (path, page) in pages().filter(|(path, _)| !needs_python(path)) {
         let blocks = page.split("```toml\n").skip(1).filter_map(|rest| rest.split("```").next());
         for file in blocks.filter(|it| {

@@ -4,6 +4,7 @@
 #   nim:   take one to three from a heap of ten, or of the book's line; the last one wins
 #   cards: each seat gets a hidden card and says `show`; the higher card wins
 #   match: both choose `heads` or `tails` at once, twice; seat 0 wins if the last two are equal
+#   bid:   both name a number up to 30 at once; the higher wins
 game=$1 games=0
 number() { value=${line#*\"$1\":} && value=${value%%[,\}]*}; }
 ask() { printf '{"seat":%s,"view":%s,"legal_moves":[%s]}' "$1" "$2" "$3"; }
@@ -30,6 +31,12 @@ match() {
     2*) echo '{"over":{"score":1}}' ;;
     *) printf '{"turn":[' && ask 0 null '"heads","tails"' && printf , && ask 1 null '"heads","tails"' && echo ']}' ;;
     esac
+}
+bid() {
+    bids=${bids:-$(seq -s , -f '"%g"' 30)}
+    [ $turns = 0 ] && printf '{"turn":[' && ask 0 null "$bids" && printf , && ask 1 null "$bids" && echo ']}' && return
+    first=${line#*\"move\":\"} second=${line##*\"move\":\"}
+    echo "{\"over\":{\"score\":$((${first%%\"*} > ${second%%\"*}))}}"
 }
 while read -r line; do
     case $line in

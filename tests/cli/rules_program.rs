@@ -125,7 +125,11 @@ fn repeats_are_replays_only_where_the_rules_use_no_chance() {
         let sandbox = with_rules(game, &format!("schedule.pairs = 20\n{STEADY}"));
         let pairing = sandbox.json("run t.toml")["pairings"][0].clone();
         assert_eq!(pairing["replays"], replays, "{game}");
-        assert_eq!(sandbox.json("rate logs/t")["pairings"][0]["replays"], replays, "{game}");
+        sandbox.write("games.jsonl", sandbox.ok("export logs/t"));
+        for path in ["logs/t", "games.jsonl"] {
+            let rated = sandbox.json(&format!("rate {path}"));
+            assert_eq!(rated["pairings"][0]["replays"], replays, "{game} from {path}");
+        }
     }
 }
 

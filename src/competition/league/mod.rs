@@ -40,6 +40,7 @@ pub(super) struct League {
     names: Vec<String>,
     number_of: HashMap<String, usize>,
     active: usize,
+    withdrawn: Vec<usize>,
     anchors: Vec<Anchor>,
     precision: f64,
     most_pairs: u64,
@@ -73,6 +74,7 @@ impl League {
             names,
             number_of,
             active: definition.engines.len(),
+            withdrawn: Vec::new(),
             precision,
             most_pairs: definition.schedule.pairs,
             openings: definition.openings.count,
@@ -99,6 +101,10 @@ impl League {
         }
     }
 
+    fn plays(&self, engine: usize) -> bool {
+        engine < self.active && !self.withdrawn.contains(&engine)
+    }
+
     fn in_order(&self, [one, other]: [usize; 2]) -> [usize; 2] {
         if self.names[one] < self.names[other] { [one, other] } else { [other, one] }
     }
@@ -109,7 +115,7 @@ impl League {
             pairing.evidence.varies()
                 || self.openings.is_none_or(|count| pairing.next_round < count + TRIAL_REPEATS)
         };
-        engines.iter().all(|&engine| engine < self.active)
+        engines.iter().all(|&engine| self.plays(engine))
             && self.pairings.get(&self.in_order(engines)).is_none_or(has_openings)
     }
 
@@ -155,7 +161,9 @@ impl Competition for League {
 
     fn record(&mut self, pair: &PairResult) {
         let engines = pair.names.each_ref().map(|name| self.number_of[name]);
-        self.pairings.entry(engines).or_default().evidence.add(pair);
+        if engines.iter().all(|engine| !self.withdrawn.contains(engine)) {
+            self.pairings.entry(engines).or_default().evidence.add(pair);
+        }
         self.recorded += 1;
         self.plan_if_due();
     }
@@ -180,6 +188,13 @@ impl Competition for League {
         self.issued += 1;
         self.record(pair);
         true
+    }
+
+    fn withdraw(&mut self, engine: &str) {
+        let engine = self.number_of[engine];
+        self.withdrawn.push(engine);
+        self.pairings.retain(|engines, _| !engines.contains(&engine));
+        self.anchors.retain(|anchor| anchor.engine != engine);
     }
 
     fn is_over(&self) -> bool {

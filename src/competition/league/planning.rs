@@ -37,7 +37,8 @@ impl League {
     }
 
     fn active_in<'a>(&self, group: &'a Group) -> impl Iterator<Item = usize> + Clone + use<'a> {
-        let active = self.active;
+        // A withdrawn engine has no games, and so is in a group of its own.
+        let active = if self.withdrawn.contains(&group.members[0]) { 0 } else { self.active };
         group.members.iter().copied().filter(move |&engine| engine < active)
     }
 
@@ -47,8 +48,9 @@ impl League {
         let largest = list.groups.iter().max_by_key(|group| self.active_in(group).count())?;
         let mut engines: Vec<usize> = self.active_in(largest).collect();
         engines.sort_by_key(|&engine| list.elo[engine].value.map(|elo| elo.round() as i64));
+        let playing = (0..self.active).filter(|&engine| self.plays(engine)).count();
         let is_settled =
-            engines.len() > 1 && (4 * engines.len() >= 3 * self.active || self.queue.is_empty());
+            engines.len() > 1 && (4 * engines.len() >= 3 * playing || self.queue.is_empty());
         is_settled.then(|| engines[(engines.len() - 1) / 2])
     }
 

@@ -10,6 +10,7 @@ use joust_core::text::quoted;
 use super::engine_files::{self, Change};
 use super::watchdog::Watchdog;
 use crate::error::{Error, Result};
+use crate::executor::walkover::walkover;
 use crate::job::{Job, PlayedPair};
 use crate::plan::Plan;
 use crate::referee::Referee;
@@ -55,6 +56,9 @@ impl<'a> Slot<'a> {
     }
 
     fn play_undisturbed(&mut self, job: &Job) -> Result<Result<PlayedPair>, Change> {
+        if let Some(walkover) = walkover(job, self.plan).transpose() {
+            return Ok(walkover);
+        }
         let mut versions = engine_files::verify(&self.plan.definition, job)?;
         let mut replays = 0;
         loop {

@@ -155,8 +155,13 @@ impl Pool<'_> {
         self.rules.clone_from(&rules);
         let game = rules.as_deref().map(Rules::info);
         let is_alone = self.request.paths.len() == 1;
-        for engine in
-            definition.all_engines().filter(|_| definition.tune.is_none() && store.counted > 0)
+        let withdrawals = store.withdrawals()?;
+        let counts =
+            |name: &String| withdrawals.iter().all(|withdrawal| withdrawal.engine != *name);
+        for engine in definition
+            .all_engines()
+            .filter(|_| definition.tune.is_none() && store.counted > 0)
+            .filter(|engine| counts(&engine.name))
         {
             let build =
                 (!self.request.merge).then(|| exported::build(engine, &Options::default(), game));
@@ -166,7 +171,9 @@ impl Pool<'_> {
         if is_alone {
             self.given = store.given_ratings()?;
             return store.each_result(0..store.counted, |pair| {
-                self.totals.add(pair);
+                if pair.names.iter().all(counts) {
+                    self.totals.add(pair);
+                }
                 Ok(())
             });
         }

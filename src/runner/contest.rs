@@ -1,0 +1,32 @@
+//! What a contest needs before its first game, once its folder is known.
+
+use std::path::Path;
+
+use joust_core::text::{printable, quoted};
+
+use crate::error::{Error, Result};
+use crate::executor::{Event, Observer};
+use crate::plan::{EngineKind, Plan, Withdrawn};
+
+pub(super) fn prepare(plan: &mut Plan, folder: &Path, observer: &mut Observer) -> Result<()> {
+    let Some(contest) = &plan.definition.contest else { return Ok(()) };
+    let whole = folder.canonicalize().map_err(|cause| Error::reading(folder, cause))?;
+    for engine in &plan.definition.engines {
+        if let EngineKind::Outside(program) = &engine.kind
+            && let Some(confinement) = &program.confinement
+            && confinement.readable.iter().any(|path| whole.starts_with(path))
+        {
+            let (name, folder) = (quoted(&engine.name), folder.display());
+            return Err(Error::input(format!(
+                "{name} could read {folder}; name another folder with --out"
+            )));
+        }
+    }
+    for (name, reason) in &contest.unstarted {
+        let cause = reason.lines().next().unwrap_or_default();
+        observer(Event::Warning(&printable(&format!("{name} is withdrawn: it {cause}"))));
+    }
+    // A copy of the plan may be playing another run.
+    plan.withdrawn = Withdrawn::default();
+    Ok(())
+}

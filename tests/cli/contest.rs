@@ -1,0 +1,375 @@
+//! Contests: withdrawals, pages and marks, and the sandbox with mock entrants.
+
+use std::net::{TcpListener, UdpSocket};
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::resume::interrupt_until_done;
+use crate::rules_program::with_rules;
+use crate::support::{JOUST, Outcome, Sandbox, project};
+
+const CONTEST: &str = "engines.dir = 'entrants'\nreferee.max_failures = 2\n\
+    contest = { memory = '64MiB', processes = 8 }";
+const NOBODY: u32 = 65534;
+
+fn contest(game: &str, rest: &str) -> Sandbox {
+    with_rules(game, &format!("{CONTEST}\n{rest}"))
+}
+
+/// Enters `bot.sh`, which runs `before` ahead of each move.
+fn enter_script(sandbox: &Sandbox, name: &str, before: &str, keys: &str) {
+    sandbox.write(&format!("entrants/{name}/bot.sh"), include_str!("bot.sh"));
+    let before = before.replace('\n', ";");
+    let file = format!("command = ['sh', 'bot.sh']\nenv.BEFORE = '''{before}'''\n{keys}");
+    sandbox.write(&format!("entrants/{name}/engine.toml"), file);
+}
+
+/// Enters `entrant.c` with these arguments.
+fn enter_compiled(sandbox: &Sandbox, name: &str, arguments: &[&str], keys: &str) {
+    if !sandbox.path("entrant").exists() {
+        let mut compiler = Command::new("cc");
+        compiler.arg(project("tests/cli/entrant.c")).arg("-o").arg(sandbox.path("entrant"));
+        Outcome::of(&mut compiler).expect(0, &[]);
+    }
+    let command = json!([&["./entrant"], arguments].concat());
+    sandbox.write(&format!("entrants/{name}/engine.toml"), format!("command = {command}\n{keys}"));
+    let copy = sandbox.path(&format!("entrants/{name}/entrant"));
+    std::fs::hard_link(sandbox.path("entrant"), copy).unwrap();
+}
+
+fn ranking(summary: &Value) -> Vec<&str> {
+    let standings = summary["standings"].as_array().unwrap().iter();
+    let ranked = standings.filter(|standing| standing["withdrawn"].is_null());
+    ranked.map(|standing| standing["engine"].as_str().unwrap()).collect()
+}
+
+#[track_caller]
+fn assert_withdrawn(summary: &Value, engine: &str, cause: &str) {
+    let mut standings = summary["standings"].as_array().unwrap().iter();
+    let reason = &standings.find(|standing| standing["engine"] == engine).unwrap()["withdrawn"];
+    assert!(reason.as_str().is_some_and(|reason| reason.contains(cause)), "{engine}: {reason}");
+}
+
+/// Runs `t.toml` as this user and, where that is root, as an ordinary one too.
+fn run_as_each_user(sandbox: &Sandbox, check: impl Fn(&Value)) {
+    let is_root = sandbox.path("").metadata().unwrap().uid() == 0;
+    for user in [None].into_iter().chain(is_root.then_some(Some(NOBODY))) {
+        let mut command = Command::new(JOUST);
+        if let Some(user) = user {
+            std::fs::remove_dir_all(sandbox.path("logs")).unwrap();
+            // Copied by another process, or one that a test forks meanwhile would hold it open.
+            Outcome::of(Command::new("cp").arg(JOUST).arg(sandbox.path("joust"))).expect(0, &[]);
+            let owner = format!("{user}:{user}");
+            Outcome::of(Command::new("chown").args(["-R", &owner]).arg(sandbox.path("")))
+                .expect(0, &[]);
+            command = Command::new(sandbox.path("joust"));
+            command.uid(user).gid(user);
+        }
+        command.args(["run", "t.toml", "--json"]).current_dir(sandbox.path("")).env("SECRET", "1");
+        check(&serde_json::from_str(&Outcome::of(&mut command).expect(0, &[]).out).unwrap());
+    }
+}
+
+/// Servers of the test's own, and entrants that try what the sandbox must deny, each with the error.
+fn enter_intruders(sandbox: &Sandbox) -> (TcpListener, UdpSocket, Vec<(&str, &str)>) {
+    let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
+    let udp = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let ports = [tcp.local_addr(), udp.local_addr()].map(|at| at.unwrap().port().to_string());
+    let (no_access, not_permitted) =
+        ("denied: Permission denied", "denied: Operation not permitted");
+    let intruders = [
+        ("hog", ["hog", ""], "denied: Cannot allocate memory"),
+        ("forker", ["fork", ""], "7 children"),
+        ("spy", ["read", "../sound-01/bot.sh"], no_access),
+        ("seer", ["read", "../../t.toml"], no_access),
+        ("forger", ["write", "../../logs/t/games.sqlite"], no_access),
+        ("editor", ["write", "engine.toml"], no_access),
+        ("locksmith", ["chmod", "../../t.toml"], not_permitted),
+        ("signaller", ["signal", ""], not_permitted),
+        ("caller", ["tcp", &ports[0]], not_permitted),
+        ("sender", ["udp", &ports[1]], not_permitted),
+        ("runaway", ["leave", ""], not_permitted),
+        ("snoop", ["environment", "SECRET"], "denied: No such"),
+    ];
+    intruders.iter().for_each(|(name, deed, _)| enter_compiled(sandbox, name, deed, ""));
+    let errors = intruders.map(|(name, _, error)| (name, error)).into();
+    (tcp, udp, errors)
+}
+
+#[test]
+fn thirty_entrants_are_ranked_without_those_that_are_broken_or_denied() {
+    let sandbox = contest("bid", "schedule.pairs = 1");
+    let sound: Vec<String> = (1..=13).rev().map(|bid| format!("sound-{bid:02}")).collect();
+    for (name, bid) in sound.iter().zip((1..=13).rev()) {
+        enter_script(&sandbox, name, &format!("move={bid}"), "");
+    }
+    let (server, _udp, mut broken) = enter_intruders(&sandbox);
+    enter_script(&sandbox, "typo", "", "");
+    sandbox.write("entrants/typo/bot.sh", "if then\n");
+    enter_compiled(&sandbox, "looper", &["loop"], "move_timeout = '200ms'");
+    broken.extend([("typo", "stderr: bot.sh: "), ("looper", "did not move within")]);
+    for deed in ["shared-hog", "family-hog", "disk-hog"] {
+        enter_compiled(&sandbox, deed, &[deed], "");
+        broken.push((deed, "used more than its 64 MiB of `memory`"));
+    }
+    run_as_each_user(&sandbox, |summary| {
+        assert_eq!(summary["standings"].as_array().unwrap().len(), 30);
+        assert_eq!(ranking(summary), sound);
+        assert_eq!(summary["games"], 13 * 12);
+        broken.iter().for_each(|(name, cause)| assert_withdrawn(summary, name, cause));
+    });
+    server.set_nonblocking(true).unwrap();
+    assert!(server.accept().is_err());
+}
+
+/// So it is the sandbox that denies them above, and no slip in a mock.
+#[test]
+fn without_the_sandbox_the_intruders_succeed() {
+    let sandbox = contest("bid", "schedule.pairs = 1");
+    enter_script(&sandbox, "sound-01", "", "");
+    let (_tcp, _udp, intruders) = enter_intruders(&sandbox);
+    let mut command = sandbox
+        .command("run t.toml --json --set contest.sandbox=false --set referee.max_failures=0");
+    Outcome::of(command.env("SECRET", "1")).expect(0, &["have all your rights"]);
+    let games = sandbox.games("logs/t");
+    for (name, _) in intruders {
+        let reasons = games.iter().map(|game| game["reason"].as_str().unwrap());
+        let mut own = reasons.filter(|reason| reason.starts_with(&format!("{name} ")));
+        assert!(own.next().unwrap().ends_with("succeeded"), "{name}");
+    }
+}
+
+fn assert_same_games_without_the_sandbox(sandbox: &Sandbox) {
+    let summary = sandbox.json("run t.toml --strict");
+    assert_eq!(
+        ranking(&summary).len(),
+        summary["standings"].as_array().unwrap().len(),
+        "{summary}"
+    );
+    sandbox.ok("run t.toml --strict --out free --set contest.sandbox=false");
+    assert_eq!(sandbox.games("logs/t"), sandbox.games("free"));
+}
+
+#[test]
+fn entrants_in_c_and_in_a_shell_script_play_the_same_games_without_the_sandbox() {
+    let sandbox = contest("nim", "schedule.pairs = 4\n[[engine]]\nbot = 'random'");
+    enter_compiled(&sandbox, "compiled", &[], "");
+    let last_move = r#"sleep 9 & kill $!; wait; echo "$line" > "${TMPDIR:-.}/$$.log"
+        move=$(sed 's/"\],"history.*//; s/.*"//' "${TMPDIR:-.}/$$.log"); rm "${TMPDIR:-.}/$$.log""#;
+    enter_script(&sandbox, "script", last_move, "");
+    assert_same_games_without_the_sandbox(&sandbox);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn an_entrant_in_python_plays_the_same_games_without_the_sandbox() {
+    let sandbox = contest("nim", "schedule.pairs = 4\n[[engine]]\nbot = 'random'");
+    let example = std::fs::read_to_string(project("configs/python/bot.py")).unwrap();
+    sandbox.write("entrants/python/example.py", example);
+    let main = "import asyncio, subprocess, tempfile, example\n\
+        asyncio.run(asyncio.to_thread(tempfile.TemporaryFile))\n\
+        subprocess.run(['true'], check=True)\nexample.main()\n";
+    sandbox.write("entrants/python/main.py", main);
+    sandbox.write("entrants/python/engine.toml", "command = ['python3', 'main.py']");
+    assert_same_games_without_the_sandbox(&sandbox);
+}
+
+#[test]
+fn the_scratch_folder_is_emptied_and_a_hidden_game_starts_every_entrant_anew() {
+    let tidy = r#"[ -z "$(ls "$HOME")" ] || exit; mkdir "$HOME/notes"; : > "$HOME/notes/a"
+        echo "game $((games += 1))" >&2; [ $games = 1 ] || exit"#;
+    for (game, forfeits) in [("bid", json!({"crash": 2})), ("cards", json!({}))] {
+        let sandbox = contest(game, "schedule.pairs = 2\n[[engine]]\nbot = 'random'");
+        enter_script(&sandbox, "tidy", tidy, "restart = false");
+        let summary = sandbox.json("run t.toml");
+        let mut standings = summary["standings"].as_array().unwrap().iter();
+        assert_eq!(standings.find(|own| own["engine"] == "tidy").unwrap()["forfeits"], forfeits);
+        // A process that lives to a second game finds no notes, and says so before it exits.
+        let exported = sandbox.ok("export logs/t");
+        assert_eq!(
+            exported.matches("game 2").count() as u64,
+            forfeits["crash"].as_u64().unwrap_or(0)
+        );
+    }
+}
+
+#[test]
+fn an_entrants_file_cannot_claim_more_than_the_others_have() {
+    let sandbox = contest("bid", "seed = 123456\nschedule.pairs = 1");
+    let claims = [
+        ("clock", "limit.clock = '9999'", "may not set `limit`"),
+        ("builder", "git.repo = '.'\nbuild = ['touch', 'built']", "may not set `git`"),
+        ("patient", "move_timeout = '1h'", "at most 60s"),
+        ("reader", "from = '../../t.toml'", "leads out of"),
+        ("garbled", "command = [", "not valid TOML"),
+    ];
+    claims.iter().for_each(|(name, keys, _)| enter_script(&sandbox, name, "", keys));
+    ["one", "two"].iter().for_each(|name| enter_script(&sandbox, name, "", ""));
+    sandbox.write("entrants/copyist/engine.toml", "command = ['sh', '../one/bot.sh']");
+    let summary = sandbox.json("run t.toml");
+    claims.iter().for_each(|(name, _, cause)| assert_withdrawn(&summary, name, cause));
+    assert_withdrawn(&summary, "copyist", "Permission denied");
+    assert!(sandbox.ok("check t.toml").contains("copyist could not start"));
+
+    sandbox.refuses("run t.toml --out entrants/one/run", &["could read"]);
+    sandbox.refuses("check t.toml --set contest.read=entrants", &["holds the tournament file or"]);
+    sandbox.refuses("check t.toml --set contest.memory=512", &["such as \"512MiB\""]);
+    sandbox.refuses("check t.toml --set sprt.elo1=5", &["cannot have [sprt]"]);
+    sandbox.refuses("check t.toml --set rating.anchor=clock", &["the contest needs `clock`"]);
+    std::fs::remove_dir_all(sandbox.path("entrants/two")).unwrap();
+    sandbox.refuses("check t.toml", &["fewer than two entrants could start", "garbled"]);
+}
+
+#[test]
+fn an_engine_of_the_organisers_reads_what_it_names_and_what_is_shared() {
+    let engine = |name: &str, start: &str| {
+        format!(
+            "[[engine]]\nname = '{name}'\ncommand = ['sh', '{name}/bot.sh']\nenv.AT_START = '{start}'\n"
+        )
+    };
+    let engines =
+        engine("own", ". own/part.sh; . library/part.sh") + &engine("prying", ". own/part.sh");
+    let sandbox = contest("bid", &format!("schedule.pairs = 1\n{engines}"));
+    for name in ["own/bot.sh", "prying/bot.sh"] {
+        sandbox.write(name, include_str!("bot.sh"));
+    }
+    ["own/part.sh", "library/part.sh"].iter().for_each(|name| sandbox.write(name, ""));
+    enter_script(&sandbox, "student", "move=2", "");
+    let summary = sandbox.json("run t.toml --set contest.read=library");
+    assert_eq!(ranking(&summary), ["student", "own"]);
+    assert_withdrawn(&summary, "prying", "Permission denied");
+}
+
+/// Three that play by chance, and one that forfeits only against some bids.
+fn with_a_flaky_entrant(rest: &str) -> Sandbox {
+    let sandbox = contest("nim", &format!("seed = 987654321\n{rest}"));
+    for name in ["ann", "bo", "=cy"] {
+        sandbox.write(&format!("entrants/{name}.toml"), "bot = 'random'");
+    }
+    let flaky =
+        r#"case $line in *'"heap":1,'* | *'"heap":2,'*) echo '<i>lost my way' >&2; exit ;; esac"#;
+    enter_script(&sandbox, "flaky", flaky, "");
+    sandbox
+}
+
+#[test]
+fn a_withdrawal_is_the_same_in_every_format_at_any_concurrency_and_after_kills() {
+    for format in ["round-robin", "swiss", "knockout", "league"] {
+        let length = if format == "league" { "precision = 100" } else { "pairs = 30" };
+        let sandbox =
+            with_a_flaky_entrant(&format!("schedule.format = '{format}'\nschedule.{length}"));
+        let summary = sandbox.json("run t.toml");
+        assert_withdrawn(&summary, "flaky", "forfeited 2 games in a row; the last: flaky exited");
+        assert_eq!(ranking(&summary).len(), 3, "{format}");
+        let games = sandbox.games("logs/t");
+        assert_eq!(summary["games"], games.len());
+        assert_eq!(sandbox.json("rate logs/t")["games"], games.len());
+        sandbox.ok("run t.toml --out wide --concurrency 4");
+        interrupt_until_done(&sandbox, "run t.toml", "killed");
+        for folder in ["wide", "killed"] {
+            assert_eq!(sandbox.games(folder), games, "{format}");
+            assert_eq!(
+                sandbox.read(&format!("{folder}/marks.csv")),
+                sandbox.read("logs/t/marks.csv")
+            );
+        }
+    }
+}
+
+#[test]
+fn the_others_are_ranked_as_if_the_withdrawn_had_never_entered() {
+    let sandbox = with_a_flaky_entrant("schedule.pairs = 20");
+    let with = sandbox.json("run t.toml");
+    std::fs::remove_dir_all(sandbox.path("entrants/flaky")).unwrap();
+    let without = sandbox.json("run t.toml --out without");
+    assert_eq!(with["pairings"], without["pairings"]);
+    assert_eq!(ranking(&with), ranking(&without));
+}
+
+#[test]
+fn every_entrant_has_a_page_and_a_line_of_marks() {
+    let sandbox = with_a_flaky_entrant("schedule.pairs = 5");
+    enter_script(&sandbox, "stuck", "", "env.AT_START = 'echo no module >&2; exit'");
+    let summary = sandbox.json("run t.toml");
+    let mut reader = csv::Reader::from_path(sandbox.path("logs/t/marks.csv")).unwrap();
+    let rows: Vec<csv::StringRecord> = reader.records().map(Result::unwrap).collect();
+    let names: Vec<String> = rows.iter().map(|row| row[0].replace("'=", "=")).collect();
+    assert_eq!(names, [ranking(&summary), vec!["flaky", "stuck"]].concat());
+    assert!(&rows[0][2] == "1" && rows[3][2].is_empty() && rows[3][10].starts_with("forfeited"));
+    assert_eq!(rows[0][3].parse::<f64>().ok(), summary["standings"][0]["score"].as_f64());
+
+    let lost = |game: &&Value| game["players"][game["score"].as_f64().unwrap() as usize] == "ann";
+    let losses = sandbox.games("logs/t").iter().filter(lost).count();
+    let page = sandbox.read("logs/t/entrants/ann.html");
+    assert_eq!(page.matches(r#"{"pair":"#).count(), losses);
+    assert!(
+        page.contains("ann is number") && !page.contains("987654321") && !page.contains("flaky")
+    );
+    let page = sandbox.read("logs/t/entrants/flaky.html");
+    assert!(
+        page.contains("Its first forfeits")
+            && page.contains("lost my way")
+            && !page.contains("<i>lost")
+    );
+    assert!(sandbox.read("logs/t/entrants/stuck.html").contains("no module"));
+    assert!(sandbox.ok("report logs/t").contains("Withdrawn"));
+}
+
+#[test]
+fn in_a_league_a_resubmission_plays_only_its_own_games() {
+    let sandbox = with_a_flaky_entrant("schedule.format = 'league'\nschedule.precision = 150");
+    sandbox.ok("run t.toml");
+    let before = sandbox.games("logs/t");
+    sandbox.write("entrants/flaky/bot.sh", "if then\n");
+    assert_withdrawn(&sandbox.json("run t.toml"), "flaky#2", "could not start");
+    enter_script(&sandbox, "flaky", "", "");
+    assert!(ranking(&sandbox.json("run t.toml")).contains(&"flaky#2"));
+    let after = sandbox.games("logs/t");
+    assert_eq!(after[..before.len()], before);
+    let is_its_own = |game: &Value| game["players"].as_array().unwrap().contains(&json!("flaky#2"));
+    assert!(after.len() > before.len() && after[before.len()..].iter().all(is_its_own));
+    let marks = sandbox.read("logs/t/marks.csv");
+    assert!(marks.lines().count() == 5 && marks.contains("\nflaky,2,"), "{marks}");
+}
+
+#[test]
+fn a_contest_ends_even_if_every_entrant_is_withdrawn() {
+    let sandbox = contest("bid", "schedule.pairs = 5");
+    enter_script(&sandbox, "crashes", "exit", "");
+    enter_script(&sandbox, "hangs", "echo '{\"move\":\"1\"}'; sleep 100", "startup_timeout = '3s'");
+    enter_script(&sandbox, "illegal", "move=0", "");
+    let summary = sandbox.json("run t.toml --set referee.max_failures=1");
+    assert!(ranking(&summary).len() <= 1 && summary["complete"] == true);
+    assert_withdrawn(&summary, "hangs", "did not take the result");
+}
+
+#[test]
+fn a_machine_without_a_guard_is_refused_by_its_name() {
+    use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+
+    let sandbox = contest("bid", "schedule.pairs = 1");
+    ["one", "two"].iter().for_each(|name| enter_script(&sandbox, name, "", ""));
+    for (call, guard) in
+        [(nix::libc::SYS_landlock_create_ruleset, "Landlock"), (nix::libc::SYS_seccomp, "seccomp")]
+    {
+        // On this thread and in its children, the call is missing as in an older kernel.
+        let without_the_call = || {
+            let missing = SeccompAction::Errno(nix::libc::ENOSYS as u32);
+            let architecture = std::env::consts::ARCH.try_into().unwrap();
+            let filter = SeccompFilter::new(
+                [(call, vec![])].into(),
+                SeccompAction::Allow,
+                missing,
+                architecture,
+            );
+            seccompiler::apply_filter(&BpfProgram::try_from(filter.unwrap()).unwrap()).unwrap();
+            sandbox
+                .refuses("run t.toml", &[&format!("the sandbox needs {guard}"), "sandbox = false"]);
+            sandbox.ok("run t.toml --set contest.sandbox=false");
+        };
+        std::thread::scope(|scope| scope.spawn(without_the_call).join().unwrap());
+    }
+}
