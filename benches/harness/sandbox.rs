@@ -9,8 +9,11 @@ const TURNS: usize = 5;
 
 /// The least CPU time of several runs, joust's and its engines', with and without the sandbox.
 fn seconds(keys: &str, restart: &str) -> ([f64; 2], Vec<serde_json::Value>) {
-    let engine =
-        |name| format!("{{ name = '{name}', command = ['./entrant'], restart = {restart} }}");
+    let engine = |name| {
+        format!(
+            "{{ name = '{name}', command = ['./entrant'], protocol = 'jsonl', restart = {restart} }}"
+        )
+    };
     let sandbox = Sandbox::with(&format!(
         "game.kind = 'othello'\nschedule.concurrency = 1\n{keys}\nengine = [{}, {}]\n[contest]",
         engine("a"),
