@@ -3,9 +3,10 @@
 use crate::support::{Outcome, Sandbox};
 
 #[test]
-#[ignore = "needs fairymax, hoichess, phalanx, sjeng and stockfish"]
+#[ignore = "needs fairymax, hoichess, phalanx and stockfish"]
 fn each_engine_plays_100_games_with_no_forfeit() {
-    for engine in ["fairymax", "hoichess", "phalanx", "sjeng"] {
+    // Sjeng overlooks castling rights when it claims a repetition, and forfeits by that.
+    for engine in ["fairymax", "hoichess", "phalanx"] {
         let sandbox = Sandbox::new();
         let mut command = sandbox.command(&format!(
             "match chess {engine}:protocol=xboard stockfish:Hash=1 --depth 2 --pairs 50 --strict --out run"
