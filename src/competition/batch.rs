@@ -1,6 +1,7 @@
 //! A fixed set of pairings over a range of rounds. By itself it is a round-robin or a gauntlet;
 //! the other competitions play one batch after another.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::{Competition, Next};
@@ -28,8 +29,12 @@ pub(super) struct Batch {
     rounds: Range<u64>,
     seats: Seating,
     openings: OpeningRange,
+    /// The jobs that were played before, by pairing and round.
+    left_out: HashSet<([usize; 2], u64)>,
     issued: u64,
     recorded: u64,
+    /// The places in the whole order of the next job to hand out, and of the next to take back.
+    cursors: [u64; 2],
 }
 
 impl Batch {
@@ -45,8 +50,10 @@ impl Batch {
             rounds,
             seats,
             openings: OpeningRange::WHOLE_BOOK,
-            issued: 0,
-            recorded: 0,
+            left_out: HashSet::new(),
+ issued: 0,
+ recorded: 0,
+ cursors: [0; 2],
         }
     }
 
@@ -57,6 +64,12 @@ impl Batch {
     /// Goes on with other pairings between the same entrants.
     pub(super) fn restart(&mut self, pairings: Vec<[usize; 2]>, rounds: Range<u64>) {
         (self.pairings, self.rounds, self.issued, self.recorded) = (pairings, rounds, 0, 0);
+        self.cursors = [0; 2];
+    }
+
+    /// Skips these of its jobs. None may have been handed out yet.
+    pub(super) fn leave_out(&mut self, jobs: HashSet<([usize; 2], u64)>) {
+        self.left_out = jobs;
     }
 
     pub(super) fn entrants(&self) -> &[Entrant] {
@@ -74,13 +87,19 @@ impl Batch {
     /// Counts a result, and says which pairing and round it belongs to.
     pub(super) fn take_result(&mut self) -> ([usize; 2], u64) {
         self.recorded += 1;
-        self.job(self.recorded - 1)
+        self.advance(1)
     }
 
     // Round by round, so that a run is balanced whenever it stops, and more rounds extend it.
-    fn job(&self, index: u64) -> ([usize; 2], u64) {
-        let width = self.pairings.len() as u64;
-        (self.pairings[(index % width) as usize], self.rounds.start + index / width)
+    fn advance(&mut self, cursor: usize) -> ([usize; 2], u64) {
+        let (width, index) = (self.pairings.len() as u64, &mut self.cursors[cursor]);
+        loop {
+            let job = (self.pairings[(*index % width) as usize], self.rounds.start + *index / width);
+            *index += 1;
+            if !self.left_out.contains(&job) {
+                return job;
+            }
+        }
     }
 }
 
@@ -89,7 +108,7 @@ impl Competition for Batch {
         if self.issued == self.planned() {
             return if self.is_over() { Next::Done } else { Next::Wait };
         }
-        let (pairing, round) = self.job(self.issued);
+        let (pairing, round) = self.advance(0);
         self.issued += 1;
         Next::Play(Box::new(Matchup {
             entrants: pairing.map(|entrant| self.entrants[entrant].clone()),
@@ -108,6 +127,6 @@ impl Competition for Batch {
     }
 
     fn planned(&self) -> u64 {
-        self.pairings.len() as u64 * (self.rounds.end - self.rounds.start)
+        self.pairings.len() as u64 * (self.rounds.end - self.rounds.start) - self.left_out.len() as u64
     }
 }

@@ -185,10 +185,12 @@ const SPRT: Shape = Table(&[
 
 const TUNE: Shape = Table(&[
     key("engine", Text, "The engine to tune. Default: the first"),
-    key("method", Word(&["sweep", "round-robin", "race", "spsa"]), "How values are tried")
+    key("method", Word(&["sweep", "round-robin", "race", "spsa", "model"]), "How values are tried")
         .or(|| json!(defaults::TUNE_METHOD)),
     key("against", Text, "The fixed opponent"),
+    key("measure", Word(&["score", "margin"]), "What the search goes by").or(|| json!(crate::stats::Criterion::default())),
     key("options", Open(&[], &RANGE), "The options to tune"),
+    key("options_file", Text, "More of them, as in OpenBench's list for SPSA"),
     key("confirmation_pairs", PAIRS, "Pairs in the confirmation match. Default: as `pairs`"),
     key("rate", Real(0.001, 1000.0), "SPSA: scales its steps").or(|| json!(defaults::TUNE_RATE)),
 ]);
@@ -196,7 +198,9 @@ const TUNE: Shape = Table(&[
 const RANGE: Shape = Table(&[
     key("from", NUMBER, "The lowest value"),
     key("to", NUMBER, "The highest value"),
-    key("step", NUMBER, "The distance between values, or SPSA's perturbation"),
+    key("step", NUMBER, "The distance or the factor between values, or SPSA's perturbation"),
+    key("scale", Word(&["linear", "log"]), "How values are spaced").or(|| json!(crate::plan::Scale::default())),
+    key("values", Texts, "The values to try, in place of a range"),
 ]);
 
 pub(super) const ENGINE: Shape = Table(&[

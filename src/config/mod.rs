@@ -18,6 +18,8 @@ mod shape;
 mod source;
 mod time;
 mod tune;
+mod tune_list;
+mod tune_option;
 mod warnings;
 
 use std::path::{Path, PathBuf};
@@ -141,7 +143,7 @@ impl Plan {
         if admission.is_none() {
             entries.iter_mut().try_for_each(handshake)?;
         }
-        let tune = tune::read(&root, &mut entries, &schedule, &*rules)?;
+        let tune = tune::read(&root, &mut entries, &schedule, &*rules, &mut notes)?;
 
         let warnings = warnings::of(&referee, &entries, &*rules);
 

@@ -1,10 +1,11 @@
-//! Runs whose engines change between launches: round-robins, gauntlets and leagues.
+//! Runs that change between launches: in their engines, or in the values that they tune.
 
 use std::collections::HashSet;
 use std::mem::discriminant;
 
 use joust_core::erased::GameInfo;
 
+use super::tune::Extension;
 use super::{Definition, Engine, Format, Seating};
 
 /// The name that `dev#2` is a version of, and its number. Any other name is its own first version.
@@ -18,6 +19,10 @@ pub(crate) fn split_version(name: &str) -> (&str, u32) {
 impl Definition {
     /// Whether it may differ from a stored run in its engines. One with none of them is another run.
     pub(crate) fn can_grow_from(&self, stored: &Self) -> bool {
+        if let (Some(own), Some(old)) = (&self.tune, &stored.tune) {
+            let [names, stored_names] = [self, stored].map(|run| run.engines.iter().map(|engine| &engine.name));
+            return own.can_go_on_from(old) && names.eq(stored_names);
+        }
         let is_open = |run: &Self| run.is_league() || (run.is_extensible() && run.sprt.is_none());
         let known: HashSet<&str> = stored.all_engines().map(Engine::name_in_file).collect();
         is_open(self)
@@ -92,6 +97,10 @@ impl Definition {
         let mut grown =
             Self { engines: self.engines.iter().map(as_stored).collect(), ..stored.clone() };
         grown.schedule.format = self.schedule.format.clone();
+        if let (Some(own), Some(old)) = (&self.tune, &mut grown.tune) {
+            (old.options, old.confirmation_pairs) = (own.options.clone(), own.confirmation_pairs);
+            grown.schedule.pairs = grown.schedule.pairs.max(self.schedule.pairs);
+        }
         grown
     }
 
@@ -102,6 +111,16 @@ impl Definition {
             stored.retired.iter().chain(&stored.engines).filter(is_gone).cloned().collect();
         (self.inherited_pairs, self.league_anchor) =
             (stored.inherited_pairs, stored.league_anchor.clone());
+        if let (Some(own), Some(old)) = (&mut self.tune, &stored.tune) {
+            // As JSON, which holds an infinite number as text.
+            let has_changed = serde_json::json!(own.options) != serde_json::json!(old.options)
+                || own.confirmation_pairs != old.confirmation_pairs
+                || self.schedule.pairs != stored.schedule.pairs;
+            let number = old.extension.map_or(0, |extension| extension.number) + 1;
+            let next = Extension { number, openings_kept: old.openings_kept() };
+            own.extension = if has_changed { Some(next) } else { old.extension };
+            return has_changed;
+        }
         let [names, stored_names] =
             [&*self, stored].map(|run| run.engines.iter().map(|engine| &engine.name));
         !names.eq(stored_names)

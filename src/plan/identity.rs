@@ -29,6 +29,7 @@ pub(crate) fn identity(definition: &Definition, scope: Scope) -> Value {
     if let Some(contest) = identity.get_mut("contest") {
         forget(contest, &["unstarted"]);
     }
+    forget(&mut identity["tune"], &["extension"]);
     if let Some(rules) = &definition.rules_program {
         let own = &mut identity["rules_program"];
         forget(own, &["path", "dir", "startup_timeout", "move_timeout"]);

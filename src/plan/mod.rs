@@ -33,7 +33,7 @@ pub(crate) use self::recording::{Figure, Recording, VariationCheck};
 pub(crate) use self::relayed::{Prompt, Relayed};
 pub(crate) use self::resume::{KeptOption, RevisionChange};
 pub(crate) use self::rules_program::{Description, RulesProgram};
-pub(crate) use self::tune::{Dimension, Method, Tune, assignments, grid};
+pub(crate) use self::tune::{Dimension, Method, Scale, Tune, assignments, grid};
 use crate::error::{Error, Result};
 use crate::system::log::Transcript;
 

@@ -3,6 +3,12 @@
 use joust_core::{Options, Value};
 use serde::{Deserialize, Serialize};
 
+use crate::stats::Criterion;
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Tune {
     pub(crate) engine: String,
@@ -12,6 +18,31 @@ pub(crate) struct Tune {
     pub(crate) confirmation_pairs: u64,
     /// Scales SPSA's steps.
     pub(crate) rate: f64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) measure: Criterion,
+    /// Set once the run has gone on with a changed file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) extension: Option<Extension>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Extension {
+    /// How often it has gone on, so that each confirmation is a match of its own.
+    pub(crate) number: u64,
+    /// The first `confirmation_pairs`, which decided the openings that are kept back.
+    pub(crate) openings_kept: u64,
+}
+
+impl Tune {
+    pub(crate) fn openings_kept(&self) -> u64 {
+        self.extension.map_or(self.confirmation_pairs, |extension| extension.openings_kept)
+    }
+
+    /// Whether it can keep a stored tuner's games, if they differ only in their values and lengths.
+    pub(super) fn can_go_on_from(&self, stored: &Self) -> bool {
+        let [own, old] = [self, stored].map(|tune| tune.options.iter().map(|option| &option.name));
+        matches!(self.method, Method::Sweep | Method::RoundRobin | Method::Model) && own.eq(old)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,18 +52,36 @@ pub(crate) enum Method {
     RoundRobin,
     Race,
     Spsa,
+    Model,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Scale {
+    #[default]
+    Linear,
+    Log,
 }
 
 /// An option being tuned.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Dimension {
     pub(crate) name: String,
     pub(crate) from: f64,
     pub(crate) to: f64,
+    /// A factor, on a log scale.
     pub(crate) step: f64,
     pub(crate) integer: bool,
     /// The engine's own value, or `None` if that is not finite.
     pub(crate) start: Option<f64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) scale: Scale,
+    /// The values, if they are listed. Numbers are in order, from `from` to `to`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) values: Vec<Value>,
+    /// What follows the value in its line of an `options_file`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) rest_of_line: Option<String>,
 }
 
 impl Dimension {
@@ -41,9 +90,67 @@ impl Dimension {
         if self.integer { self.step.max(1.0) } else { self.step }
     }
 
-    /// The number of values in a grid.
+    /// The number of values in a grid, at most.
     pub(crate) fn count(&self) -> u64 {
-        (((self.to - self.from) / self.spacing() + 1e-9) as u64).saturating_add(1)
+        let steps = match self.scale {
+            _ if !self.values.is_empty() => return self.values.len() as u64,
+            Scale::Linear => (self.to - self.from) / self.spacing(),
+            Scale::Log => (self.to / self.from).ln() / self.step.ln(),
+        };
+        ((steps + 1e-9) as u64).saturating_add(1)
+    }
+
+    pub(crate) fn grid(&self) -> Vec<Value> {
+        let point = |index: u64| match self.scale {
+            Scale::Linear => self.value(self.from + index as f64 * self.spacing()),
+            Scale::Log => {
+                // Four digits, as people would write them.
+                let point = self.from * self.step.powf(index as f64);
+                self.value(format!("{point:.3e}").parse().unwrap_or(point))
+            }
+        };
+        if !self.values.is_empty() {
+            return self.values.clone();
+        }
+        let mut values: Vec<Value> = (0..self.count()).map(point).collect();
+        if self.scale == Scale::Log {
+            values.dedup();
+        }
+        values
+    }
+
+    /// Whether its values are numbers, so that neighbours are alike.
+    pub(crate) fn is_ordered(&self) -> bool {
+        self.values.iter().all(|value| value.as_number().is_some_and(f64::is_finite))
+    }
+
+    /// The fraction of the range at which a number lies, or else a value's index in the list.
+    pub(crate) fn place(&self, value: &Value) -> Option<f64> {
+        let text = value.to_string();
+        if !self.is_ordered() {
+            return self.values.iter().position(|own| own.to_string() == text).map(|index| index as f64);
+        }
+        let scaled = |number: f64| if self.scale == Scale::Log { number.ln() } else { number };
+        let [own, from, to] = [text.trim().parse().ok()?, self.from, self.to].map(scaled);
+        Some((own - from) / (to - from))
+    }
+
+    /// Whether a tuner may send this value.
+    pub(crate) fn allows(&self, value: &Value) -> bool {
+        if self.values.is_empty() {
+            value.as_number().is_some_and(|number| (self.from..=self.to).contains(&number))
+        } else {
+            // As text, since JSON holds an infinite number as text.
+            self.values.iter().any(|own| own.to_string() == value.to_string())
+        }
+    }
+
+    /// Whether a value is the one in the engine's own options.
+    pub(crate) fn is_start(&self, value: &Value, own: &Options) -> bool {
+        match (value.as_number(), self.start) {
+            (Some(number), Some(start)) => number == start,
+            _ => own.get(&self.name).is_some_and(|start| start.to_string() == value.to_string()),
+        }
     }
 
     /// The point at this fraction of the range.
@@ -72,10 +179,9 @@ pub(crate) fn assignments<'a>(values: impl Iterator<Item = (&'a str, &'a Value)>
 /// Every combination of the options' values, with the last option changing fastest.
 pub(crate) fn grid(dimensions: &[Dimension]) -> Vec<Options> {
     dimensions.iter().fold(vec![Options::default()], |so_far, dimension| {
-        let values = (0..dimension.count())
-            .map(|index| dimension.value(dimension.from + index as f64 * dimension.spacing()));
+        let values = dimension.grid();
         let extended = so_far.iter().flat_map(|options| {
-            values.clone().map(|value| {
+            values.iter().cloned().map(|value| {
                 let mut options = options.clone();
                 options.set(&dimension.name, value);
                 options

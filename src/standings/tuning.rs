@@ -1,6 +1,8 @@
 //! What a tuning run found.
 
-use joust_core::Options;
+use std::collections::BTreeMap;
+
+use joust_core::{Options, Value};
 use serde::Serialize;
 
 use super::{Figures, Pairing};
@@ -15,6 +17,10 @@ pub struct Tuning {
     pub best: Options,
     /// The values to use: the pick if it won its confirmation match, and otherwise the starting values.
     pub recommended: Options,
+    /// With a model, the interval of each numeric option's optimum.
+    pub intervals: BTreeMap<String, [Value; 2]>,
+    /// The options whose values all gave the same games.
+    pub no_effect: Vec<String>,
     /// All that it tried.
     pub candidates: Vec<Candidate>,
     /// The pick's match on unused openings.
@@ -25,6 +31,9 @@ pub struct Tuning {
     pub(crate) tune: Tune,
     #[serde(skip)]
     pub(crate) start: Options,
+    /// The names under which the candidates played.
+    #[serde(skip)]
+    pub(crate) entrants: Vec<String>,
 }
 
 impl Tuning {
@@ -36,14 +45,14 @@ impl Tuning {
                 .find(|pairing| Some(&pairing.engines) == names.as_ref())
                 .cloned()
         };
-        let TunerState { tune, best, candidates, confirmation, retest } = tuner;
+        let TunerState { tune, best, candidates, entrants, intervals, no_effect, confirmation, retest } = tuner;
         let (confirmation, own) = (find(confirmation), &definition.engine(&tune.engine).options);
         // A program may have its starting value as text, where the tuner has a number.
         let start = tune.options.iter().filter_map(|dimension| {
             let (name, picked) = (&dimension.name, best.get(&dimension.name)?);
             Some((
                 name,
-                if picked.as_number() == dimension.start { picked } else { own.get(name)? }.clone(),
+                if dimension.is_start(picked, own) { picked } else { own.get(name)? }.clone(),
             ))
         });
         let start: Options = start.collect();
@@ -52,6 +61,6 @@ impl Tuning {
                 pairing.elo.map_or(pairing.score == Some(1.0), |elo| elo > 1e-6)
             });
         let recommended = if has_won { &best } else { &start }.clone();
-        Self { best, recommended, candidates, confirmation, retest: find(retest), tune, start }
+        Self { best, recommended, intervals, no_effect, entrants, candidates, confirmation, retest: find(retest), tune, start }
     }
 }

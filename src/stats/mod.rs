@@ -3,12 +3,14 @@
 mod bound;
 mod elo;
 mod rating;
+mod response;
 #[cfg(test)]
 pub(crate) mod simulation;
 mod sprt;
 
 pub(crate) use elo::{Counts, Estimate, elo_of};
 pub(crate) use rating::{Anchor, Design, Encounter, Fit, Group, RatingList, rate};
+pub(crate) use response::{Axis, Criterion, Observation, Opponent, Response, Space, Trial};
 pub use sprt::Verdict;
 pub(crate) use sprt::{Model, Sprt};
 

@@ -23,8 +23,8 @@ fn neighbour_weights(values: usize) -> &'static [f64] {
 }
 
 pub(super) struct Race {
-    /// The number of values of each option.
-    shape: Vec<usize>,
+    /// The number of values of each option, and what its neighbours count for.
+    shape: Vec<(usize, &'static [f64])>,
     running: Vec<bool>,
     unspent: u64,
     stage: u64,
@@ -85,10 +85,13 @@ impl BlendedMeans {
 impl Race {
     /// A race with a third of the games of a sweep of so many pairs.
     pub(super) fn new(dimensions: &[Dimension], pairs: u64) -> Self {
-        let shape: Vec<usize> =
-            dimensions.iter().map(|dimension| dimension.count() as usize).collect();
-        let count: usize = shape.iter().product();
-        Self { shape, running: vec![true; count], unspent: count as u64 * pairs / 3, stage: 0 }
+        let axis = |dimension: &Dimension| {
+            let size = dimension.grid().len();
+            (size, if dimension.is_ordered() { neighbour_weights(size) } else { &[] })
+        };
+        let shape: Vec<_> = dimensions.iter().map(axis).collect();
+        let count: usize = shape.iter().map(|(size, _)| size).product();
+Self { shape, running: vec![true; count], unspent: count as u64 * pairs / 3, stage: 0 }
     }
 
     pub(super) fn runners(&self) -> impl Iterator<Item = usize> {
@@ -121,9 +124,9 @@ impl Race {
             .shape
             .iter()
             .rev()
-            .scan(1, |stride, &size| Some((std::mem::replace(stride, *stride * size), size)));
-        strides.flat_map(move |(stride, size)| {
-            let (index, weights) = (candidate / stride % size, neighbour_weights(size));
+            .scan(1, |stride, &(size, weights)| Some((std::mem::replace(stride, *stride * size), size, weights)));
+        strides.flat_map(move |(stride, size, weights)| {
+            let index = candidate / stride % size;
             let reach = weights.len();
             let others = (index.saturating_sub(reach)..size.min(index + reach + 1))
                 .filter(move |&other| other != index);

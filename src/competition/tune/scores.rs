@@ -7,7 +7,7 @@ use super::Candidate;
 use crate::competition::evidence::Replays;
 use crate::job::PairResult;
 use crate::plan::RepeatRule;
-use crate::stats::{Counts, Estimate};
+use crate::stats::{Counts, Criterion, Estimate};
 
 /// The variance of one coin toss, added once to the scatter seen so that a few equal results
 /// prove nothing.
@@ -15,11 +15,21 @@ pub(super) const PRIOR_SCATTER: f64 = 0.25;
 
 /// The pairs of one candidate in one round, by their score. It plays at most 999 others.
 #[derive(Clone, Copy, Default)]
-struct Round([u16; 5]);
+struct Round {
+ scores: [u16; 5],
+ margin_sum: f32,
+}
 
 impl Round {
     fn counts(self) -> Counts {
-        Counts(self.0.map(u64::from))
+        Counts(self.scores.map(u64::from))
+    }
+
+    fn mean(self, criterion: Criterion) -> f64 {
+        match criterion {
+            Criterion::Score => self.counts().mean(),
+            Criterion::Margin => f64::from(self.margin_sum) / self.counts().total() as f64,
+        }
     }
 }
 
@@ -29,6 +39,8 @@ pub(super) struct CandidateScores {
     /// The rounds after which the openings repeat.
     openings: u64,
     replays: Replays,
+ /// The score, once a pair has lacked a margin.
+ criterion: Criterion,
 }
 
 impl CandidateScores {
@@ -37,9 +49,10 @@ impl CandidateScores {
         first_round: u64,
         openings: u64,
         rule: RepeatRule,
+ criterion: Criterion,
     ) -> Self {
         let candidates = candidates.into_iter().map(|options| (options, Vec::new())).collect();
-        Self { candidates, first_round, openings, replays: Replays::under(rule) }
+        Self { candidates, first_round, openings, replays: Replays::under(rule), criterion }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -50,6 +63,11 @@ impl CandidateScores {
         &self.candidates[candidate].0
     }
 
+    /// The values of each entrant, unless it is the fixed opponent.
+    pub(super) fn sides(&self, pairing: [usize; 2]) -> [Option<&Options>; 2] {
+        pairing.map(|entrant| self.candidates.get(entrant).map(|(options, _)| options))
+    }
+
     /// Takes a result. An entrant beyond the candidates is the fixed opponent.
     pub(super) fn add(&mut self, pairing: [usize; 2], round: u64, pair: &PairResult) {
         let meeting = pairing
@@ -57,10 +75,15 @@ impl CandidateScores {
             .fold(Seed(pair.opening_hash), |seed, &entrant| seed.numbered(entrant as u64));
         self.replays.see(meeting.0, pair);
         let round = (round - self.first_round) as usize;
-        for (entrant, score) in pairing.into_iter().zip([pair.score, 1.0 - pair.score]) {
+        if pair.margin.is_none() {
+            self.criterion = Criterion::Score;
+        }
+        let margin = pair.margin.unwrap_or_default() as f32;
+        for (entrant, (score, margin)) in pairing.into_iter().zip([(pair.score, margin), (1.0 - pair.score, -margin)]) {
             if let Some((_, rounds)) = self.candidates.get_mut(entrant) {
                 rounds.resize(rounds.len().max(round + 1), Round::default());
-                rounds[round].0[Counts::cell(score)] += 1;
+                rounds[round].scores[Counts::cell(score)] += 1;
+ rounds[round].margin_sum += margin;
             }
         }
     }
@@ -68,17 +91,19 @@ impl CandidateScores {
     /// A candidate's rounds, without those that only replayed earlier ones.
     fn rounds(&self, candidate: usize) -> impl Iterator<Item = &Round> {
         let distinct = if self.replays.varies() { u64::MAX } else { self.openings };
-        self.candidates[candidate].1.iter().take(distinct.try_into().unwrap_or(usize::MAX))
+        let rounds = self.candidates[candidate].1.iter().take(distinct.try_into().unwrap_or(usize::MAX));
+        // A run that has gone on may have gaps until it ends.
+        rounds.filter(|round| round.counts().total() > 0)
     }
 
     pub(super) fn by_round(&self, candidate: usize) -> impl Iterator<Item = f64> {
-        self.rounds(candidate).map(|round| round.counts().mean())
+        self.rounds(candidate).map(|round| round.mean(self.criterion))
     }
 
     /// The eligible candidate with the highest score.
     pub(super) fn highest(&self, eligible: impl Fn(usize) -> bool) -> usize {
         let score =
-            |candidate| self.by_round(candidate).collect::<Sample>().checked_mean().unwrap_or(-1.0);
+            |candidate| self.by_round(candidate).collect::<Sample>().checked_mean().unwrap_or(f64::MIN);
         first_highest(
             (0..self.len())
                 .filter(|&candidate| eligible(candidate))
@@ -100,18 +125,18 @@ impl CandidateScores {
             let counts = self
                 .rounds(candidate)
                 .fold(Counts::default(), |sum, round| sum.merged(round.counts()));
-            let Estimate { value, low, high } = counts.score();
+            let score = counts.score();
+            let mut own = Candidate::new(self.options(candidate).clone(), counts.total()).with_score(Estimate { value: score.value.map(|_| counts.mean()), ..score });
+            if self.criterion == Criterion::Margin {
+                own = own.with_margin(Estimate::of_mean(self.by_round(candidate).collect()));
+            }
             Candidate {
-                options: self.options(candidate).clone(),
-                pairs: counts.total(),
-                score: value.map(|_| counts.mean()),
-                score_low: low,
-                score_high: high,
-                tied: gap
+tied: gap
                     .checked_mean()
                     .zip(student)
                     .is_none_or(|(gap, student)| student.sf(gap / error) >= level),
                 dropped: dropped(candidate),
+ ..own
             }
         };
         (0..self.len()).map(describe).collect()

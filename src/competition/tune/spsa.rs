@@ -7,11 +7,14 @@ use rand::RngExt;
 
 use crate::competition::Next;
 use crate::competition::batch::OpeningRange;
-use crate::job::{Entrant, Matchup};
+use crate::job::{Entrant, Matchup, PairResult};
 use crate::plan::{Definition, Dimension, Seating, Tune};
+use crate::stats::Criterion;
 
 /// A won pair moves an option by this many of its steps, over the root of the iterations.
 const GAIN: f64 = 4.0;
+/// The usual distance of a pair's score from a half, to which margins are scaled.
+const USUAL_LEAD: f64 = 0.35;
 
 pub(super) struct Spsa {
     dimensions: Vec<Dimension>,
@@ -35,6 +38,8 @@ pub(super) struct Spsa {
     recorded: u64,
     /// How far the first side is ahead in the iteration being recorded.
     lead: f64,
+ /// The sum of the squares of all margins, as long as it goes by them.
+ margin_squares: Option<f64>,
 }
 
 impl Spsa {
@@ -63,6 +68,7 @@ impl Spsa {
             issued: 0,
             recorded: 0,
             lead: 0.0,
+ margin_squares: (tune.measure == Criterion::Margin).then_some(0.0),
         }
     }
 
@@ -117,7 +123,16 @@ impl Spsa {
         }))
     }
 
-    pub(super) fn record(&mut self, score: f64) {
+    /// A pair's score, or its margin on the scale of one.
+    fn score(&mut self, pair: &PairResult) -> f64 {
+        let both = self.margin_squares.zip(pair.margin);
+        self.margin_squares = both.map(|(squares, margin)| squares + margin * margin);
+        let Some((squares, margin)) = self.margin_squares.zip(pair.margin) else { return pair.score };
+        0.5 + USUAL_LEAD * margin / (squares / (self.recorded + 1) as f64).sqrt().max(1e-9)
+    }
+
+    pub(super) fn record(&mut self, pair: &PairResult) {
+        let score = self.score(pair);
         let iteration = self.recorded / self.jobs_per_iteration();
         self.recorded += 1;
         self.lead = match (&self.against, self.recorded % 2) {

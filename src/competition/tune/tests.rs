@@ -5,7 +5,7 @@ use crate::competition::simulation::{definition, play_out};
 use crate::plan::Dimension;
 
 fn range(name: &str, [from, to, step]: [f64; 3], start: f64) -> Dimension {
-    Dimension { name: name.to_owned(), from, to, step, integer: false, start: Some(start) }
+    Dimension { name: name.to_owned(), from, to, step, integer: false, start: Some(start), ..Dimension::default() }
 }
 
 fn tuning(method: Method, pairs: u64, options: &[Dimension]) -> Definition {
@@ -20,6 +20,8 @@ fn tuning(method: Method, pairs: u64, options: &[Dimension]) -> Definition {
         options,
         confirmation_pairs: 10,
         rate: 1.0,
+ measure: Default::default(),
+ extension: None,
     });
     definition.schedule.pairs = pairs;
     definition

@@ -10,7 +10,7 @@ use crate::plan::{Definition, EngineKind, Plan};
 use crate::player::Fault;
 use crate::referee::RulesRunner;
 
-/// A job may name only the worker's own engines, and set only tuned options, to numbers in range.
+/// A job may name only the worker's own engines, and set only tuned options, to their own values.
 pub(super) fn job(job: &Job, definition: &Definition) -> Result<(), Invalid> {
     for entrant in &job.matchup.entrants {
         if definition.engines.iter().all(|engine| engine.name != entrant.engine) {
@@ -27,13 +27,8 @@ pub(super) fn job(job: &Job, definition: &Definition) -> Result<(), Invalid> {
                 .flat_map(|tune| &tune.options)
         };
         for (name, value) in entrant.options.iter() {
-            if !ranges().any(|range| {
-                range.name == name
-                    && value
-                        .as_number()
-                        .is_some_and(|number| (range.from..=range.to).contains(&number))
-            }) {
-                return Err(Invalid::new(format!(
+            if !ranges().any(|range| range.name == name && range.allows(value)) {
+return Err(Invalid::new(format!(
                     "the worker's file does not let {} be {}",
                     quoted(name),
                     quoted(&value.to_string())

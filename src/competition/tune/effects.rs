@@ -1,0 +1,72 @@
+//! Finding the options that change nothing in the games.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+
+use joust_core::Options;
+
+use crate::job::{GameResult, PairResult};
+use crate::plan::Dimension;
+
+/// Where engines vary, games are compared by result and length alone, and so many must agree.
+const AGREEMENTS_NEEDED: u64 = 20;
+
+fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
+
+fn course(game: &GameResult) -> impl Hash + PartialEq {
+    (game.score.to_bits(), game.margin.map(f64::to_bits), game.usage.map(|usage| usage.moves))
+}
+
+/// An option that has made no difference so far.
+struct Suspect {
+    name: String,
+    /// By all else about a pair: the option's values, and how the pair went.
+    seen: HashMap<u64, [u64; 2]>,
+    agreements: u64,
+}
+
+pub(super) struct Effects(Vec<Suspect>);
+
+impl Effects {
+    pub(super) fn new(dimensions: &[Dimension]) -> Self {
+        let suspect = |dimension: &Dimension| Suspect { name: dimension.name.clone(), seen: HashMap::new(), agreements: 0 };
+        Self(dimensions.iter().map(suspect).collect())
+    }
+
+    /// Takes a pair between these values. A fixed opponent has none.
+    pub(super) fn see(&mut self, sides: [Option<&Options>; 2], pair: &PairResult) {
+        if pair.has_forfeit() {
+            return;
+        }
+        let play = hash((pair.play_hash, pair.games.iter().map(course).collect::<Vec<_>>()));
+        self.0.retain_mut(|suspect| {
+            let [own, rest] = [true, false].map(|wanted| {
+                sides.map(|side| {
+                    let values = side.into_iter().flat_map(Options::iter).filter(|(name, _)| (*name == suspect.name) == wanted);
+                    hash(values.map(|(_, value)| value.to_string()).collect::<Vec<_>>())
+                })
+            });
+            // Values that play alike give one game twice, whichever has the first side.
+            if let ([Some(_), Some(_)], [one, other]) = (sides, &pair.games[..])
+                && rest[0] == rest[1]
+            {
+                suspect.agreements += 1;
+                if course(one) != course(other) {
+                    return false;
+                }
+            }
+            let [values, earlier] = *suspect.seen.entry(hash((pair.seed, pair.opening_hash, rest))).or_insert([hash(own), play]);
+            if values != hash(own) {
+                suspect.agreements += if pair.play_hash.is_some() { AGREEMENTS_NEEDED } else { 1 };
+            }
+            earlier == play
+        });
+    }
+
+    pub(super) fn options_without(&self) -> Vec<String> {
+        let sure = self.0.iter().filter(|suspect| suspect.agreements >= AGREEMENTS_NEEDED);
+        sure.map(|suspect| suspect.name.clone()).collect()
+    }
+}

@@ -1,0 +1,239 @@
+//! A smooth response of strength to an engine's options, fitted to all results so far.
+//!
+//! It is a Gaussian process with finitely many features: a quadratic, and bends along each option
+//! for whatever a quadratic cannot follow. The results decide how strong each part is.
+
+mod choice;
+mod space;
+
+use joust_core::{Generator, Sample};
+use nalgebra::{DMatrix, DVector};
+use rand::RngExt;
+use rand_distr::StandardNormal;
+
+pub(crate) use self::choice::{Opponent, Trial};
+pub(crate) use self::space::{Axis, Space};
+use super::Estimate;
+use super::elo::Z95;
+
+/// The variance of a pair's score over that of a coin, until results tell.
+const USUAL_DISPERSION: f64 = 0.4;
+/// The results that this guess is worth.
+const DISPERSION_WEIGHT: f64 = 20.0;
+/// The features that the prior's spread is worth in a group, and the group's in one feature.
+const GROUP_WEIGHT: f64 = 1.0;
+const FEATURE_WEIGHT: f64 = 0.5;
+/// The pull towards the starting values after one result, in logits. It falls as the noise does,
+/// and keeps an option that matters little from following the noise to an end of its range.
+const PULL: f64 = 4.2;
+/// With several options, a point a logit below the best counts half after so many results. Far
+/// from the top the options' effects do not add up as the model has it.
+const LOCAL_AFTER: f64 = 1000.0;
+const DRAWS_FOR_BEST: usize = 100;
+const DRAWS_FOR_INTERVALS: usize = 400;
+
+/// What a result is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Criterion {
+    #[default]
+    Score,
+    Margin,
+}
+
+/// The results of one point against the fixed opponent, or against another point.
+pub(crate) struct Observation<'a> {
+    pub(crate) places: &'a [f64],
+    pub(crate) against: Option<&'a [f64]>,
+    pub(crate) results: Sample,
+}
+
+pub(crate) struct Response {
+    pub(crate) criterion: Criterion,
+    /// The margin that stands for one logit, so that one prior serves both kinds of result.
+    unit: f64,
+    dispersion: f64,
+    /// A feature's variance is the prior's times both of these.
+    group_scales: Vec<f64>,
+    feature_scales: Vec<f64>,
+    weights: Vec<f64>,
+    /// The inverse of the Cholesky factor of the weights' precision.
+    whitening: DMatrix<f64>,
+    pull: f64,
+    pub(crate) best: Vec<usize>,
+}
+
+fn dot(one: &[f64], other: &[f64]) -> f64 {
+    one.iter().zip(other).map(|(one, other)| one * other).sum()
+}
+
+fn minus(one: Vec<f64>, other: &[f64]) -> Vec<f64> {
+    one.into_iter().zip(other).map(|(one, other)| one - other).collect()
+}
+
+impl Response {
+    /// What is believed before any result.
+    pub(crate) fn prior(space: &Space, criterion: Criterion) -> Self {
+        let spreads = space.features.iter().map(|feature| feature.spread);
+        Self {
+            criterion,
+            unit: 1.0,
+            dispersion: USUAL_DISPERSION,
+            group_scales: vec![1.0; space.groups],
+            feature_scales: vec![1.0; space.features.len()],
+            weights: space.features.iter().map(|feature| feature.mean).collect(),
+            whitening: DMatrix::from_diagonal(&DVector::from_iterator(space.features.len(), spreads)),
+            pull: 0.3,
+            best: space.start.clone(),
+        }
+    }
+
+    /// The expected result at a lead in logits, its slope, and its variance without the dispersion.
+    fn link(&self, lead: f64) -> [f64; 3] {
+        match self.criterion {
+            Criterion::Score => {
+                let score = 1.0 / (1.0 + (-lead.clamp(-8.0, 8.0)).exp());
+                [score, score * (1.0 - score), score * (1.0 - score)]
+            }
+            Criterion::Margin => [lead * self.unit, self.unit, 4.0 * self.unit * self.unit],
+        }
+    }
+
+    /// The variance, in logits, of what one result says about a lead.
+    fn noise(&self, lead: f64) -> f64 {
+        let [_, slope, variance] = self.link(lead);
+        self.dispersion * variance / (slope * slope)
+    }
+
+    fn prior_variance(&self, space: &Space, index: usize) -> f64 {
+        let feature = &space.features[index];
+        self.group_scales[feature.group] * self.feature_scales[index] * feature.spread.powi(2)
+    }
+
+    /// Fits the results, starting from the present fit: Newton's steps on the weights take turns
+    /// with MacKay's on the scales.
+    pub(crate) fn fit(&mut self, space: &Space, observations: &[Observation], steps: u32, generator: &mut Generator) {
+        let mut all = Sample::default();
+        observations.iter().for_each(|seen| all.merge(seen.results));
+        let count = all.count() as f64;
+        if observations.is_empty() {
+            return;
+        }
+        if self.criterion == Criterion::Margin {
+            let deviation = all.deviation().filter(|&deviation| deviation > 0.0);
+            let unit = deviation.map_or(all.mean().abs().max(1.0), |deviation| deviation / (4.0 * USUAL_DISPERSION).sqrt());
+            self.unit = unit;
+        }
+        let sides: Vec<Vec<Vec<f64>>> = observations.iter().map(|seen| [seen.places].into_iter().chain(seen.against).map(|places| space.at(places)).collect()).collect();
+        let rows = sides.iter().flat_map(|sides| sides[1..].iter().fold(sides[0].clone(), |own, against| minus(own, against)));
+        let features = DMatrix::from_iterator(space.features.len(), observations.len(), rows);
+        let locality = if space.axes.len() > 1 { count / LOCAL_AFTER } else { 0.0 };
+        for _ in 0..steps {
+            let leads = features.tr_mul(&DVector::from_column_slice(&self.weights));
+            let top = dot(&space.at_point(&self.best), &self.weights);
+            let (mut weighted, mut surplus, mut misfit) = (features.clone(), leads.clone(), 0.0);
+            for (index, (seen, &lead)) in observations.iter().zip(&leads).enumerate() {
+                let ([expected, slope, variance], own) = (self.link(lead), seen.results.count() as f64);
+                let shortfall = sides[index].iter().map(|side| top - dot(side, &self.weights)).fold(0.0, f64::max);
+                let information = own / self.noise(lead) / (1.0 + locality * shortfall.powi(2));
+                let miss = seen.results.mean() - expected;
+                weighted.column_mut(index).scale_mut(information);
+                surplus[index] = information * miss / slope;
+                // A surprise at long odds must not pass for noise everywhere.
+                misfit += (seen.results.scatter() + own * miss * miss) / variance.max(self.link(2.0)[2]);
+            }
+            let (mut precision, mut gradient) = (weighted * features.transpose(), &features * surplus);
+            for (index, feature) in space.features.iter().enumerate() {
+                let variance = self.prior_variance(space, index);
+                precision[(index, index)] += 1.0 / variance;
+                gradient[index] -= (self.weights[index] - feature.mean) / variance;
+            }
+            let Some(factor) = precision.cholesky() else { break };
+            let step = factor.solve(&gradient);
+            // Far from the optimum a full step overshoots.
+            let longest = features.tr_mul(&step).amax().max(2.0) / 2.0;
+            self.weights.iter_mut().zip(&step).for_each(|(weight, step)| *weight += step / longest);
+            self.whitening.fill_with_identity();
+            factor.l_dirty().solve_lower_triangular_mut(&mut self.whitening);
+            self.rescale(space);
+            self.dispersion = (misfit + DISPERSION_WEIGHT * USUAL_DISPERSION) / (count + DISPERSION_WEIGHT);
+        }
+        self.pull = PULL / count.sqrt();
+        self.best = space.climb(&self.weights, self.best.clone(), self.pull / 3.0);
+        // The middle of the plausible optima loses less than the top of the mean response.
+        let optima = self.plausible_optima(space, DRAWS_FOR_BEST, self.pull, generator);
+        for (own, axis) in space.axes.iter().enumerate() {
+            if let Axis::Ordered(places) = axis {
+                let places: Sample = optima.iter().map(|optimum| places[optimum[own]]).collect();
+                self.best[own] = axis.nearest(places.mean());
+            }
+        }
+    }
+
+    fn rescale(&mut self, space: &Space) {
+        let mut sums = vec![[GROUP_WEIGHT; 2]; space.groups];
+        for (index, feature) in space.features.iter().enumerate().skip(1) {
+            let size = ((self.weights[index] - feature.mean) / feature.spread).powi(2);
+            let determined = 1.0 - self.whitening.column(index).norm_squared() / self.prior_variance(space, index);
+            sums[feature.group][0] += size / self.feature_scales[index];
+            sums[feature.group][1] += determined;
+            self.feature_scales[index] = (FEATURE_WEIGHT + size / self.group_scales[feature.group]) / (FEATURE_WEIGHT + determined);
+        }
+        self.group_scales = sums.into_iter().map(|[size, determined]| size / determined).collect();
+    }
+
+    /// Features as vectors whose dot products are the covariances of their leads.
+    fn whitened(&self, features: &[Vec<f64>]) -> DMatrix<f64> {
+        &self.whitening * DMatrix::from_iterator(self.weights.len(), features.len(), features.iter().flatten().copied())
+    }
+
+    fn lead(&self, space: &Space, point: &[usize], against: Option<&[usize]>) -> Estimate {
+        let features = against.iter().fold(space.at_point(point), |own, against| minus(own, &space.at_point(against)));
+        Estimate::around(dot(&features, &self.weights), Z95 * self.whitened(&[features]).norm())
+    }
+
+    /// The expected result of a point against the fixed opponent, or else against the best.
+    pub(crate) fn predict(&self, space: &Space, point: &[usize], opponent: Opponent) -> Estimate {
+        let against = (opponent == Opponent::EachOther).then_some(&*self.best);
+        self.lead(space, point, against).map(|lead| self.link(lead)[0])
+    }
+
+    /// The best point with one option changed.
+    pub(crate) fn varied(&self, axis: usize, index: usize) -> Vec<usize> {
+        let mut point = self.best.clone();
+        point[axis] = index;
+        point
+    }
+
+    /// For each option, the values that may be the best: those not clearly worse than the pick,
+    /// and the middle 95% of the plausible optima.
+    pub(crate) fn contenders(&self, space: &Space, generator: &mut Generator) -> Vec<Vec<usize>> {
+        let optima = self.plausible_optima(space, DRAWS_FOR_INTERVALS, 0.0, generator);
+        let of_axis = |(own, axis): (usize, &Axis)| {
+            let is_close = |&index: &usize| {
+                let lead = self.lead(space, &self.varied(own, index), Some(&self.best));
+                lead.high.is_none_or(|high| high >= 0.0)
+            };
+            let mut close: Vec<usize> = (0..axis.len()).filter(is_close).collect();
+            let Axis::Ordered(_) = axis else { return close };
+            let mut drawn: Vec<usize> = optima.iter().map(|optimum| optimum[own]).collect();
+            drawn.sort_unstable();
+            let tail = DRAWS_FOR_INTERVALS / 40;
+            close.extend([drawn[tail], drawn[DRAWS_FOR_INTERVALS - 1 - tail]]);
+            close.sort_unstable();
+            (close[0]..=close[close.len() - 1]).collect()
+        };
+        space.axes.iter().enumerate().map(of_axis).collect()
+    }
+
+    /// The tops of so many responses, drawn by how well they fit the results.
+    fn plausible_optima(&self, space: &Space, count: usize, pull: f64, generator: &mut Generator) -> Vec<Vec<usize>> {
+        let luck = DMatrix::from_fn(self.weights.len(), count, |_, _| generator.sample::<f64, _>(StandardNormal));
+        let draws = self.whitening.transpose() * luck;
+        let top = |draw: &[f64]| {
+            let weights: Vec<f64> = draw.iter().zip(&self.weights).map(|(luck, mean)| mean + luck).collect();
+            space.climb(&weights, self.best.clone(), pull)
+        };
+        draws.as_slice().chunks(self.weights.len()).map(top).collect()
+    }
+}
