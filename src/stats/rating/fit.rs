@@ -19,6 +19,8 @@ struct Link {
     places: [usize; 2],
     /// The first one's expected score.
     expected: f64,
+    /// Its samples times the variance of a coin with that chance.
+    information: f64,
     /// The variance of the sum of its samples.
     scatter: f64,
 }
@@ -108,6 +110,8 @@ impl Fit {
             Link {
                 places,
                 expected,
+                information: counts.total() as f64 * coin,
+
                 scatter: counts.sum(|score| (score - expected).powi(2)) + leverage * coin,
             }
         });
@@ -137,17 +141,28 @@ impl Fit {
     /// of one pairing, each end also allows for the one further sample that would move it most.
     fn interval(&self, value: f64, influence: &[f64]) -> Estimate {
         let (mut variance, mut down, mut up) = (0.0, 0.0_f64, 0.0_f64);
-        for &Link { places: [a, b], expected, scatter } in &self.links {
+        let (mut second, mut third) = (0.0, 0.0);
+        for &Link { places: [a, b], expected, information, scatter } in &self.links {
             let slope = influence[a] - influence[b];
+            second += information * slope * slope;
+            third += information * slope.powi(3) * (1.0 - 2.0 * expected);
             variance += scatter * slope * slope;
             let (lost, won) = (-slope * expected, slope * (1.0 - expected));
             (down, up) = (down.min(lost.min(won)), up.max(lost.max(won)));
         }
-        let radius = |further: f64| Z95 * (variance + further * further).sqrt();
+        // At long odds the information grows fast towards even ones, by this much of itself for
+        // each logit upwards. So that end lies nearer, and the other further out.
+        let growth = third / f64::max(second * second, f64::MIN_POSITIVE);
+        let radius = |further: f64, growth: f64| {
+            let plain = Z95 * (variance + further * further).sqrt();
+            let change = (growth.abs() * plain / 2.0).max(f64::MIN_POSITIVE);
+            let nearer = change.ln_1p() / change;
+            plain * if growth > 0.0 { nearer } else { 2.0 - nearer }
+        };
         Estimate {
             value: Some(value),
-            low: Some(value - radius(down)),
-            high: Some(value + radius(up)),
+            low: Some(value - radius(down, -growth)),
+            high: Some(value + radius(up, growth)),
         }
         .map(|logits| logits * ELO_PER_LOGIT)
     }

@@ -144,3 +144,21 @@ fn several_given_ratings_pin_the_list_and_a_sweep_is_bounded() {
     let direct = encounters[2].counts.elo().low.unwrap();
     assert!((elo[3].low.unwrap() - 2000.0 - direct).abs() < 1e-6 && elo[3].high.is_none());
 }
+
+#[test]
+fn one_lost_game_leaves_a_lead_clear() {
+    let encounters = [
+        encounter(0, 1, [20, 0, 0, 0, 0]),
+        encounter(0, 2, [3, 0, 11, 0, 6]),
+        encounter(1, 2, [0, 0, 1, 0, 19]),
+    ];
+    let list = list_of(3, &encounters, Some(0));
+    // The same 79 of 80 against one opponent.
+    let direct = Counts([0, 0, 1, 0, 39]).elo().low.unwrap();
+    assert!(
+        (direct - 100.0..direct).contains(&list.elo[1].low.unwrap()),
+        "{:?}, {direct}",
+        list.elo
+    );
+    assert_eq!(list.winner, Some(1));
+}
