@@ -109,6 +109,11 @@ impl Outcome {
 
 impl Sandbox {
     pub(crate) fn new() -> Self {
+        // Under `nohup` joust would inherit an ignored SIGHUP, but a handled one is reset for it.
+        static HANDLE_HANGUP: std::sync::Once = std::sync::Once::new();
+        HANDLE_HANGUP.call_once(|| {
+            signal_hook::flag::register(signal_hook::consts::SIGHUP, Default::default()).unwrap();
+        });
         Self { folder: TempDir::with_prefix("joust test ").unwrap(), logs: Mutex::default() }
     }
 
