@@ -94,7 +94,7 @@ fn a_trained_ordering_changes_no_answer() {
     sandbox.write("deals.txt", "N:A32.AQ.54. T9.T9.QJ.8 KQ.J7..AQJ 7.K4.AK.K5");
     let solved = sandbox.ok("solve bridge deals.txt");
     assert_eq!(sandbox.ok("solve bridge deals.txt --weights order.bin"), solved);
-    sandbox.write("order.bin", "joust bridge ordering 2\n");
+    sandbox.write("order.bin", "joust bridge ordering 9\n");
     sandbox.refuses("solve bridge deals.txt --weights order.bin", &["order.bin", "format 1"]);
 }
 
