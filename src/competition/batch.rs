@@ -51,9 +51,9 @@ impl Batch {
             seats,
             openings: OpeningRange::WHOLE_BOOK,
             left_out: HashSet::new(),
- issued: 0,
- recorded: 0,
- cursors: [0; 2],
+            issued: 0,
+            recorded: 0,
+            cursors: [0; 2],
         }
     }
 
@@ -94,7 +94,8 @@ impl Batch {
     fn advance(&mut self, cursor: usize) -> ([usize; 2], u64) {
         let (width, index) = (self.pairings.len() as u64, &mut self.cursors[cursor]);
         loop {
-            let job = (self.pairings[(*index % width) as usize], self.rounds.start + *index / width);
+            let job =
+                (self.pairings[(*index % width) as usize], self.rounds.start + *index / width);
             *index += 1;
             if !self.left_out.contains(&job) {
                 return job;
@@ -127,6 +128,7 @@ impl Competition for Batch {
     }
 
     fn planned(&self) -> u64 {
-        self.pairings.len() as u64 * (self.rounds.end - self.rounds.start) - self.left_out.len() as u64
+        self.pairings.len() as u64 * (self.rounds.end - self.rounds.start)
+            - self.left_out.len() as u64
     }
 }

@@ -188,7 +188,8 @@ const TUNE: Shape = Table(&[
     key("method", Word(&["sweep", "round-robin", "race", "spsa", "model"]), "How values are tried")
         .or(|| json!(defaults::TUNE_METHOD)),
     key("against", Text, "The fixed opponent"),
-    key("measure", Word(&["score", "margin"]), "What the search goes by").or(|| json!(crate::stats::Criterion::default())),
+    key("measure", Word(&["score", "margin"]), "What the search goes by")
+        .or(|| json!(crate::stats::Criterion::default())),
     key("options", Open(&[], &RANGE), "The options to tune"),
     key("options_file", Text, "More of them, as in OpenBench's list for SPSA"),
     key("confirmation_pairs", PAIRS, "Pairs in the confirmation match. Default: as `pairs`"),
@@ -199,7 +200,8 @@ const RANGE: Shape = Table(&[
     key("from", NUMBER, "The lowest value"),
     key("to", NUMBER, "The highest value"),
     key("step", NUMBER, "The distance or the factor between values, or SPSA's perturbation"),
-    key("scale", Word(&["linear", "log"]), "How values are spaced").or(|| json!(crate::plan::Scale::default())),
+    key("scale", Word(&["linear", "log"]), "How values are spaced")
+        .or(|| json!(crate::plan::Scale::default())),
     key("values", Texts, "The values to try, in place of a range"),
 ]);
 

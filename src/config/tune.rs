@@ -1,8 +1,8 @@
 //! `[tune]`.
 
+use joust_core::Options;
 use joust_core::erased::Rules;
 use joust_core::text::quoted;
-use joust_core::Options;
 
 use super::engine::{Entry, named};
 use super::node::Node;
@@ -21,7 +21,7 @@ pub(super) fn read(
     entries: &mut [Entry],
     schedule: &Schedule,
     rules: &dyn Rules,
- notes: &mut Vec<String>,
+    notes: &mut Vec<String>,
 ) -> Result<Option<Tune>> {
     let Some(node) = root.get("tune") else { return Ok(None) };
     if let Some(stray) = root
@@ -32,7 +32,8 @@ pub(super) fn read(
         return Err(stray.refuse("with [tune], its `method` and `against` decide who plays"));
     }
     let list = node.get("options_file");
- let method = node.word("method").or(list.map(|_| Method::Spsa)).unwrap_or(defaults::TUNE_METHOD);
+    let method =
+        node.word("method").or(list.map(|_| Method::Spsa)).unwrap_or(defaults::TUNE_METHOD);
     let tuned = node.get("engine").map_or(Ok(&entries[0]), |name| named(entries, name))?;
     let against = match (node.get("against"), method) {
         (Some(stray), Method::RoundRobin) => {
@@ -43,7 +44,7 @@ pub(super) fn read(
         (Some(name), _) => Some(name).map(|name| named(entries, name)).transpose()?,
         (None, Method::RoundRobin | Method::Spsa) => None,
         (None, Method::Model) if entries.len() == 1 => None,
- (None, _) if entries.len() > 2 => {
+        (None, _) if entries.len() > 2 => {
             return Err(node.refuse("`tune` needs `against`, the engine that every value plays"));
         }
         // The other engine, or else the starting values.
@@ -68,18 +69,27 @@ pub(super) fn read(
     if let Some(list) = list {
         for option in tune_list::read(list)? {
             let checked = tune_option::from_list(&option, tuned);
-            given.push((checked.map_err(|reason| list.refuse(format!("{}: {reason}", option.place)))?, list));
+            given.push((
+                checked.map_err(|reason| list.refuse(format!("{}: {reason}", option.place)))?,
+                list,
+            ));
         }
         notes.push("the list's R_end is not used: `tune.rate` scales SPSA's moves".to_owned());
     }
     let (mut options, mut starts) = (Vec::new(), Options::default());
     for ((dimension, start), place) in given {
         if starts.get(&dimension.name).is_some() {
-            return Err(place.key_location.refuse(format!("{} is listed twice", quoted(&dimension.name))));
+            return Err(place
+                .key_location
+                .refuse(format!("{} is listed twice", quoted(&dimension.name))));
         }
-        if method == Method::Model && (dimension.count() > MODEL_LIMITS.1 || dimension.grid().len() < 2) {
+        if method == Method::Model
+            && (dimension.count() > MODEL_LIMITS.1 || dimension.grid().len() < 2)
+        {
             let (name, most) = (quoted(&dimension.name), MODEL_LIMITS.1);
-            return Err(place.refuse(format!("a model takes from 2 to {most} values of {name}; change its `step`")));
+            return Err(place.refuse(format!(
+                "a model takes from 2 to {most} values of {name}; change its `step`"
+            )));
         }
         starts.set(&dimension.name, start);
         options.push(dimension);
@@ -89,7 +99,7 @@ pub(super) fn read(
         return Err(ranges.refuse(format!("this method takes at most {most} options")));
     }
     let tries_all = !matches!(method, Method::Spsa | Method::Model);
-if options.is_empty() {
+    if options.is_empty() {
         return Err(ranges
             .refuse("name an option to tune, as in `t = { from = 0.5, to = 2.5, step = 0.1 }`"));
     }
@@ -117,8 +127,8 @@ if options.is_empty() {
         options,
         confirmation_pairs: node.count("confirmation_pairs").unwrap_or(schedule.pairs),
         rate: node.real("rate").unwrap_or(defaults::TUNE_RATE),
- measure,
- extension: None,
+        measure,
+        extension: None,
     };
     // Spelling out the starting values lets a running program be set back to them.
     for entry in entries.iter_mut().filter(|entry| entry.engine.name == tune.engine) {
@@ -134,7 +144,6 @@ fn ends(options: &[Dimension]) -> Vec<Options> {
         let values = if dimension.values.is_empty() { ends.into() } else { dimension.grid() };
         let name = dimension.name.clone();
         values.into_iter().map(move |value| Options::from_iter([(&name, value)]))
-};
+    };
     options.iter().flat_map(both).collect()
 }
-

@@ -49,5 +49,12 @@ fn option(line: &str, place: String) -> Result<ListedOption, String> {
     let (start, range) = (number(start)?, [number(from)?, number(to)?, number(step)?]);
     number(rate)?;
     let start = if integer { Value::Integer(start.round() as i64) } else { Value::Real(start) };
-    Ok(ListedOption { place, name: name.to_owned(), integer, start, range, rest: fields[3..].join(", ") })
+    Ok(ListedOption {
+        place,
+        name: name.to_owned(),
+        integer,
+        start,
+        range,
+        rest: fields[3..].join(", "),
+    })
 }

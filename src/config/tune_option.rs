@@ -12,11 +12,20 @@ use crate::plan::{Dimension, EngineKind, Method, Scale};
 /// The engine's declaration of an option, unless it declares none or takes it as an argument.
 fn declaration<'a>(name: &str, tuned: &'a Entry) -> Result<Option<&'a OptionSpec>, Invalid> {
     let in_command = matches!(&tuned.engine.kind, EngineKind::Outside(program) if program.takes_as_argument(name));
-    tuned.specs.as_ref().filter(|_| !in_command).map(|specs| OptionSpec::find(specs, name)).transpose()
+    tuned
+        .specs
+        .as_ref()
+        .filter(|_| !in_command)
+        .map(|specs| OptionSpec::find(specs, name))
+        .transpose()
 }
 
 /// An option's values, and the engine's own value.
-pub(super) fn from_table(range: &Node, tuned: &Entry, method: Method) -> Result<(Dimension, Value)> {
+pub(super) fn from_table(
+    range: &Node,
+    tuned: &Entry,
+    method: Method,
+) -> Result<(Dimension, Value)> {
     let spec = declaration(&range.key, tuned).map_err(|error| range.key_location.refuse(error))?;
     let name = spec.map_or(&range.key, |spec| &spec.name).clone();
     let Some(start) = tuned.engine.options.get(&name).or(spec.map(|spec| &spec.default)) else {
@@ -29,7 +38,12 @@ pub(super) fn from_table(range: &Node, tuned: &Entry, method: Method) -> Result<
     if method == Method::Spsa && (scale == Scale::Log || range.get("values").is_some()) {
         return Err(range.refuse("SPSA takes only a linear range; `method = \"model\"` takes this"));
     }
-    let dimension = Dimension { name, start: number.filter(|number| number.is_finite()), scale, ..Dimension::default() };
+    let dimension = Dimension {
+        name,
+        start: number.filter(|number| number.is_finite()),
+        scale,
+        ..Dimension::default()
+    };
     if let Some(values) = range.get("values") {
         return Ok((with_values(dimension, range, values, spec)?, start.clone()));
     }
@@ -58,7 +72,10 @@ pub(super) fn from_table(range: &Node, tuned: &Entry, method: Method) -> Result<
     Ok((dimension, start.clone()))
 }
 
-pub(super) fn from_list(option: &ListedOption, tuned: &Entry) -> Result<(Dimension, Value), Invalid> {
+pub(super) fn from_list(
+    option: &ListedOption,
+    tuned: &Entry,
+) -> Result<(Dimension, Value), Invalid> {
     let (spec, [from, to, step]) = (declaration(&option.name, tuned)?, option.range);
     let start = spec.map_or_else(|| Ok(option.start.clone()), |spec| spec.check(&option.start))?;
     let dimension = Dimension {
@@ -66,7 +83,8 @@ pub(super) fn from_list(option: &ListedOption, tuned: &Entry) -> Result<(Dimensi
         from,
         to,
         step,
-        integer: option.integer || spec.is_some_and(|spec| matches!(spec.kind, OptionKind::Integer(_))),
+        integer: option.integer
+            || spec.is_some_and(|spec| matches!(spec.kind, OptionKind::Integer(_))),
         start: option.start.as_number(),
         rest_of_line: Some(option.rest.clone()),
         ..Dimension::default()
@@ -76,18 +94,26 @@ pub(super) fn from_list(option: &ListedOption, tuned: &Entry) -> Result<(Dimensi
 }
 
 /// Gives the key at fault with the reason.
-fn check_range(dimension: &Dimension, spec: Option<&OptionSpec>) -> Result<(), (&'static str, Invalid)> {
+fn check_range(
+    dimension: &Dimension,
+    spec: Option<&OptionSpec>,
+) -> Result<(), (&'static str, Invalid)> {
     let &Dimension { from, to, step, scale, .. } = dimension;
     let refuse = |key, reason: String| Err((key, Invalid::new(reason)));
     if from >= to {
-        return refuse("to", format!("the range is empty: `to` must be above `from`, which is {from}"));
+        return refuse(
+            "to",
+            format!("the range is empty: `to` must be above `from`, which is {from}"),
+        );
     }
     for (key, end) in [("from", from), ("to", to)] {
         spec.map(|spec| spec.check(&Value::Real(end))).transpose().map_err(|error| (key, error))?;
     }
     let (least, most) = match scale {
         Scale::Linear => (0.0, to - from),
-        Scale::Log if from <= 0.0 => return refuse("from", "a log scale must begin above 0".to_owned()),
+        Scale::Log if from <= 0.0 => {
+            return refuse("from", "a log scale must begin above 0".to_owned());
+        }
         Scale::Log => (1.0, to / from),
     };
     if step <= least || step > most * (1.0 + 1e-9) {
@@ -96,7 +122,12 @@ fn check_range(dimension: &Dimension, spec: Option<&OptionSpec>) -> Result<(), (
     Ok(())
 }
 
-fn with_values(mut dimension: Dimension, range: &Node, list: &Node, spec: Option<&OptionSpec>) -> Result<Dimension> {
+fn with_values(
+    mut dimension: Dimension,
+    range: &Node,
+    list: &Node,
+    spec: Option<&OptionSpec>,
+) -> Result<Dimension> {
     if let Some(stray) = ["from", "to", "step"].into_iter().find_map(|key| range.get(key)) {
         return Err(stray.key_location.refuse("give `values` or a range, not both"));
     }
@@ -117,7 +148,8 @@ fn with_values(mut dimension: Dimension, range: &Node, list: &Node, spec: Option
     if dimension.is_ordered() {
         let number = |value: &Value| value.as_number().unwrap_or_default();
         dimension.values.sort_by(|a, b| number(a).total_cmp(&number(b)));
-        [dimension.from, dimension.to] = [0, dimension.values.len() - 1].map(|end| number(&dimension.values[end]));
+        [dimension.from, dimension.to] =
+            [0, dimension.values.len() - 1].map(|end| number(&dimension.values[end]));
     }
     if dimension.scale == Scale::Log && dimension.from <= 0.0 {
         return Err(range.refuse_at("scale", "a log scale needs numbers above 0"));

@@ -20,7 +20,8 @@ impl Definition {
     /// Whether it may differ from a stored run in its engines. One with none of them is another run.
     pub(crate) fn can_grow_from(&self, stored: &Self) -> bool {
         if let (Some(own), Some(old)) = (&self.tune, &stored.tune) {
-            let [names, stored_names] = [self, stored].map(|run| run.engines.iter().map(|engine| &engine.name));
+            let [names, stored_names] =
+                [self, stored].map(|run| run.engines.iter().map(|engine| &engine.name));
             return own.can_go_on_from(old) && names.eq(stored_names);
         }
         let is_open = |run: &Self| run.is_league() || (run.is_extensible() && run.sprt.is_none());

@@ -128,11 +128,27 @@ impl Dimension {
     pub(crate) fn place(&self, value: &Value) -> Option<f64> {
         let text = value.to_string();
         if !self.is_ordered() {
-            return self.values.iter().position(|own| own.to_string() == text).map(|index| index as f64);
+            return self
+                .values
+                .iter()
+                .position(|own| own.to_string() == text)
+                .map(|index| index as f64);
         }
         let scaled = |number: f64| if self.scale == Scale::Log { number.ln() } else { number };
         let [own, from, to] = [text.trim().parse().ok()?, self.from, self.to].map(scaled);
         Some((own - from) / (to - from))
+    }
+
+    /// Whether a number is the first or the last of three or more.
+    pub(crate) fn is_at_edge(&self, value: &Value) -> bool {
+        let last = match self.count() {
+            // The grid of a range need not reach `to`.
+            ..=1000 => self.grid().last().and_then(Value::as_number).unwrap_or(self.to),
+            _ => self.to,
+        };
+        self.is_ordered()
+            && self.count() > 2
+            && value.as_number().is_some_and(|number| number <= self.from || number >= last)
     }
 
     /// Whether a tuner may send this value.

@@ -67,6 +67,9 @@ pub(super) fn margins(figures: &Figures) -> Option<Chart> {
 /// Score against each option's value, with the other options at their best.
 fn tuning_charts(tuning: &Tuning) -> Vec<Chart> {
     let tune = &tuning.tune;
+    let by_margin = tuning.candidates.iter().any(|candidate| candidate.margin.is_some());
+    let (figure, y_label, factor, even) =
+        if by_margin { ("Margin", "margin", 1.0, 0.0) } else { ("Score", "score, %", 100.0, 50.0) };
     let chart = |Dimension { name, start, .. }: &Dimension| {
         let in_line = |candidate: &&Candidate| {
             tuning
@@ -75,29 +78,33 @@ fn tuning_charts(tuning: &Tuning) -> Vec<Chart> {
                 .all(|(other, value)| other == name || candidate.options.get(other) == Some(value))
         };
         let point = |candidate: &Candidate| {
-            let interval = candidate
-                .score_low
-                .zip(candidate.score_high)
-                .map(|(low, high)| [100.0 * low, 100.0 * high]);
+            let &Candidate {
+                score, score_low, score_high, margin, margin_low, margin_high, ..
+            } = candidate;
+            let [y, low, high] = if by_margin {
+                [margin, margin_low, margin_high]
+            } else {
+                [score, score_low, score_high]
+            };
             Some(Point {
-                x: candidate.options.get(name)?.as_number()?,
-                y: 100.0 * candidate.score?,
-                interval,
+                x: candidate.options.get(name)?.as_number().filter(|x| x.is_finite())?,
+                y: factor * y?,
+                interval: low.zip(high).map(|(low, high)| [factor * low, factor * high]),
             })
         };
         let mut points: Vec<Point> =
             tuning.candidates.iter().filter(in_line).filter_map(point).collect();
         points.sort_by(|a, b| a.x.total_cmp(&b.x));
         let heights = || points.iter().flat_map(|point| point.interval.unwrap_or([point.y; 2]));
-        let ends = [heights().fold(50.0, f64::min), heights().fold(50.0, f64::max)];
+        let ends = [heights().fold(even, f64::min), heights().fold(even, f64::max)];
         let mark = start.map(|x| Series {
             name: format!("starting value, {x}"),
             points: ends.map(|y| Point { x, y, interval: None }).into(),
         });
         (!points.is_empty()).then(|| Chart {
-            title: format!("Score of {} by {name}", tune.engine),
+            title: format!("{figure} of {} by {name}", tune.engine),
             x_label: name.clone(),
-            y_label: "score, %".to_owned(),
+            y_label: y_label.to_owned(),
             series: [Series { name: tune.engine.clone(), points }]
                 .into_iter()
                 .chain(mark)

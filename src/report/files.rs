@@ -34,6 +34,10 @@ pub(crate) fn write_run(
         let name = files::unused_name(&format!("score-{}", curve.x_label), "svg", &mut taken);
         files::write(&folder.join(name), svg::svg(&curve))?;
     }
+    let list = tuning::options_list(found);
+    if !list.is_empty() {
+        files::write(&folder.join("best.txt"), list)?;
+    }
     let winner = folder.join("best.toml");
     let text = toml::to_string(&tuning::engine_file(
         store.definition.engine(&found.tune.engine),

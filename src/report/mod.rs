@@ -21,6 +21,7 @@ mod svg;
 mod tables;
 pub(crate) mod terminal;
 mod tuning;
+mod tuning_tables;
 mod verdict;
 
 pub(crate) use self::index::{Index, ListedRun};

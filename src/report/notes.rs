@@ -6,8 +6,10 @@ use super::Summary;
 use super::prose::{MOST_NAMED, counted, interval, listed, percent, signed};
 use super::tables::shown_rating;
 use crate::competition::LeagueState;
+use crate::plan::Method;
 use crate::plan::{RevisionChange, assignments};
 use crate::standings::{Figures, RunKind, Tuning};
+use crate::stats::Criterion;
 
 pub(super) fn of(figures: &Figures) -> Vec<String> {
     let own = match &figures.kind {
@@ -106,7 +108,10 @@ fn tuning_notes(tuning: &Tuning, figures: &Figures) -> Vec<String> {
         .filter(|candidate| candidate.tied && candidate.options != tuning.best)
         .map(|candidate| departure(&candidate.options, &tuning.best));
     let tied: Vec<String> = tied.collect();
-    if !tuning.candidates.is_empty() {
+    for (name, [low, high]) in &tuning.intervals {
+        notes.push(format!("The best {name} probably lies between {low} and {high}."));
+    }
+    if !tuning.candidates.is_empty() && tuning.tune.method != Method::Model {
         notes.push(match tied.len() {
             0 => "Every other value tried is clearly worse than the best.".to_owned(),
             1 => format!("One other value cannot be told apart from the best: {}.", tied[0]),
@@ -115,6 +120,23 @@ fn tuning_notes(tuning: &Tuning, figures: &Figures) -> Vec<String> {
                 listed(tied)
             ),
         });
+    }
+    for dimension in tuning.tune.options.iter().filter(|_| figures.complete) {
+        let (name, best) = (&dimension.name, tuning.best.get(&dimension.name));
+        if tuning.no_effect.contains(name) {
+            notes
+                .push(format!("{name} had no effect: the games were the same whatever its value."));
+        } else if let Some(best) = best.filter(|best| dimension.is_at_edge(best)) {
+            notes.push(format!(
+                "{name}={best} is at the edge of its range; a better value may lie beyond it."
+            ));
+        }
+    }
+    if tuning.tune.measure == Criterion::Margin
+        && tuning.candidates.iter().all(|candidate| candidate.margin.is_none())
+        && figures.complete
+    {
+        notes.push("Some games had no margin, so the search went by the score.".to_owned());
     }
     if figures.run.openings == Some(1) {
         notes.push(

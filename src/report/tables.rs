@@ -7,12 +7,13 @@ use serde_json::Value;
 
 use super::prose::{interval, percent, short_commit, signed};
 use super::sheets::MOST_ROWS;
+use super::tuning_tables::{candidates, start_table, values_crosstable};
 use crate::competition::{Bracket, SprtState, SwissPlace};
-use crate::standings::{Figures, Pairing, RunKind, Standing, Tuning};
+use crate::standings::{Figures, Pairing, RunKind, Standing};
 use crate::stats::Estimate;
 
 /// Beyond these, the tables would be too large for a terminal; the page has them.
-const MOST_IN_CROSSTABLE: usize = 24;
+pub(super) const MOST_IN_CROSSTABLE: usize = 24;
 const MOST_PAIRINGS: usize = 50;
 
 /// The titles of the tables that a page adds to.
@@ -27,7 +28,11 @@ pub(super) enum Medium {
     Page,
 }
 
-fn table(title: &str, columns: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Table {
+pub(super) fn table(
+    title: &str,
+    columns: &[&str],
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> Table {
     let rows: Vec<Vec<String>> = rows.into_iter().collect();
     // A column that says nothing in any row is left out.
     let kept: Vec<usize> = (0..columns.len())
@@ -41,11 +46,11 @@ fn table(title: &str, columns: &[&str], rows: impl IntoIterator<Item = Vec<Strin
     Table { rows, ..Table::new(title, &columns) }
 }
 
-fn or_blank(text: Option<impl ToString>) -> String {
+pub(super) fn or_blank(text: Option<impl ToString>) -> String {
     text.map(|text| text.to_string()).unwrap_or_default()
 }
 
-fn hundredths(figure: Option<f64>) -> String {
+pub(super) fn hundredths(figure: Option<f64>) -> String {
     figure.map_or("-".to_owned(), |figure| format!("{figure:+.2}"))
 }
 
@@ -119,6 +124,7 @@ pub(super) fn shown_in(medium: Medium, figures: &Figures) -> Vec<Table> {
         RunKind::Tuning(tuning) => vec![
             start_table(tuning, medium),
             candidates(tuning, medium),
+            values_crosstable(tuning, figures),
             figures.pairings_table("Confirmation, on unused openings", medium),
             figures.margins_table(medium),
         ],
@@ -212,28 +218,8 @@ impl Figures {
             (3.., Medium::Page) => &self.standings[..1],
             _ => &[],
         };
-        let mut scores = HashMap::new();
-        for Pairing { engines: [first, second], score, .. } in &self.pairings {
-            scores.extend([
-                ([first, second], *score),
-                ([second, first], score.map(|score| 1.0 - score)),
-            ]);
-        }
-        let ranks: Vec<String> = (1..=engines.len()).map(|rank| rank.to_string()).collect();
-        let rows = ranks.iter().zip(engines).map(|(rank, own)| {
-            let cells = engines
-                .iter()
-                .map(|other| percent(scores.get(&[&own.engine, &other.engine]).copied().flatten()));
-            [rank.clone(), own.label()].into_iter().chain(cells).collect()
-        });
-        table(
-            CROSSTABLE,
-            &["#", "engine"]
-                .into_iter()
-                .chain(ranks.iter().map(String::as_str))
-                .collect::<Vec<_>>(),
-            rows,
-        )
+        let entrants: Vec<_> = engines.iter().map(|own| (&own.engine, own.label())).collect();
+        cross_scores([CROSSTABLE, "engine"], &entrants, self)
     }
 
     /// The pairings that get a row of their own.
@@ -344,42 +330,29 @@ impl Figures {
     }
 }
 
-fn start_table(tuning: &Tuning, medium: Medium) -> Table {
-    let rows = tuning.best.iter().filter(|_| medium == Medium::Page).map(|(name, picked)| {
-        let [start, recommended] =
-            [&tuning.start, &tuning.recommended].map(|values| or_blank(values.get(name)));
-        vec![name.to_owned(), start, picked.to_string(), recommended]
+/// The score of each entrant, which comes with its label, against each other one.
+pub(super) fn cross_scores(
+    [title, heading]: [&str; 2],
+    entrants: &[(&String, String)],
+    figures: &Figures,
+) -> Table {
+    let mut scores = HashMap::new();
+    for Pairing { engines: [first, second], score, .. } in
+        figures.pairings.iter().filter(|_| !entrants.is_empty())
+    {
+        scores
+            .extend([([first, second], *score), ([second, first], score.map(|score| 1.0 - score))]);
+    }
+    let ranks: Vec<String> = (1..=entrants.len()).map(|rank| rank.to_string()).collect();
+    let rows = ranks.iter().zip(entrants).map(|(rank, (own, label))| {
+        let cells = entrants
+            .iter()
+            .map(|(other, _)| percent(scores.get(&[*own, *other]).copied().flatten()));
+        [rank.clone(), label.clone()].into_iter().chain(cells).collect()
     });
-    table(START, &["option", "start", "pick", "recommended"], rows)
-}
-
-fn candidates(tuning: &Tuning, medium: Medium) -> Table {
-    let rows = tuning.candidates.iter().map(|candidate| {
-        let standing = if candidate.options == tuning.best {
-            "best"
-        } else if candidate.tied {
-            "tied"
-        } else {
-            "worse"
-        };
-        let is_start = medium == Medium::Page
-            && candidate.options.iter().all(|(name, value)| {
-                tuning.start.get(name).map(ToString::to_string) == Some(value.to_string())
-            });
-        let figures = [
-            percent(candidate.score),
-            interval(candidate.score_low, candidate.score_high, percent),
-            candidate.pairs.to_string(),
-            standing.to_owned()
-                + &or_blank(candidate.dropped.then_some(", dropped"))
-                + &or_blank(is_start.then_some(", starting values")),
-        ];
-        candidate.options.iter().map(|(_, value)| value.to_string()).chain(figures).collect()
-    });
-    let options = tuning.best.iter().map(|(name, _)| name);
     let columns: Vec<&str> =
-        options.chain(["score", "95% interval", "pairs", "standing"]).collect();
-    table("Candidates", &columns, rows)
+        ["#", heading].into_iter().chain(ranks.iter().map(String::as_str)).collect();
+    table(title, &columns, rows)
 }
 
 fn sprt_table(sprt: &SprtState) -> Table {

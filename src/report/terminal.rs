@@ -55,7 +55,11 @@ pub(crate) fn findings(tables: &[Table], notes: &[String]) -> String {
 }
 
 pub(super) fn summary(summary: &Summary) -> String {
-    let notes: Vec<String> = notes::footnotes(summary).iter().map(|note| printable(note)).collect();
+    let mut notes: Vec<String> =
+        notes::footnotes(summary).iter().map(|note| printable(note)).collect();
+    if let crate::standings::RunKind::Tuning(tuning) = &summary.figures.kind {
+        notes.extend(super::tuning::options_list(tuning).lines().map(printable));
+    }
     format!(
         "{}\n{}\n",
         findings(&tables::of(&summary.figures), &notes),

@@ -1,10 +1,21 @@
-//! The engine file of a tuning run's winner.
+//! The files that hold a tuning run's winner.
 
 use joust_core::{Limit, Options};
 use serde_json::json;
 
 use crate::plan::{Engine, EngineKind};
+use crate::standings::Tuning;
 use crate::system::time::format_duration;
+
+/// The lines of an `options_file`, with the recommended values. Empty without one.
+pub(super) fn options_list(tuning: &Tuning) -> String {
+    let line = |option: &crate::plan::Dimension| {
+        let (name, rest) = (&option.name, option.rest_of_line.as_ref()?);
+        let kind = if option.integer { "int" } else { "float" };
+        Some(format!("{name}, {kind}, {}, {rest}\n", tuning.recommended.get(name)?))
+    };
+    tuning.tune.options.iter().filter_map(line).collect()
+}
 
 pub(super) fn engine_file(engine: &Engine, best: &Options) -> serde_json::Value {
     let mut file = match &engine.kind {

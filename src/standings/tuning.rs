@@ -45,7 +45,16 @@ impl Tuning {
                 .find(|pairing| Some(&pairing.engines) == names.as_ref())
                 .cloned()
         };
-        let TunerState { tune, best, candidates, entrants, intervals, no_effect, confirmation, retest } = tuner;
+        let TunerState {
+            tune,
+            best,
+            candidates,
+            entrants,
+            intervals,
+            no_effect,
+            confirmation,
+            retest,
+        } = tuner;
         let (confirmation, own) = (find(confirmation), &definition.engine(&tune.engine).options);
         // A program may have its starting value as text, where the tuner has a number.
         let start = tune.options.iter().filter_map(|dimension| {
@@ -61,6 +70,17 @@ impl Tuning {
                 pairing.elo.map_or(pairing.score == Some(1.0), |elo| elo > 1e-6)
             });
         let recommended = if has_won { &best } else { &start }.clone();
-        Self { best, recommended, intervals, no_effect, entrants, candidates, confirmation, retest: find(retest), tune, start }
+        Self {
+            best,
+            recommended,
+            intervals,
+            no_effect,
+            entrants,
+            candidates,
+            confirmation,
+            retest: find(retest),
+            tune,
+            start,
+        }
     }
 }

@@ -41,5 +41,6 @@ mod store;
 mod support;
 mod support_tests;
 mod tictactoe;
+mod tuning;
 mod verdicts;
 mod xboard;

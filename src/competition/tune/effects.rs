@@ -31,7 +31,11 @@ pub(super) struct Effects(Vec<Suspect>);
 
 impl Effects {
     pub(super) fn new(dimensions: &[Dimension]) -> Self {
-        let suspect = |dimension: &Dimension| Suspect { name: dimension.name.clone(), seen: HashMap::new(), agreements: 0 };
+        let suspect = |dimension: &Dimension| Suspect {
+            name: dimension.name.clone(),
+            seen: HashMap::new(),
+            agreements: 0,
+        };
         Self(dimensions.iter().map(suspect).collect())
     }
 
@@ -44,7 +48,10 @@ impl Effects {
         self.0.retain_mut(|suspect| {
             let [own, rest] = [true, false].map(|wanted| {
                 sides.map(|side| {
-                    let values = side.into_iter().flat_map(Options::iter).filter(|(name, _)| (*name == suspect.name) == wanted);
+                    let values = side
+                        .into_iter()
+                        .flat_map(Options::iter)
+                        .filter(|(name, _)| (*name == suspect.name) == wanted);
                     hash(values.map(|(_, value)| value.to_string()).collect::<Vec<_>>())
                 })
             });
@@ -57,7 +64,10 @@ impl Effects {
                     return false;
                 }
             }
-            let [values, earlier] = *suspect.seen.entry(hash((pair.seed, pair.opening_hash, rest))).or_insert([hash(own), play]);
+            let [values, earlier] = *suspect
+                .seen
+                .entry(hash((pair.seed, pair.opening_hash, rest)))
+                .or_insert([hash(own), play]);
             if values != hash(own) {
                 suspect.agreements += if pair.play_hash.is_some() { AGREEMENTS_NEEDED } else { 1 };
             }

@@ -17,7 +17,8 @@ pub(super) struct Inherited {
 impl Inherited {
     /// For a batch whose first entrant plays its last in these rounds.
     pub(super) fn new(entrants: &[Entrant], rounds: std::ops::Range<u64>, seed: Seed) -> Self {
-        let engines = [entrants.first(), entrants.last()].map(|entrant| entrant.map_or("", |entrant| &*entrant.engine));
+        let engines = [entrants.first(), entrants.last()]
+            .map(|entrant| entrant.map_or("", |entrant| &*entrant.engine));
         Self {
             entrants: entrants.iter().map(|entrant| entrant.name.clone()).zip(0..).collect(),
             rounds: rounds.map(|round| (Job::seed_of(engines, round, seed), round)).collect(),
@@ -29,7 +30,9 @@ impl Inherited {
     pub(super) fn add(&mut self, pair: &PairResult) -> Option<([usize; 2], u64)> {
         let [first, second] = pair.names.each_ref().map(|name| self.entrants.get(name).copied());
         let (first, second, round) = (first?, second?, *self.rounds.get(&pair.seed)?);
-        self.played.insert(([first.min(second), first.max(second)], round)).then_some(([first, second], round))
+        self.played
+            .insert(([first.min(second), first.max(second)], round))
+            .then_some(([first, second], round))
     }
 
     pub(super) fn into_jobs(self) -> HashSet<([usize; 2], u64)> {

@@ -37,10 +37,10 @@ pub(crate) struct TunerState {
     pub(crate) tune: Tune,
     pub(crate) best: Options,
     pub(crate) candidates: Vec<Candidate>,
- /// The names under which they play.
- pub(crate) entrants: Vec<String>,
- pub(crate) intervals: BTreeMap<String, [Value; 2]>,
- pub(crate) no_effect: Vec<String>,
+    /// The names under which they play.
+    pub(crate) entrants: Vec<String>,
+    pub(crate) intervals: BTreeMap<String, [Value; 2]>,
+    pub(crate) no_effect: Vec<String>,
     /// The entrants of the confirmation match, once the search is over.
     pub(crate) confirmation: Option<[String; 2]>,
     /// Those of the match that measures the winner against the fixed opponent again.
@@ -49,7 +49,7 @@ pub(crate) struct TunerState {
 
 enum Stage {
     Spsa(Box<Spsa>),
- Modelling,
+    Modelling,
 
     Comparing,
     Confirming,
@@ -61,7 +61,7 @@ pub(super) struct Tuner {
     pairs: u64,
     seats: Seating,
     names: Names,
- start: Options,
+    start: Options,
     repeat_rule: RepeatRule,
     /// The openings of the search, and those kept back from it.
     opening_ranges: [OpeningRange; 2],
@@ -69,11 +69,11 @@ pub(super) struct Tuner {
     batch: Batch,
     scores: CandidateScores,
     race: Option<Race>,
- model: Option<Model>,
- effects: Effects,
- /// The pairs from before the file changed, which come first.
- inherited_pairs: u64,
- inherited: Inherited,
+    model: Option<Model>,
+    effects: Effects,
+    /// The pairs from before the file changed, which come first.
+    inherited_pairs: u64,
+    inherited: Inherited,
     confirmation: Option<[String; 2]>,
     retest: Option<[String; 2]>,
     recorded: u64,
@@ -98,7 +98,7 @@ impl Tuner {
             pairs,
             seats,
             names: Names::new(definition, &tune.engine),
- start: definition.engine(&tune.engine).options.clone(),
+            start: definition.engine(&tune.engine).options.clone(),
             opening_ranges,
             repeat_rule: definition.repeat_rule,
             stage: Stage::Comparing,
@@ -107,12 +107,14 @@ impl Tuner {
                 Vec::new(),
                 0,
                 opening_ranges[0].count,
-                definition.repeat_rule, tune.measure),
- race: None,
- model: None,
- effects: Effects::new(&tune.options),
- inherited_pairs: definition.inherited_pairs,
- inherited: Inherited::default(),
+                definition.repeat_rule,
+                tune.measure,
+            ),
+            race: None,
+            model: None,
+            effects: Effects::new(&tune.options),
+            inherited_pairs: definition.inherited_pairs,
+            inherited: Inherited::default(),
             confirmation: None,
             retest: None,
             recorded: 0,
@@ -122,7 +124,8 @@ impl Tuner {
             let spsa = Spsa::new(definition, tune, sides, opening_ranges[0]);
             tuner.stage = Stage::Spsa(Box::new(spsa));
         } else if tune.method == Method::Model {
-            tuner.model = Some(Model::new(definition, tune, tuner.names.clone(), opening_ranges[0]));
+            tuner.model =
+                Some(Model::new(definition, tune, tuner.names.clone(), opening_ranges[0]));
             tuner.stage = Stage::Modelling;
         } else {
             tuner.compare(grid(&tune.options), 0, pairs);
@@ -138,7 +141,10 @@ impl Tuner {
     fn inherit(&mut self, pair: &PairResult) {
         self.recorded += 1;
         if let Some(model) = &mut self.model {
-            model.inherit(pair).iter().for_each(|sides| self.effects.see(sides.each_ref().map(Option::as_ref), pair));
+            model
+                .inherit(pair)
+                .iter()
+                .for_each(|sides| self.effects.see(sides.each_ref().map(Option::as_ref), pair));
         } else if let Some((pairing, round)) = self.inherited.add(pair) {
             self.count(pairing, round, pair);
         }
@@ -157,7 +163,7 @@ impl Tuner {
         self.effects.see(self.scores.sides(pairing), pair);
     }
 
-/// Has these values play the fixed opponent, or each other.
+    /// Has these values play the fixed opponent, or each other.
     fn compare(&mut self, candidates: Vec<Options>, first_round: u64, mut rounds: u64) {
         let count = candidates.len();
         let mut entrants: Vec<Entrant> =
@@ -177,7 +183,7 @@ impl Tuner {
             first_round,
             self.opening_ranges[0].count,
             self.repeat_rule,
- self.tune.measure,
+            self.tune.measure,
         );
         self.batch = Batch::new(entrants, pairings, first_round..first_round + rounds, self.seats)
             .on(self.opening_ranges[0]);
@@ -224,10 +230,13 @@ impl Tuner {
     }
 
     fn runner_up(&self) -> Options {
-        self.model.as_ref().map_or_else(|| {
-            let best = self.best();
-            self.scores.options(self.scores.highest(|candidate| candidate != best)).clone()
-        }, Model::runner_up)
+        self.model.as_ref().map_or_else(
+            || {
+                let best = self.best();
+                self.scores.options(self.scores.highest(|candidate| candidate != best)).clone()
+            },
+            Model::runner_up,
+        )
     }
 
     /// The fixed opponent, unless that is the tuned engine with its starting values.
@@ -244,11 +253,12 @@ impl Tuner {
     /// Starts a match of the winner on the openings kept back, and gives its entrants' names.
     fn check_winner(&mut self, opponent: Entrant, seats: Seating) -> [String; 2] {
         let earlier = self.tune.extension.map_or(0, |extension| extension.number);
-        let suffix = if earlier == 0 { " (tuned)".to_owned() } else { format!(" (tuned {})", earlier + 1) };
+        let suffix =
+            if earlier == 0 { " (tuned)".to_owned() } else { format!(" (tuned {})", earlier + 1) };
         let winner = self.names.entrant(&suffix, self.pick());
         let names = [winner.name.clone(), opponent.name.clone()];
         let first = (earlier + 1) * CONFIRMATION_ROUND;
- let rounds = first..first + self.tune.confirmation_pairs;
+        let rounds = first..first + self.tune.confirmation_pairs;
         self.batch = Batch::new(vec![winner, opponent], vec![[0, 1]], rounds, seats)
             .on(self.opening_ranges[1]);
         names
@@ -257,12 +267,10 @@ impl Tuner {
     fn confirm(&mut self) {
         // Starting values that win would only draw with themselves.
         let (opponent, seats) = match self.outsider() {
-            _ if !self.is_start(&self.pick()) => {
-                (Entrant::plain(&self.tune.engine), Seating::Swap)
-            }
+            _ if !self.is_start(&self.pick()) => (Entrant::plain(&self.tune.engine), Seating::Swap),
             Some(outsider) => (outsider, self.seats),
             None => (self.names.candidate(&self.runner_up()), Seating::Swap),
-};
+        };
         self.confirmation = Some(self.check_winner(opponent, seats));
         self.stage = Stage::Confirming;
     }
@@ -286,9 +294,7 @@ impl Tuner {
                 }
             }
             Stage::Confirming => {
-                if let Some(outsider) =
-                    self.outsider().filter(|_| !self.is_start(&self.pick()))
-                {
+                if let Some(outsider) = self.outsider().filter(|_| !self.is_start(&self.pick())) {
                     self.retest = Some(self.check_winner(outsider, self.seats));
                     self.stage = Stage::Retesting;
                 }
@@ -321,7 +327,10 @@ impl Competition for Tuner {
     fn record(&mut self, pair: &PairResult) {
         self.recorded += 1;
         if let (Stage::Modelling, Some(model)) = (&self.stage, &mut self.model) {
-            model.record(pair).iter().for_each(|sides| self.effects.see(sides.each_ref().map(Option::as_ref), pair));
+            model
+                .record(pair)
+                .iter()
+                .for_each(|sides| self.effects.see(sides.each_ref().map(Option::as_ref), pair));
             if model.remaining() == 0 {
                 self.confirm();
             }
@@ -329,7 +338,7 @@ impl Competition for Tuner {
         }
         if let Stage::Spsa(spsa) = &mut self.stage {
             spsa.record(pair);
-if spsa.remaining() == 0 {
+            if spsa.remaining() == 0 {
                 let result = spsa.result();
                 self.profile(result);
             }
@@ -354,20 +363,24 @@ if spsa.remaining() == 0 {
         let later = match &self.stage {
             Stage::Spsa(spsa) => spsa.remaining() + self.profile_pairs() + confirmation + retest,
             Stage::Comparing => self.race.as_ref().map_or(0, Race::unspent) + confirmation + retest,
-            Stage::Modelling => self.model.as_ref().map_or(0, Model::remaining) + confirmation + retest,
- Stage::Confirming => retest,
+            Stage::Modelling => {
+                self.model.as_ref().map_or(0, Model::remaining) + confirmation + retest
+            }
+            Stage::Confirming => retest,
             Stage::Retesting => 0,
         };
         self.recorded + self.batch.remaining() + later
     }
 
     fn state(&self) -> State {
-        let dropped = |candidate| self.race.as_ref().is_some_and(|race| !race.is_running(candidate));
+        let dropped =
+            |candidate| self.race.as_ref().is_some_and(|race| !race.is_running(candidate));
         let (candidates, intervals) = match &self.model {
             Some(model) => model.describe(),
             None => (self.scores.describe(self.best(), dropped), BTreeMap::new()),
         };
-        let entrants = candidates.iter().map(|candidate| self.names.candidate(&candidate.options).name);
+        let entrants =
+            candidates.iter().map(|candidate| self.names.candidate(&candidate.options).name);
         State::Tuning(TunerState {
             tune: self.tune.clone(),
             best: self.pick(),
@@ -375,7 +388,7 @@ if spsa.remaining() == 0 {
             candidates,
             intervals,
             no_effect: self.effects.options_without(),
-confirmation: self.confirmation.clone(),
+            confirmation: self.confirmation.clone(),
             retest: self.retest.clone(),
         })
     }

@@ -60,7 +60,12 @@ pub(super) struct Model {
 }
 
 impl Model {
-    pub(super) fn new(definition: &Definition, tune: &Tune, names: Names, openings: OpeningRange) -> Self {
+    pub(super) fn new(
+        definition: &Definition,
+        tune: &Tune,
+        names: Names,
+        openings: OpeningRange,
+    ) -> Self {
         let values: Vec<Vec<Value>> = tune.options.iter().map(Dimension::grid).collect();
         let own = &definition.engine(&tune.engine).options;
         let axis = |(dimension, values): (&Dimension, &Vec<Value>)| {
@@ -129,14 +134,19 @@ impl Model {
         let generator = &mut self.seed.numbered(self.spent).generator();
         let observe = |meeting: &'_ Meeting| {
             let results = if self.replays.varies() { &meeting.all } else { &meeting.distinct };
-            if self.response.criterion == Criterion::Score { results.scores } else { results.margins }
+            if self.response.criterion == Criterion::Score {
+                results.scores
+            } else {
+                results.margins
+            }
         };
         let observations = self.meetings.values().map(|meeting| Observation {
             places: &meeting.places,
             against: meeting.against.as_deref(),
             results: observe(meeting),
         });
-        let observations: Vec<Observation> = observations.filter(|seen| seen.results.count() > 0).collect();
+        let observations: Vec<Observation> =
+            observations.filter(|seen| seen.results.count() > 0).collect();
         let steps = if self.unspent == 0 { FIT_STEPS[1] } else { steps };
         self.response.fit(&self.space, &observations, steps, generator);
 
@@ -160,7 +170,12 @@ impl Model {
         let entrant = |point: &[usize]| self.names.candidate(&self.options(point));
         let opponent = self.against.clone().unwrap_or_else(|| entrant(&other.unwrap_or_default()));
         let opening = self.openings.opening(round);
-        Next::Play(Box::new(Matchup { entrants: [entrant(&point), opponent], seats: self.seats, round, opening }))
+        Next::Play(Box::new(Matchup {
+            entrants: [entrant(&point), opponent],
+            seats: self.seats,
+            round,
+            opening,
+        }))
     }
 
     /// Takes the result of the oldest job, and gives the values that played.
@@ -193,10 +208,18 @@ impl Model {
         let against = other.as_ref().map_or(Some(None), |other| places(other).map(Some));
         // Values that the file no longer has say nothing about those that it has.
         if let Some((places, against)) = places(&own).zip(against) {
-            let occasion = pair.names.iter().fold(Seed(pair.opening_hash), |seed, name| seed.labelled(name));
+            let occasion =
+                pair.names.iter().fold(Seed(pair.opening_hash), |seed, name| seed.labelled(name));
             let is_replay = self.replays.see(occasion.0, pair);
-            let meeting = self.meetings.entry(pair.names.clone()).or_insert_with(|| Meeting { places, against, all: Results::default(), distinct: Results::default() });
-            for results in [&mut meeting.all].into_iter().chain((!is_replay).then_some(&mut meeting.distinct)) {
+            let meeting = self.meetings.entry(pair.names.clone()).or_insert_with(|| Meeting {
+                places,
+                against,
+                all: Results::default(),
+                distinct: Results::default(),
+            });
+            for results in
+                [&mut meeting.all].into_iter().chain((!is_replay).then_some(&mut meeting.distinct))
+            {
                 results.scores.add(pair.score);
                 pair.margin.into_iter().for_each(|margin| results.margins.add(margin));
             }
@@ -223,7 +246,9 @@ impl Model {
         for (own, (dimension, values)) in self.dimensions.iter().zip(&self.values).enumerate() {
             let (contenders, last) = (&contenders[own], values.len() - 1);
             let mut stride = 1;
-            if let (true, Some(low), Some(high)) = (dimension.is_ordered(), contenders.first(), contenders.last()) {
+            if let (true, Some(low), Some(high)) =
+                (dimension.is_ordered(), contenders.first(), contenders.last())
+            {
                 // The optimum may lie between a value and the next.
                 let ends = [low.saturating_sub(1), last.min(high + 1)];
                 intervals.insert(dimension.name.clone(), ends.map(|end| values[end].clone()));
@@ -233,7 +258,10 @@ impl Model {
                 let is_best = index == self.response.best[own];
                 if if is_best { own == 0 } else { index % stride == 0 || index == last } {
                     let point = self.response.varied(own, index);
-                    candidates.push(Candidate { tied: contenders.contains(&index), ..self.candidate(&point) });
+                    candidates.push(Candidate {
+                        tied: contenders.contains(&index),
+                        ..self.candidate(&point)
+                    });
                 }
             }
         }
@@ -244,7 +272,10 @@ impl Model {
         let Entrant { name, options, .. } = self.names.candidate(&self.options(point));
         let own = self.meetings.iter().filter(|(names, _)| names.contains(&name));
         let pairs = own.map(|(_, meeting)| meeting.all.scores.count()).sum();
-        let (candidate, fitted) = (Candidate::new(options, pairs), self.response.predict(&self.space, point, self.opponent()));
+        let (candidate, fitted) = (
+            Candidate::new(options, pairs),
+            self.response.predict(&self.space, point, self.opponent()),
+        );
         match self.response.criterion {
             Criterion::Score => candidate.with_score(fitted),
             Criterion::Margin => candidate.with_margin(fitted),

@@ -31,7 +31,10 @@ impl Names {
 
     /// The values in a candidate's name, as text. Stored results keep no more than the name.
     pub(super) fn values_in(&self, mut name: &str, dimensions: &[Dimension]) -> Option<Options> {
-        while let Some(shorter) = name.strip_suffix('\'').filter(|shorter| self.taken.iter().any(|taken| taken == shorter)) {
+        while let Some(shorter) = name
+            .strip_suffix('\'')
+            .filter(|shorter| self.taken.iter().any(|taken| taken == shorter))
+        {
             name = shorter;
         }
         let mut options: Vec<&str> = dimensions.iter().map(|dimension| &*dimension.name).collect();

@@ -91,7 +91,7 @@ impl Race {
         };
         let shape: Vec<_> = dimensions.iter().map(axis).collect();
         let count: usize = shape.iter().map(|(size, _)| size).product();
-Self { shape, running: vec![true; count], unspent: count as u64 * pairs / 3, stage: 0 }
+        Self { shape, running: vec![true; count], unspent: count as u64 * pairs / 3, stage: 0 }
     }
 
     pub(super) fn runners(&self) -> impl Iterator<Item = usize> {
@@ -120,11 +120,9 @@ Self { shape, running: vec![true; count], unspent: count as u64 * pairs / 3, sta
 
     /// The candidates a few steps away in one option, each with its weight.
     fn neighbours(&self, candidate: usize) -> impl Iterator<Item = (usize, f64)> {
-        let strides = self
-            .shape
-            .iter()
-            .rev()
-            .scan(1, |stride, &(size, weights)| Some((std::mem::replace(stride, *stride * size), size, weights)));
+        let strides = self.shape.iter().rev().scan(1, |stride, &(size, weights)| {
+            Some((std::mem::replace(stride, *stride * size), size, weights))
+        });
         strides.flat_map(move |(stride, size, weights)| {
             let index = candidate / stride % size;
             let reach = weights.len();

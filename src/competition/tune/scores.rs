@@ -16,8 +16,8 @@ pub(super) const PRIOR_SCATTER: f64 = 0.25;
 /// The pairs of one candidate in one round, by their score. It plays at most 999 others.
 #[derive(Clone, Copy, Default)]
 struct Round {
- scores: [u16; 5],
- margin_sum: f32,
+    scores: [u16; 5],
+    margin_sum: f32,
 }
 
 impl Round {
@@ -39,8 +39,8 @@ pub(super) struct CandidateScores {
     /// The rounds after which the openings repeat.
     openings: u64,
     replays: Replays,
- /// The score, once a pair has lacked a margin.
- criterion: Criterion,
+    /// The score, once a pair has lacked a margin.
+    criterion: Criterion,
 }
 
 impl CandidateScores {
@@ -49,7 +49,7 @@ impl CandidateScores {
         first_round: u64,
         openings: u64,
         rule: RepeatRule,
- criterion: Criterion,
+        criterion: Criterion,
     ) -> Self {
         let candidates = candidates.into_iter().map(|options| (options, Vec::new())).collect();
         Self { candidates, first_round, openings, replays: Replays::under(rule), criterion }
@@ -79,11 +79,13 @@ impl CandidateScores {
             self.criterion = Criterion::Score;
         }
         let margin = pair.margin.unwrap_or_default() as f32;
-        for (entrant, (score, margin)) in pairing.into_iter().zip([(pair.score, margin), (1.0 - pair.score, -margin)]) {
+        for (entrant, (score, margin)) in
+            pairing.into_iter().zip([(pair.score, margin), (1.0 - pair.score, -margin)])
+        {
             if let Some((_, rounds)) = self.candidates.get_mut(entrant) {
                 rounds.resize(rounds.len().max(round + 1), Round::default());
                 rounds[round].scores[Counts::cell(score)] += 1;
- rounds[round].margin_sum += margin;
+                rounds[round].margin_sum += margin;
             }
         }
     }
@@ -91,7 +93,8 @@ impl CandidateScores {
     /// A candidate's rounds, without those that only replayed earlier ones.
     fn rounds(&self, candidate: usize) -> impl Iterator<Item = &Round> {
         let distinct = if self.replays.varies() { u64::MAX } else { self.openings };
-        let rounds = self.candidates[candidate].1.iter().take(distinct.try_into().unwrap_or(usize::MAX));
+        let rounds =
+            self.candidates[candidate].1.iter().take(distinct.try_into().unwrap_or(usize::MAX));
         // A run that has gone on may have gaps until it ends.
         rounds.filter(|round| round.counts().total() > 0)
     }
@@ -102,8 +105,9 @@ impl CandidateScores {
 
     /// The eligible candidate with the highest score.
     pub(super) fn highest(&self, eligible: impl Fn(usize) -> bool) -> usize {
-        let score =
-            |candidate| self.by_round(candidate).collect::<Sample>().checked_mean().unwrap_or(f64::MIN);
+        let score = |candidate| {
+            self.by_round(candidate).collect::<Sample>().checked_mean().unwrap_or(f64::MIN)
+        };
         first_highest(
             (0..self.len())
                 .filter(|&candidate| eligible(candidate))
@@ -126,17 +130,18 @@ impl CandidateScores {
                 .rounds(candidate)
                 .fold(Counts::default(), |sum, round| sum.merged(round.counts()));
             let score = counts.score();
-            let mut own = Candidate::new(self.options(candidate).clone(), counts.total()).with_score(Estimate { value: score.value.map(|_| counts.mean()), ..score });
+            let mut own = Candidate::new(self.options(candidate).clone(), counts.total())
+                .with_score(Estimate { value: score.value.map(|_| counts.mean()), ..score });
             if self.criterion == Criterion::Margin {
                 own = own.with_margin(Estimate::of_mean(self.by_round(candidate).collect()));
             }
             Candidate {
-tied: gap
+                tied: gap
                     .checked_mean()
                     .zip(student)
                     .is_none_or(|(gap, student)| student.sf(gap / error) >= level),
                 dropped: dropped(candidate),
- ..own
+                ..own
             }
         };
         (0..self.len()).map(describe).collect()

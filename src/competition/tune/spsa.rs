@@ -38,8 +38,8 @@ pub(super) struct Spsa {
     recorded: u64,
     /// How far the first side is ahead in the iteration being recorded.
     lead: f64,
- /// The sum of the squares of all margins, as long as it goes by them.
- margin_squares: Option<f64>,
+    /// The sum of the squares of all margins, as long as it goes by them.
+    margin_squares: Option<f64>,
 }
 
 impl Spsa {
@@ -68,7 +68,7 @@ impl Spsa {
             issued: 0,
             recorded: 0,
             lead: 0.0,
- margin_squares: (tune.measure == Criterion::Margin).then_some(0.0),
+            margin_squares: (tune.measure == Criterion::Margin).then_some(0.0),
         }
     }
 
@@ -127,7 +127,9 @@ impl Spsa {
     fn score(&mut self, pair: &PairResult) -> f64 {
         let both = self.margin_squares.zip(pair.margin);
         self.margin_squares = both.map(|(squares, margin)| squares + margin * margin);
-        let Some((squares, margin)) = self.margin_squares.zip(pair.margin) else { return pair.score };
+        let Some((squares, margin)) = self.margin_squares.zip(pair.margin) else {
+            return pair.score;
+        };
         0.5 + USUAL_LEAD * margin / (squares / (self.recorded + 1) as f64).sqrt().max(1e-9)
     }
 

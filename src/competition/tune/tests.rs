@@ -5,7 +5,15 @@ use crate::competition::simulation::{definition, play_out};
 use crate::plan::Dimension;
 
 fn range(name: &str, [from, to, step]: [f64; 3], start: f64) -> Dimension {
-    Dimension { name: name.to_owned(), from, to, step, integer: false, start: Some(start), ..Dimension::default() }
+    Dimension {
+        name: name.to_owned(),
+        from,
+        to,
+        step,
+        integer: false,
+        start: Some(start),
+        ..Dimension::default()
+    }
 }
 
 fn tuning(method: Method, pairs: u64, options: &[Dimension]) -> Definition {
@@ -20,8 +28,8 @@ fn tuning(method: Method, pairs: u64, options: &[Dimension]) -> Definition {
         options,
         confirmation_pairs: 10,
         rate: 1.0,
- measure: Default::default(),
- extension: None,
+        measure: Default::default(),
+        extension: None,
     });
     definition.schedule.pairs = pairs;
     definition
@@ -160,4 +168,32 @@ fn starting_values_that_win_are_confirmed_against_someone_else() {
     };
     assert_eq!(confirmation(Method::Sweep), ["e (tuned)", "rival"]);
     assert_eq!(confirmation(Method::RoundRobin), ["e (tuned)", "e:t=3.3"]);
+}
+
+#[test]
+fn a_model_finds_a_peak_within_its_budget_by_the_same_path_at_any_concurrency() {
+    for against in [Some("rival".to_owned()), None] {
+        let mut definition = tuning(Method::Model, 400, &[range("t", [0.3, 2.3, 0.1], 2.3)]);
+        definition.tune.as_mut().unwrap().against = against;
+        let steep = |entrant: &Entrant| 4.0 * hill(entrant);
+        let (outcome, jobs) = play_out(&definition, 1, steep);
+        assert_eq!(jobs, play_out(&definition, 500, steep).1);
+        assert_eq!(jobs.iter().filter(|job| job.round < CONFIRMATION_ROUND).count(), 400);
+        assert!(jobs.iter().all(|job| job.entrants[0].name != job.entrants[1].name));
+        let TunerState { best, intervals, .. } = outcome.tune();
+        let [low, high] = intervals["t"].each_ref().map(|end| end.as_number().unwrap());
+        assert!((number(&best, "t").unwrap() - 1.3).abs() < 0.25, "{best:?}");
+        assert!(0.3 < low && low <= 1.3 && (1.3..2.3).contains(&high), "{low} to {high}");
+    }
+}
+
+#[test]
+fn a_log_scale_has_equal_factors() {
+    let powers = Dimension {
+        scale: crate::plan::Scale::Log,
+        integer: true,
+        ..range("n", [1.0, 256.0, 4.0], 1.0)
+    };
+    assert_eq!(powers.grid(), [1, 4, 16, 64, 256].map(Value::Integer));
+    assert!((powers.place(&Value::Integer(16)).unwrap() - 0.5).abs() < 1e-12);
 }

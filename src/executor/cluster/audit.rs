@@ -28,7 +28,7 @@ pub(super) fn job(job: &Job, definition: &Definition) -> Result<(), Invalid> {
         };
         for (name, value) in entrant.options.iter() {
             if !ranges().any(|range| range.name == name && range.allows(value)) {
-return Err(Invalid::new(format!(
+                return Err(Invalid::new(format!(
                     "the worker's file does not let {} be {}",
                     quoted(name),
                     quoted(&value.to_string())

@@ -82,7 +82,10 @@ impl Response {
             group_scales: vec![1.0; space.groups],
             feature_scales: vec![1.0; space.features.len()],
             weights: space.features.iter().map(|feature| feature.mean).collect(),
-            whitening: DMatrix::from_diagonal(&DVector::from_iterator(space.features.len(), spreads)),
+            whitening: DMatrix::from_diagonal(&DVector::from_iterator(
+                space.features.len(),
+                spreads,
+            )),
             pull: 0.3,
             best: space.start.clone(),
         }
@@ -112,7 +115,13 @@ impl Response {
 
     /// Fits the results, starting from the present fit: Newton's steps on the weights take turns
     /// with MacKay's on the scales.
-    pub(crate) fn fit(&mut self, space: &Space, observations: &[Observation], steps: u32, generator: &mut Generator) {
+    pub(crate) fn fit(
+        &mut self,
+        space: &Space,
+        observations: &[Observation],
+        steps: u32,
+        generator: &mut Generator,
+    ) {
         let mut all = Sample::default();
         observations.iter().for_each(|seen| all.merge(seen.results));
         let count = all.count() as f64;
@@ -121,11 +130,24 @@ impl Response {
         }
         if self.criterion == Criterion::Margin {
             let deviation = all.deviation().filter(|&deviation| deviation > 0.0);
-            let unit = deviation.map_or(all.mean().abs().max(1.0), |deviation| deviation / (4.0 * USUAL_DISPERSION).sqrt());
+            let unit = deviation.map_or(all.mean().abs().max(1.0), |deviation| {
+                deviation / (4.0 * USUAL_DISPERSION).sqrt()
+            });
             self.unit = unit;
         }
-        let sides: Vec<Vec<Vec<f64>>> = observations.iter().map(|seen| [seen.places].into_iter().chain(seen.against).map(|places| space.at(places)).collect()).collect();
-        let rows = sides.iter().flat_map(|sides| sides[1..].iter().fold(sides[0].clone(), |own, against| minus(own, against)));
+        let sides: Vec<Vec<Vec<f64>>> = observations
+            .iter()
+            .map(|seen| {
+                [seen.places]
+                    .into_iter()
+                    .chain(seen.against)
+                    .map(|places| space.at(places))
+                    .collect()
+            })
+            .collect();
+        let rows = sides.iter().flat_map(|sides| {
+            sides[1..].iter().fold(sides[0].clone(), |own, against| minus(own, against))
+        });
         let features = DMatrix::from_iterator(space.features.len(), observations.len(), rows);
         let locality = if space.axes.len() > 1 { count / LOCAL_AFTER } else { 0.0 };
         for _ in 0..steps {
@@ -133,16 +155,22 @@ impl Response {
             let top = dot(&space.at_point(&self.best), &self.weights);
             let (mut weighted, mut surplus, mut misfit) = (features.clone(), leads.clone(), 0.0);
             for (index, (seen, &lead)) in observations.iter().zip(&leads).enumerate() {
-                let ([expected, slope, variance], own) = (self.link(lead), seen.results.count() as f64);
-                let shortfall = sides[index].iter().map(|side| top - dot(side, &self.weights)).fold(0.0, f64::max);
+                let ([expected, slope, variance], own) =
+                    (self.link(lead), seen.results.count() as f64);
+                let shortfall = sides[index]
+                    .iter()
+                    .map(|side| top - dot(side, &self.weights))
+                    .fold(0.0, f64::max);
                 let information = own / self.noise(lead) / (1.0 + locality * shortfall.powi(2));
                 let miss = seen.results.mean() - expected;
                 weighted.column_mut(index).scale_mut(information);
                 surplus[index] = information * miss / slope;
                 // A surprise at long odds must not pass for noise everywhere.
-                misfit += (seen.results.scatter() + own * miss * miss) / variance.max(self.link(2.0)[2]);
+                misfit +=
+                    (seen.results.scatter() + own * miss * miss) / variance.max(self.link(2.0)[2]);
             }
-            let (mut precision, mut gradient) = (weighted * features.transpose(), &features * surplus);
+            let (mut precision, mut gradient) =
+                (weighted * features.transpose(), &features * surplus);
             for (index, feature) in space.features.iter().enumerate() {
                 let variance = self.prior_variance(space, index);
                 precision[(index, index)] += 1.0 / variance;
@@ -156,7 +184,8 @@ impl Response {
             self.whitening.fill_with_identity();
             factor.l_dirty().solve_lower_triangular_mut(&mut self.whitening);
             self.rescale(space);
-            self.dispersion = (misfit + DISPERSION_WEIGHT * USUAL_DISPERSION) / (count + DISPERSION_WEIGHT);
+            self.dispersion =
+                (misfit + DISPERSION_WEIGHT * USUAL_DISPERSION) / (count + DISPERSION_WEIGHT);
         }
         self.pull = PULL / count.sqrt();
         self.best = space.climb(&self.weights, self.best.clone(), self.pull / 3.0);
@@ -174,21 +203,30 @@ impl Response {
         let mut sums = vec![[GROUP_WEIGHT; 2]; space.groups];
         for (index, feature) in space.features.iter().enumerate().skip(1) {
             let size = ((self.weights[index] - feature.mean) / feature.spread).powi(2);
-            let determined = 1.0 - self.whitening.column(index).norm_squared() / self.prior_variance(space, index);
+            let determined = 1.0
+                - self.whitening.column(index).norm_squared() / self.prior_variance(space, index);
             sums[feature.group][0] += size / self.feature_scales[index];
             sums[feature.group][1] += determined;
-            self.feature_scales[index] = (FEATURE_WEIGHT + size / self.group_scales[feature.group]) / (FEATURE_WEIGHT + determined);
+            self.feature_scales[index] = (FEATURE_WEIGHT + size / self.group_scales[feature.group])
+                / (FEATURE_WEIGHT + determined);
         }
         self.group_scales = sums.into_iter().map(|[size, determined]| size / determined).collect();
     }
 
     /// Features as vectors whose dot products are the covariances of their leads.
     fn whitened(&self, features: &[Vec<f64>]) -> DMatrix<f64> {
-        &self.whitening * DMatrix::from_iterator(self.weights.len(), features.len(), features.iter().flatten().copied())
+        &self.whitening
+            * DMatrix::from_iterator(
+                self.weights.len(),
+                features.len(),
+                features.iter().flatten().copied(),
+            )
     }
 
     fn lead(&self, space: &Space, point: &[usize], against: Option<&[usize]>) -> Estimate {
-        let features = against.iter().fold(space.at_point(point), |own, against| minus(own, &space.at_point(against)));
+        let features = against
+            .iter()
+            .fold(space.at_point(point), |own, against| minus(own, &space.at_point(against)));
         Estimate::around(dot(&features, &self.weights), Z95 * self.whitened(&[features]).norm())
     }
 
@@ -227,11 +265,20 @@ impl Response {
     }
 
     /// The tops of so many responses, drawn by how well they fit the results.
-    fn plausible_optima(&self, space: &Space, count: usize, pull: f64, generator: &mut Generator) -> Vec<Vec<usize>> {
-        let luck = DMatrix::from_fn(self.weights.len(), count, |_, _| generator.sample::<f64, _>(StandardNormal));
+    fn plausible_optima(
+        &self,
+        space: &Space,
+        count: usize,
+        pull: f64,
+        generator: &mut Generator,
+    ) -> Vec<Vec<usize>> {
+        let luck = DMatrix::from_fn(self.weights.len(), count, |_, _| {
+            generator.sample::<f64, _>(StandardNormal)
+        });
         let draws = self.whitening.transpose() * luck;
         let top = |draw: &[f64]| {
-            let weights: Vec<f64> = draw.iter().zip(&self.weights).map(|(luck, mean)| mean + luck).collect();
+            let weights: Vec<f64> =
+                draw.iter().zip(&self.weights).map(|(luck, mean)| mean + luck).collect();
             space.climb(&weights, self.best.clone(), pull)
         };
         draws.as_slice().chunks(self.weights.len()).map(top).collect()

@@ -50,8 +50,13 @@ impl Axis {
         let (centred, spacing) = (2.0 * place - 1.0, 1.0 / bends as f64);
         let bend = |bend| (place - (bend as f64 + 0.5) * spacing).hypot(BEND_WIDTH * spacing);
         match self {
-            Self::Ordered(_) => [1.0, centred, centred * centred].into_iter().chain((0..bends).map(bend)).collect(),
-            Self::Unordered(count) => [1.0].into_iter().chain((0..*count).map(|choice| f64::from(choice as f64 == place))).collect(),
+            Self::Ordered(_) => {
+                [1.0, centred, centred * centred].into_iter().chain((0..bends).map(bend)).collect()
+            }
+            Self::Unordered(count) => [1.0]
+                .into_iter()
+                .chain((0..*count).map(|choice| f64::from(choice as f64 == place)))
+                .collect(),
         }
     }
 }
@@ -82,7 +87,8 @@ impl Space {
         let bends = (20 / axes.len()).max(3);
         let bending = BENDING / (bends as f64).sqrt() / (axes.len() as f64).powf(1.5);
         let mut features = Vec::new();
-        let mut add = |factors, mean, spread, group| features.push(Feature { factors, mean, spread, group });
+        let mut add =
+            |factors, mean, spread, group| features.push(Feature { factors, mean, spread, group });
         // The strength of a fixed opponent is anyone's guess.
         add([(0, 0); 2], 0.0, 2.0, LEVEL);
         for (own, axis) in axes.iter().enumerate() {
@@ -102,14 +108,31 @@ impl Space {
                 }
             }
         }
-        let bases = axes.iter().map(|axis| (0..axis.len()).map(|index| axis.basis(axis.place(index), bends)).collect());
-        Self { bases: bases.collect(), groups: SHARED_GROUPS + axes.len(), axes, start, bends, features }
+        let bases = axes.iter().map(|axis| {
+            (0..axis.len()).map(|index| axis.basis(axis.place(index), bends)).collect()
+        });
+        Self {
+            bases: bases.collect(),
+            groups: SHARED_GROUPS + axes.len(),
+            axes,
+            start,
+            bends,
+            features,
+        }
     }
 
     /// The features at these places, which need not be those of values.
     pub(super) fn at(&self, places: &[f64]) -> Vec<f64> {
-        let bases: Vec<Vec<f64>> = self.axes.iter().zip(places).map(|(axis, &place)| axis.basis(place, self.bends)).collect();
-        self.features.iter().map(|Feature { factors: [(a, i), (b, j)], .. }| bases[*a][*i] * bases[*b][*j]).collect()
+        let bases: Vec<Vec<f64>> = self
+            .axes
+            .iter()
+            .zip(places)
+            .map(|(axis, &place)| axis.basis(place, self.bends))
+            .collect();
+        self.features
+            .iter()
+            .map(|Feature { factors: [(a, i), (b, j)], .. }| bases[*a][*i] * bases[*b][*j])
+            .collect()
     }
 
     pub(super) fn at_point(&self, point: &[usize]) -> Vec<f64> {
@@ -124,7 +147,9 @@ impl Space {
             let before = point.clone();
             for (own_axis, (axis, values)) in self.axes.iter().zip(&self.bases).enumerate() {
                 let mut along = vec![0.0; values[0].len()];
-                for (Feature { factors: [one, other], .. }, weight) in self.features.iter().zip(weights) {
+                for (Feature { factors: [one, other], .. }, weight) in
+                    self.features.iter().zip(weights)
+                {
                     let (own, rest) = if one.0 == own_axis { (one, other) } else { (other, one) };
                     if own.0 == own_axis {
                         along[own.1] += weight * self.bases[rest.0][point[rest.0]][rest.1];
@@ -135,8 +160,11 @@ impl Space {
                     Axis::Ordered(places) => 4.0 * (places[index] - places[start]).powi(2),
                     Axis::Unordered(_) => 0.0,
                 };
-                let heights = values.iter().enumerate().map(|(index, bases)| (index, super::dot(bases, &along) - pull * distance(index)));
-                point[own_axis] = heights.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index);
+                let heights = values.iter().enumerate().map(|(index, bases)| {
+                    (index, super::dot(bases, &along) - pull * distance(index))
+                });
+                point[own_axis] =
+                    heights.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index);
             }
             if point == before || self.axes.len() == 1 {
                 break;

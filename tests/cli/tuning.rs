@@ -1,0 +1,175 @@
+//! Tuning by lists of values, by margins and with a model, and going on with a changed file.
+
+use serde_json::{Value, json};
+
+use crate::support::Sandbox;
+
+fn fallible(method: &str, pairs: u32, values: &str) -> String {
+    format!(
+        "game.kind = 'tictactoe'\nschedule.pairs = {pairs}\n\
+         engine = [{{ name = 'e', bot = 'fallible', options.attention = 0.1 }}, {{ bot = 'random' }}]\n\
+         [tune]\nmethod = '{method}'\nconfirmation_pairs = 4\noptions.attention = {{ {values} }}\n"
+    )
+}
+
+fn othello(tune: &str) -> Sandbox {
+    Sandbox::with(&format!(
+        "game.kind = 'othello'\nlimit.depth = 1\nschedule.pairs = 4\n\
+         engine = [{{ bot = 'probcut', options.table_mb = 1 }}, {{ bot = 'random' }}]\n\
+         [tune]\nconfirmation_pairs = 2\n{tune}"
+    ))
+}
+
+/// The games of the search.
+fn search(sandbox: &Sandbox, folder: &str) -> Vec<String> {
+    let game = |game: &Value| json!([game["players"], game["seed"], game["moves"]]).to_string();
+    let mut games: Vec<String> = sandbox.games(folder).iter().map(game).collect();
+    games.retain(|game| !game.contains("(tuned"));
+    games.sort();
+    games
+}
+
+#[test]
+fn more_pairs_and_values_end_with_the_games_and_the_pick_of_a_fresh_run() {
+    for method in ["sweep", "round-robin"] {
+        let sandbox = Sandbox::with(&fallible(method, 3, "values = [0.5, 0.2]"));
+        sandbox.ok("tune t.toml");
+        let before = sandbox.ok("export logs/t --figures");
+        sandbox.write("t.toml", fallible(method, 5, "values = [0.9, 0.2, 0.3, 0.5]"));
+        let [grown, fresh] =
+            ["logs/t", "fresh"].map(|folder| sandbox.json(&format!("tune t.toml --out {folder}")));
+        assert_eq!(search(&sandbox, "logs/t"), search(&sandbox, "fresh"));
+        assert_eq!(grown["candidates"], fresh["candidates"]);
+        assert_eq!(grown["confirmation"]["engines"][0], "e (tuned 2)");
+        let after = sandbox.ok("export logs/t --figures");
+        assert!(after.starts_with(&before));
+        assert_eq!(sandbox.json("tune t.toml"), grown);
+        assert_eq!(
+            sandbox.ok("report logs/t").contains("Crosstable of values"),
+            method == "round-robin"
+        );
+
+        sandbox.refuses("tune t.toml --set schedule.pairs=4", &["pairs was 5"]);
+        sandbox.refuses("tune t.toml --set tune.method=race", &["method was"]);
+        assert_eq!(sandbox.ok("export logs/t --figures"), after);
+        // Fewer values need no new game but the confirmation's.
+        sandbox.write("t.toml", fallible(method, 5, "values = [0.2, 0.9]"));
+        assert_eq!(sandbox.json("tune t.toml")["complete"], true);
+        assert_eq!(search(&sandbox, "logs/t"), search(&sandbox, "fresh"));
+    }
+}
+
+#[test]
+fn a_model_goes_on_over_a_wider_range() {
+    let sandbox = Sandbox::with(&fallible("model", 70, "from = 0.05, to = 0.3, scale = 'log'"));
+    sandbox.ok("tune t.toml");
+    let before = search(&sandbox, "logs/t");
+    sandbox.write("t.toml", fallible("model", 250, "from = 0, to = 1"));
+    let report = sandbox.json("tune t.toml");
+    let after = search(&sandbox, "logs/t");
+    assert!(
+        before.len() == 140 && after.len() == 500 && before.iter().all(|game| after.contains(game))
+    );
+    assert!(report["best"]["attention"].as_f64() > Some(0.6), "{report}");
+    assert_eq!(report["intervals"]["attention"][1], 1.0);
+    assert_eq!(sandbox.json("report logs/t"), report);
+}
+
+#[test]
+fn an_idle_option_and_a_best_value_at_the_edge_are_named() {
+    for method in ["sweep", "round-robin", "model"] {
+        let pairs = if method == "model" { 64 } else { 2 };
+        // ProbCut cuts nothing at this depth.
+        let sandbox = othello(&format!("method = '{method}'\noptions.t.values = [1, 2, 3]"));
+        sandbox.write(
+            "t.toml",
+            sandbox.read("t.toml").replace("'random'", "'full-width', options.table_mb = 1"),
+        );
+        let report = sandbox.json(&format!("tune t.toml --set schedule.pairs={pairs}"));
+        assert_eq!(report["no_effect"], json!(["t"]), "{report}");
+        assert!(report["notes"].to_string().contains("t had no effect"));
+    }
+    let report = Sandbox::with(&fallible("sweep", 40, "values = [0, 0.1, 1]")).json("tune t.toml");
+    assert!(report["notes"].to_string().contains("attention=1 is at the edge"), "{report}");
+    assert_eq!(report["no_effect"], json!([]));
+}
+
+#[test]
+fn margins_rank_values_that_all_win_and_give_way_to_scores_where_one_is_missing() {
+    for method in ["sweep", "race", "spsa", "model"] {
+        let sandbox = othello(&format!(
+            "method = '{method}'\nmeasure = 'margin'\noptions.t = {{ from = 1, to = 2, step = 0.5 }}"
+        ));
+        let report = sandbox.json("tune t.toml");
+        assert!(report["candidates"][0]["margin"].is_number(), "{report}");
+        let cut = sandbox.json("tune t.toml --set referee.move_limit=4 --out cut");
+        assert!(cut["notes"].to_string().contains("went by the score"), "{cut}");
+    }
+    let sandbox = othello("measure = 'margin'\noptions.t.values = [1, 2]");
+    let margin = sandbox.json("tune t.toml")["candidates"][0]["margin"].as_f64().unwrap();
+    let own = sandbox.games("logs/t").into_iter().filter_map(|game| {
+        let side = game["players"].as_array()?.iter().position(|name| name == "probcut:t=1")?;
+        Some(game["margin"].as_f64()? * [1.0, -1.0][side])
+    });
+    assert_eq!(margin, own.sum::<f64>() / 8.0);
+}
+
+#[test]
+fn flags_and_choices_are_tuned_by_a_list() {
+    for method in ["sweep", "round-robin", "race", "model"] {
+        let sandbox = Sandbox::with(&format!(
+            "game.kind = 'tictactoe'\nschedule.pairs = 30\nengine = [{{ bot = 'patient' }}, {{ bot = 'random' }}]\n\
+             [tune]\nmethod = '{method}'\nconfirmation_pairs = 2\n\
+             options = {{ alpha_beta.values = [true, false], when_lost.values = ['RESIGN', 'first-empty'] }}"
+        ));
+        let report = sandbox.json("tune t.toml");
+        assert!(report["best"]["alpha_beta"].is_boolean() && report["complete"] == true);
+        let played = serde_json::to_string(&sandbox.games("logs/t")).unwrap();
+        assert!(played.contains("alpha_beta=false,when_lost=resign"), "{method}");
+        assert_eq!(sandbox.json("report logs/t"), report);
+    }
+}
+
+#[test]
+fn openbenchs_list_comes_back_in_its_own_form() {
+    let sandbox = othello("options_file = 'spsa.txt'");
+    sandbox.write(
+        "spsa.txt",
+        "\u{feff}t, float, 1.5, 0.5, 2.5, 0.2, 0.002\r\n\r\ntable_mb,INT,2.0,1,4,1,0.002 \r\n",
+    );
+    let printed = sandbox.ok("tune t.toml");
+    let values = &sandbox.json("report logs/t")["recommended"];
+    let list = format!(
+        "t, float, {}, 0.5, 2.5, 0.2, 0.002\ntable_mb, int, {}, 1, 4, 1, 0.002\n",
+        values["t"].as_f64().unwrap(),
+        values["table_mb"]
+    );
+    assert!(printed.contains(&list) && sandbox.read("logs/t/best.txt") == list, "{printed}");
+    for (line, cause) in [
+        ("t; float; 1; 0; 2; 0.2; 0.002", "seven fields"),
+        ("t, real, 1, 0, 2, 0.2, 0.002", "`int` or `float`"),
+        ("t, float, nan, 0, 2, 0.2, 0.002", "not a number"),
+        ("t, float, 1, 2, 1, 0.2, 0.002", "range is empty"),
+        ("x, float, 1, 0, 2, 0.2, 0.002", "unknown option"),
+    ] {
+        sandbox.write("spsa.txt", format!("\n{line}"));
+        sandbox.refuses("tune t.toml", &["spsa.txt, line 2", cause]);
+    }
+}
+
+#[test]
+fn bad_values_are_refused() {
+    for (method, values, cause) in [
+        ("sweep", "values = [0.5]", "at least two"),
+        ("sweep", "values = [0.5, 0.5]", "listed twice"),
+        ("sweep", "values = [0.5, 7]", "attention"),
+        ("sweep", "values = [0, 1], step = 1", "not both"),
+        ("spsa", "values = [0, 1]", "only a linear range"),
+        ("model", "from = 0, to = 1, scale = 'log'", "above 0"),
+        ("model", "from = 0, to = 1, step = 1e-9", "from 2 to 1000 values"),
+    ] {
+        Sandbox::with(&fallible(method, 1, values)).refuses("tune t.toml", &[cause]);
+    }
+    Sandbox::with(&fallible("sweep", 1, "values = [0, 1]"))
+        .refuses("tune t.toml --set tune.measure=margin", &["no margins"]);
+}
