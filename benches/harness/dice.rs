@@ -9,6 +9,7 @@ use joust_core::{
 };
 use rand::RngExt;
 
+use crate::model::{self, SIX};
 use crate::support::{Outcome as Finished, Sandbox};
 
 /// With this variable set, the benchmark's own program is the `joust` command.
@@ -110,11 +111,15 @@ impl Bot<Dice> for Thrower {
 pub(crate) fn registry() -> joust::Registry {
     let build = |_: &Dice, options: &Options| {
         let sleep = Duration::from_millis(options.integer("sleep_ms") as u64);
-        Ok(Thrower {
-            elo: elo(options.real("t"), options.real("peak"), options.real("steepness")),
-            sleep,
-            seed: Seed(0),
-        })
+        let [t, peak, steepness] = ["t", "peak", "steepness"].map(|name| options.real(name));
+        let elo = match options.text("shape") {
+            "six" => {
+                let optimum = model::optimum_of_six(peak as u64);
+                model::elo_of_six(std::array::from_fn(|own| options.real(SIX[own]) - optimum[own]))
+            }
+            shape => model::elo(shape, t, peak, steepness),
+        };
+        Ok(Thrower { elo, sleep, seed: Seed(0) })
     };
     let real = |name| OptionSpec::real(name, 0.0, 0.0..=1000.0, "");
     let options = [
@@ -122,7 +127,10 @@ pub(crate) fn registry() -> joust::Registry {
         real("peak"),
         real("steepness"),
         OptionSpec::integer("sleep_ms", 0, 0..=1000, ""),
-    ];
+        OptionSpec::choice("shape", "parabola", &["parabola", "skewed", "cliff", "six"], ""),
+    ]
+    .into_iter()
+    .chain(SIX.map(|name| OptionSpec::real(name, 0.5, 0.0..=1.0, "")));
     joust::Registry::builtin()
         .with(Package::new().bot(BotSpec::new("thrower", "", build).options(options).randomised()))
 }

@@ -6,6 +6,7 @@ mod dice;
 mod go;
 mod league;
 mod learning;
+mod model;
 mod overhead;
 mod players;
 mod process;
@@ -27,7 +28,7 @@ mod support;
 
 use std::process::ExitCode;
 
-const USAGE: &str = "name one of: book, million, serve GAME, rating, players, league, swiss, wide-report, race, overhead PATH_OF_FASTCHESS, cluster, \
+const USAGE: &str = "name one of: book, million, serve GAME, rating, players, league, swiss, wide-report, race, model, overhead PATH_OF_FASTCHESS, cluster, \
     go SIZE LEVEL PAIRS, bayes, rules, sandbox, reading";
 
 fn main() -> ExitCode {
@@ -45,6 +46,7 @@ fn main() -> ExitCode {
         ["wide-report"] => scale::wide_report(),
         ["league"] => league::against_round_robin(),
         ["players"] => players::rate(),
+        ["model"] => model::against_others(),
         ["race"] => race::against_sweep(),
         ["overhead", fastchess] => overhead::against(fastchess),
         ["rules"] => rules::overhead(),

@@ -118,7 +118,7 @@ fn margins_rank_values_that_all_win_and_give_way_to_scores_where_one_is_missing(
 fn flags_and_choices_are_tuned_by_a_list() {
     for method in ["sweep", "round-robin", "race", "model"] {
         let sandbox = Sandbox::with(&format!(
-            "game.kind = 'tictactoe'\nschedule.pairs = 30\nengine = [{{ bot = 'patient' }}, {{ bot = 'random' }}]\n\
+            "game = {{ kind = 'tictactoe', size = 3 }}\nschedule.pairs = 8\nengine = [{{ bot = 'minimax' }}, {{ bot = 'random' }}]\n\
              [tune]\nmethod = '{method}'\nconfirmation_pairs = 2\n\
              options = {{ alpha_beta.values = [true, false], when_lost.values = ['RESIGN', 'first-empty'] }}"
         ));
