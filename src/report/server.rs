@@ -60,7 +60,8 @@ impl Snapshot {
             ("/version", _) => Ok((TEXT, self.version.clone())),
             ("/games", _) => {
                 let (filter, around) = read_query(query)?;
-                Ok((JSON, serde_json::json!(self.listing.page(&filter, around)).to_string()))
+                let list = serde_json::to_string(&self.listing.page(&filter, around));
+                Ok((JSON, list.map_err(|error| Refusal(500, error.to_string()))?))
             }
             (_, Some((pair, rules))) if pair < self.store.counted => {
                 let games = browser::pair_json(&self.store, rules, pair);

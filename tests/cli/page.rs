@@ -25,13 +25,15 @@ fn opened(sandbox: &Sandbox, folder: &str) -> Chromium {
     tab
 }
 
-/// The facts of the games in a saved page.
-fn embedded(sandbox: &Sandbox, folder: &str) -> Vec<Value> {
+/// The facts and frames of the games in a saved page.
+fn embedded_games(sandbox: &Sandbox, folder: &str) -> Vec<(Value, Vec<Value>)> {
     let page = sandbox.read(&format!("{folder}/report.html"));
     let json = page.split("type=\"application/json\">").nth(1).unwrap().split("</script>").next();
-    let (_, games): (Value, Vec<(Value, serde::de::IgnoredAny)>) =
-        serde_json::from_str(json.unwrap()).unwrap();
-    games.into_iter().map(|(facts, _)| facts).collect()
+    serde_json::from_str::<(Value, _)>(json.unwrap()).unwrap().1
+}
+
+fn embedded(sandbox: &Sandbox, folder: &str) -> Vec<Value> {
+    embedded_games(sandbox, folder).into_iter().map(|(facts, _)| facts).collect()
 }
 
 /// Engines `e0`, `e1` and so on, which play at random.
@@ -324,7 +326,7 @@ fn an_sprt_a_tuning_run_and_a_calibration_have_their_charts() {
     assert!(margins[0] == 0 && margins[3].as_u64() > Some(2), "{margins}");
     tab.open(&saved(&sandbox, "tune"));
     assert_eq!(tab.eval(&shapes(0)), json!([2, 1, 23, 0]));
-    tab.until("text('.chart').includes('starting value, ') && text('#table-against-the-starting-values').includes('not proven better')");
+    tab.until("text('.chart').includes('starting value, ') && text('#table-against-the-starting-values').includes('picked the starting values')");
     assert_eq!(tab.eval("texts('#table-candidates td').filter((cell) => cell.endsWith('starting values')).length"), 1);
     tab.open(&saved(&sandbox, "fits.txt").replace("/report.html", ".html"));
     let fits = tab.eval(&shapes(0));
@@ -406,4 +408,32 @@ fn a_study_of_two_seeds_claims_no_trend_and_its_bands_stop_at_zero() {
     let charts = (1..=13).map(|number| sandbox.read(&format!("study/chart-{number}.svg")));
     let errors: Vec<String> = charts.filter(|chart| chart.contains("RMSE in")).collect();
     assert!(errors.len() == 8 && errors.iter().all(|chart| !chart.contains("dy=\"4\">-")));
+}
+
+#[test]
+fn no_card_of_a_perfect_player_is_marked() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("match bridge double-dummy random --pairs 4 --out run");
+    let mut culprits = Vec::new();
+    for (facts, frames) in embedded_games(&sandbox, "run") {
+        let marked = frames.iter().filter(|frame| !frame["lost"].is_null());
+        culprits.extend(
+            marked.map(|frame| facts["engines"][frame["side"].as_u64().unwrap() as usize].clone()),
+        );
+    }
+    assert!(culprits.len() > 8 && culprits.iter().all(|engine| engine == "random"), "{culprits:?}");
+}
+
+#[test]
+fn a_tuning_page_calls_the_pick_better_only_when_its_match_proves_it() {
+    let sandbox = Sandbox::with(
+        "game.kind = 'tictactoe'\nschedule.pairs = 30\n\
+         tune = { engine = 'f', method = 'sweep', against = 'random', options.attention = { from = 0, to = 1, step = 0.5 } }\n\
+         engine = [{ name = 'f', bot = 'fallible', options.attention = 0 }, { bot = 'random' }]",
+    );
+    for (pairs, finding) in [(60, "is better"), (2, "is not proven better")] {
+        sandbox.ok(&format!("tune t.toml --set tune.confirmation_pairs={pairs} --out {pairs}"));
+        let page = sandbox.read(&format!("{pairs}/report.html"));
+        assert!(page.contains(&format!("The pick {finding} than the starting values")), "{pairs}");
+    }
 }
