@@ -84,7 +84,7 @@ pub(crate) enum State {
     Swiss(Vec<SwissPlace>),
     Knockout(Bracket),
     League(LeagueState),
-    Tuning(TunerState),
+    Tuning(Box<TunerState>),
 }
 
 pub(crate) fn of(definition: &Definition) -> Box<dyn Competition> {

@@ -57,6 +57,6 @@ impl State {
     }
 
     pub(crate) fn tune(self) -> TunerState {
-        if let Self::Tuning(tuner) = self { tuner } else { panic!("{self:?}") }
+        if let Self::Tuning(tuner) = self { *tuner } else { panic!("{self:?}") }
     }
 }

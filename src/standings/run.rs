@@ -104,7 +104,7 @@ impl Figures {
             State::Swiss(places) => RunKind::Swiss(places),
             State::Knockout(bracket) => RunKind::Knockout(bracket),
             State::Tuning(tuner) => {
-                RunKind::Tuning(Box::new(Tuning::new(tuner, definition, &figures)))
+                RunKind::Tuning(Box::new(Tuning::new(*tuner, definition, &figures)))
             }
         };
         // Ratings do not compare values or challengers in the way that these runs do.

@@ -381,7 +381,7 @@ impl Competition for Tuner {
         };
         let entrants =
             candidates.iter().map(|candidate| self.names.candidate(&candidate.options).name);
-        State::Tuning(TunerState {
+        State::Tuning(Box::new(TunerState {
             tune: self.tune.clone(),
             best: self.pick(),
             entrants: entrants.collect(),
@@ -390,7 +390,7 @@ impl Competition for Tuner {
             no_effect: self.effects.options_without(),
             confirmation: self.confirmation.clone(),
             retest: self.retest.clone(),
-        })
+        }))
     }
 
     fn status(&self) -> Option<String> {
