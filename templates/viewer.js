@@ -42,9 +42,11 @@ function describeMove(game, ply, about) {
     "lost" in frame && givenAway(frame),
     "score" in frame && `${signed(frame.score)} for ${about.sides[0]}`,
     "mate" in frame && `${about.sides[frame.mate > 0 ? 0 : 1]} wins in ${Math.abs(frame.mate)}`,
+    "winrate" in frame && `${(100 * frame.winrate).toFixed(1)}% to win`,
     "depth" in frame && `depth ${frame.depth}`,
     "nodes" in frame && `${frame.nodes.toLocaleString("en")} nodes`,
     "us" in frame && `${frame.us / 1000} ms`,
+    "pv" in frame && `expecting ${frame.pv}`,
   ];
   return [`${numbered(game, frame)} by ${about.sides[frame.side]}`, ...figures.filter(Boolean)].join(", ");
 }

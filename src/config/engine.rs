@@ -12,7 +12,7 @@ use super::node::Node;
 use super::source::Source;
 use super::{folder, git, keys, program, time};
 use crate::error::Result;
-use crate::plan::{Engine, EngineKind};
+use crate::plan::{Engine, EngineKind, Overtime};
 use crate::player::build_bot;
 use crate::store::Store;
 use crate::system::hash::hashed;
@@ -40,6 +40,8 @@ pub(super) struct Entry {
     pub(super) specs: Option<Vec<OptionSpec>>,
     /// The keys of its limit that it has no way to be told.
     pub(super) untold: Vec<&'static str>,
+    /// Whether it reports scores in the game's unit.
+    pub(super) has_scores: bool,
 }
 
 /// In a contest, an entrant whose file is at fault is withdrawn.
@@ -146,7 +148,12 @@ fn inherit(mut node: Node, bounds: Option<&Path>, chain: &mut Vec<PathBuf>) -> R
     Ok(node)
 }
 
-fn read(node: Node, name: String, shared_limit: Option<Limit>, rules: &dyn Rules) -> Result<Entry> {
+fn read(
+    node: Node,
+    name: String,
+    shared_limit: Option<(Limit, Option<Overtime>)>,
+    rules: &dyn Rules,
+) -> Result<Entry> {
     let (foreign, kind) = match (node.get("bot"), node.get("command")) {
         (Some(_), None) => (PROGRAM_KEYS, "a built-in bot"),
         (None, Some(_)) => (BOT_KEYS, "an outside program"),
@@ -167,15 +174,15 @@ fn read(node: Node, name: String, shared_limit: Option<Limit>, rules: &dyn Rules
         return Err(node.refuse_at("name", rule));
     }
     let given_limit = time::limit(&node)?.or(shared_limit);
-    let limit = given_limit.unwrap_or_else(|| rules.default_limit());
+    let (limit, overtime) = given_limit.unwrap_or_else(|| (rules.default_limit(), None));
     let Some(bot) = node.get("bot") else {
         let (node, build) = git::check_out(node, &name)?;
-        let mut engine = program::read(&node, name, limit, rules)?;
+        let mut engine = Engine { overtime, ..program::read(&node, name, limit, rules)? };
         if let EngineKind::Outside(program) = &mut engine.kind {
             program.limit_is_given = given_limit.is_some();
             program.git = build.map(Box::new);
         }
-        return Ok(Entry { engine, node, specs: None, untold: Vec::new() });
+        return Ok(Entry { engine, node, specs: None, untold: Vec::new(), has_scores: true });
     };
 
     let info = rules.info().bot(&bot.string()).map_err(|error| bot.refuse(error))?;
@@ -208,8 +215,14 @@ fn read(node: Node, name: String, shared_limit: Option<Limit>, rules: &dyn Rules
         move_timeout: time::allowance(&node, "move_timeout")?,
     };
     let memories = memories(&node, &name, info, &options)?;
-    let engine = Engine { name, version_of: None, kind, options, limit, files, memories };
-    Ok(Entry { engine, specs: Some(info.options.clone()), node, untold: Vec::new() })
+    let engine = Engine { name, version_of: None, kind, options, limit, overtime, files, memories };
+    Ok(Entry {
+        engine,
+        specs: Some(info.options.clone()),
+        node,
+        untold: Vec::new(),
+        has_scores: true,
+    })
 }
 
 /// The values given, each in its declared type and under its declared name.

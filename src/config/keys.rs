@@ -111,6 +111,15 @@ const LIMIT: Shape = Table(&[
     key("move_time", Duration, "Time per move"),
     key("clock", Clock, "A game clock: [moves/]seconds[+increment]"),
     key(
+        "overtime",
+        Table(&[
+            key("periods", Whole(1, 1000), "Japanese: the periods, each for one move"),
+            key("stones", Whole(1, 1000), "Canadian: the moves in each period"),
+            key("time", Duration, "The length of a period"),
+        ]),
+        "Byo-yomi, which follows the `clock`",
+    ),
+    key(
         "scale",
         Flag,
         "For the whole tournament, on a cluster: scale times to each worker's speed",

@@ -13,6 +13,7 @@ use super::node::Node;
 use super::time::allowance;
 use crate::error::Result;
 use crate::plan::{Book, Engine, EngineKind, Program, Protocol, defaults};
+use crate::player::Player;
 use crate::protocol::Outside;
 use crate::system::hash::{HashedFile, hashed};
 
@@ -42,7 +43,8 @@ pub(super) fn read(node: &Node, name: String, limit: Limit, rules: &dyn Rules) -
     }
     let (program, options, files) = locate(node, protocol)?;
     let kind = EngineKind::Outside(program);
-    Ok(Engine { name, version_of: None, kind, options, limit, files, memories: BTreeMap::new() })
+    let memories = BTreeMap::new();
+    Ok(Engine { name, version_of: None, kind, options, limit, overtime: None, files, memories })
 }
 
 /// The program that a table names, its options, and the files that it depends on.
@@ -168,7 +170,7 @@ pub(super) fn handshake(
     book: &Book,
     notes: &mut Vec<String>,
 ) -> Result<()> {
-    let Entry { engine, node, specs, untold } = entry;
+    let Entry { engine, node, specs, untold, has_scores } = entry;
     let EngineKind::Outside(program) = &mut engine.kind else { return Ok(()) };
     let name = quoted(&engine.name);
     if let (Protocol::Gtp, Book::Listed(openings)) = (program.protocol, book)
@@ -210,6 +212,8 @@ pub(super) fn handshake(
     }
     outside.configure(&engine.options).map_err(|fault| failed("options", fault))?;
     *untold = outside.send_limit(&engine.limit).map_err(|fault| failed("limit", fault))?;
+    untold.extend(engine.overtime.filter(|it| !outside.takes_overtime(it)).map(|_| "overtime"));
+    *has_scores = outside.has_known_unit();
     (program.identity, *specs) = (greeting.name, greeting.options);
     Ok(())
 }

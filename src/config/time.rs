@@ -7,6 +7,7 @@ use joust_core::{Clock, Limit};
 use super::engine::Entry;
 use super::node::Node;
 use crate::error::Result;
+use crate::plan::{Overtime, OvertimeKind};
 use crate::system::time::{parse_duration, parse_scaled};
 
 /// `[moves/]time[+increment]`, where a time is seconds, `minutes:seconds`, or has its unit.
@@ -36,20 +37,41 @@ pub(super) fn allowance(table: &Node, key: &str) -> Result<Option<Duration>> {
     }
 }
 
-/// The `limit` of a table, unless it has none or an empty one.
-pub(super) fn limit(table: &Node) -> Result<Option<Limit>> {
+/// The `limit` of a table with its overtime, unless it has none or an empty one.
+pub(super) fn limit(table: &Node) -> Result<Option<(Limit, Option<Overtime>)>> {
     let Some(node) = table
         .get("limit")
         .filter(|limit| limit.children().iter().any(|entry| entry.key != "scale"))
     else {
         return Ok(None);
     };
-    Ok(Some(Limit {
+    let mut limit = Limit {
         depth: node.count("depth").map(|depth| depth as u32),
         nodes: node.count("nodes"),
         move_time: allowance(node, "move_time")?,
         clock: node.text("clock").and_then(|text| parse_clock(&text)),
-    }))
+    };
+    let Some(given) = node.get("overtime") else { return Ok(Some((limit, None))) };
+    let none = Clock { remaining: Duration::ZERO, increment: Duration::ZERO, moves_to_go: None };
+    let main = limit.clock.get_or_insert(none);
+    if !main.increment.is_zero() || main.moves_to_go.is_some() || limit.move_time.is_some() {
+        return Err(given.refuse(
+            "`overtime` follows a plain `clock`, and goes with no increment, moves or `move_time`",
+        ));
+    }
+    Ok(Some((limit, Some(overtime(given)?))))
+}
+
+fn overtime(table: &Node) -> Result<Overtime> {
+    let (kind, count) = match (table.count("periods"), table.count("stones")) {
+        (Some(periods), None) => (OvertimeKind::Periods, periods),
+        (None, Some(stones)) => (OvertimeKind::Stones, stones),
+        _ => return Err(table.refuse("`overtime` needs either `periods` or `stones`")),
+    };
+    let time = allowance(table, "time")?;
+    let time =
+        time.ok_or_else(|| table.refuse("`overtime` needs `time`, the length of a period"))?;
+    Ok(Overtime { kind, count: count as u32, time })
 }
 
 /// Whether times are scaled to each worker's speed.

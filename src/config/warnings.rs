@@ -42,7 +42,7 @@ fn wrong_units(
 
 fn without_scores(key: &str, rule: Adjudication, entries: &[Entry]) -> Option<String> {
     let silent = entries.iter().filter_map(|entry| match &entry.engine.kind {
-        EngineKind::Outside(program) if !program.protocol.has_scores() => {
+        EngineKind::Outside(program) if !entry.has_scores => {
             Some(format!("{} ({})", quoted(&entry.engine.name), program.protocol.name()))
         }
         _ => None,
@@ -64,7 +64,7 @@ fn without_scores(key: &str, rule: Adjudication, entries: &[Entry]) -> Option<St
 
 fn untold_limit(Entry { engine, untold, .. }: &Entry) -> Option<String> {
     let keys: Vec<String> = untold.iter().map(|key| quoted(key)).collect();
-    let is_timed = untold.iter().any(|key| matches!(*key, "move_time" | "clock"));
+    let is_timed = untold.iter().any(|key| matches!(*key, "move_time" | "clock" | "overtime"));
     (!keys.is_empty()).then(|| {
         format!(
             "the engine {} will not be told its limit on {}, as it has no command for that{}; set its strength in its `command` or `options`",

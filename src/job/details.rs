@@ -1,4 +1,4 @@
-//! What is known of a game of chess beyond its record.
+//! What is known of a game of chess or Go beyond its record.
 
 use joust_core::Score;
 use serde::{Deserialize, Serialize};
@@ -37,4 +37,10 @@ pub(crate) struct StoredCollapse {
     pub(crate) game: u64,
     #[serde(flatten)]
     pub(crate) collapse: Collapse,
+}
+
+/// The value of `name=value` or `name="some words"` in a move's remark.
+pub(crate) fn remarked<'a>(remark: &'a str, name: &str) -> Option<&'a str> {
+    let value = remark.split(", ").find_map(|figure| figure.strip_prefix(name)?.strip_prefix('='));
+    value.map(|value| value.trim_matches('"'))
 }

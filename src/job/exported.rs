@@ -98,9 +98,13 @@ impl Origin {
         game: Option<&GameInfo>,
     ) -> Self {
         let engines = entrants.each_ref().map(|entrant| definition.engine(&entrant.engine));
-        let mut limits = [0, 1].map(|side| (&entrants[side].name, engines[side].limit));
+        let mut limits = [0, 1].map(|side| (&entrants[side].name, engines[side]));
         limits.sort_by_key(|&(name, _)| name);
-        let conditions = json!([definition.referee, limits.map(|(_, limit)| limit)]);
+        let limits = limits.map(|(_, Engine { limit, overtime, .. })| match overtime {
+            Some(overtime) => json!([limit, overtime]),
+            None => json!(limit),
+        });
+        let conditions = json!([definition.referee, limits]);
         let place = |entrant: &Entrant| {
             definition.all_engines().position(|engine| engine.name == entrant.name)
         };

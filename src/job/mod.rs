@@ -8,7 +8,7 @@ mod trace;
 use joust_core::{GameRecord, Measure, Memory, Options, Seed};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::details::{Collapse, GameDetails, StoredCollapse};
+pub(crate) use self::details::{Collapse, GameDetails, StoredCollapse, remarked};
 pub(crate) use self::exported::ExportedGame;
 pub(crate) use self::result::{GameResult, PairResult};
 pub(crate) use self::trace::Trace;

@@ -8,6 +8,7 @@ use std::time::Duration;
 use joust_core::{Dialects, Limit, Memory, Options, Value};
 use serde::{Deserialize, Serialize};
 
+use super::Overtime;
 use crate::system::hash::HashedFile;
 use crate::system::sandbox::Confinement;
 
@@ -22,6 +23,9 @@ pub(crate) struct Engine {
     pub(crate) options: Options,
     /// A clock's `remaining` and `moves_to_go` are those of one whole period.
     pub(crate) limit: Limit,
+    /// With it, the limit has a clock, if only one with no time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) overtime: Option<Overtime>,
     /// The files that it depends on, by their role.
     pub(crate) files: BTreeMap<String, HashedFile>,
     /// What it knows of each opponent before the first game.
@@ -63,6 +67,10 @@ impl Engine {
 
     pub(crate) fn is_timed(&self) -> bool {
         self.limit.clock.is_some() || self.limit.move_time.is_some()
+    }
+
+    pub(super) fn with_limit_of(&self, other: &Self) -> Self {
+        Self { limit: other.limit, overtime: other.overtime, ..self.clone() }
     }
 
     /// Whether it may play differently when an opening comes round again.
@@ -197,11 +205,6 @@ impl Protocol {
             (Self::Jsonl, true),
         ];
         all.into_iter().filter_map(|(protocol, fits)| fits.then_some(protocol)).collect()
-    }
-
-    /// Whether it carries scores in the game's unit, so that games can be ended on them.
-    pub(crate) fn has_scores(self) -> bool {
-        !matches!(self, Self::Gtp | Self::Nboard)
     }
 
     pub(crate) fn name(self) -> &'static str {

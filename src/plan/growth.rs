@@ -92,7 +92,7 @@ impl Definition {
                     let earlier = stored
                         .all_engines()
                         .find(|old| old.name_in_file() == engine.name_in_file());
-                    Engine { limit: earlier.unwrap_or(engine).limit, ..engine.clone() }
+                    engine.with_limit_of(earlier.unwrap_or(engine))
                 }
             };
         let mut grown =

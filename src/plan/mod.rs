@@ -8,6 +8,7 @@ mod engine;
 mod growth;
 pub(crate) mod identity;
 mod indexed_book;
+mod overtime;
 mod recording;
 mod relayed;
 mod resume;
@@ -29,6 +30,7 @@ pub(crate) use self::definition::{
 pub(crate) use self::engine::{Build, Engine, EngineKind, Program, Protocol};
 pub(crate) use self::growth::split_version;
 pub(crate) use self::indexed_book::IndexedBook;
+pub(crate) use self::overtime::{Overtime, OvertimeKind};
 pub(crate) use self::recording::{Figure, Recording, VariationCheck};
 pub(crate) use self::relayed::{Prompt, Relayed};
 pub(crate) use self::resume::{KeptOption, RevisionChange};
@@ -73,10 +75,15 @@ impl Plan {
         &self.definition.name
     }
 
-    /// Whether its games are of the kind that chess programs read, with times and remarks.
     pub(crate) fn keeps_details(&self) -> bool {
-        self.rules.dialects().uci
+        has_details(&*self.rules)
     }
+}
+
+/// Whether a game's records have dates, time controls and remarks, as in chess and Go.
+pub(crate) fn has_details(rules: &dyn Rules) -> bool {
+    let dialects = rules.dialects();
+    dialects.uci || dialects.gtp.is_some_and(|gtp| gtp.komi.is_some())
 }
 
 /// How a run is carried out. None of it changes a game, so it may change between launches.

@@ -151,7 +151,7 @@ impl Engine {
 
     /// Whether it has a stored engine's program, files and options.
     pub(super) fn is_version(&self, stored: &Self, game: &GameInfo) -> bool {
-        let (mut own, mut stored) = (Self { limit: stored.limit, ..self.clone() }, stored.clone());
+        let (mut own, mut stored) = (self.with_limit_of(stored), stored.clone());
         let kept: Vec<KeptOption> = self
             .options_to_keep(&stored)
             .filter(|kept| stored.had_default_for(&kept.option, self))

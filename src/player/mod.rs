@@ -11,7 +11,7 @@ use joust_core::{Briefing, Clock, Decision, GameRecord, Limit, Memory, Options, 
 
 pub(crate) use self::builtin::{Builtin, Caller, build_bot};
 pub(crate) use self::fault::Fault;
-use crate::plan::Prompt;
+use crate::plan::{Overtime, Prompt};
 
 /// Who made a move, and whether anyone was asked.
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +38,18 @@ pub(crate) struct MoveRequest {
     pub(crate) opponent_clock: Option<Clock>,
     /// How long until the move is forfeited, under a time limit.
     pub(crate) allowed: Option<Duration>,
+    /// Where the clock has overtime, which `limit` can only imitate.
+    pub(crate) overtime: Option<OvertimeClock>,
+}
+
+/// A clock with overtime, as it stands.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct OvertimeClock {
+    /// What is left of the main time.
+    pub(crate) main: Duration,
+    pub(crate) rule: Overtime,
+    /// The periods or stones that are left, and the time that is left of this period.
+    pub(crate) left: Overtime,
 }
 
 pub(crate) trait Player {
@@ -67,6 +79,11 @@ pub(crate) trait Player {
         Ok(None)
     }
 
+    /// The first side's margin in the finished game, if it has a count of its own.
+    fn own_margin(&mut self, _situation: &Situation) -> Result<Option<f64>, Fault> {
+        Ok(None)
+    }
+
     /// Tells it of the result.
     fn game_over(&mut self, _situation: &Situation, _side: Side) -> Result<(), Fault> {
         Ok(())
@@ -84,6 +101,11 @@ pub(crate) trait Player {
 
     /// What it printed during its last search, if it speaks UCI.
     fn uci_output(&self) -> Option<&str> {
+        None
+    }
+
+    /// The figures of its last search that a [`joust_core::Thought`] has no place for.
+    fn remark(&self) -> Option<&str> {
         None
     }
 

@@ -19,7 +19,7 @@ use joust_core::{Briefing, Decision, Limit, OptionSpec, Options, Question, Side,
 
 use self::link::Link;
 pub(crate) use self::link::MAX_LINE_BYTES;
-use crate::plan::{Program, Protocol};
+use crate::plan::{Overtime, Program, Protocol};
 use crate::player::{Fault, MoveRequest, Player, Situation};
 use crate::system::TOKEN_VARIABLE;
 
@@ -41,6 +41,17 @@ trait Client {
     /// What it printed during its last search, in UCI.
     fn uci_output(&self) -> Option<&str> {
         None
+    }
+    fn remark(&self) -> Option<&str> {
+        None
+    }
+    /// Whether its scores are in the game's unit.
+    fn has_scores(&self) -> bool {
+        true
+    }
+    /// Whether it can be told of this overtime, or of a clock that imitates it.
+    fn takes_overtime(&self, _overtime: &Overtime) -> bool {
+        true
     }
     fn set_options(&mut self, link: &mut Link, options: &Options) -> Result<(), Fault>;
     fn new_game(
@@ -73,6 +84,13 @@ trait Client {
         _situation: &Situation,
         _question: &Question,
     ) -> Result<Option<Vec<String>>, Fault> {
+        Ok(None)
+    }
+    fn own_margin(
+        &mut self,
+        _link: &mut Link,
+        _situation: &Situation,
+    ) -> Result<Option<f64>, Fault> {
         Ok(None)
     }
     fn game_over(
@@ -116,7 +134,7 @@ impl Outside {
             Protocol::Xboard => {
                 Box::new(xboard::Xboard::new(Arc::clone(rules), settings, program.startup_timeout))
             }
-            Protocol::Gtp => Box::new(gtp::Gtp::new(rules)?),
+            Protocol::Gtp => Box::new(gtp::Gtp::new(rules, &arguments)?),
             Protocol::Nboard => Box::new(nboard::Nboard::new(Arc::clone(rules))),
             Protocol::Jsonl => Box::new(jsonl::Jsonl::new(rules.info().name, settings)),
         };
@@ -150,6 +168,10 @@ impl Outside {
 
     pub(crate) fn check_limit(&self, limit: &Limit) -> Result<(), &'static str> {
         self.client.check_limit(limit)
+    }
+
+    pub(crate) fn takes_overtime(&self, overtime: &Overtime) -> bool {
+        self.client.takes_overtime(overtime)
     }
 
     /// Sends the options that it does not have yet.
@@ -211,6 +233,11 @@ impl Player for Outside {
         self.client.answer(&mut self.link, situation, question)
     }
 
+    fn own_margin(&mut self, situation: &Situation) -> Result<Option<f64>, Fault> {
+        self.link.allow(self.program.move_timeout, "count the game within `move_timeout`");
+        self.client.own_margin(&mut self.link, situation)
+    }
+
     fn game_over(&mut self, situation: &Situation, side: Side) -> Result<(), Fault> {
         self.link.allow(self.program.startup_timeout, "take the result within `startup_timeout`");
         self.client.game_over(&mut self.link, situation, side)
@@ -228,8 +255,12 @@ impl Player for Outside {
         self.client.uci_output()
     }
 
+    fn remark(&self) -> Option<&str> {
+        self.client.remark()
+    }
+
     fn has_known_unit(&self) -> bool {
-        self.program.protocol.has_scores()
+        self.client.has_scores()
     }
 }
 

@@ -54,6 +54,10 @@ impl Nboard {
 }
 
 impl Client for Nboard {
+    fn has_scores(&self) -> bool {
+        false
+    }
+
     fn greet(&mut self, link: &mut Link) -> Result<Greeting, Fault> {
         self.synchronise(link, "nboard 2\n")?;
         Ok(Greeting { name: self.name.clone(), options: None })

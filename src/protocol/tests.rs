@@ -60,8 +60,10 @@ fn garbled_engine_output_never_panics_a_parser() {
         );
         let line = garbled("= D3");
         assert!(
-            gtp::parse_reply(&line).is_none_or(|(accepted, _)| accepted == line.starts_with('='))
+            gtp::reply::parse_reply(&line)
+                .is_none_or(|(accepted, _)| accepted == line.starts_with('='))
         );
+        gtp::analysis::parse("", &garbled("info move C3 visits 9 winrate 100 pv C3 D4\nplay C3"));
         nboard::parse_move(&garbled(" F5/-1.25/0.3"));
         let _ = serde_json::from_str::<jsonl::Reply>(&garbled(
             r#"{"move": "f5", "score": 1e3, "depth": 2}"#,

@@ -4,6 +4,9 @@ use std::time::Duration;
 
 use joust_core::{Clock, Limit};
 
+use crate::plan::{Overtime, OvertimeKind};
+use crate::player::OvertimeClock;
+
 /// Engines take a time of zero for no limit at all.
 const LEAST_SENT: Duration = Duration::from_millis(1);
 
@@ -12,26 +15,38 @@ pub(super) struct Timer {
     /// Its clock is that of one whole period.
     limit: Limit,
     clock: Option<Clock>,
+    /// Takes the place of `clock`.
+    pub(super) overtime: Option<OvertimeClock>,
 }
 
 impl Timer {
-    pub(super) fn new(limit: Limit) -> Self {
-        Self { limit, clock: limit.clock }
+    pub(super) fn new(limit: Limit, overtime: Option<Overtime>) -> Self {
+        let with_main =
+            |(clock, rule): (Clock, _)| OvertimeClock { main: clock.remaining, rule, left: rule };
+        Self { limit, clock: limit.clock, overtime: limit.clock.zip(overtime).map(with_main) }
     }
 
     /// The limit as the player is told it.
     pub(super) fn limit(&self) -> Limit {
+        let clock = self.overtime.map(imitation).or(self.clock);
         let clock =
-            self.clock.map(|clock| Clock { remaining: clock.remaining.max(LEAST_SENT), ..clock });
+            clock.map(|clock| Clock { remaining: clock.remaining.max(LEAST_SENT), ..clock });
         Limit { clock, ..self.limit }
     }
 
     /// The time that the next move may take, without the margin.
     pub(super) fn available(&self) -> Option<Duration> {
-        self.limit.move_time.into_iter().chain(self.clock.map(|clock| clock.remaining)).min()
+        let Some(OvertimeClock { main, left, .. }) = self.overtime else {
+            let clock = self.clock.map(|clock| clock.remaining);
+            return self.limit.move_time.into_iter().chain(clock).min();
+        };
+        Some(main + left.time * if left.kind == OvertimeKind::Periods { left.count } else { 1 })
     }
 
     pub(super) fn charge(&mut self, taken: Duration) {
+        if let Some(overtime) = &mut self.overtime {
+            return charge_overtime(overtime, taken);
+        }
         let (Some(clock), Some(period)) = (&mut self.clock, self.limit.clock) else { return };
         clock.remaining = clock.remaining.saturating_sub(taken) + clock.increment;
         if clock.moves_to_go == Some(1) {
@@ -41,6 +56,33 @@ impl Timer {
             clock.moves_to_go = clock.moves_to_go.map(|moves| moves - 1);
         }
     }
+}
+
+fn charge_overtime(OvertimeClock { main, rule, left }: &mut OvertimeClock, taken: Duration) {
+    let over = taken.saturating_sub(*main);
+    *main = main.saturating_sub(taken);
+    match rule.kind {
+        _ if !main.is_zero() => {}
+        OvertimeKind::Periods => {
+            let outlasted = over.as_nanos().saturating_sub(1) / rule.time.as_nanos().max(1);
+            // A forgiven overrun leaves the last period.
+            left.count -= outlasted.min((left.count - 1).into()) as u32;
+        }
+        OvertimeKind::Stones if left.count == 1 => *left = *rule,
+        OvertimeKind::Stones => {
+            (left.count, left.time) = (left.count - 1, left.time.saturating_sub(over));
+        }
+    }
+}
+
+/// A plain clock for players that know no overtime. Keeping to it loses no period.
+fn imitation(OvertimeClock { main, left, .. }: OvertimeClock) -> Clock {
+    let moves = if left.kind == OvertimeKind::Stones { left.count } else { 1 };
+    if main.is_zero() {
+        return Clock { remaining: left.time, increment: Duration::ZERO, moves_to_go: Some(moves) };
+    }
+    let increment = left.time / moves;
+    Clock { remaining: main + increment, increment, moves_to_go: None }
 }
 
 #[cfg(test)]
@@ -54,13 +96,45 @@ mod tests {
         taken: &[u64],
     ) -> (u128, Option<u32>) {
         let [remaining, increment] = [base, increment].map(Duration::from_millis);
-        let mut timer = Timer::new(Limit {
-            clock: Some(Clock { remaining, increment, moves_to_go }),
-            ..Limit::default()
-        });
+        let mut timer = Timer::new(
+            Limit { clock: Some(Clock { remaining, increment, moves_to_go }), ..Limit::default() },
+            None,
+        );
         taken.iter().for_each(|&time| timer.charge(Duration::from_millis(time)));
         let clock = timer.limit().clock.unwrap();
         (clock.remaining.as_millis(), clock.moves_to_go)
+    }
+
+    /// With 100 ms of main time and periods of 50: the time available, and the clock that a bot sees.
+    fn in_overtime(kind: OvertimeKind, taken: &[u64]) -> (u128, u128, Option<u32>) {
+        let [remaining, increment, time] = [100, 0, 50].map(Duration::from_millis);
+        let clock = Some(Clock { remaining, increment, moves_to_go: None });
+        let mut timer = Timer::new(
+            Limit { clock, ..Limit::default() },
+            Some(Overtime { kind, count: 3, time }),
+        );
+        taken.iter().for_each(|&time| timer.charge(Duration::from_millis(time)));
+        let clock = timer.limit().clock.unwrap();
+        (timer.available().unwrap().as_millis(), clock.remaining.as_millis(), clock.moves_to_go)
+    }
+
+    #[test]
+    fn a_japanese_period_is_lost_only_when_it_is_outlasted() {
+        let after = |taken| in_overtime(OvertimeKind::Periods, taken);
+        assert_eq!(after(&[60]), (190, 90, None));
+        assert_eq!(after(&[60, 80, 50, 49]), (150, 50, Some(1)));
+        assert_eq!(after(&[151]), (100, 50, Some(1)));
+        assert_eq!(after(&[100, 101]), (50, 50, Some(1)));
+        assert_eq!(after(&[900]), (50, 50, Some(1)));
+    }
+
+    #[test]
+    fn a_canadian_period_begins_anew_after_its_stones() {
+        let after = |taken| in_overtime(OvertimeKind::Stones, taken);
+        assert_eq!(after(&[60]), (90, 56, None));
+        assert_eq!(after(&[60, 50]), (40, 40, Some(2)));
+        assert_eq!(after(&[60, 50, 30]), (10, 10, Some(1)));
+        assert_eq!(after(&[60, 50, 30, 1]), (50, 50, Some(3)));
     }
 
     #[test]

@@ -1,8 +1,9 @@
-//! Keeping the details of a game of chess as it is played.
+//! Keeping the details of a game of chess or Go as it is played.
 
 use std::time::{Duration, SystemTime};
 
 use joust_core::erased::{Board, Rules};
+use joust_core::gtp::format_score;
 use joust_core::text::printable;
 use joust_core::{GameRecord, Score, Side, Thought};
 
@@ -21,6 +22,8 @@ pub(super) struct Search<'a> {
     pub(super) thought: Thought,
     /// All that a UCI engine printed.
     pub(super) output: Option<&'a str>,
+    /// What another engine reported beyond its thought.
+    pub(super) remark: Option<&'a str>,
     pub(super) taken: Duration,
     pub(super) time_left: Option<Duration>,
 }
@@ -56,9 +59,30 @@ impl<'a> DetailKeeper<'a> {
         if fault.is_none() {
             *fault = warning(self.recording.check, board, record, search);
         }
-        if !self.recording.figures.is_empty() || !self.recording.lines.is_empty() {
+        let is_asked_for = !self.recording.figures.is_empty() || !self.recording.lines.is_empty();
+        let asked_for = || is_asked_for.then(|| remark(self.recording, search));
+        if let Some(remark) = search.remark.map(shortened).or_else(asked_for) {
             self.details.remarks.resize(record.moves.len(), String::new());
-            self.details.remarks.push(remark(self.recording, search));
+            self.details.remarks.push(remark);
+        }
+    }
+
+    pub(super) fn compare_count(&mut self, record: &GameRecord, side: Side, own: f64) {
+        let Some(margin) = record.margin.filter(|margin| (margin - own).abs() > 0.05) else {
+            return;
+        };
+        let (own, [first, second]) = (format_score(own), &record.players);
+        self.details.doubts.push(format!(
+            "{} counts {own} and the referee {}, in {first} against {second} ({}); \
+             does it have the same rules, and the same view of the dead stones?",
+            record.players[side.index()],
+            format_score(margin),
+            record.reason,
+        ));
+        self.details.remarks.resize(record.moves.len(), String::new());
+        if let Some(last) = self.details.remarks.last_mut() {
+            let name = self.rules.info().sides[side.index()].to_lowercase();
+            *last += &format!("{}{name}_counts={own}", if last.is_empty() { "" } else { ", " });
         }
     }
 
@@ -72,7 +96,8 @@ impl<'a> DetailKeeper<'a> {
         let told = if is_asked_for { warnings } else { &mut self.details.doubts };
         told.extend(self.faults.into_iter().flatten());
         self.details.remarks.truncate(record.moves.len());
-        let collapse = collapse::find(self.rules, record, movers);
+        let is_in_pawns = self.rules.dialects().uci;
+        let collapse = is_in_pawns.then(|| collapse::find(self.rules, record, movers)).flatten();
         GameDetails { ended: now(), collapse, ..self.details }
     }
 }

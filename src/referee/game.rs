@@ -5,8 +5,8 @@ use std::time::Instant;
 use joust_core::erased::{Board, Rules};
 use joust_core::text::quoted;
 use joust_core::{
-    Effort, GameRecord, Invalid, Limit, MoveError, Opening, Question, RecordedMove, Score,
-    Settlement, Side, Tablebases, Termination, Turn,
+    Effort, GameRecord, Invalid, MoveError, Opening, Question, RecordedMove, Score, Settlement,
+    Side, Tablebases, Termination, Turn,
 };
 
 use super::adjudicator::{self, Adjudicator, Ruling};
@@ -40,7 +40,7 @@ impl<'a> RefereedGame<'a> {
         refereeing: &'a Refereeing,
         opening: &Opening,
         players: [String; 2],
-        limits: [Limit; 2],
+        timers: [Timer; 2],
     ) -> Result<Self, Invalid> {
         let mut game = Self {
             refereeing,
@@ -57,7 +57,7 @@ impl<'a> RefereedGame<'a> {
                 ..GameRecord::default()
             },
             movers: Vec::new(),
-            timers: limits.map(Timer::new),
+            timers,
             usage: [Usage::default(); 2],
             adjudicator: Adjudicator::default(),
             tablebases: None,
@@ -175,6 +175,7 @@ impl<'a> RefereedGame<'a> {
             limit: self.timers[side.index()].limit(),
             opponent_clock: self.timers[side.opponent().index()].limit().clock,
             allowed: available.map(|time| time + self.refereeing.time_margin),
+            overtime: self.timers[side.index()].overtime,
         };
         player.catch_up(&self.situation(), &ask)?;
         let asked = Instant::now();
@@ -203,6 +204,7 @@ impl<'a> RefereedGame<'a> {
                 chosen: &text,
                 thought,
                 output: player.uci_output(),
+                remark: player.remark(),
                 taken,
                 time_left,
             };
@@ -262,6 +264,13 @@ impl<'a> RefereedGame<'a> {
         self.usage[side.index()].overruns += 1;
         self.warnings.push(reason.clone());
         self.end(None, termination, reason);
+    }
+
+    /// Notes a player's own count of the finished game, if it is not the referee's.
+    pub(super) fn compare_count(&mut self, side: Side, margin: f64) {
+        if let Some(details) = &mut self.details {
+            details.compare_count(&self.record, side, margin);
+        }
     }
 
     pub(super) fn finish(mut self, warnings: &mut Vec<String>) -> PlayedGame {

@@ -14,6 +14,7 @@ use std::sync::atomic::AtomicBool;
 
 use joust_core::{Briefing, Opening, Seed, Termination};
 
+use self::clock::Timer;
 use self::game::RefereedGame;
 pub(crate) use self::pool::MOST_IDLE;
 use self::pool::{Pool, PooledPlayer};
@@ -100,8 +101,8 @@ impl<'a> Referee<'a> {
 
         let entrants = by_side.map(|entrant| &matchup.entrants[entrant]);
         let engines = entrants.map(|entrant| plan.definition.engine(&entrant.engine));
-        let (names, limits) =
-            (entrants.map(|entrant| entrant.name.clone()), engines.map(|engine| engine.limit));
+        let names = entrants.map(|entrant| entrant.name.clone());
+        let timers = engines.map(|engine| Timer::new(engine.limit, engine.overtime));
         let session = self.rules.new_game(plan, *pair_seed, opening.start.as_deref());
         let session = session.map_err(|fault| rules_error(plan, fault))?;
         let mut game = RefereedGame::new(
@@ -110,7 +111,7 @@ impl<'a> Referee<'a> {
             &plan.definition.referee,
             opening,
             names,
-            limits,
+            timers,
         )
         .map_err(|error| Error::Rules { game: plan.definition.game.clone(), source: error.into() })?
         .with_aids(plan);
@@ -157,8 +158,13 @@ impl<'a> Referee<'a> {
         {
             let side = seats[seat];
             let learns = engines[side.index()].learns() && !seats[..seat].contains(&side);
-            let (player, situation) = (&mut pooled.player, game.situation());
-            let told = player.game_over(&situation, side);
+            let player = &mut pooled.player;
+            let counted = player.own_margin(&game.situation());
+            if let Ok(Some(margin)) = counted {
+                game.compare_count(side, margin);
+            }
+            let situation = game.situation();
+            let told = counted.and_then(|_| player.game_over(&situation, side));
             match told.and_then(|()| if learns { player.learn(&situation) } else { Ok(None) }) {
                 Ok(memory) => {
                     let known = &mut memories[by_side[side.index()]];

@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicBool;
 
 use joust_core::{Briefing, Options};
 
+use super::clock::Timer;
 use crate::job::Entrant;
 use crate::plan::{Engine, EngineKind, Plan};
 use crate::player::watch::Watch;
@@ -51,9 +52,10 @@ impl Pool {
         briefing: &Briefing,
     ) -> Result<PooledPlayer, Fault> {
         let engine = plan.definition.engine(&entrant.engine);
+        let limit = Timer::new(engine.limit, engine.overtime).limit();
         // One that died while idle has lost no game by it, and is started again.
         if let Some(mut pooled) = self.reuse(engine, &entrant.options) {
-            match pooled.player.new_game(briefing, &engine.limit) {
+            match pooled.player.new_game(briefing, &limit) {
                 Ok(()) => return Ok(pooled),
                 Err(Fault::Stopped) => return Err(Fault::Stopped),
                 Err(fault) => tracing::warn!("{} is restarted: it {fault}", engine.name),
@@ -75,7 +77,7 @@ impl Pool {
                 (Box::new(outside), program.restart)
             }
         };
-        player.new_game(briefing, &engine.limit)?;
+        player.new_game(briefing, &limit)?;
         Ok(PooledPlayer {
             engine: engine.name.clone(),
             changes: entrant.options.clone(),

@@ -1,22 +1,47 @@
-//! The tags and remarks that chess programs expect in an exported game.
+//! The tags and remarks that chess and Go programs expect in an exported game.
+
+use std::time::Duration;
 
 use joust_core::Limit;
 use joust_core::archive::Annotations;
+use joust_core::erased::Rules;
 
 use crate::job::GameDetails;
+use crate::plan::{Engine, has_details};
 use crate::store::{Store, StoredGame};
 use crate::system::time::utc;
 
-pub(crate) fn of(store: &Store, game: &StoredGame) -> Annotations {
+pub(crate) fn of(store: &Store, rules: &dyn Rules, game: &StoredGame) -> Annotations {
     let mut annotations = Annotations::default();
+    if !has_details(rules) {
+        return annotations;
+    }
     let mut add = |name: &str, value| annotations.headers.push((name.to_owned(), value));
-    let limit = |side: usize| &store.definition.engine(&game.entrants[side].engine).limit;
-    match [0, 1].map(|side| time_control(limit(side))) {
-        [white, black] if white == black => add("TimeControl", white),
-        [white, black] => {
-            add("WhiteTimeControl", white);
-            add("BlackTimeControl", black);
+    let engines = game.entrants.each_ref().map(|entrant| store.definition.engine(&entrant.engine));
+    let is_chess = rules.dialects().uci;
+    if is_chess {
+        match engines.map(|engine| time_control(&engine.limit)) {
+            [white, black] if white == black => add("TimeControl", white),
+            [white, black] => {
+                add("WhiteTimeControl", white);
+                add("BlackTimeControl", black);
+            }
         }
+    }
+    if !is_chess || engines.iter().any(|engine| engine.overtime.is_some()) {
+        let [main, overtime] = match engines.map(main_time_and_overtime) {
+            [first, second] if first == second => first,
+            // A record has one clock, so two are put in words.
+            each => {
+                let own = rules.info().sides.iter().zip(each).map(|(side, [main, overtime])| {
+                    let main = if main.is_empty() { "no clock" } else { &format!("{main} s") };
+                    format!("{side}: {main} {overtime}").trim_end().to_owned()
+                });
+                [String::new(), Vec::from_iter(own).join("; ")]
+            }
+        };
+        add("MainTime", main);
+        add("Overtime", overtime);
     }
     if let Some(GameDetails { started, ended, remarks, .. }) = game.details.clone() {
         let [(date, start), (end_date, end)] = [started, ended].map(|time| utc(time.into()));
@@ -27,6 +52,21 @@ pub(crate) fn of(store: &Store, game: &StoredGame) -> Annotations {
         annotations.remarks = remarks;
     }
     annotations
+}
+
+/// The seconds of a clock, and what follows them in the words of Go servers. Either may be empty.
+fn main_time_and_overtime(Engine { limit, overtime, .. }: &Engine) -> [String; 2] {
+    let seconds = |time: Duration| (time.as_micros() as f64 / 1e6).to_string();
+    let Some(clock) = limit.clock else {
+        let per_move = |time| ["0".to_owned(), format!("1x{} byo-yomi", seconds(time))];
+        return limit.move_time.map(per_move).unwrap_or_default();
+    };
+    let more = [
+        overtime.map(|overtime| overtime.to_string()),
+        clock.moves_to_go.map(|moves| format!("{moves}/{} repeating", seconds(clock.remaining))),
+        (!clock.increment.is_zero()).then(|| format!("{} fischer", seconds(clock.increment))),
+    ];
+    [seconds(clock.remaining), Vec::from_iter(more.into_iter().flatten()).join(", ")]
 }
 
 /// Adds each move's nodes to its remark, unless they were recorded there.

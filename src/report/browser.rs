@@ -170,6 +170,9 @@ fn embedded(
             Some(trace) => frames::by_trace(trace, &record),
             None => frames::by_rules(rules, &record),
         };
+        if let Some(details) = &stored.details {
+            frames::add_remarks(&mut frames, &details.remarks);
+        }
         frames::mark_lost_tricks(
             &mut frames,
             rules,

@@ -13,8 +13,8 @@ use serde_json::{Value, json};
 use super::annotations;
 use crate::error::{Error, Result};
 use crate::job::exported::{Origin, tag_text};
-use crate::job::{ExportedGame, Usage};
-use crate::plan::RulesProgram;
+use crate::job::{ExportedGame, Usage, remarked};
+use crate::plan::{RulesProgram, has_details};
 use crate::store::{Store, StoredGame};
 
 /// The columns of the CSV, before [`Origin::TAGS`]. New ones go at the end.
@@ -28,22 +28,34 @@ pub(crate) enum Contents {
     MovesAndFigures,
 }
 
-fn figures(RecordedMove { time, thought, .. }: &RecordedMove) -> Value {
+fn figures(RecordedMove { time, thought, .. }: &RecordedMove, remark: &str) -> Value {
     let (score, mate) = thought.score_or_mate();
-    json!({
+    let mut figures = json!({
         "seconds": time.map(|time| time.as_secs_f64()), "nodes": thought.nodes, "depth": thought.depth,
         "score": score, "mate": mate, "confidence": thought.confidence,
-    })
+    });
+    if let Some(rate) = remarked(remark, "winrate") {
+        figures["winrate"] = json!(rate.parse::<f64>().ok());
+    }
+    if let Some(moves) = remarked(remark, "pv") {
+        figures["pv"] = moves.split_whitespace().collect();
+    }
+    figures
 }
 
 impl ExportedGame {
     fn of(store: &Store, stored: StoredGame, origin: Origin, contents: Contents) -> Self {
         let with_figures = contents == Contents::MovesAndFigures;
-        let StoredGame { pair, game, seed, worker, scale, entrants, record, .. } = stored;
+        let StoredGame { pair, game, seed, worker, scale, entrants, record, details, .. } = stored;
         let GameRecord { players, start, score, margin, termination, reason, .. } = record;
         let definition = &store.definition;
-        let figures = with_figures
-            .then(|| record.moves.iter().skip(record.opening_length).map(figures).collect());
+        let remarks = details.map(|details| details.remarks).unwrap_or_default();
+        let figures = with_figures.then(|| {
+            let played = record.moves.iter().enumerate().skip(record.opening_length);
+            played
+                .map(|(ply, mv)| figures(mv, remarks.get(ply).map_or("", String::as_str)))
+                .collect()
+        });
         let mut texts = record.moves.into_iter().map(|mv| mv.text);
         let options = || {
             entrants
@@ -244,9 +256,9 @@ fn record(
     format: &str,
     contents: Contents,
 ) -> Result<Vec<u8>> {
-    let mut annotations =
-        if rules.dialects().uci { annotations::of(store, &game) } else { Default::default() };
-    if contents == Contents::MovesAndFigures {
+    let mut annotations = annotations::of(store, rules, &game);
+    // In Go, visits are what depth is in chess.
+    if contents == Contents::MovesAndFigures || has_details(rules) && !rules.dialects().uci {
         annotations::add_nodes(&mut annotations, &game);
     }
     let record = GameRecord { players: marked_players(store, &game), ..game.record };

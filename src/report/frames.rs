@@ -4,7 +4,7 @@ use joust_core::erased::{Board, Rules};
 use joust_core::{Effort, GameRecord, Measure, Opening, Picture, Piece, RecordedMove, Side, Turn};
 use serde::Serialize;
 
-use crate::job::Trace;
+use crate::job::{Trace, remarked};
 
 /// Beyond this, a game is replayed with its first moves only.
 const MOST_PLIES: usize = 2000;
@@ -35,6 +35,10 @@ pub(super) struct Frame {
     score: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     mate: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    winrate: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pv: Option<String>,
     /// The tricks that the card gave away.
     #[serde(skip_serializing_if = "Option::is_none")]
     lost: Option<f64>,
@@ -158,6 +162,14 @@ pub(super) fn by_trace(Trace { seats, pictures, .. }: Trace, record: &GameRecord
         moves.map(|(number, (mv, seat))| frame(Some(format!("{number}."))).after(mv, seat)),
     );
     frames
+}
+
+/// Adds what the engines reported of each move beyond its score. The first frame is the start.
+pub(super) fn add_remarks(frames: &mut [Frame], remarks: &[String]) {
+    for (frame, remark) in frames.iter_mut().skip(1).zip(remarks) {
+        frame.winrate = remarked(remark, "winrate").and_then(|rate| rate.parse().ok());
+        frame.pv = remarked(remark, "pv").map(str::to_owned);
+    }
 }
 
 pub(super) fn tricks_lost(measures: &[Measure]) -> f64 {

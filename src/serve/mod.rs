@@ -107,7 +107,7 @@ impl<'a> Served<'a> {
 
     /// Changes some of the game's settings. The moves so far are kept, unchecked.
     fn set_settings(&mut self, changes: &Options) -> Result<(), Invalid> {
-        let settings = self.settings_with(changes);
+        let settings = self.settings_with(changes).resolve(&self.kind.info().settings)?;
         if settings != self.settings {
             let rules = self.kind.configure(&settings)?;
             self.bot = build_bot(&*rules, self.info.name, &self.options)?;

@@ -1,4 +1,4 @@
-//! The times, remarks and collapses of games of chess. Only such runs have the table, and games
+//! The times, remarks and collapses of games of chess and Go. Only such runs have the table, and games
 //! that joust 0.1.0 played have no row in it.
 
 use rusqlite::{Connection, params};

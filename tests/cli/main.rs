@@ -16,6 +16,7 @@ mod files;
 mod fixtures;
 mod git;
 mod go;
+mod go_engines;
 mod growth;
 mod krk;
 mod layout;

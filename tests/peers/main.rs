@@ -1,6 +1,7 @@
-//! Checks against other chess programs, which `.ci/slow` runs.
+//! Checks against other programs, which `.ci/slow` runs.
 
 mod fastchess;
+mod go;
 #[path = "../cli/patterns.rs"]
 mod patterns;
 #[expect(dead_code, reason = "the other tests use more of it")]

@@ -279,6 +279,10 @@ pub trait Game: Clone + Send + Sync + 'static {
         &gtp::Stones
     }
 
+    /// Tells an outside GTP engine what it needs to know of the rules. This is called with the
+    /// start while the engine's board is clear, and again if play goes on after a disagreement.
+    fn tell_rules(&self, _state: &Self::State, _engine: &mut dyn gtp::Remote) {}
+
     /// The limit for engines that a tournament file gives none.
     fn default_limit(&self) -> Limit {
         Limit::nodes(100_000)

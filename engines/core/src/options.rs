@@ -95,12 +95,14 @@ pub struct OptionSpec {
     pub default: Value,
     /// One line of help.
     pub help: String,
+    /// For a shorthand, the values that each of its words stands for.
+    meanings: Vec<(String, Options)>,
 }
 
 impl OptionSpec {
     /// An option of any kind.
     pub fn new(name: &str, kind: OptionKind, default: Value, help: &str) -> Self {
-        Self { name: name.to_owned(), kind, default, help: help.to_owned() }
+        Self { name: name.to_owned(), kind, default, help: help.to_owned(), meanings: Vec::new() }
     }
 
     /// An option that is true or false.
@@ -122,6 +124,20 @@ impl OptionSpec {
     pub fn choice(name: &str, default: &str, words: &[&str], help: &str) -> Self {
         let words = words.iter().map(|&word| word.to_owned()).collect();
         Self::new(name, OptionKind::Choice(words), Value::Text(default.to_owned()), help)
+    }
+
+    /// A word that stands for values of other options. Any of those that is given wins, and
+    /// [`Options::resolve`] keeps only them, not the word.
+    pub fn shorthand(name: &str, meanings: Vec<(String, Options)>, help: &str) -> Self {
+        let words = OptionKind::Choice(meanings.iter().map(|(word, _)| word.clone()).collect());
+        Self { meanings, ..Self::new(name, words, Value::Text(String::new()), help) }
+    }
+
+    /// What a value stands for, if this is a shorthand and has that word.
+    pub fn meaning(&self, value: &Value) -> Option<&Options> {
+        let text = value.to_string();
+        let found = self.meanings.iter().find(|(word, _)| word.eq_ignore_ascii_case(&text));
+        found.map(|(_, values)| values)
     }
 
     /// An option that is any text.
@@ -181,12 +197,19 @@ pub struct Options(BTreeMap<String, Value>);
 impl Options {
     /// These values checked against their declarations, with the defaults for the rest.
     pub fn resolve(&self, specs: &[OptionSpec]) -> Result<Self, Invalid> {
+        let plain = specs.iter().filter(|spec| spec.meanings.is_empty());
         let mut resolved: Self =
-            specs.iter().map(|spec| (spec.name.as_str(), spec.default.clone())).collect();
+            plain.map(|spec| (spec.name.as_str(), spec.default.clone())).collect();
+        let mut given = Self::default();
         for (name, value) in self.iter() {
             let spec = OptionSpec::find(specs, name)?;
-            resolved.set(&spec.name, spec.check(value)?);
+            let value = spec.check(value)?;
+            match spec.meaning(&value) {
+                Some(values) => resolved.0.extend(values.0.clone()),
+                None => given.set(&spec.name, value),
+            }
         }
+        resolved.0.extend(given.0);
         Ok(resolved)
     }
 

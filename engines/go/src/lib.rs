@@ -1,4 +1,4 @@
-//! Go for joust: the rules with area scoring, SGF, and the player `gogol`.
+//! Go for joust: the rules, SGF, and the player `gogol`.
 //!
 //! ```
 //! use joust_core::erased::GameKind;
@@ -14,8 +14,11 @@
 mod bits;
 mod board;
 mod gogol;
+mod gtp;
 mod playout;
+mod rule_sets;
 mod rules;
+mod scoring;
 mod sgf;
 mod state;
 mod tactics;
@@ -33,7 +36,7 @@ pub fn package() -> Package<Go> {
         .bot(joust_search::uct::spec())
         .bot(gogol::spec())
         .archive(sgf::format())
-        .conditions(&["komi", "handicap", "random_moves"])
+        .conditions(&["komi", "handicap", "compensation", "random_moves"])
         .tool(gogol::explain::tool())
         .tool(gogol::train::tool())
 }

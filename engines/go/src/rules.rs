@@ -1,5 +1,6 @@
 //! The settings of a game of Go, and its place in the harness.
 
+use joust_core::gtp::Remote;
 use joust_core::{
     Count, Dialects, Game, Grid, GridStyle, GtpDialect, Invalid, Limit, MoveError, Opening,
     OptionSpec, Options, Outcome, Phase, Picture, Piece, ScoreScale, Seed, Side, Turn,
@@ -9,8 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::bits::{Bits, WIDE};
 use crate::board::Board;
+use crate::scoring::{Compensation, Scoring};
 use crate::state::{Position, State};
 use crate::vertex::{COLUMNS, Move, Vertex, colour_name, symbol};
+use crate::{gtp, rule_sets};
 
 /// Which repetitions are forbidden.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,7 +27,7 @@ pub(crate) enum Ko {
     Situational,
 }
 
-/// The rules of Go, with area scoring.
+/// The rules of Go.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Go {
     pub(crate) size: usize,
@@ -33,6 +36,10 @@ pub struct Go {
     pub(crate) ko: Ko,
     pub(crate) suicide: bool,
     pub(crate) max_moves: usize,
+    #[serde(default)]
+    pub(crate) scoring: Scoring,
+    #[serde(default)]
+    pub(crate) compensation: Compensation,
     #[serde(skip)]
     random_moves: usize,
 }
@@ -70,19 +77,32 @@ impl Game for Go {
     type Move = Move;
 
     const NAME: &'static str = "go";
-    const ABOUT: &'static str = "Go with area scoring, on boards from 5x5 to 19x19";
+    const ABOUT: &'static str = "Go by area or territory, on boards from 5x5 to 19x19";
     const SIDES: [&'static str; 2] = ["Black", "White"];
     const MARGIN_UNIT: Option<&'static str> = Some("points");
 
     fn settings() -> Vec<OptionSpec> {
         vec![
             OptionSpec::integer("size", 9, 5..=19, "The lines of the board"),
-            OptionSpec::real("komi", 7.5, -361.0..=361.0, "The points added to White's area"),
+            OptionSpec::real("komi", 7.5, -361.0..=361.0, "The points added to White's count"),
             OptionSpec::integer(
                 "handicap",
                 0,
                 0..=9,
                 "Black stones on the star points: 0, or 2 up",
+            ),
+            rule_sets::shorthand(),
+            OptionSpec::choice(
+                "scoring",
+                "area",
+                &["area", "territory"],
+                "What counts beside the points surrounded: stones on the board, or prisoners",
+            ),
+            OptionSpec::choice(
+                "compensation",
+                "none",
+                &["none", "n", "n-1"],
+                "The points that White gets for a handicap of n stones",
             ),
             OptionSpec::choice(
                 "ko",
@@ -134,6 +154,15 @@ impl Game for Go {
             },
             suicide: settings.flag("suicide"),
             max_moves: Some(count("max_moves")).filter(|&it| it > 0).unwrap_or(8 * size * size),
+            scoring: match settings.text("scoring") {
+                "territory" => Scoring::Territory,
+                _ => Scoring::Area,
+            },
+            compensation: match settings.text("compensation") {
+                "n" => Compensation::EachStone,
+                "n-1" => Compensation::AllButOne,
+                _ => Compensation::None,
+            },
             random_moves: count("random_moves"),
         })
     }
@@ -205,6 +234,10 @@ impl Game for Go {
         // The mover's come first, so that the last stone is the opponent's.
         let stones = of(mover).chain(of(mover.opponent()));
         (board.ko.is_none() && passes == 0 && !cleanup).then(|| stones.collect())
+    }
+
+    fn tell_rules(&self, state: &State, engine: &mut dyn Remote) {
+        gtp::tell_rules(state, engine);
     }
 
     fn default_limit(&self) -> Limit {

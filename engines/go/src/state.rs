@@ -181,13 +181,6 @@ impl State {
         self.is_over().then(|| Outcome::by_margin(self.margin_without(Bits::EMPTY), reason))
     }
 
-    /// Black's margin once these stones are taken off.
-    pub(crate) fn margin_without(&self, dead: Bits<WIDE>) -> f64 {
-        let mut board = self.now.board;
-        board.set(dead, None);
-        board.area_balance() - self.rules.komi
-    }
-
     /// The last move and the one before it, where they were stones.
     pub(crate) fn recent(&self) -> [Option<Vertex>; 2] {
         let mut latest = self.moves.iter().rev().map(|mv| mv.vertex());

@@ -73,7 +73,7 @@ pub(super) fn pgn(
     rules: &dyn Rules,
     outputs: &Outputs,
 ) -> Result<String> {
-    let mut annotations = annotations::of(store, game);
+    let mut annotations = annotations::of(store, rules, game);
     let mut record = GameRecord {
         event: outputs.event.clone().unwrap_or_else(|| game.record.event.clone()),
         round: (game.pair + 1).to_string(),

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use joust_core::Seed;
 
 use crate::error::{Error, Result};
-use crate::plan::Definition;
+use crate::plan::{Definition, Engine};
 
 /// The factors that a worker may apply.
 pub(super) const FACTORS: RangeInclusive<f64> = 0.01..=100.0;
@@ -49,10 +49,13 @@ pub(super) fn factor(reference: f64, own: f64) -> f64 {
 }
 
 pub(super) fn scale_times(definition: &mut Definition, factor: f64) {
-    for limit in definition.engines.iter_mut().map(|engine| &mut engine.limit) {
+    for Engine { limit, overtime, .. } in &mut definition.engines {
         // Engines take a time of zero for no limit at all.
         let scaled = |time: Duration| time.mul_f64(factor).max(time.min(Duration::from_millis(1)));
         limit.move_time = limit.move_time.map(scaled);
+        if let Some(overtime) = overtime {
+            overtime.time = scaled(overtime.time);
+        }
         if let Some(clock) = &mut limit.clock {
             (clock.remaining, clock.increment) = (scaled(clock.remaining), scaled(clock.increment));
         }

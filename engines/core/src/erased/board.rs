@@ -134,6 +134,10 @@ impl<G: Game> Board for Typed<'_, G> {
         Some(stones.into_iter().map(|(side, mv)| (side, self.game.format_move(mv))).collect())
     }
 
+    fn tell_rules(&self, engine: &mut dyn crate::gtp::Remote) {
+        self.game.tell_rules(&self.state, engine);
+    }
+
     fn position(&self) -> String {
         self.game.position(&self.state)
     }

@@ -249,6 +249,8 @@ pub trait Board: Sealed {
     fn count(&self, dead: &[String]) -> Option<Count>;
     /// [`Game::stones`].
     fn stones(&self) -> Option<Vec<(Side, String)>>;
+    /// [`Game::tell_rules`].
+    fn tell_rules(&self, engine: &mut dyn gtp::Remote);
     /// [`Game::question`].
     fn question(&self) -> Option<Question>;
     /// [`Game::settle`].

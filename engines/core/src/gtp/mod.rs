@@ -41,6 +41,41 @@ pub trait Served {
     fn answer(&mut self, question: &Question) -> Result<Option<Vec<String>>, Invalid>;
 }
 
+/// An outside engine, as its controller reaches it. The harness implements this, and it may gain
+/// methods.
+pub trait Remote {
+    /// Whether the engine lists the command.
+    fn knows(&self, command: &str) -> bool;
+    /// Whether the user sends it this command as an option.
+    fn is_set_by_user(&self, command: &str) -> bool;
+    /// Sends a command, and says whether the engine knew and obeyed it.
+    fn send(&mut self, command: &str) -> bool;
+    /// Gives it another komi for this game.
+    fn set_komi(&mut self, komi: f64);
+    /// The reply to the last of these commands, unless one is refused. They are sent only once in
+    /// the engine's life, and its board is cleared afterwards.
+    fn try_out(&mut self, commands: &[&str]) -> Option<String>;
+}
+
+/// The first side's margin in a reply to `final_score`, such as `W+3.5`.
+pub fn parse_score(reply: &str) -> Option<f64> {
+    let word = reply.split_whitespace().next()?;
+    let margin = match word.split_once('+') {
+        Some(("B" | "b", points)) => points.parse().ok()?,
+        Some(("W" | "w", points)) => -points.parse::<f64>().ok()?,
+        _ => word.parse().ok().filter(|&margin: &f64| margin == 0.0)?,
+    };
+    Some(margin).filter(|margin| margin.is_finite())
+}
+
+/// The first side's margin as `final_score` gives it.
+pub fn format_score(margin: f64) -> String {
+    match margin {
+        0.0 => "0".to_owned(),
+        _ => format!("{}+{}", if margin > 0.0 { 'B' } else { 'W' }, margin.abs()),
+    }
+}
+
 /// A game's own GTP commands. The defaults add none.
 pub trait Extension {
     /// Controller: how to reach a start, or `None` if GTP cannot.

@@ -3,12 +3,23 @@
 
 use super::{Extension, Served, SetUp, standard_set_up};
 use crate::erased::{Board, Rules};
-use crate::{Invalid, Opening, Options, Outcome, Phase, Picture, Question, Side, Turn, Value};
+use crate::{
+    Invalid, Opening, OptionSpec, Options, Outcome, Phase, Picture, Question, Side, Turn, Value,
+};
 
 /// Like `genmove`, but the engine may not pass while it sees dead stones of its opponent's.
 const CLEANUP: &str = "kgs-genmove_cleanup";
-const COMMANDS: &[&str] =
-    &["fixed_handicap", "place_free_handicap", "set_free_handicap", "final_status_list", CLEANUP];
+/// The last two are for a game with the shorthand [`RULES`] among its settings.
+const COMMANDS: &[&str] = &[
+    "fixed_handicap",
+    "place_free_handicap",
+    "set_free_handicap",
+    "final_status_list",
+    CLEANUP,
+    "kgs-rules",
+    "joust-rules",
+];
+const RULES: &str = "rules";
 const PASS: &str = "pass";
 
 pub(crate) struct Stones;
@@ -31,12 +42,32 @@ impl Extension for Stones {
     }
 
     fn commands(&self, rules: &dyn Rules) -> &'static [&'static str] {
-        if rules.board(None).is_ok_and(|board| board.stones().is_some()) { COMMANDS } else { &[] }
+        match rules.board(None).is_ok_and(|board| board.stones().is_some()) {
+            true if OptionSpec::find(&rules.info().settings, RULES).is_ok() => COMMANDS,
+            true => &COMMANDS[..COMMANDS.len() - 2],
+            false => &[],
+        }
     }
 
     fn execute(&self, served: &mut dyn Served, words: &[&str]) -> Result<String, Invalid> {
         match *words {
             ["final_status_list", status] => status_list(served, status),
+            ["kgs-rules", name] => {
+                let rules = served.rules();
+                let shorthand = OptionSpec::find(&rules.info().settings, RULES)?;
+                let changes = shorthand.meaning(&Value::Text(name.replace('_', "-")));
+                let changes = changes.ok_or_else(|| Invalid::new("unknown rules"))?;
+                served.change_settings(changes).map(|()| String::new())
+            }
+            ["joust-rules", ref settings @ ..] => {
+                let change = |text: &&str| {
+                    let (name, value) = text.split_once('=').filter(|(name, _)| *name != RULES)?;
+                    Some((name.to_owned(), Value::Text(value.to_owned())))
+                };
+                let changes: Option<Options> = settings.iter().map(change).collect();
+                let changes = changes.ok_or_else(|| Invalid::new("syntax error"))?;
+                served.change_settings(&changes).map(|()| String::new())
+            }
             ["fixed_handicap" | "place_free_handicap", count] => {
                 let count = count.parse().map_err(|_| Invalid::new("syntax error"))?;
                 let points = handicap_points(served, count)?;
@@ -108,7 +139,7 @@ fn status_list(served: &mut dyn Served, status: &str) -> Result<String, Invalid>
             let picture = served.rules().open(served.game())?.picture();
             picture.iter().flat_map(occupied_points).filter(|point| !dead.contains(point)).collect()
         }
-        // Under area scoring, stones in seki count as any living stones do.
+        // Stones in seki are listed as alive, as GTP allows.
         "seki" => Vec::new(),
         _ => return Err(Invalid::new("syntax error")),
     };

@@ -7,10 +7,11 @@ mod syntax;
 mod write;
 
 use joust_core::archive::{ArchiveFormat, Entry, EntrySink, Reading, Tags};
-use joust_core::{Detail, GameRecord, Invalid, Options, Place, RecordedMove, Side, Value};
+use joust_core::{Detail, GameRecord, Invalid, Place, RecordedMove, Side, Value};
 
 use self::play::Play;
 use self::syntax::{Games, Property};
+use crate::rule_sets::RuleSet;
 use crate::rules::{Go, MOST_MOVES};
 use crate::state::State;
 
@@ -21,7 +22,7 @@ pub(crate) const EXTENSIONS: &[&str] = &["sgf", "sgfs"];
 const TAGS_PROPERTY: &str = "JO";
 
 pub(crate) fn format() -> ArchiveFormat<Go> {
-    ArchiveFormat::new("sgf", EXTENSIONS, read).writer(write::write)
+    ArchiveFormat::new("sgf", EXTENSIONS, read).annotating_writer(write::write)
 }
 
 fn read(rules: &Go, bytes: &[u8], reading: Reading, sink: &mut EntrySink) -> Result<(), Invalid> {
@@ -145,20 +146,13 @@ impl SgfGame<'_> {
         Some(if in_stones { 2.0 * value } else { value })
     }
 
-    /// The rules that the game names: its size and komi, and suicide where its rules have that.
-    /// Only the simple ko is forbidden, since all rules agree on it.
+    /// The rules that the game names, with its size and komi.
     pub(crate) fn own_rules(&self) -> Result<Go, Invalid> {
-        let name = self.text("RU").to_ascii_lowercase();
-        // KataGo spells its rules out, as in `koSIMPLEscoreAREAtaxNONEsui1`.
-        let suicide = name.contains("sui1")
-            || ["nz", "new zealand", "goe", "ing", "tromp-taylor"].contains(&name.as_str());
-        Go::with(&Options::from_iter([
-            ("size", Value::Integer(self.size()? as i64)),
-            ("komi", self.komi().map_or_else(|| Value::Text(self.text("KM")), Value::Real)),
-            ("ko", Value::Text("simple".to_owned())),
-            ("suicide", Value::Flag(suicide)),
-            ("max_moves", Value::Integer(MOST_MOVES)),
-        ]))
+        let mut settings = RuleSet::of_sgf(&self.text("RU")).settings();
+        settings.set("size", Value::Integer(self.size()? as i64));
+        settings.set("komi", self.komi().map_or_else(|| Value::Text(self.text("KM")), Value::Real));
+        settings.set("max_moves", Value::Integer(MOST_MOVES));
+        Go::with(&settings)
     }
 
     /// The game after so many moves, or after its last.

@@ -1,8 +1,8 @@
 //! Writes a game as SGF, version 4.
 
-use joust_core::archive::Tags;
+use joust_core::archive::{Annotations, Tags};
 use joust_core::text::quoted;
-use joust_core::{Game, GameRecord, Invalid, Side, Termination};
+use joust_core::{Game, GameRecord, Invalid, Side, Termination, Thought};
 
 use super::TAGS_PROPERTY;
 use crate::rules::Go;
@@ -11,18 +11,32 @@ use crate::vertex::{Move, Vertex};
 const LETTERS: [char; 2] = ['B', 'W'];
 const MOVES_PER_LINE: usize = 12;
 
-pub(super) fn write(rules: &Go, record: &GameRecord, tags: &Tags) -> Result<String, Invalid> {
+pub(super) fn write(
+    rules: &Go,
+    record: &GameRecord,
+    tags: &Tags,
+    annotations: &Annotations,
+) -> Result<String, Invalid> {
     let start = rules.start(record.start.as_deref())?.start;
     let point = |vertex: Vertex| -> String {
         let from_top = rules.size as u8 - 1 - vertex.row;
         [vertex.column, from_top].iter().map(|&it| char::from(b'a' + it)).collect()
     };
-    let name = if rules.suicide { "NZ" } else { "Chinese" };
+    let name = rules.rule_set().sgf_name(start.handicap());
     let mut sgf = format!("(;GM[1]FF[4]CA[UTF-8]RU[{name}]SZ[{}]KM[{}]\n", rules.size, rules.komi);
     let [black, white] = &record.players;
     let (event, round, reason) = (&record.event, &record.round, &record.reason);
     let result = result(record);
+    let header = |wanted: &str| {
+        let found = annotations.headers.iter().find(|(name, _)| name == wanted);
+        found.map(|(_, text)| text.clone()).unwrap_or_default()
+    };
+    let (date, main_time, overtime) =
+        (header("Date").replace('.', "-"), header("MainTime"), header("Overtime"));
     let texts = [
+        ("DT", &date),
+        ("TM", &main_time),
+        ("OT", &overtime),
         ("EV", event),
         ("RO", round),
         ("PB", black),
@@ -37,8 +51,8 @@ pub(super) fn write(rules: &Go, record: &GameRecord, tags: &Tags) -> Result<Stri
         sgf += TAGS_PROPERTY;
         sgf.extend(tags.iter().map(|(name, value)| format!("[{name}={}]", escaped(value))));
     }
-    if record.start.is_none() && rules.handicap > 0 {
-        sgf += &format!("HA[{}]", rules.handicap);
+    if start.handicap() > 0 {
+        sgf += &format!("HA[{}]", start.handicap());
     }
     for side in Side::BOTH.into_iter().filter(|&side| !start.board.stones(side).is_empty()) {
         let points: Vec<String> = start.board.stones(side).vertices().map(point).collect();
@@ -56,8 +70,18 @@ pub(super) fn write(rules: &Go, record: &GameRecord, tags: &Tags) -> Result<Stri
         }
         let letter = LETTERS[(start.mover.index() + index) % 2];
         sgf += &format!(";{letter}[{}]", mv.vertex().map(point).unwrap_or_default());
+        let comment = comment(&recorded.thought, annotations.remarks.get(index));
+        if !comment.is_empty() && !annotations.minimal {
+            sgf += &format!("C[{}]", escaped(&comment));
+        }
     }
     Ok(sgf + ")\n")
+}
+
+fn comment(thought: &Thought, remark: Option<&String>) -> String {
+    let score = thought.score_or_mate().0.map(|points| format!("score={points:+.1}"));
+    let remark = remark.filter(|remark| !remark.is_empty()).cloned();
+    Vec::from_iter(score.into_iter().chain(remark)).join(", ")
 }
 
 fn result(record: &GameRecord) -> String {
