@@ -8,12 +8,12 @@ use joust_core::erased::{GameInfo, Rules};
 use joust_core::text::unknown;
 use joust_core::{FormatInfo, Invalid, Opening, Seed};
 use rand::seq::SliceRandom;
-use sha2::{Digest, Sha256};
 
 use super::node::Node;
 use super::source::Source;
 use crate::error::Result;
 use crate::plan::{Book, IndexedBook, Openings, Plan, checked_opening, defaults};
+use crate::system::hash::Hasher;
 
 const MAX_BOOK_BYTES: u64 = 1 << 30;
 /// In place of a file, this plays every game from the standard start.
@@ -61,14 +61,14 @@ pub(super) fn read(
     openings.iter_mut().for_each(|opening| opening.moves.truncate(plies));
 
     let listed = openings.len();
-    let mut hasher = Sha256::new();
+    let mut hasher = Hasher::new();
     let mut seen = HashSet::new();
     let keeps_repeats = root.flag("openings.keep_repeats") == Some(true);
     openings.retain(|opening| {
         let line =
             format!("{} | {}\n", opening.start.as_deref().unwrap_or(""), opening.moves.join(" "));
-        let digest = Sha256::digest(line);
-        (keeps_repeats || seen.insert(digest)).then(|| hasher.update(digest)).is_some()
+        let digest = Hasher::digest(line.as_bytes());
+        (keeps_repeats || seen.insert(digest.clone())).then(|| hasher.update(&digest)).is_some()
     });
     if openings.is_empty() {
         return Err(file.unwrap_or(root).refuse("the book holds no openings"));
@@ -80,7 +80,7 @@ pub(super) fn read(
         ));
     }
     arrange(&mut openings, &described, seed);
-    let (count, sha256) = (Some(openings.len() as u64), format!("{:x}", hasher.finalize()));
+    let (count, sha256) = (Some(openings.len() as u64), hasher.finish());
     Ok((Book::Listed(openings.into()), Openings { count, sha256, ..described }))
 }
 

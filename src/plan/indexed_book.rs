@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use joust_core::archive::Reading;
 use joust_core::erased::Rules;
 use joust_core::{Invalid, Opening, Place};
-use sha2::{Digest, Sha256};
 
 use super::book::checked_opening;
+use crate::system::hash::Hasher;
 
 /// A book with no more lines than this is read whole.
 const MOST_LINES_READ_WHOLE: usize = 100_000;
@@ -39,7 +39,7 @@ impl IndexedBook {
             return Ok(None);
         }
         let (mut lines, mut hasher, mut line, mut start) =
-            (Vec::new(), Sha256::new(), Vec::new(), 0);
+            (Vec::new(), Hasher::new(), Vec::new(), 0);
         while let length @ 1.. = reader.read_until(b'\n', &mut line)? as u32 {
             let text = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&line).trim_ascii();
             if !text.is_empty() && !text.starts_with(b"#") {
@@ -50,7 +50,7 @@ impl IndexedBook {
             start += length;
             line.clear();
         }
-        let (path, sha256) = (path.to_owned(), format!("{:x}", hasher.finalize()));
+        let (path, sha256) = (path.to_owned(), hasher.finish());
         Ok((lines.len() > MOST_LINES_READ_WHOLE).then_some(Self {
             path,
             format,

@@ -6,12 +6,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use joust_core::Seed;
 use joust_core::erased::{Rules, rules_of};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::relayed::{Relayed, StartCheck};
 use super::{Definition, Program};
 use crate::Registry;
-use crate::system::hash::HashedFile;
+use crate::system::hash::{HashedFile, Hasher};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct RulesProgram {
@@ -68,7 +67,7 @@ impl Definition {
 
 /// It has 53 bits, which every JSON library reads exactly.
 fn one_way(seed: Seed) -> Seed {
-    let digest = Sha256::digest(seed.0.to_le_bytes());
+    let digest = Hasher::digest(&seed.0.to_le_bytes());
     Seed(u64::from_le_bytes(std::array::from_fn(|index| digest[index])) >> 11)
 }
 

@@ -3,9 +3,22 @@
 use std::time::Duration;
 
 use joust_core::{RecordedMove, Score, Thought};
-use serde_json::{Number, Value};
+use serde::Deserialize;
+use serde_json::Number;
 
 use crate::error::Source;
+
+/// Stored as a list in this order, without the nulls at its end.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Figures {
+    microseconds: Option<u64>,
+    nodes: Option<u64>,
+    depth: Option<u32>,
+    score: Option<f64>,
+    mate: Option<i32>,
+    confidence: Option<f64>,
+}
 
 pub(super) fn encode(moves: &[RecordedMove]) -> String {
     let mut text = Vec::with_capacity(8 * moves.len());
@@ -30,27 +43,19 @@ pub(super) fn encode(moves: &[RecordedMove]) -> String {
 }
 
 pub(super) fn decode(moves: &str, figures: &str) -> Result<Vec<RecordedMove>, Source> {
-    let figures: Vec<Vec<Value>> = serde_json::from_str(figures)
+    let figures: Vec<Figures> = serde_json::from_str(figures)
         .map_err(|cause| format!("a game's figures cannot be read: {cause}"))?;
     let count = moves.split_whitespace().count();
     if count != figures.len() {
         return Err(format!("a game has {count} moves, and figures for {}", figures.len()).into());
     }
     let decoded = moves.split_whitespace().zip(figures).map(|(text, figures)| {
-        let at = |index: usize| figures.get(index).unwrap_or(&Value::Null);
-        let thought = Thought {
-            nodes: at(1).as_u64(),
-            depth: at(2).as_u64().map(|depth| depth as u32),
-            score: at(3)
-                .as_f64()
-                .map(Score::Value)
-                .or(at(4).as_i64().map(|moves| Score::Mate(moves as i32))),
-            confidence: at(5).as_f64(),
-        };
+        let Figures { microseconds, nodes, depth, score, mate, confidence } = figures;
+        let score = score.map(Score::Value).or(mate.map(Score::Mate));
         RecordedMove {
             text: text.to_owned(),
-            time: at(0).as_u64().map(Duration::from_micros),
-            thought,
+            time: microseconds.map(Duration::from_micros),
+            thought: Thought { nodes, depth, score, confidence },
         }
     });
     Ok(decoded.collect())

@@ -3,16 +3,48 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::fs::{File, Metadata};
-use std::io::BufReader;
+use std::io::{self, BufReader, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use joust_core::Invalid;
+use ring::digest::{Context, SHA256};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::files::FileId;
+
+/// SHA-256. That of `ring` is fast without the CPU's own instructions too, and in a debug build.
+pub(crate) struct Hasher(Context);
+
+impl Hasher {
+    pub(crate) fn new() -> Self {
+        Self(Context::new(&SHA256))
+    }
+
+    pub(crate) fn digest(bytes: &[u8]) -> Vec<u8> {
+        ring::digest::digest(&SHA256, bytes).as_ref().to_vec()
+    }
+
+    pub(crate) fn update(&mut self, bytes: &[u8]) {
+        self.0.update(bytes);
+    }
+
+    pub(crate) fn finish(self) -> String {
+        self.0.finish().as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+}
+
+impl Write for Hasher {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.update(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct HashedFile {
@@ -34,21 +66,18 @@ impl FileVersion {
 pub(crate) fn hashed(path: &Path) -> Result<HashedFile, Invalid> {
     // Many engines may share one program, which with its network can be very large.
     static KNOWN: Mutex<BTreeMap<FileVersion, String>> = Mutex::new(BTreeMap::new());
-    let read = || -> std::io::Result<HashedFile> {
+    let read = || -> io::Result<HashedFile> {
         let (path, metadata) = (std::path::absolute(path)?, path.metadata()?);
         if !metadata.is_file() {
-            return Err(std::io::Error::other("it is not a plain file"));
+            return Err(io::Error::other("it is not a plain file"));
         }
         let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
         let sha256 = match known.entry(FileVersion::of(&metadata)) {
             Entry::Occupied(entry) => entry.get().clone(),
             Entry::Vacant(entry) => {
-                let mut hasher = Sha256::new();
-                std::io::copy(
-                    &mut BufReader::with_capacity(1 << 18, File::open(&path)?),
-                    &mut hasher,
-                )?;
-                entry.insert(format!("{:x}", hasher.finalize())).clone()
+                let mut hasher = Hasher::new();
+                io::copy(&mut BufReader::with_capacity(1 << 18, File::open(&path)?), &mut hasher)?;
+                entry.insert(hasher.finish()).clone()
             }
         };
         Ok(HashedFile { path, sha256 })
@@ -58,5 +87,7 @@ pub(crate) fn hashed(path: &Path) -> Result<HashedFile, Invalid> {
 
 /// The first bytes of a text's SHA-256, in hexadecimal.
 pub(crate) fn short_hash(text: &str, digits: usize) -> String {
-    format!("{:x}", Sha256::digest(text))[..digits].to_owned()
+    let mut hasher = Hasher::new();
+    hasher.update(text.as_bytes());
+    hasher.finish()[..digits].to_owned()
 }

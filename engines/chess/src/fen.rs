@@ -32,15 +32,25 @@ pub(crate) fn letter_on(board: &Board, square: Square) -> Option<char> {
 /// Six fields of X-FEN, which for standard chess is FEN. The en passant square is given only if
 /// the capture is legal, so that equal positions have equal text.
 pub(crate) fn write(board: &Board) -> String {
-    let (text, rights) = (board.to_string(), castling_rights(board));
-    let mut fields: Vec<&str> = text.split(' ').collect();
-    if !rights.is_empty() {
-        fields[2] = &rights;
+    let mut text = String::with_capacity(90);
+    for rank in Rank::ALL.into_iter().rev() {
+        let gap = |squares: usize| (squares > 0).then(|| char::from(b'0' + squares as u8));
+        let mut next = 0;
+        for square in board.occupied() & rank.bitboard() {
+            text.extend(
+                gap(square.file() as usize - next).into_iter().chain(letter_on(board, square)),
+            );
+            next = square.file() as usize + 1;
+        }
+        text.extend(gap(File::NUM - next));
+        text.push(if rank == Rank::First { ' ' } else { '/' });
     }
-    if en_passant_capture(board).is_none() {
-        fields[3] = "-";
-    }
-    fields.join(" ")
+    let rights = castling_rights(board);
+    let rights = if rights.is_empty() { "-" } else { &rights };
+    let target = en_passant_capture(board).map(|square| square.to_string());
+    let (mover, target) = (board.side_to_move(), target.as_deref().unwrap_or("-"));
+    let (quiet, number) = (board.halfmove_clock(), board.fullmove_number());
+    text + &format!("{mover} {rights} {target} {quiet} {number}")
 }
 
 /// `K` and `Q` stand for the outermost rooks, and any other goes by its file.

@@ -114,7 +114,8 @@ fn figures(mv: &RecordedMove) -> String {
         Some(Score::Value(_)) | None => String::new(),
     };
     text.extend(mv.thought.depth.map(|depth| format!("/{depth}")));
-    text.extend(mv.time.map(|time| format!(" {:.3}s", time.as_secs_f64())));
+    let milliseconds = mv.time.map(|time| (time.as_micros() + 500) / 1000);
+    text.extend(milliseconds.map(|time| format!(" {}.{:03}s", time / 1000, time % 1000)));
     text.trim_start().to_owned()
 }
 
