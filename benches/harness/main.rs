@@ -28,7 +28,7 @@ mod support;
 
 use std::process::ExitCode;
 
-const USAGE: &str = "name one of: book, million, serve GAME, rating, players, league, swiss, wide-report, race, model, overhead PATH_OF_FASTCHESS, cluster, \
+const USAGE: &str = "name one of: book, million, serve GAME, rating, players, league, swiss, wide-report, race, model, model-six, overhead PATH_OF_FASTCHESS, cluster, \
     go SIZE LEVEL PAIRS, bayes, rules, sandbox, reading";
 
 fn main() -> ExitCode {
@@ -46,7 +46,8 @@ fn main() -> ExitCode {
         ["wide-report"] => scale::wide_report(),
         ["league"] => league::against_round_robin(),
         ["players"] => players::rate(),
-        ["model"] => model::against_others(),
+        ["model"] => model::against_sweep(),
+        ["model-six"] => model::against_spsa(),
         ["race"] => race::against_sweep(),
         ["overhead", fastchess] => overhead::against(fastchess),
         ["rules"] => rules::overhead(),

@@ -59,7 +59,7 @@ fn show(what: &str, trial: impl Fn(u64) -> (f64, Vec<bool>) + Sync + Send) {
     );
 }
 
-pub(crate) fn against_others() {
+pub(crate) fn against_sweep() {
     for (shape, steepness) in
         [("parabola", 40.0), ("parabola", 600.0), ("skewed", 600.0), ("cliff", 150.0)]
     {
@@ -80,6 +80,9 @@ pub(crate) fn against_others() {
             });
         }
     }
+}
+
+pub(crate) fn against_spsa() {
     println!("six options, from the middle of their ranges:");
     let ranges = SIX.map(|option| format!("{option} = {{ from = 0, to = 1 }}")).join(", ");
     for method in ["spsa", "model"] {
