@@ -5,19 +5,38 @@ use joust_core::Seed;
 use crate::dds::{Driver, lines_of, numbers, read_list, shared};
 use crate::{records, rules};
 
-const LISTS: [(&str, usize); 2] = [("dds-list100.txt", 100), ("dds-largest.txt", 21)];
+const USUAL_DEALS: (&str, usize) = ("dds-list100.txt", 100);
+const HARDEST_DEALS: (&str, usize) = ("dds-largest.txt", 21);
 
 #[test]
 #[ignore = "needs ../shared/data"]
 fn every_table_of_dds_agrees() {
+    check_tables(USUAL_DEALS);
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn every_lead_score_of_dds_agrees() {
+    check_leads(USUAL_DEALS);
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn slow_tables_of_the_hardest_deals_agree() {
+    check_tables(HARDEST_DEALS);
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn slow_lead_scores_of_the_hardest_deals_agree() {
+    check_leads(HARDEST_DEALS);
+}
+
+fn check_tables((name, count): (&str, usize)) {
     let mut solver = Solver::new();
-    for (name, count) in LISTS {
-        let cases = read_list(&shared(name));
-        assert_eq!(cases.len(), count);
-        cases
-            .iter()
-            .for_each(|case| assert_eq!(solver.table(&case.deal), case.table, "{}", case.deal));
-    }
+    let cases = read_list(&shared(name));
+    assert_eq!(cases.len(), count);
+    cases.iter().for_each(|case| assert_eq!(solver.table(&case.deal), case.table, "{}", case.deal));
 }
 
 /// A `FUT` line has a count, and then so many suits, ranks, sets of equal ranks and tricks.
@@ -36,22 +55,14 @@ fn leads_in(line: &str) -> Vec<(Card, u8)> {
     leads
 }
 
-#[test]
-#[ignore = "needs ../shared/data"]
-fn every_lead_score_of_dds_agrees() {
-    for (name, count) in LISTS {
-        let path = shared(name);
-        let (cases, terms, leads) =
-            (read_list(&path), lines_of(&path, "PBN "), lines_of(&path, "FUT "));
-        assert_eq!(leads.len(), count);
-        for ((case, terms), leads) in cases.iter().zip(terms).zip(leads) {
-            let (strain, leader) = (STRAINS[numbers(&terms)[2]], Seat::ALL[numbers(&terms)[3]]);
-            assert_eq!(
-                Solver::new().leads(&case.deal, strain, leader),
-                leads_in(&leads),
-                "{terms}"
-            );
-        }
+fn check_leads((name, count): (&str, usize)) {
+    let path = shared(name);
+    let (cases, terms, leads) =
+        (read_list(&path), lines_of(&path, "PBN "), lines_of(&path, "FUT "));
+    assert_eq!(leads.len(), count);
+    for ((case, terms), leads) in cases.iter().zip(terms).zip(leads) {
+        let (strain, leader) = (STRAINS[numbers(&terms)[2]], Seat::ALL[numbers(&terms)[3]]);
+        assert_eq!(Solver::new().leads(&case.deal, strain, leader), leads_in(&leads), "{terms}");
     }
 }
 

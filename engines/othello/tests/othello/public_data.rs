@@ -36,14 +36,25 @@ fn every_xot_opening_is_read() {
 
 #[test]
 #[ignore = "needs the FForum problems in ../shared"]
-fn fforum_1_to_49_get_the_exact_score_and_a_best_move() {
+fn fforum_1_to_39_get_the_exact_score_and_a_best_move() {
+    check_fforum(0..39);
+}
+
+#[test]
+#[ignore = "needs the FForum problems in ../shared"]
+fn slow_fforum_40_to_49_get_the_exact_score_and_a_best_move() {
+    check_fforum(39..49);
+}
+
+fn check_fforum(numbers: std::ops::Range<usize>) {
     let files = ["fforum-1-19.obf", "fforum-20-39.obf", "fforum-40-59.obf"];
     let text = files.map(|name| std::fs::read_to_string(data(name)).unwrap()).join("\n");
-    let problems: Vec<&str> = text.lines().filter(|line| line.contains(';')).take(49).collect();
+    let problems: Vec<&str> = text.lines().filter(|line| line.contains(';')).collect();
+    let problems = &problems[numbers];
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, problems.join("\n")).unwrap();
     let (_, rows) = run(ToolKind::Solve, "", &[file.path().to_owned()], 2).unwrap();
-    assert_eq!(rows.len(), 49);
+    assert_eq!(rows.len(), problems.len());
     for (row, problem) in rows.iter().zip(problems) {
         let answers = problem.split(';').filter_map(|answer| answer.trim().split_once(':'));
         let answers: Vec<(i64, String)> =

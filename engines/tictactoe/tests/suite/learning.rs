@@ -36,7 +36,7 @@ fn names_the_tendency_after_sixty_games() {
 
 #[test]
 #[ignore = "plays 18,000 games"]
-fn names_the_tendency_for_nine_seeds_in_ten() {
+fn slow_names_the_tendency_for_nine_seeds_in_ten() {
     assert_tendencies_are_named(100);
 }
 
