@@ -1,4 +1,4 @@
-//! gogol's time for a move, beside GNU Go's in the same games.
+//! A Go bot's time for a move, beside GNU Go's in the same games.
 
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
@@ -12,18 +12,21 @@ fn spent() -> f64 {
     (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6
 }
 
-pub(crate) fn against_gnugo(size: &str, level: &str, pairs: &str) {
+/// With `nodes` the bot is gogol-search, and otherwise gogol.
+pub(crate) fn against_gnugo(size: &str, level: &str, pairs: &str, nodes: Option<&str>) {
+    let bot = if nodes.is_some() { "gogol-search" } else { "gogol" };
+    let limit = nodes.map(|nodes| format!("limit.nodes = {nodes}\n")).unwrap_or_default();
     let sandbox = Sandbox::with(&format!(
         "[game]\nkind = 'go'\nsize = {size}\n[schedule]\npairs = {pairs}\nconcurrency = 1\n\
-         [[engine]]\nbot = 'gogol'\n[[engine]]\nfrom = {:?}\noptions = {{ level = {level} }}",
+         [[engine]]\nbot = '{bot}'\n{limit}[[engine]]\nfrom = {:?}\noptions = {{ level = {level} }}",
         project("configs/go/gnugo.toml")
     ));
-    // All of the harness's own time is put down to gogol.
+    // All of the harness's own time is put down to the bot.
     let own = measure(&mut sandbox.command("run t.toml")).own_cpu;
     let outside = spent() - own;
     let games = sandbox.games("logs/t");
     let plies: usize = games.iter().map(|game| game["moves"].as_array().unwrap().len()).sum();
     let [own, outside] = [own, outside].map(|seconds| 2000.0 * seconds / plies as f64);
     println!("{}", sandbox.ok("report logs/t"));
-    println!("Processor time for a move: gogol {own:.1} ms, GNU Go {outside:.1} ms");
+    println!("Processor time for a move: {bot} {own:.1} ms, GNU Go {outside:.1} ms");
 }

@@ -29,7 +29,7 @@ mod support;
 use std::process::ExitCode;
 
 const USAGE: &str = "name one of: book, million, serve GAME, rating, players, league, swiss, wide-report, race, model, model-six, overhead PATH_OF_FASTCHESS, cluster, \
-    go SIZE LEVEL PAIRS, bayes, rules, sandbox, reading";
+    go SIZE LEVEL PAIRS [NODES], bayes, rules, sandbox, reading";
 
 fn main() -> ExitCode {
     if std::env::var_os(dice::AS_JOUST).is_some() {
@@ -53,7 +53,8 @@ fn main() -> ExitCode {
         ["rules"] => rules::overhead(),
         ["sandbox"] => sandbox::overhead(),
         ["cluster"] => cluster::scaling(),
-        ["go", size, level, pairs] => go::against_gnugo(size, level, pairs),
+        ["go", size, level, pairs] => go::against_gnugo(size, level, pairs, None),
+        ["go", size, level, pairs, nodes] => go::against_gnugo(size, level, pairs, Some(nodes)),
         ["bayes"] => learning::bayes(),
         [] => println!("{USAGE}"),
         _ => {

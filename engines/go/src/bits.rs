@@ -2,7 +2,7 @@
 //!
 //! Rows are one bit wider than the widest board, so that a shift never wraps onto a real point.
 
-use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Sub, SubAssign};
+use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Index, IndexMut, Sub, SubAssign};
 
 use crate::vertex::Vertex;
 
@@ -17,8 +17,40 @@ pub(crate) const WIDE: usize = 6;
 pub(crate) struct Point(u16);
 
 impl Point {
+    /// A1 in every width.
+    pub(crate) const FIRST: Self = Self(0);
+
     pub(crate) fn index(self) -> usize {
         usize::from(self.0)
+    }
+}
+
+/// A value for each point, and for those just off the board.
+#[derive(Clone, Debug)]
+pub(crate) struct Cells<T>([T; CELLS]);
+
+/// A power of two, so that the points before the first wrap round to unused cells.
+const CELLS: usize = 512;
+
+impl<T: Copy> Cells<T> {
+    pub(crate) fn new(value: T) -> Self {
+        Self([value; CELLS])
+    }
+}
+
+impl<T> Index<Point> for Cells<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, point: Point) -> &T {
+        &self.0[point.index() % CELLS]
+    }
+}
+
+impl<T> IndexMut<Point> for Cells<T> {
+    #[inline]
+    fn index_mut(&mut self, point: Point) -> &mut T {
+        &mut self.0[point.index() % CELLS]
     }
 }
 
@@ -42,6 +74,21 @@ impl<const W: usize> Bits<W> {
         Vertex::new(point.index() % Self::STRIDE, point.index() / Self::STRIDE)
     }
 
+    /// The eight points around one, clockwise from the one above, so that even places are beside
+    /// it. Those off the board are good only for [`Cells`].
+    #[inline]
+    pub(crate) fn ring(point: Point) -> [Point; 8] {
+        let (up, by) = (Self::STRIDE as i16, |step| Point(point.0.wrapping_add_signed(step)));
+        [by(up), by(up + 1), by(1), by(1 - up), by(-up), by(-up - 1), by(-1), by(up - 1)]
+    }
+
+    /// The four points of [`Self::ring`] that are beside one.
+    #[inline]
+    pub(crate) fn neighbours(point: Point) -> [Point; 4] {
+        let [above, _, right, _, below, _, left, _] = Self::ring(point);
+        [above, right, below, left]
+    }
+
     /// The same intersections in a set of another width.
     pub(crate) fn resized<const V: usize>(self) -> Bits<V> {
         self.vertices().map(Bits::<V>::point).collect()
@@ -59,7 +106,17 @@ impl<const W: usize> Bits<W> {
 
     #[inline]
     pub(crate) fn has(self, point: Point) -> bool {
-        self.meets(Self::single(point))
+        self.0.get(point.index() / 64).is_some_and(|word| word >> (point.index() % 64) & 1 != 0)
+    }
+
+    #[inline]
+    pub(crate) fn insert(&mut self, point: Point) {
+        self.0[point.index() / 64] |= 1 << (point.index() % 64);
+    }
+
+    #[inline]
+    pub(crate) fn remove(&mut self, point: Point) {
+        self.0[point.index() / 64] &= !(1 << (point.index() % 64));
     }
 
     #[inline]
@@ -75,6 +132,18 @@ impl<const W: usize> Bits<W> {
     #[inline]
     pub(crate) fn len(self) -> usize {
         self.0.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    /// Whether it has more than a few points, which is quicker to tell than how many.
+    #[inline]
+    pub(crate) fn exceeds(self, few: usize) -> bool {
+        match self.0[..] {
+            [low, high] => {
+                let both = u128::from(high) << 64 | u128::from(low);
+                (0..few).fold(both, |rest, _| rest & rest.wrapping_sub(1)) != 0
+            }
+            _ => self.len() > few,
+        }
     }
 
     #[inline]
@@ -96,11 +165,16 @@ impl<const W: usize> Bits<W> {
     }
 
     #[inline]
-    pub(crate) fn points(mut self) -> impl Iterator<Item = Point> {
+    pub(crate) fn points(self) -> impl Iterator<Item = Point> {
+        let (mut at, mut word) = (0, self.0[0]);
         std::iter::from_fn(move || {
-            let first = self.first()?;
-            self -= Self::single(first);
-            Some(first)
+            while word == 0 {
+                at += 1;
+                word = *self.0.get(at)?;
+            }
+            let point = Point((at * 64) as u16 + word.trailing_zeros() as u16);
+            word &= word - 1;
+            Some(point)
         })
     }
 
@@ -166,6 +240,31 @@ impl<const W: usize> Bits<W> {
             seeds -= part;
             Some(part)
         })
+    }
+
+    /// The union of the connected parts that hold a seed, but for those that are ruled out. The test
+    /// gets a growing piece of a part with the points beside it, so a part need not be traced to its end.
+    #[inline]
+    pub(crate) fn parts_unless(self, seeds: Self, is_ruled_out: impl Fn(Self) -> bool) -> Self {
+        let (mut seeds, mut kept, mut dropped) = (seeds & self, Self::EMPTY, Self::EMPTY);
+        while let Some(seed) = seeds.first() {
+            let mut part = Self::single(seed);
+            loop {
+                let grown = part.grown();
+                let next = grown & self;
+                if next.meets(dropped) || is_ruled_out(grown) {
+                    dropped |= next;
+                    break;
+                }
+                if next == part {
+                    kept |= part;
+                    break;
+                }
+                part = next;
+            }
+            seeds -= kept | dropped;
+        }
+        kept
     }
 
     /// The connected parts.

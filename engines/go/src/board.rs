@@ -54,6 +54,12 @@ impl<const W: usize> Board<W> {
         }
     }
 
+    /// Puts a stone on an empty point without capturing.
+    #[inline]
+    pub(crate) fn put(&mut self, side: Side, point: Point) {
+        self.stones[side.index()].insert(point);
+    }
+
     /// The string of a side at a point; empty if the side has no stone there.
     #[inline]
     pub(crate) fn string(&self, side: Side, point: Point) -> Bits<W> {
@@ -78,9 +84,8 @@ impl<const W: usize> Board<W> {
     /// The side's strings that hold a seed and have no liberty.
     #[inline]
     pub(crate) fn smothered(&self, side: Side, seeds: Bits<W>) -> Bits<W> {
-        let breathing = self.empty().beside();
-        let strings = self.stones(side).parts_at(seeds - breathing);
-        strings.filter(|string| !string.meets(breathing)).collect()
+        let empty = self.empty();
+        self.stones(side).parts_unless(seeds - empty.beside(), |piece| piece.meets(empty))
     }
 
     /// Puts a stone on an empty point and captures. Gives the mover's own stones that are left

@@ -1,4 +1,4 @@
-//! Go for joust: the rules, SGF, and the player `gogol`.
+//! Go for joust: the rules, SGF, and the players `gogol` and `gogol-search`.
 //!
 //! ```
 //! use joust_core::erased::GameKind;
@@ -16,6 +16,7 @@ mod board;
 mod gogol;
 mod gtp;
 mod playout;
+mod rollout;
 mod rule_sets;
 mod rules;
 mod scoring;
@@ -35,6 +36,7 @@ pub fn package() -> Package<Go> {
     Package::new()
         .bot(joust_search::uct::spec())
         .bot(gogol::spec())
+        .bot(gogol::search::spec())
         .archive(sgf::format())
         .conditions(&["komi", "handicap", "compensation", "random_moves"])
         .tool(gogol::explain::tool())

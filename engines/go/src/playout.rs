@@ -6,6 +6,7 @@ use rand::RngExt;
 
 use crate::bits::{Bits, NARROW, NARROW_SIZE};
 use crate::board::Board;
+use crate::gogol::bonus;
 use crate::rules::Go;
 use crate::state::State;
 
@@ -53,6 +54,6 @@ impl Domain for Go {
             }
             _ => board.played_out(mover, left, generator).area_balance(),
         };
-        Outcome::by_margin(balance - state.rules.komi, "played out").winner
+        Outcome::by_margin(balance + bonus(&state, Side::First), "played out").winner
     }
 }

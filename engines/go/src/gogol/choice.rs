@@ -7,7 +7,8 @@ use joust_core::Side;
 
 use super::Style;
 use super::analysis::Analysis;
-use super::interest::{Aims, Scene};
+use super::chores::{Chores, FEW_CONTESTED};
+use super::interest::{Aims, Scene, by_urgency};
 use super::network::Weights;
 use crate::bits::Bits;
 use crate::board::Board;
@@ -21,8 +22,6 @@ const MOST_SURPRISE: f32 = 5.5;
 const NOISE: f32 = 0.4;
 /// Whatever really works inside the opponent's finished area gains at least so many points.
 const LEAST_INVASION: f32 = 4.0;
-/// With more points than this between the sides there is surely something to gain.
-const FEW_CONTESTED: usize = 16;
 /// Near the end, so many times as many first replies are tried, since those that exploit a
 /// defect in a finished wall are seldom likely ones.
 const CLOSING_BREADTH: usize = 3;
@@ -58,15 +57,20 @@ pub(super) struct Choice<const W: usize> {
     pub(super) pass_gain: Option<f32>,
 }
 
+/// A position with the last two moves, which is all that interest depends on.
 #[derive(Clone, Copy)]
-struct Node<const W: usize> {
-    board: Board<W>,
-    mover: Side,
-    recent: [Option<Vertex>; 2],
+pub(super) struct Node<const W: usize> {
+    pub(super) board: Board<W>,
+    pub(super) mover: Side,
+    pub(super) recent: [Option<Vertex>; 2],
 }
 
 impl<const W: usize> Node<W> {
-    fn after(&self, vertex: Option<Vertex>) -> Self {
+    pub(super) fn of(state: &State) -> Self {
+        Self { board: state.now.board.resized(), mover: state.now.mover, recent: state.recent() }
+    }
+
+    pub(super) fn after(&self, vertex: Option<Vertex>) -> Self {
         let mut board = self.board.after_pass();
         if let Some(vertex) = vertex {
             board.place(self.mover, Bits::<W>::point(vertex));
@@ -88,14 +92,10 @@ pub(super) struct Thinker<'a, const W: usize> {
 
 impl<const W: usize> Thinker<'_, W> {
     pub(super) fn choose(&mut self, state: &State) -> Choice<W> {
-        let root = Node {
-            board: state.now.board.resized(),
-            mover: state.now.mover,
-            recent: state.recent(),
-        };
+        let root = Node::of(state);
         let analysis = self.analyse(&root);
         let before = analysis.lead(self.style);
-        let chores = Chores::new(&analysis, state);
+        let chores = Chores::new(state, analysis.dying());
         let mut moves = self.interesting(&root, &analysis, state.legal_points().resized(), &chores);
         for weighed in &mut moves {
             weighed.change =
@@ -169,23 +169,12 @@ impl<const W: usize> Thinker<'_, W> {
             .collect()
     }
 
-    /// The moves with their surprise, from the least up. The more is at stake in a fight, the less
-    /// surprising is the likeliest move that decides it.
     fn ranked(&self, node: &Node<W>, analysis: &Analysis<W>) -> Vec<(Vertex, f32)> {
-        let mut ranked =
-            Scene::new(analysis, &node.board, node.recent).ranked(&self.weights.interest);
-        for (deciding, stake) in analysis.stakes() {
-            if let Some((_, surprise)) =
-                ranked.iter_mut().find(|it| deciding.has(Bits::<W>::point(it.0)))
-            {
-                *surprise /= 1.0 + self.style.urgency * stake;
-            }
-        }
-        ranked.sort_by(|a, b| a.1.total_cmp(&b.1));
-        ranked
+        let ranked = Scene::new(analysis, &node.board, node.recent).ranked(&self.weights.interest);
+        by_urgency(ranked, analysis, self.style.urgency)
     }
 
-    fn analyse(&mut self, node: &Node<W>) -> Analysis<W> {
+    pub(super) fn analyse(&mut self, node: &Node<W>) -> Analysis<W> {
         self.positions += 1;
         Analysis::new(&node.board, node.mover, self.reader, self.style, &self.weights.prospects)
     }
@@ -237,47 +226,7 @@ impl<const W: usize> Thinker<'_, W> {
     }
 }
 
-/// What must be played before the count, even if the evaluation has already taken it for granted.
-struct Chores<const W: usize> {
-    /// The points in spaces that living stones of both colours touch.
-    contested: Bits<W>,
-    /// The points that only the opponent's living stones reach.
-    foreign: Bits<W>,
-    /// While the opponent plays on: the moves towards capturing the dead stones.
-    captures: Bits<W>,
-    prisoners: usize,
-}
-
 impl<const W: usize> Chores<W> {
-    fn new(analysis: &Analysis<W>, state: &State) -> Self {
-        let cleanup = state.now.cleanup;
-        let (board, dying) = (&analysis.survey.board, analysis.dying());
-        let open = board.empty() | dying;
-        let [black, white] =
-            Side::BOTH.map(|side| open.joined_to((board.stones(side) - dying).beside()));
-        let theirs = dying & board.stones(analysis.mover.opponent());
-        // Dead stones that the opponent keeps adding to can come to life, and taking them is free.
-        let has_passed = state.moves.iter().rev().skip(1).step_by(2).any(|&mv| mv == Move::Pass);
-        let pressed =
-            state.recent()[0].is_some_and(|it| has_passed || theirs.has(Bits::<W>::point(it)));
-        let prisoners = if cleanup || pressed { theirs } else { Bits::EMPTY };
-        let liberties = board.liberties(prisoners);
-        // A liberty where a stone would be in atari needs a move of approach first.
-        let is_tight = |&point: &_| {
-            let after = board.after(analysis.mover, point);
-            after.is_none_or(|it| it.liberties(it.string(analysis.mover, point)).len() < 2)
-        };
-        let tight: Bits<W> = liberties.points().filter(is_tight).collect();
-        let walls: Bits<W> = board.strings_beside(analysis.mover, tight).collect();
-        let approaches =
-            if tight == liberties { board.liberties(tight | walls) } else { Bits::EMPTY };
-        // A board with one colour is all contested, so that the other side does not pass it away.
-        let barren = open.len() > board.area.len() - FEW_CONTESTED / 2 && !cleanup;
-        let contested = board.empty() & if barren { open } else { black & white };
-        let foreign = [white - black, black - white][analysis.mover.index()];
-        Self { contested, foreign, captures: liberties | approaches, prisoners: prisoners.len() }
-    }
-
     /// How much more than a pass a move must gain to be played. Inside a settled area, an
     /// unusual move that seems to gain a little is an error of the evaluation, so it pays its cost.
     fn least_gain(&self, vertex: Vertex, cost: f32) -> f32 {

@@ -3,7 +3,9 @@
 use std::sync::atomic::AtomicBool;
 
 use joust_core::text::read_file;
-use joust_core::{Findings, Invalid, Observer, OptionSpec, Side, Table, Tool, ToolCall, ToolKind};
+use joust_core::{
+    Findings, Invalid, Limit, Observer, OptionSpec, Request, Table, Tool, ToolCall, ToolKind,
+};
 use serde_json::{Value, json};
 
 use super::analysis::Analysis;
@@ -11,7 +13,8 @@ use super::choice::{Budget, Choice, Thinker};
 use super::groups::Group;
 use super::interest::Aims;
 use super::life::Attributes;
-use super::{Gogol, Style};
+use super::search::GogolSearch;
+use super::{Gogol, Style, main_line};
 use crate::bits::{Bits, WIDE};
 use crate::rules::MOST_MOVES;
 use crate::sgf;
@@ -28,6 +31,12 @@ pub(crate) fn tool() -> Tool {
             "The move to choose, from 1; 0 is after the last",
         ),
         OptionSpec::integer("game", 1, 1..=i64::MAX, "Which game of the file"),
+        OptionSpec::integer(
+            "playouts",
+            0,
+            0..=100_000_000,
+            "Also show gogol-search's moves and main line after so many; 0 is no search",
+        ),
     ];
     Tool {
         kind: ToolKind::Explain,
@@ -63,7 +72,7 @@ fn run(call: &ToolCall, _: &dyn Observer) -> Result<Findings, Invalid> {
     groups
         .sort_by_key(|group| Vertex::all(state.rules.size).position(|at| holds(group.stones, at)));
     let (mover, number) = (colour_name(state.now.mover), state.moves.len() + 1);
-    let komi = if state.now.mover == Side::First { -state.rules.komi } else { state.rules.komi };
+    let komi = super::bonus(&state, state.now.mover);
     let mut notes = vec![
         format!(
             "For {mover} the evaluation is {:.1}, which is a margin of {:.1} points with komi.",
@@ -73,13 +82,20 @@ fn run(call: &ToolCall, _: &dyn Observer) -> Result<Findings, Invalid> {
         format!("For move {number} gogol chooses {}.", choice.chosen),
     ];
     notes.extend(played.map(|played| format!("The game went on with {played}.")));
-    let tables = vec![
+    let mut tables = vec![
         moves(&choice, &style),
         diagram(&groups, state.rules.size),
         attributes(&groups),
         degrees(&groups, &style),
         tactics(analysis, &groups),
     ];
+    if count("playouts") > 0 {
+        let request = Request::new(Limit::nodes(count("playouts") as u64));
+        let verdict = GogolSearch::new(&call.options)?.search(&state, &request);
+        notes.push(main_line::summary(&verdict, mover));
+        let line = main_line::table(&state, &verdict, &mut thinker);
+        tables.splice(0..0, [line, main_line::first_moves(&verdict)]);
+    }
     Ok(Findings { tables, notes, ..Findings::default() })
 }
 
@@ -114,7 +130,7 @@ fn holds(points: Bits<WIDE>, vertex: Vertex) -> bool {
     points.has(Bits::<WIDE>::point(vertex))
 }
 
-fn rounded(figure: f32, scale: f64) -> Value {
+pub(super) fn rounded(figure: f32, scale: f64) -> Value {
     // Adding zero turns -0 into 0.
     json!((f64::from(figure) * scale).round() / scale + 0.0)
 }
@@ -128,10 +144,9 @@ fn label(groups: &[&Group<WIDE>], stones: Bits<WIDE>) -> String {
     found.map(|(number, it)| format!("{}{number}", symbol(Some(it.side)))).unwrap_or_default()
 }
 
-fn moves(choice: &Choice<WIDE>, style: &Style) -> Table {
-    let columns = ["move", "change", "gain", "surprise", "merit", "aims"];
-    let mut table = Table::new("Best moves, in points", &columns);
-    let aims = Aims::new(&choice.analysis);
+/// The tactical goals that a move decides, in words.
+pub(super) fn aims(analysis: &Analysis<WIDE>, mv: Move) -> String {
+    let aims = Aims::new(analysis);
     let named = [
         ("saves", aims.strings[0].into_iter().collect()),
         ("captures", aims.strings[1].into_iter().collect()),
@@ -142,6 +157,15 @@ fn moves(choice: &Choice<WIDE>, style: &Style) -> Table {
         ("lives", aims.eyes[0][1]),
         ("kills", aims.eyes[1][1]),
     ];
+    let served =
+        named.iter().filter(|(_, points)| mv.vertex().is_some_and(|it| holds(*points, it)));
+    let served: Vec<&str> = served.map(|&(name, _)| name).collect();
+    served.join(", ")
+}
+
+fn moves(choice: &Choice<WIDE>, style: &Style) -> Table {
+    let columns = ["move", "change", "gain", "surprise", "merit", "aims"];
+    let mut table = Table::new("Best moves, in points", &columns);
     let stones = choice
         .moves
         .iter()
@@ -158,12 +182,9 @@ fn moves(choice: &Choice<WIDE>, style: &Style) -> Table {
     };
     rows.sort_by(|a, b| order(b).total_cmp(&order(a)));
     for (mv, figures) in rows {
-        let served =
-            named.iter().filter(|(_, points)| mv.vertex().is_some_and(|it| holds(*points, it)));
-        let served: Vec<&str> = served.map(|&(name, _)| name).collect();
         let mut row = vec![json!(mv.to_string())];
         row.extend(figures.map(|figure| figure.map_or(Value::Null, |it| rounded(it, 10.0))));
-        row.push(json!(served.join(", ")));
+        row.push(json!(aims(&choice.analysis, mv)));
         table.rows.push(row);
     }
     table

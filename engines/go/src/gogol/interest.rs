@@ -172,6 +172,12 @@ impl Scene {
     /// many times less often than the first such a move is played.
     pub(super) fn ranked(&self, network: &Net) -> Vec<(Vertex, f32)> {
         let output = |it: &Candidate| network.output(&network.hidden(&self.inputs(it, 0)));
+        self.ranked_by(output)
+    }
+
+    /// The same for any way to get the network's output.
+    #[inline]
+    pub(super) fn ranked_by(&self, output: impl Fn(&Candidate) -> f32) -> Vec<(Vertex, f32)> {
         let mut ranked: Vec<(Vertex, f32)> =
             self.candidates.iter().map(|it| (it.vertex, output(it))).collect();
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -179,6 +185,24 @@ impl Scene {
         ranked.iter_mut().for_each(|it| it.1 = best - it.1);
         ranked
     }
+}
+
+/// Ranks the moves anew: the more is at stake in a fight, the less surprising is the likeliest
+/// move that decides it.
+pub(super) fn by_urgency<const W: usize>(
+    mut ranked: Vec<(Vertex, f32)>,
+    analysis: &Analysis<W>,
+    urgency: f32,
+) -> Vec<(Vertex, f32)> {
+    for (deciding, stake) in analysis.stakes() {
+        if let Some((_, surprise)) =
+            ranked.iter_mut().find(|it| deciding.has(Bits::<W>::point(it.0)))
+        {
+            *surprise /= 1.0 + urgency * stake;
+        }
+    }
+    ranked.sort_by(|a, b| a.1.total_cmp(&b.1));
+    ranked
 }
 
 /// The mover's moves that decide an unsettled goal: first their own goals, then the opponent's.

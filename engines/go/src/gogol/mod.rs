@@ -5,14 +5,18 @@
 
 mod analysis;
 mod choice;
+mod chores;
 pub(crate) mod explain;
 mod groups;
+mod integer;
 mod interest;
 mod life;
+mod main_line;
 mod network;
 mod outlook;
 mod ownership;
 mod prospects;
+pub(crate) mod search;
 pub(crate) mod train;
 mod zones;
 
@@ -154,6 +158,15 @@ impl Gogol {
     }
 }
 
+/// What is added to a side's lead in area to give its margin. The bots read komi nowhere else.
+pub(crate) fn bonus(state: &State, side: Side) -> f64 {
+    if side == Side::First { -state.rules.komi } else { state.rules.komi }
+}
+
+fn score(margin: f64) -> Score {
+    Score::Value((margin * 10.0).round() / 10.0)
+}
+
 fn budget<'a>(style: &Style, request: &Request<'a>) -> Budget<'a> {
     let limit = request.limit;
     let share = limit.clock.map(|clock| {
@@ -181,10 +194,9 @@ fn decide<const W: usize>(
     let budget = budget(style, request);
     let mut thinker = Thinker { reader, style, weights, budget, thorough: false, positions: 0 };
     let choice = thinker.choose(state);
-    let komi = if state.now.mover == Side::First { -state.rules.komi } else { state.rules.komi };
     let thought = Thought {
         nodes: Some(thinker.positions),
-        score: Some(Score::Value(((f64::from(choice.lead) + komi) * 10.0).round() / 10.0)),
+        score: Some(score(f64::from(choice.lead) + bonus(state, state.now.mover))),
         ..Thought::default()
     };
     Decision { choice: Some(choice.chosen), thought }

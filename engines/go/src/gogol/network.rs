@@ -44,9 +44,13 @@ impl<const H: usize> Network<H> {
         }
     }
 
+    /// The rows as the file holds them.
+    pub(super) fn stored(&self) -> impl Iterator<Item = [i16; H]> {
+        self.rows.iter().map(|row| row.map(|weight| (weight * SCALE).round() as i16))
+    }
+
     fn write(&self, bytes: &mut Vec<u8>) {
-        let weights = self.rows.iter().flatten();
-        bytes.extend(weights.flat_map(|weight| ((weight * SCALE).round() as i16).to_le_bytes()));
+        bytes.extend(self.stored().flatten().flat_map(i16::to_le_bytes));
     }
 
     fn read(bytes: &mut &[u8], inputs: usize) -> Option<Self> {
@@ -58,7 +62,7 @@ impl<const H: usize> Network<H> {
 }
 
 /// Weights are stored as 16-bit multiples of its inverse.
-const SCALE: f32 = 2048.0;
+pub(super) const SCALE: f32 = 2048.0;
 const MAGIC: &[u8] = b"joust gogol weights\n";
 /// Format 1 is the same without the checksum at the end.
 const FORMAT: u8 = 2;

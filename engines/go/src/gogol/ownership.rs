@@ -1,6 +1,6 @@
 //! Whose each point was at the end of a recorded game, which is what prospects are learnt from.
 
-use joust_core::Seed;
+use joust_core::{Seed, Side};
 
 use crate::bits::{Bits, WIDE};
 use crate::state::State;
@@ -26,7 +26,7 @@ pub(super) fn areas(end: &State, margin: f64) -> Option<[Bits<WIDE>; 2]> {
         let held = |&point: &_| ends.iter().filter(|it| it[side].has(point)).count() >= MAJORITY;
         board.area.points().filter(held).collect()
     });
-    let counted = areas[0].len() as f64 - areas[1].len() as f64 - end.rules.komi;
+    let counted = areas[0].len() as f64 - areas[1].len() as f64 + super::bonus(end, Side::First);
     ((counted - margin).abs() <= end.rules.size as f64 / 2.0).then_some(areas)
 }
 

@@ -123,9 +123,10 @@ impl<const W: usize> MoveList<'_, W> {
 
 impl<const W: usize> Board<W> {
     /// The liberties of a side's strings that touch some points and have at most so many.
-    fn last_liberties(&self, side: Side, beside: Bits<W>, most: usize) -> Bits<W> {
-        let liberties = self.strings_beside(side, beside).map(|string| self.liberties(string));
-        liberties.filter(|it| it.len() <= most).collect()
+    pub(crate) fn last_liberties(&self, side: Side, beside: Bits<W>, most: usize) -> Bits<W> {
+        let empty = self.empty();
+        let is_free = |piece: Bits<W>| (piece & empty).exceeds(most);
+        self.stones(side).parts_unless(beside.beside(), is_free).beside() & empty
     }
 
     /// The moves that could get a side's strings that touch some points out of atari.

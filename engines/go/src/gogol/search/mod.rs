@@ -1,0 +1,145 @@
+//! `gogol-search`: Monte Carlo tree search under Gogol's guidance.
+//!
+//! Every visit to the tree ends in a playout. A position that is visited often enough is analysed
+//! as `gogol` would: interest gives its moves their priors, and the evaluation of its groups is
+//! averaged up the tree beside the playouts.
+
+mod ending;
+mod judge;
+mod limits;
+mod searcher;
+mod tree;
+
+use joust_core::{
+    Bot, BotSpec, Briefing, Decision, Generator, Invalid, OptionSpec, Options, Request, Seed,
+    Thought,
+};
+
+use self::judge::Knowledge;
+use self::limits::Limits;
+use self::searcher::Searcher;
+pub(super) use self::searcher::{Step, Verdict};
+use crate::bits::{NARROW, NARROW_SIZE, WIDE};
+use crate::rules::Go;
+use crate::state::State;
+use crate::vertex::Move;
+
+/// The options of `gogol` that shape its lines of replies, which this search has no use for.
+const LINE_OPTIONS: [&str; 7] =
+    ["moves", "plies", "finalists", "replies", "allowance", "habit", "blend"];
+
+fn own_options() -> Vec<OptionSpec> {
+    vec![
+        OptionSpec::real(
+            "lives",
+            0.35,
+            0.0..=1.0,
+            "The weight of the groups' evaluation against the playouts",
+        ),
+        OptionSpec::integer(
+            "ripeness",
+            2,
+            0..=1000,
+            "The playouts from a position before it is analysed",
+        ),
+        OptionSpec::real("exploration", 0.8, 0.0..=100.0, "How widely the visits follow interest"),
+        OptionSpec::real(
+            "caution",
+            0.05,
+            0.0..=10.0,
+            "What a unit of surprise costs a move with no visits",
+        ),
+        OptionSpec::real(
+            "rave",
+            150.0,
+            0.0..=1e6,
+            "The most visits that a move's later uses count for",
+        ),
+        OptionSpec::real(
+            "resign",
+            0.04,
+            0.0..=0.5,
+            "The share of won playouts below which it resigns; 0 is never",
+        ),
+    ]
+}
+
+/// The search's own options, checked.
+#[derive(Clone, Copy, Debug)]
+struct Settings {
+    lives: f64,
+    ripeness: f64,
+    exploration: f64,
+    caution: f64,
+    rave: f64,
+    resign: f64,
+}
+
+pub(crate) fn spec() -> BotSpec<Go> {
+    let about =
+        "A tree search with gogol's interest as its prior and its groups' lives in the values";
+    let shared =
+        super::options().into_iter().filter(|it| !LINE_OPTIONS.contains(&it.name.as_str()));
+    BotSpec::new("gogol-search", about, |_, options| GogolSearch::new(options))
+        .options(own_options().into_iter().chain(shared))
+        .randomised()
+}
+
+pub(super) struct GogolSearch {
+    settings: Settings,
+    knowledge: Knowledge,
+    generator: Generator,
+    narrow: Searcher<NARROW>,
+    wide: Searcher<WIDE>,
+}
+
+impl GogolSearch {
+    /// Takes the options that it knows from checked ones, and the defaults for the rest.
+    pub(super) fn new(given: &Options) -> Result<Self, Invalid> {
+        let mut options =
+            Options::default().resolve(&[own_options(), super::options()].concat())?;
+        given.iter().for_each(|(name, value)| options.set(name, value.clone()));
+        let settings = Settings {
+            lives: options.real("lives"),
+            ripeness: options.integer("ripeness") as f64,
+            exploration: options.real("exploration"),
+            caution: options.real("caution"),
+            rave: options.real("rave"),
+            resign: options.real("resign"),
+        };
+        let knowledge = Knowledge::new(&options)?;
+        let (narrow, wide) = (Searcher::new(&knowledge), Searcher::new(&knowledge));
+        Ok(Self { settings, knowledge, generator: Seed::default().generator(), narrow, wide })
+    }
+
+    pub(super) fn search(&mut self, state: &State, request: &Request) -> Verdict {
+        let limits = Limits::new(state, request);
+        let Self { settings, knowledge, generator, narrow, wide } = self;
+        match state.rules.size {
+            ..=NARROW_SIZE => narrow.search(state, &limits, settings, knowledge, generator),
+            _ => wide.search(state, &limits, settings, knowledge, generator),
+        }
+    }
+}
+
+impl Bot<Go> for GogolSearch {
+    fn new_game(&mut self, briefing: &Briefing) {
+        self.generator = briefing.seed.generator();
+        (self.narrow, self.wide) = (Searcher::new(&self.knowledge), Searcher::new(&self.knowledge));
+    }
+
+    fn choose(&mut self, state: &State, request: &Request) -> Decision<Move> {
+        let verdict = self.search(state, request);
+        let thought = Thought {
+            nodes: Some(verdict.playouts),
+            depth: Some(verdict.line.len() as u32),
+            score: verdict.margin.map(super::score),
+            ..Thought::default()
+        };
+        Decision { choice: (!verdict.resigns).then_some(verdict.chosen), thought }
+    }
+
+    fn dead_stones(&mut self, state: &State) -> Option<Vec<Move>> {
+        Some(ending::dead_stones(state).vertices().map(Move::Stone).collect())
+    }
+}
