@@ -28,9 +28,9 @@ const TEMPO: f64 = 0.4;
 const EARLY_TEMPO: f64 = 2.0;
 /// The margin at which the value is 0.7.
 const DOUBT: f64 = 2.0;
-const EARLY_DOUBT: f64 = 8.0;
+const EARLY_DOUBT: f64 = 12.0;
 /// The share of a playout's value that goes by its margin, so that a decided game is still played well.
-const GREED: f64 = 0.2;
+const GREED: f64 = 0.15;
 
 /// What every search of a bot shares.
 pub(super) struct Knowledge {

@@ -32,26 +32,26 @@ fn own_options() -> Vec<OptionSpec> {
     vec![
         OptionSpec::real(
             "lives",
-            0.35,
+            0.25,
             0.0..=1.0,
             "The weight of the groups' evaluation against the playouts",
         ),
         OptionSpec::integer(
             "ripeness",
-            2,
+            5,
             0..=1000,
             "The playouts from a position before it is analysed",
         ),
         OptionSpec::real("exploration", 0.8, 0.0..=100.0, "How widely the visits follow interest"),
         OptionSpec::real(
             "caution",
-            0.05,
+            0.025,
             0.0..=10.0,
             "What a unit of surprise costs a move with no visits",
         ),
         OptionSpec::real(
             "rave",
-            150.0,
+            400.0,
             0.0..=1e6,
             "The most visits that a move's later uses count for",
         ),
