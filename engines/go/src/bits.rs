@@ -54,8 +54,16 @@ impl<T> IndexMut<Point> for Cells<T> {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Eq)]
 pub(crate) struct Bits<const W: usize>([u64; W]);
+
+/// The derived comparison calls `memcmp` for a wide set, in the middle of every flood fill.
+impl<const W: usize> PartialEq for Bits<W> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        Self::from_words(|i| self.0[i] ^ other.0[i]).is_empty()
+    }
+}
 
 impl<const W: usize> Bits<W> {
     const STRIDE: usize = if W == NARROW { NARROW_SIZE + 1 } else { 20 };

@@ -161,3 +161,22 @@ fn a_ladder_works_until_a_stone_breaks_it() {
     assert!(!runs("........."));
     assert!(runs(".......O."));
 }
+
+fn check_short_strings<const W: usize>(state: &State) {
+    let board = state.now.board.resized::<W>();
+    for (side, most) in Side::BOTH.into_iter().zip([1, 2 + state.moves.len() % 2]) {
+        for near in board.area.points().map(Bits::single) {
+            let all = board.strings_beside(side, near).map(|string| board.liberties(string));
+            let short: Bits<W> = all.filter(|it| it.len() <= most).collect();
+            assert_eq!(board.last_liberties(side, near, most), short);
+        }
+    }
+}
+
+#[test]
+fn tracing_that_stops_early_finds_the_same_short_strings() {
+    for stones in 30..70 {
+        check_short_strings::<NARROW>(&random_position(9, stones, stones as u64));
+        check_short_strings::<WIDE>(&random_position(13, 2 * stones + 1, stones as u64));
+    }
+}
