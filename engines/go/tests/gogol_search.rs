@@ -187,3 +187,18 @@ fn explain_shows_the_main_line_and_what_it_does_to_the_groups() {
     assert!(first[4].as_str().unwrap().contains("O A1"), "{first:?}");
     assert!(findings.notes.last().unwrap().starts_with("gogol-search chooses C1"));
 }
+
+#[test]
+fn it_counts_by_the_rules_of_the_game() {
+    let score = |name: &str, word: &str| {
+        let settings = [("handicap", Value::Integer(4)), (name, Value::Text(word.to_owned()))];
+        let kind = GameKind::from(joust_go::package());
+        let rules = kind.configure(&Options::from_iter(settings)).unwrap();
+        let decision =
+            ask(&*rules.board(None).unwrap(), &mut bot(&*rules, BOT, 1), Limit::nodes(1));
+        decision.thought.score_or_mate().0.unwrap()
+    };
+    // The one playout is the same, and White has four more points.
+    assert_eq!(score("compensation", "n") - score("compensation", "none"), 4.0);
+    assert_eq!(score("scoring", "territory") - score("scoring", "area"), 4.0);
+}

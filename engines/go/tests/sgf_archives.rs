@@ -124,7 +124,8 @@ fn komi_may_be_in_stones_or_hundredths() {
         ("KM[3.75]", 7.5),
         ("KM[6,5]", 6.5),
     ] {
-        assert_eq!(verdict(written), verdict(&format!("KM[{points}]")), "{written}");
+        let scoring = if written.contains("Japanese") { "RU[Japanese]" } else { "" };
+        assert_eq!(verdict(written), verdict(&format!("KM[{points}]{scoring}")), "{written}");
     }
 }
 

@@ -160,7 +160,7 @@ impl Gogol {
 
 /// What is added to a side's lead in area to give its margin. The bots read komi nowhere else.
 pub(crate) fn bonus(state: &State, side: Side) -> f64 {
-    if side == Side::First { -state.rules.komi } else { state.rules.komi }
+    if side == Side::First { -state.area_komi() } else { state.area_komi() }
 }
 
 fn score(margin: f64) -> Score {

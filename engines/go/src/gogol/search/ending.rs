@@ -6,7 +6,6 @@ use super::judge::seen_by;
 use super::tree::{Edge, Tally};
 use crate::bits::{Bits, Cells, WIDE};
 use crate::board::Board;
-use crate::gogol::bonus;
 use crate::gogol::chores::{Chores, FEW_CONTESTED};
 use crate::rollout::FastBoard;
 use crate::state::State;
@@ -89,9 +88,7 @@ impl<const W: usize> Closing<W> {
         }
         let mover = state.now.mover;
         let taken_off = if state.now.cleanup { Bits::EMPTY } else { dead.resized() };
-        let mut counted = state.now.board;
-        counted.set(taken_off, None);
-        let count = seen_by(mover, counted.area_balance()) + bonus(state, mover);
+        let count = seen_by(mover, state.margin_without(taken_off));
         let may_pass = count > 0.0 || count >= seen_by(mover, ends.margins.mean()) - 1.0;
         let is_clear = ends.lost(&board.plain, SURE) == ends.lost(&board.plain, 1.0 - SURE);
         let chores = (chores.contested | chores.captures) & sound;
