@@ -1,4 +1,4 @@
-//! Territory and compensation, against counts made by hand and by a plain algorithm.
+//! Territory and compensation, against model-labelled positions and a plain algorithm.
 
 use joust_core::erased::{Board, GameKind};
 use joust_core::{Effort, Opening, Options, Phase, Seed, Turn, Value};
