@@ -89,6 +89,12 @@ impl Table {
         let columns = columns.iter().map(|&column| column.to_owned()).collect();
         Self { title: title.into(), columns, rows: Vec::new() }
     }
+
+    /// A figure for a row, to so many decimals.
+    pub fn rounded(figure: impl Into<f64>, decimals: i32) -> serde_json::Value {
+        let scale = 10_f64.powi(decimals);
+        ((figure.into() * scale).round() / scale).into()
+    }
 }
 
 /// Curves to plot.

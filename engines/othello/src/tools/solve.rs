@@ -8,7 +8,6 @@ use joust_core::{
 use joust_search::alphabeta::{Cuts, Finding, Goal, Search, Table};
 use serde_json::{Value, json};
 
-use super::rounded;
 use crate::domain::{discs, with_domain};
 use crate::eval::{DISC, Weights};
 use crate::formats::{MAX_FILE_BYTES, obf};
@@ -97,7 +96,7 @@ impl Solver<'_> {
             "move": (!board.is_over()).then(|| Move(found.best).to_string()),
             "confidence": found.confidence,
             "nodes": found.nodes,
-            "seconds": rounded(started.elapsed().as_secs_f64(), 4),
+            "seconds": joust_core::Table::rounded(started.elapsed().as_secs_f64(), 4),
         })
     }
 }

@@ -6,7 +6,6 @@ use joust_search::alphabeta::{Cuts, Domain, Sampling};
 use rand::seq::SliceRandom;
 use serde_json::json;
 
-use super::rounded;
 use crate::domain::{discs, with_domain};
 use crate::eval::{Named, Weights};
 use crate::formats::{self, GAME_EXTENSIONS, MAX_FILE_BYTES};
@@ -153,7 +152,7 @@ fn errors(held_out: &[Example], before: &Weights, after: &Weights) -> Table {
                 let value = with_domain!(weights, domain => domain.evaluate(board, &domain.features(board)));
                 (discs(value) - f64::from(label)).powi(2)
             };
-            rounded((band.iter().map(squared).sum::<f64>() / band.len() as f64).sqrt(), 2)
+            Table::rounded((band.iter().map(squared).sum::<f64>() / band.len() as f64).sqrt(), 2)
         };
         let empties = format!("{from}-{}", from + BAND - 1);
         table.rows.push(vec![json!(empties), json!(band.len()), error(before), error(after)]);

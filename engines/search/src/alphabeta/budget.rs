@@ -89,6 +89,11 @@ impl<'a> Budget<'a> {
         }
     }
 
+    /// Enforces nothing until the search has this many nodes.
+    pub(super) fn look_next_at(&mut self, nodes: u64) {
+        self.next_poll = nodes;
+    }
+
     #[inline(always)]
     pub(super) fn check(&mut self, nodes: u64) -> Result<(), Stopped> {
         if nodes < self.next_poll { Ok(()) } else { self.poll(nodes) }

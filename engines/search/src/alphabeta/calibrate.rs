@@ -8,12 +8,14 @@ use rayon::prelude::*;
 
 use super::calibration::{Calibration, Fit, LONGEST, SIGMAS, SLOPES};
 use super::cuts::{Cuts, DEEPEST_CHECK, LOWEST_ENDCUT};
-use super::{Domain, Finding, Goal, Search, Table};
+use super::{Domain, Finding, Goal, Open, OpenEnded, Search, Table};
 
 /// The plies in a stage of the middle game.
 const STAGE: u32 = 8;
 /// Searches up to this depth are full-width. Deeper ones use the cuts fitted so far.
 const FULL_WIDTH_DEPTH: u32 = 8;
+/// The same in an open-ended game, whose trees are wider.
+const OPEN_FULL_WIDTH_DEPTH: u32 = 5;
 /// The threshold of those cuts.
 const BOOTSTRAP_T: f64 = 1.8;
 /// Solves of up to this many plies are exact. Longer ones stop at a confidence of 95%.
@@ -53,28 +55,15 @@ pub fn calibrate<D: Domain<Position: Sync> + Sync>(
     sampling: Sampling,
     observer: &dyn Observer,
 ) -> Result<(Calibration, Vec<Scatter>), Invalid> {
-    let mut scatters = Vec::new();
-    let mut calibration = Calibration { evaluation: evaluation.to_owned(), fits: Vec::new() };
-    let survey = Survey { domain, positions, observer };
-    let (mut fitted, mut count) = (0, sampling.positions);
-    while fitted < sampling.depth {
-        let depth = (fitted + 3).max(FULL_WIDTH_DEPTH).min(sampling.depth);
-        let cuts = Cuts::multi(&calibration, |_| BOOTSTRAP_T);
-        for from in (0..LONGEST).step_by(STAGE as usize) {
-            let stage = from + 1..=from + STAGE;
-            let samples = survey.measure(&stage, count, &cuts, depth, None)?;
-            for deep in fitted + 1..=depth {
-                for scatter in fits(&stage, Some(deep), &samples) {
-                    calibration.fits.push(scatter.fit.clone());
-                    if fitted == 0 && deep == depth && scatter.fit.shallow == depth / 2 {
-                        scatters.push(scatter);
-                    }
-                }
-            }
-        }
-        (fitted, count) = (depth, (count / 2).max(FEWEST_SAMPLES));
-    }
-
+    let survey = Survey {
+        positions,
+        observer,
+        stage: &|position| (domain.moves(position) != 0).then(|| domain.remaining(position)),
+        sample: &|position, table, cuts, depth, goal| {
+            sample(domain, position, table, cuts, depth, goal)
+        },
+    };
+    let (mut calibration, scatters) = survey.midgame(evaluation, sampling, FULL_WIDTH_DEPTH)?;
     for from in (LOWEST_ENDCUT - 1..sampling.endgame).step_by(2) {
         let cuts = Cuts::multi(&calibration, |_| BOOTSTRAP_T);
         let cuts = cuts.clone().with_endcut(&calibration, 0).unwrap_or(cuts);
@@ -86,11 +75,47 @@ pub fn calibrate<D: Domain<Position: Sync> + Sync>(
             survey.measure(&stage, count, &cuts, DEEPEST_CHECK.min(from / 2), Some(goal))?;
         calibration.fits.extend(fits(&stage, None, &samples).into_iter().map(|it| it.fit));
     }
+    Ok((finished(calibration)?, scatters))
+}
+
+/// As [`calibrate`], in a game that is never solved: `count` and `depth` are those of a
+/// [`Sampling`]. Depth 0 is quiescence search. Positions in check are passed over.
+pub fn calibrate_open<G: OpenEnded<Position: Sync> + Sync>(
+    game: G,
+    evaluation: &str,
+    positions: &[G::Position],
+    count: usize,
+    depth: u32,
+    observer: &dyn Observer,
+) -> Result<(Calibration, Vec<Scatter>), Invalid> {
+    let steps = |value: i32| f64::from(value.clamp(-G::DECISIVE, G::DECISIVE)) / f64::from(G::STEP);
+    let survey = Survey {
+        positions,
+        observer,
+        stage: &|position| (!game.in_check(position)).then(|| game.stage(position)),
+        sample: &|position, table, cuts, depth, _| {
+            let (domain, request) = (Open::new(game), Request::new(Limit::depth(depth)));
+            let horizon = Search::new(domain, table, cuts, &request).at_the_horizon(position);
+            let mut values = vec![steps(horizon)];
+            let mut record = |finding: &Finding| values.push(steps(finding.value));
+            let search = Search::new(domain, table, cuts, &request).reporting(&mut record);
+            // Deepening ends early at a mate, which deeper searches would also find.
+            let last = steps(search.think_after(&[], position).value);
+            values.resize(depth as usize + 1, last);
+            Sample { values, result: None }
+        },
+    };
+    let sampling = Sampling { positions: count, depth, endgame: 0 };
+    let (calibration, scatters) = survey.midgame(evaluation, sampling, OPEN_FULL_WIDTH_DEPTH)?;
+    Ok((finished(calibration)?, scatters))
+}
+
+fn finished(mut calibration: Calibration) -> Result<Calibration, Invalid> {
     if calibration.fits.is_empty() {
         return Err(Invalid::new("the evaluation predicts nothing, so no fit was found"));
     }
     calibration.fits.sort_by_key(|fit| (fit.deep.is_none(), *fit.remaining.start()));
-    Ok((calibration, scatters))
+    Ok(calibration)
 }
 
 /// One position's values by depth from 0, and its result if it was solved, in steps.
@@ -99,13 +124,47 @@ struct Sample {
     result: Option<f64>,
 }
 
-struct Survey<'a, D: Domain> {
-    domain: D,
-    positions: &'a [D::Position],
+/// Searches a position to a depth with an empty table, and solves it if there is a goal.
+type Sampler<'a, P> = dyn Fn(&P, &mut Table, &Cuts, u32, Option<Goal>) -> Sample + Sync + 'a;
+
+struct Survey<'a, P> {
+    positions: &'a [P],
     observer: &'a dyn Observer,
+    /// The stage of a position that is fit to be measured.
+    stage: &'a (dyn Fn(&P) -> Option<u32> + Sync),
+    sample: &'a Sampler<'a, P>,
 }
 
-impl<D: Domain<Position: Sync> + Sync> Survey<'_, D> {
+impl<P: Sync> Survey<'_, P> {
+    fn midgame(
+        &self,
+        evaluation: &str,
+        sampling: Sampling,
+        full_width_depth: u32,
+    ) -> Result<(Calibration, Vec<Scatter>), Invalid> {
+        let mut scatters = Vec::new();
+        let mut calibration = Calibration { evaluation: evaluation.to_owned(), fits: Vec::new() };
+        let (mut fitted, mut count) = (0, sampling.positions);
+        while fitted < sampling.depth {
+            let depth = (fitted + 3).max(full_width_depth).min(sampling.depth);
+            let cuts = Cuts::multi(&calibration, |_| BOOTSTRAP_T);
+            for from in (0..LONGEST).step_by(STAGE as usize) {
+                let stage = from + 1..=from + STAGE;
+                let samples = self.measure(&stage, count, &cuts, depth, None)?;
+                for deep in fitted + 1..=depth {
+                    for scatter in fits(&stage, Some(deep), &samples) {
+                        calibration.fits.push(scatter.fit.clone());
+                        if fitted == 0 && deep == depth && scatter.fit.shallow == depth / 2 {
+                            scatters.push(scatter);
+                        }
+                    }
+                }
+            }
+            (fitted, count) = (depth, (count / 2).max(FEWEST_SAMPLES));
+        }
+        Ok((calibration, scatters))
+    }
+
     fn measure(
         &self,
         stage: &RangeInclusive<u32>,
@@ -114,16 +173,15 @@ impl<D: Domain<Position: Sync> + Sync> Survey<'_, D> {
         depth: u32,
         goal: Option<Goal>,
     ) -> Result<Vec<Sample>, Invalid> {
-        let in_stage = |position: &&D::Position| {
-            stage.contains(&self.domain.remaining(position)) && self.domain.moves(position) != 0
-        };
+        let in_stage = |position: &&P| (self.stage)(position).is_some_and(|it| stage.contains(&it));
         let chosen: Vec<_> = self.positions.iter().filter(in_stage).take(count).collect();
         let reach = goal.map_or(format!("depth {depth}"), |_| "to the end".to_owned());
-        let task = format!("{} to {} plies left, {reach}", stage.start(), stage.end());
+        let task = format!("stage {} to {}, {reach}", stage.start(), stage.end());
         let done = AtomicU64::new(0);
-        let sample = |table: &mut Result<Table, Invalid>, position: &&D::Position| {
-            let sample =
-                self.sample(position, table.as_mut().map_err(|it| it.clone())?, cuts, depth, goal);
+        let sample = |table: &mut Result<Table, Invalid>, position: &&P| {
+            let table = table.as_mut().map_err(|it| it.clone())?;
+            table.clear();
+            let sample = (self.sample)(position, table, cuts, depth, goal);
             self.observer.progress(
                 &task,
                 done.fetch_add(1, Ordering::Relaxed) + 1,
@@ -133,28 +191,25 @@ impl<D: Domain<Position: Sync> + Sync> Survey<'_, D> {
         };
         chosen.par_iter().map_init(|| Table::new(TABLE_BYTES), sample).collect()
     }
+}
 
-    fn sample(
-        &self,
-        position: &D::Position,
-        table: &mut Table,
-        cuts: &Cuts,
-        depth: u32,
-        goal: Option<Goal>,
-    ) -> Sample {
-        let domain = self.domain;
-        let steps = |value: i32| f64::from(value) / f64::from(D::STEP);
-        let mut values = vec![steps(domain.evaluate(position, &domain.features(position)))];
-        let request = Request::new(Limit::depth(depth.min(domain.remaining(position) - 1)));
-        let mut record = |finding: &Finding| values.push(steps(finding.value));
-        table.clear();
-        Search::new(domain, table, cuts, &request).reporting(&mut record).think(position);
-        let request = Request::new(Limit::default());
-        let result = goal.map(|goal| {
-            steps(Search::new(domain, table, cuts, &request).solve(position, goal).value)
-        });
-        Sample { values, result }
-    }
+fn sample<D: Domain>(
+    domain: D,
+    position: &D::Position,
+    table: &mut Table,
+    cuts: &Cuts,
+    depth: u32,
+    goal: Option<Goal>,
+) -> Sample {
+    let steps = |value: i32| f64::from(value) / f64::from(D::STEP);
+    let mut values = vec![steps(domain.evaluate(position, &domain.features(position)))];
+    let request = Request::new(Limit::depth(depth.min(domain.remaining(position) - 1)));
+    let mut record = |finding: &Finding| values.push(steps(finding.value));
+    Search::new(domain, table, cuts, &request).reporting(&mut record).think(position);
+    let request = Request::new(Limit::default());
+    let result = goal
+        .map(|goal| steps(Search::new(domain, table, cuts, &request).solve(position, goal).value));
+    Sample { values, result }
 }
 
 /// The fit of each shallow depth that has enough samples.

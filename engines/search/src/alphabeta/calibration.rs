@@ -21,7 +21,7 @@ const GROWTH_PER_PLY: f32 = 0.02;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Fit {
-    /// The stage, as the plies left in the game.
+    /// The stage, as the plies left in the game or by [`stage`](super::OpenEnded::stage).
     pub remaining: RangeInclusive<u32>,
     /// The depth of the search predicted, or `None` for the final result.
     pub deep: Option<u32>,

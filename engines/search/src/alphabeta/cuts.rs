@@ -2,8 +2,8 @@
 
 use joust_core::Invalid;
 
-use super::Domain;
 use super::calibration::{Calibration, Fit, LONGEST};
+use super::tree::Tree;
 
 /// The deepest search that checks a cut.
 pub(super) const DEEPEST_CHECK: u32 = 10;
@@ -24,6 +24,9 @@ const CAUTION_PER_PLY: f64 = 0.08;
 /// The height from which it grows no more.
 const FULL_CAUTION_HEIGHT: u32 = 10;
 
+/// A null move's search is one more ply shallower for each so many plies of height.
+const PLIES_PER_REDUCTION: u32 = 4;
+
 /// One shallow search and how to read it: the fit, solved for the shallow value.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Check {
@@ -37,9 +40,9 @@ pub(super) struct Check {
 impl Check {
     /// The shallow values that put the deep one `t` standard deviations below and above `beta`.
     #[inline(always)]
-    pub(super) fn bounds<D: Domain>(&self, t: f32, beta: i32) -> [i32; 2] {
-        let centre = beta as f32 * self.scale - self.shift * D::STEP as f32;
-        let margin = t * self.spread * D::STEP as f32;
+    pub(super) fn bounds<D: Tree>(&self, t: f32, beta: i32) -> [i32; 2] {
+        let centre = beta as f32 * self.scale - self.shift * D::UNIT as f32;
+        let margin = t * self.spread * D::UNIT as f32;
         [i32::from((centre - margin) as i16) - 1, i32::from((centre + margin) as i16)]
     }
 }
@@ -79,6 +82,8 @@ pub struct Cuts {
     endgame: Vec<Checks>,
     /// EndCut begins when the depth is within this many plies of the end.
     pub(super) endcut_gap: Option<u32>,
+    /// The least by which a null move's search is shallower than a move's.
+    null_move: Option<u32>,
 }
 
 impl Cuts {
@@ -113,7 +118,7 @@ impl Cuts {
     }
 
     /// Multi-ProbCut: checks of rising depth at every height. `t` gives the threshold for a
-    /// number of plies left, at height 4. It is 8% less for each ply below, and 8% more for each
+    /// stage, such as the plies left, at height 4. It is 8% less for each ply below, and 8% more for each
     /// above, up to height 10.
     pub fn multi(calibration: &Calibration, t: impl Fn(u32) -> f64) -> Self {
         let at_height = |remaining, height: u32| {
@@ -140,6 +145,20 @@ impl Cuts {
         self.endgame = (0..=LONGEST).map(at).collect();
         self.endcut_gap = Some(gap);
         Ok(self)
+    }
+
+    /// Adds null-move pruning: a mover who stands at `beta` or above, and stays there even after
+    /// passing, cuts. That search is `reduction` plies shallower than a move's, and one more for
+    /// each four of height. It applies where [`null_move`](super::OpenEnded::null_move) allows.
+    #[must_use]
+    pub fn with_null_move(self, reduction: u32) -> Self {
+        Self { null_move: Some(reduction), ..self }
+    }
+
+    /// The depth to search after a null move at this height.
+    #[inline(always)]
+    pub(super) fn after_null_move(&self, height: u32) -> Option<u32> {
+        Some((height - 1 - height / PLIES_PER_REDUCTION).saturating_sub(self.null_move?))
     }
 
     fn midgame(

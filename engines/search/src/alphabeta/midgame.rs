@@ -1,11 +1,12 @@
 //! Principal-variation search to a fixed depth, with ProbCut's tests.
 
+use std::ops::ControlFlow;
+
 use super::budget::Stopped;
 use super::cuts::Check;
-use super::domain::{Domain, Node};
-use super::ordering::{Queue, Ranking, only};
 use super::root::Search;
 use super::table::{Entry, NO_MOVE};
+use super::tree::{Occasion, Tree};
 
 /// Beyond every value and result.
 pub(super) const INFINITY: i32 = i16::MAX as i32;
@@ -15,7 +16,7 @@ pub(super) const UNKNOWN: i32 = i16::MIN as i32;
 
 /// As [`Search::probable_cut`], by a known static value alone.
 #[inline(always)]
-pub(super) fn static_cut<D: Domain>(
+pub(super) fn static_cut<D: Tree>(
     checks: &[Check],
     t: f32,
     standing: i32,
@@ -26,16 +27,16 @@ pub(super) fn static_cut<D: Domain>(
     (standing <= low || standing >= high).then_some(standing >= high)
 }
 
-impl<D: Domain> Search<'_, D> {
+#[expect(private_bounds, reason = "games implement one of the two traits behind it")]
+impl<D: Tree> Search<'_, D> {
     #[inline(always)]
-    pub(super) fn evaluate(&mut self, node: &Node<D>) -> i32 {
-        self.nodes += 1;
-        self.domain.evaluate(&node.position, &node.features)
+    pub(super) fn evaluate(&mut self, node: &D::Node) -> i32 {
+        D::appraise(self, node)
     }
 
     /// Computes the static value, unless `standing` already holds it.
     #[inline(always)]
-    pub(super) fn standing(&mut self, node: &Node<D>, standing: &mut i32) -> i32 {
+    pub(super) fn standing(&mut self, node: &D::Node, standing: &mut i32) -> i32 {
         if *standing == UNKNOWN {
             *standing = self.evaluate(node);
         }
@@ -47,87 +48,19 @@ impl<D: Domain> Search<'_, D> {
     #[inline(always)]
     pub(super) fn search<const PV: bool>(
         &mut self,
-        node: &Node<D>,
-        mut standing: i32,
-        depth: u32,
-        alpha: i32,
-        beta: i32,
-    ) -> Result<i32, Stopped> {
-        let domain = self.domain;
-        match depth {
-            0 if standing != UNKNOWN => Ok(standing),
-            0 => Ok(domain.accelerated(
-                #[inline(always)]
-                move || self.standing(node, &mut standing),
-            )),
-            1 => domain.accelerated(
-                #[inline(always)]
-                move || self.frontier::<PV>(node, standing, alpha, beta),
-            ),
-            _ => domain.accelerated(
-                #[inline(always)]
-                move || self.interior::<PV>(node, standing, depth, alpha, beta),
-            ),
-        }
-    }
-
-    #[inline(always)]
-    fn without_moves<const PV: bool>(
-        &mut self,
-        node: &Node<D>,
-        depth: u32,
-        alpha: i32,
-        beta: i32,
-    ) -> Result<i32, Stopped> {
-        match self.domain.pass(&node.position) {
-            Some(next) => Ok(-self.search::<PV>(
-                &node.then(self.domain, next),
-                UNKNOWN,
-                depth,
-                -beta,
-                -alpha,
-            )?),
-            None => Ok(self.domain.result(&node.position) * D::STEP),
-        }
-    }
-
-    /// One ply from the horizon, where neither the table nor a ranking pays.
-    #[inline(always)]
-    fn frontier<const PV: bool>(
-        &mut self,
-        node: &Node<D>,
+        node: &D::Node,
         standing: i32,
+        depth: u32,
         alpha: i32,
         beta: i32,
     ) -> Result<i32, Stopped> {
-        let domain = self.domain;
-        self.nodes += u64::from(standing == UNKNOWN);
-        let remaining = domain.remaining(&node.position);
-        let (t, checks) = self.cuts.at_height(remaining, 1);
-        if !PV && let Some(high) = static_cut::<D>(checks, t, standing, beta) {
-            return Ok(if high { beta } else { alpha });
-        }
-        let moves = domain.moves(&node.position);
-        if moves == 0 {
-            return self.without_moves::<PV>(node, 1, alpha, beta);
-        }
-        let (mut best, mut untried) = (-INFINITY, moves);
-        while untried != 0 {
-            let mv = self.history.favourite(remaining, untried);
-            best = best.max(-self.evaluate(&node.then(domain, domain.play(&node.position, mv))));
-            if best >= beta {
-                self.history.reward(remaining, mv, moves ^ untried);
-                break;
-            }
-            untried ^= only(mv);
-        }
-        Ok(best)
+        D::visit::<PV>(self, node, standing, depth, alpha, beta)
     }
 
     #[inline(always)]
-    fn interior<const PV: bool>(
+    pub(super) fn interior<const PV: bool>(
         &mut self,
-        node: &Node<D>,
+        node: &D::Node,
         mut standing: i32,
         depth: u32,
         alpha: i32,
@@ -136,79 +69,68 @@ impl<D: Domain> Search<'_, D> {
         let domain = self.domain;
         self.budget.check(self.nodes)?;
         self.nodes += u64::from(standing == UNKNOWN);
-        let (key, nodes_before) = (domain.key(&node.position), self.nodes);
-        let moves = domain.moves(&node.position);
-        if moves == 0 {
-            return self.without_moves::<PV>(node, depth, alpha, beta);
-        }
+        let (key, nodes_before) = (domain.hash(node), self.nodes);
+        let mut picker = match D::expand::<PV>(self, node, depth, alpha, beta)? {
+            ControlFlow::Continue(picker) => picker,
+            ControlFlow::Break(value) => return Ok(value),
+        };
+        let window = [D::to_table(node, alpha), D::to_table(node, beta)];
         let mut first = NO_MOVE;
         if let Some(entry) = self.table.find(key) {
             if !PV
                 && u32::from(entry.draft) >= depth
-                && let Some(value) = entry.settles(alpha, beta)
+                && let Some(value) = entry.settles(window[0], window[1])
             {
-                return Ok(value);
+                return Ok(D::from_table(node, value));
             }
             first = entry.best;
         }
-        let remaining = domain.remaining(&node.position);
-        let (t, checks) = self.cuts.at_height(remaining, depth);
-        let is_multi = checks.len() > 1;
-        if !PV && !checks.is_empty() {
-            if let Some(high) = self.probable_cut(node, &mut standing, checks, t, beta)? {
-                return Ok(if high { beta } else { alpha });
+        let (t, checks) = self.cuts.at_height(domain.stage_of(node), depth);
+        if !PV && D::may_cut(node, beta) {
+            if !checks.is_empty() {
+                if let Some(high) = self.probable_cut(node, &mut standing, checks, t, beta)? {
+                    return Ok(if high { beta } else { alpha });
+                }
+                // A check that made no cut may still have found a good move.
+                if checks.len() > 1 && first == NO_MOVE {
+                    first = self.table.find(key).map_or(NO_MOVE, |entry| entry.best);
+                }
             }
-            // A check that made no cut may still have found a good move.
-            if is_multi && first == NO_MOVE {
-                first = self.table.find(key).map_or(NO_MOVE, |entry| entry.best);
+            if self.null_move_cuts(node, &mut standing, depth, beta)? {
+                return Ok(beta);
             }
         }
 
         let (mut best, mut best_move, mut floor) = (-INFINITY, NO_MOVE, alpha);
-        let (mut untried, mut queue) = (moves, Queue::new());
-        while untried != 0 && best < beta {
-            let (mv, child_standing) = if untried & only(first) != 0 {
-                (first, UNKNOWN)
-            } else if depth == 2 && (checks.is_empty() || untried == moves) {
-                // A ranking's static values repay it here only if they can make cuts.
-                (self.history.favourite(remaining, untried), UNKNOWN)
-            } else if let Some(next) = queue.pop() {
-                next
-            } else {
-                let ranking = Ranking {
-                    // Cuts at every height make smaller trees, which repay less effort.
-                    depth: (depth.saturating_sub(if is_multi { 8 } else { 5 }) / 3).min(4),
-                    target: floor,
-                    freedom: if depth > 2 { 8 } else { 0 },
-                    salt: (depth > 2).then_some(0),
-                };
-                self.rank(node, untried, ranking, &mut queue)?;
-                continue;
-            };
-            let position = domain.play(&node.position, mv);
-            if depth > 2 {
-                domain.prefetch(self.table.bucket(domain.key(&position)));
-            }
-            let child = node.then(domain, position);
+        while let Some((mv, child_standing)) = {
+            let occasion = Occasion { first, depth, floor, checks: checks.len() };
+            D::pick(self, node, &mut picker, occasion)?
+        } {
+            let child = D::child(self, node, mv, depth);
+            let is_principal = PV && best_move == NO_MOVE;
             let mut value = INFINITY;
-            if !PV || untried != moves {
+            if !is_principal {
                 value =
                     -self.search::<false>(&child, child_standing, depth - 1, -floor - 1, -floor)?;
             }
-            if PV && (untried == moves || (floor < value && value < beta)) {
+            if is_principal || (PV && floor < value && value < beta) {
                 value = -self.search::<true>(&child, child_standing, depth - 1, -beta, -floor)?;
-            }
-            if value >= beta {
-                self.history.reward(remaining, mv, moves ^ untried);
             }
             if value > best {
                 (best, best_move, floor) = (value, mv, floor.max(value));
             }
-            untried ^= only(mv);
+            if value >= beta {
+                D::reward(self, node, &picker, mv, depth);
+                break;
+            }
         }
-        let entry =
-            Entry::new(best, [alpha, beta], best_move, depth as u8, self.nodes - nodes_before);
-        self.table.store(key, entry);
+        if best_move == NO_MOVE
+            && let Some(value) = domain.if_blocked(node)
+        {
+            return Ok(value);
+        }
+        let (value, work) = (D::to_table(node, best), self.nodes - nodes_before);
+        self.table.store(key, Entry::new(value, window, best_move, depth as u8, work));
         Ok(best)
     }
 
@@ -216,7 +138,7 @@ impl<D: Domain> Search<'_, D> {
     #[inline(always)]
     pub(super) fn probable_cut(
         &mut self,
-        node: &Node<D>,
+        node: &D::Node,
         standing: &mut i32,
         checks: &[Check],
         t: f32,
@@ -227,13 +149,13 @@ impl<D: Domain> Search<'_, D> {
             let [low, high] = check.bounds::<D>(t, beta);
             // A check on the far side of the static value seldom succeeds, and is not made.
             let slack = (high - low) * 3 / 4;
-            if high < D::MAX_RESULT * D::STEP
+            if high < D::LARGEST
                 && standing >= high - slack
                 && self.search::<false>(node, standing, check.depth, high - 1, high)? >= high
             {
                 return Ok(Some(true));
             }
-            if low > -D::MAX_RESULT * D::STEP
+            if low > -D::LARGEST
                 && standing <= low + slack
                 && self.search::<false>(node, standing, check.depth, low, low + 1)? <= low
             {
@@ -241,5 +163,23 @@ impl<D: Domain> Search<'_, D> {
             }
         }
         Ok(None)
+    }
+
+    /// Whether the mover reaches `beta` in a shallower search even without moving.
+    #[inline(always)]
+    fn null_move_cuts(
+        &mut self,
+        node: &D::Node,
+        standing: &mut i32,
+        depth: u32,
+        beta: i32,
+    ) -> Result<bool, Stopped> {
+        if let Some(depth) = self.cuts.after_null_move(depth)
+            && self.standing(node, standing) >= beta
+            && let Some(child) = self.domain.null_child(node)
+        {
+            return Ok(-self.search::<false>(&child, UNKNOWN, depth, -beta, 1 - beta)? >= beta);
+        }
+        Ok(false)
     }
 }

@@ -1,24 +1,32 @@
 //! Alpha-beta with Buro's selective cuts: ProbCut, Multi-ProbCut and EndCut.
 //!
-//! A game implements [`Domain`]. [`calibrate`] measures how well shallow searches predict deep
-//! ones, [`Cuts`] turn that [`Calibration`] into tests, and a [`Search`] applies them. With
-//! [`Cuts::none`] the same search is full-width.
+//! A game of bounded length implements [`Domain`], and one like chess [`OpenEnded`].
+//! [`calibrate`] or [`calibrate_open`] measures how well shallow searches predict deep ones,
+//! [`Cuts`] turn that [`Calibration`] into tests, and a [`Search`] applies them. With
+//! [`Cuts::none`] the same search is full-width. [`players`] makes bots of it.
 
+mod bounded;
 mod budget;
 mod calibrate;
 mod calibration;
 mod cuts;
 mod domain;
 mod endgame;
+mod findings;
 mod midgame;
+mod open;
 mod ordering;
+pub mod players;
 mod root;
 mod table;
+mod tree;
 
 pub(crate) use budget::allot;
-pub use calibrate::{Sampling, Scatter, calibrate};
+pub use calibrate::{Sampling, Scatter, calibrate, calibrate_open};
 pub use calibration::{Calibration, Fit};
 pub use cuts::Cuts;
 pub use domain::Domain;
+pub use findings::Units;
+pub use open::{Open, OpenEnded};
 pub use root::{Finding, Goal, Search};
 pub use table::Table;

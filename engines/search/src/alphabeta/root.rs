@@ -6,8 +6,9 @@ use super::budget::{Budget, Stopped};
 use super::cuts::Cuts;
 use super::domain::{Domain, Node};
 use super::midgame::{INFINITY, UNKNOWN};
-use super::ordering::{History, each};
+use super::ordering::each;
 use super::table::Table;
+use super::tree::Tree;
 
 /// EndCut's thresholds when playing, in standard deviations, before the exact pass. A lower first
 /// one would replace the move that deepening found with a worse one.
@@ -24,6 +25,8 @@ pub struct Finding {
     pub best: Option<u8>,
     /// The value, in the units of [`Domain::evaluate`].
     pub value: i32,
+    /// In an open-ended game: the moves to a forced win, or to a loss if not positive.
+    pub mate: Option<i32>,
     /// The depth of the last finished pass.
     pub depth: u32,
     /// If that pass went to the end of the game: the share of a normal distribution that lies
@@ -42,13 +45,14 @@ pub struct Goal {
     pub confidence: f64,
 }
 
-/// One search of one position.
-pub struct Search<'a, D: Domain> {
+/// One search of one position, in a [`Domain`] or an [`Open`](super::Open) game.
+#[expect(private_bounds, reason = "games implement one of the two traits behind it")]
+pub struct Search<'a, D: Tree> {
     pub(super) domain: D,
     pub(super) table: &'a mut Table,
     pub(super) cuts: &'a Cuts,
     pub(super) budget: Budget<'a>,
-    pub(super) history: History,
+    pub(super) history: D::History,
     pub(super) nodes: u64,
     /// EndCut's threshold in the current pass; infinite in an exact one.
     pub(super) endcut_t: f32,
@@ -58,20 +62,21 @@ pub struct Search<'a, D: Domain> {
 }
 
 /// The position being searched, and its moves with the best first.
-struct Root<D: Domain> {
-    node: Node<D>,
+pub(super) struct Root<D: Tree> {
+    pub(super) node: D::Node,
     /// Whether the mover had to pass, so that `node` is the opponent's.
-    passed: bool,
-    moves: Vec<u8>,
-    found: Finding,
+    pub(super) passed: bool,
+    pub(super) moves: Vec<u8>,
+    pub(super) found: Finding,
 }
 
-impl<'a, D: Domain> Search<'a, D> {
+#[expect(private_bounds, reason = "games implement one of the two traits behind it")]
+impl<'a, D: Tree> Search<'a, D> {
     /// A search within the request's limit, whose time runs from now. The table must have been
     /// used with no other domain or cuts since it was cleared.
     pub fn new(domain: D, table: &'a mut Table, cuts: &'a Cuts, request: &Request<'a>) -> Self {
         table.age();
-        let (budget, history) = (Budget::new(request), History::new());
+        let (budget, history) = (Budget::new(request), D::history());
         let endcut_t = f32::INFINITY;
         Self {
             domain,
@@ -107,6 +112,82 @@ impl<'a, D: Domain> Search<'a, D> {
         self
     }
 
+    pub(super) fn finding(&self, root: &Root<D>) -> Finding {
+        let (best, value) = if root.passed {
+            (None, -root.found.value)
+        } else {
+            (Some(root.moves[0]), root.found.value)
+        };
+        Finding { best, value, nodes: self.nodes, ..root.found }
+    }
+
+    fn report(&mut self, root: &Root<D>) {
+        self.budget.latest = self.finding(root);
+        if let Some(listener) = &mut self.listener {
+            listener(&self.budget.latest);
+        }
+    }
+
+    /// One pass to a fixed depth, in a window around the last value that grows until it fits.
+    pub(super) fn deepen(&mut self, root: &mut Root<D>, depth: u32) -> Result<(), Stopped> {
+        let mut reach = if depth < 4 { 2 * INFINITY } else { D::WINDOW };
+        let (mut alpha, mut beta) = (root.found.value - reach, root.found.value + reach);
+        loop {
+            (alpha, beta) = (alpha.max(-INFINITY), beta.min(INFINITY));
+            let value =
+                self.try_moves(root, alpha, beta, |search, child, principal, alpha, beta| {
+                    if principal {
+                        search.search::<true>(child, UNKNOWN, depth - 1, alpha, beta)
+                    } else {
+                        search.search::<false>(child, UNKNOWN, depth - 1, alpha, beta)
+                    }
+                })?;
+            reach *= 2;
+            if value <= alpha {
+                alpha = value - reach;
+            } else if value >= beta {
+                beta = value + reach;
+            } else {
+                (root.found.value, root.found.depth) = (value, depth);
+                self.report(root);
+                return Ok(());
+            }
+        }
+    }
+
+    /// Searches the root's moves in a window. One that proves better moves to the front at once,
+    /// so that even an unfinished pass is of use.
+    fn try_moves(
+        &mut self,
+        root: &mut Root<D>,
+        mut alpha: i32,
+        beta: i32,
+        search: impl Fn(&mut Self, &D::Node, bool, i32, i32) -> Result<i32, Stopped>,
+    ) -> Result<i32, Stopped> {
+        let mut best = -INFINITY;
+        for index in 0..root.moves.len() {
+            let child = D::child(self, &root.node, root.moves[index], 0);
+            let mut value = INFINITY;
+            if index > 0 {
+                value = -search(self, &child, false, -alpha - 1, -alpha)?;
+            }
+            if index == 0 || (alpha < value && value < beta) {
+                value = -search(self, &child, true, -beta, -alpha)?;
+            }
+            best = best.max(value);
+            if value > alpha {
+                alpha = value;
+                root.moves[..=index].rotate_right(1);
+            }
+            if alpha >= beta {
+                break;
+            }
+        }
+        Ok(best)
+    }
+}
+
+impl<D: Domain> Search<'_, D> {
     /// Finds the best move that the budget allows. A depth limit is a horizon: the game is solved
     /// only if its end lies within it.
     pub fn think(self, position: &D::Position) -> Finding {
@@ -138,22 +219,6 @@ impl<'a, D: Domain> Search<'a, D> {
             passes(&mut self, &mut root)
         });
         self.finding(&root)
-    }
-
-    fn finding(&self, root: &Root<D>) -> Finding {
-        let (best, value) = if root.passed {
-            (None, -root.found.value)
-        } else {
-            (Some(root.moves[0]), root.found.value)
-        };
-        Finding { best, value, nodes: self.nodes, ..root.found }
-    }
-
-    fn report(&mut self, root: &Root<D>) {
-        self.budget.latest = self.finding(root);
-        if let Some(listener) = &mut self.listener {
-            listener(&self.budget.latest);
-        }
     }
 
     /// The mover's moves before solving the game takes only a small part of the clock.
@@ -214,33 +279,6 @@ impl<'a, D: Domain> Search<'a, D> {
         self.widen(root, last, goal.sign_only)
     }
 
-    /// One pass to a fixed depth, in a window around the last value that grows until it fits.
-    fn deepen(&mut self, root: &mut Root<D>, depth: u32) -> Result<(), Stopped> {
-        let mut reach = if depth < 4 { 2 * INFINITY } else { D::STEP };
-        let (mut alpha, mut beta) = (root.found.value - reach, root.found.value + reach);
-        loop {
-            (alpha, beta) = (alpha.max(-INFINITY), beta.min(INFINITY));
-            let value =
-                self.try_moves(root, alpha, beta, |search, child, principal, alpha, beta| {
-                    if principal {
-                        search.search::<true>(child, UNKNOWN, depth - 1, alpha, beta)
-                    } else {
-                        search.search::<false>(child, UNKNOWN, depth - 1, alpha, beta)
-                    }
-                })?;
-            reach *= 2;
-            if value <= alpha {
-                alpha = value - reach;
-            } else if value >= beta {
-                beta = value + reach;
-            } else {
-                (root.found.value, root.found.depth) = (value, depth);
-                self.report(root);
-                return Ok(());
-            }
-        }
-    }
-
     /// One pass to the end of the game, by the narrowest windows that can hold the result.
     fn widen(&mut self, root: &mut Root<D>, t: f32, sign_only: bool) -> Result<(), Stopped> {
         if root.found.confidence == Some(1.0) {
@@ -281,39 +319,6 @@ impl<'a, D: Domain> Search<'a, D> {
             Finding { value: result * D::STEP, depth, confidence: Some(confidence), ..root.found };
         self.report(root);
         Ok(())
-    }
-
-    /// Searches the root's moves in a window. One that proves better moves to the front at once,
-    /// so that even an unfinished pass is of use.
-    fn try_moves(
-        &mut self,
-        root: &mut Root<D>,
-        mut alpha: i32,
-        beta: i32,
-        search: impl Fn(&mut Self, &Node<D>, bool, i32, i32) -> Result<i32, Stopped>,
-    ) -> Result<i32, Stopped> {
-        let mut best = -INFINITY;
-        for index in 0..root.moves.len() {
-            let child = root
-                .node
-                .then(self.domain, self.domain.play(&root.node.position, root.moves[index]));
-            let mut value = INFINITY;
-            if index > 0 {
-                value = -search(self, &child, false, -alpha - 1, -alpha)?;
-            }
-            if index == 0 || (alpha < value && value < beta) {
-                value = -search(self, &child, true, -beta, -alpha)?;
-            }
-            best = best.max(value);
-            if value > alpha {
-                alpha = value;
-                root.moves[..=index].rotate_right(1);
-            }
-            if alpha >= beta {
-                break;
-            }
-        }
-        Ok(best)
     }
 }
 

@@ -5,7 +5,7 @@ use joust_core::Invalid;
 use memmap2::MmapMut;
 
 /// Stands for no move. It is outside every set of moves.
-pub(super) const NO_MOVE: u8 = 64;
+pub(super) const NO_MOVE: u8 = u8::MAX;
 
 /// Searches of one game that get a generation of their own; later ones share the last.
 const GENERATIONS_PER_GAME: u16 = 1024;
