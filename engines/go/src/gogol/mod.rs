@@ -14,7 +14,6 @@ mod life;
 mod main_line;
 mod network;
 mod outlook;
-mod ownership;
 mod prospects;
 pub(crate) mod search;
 pub(crate) mod train;
@@ -23,7 +22,6 @@ mod zones;
 use std::sync::Arc;
 use std::time::Instant;
 
-use joust_core::text::read_file;
 use joust_core::{
     Bot, BotSpec, Briefing, Decision, Invalid, OptionSpec, Options, Request, Score, Side, Thought,
 };
@@ -145,13 +143,7 @@ struct Gogol {
 
 impl Gogol {
     fn new(options: &Options) -> Result<Self, Invalid> {
-        let weights = match options.file("weights") {
-            None => Weights::built_in(),
-            Some(path) => {
-                let read = Weights::from_bytes(&read_file(path, 1 << 20)?);
-                Arc::new(read.map_err(|error| error.in_file(path))?)
-            }
-        };
+        let weights = Weights::named(options)?.unwrap_or_else(Weights::built_in);
         let style = Style::new(options);
         let budget = style.proof_nodes;
         Ok(Self { style, weights, narrow: Reader::new(budget), wide: Reader::new(budget) })
@@ -160,7 +152,12 @@ impl Gogol {
 
 /// What is added to a side's lead in area to give its margin. The bots read komi nowhere else.
 pub(crate) fn bonus(state: &State, side: Side) -> f64 {
-    if side == Side::First { -state.area_komi() } else { state.area_komi() }
+    seen_by(side, -state.area_komi())
+}
+
+/// Turns a figure for Black into one for a side, or back.
+fn seen_by(side: Side, figure: f64) -> f64 {
+    if side == Side::First { figure } else { -figure }
 }
 
 fn score(margin: f64) -> Score {

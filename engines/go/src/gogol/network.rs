@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, LazyLock};
 
-use joust_core::{Generator, Invalid, Seed};
+use joust_core::text::read_file;
+use joust_core::{Generator, Invalid, Options, Seed};
 use rand::RngExt;
 
 use super::{interest, prospects};
@@ -85,6 +86,13 @@ impl Weights {
             Arc::new(Weights::from_bytes(bytes).expect("the built-in weights are valid"))
         });
         Arc::clone(&BUILT_IN)
+    }
+
+    /// Those in the file of the option `weights`, if it is set.
+    pub(super) fn named(options: &Options) -> Result<Option<Arc<Self>>, Invalid> {
+        let read =
+            |path| Self::from_bytes(&read_file(path, 1 << 20)?).map_err(|it| it.in_file(path));
+        Ok(options.file("weights").map(read).transpose()?.map(Arc::new))
     }
 
     pub(super) fn to_bytes(&self) -> Vec<u8> {

@@ -2,18 +2,22 @@
 
 use joust_core::{Seed, Side};
 
-use super::judge::seen_by;
 use super::tree::{Edge, Tally};
 use crate::bits::{Bits, Cells, WIDE};
 use crate::board::Board;
 use crate::gogol::chores::{Chores, FEW_CONTESTED};
+use crate::gogol::seen_by;
 use crate::rollout::FastBoard;
 use crate::state::State;
+use crate::vertex::Vertex;
 
 /// The playouts that tell the dead stones.
 const COUNTING_PLAYOUTS: usize = 400;
 /// Stones are surely dead or alive if their fate is the same in about this share of playouts.
 const SURE: f64 = 0.75;
+
+/// Each point, with the shares of the playouts in which Black and White got it.
+pub(in crate::gogol) type Holdings = Vec<(Vertex, [f32; 2])>;
 
 /// The ends of the playouts from one position, for Black.
 pub(super) struct Ends<const W: usize> {
@@ -36,6 +40,12 @@ impl<const W: usize> Ends<W> {
         }
         self.margins.add(margin, 1.0);
         self.results.add(if margin == 0.0 { 0.0 } else { margin.signum() }, 1.0);
+    }
+
+    pub(super) fn holdings(&self, area: Bits<W>) -> Holdings {
+        let share = |times: u64| (times as f64 / self.margins.weight.max(1.0)) as f32;
+        let shares = |point| self.held.each_ref().map(|held| share(held[point]));
+        area.points().map(|point| (Bits::<W>::vertex(point), shares(point))).collect()
     }
 
     /// The strings whose points went to the enemy in more than a share of the playouts.

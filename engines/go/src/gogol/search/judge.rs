@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use joust_core::{Invalid, Options, Side};
+use joust_core::Side;
 
 use super::tree::{Edge, Node};
 use crate::bits::Bits;
@@ -10,7 +10,7 @@ use crate::gogol::analysis::Analysis;
 use crate::gogol::integer::IntegerNet;
 use crate::gogol::interest::{Candidate, Scene, by_urgency};
 use crate::gogol::network::Weights;
-use crate::gogol::{Gogol, Style, bonus};
+use crate::gogol::{Style, bonus, seen_by};
 use crate::rollout::FastBoard;
 use crate::state::State;
 use crate::tactics::Reader;
@@ -40,9 +40,8 @@ pub(super) struct Knowledge {
 }
 
 impl Knowledge {
-    pub(super) fn new(options: &Options) -> Result<Self, Invalid> {
-        let Gogol { style, weights, .. } = Gogol::new(options)?;
-        Ok(Self { style, interest: IntegerNet::new(&weights.interest), weights })
+    pub(super) fn new(style: Style, weights: Arc<Weights>) -> Self {
+        Self { style, interest: IntegerNet::new(&weights.interest), weights }
     }
 
     pub(super) fn reader<const W: usize>(&self) -> Reader<W> {
@@ -63,11 +62,6 @@ pub(super) struct Judge<'a, const W: usize> {
 /// An S-curve from -1 to 1, which is 0.7 at 1.
 fn squashed(figure: f64) -> f64 {
     figure / (1.0 + figure * figure).sqrt()
-}
-
-/// Turns a figure for Black into one for a side, or back.
-pub(super) fn seen_by(side: Side, figure: f64) -> f64 {
-    if side == Side::First { figure } else { -figure }
 }
 
 impl<'a, const W: usize> Judge<'a, W> {

@@ -10,15 +10,20 @@ mod limits;
 mod searcher;
 mod tree;
 
+use std::sync::Arc;
+
 use joust_core::{
     Bot, BotSpec, Briefing, Decision, Generator, Invalid, OptionSpec, Options, Request, Seed,
     Thought,
 };
 
+pub(super) use self::ending::Holdings;
 use self::judge::Knowledge;
 use self::limits::Limits;
 use self::searcher::Searcher;
 pub(super) use self::searcher::{Step, Verdict};
+use super::Style;
+use super::network::Weights;
 use crate::bits::{NARROW, NARROW_SIZE, WIDE};
 use crate::rules::Go;
 use crate::state::State;
@@ -96,8 +101,16 @@ pub(super) struct GogolSearch {
 impl GogolSearch {
     /// Takes the options that it knows from checked ones, and the defaults for the rest.
     pub(super) fn new(given: &Options) -> Result<Self, Invalid> {
-        let mut options =
-            Options::default().resolve(&[own_options(), super::options()].concat())?;
+        Ok(Self::with(given, Weights::named(given)?.unwrap_or_else(Weights::built_in)))
+    }
+
+    pub(super) fn with_weights(weights: Arc<Weights>) -> Self {
+        Self::with(&Options::default(), weights)
+    }
+
+    fn with(given: &Options, weights: Arc<Weights>) -> Self {
+        let defaults = Options::default().resolve(&[own_options(), super::options()].concat());
+        let mut options = defaults.expect("the defaults are valid");
         given.iter().for_each(|(name, value)| options.set(name, value.clone()));
         let settings = Settings {
             lives: options.real("lives"),
@@ -107,9 +120,9 @@ impl GogolSearch {
             rave: options.real("rave"),
             resign: options.real("resign"),
         };
-        let knowledge = Knowledge::new(&options)?;
+        let knowledge = Knowledge::new(Style::new(&options), weights);
         let (narrow, wide) = (Searcher::new(&knowledge), Searcher::new(&knowledge));
-        Ok(Self { settings, knowledge, generator: Seed::default().generator(), narrow, wide })
+        Self { settings, knowledge, generator: Seed::default().generator(), narrow, wide }
     }
 
     pub(super) fn search(&mut self, state: &State, request: &Request) -> Verdict {

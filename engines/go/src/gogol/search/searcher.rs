@@ -3,11 +3,12 @@
 use joust_core::Generator;
 
 use super::Settings;
-use super::ending::{Closing, Ends};
-use super::judge::{Judge, Knowledge, seen_by};
+use super::ending::{Closing, Ends, Holdings};
+use super::judge::{Judge, Knowledge};
 use super::limits::Limits;
 use super::tree::{Edge, Node};
 use crate::bits::{Bits, Cells, Point};
+use crate::gogol::seen_by;
 use crate::rollout::FastBoard;
 use crate::state::State;
 use crate::tactics::Reader;
@@ -59,6 +60,7 @@ pub(in crate::gogol) struct Verdict {
     pub(in crate::gogol) line: Vec<Step>,
     /// Every first move that was visited.
     pub(in crate::gogol) moves: Vec<Step>,
+    pub(in crate::gogol) holdings: Holdings,
 }
 
 /// What lasts from one move of a game to the next.
@@ -144,6 +146,7 @@ impl<const W: usize> Searcher<W> {
             margin: (playouts > 0).then(|| seen_by(mover, ends.margins.mean())),
             line: line(chosen).map(Step::of::<W>).collect(),
             moves: visited.map(Step::of::<W>).collect(),
+            holdings: ends.holdings(start.plain.area),
         };
         self.last = Some((state.clone(), root));
         verdict

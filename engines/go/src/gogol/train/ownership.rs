@@ -26,7 +26,8 @@ pub(super) fn areas(end: &State, margin: f64) -> Option<[Bits<WIDE>; 2]> {
         let held = |&point: &_| ends.iter().filter(|it| it[side].has(point)).count() >= MAJORITY;
         board.area.points().filter(held).collect()
     });
-    let counted = areas[0].len() as f64 - areas[1].len() as f64 + super::bonus(end, Side::First);
+    let counted =
+        areas[0].len() as f64 - areas[1].len() as f64 + crate::gogol::bonus(end, Side::First);
     ((counted - margin).abs() <= end.rules.size as f64 / 2.0).then_some(areas)
 }
 
