@@ -272,7 +272,5 @@ fn final_score(served: &mut Served) -> Result<String, Invalid> {
     };
     let outcome = outcome.ok_or_else(|| Invalid::new("cannot score"))?;
     let margin = outcome.margin.unwrap_or_default().abs();
-    Ok(outcome
-        .winner
-        .map_or("0".to_owned(), |side| format!("{}+{margin}", ["B", "W"][side.index()])))
+    Ok(gtp::format_score(outcome.winner.map_or(0.0, |side| [margin, -margin][side.index()])))
 }

@@ -185,6 +185,8 @@ fn analysis_reaches_the_exports_the_page_and_adjudication() {
     assert!(sgf.contains(";B[ee]C[score=+21.5, n=40, winrate=0.9900, pv=\"E5 C3\"]"), "{sgf}");
     sandbox.write("games.sgf", sgf);
     sandbox.ok("explain go games.sgf");
+    let page = sandbox.read("logs/t/report.html");
+    assert!(page.contains("21.5") && page.contains("-22.98"), "the chart has no evaluations");
 }
 
 #[test]

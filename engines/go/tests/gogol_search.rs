@@ -200,5 +200,23 @@ fn it_counts_by_the_rules_of_the_game() {
     };
     // The one playout is the same, and White has four more points.
     assert_eq!(score("compensation", "n") - score("compensation", "none"), 4.0);
-    assert_eq!(score("scoring", "territory") - score("scoring", "area"), 4.0);
+    // White moves first, so it is as likely as not to spend one more stone.
+    assert_eq!(score("scoring", "territory") - score("scoring", "area"), 3.5);
+}
+
+#[test]
+fn under_territory_scoring_a_stone_is_no_point() {
+    // Each side has two eyes of one point, and the three points between the walls are neutral.
+    let position = ".XX.OO./XXX.OOO/XXX.OOO/XXXXOOO/XXXOOOO/XXXXOOO/.XXXOO. black";
+    let margin = |scoring: &str, nodes| {
+        let settings = [("size", Value::Integer(7)), ("scoring", Value::Text(scoring.to_owned()))];
+        let kind = GameKind::from(joust_go::package());
+        let rules = kind.configure(&Options::from_iter(settings)).unwrap();
+        let board = rules.board(Some(position)).unwrap();
+        let thought = ask(&*board, &mut bot(&*rules, BOT, 1), Limit::nodes(nodes)).thought;
+        thought.score_or_mate().0.unwrap()
+    };
+    // Black takes two of the three, for 26 points of area against 23. Territory is 2 against 2.
+    assert_eq!((margin("area", 1), margin("territory", 1)), (3.0 - 7.5, -7.5));
+    assert!((margin("territory", 400) + 7.5).abs() < 0.2, "{}", margin("territory", 400));
 }

@@ -27,8 +27,7 @@ impl IntegerNet {
             output: Row(stored.next().expect("a network has output weights")),
             rows: stored.map(Row).collect(),
             #[cfg(target_arch = "x86_64")]
-            avx2: is_x86_feature_detected!("avx2")
-                && std::env::var_os("JOUST_PORTABLE").is_none_or(|it| it.is_empty() || it == "0"),
+            avx2: is_x86_feature_detected!("avx2") && !joust_search::portable_only(),
         }
     }
 

@@ -49,7 +49,7 @@ pub(crate) enum Choice {
 pub(crate) fn chosen() -> Choice {
     static CHOSEN: LazyLock<Choice> = LazyLock::new(|| {
         #[cfg(target_arch = "x86_64")]
-        if std::env::var_os("JOUST_PORTABLE").is_none_or(|value| value.is_empty() || value == "0")
+        if !joust_search::portable_only()
             && let Some(kernel) = Avx2::detect()
         {
             return Choice::Avx2(kernel);

@@ -15,6 +15,8 @@ use crate::vertex::Vertex;
 const COUNTING_PLAYOUTS: usize = 400;
 /// Stones are surely dead or alive if their fate is the same in about this share of playouts.
 const SURE: f64 = 0.75;
+/// So few open points on the border are taken to be neutral.
+const FEW_NEUTRAL: usize = 6;
 
 /// Each point, with the shares of the playouts in which Black and White got it.
 pub(in crate::gogol) type Holdings = Vec<(Vertex, [f32; 2])>;
@@ -72,6 +74,23 @@ pub(super) fn dead_stones(state: &State) -> Bits<WIDE> {
         ends.add(board.plain.areas(), 0.0);
     }
     ends.lost(&start.plain, 0.5)
+}
+
+/// How many more stones Black needed than White in a playout that began with these empty points.
+///
+/// A playout also fills its own territory, so only the stones on the border count. While much of
+/// the border is open the sides take turns, and the mover is as likely as not to have one more.
+pub(super) fn cost_of_closing<const W: usize>(
+    mover: Side,
+    empty: Bits<W>,
+    [black, white]: [Bits<W>; 2],
+) -> f64 {
+    let [black, white] =
+        [black & white.beside(), white & black.beside()].map(|border| (border & empty).len());
+    match black + white {
+        ..=FEW_NEUTRAL => black as f64 - white as f64,
+        _ => seen_by(mover, 0.5),
+    }
 }
 
 /// The moves that bring a game to its count. Under area scoring a won game is won by almost any

@@ -56,6 +56,8 @@ pub(super) struct Judge<'a, const W: usize> {
     reader: &'a mut Reader<W>,
     /// What is added to Black's lead in area.
     bonus: f64,
+    /// What the stones since the root have cost Black more than White, under territory scoring.
+    pub(super) spent: f64,
     size: f64,
 }
 
@@ -66,12 +68,13 @@ fn squashed(figure: f64) -> f64 {
 
 impl<'a, const W: usize> Judge<'a, W> {
     pub(super) fn new(knowledge: &'a Knowledge, reader: &'a mut Reader<W>, state: &State) -> Self {
-        Self { knowledge, reader, bonus: bonus(state, Side::First), size: state.rules.size as f64 }
+        let (bonus, size) = (bonus(state, Side::First), state.rules.size as f64);
+        Self { knowledge, reader, bonus, spent: 0.0, size }
     }
 
     /// Black's margin when the sides end with these areas.
     pub(super) fn margin(&self, [black, white]: [Bits<W>; 2]) -> f64 {
-        black.len() as f64 - white.len() as f64 + self.bonus
+        black.len() as f64 - white.len() as f64 + self.bonus - self.spent
     }
 
     /// The value of a finished game.
@@ -108,7 +111,7 @@ impl<'a, const W: usize> Judge<'a, W> {
         let total: f32 = edges.iter().map(|edge| edge.prior).sum();
         edges.iter_mut().for_each(|edge| edge.prior /= total);
 
-        let margin = f64::from(analysis.lead(style)) + seen_by(mover, self.bonus);
+        let margin = f64::from(analysis.lead(style)) + seen_by(mover, self.bonus - self.spent);
         Node::new(edges, self.outlook(margin, plain.empty().len() as f64))
     }
 

@@ -3,13 +3,14 @@
 use joust_core::Generator;
 
 use super::Settings;
-use super::ending::{Closing, Ends, Holdings};
+use super::ending::{Closing, Ends, Holdings, cost_of_closing};
 use super::judge::{Judge, Knowledge};
 use super::limits::Limits;
 use super::tree::{Edge, Node};
 use crate::bits::{Bits, Cells, Point};
 use crate::gogol::seen_by;
 use crate::rollout::FastBoard;
+use crate::scoring::Scoring;
 use crate::state::State;
 use crate::tactics::Reader;
 use crate::vertex::Move;
@@ -104,6 +105,7 @@ impl<const W: usize> Searcher<W> {
             closing: Closing::new(state, &start, &ends),
             board: start.clone(),
             cleanup: state.now.cleanup,
+            stones_cost: state.rules.scoring == Scoring::Territory && !state.now.cleanup,
             ripeness: settings.ripeness,
             uses: Cells::new(0.0),
             moves: Vec::new(),
@@ -127,6 +129,7 @@ impl<const W: usize> Searcher<W> {
                 }
             }
             walk.board.clone_from(&start);
+            walk.judge.spent = 0.0;
             walk.descend(&mut root, 0);
             playouts += 1;
         }
@@ -211,6 +214,8 @@ struct Walk<'a, const W: usize> {
     closing: Closing<W>,
     ends: Ends<W>,
     cleanup: bool,
+    /// Whether a stone is a point less than area makes it.
+    stones_cost: bool,
     ripeness: f64,
     board: FastBoard<W>,
     moves: Vec<Option<Point>>,
@@ -227,6 +232,9 @@ impl<const W: usize> Walk<'_, W> {
         };
         let edge = &mut node.edges[at];
         self.board.play(edge.point);
+        if self.stones_cost && edge.point.is_some() {
+            self.judge.spent += seen_by(mover, 1.0);
+        }
         let is_last = self.board.passes >= 2 || self.board.moves_left == 0 || depth >= LONGEST_LINE;
         let finding = match &mut edge.child {
             Some(child) => self.descend(child, depth + 1),
@@ -261,7 +269,8 @@ impl<const W: usize> Walk<'_, W> {
     }
 
     fn play_out(&mut self) -> Finding {
-        let first = seen_by(self.board.mover, 1.0) as f32;
+        let (mover, empty) = (self.board.mover, self.board.plain.empty());
+        let first = seen_by(mover, 1.0) as f32;
         self.moves.clear();
         if !(self.cleanup && self.board.passes >= 2) {
             self.board.play_out(self.generator, &mut self.moves);
@@ -275,6 +284,9 @@ impl<const W: usize> Walk<'_, W> {
             }
         }
         let areas = self.board.plain.areas();
+        if self.stones_cost {
+            self.judge.spent += cost_of_closing(mover, empty, areas);
+        }
         let margin = self.judge.margin(areas);
         self.ends.add(areas, margin);
         Finding { playout: self.judge.value(margin), judged: None }

@@ -64,9 +64,7 @@ pub(crate) fn tool() -> Tool {
 
 fn train(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
     let games = call.options.integer("games") as u64;
-    if games == 0 && call.inputs.is_empty() {
-        return Err(Invalid::new("name SGF files to learn from, or ask for `games` of self-play"));
-    }
+    check_sources(call)?;
     let start = Weights::named(&call.options)?.or_else(|| (games > 0).then(Weights::built_in));
     let records = records::read(call, observer)?;
     let mut lessons = each(&records, "Finding the dead stones", observer, records::Record::lesson);
@@ -120,6 +118,23 @@ fn train(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> 
     )];
     let tables = vec![measure(&weights, &held_groups, &held_moves)];
     Ok(Findings { tables, notes, product: Some(weights.to_bytes()), ..Findings::default() })
+}
+
+/// Refuses a call with nothing to learn from, or with options for a source that it lacks.
+fn check_sources(call: &ToolCall) -> Result<(), Invalid> {
+    let (options, defaults) = (&call.options, Options::default().resolve(&tool().options)?);
+    let (plays, reads) = (options.integer("games") > 0, !call.inputs.is_empty());
+    let is_changed = |name: &&str| options.integer(name) != defaults.integer(name);
+    let reason = if !plays && !reads {
+        "name SGF files to learn from, or ask for `games` of self-play".to_owned()
+    } else if !plays && let Some(name) = ["playouts", "size"].into_iter().find(is_changed) {
+        format!("`{name}` is for self-play, but `games` is 0")
+    } else if !reads && !options.text("ignore_moves_of").is_empty() {
+        "`ignore_moves_of` is for records, but none are named".to_owned()
+    } else {
+        return Ok(());
+    };
+    Err(Invalid::new(reason))
 }
 
 fn own_games(
