@@ -14,6 +14,7 @@
 //! ```
 
 mod chess;
+mod endgame;
 mod epd;
 mod fen;
 mod krk;

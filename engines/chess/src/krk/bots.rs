@@ -5,13 +5,11 @@ use joust_core::{
     Bot, BotSpec, Decision, Invalid, OptionSpec, Options, Request, Score, Seed, Thought,
 };
 
-use super::domain::Id;
 use super::table::table;
 use super::{Ending, Krk};
+use crate::endgame::domain::Id;
+use crate::endgame::grid::{MAX_PLIES, MAX_SIGMA, even_plies};
 use crate::{Move, Position};
-
-pub(super) const MAX_SIGMA: f64 = 1000.0;
-pub(super) const MAX_PLIES: u32 = 1000;
 
 pub(super) fn optimal() -> BotSpec<Krk> {
     BotSpec::new("optimal", "Mates soonest, or holds out longest", |_, _| Ok(Optimal))
@@ -35,14 +33,6 @@ pub(super) fn corrupted() -> BotSpec<Krk> {
 pub(super) fn avoid_repetition_option() -> OptionSpec {
     let help = "White passes over moves to positions already seen in the game";
     OptionSpec::flag("avoid_repetition", true, help)
-}
-
-pub(super) fn even_plies(plies: u32) -> Result<u32, Invalid> {
-    if plies.is_multiple_of(2) {
-        return Ok(plies);
-    }
-    let cause = "only positions with Black to move are evaluated";
-    Err(Invalid::new(format!("`plies` must be even, not `{plies}`: {cause}")))
 }
 
 /// The mover's best move, by the moves to mate that `value` expects from each class reached.
@@ -114,7 +104,7 @@ impl Bot<Krk> for Corrupted {
             let earlier = position.earlier.iter().filter(|it| it.side_to_move() == Color::Black);
             seen.extend(earlier.filter_map(|board| table().find(board)));
         }
-        let choice = best_move(position, |class| values[usize::from(class)], &seen);
+        let choice = best_move(position, |class| values[class as usize], &seen);
         let depth = self.plies + if is_white { 1 } else { 2 };
         Decision { choice, thought: Thought { depth: Some(depth), ..Thought::default() } }
     }

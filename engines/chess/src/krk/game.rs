@@ -8,9 +8,10 @@ use joust_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::placement::Placement;
-use super::table::table;
+use super::table::{starts, table};
 use super::{FIFTY, MAX_MOVES};
+use crate::endgame::material::Material;
+use crate::endgame::placement::Placement;
 use crate::replay::OnChessboard;
 use crate::{Move, Position, fen, san};
 
@@ -45,7 +46,7 @@ impl TryFrom<Unchecked> for Ending {
 
     fn try_from(Unchecked { position, white_moves }: Unchecked) -> Result<Self, Invalid> {
         let board = &position.board;
-        let cause = if Placement::of(board).is_none() {
+        let cause = if !Placement::of(board).is_ok_and(|it| it.material == Material::KRK) {
             "the material must be White's king and rook against Black's king"
         } else if *board.castle_rights(Color::White) != CastleRights::EMPTY {
             "the table knows no castling, so the rights must be `-`"
@@ -140,12 +141,12 @@ impl Game for Krk {
     }
 
     fn book(&self) -> Vec<Opening> {
-        let table = table();
+        let placements: Vec<Placement> = table().black_to_move().collect();
         let opening = |class| {
-            let board = table.black_to_move[usize::from(class)].board(Color::Black);
+            let board = placements[class as usize].board(Color::Black);
             Opening { start: Some(fen::write(&board)), moves: Vec::new() }
         };
-        table.starts().map(opening).collect()
+        starts().map(opening).collect()
     }
 
     fn duplicate_margin(&self, [own, opponents]: [f64; 2]) -> Option<f64> {

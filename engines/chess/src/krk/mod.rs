@@ -2,14 +2,14 @@
 //! minimax search".
 
 mod bots;
-mod domain;
 mod game;
-mod placement;
 mod solve;
 mod study;
 mod table;
 
 use joust_core::Package;
+
+use crate::endgame;
 
 pub use game::{Ending, Krk};
 
@@ -26,4 +26,6 @@ pub(crate) fn equip(package: Package<Krk>) -> Package<Krk> {
         .tool(solve::tool())
         .tool(study::error::tool())
         .tool(study::play::tool())
+        .tool(endgame::probe::tool())
+        .tool(endgame::study::tool())
 }

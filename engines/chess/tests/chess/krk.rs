@@ -22,15 +22,19 @@ fn tool(name: &str) -> Tool {
     krk().info().tools.iter().find(|tool| tool.name == name).unwrap().clone()
 }
 
-fn study(name: &str, settings: &str) -> Result<Findings, Invalid> {
+pub(crate) fn study(name: &str, settings: &str) -> Result<Findings, Invalid> {
     run_tool(&tool(name), settings, 1)
 }
 
 fn solve(lines: &str) -> Result<Table, Invalid> {
+    solve_with("krk", lines)
+}
+
+pub(crate) fn solve_with(solver: &str, lines: &str) -> Result<Table, Invalid> {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(lines.as_bytes()).unwrap();
     let call = ToolCall::new(Options::default(), vec![file.path().into()], 1);
-    Ok((tool("krk").run)(&call, &())?.tables.remove(0))
+    Ok((tool(solver).run)(&call, &())?.tables.remove(0))
 }
 
 fn corrupted(rules: &dyn Rules, sigma: f64, plies: i64) -> Result<AnyBot, Invalid> {

@@ -3,6 +3,7 @@
 mod adjudication;
 mod archives;
 mod chess960;
+mod endgame;
 mod files;
 mod krk;
 mod peers;

@@ -4,7 +4,7 @@ use joust_core::{Sample, Seed, Table};
 use rand::seq::SliceRandom;
 use serde_json::json;
 
-use crate::krk::domain::{Domain, Layer};
+use crate::endgame::domain::{Domain, Layer};
 
 pub(super) fn tabulate(krk: &Domain, seeds: &[Seed]) -> Table {
     let mut table = Table::new("Clustering factor", &["domain", "white_moves", "black_moves"]);
@@ -26,7 +26,7 @@ fn shuffled(domain: &Domain, seed: Seed) -> Domain {
     domain
 }
 
-fn factors(Domain { white, black }: &Domain) -> [f64; 2] {
+fn factors(Domain { white, black, .. }: &Domain) -> [f64; 2] {
     [factor(white, black), factor(black, white)]
 }
 

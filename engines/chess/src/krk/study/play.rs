@@ -7,12 +7,13 @@ use std::cmp::Reverse;
 
 use joust_core::{Findings, Invalid, Observer, Tool, ToolCall, ToolKind};
 
-use super::{Curve, Grid, example, grid_options, plot, tabulate, trend};
+use super::grid_options;
+use crate::endgame::domain::{Domain, Id, Moves};
+use crate::endgame::grid::{Curve, Grid, example, plot, tabulate, trend};
 use crate::krk::FIFTY;
 use crate::krk::bots::avoid_repetition_option;
-use crate::krk::domain::{Domain, Id, Moves};
 use crate::krk::game::max_moves_option;
-use crate::krk::table::table;
+use crate::krk::table::{starts, table};
 
 pub(in crate::krk) fn tool() -> Tool {
     Tool {
@@ -44,7 +45,7 @@ fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
             format!(
                 "Each draw of the noise plays all {} starts against the longest defence. \
              A game that is not won counts as {} moves.",
-                table().starts().count(),
+                starts().count(),
                 contest.max_moves,
             ),
         ],
@@ -80,7 +81,7 @@ impl<'a> Contest<'a> {
         };
         let defences: Vec<Option<Id>> = domain.black.moves.iter().map(longest).collect();
         let mut reached = vec![false; domain.white.to_mate.len()];
-        defences.iter().flatten().for_each(|&position| reached[usize::from(position)] = true);
+        defences.iter().flatten().for_each(|&position| reached[position as usize] = true);
         Self { domain, defences, reached, max_moves, avoid_repetition }
     }
 
@@ -89,7 +90,7 @@ impl<'a> Contest<'a> {
         let preferences = self.preferences(evaluation);
         let mut last_seen_in = vec![None; evaluation.len()];
         let (mut games, mut excess, mut late) = (0, 0, 0);
-        for start in table().starts() {
+        for start in starts() {
             let mated = self.play(start, &preferences, &mut last_seen_in);
             games += 1;
             excess +=
@@ -101,7 +102,7 @@ impl<'a> Contest<'a> {
 
     /// White's moves, the best first.
     fn preferences(&self, evaluation: &[f64]) -> Moves {
-        let value = |&target: &Id| evaluation[usize::from(target)];
+        let value = |&target: &Id| evaluation[target as usize];
         let ranked = |(targets, &reached): (&[Id], &bool)| {
             let mut targets = if reached { targets.to_vec() } else { Vec::new() };
             targets.sort_unstable_by(|a, b| value(a).total_cmp(&value(b)).then(a.cmp(b)));
@@ -114,12 +115,12 @@ impl<'a> Contest<'a> {
     fn play(&self, start: Id, preferences: &Moves, last_seen_in: &mut [Option<Id>]) -> Option<u32> {
         let mut position = start;
         for moves in 0..=self.max_moves {
-            let Some(defence) = self.defences[usize::from(position)] else { return Some(moves) };
+            let Some(defence) = self.defences[position as usize] else { return Some(moves) };
             if self.avoid_repetition {
-                last_seen_in[usize::from(position)] = Some(start);
+                last_seen_in[position as usize] = Some(start);
             }
             let choices = &preferences[defence];
-            let unseen = choices.iter().find(|&&it| last_seen_in[usize::from(it)] != Some(start));
+            let unseen = choices.iter().find(|&&it| last_seen_in[it as usize] != Some(start));
             position = *unseen.unwrap_or(&choices[0]);
         }
         None
@@ -151,7 +152,7 @@ mod tests {
             krk.back_up(&mut evaluation, plies);
             let contest = Contest::new(krk, 200, avoid_repetition);
             let preferences = contest.preferences(&evaluation);
-            for (start, opening) in table().starts().zip(&book).step_by(101) {
+            for (start, opening) in starts().zip(&book).step_by(101) {
                 let mut board = rules.open(opening).unwrap();
                 while let Turn::Seat(seat) = board.turn() {
                     let stop = AtomicBool::new(false);
