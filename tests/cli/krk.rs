@@ -122,6 +122,10 @@ fn the_other_studies_run_from_the_command_line() {
         ("krk-play --sigma 1 --plies 0,8 --seeds 2 --avoid-repetition=false", 2, "excess"),
         ("tree-bias --experiment mixed --short 0,0.5,1 --trees 20", 12, "bias"),
         ("quiescence --case inside --trees 20", 12, "error"),
+        ("quiescence --experiment random-n --model n-ply --trees 20", 24, "error"),
+        ("quiescence --experiment traps --densities 0.1 --trees 20", 48, "error"),
+        ("quiescence --experiment search --case inside --trees 20", 10, "against_nearest"),
+        ("endgame-error --material KRK,KQK --sigma 1 --plies 0,2 --seeds 2", 4, "bias"),
     ] {
         let lines = json_lines(&sandbox, &format!("study {study} --out out"));
         assert_eq!(lines.iter().filter(|line| line[key].is_f64()).count(), rows, "{study}");
@@ -141,6 +145,7 @@ fn bad_input_is_refused_with_the_cause() {
         ("match krk corrupted:plies=3 optimal", ["`plies`", "even"]),
         ("study krk-play --sigma -1", ["`sigma`", "from 0"]),
         ("study quiescence --depth 50", ["too big for memory", "`depth`"]),
+        ("study endgame-error --material KQKBN", ["`KQKBN`", "at most 4 pieces"]),
         ("study tree-bias --depths 40", ["too big", "depth 40"]),
     ] {
         sandbox.refuses(arguments, &texts);

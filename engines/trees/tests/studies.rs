@@ -139,9 +139,11 @@ fn the_first_note_states_the_finding() {
 
 #[test]
 fn results_depend_on_the_seed_and_not_on_the_threads() {
-    for (name, settings) in
-        [("tree-bias", "experiment=equal depths=4 trees=7000"), ("quiescence", "trees=30")]
-    {
+    for (name, settings) in [
+        ("tree-bias", "experiment=equal depths=4 trees=7000"),
+        ("quiescence", "trees=30"),
+        ("quiescence", "experiment=search misjudged=0.2 trees=30"),
+    ] {
         let tables =
             |seed, threads| run(name, &format!("{settings} seed={seed}"), threads).unwrap().tables;
         assert_eq!(tables(1, 1), tables(1, 3));
@@ -171,6 +173,17 @@ fn impossible_settings_are_refused_with_the_cause() {
         ("quiescence", "first_level=6", "at least 16"),
         ("quiescence", "depth=9", "at least 10"),
         ("quiescence", "quiescent_skew=0.1", "`quiescent_error` plus or minus"),
+        ("quiescence", "spreads=3", "`spreads` needs `experiment` to be `random-n`"),
+        ("quiescence", "experiment=random-n spreads=5", "`spreads` must be from 0 to 4"),
+        ("quiescence", "experiment=random-n n=3", "at least 4"),
+        ("quiescence", "experiment=random-n n=20 depth=40 spreads=19", "too big for memory"),
+        ("quiescence", "experiment=traps densities=0..1:0.002", "4008 kinds of tree"),
+        ("quiescence", "experiment=traps densities=2", "`densities` must be from 0 to 1"),
+        ("quiescence", "experiment=search full_width=5", "less than `n`"),
+        ("quiescence", "experiment=search reading=deep-roots", "the same roots"),
+        ("quiescence", "experiment=readings p=0.3", "in `p_values`"),
+        ("quiescence", "experiment=search equal_error=0.4", "needs `case` to be `equal-errors`"),
+        ("quiescence", "experiment=readings n=1", "at least 2"),
         ("tree-bias", "depths=30", "too big: at depth 30"),
         ("tree-bias", "noise=-1", "`noise` must be a number from 0"),
         ("tree-bias", "branchings=0", "`branchings` must be from 1"),

@@ -2,8 +2,13 @@
 
 use joust_core::{Invalid, OptionSpec, Options};
 
-use super::tree::{Definition, Model};
-use crate::{is_selected, selection};
+use super::is_changed;
+use super::reading::{READINGS, Reading};
+use super::tree::{Definition, Model, Role};
+use crate::is_selected;
+
+/// The choice that leaves it to the experiment.
+pub(super) const AUTO: &str = "auto";
 
 const DEFINITIONS: [(&str, Definition); 2] =
     [("n-ply", Definition::AtN), ("up-to-n", Definition::UpToN)];
@@ -29,8 +34,24 @@ const CASES: [(&str, &str, [&str; 3]); 5] = [
 pub(super) fn options() -> Vec<OptionSpec> {
     let share = |name, default, help| OptionSpec::real(name, default, 0.0..=1.0, help);
     vec![
-        selection("model", &DEFINITIONS.map(|(name, _)| name), "The definition of quiescence"),
-        selection("case", &CASES.map(|(name, ..)| name), "The case to run"),
+        OptionSpec::choice(
+            "model",
+            AUTO,
+            &[&[AUTO, "all"][..], &DEFINITIONS.map(|(name, _)| name)].concat(),
+            "The definition of quiescence; `auto` is `n-ply` in `readings`, and else all",
+        ),
+        OptionSpec::choice(
+            "case",
+            AUTO,
+            &[&[AUTO, "all"][..], &CASES.map(|(name, ..)| name)].concat(),
+            "The case to run; `auto` is those that bear on the experiment",
+        ),
+        OptionSpec::choice(
+            "reading",
+            AUTO,
+            &[&[AUTO][..], &READINGS.map(|(name, _)| name)].concat(),
+            "How to read the paper's generator; `auto` is each in `readings`, and else `plain`",
+        ),
         OptionSpec::integer("branching", 2, 2..=10_000, "The moves at every node"),
         OptionSpec::integer("depth", 15, 2..=1000, "The depth of the trees; at least twice n"),
         OptionSpec::integer(
@@ -66,6 +87,7 @@ pub(super) fn options() -> Vec<OptionSpec> {
     ]
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Case {
     pub(super) model_name: &'static str,
     pub(super) name: &'static str,
@@ -73,7 +95,20 @@ pub(super) struct Case {
     pub(super) model: Model,
 }
 
-pub(super) fn cases(options: &Options) -> Result<Vec<Case>, Invalid> {
+impl Case {
+    /// The same case in other trees.
+    pub(super) fn with(self, model: Model) -> Self {
+        Self { model, ..self }
+    }
+
+    /// The words that open a finding.
+    pub(super) fn opening(&self) -> String {
+        format!("{}, under {} quiescence", self.setting, self.model_name)
+    }
+}
+
+/// The chosen cases. `is_usual` tells by name those that `auto` stands for.
+pub(super) fn cases(options: &Options, is_usual: fn(&str) -> bool) -> Result<Vec<Case>, Invalid> {
     let [branching, depth, n, first_level] =
         ["branching", "depth", "n", "first_level"].map(|it| options.integer(it) as usize);
     let least = 2 * n + first_level;
@@ -91,26 +126,55 @@ pub(super) fn cases(options: &Options) -> Result<Vec<Case>, Invalid> {
             .filter(|it| it.iter().all(|rate| (0.0..=1.0).contains(rate)))
             .ok_or_else(refusal)
     };
+    let chosen = READINGS.into_iter().find(|&(name, _)| name == options.text("reading"));
+    let reading = chosen.map_or(Reading::PLAIN, |(_, reading)| reading);
+    let is_wanted = |name| match options.text("case") {
+        AUTO => is_usual(name),
+        selection => is_selected(selection, name),
+    };
+    if options.text("case") == AUTO {
+        refuse_idle_rates(options, is_usual)?;
+    }
+    let models = match (options.text("model"), options.text("experiment")) {
+        (AUTO, "readings") => "n-ply",
+        (AUTO, _) => "all",
+        (selection, _) => selection,
+    };
     let mut cases = Vec::new();
     for (name, setting, [quiescent, other, fraction]) in CASES {
         for (model_name, definition) in DEFINITIONS {
-            if is_selected(options.text("case"), name)
-                && is_selected(options.text("model"), model_name)
-            {
+            if is_wanted(name) && is_selected(models, model_name) {
                 let model = Model {
                     definition,
                     branching,
                     depth,
                     n,
+                    spread: 0,
+                    plies: n,
                     first_level,
                     p: options.real("p"),
                     fraction: options.real(fraction),
                     quiescent_errors: errors(quiescent, "quiescent_skew")?,
                     other_errors: errors(other, "other_skew")?,
+                    traps: (0.0, Role::Terminal),
+                    reading,
                 };
                 cases.push(Case { model_name, name, setting, model });
             }
         }
     }
     Ok(cases)
+}
+
+/// Refuses a rate that only cases which the experiment leaves out would read.
+fn refuse_idle_rates(given: &Options, is_usual: fn(&str) -> bool) -> Result<(), Invalid> {
+    for spec in options().iter().filter(|spec| is_changed(given, spec)) {
+        let readers = || CASES.iter().filter(|(.., rates)| rates.contains(&spec.name.as_str()));
+        if let Some((case, ..)) = readers().next()
+            && !readers().any(|(name, ..)| is_usual(name))
+        {
+            return Err(Invalid::new(format!("`{}` needs `case` to be `{case}`", spec.name)));
+        }
+    }
+    Ok(())
 }

@@ -1,7 +1,8 @@
 //! Searching from the roots of many trees, and counting the errors.
 
-use joust_core::{Point, Sample};
+use joust_core::{Point, Sample, Series};
 
+use super::survey::Tally;
 use super::tree::{Definition, Model, Tree};
 
 /// A share of the roots, counted tree by tree. The roots of one tree are not independent, so it
@@ -63,6 +64,8 @@ pub(super) struct Census {
     /// The wins among all roots, and among the quiescent ones.
     pub(super) wins: [Rate; 2],
     pub(super) clustering: Sample,
+    /// By search depth, the error at lost roots and at won ones.
+    by_truth: Vec<[Rate; 2]>,
 }
 
 /// Roots by kind (quiescent first) and by true value (losses first).
@@ -70,17 +73,23 @@ type Counts = [[u64; 2]; 2];
 
 impl Census {
     pub(super) fn new(model: &Model) -> Self {
-        Self { errors: vec![Default::default(); model.n + 1], ..Self::default() }
+        Self {
+            errors: vec![Default::default(); model.plies + 1],
+            by_truth: vec![Default::default(); model.plies + 1],
+            ..Self::default()
+        }
     }
 
     pub(super) fn add(&mut self, model: &Model, tree: &Tree) {
-        let (mut roots, mut wrong) = (Counts::default(), vec![Counts::default(); model.n + 1]);
+        let (mut roots, mut wrong) = (Counts::default(), vec![Counts::default(); model.plies + 1]);
         for level in model.root_levels() {
             let values: Vec<Vec<bool>> =
-                (0..=model.n).map(|depth| tree.search(level, depth)).collect();
-            let stable_from = if model.definition == Definition::AtN { model.n } else { 1 };
-            for (index, node) in tree.levels[level].iter().enumerate() {
-                let changes = values[stable_from..].iter().any(|it| it[index] != node.evaluation);
+                (0..=model.plies).map(|depth| tree.search(level, depth)).collect();
+            let nodes = tree.levels[level].iter().enumerate();
+            for (index, node) in nodes.filter(|(_, node)| !node.role.is_trap()) {
+                let n = usize::from(node.n);
+                let stable_from = if model.definition == Definition::AtN { n } else { 1 };
+                let changes = values[stable_from..=n].iter().any(|it| it[index] != node.evaluation);
                 let (kind, truth) = (usize::from(changes), usize::from(node.truth));
                 roots[kind][truth] += 1;
                 for (wrong, values) in wrong.iter_mut().zip(&values) {
@@ -92,11 +101,23 @@ impl Census {
             let [quiescent, other] = counts.map(|[losses, wins]| losses + wins);
             [quiescent + other, quiescent, other]
         };
-        for (rates, &wrong) in self.errors.iter_mut().zip(&wrong) {
-            for (rate, (wrong, roots)) in
-                rates.iter_mut().zip(totals(wrong).into_iter().zip(totals(roots)))
-            {
-                rate.add(wrong, roots);
+        for (depth, &wrong) in wrong.iter().enumerate() {
+            let by_truth = |[quiescent, other]: Counts| [0, 1].map(|it| quiescent[it] + other[it]);
+            let (mut all_wrong, mut all_roots) = (by_truth(wrong), by_truth(roots));
+            let deeper = model.root_levels().end() + 1..=model.horizon() - depth;
+            for level in deeper.filter(|_| model.reading.deep_roots) {
+                let results = tree.levels[level].iter().zip(tree.search(level, depth));
+                for (node, value) in results.filter(|(node, _)| !node.role.is_trap()) {
+                    all_roots[usize::from(node.truth)] += 1;
+                    all_wrong[usize::from(node.truth)] += u64::from(value != node.truth);
+                }
+            }
+            self.errors[depth][0].add(all_wrong.iter().sum(), all_roots.iter().sum());
+            for kind in [1, 2] {
+                self.errors[depth][kind].add(totals(wrong)[kind], totals(roots)[kind]);
+            }
+            for truth in [0, 1] {
+                self.by_truth[depth][truth].add(all_wrong[truth], all_roots[truth]);
             }
         }
         for (kind, truth) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
@@ -109,16 +130,43 @@ impl Census {
         self.clustering.add(tree.clustering());
     }
 
-    pub(super) fn merge(&mut self, other: &Self) {
-        let pairs = self.errors.iter_mut().flatten().zip(other.errors.iter().flatten());
-        pairs
-            .chain(
-                self.static_errors.iter_mut().flatten().zip(other.static_errors.iter().flatten()),
-            )
-            .chain(self.wins.iter_mut().zip(&other.wins))
-            .for_each(|(own, &other)| own.merge(other));
-        self.quiescent.merge(other.quiescent);
-        self.clustering.merge(other.clustering);
+    /// The error by search depth at all roots (0), at quiescent ones (1) or at the others (2).
+    pub(super) fn curve(&self, name: String, kind: usize) -> Series {
+        let points = (0..).zip(&self.errors).filter_map(|(plies, it)| it[kind].point(plies.into()));
+        Series { name, points: points.collect() }
+    }
+
+    /// The error of a search at all roots.
+    pub(super) fn error(&self, plies: usize) -> Option<f64> {
+        self.errors[plies][0].share()
+    }
+
+    /// The change in that error from one depth to another.
+    pub(super) fn change(&self, from: usize, to: usize) -> Option<f64> {
+        Some(self.error(to)? - self.error(from)?)
+    }
+
+    /// The change from 1 to 2 plies.
+    pub(super) fn rise(&self) -> Option<f64> {
+        self.change(1, 2)
+    }
+
+    /// The same at lost roots or at won ones.
+    pub(super) fn rise_at(&self, truth: bool) -> Option<f64> {
+        let error = |plies: usize| self.by_truth[plies][usize::from(truth)].share();
+        Some(error(2)? - error(1)?)
+    }
+
+    /// From 1 to `last` plies, the mean by which even depths lie above the line between their
+    /// neighbours and odd ones below it. The first and the last count half, so that a steady
+    /// bend cancels out; that needs two.
+    pub(super) fn oscillation(&self, last: usize) -> Option<f64> {
+        let bump = |plies: usize| {
+            let bump = self.error(plies)? - (self.error(plies - 1)? + self.error(plies + 1)?) / 2.0;
+            Some(if plies.is_multiple_of(2) { bump } else { -bump })
+        };
+        let pair = |plies: usize| Some((bump(plies)? + bump(plies + 1)?) / 2.0);
+        (2..last - 1).map(pair).collect::<Option<Sample>>()?.checked_mean()
     }
 
     /// The error at all roots, by search depth.
@@ -142,9 +190,36 @@ impl Census {
     }
 }
 
+impl Tally for Census {
+    fn merge(&mut self, other: &Self) {
+        let pairs = self.errors.iter_mut().flatten().zip(other.errors.iter().flatten());
+        pairs
+            .chain(
+                self.static_errors.iter_mut().flatten().zip(other.static_errors.iter().flatten()),
+            )
+            .chain(self.by_truth.iter_mut().flatten().zip(other.by_truth.iter().flatten()))
+            .chain(self.wins.iter_mut().zip(&other.wins))
+            .for_each(|(own, &other)| own.merge(other));
+        self.quiescent.merge(other.quiescent);
+        self.clustering.merge(other.clustering);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn oscillation_is_the_zigzag_without_the_trend() {
+        let mut census = Census::default();
+        for plies in 0..8 {
+            let mut rate = Rate::default();
+            rate.add(900 + 9 * plies * plies - 150 * plies - 30 * (plies % 2), 1000);
+            census.errors.push([rate; 3]);
+        }
+        assert_eq!(census.oscillation(3), None);
+        assert!((4..8).all(|last| (census.oscillation(last).unwrap() - 0.03).abs() < 1e-12));
+    }
 
     #[test]
     fn a_ratios_interval_is_that_of_its_residuals() {
