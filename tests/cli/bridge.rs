@@ -74,6 +74,54 @@ fn boards_come_from_pbn_and_a_bad_one_is_refused_with_file_and_line() {
     assert_eq!((&game["opening"][4], game["moves"].as_array().unwrap().len()), (&json!("SK"), 24));
 }
 
+/// A sandbox with the games of a match in `games.pbn`.
+fn with_games(arguments: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&format!("match {arguments} --out run"));
+    sandbox.write("games.pbn", sandbox.ok("export run --format pbn"));
+    sandbox
+}
+
+#[test]
+fn a_replay_finds_the_styles_of_players_who_have_them() {
+    let sandbox = with_games("bridge conservative risky --pairs 150");
+    let printed = sandbox.ok("study bridge-replay games.pbn --samples 8 --out study");
+    for finding in [
+        "300 records: 300 with names and play, 290 fit to replay",
+        "held-out cards better than `one set of rules`",
+    ] {
+        assert!(printed.replace('\n', " ").contains(finding), "{printed}");
+    }
+    // Knowing exactly how the defenders chose their cards should lose fewer tricks than not knowing.
+    let table = sandbox.read("study/table-1.csv");
+    let worse = |row| table.lines().nth(row).unwrap().split(',').nth(3).unwrap().parse::<u32>();
+    assert!(worse(2).unwrap() < worse(1).unwrap(), "{table}");
+    assert!(sandbox.read("study/chart-2.svg").contains("bits saved"));
+    let on = |threads| {
+        sandbox.ok(&format!("study bridge-replay games.pbn --games 9 --json --threads {threads}"))
+    };
+    assert_eq!(on(1), on(3));
+}
+
+#[test]
+fn no_replay_beats_perfect_play_against_perfect_defence() {
+    let sandbox = with_games("bridge:tricks=6 double-dummy double-dummy --pairs 40");
+    let study = "study bridge-replay games.pbn --tricks 6 --samples 2 --defence double-dummy";
+    let rows = json_lines(&sandbox.ok(&format!("{study} --json")));
+    assert!(rows.iter().all(|row| row["better"] == 0), "{rows:?}");
+    assert!(rows[0]["worse"] != 0 && rows[0]["imps"].as_f64() < Some(0.0), "{rows:?}");
+    assert_eq!((&rows[4]["declarer"], &rows[4]["worse"]), (&json!("all double dummy"), &json!(0)));
+}
+
+#[test]
+fn a_replay_says_what_its_games_lack() {
+    let sandbox = with_games("bridge conservative risky --pairs 3");
+    sandbox.refuses("study bridge-replay games.pbn", &["0 of the 6 games", "--earlier"]);
+    sandbox.ok("study bridge-replay games.pbn --earlier 2");
+    sandbox.write("nameless.pbn", BOARD);
+    sandbox.refuses("study bridge-replay nameless.pbn", &["names and play"]);
+}
+
 #[test]
 fn solve_prints_tables() {
     let sandbox = Sandbox::new();
@@ -100,7 +148,7 @@ fn a_trained_ordering_changes_no_answer() {
 
 #[test]
 fn the_bundled_tournaments_run() {
-    for name in ["bridge", "bridge-full", "bridge-modelling"] {
+    for name in ["bridge", "bridge-alpha-mu", "bridge-full", "bridge-modelling"] {
         let report =
             Sandbox::new().json(&format!("run {name} --set schedule.pairs=2 --set game.tricks=5"));
         assert_eq!(report["complete"], true);
@@ -117,4 +165,13 @@ fn championship_players_are_classified_and_their_boards_played() {
     assert!(study.contains("7632 records: 7485 with play, and 20 passed out"), "{study}");
     assert!(study.contains("Balicki") && study.contains("conservative") && study.contains("risky"));
     assert_eq!(sandbox.json("run t.toml --set schedule.pairs=20")["games"], 40);
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn the_games_of_an_online_qualifier_are_replayed() {
+    let sandbox = Sandbox::new();
+    std::fs::copy(shared("bridge/online-qualifier-2021.pbn"), sandbox.path("real.pbn")).unwrap();
+    let rows = json_lines(&sandbox.ok("study bridge-replay real.pbn --games 20 --json"));
+    assert!(rows.len() == 5 && rows.iter().all(|row| row["games"] == 20), "{rows:?}");
 }

@@ -8,7 +8,7 @@ use crate::support::{Sandbox, json_lines};
 
 /// The runs with a bot that has a new revision. What was stored must still be read exactly, but
 /// further games may differ from the release's.
-const WITH_REVISED_BOTS: &[&str] = &[];
+const WITH_REVISED_BOTS: &[&str] = &["bridge"];
 
 /// A folder of `runs/`: the release's exported games, and its report at each stage.
 struct ReleasedRun {
@@ -44,7 +44,12 @@ impl ReleasedRun {
         let stored = self.sandbox.ok(&export);
         let printed = self.sandbox.json(&format!("{command} --strict"));
         let all = self.sandbox.ok(&export);
-        assert!(!stored.is_empty() && all.starts_with(&stored) && all != stored, "{what}");
+        let [mut before, mut after] = [&stored, &all].map(|it| json_lines(it));
+        // A run names each engine's latest build, which a new revision changes.
+        if WITH_REVISED_BOTS.contains(&self.name) {
+            before.iter_mut().chain(&mut after).for_each(|game| game["builds"] = Value::Null);
+        }
+        assert!(!before.is_empty() && after.starts_with(&before) && after != before, "{what}");
         let (report, games) = self.expected(to);
         assert_eq!(printed["complete"], true, "{what}");
         if !WITH_REVISED_BOTS.contains(&self.name) {

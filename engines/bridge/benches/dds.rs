@@ -5,20 +5,13 @@
 
 #[path = "../tests/bridge/dds.rs"]
 mod dds;
+mod support;
 
 use std::path::PathBuf;
 
 use joust_bridge::Solver;
-use nix::sys::resource::{Usage, UsageWho, getrusage};
-use nix::sys::time::TimeValLike;
 
-fn usage() -> Usage {
-    getrusage(UsageWho::RUSAGE_SELF).expect("a process can measure itself")
-}
-
-fn cpu_seconds() -> f64 {
-    (usage().user_time() + usage().system_time()).num_microseconds() as f64 / 1e6
-}
+use self::support::{cpu_seconds, usage};
 
 fn main() {
     let arguments = || std::env::args().skip(1).filter(|it| !it.starts_with("--"));

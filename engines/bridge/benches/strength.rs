@@ -1,12 +1,18 @@
 //! The bots' strength in IMPs a board, all on the same boards, with 95% intervals.
 //!
-//! `cargo bench -p joust-bridge --bench strength -- [BOARDS] [TRICKS]`. A gain is the mean of the
-//! differences board by board, which is far more precise than two means set side by side.
+//! `cargo bench -p joust-bridge --bench strength -- [BOARDS] [TRICKS] [SEED] [BOT OTHER]`. A bot may
+//! have options, as in `alpha-mu:depth=2`. With none named, it plays a standard set of pairings.
+//! A gain is the mean of the differences board by board, which is far more precise than two means
+//! set side by side.
+
+mod support;
 
 use std::sync::atomic::AtomicBool;
 
-use joust_core::erased::{GameKind, Rules};
-use joust_core::{Briefing, Effort, Limit, Memory, Options, Sample, Seed, Turn, Value};
+use joust_core::erased::Rules;
+use joust_core::{Briefing, Effort, Limit, Memory, Seed, Turn};
+
+use self::support::{arguments, bot_named, cpu_seconds, interval, rules};
 
 /// One bot's results against another, board by board.
 struct Results {
@@ -16,19 +22,13 @@ struct Results {
     memory: Option<Memory>,
 }
 
-/// Options written as `name=value`.
-fn options<'a>(texts: impl Iterator<Item = &'a str>) -> Options {
-    let pairs = texts.filter_map(|text| text.split_once('='));
-    pairs.map(|(name, value)| (name.to_owned(), Value::Text(value.to_owned()))).collect()
-}
-
 /// Plays each board twice. Only the first bot may learn.
-fn play(rules: &dyn Rules, names: [&str; 2], boards: u64) -> Results {
-    let build =
-        |text: &str| rules.bot(text.split(':').next().unwrap(), &options(text.split(':'))).unwrap();
-    let mut tables = [[0, 1, 1], [1, 0, 0]].map(|seats| seats.map(|bot| build(names[bot])));
+fn play(rules: &dyn Rules, names: [&str; 2], boards: &[Seed]) -> Results {
+    let started = cpu_seconds();
+    let mut tables =
+        [[0, 1, 1], [1, 0, 0]].map(|seats| seats.map(|bot| bot_named(rules, names[bot])));
     let mut results = Results { imps: Vec::new(), lost: Default::default(), memory: None };
-    for seed in (0..boards).map(|number| Seed(1).numbered(number)) {
+    for &seed in boards {
         let (opening, mut margins, mut lost) = (rules.deal(seed).unwrap(), [0.0; 2], [0.0; 2]);
         for (table, bots) in tables.iter_mut().enumerate() {
             for (seat, bot) in bots.iter_mut().enumerate() {
@@ -55,22 +55,22 @@ fn play(rules: &dyn Rules, names: [&str; 2], boards: u64) -> Results {
     }
     let [own, other] = results.lost.each_ref().map(|lost| interval(lost));
     let imps = interval(&results.imps);
-    println!("{} against {}: {imps} IMPs; tricks lost {own} and {other}", names[0], names[1]);
+    let ([first, second], time) = (names, 1e3 * (cpu_seconds() - started) / boards.len() as f64);
+    println!("{first} against {second}: {imps} IMPs; tricks lost {own} and {other}; {time:.0} ms");
     results
 }
 
-fn interval(values: &[f64]) -> String {
-    let sample: Sample = values.iter().copied().collect();
-    format!("{:.3} ± {:.3}", sample.mean(), sample.margin().expect("two boards or more"))
-}
-
 fn main() {
-    let mut numbers = std::env::args().filter_map(|it| it.parse::<u64>().ok());
-    let (boards, tricks) = (numbers.next().unwrap_or(2000), numbers.next().unwrap_or(7));
-    let settings = options([&*format!("tricks={tricks}")].into_iter());
-    let rules = GameKind::from(joust_bridge::package()).configure(&settings).unwrap();
+    let ([boards, tricks, seed], names) = arguments([2000, 7, 1]);
+    let rules = rules(tricks);
     let beliefs = rules.info().bot("modelling").unwrap().beliefs.unwrap();
     println!("{boards} boards of {tricks} tricks");
+    let boards: &Vec<Seed> = &(0..boards).map(|number| Seed(seed).numbered(number)).collect();
+    if let [first, second] = &names[..] {
+        play(&*rules, [first, second], boards);
+        return;
+    }
+    assert!(names.is_empty(), "name two bots, or none");
     for style in ["conservative", "risky"] {
         let plain = play(&*rules, ["monte-carlo", style], boards);
         for learner in ["modelling:anticipate=false", "modelling"] {
@@ -80,11 +80,7 @@ fn main() {
             println!("  classed as {class}; gain over monte-carlo {}", interval(&gains));
         }
     }
-    for pairing in [
-        ["monte-carlo", "monte-carlo:samples=4"],
-        ["double-dummy", "monte-carlo"],
-        ["modelling", "monte-carlo"],
-    ] {
+    for pairing in [["monte-carlo", "monte-carlo:samples=4"], ["double-dummy", "monte-carlo"]] {
         play(&*rules, pairing, boards);
     }
 }

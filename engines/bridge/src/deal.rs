@@ -17,7 +17,7 @@ use crate::cards::{Card, Cards, Seat, Suit};
 pub struct Deal(pub(crate) Hands);
 
 /// A set of cards for each seat.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Hands(pub(crate) [Cards; 4]);
 
 impl Hands {

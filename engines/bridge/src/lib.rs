@@ -28,6 +28,9 @@ mod state;
 mod tools;
 mod view;
 
+// For the benchmark that hands the same deals to DDS.
+#[doc(hidden)]
+pub use bots::Samples;
 pub use cards::{Card, STRAINS, Seat, Strain, Suit};
 pub use contract::{Contract, Doubling, Vulnerability, imps};
 pub use deal::Deal;

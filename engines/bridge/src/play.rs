@@ -139,4 +139,11 @@ impl Play {
         let left = self.tricks_left() as u8;
         self.declarer_tricks + if self.declarer_moves() { movers } else { left - movers }
     }
+
+    /// The reverse: the tricks of the mover's side, or the nearest that are still possible.
+    pub(crate) fn movers_tricks(&self, declarers: u8) -> u8 {
+        let left = self.tricks_left() as u8;
+        let to_come = declarers.saturating_sub(self.declarer_tricks).min(left);
+        if self.declarer_moves() { to_come } else { left - to_come }
+    }
 }

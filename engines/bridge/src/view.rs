@@ -54,6 +54,15 @@ impl View {
         Seat::ALL.into_iter().filter(|&seat| !self.play.shows(self.seat, seat))
     }
 
+    /// Whether the cards may have been dealt so, leaving the auction aside.
+    pub(crate) fn allows(&self, dealt: &Hands) -> bool {
+        let (known, play) = (self.known(), &self.play);
+        Seat::ALL.into_iter().all(|seat| {
+            let withheld = (dealt[seat] - play.played[seat]) & play.denied[seat];
+            (known[seat] - dealt[seat]).is_empty() && withheld.is_empty()
+        })
+    }
+
     /// Refuses a view that no deal could give.
     fn check(&self) -> Result<(), Invalid> {
         let play = &self.play;

@@ -1,6 +1,7 @@
 //! What each card leads to on one sampled deal.
 
 use super::{Sight, Style};
+use crate::cards::Cards;
 use crate::deal::Hands;
 use crate::play::Play;
 use crate::solver::Patience;
@@ -23,22 +24,23 @@ pub(super) struct Forecast<'a> {
 }
 
 impl Forecast<'_> {
-    /// The prospects of each legal card in order, or `None` if patience runs out.
-    pub(super) fn results(&mut self, opponent: Option<Style>) -> Option<Vec<Prospect>> {
-        let sight = Sight::new(self.now, self.hands);
-        let mut prospects: Vec<Prospect> = Vec::new();
-        let mut last_run = None;
-        for (card, tricks) in self.solver.cards(&self.now.position(self.hands), self.patience)? {
-            let (at_best, run) = (self.now.final_tricks(tricks), sight.lowest_equal(card));
-            let by_rule = match (opponent, prospects.last()) {
-                (None, _) => at_best,
-                (_, Some(touching)) if last_run == Some(run) => touching.by_rule,
-                (Some(style), _) => self.after(*self.now, card, style, at_best)?,
-            };
-            last_run = Some(run);
-            prospects.push(Prospect { at_best, by_rule });
-        }
-        Some(prospects)
+    /// The prospects of some legal cards in order, or `None` if patience runs out. The guess is at
+    /// declarer's tricks.
+    pub(super) fn results(
+        &mut self,
+        cards: Cards,
+        guess: Option<u8>,
+        opponent: Option<Style>,
+    ) -> Option<Vec<Prospect>> {
+        let guess = guess.map(|tricks| self.now.movers_tricks(tricks));
+        let position = self.now.position(self.hands);
+        let values = self.solver.cards_among(&position, cards, guess, self.patience)?;
+        let prospect = |(card, tricks)| {
+            let at_best = self.now.final_tricks(tricks);
+            let by_rule = opponent.map(|style| self.after(*self.now, card, style, at_best));
+            Some(Prospect { at_best, by_rule: by_rule.unwrap_or(Some(at_best))? })
+        };
+        values.into_iter().map(prospect).collect()
     }
 
     fn after(&mut self, mut play: Play, card: Card, opponent: Style, guess: u8) -> Option<u8> {
@@ -75,7 +77,9 @@ mod tests {
             let (now, solver) = (&state.play, &mut Solver::new());
             let mut forecast = Forecast { solver, patience: None, now, hands: &state.deal.0 };
             for (gains, style) in gains.iter_mut().zip(Style::BOTH) {
-                for Prospect { at_best, by_rule } in forecast.results(Some(style)).unwrap() {
+                for Prospect { at_best, by_rule } in
+                    forecast.results(Cards::PACK, None, Some(style)).unwrap()
+                {
                     let gain = i32::from(by_rule) - i32::from(at_best);
                     let gain = if now.declarer_moves() { gain } else { -gain };
                     assert!(gain >= 0, "no rule beats best play, at {state}");

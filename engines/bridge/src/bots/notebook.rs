@@ -1,5 +1,5 @@
-//! What `modelling` remembers of an opponent: counts alone, so that no card of a board can reach
-//! the second table.
+//! What `modelling` remembers of an opponent: counts and weights alone, so that no card of a board
+//! can reach the second table.
 
 use std::collections::VecDeque;
 
@@ -7,18 +7,24 @@ use joust_core::{Invalid, Memory, Table};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Sight, Steps, Style};
-use crate::cards::Card;
+use super::belief::{Belief, DEPENDABLE_LAPSE, MODELS};
+use super::competent::{Choice, Habits};
+use super::{Steps, Style};
 
-const FORMAT: u64 = 1;
+/// Format 1 had neither habits nor evidence.
+const FORMAT: u64 = 2;
 /// The boards remembered. The opponent declares each once, and defends it once.
 const BOARDS: usize = 100;
+/// What is left of the habits' support and of the evidence after each game. They last as long.
+const FADING: f64 = 1.0 - 0.5 / BOARDS as f64;
+/// The evidence for a style that a memory of format 1 bears out.
+const INHERITED_LEAD: f64 = 10.0;
 
 /// The opponent's play in one game or more.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(super) struct Tally {
+struct Tally {
     #[serde(flatten)]
-    pub(super) steps: Steps,
+    steps: Steps,
     /// The turns at which it had more than one legal card.
     choices: u16,
     /// How many of those cards each style would not have played.
@@ -26,34 +32,32 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    pub(super) fn note(&mut self, sight: &Sight, card: Card) {
-        self.steps += Steps::of(sight, card);
-        self.choices += u16::from(sight.legal().len() > 1);
+    fn note(&mut self, choice: &Choice) {
+        self.steps += choice.steps;
+        self.choices += 1;
         for (surprises, style) in self.surprises.iter_mut().zip(Style::BOTH) {
-            *surprises += u16::from(style.card(sight) != card);
+            *surprises += u16::from(!choice.follows(style));
         }
     }
 }
 
-/// How an opponent is expected to play.
-#[derive(Clone, Copy)]
-pub(super) struct Model {
-    pub(super) style: Style,
-    /// The chance that it ignores the style's rules, and plays any legal card.
-    pub(super) lapse: f64,
-}
-
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Notebook {
+pub(crate) struct Notebook {
     format: u64,
     /// The opponent's latest games as declarer, the oldest first.
     declaring: VecDeque<Tally>,
     defending: VecDeque<Tally>,
+    #[serde(default)]
+    habits: Habits,
+    /// For each model, the logarithm of the chance that it gave the opponent's cards beforehand.
+    #[serde(default)]
+    evidence: [f64; MODELS.len()],
 }
 
 impl Notebook {
-    pub(super) fn new() -> Self {
-        Self { format: FORMAT, declaring: VecDeque::new(), defending: VecDeque::new() }
+    pub(crate) fn new() -> Self {
+        let (declaring, defending) = Default::default();
+        Self { format: FORMAT, declaring, defending, habits: Habits::default(), evidence: [0.0; 3] }
     }
 
     pub(super) fn read(memory: &Memory) -> Result<Self, Invalid> {
@@ -62,11 +66,35 @@ impl Notebook {
                 format!("this memory has format {format}, and only {FORMAT} is known here");
             return Err(Invalid::new(reason));
         }
-        Self::deserialize(memory)
-            .map_err(|error| Invalid::new(format!("this is no memory of `modelling`: {error}")))
+        let mut notebook = Self::deserialize(memory)
+            .map_err(|error| Invalid::new(format!("this is no memory of `modelling`: {error}")))?;
+        if std::mem::replace(&mut notebook.format, FORMAT) < FORMAT {
+            // A style that foresaw nearly every card keeps its lead.
+            for style in Style::BOTH {
+                let is_dependable = notebook.lapse(style) <= DEPENDABLE_LAPSE;
+                notebook.evidence[style as usize] =
+                    if is_dependable { INHERITED_LEAD } else { 0.0 };
+            }
+        }
+        Ok(notebook)
     }
 
-    pub(super) fn add(&mut self, tally: Tally, declared: bool) {
+    /// Learns from the opponent's choices in one game.
+    pub(crate) fn learn(&mut self, choices: &[Choice], declared: bool) {
+        let (belief, mut tally) = (self.belief(), Tally::default());
+        self.evidence = self.evidence.map(|evidence| FADING * evidence);
+        self.habits.fade(FADING);
+        for choice in choices {
+            for (evidence, chance) in self.evidence.iter_mut().zip(belief.chances(choice)) {
+                *evidence += chance.ln();
+            }
+            self.habits.learn(choice);
+            tally.note(choice);
+        }
+        self.add(tally, declared);
+    }
+
+    fn add(&mut self, tally: Tally, declared: bool) {
         let games = if declared { &mut self.declaring } else { &mut self.defending };
         games.push_back(tally);
         games.drain(..games.len().saturating_sub(BOARDS));
@@ -89,28 +117,45 @@ impl Notebook {
         (missed + 1.0) / (choices + 2.0)
     }
 
-    pub(super) fn model(&self) -> Option<Model> {
-        let style = self.steps().class()?;
-        // A card taken at random is the rules' own about one time in three.
-        Some(Model { style, lapse: (1.5 * self.surprise(style)).clamp(0.01, 1.0) })
+    /// A card taken at random is the rules' own about one time in three.
+    fn lapse(&self, style: Style) -> f64 {
+        (1.5 * self.surprise(style)).clamp(0.01, 1.0)
+    }
+
+    pub(crate) fn class(&self) -> Option<Style> {
+        self.steps().class()
+    }
+
+    /// Every model, weighed by the evidence.
+    pub(crate) fn belief(&self) -> Belief {
+        let most = self.evidence.into_iter().fold(f64::MIN, f64::max);
+        let lapses = Style::BOTH.map(|style| self.lapse(style));
+        Belief::new(self.evidence.map(|it| (it - most).exp()), lapses, self.habits.clone())
     }
 
     pub(super) fn beliefs(memory: &Memory) -> Result<Table, Invalid> {
         let notebook = Self::read(memory)?;
-        let columns = ["class", "boards", "risky steps", "cautious steps", "cards foreseen"];
-        let mut table = Table::new("Style", &columns);
+        let mut columns =
+            vec!["class", "boards", "risky steps", "cautious steps", "cards foreseen"];
         let (steps, boards) =
             (notebook.steps(), notebook.declaring.len().max(notebook.defending.len()));
         let foreseen =
             steps.class().map(|it| format!("{:.0}%", 100.0 * (1.0 - notebook.surprise(it))));
-        let row = [
+        let mut row = vec![
             json!(steps.class_name()),
             json!(boards),
             json!(steps.risky),
             json!(steps.cautious),
             json!(foreseen),
         ];
-        table.rows.push(row.into());
+        // An older memory has weighed no models.
+        if memory["format"] == FORMAT {
+            let (model, weight) = notebook.belief().likeliest();
+            columns.extend(["model", "weight"]);
+            row.extend([json!(model), json!(format!("{:.0}%", 100.0 * weight))]);
+        }
+        let mut table = Table::new("Style", &columns);
+        table.rows.push(row);
         Ok(table)
     }
 }
@@ -132,9 +177,19 @@ mod tests {
     }
 
     #[test]
+    fn a_memory_of_format_1_keeps_its_style() {
+        let games = vec![json!({"risky": 2, "cautious": 0, "choices": 9, "surprises": [4, 0]}); 9];
+        let memory = json!({"format": 1, "declaring": games, "defending": games});
+        let (style, chance) = Notebook::read(&memory).unwrap().belief().expectation().unwrap();
+        assert!(style == Style::Risky && chance > 0.95);
+        let shown = Notebook::beliefs(&memory).unwrap().rows;
+        assert_eq!(json!(shown), json!([["risky", 9, 36, 0, "99%"]]));
+    }
+
+    #[test]
     fn a_newer_or_foreign_memory_is_refused() {
         let refusal = |memory| Notebook::beliefs(&memory).unwrap_err().reason;
-        assert!(refusal(json!({"format": 2})).contains("format 2"));
+        assert!(refusal(json!({"format": 3})).contains("format 3"));
         assert!(refusal(json!([1, 2])).contains("no memory of `modelling`"));
     }
 }

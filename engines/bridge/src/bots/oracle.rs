@@ -10,10 +10,11 @@ use crate::{Bridge, Card, Solver, State};
 
 pub(super) fn spec() -> BotSpec<Bridge> {
     let about = "Sees all four hands, and never gives away a trick";
-    BotSpec::oracle("double-dummy", about, |_, _| Ok(DoubleDummy(Solver::new())))
+    BotSpec::oracle("double-dummy", about, |_, _| Ok(DoubleDummy::default()))
 }
 
-struct DoubleDummy(Solver);
+#[derive(Default)]
+pub(super) struct DoubleDummy(Solver);
 
 impl Bot<Bridge, State> for DoubleDummy {
     fn new_game(&mut self, _: &Briefing) {

@@ -10,7 +10,7 @@ use super::sections;
 use super::tags::{GameText, Games, Tag};
 use crate::auction::Auction;
 use crate::play::TRICKS;
-use crate::records::{LONGEST_VALUE, Record, RecordSink, Room, Table};
+use crate::records::{LONGEST_VALUE, Record, RecordSink, Room, Table, When};
 use crate::state::read_seat;
 use crate::{Contract, Deal, Doubling, Seat, Vulnerability};
 
@@ -52,6 +52,11 @@ impl Values<'_> {
         let applies = CARRIED.contains(&name) || self.tag(name).is_some();
         let (place, value) = self.latest.get(&name.to_ascii_lowercase()).filter(|_| applies)?;
         (!matches!(&**value, "" | "?")).then(|| (*place, value.trim()))
+    }
+
+    /// The value that this game or an earlier one last gave a tag, named in lower case.
+    fn last(&self, name: &str) -> &str {
+        self.latest.get(name).map_or("", |(_, value)| value.trim())
     }
 
     fn text(&self, name: &str) -> String {
@@ -184,6 +189,7 @@ fn record(
             .ok()
             .filter(|share| [0.0, 0.5, 1.0].contains(share)),
         table: table(values),
+        when: When::new(values.last("date"), values.last("stage")),
         tags: values.tags.iter().filter_map(own_tag).collect(),
         ..dealt
     };

@@ -1,12 +1,14 @@
 //! Boards as files record them, whatever their format.
 
 mod teams;
+mod when;
 
 use joust_core::archive::{ArchiveFormat, Entry, EntrySink, Reading, Tags};
 use joust_core::text::normal_name;
 use joust_core::{Detail, GameRecord, Invalid, Place, RecordedMove, Side, Termination};
 
 pub(crate) use self::teams::{Room, Table};
+pub(crate) use self::when::When;
 use crate::auction::Auction;
 use crate::{Bridge, Card, Contract, Deal, Seat, State, Vulnerability, bidding, lin, pbn};
 
@@ -50,6 +52,7 @@ pub struct Record {
     /// For a game that did not end by the rules: declarer's share of the point.
     pub(crate) award: Option<f64>,
     pub(crate) table: Table,
+    pub(crate) when: When,
     pub(crate) tags: Tags,
     pub(crate) warning: Option<String>,
 }
@@ -78,6 +81,7 @@ impl Record {
             termination: Termination::Normal,
             award: None,
             table: Table::default(),
+            when: When::default(),
             tags: Tags::new(),
             warning: None,
         }

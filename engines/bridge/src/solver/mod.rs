@@ -59,9 +59,19 @@ impl Root {
             hand.insert(card);
         }
         let (all, strain) = (Hands(hands).all(), position.strain);
-        let hands =
-            hands.map(|hand| hand.iter().map(|card| 1 << bit_index(card, all, strain)).sum());
-        let node = Node::new(hands, strain.is_some());
+        // Who holds each card, as the low and the high bit of the seat, and whether anyone does.
+        let (sets, mut packed) = ([hands[1] | hands[3], hands[2] | hands[3], all], [0; 3]);
+        for suit in Suit::ALL {
+            let (mut cards, mut lanes) = (all.in_suit(suit), [0; 3]);
+            while let Some(card) = cards.lowest() {
+                cards.remove(card);
+                lanes = [0, 1, 2].map(|at| lanes[at] << 1 | u64::from(sets[at].contains(card)));
+            }
+            packed = [0, 1, 2].map(|at| packed[at] | lanes[at] << top_bit(suit, strain));
+        }
+        let [low, high, held] = packed;
+        let relative = [held & !low & !high, low & !high, high & !low, low & high];
+        let node = Node::new(relative, strain.is_some());
         let mut trick = Trick::default();
         for (seat, &card) in position.trick.iter().enumerate() {
             trick = trick.with(&node, seat, bit_index(card, all, strain));
@@ -70,9 +80,20 @@ impl Root {
     }
 }
 
+impl Position<'_> {
+    /// Whether the side on lead, between tricks, can cash so many on top.
+    pub(crate) fn cashes(&self, tricks: u8) -> bool {
+        let node = Node { need: tricks.into(), ..Root::new(self).node };
+        bounds::settle(&node).is_some_and(|proof| proof.makes)
+    }
+}
+
+fn top_bit(suit: Suit, strain: Strain) -> u32 {
+    16 * (suit.index() ^ strain.map_or(0, Suit::index)) as u32
+}
+
 fn bit_index(card: Card, all: Cards, strain: Strain) -> u32 {
-    let lane = card.suit().index() ^ strain.map_or(0, Suit::index);
-    (16 * lane + all.above(card).len()) as u32
+    top_bit(card.suit(), strain) + all.above(card).len() as u32
 }
 
 /// The tricks of the leader's side, by null-window searches that step away from a guess.
@@ -137,12 +158,24 @@ impl Solver {
         position: &Position,
         patience: Patience,
     ) -> Option<Vec<(Card, u8)>> {
+        self.cards_among(position, Cards::PACK, None, patience)
+    }
+
+    /// The same for the legal cards that are `wanted`. A good guess at their tricks saves time.
+    pub(crate) fn cards_among(
+        &mut self,
+        position: &Position,
+        wanted: Cards,
+        guess: Option<u8>,
+        patience: Patience,
+    ) -> Option<Vec<(Card, u8)>> {
         let Root { node, trick, all, strain } = Root::new(position);
         let seat = position.trick.len();
+        let turned = |tricks: i32| if seat.is_multiple_of(2) { tricks } else { node.left - tricks };
         let playable = node.playable(seat, &trick);
-        let (mut tricks, mut equals) = (estimate(&node), 0);
-        let mut values = Vec::new();
-        for card in position.hands[position.leader.after(seat)].iter() {
+        let mut tricks = guess.map_or_else(|| estimate(&node), |guess| turned(guess.into()));
+        let (mut values, mut equals) = (Vec::new(), 0);
+        for card in (position.hands[position.leader.after(seat)] & wanted).iter() {
             let index = bit_index(card, all, strain);
             if playable >> index & 1 == 0 {
                 continue;
@@ -152,12 +185,54 @@ impl Solver {
                 tricks = value(&node, tricks, |node| self.makes(node, &trick, patience))?;
                 equals = run(playable, 1 << index);
             }
-            values.push((
-                card,
-                if seat.is_multiple_of(2) { tricks } else { node.left - tricks } as u8,
-            ));
+            values.push((card, turned(tricks) as u8));
         }
         Some(values)
+    }
+
+    /// The legal cards that give no trick away, and the tricks that their side then takes.
+    pub(crate) fn best_cards(
+        &mut self,
+        position: &Position,
+        guess: Option<u8>,
+        patience: Patience,
+    ) -> Option<(Cards, u8)> {
+        let Root { node, trick, all, strain } = Root::new(position);
+        let (seat, leads) = (position.trick.len(), position.trick.len().is_multiple_of(2));
+        let turned = |tricks: i32| if leads { tricks } else { node.left - tricks };
+        let guess = guess.map_or_else(|| estimate(&node), |guess| turned(guess.into()));
+        let tricks = value(&node, guess, |node| self.makes(node, &trick, patience))?;
+        let question = Node { need: tricks + i32::from(!leads), ..node };
+        let playable = node.playable(seat, &trick);
+        let (mut best, mut equals, mut holds) = (Cards::NONE, 0, false);
+        for card in position.hands[position.leader.after(seat)].iter() {
+            let index = bit_index(card, all, strain);
+            if playable >> index & 1 == 0 {
+                continue;
+            }
+            if equals >> index & 1 == 0 {
+                holds = self.makes(&question, &trick.with(&node, seat, index), patience)? == leads;
+                equals = run(playable, 1 << index);
+            }
+            if holds {
+                best.insert(card);
+            }
+        }
+        Some((best, turned(tricks) as u8))
+    }
+
+    /// Whether `seat`'s side takes at least so many tricks, the one in play included.
+    pub(crate) fn takes(
+        &mut self,
+        position: &Position,
+        seat: Seat,
+        tricks: u8,
+        patience: Patience,
+    ) -> Option<bool> {
+        let Root { node, trick, .. } = Root::new(position);
+        let leads = seat.sides_with(position.leader);
+        let need = if leads { tricks.into() } else { node.left + 1 - i32::from(tricks) };
+        Some(self.makes(&Node { need, ..node }, &trick, patience)? == leads)
     }
 
     /// Searches in slices. Each finds in the table what those before it had proved. They lengthen,

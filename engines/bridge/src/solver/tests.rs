@@ -80,6 +80,11 @@ fn every_card_of_random_endings_has_its_minimax_value() {
             assert_eq!(solver.cards(&position, None).unwrap(), expected, "{context}");
             let best = expected.iter().map(|it| it.1).max();
             assert_eq!(Some(solver.tricks(&position, mover, None)), best, "{context}");
+            let best = best.unwrap();
+            let cards = expected.iter().filter(|it| it.1 == best).map(|it| it.0).collect();
+            assert_eq!(solver.best_cards(&position, None, None), Some((cards, best)), "{context}");
+            let takes = [best, best + 1].map(|it| solver.takes(&position, mover, it, None));
+            assert_eq!(takes, [Some(true), Some(false)], "{context}");
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What `joust solve`, `study` and `train` do for bridge.
 
+mod replay;
 mod solve;
 mod styles;
 mod train;
@@ -14,8 +15,8 @@ use crate::{lin, pbn};
 
 const MAX_FILE_BYTES: u64 = 1 << 30;
 
-pub(crate) fn all() -> [Tool; 3] {
-    [solve::tool(), styles::tool(), train::tool()]
+pub(crate) fn all() -> [Tool; 4] {
+    [solve::tool(), styles::tool(), replay::tool(), train::tool()]
 }
 
 /// Hands each input file to `read`, which gives the number of deals in it.
@@ -59,5 +60,21 @@ fn each_record(
             observer.warning(&Invalid::new(warning).at(*place).in_file(file).to_string());
         }
         visit(record)
+    })
+}
+
+/// Every record of the input files that has a full deal.
+fn each_board(
+    call: &ToolCall,
+    observer: &dyn Observer,
+    mut visit: impl FnMut(Record),
+) -> Result<(), Invalid> {
+    read_inputs(call, BadRecords::from_options(&call.options), observer, |file, bytes, skip| {
+        let mut count = 0;
+        each_record(file, bytes, observer, |record| {
+            let record = record.and_then(Record::with_full_deal).inspect(|_| count += 1);
+            record.map(&mut visit).or_else(&mut *skip)
+        })?;
+        Ok(count)
     })
 }

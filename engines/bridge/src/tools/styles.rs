@@ -57,17 +57,7 @@ impl Survey {
 
 fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
     let mut survey = Survey::default();
-    let bad_records = BadRecords::from_options(&call.options);
-    super::read_inputs(call, bad_records, observer, |file, bytes, skip| {
-        let before = survey.records;
-        super::each_record(file, bytes, observer, |record| {
-            record
-                .and_then(Record::with_full_deal)
-                .map(|record| survey.add(&record))
-                .or_else(&mut *skip)
-        })?;
-        Ok(survey.records - before)
-    })?;
+    super::each_board(call, observer, |record| survey.add(&record))?;
     let Survey { records, passed_out, played, players } = survey;
     if players.is_empty() {
         return Err(Invalid::new(format!("none of the {records} records has both names and play")));

@@ -9,7 +9,7 @@ use crate::{options, rules};
 
 fn bot(rules: &dyn Rules, name: &str, seat: usize, memory: Option<&Memory>) -> AnyBot {
     let samples = [("samples", "6")];
-    let takes_samples = ["monte-carlo", "modelling"].contains(&name);
+    let takes_samples = ["monte-carlo", "modelling", "alpha-mu"].contains(&name);
     let mut bot = rules.bot(name, &options(if takes_samples { &samples } else { &[] })).unwrap();
     bot.new_game(&Briefing::new(Seed(7).numbered(seat as u64), seat, memory));
     bot
@@ -55,7 +55,64 @@ fn modelling_classifies_both_styles() {
         let beliefs = rules.info().bot("modelling").unwrap().beliefs.unwrap();
         let table = beliefs(&memory_of(&*rules, style)).unwrap();
         assert_eq!((table.rows[0][0].as_str(), table.rows[0][1].as_u64()), (Some(style), Some(40)));
+        assert_eq!(table.rows[0][5..], [style, "100%"]);
     }
+}
+
+#[test]
+fn modelling_takes_a_good_player_for_neither_style() {
+    let rules = rules(6);
+    for opponent in ["monte-carlo", "double-dummy"] {
+        let beliefs = rules.info().bot("modelling").unwrap().beliefs.unwrap();
+        let table = beliefs(&memory_of(&*rules, opponent)).unwrap();
+        assert_eq!(table.rows[0][5..], ["competent", "100%"], "{opponent}");
+    }
+}
+
+/// South needs three of the last four tricks, with AJ2 opposite KT3 and a losing heart. Giving up
+/// the heart makes a defender lead spades. On each sampled deal, a guess does as well.
+#[test]
+fn alpha_mu_takes_the_sure_line_where_monte_carlo_guesses() {
+    let cards = "D8 D2 D5 DA DK D9 D3 D6 DQ DT D4 D7 CA C8 C2 C5 CK C9 C3 C6 CQ CT C4 C7 \
+                 HK HT H3 H5 HQ HJ H6 H8 DJ CJ H7 H9";
+    let rules = rules(4);
+    let makes = |name: &str, (east, west): (&str, &str)| {
+        let deal = format!("N:AJ2.7632.432.432 {east}.765.765 KT3.KQ4.AKQJ.AKQ {west}.T98.JT98");
+        let mut board = rules.board(Some(&format!("{deal}; N None; ; 6NT S; {cards}"))).unwrap();
+        let mut bots = [name, "double-dummy"].map(|it| rules.bot(it, &options(&[])).unwrap());
+        loop {
+            let card = match board.turn() {
+                Turn::Seat(seat) => ask(&*board, &mut bots[seat.min(1)], Limit::default()).choice,
+                Turn::Over(outcome) => break outcome.margin > Some(0.0),
+            };
+            board.play(&card.unwrap(), Effort::Unknown).unwrap();
+        }
+    };
+    let layouts = [
+        ("Q54.A985", "9876.JT"),
+        ("954.A985", "Q876.JT"),
+        ("Q954.985", "876.AJT"),
+        ("9854.985", "Q76.AJT"),
+    ];
+    assert!(layouts.into_iter().all(|it| makes("alpha-mu", it)));
+    assert!(!layouts.into_iter().all(|it| makes("monte-carlo", it)));
+}
+
+#[test]
+fn alpha_mu_defends_as_monte_carlo_and_declares_within_its_limits() {
+    let (rules, mut deepened) = (rules(8), 0);
+    for number in 0..30 {
+        let board = rules.open(&rules.deal(Seed(number)).unwrap()).unwrap();
+        let Turn::Seat(seat) = board.turn() else { unreachable!() };
+        let answer = |name, limit| ask(&*board, &mut bot(&*rules, name, seat, None), limit);
+        let [own, plain] = ["alpha-mu", "monte-carlo"].map(|it| answer(it, Limit::default()));
+        assert!(seat == 0 || own == plain);
+        deepened += usize::from(own.thought.depth > Some(4));
+        let hurried = answer("alpha-mu", Limit::move_time(Duration::ZERO));
+        assert!(board.legal_moves().contains(&hurried.choice.unwrap()));
+        assert_eq!(hurried.thought.nodes.unwrap_or(0), 0);
+    }
+    assert!(deepened > 3);
 }
 
 /// The hands of a position, from North to West.

@@ -62,12 +62,19 @@ impl Driver {
         Self { answers: BufReader::new(process.stdout.take().unwrap()), process, _folder: folder }
     }
 
-    /// A full deal's table, and the CPU seconds that it took.
-    pub(crate) fn table(&mut self, deal: &Deal) -> ([[u8; 4]; 5], f64) {
-        writeln!(self.process.stdin.as_mut().unwrap(), "{deal}").unwrap();
+    /// Its answer to a line, and the CPU seconds that it took.
+    pub(crate) fn ask(&mut self, question: &str) -> (String, f64) {
+        writeln!(self.process.stdin.as_mut().unwrap(), "{question}").unwrap();
         let mut line = String::new();
         self.answers.read_line(&mut line).unwrap();
-        (table_in(&line), line.split_whitespace().last().unwrap().parse().unwrap())
+        let seconds = line.split_whitespace().last().unwrap().parse().unwrap();
+        (line, seconds)
+    }
+
+    /// A full deal's table, and the CPU seconds that it took.
+    pub(crate) fn table(&mut self, deal: &Deal) -> ([[u8; 4]; 5], f64) {
+        let (line, seconds) = self.ask(&deal.to_string());
+        (table_in(&line), seconds)
     }
 }
 
