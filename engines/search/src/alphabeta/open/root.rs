@@ -1,5 +1,7 @@
 //! Deepening in an open-ended game.
 
+use joust_core::Clock;
+
 use super::node::Node;
 use super::{MATE, Open, OpenEnded};
 use crate::alphabeta::budget::Stopped;
@@ -10,7 +12,7 @@ use crate::alphabeta::tree::Tree;
 /// The last pass. With a check's extension it is still a height that can have cuts.
 const DEEPEST: u32 = 62;
 
-/// A clock is divided as if the game had this many more moves, however long it has lasted.
+/// The moves that a game is taken to have left, however long it has lasted.
 const MOVES_AHEAD: u32 = 24;
 
 /// The nodes that the first pass gets whatever the budget. Only the wildest positions need more.
@@ -39,7 +41,8 @@ impl<G: OpenEnded> Search<'_, Open<G>> {
     }
 
     fn open_passes(&mut self, root: &mut Root<Open<G>>) -> Result<(), Stopped> {
-        self.budget.arm(MOVES_AHEAD);
+        self.budget.limit.clock = self.budget.limit.clock.map(understated);
+        self.budget.arm(u32::MAX);
         self.budget.look_next_at(GRACE);
         self.deepen(root, 1)?;
         self.budget.look_next_at(0);
@@ -64,6 +67,36 @@ impl<G: OpenEnded> Search<'_, Open<G>> {
     }
 }
 
+/// The clock to plan by. A pass here takes several times as long as all before it, so a move takes
+/// about half as much again as its share. Most of the increment is saved, which keeps a long game
+/// well clear of the flag.
+fn understated(clock: Clock) -> Clock {
+    let moves = clock.moves_to_go.unwrap_or(MOVES_AHEAD);
+    let moves_to_go = Some(moves.saturating_add(moves / 2));
+    Clock { increment: clock.increment / 3, moves_to_go, ..clock }
+}
+
 fn plies_to_mate<G: OpenEnded>(value: i32) -> Option<i32> {
     (value.abs() > Open::<G>::LARGEST).then_some(MATE - value.abs())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::alphabeta::allot;
+
+    #[test]
+    fn a_long_game_keeps_several_increments_in_hand() {
+        let increment = Duration::from_millis(100);
+        let mut clock = Clock { remaining: 100 * increment, increment, moves_to_go: None };
+        for _ in 0..500 {
+            let (soft, hard) = allot(understated(clock), u32::MAX);
+            assert!(clock.remaining - hard > 5 * increment, "{clock:?}");
+            // The mean, if each pass ends five times later than the last.
+            clock.remaining = clock.remaining - hard.min(soft * 5 / 2) + increment;
+        }
+        assert!(clock.remaining < 20 * increment, "{clock:?}");
+    }
 }
