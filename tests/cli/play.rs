@@ -112,7 +112,12 @@ fn othello_marks_the_legal_moves_and_passes_by_itself() {
 fn chess_takes_san_and_turns_the_board_for_black() {
     shows(
         sit(&Sandbox::new(), "chess --side black --nodes 5", "Nf6\n"),
-        &["uct plays", "h  g  f  e  d  c  b  a\n 1 ", " 8  r  n  b  k  q  b  n  r  8", "uct plays"],
+        &[
+            "full-width plays",
+            "h  g  f  e  d  c  b  a\n 1 ",
+            " 8  r  n  b  k  q  b  n  r  8",
+            "full-width plays",
+        ],
     );
 }
 
@@ -126,7 +131,7 @@ fn every_board_game_can_be_played_with_its_usual_bot() {
             outcome.expect(2, &["nothing hidden"]);
         } else {
             let baseline = ["against random", "against uct"].map(|it| outcome.out.contains(it));
-            assert_eq!(baseline, [false, name == "chess"], "{}", outcome.out);
+            assert_eq!(baseline, [false; 2], "{}", outcome.out);
             shows(outcome, &[" plays ", "[", "Your move", "wins (resignation)"]);
         }
     }

@@ -1,13 +1,19 @@
-//! The same command lines through fastchess and through joust.
+//! The same command lines through fastchess and through joust, and joust's bots under fastchess.
 
 use std::process::Command;
 
 use crate::patterns::found;
-use crate::support::{Outcome, Sandbox, shared};
+use crate::support::{JOUST, Outcome, Sandbox, shared};
+
+fn fastchess(sandbox: &Sandbox) -> Command {
+    let path = std::env::var("FASTCHESS").expect("FASTCHESS is the path of fastchess");
+    let mut command = Command::new(std::path::absolute(path).unwrap());
+    command.current_dir(sandbox.path(""));
+    command
+}
 
 /// Checks that both print the same lines, and write the same moves, scores and last positions.
 fn compare(sandbox: &Sandbox, flags: &str, games: usize) -> String {
-    let peer = std::env::var("FASTCHESS").expect("FASTCHESS is the path of fastchess");
     let stockfish = which::which("stockfish").unwrap_or("/usr/games/stockfish".into());
     let arguments = |name: &str| {
         format!(
@@ -17,8 +23,8 @@ fn compare(sandbox: &Sandbox, flags: &str, games: usize) -> String {
             stockfish.display()
         )
     };
-    let mut theirs = Command::new(std::path::absolute(peer).unwrap());
-    theirs.args(arguments("theirs").split_whitespace()).current_dir(sandbox.path(""));
+    let mut theirs = fastchess(sandbox);
+    theirs.args(arguments("theirs").split_whitespace());
     let printed = [
         Outcome::of(&mut theirs).expect(0, &[]).out,
         sandbox.ok(&format!("fastchess {}", arguments("ours"))),
@@ -86,4 +92,35 @@ fn other_schedules_and_the_other_style_are_the_same() {
         &format!("{book} -reverse -rounds 4 -report penta=false -ratinginterval 4"),
         8,
     );
+}
+
+/// What fastchess prints, run where `./joust` is this build.
+fn hosted(arguments: &[&str]) -> Outcome {
+    let sandbox = with_public_data();
+    std::os::unix::fs::symlink(JOUST, sandbox.path("joust")).unwrap();
+    Outcome::of(fastchess(&sandbox).args(arguments))
+}
+
+#[test]
+#[ignore = "needs fastchess and ../shared"]
+fn the_chess_bots_pass_its_compliance_check() {
+    for bot in ["full-width", "probcut", "mpc", "null-move"] {
+        let checked = hosted(&["--compliance", "./joust", &format!("engine chess --bot {bot}")]);
+        assert!(checked.expect(0, &[]).out.contains("passed all compliance checks"), "{bot}");
+    }
+}
+
+#[test]
+#[ignore = "needs fastchess and ../shared"]
+fn the_chess_bots_play_100_games_on_its_clock_with_no_forfeit() {
+    let mut arguments = vec!["-engine", "name=mpc", "args=engine chess --bot mpc"];
+    arguments.extend(["-engine", "name=full-width", "args=engine chess --bot full-width"]);
+    let flags =
+        "-each cmd=./joust tc=1+0.03 -openings file=data/openings.epd format=epd -rounds 50";
+    arguments.extend(flags.split(' '));
+    let printed = hosted(&arguments).expect(0, &[]).out;
+    let by_the_rules =
+        r"(?m)^Finished game .*\{(\w+ mates|Draw by (?:3-fold|fifty|insuff|stale).*)\}";
+    assert_eq!(found(by_the_rules, &printed).len(), 100, "{printed}");
+    assert!(!printed.contains("Warning"), "{printed}");
 }

@@ -15,6 +15,7 @@
 
 mod chess;
 mod endgame;
+mod engine;
 mod epd;
 mod fen;
 mod krk;
@@ -43,9 +44,9 @@ impl uct::Domain for Krk {
     const PLAYOUT_CEILING: Option<u64> = Some(1000);
 }
 
-/// Chess with its file formats.
+/// Chess with its bots, file formats and tools.
 pub fn package() -> Package<Chess> {
-    Package::new().archive(epd::format()).archive(pgn::format()).bot(uct::spec())
+    engine::equip(Package::new().archive(epd::format()).archive(pgn::format())).bot(uct::spec())
 }
 
 /// KRK with its bots, file formats, solver and studies.

@@ -55,11 +55,8 @@ impl Position {
         Ok(())
     }
 
-    /// Whether the material allows no mate: one minor piece, or bishops all on one colour.
     pub(crate) fn lacks_material(&self) -> bool {
-        let others = self.board.occupied() ^ self.board.pieces(Piece::King);
-        (others == self.board.pieces(Piece::Bishop) && self.has_one_colour_of_bishops())
-            || (others.len() == 1 && others == self.board.pieces(Piece::Knight))
+        lacks_material(&self.board)
     }
 
     /// Whether a side has the material to mate, with all the help that the other can give.
@@ -69,16 +66,11 @@ impl Position {
         let blockers = board.occupied() - own - of(Piece::King);
         if own.is_subset(of(Piece::Bishop)) {
             // Whatever else hems the king in can also take the bishop or step in its way.
-            let is_helpless = self.has_one_colour_of_bishops()
+            let is_helpless = has_one_colour_of_bishops(board)
                 && blockers.is_disjoint(of(Piece::Pawn) | of(Piece::Knight));
             return !own.is_empty() && !is_helpless;
         }
         own.len() > 1 || !own.is_subset(of(Piece::Knight)) || !blockers.is_subset(of(Piece::Queen))
-    }
-
-    fn has_one_colour_of_bishops(&self) -> bool {
-        let bishops = self.board.pieces(Piece::Bishop);
-        bishops.is_subset(BitBoard::DARK_SQUARES) || bishops.is_subset(BitBoard::LIGHT_SQUARES)
     }
 
     pub(crate) fn counters(&self) -> Counters {
@@ -112,6 +104,18 @@ impl Position {
         let check = if self.board.checkers().is_empty() { "" } else { ", in check" };
         [fen::colour_name(self.board.side_to_move()), " to move", check].concat()
     }
+}
+
+/// Whether the material allows no mate: one minor piece, or bishops all on one colour.
+pub(crate) fn lacks_material(board: &Board) -> bool {
+    let others = board.occupied() ^ board.pieces(Piece::King);
+    (others == board.pieces(Piece::Bishop) && has_one_colour_of_bishops(board))
+        || (others.len() == 1 && others == board.pieces(Piece::Knight))
+}
+
+fn has_one_colour_of_bishops(board: &Board) -> bool {
+    let bishops = board.pieces(Piece::Bishop);
+    bishops.is_subset(BitBoard::DARK_SQUARES) || bishops.is_subset(BitBoard::LIGHT_SQUARES)
 }
 
 fn repetitions(earlier: &[Board], board: &Board) -> usize {

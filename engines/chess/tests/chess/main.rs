@@ -2,6 +2,7 @@
 
 mod adjudication;
 mod archives;
+mod bots;
 mod chess960;
 mod endgame;
 mod files;
