@@ -1,4 +1,4 @@
-//! Othello's benchmarks, on one thread: `cargo bench --bench othello -- NAME [ARGUMENTS]`.
+//! Othello's benchmarks: `cargo bench --bench othello -- NAME [ARGUMENTS]`.
 
 mod fforum;
 mod peers;
@@ -19,14 +19,16 @@ use serde_json::Value;
 use process::{Cost, measure_into};
 use support::{Sandbox, json_lines};
 
-const USAGE: &str = "name one of: fforum [PATH_OF_SCRZEBRA], selective EMPTIES, \
-    rhino PATH_OF_GTP_RHINO, ntest PATH_OF_NTEST DEPTH";
+const USAGE: &str = "name one of: fforum [PATH_OF_SCRZEBRA], threads N, selective EMPTIES, \
+    rhino PATH_OF_GTP_RHINO, ntest PATH_OF_NTEST DEPTH, joust PATH_OF_OTHER_BUILD MILLISECONDS";
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|it| it != "--bench").collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["fforum"] => fforum::against(None),
         ["fforum", zebra] => fforum::against(Some(zebra)),
+        ["threads", threads] => fforum::on_threads(threads.parse().expect(USAGE)),
+        ["joust", path, time] => peers::other_build(path, time.parse().expect(USAGE)),
         ["selective", empties] => selective::beyond(empties.parse().expect(USAGE)),
         ["rhino", path] => peers::rhino(path),
         ["ntest", path, depth] => peers::ntest(path, depth.parse().expect(USAGE)),

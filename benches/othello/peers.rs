@@ -28,6 +28,13 @@ pub(crate) fn ntest(path: &str, depth: u32) {
     play(&format!("{engine}\nlimit.depth = {depth}\nstartup_timeout = '60s'"), 200, None);
 }
 
+/// Another build of joust, at the same CPU time a move.
+pub(crate) fn other_build(path: &str, milliseconds: f64) {
+    let arguments = "'engine', 'othello', '--bot', 'endcut:cpu_time=true'";
+    let engine = format!("command = [{path:?}, {arguments}]\nprotocol = 'jsonl'");
+    play(&format!("{engine}\nlimit.move_time = '{milliseconds}ms'"), 500, Some(milliseconds));
+}
+
 /// Without a move time, `endcut` gets nine tenths of the peer's.
 fn play(peer: &str, pairs: u32, milliseconds: Option<f64>) {
     let book = shared("othello/xot-large.txt");

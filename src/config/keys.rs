@@ -76,7 +76,11 @@ const SCHEDULE: Shape = Table(&[
         "League: the Elo either way within which it wants every rating",
     )
     .or(|| json!(defaults::LEAGUE_PRECISION)),
-    key("concurrency", Whole(1, 1024), "Games at once. Default: the cores available"),
+    key(
+        "concurrency",
+        Whole(1, 1024),
+        "Games at once. Default: the cores available, divided by the most threads of an engine",
+    ),
 ]);
 
 const RATING: Shape = Table(&[

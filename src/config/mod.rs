@@ -145,7 +145,7 @@ impl Plan {
         }
         let tune = tune::read(&root, &mut entries, &schedule, &*rules, &mut notes)?;
 
-        let warnings = warnings::of(&referee, &entries, &*rules);
+        let mut warnings = warnings::of(&referee, &entries, &*rules);
 
         let definition = Definition {
             name: root.text("name").unwrap_or_else(|| stem.to_owned()),
@@ -169,13 +169,15 @@ impl Plan {
             revision_changes: Vec::new(),
             repeat_rule: RepeatRule::default(),
         };
+        let execution = Execution::read(&root, &definition);
+        warnings.extend(warnings::pinned_threads(&execution, &definition));
         Ok(Self {
             definition,
             rules,
             book,
             tablebases,
             recording,
-            execution: Execution::read(&root),
+            execution,
             text,
             notes,
             warnings,
@@ -187,12 +189,14 @@ impl Plan {
 }
 
 impl Execution {
-    fn read(root: &Node) -> Self {
+    fn read(root: &Node, definition: &Definition) -> Self {
         let flag = |key| root.flag(key).unwrap_or(false);
+        // One engine of a game thinks at a time.
+        let per_game = if flag("referee.pin") { 1 } else { definition.most_threads() };
         Self {
             concurrency: root
                 .count("schedule.concurrency")
-                .map_or_else(cores, |count| count as usize),
+                .map_or_else(|| (cores() / per_game).max(1), |count| count as usize),
             max_failures: root.count("referee.max_failures").unwrap_or(defaults::MAX_FAILURES),
             strict: flag("referee.strict"),
             transcript: if flag("referee.transcript") { Transcript::On } else { Transcript::Off },
@@ -217,4 +221,28 @@ pub(crate) fn schema(file: FileKind) -> serde_json::Value {
     schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     schema["title"] = title.into();
     schema
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_engines_threads_lower_the_default_concurrency() {
+        let plan = |rest: &str| {
+            let text = format!(
+                "game.kind = 'othello'\n{rest}\n[[engine]]\nbot = 'mpc'\noptions.threads = 2\n\
+                 [[engine]]\nbot = 'full-width'"
+            );
+            Plan::from_text(&Registry::builtin(), text, &[]).unwrap()
+        };
+        assert_eq!(plan("").execution.concurrency, (cores() / 2).max(1));
+        assert_eq!(plan("schedule.concurrency = 7").execution.concurrency, 7);
+        let tuned = "tune = { engine = 'mpc', method = 'sweep', against = 'full-width', \
+                     options.threads.values = [1, 2, 64] }";
+        assert_eq!(plan(tuned).definition.most_threads(), 64);
+        let pinned = plan("referee.pin = true");
+        assert_eq!(pinned.execution.concurrency, cores());
+        assert!(pinned.warnings[0].contains("2 threads must share"), "{:?}", pinned.warnings);
+    }
 }

@@ -5,7 +5,7 @@ use joust_core::erased::Rules;
 use joust_core::text::quoted;
 
 use super::engine::Entry;
-use crate::plan::{Adjudication, EngineKind, Refereeing};
+use crate::plan::{Adjudication, Definition, EngineKind, Execution, Refereeing};
 
 pub(super) fn of(referee: &Refereeing, entries: &[Entry], rules: &dyn Rules) -> Vec<String> {
     let mut warnings =
@@ -15,6 +15,13 @@ pub(super) fn of(referee: &Refereeing, entries: &[Entry], rules: &dyn Rules) -> 
     }
     warnings.extend(entries.iter().filter_map(untold_limit));
     warnings
+}
+
+pub(super) fn pinned_threads(execution: &Execution, definition: &Definition) -> Option<String> {
+    let threads = definition.most_threads();
+    (execution.pin && threads > 1).then(|| {
+        format!("`pin` keeps each game on one CPU, which an engine's {threads} threads must share")
+    })
 }
 
 fn wrong_units(

@@ -76,6 +76,16 @@ impl Definition {
         self.engines.iter().chain(&self.retired)
     }
 
+    /// The most threads that an engine is set or tuned to use. XBoard calls them cores.
+    pub(crate) fn most_threads(&self) -> usize {
+        let set = self.engines.iter().flat_map(|engine| engine.options.iter());
+        let set = set.filter_map(|(name, value)| Some((name, value.to_string().parse().ok()?)));
+        let tuned = self.tune.iter().flat_map(|tune| &tune.options);
+        set.chain(tuned.map(|option| (option.name.as_str(), option.to as usize)))
+            .filter(|(name, _)| ["threads", "cores"].iter().any(|it| name.eq_ignore_ascii_case(it)))
+            .fold(1, |most, (_, threads)| most.max(threads))
+    }
+
     /// The ratings that are held fixed.
     pub(crate) fn given_ratings(&self) -> Vec<(String, f64)> {
         let opponent = self.tune.as_ref().and_then(|tune| tune.against.as_ref());

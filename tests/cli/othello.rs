@@ -22,6 +22,18 @@ fn both_kernels_solve_with_the_same_nodes() {
 }
 
 #[test]
+fn threads_share_a_single_position_only_when_asked() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.obf", PROBLEM);
+    let [one, unasked, three] = ["--threads 1", "", "--threads 3"].map(|flag| {
+        let row = sandbox.json(&format!("solve othello p.obf --table-mb 8 {flag}"));
+        assert_eq!(json!([row["move"], row["score"], row["confidence"]]), json!(["a2", 38, 1.0]));
+        row["nodes"].as_u64().unwrap()
+    });
+    assert!(one == unasked && one != three, "{one}, {unasked} and {three} nodes");
+}
+
+#[test]
 fn a_malformed_board_is_refused_with_its_line() {
     let sandbox = Sandbox::new();
     sandbox.write("p.obf", format!("{PROBLEM}\n{}", &PROBLEM[1..]));

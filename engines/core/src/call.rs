@@ -17,12 +17,14 @@ pub struct ToolCall {
     pub inputs: Vec<PathBuf>,
     /// The threads to use.
     pub threads: usize,
+    /// Whether the user asked for that number. Only then may threads make a result vary.
+    pub threads_are_given: bool,
 }
 
 impl ToolCall {
     /// A call with options that [`Options::resolve`] has checked.
     pub fn new(options: Options, inputs: Vec<PathBuf>, threads: usize) -> Self {
-        Self { options, inputs, threads: threads.max(1) }
+        Self { options, inputs, threads: threads.max(1), threads_are_given: false }
     }
 
     /// The value of a declared [`OptionSpec::seed`](crate::OptionSpec::seed).

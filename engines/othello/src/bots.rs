@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use joust_core::{BotSpec, Decision, Invalid, Request, Score, Thought};
+use joust_core::{BotSpec, Decision, Invalid, OptionSpec, Options, Request, Score, Thought};
 use joust_search::alphabeta::players::{self, Engine, Searcher, Thresholds, count, count_option};
 use joust_search::alphabeta::{Calibration, Cuts};
 
 use crate::domain::{discs, with_domain};
 use crate::eval::{self, Named};
-use crate::{Move, Othello, Position};
+use crate::{Move, Othello, Position, setup};
 
 const THRESHOLDS: Thresholds = Thresholds::new([1.0, 1.5], 36, "empty squares");
 
@@ -19,12 +19,17 @@ pub(crate) fn all() -> [BotSpec<Othello>; 4] {
         "Alpha-beta without cuts, and an exact endgame",
         |_, _| Ok(Cuts::none()),
     );
+    let mpc = players::selective::<Players>(
+        "mpc",
+        "Multi-ProbCut: cuts at every height, fitted by game stage",
+        multi_cuts,
+    );
     let endcut = players::selective::<Players>(
         "endcut",
         "Multi-ProbCut, then selective solving: the strongest",
         |calibration, options| {
             let gap = 64 - count(options, "switch");
-            THRESHOLDS.cuts(calibration, options).with_endcut(calibration, gap)
+            multi_cuts(calibration, options)?.with_endcut(calibration, gap)
         },
     );
     let switch =
@@ -32,9 +37,23 @@ pub(crate) fn all() -> [BotSpec<Othello>; 4] {
     [
         full_width,
         players::probcut::<Players>(0.5, 4, 8),
-        THRESHOLDS.bot::<Players>(),
-        endcut.options(THRESHOLDS.options()).options([switch]),
+        mpc.options(multi_options()),
+        endcut.options(multi_options()).options([switch]),
     ]
+    .map(|bot| bot.revision(2))
+}
+
+fn multi_options() -> impl Iterator<Item = OptionSpec> {
+    THRESHOLDS.options().into_iter().chain([setup::sigma_option()])
+}
+
+fn multi_cuts(calibration: &Calibration, options: &Options) -> Result<Cuts, Invalid> {
+    let cuts = THRESHOLDS.cuts(calibration, options);
+    if setup::is_sigma_by_position(options) {
+        cuts.with_sigma_by_position(calibration)
+    } else {
+        Ok(cuts)
+    }
 }
 
 pub(crate) struct Players;
@@ -42,6 +61,8 @@ pub(crate) struct Players;
 impl Engine for Players {
     type Game = Othello;
     type Weights = Named;
+
+    const HAS_THREADS: bool = true;
 
     fn weights(file: Option<&Path>) -> Result<Arc<Named>, Invalid> {
         eval::load(file)
@@ -64,8 +85,9 @@ impl Engine for Players {
         searcher: &mut Searcher,
         request: &Request,
     ) -> Decision<Move> {
+        let threads = searcher.threads();
         let found = with_domain!(&evaluation.weights, domain => {
-            searcher.search(domain, request).think(&seen.board)
+            searcher.search(domain, request).on_threads(threads, |search| search.think(&seen.board))
         });
         let thought = Thought {
             nodes: Some(found.nodes),

@@ -1,11 +1,11 @@
 //! Othello as the game-independent search sees it.
 
-use joust_search::alphabeta::Domain;
+use joust_search::alphabeta::{Domain, Scratch};
 
 use crate::board::Board;
 use crate::eval::patterns::Indices;
 use crate::eval::{DISC, Weights};
-use crate::finish::{Finisher, MOST_EMPTIES, ceiling, potential_mobility, weighted_mobility};
+use crate::finish::{Finisher, ceiling, potential_mobility, weighted_mobility};
 use crate::kernel::Kernel;
 
 /// Final margins are even, so a step of the search's result is two discs.
@@ -40,7 +40,8 @@ impl<K: Kernel> Domain for Evaluator<'_, K> {
 
     const STEP: i32 = DISCS_PER_STEP * DISC;
     const MAX_RESULT: i32 = 64 / DISCS_PER_STEP;
-    const FINISH: u32 = MOST_EMPTIES as u32;
+    const FINISH: u32 = 9;
+    const FINISH_IF_CLEAR: u32 = 14;
 
     #[inline(always)]
     fn moves(self, board: &Board) -> u64 {
@@ -93,7 +94,12 @@ impl<K: Kernel> Domain for Evaluator<'_, K> {
 
     #[inline(always)]
     fn finish(self, board: &Board, beta: i32, nodes: &mut u64) -> i32 {
-        let mut finisher = Finisher { kernel: self.kernel, nodes: 0 };
+        self.finish_with(board, beta, nodes, &mut [0; _])
+    }
+
+    #[inline(always)]
+    fn finish_with(self, board: &Board, beta: i32, nodes: &mut u64, recent: &mut Scratch) -> i32 {
+        let mut finisher = Finisher { kernel: self.kernel, nodes: 0, recent };
         let margin = finisher.solve(*board, DISCS_PER_STEP * beta);
         *nodes += finisher.nodes;
         margin / DISCS_PER_STEP
@@ -113,6 +119,18 @@ impl<K: Kernel> Domain for Evaluator<'_, K> {
         (8 * weighted_mobility(self.kernel.moves(*board)) + potential_mobility(*board)) as i32
             * DISC
             / 4
+    }
+
+    /// The discs on the edges, and those diagonally next to an empty corner.
+    #[inline(always)]
+    fn risks(self, board: &Board) -> [f32; 2] {
+        const EDGES: u64 = 0xff81_8181_8181_81ff;
+        let empty = board.empty();
+        let exposed = (empty & 1) << 9
+            | (empty & 1 << 7) << 7
+            | (empty & 1 << 56) >> 7
+            | (empty & 1 << 63) >> 9;
+        [EDGES, exposed].map(|squares| (squares & !empty).count_ones() as f32)
     }
 
     #[inline(always)]
@@ -204,7 +222,24 @@ mod tests {
     }
 
     #[test]
-    fn both_kernels_search_the_same_nodes() {
+    fn the_finisher_agrees_with_the_solver_whatever_it_remembers() {
+        let weights = &eval::load(None).unwrap().weights;
+        let (cuts, mut recent) = (Cuts::none(), [0; _]);
+        let games = (0..20).flat_map(|seed| random_game(Seed(seed)));
+        for board in games.filter(|it| (11..=14).contains(&it.empties())) {
+            with_domain!(weights, domain => {
+                let result = think(domain, board, &cuts, Limit::depth(60)).value / (DISCS_PER_STEP * DISC);
+                for beta in [result - 3, result + 1, result, result + 4, result + 1] {
+                    let bound = domain.finish_with(&board, beta, &mut 0, &mut recent);
+                    let allowed = if result >= beta { beta..=result } else { result..=beta - 1 };
+                    assert!(allowed.contains(&bound), "{board:?} against {beta}: {bound}");
+                }
+            });
+        }
+    }
+
+    #[test]
+    fn every_kernel_searches_the_same_nodes() {
         let evaluation = eval::load(None).unwrap();
         let options = Options::default().resolve(&[setup::calibration_option()]).unwrap();
         let calibration = setup::calibration(&options, &evaluation).unwrap();
@@ -216,6 +251,10 @@ mod tests {
                 with_domain!(weights, domain => think(domain, board, &cuts, limit)),
                 portable
             );
+            #[cfg(target_arch = "x86_64")]
+            if let Some(kernel) = crate::kernel::Avx2::detect() {
+                assert_eq!(think(Evaluator { kernel, weights }, board, &cuts, limit), portable);
+            }
         }
     }
 

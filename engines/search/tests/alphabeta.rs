@@ -38,6 +38,7 @@ impl Domain for Draft {
     const STEP: i32 = 16;
     const MAX_RESULT: i32 = 60;
     const FINISH: u32 = 2;
+    const FINISH_IF_CLEAR: u32 = 4;
 
     fn moves(self, hands: &Hands) -> u64 {
         !(hands[0] | hands[1])
@@ -122,13 +123,14 @@ fn calibration_on(threads: usize) -> Calibration {
 
 static CALIBRATION: LazyLock<Calibration> = LazyLock::new(|| calibration_on(1));
 
-/// ProbCut, Multi-ProbCut and EndCut.
-fn selective(t: f64) -> [Cuts; 3] {
+/// ProbCut, Multi-ProbCut, EndCut, and Multi-ProbCut with sigma by position.
+fn selective(t: f64) -> [Cuts; 4] {
     let multi = Cuts::multi(&CALIBRATION, |_| t);
     [
         Cuts::probcut(&CALIBRATION, t, 1, 3).unwrap(),
         multi.clone(),
-        multi.with_endcut(&CALIBRATION, 3).unwrap(),
+        multi.clone().with_endcut(&CALIBRATION, 3).unwrap(),
+        multi.with_sigma_by_position(&CALIBRATION).unwrap(),
     ]
 }
 
@@ -159,7 +161,7 @@ proptest! {
     #[test]
     fn an_infinite_threshold_gives_the_full_width_value(seed: u64, remaining in 6..17_u32, depth in 2..11_u32) {
         let value = |cuts: &Cuts| think(&position(seed, remaining), cuts, Limit::depth(depth), 1 << 16).value;
-        prop_assert_eq!(selective(f64::INFINITY).each_ref().map(value), [value(&Cuts::none()); 3]);
+        prop_assert_eq!(selective(f64::INFINITY).each_ref().map(value), [value(&Cuts::none()); 4]);
     }
 
     #[test]
@@ -176,6 +178,26 @@ proptest! {
     }
 
     #[test]
+    fn threads_prove_the_same_result(seed: u64, remaining in 8..17_u32, threads in 2..5_usize, table_bits in 8..18) {
+        let (hands, request) = (position(seed, remaining), Request::new(Limit::default()));
+        let (cuts, mut table) = (&selective(1.0)[2], Table::new(1_usize << table_bits).unwrap());
+        let found = Search::new(Draft, &mut table, cuts, &request).on_threads(threads, |search| search.solve(&hands, EXACT));
+        let exact = |hands: &Hands| solve(hands, &Cuts::none(), EXACT).value;
+        prop_assert_eq!((found.value, found.confidence), (exact(&hands), Some(1.0)));
+        if let Some(best) = found.best {
+            prop_assert_eq!(found.value, -exact(&Draft.play(&hands, best)));
+        }
+    }
+
+    #[test]
+    fn threads_find_the_full_width_value(seed: u64, depth in 6..10_u32, threads in 2..5_usize) {
+        let (hands, cuts, request) = (position(seed, 18), Cuts::none(), Request::new(Limit::depth(depth)));
+        let mut table = Table::new(1 << 16).unwrap();
+        let found = Search::new(Draft, &mut table, &cuts, &request).on_threads(threads, |search| search.think(&hands));
+        prop_assert_eq!(found.value, think(&hands, &cuts, Limit::depth(depth), 1 << 16).value);
+    }
+
+    #[test]
     fn selective_passes_leave_nothing_that_misleads_the_exact_one(seed: u64, remaining in 12..18_u32) {
         let hands = position(seed, remaining);
         let widened = think(&hands, &selective(0.1)[2], Limit::depth(ITEMS), 1 << 18);
@@ -189,8 +211,9 @@ fn a_finite_threshold_saves_nodes() {
         (0..20).map(|seed| search(&position(seed, 16)).nodes).sum::<u64>()
     };
     let deep = |cuts: &Cuts| nodes(&|hands| think(hands, cuts, Limit::depth(9), 1 << 16));
-    let [probcut, multi, endcut] = selective(1.0);
+    let [probcut, multi, endcut, by_position] = selective(1.0);
     assert!(deep(&multi) < deep(&probcut) && deep(&probcut) < deep(&Cuts::none()));
+    assert!(deep(&by_position) != deep(&multi) && deep(&by_position) < deep(&probcut));
     let to_the_end =
         |confidence| nodes(&|hands| solve(hands, &endcut, Goal { confidence, ..EXACT }));
     assert!(to_the_end(0.6) < to_the_end(1.0));
@@ -214,4 +237,13 @@ fn a_search_that_is_cut_short_still_has_a_move() {
     assert!(
         stopped.depth <= 2 && items(Draft.moves(&hands)).any(|item| Some(item) == stopped.best)
     );
+}
+
+#[test]
+fn threads_share_a_limit_on_nodes() {
+    let (hands, cuts, request) = (position(1, 20), Cuts::none(), Request::new(Limit::nodes(6000)));
+    let mut table = Table::new(1 << 16).unwrap();
+    let found = Search::new(Draft, &mut table, &cuts, &request)
+        .on_threads(3, |search| search.think(&hands));
+    assert!((2000..6600).contains(&found.nodes) && found.best.is_some(), "{found:?}");
 }

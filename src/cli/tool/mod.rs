@@ -132,11 +132,12 @@ pub(super) fn execute(tool: &Tool, arguments: &ArgMatches) -> Result<()> {
             Value::Text(arguments.get_one::<String>(&format!("option {}", spec.name))?.clone()),
         ))
     });
-    let call = ToolCall::new(
+    let mut call = ToolCall::new(
         given.collect::<Options>().resolve(&tool.options)?,
         arguments.try_get_many("inputs").ok().flatten().into_iter().flatten().cloned().collect(),
         arguments.get_one::<u16>("threads").map_or_else(system::cores, |&threads| threads.into()),
     );
+    call.threads_are_given = arguments.contains_id("threads");
     let (json, out) =
         (arguments.get_flag("json"), arguments.try_get_one::<PathBuf>("out").ok().flatten());
     // Hours of work must not end on a folder that is not there.

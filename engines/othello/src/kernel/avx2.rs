@@ -54,13 +54,13 @@ fn accelerated<R>(work: impl FnOnce() -> R) -> R {
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn lanes([a, b, c, d]: [u64; 4]) -> __m256i {
+pub(super) fn lanes([a, b, c, d]: [u64; 4]) -> __m256i {
     _mm256_setr_epi64x(a as i64, b as i64, c as i64, d as i64)
 }
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn union(lanes: __m256i) -> u64 {
+pub(super) fn union(lanes: __m256i) -> u64 {
     let half = _mm_or_si128(_mm256_castsi256_si128(lanes), _mm256_extracti128_si256::<1>(lanes));
     _mm_cvtsi128_si64(_mm_or_si128(half, _mm_unpackhi_epi64(half, half))) as u64
 }

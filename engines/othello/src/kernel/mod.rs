@@ -1,13 +1,17 @@
-//! Move generation and flipping, in a vector form and a portable one that give the same answers.
+//! Move generation and flipping, in two vector forms and a portable one that give the same answers.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod portable;
 
 use std::sync::LazyLock;
 
 #[cfg(target_arch = "x86_64")]
 pub(crate) use avx2::Avx2;
+#[cfg(target_arch = "x86_64")]
+pub(crate) use avx512::Avx512;
 pub(crate) use portable::Portable;
 
 use crate::board::Board;
@@ -32,6 +36,8 @@ macro_rules! with_kernel {
     ($kernel:ident => $body:expr) => {
         match $crate::kernel::chosen() {
             #[cfg(target_arch = "x86_64")]
+            $crate::kernel::Choice::Avx512($kernel) => $body,
+            #[cfg(target_arch = "x86_64")]
             $crate::kernel::Choice::Avx2($kernel) => $body,
             $crate::kernel::Choice::Portable($kernel) => $body,
         }
@@ -41,6 +47,8 @@ pub(crate) use with_kernel;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Choice {
+    #[cfg(target_arch = "x86_64")]
+    Avx512(Avx512),
     #[cfg(target_arch = "x86_64")]
     Avx2(Avx2),
     Portable(Portable),
@@ -52,7 +60,7 @@ pub(crate) fn chosen() -> Choice {
         if !joust_search::portable_only()
             && let Some(kernel) = Avx2::detect()
         {
-            return Choice::Avx2(kernel);
+            return Avx512::detect().map_or(Choice::Avx2(kernel), Choice::Avx512);
         }
         Choice::Portable(Portable)
     });
@@ -135,8 +143,12 @@ mod tests {
     }
 
     #[test]
-    fn both_kernels_agree_with_a_walk_over_the_squares() {
+    fn every_kernel_agrees_with_a_walk_over_the_squares() {
         follows_the_rules(Portable);
-        with_kernel!(kernel => follows_the_rules(kernel));
+        #[cfg(target_arch = "x86_64")]
+        {
+            Avx2::detect().into_iter().for_each(follows_the_rules);
+            Avx512::detect().into_iter().for_each(follows_the_rules);
+        }
     }
 }

@@ -28,6 +28,7 @@ pub(super) fn tool() -> Tool {
             ),
             count_option("depth", 17, 2..=24, "The deepest search to measure"),
             count_option("empties", 22, 10..=34, "The most empty squares to solve from"),
+            setup::sigma_option(),
             setup::weights_option(),
             OptionSpec::seed(),
         ],
@@ -45,5 +46,10 @@ fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
     };
     let (calibration, scatters) =
         call.on_threads(|| calibrate_by_self_play(&evaluation, sampling, call.seed(), observer))?;
+    let calibration = if setup::is_sigma_by_position(options) {
+        calibration
+    } else {
+        calibration.by_stage_alone()
+    };
     Ok(UNITS.findings(&calibration, &scatters, &SHOWN))
 }

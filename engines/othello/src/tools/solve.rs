@@ -40,6 +40,7 @@ fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
         weights: &evaluation.weights,
         cuts: setup::tool_cuts(&calibration).with_endcut(&calibration, 0)?,
         goal: Goal { sign_only: options.flag("wld"), confidence: options.real("confidence") },
+        threads: if call.threads_are_given && positions.len() == 1 { call.threads } else { 1 },
         observer,
     };
     let row = |table: &mut _, index, position: &_| solver.solve(index + 1, position, table);
@@ -67,6 +68,8 @@ struct Solver<'a> {
     weights: &'a Weights,
     cuts: Cuts,
     goal: Goal,
+    /// For each position.
+    threads: usize,
     observer: &'a dyn Observer,
 }
 
@@ -86,7 +89,8 @@ impl Solver<'_> {
         };
         table.clear();
         let found = with_domain!(self.weights, domain => {
-            Search::new(domain, table, &self.cuts, &request).pulsing(&mut pulse).solve(&board, self.goal)
+            let search = Search::new(domain, table, &self.cuts, &request).pulsing(&mut pulse);
+            search.on_threads(self.threads, |search| search.solve(&board, self.goal))
         });
         json!({
             "position": number,

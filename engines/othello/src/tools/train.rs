@@ -1,7 +1,12 @@
-//! `joust train othello`: one round of self-play and fitting.
+//! `joust train othello`: rounds of self-play and fitting.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
 
 use joust_core::archive::{BadRecords, Skipped};
-use joust_core::{Findings, Invalid, Observer, OptionSpec, Seed, Table, Tool, ToolCall, ToolKind};
+use joust_core::{
+    Findings, Invalid, Observer, OptionSpec, Options, Seed, Table, Tool, ToolCall, ToolKind,
+};
 use joust_search::alphabeta::{Cuts, Domain, Sampling};
 use rand::seq::SliceRandom;
 use serde_json::json;
@@ -17,6 +22,9 @@ use crate::train::games::{Example, Method, calibrate_by_self_play};
 /// One game in this many is kept out of the fit, to measure it.
 const HOLD_OUT: usize = 50;
 
+/// A fit takes the games of so many of the latest rounds.
+const ROUNDS_FITTED: usize = 4;
+
 /// The empty squares in a row of the error table.
 const BAND: u32 = 6;
 
@@ -28,7 +36,13 @@ pub(super) fn tool() -> Tool {
         inputs: Some("Labelled games, records (.wtb, .ggf, .pgn, .txt) or folders of records"),
         product: Some("othello-weights.bin"),
         options: vec![
-            count_option("games", 20_000, 0..=5_000_000, "Games of self-play"),
+            count_option("games", 20_000, 0..=5_000_000, "Games of self-play, in all rounds"),
+            count_option(
+                "rounds",
+                1,
+                1..=20,
+                "Rounds, each played by the weights of the one before",
+            ),
             count_option("depth", 5, 1..=16, "The depth of their searches"),
             count_option("exact", 12, 0..=22, "Games are solved from this many empty squares on"),
             count_option("epochs", 2, 1..=100, "Passes of the fit over all positions"),
@@ -58,53 +72,143 @@ pub(super) fn tool() -> Tool {
 
 fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
     let options = &call.options;
-    let teacher = setup::weights(options)?;
-    let games = call.on_threads(|| collect_games(call, &teacher, observer))?;
-    if options.flag("label") {
-        let notes = vec![format!("The file holds {} labelled games.", games.len())];
-        return Ok(Findings { notes, product: Some(file::encode(&games)), ..Findings::default() });
+    let rounds = Round::all(call)?;
+    let from_nothing =
+        rounds.len() > 1 && options.flag("fresh") && options.file("weights").is_none();
+    let mut teacher =
+        if from_nothing { unnamed(Weights::blank()) } else { setup::weights(options)? };
+    let (mut recent, mut findings) = (VecDeque::new(), Findings::default());
+    for (index, round) in rounds.iter().enumerate() {
+        let games = call.on_threads(|| {
+            // Weights that know nothing cannot be calibrated.
+            let is_plain = round.games == 0 || (index == 0 && from_nothing);
+            let cuts = if is_plain { Cuts::none() } else { quick_cuts(&teacher, round, observer)? };
+            let exact = count(options, "exact");
+            let method =
+                Method { weights: &teacher.weights, cuts: &cuts, depth: round.depth, exact };
+            let mut games = if index == 0 { read_games(call, method, observer)? } else { vec![] };
+            let task = round.task("self-play");
+            games.extend(method.self_play(
+                round.games,
+                round.seed.labelled("games"),
+                &task,
+                observer,
+            )?);
+            Ok(games)
+        })?;
+        if options.flag("label") {
+            let notes = vec![format!("The file holds {} labelled games.", games.len())];
+            return Ok(Findings { notes, product: Some(file::encode(&games)), ..findings });
+        }
+        if games.len() < HOLD_OUT {
+            let reason =
+                format!("training needs at least {HOLD_OUT} games, but has {}", games.len());
+            return Err(Invalid::new(reason));
+        }
+        recent.truncate(ROUNDS_FITTED - 1);
+        recent.push_front(games);
+
+        let (mut examples, mut held_out, mut total) = (Vec::new(), Vec::new(), 0);
+        for games in &recent {
+            for (number, game) in (1..).zip(games) {
+                if number % HOLD_OUT == 0 { &mut held_out } else { &mut examples }.extend(game);
+            }
+            total += games.len();
+        }
+        let held: usize = recent.iter().map(|games| games.len() / HOLD_OUT).sum();
+        let trained = fit(examples, &teacher.weights, options, round, observer);
+        findings = Findings {
+            tables: vec![errors(&held_out, &teacher.weights, &trained)],
+            notes: vec![format!("{total} games, of which {held} were held out.")],
+            product: Some(trained.encode()),
+            ..findings
+        };
+        teacher = unnamed(trained);
     }
-    if games.len() < HOLD_OUT {
-        let reason = format!("training needs at least {HOLD_OUT} games, but has {}", games.len());
-        return Err(Invalid::new(reason));
-    }
-    let note = format!("{} games, of which {} were held out.", games.len(), games.len() / HOLD_OUT);
-    let (mut examples, mut held_out) = (Vec::new(), Vec::new());
-    for (number, game) in (1..).zip(games) {
-        if number % HOLD_OUT == 0 { &mut held_out } else { &mut examples }.extend(game);
+    Ok(findings)
+}
+
+fn unnamed(weights: Weights) -> Arc<Named> {
+    Arc::new(Named { name: String::new(), weights })
+}
+
+/// One turn of self-play and fitting.
+struct Round {
+    /// Such as "round 2 of 5: ", if there are several.
+    heading: String,
+    games: usize,
+    depth: u32,
+    seed: Seed,
+}
+
+impl Round {
+    /// Early rounds are small and shallow, since poor weights gain from any lesson.
+    fn all(call: &ToolCall) -> Result<Vec<Self>, Invalid> {
+        let [rounds, games, depth] =
+            ["rounds", "games", "depth"].map(|it| count(&call.options, it));
+        if rounds == 1 {
+            let (games, seed) = (games as usize, call.seed());
+            return Ok(vec![Self { heading: String::new(), games, depth, seed }]);
+        }
+        if call.options.flag("label") {
+            return Err(Invalid::new("`label` fits nothing, so it allows only one round"));
+        }
+        // Each round has half as many games again as the one before.
+        let share = |round: u32| 3_u64.pow(round) << (rounds - round);
+        let shares: u64 = (0..rounds).map(share).sum();
+        let fewest = (HOLD_OUT as u64 * shares).div_ceil(share(0));
+        if u64::from(games) < fewest {
+            let reason = format!("{rounds} rounds need at least {fewest} `games`, not {games}");
+            return Err(Invalid::new(reason));
+        }
+        let round = |round: u32| Self {
+            heading: format!("round {} of {rounds}: ", round + 1),
+            games: (u64::from(games) * share(round) / shares) as usize,
+            depth: depth.saturating_sub((rounds - round).saturating_sub(2) / 2).max(1),
+            seed: call.seed().numbered(round.into()),
+        };
+        Ok((0..rounds).map(round).collect())
     }
 
-    let mut generator = call.seed().labelled("fit").generator();
+    fn task(&self, name: &str) -> String {
+        format!("{}{name}", self.heading)
+    }
+}
+
+fn fit(
+    mut examples: Vec<Example>,
+    teacher: &Weights,
+    options: &Options,
+    round: &Round,
+    observer: &dyn Observer,
+) -> Weights {
+    let mut generator = round.seed.labelled("fit").generator();
     let mut model = if options.flag("fresh") {
         Model::untrained(&mut generator)
     } else {
-        Model::from_weights(&teacher.weights)
+        Model::from_weights(teacher)
     };
     let (mut done, total) = (0, examples.len() as u64 * u64::from(count(options, "epochs")));
+    let task = round.task("fitting");
     while done < total {
         examples.shuffle(&mut generator);
         for batch in examples.chunks(1 << 12) {
             model.learn(batch, (options.real("pace") * (1.0 - done as f64 / total as f64)) as f32);
             done += batch.len() as u64;
-            observer.progress("fitting", done, total);
+            observer.progress(&task, done, total);
         }
     }
-    let trained = model.to_weights();
-    Ok(Findings {
-        tables: vec![errors(&held_out, &teacher.weights, &trained)],
-        notes: vec![note],
-        product: Some(trained.encode()),
-        ..Findings::default()
-    })
+    model.to_weights()
 }
 
-fn collect_games(
+/// The labelled games of the inputs, and then their records as `method` labels them.
+fn read_games(
     call: &ToolCall,
-    teacher: &Named,
+    method: Method,
     observer: &dyn Observer,
 ) -> Result<Vec<Vec<Example>>, Invalid> {
-    let (options, mut all, mut records) = (&call.options, Vec::new(), Vec::new());
-    let mut skipped = Skipped::new(BadRecords::from_options(options));
+    let (mut all, mut records) = (Vec::new(), Vec::new());
+    let mut skipped = Skipped::new(BadRecords::from_options(&call.options));
     for input in &call.inputs {
         let before = all.len() + records.len();
         skipped.read_files(input, &GAME_EXTENSIONS, MAX_FILE_BYTES, |path, bytes, skip| {
@@ -120,25 +224,14 @@ fn collect_games(
         }
     }
     skipped.report(observer);
-    let (games, depth, seed) =
-        (count(options, "games") as usize, count(options, "depth"), call.seed());
-    let cuts = if games == 0 { Cuts::none() } else { quick_cuts(teacher, depth, seed, observer)? };
-    let method =
-        Method { weights: &teacher.weights, cuts: &cuts, depth, exact: count(options, "exact") };
     all.extend(method.replay(&records, observer)?);
-    all.extend(method.self_play(games, seed.labelled("games"), observer)?);
     Ok(all)
 }
 
 /// Cuts for weights that have no calibration yet. They make self-play several times as fast.
-fn quick_cuts(
-    teacher: &Named,
-    depth: u32,
-    seed: Seed,
-    observer: &dyn Observer,
-) -> Result<Cuts, Invalid> {
-    let sampling = Sampling { positions: 200, depth: depth.min(8), endgame: 0 };
-    Ok(setup::tool_cuts(&calibrate_by_self_play(teacher, sampling, seed, observer)?.0))
+fn quick_cuts(teacher: &Named, round: &Round, observer: &dyn Observer) -> Result<Cuts, Invalid> {
+    let sampling = Sampling { positions: 200, depth: round.depth.min(8), endgame: 0 };
+    Ok(setup::tool_cuts(&calibrate_by_self_play(teacher, sampling, round.seed, observer)?.0))
 }
 
 fn errors(held_out: &[Example], before: &Weights, after: &Weights) -> Table {

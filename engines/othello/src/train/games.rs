@@ -43,9 +43,10 @@ impl Method<'_> {
         self,
         games: usize,
         seed: Seed,
+        task: &str,
         observer: &dyn Observer,
     ) -> Result<Vec<Vec<Example>>, Invalid> {
-        self.each_game(games, "self-play", observer, |player, number| {
+        self.each_game(games, task, observer, |player, number| {
             player.game(&[], &mut seed.numbered(number as u64).generator())
         })
     }
@@ -88,7 +89,7 @@ pub(crate) fn calibrate_by_self_play(
 ) -> Result<(Calibration, Vec<Scatter>), Invalid> {
     let (weights, seed) = (&evaluation.weights, seed.labelled("calibration"));
     let method = Method { weights, cuts: &Cuts::none(), depth: 4, exact: 8 };
-    let games = method.self_play(2 * sampling.positions, seed, observer)?;
+    let games = method.self_play(2 * sampling.positions, seed, "self-play", observer)?;
     let mut boards: Vec<Board> = games.iter().flatten().map(|example| example.board).collect();
     // The first few positions recur in game after game, and would make the fits look too good.
     boards.sort_unstable();

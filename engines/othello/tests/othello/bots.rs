@@ -44,6 +44,8 @@ fn with_an_infinite_threshold_every_bot_returns_the_full_width_value() {
             ("probcut", "t=inf,s=2,d=5"),
             ("mpc", infinite),
             ("endcut", infinite),
+            ("mpc", "t_opening=inf,t_middle=inf,sigma=position"),
+            ("full-width", "threads=2"),
         ]
         .map(|(bot, given)| {
             let mut bot = rules.bot(bot, &options(given)).unwrap();
@@ -54,7 +56,7 @@ fn with_an_infinite_threshold_every_bot_returns_the_full_width_value() {
                 .thought
                 .score
         });
-        assert_eq!(values, [values[0]; 4], "after {opening:?}");
+        assert_eq!(values, [values[0]; 6], "after {opening:?}");
     }
 }
 

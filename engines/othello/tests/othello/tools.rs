@@ -46,6 +46,33 @@ fn new_weights_play_only_with_their_own_calibration() {
 }
 
 #[test]
+fn sigma_by_position_needs_a_calibration_that_was_asked_for_it() {
+    let folder = TempDir::new().unwrap();
+    let [by_stage, by_position] = ["stage", "position"].map(|sigma| {
+        let given = format!("positions=30,depth=4,empties=10,sigma={sigma}");
+        let file = save(&folder, sigma, product(ToolKind::Calibrate, &given));
+        let given = format!("sigma=position,calibration={}", file.display());
+        (std::fs::read_to_string(file).unwrap(), rules().bot("mpc", &options(&given)).err())
+    });
+    assert!(by_stage.0.starts_with("joust-calibration 1\n"));
+    assert!(by_stage.1.unwrap().to_string().contains("no model of sigma by position"));
+    assert!(by_position.0.starts_with("joust-calibration 2\n") && by_position.1.is_none());
+}
+
+#[test]
+fn rounds_from_nothing_give_the_same_weights_for_a_seed() {
+    let given = "rounds=3,games=250,depth=2,exact=4,fresh=true,pace=1";
+    let other = run(ToolKind::Train, &format!("{given},seed=2"), &[], 2).unwrap().0;
+    assert!(product(ToolKind::Train, given) != other.product.unwrap());
+    // The rounds have 52, 78 and 118 games.
+    assert_eq!(other.notes, ["248 games, of which 4 were held out."]);
+
+    let refusal = |given| run(ToolKind::Train, given, &[], 1).err().unwrap().to_string();
+    assert_eq!(refusal("rounds=3,games=237"), "3 rounds need at least 238 `games`, not 237");
+    assert!(refusal("rounds=2,label=true").contains("only one round"));
+}
+
+#[test]
 fn training_from_nothing_learns_to_predict_held_out_games() {
     let (findings, _) =
         run(ToolKind::Train, "games=1000,depth=1,exact=6,fresh=true,pace=1", &[], 2).unwrap();

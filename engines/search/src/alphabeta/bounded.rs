@@ -7,6 +7,7 @@ use super::domain::{Domain, Node};
 use super::midgame::{INFINITY, UNKNOWN, static_cut};
 use super::ordering::{History, Queue, Ranking, only};
 use super::root::Search;
+use super::team::{SHARED_DEPTH, Task};
 use super::tree::{Occasion, Tree};
 
 pub(super) struct Picker {
@@ -40,6 +41,12 @@ impl<D: Domain> Tree for D {
     }
 
     #[inline(always)]
+    fn unsearched_features(self, node: &Node<D>) -> [f32; 3] {
+        let [first, second] = self.risks(&node.position);
+        [1.0 / self.moves(&node.position).count_ones().max(1) as f32, first, second]
+    }
+
+    #[inline(always)]
     fn appraise(search: &mut Search<D>, node: &Node<D>) -> i32 {
         search.nodes += 1;
         search.domain.evaluate(&node.position, &node.features)
@@ -65,10 +72,11 @@ impl<D: Domain> Tree for D {
                 #[inline(always)]
                 move || search.frontier::<PV>(node, standing, alpha, beta),
             ),
-            _ => domain.accelerated(
-                #[inline(always)]
-                move || search.interior::<PV>(node, standing, depth, alpha, beta),
-            ),
+            SHARED_DEPTH.. if search.member.is_some() => {
+                let (depth, window) = (Some(depth), [alpha, beta]);
+                search.share(&Task { node: *node, standing, depth, principal: PV, window })
+            }
+            _ => search.search_alone::<PV>(node, standing, depth, alpha, beta),
         }
     }
 
@@ -101,19 +109,24 @@ impl<D: Domain> Tree for D {
         } else if depth == 2 && (checks == 0 || untried == picker.moves) {
             // A ranking's static values repay it here only if they can make cuts.
             Some((search.history.favourite(search.domain.stage_of(node), untried), UNKNOWN))
-        } else if let Some(queue) = &mut picker.queue {
-            queue.pop()
         } else {
-            let ranking = Ranking {
-                // Cuts at every height make smaller trees, which repay less effort.
-                depth: (depth.saturating_sub(if checks > 1 { 8 } else { 5 }) / 3).min(4),
-                target: floor,
-                freedom: if depth > 2 { 8 } else { 0 },
-                salt: (depth > 2).then_some(0),
-            };
-            let queue = picker.queue.insert(Queue::new());
-            search.rank(node, untried, ranking, queue)?;
-            queue.pop()
+            let is_new = picker.queue.is_none();
+            let queue = picker.queue.get_or_insert_with(Queue::new);
+            if is_new {
+                let ranking = Ranking {
+                    // Cuts at every height make smaller trees, which repay less effort.
+                    depth: (depth.saturating_sub(if checks > 1 { 8 } else { 5 }) / 3).min(4),
+                    target: floor,
+                    freedom: if depth > 2 { 8 } else { 0 },
+                    salt: (depth > 2).then_some(0),
+                };
+                search.rank(node, untried, ranking, queue)?;
+            }
+            if depth > SHARED_DEPTH && search.member.is_some() && untried != picker.moves {
+                search.pop_free(node, queue, Some(depth - 1))
+            } else {
+                queue.pop()
+            }
         };
         if let Some((mv, _)) = next {
             picker.untried ^= only(mv);
@@ -139,6 +152,22 @@ impl<D: Domain> Tree for D {
 }
 
 impl<D: Domain> Search<'_, D> {
+    /// Searches a node of depth 2 or more without telling other threads.
+    #[inline(always)]
+    pub(super) fn search_alone<const PV: bool>(
+        &mut self,
+        node: &Node<D>,
+        standing: i32,
+        depth: u32,
+        alpha: i32,
+        beta: i32,
+    ) -> Result<i32, Stopped> {
+        self.domain.accelerated(
+            #[inline(always)]
+            move || self.interior::<PV>(node, standing, depth, alpha, beta),
+        )
+    }
+
     #[inline(always)]
     fn without_moves<const PV: bool>(
         &mut self,
@@ -171,7 +200,13 @@ impl<D: Domain> Search<'_, D> {
         let domain = self.domain;
         self.nodes += u64::from(standing == UNKNOWN);
         let remaining = domain.remaining(&node.position);
-        let (t, checks) = self.cuts.at_height(remaining, 1);
+        let (mut t, checks) = self.cuts.at_height(remaining, 1);
+        if !PV
+            && standing != UNKNOWN
+            && let Some(model) = self.cuts.sigma_model(remaining)
+        {
+            t *= self.sigma_factor(model, node, standing);
+        }
         if !PV && let Some(high) = static_cut::<D>(checks, t, standing, beta) {
             return Ok(if high { beta } else { alpha });
         }

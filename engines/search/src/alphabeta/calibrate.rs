@@ -8,6 +8,9 @@ use rayon::prelude::*;
 
 use super::calibration::{Calibration, Fit, LONGEST, SIGMAS, SLOPES};
 use super::cuts::{Cuts, DEEPEST_CHECK, LOWEST_ENDCUT};
+use super::domain::Node;
+use super::sigma::{self, Observation, static_features};
+use super::tree::Tree;
 use super::{Domain, Finding, Goal, Open, OpenEnded, Search, Table};
 
 /// The plies in a stage of the middle game.
@@ -102,7 +105,7 @@ pub fn calibrate_open<G: OpenEnded<Position: Sync> + Sync>(
             // Deepening ends early at a mate, which deeper searches would also find.
             let last = steps(search.think_after(&[], position).value);
             values.resize(depth as usize + 1, last);
-            Sample { values, result: None }
+            Sample { values, result: None, features: None }
         },
     };
     let sampling = Sampling { positions: count, depth, endgame: 0 };
@@ -122,6 +125,8 @@ fn finished(mut calibration: Calibration) -> Result<Calibration, Invalid> {
 struct Sample {
     values: Vec<f64>,
     result: Option<f64>,
+    /// As [`Tree::unsearched_features`], in a game that has them.
+    features: Option<[f32; 3]>,
 }
 
 /// Searches a position to a depth with an empty table, and solves it if there is a goal.
@@ -142,8 +147,12 @@ impl<P: Sync> Survey<'_, P> {
         sampling: Sampling,
         full_width_depth: u32,
     ) -> Result<(Calibration, Vec<Scatter>), Invalid> {
-        let mut scatters = Vec::new();
-        let mut calibration = Calibration { evaluation: evaluation.to_owned(), fits: Vec::new() };
+        let (mut scatters, mut observed) = (Vec::new(), Vec::new());
+        let mut calibration = Calibration {
+            evaluation: evaluation.to_owned(),
+            fits: Vec::new(),
+            sigma_models: Vec::new(),
+        };
         let (mut fitted, mut count) = (0, sampling.positions);
         while fitted < sampling.depth {
             let depth = (fitted + 3).max(full_width_depth).min(sampling.depth);
@@ -159,9 +168,13 @@ impl<P: Sync> Survey<'_, P> {
                         }
                     }
                 }
+                if fitted == 0 {
+                    observed.push((stage.clone(), observations(&stage, &samples, &calibration)));
+                }
             }
             (fitted, count) = (depth, (count / 2).max(FEWEST_SAMPLES));
         }
+        calibration.sigma_models = sigma::fit(&observed);
         Ok((calibration, scatters))
     }
 
@@ -209,7 +222,29 @@ fn sample<D: Domain>(
     let request = Request::new(Limit::default());
     let result = goal
         .map(|goal| steps(Search::new(domain, table, cuts, &request).solve(position, goal).value));
-    Sample { values, result }
+    let features = Some(domain.unsearched_features(&Node::new(domain, *position)));
+    Sample { values, result, features }
+}
+
+/// Each position's mean error over the stage's fits, in their sigmas. Searches under two plies are
+/// left out, since the spread is a part of their error.
+fn observations(
+    stage: &RangeInclusive<u32>,
+    samples: &[Sample],
+    calibration: &Calibration,
+) -> Vec<Observation> {
+    let fits = || calibration.fits.iter().filter(|fit| fit.remaining == *stage && fit.shallow > 1);
+    let observe = |Sample { values, features, .. }: &Sample| {
+        let value = |depth: u32| values.get(depth as usize).map(|&value| value as f32);
+        let error = |fit: &Fit| {
+            Some((value(fit.deep?)? - fit.a * value(fit.shallow)? - fit.b).abs() / fit.sigma)
+        };
+        let errors: Vec<f32> = fits().filter_map(error).collect();
+        let [a, b, c, d] = static_features(value(0)?, (*features)?);
+        let features = [a, b, c, d, (value(1)? - value(0)?).abs()];
+        (!errors.is_empty()).then(|| (features, errors.iter().sum::<f32>() / errors.len() as f32))
+    };
+    samples.iter().filter_map(observe).collect()
 }
 
 /// The fit of each shallow depth that has enough samples.

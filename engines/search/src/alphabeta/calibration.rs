@@ -7,7 +7,12 @@ use std::str::FromStr;
 use joust_core::text::{self, quoted};
 use joust_core::{Invalid, Place};
 
-const FORMAT: u32 = 1;
+use super::sigma::{FEATURES, SigmaModel};
+
+/// Format 2 adds lines that begin with [`MODEL`]. A file without them is written as format 1.
+const FORMATS: RangeInclusive<u32> = 1..=2;
+const MODEL: &str = "sigma";
+const MODEL_COLUMNS: &str = "sigma from to, and the mean and weight of each of 5 features";
 const COLUMNS: &str = "from to deep shallow a b sigma r samples";
 
 /// The most plies that a game can have left.
@@ -44,6 +49,7 @@ pub struct Fit {
 pub struct Calibration {
     pub(super) evaluation: String,
     pub(super) fits: Vec<Fit>,
+    pub(super) sigma_models: Vec<SigmaModel>,
 }
 
 impl Calibration {
@@ -55,6 +61,12 @@ impl Calibration {
     /// Every fit.
     pub fn fits(&self) -> &[Fit] {
         &self.fits
+    }
+
+    /// Drops the model of sigma by position, which leaves a file of format 1.
+    #[must_use]
+    pub fn by_stage_alone(self) -> Self {
+        Self { sigma_models: Vec::new(), ..self }
     }
 
     /// The fits of one kind from the stage that is nearest to `remaining`.
@@ -86,11 +98,22 @@ impl Fit {
 
 impl fmt::Display for Calibration {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "joust-calibration {FORMAT}\nevaluation {}\n# {COLUMNS}", self.evaluation)?;
+        let format = if self.sigma_models.is_empty() { FORMATS.start() } else { FORMATS.end() };
+        writeln!(f, "joust-calibration {format}\nevaluation {}\n# {COLUMNS}", self.evaluation)?;
         for Fit { remaining, deep, shallow, a, b, sigma, r, samples } in &self.fits {
             let (from, to) = (remaining.start(), remaining.end());
             let deep = deep.map_or("end".to_owned(), |deep| deep.to_string());
             writeln!(f, "{from} {to} {deep} {shallow} {a:.3} {b:.3} {sigma:.3} {r:.3} {samples}")?;
+        }
+        if !self.sigma_models.is_empty() {
+            writeln!(f, "# {MODEL_COLUMNS}")?;
+        }
+        for SigmaModel { remaining, means, weights } in &self.sigma_models {
+            write!(f, "{MODEL} {} {}", remaining.start(), remaining.end())?;
+            for (mean, weight) in means.iter().zip(weights) {
+                write!(f, " {mean:.3} {weight:.4}")?;
+            }
+            writeln!(f)?;
         }
         Ok(())
     }
@@ -115,19 +138,25 @@ impl FromStr for Calibration {
             }
         };
         let (place, format) = header("joust-calibration")?;
-        if format.parse() != Ok(FORMAT) {
+        if !format.parse().is_ok_and(|format| FORMATS.contains(&format)) {
+            let (format, newest) = (quoted(format), FORMATS.end());
             let reason =
-                format!("the calibration has format {}; this joust reads {FORMAT}", quoted(format));
+                format!("the calibration has format {format}; this joust reads up to {newest}");
             return Err(Invalid::new(reason).at(place));
         }
         let (place, evaluation) = header("evaluation")?;
-        let fits: Vec<Fit> = lines
-            .map(|(place, line)| parse_fit(line).map_err(|error| error.at(place)))
-            .collect::<Result<_, _>>()?;
+        let (mut fits, mut sigma_models) = (Vec::new(), Vec::new());
+        for (place, line) in lines {
+            if line.split_whitespace().next() == Some(MODEL) {
+                sigma_models.push(parse_model(line).map_err(|error| error.at(place))?);
+            } else {
+                fits.push(parse_fit(line).map_err(|error| error.at(place))?);
+            }
+        }
         if fits.is_empty() {
             return Err(Invalid::new("the calibration has no fits").at(place));
         }
-        Ok(Self { evaluation: evaluation.to_owned(), fits })
+        Ok(Self { evaluation: evaluation.to_owned(), fits, sigma_models })
     }
 }
 
@@ -148,6 +177,24 @@ fn parse_fit(line: &str) -> Result<Fit, Invalid> {
         r: number("r", r, -1.0..=1.0)?,
         samples: number("samples", samples, 0..=u32::MAX)?,
     })
+}
+
+fn parse_model(line: &str) -> Result<SigmaModel, Invalid> {
+    let words: Vec<&str> = line.split_whitespace().collect();
+    if words.len() != 3 + 2 * FEATURES {
+        return Err(Invalid::new(format!(
+            "expected `{MODEL_COLUMNS}`, but found {}",
+            quoted(line)
+        )));
+    }
+    let from = number("from", words[1], 0..=LONGEST)?;
+    let remaining = from..=number("to", words[2], from..=LONGEST)?;
+    let (mut means, mut weights) = ([0.0; FEATURES], [0.0; FEATURES]);
+    for (at, pair) in words[3..].chunks(2).enumerate() {
+        means[at] = number("mean", pair[0], -1e6..=1e6)?;
+        weights[at] = number("weight", pair[1], -1e6..=1e6)?;
+    }
+    Ok(SigmaModel { remaining, means, weights })
 }
 
 /// A slope outside this range means that the shallow search predicts nothing.
@@ -175,12 +222,17 @@ mod tests {
     #[test]
     fn a_file_reads_back_as_written() {
         assert_eq!(FILE.parse::<Calibration>().unwrap().to_string(), FILE);
+        let model = format!("# {MODEL_COLUMNS}\nsigma 9 16{}\n", " 1.500 -0.0250".repeat(5));
+        let file = FILE.replace("calibration 1", "calibration 2") + &model;
+        assert_eq!(file.parse::<Calibration>().unwrap().to_string(), file);
     }
 
     #[test]
     fn a_damaged_file_is_refused_with_its_line() {
         for (from, to, expected) in [
-            ("calibration 1", "calibration 2", "line 1: the calibration has format `2`"),
+            ("calibration 1", "calibration 3", "line 1: the calibration has format `3`"),
+            ("10 11 end", "sigma 10 11", "line 6: expected `sigma from to"),
+            ("100\n", "100\nsigma 1 8 0 0 0 0 0 inf 0 0 0 0", "line 7: `weight` must be from"),
             ("evaluation abc", "", "line 4: not a calibration: expected `evaluation`"),
             ("2.000", "NaN", "line 5: `sigma` must be from 0.001"),
             ("8 4", "8 8", "line 5: `shallow` must be from 0 to 7"),

@@ -3,6 +3,7 @@
 use joust_core::Invalid;
 
 use super::calibration::{Calibration, Fit, LONGEST};
+use super::sigma::SigmaModel;
 use super::tree::Tree;
 
 /// The deepest search that checks a cut.
@@ -80,6 +81,8 @@ pub struct Cuts {
     midgame: Vec<[Checks; LONGEST as usize]>,
     /// By plies left: the checks against the final result.
     endgame: Vec<Checks>,
+    /// By plies left; empty if sigma goes by the stage alone.
+    sigma_models: Vec<Option<SigmaModel>>,
     /// EndCut begins when the depth is within this many plies of the end.
     pub(super) endcut_gap: Option<u32>,
     /// The least by which a null move's search is shallower than a move's.
@@ -145,6 +148,24 @@ impl Cuts {
         self.endgame = (0..=LONGEST).map(at).collect();
         self.endcut_gap = Some(gap);
         Ok(self)
+    }
+
+    /// Lets the sigma of each cut in the middle game depend on the position.
+    pub fn with_sigma_by_position(self, calibration: &Calibration) -> Result<Self, Invalid> {
+        let models = &calibration.sigma_models;
+        if models.is_empty() {
+            return Err(Invalid::new(
+                "the calibration has no model of sigma by position; \
+                 make it again with `joust calibrate --sigma position`",
+            ));
+        }
+        let at = |remaining| models.iter().find(|it| it.remaining.contains(&remaining)).cloned();
+        Ok(Self { sigma_models: (0..=LONGEST).map(at).collect(), ..self })
+    }
+
+    #[inline(always)]
+    pub(super) fn sigma_model(&self, remaining: u32) -> Option<&SigmaModel> {
+        self.sigma_models.get(remaining as usize)?.as_ref()
     }
 
     /// Adds null-move pruning: a mover who stands at `beta` or above, and stays there even after

@@ -1,5 +1,9 @@
 //! What the search needs of a game.
 
+/// Memory for [`Domain::finish_with`], small enough to stay in the fastest caches. It is zero when
+/// a search begins, and each thread has its own.
+pub type Scratch = [u64; 1 << 12];
+
 /// A game of perfect information whose length is bounded, with an evaluation.
 ///
 /// Moves are numbered from 0 to 63, and a set of moves is a bit set. Passes are not moves and cost
@@ -19,6 +23,9 @@ pub trait Domain: Copy {
     const MAX_RESULT: i32;
     /// With this many plies left or fewer, [`Domain::finish`] takes over from the solver.
     const FINISH: u32;
+    /// It also takes over with up to this many, where the static value leaves little doubt of the
+    /// answer: any order of moves will do there, so evaluating them does not pay.
+    const FINISH_IF_CLEAR: u32 = Self::FINISH;
 
     /// The moves open to the mover.
     fn moves(self, position: &Self::Position) -> u64;
@@ -56,6 +63,18 @@ pub trait Domain: Copy {
     /// upper bound below it. Adds the positions visited to `nodes`.
     fn finish(self, position: &Self::Position, beta: i32, nodes: &mut u64) -> i32;
 
+    /// As [`Domain::finish`], with memory that lasts for the whole search. The search calls this.
+    #[inline(always)]
+    fn finish_with(
+        self,
+        position: &Self::Position,
+        beta: i32,
+        nodes: &mut u64,
+        _scratch: &mut Scratch,
+    ) -> i32 {
+        self.finish(position, beta, nodes)
+    }
+
     /// About how many nodes an exact solve takes with so many plies left.
     fn solve_cost(self, remaining: u32) -> u64;
 
@@ -68,6 +87,12 @@ pub trait Domain: Copy {
     /// their trees are smaller.
     fn freedom(self, _position: &Self::Position) -> i32 {
         0
+    }
+
+    /// Two cheap numbers that may tell how far a deep search will change a shallow one's value.
+    /// [`calibrate`](super::calibrate) finds their weights.
+    fn risks(self, _position: &Self::Position) -> [f32; 2] {
+        [0.0; 2]
     }
 
     /// Runs `work` compiled for the CPU features that this domain has detected.

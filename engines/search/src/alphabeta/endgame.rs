@@ -6,12 +6,18 @@ use super::midgame::{INFINITY, UNKNOWN, static_cut};
 use super::ordering::{Queue, Ranking, each, only};
 use super::root::Search;
 use super::table::{Entry, NO_MOVE};
+use super::team::{SHARED_PLIES, Task};
 
 /// Keeps a position's results apart from its values in the table.
 const SALT: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// The draft of a bound that no cut had a part in.
 const PROVEN: u8 = u8::MAX;
+
+/// The steps between the static value and the window that make a position clear, one ply above
+/// [`Domain::FINISH`], and how many more it takes for each further ply.
+const CLEAR_LEAD: i32 = 5;
+const CLEAR_LEAD_PER_PLY: i32 = 3;
 
 /// The value that divides the results below `beta` from the rest: halfway between two steps.
 #[inline(always)]
@@ -23,6 +29,34 @@ impl<D: Domain> Search<'_, D> {
     /// As [`Search::search`], for the result of the game.
     #[inline(always)]
     pub(super) fn solve_node<const PV: bool>(
+        &mut self,
+        node: &Node<D>,
+        standing: i32,
+        alpha: i32,
+        beta: i32,
+    ) -> Result<i32, Stopped> {
+        if self.shares(self.domain.remaining(&node.position)) {
+            let window = [alpha, beta];
+            return self.share(&Task { node: *node, standing, depth: None, principal: PV, window });
+        }
+        self.solve_alone::<PV>(node, standing, alpha, beta)
+    }
+
+    /// Whether threads share the nodes that have so many plies left.
+    #[inline(always)]
+    fn shares(&self, remaining: u32) -> bool {
+        self.member.is_some() && remaining >= D::FINISH + SHARED_PLIES
+    }
+
+    /// The key of a position's result in the table, and the draft that a search can trust.
+    #[inline(always)]
+    pub(super) fn solver_entry(&self, key: u64, principal: bool) -> (u64, u8) {
+        (key ^ SALT, if principal { PROVEN } else { self.certainty() })
+    }
+
+    /// Solves a node without telling other threads.
+    #[inline(always)]
+    pub(super) fn solve_alone<const PV: bool>(
         &mut self,
         node: &Node<D>,
         standing: i32,
@@ -73,14 +107,13 @@ impl<D: Domain> Search<'_, D> {
                 None => Ok(domain.result(&node.position)),
             };
         }
-        let (key, remaining) = (domain.key(&node.position), domain.remaining(&node.position));
+        let (key, needed) = self.solver_entry(domain.key(&node.position), PV);
+        let remaining = domain.remaining(&node.position);
         let (certainty, nodes_before, guesses_before) =
             (self.certainty(), self.nodes, self.guesses);
         let mut first = NO_MOVE;
-        if let Some(entry) = self.table.find(key ^ SALT) {
-            if let Some(result) =
-                self.recall(&entry, if PV { PROVEN } else { certainty }, alpha, beta)
-            {
+        if let Some(entry) = self.table.find(key) {
+            if let Some(result) = self.recall(&entry, needed, alpha, beta) {
                 return Ok(result);
             }
             first = entry.best;
@@ -88,7 +121,7 @@ impl<D: Domain> Search<'_, D> {
         if !PV && certainty != PROVEN {
             let (checks, line) = (self.cuts.to_the_end(remaining), line::<D>(beta));
             if let Some(high) =
-                self.probable_cut(node, &mut standing, checks, self.endcut_t, line)?
+                self.probable_cut(node, &mut standing, checks, self.endcut_t, None, line)?
             {
                 self.guesses += 1;
                 return Ok(if high { beta } else { alpha });
@@ -106,7 +139,11 @@ impl<D: Domain> Search<'_, D> {
         while untried != 0 && best < beta {
             let (mv, child_standing) = if untried & only(first) != 0 {
                 (first, UNKNOWN)
-            } else if let Some(next) = queue.pop() {
+            } else if let Some(next) = if self.shares(remaining - 1) && untried != moves {
+                self.pop_free(node, &mut queue, None)
+            } else {
+                queue.pop()
+            } {
                 next
             } else {
                 let ranking = self.endgame_ranking::<PV>(node, &mut standing, floor);
@@ -116,7 +153,7 @@ impl<D: Domain> Search<'_, D> {
             let position = domain.play(&node.position, mv);
             let mut result = INFINITY;
             if !PV || untried != moves {
-                result = if remaining <= D::FINISH + 1 {
+                result = if self.can_finish(remaining - 1, child_standing, -floor) {
                     -self.finish(&position, child_standing, -floor)
                 } else {
                     -self.solve_node::<false>(
@@ -142,8 +179,19 @@ impl<D: Domain> Search<'_, D> {
         }
         let draft = if self.guesses == guesses_before { PROVEN } else { certainty };
         let entry = Entry::new(best, [alpha, beta], best_move, draft, self.nodes - nodes_before);
-        self.table.store(key ^ SALT, entry);
+        self.table.store(key, entry);
         Ok(best)
+    }
+
+    /// Whether the domain is to take over. A selective pass would sooner cut a clear position.
+    #[inline(always)]
+    fn can_finish(&self, remaining: u32, standing: i32, beta: i32) -> bool {
+        let Some(above) = remaining.checked_sub(D::FINISH + 1) else { return true };
+        let margin = (CLEAR_LEAD + CLEAR_LEAD_PER_PLY * above as i32) * D::STEP;
+        remaining <= D::FINISH_IF_CLEAR
+            && standing != UNKNOWN
+            && self.endcut_t.is_infinite()
+            && (standing - line::<D>(beta)).abs() > margin
     }
 
     /// Hands over to the domain, unless a static value that is already known makes a cut.
@@ -156,7 +204,8 @@ impl<D: Domain> Search<'_, D> {
             self.guesses += 1;
             return if high { beta } else { beta - 1 };
         }
-        self.domain.finish(position, beta, &mut self.nodes)
+        let scratch = self.scratch.get_or_insert_with(|| Box::new([0; _]));
+        self.domain.finish_with(position, beta, &mut self.nodes, scratch)
     }
 
     /// The result of a move that the table already knows to reach `beta`.
@@ -187,7 +236,7 @@ impl<D: Domain> Search<'_, D> {
     ) -> Ranking {
         let remaining = self.domain.remaining(&node.position);
         let target = line::<D>(floor.max(-D::MAX_RESULT) + 1);
-        let mut depth = remaining.saturating_sub(D::FINISH + 5) / 3;
+        let mut depth = remaining.saturating_sub(D::FINISH + 4) / 3;
         // A selective pass has smaller trees, which repay less effort.
         if self.endcut_t.is_finite() {
             depth = depth.saturating_sub(2);

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use super::budget::Stopped;
 use super::cuts::Check;
 use super::root::Search;
+use super::sigma::{SigmaModel, static_features};
 use super::table::{Entry, NO_MOVE};
 use super::tree::{Occasion, Tree};
 
@@ -88,7 +89,10 @@ impl<D: Tree> Search<'_, D> {
         let (t, checks) = self.cuts.at_height(domain.stage_of(node), depth);
         if !PV && D::may_cut(node, beta) {
             if !checks.is_empty() {
-                if let Some(high) = self.probable_cut(node, &mut standing, checks, t, beta)? {
+                let model = self.cuts.sigma_model(domain.stage_of(node));
+                if let Some(high) =
+                    self.probable_cut(node, &mut standing, checks, t, model, beta)?
+                {
                     return Ok(if high { beta } else { alpha });
                 }
                 // A check that made no cut may still have found a good move.
@@ -142,11 +146,22 @@ impl<D: Tree> Search<'_, D> {
         standing: &mut i32,
         checks: &[Check],
         t: f32,
+        mut model: Option<&SigmaModel>,
         beta: i32,
     ) -> Result<Option<bool>, Stopped> {
         let standing = self.standing(node, standing);
+        let mut factor = match model {
+            Some(model) => self.sigma_factor(model, node, standing),
+            None => 1.0,
+        };
         for check in checks {
-            let [low, high] = check.bounds::<D>(t, beta);
+            // Finding the spread would cost as much as a shallower check itself.
+            if let Some(model) = model.take_if(|_| check.depth > 2) {
+                let value = self.search::<true>(node, standing, 1, -INFINITY, INFINITY)?;
+                factor =
+                    model.with_spread(factor, (value - standing).abs() as f32 / D::UNIT as f32);
+            }
+            let [low, high] = check.bounds::<D>(t * factor, beta);
             // A check on the far side of the static value seldom succeeds, and is not made.
             let slack = (high - low) * 3 / 4;
             if high < D::LARGEST
@@ -163,6 +178,12 @@ impl<D: Tree> Search<'_, D> {
             }
         }
         Ok(None)
+    }
+
+    #[inline(always)]
+    pub(super) fn sigma_factor(&self, model: &SigmaModel, node: &D::Node, standing: i32) -> f32 {
+        let value = standing as f32 / D::UNIT as f32;
+        model.factor(static_features(value, self.domain.unsearched_features(node)))
     }
 
     /// Whether the mover reaches `beta` in a shallower search even without moving.

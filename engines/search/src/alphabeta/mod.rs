@@ -18,14 +18,16 @@ mod open;
 mod ordering;
 pub mod players;
 mod root;
+mod sigma;
 mod table;
+mod team;
 mod tree;
 
 pub(crate) use budget::allot;
 pub use calibrate::{Sampling, Scatter, calibrate, calibrate_open};
 pub use calibration::{Calibration, Fit};
 pub use cuts::Cuts;
-pub use domain::Domain;
+pub use domain::{Domain, Scratch};
 pub use findings::Units;
 pub use open::{Open, OpenEnded};
 pub use root::{Finding, Goal, Search};

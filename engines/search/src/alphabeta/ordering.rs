@@ -84,7 +84,22 @@ impl Queue {
             (least, *item) = (least.min(*item), least.max(*item));
         }
         self.length -= 1;
-        Some((least as u8, i32::from((least >> 16) as i16)))
+        Some(Self::unpack(least))
+    }
+
+    /// Takes the move of lowest rank that is not `busy`, or the lowest of all if there is none.
+    pub(super) fn pop_avoiding(&mut self, busy: impl Fn(u8) -> bool) -> Option<(u8, i32)> {
+        let items = &mut self.items[..self.length];
+        items.sort_unstable();
+        let place = items.iter().position(|&item| !busy(item as u8)).unwrap_or(0);
+        self.length = self.length.checked_sub(1)?;
+        items.swap(place, self.length);
+        Some(Self::unpack(items[self.length]))
+    }
+
+    #[inline(always)]
+    fn unpack(item: i64) -> (u8, i32) {
+        (item as u8, i32::from((item >> 16) as i16))
     }
 }
 
@@ -116,11 +131,12 @@ impl<D: Domain> Search<'_, D> {
             return Ok(());
         }
         for mv in each(moves) {
-            let child = node.then(domain, domain.play(&node.position, mv));
+            let position = domain.play(&node.position, mv);
             if let Some(salt) = ranking.salt {
-                domain.prefetch(self.table.bucket(domain.key(&child.position) ^ salt));
+                domain.prefetch(self.table.bucket(domain.key(&position) ^ salt));
             }
-            let freedom = domain.freedom(&child.position) * ranking.freedom / 16;
+            let freedom = domain.freedom(&position) * ranking.freedom / 16;
+            let child = node.then(domain, position);
             let standing = self.evaluate(&child);
             let mut reply = standing;
             if ranking.depth > 0 {

@@ -20,6 +20,9 @@ pub trait Engine: 'static {
     /// Trained weights.
     type Weights: Send + Sync;
 
+    /// Whether [`decide`](Self::decide) uses [`Searcher::threads`], which gives the bots that option.
+    const HAS_THREADS: bool = false;
+
     /// The weights in a file, or else the built-in ones.
     fn weights(file: Option<&Path>) -> Result<Arc<Self::Weights>, Invalid>;
 
@@ -44,9 +47,15 @@ pub struct Searcher {
     cuts: Cuts,
     table: Table,
     cpu_time: bool,
+    threads: usize,
 }
 
 impl Searcher {
+    /// The threads that a search is to run on.
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
     /// A search with the bot's table, cuts and way of counting time.
     #[expect(private_bounds, reason = "games implement one of the two traits behind it")]
     pub fn search<'a, D: Tree>(&'a mut self, domain: D, request: &Request<'a>) -> Search<'a, D> {
@@ -85,7 +94,8 @@ pub fn searching<E: Engine>(
     BotSpec::new(name, about, move |game: &E::Game, options| {
         let weights = weights::<E>(options)?;
         let (cuts, table) = (cuts(&weights, options)?, table(options)?);
-        let searcher = Searcher { cuts, table, cpu_time: options.flag("cpu_time") };
+        let threads = if E::HAS_THREADS { count(options, "threads") as usize } else { 1 };
+        let searcher = Searcher { cuts, table, cpu_time: options.flag("cpu_time"), threads };
         Ok(Player::<E> { game: game.clone(), weights, searcher })
     })
     .options([
@@ -93,6 +103,9 @@ pub fn searching<E: Engine>(
         OptionSpec::flag("cpu_time", false, "Count `move_time` in CPU time, for a busy machine"),
         weights_option(),
     ])
+    .options(E::HAS_THREADS.then(|| {
+        count_option("threads", 1, 1..=256, "Threads for one search; only 1 is reproducible")
+    }))
 }
 
 /// As [`searching`], for cuts from a calibration, which the option `calibration` can name.

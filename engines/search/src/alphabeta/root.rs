@@ -4,10 +4,11 @@ use joust_core::Request;
 
 use super::budget::{Budget, Stopped};
 use super::cuts::Cuts;
-use super::domain::{Domain, Node};
+use super::domain::{Domain, Node, Scratch};
 use super::midgame::{INFINITY, UNKNOWN};
 use super::ordering::each;
 use super::table::Table;
+use super::team::Member;
 use super::tree::Tree;
 
 /// EndCut's thresholds when playing, in standard deviations, before the exact pass. A lower first
@@ -49,7 +50,7 @@ pub struct Goal {
 #[expect(private_bounds, reason = "games implement one of the two traits behind it")]
 pub struct Search<'a, D: Tree> {
     pub(super) domain: D,
-    pub(super) table: &'a mut Table,
+    pub(super) table: &'a Table,
     pub(super) cuts: &'a Cuts,
     pub(super) budget: Budget<'a>,
     pub(super) history: D::History,
@@ -58,6 +59,10 @@ pub struct Search<'a, D: Tree> {
     pub(super) endcut_t: f32,
     /// Counts EndCut's cuts. A subtree that adds none is proven.
     pub(super) guesses: u64,
+    /// Made when it is first needed, since most searches never finish a game.
+    pub(super) scratch: Option<Box<Scratch>>,
+    /// Set if the search runs on several threads.
+    pub(super) member: Option<Member<D::Node>>,
     listener: Option<&'a mut dyn FnMut(&Finding)>,
 }
 
@@ -76,6 +81,15 @@ impl<'a, D: Tree> Search<'a, D> {
     /// used with no other domain or cuts since it was cleared.
     pub fn new(domain: D, table: &'a mut Table, cuts: &'a Cuts, request: &Request<'a>) -> Self {
         table.age();
+        Self::sharing(domain, table, cuts, request)
+    }
+
+    pub(super) fn sharing(
+        domain: D,
+        table: &'a Table,
+        cuts: &'a Cuts,
+        request: &Request<'a>,
+    ) -> Self {
         let (budget, history) = (Budget::new(request), D::history());
         let endcut_t = f32::INFINITY;
         Self {
@@ -87,6 +101,8 @@ impl<'a, D: Tree> Search<'a, D> {
             nodes: 0,
             endcut_t,
             guesses: 0,
+            scratch: None,
+            member: None,
             listener: None,
         }
     }
@@ -237,7 +253,7 @@ impl<D: Domain> Search<'_, D> {
         if root.moves.len() == 1 && self.budget.limit.clock.is_some() {
             return Ok(());
         }
-        let cost = self.domain.solve_cost(remaining);
+        let cost = self.domain.solve_cost(remaining) / self.threads();
         for depth in 2..remaining {
             if depth > horizon {
                 return Ok(());

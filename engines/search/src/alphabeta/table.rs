@@ -1,8 +1,9 @@
 //! The transposition table.
 
-use bytemuck::{Pod, Zeroable};
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use joust_core::Invalid;
-use memmap2::MmapMut;
+use memmap2::{MmapMut, MmapRaw};
 
 /// Stands for no move. It is outside every set of moves.
 pub(super) const NO_MOVE: u8 = u8::MAX;
@@ -15,18 +16,15 @@ const GENERATIONS_PER_GAME: u16 = 1024;
 /// A position is known by its bucket and 48 more bits of its key, so about one probe in 2^46
 /// mistakes it for another.
 pub struct Table {
-    memory: MmapMut,
+    memory: MmapRaw,
     /// Entries from before this generation count as empty, which makes clearing free.
     floor: u16,
     generation: u16,
 }
 
 /// What is known of a position.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Clone, Copy)]
 pub(super) struct Entry {
-    /// The key's low 48 bits, and then the generation.
-    tag: u64,
     pub(super) lower: i16,
     pub(super) upper: i16,
     pub(super) best: u8,
@@ -47,7 +45,6 @@ impl Entry {
         nodes: u64,
     ) -> Self {
         Self {
-            tag: 0,
             lower: if value > alpha { value as i16 } else { -i16::MAX },
             upper: if value < beta { value as i16 } else { i16::MAX },
             best: if value > alpha { best } else { NO_MOVE },
@@ -68,13 +65,48 @@ impl Entry {
     }
 
     #[inline(always)]
-    fn holds(&self, key: u64, floor: u16) -> bool {
-        (self.tag ^ (key << 16)) >> 16 == 0 && self.tag as u16 >= floor
+    fn pack(self) -> u64 {
+        u64::from(self.lower as u16) << 48
+            | u64::from(self.upper as u16) << 32
+            | u64::from(self.best) << 24
+            | u64::from(self.draft) << 16
+            | u64::from(self.work)
+    }
+
+    #[inline(always)]
+    fn unpack(word: u64) -> Self {
+        Self {
+            lower: (word >> 48) as i16,
+            upper: (word >> 32) as i16,
+            best: (word >> 24) as u8,
+            draft: (word >> 16) as u8,
+            work: word as u16,
+        }
+    }
+}
+
+/// An entry and its tag: the key's low 48 bits, and then the generation.
+///
+/// Threads take no lock. The tag is kept mixed with the entry, so halves of two different writes
+/// match no key, unless their entries differ in `work` alone.
+pub(super) struct Slot([AtomicU64; 2]);
+
+impl Slot {
+    #[inline(always)]
+    fn read(&self) -> (u64, u64) {
+        let entry = self.0[1].load(Ordering::Relaxed);
+        (self.0[0].load(Ordering::Relaxed) ^ entry, entry)
+    }
+
+    #[inline(always)]
+    fn write(&self, tag: u64, entry: u64) {
+        self.0[0].store(tag ^ entry, Ordering::Relaxed);
+        self.0[1].store(entry, Ordering::Relaxed);
     }
 }
 
 /// One cache line.
-type Bucket = [Entry; 4];
+type Bucket = [Slot; 4];
 
 impl Table {
     /// An empty table of this many bytes. The system supplies them as they are first used.
@@ -86,13 +118,13 @@ impl Table {
         // Huge pages save an address translation on every probe. Refusal costs only speed.
         #[cfg(target_os = "linux")]
         let _ = memory.advise(memmap2::Advice::HugePage);
-        Ok(Self { memory, floor: 1, generation: 1 })
+        Ok(Self { memory: memory.into(), floor: 1, generation: 1 })
     }
 
     /// Forgets everything, in constant time on all but one call in thousands.
     pub fn clear(&mut self) {
         if self.generation >= u16::MAX - 2 * GENERATIONS_PER_GAME {
-            self.memory.fill(0);
+            self.buckets().iter().flatten().for_each(|slot| slot.write(0, 0));
             self.generation = 0;
         }
         self.generation += 1;
@@ -105,42 +137,51 @@ impl Table {
     }
 
     #[inline(always)]
-    fn offset(&self, key: u64) -> usize {
-        let buckets = self.memory.len() / size_of::<Bucket>();
-        ((u128::from(key) * buckets as u128) >> 64) as usize * size_of::<Bucket>()
+    #[expect(unsafe_code, reason = "no safe call views a mapping as atomics")]
+    fn buckets(&self) -> &[Bucket] {
+        let count = self.memory.len() / size_of::<Bucket>();
+        // SAFETY: the mapping is aligned to a page, lives as long as `self`, and is reached only
+        // through these atomics, for which any bytes are valid.
+        unsafe { std::slice::from_raw_parts(self.memory.as_mut_ptr().cast(), count) }
     }
 
     #[inline(always)]
     pub(super) fn bucket(&self, key: u64) -> &Bucket {
-        bytemuck::from_bytes(&self.memory[self.offset(key)..][..size_of::<Bucket>()])
+        let buckets = self.buckets();
+        &buckets[((u128::from(key) * buckets.len() as u128) >> 64) as usize]
+    }
+
+    /// Whether a tag is that of `key`, and was written since the table was cleared.
+    #[inline(always)]
+    fn holds(&self, tag: u64, key: u64) -> bool {
+        (tag ^ (key << 16)) >> 16 == 0 && tag as u16 >= self.floor
     }
 
     #[inline(always)]
     pub(super) fn find(&self, key: u64) -> Option<Entry> {
-        self.bucket(key).iter().find(|entry| entry.holds(key, self.floor)).copied()
+        let found = self.bucket(key).iter().map(Slot::read).find(|&(tag, _)| self.holds(tag, key));
+        found.map(|(_, entry)| Entry::unpack(entry))
     }
 
     #[inline(always)]
-    pub(super) fn store(&mut self, key: u64, mut new: Entry) {
-        let (floor, generation, offset) = (self.floor, self.generation, self.offset(key));
-        let bucket: &mut Bucket =
-            bytemuck::from_bytes_mut(&mut self.memory[offset..][..size_of::<Bucket>()]);
-        new.tag = key << 16 | u64::from(generation);
+    pub(super) fn store(&self, key: u64, new: Entry) {
+        let (bucket, new_tag) = (self.bucket(key), key << 16 | u64::from(self.generation));
         let mut cheapest = u32::MAX;
-        for (index, old) in (0..).zip(bucket.iter_mut()) {
-            if old.holds(key, floor) {
-                return merge(old, new);
+        for (index, slot) in (0..).zip(bucket) {
+            let (tag, old) = slot.read();
+            if self.holds(tag, key) {
+                return slot.write(new_tag, merge(Entry::unpack(old), new).pack());
             }
-            let born = old.tag as u16;
-            let worth = u32::from(old.work) + 1 + 4 * u32::from(born.wrapping_sub(floor));
-            cheapest = cheapest.min(if born < floor { index } else { worth << 2 | index });
+            let (born, work) = (tag as u16, Entry::unpack(old).work);
+            let worth = u32::from(work) + 1 + 4 * u32::from(born.wrapping_sub(self.floor));
+            cheapest = cheapest.min(if born < self.floor { index } else { worth << 2 | index });
         }
-        bucket[cheapest as usize % 4] = new;
+        bucket[cheapest as usize % 4].write(new_tag, new.pack());
     }
 }
 
 #[inline(always)]
-fn merge(old: &mut Entry, new: Entry) {
+fn merge(mut old: Entry, new: Entry) -> Entry {
     if new.best != NO_MOVE && (new.draft >= old.draft || old.best == NO_MOVE) {
         old.best = new.best;
     }
@@ -150,7 +191,7 @@ fn merge(old: &mut Entry, new: Entry) {
     } else if new.draft >= old.draft {
         (old.lower, old.upper, old.draft) = (new.lower, new.upper, new.draft);
     }
-    (old.tag, old.work) = (new.tag, old.work.max(new.work));
+    Entry { work: old.work.max(new.work), ..old }
 }
 
 #[cfg(test)]
@@ -171,11 +212,24 @@ mod tests {
 
     #[test]
     fn a_full_bucket_gives_up_its_cheapest_entry() {
-        let mut table = Table::new(64).unwrap();
+        let table = Table::new(64).unwrap();
         for (key, nodes) in [(1, 900), (2, 4), (3, 70), (4, 5000), (5, 30)] {
             table.store(key, Entry::new(0, [-1, 1], 0, 1, nodes));
         }
         let kept: Vec<u64> = (1..=5).filter(|&key| table.find(key).is_some()).collect();
         assert_eq!(kept, [1, 3, 4, 5]);
+    }
+
+    #[test]
+    fn halves_of_two_writes_are_no_entry() {
+        let [one, other] = [(1, 5), (2, -9)].map(|(key, value)| {
+            let table = Table::new(64).unwrap();
+            table.store(key, Entry::new(value, [-20, 20], 0, 1, 10));
+            table
+        });
+        assert!(one.find(1).is_some());
+        let half = other.bucket(2)[0].0[1].load(Ordering::Relaxed);
+        one.bucket(1)[0].0[1].store(half, Ordering::Relaxed);
+        assert!(one.find(1).is_none() && one.find(2).is_none());
     }
 }

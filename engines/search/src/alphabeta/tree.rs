@@ -39,6 +39,11 @@ pub(super) trait Tree: Copy {
     /// Which of a calibration's fits apply.
     fn stage_of(self, node: &Self::Node) -> u32;
 
+    /// The reciprocal of the mover's moves, and the game's own two features, for a cut's sigma.
+    fn unsearched_features(self, _node: &Self::Node) -> [f32; 3] {
+        [0.0; 3]
+    }
+
     /// The value without search.
     fn appraise(search: &mut Search<Self>, node: &Self::Node) -> i32;
 
