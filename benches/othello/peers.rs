@@ -30,7 +30,7 @@ pub(crate) fn ntest(path: &str, depth: u32) {
 
 /// Another build of joust, at the same CPU time a move.
 pub(crate) fn other_build(path: &str, milliseconds: f64) {
-    let arguments = "'engine', 'othello', '--bot', 'endcut:cpu_time=true'";
+    let arguments = "'engine', 'othello', '--protocol', 'jsonl', '--bot', 'endcut:cpu_time=true'";
     let engine = format!("command = [{path:?}, {arguments}]\nprotocol = 'jsonl'");
     play(&format!("{engine}\nlimit.move_time = '{milliseconds}ms'"), 500, Some(milliseconds));
 }

@@ -4,9 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use joust_core::archive::{BadRecords, Skipped};
-use joust_core::{
-    Findings, Invalid, Observer, OptionSpec, Options, Seed, Table, Tool, ToolCall, ToolKind,
-};
+use joust_core::{Findings, Invalid, Observer, OptionSpec, Table, Tool, ToolCall, ToolKind};
 use joust_search::alphabeta::{Cuts, Domain, Sampling};
 use rand::seq::SliceRandom;
 use serde_json::json;
@@ -18,12 +16,7 @@ use crate::setup::{self, count, count_option};
 use crate::train::file;
 use crate::train::fit::Model;
 use crate::train::games::{Example, Method, calibrate_by_self_play};
-
-/// One game in this many is kept out of the fit, to measure it.
-const HOLD_OUT: usize = 50;
-
-/// A fit takes the games of so many of the latest rounds.
-const ROUNDS_FITTED: usize = 4;
+use crate::train::rounds::{HOLD_OUT, Round};
 
 /// The empty squares in a row of the error table.
 const BAND: u32 = 6;
@@ -42,6 +35,12 @@ pub(super) fn tool() -> Tool {
                 1,
                 1..=20,
                 "Rounds, each played by the weights of the one before",
+            ),
+            count_option(
+                "refine",
+                0,
+                0..=5_000_000,
+                "Games of a further round, which only adjusts the weights made",
             ),
             count_option("depth", 5, 1..=16, "The depth of their searches"),
             count_option("exact", 12, 0..=22, "Games are solved from this many empty squares on"),
@@ -74,7 +73,7 @@ fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
     let options = &call.options;
     let rounds = Round::all(call)?;
     let from_nothing =
-        rounds.len() > 1 && options.flag("fresh") && options.file("weights").is_none();
+        count(options, "rounds") > 1 && options.flag("fresh") && options.file("weights").is_none();
     let mut teacher =
         if from_nothing { unnamed(Weights::blank()) } else { setup::weights(options)? };
     let (mut recent, mut findings) = (VecDeque::new(), Findings::default());
@@ -105,7 +104,7 @@ fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
                 format!("training needs at least {HOLD_OUT} games, but has {}", games.len());
             return Err(Invalid::new(reason));
         }
-        recent.truncate(ROUNDS_FITTED - 1);
+        recent.truncate(round.earlier);
         recent.push_front(games);
 
         let (mut examples, mut held_out, mut total) = (Vec::new(), Vec::new(), 0);
@@ -116,7 +115,7 @@ fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
             total += games.len();
         }
         let held: usize = recent.iter().map(|games| games.len() / HOLD_OUT).sum();
-        let trained = fit(examples, &teacher.weights, options, round, observer);
+        let trained = fit(examples, &teacher.weights, round, observer);
         findings = Findings {
             tables: vec![errors(&held_out, &teacher.weights, &trained)],
             notes: vec![format!("{total} games, of which {held} were held out.")],
@@ -132,68 +131,21 @@ fn unnamed(weights: Weights) -> Arc<Named> {
     Arc::new(Named { name: String::new(), weights })
 }
 
-/// One turn of self-play and fitting.
-struct Round {
-    /// Such as "round 2 of 5: ", if there are several.
-    heading: String,
-    games: usize,
-    depth: u32,
-    seed: Seed,
-}
-
-impl Round {
-    /// Early rounds are small and shallow, since poor weights gain from any lesson.
-    fn all(call: &ToolCall) -> Result<Vec<Self>, Invalid> {
-        let [rounds, games, depth] =
-            ["rounds", "games", "depth"].map(|it| count(&call.options, it));
-        if rounds == 1 {
-            let (games, seed) = (games as usize, call.seed());
-            return Ok(vec![Self { heading: String::new(), games, depth, seed }]);
-        }
-        if call.options.flag("label") {
-            return Err(Invalid::new("`label` fits nothing, so it allows only one round"));
-        }
-        // Each round has half as many games again as the one before.
-        let share = |round: u32| 3_u64.pow(round) << (rounds - round);
-        let shares: u64 = (0..rounds).map(share).sum();
-        let fewest = (HOLD_OUT as u64 * shares).div_ceil(share(0));
-        if u64::from(games) < fewest {
-            let reason = format!("{rounds} rounds need at least {fewest} `games`, not {games}");
-            return Err(Invalid::new(reason));
-        }
-        let round = |round: u32| Self {
-            heading: format!("round {} of {rounds}: ", round + 1),
-            games: (u64::from(games) * share(round) / shares) as usize,
-            depth: depth.saturating_sub((rounds - round).saturating_sub(2) / 2).max(1),
-            seed: call.seed().numbered(round.into()),
-        };
-        Ok((0..rounds).map(round).collect())
-    }
-
-    fn task(&self, name: &str) -> String {
-        format!("{}{name}", self.heading)
-    }
-}
-
 fn fit(
     mut examples: Vec<Example>,
     teacher: &Weights,
-    options: &Options,
     round: &Round,
     observer: &dyn Observer,
 ) -> Weights {
     let mut generator = round.seed.labelled("fit").generator();
-    let mut model = if options.flag("fresh") {
-        Model::untrained(&mut generator)
-    } else {
-        Model::from_weights(teacher)
-    };
-    let (mut done, total) = (0, examples.len() as u64 * u64::from(count(options, "epochs")));
+    let mut model =
+        if round.fresh { Model::untrained(&mut generator) } else { Model::from_weights(teacher) };
+    let (mut done, total) = (0, examples.len() as u64 * u64::from(round.epochs));
     let task = round.task("fitting");
     while done < total {
         examples.shuffle(&mut generator);
         for batch in examples.chunks(1 << 12) {
-            model.learn(batch, (options.real("pace") * (1.0 - done as f64 / total as f64)) as f32);
+            model.learn(batch, (round.pace * (1.0 - done as f64 / total as f64)) as f32);
             done += batch.len() as u64;
             observer.progress(&task, done, total);
         }

@@ -3,3 +3,4 @@
 pub(crate) mod file;
 pub(crate) mod fit;
 pub(crate) mod games;
+pub(crate) mod rounds;

@@ -63,13 +63,21 @@ fn sigma_by_position_needs_a_calibration_that_was_asked_for_it() {
 fn rounds_from_nothing_give_the_same_weights_for_a_seed() {
     let given = "rounds=3,games=250,depth=2,exact=4,fresh=true,pace=1";
     let other = run(ToolKind::Train, &format!("{given},seed=2"), &[], 2).unwrap().0;
-    assert!(product(ToolKind::Train, given) != other.product.unwrap());
+    let first = product(ToolKind::Train, given);
+    assert!(first != other.product.unwrap());
     // The rounds have 52, 78 and 118 games.
     assert_eq!(other.notes, ["248 games, of which 4 were held out."]);
+
+    let folder = TempDir::new().unwrap();
+    let made = |given: &str| run(ToolKind::Train, given, &[], 2).unwrap().0.product.unwrap();
+    let weights = save(&folder, "weights.bin", first).display().to_string();
+    let by_hand = made(&format!("weights={weights},games=60,depth=2,exact=4,pace=0.25,epochs=1"));
+    assert!(made(&format!("{given},refine=60")) == by_hand);
 
     let refusal = |given| run(ToolKind::Train, given, &[], 1).err().unwrap().to_string();
     assert_eq!(refusal("rounds=3,games=237"), "3 rounds need at least 238 `games`, not 237");
     assert!(refusal("rounds=2,label=true").contains("only one round"));
+    assert_eq!(refusal("refine=49"), "`refine` must be 0, or at least 50");
 }
 
 #[test]
