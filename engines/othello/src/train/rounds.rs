@@ -44,7 +44,7 @@ impl Round {
         let mut rounds = whole.split(count(options, "rounds"))?;
         match count(options, "refine") as usize {
             0 => {}
-            ..HOLD_OUT => {
+            1..HOLD_OUT => {
                 return Err(Invalid::new(format!("`refine` must be 0, or at least {HOLD_OUT}")));
             }
             games => rounds.push(Self {
