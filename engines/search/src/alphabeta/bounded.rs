@@ -7,6 +7,7 @@ use super::domain::{Domain, Node};
 use super::midgame::{INFINITY, UNKNOWN, static_cut};
 use super::ordering::{History, Queue, Ranking, only};
 use super::root::Search;
+use super::sigma::LARGEST_FACTOR;
 use super::team::{SHARED_DEPTH, Task};
 use super::tree::{Occasion, Tree};
 
@@ -119,6 +120,7 @@ impl<D: Domain> Tree for D {
                     target: floor,
                     freedom: if depth > 2 { 8 } else { 0 },
                     salt: (depth > 2).then_some(0),
+                    cut_from: search.cut_from(node, depth - 1, -floor),
                 };
                 search.rank(node, untried, ranking, queue)?;
             }
@@ -166,6 +168,17 @@ impl<D: Domain> Search<'_, D> {
             #[inline(always)]
             move || self.interior::<PV>(node, standing, depth, alpha, beta),
         )
+    }
+
+    /// The static value from which any child of `node` is cut as reaching `beta`.
+    #[inline(always)]
+    fn cut_from(&self, node: &Node<D>, depth: u32, beta: i32) -> i32 {
+        let remaining = self.domain.remaining(&node.position) - 1;
+        let (t, checks) = self.cuts.at_height(remaining, depth);
+        let t = if self.cuts.sigma_model(remaining).is_some() { t * LARGEST_FACTOR } else { t };
+        let check = checks.first().filter(|check| check.depth == 0);
+        let high = check.map_or(INFINITY, |check| check.bounds::<D>(t, beta)[1]);
+        if high < D::LARGEST { high } else { INFINITY }
     }
 
     #[inline(always)]

@@ -250,6 +250,7 @@ impl<D: Domain> Search<'_, D> {
             target,
             freedom: 20,
             salt: (remaining > D::FINISH + 1).then_some(SALT),
+            cut_from: INFINITY,
         }
     }
 }

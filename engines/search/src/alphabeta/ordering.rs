@@ -114,6 +114,8 @@ pub(super) struct Ranking {
     pub(super) freedom: i32,
     /// What to change in a move's key to fetch its entry, if that will be wanted.
     pub(super) salt: Option<u64>,
+    /// The static value from which the position after a move is sure to be cut.
+    pub(super) cut_from: i32,
 }
 
 impl<D: Domain> Search<'_, D> {
@@ -130,16 +132,27 @@ impl<D: Domain> Search<'_, D> {
             queue.push(0, UNKNOWN, moves.trailing_zeros() as u8);
             return Ok(());
         }
+        // No branch waits for a value here, so the evaluations overlap.
+        let (mut standings, mut hopeful) = ([0_i16; 64], 0);
         for mv in each(moves) {
+            let standing = self.evaluate(&node.then(domain, domain.play(&node.position, mv)));
+            standings[usize::from(mv % 64)] = standing as i16;
+            hopeful |= u64::from(standing < ranking.cut_from) << mv;
+        }
+        // One of the moves that will be cut gives the same bound as all of them.
+        if let Some(mv) = each(moves & !hopeful).next() {
+            queue.push(i32::MAX, standings[usize::from(mv % 64)].into(), mv);
+        }
+        for mv in each(hopeful) {
             let position = domain.play(&node.position, mv);
             if let Some(salt) = ranking.salt {
                 domain.prefetch(self.table.bucket(domain.key(&position) ^ salt));
             }
             let freedom = domain.freedom(&position) * ranking.freedom / 16;
-            let child = node.then(domain, position);
-            let standing = self.evaluate(&child);
+            let standing = standings[usize::from(mv % 64)].into();
             let mut reply = standing;
             if ranking.depth > 0 {
+                let child = node.then(domain, position);
                 let hopeless = (HOPELESS * D::STEP - ranking.target).min(INFINITY);
                 reply =
                     self.search::<true>(&child, standing, ranking.depth, -INFINITY, hopeless)?;

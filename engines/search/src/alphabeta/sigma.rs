@@ -14,7 +14,8 @@ const SPREAD: usize = 4;
 const LARGEST_VALUE: f32 = 16.0;
 
 /// A linear model is not to be trusted far from the positions that it was fitted on.
-const FACTORS: [f32; 2] = [0.5, 2.0];
+const SMALLEST_FACTOR: f32 = 0.5;
+pub(super) const LARGEST_FACTOR: f32 = 2.0;
 
 /// Enough for coordinate descent to settle on five weights.
 const SWEEPS: usize = 50;
@@ -38,13 +39,13 @@ impl SigmaModel {
     #[inline(always)]
     pub(super) fn factor(&self, features: [f32; SPREAD]) -> f32 {
         let terms: [f32; SPREAD] = from_fn(|at| self.term(at, features[at]));
-        (1.0 + (terms[0] + terms[1]) + (terms[2] + terms[3])).clamp(FACTORS[0], FACTORS[1])
+        (1.0 + (terms[0] + terms[1]) + (terms[2] + terms[3])).clamp(SMALLEST_FACTOR, LARGEST_FACTOR)
     }
 
     /// That factor once the spread is known, in steps.
     #[inline(always)]
     pub(super) fn with_spread(&self, factor: f32, spread: f32) -> f32 {
-        (factor + self.term(SPREAD, spread)).clamp(FACTORS[0], FACTORS[1])
+        (factor + self.term(SPREAD, spread)).clamp(SMALLEST_FACTOR, LARGEST_FACTOR)
     }
 
     #[inline(always)]
