@@ -186,7 +186,8 @@ fn analysis_reaches_the_exports_the_page_and_adjudication() {
     sandbox.write("games.sgf", sgf);
     sandbox.ok("explain go games.sgf");
     let page = sandbox.read("logs/t/report.html");
-    assert!(page.contains("21.5") && page.contains("-22.98"), "the chart has no evaluations");
+    // The chart's scores are Black's.
+    assert!([r#""score":21.5"#, r#""score":22.98"#].iter().all(|score| page.contains(score)));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::support::{Sandbox, json_lines};
 
 /// The runs with a bot that has a new revision. What was stored must still be read exactly, but
 /// further games may differ from the release's.
-const WITH_REVISED_BOTS: &[&str] = &["bridge", "gauntlet", "probcut", "repeats"];
+const WITH_REVISED_BOTS: &[&str] = &["bridge", "gauntlet", "match-bots", "probcut", "repeats"];
 
 /// A folder of `runs/`: the release's exported games, and its report at each stage.
 struct ReleasedRun {

@@ -117,7 +117,10 @@ fn one_crash_does_not_make_replays_count() {
         "{opened}"
     );
     assert_eq!(sandbox.json("run t.toml --out finished")["games"], 80);
-    assert_eq!(sandbox.games("finished"), sandbox.games("logs/t"));
+    // The games added to the release's also say that `full-width` has been revised since.
+    let mut resumed = sandbox.games("finished");
+    resumed.iter_mut().for_each(|game| drop(game.as_object_mut().unwrap().remove("revisions")));
+    assert_eq!(resumed, sandbox.games("logs/t"));
 }
 
 #[test]
