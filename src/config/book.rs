@@ -68,7 +68,7 @@ pub(super) fn read(
         let line =
             format!("{} | {}\n", opening.start.as_deref().unwrap_or(""), opening.moves.join(" "));
         let digest = Hasher::digest(line.as_bytes());
-        (keeps_repeats || seen.insert(digest.clone())).then(|| hasher.update(&digest)).is_some()
+        (keeps_repeats || seen.insert(digest)).then(|| hasher.update(&digest)).is_some()
     });
     if openings.is_empty() {
         return Err(file.unwrap_or(root).refuse("the book holds no openings"));

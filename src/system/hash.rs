@@ -22,8 +22,8 @@ impl Hasher {
         Self(Context::new(&SHA256))
     }
 
-    pub(crate) fn digest(bytes: &[u8]) -> Vec<u8> {
-        ring::digest::digest(&SHA256, bytes).as_ref().to_vec()
+    pub(crate) fn digest(bytes: &[u8]) -> [u8; 32] {
+        ring::digest::digest(&SHA256, bytes).as_ref().try_into().expect("SHA-256 has 32 bytes")
     }
 
     pub(crate) fn update(&mut self, bytes: &[u8]) {
