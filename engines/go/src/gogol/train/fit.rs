@@ -64,11 +64,9 @@ pub(super) fn fit_move(
     let greatest = outputs.iter().copied().fold(f32::NEG_INFINITY, f32::max);
     let odds: Vec<f32> = outputs.iter().map(|output| (output - greatest).exp()).collect();
     let total: f32 = odds.iter().sum();
+    // Every move takes its step, however small: the unlikely ones are many, and add up.
     for (at, odds) in odds.iter().enumerate() {
         let error = wanted[at] / all_wanted - odds / total;
-        // Most moves are so unlikely that their step is not worth its time.
-        if error.abs() > 0.002 {
-            network.nudge(&inputs[at], &hidden[at], rate * error);
-        }
+        network.nudge(&inputs[at], &hidden[at], rate * error);
     }
 }
