@@ -44,7 +44,8 @@ pub(super) fn play(rules: Go, weights: &Arc<Weights>, playouts: u64, seed: Seed)
         state
             .play(drawn.map_or(chosen, |it| Move::Stone(it.0)))
             .expect("the root's moves are legal");
-        choices.push(visited);
+        // Squares, since the search flattens its priors and would do so again with each round.
+        choices.push(visited.into_iter().map(|(stone, visits)| (stone, visits * visits)).collect());
     }
     add_hindsight(&mut holdings);
     let opening: Vec<_> = holdings.first().into_iter().cycle().take(first).cloned().collect();
