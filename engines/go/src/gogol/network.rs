@@ -7,6 +7,7 @@ use joust_core::{Generator, Invalid, Options, Seed};
 use rand::RngExt;
 
 use super::{interest, prospects};
+use crate::bits::NARROW_SIZE;
 
 /// One hidden layer of `H` rectifiers over inputs that are on or off.
 #[derive(Clone, Debug, PartialEq)]
@@ -86,6 +87,15 @@ impl Weights {
             Arc::new(Weights::from_bytes(bytes).expect("the built-in weights are valid"))
         });
         Arc::clone(&BUILT_IN)
+    }
+
+    /// Those of `gogol-search`. On small boards it has learnt further, from its own games.
+    pub(super) fn for_search(size: usize) -> Arc<Self> {
+        static SELF_TAUGHT: LazyLock<Arc<Weights>> = LazyLock::new(|| {
+            let bytes = include_bytes!("../../data/self-play.bin");
+            Arc::new(Weights::from_bytes(bytes).expect("the built-in weights are valid"))
+        });
+        if size <= NARROW_SIZE { Arc::clone(&SELF_TAUGHT) } else { Self::built_in() }
     }
 
     /// Those in the file of the option `weights`, if it is set.

@@ -88,11 +88,13 @@ pub(crate) fn spec() -> BotSpec<Go> {
     BotSpec::new("gogol-search", about, |_, options| GogolSearch::new(options))
         .options(own_options().into_iter().chain(shared))
         .randomised()
+        .revision(2)
 }
 
 pub(super) struct GogolSearch {
     settings: Settings,
-    knowledge: Knowledge,
+    /// For narrow boards and for wide ones.
+    knowledge: [Knowledge; 2],
     generator: Generator,
     narrow: Searcher<NARROW>,
     wide: Searcher<WIDE>,
@@ -101,14 +103,14 @@ pub(super) struct GogolSearch {
 impl GogolSearch {
     /// Takes the options that it knows from checked ones, and the defaults for the rest.
     pub(super) fn new(given: &Options) -> Result<Self, Invalid> {
-        Ok(Self::with(given, Weights::named(given)?.unwrap_or_else(Weights::built_in)))
+        Ok(Self::with(given, Weights::named(given)?))
     }
 
     pub(super) fn with_weights(weights: Arc<Weights>) -> Self {
-        Self::with(&Options::default(), weights)
+        Self::with(&Options::default(), Some(weights))
     }
 
-    fn with(given: &Options, weights: Arc<Weights>) -> Self {
+    fn with(given: &Options, weights: Option<Arc<Weights>>) -> Self {
         let defaults = Options::default().resolve(&[own_options(), super::options()].concat());
         let mut options = defaults.expect("the defaults are valid");
         given.iter().for_each(|(name, value)| options.set(name, value.clone()));
@@ -120,8 +122,11 @@ impl GogolSearch {
             rave: options.real("rave"),
             resign: options.real("resign"),
         };
-        let knowledge = Knowledge::new(Style::new(&options), weights);
-        let (narrow, wide) = (Searcher::new(&knowledge), Searcher::new(&knowledge));
+        let knowledge = [NARROW_SIZE, NARROW_SIZE + 1].map(|size| {
+            let weights = weights.clone().unwrap_or_else(|| Weights::for_search(size));
+            Knowledge::new(Style::new(&options), weights)
+        });
+        let (narrow, wide) = (Searcher::new(&knowledge[0]), Searcher::new(&knowledge[1]));
         Self { settings, knowledge, generator: Seed::default().generator(), narrow, wide }
     }
 
@@ -129,8 +134,8 @@ impl GogolSearch {
         let limits = Limits::new(state, request);
         let Self { settings, knowledge, generator, narrow, wide } = self;
         match state.rules.size {
-            ..=NARROW_SIZE => narrow.search(state, &limits, settings, knowledge, generator),
-            _ => wide.search(state, &limits, settings, knowledge, generator),
+            ..=NARROW_SIZE => narrow.search(state, &limits, settings, &knowledge[0], generator),
+            _ => wide.search(state, &limits, settings, &knowledge[1], generator),
         }
     }
 }
@@ -138,7 +143,8 @@ impl GogolSearch {
 impl Bot<Go> for GogolSearch {
     fn new_game(&mut self, briefing: &Briefing) {
         self.generator = briefing.seed.generator();
-        (self.narrow, self.wide) = (Searcher::new(&self.knowledge), Searcher::new(&self.knowledge));
+        self.narrow = Searcher::new(&self.knowledge[0]);
+        self.wide = Searcher::new(&self.knowledge[1]);
     }
 
     fn choose(&mut self, state: &State, request: &Request) -> Decision<Move> {

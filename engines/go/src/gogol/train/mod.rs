@@ -26,8 +26,6 @@ use crate::rules::Go;
 const HELD_OUT: usize = 20;
 /// The first rates of descent, for prospects and for interest.
 const RATES: [f32; 2] = [0.01, 0.008];
-/// Weights that have been trained before are changed at this share of the rates.
-const REFINING: f32 = 0.5;
 
 pub(crate) fn tool() -> Tool {
     Tool {
@@ -47,7 +45,7 @@ pub(crate) fn tool() -> Tool {
             OptionSpec::integer("size", 9, 5..=19, "The board of those games"),
             OptionSpec::file(
                 "weights",
-                "The weights to start from; otherwise gogol's for self-play, and random ones for records alone",
+                "The weights to start from; otherwise gogol-search's for self-play, and random ones for records alone",
             ),
             OptionSpec::text(
                 "ignore_moves_of",
@@ -65,7 +63,8 @@ pub(crate) fn tool() -> Tool {
 fn train(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
     let games = call.options.integer("games") as u64;
     check_sources(call)?;
-    let start = Weights::named(&call.options)?.or_else(|| (games > 0).then(Weights::built_in));
+    let own = || Weights::for_search(call.options.integer("size") as usize);
+    let start = Weights::named(&call.options)?.or_else(|| (games > 0).then(own));
     let records = records::read(call, observer)?;
     let mut lessons = each(&records, "Finding the dead stones", observer, records::Record::lesson);
     if let Some(weights) = &start {
@@ -73,7 +72,6 @@ fn train(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> 
     }
     let epochs = call.options.integer("epochs") as usize;
     let mut generator = call.seed().generator();
-    let rates = RATES.map(|rate| if start.is_some() { REFINING * rate } else { rate });
 
     let [mut groups, held_groups] =
         split(each(&lessons, "Reading groups", observer, Lesson::groups));
@@ -89,7 +87,7 @@ fn train(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> 
         epochs,
         &mut generator,
         ("Fitting prospects", observer),
-        |sample, rate, _| fit_groups(&mut prospects, sample, rates[0] * rate),
+        |sample, rate, _| fit_groups(&mut prospects, sample, RATES[0] * rate),
     );
 
     let [moves, held_moves] =
@@ -106,7 +104,7 @@ fn train(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> 
         epochs,
         &mut generator,
         ("Fitting interest", observer),
-        |sample, rate, generator| fit_move(&mut interest, sample, generator, rates[1] * rate),
+        |sample, rate, generator| fit_move(&mut interest, sample, generator, RATES[1] * rate),
     );
 
     let weights = Weights { prospects, interest };
