@@ -163,7 +163,7 @@ fn a_league_ends_at_its_precision_with_the_same_games_however_it_is_played() {
     let sandbox = Sandbox::with(&field("format = 'league', precision = 25", &[0, 3, 6, 9]));
     let report = sandbox.json("run t.toml --concurrency 1");
     assert!((20.0..=25.0).contains(&widest(&report)), "{report}");
-    assert!(interrupt_until_done(&sandbox, "run t.toml", "stopped") >= 1);
+    interrupt_until_done(&sandbox, "run t.toml", "stopped");
     assert_eq!(sandbox.games("stopped"), sandbox.games("logs/t"));
 
     let capped = sandbox.json("run t.toml --set schedule.pairs=30 --out capped");

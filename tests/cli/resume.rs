@@ -19,35 +19,57 @@ limit.nodes = 2000
 engine = [{ bot = "mpc" }, { bot = "probcut", options = { s = 1, d = 3 } }, { bot = "random" }]
 "#;
 
-/// Stops a command at random moments until it gets through, and gives the number of stops.
-pub(crate) fn interrupt_until_done(sandbox: &Sandbox, command: &str, folder: &str) -> usize {
+/// The log tells of progress without the delay of a reader, in which a fast run could end.
+fn games_logged(sandbox: &Sandbox, folder: &str) -> usize {
+    let log = std::fs::read_to_string(sandbox.path(&format!("{folder}/joust.log")));
+    log.unwrap_or_default().matches(" against ").count()
+}
+
+/// Stops a command at random moments until it gets through. One stop at least must come midway.
+pub(crate) fn interrupt_until_done(sandbox: &Sandbox, command: &str, folder: &str) {
+    for _ in 0..20 {
+        let stored = games_stored_at_each_stop(sandbox, command, folder);
+        let midway = 1..*stored.last().unwrap();
+        if stored.iter().any(|games| midway.contains(games)) {
+            return;
+        }
+        // A short run can end before this thread gets its turn to stop it.
+        std::fs::remove_dir_all(sandbox.path(folder)).unwrap();
+    }
+    panic!("`{command}` was never stopped midway");
+}
+
+fn games_stored_at_each_stop(sandbox: &Sandbox, command: &str, folder: &str) -> Vec<usize> {
     let mut generator = Seed(1).generator();
+    let mut stored = Vec::new();
     for (stops, signal) in [Signal::SIGKILL, Signal::SIGTERM, Signal::SIGKILL, Signal::SIGINT]
         .into_iter()
         .cycle()
         .enumerate()
     {
-        let stored = || sandbox.stored_if_begun(folder).unwrap_or(0);
-        let before = stored();
+        let before = games_logged(sandbox, folder);
         let mut run =
             sandbox.start(&format!("{command} --out {folder} --concurrency {}", 1 + stops % 3));
         // Every other stop comes during the start-up, and the others after some progress.
         if stops % 2 == 1 {
             wait_until("it has played", || {
-                run.0.try_wait().unwrap().is_some() || stored() > before
+                run.0.try_wait().unwrap().is_some() || games_logged(sandbox, folder) > before + 2
             });
         }
-        std::thread::sleep(Duration::from_millis(generator.random_range(0..60)));
+        // The first waits are short, or a fast machine would finish before it was stopped.
+        let longest = 1 << stops.min(6);
+        std::thread::sleep(Duration::from_millis(generator.random_range(0..longest)));
         if run.0.try_wait().unwrap().is_none() {
             kill(Pid::from_raw(run.0.id() as i32), signal).unwrap();
         }
         let status = run.0.wait().unwrap();
+        stored.push(sandbox.stored_if_begun(folder).unwrap_or(0));
         if status.success() {
-            return stops;
+            break;
         }
         assert!(matches!(status.code(), None | Some(130)), "{status}");
     }
-    unreachable!()
+    stored
 }
 
 #[test]
@@ -61,7 +83,7 @@ fn games_are_the_same_at_any_concurrency_on_any_kernel_and_after_kills() {
     Outcome::of(sandbox.command("run t.toml --out portable").env("JOUST_PORTABLE", "1"))
         .expect(0, &[]);
     assert_eq!(sandbox.games("portable"), games);
-    assert!(interrupt_until_done(&sandbox, "run t.toml", "killed") >= 2);
+    interrupt_until_done(&sandbox, "run t.toml", "killed");
     assert_eq!(sandbox.games("killed"), games);
     sandbox.ok("run t.toml --out reseeded --set seed=2");
     assert_ne!(sandbox.games("reseeded"), games);
@@ -174,13 +196,7 @@ fn ends_as_an_unbroken_run_does(extra: &str) {
         let mut run = Running(
             command.args(["-c", &script, JOUST]).current_dir(sandbox.path("")).spawn().unwrap(),
         );
-        // The log tells of progress without the delay of a reader, in which a fast run could end.
-        let logged = || {
-            std::fs::read_to_string(sandbox.path("logs/t/joust.log"))
-                .unwrap_or_default()
-                .matches(" against ")
-                .count()
-        };
+        let logged = || games_logged(&sandbox, "logs/t");
         let target = logged() + generator.random_range(2..20);
         wait_until("it has played", || logged() >= target || run.0.try_wait().unwrap().is_some());
         for reader in ["export logs/t", "report logs/t", "rate logs/t"] {

@@ -269,7 +269,7 @@ fn a_tuning_run_that_is_stopped_goes_on_along_the_same_path() {
             TUNE.replace("pairs = 9", "pairs = 30")
         ));
         sandbox.ok("tune t.toml");
-        assert!(interrupt_until_done(&sandbox, "tune t.toml", "stopped") >= 1);
+        interrupt_until_done(&sandbox, "tune t.toml", "stopped");
         assert_eq!(sandbox.games("stopped"), sandbox.games("logs/t"));
     }
 }

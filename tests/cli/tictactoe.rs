@@ -43,7 +43,7 @@ fn memories_survive_kills_and_are_shown_in_the_report() {
         assert!(report.contains("What bayes believes about attacker"), "{report}");
     }
 
-    assert!(interrupt_until_done(&sandbox, "run t.toml", "killed") >= 2);
+    interrupt_until_done(&sandbox, "run t.toml", "killed");
     assert_eq!(sandbox.games("killed"), sandbox.games("logs/t"));
     assert_eq!(sandbox.json("report killed")["beliefs"], whole["beliefs"]);
 }
