@@ -80,7 +80,8 @@ fn a_worker_and_a_run_wait_for_a_server_that_starts_after_them() {
 #[test]
 #[ignore = "needs nats-server"]
 fn an_account_that_requires_max_bytes_works() {
-    for limits in ["", ", max_file: 4MB", ", disk_max_stream_bytes: 200000"] {
+    // The last makes a queue too small for the results of one order.
+    for limits in ["", ", max_file: 4MB", ", disk_max_stream_bytes: 64000"] {
         let sandbox = Sandbox::with(MATCH);
         let account = format!(
             "accounts {{ team {{ jetstream {{ max_bytes_required: true{limits} }}, users: [{{ user: me, password: pw }}] }} }}"

@@ -12,7 +12,7 @@ use tokio::task::JoinSet;
 
 use super::relay::{self, Event};
 use super::streams::Server;
-use super::topology::{Queue, Topology};
+use super::topology::{Queue, TOO_LARGE, Topology};
 use super::wire::{self, Delivery, Notice, Order, State};
 use super::{HEARTBEAT, LEASE, audit, speed, stream_error};
 use crate::error::{Error, Result};
@@ -90,13 +90,14 @@ impl Coordinator {
         };
         let (version, identity) =
             (crate::VERSION.to_owned(), identity(&plan.definition, Scope::Cluster));
-        let notice = Notice {
+        let mut notice = Notice {
             version,
             name,
             identity,
             kept_options: plan.kept_options.clone(),
             speed,
             versions: plan.definition.versions(),
+            queue_bytes: None,
             run,
             launch: RandomState::new().hash_one(run),
             beat: 0,
@@ -108,13 +109,16 @@ impl Coordinator {
             .await
             .map_err(|cause| failed(cause.into()))?;
         topology.delete_queues().await;
-        let queue = server
-            .insist(TIME_TO_ELECT, async || topology.ensure(Queue::Jobs).await)
+        let queues = server
+            .insist(TIME_TO_ELECT, async || topology.ensure_queues().await)
             .await
             .map_err(failed)?;
+        // A queue without a size gives -1.
+        notice.queue_bytes =
+            queues.iter().filter_map(|queue| usize::try_from(queue.config.max_bytes).ok()).min();
         let mut notes = Vec::new();
         if server.is_cluster() {
-            notes.push(match queue.config.num_replicas {
+            notes.push(match queues[0].config.num_replicas {
                 1 => "the queues are on one server of the cluster, and the run waits while that is down".to_owned(),
                 replicas => format!("the queues are replicated on {replicas} servers"),
             });
@@ -170,7 +174,7 @@ impl Coordinator {
                 launch: self.notice.launch,
                 jobs: self.unsent.iter().take(size).cloned().collect(),
             };
-            match (wire::encode(&order, self.topology.max_payload()), &order.jobs[..]) {
+            match (wire::encode(&order, self.topology.max_payload(&self.notice)), &order.jobs[..]) {
                 (Some(payload), jobs) => {
                     self.unsent.drain(..jobs.len());
                     self.quiet_beats = 0;
@@ -180,7 +184,7 @@ impl Coordinator {
                 (None, [job]) => {
                     return Err(Error::cluster(
                         format!("send pair {}", job.number),
-                        "it is over the server's `max_payload`",
+                        format!("it is {TOO_LARGE}"),
                     ));
                 }
                 (None, jobs) => size = jobs.len() / 2,

@@ -8,7 +8,7 @@ use futures_util::StreamExt;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, MissedTickBehavior};
 
-use super::topology::{Queue, Topology};
+use super::topology::{Queue, TOO_LARGE, Topology};
 use super::wire::{self, Delivery, Greeting, Notice, Order};
 use super::{Fallible, HEARTBEAT, LEASE, audit};
 use crate::error::{Error, Result};
@@ -79,9 +79,7 @@ fn split(mut delivery: Delivery, most: usize) -> Vec<Vec<u8>> {
         0 => Vec::new(),
         1 => {
             let number = delivery.played.remove(0).job.number;
-            delivery
-                .failed
-                .push((number, "its games are over the server's `max_payload`".to_owned()));
+            delivery.failed.push((number, format!("its games are {TOO_LARGE}")));
             split(delivery, most)
         }
         count => {
@@ -151,7 +149,7 @@ impl<'a> OrderWorker<'a> {
         if matches!(error, Error::FileChanged { .. } | Error::Stopped { .. }) {
             let (worker, fatal) = (self.name.to_owned(), Some(error.to_string()));
             let delivery = Delivery { run: self.notice.run, worker, fatal, ..Delivery::default() };
-            for payload in split(delivery, self.topology.max_payload()) {
+            for payload in split(delivery, self.topology.max_payload(self.notice)) {
                 let _ = tokio::time::timeout(LEASE, self.topology.enqueue(Queue::Results, payload))
                     .await;
             }
@@ -247,9 +245,9 @@ impl<'a> OrderWorker<'a> {
                 delivery.seconds_per_job =
                     taken.elapsed().as_secs_f64() / jobs.div_ceil(threads) as f64;
             }
-            let topology = self.topology.clone();
+            let (topology, most) = (self.topology.clone(), self.topology.max_payload(self.notice));
             self.tasks.spawn(async move {
-                for payload in split(delivery, topology.max_payload()) {
+                for payload in split(delivery, most) {
                     topology.enqueue(Queue::Results, payload).await;
                 }
                 let _ = message.ack().await;

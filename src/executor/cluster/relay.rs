@@ -37,8 +37,7 @@ pub(super) async fn keep_notice_posted(
 
 /// Posts the notice, and gives the number of messages in the queues.
 pub(super) async fn announce(topology: &Topology, notice: &Notice) -> Fallible<u64> {
-    // A result is stored before its job is removed, so in this order none can slip between.
-    let queues = [topology.ensure(Queue::Jobs).await?, topology.ensure(Queue::Results).await?];
+    let queues = topology.ensure_queues().await?;
     topology.notice_stream().await?;
     topology.post(notice).await?;
     Ok(queues.iter().map(|queue| queue.state.messages).sum())

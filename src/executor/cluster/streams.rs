@@ -127,10 +127,10 @@ impl Server {
         let tier = &account["tiers"][format!("R{replicas}")];
         let limits = &if tier.is_null() { &account } else { tier }["limits"];
         let limit = |key: &str| limits[key].as_i64().filter(|&bytes| bytes > 0);
-        let share = limit("max_storage").map(|bytes| bytes / STORAGE_PER_STREAM / replicas as i64);
-        Ok(share
-            .into_iter()
-            .chain(limit("storage_max_stream_bytes"))
+        // The server holds all of an account's streams together to the limit for one.
+        let room = limit("max_storage").into_iter().chain(limit("storage_max_stream_bytes"));
+        Ok(room
+            .map(|bytes| bytes / STORAGE_PER_STREAM / replicas as i64)
             .fold(*STREAM_BYTES.end(), i64::min))
     }
 }

@@ -22,6 +22,7 @@ const RETENTION: Duration = Duration::from_secs(7 * 24 * 3600);
 const MOST_WORKERS: i64 = 65_536;
 /// Room for the headers beside a payload.
 const OVERHEAD_BYTES: usize = 1024;
+pub(super) const TOO_LARGE: &str = "over the server's `max_payload` or the size of a stream";
 
 #[derive(Clone, Copy)]
 pub(super) enum Queue {
@@ -41,8 +42,10 @@ impl Topology {
         Self { server: server.clone(), key: short_hash(run, 16) }
     }
 
-    pub(super) fn max_payload(&self) -> usize {
-        self.server.client.server_info().max_payload.saturating_sub(OVERHEAD_BYTES)
+    /// The largest message for the run's queues. One over a queue's size would wait for ever.
+    pub(super) fn max_payload(&self, notice: &Notice) -> usize {
+        let most = self.server.client.server_info().max_payload;
+        notice.queue_bytes.map_or(most, |bytes| bytes.min(most)).saturating_sub(OVERHEAD_BYTES)
     }
 
     pub(super) fn greetings(&self) -> String {
@@ -57,8 +60,13 @@ impl Topology {
         self.subject(queue).replace('.', "_").to_uppercase()
     }
 
-    /// Makes a queue unless it is there, and tells of it. Its messages include the leased ones.
-    pub(super) async fn ensure(&self, queue: Queue) -> Fallible<Info> {
+    /// Makes the queues unless they are there, and tells of them. Leased messages are counted.
+    pub(super) async fn ensure_queues(&self) -> Fallible<[Info; 2]> {
+        // A result is stored before its job is removed, so in this order none can slip between.
+        Ok([self.ensure(Queue::Jobs).await?, self.ensure(Queue::Results).await?])
+    }
+
+    async fn ensure(&self, queue: Queue) -> Fallible<Info> {
         let (name, subjects) = (self.stream(queue), vec![self.subject(queue)]);
         let config = Config {
             name,
@@ -124,8 +132,8 @@ impl Topology {
     }
 
     pub(super) async fn post(&self, notice: &Notice) -> Fallible<()> {
-        let payload = wire::encode(notice, self.max_payload())
-            .ok_or("the tournament's description is over the server's `max_payload`")?;
+        let payload = wire::encode(notice, self.max_payload(notice))
+            .ok_or_else(|| format!("the tournament's description is {TOO_LARGE}"))?;
         self.store(self.notice_subject(), payload).await
     }
 

@@ -26,6 +26,9 @@ pub(super) struct Notice {
     /// The engines that are later versions in a league.
     #[serde(default)]
     pub(super) versions: Vec<[String; 2]>,
+    /// The size of the smaller queue, where the account requires sizes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) queue_bytes: Option<usize>,
     pub(super) run: u64,
     /// New at each start, so that nothing from before a restart is mistaken for current.
     pub(super) launch: u64,
