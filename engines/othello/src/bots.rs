@@ -11,7 +11,7 @@ use crate::domain::{discs, with_domain};
 use crate::eval::{self, Named};
 use crate::{Move, Othello, Position, setup};
 
-const THRESHOLDS: Thresholds = Thresholds::new([1.0, 1.5], 36, "empty squares");
+const THRESHOLDS: Thresholds = Thresholds::new([1.0, 1.1], 36, "empty squares");
 
 pub(crate) fn all() -> [BotSpec<Othello>; 4] {
     let full_width = players::searching::<Players>(
