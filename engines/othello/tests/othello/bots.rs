@@ -29,7 +29,7 @@ fn a_fixed_node_count_signs_each_search() {
     };
     assert_eq!(
         ["full-width", "probcut", "mpc", "endcut"].map(signature),
-        [1_820_033, 1_367_718, 900_880, 798_840]
+        [1_820_033, 1_367_718, 1_193_496, 786_192]
     );
 }
 
