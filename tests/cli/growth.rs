@@ -122,7 +122,7 @@ fn pairs_that_finished_early_and_pairs_that_are_repaired_fit_a_grown_run() {
     );
     sandbox.write("t.toml", field("pairs = 4", &[1, 5, 7, 9]));
     sandbox.ok("run t.toml");
-    assert_eq!(sandbox.read("logs/t/joust.log").matches(" against ").count(), 2 * (12 + 1 + 12));
+    assert_eq!(sandbox.games_logged("logs/t"), 2 * (12 + 1 + 12));
     sandbox.ok("run t.toml --out fresh");
     assert_eq!(unnumbered(&sandbox, "logs/t"), unnumbered(&sandbox, "fresh"));
     change("UPDATE games SET score = -5 WHERE pair IN (1, 20)");

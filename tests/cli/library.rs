@@ -53,7 +53,7 @@ fn a_run_is_watched_and_cancelled_and_each_has_its_own_log() {
     assert_eq!(figures.games as usize, sandbox.games("long").len());
 
     Run::new(plan(MATCH, &["schedule.pairs=2"])).folder(sandbox.path("short")).play().unwrap();
-    assert_eq!(sandbox.read("short/joust.log").matches(" against ").count(), 4);
+    assert_eq!(sandbox.games_logged("short"), 4);
 }
 
 #[test]

@@ -19,12 +19,6 @@ limit.nodes = 2000
 engine = [{ bot = "mpc" }, { bot = "probcut", options = { s = 1, d = 3 } }, { bot = "random" }]
 "#;
 
-/// The log tells of progress without the delay of a reader, in which a fast run could end.
-fn games_logged(sandbox: &Sandbox, folder: &str) -> usize {
-    let log = std::fs::read_to_string(sandbox.path(&format!("{folder}/joust.log")));
-    log.unwrap_or_default().matches(" against ").count()
-}
-
 /// Stops a command at random moments until it gets through. One stop at least must come midway.
 pub(crate) fn interrupt_until_done(sandbox: &Sandbox, command: &str, folder: &str) {
     for _ in 0..20 {
@@ -47,13 +41,13 @@ fn games_stored_at_each_stop(sandbox: &Sandbox, command: &str, folder: &str) -> 
         .cycle()
         .enumerate()
     {
-        let before = games_logged(sandbox, folder);
+        let before = sandbox.games_logged(folder);
         let mut run =
             sandbox.start(&format!("{command} --out {folder} --concurrency {}", 1 + stops % 3));
         // Every other stop comes during the start-up, and the others after some progress.
         if stops % 2 == 1 {
             wait_until("it has played", || {
-                run.0.try_wait().unwrap().is_some() || games_logged(sandbox, folder) > before + 2
+                run.0.try_wait().unwrap().is_some() || sandbox.games_logged(folder) > before + 2
             });
         }
         // The first waits are short, or a fast machine would finish before it was stopped.
@@ -196,7 +190,7 @@ fn ends_as_an_unbroken_run_does(extra: &str) {
         let mut run = Running(
             command.args(["-c", &script, JOUST]).current_dir(sandbox.path("")).spawn().unwrap(),
         );
-        let logged = || games_logged(&sandbox, "logs/t");
+        let logged = || sandbox.games_logged("logs/t");
         let target = logged() + generator.random_range(2..20);
         wait_until("it has played", || logged() >= target || run.0.try_wait().unwrap().is_some());
         for reader in ["export logs/t", "report logs/t", "rate logs/t"] {

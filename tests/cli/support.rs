@@ -207,6 +207,12 @@ impl Sandbox {
         let has_begun = export.status != Some(2) || !export.err.contains("holds no run");
         has_begun.then_some(export).map(|export| export.expect(0, &[]).out.lines().count())
     }
+
+    /// The log tells of progress without the delay of a reader, in which a fast run could end.
+    pub(crate) fn games_logged(&self, folder: &str) -> usize {
+        let log = std::fs::read_to_string(self.path(&format!("{folder}/joust.log")));
+        log.unwrap_or_default().matches(" against ").count()
+    }
 }
 
 impl Drop for Sandbox {
