@@ -37,6 +37,9 @@ const CORRECTED: &[&str] = &[
     "retest.los",
 ];
 
+/// The keys that differ whenever a game is played anew.
+const TIMES: [&str; 2] = ["standings.seconds_per_move", "figures.seconds"];
+
 /// Sums may be taken in another order, and `ln` and `exp` differ between systems in the last bit.
 const ROUNDING: f64 = 1e-9;
 
@@ -86,7 +89,7 @@ fn losses(path: &str, now: &Value, then: &Value, same: Same) -> Vec<String> {
             return items.flat_map(|(now, then)| losses(path, now, then, same)).collect();
         }
         _ if same == Same::Types => same_type,
-        _ if same == Same::ValuesExceptTimes && path == "standings.seconds_per_move" => same_type,
+        _ if same == Same::ValuesExceptTimes && TIMES.contains(&path) => same_type,
         (Value::Number(now), Value::Number(then)) if now.is_f64() && then.is_f64() => {
             let [now, then] = [now, then].map(|number| number.as_f64().unwrap());
             (now - then).abs() <= ROUNDING * then.abs().max(1.0)

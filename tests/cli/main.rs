@@ -32,6 +32,7 @@ mod programs;
 mod rate;
 mod released_interface;
 mod released_runs;
+mod released_stores;
 mod report_server;
 mod resume;
 mod rules_program;
