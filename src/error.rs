@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use joust_core::Invalid;
 
+use crate::stats::Unsolved;
+
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// An underlying error whose type is no part of this library's interface.
@@ -54,6 +56,9 @@ pub enum Error {
     /// A game's tool panicked.
     #[error("{tool} {source}")]
     Tool { tool: &'static str, source: Source },
+    /// A statistic could not be computed to the accuracy that it must have.
+    #[error("{source}")]
+    Statistics { source: Source },
     /// Playing on would only give more failures.
     #[error("{reason}\nThe run is stopped; the same command resumes it.")]
     Stopped { reason: String },
@@ -81,6 +86,12 @@ pub enum Error {
     /// The work was cancelled.
     #[error("interrupted; run the same command again to resume")]
     Interrupted,
+}
+
+impl From<Unsolved> for Error {
+    fn from(source: Unsolved) -> Self {
+        Self::Statistics { source: source.into() }
+    }
 }
 
 impl Error {

@@ -80,7 +80,7 @@ impl Rate {
         let mut line = ProgressLine::new(0);
         let mut show = |done: f64| line.show((100.0 * done) as u64, 100, "of the fit", "");
         let game = import.rules.as_deref().map(Rules::info);
-        let mut figures = Figures::of_totals("ratings", &import.totals, &given, game, &mut show);
+        let mut figures = Figures::of_totals("ratings", &import.totals, &given, game, &mut show)?;
         figures.game = figures.game.or(import.game.clone());
         let mut summary = Summary::of(figures);
         drop(line);

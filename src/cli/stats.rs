@@ -58,12 +58,12 @@ impl Stats {
         let test = Sprt { elo0, elo1, model, alpha, beta };
         test.check().map_err(|error| Error::input(error.to_string()))?;
         let (elo, nelo, llr, [lower, upper]) =
-            (counts.elo(), counts.normalized_elo(2), test.llr(counts, 2), test.bounds());
+            (counts.elo()?, counts.normalized_elo(2)?, test.llr(counts, 2)?, test.bounds());
         let figures = json!({
-            "pairs": counts.total(), "score": counts.score().value,
+            "pairs": counts.total(), "score": counts.score()?.value,
             "elo": elo.value, "elo_low": elo.low, "elo_high": elo.high,
             "nelo": nelo.value, "nelo_low": nelo.low, "nelo_high": nelo.high,
-            "los": counts.los(), "llr": llr, "lower": lower, "upper": upper, "verdict": test.verdict(llr),
+            "los": counts.los()?, "llr": llr, "lower": lower, "upper": upper, "verdict": test.verdict(llr),
         });
         if json {
             return super::print_json(&figures);

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 
 use super::{Competition, Next, State};
 use crate::job::PairResult;
+use crate::stats::{Solved, Unsolved};
 
 /// An entrant's withdrawal, at the game that brought it about.
 #[derive(Clone, Debug, PartialEq)]
@@ -76,7 +77,11 @@ impl Competition for WithWithdrawals {
         self.competition.expected()
     }
 
-    fn state(&self) -> State {
+    fn failure(&self) -> Option<Unsolved> {
+        self.competition.failure()
+    }
+
+    fn state(&self) -> Solved<State> {
         self.competition.state()
     }
 

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::{Batch, Competition, Next, State};
 use crate::job::{Entrant, PairResult};
 use crate::plan::Schedule;
+use crate::stats::Solved;
 
 /// The results of a knockout so far.
 #[derive(Clone, Debug, Serialize)]
@@ -156,8 +157,8 @@ impl Competition for Knockout {
         self.recorded + self.batch.remaining() + (self.matches.len() as u64 - 1) * self.pairs
     }
 
-    fn state(&self) -> State {
-        State::Knockout(self.bracket.clone())
+    fn state(&self) -> Solved<State> {
+        Ok(State::Knockout(self.bracket.clone()))
     }
 
     fn status(&self) -> Option<String> {

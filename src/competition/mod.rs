@@ -24,6 +24,7 @@ pub use self::tune::Candidate;
 pub(crate) use self::tune::TunerState;
 use crate::job::{Entrant, Matchup, PairResult};
 use crate::plan::{Definition, Format};
+use crate::stats::{Solved, Unsolved};
 
 #[derive(Debug)]
 pub(crate) enum Next {
@@ -55,6 +56,12 @@ pub(crate) trait Competition {
         &[]
     }
 
+    /// The statistic that the last result called for and that could not be computed. After one, the
+    /// competition must not be used.
+    fn failure(&self) -> Option<Unsolved> {
+        None
+    }
+
     /// Whether it wants no further result.
     fn is_over(&self) -> bool;
 
@@ -66,8 +73,8 @@ pub(crate) trait Competition {
         self.planned()
     }
 
-    fn state(&self) -> State {
-        State::Ratings
+    fn state(&self) -> Solved<State> {
+        Ok(State::Ratings)
     }
 
     /// A few words for the progress line.

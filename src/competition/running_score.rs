@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::{Competition, Evidence, Next, State};
 use crate::job::PairResult;
 use crate::plan::Definition;
-use crate::stats::{Counts, Estimate};
+use crate::stats::{Counts, Estimate, Solved, Unsolved};
 
 pub(super) struct WithRunningScore {
     competition: Box<dyn Competition>,
@@ -39,7 +39,7 @@ impl WithRunningScore {
             .by_opponent
             .values()
             .fold(Counts::default(), |sum, evidence| sum.merged(evidence.tally().counts));
-        let elo = match counts.elo() {
+        let elo = match counts.elo().ok()? {
             Estimate { value: Some(elo), low: Some(low), high: Some(high) } => {
                 format!("{elo:+.1} ({low:+.1} to {high:+.1})")
             }
@@ -79,7 +79,11 @@ impl Competition for WithRunningScore {
         self.competition.expected()
     }
 
-    fn state(&self) -> State {
+    fn failure(&self) -> Option<Unsolved> {
+        self.competition.failure()
+    }
+
+    fn state(&self) -> Solved<State> {
         self.competition.state()
     }
 

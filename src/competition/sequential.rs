@@ -6,7 +6,7 @@ use super::{Batch, Competition, Next, State};
 use crate::competition::evidence::Evidence;
 use crate::job::PairResult;
 use crate::plan::{Definition, RepeatRule, Seating};
-use crate::stats::{Sprt, Verdict};
+use crate::stats::{Solved, Sprt, Unsolved, Verdict};
 
 /// Where an SPRT stands.
 #[derive(Clone, Debug, Serialize)]
@@ -39,7 +39,7 @@ pub(super) struct Sequential {
     evidence: Evidence,
     /// The same under the rule that the run began with, if that was another.
     first_evidence: Option<Evidence>,
-    llr: f64,
+    llr: Solved<f64>,
     recorded: u64,
 }
 
@@ -53,15 +53,15 @@ impl Sequential {
             seats,
             evidence: Evidence::default(),
             first_evidence,
-            llr: 0.0,
+            llr: Ok(0.0),
             recorded: 0,
         }
     }
 
-    fn pairs_to_go(&self) -> Option<u64> {
+    fn pairs_to_go(&self) -> Solved<Option<u64>> {
         let expected =
-            || self.test.expected_samples(self.evidence.tally().counts, self.seats.games());
-        (self.evidence.replays() == 0).then(|| expected().ceil().max(1.0) as u64)
+            self.test.expected_samples(self.evidence.tally().counts, self.seats.games())?;
+        Ok((self.evidence.replays() == 0).then(|| expected.ceil().max(1.0) as u64))
     }
 }
 
@@ -86,8 +86,12 @@ impl Competition for Sequential {
             .is_some()
     }
 
+    fn failure(&self) -> Option<Unsolved> {
+        self.llr.err()
+    }
+
     fn is_over(&self) -> bool {
-        self.test.verdict(self.llr).is_some() || self.batch.is_over()
+        self.llr.is_ok_and(|llr| self.test.verdict(llr).is_some()) || self.batch.is_over()
     }
 
     fn planned(&self) -> u64 {
@@ -96,19 +100,20 @@ impl Competition for Sequential {
 
     fn expected(&self) -> u64 {
         self.pairs_to_go()
+            .unwrap_or_default()
             .map_or(u64::MAX, |pairs| self.recorded.saturating_add(pairs))
             .min(self.planned())
     }
 
-    fn state(&self) -> State {
+    fn state(&self) -> Solved<State> {
         let [lower, upper] = self.test.bounds();
-        let (llr, test, pairs) = (self.llr, self.test, self.evidence.tally().counts.total());
+        let (llr, test, pairs) = (self.llr?, self.test, self.evidence.tally().counts.total());
         let discounted = self
             .first_evidence
             .as_ref()
             .map_or(0, |first| self.evidence.replays().saturating_sub(first.replays()));
-        let pairs_to_go = self.pairs_to_go();
-        State::Sprt(SprtState {
+        let pairs_to_go = self.pairs_to_go()?;
+        Ok(State::Sprt(SprtState {
             llr,
             lower,
             upper,
@@ -117,11 +122,11 @@ impl Competition for Sequential {
             test,
             discounted,
             pairs_to_go,
-        })
+        }))
     }
 
     fn status(&self) -> Option<String> {
         let [lower, upper] = self.test.bounds();
-        Some(format!("LLR {:.2} ({lower:.2}, {upper:.2})", self.llr))
+        Some(format!("LLR {:.2} ({lower:.2}, {upper:.2})", self.llr.ok()?))
     }
 }

@@ -41,10 +41,11 @@ pub(crate) fn play_out(
         let luck = &mut Seed::numbered(definition.seed, recorded as u64).generator();
         competition
             .record(&pair([&first.name, &second.name], pair_score(elo(first) - elo(second), luck)));
+        assert_eq!(competition.failure(), None);
         recorded += 1;
     }
     matchups.truncate(recorded);
-    (competition.state(), matchups)
+    (competition.state().unwrap(), matchups)
 }
 
 impl State {

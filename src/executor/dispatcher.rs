@@ -137,6 +137,7 @@ impl<'a> Dispatcher<'a> {
             {
                 self.open.remove(&self.counted);
                 self.competition.record(&result);
+                self.competition.failure().map_or(Ok(()), Err)?;
                 self.announce_withdrawal();
                 self.counted += 1;
                 continue;

@@ -93,7 +93,7 @@ pub(super) fn inherit_pairs(plan: &mut Plan, folder: &Path, jobs: Jobs) -> Resul
     let Some(store) = Store::find(folder)?.filter(is_due) else { return Ok(()) };
     // Damage must be found before the store is changed.
     let (competition, early) = (store.replay(|_, _| {})?, store.early_results()?);
-    if let State::League(league) = competition.state() {
+    if let State::League(league) = competition.state()? {
         definition.league_anchor = league.anchor;
     }
     definition.inherited_pairs = store.counted + early.len() as u64;

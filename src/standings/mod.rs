@@ -24,7 +24,7 @@ pub(crate) use self::workers::Worker;
 use crate::competition::{Bracket, LeagueState, SprtState, SwissPlace};
 use crate::job::StoredCollapse;
 use crate::plan::RevisionChange;
-use crate::stats::Group;
+use crate::stats::{Group, Solved};
 
 /// All the figures of a run.
 #[derive(Clone, Debug)]
@@ -129,10 +129,10 @@ impl Figures {
         given: &[(String, f64)],
         game: Option<&GameInfo>,
         progress: &mut dyn FnMut(f64),
-    ) -> Self {
-        let ratings = totals.rate(given, progress);
+    ) -> Solved<Self> {
+        let ratings = totals.rate(given, progress)?;
         let name_of = |engine| totals.name(engine).to_owned();
-        Self {
+        Ok(Self {
             name: name.to_owned(),
             game: game.map(|game| game.name.to_owned()),
             complete: true,
@@ -140,7 +140,7 @@ impl Figures {
             kind: RunKind::Ratings,
             standings: totals.standings(&ratings),
             withdrawn: Vec::new(),
-            pairings: totals.pairings(),
+            pairings: totals.pairings()?,
             anchor: ratings.anchor.map(name_of),
             given: given.to_vec(),
             winner: ratings.winner.map(name_of),
@@ -148,12 +148,12 @@ impl Figures {
             margin_unit: game.and_then(|game| {
                 if totals.duplicate { game.duplicate_unit } else { game.margin_unit }
             }),
-            first_mover: totals.first_mover(),
+            first_mover: totals.first_mover()?,
             first_side: game.map(|game| game.sides[0]),
             duplicate: totals.duplicate,
             names: totals.names().map(str::to_owned).collect(),
             groups: ratings.groups,
             run: RunDetails::default(),
-        }
+        })
     }
 }

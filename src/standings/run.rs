@@ -37,7 +37,7 @@ impl Figures {
             let seen = pair.number + 1;
             if definition.sprt.is_some()
                 && (seen % stride == 0 || seen == store.counted)
-                && let State::Sprt(sprt) = competition.state()
+                && let Ok(State::Sprt(sprt)) = competition.state()
             {
                 run.llr_path.push([seen as f64, sprt.llr]);
             }
@@ -71,7 +71,7 @@ impl Figures {
             revision_changes: revision_changes.cloned().collect(),
             ..run
         };
-        let (state, mut given) = (competition.state(), definition.given_ratings());
+        let (state, mut given) = (competition.state()?, definition.given_ratings());
         given.retain(|(engine, _)| !withdrawn.has(engine));
         if let State::League(league) = &state
             && given.is_empty()
@@ -82,7 +82,7 @@ impl Figures {
             game: Some(definition.game.clone()),
             complete,
             run,
-            ..Self::of_totals(&definition.name, &totals, &given, game, &mut |_| {})
+            ..Self::of_totals(&definition.name, &totals, &given, game, &mut |_| {})?
         };
         figures.withdrawn = withdrawn.standings(store, figures.groups.len())?;
         for standing in &mut figures.standings {

@@ -7,7 +7,7 @@ use joust_core::{Sample, Termination};
 use super::{FirstMover, Pairing, Standing};
 use crate::competition::Evidence;
 use crate::job::{PairResult, Usage};
-use crate::stats::{Anchor, Counts, Encounter, Estimate, RatingList, elo_of, rate};
+use crate::stats::{Anchor, Counts, Encounter, Estimate, RatingList, Solved, elo_of, rate};
 
 #[derive(Default)]
 struct EngineTotals {
@@ -114,7 +114,7 @@ impl Totals {
         &self,
         given: &[(String, f64)],
         progress: &mut dyn FnMut(f64),
-    ) -> RatingList {
+    ) -> Solved<RatingList> {
         let encounter = |met: &PairingTotals| Encounter {
             engines: met.engines,
             counts: met.evidence.tally().counts,
@@ -189,7 +189,7 @@ impl Totals {
         standings
     }
 
-    pub(super) fn pairings(&self) -> Vec<Pairing> {
+    pub(super) fn pairings(&self) -> Solved<Vec<Pairing>> {
         // A large field has few different results, and an interval takes a search.
         let mut known = HashMap::new();
         let pairing = |met: &PairingTotals| {
@@ -197,9 +197,13 @@ impl Totals {
             let (counts, games_per_sample) =
                 (tally.counts, 1 + u32::from(tally.first_side.total() > 0));
             let (score, nelo, los) =
-                *known.entry((counts, games_per_sample)).or_insert_with(|| {
-                    (counts.score(), counts.normalized_elo(games_per_sample).value, counts.los())
-                });
+                (*known.entry((counts, games_per_sample)).or_insert_with(|| {
+                    Ok((
+                        counts.score()?,
+                        counts.normalized_elo(games_per_sample)?.value,
+                        counts.los()?,
+                    ))
+                }))?;
             let elo = score.map(elo_of);
             // Games that were resigned, adjudicated or forfeited are no fair sample, and nor are the rest.
             let margin = if tally.margin.count() == counts.total() {
@@ -210,7 +214,7 @@ impl Totals {
             let stronger =
                 [score.low > Some(0.5), score.high < Some(0.5)].iter().position(|&shown| shown);
             let to_settle = counts.samples_to_settle().filter(|_| stronger.is_none());
-            Pairing {
+            Ok(Pairing {
                 engines: met.engines.map(|engine| self.name(engine).to_owned()),
                 wins,
                 draws,
@@ -232,22 +236,23 @@ impl Totals {
                 margins: tally.margin.count(),
                 pairs_to_settle: to_settle
                     .map(|pairs| (pairs as u64).saturating_sub(counts.total()).max(1)),
-            }
+            })
         };
         self.pairings.iter().map(pairing).collect()
     }
 
-    pub(super) fn first_mover(&self) -> Option<FirstMover> {
+    pub(super) fn first_mover(&self) -> Solved<Option<FirstMover>> {
         let counts = self
             .pairings
             .iter()
             .fold(Counts::default(), |sum, met| sum.merged(met.evidence.tally().first_side));
-        let elo = counts.elo();
-        (counts.total() > 0).then(|| FirstMover {
-            score: counts.score().value,
+        let score = counts.score()?;
+        let elo = score.map(elo_of);
+        Ok((counts.total() > 0).then_some(FirstMover {
+            score: score.value,
             elo: elo.value,
             elo_low: elo.low,
             elo_high: elo.high,
-        })
+        }))
     }
 }

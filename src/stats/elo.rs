@@ -4,7 +4,9 @@ use std::f64::consts::LN_10;
 
 use joust_core::Sample;
 
+use super::Solved;
 use super::bound::{TAIL, lower_bound, p_value};
+use super::tilt::dot;
 
 /// Half the width of a 95% interval, in standard errors.
 pub(super) const Z95: f64 = 1.959_963_984_540_054;
@@ -119,34 +121,36 @@ impl Counts {
     }
 
     /// The mean score.
-    pub(crate) fn score(self) -> Estimate {
-        self.spread().map_or_else(Estimate::default, |(mean, _)| Estimate {
+    pub(crate) fn score(self) -> Solved<Estimate> {
+        let Some((mean, _)) = self.spread() else { return Ok(Estimate::default()) };
+        Ok(Estimate {
             value: Some(mean),
-            low: Some(lower_bound(self)),
-            high: Some(1.0 - lower_bound(self.reversed())),
+            low: Some(lower_bound(self)?),
+            high: Some(1.0 - lower_bound(self.reversed())?),
         })
     }
 
     /// The Elo difference.
-    pub(crate) fn elo(self) -> Estimate {
-        self.score().map(elo_of)
+    pub(crate) fn elo(self) -> Solved<Estimate> {
+        Ok(self.score()?.map(elo_of))
     }
 
     /// The normalized Elo difference, where a sample is this many games.
-    pub(crate) fn normalized_elo(self, games_per_sample: u32) -> Estimate {
+    pub(crate) fn normalized_elo(self, games_per_sample: u32) -> Solved<Estimate> {
         let Some((_, deviation @ f64::MIN_POSITIVE..)) = self.spread() else {
-            return Estimate::default();
+            return Ok(Estimate::default());
         };
         let per_game = deviation * f64::from(games_per_sample).sqrt();
-        self.score().map(|score| (score - 0.5) / per_game * NORMALIZED_SCALE)
+        Ok(self.score()?.map(|score| (score - 0.5) / per_game * NORMALIZED_SCALE))
     }
 
     /// The likelihood of superiority: the confidence with which the lead's bound is 0. So it is
     /// over 97.5% just when the interval lies above 0.
-    pub(crate) fn los(self) -> Option<f64> {
-        let [not_better, not_worse] = [self, self.reversed()].map(|counts| p_value(counts, 0.5));
-        (self.total() > 0)
-            .then(|| if not_better < 0.5 { 1.0 - not_better } else { not_worse.min(0.5) })
+    pub(crate) fn los(self) -> Solved<Option<f64>> {
+        let not_better = p_value(self, 0.5)?;
+        let not_worse = p_value(self.reversed(), 0.5)?;
+        let los = if not_better < 0.5 { 1.0 - not_better } else { not_worse.min(0.5) };
+        Ok((self.total() > 0).then_some(los))
     }
 
     /// The samples in all with which the interval would probably leave out 0, if the lead seen
@@ -164,11 +168,9 @@ impl Counts {
 
 /// The mean and standard deviation of a distribution over the cells.
 pub(super) fn moments(shares: &[f64; 5]) -> (f64, f64) {
-    let expect = |term: &dyn Fn(f64) -> f64| -> f64 {
-        shares.iter().zip(CELL_SCORES).map(|(share, score)| share * term(score)).sum()
-    };
-    let mean = expect(&|score| score);
-    (mean, expect(&|score| (score - mean).powi(2)).sqrt())
+    let mean = dot(shares, &CELL_SCORES);
+    let squares = CELL_SCORES.map(|score| (score - mean) * (score - mean));
+    (mean, dot(shares, &squares).sqrt())
 }
 
 #[cfg(test)]
@@ -180,21 +182,21 @@ mod tests {
 
     #[test]
     fn lopsided_counts_give_one_sided_bounds() {
-        let wins = Counts([0, 0, 0, 0, 36]).elo();
+        let wins = Counts([0, 0, 0, 0, 36]).elo().unwrap();
         assert_eq!((wins.value, wins.high), (None, None));
         // 36 successes in a row are the textbook proof of a rate over 90%, at 97.5%.
         assert!((score_of(wins.low.unwrap()) - 0.9026).abs() < 0.0001);
 
-        let rout = Counts([150, 2, 1, 0, 0]).elo();
+        let rout = Counts([150, 2, 1, 0, 0]).elo().unwrap();
         assert!(rout.low < rout.value && rout.value < rout.high && rout.high < Some(-500.0));
 
-        let draws = Counts([0, 0, 500, 0, 0]).elo();
+        let draws = Counts([0, 0, 500, 0, 0]).elo().unwrap();
         assert_eq!(draws.value, Some(0.0));
         assert!((1.0..3.0).contains(&draws.high.unwrap()), "{draws:?}");
 
-        let one_pair = Counts([0, 0, 0, 1, 0]).elo();
+        let one_pair = Counts([0, 0, 0, 1, 0]).elo().unwrap();
         assert!(one_pair.low.unwrap() < 0.0 && one_pair.high.unwrap() > 191.0);
-        assert_eq!(Counts::default().elo(), Estimate::default());
+        assert_eq!(Counts::default().elo().unwrap(), Estimate::default());
     }
 
     #[test]
@@ -206,7 +208,7 @@ mod tests {
             counts
         };
         let pairs = play(100_000).samples_to_settle().unwrap() as u64;
-        let settled = (0..500).filter(|_| play(pairs).los() > Some(0.975)).count();
+        let settled = (0..500).filter(|_| play(pairs).los().unwrap() > Some(0.975)).count();
         assert!((360..=440).contains(&settled), "{settled} of 500 with {pairs} pairs");
         assert_eq!(Counts([0, 0, 0, 0, 3]).samples_to_settle(), Some(6.0));
         assert_eq!(Counts([1, 0, 4, 2, 0]).samples_to_settle(), None);
@@ -219,7 +221,7 @@ mod tests {
             let covered = (0..2000).filter(|_| {
                 let mut counts = Counts::default();
                 (0..pairs).for_each(|_| counts.add(pair_score(truth, &mut generator)));
-                let elo = counts.elo();
+                let elo = counts.elo().unwrap();
                 (elo.low.unwrap()..=elo.high.unwrap()).contains(&truth)
             });
             let coverage = covered.count() as f64 / 2000.0;

@@ -17,6 +17,7 @@ impl Store {
                 let cause = "it is not the one that the schedule calls for";
                 return Err(self.damaged_pair(result.number, cause));
             }
+            competition.failure().map_or(Ok(()), Err)?;
             visit(result, &*competition);
             Ok(())
         })?;
@@ -36,7 +37,7 @@ impl Store {
         let mut given = self.definition.given_ratings();
         if given.is_empty()
             && self.definition.is_league()
-            && let State::League(league) = self.replay(|_, _| {})?.state()
+            && let State::League(league) = self.replay(|_, _| {})?.state()?
         {
             given.extend(league.anchor.map(|anchor| (anchor, 0.0)));
         }

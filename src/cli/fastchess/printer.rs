@@ -157,7 +157,7 @@ impl<'a> Printer<'a> {
         if self.scores.repeats() > 2 * self.repeats_told {
             self.warn_of_repeats()?;
         }
-        self.scores.ratings(verdict).iter().try_for_each(|line| print(line))
+        self.scores.ratings(verdict)?.iter().try_for_each(|line| print(line))
     }
 
     fn warn_of_repeats(&mut self) -> Result<()> {

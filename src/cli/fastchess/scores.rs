@@ -10,7 +10,7 @@ use crate::competition::Evidence;
 use crate::job::PairResult;
 use crate::plan::{Definition, Engine};
 use crate::report::annotations::time_control;
-use crate::stats::{Counts, Sprt, Verdict};
+use crate::stats::{Counts, Solved, Sprt, Verdict};
 
 const Z95: f64 = 1.959963984540054;
 
@@ -132,17 +132,17 @@ impl<'a> Scores<'a> {
         format!("Score of {first} vs {second}: {wins} - {losses} - {draws}  [{mean:.3}] {total}")
     }
 
-    pub(super) fn ratings(&self, verdict: Option<Verdict>) -> Vec<String> {
+    pub(super) fn ratings(&self, verdict: Option<Verdict>) -> Solved<Vec<String>> {
         let mut lines = match &self.definition.engines[..] {
             [first, second] => self.match_lines([first, second]),
             _ => self.ranking(),
         };
-        lines.extend(self.definition.sprt.map(|test| self.sprt_line(test, verdict)));
+        lines.extend(self.definition.sprt.map(|test| self.sprt_line(test, verdict)).transpose()?);
         if self.style == Style::Fastchess {
             lines.insert(0, "-".repeat(50));
             lines.push("-".repeat(50));
         }
-        lines
+        Ok(lines)
     }
 
     fn match_lines(&self, engines: [&Engine; 2]) -> Vec<String> {
@@ -248,11 +248,11 @@ impl<'a> Scores<'a> {
         std::iter::once(line("Rank", "Name", headings, "Ptnml(0-2)")).chain(ranked).collect()
     }
 
-    fn sprt_line(&self, test: Sprt, verdict: Option<Verdict>) -> String {
-        let llr = test.llr(self.results[0][1].pairs, self.definition.schedule.seats.games());
+    fn sprt_line(&self, test: Sprt, verdict: Option<Verdict>) -> Solved<String> {
+        let llr = test.llr(self.results[0][1].pairs, self.definition.schedule.seats.games())?;
         let ([lower, upper], Sprt { elo0, elo1, .. }) = (test.bounds(), test);
         let percent = 100.0 * llr / if llr < 0.0 { -lower } else { upper };
-        match self.style {
+        Ok(match self.style {
             Style::Fastchess => {
                 format!(
                     "LLR: {llr:.2} ({percent:.1}%) ({lower:.2}, {upper:.2}) [{elo0:.2}, {elo1:.2}]"
@@ -266,6 +266,6 @@ impl<'a> Scores<'a> {
                     percent.abs()
                 )
             }
-        }
+        })
     }
 }

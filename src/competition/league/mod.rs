@@ -12,7 +12,7 @@ use joust_core::Seed;
 use super::{Competition, Evidence, Next, State};
 use crate::job::{Entrant, Job, Matchup, PairResult};
 use crate::plan::{Definition, Seating};
-use crate::stats::Anchor;
+use crate::stats::{Anchor, Solved, Unsolved};
 
 /// How many openings a pairing repeats before it is taken not to vary.
 const TRIAL_REPEATS: u64 = 2;
@@ -59,6 +59,7 @@ pub(super) struct League {
     widest: Option<f64>,
     /// The pairs that were recorded then.
     batch_start: u64,
+    failure: Option<Unsolved>,
 }
 
 impl League {
@@ -87,6 +88,7 @@ impl League {
             recorded: 0,
             widest: None,
             batch_start: 0,
+            failure: None,
         };
         league.plan_if_due();
         league
@@ -97,7 +99,7 @@ impl League {
             && self.issued == self.recorded
             && self.recorded >= self.inherited_pairs
         {
-            self.plan_batch();
+            self.failure = self.plan_batch().err();
         }
     }
 
@@ -197,6 +199,10 @@ impl Competition for League {
         self.anchors.retain(|anchor| anchor.engine != engine);
     }
 
+    fn failure(&self) -> Option<Unsolved> {
+        self.failure
+    }
+
     fn is_over(&self) -> bool {
         self.recorded >= self.most_pairs || (self.queue.is_empty() && self.issued == self.recorded)
     }
@@ -212,12 +218,12 @@ impl Competition for League {
         this_batch.max(self.inherited_pairs.saturating_add(to_narrow as u64)).min(self.most_pairs)
     }
 
-    fn state(&self) -> State {
-        State::League(LeagueState {
+    fn state(&self) -> Solved<State> {
+        Ok(State::League(LeagueState {
             precision: self.precision,
             capped: self.recorded >= self.most_pairs && !self.queue.is_empty(),
             anchor: self.anchors.first().map(|anchor| self.names[anchor.engine].clone()),
-        })
+        }))
     }
 
     fn status(&self) -> Option<String> {

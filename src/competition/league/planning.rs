@@ -1,7 +1,7 @@
 //! Choosing a league's next batch.
 
 use super::League;
-use crate::stats::{Anchor, Counts, Design, Encounter, Fit, Group, RatingList, rate};
+use crate::stats::{Anchor, Counts, Design, Encounter, Fit, Group, RatingList, Solved, rate};
 
 /// A batch is this share of the pairs so far: small enough to follow the results, and large
 /// enough that fitting the list costs little.
@@ -15,25 +15,26 @@ const ABOVE_FLOOR: f64 = 1.25;
 
 impl League {
     /// Fills the queue, or leaves it empty when nothing more is worth playing.
-    pub(super) fn plan_batch(&mut self) {
+    pub(super) fn plan_batch(&mut self) -> Solved<()> {
         let played = self.pairings.iter().map(|(&engines, pairing)| Encounter {
             engines,
             counts: pairing.evidence.tally().counts,
         });
         let encounters: Vec<Encounter> =
             played.filter(|encounter| encounter.counts.total() > 0).collect();
-        let mut list = rate(self.names.len(), &encounters, &self.anchors, &mut |_| {});
-        self.link_groups(&list, &encounters);
+        let mut list = rate(self.names.len(), &encounters, &self.anchors, &mut |_| {})?;
+        self.link_groups(&list, &encounters)?;
         if self.anchors.is_empty()
             && let Some(engine) = self.choose_anchor(&list)
         {
             self.anchors.push(Anchor { engine, elo: 0.0 });
-            list = rate(self.names.len(), &encounters, &self.anchors, &mut |_| {});
+            list = rate(self.names.len(), &encounters, &self.anchors, &mut |_| {})?;
         }
         (self.widest, self.batch_start) = (None, self.recorded);
         for (group, fit) in &list.fits {
-            self.narrow(&list, &list.groups[*group], fit, &encounters);
+            self.narrow(&list, &list.groups[*group], fit, &encounters)?;
         }
+        Ok(())
     }
 
     fn active_in<'a>(&self, group: &'a Group) -> impl Iterator<Item = usize> + Clone + use<'a> {
@@ -55,13 +56,13 @@ impl League {
     }
 
     /// Pairs groups that seem to be neighbours, to bring them onto one scale.
-    fn link_groups(&mut self, list: &RatingList, encounters: &[Encounter]) {
+    fn link_groups(&mut self, list: &RatingList, encounters: &[Encounter]) -> Solved<()> {
         let mut groups: Vec<&Group> =
             list.groups.iter().filter(|group| self.active_in(group).next().is_some()).collect();
         if groups.len() < 2 {
-            return;
+            return Ok(());
         }
-        let guesses = self.guess_ratings(encounters);
+        let guesses = self.guess_ratings(encounters)?;
         let mean = |group: &Group| {
             self.active_in(group).map(|engine| guesses[engine]).sum::<i64>()
                 / self.active_in(group).count() as i64
@@ -99,10 +100,11 @@ impl League {
                 );
             }
         }
+        Ok(())
     }
 
     /// A finite rating for every engine, as if each had also drawn a pair with one imagined opponent.
-    fn guess_ratings(&self, encounters: &[Encounter]) -> Vec<i64> {
+    fn guess_ratings(&self, encounters: &[Encounter]) -> Solved<Vec<i64>> {
         let imagined = self.names.len();
         let draws = (0..imagined).map(|engine| Encounter {
             engines: [engine, imagined],
@@ -114,18 +116,22 @@ impl League {
             &encounters,
             &[Anchor { engine: imagined, elo: 0.0 }],
             &mut |_| {},
-        );
+        )?;
         let mut guesses = vec![0; imagined + 1];
-        fit.iter()
-            .flat_map(Fit::ratings)
-            .for_each(|(engine, elo)| guesses[engine] = elo.round() as i64);
-        guesses
+        fit.ratings().for_each(|(engine, elo)| guesses[engine] = elo.round() as i64);
+        Ok(guesses)
     }
 
     /// Adds the pairs that narrow a group's widest intervals most.
-    fn narrow(&mut self, list: &RatingList, group: &Group, fit: &Fit, encounters: &[Encounter]) {
+    fn narrow(
+        &mut self,
+        list: &RatingList,
+        group: &Group,
+        fit: &Fit,
+        encounters: &[Encounter],
+    ) -> Solved<()> {
         let (wanted, active) =
-            (self.precision.max(ABOVE_FLOOR * self.floor(fit, encounters)), self.active);
+            (self.precision.max(ABOVE_FLOOR * self.floor(fit, encounters)?), self.active);
         let width = |engine: usize| {
             list.elo[engine]
                 .radius()
@@ -134,7 +140,7 @@ impl League {
         };
         let too_wide = group.members.iter().filter(|&&engine| width(engine) > 1.0).count() as u64;
         if too_wide == 0 {
-            return;
+            return Ok(());
         }
         let widest = group.members.iter().map(|&engine| width(engine)).fold(0.0, f64::max);
         self.widest = Some(self.widest.unwrap_or(0.0).max(widest));
@@ -151,20 +157,22 @@ impl League {
                 break;
             }
         }
+        Ok(())
     }
 
     /// The interval that is left however much the others play, if every anchor has retired.
-    fn floor(&self, fit: &Fit, encounters: &[Encounter]) -> f64 {
+    fn floor(&self, fit: &Fit, encounters: &[Encounter]) -> Solved<f64> {
         let playing = fit.ratings().filter(|&(engine, _)| engine < self.active);
         let known: Vec<Anchor> = playing.map(|(engine, elo)| Anchor { engine, elo }).collect();
         if known.is_empty() || fit.anchors.iter().any(|anchor| anchor.engine < self.active) {
-            return 0.0;
+            return Ok(0.0);
         }
-        let list = rate(self.names.len(), encounters, &known, &mut |_| {});
-        fit.anchors
+        let list = rate(self.names.len(), encounters, &known, &mut |_| {})?;
+        Ok(fit
+            .anchors
             .iter()
             .filter_map(|anchor| list.elo[anchor.engine].radius())
             .reduce(f64::min)
-            .unwrap_or(0.0)
+            .unwrap_or(0.0))
     }
 }

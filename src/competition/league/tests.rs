@@ -37,7 +37,7 @@ fn ratings(league: &League) -> RatingList {
         .pairings
         .iter()
         .map(|(&engines, pairing)| Encounter { engines, counts: pairing.evidence.tally().counts });
-    rate(league.names.len(), &encounters.collect::<Vec<_>>(), &league.anchors, &mut |_| {})
+    rate(league.names.len(), &encounters.collect::<Vec<_>>(), &league.anchors, &mut |_| {}).unwrap()
 }
 
 fn widest(list: &RatingList, engines: usize) -> f64 {
@@ -74,7 +74,8 @@ fn it_covers_the_truth_and_beats_a_round_robin_of_twice_the_pairs() {
             Encounter { engines, counts }
         });
         narrower += u32::from(
-            widest(&rate(12, &all.collect::<Vec<_>>(), &league.anchors, &mut |_| {}), 12) > 100.0,
+            widest(&rate(12, &all.collect::<Vec<_>>(), &league.anchors, &mut |_| {}).unwrap(), 12)
+                > 100.0,
         );
     }
     assert!(

@@ -11,6 +11,7 @@ use self::search::PairingSearch;
 use super::{Batch, Competition, Next, State};
 use crate::job::{Entrant, PairResult};
 use crate::plan::Schedule;
+use crate::stats::Solved;
 
 /// Bounds the search for a round without rematches, which can be exponential when none exists.
 const PAIRING_STEPS: u32 = 200_000;
@@ -164,9 +165,9 @@ impl Competition for Swiss {
         self.rounds * self.pairs * (self.records.len() as u64 / 2)
     }
 
-    fn state(&self) -> State {
+    fn state(&self) -> Solved<State> {
         let places = self.places().into_iter().map(|(_, place)| place).collect();
-        State::Swiss(places)
+        Ok(State::Swiss(places))
     }
 
     fn status(&self) -> Option<String> {

@@ -25,6 +25,7 @@ use super::batch::{Batch, OpeningRange};
 use super::{Competition, Next, State, all_pairings};
 use crate::job::{Entrant, PairResult};
 use crate::plan::{Definition, Method, RepeatRule, Seating, Tune, grid};
+use crate::stats::{Solved, Unsolved};
 
 /// The first rounds of the later stages, far apart so that no stage repeats another's seeds.
 const PROFILE_ROUND: u64 = 1 << 39;
@@ -353,6 +354,10 @@ impl Competition for Tuner {
         }
     }
 
+    fn failure(&self) -> Option<Unsolved> {
+        self.model.as_ref()?.failure
+    }
+
     fn is_over(&self) -> bool {
         matches!(self.stage, Stage::Confirming | Stage::Retesting) && self.batch.is_over()
     }
@@ -372,16 +377,16 @@ impl Competition for Tuner {
         self.recorded + self.batch.remaining() + later
     }
 
-    fn state(&self) -> State {
+    fn state(&self) -> Solved<State> {
         let dropped =
             |candidate| self.race.as_ref().is_some_and(|race| !race.is_running(candidate));
         let (candidates, intervals) = match &self.model {
             Some(model) => model.describe(),
-            None => (self.scores.describe(self.best(), dropped), BTreeMap::new()),
+            None => (self.scores.describe(self.best(), dropped)?, BTreeMap::new()),
         };
         let entrants =
             candidates.iter().map(|candidate| self.names.candidate(&candidate.options).name);
-        State::Tuning(Box::new(TunerState {
+        Ok(State::Tuning(Box::new(TunerState {
             tune: self.tune.clone(),
             best: self.pick(),
             entrants: entrants.collect(),
@@ -390,7 +395,7 @@ impl Competition for Tuner {
             no_effect: self.effects.options_without(),
             confirmation: self.confirmation.clone(),
             retest: self.retest.clone(),
-        }))
+        })))
     }
 
     fn status(&self) -> Option<String> {

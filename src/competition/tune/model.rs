@@ -10,7 +10,7 @@ use crate::competition::batch::OpeningRange;
 use crate::competition::evidence::Replays;
 use crate::job::{Entrant, Matchup, PairResult};
 use crate::plan::{Definition, Dimension, Seating, Tune};
-use crate::stats::{Axis, Criterion, Observation, Opponent, Response, Space, Trial};
+use crate::stats::{Axis, Criterion, Observation, Opponent, Response, Space, Trial, Unsolved};
 
 /// A batch is a sixth of the pairs so far, at least so many pairs, and at most so many trials.
 const LEAST_BATCH: u64 = 16;
@@ -57,6 +57,7 @@ pub(super) struct Model {
     /// The batch's jobs with their rounds, and how many are out.
     queue: VecDeque<(Trial, u64)>,
     in_play: u64,
+    pub(super) failure: Option<Unsolved>,
 }
 
 impl Model {
@@ -97,6 +98,7 @@ impl Model {
             round: definition.inherited_pairs,
             queue: VecDeque::new(),
             in_play: 0,
+            failure: None,
         }
     }
 
@@ -148,7 +150,10 @@ impl Model {
         let observations: Vec<Observation> =
             observations.filter(|seen| seen.results.count() > 0).collect();
         let steps = if self.unspent == 0 { FIT_STEPS[1] } else { steps };
-        self.response.fit(&self.space, &observations, steps, generator);
+        self.failure = self.response.fit(&self.space, &observations, steps, generator).err();
+        if self.failure.is_some() {
+            return;
+        }
 
         let size = (self.spent / 6).max(LEAST_BATCH).min(self.unspent);
         let each = size.div_ceil(MOST_TRIALS).max(1);

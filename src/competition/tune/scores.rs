@@ -7,7 +7,7 @@ use super::Candidate;
 use crate::competition::evidence::Replays;
 use crate::job::PairResult;
 use crate::plan::RepeatRule;
-use crate::stats::{Counts, Criterion, Estimate};
+use crate::stats::{Counts, Criterion, Estimate, Solved};
 
 /// The variance of one coin toss, added once to the scatter seen so that a few equal results
 /// prove nothing.
@@ -115,7 +115,11 @@ impl CandidateScores {
         )
     }
 
-    pub(super) fn describe(&self, best: usize, dropped: impl Fn(usize) -> bool) -> Vec<Candidate> {
+    pub(super) fn describe(
+        &self,
+        best: usize,
+        dropped: impl Fn(usize) -> bool,
+    ) -> Solved<Vec<Candidate>> {
         // Any of the others might have come out on top by luck, so each has a share of the 5%.
         let level = 0.05 / (self.len().max(2) - 1) as f64;
         let describe = |candidate| {
@@ -129,20 +133,20 @@ impl CandidateScores {
             let counts = self
                 .rounds(candidate)
                 .fold(Counts::default(), |sum, round| sum.merged(round.counts()));
-            let score = counts.score();
+            let score = counts.score()?;
             let mut own = Candidate::new(self.options(candidate).clone(), counts.total())
                 .with_score(Estimate { value: score.value.map(|_| counts.mean()), ..score });
             if self.criterion == Criterion::Margin {
                 own = own.with_margin(Estimate::of_mean(self.by_round(candidate).collect()));
             }
-            Candidate {
+            Ok(Candidate {
                 tied: gap
                     .checked_mean()
                     .zip(student)
                     .is_none_or(|(gap, student)| student.sf(gap / error) >= level),
                 dropped: dropped(candidate),
                 ..own
-            }
+            })
         };
         (0..self.len()).map(describe).collect()
     }

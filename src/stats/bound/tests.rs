@@ -54,8 +54,8 @@ fn draw(chances: [f64; 5], generator: &mut Generator) -> usize {
 /// say, and that they are never within 0.75 standard errors of the mean, which spares most of the work.
 fn excludes(counts: Counts, score: f64) -> bool {
     let (mean, error) = mean_and_error(counts);
-    (mean - error > score && p_value(counts, score) < TAIL)
-        || (mean + error < score && p_value(counts.reversed(), 1.0 - score) < TAIL)
+    (mean - error > score && p_value(counts, score).unwrap() < TAIL)
+        || (mean + error < score && p_value(counts.reversed(), 1.0 - score).unwrap() < TAIL)
 }
 
 fn mean_and_error(counts: Counts) -> (f64, f64) {
@@ -115,7 +115,7 @@ fn the_interval_covers_the_truth_at_every_size() {
 #[test]
 fn wins_and_losses_alone_give_clopper_and_pearsons_bound() {
     for (wins, losses) in [(1, 0), (3, 7), (60, 4), (65, 0), (1, 99), (5000, 3), (600, 400)] {
-        let bound = lower_bound(Counts([losses, 0, 0, 0, wins]));
+        let bound = lower_bound(Counts([losses, 0, 0, 0, wins])).unwrap();
         let tail = Beta::new(wins as f64, losses as f64 + 1.0).unwrap().cdf(bound);
         let allowed = if wins + losses <= MOST_EXACT { 1e-9 } else { 1e-3 };
         assert!((tail - TAIL).abs() < allowed, "{wins} to {losses}: {tail}");
@@ -126,7 +126,7 @@ fn wins_and_losses_alone_give_clopper_and_pearsons_bound() {
 fn the_bound_is_a_quantile_of_dirichlet_means() {
     let mut generator = Seed(4).generator();
     for counts in [[0, 0, 0, 1, 2], [1, 4, 10, 6, 2], [0, 0, 90, 3, 0], [2, 30, 70, 41, 5]] {
-        let bound = lower_bound(Counts(counts));
+        let bound = lower_bound(Counts(counts)).unwrap();
         let below = (0..40_000).filter(|_| {
             let shape = |cell: usize| (counts[cell] + u64::from(cell == 0)) as f64;
             let mut weight = |cell| {
@@ -141,11 +141,11 @@ fn the_bound_is_a_quantile_of_dirichlet_means() {
 
 fn check(counts: Counts) {
     let bounds = |counts: Counts| {
-        let score = counts.score();
+        let score = counts.score().unwrap();
         [score.low.unwrap(), score.high.unwrap()]
     };
     let ([low, high], (mean, error), los) =
-        (bounds(counts), mean_and_error(counts), counts.los().unwrap());
+        (bounds(counts), mean_and_error(counts), counts.los().unwrap().unwrap());
     assert!(low <= (mean - error).max(0.0) && (mean + error).min(1.0) <= high, "{counts:?}");
     assert_eq!([low > 0.5, high < 0.5], [los > 1.0 - TAIL, los < TAIL], "{counts:?}");
     assert_eq!(low > 0.5 || high < 0.5, excludes(counts, 0.5), "{counts:?}");
@@ -155,7 +155,9 @@ fn check(counts: Counts) {
         better.0[cell + 1] += 1;
         let [better_low, better_high] = bounds(better);
         assert!(
-            better_low >= low && better_high >= high && better.los().unwrap() >= los - 1e-12,
+            better_low >= low
+                && better_high >= high
+                && better.los().unwrap().unwrap() >= los - 1e-12,
             "{counts:?} to {better:?}"
         );
     }

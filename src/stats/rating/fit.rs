@@ -7,10 +7,11 @@ use nalgebra::{DMatrix, DVector};
 
 use super::matrix::Laplacian;
 use super::{Anchor, Encounter};
-use crate::stats::Estimate;
 use crate::stats::elo::Z95;
+use crate::stats::{Estimate, Solved, Unsolved};
 
-const ELO_PER_LOGIT: f64 = 400.0 / LN_10;
+pub(super) const ELO_PER_LOGIT: f64 = 400.0 / LN_10;
+const FAILURE: Unsolved = Unsolved("the ratings");
 /// The share of a large fit's time that goes into the inverse.
 const INVERSE_SHARE: f64 = 0.75;
 
@@ -80,7 +81,7 @@ impl Fit {
         encounters: &[Encounter],
         anchors: &[Anchor],
         progress: &mut dyn FnMut(f64),
-    ) -> Option<Self> {
+    ) -> Solved<Self> {
         let is_free = |engine: &usize| anchors.iter().all(|anchor| anchor.engine != *engine);
         let mut engines: Vec<usize> = members.iter().copied().filter(is_free).collect();
         let free = engines.len();
@@ -97,7 +98,8 @@ impl Fit {
         ratings.extend(given);
         maximise_likelihood(&mut ratings, free, &encounters);
         let inverse = information(&ratings, free, &encounters)
-            .inverse(&mut |done| progress(INVERSE_SHARE * done))?;
+            .inverse(&mut |done| progress(INVERSE_SHARE * done))
+            .ok_or(FAILURE)?;
 
         // The scatter seen is used, which draws and paired openings make smaller than a coin's.
         // The fit itself hides some, as much as the encounter's leverage, and that part is put
@@ -116,7 +118,7 @@ impl Fit {
             }
         });
         let links = links.collect();
-        Some(Self { engines, ratings, anchors: anchors.to_vec(), inverse, links })
+        Ok(Self { engines, ratings, anchors: anchors.to_vec(), inverse, links })
     }
 
     /// Each engine with its Elo.

@@ -9,9 +9,10 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::unionfind::UnionFind;
 
 pub(crate) use self::design::Design;
+use self::fit::ELO_PER_LOGIT;
 pub(crate) use self::fit::Fit;
 use super::bound::TAIL;
-use super::elo::score_of;
+use super::solve::{Solved, Unsolved, root};
 use super::{Counts, Estimate};
 
 /// An engine whose rating is given.
@@ -62,12 +63,12 @@ pub(crate) fn rate(
     encounters: &[Encounter],
     anchors: &[Anchor],
     progress: &mut dyn FnMut(f64),
-) -> RatingList {
-    let mut list = fit_groups(engines, encounters, anchors, progress);
+) -> Solved<RatingList> {
+    let mut list = fit_groups(engines, encounters, anchors, progress)?;
     if let (2, &[encounter], 0..=1) = (engines, encounters, anchors.len()) {
-        list = RatingList { fits: list.fits, ..rate_two(encounter, anchors.first()) };
+        list = RatingList { fits: list.fits, ..rate_two(encounter, anchors.first())? };
     }
-    list
+    Ok(list)
 }
 
 fn fit_groups(
@@ -75,7 +76,7 @@ fn fit_groups(
     encounters: &[Encounter],
     anchors: &[Anchor],
     progress: &mut dyn FnMut(f64),
-) -> RatingList {
+) -> Solved<RatingList> {
     let (mut groups, group_of) = find_groups(engines, encounters, anchors);
     let mut samples = vec![0; engines];
     let mut inside = vec![Vec::new(); groups.len()];
@@ -99,7 +100,7 @@ fn fit_groups(
             held.extend(busiest.map(|&engine| Anchor { engine, elo: 0.0 }));
         }
         group.anchor = held.first().map(|anchor| anchor.engine);
-        let Some(fit) = Fit::new(&group.members, &encounters, &held, progress) else { continue };
+        let fit = Fit::new(&group.members, &encounters, &held, progress)?;
         fit.estimates(progress).for_each(|(engine, estimate)| elo[engine] = estimate);
         if index == 0 {
             leader = fit.clear_leader();
@@ -109,19 +110,22 @@ fn fit_groups(
     let given = anchors.first().and_then(|anchor| groups[group_of[anchor.engine]].anchor);
     let anchor = given.or_else(|| groups.iter().find_map(|group| group.anchor));
     let mut list = RatingList { elo, groups, anchor, winner: None, fits };
-    list.bound_sweeps(encounters, &group_of);
-    list.winner =
-        leader.filter(|&leader| list.is_ahead_of_other_groups(leader, encounters, &group_of));
-    list
+    list.bound_sweeps(encounters, &group_of)?;
+    if let Some(leader) = leader
+        && list.is_ahead_of_other_groups(leader, encounters, &group_of)?
+    {
+        list.winner = Some(leader);
+    }
+    Ok(list)
 }
 
 /// Two engines have the interval of their pairing, and so even a clean sweep has its bound.
 fn rate_two(
     Encounter { engines: [first, second], counts }: Encounter,
     anchor: Option<&Anchor>,
-) -> RatingList {
+) -> Solved<RatingList> {
     let (mut elo, mut winner) = (vec![Estimate::default(); 2], None);
-    for (engine, lead) in [(first, counts.elo()), (second, counts.reversed().elo())] {
+    for (engine, lead) in [(first, counts.elo()?), (second, counts.reversed().elo()?)] {
         winner = winner.or((lead.low > Some(0.0)).then_some(engine));
         elo[engine] = match anchor {
             None => lead.map(|difference| difference / 2.0),
@@ -131,7 +135,7 @@ fn rate_two(
     }
     let anchor = anchor.map(|anchor| anchor.engine);
     let whole = Group { members: vec![0, 1], anchor, island: 0, swept: false, was_swept: false };
-    RatingList { elo, groups: vec![whole], anchor, winner, fits: Vec::new() }
+    Ok(RatingList { elo, groups: vec![whole], anchor, winner, fits: Vec::new() })
 }
 
 /// Each encounter from both of its sides.
@@ -143,8 +147,8 @@ fn both_ways(encounters: &[Encounter]) -> impl Iterator<Item = ([usize; 2], Coun
 
 impl RatingList {
     /// Bounds each engine that is alone in its group and won, or lost, every game against the anchor's.
-    fn bound_sweeps(&mut self, encounters: &[Encounter], group_of: &[usize]) {
-        let Some(main) = self.anchor.map(|anchor| group_of[anchor]) else { return };
+    fn bound_sweeps(&mut self, encounters: &[Encounter], group_of: &[usize]) -> Solved<()> {
+        let Some(main) = self.anchor.map(|anchor| group_of[anchor]) else { return Ok(()) };
         let mut swept = vec![(1.0, Vec::new()); group_of.len()];
         for ([own, other], counts) in both_ways(encounters) {
             if group_of[other] == main && self.groups[group_of[own]].members.len() == 1 {
@@ -162,8 +166,9 @@ impl RatingList {
             self.elo.iter_mut().zip(swept).filter(|(_, (_, opponents))| !opponents.is_empty())
         {
             *(if sign > 0.0 { &mut elo.low } else { &mut elo.high }) =
-                Some(sign * least_rating_to_sweep(&opponents));
+                Some(sign * least_rating_to_sweep(&opponents)?);
         }
+        Ok(())
     }
 
     /// Whether the clear leader of the top group is also clearly ahead of everyone outside it, and
@@ -173,10 +178,12 @@ impl RatingList {
         leader: usize,
         encounters: &[Encounter],
         group_of: &[usize],
-    ) -> bool {
-        let is_clear = |counts: Counts| counts.los() > Some(1.0 - TAIL);
-        if both_ways(encounters).any(|([_, loser], counts)| loser == leader && is_clear(counts)) {
-            return false;
+    ) -> Solved<bool> {
+        let is_clear = |counts: Counts| Ok(counts.los()? > Some(1.0 - TAIL));
+        for ([_, loser], counts) in both_ways(encounters) {
+            if loser == leader && is_clear(counts)? {
+                return Ok(false);
+            }
         }
         let on_scale = |engine: usize| {
             self.groups[group_of[engine]].members.len() == 1
@@ -197,23 +204,25 @@ impl RatingList {
             .collect();
         sweeps.sort_by_key(|([winner, _], _)| group_of[*winner]);
         for ([winner, loser], counts) in sweeps {
-            behind[loser] = behind[loser] || (behind[winner] && is_clear(counts));
+            behind[loser] = behind[loser] || (behind[winner] && is_clear(counts)?);
         }
-        !behind.contains(&false)
+        Ok(!behind.contains(&false))
     }
 }
 
 /// The rating below which winning every sample would be too unlikely. Each opponent is its rating
 /// and the samples against it.
-fn least_rating_to_sweep(opponents: &[(f64, f64)]) -> f64 {
-    let (mut low, mut high) = (opponents[0].0 - 1e4, opponents[0].0 + 1e5);
-    for _ in 0..f64::MANTISSA_DIGITS {
-        let middle = f64::midpoint(low, high);
-        let log_chance: f64 =
-            opponents.iter().map(|(elo, samples)| samples * score_of(middle - elo).ln()).sum();
-        *(if log_chance < TAIL.ln() { &mut low } else { &mut high }) = middle;
-    }
-    low
+fn least_rating_to_sweep(opponents: &[(f64, f64)]) -> Solved<f64> {
+    // A sample's log-chance is written so that it keeps its digits when it is nearly 0.
+    let log_chance = |lead: f64| -(-lead / ELO_PER_LOGIT).exp().ln_1p();
+    let sides = |rating: f64| {
+        let each = opponents.iter().map(|(elo, samples)| samples * log_chance(rating - elo));
+        Ok([each.sum(), TAIL.ln()])
+    };
+    // One win from 1,000 Elo below is too unlikely, and any number from 10,000 above are likely.
+    let strongest = opponents.iter().map(|&(elo, _)| elo).fold(f64::MIN, f64::max);
+    let bracket = [strongest - 1e3, strongest + 1e4];
+    root(Unsolved("the bound of an unbeaten or winless engine"), bracket, 1e-13, sides)
 }
 
 /// The groups, and each engine's index among them.

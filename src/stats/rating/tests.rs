@@ -67,6 +67,7 @@ fn list_of(engines: usize, encounters: &[Encounter], anchor: Option<usize>) -> R
         anchor.map(|engine| Anchor { engine, elo: 0.0 }).as_slice(),
         &mut |_| {},
     )
+    .unwrap()
 }
 
 /// Each of the first `challengers` plays everyone after it.
@@ -137,11 +138,11 @@ fn several_given_ratings_pin_the_list_and_a_sweep_is_bounded() {
         encounter(3, 0, [0, 0, 0, 0, 36]),
     ];
     let anchors = [(0, 2000.0), (2, 2200.0)].map(|(engine, elo)| Anchor { engine, elo });
-    let elo = rate(4, &encounters, &anchors, &mut |_| {}).elo;
+    let elo = rate(4, &encounters, &anchors, &mut |_| {}).unwrap().elo;
     assert!(
         (elo[1].value.unwrap() - 2100.0).abs() < 1e-6 && elo[2] == Estimate::around(2200.0, 0.0)
     );
-    let direct = encounters[2].counts.elo().low.unwrap();
+    let direct = encounters[2].counts.elo().unwrap().low.unwrap();
     assert!((elo[3].low.unwrap() - 2000.0 - direct).abs() < 1e-6 && elo[3].high.is_none());
 }
 
@@ -154,7 +155,7 @@ fn one_lost_game_leaves_a_lead_clear() {
     ];
     let list = list_of(3, &encounters, Some(0));
     // The same 79 of 80 against one opponent.
-    let direct = Counts([0, 0, 1, 0, 39]).elo().low.unwrap();
+    let direct = Counts([0, 0, 1, 0, 39]).elo().unwrap().low.unwrap();
     assert!(
         (direct - 100.0..direct).contains(&list.elo[1].low.unwrap()),
         "{:?}, {direct}",

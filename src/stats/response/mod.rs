@@ -13,9 +13,10 @@ use rand_distr::StandardNormal;
 
 pub(crate) use self::choice::{Opponent, Trial};
 pub(crate) use self::space::{Axis, Space};
-use super::Estimate;
 use super::elo::Z95;
+use super::{Estimate, Solved, Unsolved};
 
+const FAILURE: Unsolved = Unsolved("the response of strength to the options");
 /// The variance of a pair's score over that of a coin, until results tell.
 const USUAL_DISPERSION: f64 = 0.4;
 /// The results that this guess is worth.
@@ -121,12 +122,12 @@ impl Response {
         observations: &[Observation],
         steps: u32,
         generator: &mut Generator,
-    ) {
+    ) -> Solved<()> {
         let mut all = Sample::default();
         observations.iter().for_each(|seen| all.merge(seen.results));
         let count = all.count() as f64;
         if observations.is_empty() {
-            return;
+            return Ok(());
         }
         if self.criterion == Criterion::Margin {
             let deviation = all.deviation().filter(|&deviation| deviation > 0.0);
@@ -176,7 +177,7 @@ impl Response {
                 precision[(index, index)] += 1.0 / variance;
                 gradient[index] -= (self.weights[index] - feature.mean) / variance;
             }
-            let Some(factor) = precision.cholesky() else { break };
+            let factor = precision.cholesky().ok_or(FAILURE)?;
             let step = factor.solve(&gradient);
             // Far from the optimum a full step overshoots.
             let longest = features.tr_mul(&step).amax().max(2.0) / 2.0;
@@ -197,6 +198,7 @@ impl Response {
                 self.best[own] = axis.nearest(places.mean());
             }
         }
+        Ok(())
     }
 
     fn rescale(&mut self, space: &Space) {
