@@ -82,3 +82,26 @@ fn stored_weights_and_labelled_games_are_put_to_use() {
     let trained = sandbox.ok("train othello labelled.bin --games 0 --epochs 1");
     assert!(trained.contains("50 games"), "{trained}");
 }
+
+#[test]
+fn stored_chess_weights_give_the_values_that_they_gave() {
+    let sandbox = Sandbox::with_fixtures("04d41ba/files");
+    sandbox.ok("match chess full-width:weights=chess-weights.txt random --depth 1 --pairs 1 \
+        --openings none --out run");
+    let game = &json_lines(&sandbox.ok("export run --figures"))[0];
+    assert_eq!(game["moves"][0], "b1a3");
+    assert_eq!(game["figures"][0]["score"], 0.14);
+}
+
+#[test]
+fn stored_weights_and_calibrations_of_the_later_formats_are_put_to_use() {
+    let sandbox = Sandbox::with_fixtures("04d41ba/files");
+    for players in [
+        "chess mpc:weights=chess-weights.txt,calibration=chess-calibration.txt random --depth 4",
+        "othello mpc:calibration=othello-calibration.txt random --depth 4",
+        "go:size=5 gogol:weights=go-weights.bin random",
+    ] {
+        let played = sandbox.json(&format!("match {players} --pairs 1 --strict"));
+        assert_eq!(played["pairings"][0]["wins"], 2, "{players}");
+    }
+}

@@ -1,12 +1,35 @@
-//! The commands, flags, file keys, options and JSON keys of release 0.1.0 are all still there.
+//! The commands, flags, file keys, options and JSON keys of each release are all still there.
 
 use serde_json::{Value, json};
 
 use crate::comparison::{Same, assert_keeps};
 use crate::support::{Sandbox, json_lines};
 
-fn snapshot() -> Sandbox {
-    Sandbox::with_fixtures("0.1.0/interface")
+/// Declares each check as a test of each release, whose snapshot it is given.
+macro_rules! for_each_release {
+    ($($check:ident)*) => {
+        $(mod $check {
+            use crate::support::Sandbox;
+
+            #[test]
+            fn of_2968fbb() {
+                super::$check(&Sandbox::with_fixtures("0.1.0/interface"));
+            }
+
+            #[test]
+            fn of_04d41ba() {
+                super::$check(&Sandbox::with_fixtures("04d41ba/interface"));
+            }
+        })*
+    };
+}
+
+for_each_release! {
+    every_command_and_flag_is_accepted
+    every_file_key_is_accepted
+    the_schemas_allow_all_that_they_allowed
+    every_game_setting_bot_option_and_bundled_tournament_is_accepted
+    every_json_key_is_printed
 }
 
 fn items(list: &Value) -> &[Value] {
@@ -23,9 +46,7 @@ fn named<'a>(list: &'a Value, then: &Value) -> &'a Value {
     found.unwrap_or_else(|| panic!("{} is no longer listed", then["name"]))
 }
 
-#[test]
-fn every_command_and_flag_is_accepted() {
-    let sandbox = snapshot();
+fn every_command_and_flag_is_accepted(sandbox: &Sandbox) {
     // Arguments are parsed from the left, so help comes only if all before it are accepted.
     sandbox.refuses("run --unknown --help", &["--unknown"]);
     sandbox.refuses("stats --model unknown --help", &["unknown"]);
@@ -42,9 +63,7 @@ fn every_command_and_flag_is_accepted() {
     }
 }
 
-#[test]
-fn every_file_key_is_accepted() {
-    let sandbox = snapshot();
+fn every_file_key_is_accepted(sandbox: &Sandbox) {
     for command in sandbox.read("files.txt").lines() {
         sandbox.ok(command);
     }
@@ -77,9 +96,7 @@ fn narrowing(path: &str, now: &Value, then: &Value) -> Option<String> {
         .find_map(|(key, now, then)| narrowing(&format!("{path}.{key}"), now, then))
 }
 
-#[test]
-fn the_schemas_allow_all_that_they_allowed() {
-    let sandbox = snapshot();
+fn the_schemas_allow_all_that_they_allowed(sandbox: &Sandbox) {
     for (command, file) in [("schema", "schema.json"), ("schema --engine", "engine-schema.json")] {
         let mut now: Value = serde_json::from_str(&sandbox.ok(command)).unwrap();
         let then = sandbox.read_json(file);
@@ -109,12 +126,16 @@ fn kept_options(now: &Value, then: &Value) -> Value {
         let keeps_words = words(then).iter().all(|word| words(now).contains(word));
         assert!(keeps_range && keeps_words, "{then} is now {now}");
     }
-    items(then).iter().map(|option| (text(&option["name"]), option["default"].clone())).collect()
+    // A choice that is unset by default has no word for that.
+    let has_default = |option: &&Value| option["default"] != "" || words(option).is_empty();
+    items(then)
+        .iter()
+        .filter(has_default)
+        .map(|option| (text(&option["name"]), option["default"].clone()))
+        .collect()
 }
 
-#[test]
-fn every_game_setting_bot_option_and_bundled_tournament_is_accepted() {
-    let sandbox = snapshot();
+fn every_game_setting_bot_option_and_bundled_tournament_is_accepted(sandbox: &Sandbox) {
     let (now, then) = (sandbox.json("list"), sandbox.read_json("list.json"));
     assert_keeps("list", &now, &then, Same::Types);
     for tournament in items(&then["tournaments"]) {
@@ -138,9 +159,7 @@ fn every_game_setting_bot_option_and_bundled_tournament_is_accepted() {
     }
 }
 
-#[test]
-fn every_json_key_is_printed() {
-    let sandbox = snapshot();
+fn every_json_key_is_printed(sandbox: &Sandbox) {
     for case in json_lines(&sandbox.read("outputs.jsonl")) {
         let command = text(&case["command"]);
         let printed = json_lines(&sandbox.ok(command)).into();
