@@ -35,6 +35,7 @@ mod competition;
 mod config;
 mod error;
 mod executor;
+mod import;
 mod job;
 mod plan;
 mod player;

@@ -15,8 +15,9 @@ use super::{print, print_json};
 use crate::Registry;
 use crate::cli::progress::{ProgressLine, say};
 use crate::error::{Error, Result};
+use crate::import::{Import, Request};
 use crate::report::{Summary, files};
-use crate::standings::{Figures, Import, Request};
+use crate::standings::Figures;
 use crate::stats::MOST_ELO;
 
 /// Of names that look like one player's.

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use joust_core::erased::Rules;
 use joust_core::{Findings, Tool};
 
-use super::{Summary, charts, entrants, export, page, svg, tuning};
+use super::site::{charts, page, svg};
+use super::{Summary, contest, export, tuning};
 use crate::error::{Error, Result};
 use crate::standings::RunKind;
 use crate::store::Store;
@@ -24,7 +25,7 @@ pub(crate) fn write_run(
     let page = folder.join(page::FILE_NAME);
     files::write(&page, page::of_run(summary, store, rules, wanted)?)?;
     if store.definition.contest.is_some() {
-        return Ok([entrants::write(&summary.figures, store, rules, folder)?, vec![page]].concat());
+        return Ok([contest::write(&summary.figures, store, rules, folder)?, vec![page]].concat());
     }
     let (RunKind::Tuning(found), true) = (&summary.figures.kind, summary.figures.complete) else {
         return Ok(vec![page]);

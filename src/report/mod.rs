@@ -1,29 +1,14 @@
 //! Figures for people and for programs: wording, tables, JSON, exports, charts and pages.
 
-pub(crate) mod annotations;
-mod browser;
-mod charts;
-mod entrants;
+mod contest;
 pub(crate) mod export;
 pub(crate) mod files;
-mod frames;
-mod index;
-mod listing;
-mod notes;
-mod page;
-mod prose;
-mod sample;
-mod server;
-mod sheets;
-mod starting_values;
+mod site;
 mod summary;
-mod svg;
-mod tables;
-pub(crate) mod terminal;
+mod text;
 mod tuning;
-mod tuning_tables;
-mod verdict;
 
-pub(crate) use self::index::{Index, ListedRun};
-pub(crate) use self::server::Server;
+pub(crate) use self::export::annotations;
+pub(crate) use self::site::{Index, ListedRun, Server};
 pub use self::summary::Summary;
+pub(crate) use self::text::terminal;

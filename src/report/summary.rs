@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use super::{notes, terminal, verdict};
+use super::text::{notes, terminal, verdict};
 use crate::competition::{Bracket, SprtState, SwissPlace};
 use crate::job::StoredCollapse;
 use crate::standings::{Belief, Figures, FirstMover, Pairing, RunKind, Standing, Tuning, Worker};

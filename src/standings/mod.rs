@@ -1,7 +1,6 @@
 //! Figures from stored results: typed, and with no wording.
 
 mod fixed_seats;
-mod import;
 mod rows;
 mod run;
 mod totals;
@@ -15,7 +14,6 @@ use joust_core::Table;
 use joust_core::erased::GameInfo;
 use serde::Serialize;
 
-pub(crate) use self::import::{Import, Request};
 pub(crate) use self::rows::FirstMover;
 pub use self::rows::{Pairing, Standing};
 pub(crate) use self::totals::Totals;

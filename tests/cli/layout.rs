@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::support::project;
 
 /// Each may import only those before it.
-const FOLDERS: [&str; 16] = [
+const FOLDERS: [&str; 17] = [
     "stats",
     "system",
     "plan",
@@ -19,6 +19,7 @@ const FOLDERS: [&str; 16] = [
     "config",
     "executor",
     "standings",
+    "import",
     "report",
     "runner",
     "cli",

@@ -1,5 +1,7 @@
 //! Stored games and tables in formats for other programs.
 
+pub(crate) mod annotations;
+
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -10,7 +12,6 @@ use joust_core::text::quoted;
 use joust_core::{FormatInfo, GameRecord, RecordedMove, Seed, Table, Termination};
 use serde_json::{Value, json};
 
-use super::annotations;
 use crate::error::{Error, Result};
 use crate::job::exported::{Origin, tag_text};
 use crate::job::{ExportedGame, Usage, remarked};

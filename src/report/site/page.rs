@@ -9,9 +9,11 @@ use joust_core::{Chart, Findings, Options, Table};
 
 use super::browser::Selection;
 use super::sheets::Sheet;
-use super::{Summary, charts, notes, sheets, svg, tables};
+use super::{charts, sheets, svg};
 use crate::error::Result;
 use crate::plan::{Definition, EngineKind};
+use crate::report::Summary;
+use crate::report::text::{notes, tables};
 use crate::standings::{Figures, RunKind};
 use crate::store::{Launch, Store};
 use crate::system::hash::HashedFile;
@@ -157,7 +159,7 @@ fn engines(definition: &Definition) -> Sheet {
 }
 
 /// A run's page. The pairs in `wanted` are sure to be in its browser.
-pub(super) fn of_run(
+pub(crate) fn of_run(
     summary: &Summary,
     store: &Store,
     rules: Option<&dyn Rules>,
@@ -179,7 +181,7 @@ pub(super) fn served(
 }
 
 /// A page to hand to an entrant, which tells nothing of the run's seed or files.
-pub(super) fn of_entrant(
+pub(crate) fn of_entrant(
     engine: &str,
     figures: &Figures,
     verdict: &str,
@@ -209,7 +211,7 @@ fn launch(command: &str) -> Launch {
 }
 
 /// The page of a rating list.
-pub(super) fn of_ratings(summary: &Summary, command: &str) -> String {
+pub(crate) fn of_ratings(summary: &Summary, command: &str) -> String {
     let figures = &summary.figures;
     let page = Page {
         subtitle: figures.game.iter().map(|game| format!("{game}, ")).collect::<String>()

@@ -12,9 +12,10 @@ use tiny_http::{Header, Method, Request, Response};
 
 use super::browser::{self, Selection};
 use super::listing::{Around, Filter, Listing};
-use super::{Summary, page};
+use super::page;
 use crate::Registry;
 use crate::error::{Error, Result};
+use crate::report::Summary;
 use crate::standings::Figures;
 use crate::store::Store;
 

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BinaryHeap, HashSet};
 use joust_core::Seed;
 
 use super::listing::Names;
-use super::prose::counted;
 use crate::error::Result;
+use crate::report::text::prose::counted;
 use crate::store::Store;
 
 /// A pairing, and its first engine's score in quarters.
@@ -14,7 +14,7 @@ type Stratum = ([u32; 2], u8);
 
 /// What a pair adds to those that come before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Adds {
+pub(crate) enum Adds {
     Engine,
     Pairing,
     /// It has so many before it with the same pairing and outcome.
@@ -36,7 +36,7 @@ fn stratum(names: &mut Names, engines: [String; 2], score: f64) -> Stratum {
 
 impl Sample {
     /// Its order has at least `size` pairs, if the run has.
-    pub(super) fn of(store: &Store, size: usize) -> Result<Self> {
+    pub(crate) fn of(store: &Store, size: usize) -> Result<Self> {
         let mut names = Names::default();
         let mut strata: BTreeMap<Stratum, BinaryHeap<(u64, u64)>> = BTreeMap::new();
         store.each_outcome(|pair, engines, score| {
@@ -70,7 +70,7 @@ impl Sample {
     }
 
     /// Says what a page with these pairs, each given by its engines and score, leaves out.
-    pub(super) fn statement(&self, shown: Vec<([String; 2], f64)>, all: u64) -> String {
+    pub(crate) fn statement(&self, shown: Vec<([String; 2], f64)>, all: u64) -> String {
         let count = shown.len() as u64;
         if count == all {
             return "Every game is here.".to_owned();

@@ -24,12 +24,12 @@ use self::pairing::LoneGame;
 use self::players::Players;
 use self::repeats::Hasher;
 use self::variant::{Variant, Variants};
-use super::Totals;
 use crate::Registry;
 use crate::error::{Error, Result};
 use crate::job::exported::{self, Origin};
 use crate::job::{GameResult, PairResult};
 use crate::plan::Seating;
+use crate::standings::Totals;
 use crate::store::Store;
 
 const MAX_FILE_BYTES: u64 = 4 << 30;

@@ -2,16 +2,16 @@
 
 use joust_core::Options;
 
-use super::Summary;
 use super::prose::{MOST_NAMED, counted, interval, listed, percent, signed};
 use super::tables::shown_rating;
 use crate::competition::LeagueState;
 use crate::plan::Method;
 use crate::plan::{RevisionChange, assignments};
+use crate::report::Summary;
 use crate::standings::{Figures, RunKind, Tuning};
 use crate::stats::Criterion;
 
-pub(super) fn of(figures: &Figures) -> Vec<String> {
+pub(crate) fn of(figures: &Figures) -> Vec<String> {
     let own = match &figures.kind {
         RunKind::Tuning(tuning) => tuning_notes(tuning, figures),
         RunKind::FixedSeats { side, .. } => vec![format!(
@@ -30,7 +30,7 @@ pub(super) fn of(figures: &Figures) -> Vec<String> {
 }
 
 /// The lines below the tables.
-pub(super) fn footnotes(summary: &Summary) -> Vec<String> {
+pub(crate) fn footnotes(summary: &Summary) -> Vec<String> {
     let first_mover = summary.figures.first_mover.as_ref().map(|mover| {
         let bounds = interval(mover.elo_low, mover.elo_high, signed);
         let elo = match mover.elo {

@@ -1,9 +1,9 @@
 //! How a tuner's pick compares with the values that it started from.
 
-use super::prose::{counted, interval, percent};
+use crate::report::text::prose::{counted, interval, percent};
 use crate::standings::{Figures, Tuning};
 
-pub(super) fn judgement(tuning: &Tuning, figures: &Figures) -> String {
+pub(crate) fn judgement(tuning: &Tuning, figures: &Figures) -> String {
     let confirmation = match &tuning.confirmation {
         _ if !figures.complete => {
             return "The run is not finished, so nothing is proven yet.".to_owned();

@@ -20,7 +20,7 @@ pub(super) struct Names {
 }
 
 impl Names {
-    pub(super) fn number(&mut self, name: String) -> u32 {
+    pub(crate) fn number(&mut self, name: String) -> u32 {
         *self.numbers.entry(name).or_insert_with_key(|name| {
             self.names.push(name.clone());
             self.names.len() as u32 - 1
@@ -45,7 +45,7 @@ pub(super) struct Listed<Name> {
 
 impl<Name: Copy> Listed<Name> {
     /// The games of a pair whose entrants go by these names.
-    pub(super) fn of(pair: &PairResult, entrants: [Name; 2]) -> impl Iterator<Item = Self> {
+    pub(crate) fn of(pair: &PairResult, entrants: [Name; 2]) -> impl Iterator<Item = Self> {
         let games = (0..).zip(&pair.games).zip(pair.game_scores());
         games.map(move |((game, result), points)| {
             let (points, sign) = if result.swapped { (1.0 - points, -1.0) } else { (points, 1.0) };
@@ -95,7 +95,7 @@ pub(super) struct Listing {
 }
 
 impl Listing {
-    pub(super) fn of(store: &Store) -> Result<Self> {
+    pub(crate) fn of(store: &Store) -> Result<Self> {
         let mut listing = Self::default();
         store.each_result(0..store.counted, |mut pair| {
             let entrants = std::mem::take(&mut pair.names).map(|name| listing.names.number(name));
@@ -105,7 +105,7 @@ impl Listing {
         Ok(listing)
     }
 
-    pub(super) fn engines(&self) -> &[String] {
+    pub(crate) fn engines(&self) -> &[String] {
         &self.names.names
     }
 
@@ -115,7 +115,7 @@ impl Listing {
         Termination::ALL.into_iter().filter(occurs).collect()
     }
 
-    pub(super) fn page(&self, filter: &Filter, around: Around) -> ListPage<'_> {
+    pub(crate) fn page(&self, filter: &Filter, around: Around) -> ListPage<'_> {
         let [engine, opponent] = [&filter.engine, &filter.opponent].map(|name| {
             name.as_ref().map(|name| self.names.numbers.get(name).copied().unwrap_or(u32::MAX))
         });

@@ -5,7 +5,8 @@ use joust_core::Table;
 use joust_core::text::printable;
 use serde_json::Value;
 
-use super::{Summary, notes, tables};
+use super::{notes, tables};
+use crate::report::Summary;
 
 /// A figure for people: at most four decimals, or three digits of a very small number.
 pub(crate) fn cell(value: &Value) -> String {
@@ -21,7 +22,7 @@ pub(crate) fn cell(value: &Value) -> String {
 }
 
 /// Whether a column holds figures, which line up on the right.
-pub(super) fn is_numeric(table: &Table, column: usize) -> bool {
+pub(crate) fn is_numeric(table: &Table, column: usize) -> bool {
     let starts = table.rows.iter().filter_map(|row| cell(row.get(column)?).chars().next());
     let votes =
         starts.map(|first| if first.is_ascii_digit() || "+-".contains(first) { 2 } else { -1 });
@@ -54,11 +55,11 @@ pub(crate) fn findings(tables: &[Table], notes: &[String]) -> String {
     parts.join("\n")
 }
 
-pub(super) fn summary(summary: &Summary) -> String {
+pub(crate) fn summary(summary: &Summary) -> String {
     let mut notes: Vec<String> =
         notes::footnotes(summary).iter().map(|note| printable(note)).collect();
     if let crate::standings::RunKind::Tuning(tuning) = &summary.figures.kind {
-        notes.extend(super::tuning::options_list(tuning).lines().map(printable));
+        notes.extend(crate::report::tuning::options_list(tuning).lines().map(printable));
     }
     format!(
         "{}\n{}\n",

@@ -9,10 +9,12 @@ use joust_core::text::printable;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde::Serialize;
 
-use super::prose::{listed, short_commit};
-use super::{Summary, page, terminal};
+use super::page;
 use crate::error::{Error, Result};
 use crate::plan::Definition;
+use crate::report::Summary;
+use crate::report::text::prose::{listed, short_commit};
+use crate::report::text::terminal;
 use crate::system::files;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
@@ -104,7 +106,7 @@ impl Index {
     pub(crate) fn new(folder: &Path, mut runs: Vec<ListedRun>) -> Self {
         runs.sort_by(|a, b| b.date.cmp(&a.date));
         Self {
-            format: super::summary::JSON_FORMAT,
+            format: crate::report::summary::JSON_FORMAT,
             title: printable(&folder.to_string_lossy()),
             runs,
         }

@@ -2,7 +2,7 @@
 
 pub(super) const MOST_NAMED: usize = 6;
 
-pub(super) fn percent(fraction: Option<f64>) -> String {
+pub(crate) fn percent(fraction: Option<f64>) -> String {
     fraction.map_or("-".to_owned(), |fraction| format!("{:.1}%", 100.0 * fraction))
 }
 
@@ -10,7 +10,7 @@ pub(super) fn signed(figure: Option<f64>) -> String {
     figure.map_or("-".to_owned(), |figure| format!("{figure:+.1}").replace("-0.0", "+0.0"))
 }
 
-pub(super) fn interval(
+pub(crate) fn interval(
     low: Option<f64>,
     high: Option<f64>,
     show: fn(Option<f64>) -> String,
@@ -23,7 +23,7 @@ pub(super) fn interval(
     }
 }
 
-pub(super) fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
+pub(crate) fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
     let names: Vec<S> = names.into_iter().collect();
     let shown: Vec<&str> = names.iter().take(MOST_NAMED).map(AsRef::as_ref).collect();
     match names.len() - shown.len() {
@@ -33,10 +33,10 @@ pub(super) fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Strin
 }
 
 /// A count with its noun, as in `1 pair` or `2 pairs`.
-pub(super) fn counted(count: u64, noun: &str) -> String {
+pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-pub(super) fn short_commit(commit: &str) -> &str {
+pub(crate) fn short_commit(commit: &str) -> &str {
     commit.get(..10).unwrap_or(commit)
 }

@@ -8,7 +8,7 @@ use crate::standings::Tuning;
 use crate::system::time::format_duration;
 
 /// The lines of an `options_file`, with the recommended values. Empty without one.
-pub(super) fn options_list(tuning: &Tuning) -> String {
+pub(crate) fn options_list(tuning: &Tuning) -> String {
     let line = |option: &crate::plan::Dimension| {
         let (name, rest) = (&option.name, option.rest_of_line.as_ref()?);
         let kind = if option.integer { "int" } else { "float" };
@@ -17,7 +17,7 @@ pub(super) fn options_list(tuning: &Tuning) -> String {
     tuning.tune.options.iter().filter_map(line).collect()
 }
 
-pub(super) fn engine_file(engine: &Engine, best: &Options) -> serde_json::Value {
+pub(crate) fn engine_file(engine: &Engine, best: &Options) -> serde_json::Value {
     let mut file = match &engine.kind {
         EngineKind::Builtin { bot, .. } => json!({"bot": bot}),
         EngineKind::Outside(program) => json!({

@@ -8,7 +8,7 @@ use crate::plan::assignments;
 use crate::standings::{Figures, Pairing, RunKind, Tuning};
 use crate::stats::Verdict;
 
-pub(super) fn of(figures: &Figures) -> String {
+pub(crate) fn of(figures: &Figures) -> String {
     let Some(first) = figures.pairings.first() else {
         let all_left = figures.complete && !figures.withdrawn.is_empty();
         let verdict = if all_left {

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use joust_core::{Chart, Point, Series};
 
-use super::tables::shown_rating;
 use crate::competition::{Candidate, SprtState};
 use crate::plan::{Dimension, split_version};
+use crate::report::text::tables::shown_rating;
 use crate::standings::{Figures, RunKind, Tuning};
 
 const MARGIN_BINS: i64 = 20;
 
-pub(super) fn of(figures: &Figures) -> Vec<Chart> {
+pub(crate) fn of(figures: &Figures) -> Vec<Chart> {
     match &figures.kind {
         RunKind::Sprt(sprt) => vec![sprt_chart(sprt, &figures.run.llr_path)],
         RunKind::Tuning(tuning) => tuning_charts(tuning),
@@ -39,7 +39,7 @@ fn sprt_chart(sprt: &SprtState, path: &[[f64; 2]]) -> Chart {
 }
 
 /// How the margins of a match of two are spread: a point for each bin of a histogram.
-pub(super) fn margins(figures: &Figures) -> Option<Chart> {
+pub(crate) fn margins(figures: &Figures) -> Option<Chart> {
     // They come counted by half units.
     let halves = &figures.run.margins;
     let (&least, &most) = halves.keys().next().zip(halves.keys().next_back())?;

@@ -7,10 +7,11 @@ use joust_core::Table;
 use joust_core::erased::Rules;
 use serde_json::{Value, json};
 
-use super::browser::Selection;
-use super::prose::{counted, percent};
-use super::tables::{rating_cells, shown_rating};
-use super::{export, page};
+use super::export;
+use super::site::browser::Selection;
+use super::site::page;
+use super::text::prose::{counted, percent};
+use super::text::tables::{rating_cells, shown_rating};
 use crate::error::Result;
 use crate::plan::{Definition, split_version};
 use crate::standings::{Figures, Standing};

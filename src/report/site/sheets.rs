@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use joust_core::Table;
 use joust_core::text::printable;
 
-use super::prose::percent;
-use super::tables::{self, Medium};
-use super::terminal::{cell, is_numeric};
+use crate::report::text::prose::percent;
+use crate::report::text::tables::{self, Medium};
+use crate::report::text::terminal::{cell, is_numeric};
 use crate::standings::{Figures, Pairing, RunKind, Standing};
 
-pub(super) const MOST_ROWS: usize = 2000;
+pub(crate) const MOST_ROWS: usize = 2000;
 const MOST_IN_CROSSTABLE: usize = 100;
 /// A larger crosstable has whole percentages, so that more of it is in view.
 const MOST_WITH_DECIMALS: usize = 12;
@@ -48,7 +48,7 @@ fn shade(score: f64) -> String {
 }
 
 impl Sheet {
-    pub(super) fn of(table: &Table) -> Self {
+    pub(crate) fn of(table: &Table) -> Self {
         let names = table.columns.iter().position(|heading| heading == "engine");
         let class = |column| match Some(column) == names {
             true => "name",
@@ -81,7 +81,7 @@ impl Sheet {
     }
 
     /// Its name in an address.
-    pub(super) fn anchor(&self) -> String {
+    pub(crate) fn anchor(&self) -> String {
         let words = self
             .title
             .split(|letter: char| !letter.is_alphanumeric())
@@ -122,7 +122,9 @@ pub(super) fn of(figures: &Figures) -> Vec<Sheet> {
             })),
             tables::START => {
                 if let RunKind::Tuning(tuning) = &figures.kind {
-                    sheet.remark = printable(&super::starting_values::judgement(tuning, figures));
+                    sheet.remark = printable(&crate::report::tuning::starting_values::judgement(
+                        tuning, figures,
+                    ));
                 }
             }
             _ => {}

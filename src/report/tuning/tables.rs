@@ -2,12 +2,14 @@
 
 use joust_core::Table;
 
-use super::prose::{interval, percent};
-use super::tables::{MOST_IN_CROSSTABLE, Medium, START, cross_scores, hundredths, or_blank, table};
 use crate::plan::{Method, assignments};
+use crate::report::text::prose::{interval, percent};
+use crate::report::text::tables::{
+    MOST_IN_CROSSTABLE, Medium, START, cross_scores, hundredths, or_blank, table,
+};
 use crate::standings::{Figures, Tuning};
 
-pub(super) fn start_table(tuning: &Tuning, medium: Medium) -> Table {
+pub(crate) fn start_table(tuning: &Tuning, medium: Medium) -> Table {
     let rows = tuning.best.iter().filter(|_| medium == Medium::Page).map(|(name, picked)| {
         let [start, recommended] =
             [&tuning.start, &tuning.recommended].map(|values| or_blank(values.get(name)));
@@ -16,7 +18,7 @@ pub(super) fn start_table(tuning: &Tuning, medium: Medium) -> Table {
     table(START, &["option", "start", "pick", "recommended"], rows)
 }
 
-pub(super) fn candidates(tuning: &Tuning, medium: Medium) -> Table {
+pub(crate) fn candidates(tuning: &Tuning, medium: Medium) -> Table {
     let rows = tuning.candidates.iter().map(|candidate| {
         let standing = if candidate.options == tuning.best {
             "best"
@@ -60,7 +62,7 @@ pub(super) fn candidates(tuning: &Tuning, medium: Medium) -> Table {
     table(&title, &columns, rows)
 }
 
-pub(super) fn values_crosstable(tuning: &Tuning, figures: &Figures) -> Table {
+pub(crate) fn values_crosstable(tuning: &Tuning, figures: &Figures) -> Table {
     let is_wanted =
         tuning.tune.method == Method::RoundRobin && tuning.entrants.len() <= MOST_IN_CROSSTABLE;
     let labels =

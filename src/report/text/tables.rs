@@ -6,29 +6,29 @@ use joust_core::{Score, Table};
 use serde_json::Value;
 
 use super::prose::{interval, percent, short_commit, signed};
-use super::sheets::MOST_ROWS;
-use super::tuning_tables::{candidates, start_table, values_crosstable};
 use crate::competition::{Bracket, SprtState, SwissPlace};
+use crate::report::site::sheets::MOST_ROWS;
+use crate::report::tuning::tables::{candidates, start_table, values_crosstable};
 use crate::standings::{Figures, Pairing, RunKind, Standing};
 use crate::stats::Estimate;
 
 /// Beyond these, the tables would be too large for a terminal; the page has them.
-pub(super) const MOST_IN_CROSSTABLE: usize = 24;
+pub(crate) const MOST_IN_CROSSTABLE: usize = 24;
 const MOST_PAIRINGS: usize = 50;
 
 /// The titles of the tables that a page adds to.
-pub(super) const CROSSTABLE: &str = "Crosstable";
-pub(super) const PAIRINGS: &str = "Pairings";
-pub(super) const COLLAPSES: &str = "Games worth a look";
-pub(super) const START: &str = "Against the starting values";
+pub(crate) const CROSSTABLE: &str = "Crosstable";
+pub(crate) const PAIRINGS: &str = "Pairings";
+pub(crate) const COLLAPSES: &str = "Games worth a look";
+pub(crate) const START: &str = "Against the starting values";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Medium {
+pub(crate) enum Medium {
     Terminal,
     Page,
 }
 
-pub(super) fn table(
+pub(crate) fn table(
     title: &str,
     columns: &[&str],
     rows: impl IntoIterator<Item = Vec<String>>,
@@ -46,23 +46,23 @@ pub(super) fn table(
     Table { rows, ..Table::new(title, &columns) }
 }
 
-pub(super) fn or_blank(text: Option<impl ToString>) -> String {
+pub(crate) fn or_blank(text: Option<impl ToString>) -> String {
     text.map(|text| text.to_string()).unwrap_or_default()
 }
 
-pub(super) fn hundredths(figure: Option<f64>) -> String {
+pub(crate) fn hundredths(figure: Option<f64>) -> String {
     figure.map_or("-".to_owned(), |figure| format!("{figure:+.2}"))
 }
 
 impl Standing {
-    pub(super) fn label(&self) -> String {
+    pub(crate) fn label(&self) -> String {
         self.engine.clone()
             + &or_blank(self.oracle.then_some(" (oracle)"))
             + &or_blank(self.retired.then_some(" (retired)"))
     }
 
     /// Why it was withdrawn, with only the last line of its standard error.
-    pub(super) fn brief_reason(&self) -> Option<String> {
+    pub(crate) fn brief_reason(&self) -> Option<String> {
         let mut parts = self.withdrawn.as_ref()?.split("stderr: ");
         let cause = parts.next()?.lines().next()?.trim_end_matches([' ', '|']);
         Some(parts.last().map_or(cause.to_owned(), |last| format!("{cause}: {last}")))
@@ -76,7 +76,7 @@ impl Standing {
 
 /// The rating that people are shown for an engine. Of two engines without an anchor, the one that
 /// is listed second serves as one, so the other has the whole difference.
-pub(super) fn shown_rating(figures: &Figures, standing: &Standing) -> Estimate {
+pub(crate) fn shown_rating(figures: &Figures, standing: &Standing) -> Estimate {
     match (&figures.anchor, &figures.pairings[..]) {
         (None, [only]) if figures.standings.len() == 2 => {
             match only.engines[0] == standing.engine {
@@ -89,7 +89,7 @@ pub(super) fn shown_rating(figures: &Figures, standing: &Standing) -> Estimate {
 }
 
 /// A shown rating and its interval, in words.
-pub(super) fn rating_cells(figures: &Figures, elo: Estimate) -> [String; 2] {
+pub(crate) fn rating_cells(figures: &Figures, elo: Estimate) -> [String; 2] {
     // Ratings on a known scale are no differences, and so have no sign.
     let is_absolute = figures.given.iter().any(|(_, elo)| *elo != 0.0);
     let show = if is_absolute { |elo: Option<f64>| signed(elo).replace('+', "") } else { signed };
@@ -103,11 +103,11 @@ pub(super) fn rating_cells(figures: &Figures, elo: Estimate) -> [String; 2] {
     ]
 }
 
-pub(super) fn of(figures: &Figures) -> Vec<Table> {
+pub(crate) fn of(figures: &Figures) -> Vec<Table> {
     shown_in(Medium::Terminal, figures)
 }
 
-pub(super) fn shown_in(medium: Medium, figures: &Figures) -> Vec<Table> {
+pub(crate) fn shown_in(medium: Medium, figures: &Figures) -> Vec<Table> {
     let ratings = || {
         vec![
             figures.standings_table(),
@@ -331,7 +331,7 @@ impl Figures {
 }
 
 /// The score of each entrant, which comes with its label, against each other one.
-pub(super) fn cross_scores(
+pub(crate) fn cross_scores(
     [title, heading]: [&str; 2],
     entrants: &[(&String, String)],
     figures: &Figures,

@@ -7,12 +7,12 @@ use joust_core::{FormatInfo, GameRecord};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::export::marked_players;
 use super::frames;
 use super::listing::{Listed, Listing};
 use super::sample::{Adds, Sample};
 use crate::error::Result;
 use crate::job::PairResult;
+use crate::report::export::marked_players;
 use crate::standings::Figures;
 use crate::store::{Store, StoredGame};
 
@@ -31,7 +31,7 @@ const ROOM_WHILE_RUNNING: Room = Room { pairs: 16, bytes: 5 << 20, cards: 400 };
 /// The first pair of a pairing may take the page to so many times its room.
 const STRETCH: usize = 2;
 
-pub(super) struct Selection {
+pub(crate) struct Selection {
     /// Safe inside a `script` element.
     pub(super) json: String,
     /// Which games these are.
@@ -40,7 +40,7 @@ pub(super) struct Selection {
 
 impl Selection {
     /// A sample of the run, in which the pairs in `wanted` are sure to be.
-    pub(super) fn of(
+    pub(crate) fn of(
         store: &Store,
         rules: Option<&dyn Rules>,
         wanted: &[u64],
@@ -85,7 +85,7 @@ impl Selection {
     }
 
     /// These games, each given by its pair and its number in that.
-    pub(super) fn of_games(
+    pub(crate) fn of_games(
         store: &Store,
         rules: &dyn Rules,
         wanted: &[[u64; 2]],

@@ -1,0 +1,15 @@
+//! The pages of a run and of a folder of runs, and the server that shows every game.
+
+pub(super) mod browser;
+pub(super) mod charts;
+mod frames;
+mod index;
+mod listing;
+pub(super) mod page;
+mod sample;
+mod server;
+pub(super) mod sheets;
+pub(super) mod svg;
+
+pub(crate) use self::index::{Index, ListedRun};
+pub(crate) use self::server::Server;

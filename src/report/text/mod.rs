@@ -1,0 +1,7 @@
+//! Sentences and tables, which the terminal and the page both show.
+
+pub(super) mod notes;
+pub(super) mod prose;
+pub(super) mod tables;
+pub(crate) mod terminal;
+pub(super) mod verdict;
