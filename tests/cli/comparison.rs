@@ -4,38 +4,14 @@ use std::mem::discriminant;
 
 use serde_json::Value;
 
-/// The keys whose stored values were wrong or have been reworded, by their path without indices,
-/// as in `pairings.los`. They must still be there, with their type or `null`.
-const CORRECTED: &[&str] = &[
-    "verdict",
-    "notes",
-    "first_mover.elo_low",
-    "first_mover.elo_high",
-    "standings.elo_low",
-    "standings.elo_high",
-    "candidates.score_low",
-    "candidates.score_high",
-    "elo_low",
-    "elo_high",
-    "nelo_low",
-    "nelo_high",
-    "los",
-    "pairings.score_low",
-    "pairings.score_high",
-    "pairings.elo_low",
-    "pairings.elo_high",
-    "pairings.los",
-    "confirmation.score_low",
-    "confirmation.score_high",
-    "confirmation.elo_low",
-    "confirmation.elo_high",
-    "confirmation.los",
-    "retest.score_low",
-    "retest.score_high",
-    "retest.elo_low",
-    "retest.elo_high",
-    "retest.los",
-];
+use crate::support::{json_lines, project};
+
+/// The figures that a release got wrong. A line has a file of `tests/fixtures`, a JSON pointer into
+/// it, and the right value.
+const CORRECTED: &str = include_str!("corrected.txt");
+
+/// The keys that hold sentences, which may be reworded.
+const SENTENCES: [&str; 2] = ["verdict", "notes"];
 
 /// The keys that differ whenever a game is played anew.
 const TIMES: [&str; 2] = ["standings.seconds_per_move", "figures.seconds"];
@@ -52,51 +28,115 @@ pub(crate) enum Same {
     Types,
 }
 
+/// The file, the pointer and the value of each correction.
+fn corrections() -> impl Iterator<Item = (&'static str, &'static str, Value)> {
+    CORRECTED.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(|line| {
+        let (file, rest) = line.split_once(' ').unwrap();
+        let (pointer, value) = rest.split_once(' ').unwrap();
+        (file, pointer, serde_json::from_str(value).unwrap())
+    })
+}
+
+/// A list with an object for each row.
+pub(crate) fn csv_rows(text: &str) -> Value {
+    let mut reader = csv::Reader::from_reader(text.as_bytes());
+    let columns = reader.headers().unwrap().clone();
+    let object = |row: csv::StringRecord| Value::from_iter(columns.iter().zip(&row));
+    reader.records().map(|row| object(row.unwrap())).collect()
+}
+
+/// What a release printed into a file of `tests/fixtures`, with its wrong figures put right. A file
+/// of JSON lines or of CSV gives a list.
+#[track_caller]
+pub(crate) fn released(file: &str) -> Value {
+    let text = std::fs::read_to_string(project("tests/fixtures").join(file)).unwrap();
+    let mut printed = match file.rsplit_once('.') {
+        Some((_, "jsonl")) => json_lines(&text).into(),
+        Some((_, "csv")) => csv_rows(&text),
+        _ => serde_json::from_str(&text).unwrap(),
+    };
+    for (_, pointer, right) in corrections().filter(|&(corrected, ..)| corrected == file) {
+        let figure = printed.pointer_mut(pointer).unwrap_or_else(|| panic!("{file}: no {pointer}"));
+        assert_ne!(*figure, right, "{file}: {pointer} needs no correction");
+        *figure = right;
+    }
+    printed
+}
+
 /// Checks that `now` has all that `then` had.
 #[track_caller]
 pub(crate) fn assert_keeps(what: &str, now: &Value, then: &Value, same: Same) {
     let losses = losses("", now, then, same);
-    assert!(losses.is_empty(), "{what}:\n{}", losses[..losses.len().min(10)].join("\n"));
+    assert!(losses.is_empty(), "{what}:\n{}", losses[..losses.len().min(40)].join("\n"));
 }
 
-fn losses(path: &str, now: &Value, then: &Value, same: Same) -> Vec<String> {
+/// A JSON pointer without its indices, as in `pairings.los`.
+fn key_path(pointer: &str) -> String {
+    let keys = pointer.split('/').skip(1).filter(|key| key.parse::<usize>().is_err());
+    keys.collect::<Vec<_>>().join(".")
+}
+
+fn losses(pointer: &str, now: &Value, then: &Value, same: Same) -> Vec<String> {
     let same_type = then.is_null() || discriminant(now) == discriminant(then);
+    let is_under = |keys: &[&str]| keys.contains(&key_path(pointer).as_str());
     let is_kept = match (now, then) {
-        _ if CORRECTED.contains(&path) => same_type || now.is_null(),
+        _ if is_under(&SENTENCES) => same_type && now != "",
         (Value::Object(now), Value::Object(then)) => {
             let of_entry = |(key, then): (&String, _)| {
-                let path = if path.is_empty() { key.clone() } else { format!("{path}.{key}") };
+                let pointer = format!("{pointer}/{key}");
                 match now.get(key) {
-                    Some(now) => losses(&path, now, then, same),
-                    None => vec![format!("`{path}` is missing")],
+                    Some(now) => losses(&pointer, now, then, same),
+                    None => vec![format!("{pointer} is missing")],
                 }
             };
             return then.iter().flat_map(of_entry).collect();
         }
         (Value::Array(now), Value::Array(then)) if same == Same::Types => {
-            let against_closest = |then| {
-                let candidates = now.iter().map(|now| losses(path, now, then, same));
+            let against_closest = |(index, then)| {
+                let pointer = format!("{pointer}/{index}");
+                let candidates = now.iter().map(|now| losses(&pointer, now, then, same));
                 let closest = candidates.min_by_key(Vec::len);
-                closest.unwrap_or_else(|| vec![format!("`{path}` is empty")])
+                closest.unwrap_or_else(|| vec![format!("{pointer} is missing")])
             };
-            return then.iter().flat_map(against_closest).collect();
+            return then.iter().enumerate().flat_map(against_closest).collect();
         }
         (Value::Array(now), Value::Array(then)) => {
             if now.len() != then.len() {
-                return vec![format!("`{path}` had {} items, has {}", then.len(), now.len())];
+                return vec![format!("{pointer} had {} items, has {}", then.len(), now.len())];
             }
-            let items = now.iter().zip(then);
-            return items.flat_map(|(now, then)| losses(path, now, then, same)).collect();
+            let of_item = |index: usize| {
+                losses(&format!("{pointer}/{index}"), &now[index], &then[index], same)
+            };
+            return (0..then.len()).flat_map(of_item).collect();
         }
         _ if same == Same::Types => same_type,
-        _ if same == Same::ValuesExceptTimes && TIMES.contains(&path) => same_type,
+        _ if same == Same::ValuesExceptTimes && is_under(&TIMES) => same_type,
         (Value::Number(now), Value::Number(then)) if now.is_f64() && then.is_f64() => {
             let [now, then] = [now, then].map(|number| number.as_f64().unwrap());
             (now - then).abs() <= ROUNDING * then.abs().max(1.0)
         }
         _ => now == then,
     };
-    if is_kept { Vec::new() } else { vec![format!("`{path}` was {then}, is {now}")] }
+    if is_kept { Vec::new() } else { vec![format!("{pointer} was {then}, is {now}")] }
+}
+
+#[test]
+fn every_correction_changes_a_released_figure() {
+    for (file, pointer, right) in corrections() {
+        assert_eq!(released(file).pointer(pointer), Some(&right), "{file}");
+    }
+}
+
+#[test]
+fn a_corrected_figure_is_held_to_its_right_value() {
+    let file = "0.1.0/runs/sprt/finished.json";
+    let right = released(file);
+    assert!(corrections().any(|(it, pointer, _)| it == file && pointer == "/pairings/0/los"));
+    for wrong in [Value::Null, 0.25.into()] {
+        let mut now = right.clone();
+        now["pairings"][0]["los"] = wrong;
+        assert_eq!(losses("", &now, &right, Same::Values).len(), 1);
+    }
 }
 
 #[test]

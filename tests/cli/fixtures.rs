@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::comparison::{Same, assert_keeps};
+use crate::comparison::{Same, assert_keeps, released};
 use crate::support::{Sandbox, json_lines};
 
 fn sandbox() -> Sandbox {
@@ -13,7 +13,7 @@ fn sandbox() -> Sandbox {
 fn opens_whole(sandbox: &Sandbox, run: &str) -> Value {
     let games = json_lines(&sandbox.read(&format!("{run}/games.jsonl"))).into();
     assert_keeps(run, &sandbox.games(run).into(), &games, Same::Values);
-    let report = sandbox.read_json(&format!("{run}/report.json"));
+    let report = released(&format!("{run}/report.json"));
     assert_keeps(run, &sandbox.json(&format!("report {run}")), &report, Same::Values);
     sandbox.run(&format!("run {run}.toml --out {run}")).expect(0, &["nothing is left to play"]);
     games

@@ -3,12 +3,12 @@
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use crate::comparison::{Same, assert_keeps};
+use crate::comparison::{Same, assert_keeps, released};
 use crate::support::{Sandbox, json_lines};
 
 /// The runs with a bot that has a new revision. What was stored must still be read exactly, but
 /// further games may differ from the release's.
-const WITH_REVISED_BOTS: &[&str] = &["bridge", "gauntlet", "match-bots", "probcut", "repeats"];
+const WITH_REVISED_BOTS: &[&str] = &["bridge", "gauntlet", "match-bots", "repeats"];
 
 /// A folder of `runs/`: the release's exported games, and its report at each stage.
 struct ReleasedRun {
@@ -23,7 +23,7 @@ impl ReleasedRun {
 
     /// The report and the games of a stage: `stopped`, `finished` or `extended`.
     fn expected(&self, stage: &str) -> (Value, Vec<Value>) {
-        let report = self.sandbox.read_json(&format!("{stage}.json"));
+        let report = released(&format!("0.1.0/runs/{}/{stage}.json", self.name));
         let games = json_lines(&self.sandbox.read("games.jsonl"));
         let count = report["games"].as_u64().unwrap() as usize;
         (report, games[..count].to_vec())
@@ -126,21 +126,17 @@ fn a_match_command_finds_its_folder() {
     }
 }
 
-/// The SHA-256 of each pair's openings, moves and margins, against `probcut.txt`.
+/// The SHA-256 of each pair's openings, moves and margins, against those of commit 04d41ba. A new
+/// revision of either bot needs a new file of digests.
 #[test]
 fn probcut_begins_with_the_released_games() {
-    // The file has all 35, but each takes two seconds.
-    let pairs = 2;
-    let sandbox = Sandbox::with_fixtures("0.1.0/digests");
-    sandbox.ok(&format!("run probcut --set schedule.pairs={pairs}"));
+    let sandbox = Sandbox::with_fixtures("04d41ba/digests");
+    sandbox.ok("run probcut --set schedule.pairs=2");
     let digest = |pair: &[Value]| {
         let text =
             |game: &Value| format!("{}{}{}\n", game["opening"], game["moves"], game["margin"]);
         format!("{:x}", Sha256::digest(pair.iter().map(text).collect::<String>()))
     };
     let digests: Vec<String> = sandbox.games("logs/probcut").chunks(2).map(digest).collect();
-    assert_eq!(digests.len(), pairs);
-    if !WITH_REVISED_BOTS.contains(&"probcut") {
-        assert_eq!(digests, sandbox.read("probcut.txt").lines().collect::<Vec<_>>()[..pairs]);
-    }
+    assert_eq!(digests, sandbox.read("probcut.txt").lines().collect::<Vec<_>>());
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::comparison::{Same, assert_keeps};
+use crate::comparison::{Same, assert_keeps, csv_rows, released};
 use crate::support::{Sandbox, json_lines, project};
 
 const RUNS: &str = "04d41ba/runs";
@@ -105,8 +105,12 @@ impl ReleasedRun {
         [read("games.sqlite").unwrap(), read("games.sqlite-wal").unwrap_or_default()]
     }
 
+    fn released(&self, stage: &str, extension: &str) -> Value {
+        released(&format!("{RUNS}/{}/{stage}.{extension}", self.name))
+    }
+
     fn released_games(&self, stage: &str) -> Vec<Value> {
-        json_lines(&self.sandbox.read(&format!("{stage}.jsonl")))
+        self.released(stage, "jsonl").as_array().unwrap().clone()
     }
 
     fn released_games_of_the_withdrawn(&self, stage: &str) -> Vec<Value> {
@@ -137,7 +141,7 @@ impl ReleasedRun {
         }
         assert_keeps(&what, &export.into(), &self.released_games(stage).into(), same);
 
-        let mut released_report = self.sandbox.read_json(&format!("{stage}.json"));
+        let mut released_report = self.released(stage, "json");
         if self.name == "fastchess" {
             // Such a run is named after its folder.
             released_report["name"] = folder.into();
@@ -149,10 +153,9 @@ impl ReleasedRun {
             same,
         );
 
-        let released_marks = format!("{stage}.csv");
-        if self.has(&released_marks) {
-            let marks = self.table(&format!("{folder}/marks.csv"));
-            assert_keeps(&what, &marks, &self.table(&released_marks), same);
+        if self.has(&format!("{stage}.csv")) {
+            let marks = csv_rows(&self.sandbox.read(&format!("{folder}/marks.csv")));
+            assert_keeps(&what, &marks, &self.released(stage, "csv"), same);
         }
     }
 
@@ -166,13 +169,5 @@ impl ReleasedRun {
             game.as_object_mut().unwrap().retain(|key, _| key != "order" && key != "anchor");
             assert_keeps(&what, &self.find(stage, &export, &game), &game, Same::Values);
         }
-    }
-
-    /// The rows of a CSV file, each as an object.
-    fn table(&self, file: &str) -> Value {
-        let mut reader = csv::Reader::from_path(self.sandbox.path(file)).unwrap();
-        let columns = reader.headers().unwrap().clone();
-        let object = |row: csv::StringRecord| Value::from_iter(columns.iter().zip(&row));
-        reader.records().map(|row| object(row.unwrap())).collect()
     }
 }
