@@ -30,6 +30,7 @@ mod patterns;
 mod play;
 mod programs;
 mod rate;
+mod released_api;
 mod released_interface;
 mod released_runs;
 mod released_stores;
