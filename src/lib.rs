@@ -55,7 +55,7 @@ pub use joust_core;
 pub use cli::main;
 pub use competition::{Bracket, Candidate, KnockoutMatch, LeagueState, SprtState, SwissPlace};
 pub use error::Error;
-pub use executor::{Event, Progress};
+pub use executor::{CountedPair, Disturbance, Event, Note, Progress, Warning};
 pub use plan::Plan;
 pub use registry::Registry;
 pub use report::Summary;

@@ -104,13 +104,14 @@ impl RunDisplay {
                     &now.status,
                 );
             }
-            (Event::Warning(warning), Some(line)) => line.warn(warning),
+            (Event::Warning(warning), Some(line)) => line.warn(&warning.to_string()),
             (Event::Warning(warning), None) => say(format_args!("warning: {warning}")),
             (Event::Note(note), Some(line)) => line.aside(|| say(format_args!("note: {note}"))),
             (Event::Note(note), None) => say(format_args!("note: {note}")),
             (Event::NothingToPlay(folder), _) => {
                 say(format_args!("{} is complete; nothing is left to play", folder.display()));
             }
+            (Event::Counted(_) | Event::CountedEarlier(_), _) => {}
         }
     }
 }

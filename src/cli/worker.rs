@@ -6,8 +6,8 @@ use clap::Args;
 
 use super::progress::{RunDisplay, say};
 use crate::error::{Error, Result};
-use crate::executor::Event;
 use crate::executor::cluster::{self, Access};
+use crate::executor::{Event, Observer};
 use crate::plan::Plan;
 use crate::system::cancel::Canceller;
 use crate::system::signals::cancel_on_signal;
@@ -46,17 +46,17 @@ impl Worker {
         let canceller = Canceller::default();
         cancel_on_signal(canceller.clone())?;
         executor::runtime()?.block_on(async {
-            let mut show = |event: Event| match event {
+            let mut observer = Observer::new(|event| match event {
                 Event::Note(note) => say(note),
                 event => RunDisplay::default().show(event),
-            };
-            let connected = self.access.connect(self.wait, &mut show);
+            });
+            let connected = self.access.connect(self.wait, &mut observer);
             let server = canceller
                 .unless_cancelled(connected)
                 .await?
                 .ok_or_else(|| Error::input("a worker needs --cluster"))?;
             cluster::Worker { name, plan, server, max_wait: self.wait }
-                .run(&canceller, &mut show)
+                .run(&canceller, &mut observer)
                 .await
         })
     }

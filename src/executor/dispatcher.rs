@@ -7,7 +7,7 @@ use tokio::time::MissedTickBehavior;
 
 use super::forfeits::ForfeitMonitor;
 use super::walkover::{absentee, walkover};
-use super::{Ending, Event, Executor, Observer, Progress};
+use super::{Ending, Event, Executor, Observer, Progress, Warning};
 use crate::competition::{Competition, Next, Withdrawal};
 use crate::error::{Error, Result};
 use crate::job::{Job, PairResult, PlayedPair};
@@ -20,7 +20,7 @@ const COMMIT_INTERVAL: Duration = Duration::from_millis(50);
 /// How many jobs may be handed out beyond the oldest unfinished one, on top of those in play.
 const RUN_AHEAD: u64 = 4096;
 
-pub(crate) struct Dispatcher<'a> {
+pub(crate) struct Dispatcher<'a, 'o> {
     plan: &'a Plan,
     recorder: &'a mut Recorder,
     competition: Box<dyn Competition>,
@@ -35,18 +35,19 @@ pub(crate) struct Dispatcher<'a> {
     /// In a contest, the jobs that are not counted yet, which a withdrawal may still settle.
     open: HashMap<u64, Job>,
     forfeits: ForfeitMonitor,
-    observer: &'a mut Observer<'a>,
+    observer: &'a mut Observer<'o>,
 }
 
-impl<'a> Dispatcher<'a> {
+impl<'a, 'o> Dispatcher<'a, 'o> {
     pub(crate) fn resume(
         plan: &'a Plan,
         recorder: &'a mut Recorder,
-        observer: &'a mut Observer<'a>,
+        observer: &'a mut Observer<'o>,
     ) -> Result<Self> {
         let store = &recorder.store;
         let (competition, early) = (store.replay(|_, _| {})?, store.early_results()?);
         let counted = store.counted;
+        observer.tell_earlier_pairs(store)?;
         for withdrawal in competition.withdrawals() {
             plan.withdrawn.add(&withdrawal.engine);
         }
@@ -83,7 +84,7 @@ impl<'a> Dispatcher<'a> {
         let outcome = self.play(&mut executor, canceller, log).await;
         let outcome = match outcome {
             Err(Error::Store { .. } | Error::Write { .. }) => outcome,
-            _ => self.recorder.commit(self.counted).and(outcome),
+            _ => self.commit().and(outcome),
         };
         executor.close(if outcome.is_ok() { Ending::Complete } else { Ending::Stopped }).await;
         outcome
@@ -107,18 +108,23 @@ impl<'a> Dispatcher<'a> {
                 biased;
                 () = canceller.cancelled() => return Err(Error::Interrupted),
                 _ = ticks.tick() => {
-                    self.recorder.commit(self.counted)?;
+                    self.commit()?;
                     executor.committed().await?;
                     log.flush();
                     for note in executor.take_notes() {
-                        tracing::warn!("{note}");
-                        (self.observer)(Event::Note(&note));
+                        self.observer.note(note);
                     }
                     self.show(executor.status());
                 }
                 played = executor.finished() => self.take(&played?, executor)?,
             }
         }
+    }
+
+    fn commit(&mut self) -> Result<()> {
+        let first_new = self.recorder.store.counted;
+        self.recorder.commit(self.counted)?;
+        self.observer.tell_new_pairs(&self.recorder.store, first_new)
     }
 
     /// Counts the results that are next in order, and hands out jobs while there is room.
@@ -178,9 +184,7 @@ impl<'a> Dispatcher<'a> {
         if let Some(Withdrawal { engine, pair, .. }) = self.competition.withdrawals().last()
             && self.plan.withdrawn.add(engine)
         {
-            let warning = format!("{engine} is withdrawn after pair {pair} (`max_failures`)");
-            tracing::warn!("{warning}");
-            (self.observer)(Event::Warning(&warning));
+            self.observer.warn(Warning::Withdrawn { engine: engine.clone(), pair: *pair });
         }
     }
 
@@ -235,7 +239,7 @@ impl<'a> Dispatcher<'a> {
     fn show(&mut self, executor: Option<String>) {
         let games = u64::from(self.plan.definition.schedule.seats.games());
         let status: Vec<String> = self.competition.status().into_iter().chain(executor).collect();
-        (self.observer)(Event::Progress(&Progress {
+        self.observer.tell(Event::Progress(&Progress {
             games: (self.counted + self.early.len() as u64) * games,
             planned_games: self.competition.planned().saturating_mul(games),
             expected_games: self.competition.expected().saturating_mul(games),

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Event, Observer};
+use super::{Observer, Warning};
 use crate::error::{Error, Result};
 use crate::job::{PairResult, PlayedPair};
 use crate::plan::Plan;
@@ -23,7 +23,8 @@ impl ForfeitMonitor {
     ) -> Result<()> {
         let execution = &plan.execution;
         let stop = |reason| Err(Error::Stopped { reason });
-        let mut complaints = played.warnings.clone();
+        let misconduct = |remark: &String| Warning::Misconduct { remark: remark.clone() };
+        let mut complaints: Vec<Warning> = played.warnings.iter().map(misconduct).collect();
         let mut hopeless = None;
         for (game, full) in result.games.iter().zip(&played.games) {
             let (record, entrants) = (&full.record, &played.job.matchup.entrants);
@@ -32,12 +33,11 @@ impl ForfeitMonitor {
                     .retain(|engine, _| entrants.iter().all(|entrant| entrant.engine != *engine));
                 continue;
             };
-            complaints.push(format!(
-                "pair {}: {} forfeit: {}",
-                result.number,
-                record.termination.name(),
-                record.reason
-            ));
+            complaints.push(Warning::Forfeit {
+                pair: result.number,
+                termination: record.termination,
+                reason: record.reason.clone(),
+            });
             let streak = self.streaks.entry(culprit.clone()).or_default();
             *streak += 1;
             // A contest withdraws the engine, and goes on.
@@ -49,9 +49,9 @@ impl ForfeitMonitor {
             }
         }
         let details = played.games.iter().filter_map(|game| game.details.as_ref());
-        for complaint in complaints.iter().chain(details.flat_map(|details| &details.doubts)) {
-            tracing::warn!("{complaint}");
-            observer(Event::Warning(complaint));
+        let doubts = details.flat_map(|details| &details.doubts).map(misconduct);
+        for warning in complaints.iter().cloned().chain(doubts) {
+            observer.warn(warning);
         }
         match complaints.first().filter(|_| execution.strict) {
             Some(first) => stop(format!("in strict mode: {first}")),

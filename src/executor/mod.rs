@@ -9,7 +9,7 @@ mod walkover;
 
 pub(crate) use self::dispatcher::Dispatcher;
 pub(crate) use self::event::Observer;
-pub use self::event::{Event, Progress};
+pub use self::event::{CountedPair, Disturbance, Event, Note, Progress, Warning};
 pub(crate) use self::local::Local;
 use crate::error::{Error, Result};
 use crate::job::{Job, PlayedPair};
@@ -37,7 +37,7 @@ pub(crate) trait Executor {
     }
 
     /// What it has to tell that is nobody's fault.
-    fn take_notes(&mut self) -> Vec<String> {
+    fn take_notes(&mut self) -> Vec<Note> {
         Vec::new()
     }
 

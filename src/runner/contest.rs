@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use joust_core::text::{printable, quoted};
+use joust_core::text::quoted;
 
 use crate::error::{Error, Result};
-use crate::executor::{Event, Observer};
+use crate::executor::{Observer, Warning};
 use crate::plan::{EngineKind, Plan, Withdrawn};
 
 pub(super) fn prepare(plan: &mut Plan, folder: &Path, observer: &mut Observer) -> Result<()> {
@@ -23,8 +23,7 @@ pub(super) fn prepare(plan: &mut Plan, folder: &Path, observer: &mut Observer) -
         }
     }
     for (name, reason) in &contest.unstarted {
-        let cause = reason.lines().next().unwrap_or_default();
-        observer(Event::Warning(&printable(&format!("{name} is withdrawn: it {cause}"))));
+        observer.warn(Warning::NotStarted { engine: name.clone(), cause: reason.clone() });
     }
     // A copy of the plan may be playing another run.
     plan.withdrawn = Withdrawn::default();

@@ -21,7 +21,7 @@ pub(crate) use self::resume::name_by_contents;
 use crate::Registry;
 use crate::error::{Error, Result};
 use crate::executor::cluster::{Access, Coordinator, TIME_TO_START};
-use crate::executor::{self, Dispatcher, Event, Local, Observer};
+use crate::executor::{self, Dispatcher, Event, Local, Note, Observer, Warning};
 use crate::plan::{Plan, defaults};
 use crate::report::Summary;
 use crate::standings::Figures;
@@ -30,15 +30,12 @@ use crate::system::cancel::Canceller;
 use crate::system::files::safe_name;
 use crate::system::log::Log;
 
-const GAMES_IN_LOG: &str = "the last games are still in games.sqlite-wal, as the disk is full or \
-    another program is reading the store; keep the two files together";
-
 /// Plays a [`Plan`] into a folder, or resumes the run there. It prints nothing, and leaves signals alone.
 #[must_use]
 pub struct Run<'a> {
     plan: Plan,
     folder: PathBuf,
-    observer: Box<Observer<'a>>,
+    observer: Observer<'a>,
     canceller: Canceller,
     /// What the report shows as the way to reproduce the run.
     command: String,
@@ -56,7 +53,7 @@ impl<'a> Run<'a> {
         Self {
             folder: default_folder(plan.name()),
             plan,
-            observer: Box::new(|_| {}),
+            observer: Observer::new(|_| {}),
             canceller: Canceller::default(),
             command: "(played through the library)".to_owned(),
             cluster: Access::default(),
@@ -71,7 +68,12 @@ impl<'a> Run<'a> {
 
     /// Calls `observer` with the run's progress and warnings, on the thread that calls [`Run::play`].
     pub fn on_event(self, observer: impl FnMut(Event) + 'a) -> Self {
-        Self { observer: Box::new(observer), ..self }
+        Self { observer: Observer { watcher: Box::new(observer), ..self.observer }, ..self }
+    }
+
+    /// Has the run tell each pair with its games, as [`Event::Counted`].
+    pub fn telling_pairs(self) -> Self {
+        Self { observer: Observer { wants_pairs: true, ..self.observer }, ..self }
     }
 
     /// Lets `canceller` stop the run.
@@ -99,15 +101,17 @@ impl<'a> Run<'a> {
 
     pub(crate) fn play_and_report(self) -> Result<Report> {
         let Self { mut plan, folder, mut observer, canceller, command, cluster, on_damage } = self;
-        plan.notes.iter().for_each(|note| observer(Event::Note(note)));
-        plan.checked_warnings()?.iter().for_each(|warning| observer(Event::Warning(warning)));
+        for remark in &plan.notes {
+            observer.note(Note::Setting { remark: remark.clone() });
+        }
+        for remark in plan.checked_warnings()? {
+            observer.warn(Warning::Setting { remark: remark.clone() });
+        }
         let runtime = executor::runtime()?;
         let connected = cluster.connect(TIME_TO_START, &mut observer);
         let server = runtime.block_on(canceller.unless_cancelled(connected))?;
         if plan.definition.scale && server.is_none() {
-            observer(Event::Note(
-                "`limit.scale` applies to workers; this machine plays with the file's times",
-            ));
+            observer.note(Note::NoWorkersToScale);
         }
         let lock = FolderLock::acquire(&folder)?;
         contest::prepare(&mut plan, &folder, &mut observer)?;
@@ -129,7 +133,7 @@ impl<'a> Run<'a> {
         let refresher = Refresher::start(Arc::clone(&plan.rules), folder.clone(), id);
         let ending = if dispatcher.is_over() {
             drop(dispatcher);
-            observer(Event::NothingToPlay(&folder));
+            observer.tell(Event::NothingToPlay(&folder));
             Ok(())
         } else if let Some(server) = server {
             runtime.block_on(async {
@@ -149,7 +153,7 @@ impl<'a> Run<'a> {
         let is_one_file = recorder.finish();
         recorder.check_folder()?;
         if !is_one_file {
-            observer(Event::Warning(GAMES_IN_LOG));
+            observer.warn(Warning::GamesInLog);
         }
         let report = || Report::of(&recorder.store, Some(&*plan.rules), &folder, &[]);
         match ending {

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use joust_core::text::{printable, unknown};
+use joust_core::text::unknown;
 
 use super::default_folder;
 use crate::competition::State;
 use crate::error::{Error, Result};
-use crate::executor::{Event, Observer};
+use crate::executor::{Note, Observer};
 use crate::plan::identity::{Scope, identity};
 use crate::plan::{Definition, KeptOption, Plan, RevisionChange, defaults};
 use crate::store::Store;
@@ -63,15 +63,14 @@ fn go_on_from(store: &Store, plan: &mut Plan, observer: &mut Observer) -> Result
                 .iter()
                 .filter(|engine| other.engines.iter().all(|same| same.name != engine.name))
         });
-    for (engine, change) in entering
-        .map(|engine| (engine, "enters"))
-        .chain(retiring.map(|engine| (engine, "retires, and keeps its games")))
-    {
-        observer(Event::Note(&format!("{} {change}", engine.name)));
+    for engine in entering {
+        observer.note(Note::Enters { engine: engine.name.clone() });
     }
-    for KeptOption { engine, option, value } in &plan.kept_options {
-        let note = format!("{engine} keeps this run's {option}={value}, which is not the default");
-        observer(Event::Note(&printable(&note)));
+    for engine in retiring {
+        observer.note(Note::Retires { engine: engine.name.clone() });
+    }
+    for KeptOption { engine, option, value } in plan.kept_options.clone() {
+        observer.note(Note::KeptOption { engine, option, value: value.to_string() });
     }
     definition.repeat_rule = stored.repeat_rule;
     let (pair, stored_later) = (store.counted, stored_pairs - store.counted);

@@ -60,6 +60,7 @@ struct Damage {
 /// Reads a pair's rows.
 type ReadPair<T> = fn(&Connection, &Store, u64) -> Result<T, Source>;
 
+#[derive(Debug)]
 pub(crate) struct StoredGame {
     pub(crate) pair: u64,
     pub(crate) game: u64,

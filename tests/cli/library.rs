@@ -57,6 +57,32 @@ fn a_run_is_watched_and_cancelled_and_each_has_its_own_log() {
 }
 
 #[test]
+fn each_pair_is_told_once_with_its_games_and_a_resumed_run_tells_the_earlier_ones() {
+    let sandbox = Sandbox::new();
+    let mut moves = Vec::new();
+    let mut play = |setting| {
+        let (mut earlier, mut new) = (Vec::new(), Vec::new());
+        let watch = |event: Event| match event {
+            Event::CountedEarlier(pair) => earlier.push(pair.number()),
+            Event::Counted(pair) => {
+                new.push(pair.number());
+                for game in pair.games() {
+                    moves.push(json!(Vec::from_iter(game.moves.iter().map(|mv| &mv.text))));
+                }
+            }
+            _ => {}
+        };
+        let run = Run::new(plan(MATCH, &[setting])).folder(sandbox.path("run"));
+        run.telling_pairs().on_event(watch).play().unwrap();
+        (earlier, new)
+    };
+    assert_eq!(play("schedule.pairs=3"), (vec![], vec![0, 1, 2]));
+    assert_eq!(play("schedule.pairs=5"), (vec![0, 1, 2], vec![3, 4]));
+    let exported = sandbox.games("run");
+    assert_eq!(moves, Vec::from_iter(exported.iter().map(|game| game["moves"].clone())));
+}
+
+#[test]
 fn errors_are_typed_and_keep_their_source() {
     let sandbox = Sandbox::with(MATCH);
     let play =

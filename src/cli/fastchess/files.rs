@@ -11,8 +11,9 @@ use joust_core::{GameRecord, Invalid, Opening};
 use super::endings;
 use super::outputs::{OutputFile, Outputs};
 use crate::error::{Error, Result};
+use crate::plan::Definition;
 use crate::report::annotations;
-use crate::store::{Store, StoredGame};
+use crate::store::StoredGame;
 use crate::system::files::create_folder;
 
 pub(super) struct Writer {
@@ -68,12 +69,12 @@ impl Writer {
 }
 
 pub(super) fn pgn(
-    store: &Store,
+    definition: &Definition,
     game: &StoredGame,
     rules: &dyn Rules,
     outputs: &Outputs,
-) -> Result<String> {
-    let mut annotations = annotations::of(store, rules, game);
+) -> Result<String, Invalid> {
+    let mut annotations = annotations::of(definition, rules, game);
     let mut record = GameRecord {
         event: outputs.event.clone().unwrap_or_else(|| game.record.event.clone()),
         round: (game.pair + 1).to_string(),
@@ -91,8 +92,7 @@ pub(super) fn pgn(
     if let Some(last) = annotations.remarks[record.opening_length..].last_mut() {
         last.extend([if last.is_empty() { "" } else { ", " }, &std::mem::take(&mut record.reason)]);
     }
-    let text = rules.write_annotated("pgn", &record, &Tags::new(), &annotations);
-    text.map_err(|error| store.damaged(error))
+    rules.write_annotated("pgn", &record, &Tags::new(), &annotations)
 }
 
 /// The game's last position.

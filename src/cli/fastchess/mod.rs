@@ -16,12 +16,11 @@ use clap::Args;
 
 use self::files::Writer;
 use self::outputs::{Outputs, Style};
-use self::printer::{Printer, print, warn};
+use self::printer::{Printer, print};
 use self::session::Session;
 use self::tournament::Tournament;
 use crate::Registry;
 use crate::error::{Error, Result};
-use crate::executor::Event;
 use crate::plan::Plan;
 use crate::report::annotations::hours_minutes_seconds;
 use crate::runner::{Report, Run};
@@ -86,37 +85,22 @@ fn play(plan: Plan, outputs: &Outputs, session: &Session) -> Result<()> {
     if let Some(note) = plan.notes.first().filter(|_| plan.execution.strict) {
         return Err(Error::input(format!("in strict mode: {note}")));
     }
-    let mut printer = Printer::new(&definition, &*rules, outputs, &session.folder)?;
-    let (mut games_seen, mut shown) = (None, Ok(()));
-    let mut show = |event: Event| match event {
-        Event::Progress(progress) => match games_seen.replace(progress.games) {
-            // Only now is the run known to be this one.
-            None => session.save().map(|()| false),
-            Some(games) if games == progress.games => Ok(false),
-            Some(_) => printer.catch_up().map(|()| printer.breakdown.is_some()),
-        },
-        // A forfeit is told once, in its game's own line.
-        Event::Warning(text) if text.contains(" forfeit: ") => Ok(false),
-        Event::Warning(text) | Event::Note(text) => warn(text).map(|()| false),
-        _ => Ok(false),
-    };
+    let mut printer = Printer::new(&definition, &*rules, outputs, session)?;
+    let mut shown = Ok(());
     let run = Run::new(plan)
         .folder(&session.folder)
         .launched_by(super::command_line(), Default::default());
-    let run = run.cancelled_by(&canceller).on_event(|event| {
-        let must_stop = shown.is_ok().then(|| show(event)).transpose();
-        if !matches!(must_stop, Ok(Some(false))) {
-            canceller.cancel();
+    let run = run.cancelled_by(&canceller).telling_pairs().on_event(|event| {
+        if shown.is_ok() {
+            shown = printer.show(event);
         }
-        if let Err(error) = must_stop {
-            shown = Err(error);
+        if shown.is_err() || printer.breakdown.is_some() {
+            canceller.cancel();
         }
     });
     let report = run.play_and_report();
     shown?;
-    let caught_up = if games_seen.is_some() { printer.catch_up() } else { Ok(()) };
     let Report { summary, written } = report?;
-    caught_up?;
 
     let sprt = if let RunKind::Sprt(sprt) = &summary.figures.kind {
         sprt.verdict.zip(definition.sprt)

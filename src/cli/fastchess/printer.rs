@@ -1,6 +1,4 @@
-//! Follows a run in its store, and prints and writes each pair as it is counted.
-
-use std::path::Path;
+//! Prints and writes each pair of a run as it is counted.
 
 use joust_core::erased::Rules;
 
@@ -8,12 +6,13 @@ use super::endings;
 use super::files::{self, Writer};
 use super::outputs::{OutputFile, Outputs, Style};
 use super::scores::Scores;
+use super::session::Session;
 use crate::competition;
-use crate::error::Result;
-use crate::job::PairResult;
+use crate::error::{Error, Result};
+use crate::executor::{CountedPair, Event, Warning};
 use crate::plan::Definition;
 use crate::stats::Verdict;
-use crate::store::{Store, StoredGame};
+use crate::store::StoredGame;
 
 /// OpenBench fails at any other byte than ASCII's, and stops reading at a blank line.
 pub(super) fn print(line: &str) -> Result<()> {
@@ -34,9 +33,11 @@ pub(super) fn warn(text: &str) -> Result<()> {
 }
 
 pub(super) struct Printer<'a> {
+    definition: &'a Definition,
     rules: &'a dyn Rules,
     outputs: &'a Outputs,
-    folder: &'a Path,
+    session: &'a Session,
+    is_session_saved: bool,
     scores: Scores<'a>,
     pgn: Option<Writer>,
     epd: Option<Writer>,
@@ -51,64 +52,72 @@ pub(super) struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    /// Takes up the pairs that the folder has already, without printing them again.
     pub(super) fn new(
         definition: &'a Definition,
         rules: &'a dyn Rules,
         outputs: &'a Outputs,
-        folder: &'a Path,
+        session: &'a Session,
     ) -> Result<Self> {
-        let (mut scores, store) = (Scores::new(definition, outputs), Store::find(folder)?);
-        let pairs = store.as_ref().map_or(0, |store| store.counted);
-        if let Some(store) = store {
-            store.each_result(0..pairs, |pair| {
-                scores.add(pair);
-                Ok(())
-            })?;
-        }
         let open = |file: &OutputFile, extension| {
-            let file = OutputFile { replaces: file.replaces && pairs == 0, ..file.clone() };
+            let file = OutputFile { replaces: file.replaces && !session.resumes, ..file.clone() };
             Writer::open(&file, &definition.name, extension)
         };
         let mut pgn = outputs.pgn.as_ref().map(|file| open(file, "pgn")).transpose()?;
         pgn.iter_mut().filter(|_| outputs.prints_checksum).try_for_each(Writer::keep_checksum)?;
         let games_per_pair = definition.schedule.seats.games().into();
         Ok(Self {
+            definition,
             rules,
             outputs,
-            folder,
-            scores,
+            session,
+            is_session_saved: false,
+            scores: Scores::new(definition, outputs),
             pgn,
             epd: outputs.epd.as_ref().map(|file| open(file, "epd")).transpose()?,
             games_per_pair,
             planned_games: competition::of(definition).planned().saturating_mul(games_per_pair),
-            pairs,
+            pairs: 0,
             rated_pairs: 0,
             repeats_told: 0,
             breakdown: None,
         })
     }
 
-    pub(super) fn catch_up(&mut self) -> Result<()> {
-        let Some(store) = Store::find(self.folder)? else { return Ok(()) };
-        store.each_result(self.pairs..store.counted, |pair| self.add(&store, pair))
+    pub(super) fn show(&mut self, event: Event) -> Result<()> {
+        match event {
+            // Only now is the run known to be this one.
+            Event::Progress(_) if !self.is_session_saved => {
+                self.is_session_saved = true;
+                self.session.save()
+            }
+            Event::Counted(pair) => self.print_pair(pair),
+            Event::CountedEarlier(pair) => {
+                self.count(pair);
+                Ok(())
+            }
+            // A forfeit is told once, in its game's own line.
+            Event::Warning(Warning::Forfeit { .. }) => Ok(()),
+            Event::Warning(warning) => warn(&warning.to_string()),
+            Event::Note(note) => warn(&note.to_string()),
+            Event::Progress(_) | Event::NothingToPlay(_) => Ok(()),
+        }
     }
 
-    fn add(&mut self, store: &Store, pair: PairResult) -> Result<()> {
-        let mut games = Vec::new();
-        store.each_game(pair.number..pair.number + 1, |game| {
-            games.push(game);
-            Ok(())
-        })?;
+    fn count(&mut self, pair: &CountedPair) {
+        self.scores.add(&pair.result);
+        self.pairs += 1;
+    }
+
+    fn print_pair(&mut self, pair: &CountedPair) -> Result<()> {
+        let mut games: Vec<&StoredGame> = pair.games.iter().collect();
         if self.outputs.is_reversed {
             games.reverse();
         }
         let played = self.pairs * self.games_per_pair;
-        (played + 1..)
-            .zip(&games)
-            .try_for_each(|(number, game)| self.add_game(store, number, game))?;
-        self.scores.add(pair);
-        self.pairs += 1;
+        for (number, game) in (played + 1..).zip(games) {
+            self.print_game(number, game)?;
+        }
+        self.count(pair);
 
         let is_due = |interval: u32, [before, after]: [u64; 2]| {
             before.checked_div(interval.into()) < after.checked_div(interval.into())
@@ -128,7 +137,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn add_game(&mut self, store: &Store, number: u64, game: &StoredGame) -> Result<()> {
+    fn print_game(&mut self, number: u64, game: &StoredGame) -> Result<()> {
         let record = &game.record;
         let players = record.players.join(" vs ");
         print(&format!("Started game {number} of {} ({players})", self.planned_games))?;
@@ -136,13 +145,15 @@ impl<'a> Printer<'a> {
             warn(&format!("Illegal move {mv} played by {player}"))?;
         }
         if let Some(pgn) = &mut self.pgn {
-            pgn.write(&files::pgn(store, game, self.rules, self.outputs)?)?;
+            let text = files::pgn(self.definition, game, self.rules, self.outputs);
+            pgn.write(&text.map_err(|cause| Error::writing(&pgn.path, cause))?)?;
             if let Some(checksum) = pgn.checksum() {
                 print(&format!("File {} has CRC32: {checksum:#x}", pgn.path.display()))?;
             }
         }
         if let Some(epd) = &mut self.epd {
-            epd.write(&files::epd(record, self.rules).map_err(|error| store.damaged(error))?)?;
+            let text = files::epd(record, self.rules);
+            epd.write(&text.map_err(|cause| Error::writing(&epd.path, cause))?)?;
         }
         if !self.outputs.recovers && endings::is_breakdown(record) {
             self.breakdown.get_or_insert(format!("game {number}: {}", record.reason));

@@ -101,14 +101,14 @@ impl<'a> Scores<'a> {
         self.counts_pairs
     }
 
-    pub(super) fn add(&mut self, pair: PairResult) {
+    pub(super) fn add(&mut self, pair: &PairResult) {
         let index =
             |name: &String| self.definition.engines.iter().position(|engine| engine.name == *name);
         let [first, second] = pair.names.each_ref().map(|name| index(name).unwrap_or(0));
         self.last = [first, second];
-        self.evidence.entry(self.last).or_default().add(&pair);
-        self.results[first][second].add(&pair);
-        self.results[second][first].add(&pair.reversed());
+        self.evidence.entry(self.last).or_default().add(pair);
+        self.results[first][second].add(pair);
+        self.results[second][first].add(&pair.clone().reversed());
     }
 
     /// The pairs that only repeat earlier ones.

@@ -26,6 +26,9 @@ pub(super) struct Session {
     pub(super) folder: PathBuf,
     #[serde(skip)]
     config: PathBuf,
+    /// Whether the folder holds the run already.
+    #[serde(skip)]
+    pub(super) resumes: bool,
 }
 
 fn random() -> u64 {
@@ -87,7 +90,7 @@ impl Session {
             (false, true) => {
                 Err(Error::input(format!("the run to resume is not in {}", folder.display())))
             }
-            _ => Ok(Self { arguments, folder, config }),
+            _ => Ok(Self { arguments, folder, config, resumes: resumed.is_some() }),
         }
     }
 

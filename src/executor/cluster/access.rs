@@ -11,7 +11,7 @@ use percent_encoding::percent_decode_str;
 use super::streams::Server;
 use super::{HEARTBEAT, LEASE};
 use crate::error::{Error, Result};
-use crate::executor::{Event, Observer};
+use crate::executor::{Note, Observer};
 use crate::system::TOKEN_VARIABLE;
 
 #[derive(Args, Clone, Default)]
@@ -121,7 +121,8 @@ impl Access {
                 _ => return Err(Error::cluster(format!("reach the NATS server at {url}"), error)),
             }
             if !std::mem::replace(&mut has_said, true) {
-                observer(Event::Note(&format!("waiting for the NATS server at {url}: {error}")));
+                observer
+                    .note(Note::WaitingForServer { url: url.clone(), cause: error.to_string() });
             }
             tokio::time::sleep(HEARTBEAT / 2).await;
         }

@@ -16,7 +16,7 @@ use super::topology::{Queue, TOO_LARGE, Topology};
 use super::wire::{self, Delivery, Notice, Order, State};
 use super::{HEARTBEAT, LEASE, audit, speed, stream_error};
 use crate::error::{Error, Result};
-use crate::executor::{Ending, Executor};
+use crate::executor::{Ending, Executor, Note};
 use crate::job::{Job, PlayedPair};
 use crate::plan::Plan;
 use crate::plan::identity::{Scope, identity};
@@ -57,7 +57,7 @@ pub(crate) struct Coordinator {
     quiet_beats: u32,
     /// What has gone wrong since the last sound result.
     trouble: Option<String>,
-    notes: Vec<String>,
+    notes: Vec<Note>,
 }
 
 impl Coordinator {
@@ -118,13 +118,10 @@ impl Coordinator {
             queues.iter().filter_map(|queue| usize::try_from(queue.config.max_bytes).ok()).min();
         let mut notes = Vec::new();
         if server.is_cluster() {
-            notes.push(match queues[0].config.num_replicas {
-                1 => "the queues are on one server of the cluster, and the run waits while that is down".to_owned(),
-                replicas => format!("the queues are replicated on {replicas} servers"),
-            });
+            notes.push(Note::QueuesReplicated { servers: queues[0].config.num_replicas });
         }
         if let Err(cause) = server.replicate(&notices).await {
-            notes.push(format!("the list of runs keeps the replicas that it has: {cause}"));
+            notes.push(Note::RunListNotReplicated { cause: cause.to_string() });
         }
         server
             .insist(TIME_TO_ELECT, async || relay::announce(&topology, &notice).await)
@@ -319,7 +316,7 @@ impl Executor for Coordinator {
         self.send(Orders::All)
     }
 
-    fn take_notes(&mut self) -> Vec<String> {
+    fn take_notes(&mut self) -> Vec<Note> {
         std::mem::take(&mut self.notes)
     }
 

@@ -12,7 +12,7 @@ use super::topology::{Queue, TOO_LARGE, Topology};
 use super::wire::{self, Delivery, Greeting, Notice, Order};
 use super::{Fallible, HEARTBEAT, LEASE, audit};
 use crate::error::{Error, Result};
-use crate::executor::{Ending, Event, Executor, Local, Observer};
+use crate::executor::{Ending, Executor, Local, Observer, Warning};
 use crate::job::{Job, PlayedPair};
 use crate::plan::Plan;
 
@@ -128,7 +128,7 @@ impl<'a> OrderWorker<'a> {
             }
             tokio::select! {
                 _ = beats.tick() => {
-                    self.local.take_notes().iter().for_each(|note| observer(Event::Note(note)));
+                    self.local.take_notes().into_iter().for_each(|note| observer.note(note));
                     self.renew();
                 }
                 Some(Ok((kept, message))) = fetching.join_next() => {
@@ -228,7 +228,7 @@ impl<'a> OrderWorker<'a> {
                     Error::FileChanged { change } => change,
                     error => error.to_string(),
                 };
-                observer(Event::Warning(&format!("pair {number} failed: {cause}")));
+                observer.warn(Warning::PairFailed { pair: number, cause: cause.clone() });
                 self.rest_until = Instant::now() + HEARTBEAT;
                 lease.delivery.failed.push((number, cause));
             }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use joust_core::text::{printable, quoted};
+use joust_core::text::quoted;
 
 use super::orders::OrderWorker;
 use super::streams::Server;
@@ -11,7 +11,7 @@ use super::topology::Topology;
 use super::wire::{Notice, State};
 use super::{HEARTBEAT, speed, stream_error};
 use crate::error::{Error, Result};
-use crate::executor::{Event, Observer};
+use crate::executor::{Note, Observer};
 use crate::plan::Plan;
 use crate::plan::identity::{Scope, differences, identity};
 use crate::system::cancel::Canceller;
@@ -43,12 +43,11 @@ impl Worker {
             let (notice, topology) = (&found, Topology::new(&self.server, &found.name));
             let mut state = Ok(notice.state);
             if notice.state == State::Open {
-                observer(Event::Note(&format!(
-                    "{} joins {} with concurrency {}",
-                    printable(&self.name),
-                    quoted(&notice.name),
-                    self.plan.execution.concurrency
-                )));
+                observer.note(Note::WorkerJoins {
+                    worker: self.name.clone(),
+                    run: notice.name.clone(),
+                    concurrency: self.plan.execution.concurrency,
+                });
                 let (plan, scale) = self.scaled_plan(notice, observer).await?;
                 let mut worker = OrderWorker::start(&self.name, &plan, &topology, notice, scale)?;
                 state = tokio::select! {
@@ -59,12 +58,12 @@ impl Worker {
                 played += worker.played;
                 worker.leave().await;
             }
-            let ending = match state? {
+            let is_complete = match state? {
                 State::Open => continue,
-                State::Complete => "is complete",
-                State::Stopped => "was stopped",
+                State::Complete => true,
+                State::Stopped => false,
             };
-            observer(Event::Note(&format!("the run {ending}; this worker played {played} pairs")));
+            observer.note(Note::WorkerLeaves { is_complete, pairs: played });
             return Ok(());
         }
     }
@@ -85,9 +84,7 @@ impl Worker {
         let mut plan = self.plan_for(notice);
         let Some(reference) = notice.speed else { return Ok((plan.into(), None)) };
         let factor = speed::factor(reference, speed::measure(plan.execution.concurrency).await?);
-        observer(Event::Note(&format!(
-            "times are scaled by {factor:.2}, for this machine's speed"
-        )));
+        observer.note(Note::TimesScaled { factor });
         speed::scale_times(&mut plan.definition, factor);
         Ok((plan.into(), Some(factor)))
     }
@@ -159,7 +156,7 @@ impl Worker {
                 _ => {}
             }
             if !std::mem::replace(&mut said, true) {
-                observer(Event::Note(&format!("waiting for the run {}", quoted(&own.name))));
+                observer.note(Note::WaitingForRun { run: own.name.clone() });
             }
             tokio::time::sleep(if started.elapsed() < GRACE { POLL } else { HEARTBEAT }).await;
         }

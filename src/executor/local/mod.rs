@@ -12,7 +12,7 @@ use std::time::Duration;
 use self::queue::Queue;
 use self::slot::Slot;
 use self::watchdog::Watchdog;
-use super::{Ending, Executor};
+use super::{Ending, Executor, Note};
 use crate::error::{Error, Result};
 use crate::job::{Job, PlayedPair};
 use crate::plan::{EngineKind, Plan};
@@ -34,7 +34,7 @@ type FinishedJob = (u64, Result<PlayedPair>);
 pub(crate) struct Local {
     queue: Arc<Queue>,
     results: tokio::sync::mpsc::Receiver<Result<FinishedJob>>,
-    notes: mpsc::Receiver<String>,
+    notes: mpsc::Receiver<Note>,
     watchdog: Arc<Watchdog>,
     capacity: usize,
 }
@@ -142,7 +142,7 @@ impl Executor for Local {
         self.outcome().await?.1
     }
 
-    fn take_notes(&mut self) -> Vec<String> {
+    fn take_notes(&mut self) -> Vec<Note> {
         self.notes.try_iter().collect()
     }
 

@@ -5,12 +5,12 @@ use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use joust_core::Termination;
-use joust_core::text::quoted;
 
 use super::engine_files::{self, Change};
 use super::watchdog::Watchdog;
 use crate::error::{Error, Result};
 use crate::executor::walkover::walkover;
+use crate::executor::{Disturbance, Note};
 use crate::job::{Job, PlayedPair};
 use crate::plan::Plan;
 use crate::referee::Referee;
@@ -27,7 +27,7 @@ pub(super) struct Slot<'a> {
     plan: &'a Plan,
     referee: Referee<'a>,
     watchdog: &'a Watchdog,
-    notes: Sender<String>,
+    notes: Sender<Note>,
 }
 
 impl<'a> Slot<'a> {
@@ -35,7 +35,7 @@ impl<'a> Slot<'a> {
         index: usize,
         plan: &'a Plan,
         watchdog: &'a Watchdog,
-        notes: Sender<String>,
+        notes: Sender<Note>,
     ) -> Self {
         let referee =
             Referee::new(plan, Arc::clone(&watchdog.stop)).in_slot(index, watchdog.watch(index));
@@ -68,24 +68,21 @@ impl<'a> Slot<'a> {
             let before =
                 std::mem::replace(&mut versions, engine_files::verify(&self.plan.definition, job)?);
             let cause = if let Some(call) = self.watchdog.watch(self.index).take_cut_short() {
-                let (engine, allowed) = (quoted(&call.engine), call.allowed);
-                format!(
-                    "{engine} took over {allowed:?} for a move, and now gets longer (`move_timeout`)"
-                )
+                Disturbance::SlowMove { engine: call.engine.to_string(), allowed: call.allowed }
             } else if matches!(outcome, Err(Error::Interrupted)) {
                 return Ok(outcome);
             } else if versions != before && replays < MOST_REPLAYS {
                 // What was started meanwhile may have met other contents.
                 self.referee.end_processes();
-                "an engine's file was written, though with the same contents".to_owned()
+                Disturbance::FileWritten
             } else if let Some(pause) =
                 pause.filter(|&pause| self.is_spoilt(job, &outcome, pause, replays))
             {
-                format!("joust was paused for {pause:.1?}")
+                Disturbance::Pause(pause)
             } else {
                 return Ok(outcome);
             };
-            let _ = self.notes.send(format!("pair {} is played again: {cause}", job.number));
+            let _ = self.notes.send(Note::Replayed { pair: job.number, cause });
             replays += 1;
         }
     }
@@ -160,6 +157,6 @@ mod tests {
         });
         let record = &played.games[0].record;
         assert_eq!(record.termination, Termination::Resign);
-        assert!(notes.recv().unwrap().contains("`slow` took over 10ms"));
+        assert!(notes.recv().unwrap().to_string().contains("`slow` took over 10ms"));
     }
 }

@@ -7,17 +7,17 @@ use joust_core::archive::Annotations;
 use joust_core::erased::Rules;
 
 use crate::job::GameDetails;
-use crate::plan::{Engine, has_details};
-use crate::store::{Store, StoredGame};
+use crate::plan::{Definition, Engine, has_details};
+use crate::store::StoredGame;
 use crate::system::time::utc;
 
-pub(crate) fn of(store: &Store, rules: &dyn Rules, game: &StoredGame) -> Annotations {
+pub(crate) fn of(definition: &Definition, rules: &dyn Rules, game: &StoredGame) -> Annotations {
     let mut annotations = Annotations::default();
     if !has_details(rules) {
         return annotations;
     }
     let mut add = |name: &str, value| annotations.headers.push((name.to_owned(), value));
-    let engines = game.entrants.each_ref().map(|entrant| store.definition.engine(&entrant.engine));
+    let engines = game.entrants.each_ref().map(|entrant| definition.engine(&entrant.engine));
     let is_chess = rules.dialects().uci;
     if is_chess {
         match engines.map(|engine| time_control(&engine.limit)) {

@@ -257,7 +257,7 @@ fn record(
     format: &str,
     contents: Contents,
 ) -> Result<Vec<u8>> {
-    let mut annotations = annotations::of(store, rules, &game);
+    let mut annotations = annotations::of(&store.definition, rules, &game);
     // In Go, visits are what depth is in chess.
     if contents == Contents::MovesAndFigures || has_details(rules) && !rules.dialects().uci {
         annotations::add_nodes(&mut annotations, &game);

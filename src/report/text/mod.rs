@@ -1,5 +1,6 @@
 //! Sentences and tables, which the terminal and the page both show.
 
+mod events;
 pub(super) mod notes;
 pub(super) mod prose;
 pub(super) mod tables;

@@ -1,0 +1,106 @@
+//! A run's notes and warnings as sentences.
+
+use std::fmt::{self, Display, Formatter};
+
+use joust_core::text::{printable, quoted};
+
+use crate::executor::{Disturbance, Note, Warning};
+
+const MOST_PAIRS_LISTED: usize = 20;
+
+impl Display for Note {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let sentence = match self {
+            Self::Setting { remark } => remark,
+            Self::NoWorkersToScale => {
+                "`limit.scale` applies to workers; this machine plays with the file's times"
+            }
+            Self::Enters { engine } => &format!("{engine} enters"),
+            Self::Retires { engine } => &format!("{engine} retires, and keeps its games"),
+            Self::KeptOption { engine, option, value } => &printable(&format!(
+                "{engine} keeps this run's {option}={value}, which is not the default"
+            )),
+            Self::Undamaged => "nothing is damaged",
+            Self::Repaired { pairs } => &repaired(pairs),
+            Self::Replayed { pair, cause } => &format!("pair {pair} is played again: {cause}"),
+            Self::WaitingForServer { url, cause } => {
+                &format!("waiting for the NATS server at {url}: {cause}")
+            }
+            Self::QueuesReplicated { servers: 1 } => {
+                "the queues are on one server of the cluster, and the run waits while that is down"
+            }
+            Self::QueuesReplicated { servers } => {
+                &format!("the queues are replicated on {servers} servers")
+            }
+            Self::RunListNotReplicated { cause } => {
+                &format!("the list of runs keeps the replicas that it has: {cause}")
+            }
+            Self::WaitingForRun { run } => &format!("waiting for the run {}", quoted(run)),
+            Self::WorkerJoins { worker, run, concurrency } => &format!(
+                "{} joins {} with concurrency {concurrency}",
+                printable(worker),
+                quoted(run)
+            ),
+            Self::TimesScaled { factor } => {
+                &format!("times are scaled by {factor:.2}, for this machine's speed")
+            }
+            Self::WorkerLeaves { is_complete, pairs } => {
+                let ending = if *is_complete { "is complete" } else { "was stopped" };
+                &format!("the run {ending}; this worker played {pairs} pairs")
+            }
+        };
+        out.write_str(sentence)
+    }
+}
+
+fn repaired(pairs: &[u64]) -> String {
+    let mut listed: Vec<_> = pairs.iter().take(MOST_PAIRS_LISTED).map(u64::to_string).collect();
+    if pairs.len() > MOST_PAIRS_LISTED {
+        listed.push(format!("and {} more", pairs.len() - MOST_PAIRS_LISTED));
+    }
+    match pairs {
+        [] => "the store is repaired, and has lost no pair".to_owned(),
+        [pair] => format!("to be played again: pair {pair}"),
+        _ => format!("to be played again: pairs {}", listed.join(", ")),
+    }
+}
+
+impl Display for Disturbance {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::SlowMove { engine, allowed } => write!(
+                out,
+                "{} took over {allowed:?} for a move, and now gets longer (`move_timeout`)",
+                quoted(engine)
+            ),
+            Self::FileWritten => {
+                write!(out, "an engine's file was written, though with the same contents")
+            }
+            Self::Pause(pause) => write!(out, "joust was paused for {pause:.1?}"),
+        }
+    }
+}
+
+impl Display for Warning {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let sentence = match self {
+            Self::Setting { remark } | Self::Misconduct { remark } => remark,
+            Self::Forfeit { pair, termination, reason } => {
+                &format!("pair {pair}: {} forfeit: {reason}", termination.name())
+            }
+            Self::NotStarted { engine, cause } => {
+                let cause = cause.lines().next().unwrap_or_default();
+                &printable(&format!("{engine} is withdrawn: it {cause}"))
+            }
+            Self::Withdrawn { engine, pair } => {
+                &format!("{engine} is withdrawn after pair {pair} (`max_failures`)")
+            }
+            Self::PairFailed { pair, cause } => &format!("pair {pair} failed: {cause}"),
+            Self::GamesInLog => {
+                "the last games are still in games.sqlite-wal, as the disk is full or another \
+                 program is reading the store; keep the two files together"
+            }
+        };
+        out.write_str(sentence)
+    }
+}
