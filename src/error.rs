@@ -12,6 +12,9 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 /// An underlying error whose type is no part of this library's interface.
 pub(crate) type Source = Box<dyn std::error::Error + Send + Sync>;
 
+/// The action of an [`Error::System`] that comes from standard output.
+pub(crate) const WRITE_OUTPUT: &str = "write to standard output";
+
 /// Why something failed. The message is whole, and includes that of its source.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -37,54 +40,48 @@ pub enum Error {
     FolderInUse { folder: PathBuf },
     /// The folder's run cannot be resumed with this plan.
     #[error(
-        "{} holds a run that differs from this one:\n  {}\nUndo the change to resume it, or start another with --out.",
+        "{} holds a run that differs from this one:\n  {}",
         folder.display(), changes.join("\n  ")
     )]
     RunDiffers { folder: PathBuf, changes: Vec<String> },
+    /// A contest's entrant is allowed to read the run's folder.
+    #[error("{engine} could read {}", folder.display())]
+    FolderExposed { engine: String, folder: PathBuf },
+    /// The limit on open files allows only `most_games` games at once.
+    #[error(
+        "{games} games at once need up to {needed} open files, and the limit is {limit}; raise it (ulimit -Hn)"
+    )]
+    TooFewFiles { games: usize, needed: u64, limit: u64, most_games: u64 },
     /// The operating system refused.
     #[error("cannot {action}: {source}")]
     System { action: &'static str, source: io::Error },
     /// The NATS server failed or refused.
     #[error("cannot {action}: {source}{advice}")]
     Cluster { action: String, source: Source, advice: &'static str },
+    /// The NATS cluster cannot keep as many replicas as were asked for.
+    #[error("cannot {action}: {source}")]
+    TooFewServers { action: String, source: Source },
     /// An engine failed in a way that is no forfeit.
     #[error("{engine} {source}")]
     Engine { engine: String, source: Source },
     /// A game's rules failed.
     #[error("the rules of {game} {source}")]
     Rules { game: String, source: Source },
-    /// A game's tool panicked.
-    #[error("{tool} {source}")]
-    Tool { tool: &'static str, source: Source },
     /// A statistic could not be computed to the accuracy that it must have.
     #[error("{source}")]
     Statistics { source: Source },
-    /// Playing on would only give more failures.
-    #[error("{reason}\nThe run is stopped; the same command resumes it.")]
+    /// Playing on would only give more failures. The run can be resumed.
+    #[error("{reason}")]
     Stopped { reason: String },
-    /// An engine's program, or a file that it names, changed during the run.
-    #[error(
-        "{change}\nThe run is stopped, and no game of the new file is stored. Put the old file back and \
-         give the same command to resume, or start another run with --out. To rebuild during a run, play a copy."
-    )]
+    /// An engine's program, or a file that it names, changed during the run. No game of the new
+    /// file is stored, so the run can be resumed with the old one.
+    #[error("{change}")]
     FileChanged { change: String },
-    /// The same, of a run that another command resumes.
-    #[error("{reason}\nThe run is stopped; to resume, run: {command}")]
-    Halted { reason: String, command: String },
     /// A worker heard nothing of its run.
-    #[error("no coordinator of {run} was heard from for {waited:?} (--wait)")]
+    #[error("no coordinator of {run} was heard from for {waited:?}")]
     NoCoordinator { run: String, waited: std::time::Duration },
-    /// Standard output could not be written.
-    #[error("cannot write to standard output: {0}")]
-    Output(#[source] io::Error),
-    /// The SPRT did not end as `--require` asked.
-    #[error("{required} was required. {verdict}")]
-    VerdictNotReached { required: String, verdict: String },
-    /// The `joust` command was interrupted, and its run is unfinished.
-    #[error("interrupted; to resume, run: {command}")]
-    Unfinished { command: String },
     /// The work was cancelled.
-    #[error("interrupted; run the same command again to resume")]
+    #[error("interrupted")]
     Interrupted,
 }
 
@@ -98,15 +95,14 @@ impl Error {
     /// The exit status that the `joust` command gives for it.
     pub fn status(&self) -> u8 {
         match self {
-            // Whoever read the output has seen enough, as `head` does.
-            Self::Output(source) if source.kind() == io::ErrorKind::BrokenPipe => 0,
             Self::Invalid(_)
             | Self::Located { .. }
             | Self::Read { .. }
             | Self::FolderInUse { .. }
+            | Self::FolderExposed { .. }
+            | Self::TooFewFiles { .. }
             | Self::RunDiffers { .. } => 2,
-            Self::VerdictNotReached { .. } => 3,
-            Self::Unfinished { .. } | Self::Interrupted => 130,
+            Self::Interrupted => 130,
             _ => 1,
         }
     }
@@ -121,6 +117,10 @@ impl Error {
 
     pub(crate) fn writing(path: &Path, source: impl Into<Source>) -> Self {
         Self::Write { path: path.to_owned(), source: source.into() }
+    }
+
+    pub(crate) fn output(source: io::Error) -> Self {
+        Self::System { action: WRITE_OUTPUT, source }
     }
 
     pub(crate) fn cluster(action: impl Into<String>, source: impl Into<Source>) -> Self {

@@ -64,9 +64,9 @@ impl Export {
             return split(&exporter, pairs, folder);
         }
         let mut out = BufWriter::new(io::stdout().lock());
-        out.write_all(&exporter.heading()).map_err(Error::Output)?;
-        exporter.each_game(pairs, |_, text| out.write_all(&text).map_err(Error::Output))?;
-        out.flush().map_err(Error::Output)
+        out.write_all(&exporter.heading()).map_err(Error::output)?;
+        exporter.each_game(pairs, |_, text| out.write_all(&text).map_err(Error::output))?;
+        out.flush().map_err(Error::output)
     }
 }
 

@@ -4,6 +4,7 @@ mod bots;
 mod check;
 mod engine;
 mod export;
+mod failure;
 mod fastchess;
 mod init;
 mod list;
@@ -19,13 +20,13 @@ mod stats;
 mod tool;
 mod worker;
 
-use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{Args, CommandFactory, FromArgMatches, Parser};
 
+use self::failure::Failure;
 use self::progress::say;
 use crate::Registry;
 use crate::config::{self, FileKind};
@@ -86,67 +87,57 @@ fn grammar(registry: &Registry) -> clap::Command {
 
 /// Runs the command line of this process, with the games of a registry.
 pub fn main(registry: Registry) -> ExitCode {
-    let mut arguments: Vec<OsString> = std::env::args_os().collect();
-    tool::name_the_only_tool(&registry, &mut arguments);
     let _building = progress::show_builds();
-    let matches = grammar(&registry).get_matches_from(arguments);
-    match signals::survive_file_size_limit().and_then(|()| dispatch(&registry, &matches)) {
+    let matches = grammar(&registry).get_matches();
+    match dispatch(&registry, &matches) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error) => fail(&error).into(),
+        Err(failure) => failure.report().into(),
     }
 }
 
-/// Prints an error, and gives its exit status.
-fn fail(error: &Error) -> u8 {
-    match error.status() {
-        0 => {}
-        1 | 2 => say(format_args!("error: {error}")),
-        _ => say(error),
-    }
-    error.status()
-}
-
-fn dispatch(registry: &Registry, matches: &clap::ArgMatches) -> Result<()> {
+fn dispatch(registry: &Registry, matches: &clap::ArgMatches) -> Result<(), Failure> {
+    signals::survive_file_size_limit()?;
     if let Some((tool, arguments)) = tool::chosen(registry, matches) {
         return tool::execute(tool, arguments);
     }
     match Command::from_arg_matches(matches).map_err(|error| Error::input(error.to_string()))? {
-        Command::Run(command) => command.execute(registry),
-        Command::Match(command) => command.execute(registry),
-        Command::Fastchess(command) => command.execute(registry),
-        Command::Tune(command) => command.execute(registry),
-        Command::Check(command) => command.execute(registry),
-        Command::Report(command) => command.execute(registry),
-        Command::Export(command) => command.execute(registry),
-        Command::Stats(command) => command.execute(),
-        Command::Rate(command) => command.execute(registry),
-        Command::List(command) => command.execute(registry),
-        Command::Init(command) => command.execute(),
-        Command::Perft(command) => command.execute(registry),
-        Command::Play(command) => command.execute(registry),
-        Command::Engine(command) => command.execute(registry),
-        Command::Worker(command) => command.execute(registry),
+        Command::Run(command) => command.execute(registry)?,
+        Command::Match(command) => command.execute(registry)?,
+        Command::Fastchess(command) => command.execute(registry)?,
+        Command::Tune(command) => command.execute(registry)?,
+        Command::Check(command) => command.execute(registry)?,
+        Command::Report(command) => command.execute(registry)?,
+        Command::Export(command) => command.execute(registry)?,
+        Command::Stats(command) => command.execute()?,
+        Command::Rate(command) => command.execute(registry)?,
+        Command::List(command) => command.execute(registry)?,
+        Command::Init(command) => command.execute()?,
+        Command::Perft(command) => command.execute(registry)?,
+        Command::Play(command) => command.execute(registry)?,
+        Command::Engine(command) => command.execute(registry)?,
+        Command::Worker(command) => command.execute(registry)?,
         Command::Schema { engine } => {
             let file = if engine { FileKind::Engine } else { FileKind::Tournament };
-            print(format_args!("{:#}\n", config::schema(file)))
+            print(format_args!("{:#}\n", config::schema(file)))?
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut grammar(registry), "joust", &mut script);
-            print(String::from_utf8_lossy(&script))
+            print(String::from_utf8_lossy(&script))?
         }
     }
+    Ok(())
 }
 
 fn print(text: impl std::fmt::Display) -> Result<()> {
     let mut out = io::stdout().lock();
-    write!(out, "{text}").and_then(|()| out.flush()).map_err(Error::Output)
+    write!(out, "{text}").and_then(|()| out.flush()).map_err(Error::output)
 }
 
 fn print_json(value: &impl serde::Serialize) -> Result<()> {
     let mut out = io::BufWriter::new(io::stdout().lock());
     let written = serde_json::to_writer(&mut out, value).map_err(io::Error::from);
-    written.and_then(|()| writeln!(out)).and_then(|()| out.flush()).map_err(Error::Output)
+    written.and_then(|()| writeln!(out)).and_then(|()| out.flush()).map_err(Error::output)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

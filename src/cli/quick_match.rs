@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::{Value, json};
 
+use super::Failure;
 use super::bots::LimitFlags;
 use super::named_engine;
 use super::run::RunFlags;
@@ -91,7 +92,7 @@ impl Match {
         Ok(file)
     }
 
-    pub(super) fn execute(self, registry: &Registry) -> Result<()> {
+    pub(super) fn execute(self, registry: &Registry) -> Result<(), Failure> {
         let text = toml::to_string(&self.file(registry)?)
             .map_err(|cause| Error::input(cause.to_string()))?;
         let mut plan = Plan::from_flags(registry, text, &self.flags.settings)?;

@@ -1,10 +1,12 @@
 //! `joust report`.
 
 use std::io;
+use std::net::{Ipv4Addr, TcpListener};
 use std::path::PathBuf;
 
 use clap::Args;
 
+use super::failure::with_advice;
 use super::progress::say;
 use crate::error::{Error, Result};
 use crate::report::Server;
@@ -34,11 +36,15 @@ pub(super) struct Report {
 impl Report {
     pub(super) fn execute(self, registry: &Registry) -> Result<()> {
         if let Some(port) = self.serve {
-            let server = Server::open(registry, &self.dir, port)?;
+            let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|cause| {
+                let advice = "--serve alone takes a free one";
+                Error::input(format!("cannot serve on port {port}: {cause}; {advice}"))
+            })?;
+            let server = Server::open(registry, &self.dir, listener)?;
             super::print(format_args!("http://{}/\n", server.address))?;
-            return Err(
-                server.serve(|error| say(format_args!("warning: the page stands still: {error}")))
-            );
+            return Err(server.serve(|error| {
+                say(format_args!("warning: the page stands still: {}", with_advice(error)));
+            }));
         }
         let written = match runner::history(registry, &self.dir, self.out.as_deref())? {
             Some(_) if !self.pair.is_empty() => {

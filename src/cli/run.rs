@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::Failure;
 use super::progress::RunDisplay;
 use crate::Registry;
 use crate::error::{Error, Result};
@@ -68,28 +69,28 @@ pub(super) struct RunFlags {
 }
 
 impl RunFile {
-    pub(super) fn execute(self, registry: &Registry) -> Result<()> {
+    pub(super) fn execute(self, registry: &Registry) -> Result<(), Failure> {
         self.flags.play(Plan::from_file(registry, &self.file, &self.flags.settings)?)
     }
 }
 
 impl Tune {
-    pub(super) fn execute(self, registry: &Registry) -> Result<()> {
+    pub(super) fn execute(self, registry: &Registry) -> Result<(), Failure> {
         let plan = Plan::from_file(registry, &self.file, &self.flags.settings)?;
         if plan.definition.tune.is_none() {
-            return Err(Error::input(format!(
-                "{} has no [tune] table; `joust run` plays it",
-                self.file.display()
-            )));
+            let file = self.file.display();
+            let reason = format!("{file} has no [tune] table; `joust run` plays it");
+            return Err(Error::input(reason).into());
         }
         self.flags.play(plan)
     }
 }
 
 impl RunFlags {
-    pub(super) fn play(&self, mut plan: Plan) -> Result<()> {
+    pub(super) fn play(&self, mut plan: Plan) -> Result<(), Failure> {
         if self.require.is_some() && plan.definition.sprt.is_none() {
-            return Err(Error::input("--require needs an [sprt] table, which gives the verdict"));
+            let reason = "--require needs an [sprt] table, which gives the verdict";
+            return Err(Error::input(reason).into());
         }
         plan.execution.concurrency =
             self.concurrency.map_or(plan.execution.concurrency, usize::from);
@@ -110,17 +111,17 @@ impl RunFlags {
         let Report { summary, written } = run.play_and_report()?;
         let printed = self.output.print(&summary);
         if !summary.figures.complete {
-            return Err(Error::Unfinished { command: super::command_line() });
+            return Err(Failure::Interrupted { command: super::command_line() });
         }
         written?.iter().for_each(|path| super::say_written(path));
         match (self.require, &summary.figures.kind) {
             (Some(required), RunKind::Sprt(sprt)) if sprt.verdict != Some(required) => {
-                Err(Error::VerdictNotReached {
+                Err(Failure::VerdictNotReached {
                     required: format!("{required:?}"),
                     verdict: summary.verdict,
                 })
             }
-            _ => printed,
+            _ => Ok(printed?),
         }
     }
 }

@@ -82,7 +82,7 @@ impl<'a> Reader<'a> {
             });
         }
         if is_one_of(SHEETS) {
-            return sheet::read(&text::decode(bytes)?, self.registry, self.only, sink);
+            return sheet::read(&text::decode(bytes)?, self.only, sink);
         }
         let (rules, format) = self.format(path, bytes)?;
         rules.read_entries(format, bytes, Reading::RESULTS, &mut |entry| {

@@ -6,11 +6,10 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 use joust_core::archive::Tags;
 use joust_core::erased::GameKind;
 use joust_core::text::{normal_name, quoted};
-use joust_core::{Invalid, Opening, Options, Place, Termination, Turn};
+use joust_core::{Invalid, Place, Termination};
 
 use super::files::GameSink;
 use super::game::{ImportedGame, Round};
-use crate::Registry;
 use crate::job::exported::{ExportedGame, Origin, parse_tag};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
@@ -92,26 +91,20 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = (Place, StringRecord)
 
 pub(super) fn read(
     text: &str,
-    registry: &Registry,
     game: Option<&GameKind>,
     sink: &mut GameSink,
 ) -> Result<(), Invalid> {
     let found = SEPARATORS.into_iter().find_map(|separator| {
         let mut rows = rows(text, separator);
         let columns = rows.by_ref().take(MOST_TITLE_ROWS).find_map(|(_, row)| Columns::of(&row))?;
-        Some((columns, rows, separator))
+        Some((columns, rows))
     });
-    let Some((mut columns, body, separator)) = found else {
+    let Some((mut columns, body)) = found else {
         return Err(Invalid::new(
             "no row has the headings of two players and a result, such as `White`, `Black` and `Result`",
         ));
     };
-    let kind = match game {
-        Some(kind) => Some(kind.info().name),
-        None => rows(text, separator)
-            .take(MOST_TITLE_ROWS)
-            .find_map(|(_, row)| played_game(&columns.game(&row, 0).ok()?, registry)),
-    };
+    let kind = game.map(|kind| kind.info().name);
     let first_side = game.map(|kind| kind.info().sides[0]);
     for (place, row) in body {
         // Files that were joined have their headings again, and perhaps other columns.
@@ -120,6 +113,11 @@ pub(super) fn read(
         {
             columns = next;
             continue;
+        }
+        // A duplicate game would be rated wrongly as any other.
+        if kind.is_none() && columns.is_export() && columns.has("reason") && !columns.has("kind") {
+            let reason = "this export does not say what game it is of; name the game with --game";
+            return Err(Invalid::new(reason));
         }
         // With Black's column first, the points before the dash are Black's in Go but not in chess.
         let is_black_first = columns.has_colours && columns.players[1] < columns.players[0];
@@ -152,6 +150,15 @@ pub(super) fn read(
 }
 
 impl Columns {
+    fn has(&self, name: &str) -> bool {
+        self.others.iter().any(|(own, _)| *own == name)
+    }
+
+    /// Whether the table is one that joust wrote.
+    fn is_export(&self) -> bool {
+        self.has("pair") && self.has("moves")
+    }
+
     fn cells(&self, row: &StringRecord) -> Tags {
         let cell = |&(name, index): &(&str, usize)| {
             Some((name.to_owned(), without_guard(row.get(index)?).to_owned()))
@@ -183,7 +190,7 @@ impl Columns {
             ..ExportedGame::default()
         };
         // In other people's sheets such columns as `Opening` mean other things.
-        if !["pair", "moves"].iter().all(|name| self.others.iter().any(|(own, _)| own == name)) {
+        if !self.is_export() {
             return Ok(game);
         }
         let mut cells = self.cells(row);
@@ -267,20 +274,4 @@ fn number(text: &str) -> Option<f64> {
         "½" | "1/2" => Some(0.5),
         text => text.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite()),
     }
-}
-
-/// The game whose rules end these moves for this reason. The first release's CSV does not name its
-/// game, and a duplicate game cannot be rated without knowing it.
-fn played_game(game: &ExportedGame, registry: &Registry) -> Option<&'static str> {
-    if game.kind.is_some() || game.reason.is_empty() {
-        return None;
-    }
-    let played =
-        Opening { start: game.start.clone(), moves: [&game.opening[..], &game.moves].concat() };
-    let ends_so = |kind: &&GameKind| {
-        let Ok(rules) = kind.configure(&Options::default()) else { return false };
-        matches!(rules.open(&played).map(|board| board.turn()), Ok(Turn::Over(outcome))
-            if outcome.reason == game.reason && outcome.margin.is_some() == game.margin.is_some())
-    };
-    registry.games().iter().find(ends_so).map(|kind| kind.info().name)
 }

@@ -16,10 +16,10 @@ pub(super) fn prepare(plan: &mut Plan, folder: &Path, observer: &mut Observer) -
             && let Some(confinement) = &program.confinement
             && confinement.readable.iter().any(|path| whole.starts_with(path))
         {
-            let (name, folder) = (quoted(&engine.name), folder.display());
-            return Err(Error::input(format!(
-                "{name} could read {folder}; name another folder with --out"
-            )));
+            return Err(Error::FolderExposed {
+                engine: quoted(&engine.name),
+                folder: folder.to_owned(),
+            });
         }
     }
     for (name, reason) in &contest.unstarted {

@@ -203,7 +203,7 @@ fn server(protocol: Protocol) -> Box<dyn Server> {
 
 fn send(text: &str) -> Result<()> {
     let mut out = io::stdout().lock();
-    out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(Error::Output)
+    out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(Error::output)
 }
 
 /// Answers standard input until it ends or says to quit.

@@ -72,7 +72,7 @@ impl Convergency<f64> for ToTheLastDigit {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Error;
+    use crate::error::Error;
 
     const FAILURE: Unsolved = Unsolved("the answer");
 

@@ -35,8 +35,6 @@ const FORMAT: i64 = 1;
 const GROWN_FORMAT: i64 = 2;
 /// A turn of reading is short, so that a writer seldom spoils one.
 const TURN: Duration = Duration::from_millis(25);
-const HOW_TO_REPAIR: &str =
-    "Give the run's command again with --repair to play what is damaged again.";
 
 /// The run as it was when it was opened, whatever is added meanwhile. It holds no file open.
 pub(crate) struct Store {
@@ -50,9 +48,10 @@ pub(crate) struct Store {
     pub(crate) counted: u64,
 }
 
+/// The source of an error that a repair would mend.
 #[derive(Debug, thiserror::Error)]
-#[error("{part} is damaged: {source}\n{HOW_TO_REPAIR}")]
-struct Damage {
+#[error("{part} is damaged: {source}")]
+pub(crate) struct Damage {
     part: String,
     source: Source,
 }

@@ -94,6 +94,10 @@ fn errors_are_typed_and_keep_their_source() {
     assert!(
         matches!(play("run", &["seed=2"]), Err(Error::RunDiffers { changes, .. }) if changes == ["seed was 1, is now 2"])
     );
+    // A program that uses the library has none of the command's flags.
+    let differs = play("run", &["seed=2"]).unwrap_err().to_string();
+    assert!(differs.ends_with("seed was 1, is now 2"), "{differs}");
+    sandbox.refuses("run t.toml --out run --set seed=2", &["start another with --out"]);
     let refused = Plan::from_text(&Registry::builtin(), "game.kind = 'ches'", &[]).err().unwrap();
     assert!(refused.source().unwrap().is::<joust_core::Invalid>() && refused.status() == 2);
 }

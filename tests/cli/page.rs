@@ -314,7 +314,7 @@ fn an_sprt_a_tuning_run_and_a_calibration_have_their_charts() {
     let sandbox = Sandbox::new();
     sandbox.ok("match othello mpc random --depth 1 --sprt 0,100 --out sprt");
     sandbox.ok("tune tune-t --set schedule.pairs=2 --set tune.confirmation_pairs=2 --set limit.nodes=100 --out tune");
-    sandbox.ok("calibrate --positions 20 --depth 8 --empties 12 --out fits.txt");
+    sandbox.ok("calibrate othello --positions 20 --depth 8 --empties 12 --out fits.txt");
     let shapes = |chart: usize| {
         format!(
             "['polyline', 'polygon', 'circle', '.bar'].map((shape) => all('.chart')[{chart}].querySelectorAll(shape).length)"

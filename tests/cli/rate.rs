@@ -377,7 +377,7 @@ fn the_imps_of_a_real_qualifier_are_those_that_its_file_gives() {
 }
 
 #[test]
-fn the_first_releases_csv_of_a_duplicate_game_is_still_duplicate() {
+fn the_first_releases_csv_needs_its_game_named_and_is_then_rated_as_its_run() {
     for arguments in ["bridge:tricks=4 random monte-carlo", "krk random optimal"] {
         let sandbox = Sandbox::new();
         let run = sandbox.json(&format!("match {arguments} --pairs 8 --out run"));
@@ -389,7 +389,9 @@ fn the_first_releases_csv_of_a_duplicate_game_is_still_duplicate() {
             old.write_record(row.unwrap().iter().take(11)).unwrap();
         }
         drop(old);
-        assert_eq!(figures(&sandbox.json("rate old.csv")), figures(&run));
+        sandbox.refuses("rate old.csv", &["old.csv", "name the game with --game"]);
+        let game = run["game"].as_str().unwrap();
+        assert_eq!(figures(&sandbox.json(&format!("rate old.csv --game {game}"))), figures(&run));
     }
 }
 

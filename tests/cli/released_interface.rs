@@ -46,18 +46,29 @@ fn named<'a>(list: &'a Value, then: &Value) -> &'a Value {
     found.unwrap_or_else(|| panic!("{} is no longer listed", then["name"]))
 }
 
+/// A command line after the changelog's upgrade step: a tool now needs its game, which was Othello.
+fn with_game(line: &str) -> String {
+    let (command, rest) = line.split_once(' ').unwrap_or((line, ""));
+    let is_tool = ["train", "calibrate", "openings"].contains(&command);
+    if is_tool && (rest.is_empty() || rest.starts_with('-')) {
+        format!("{command} othello {rest}")
+    } else {
+        line.to_owned()
+    }
+}
+
 fn every_command_and_flag_is_accepted(sandbox: &Sandbox) {
     // Arguments are parsed from the left, so help comes only if all before it are accepted.
     sandbox.refuses("run --unknown --help", &["--unknown"]);
     sandbox.refuses("stats --model unknown --help", &["unknown"]);
     for line in sandbox.read("flags.txt").lines() {
-        sandbox.ok(&format!("{line} --help"));
+        sandbox.ok(&format!("{} --help", with_game(line)));
     }
     // A tool checks its words only as it starts work, but its help lists the same ones.
     for line in sandbox.read("tool-words.txt").lines() {
         let (command, rest) = line.split_once(" --").unwrap();
         let (flag, word) = rest.split_once(' ').unwrap();
-        let help = sandbox.ok(&format!("{command} --help"));
+        let help = sandbox.ok(&format!("{} --help", with_game(command)));
         let listed = help.split_once(&format!("--{flag} <")).unwrap().1.split_once('>').unwrap().0;
         assert!(listed.split('|').any(|listed| listed == word), "{line}");
     }

@@ -19,6 +19,7 @@ use self::outputs::{Outputs, Style};
 use self::printer::{Printer, print};
 use self::session::Session;
 use self::tournament::Tournament;
+use super::Failure;
 use crate::Registry;
 use crate::error::{Error, Result};
 use crate::plan::Plan;
@@ -47,43 +48,44 @@ pub(super) struct Fastchess {
 }
 
 impl Fastchess {
-    pub(super) fn execute(self, registry: &Registry) -> Result<()> {
+    pub(super) fn execute(self, registry: &Registry) -> Result<(), Failure> {
         let given = flag::flags(&self.arguments)?;
         let has = |names: &[&str]| given.iter().any(|flag| names.contains(&flag.name));
         if given.is_empty() || has(&["-help", "--help", "-h"]) {
-            return super::print(format_args!("Usage: joust fastchess ARGS...\n\n{HELP}\n"));
+            return Ok(super::print(format_args!("Usage: joust fastchess ARGS...\n\n{HELP}\n"))?);
         }
         if has(&["-version", "--version", "-v", "--v"]) {
-            return print(&format!("joust {}", crate::VERSION));
+            return Ok(print(&format!("joust {}", crate::VERSION))?);
         }
         let session = Session::new(&given)?;
         let Tournament { file, outputs } = tournament::read(&flag::flags(&session.arguments)?)?;
         if has(&["--print-toml"]) {
-            return super::print(file);
+            return Ok(super::print(file)?);
         }
         let mut plan = Plan::from_flags(registry, file, &[])?;
         plan.definition.name =
             session.folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let log =
             outputs.log.as_ref().map(|file| Writer::open(file, plan.name(), "log")).transpose()?;
-        let played = play(plan, &outputs, &session).map_err(|error| match error {
-            Error::Stopped { reason } => {
-                Error::Halted { reason, command: session.resuming_command() }
+        let played = play(plan, &outputs, &session).map_err(|failure| match failure {
+            Failure::Library(Error::Stopped { reason }) => {
+                Failure::Stopped { reason, command: session.resuming_command() }
             }
-            error => error,
+            failure => failure,
         });
-        played.and(
-            log.map_or(Ok(()), |mut log| log.copy_logs(&session.folder, outputs.levels_left_out)),
-        )
+        let copied = log.map(|mut log| log.copy_logs(&session.folder, outputs.levels_left_out));
+        played?;
+        copied.transpose()?;
+        Ok(())
     }
 }
 
-fn play(plan: Plan, outputs: &Outputs, session: &Session) -> Result<()> {
+fn play(plan: Plan, outputs: &Outputs, session: &Session) -> Result<(), Failure> {
     let (started, canceller) = (Instant::now(), Canceller::default());
     cancel_on_signal(canceller.clone())?;
     let (definition, rules) = (plan.definition.clone(), plan.rules.clone());
     if let Some(note) = plan.notes.first().filter(|_| plan.execution.strict) {
-        return Err(Error::input(format!("in strict mode: {note}")));
+        return Err(Error::input(format!("in strict mode: {note}")).into());
     }
     let mut printer = Printer::new(&definition, &*rules, outputs, session)?;
     let mut shown = Ok(());
@@ -109,12 +111,11 @@ fn play(plan: Plan, outputs: &Outputs, session: &Session) -> Result<()> {
     };
     printer.finish(sprt.map(|(verdict, _)| verdict))?;
     if let Some(game) = printer.breakdown {
-        return Err(Error::Stopped {
-            reason: format!("{game}; to play on after such a game, add `-recover`"),
-        });
+        let reason = format!("{game}; to play on after such a game, add `-recover`");
+        return Err(Error::Stopped { reason }.into());
     }
     if !summary.figures.complete {
-        return Err(Error::Unfinished { command: session.resuming_command() });
+        return Err(Failure::Interrupted { command: session.resuming_command() });
     }
     match (sprt, outputs.style) {
         (Some((verdict, test)), Style::Fastchess) => {
@@ -128,8 +129,6 @@ fn play(plan: Plan, outputs: &Outputs, session: &Session) -> Result<()> {
     }
     written?.iter().for_each(|path| super::say_written(path));
     print("Finished match")?;
-    print(&format!(
-        "Total Time: {} (hours:minutes:seconds)",
-        hours_minutes_seconds(started.elapsed().as_secs())
-    ))
+    let total = hours_minutes_seconds(started.elapsed().as_secs());
+    Ok(print(&format!("Total Time: {total} (hours:minutes:seconds)"))?)
 }

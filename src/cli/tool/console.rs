@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use joust_core::{Observer, Table};
 
 use crate::cli::progress::{ProgressLine, say};
-use crate::cli::{Output, fail, print};
+use crate::cli::{Failure, Output, print};
 use crate::error::Result;
 use crate::report::terminal;
 
@@ -105,7 +105,7 @@ impl Observer for Console {
     fn row(&self, row: serde_json::Value) {
         // A tool cannot be told to stop, and with nobody reading there is no point in going on.
         if let Err(error) = self.state().print_row(&row) {
-            std::process::exit(fail(&error).into());
+            std::process::exit(Failure::from(error).report().into());
         }
     }
 }

@@ -2,16 +2,15 @@
 
 mod console;
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use joust_core::{OptionKind, OptionSpec, Options, Tool, ToolCall, ToolKind, Value};
 
 use self::console::Console;
-use super::{Output, print, print_json};
+use super::{Failure, Output, print, print_json};
 use crate::Registry;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::plan::defaults;
 use crate::report::{self, terminal};
 use crate::system::panic::catch_panic;
@@ -103,19 +102,6 @@ fn command(word: &str, tool: &Tool) -> Command {
         )
 }
 
-/// Lets `joust train` stand for `joust train othello`. That holds for the first game that offers
-/// the command, so a later game cannot change its meaning.
-pub(super) fn name_the_only_tool(registry: &Registry, arguments: &mut Vec<OsString>) {
-    let Some(word) = arguments.get(1).and_then(|word| word.to_str()) else { return };
-    let tools = tools_of(registry, word);
-    let next = arguments.get(2).map(|word| word.to_string_lossy()).unwrap_or_default();
-    if let Some(first) =
-        tools.first().filter(|tool| tool.product.is_some() && registry.game(&next).is_err())
-    {
-        arguments.insert(2, first.name.into());
-    }
-}
-
 pub(super) fn chosen<'a>(
     registry: &'a Registry,
     matches: &'a ArgMatches,
@@ -125,7 +111,7 @@ pub(super) fn chosen<'a>(
     Some((tools_of(registry, word).into_iter().find(|tool| tool.name == name)?, arguments))
 }
 
-pub(super) fn execute(tool: &Tool, arguments: &ArgMatches) -> Result<()> {
+pub(super) fn execute(tool: &Tool, arguments: &ArgMatches) -> Result<(), Failure> {
     let given = tool.options.iter().filter_map(|spec| {
         Some((
             &spec.name,
@@ -146,7 +132,7 @@ pub(super) fn execute(tool: &Tool, arguments: &ArgMatches) -> Result<()> {
     }
     let observer = Console::new(if json { Output::Json } else { Output::Text });
     let findings = catch_panic(|| (tool.run)(&call, &observer))
-        .map_err(|panic| Error::Tool { tool: tool.name, source: panic.into() })??;
+        .map_err(|panic| Failure::ToolPanicked { tool: tool.name, source: panic.into() })??;
     let streamed = observer.has_printed_rows();
     drop(observer);
 
@@ -168,5 +154,5 @@ pub(super) fn execute(tool: &Tool, arguments: &ArgMatches) -> Result<()> {
             )?;
         }
     }
-    saved
+    Ok(saved?)
 }

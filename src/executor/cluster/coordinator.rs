@@ -13,7 +13,7 @@ use tokio::task::JoinSet;
 use super::relay::{self, Event};
 use super::streams::Server;
 use super::topology::{Queue, TOO_LARGE, Topology};
-use super::wire::{self, Delivery, Notice, Order, State};
+use super::wire::{self, Delivery, Fatal, Notice, Order, State};
 use super::{HEARTBEAT, LEASE, audit, speed, stream_error};
 use crate::error::{Error, Result};
 use crate::executor::{Ending, Executor, Note};
@@ -204,12 +204,15 @@ impl Coordinator {
 
     fn unpack(&mut self, delivery: Delivery) -> Result<()> {
         let worker = printable(&delivery.worker);
-        if let Some(cause) = delivery.fatal {
+        let from_worker = |cause: String| {
             let lines: Vec<String> = cause.lines().map(printable).collect();
-            return Err(Error::cluster(
-                format!("go on with the worker {worker}"),
-                lines.join("\n"),
-            ));
+            format!("cannot go on with the worker {worker}: {}", lines.join("\n"))
+        };
+        if let Some(fatal) = delivery.fatal {
+            return Err(match fatal {
+                Fatal::FileChanged(change) => Error::FileChanged { change: from_worker(change) },
+                Fatal::Stopped(reason) => Error::Stopped { reason: from_worker(reason) },
+            });
         }
         if delivery.seconds_per_job > 0.0 {
             self.seconds_per_job = self.seconds_per_job.midpoint(delivery.seconds_per_job);

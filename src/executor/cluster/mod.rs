@@ -37,7 +37,7 @@ fn stream_error(action: &str, server: &streams::Server, source: async_nats::Erro
     let advice = if !server.client.server_info().jetstream {
         "; was the server started with JetStream (-js)?"
     } else if source.to_string().contains("replicas") || source.to_string().contains("peers") {
-        "; are there as many servers as --replicas?"
+        return Error::TooFewServers { action: action.to_owned(), source };
     } else {
         "; does the account have JetStream, and room for three streams?"
     };

@@ -9,7 +9,7 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, MissedTickBehavior};
 
 use super::topology::{Queue, TOO_LARGE, Topology};
-use super::wire::{self, Delivery, Greeting, Notice, Order};
+use super::wire::{self, Delivery, Fatal, Greeting, Notice, Order};
 use super::{Fallible, HEARTBEAT, LEASE, audit};
 use crate::error::{Error, Result};
 use crate::executor::{Ending, Executor, Local, Observer, Warning};
@@ -146,15 +146,21 @@ impl<'a> OrderWorker<'a> {
 
     /// Has the coordinator stop the run at a fault that would end one worker after another.
     async fn pass_on(&self, error: Error) -> Error {
-        if matches!(error, Error::FileChanged { .. } | Error::Stopped { .. }) {
-            let (worker, fatal) = (self.name.to_owned(), Some(error.to_string()));
-            let delivery = Delivery { run: self.notice.run, worker, fatal, ..Delivery::default() };
-            for payload in split(delivery, self.topology.max_payload(self.notice)) {
-                let _ = tokio::time::timeout(LEASE, self.topology.enqueue(Queue::Results, payload))
-                    .await;
-            }
+        let fatal = Some(match &error {
+            Error::FileChanged { change } => Fatal::FileChanged(change.clone()),
+            Error::Stopped { reason } => Fatal::Stopped(reason.clone()),
+            _ => return error,
+        });
+        let delivery = Delivery { fatal, ..self.empty_delivery() };
+        for payload in split(delivery, self.topology.max_payload(self.notice)) {
+            let _ =
+                tokio::time::timeout(LEASE, self.topology.enqueue(Queue::Results, payload)).await;
         }
         error
+    }
+
+    fn empty_delivery(&self) -> Delivery {
+        Delivery { run: self.notice.run, worker: self.name.to_owned(), ..Delivery::default() }
     }
 
     fn renew(&mut self) {
@@ -188,8 +194,7 @@ impl<'a> OrderWorker<'a> {
             return;
         }
         let deliveries = message.info().map_or(1, |info| info.delivered);
-        let delivery =
-            Delivery { run: self.notice.run, worker: self.name.to_owned(), ..Delivery::default() };
+        let delivery = self.empty_delivery();
         let mut lease = Lease { message, taken: Instant::now(), unplayed: Vec::new(), delivery };
         let jobs: Vec<Job> = order.map(|order| order.jobs).unwrap_or_default();
         self.last_order_size = jobs.len();
@@ -223,11 +228,7 @@ impl<'a> OrderWorker<'a> {
                 lease.delivery.played.push(PlayedPair { scale: self.scale, ..played });
             }
             Err(error) => {
-                // Advice on a stopped run does not hold, as another worker may play the pair.
-                let cause = match error {
-                    Error::FileChanged { change } => change,
-                    error => error.to_string(),
-                };
+                let cause = error.to_string();
                 observer.warn(Warning::PairFailed { pair: number, cause: cause.clone() });
                 self.rest_until = Instant::now() + HEARTBEAT;
                 lease.delivery.failed.push((number, cause));

@@ -69,7 +69,14 @@ pub(super) struct Delivery {
     pub(super) failed: Vec<(u64, String)>,
     /// What the worker met that must stop the whole run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(super) fatal: Option<String>,
+    pub(super) fatal: Option<Fatal>,
+}
+
+/// A fault that would end one worker after another, with its message.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) enum Fatal {
+    FileChanged(String),
+    Stopped(String),
 }
 
 /// A message of at most so many bytes, if there is one.

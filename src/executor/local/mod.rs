@@ -57,14 +57,8 @@ fn allow_open_files(plan: &Plan, games: usize) -> Result<()> {
     let per_game = if alive == 0 { 0 } else { alive as u64 * FILES_PER_PROCESS + FILES_TO_SPAWN };
     let needed = OTHER_FILES + games as u64 * per_game;
     open_files::allow(needed).map_err(|limit| {
-        let advice = match limit.saturating_sub(OTHER_FILES).checked_div(per_game) {
-            Some(most @ 1..) => format!(", or give --concurrency {most}"),
-            _ => String::new(),
-        };
-        Error::input(format!(
-            "{games} games at once need up to {needed} open files, and the limit is {limit}; \
-             raise it (ulimit -Hn){advice}"
-        ))
+        let most_games = limit.saturating_sub(OTHER_FILES).checked_div(per_game).unwrap_or(0);
+        Error::TooFewFiles { games, needed, limit, most_games }
     })
 }
 

@@ -1,6 +1,6 @@
 //! Serves a run's page and every one of its games on loopback. It only reads.
 
-use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::net::{SocketAddr, TcpListener};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -152,20 +152,17 @@ pub(crate) struct Server<'a> {
 }
 
 impl<'a> Server<'a> {
-    /// Reads the run in a folder, and listens on a port of loopback; on any free one for 0.
-    pub(crate) fn open(registry: &'a Registry, folder: &Path, port: u16) -> Result<Self> {
-        let store = Store::open(folder)?;
-        let refused = |cause: &dyn std::fmt::Display| {
-            Error::input(format!(
-                "cannot serve on port {port}: {cause}; --serve alone takes a free one"
-            ))
-        };
-        let listener =
-            TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|cause| refused(&cause))?;
-        let address = listener.local_addr().map_err(|cause| refused(&cause))?;
-        let latest = Mutex::new(Arc::new(Snapshot::of(store, registry)?));
-        let http =
-            tiny_http::Server::from_listener(listener, None).map_err(|cause| refused(&cause))?;
+    /// Reads the run in a folder, to serve it to whoever connects to `listener`.
+    pub(crate) fn open(
+        registry: &'a Registry,
+        folder: &Path,
+        listener: TcpListener,
+    ) -> Result<Self> {
+        let latest = Mutex::new(Arc::new(Snapshot::of(Store::open(folder)?, registry)?));
+        let failed = |source| Error::System { action: "serve the page", source };
+        let address = listener.local_addr().map_err(failed)?;
+        let http = tiny_http::Server::from_listener(listener, None);
+        let http = http.map_err(|cause| failed(std::io::Error::other(cause)))?;
         Ok(Self { address, http, registry, folder: folder.to_owned(), latest })
     }
 
