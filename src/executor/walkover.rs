@@ -3,7 +3,7 @@
 use joust_core::{GameRecord, RecordedMove, Termination};
 
 use crate::error::{Error, Result};
-use crate::job::{Job, PlayedGame, PlayedPair, Trace};
+use crate::job::{Cause, Job, PlayedGame, PlayedPair, Trace};
 use crate::plan::Plan;
 
 /// The index of a job's entrant that has been withdrawn.
@@ -30,7 +30,14 @@ pub(super) fn walkover(job: &Job, plan: &Plan) -> Result<Option<PlayedPair>> {
             ..GameRecord::default()
         };
         let trace = plan.definition.rules_program.as_ref().map(|_| Trace::default());
-        PlayedGame { record, usage: Default::default(), measures: Vec::new(), details: None, trace }
+        PlayedGame {
+            record,
+            cause: Cause::Walkover,
+            usage: Default::default(),
+            measures: Vec::new(),
+            details: None,
+            trace,
+        }
     };
     let games = job.matchup.seats.swaps().iter().map(game).collect();
     Ok(Some(PlayedPair {

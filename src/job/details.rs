@@ -1,4 +1,4 @@
-//! What is known of a game of chess or Go beyond its record.
+//! What is kept of a game beyond its record, where the game asks for that.
 
 use joust_core::Score;
 use serde::{Deserialize, Serialize};
@@ -8,11 +8,46 @@ pub(crate) struct GameDetails {
     /// In seconds since 1970.
     pub(crate) started: u32,
     pub(crate) ended: u32,
-    /// For each move, the figures that were asked for, as its comment has them.
-    pub(crate) remarks: Vec<String>,
+    /// One for each move, though those of the last moves may be missing.
+    pub(crate) moves: Vec<MoveInfo>,
     pub(crate) collapse: Option<Collapse>,
     /// Warnings that nobody asked to be checked for, and that therefore stop no strict run.
     pub(crate) doubts: Vec<String>,
+}
+
+/// What is known of one move's search beyond its [`joust_core::Thought`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct MoveInfo {
+    /// The seconds on the mover's clock after the move.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) time_left: Option<f64>,
+    /// The seconds that the move took beyond the time that the engine reported.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) latency: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) nodes: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) seldepth: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) nps: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) hashfull: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) tbhits: Option<u64>,
+    /// The mover's chance of winning.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) winrate: Option<f64>,
+    /// The principal variation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) pv: Option<Vec<String>>,
+    /// The lines of the engine's output that `record_lines` matched.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) lines: Vec<String>,
+    /// On the last move: each side whose engine counts the game otherwise than the referee, with
+    /// the first side's margin by that count.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) own_counts: Vec<(String, f64)>,
 }
 
 /// The move after which an engine's own score fell furthest.
@@ -37,10 +72,4 @@ pub(crate) struct StoredCollapse {
     pub(crate) game: u64,
     #[serde(flatten)]
     pub(crate) collapse: Collapse,
-}
-
-/// The value of `name=value` or `name="some words"` in a move's remark.
-pub(crate) fn remarked<'a>(remark: &'a str, name: &str) -> Option<&'a str> {
-    let value = remark.split(", ").find_map(|figure| figure.strip_prefix(name)?.strip_prefix('='));
-    value.map(|value| value.trim_matches('"'))
 }

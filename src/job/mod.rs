@@ -1,5 +1,6 @@
 //! The unit of work, and what comes back from it.
 
+mod cause;
 mod details;
 pub(crate) mod exported;
 mod result;
@@ -8,7 +9,8 @@ mod trace;
 use joust_core::{GameRecord, Measure, Memory, Options, Seed};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::details::{Collapse, GameDetails, StoredCollapse, remarked};
+pub(crate) use self::cause::{Cause, Forfeit, ForfeitCause};
+pub(crate) use self::details::{Collapse, GameDetails, MoveInfo, StoredCollapse};
 pub(crate) use self::exported::ExportedGame;
 pub(crate) use self::result::{GameResult, PairResult};
 pub(crate) use self::trace::Trace;
@@ -80,6 +82,7 @@ pub(crate) struct Usage {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct PlayedGame {
     pub(crate) record: GameRecord,
+    pub(crate) cause: Cause,
     pub(crate) usage: [Usage; 2],
     pub(crate) measures: Vec<Measure>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -5,12 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use joust_core::erased::{AnyBot, Rules};
-use joust_core::{
-    Briefing, Decision, GameRecord, Invalid, Limit, Memory, Options, Question, Side, Termination,
-};
+use joust_core::{Briefing, Decision, GameRecord, Invalid, Limit, Memory, Options, Question, Side};
 
 use super::watch::{Call, Timing, Watch};
 use super::{Fault, MoveRequest, Player, Situation};
+use crate::job::ForfeitCause;
 use crate::system::panic::{Panic, catch_panic};
 
 pub(crate) fn build_bot(
@@ -37,7 +36,7 @@ pub(crate) struct Caller {
 }
 
 fn crash(panic: Panic) -> Fault {
-    Fault::Forfeit(Termination::Crash, panic.to_string())
+    Fault::forfeit(ForfeitCause::Crash, panic.to_string())
 }
 
 impl Caller {
@@ -99,8 +98,8 @@ impl Player for Builtin {
                 return Err(Fault::Stopped);
             }
         };
-        Err(Fault::Forfeit(
-            Termination::Time,
+        Err(Fault::forfeit(
+            ForfeitCause::Time,
             format!("did not move {within} ({:.1?})", call.allowed),
         ))
     }

@@ -1,36 +1,30 @@
 //! Why a player gave no answer.
 
-use std::fmt;
+use crate::job::{Forfeit, ForfeitCause};
 
-use joust_core::Termination;
-
-#[derive(Debug)]
+/// A failure during a game, by whose fault it is. Its text follows the name of whoever failed.
+#[derive(Debug, thiserror::Error)]
 pub(crate) enum Fault {
-    /// The player's own, which costs it the game. The reason reads on from its name.
-    Forfeit(Termination, String),
-    /// This machine's, such as running out of processes. No player is to blame.
+    /// The player failed, which costs it the game.
+    #[error("{0}")]
+    Forfeit(Forfeit),
+    /// This machine failed, as when it runs out of processes. No player is to blame.
+    #[error("{0}")]
     Machine(String),
-    /// A rules program's. The reason reads on from "the rules".
+    /// The rules failed, which stops the run.
+    #[error("{0}")]
     Rules(String),
     /// The run is being stopped.
+    #[error("was stopped")]
     Stopped,
 }
 
 impl Fault {
-    pub(crate) fn protocol(reason: impl Into<String>) -> Self {
-        Self::Forfeit(Termination::Protocol, reason.into())
+    pub(crate) fn forfeit(cause: ForfeitCause, message: impl Into<String>) -> Self {
+        Self::Forfeit(Forfeit::new(cause, message))
     }
-}
 
-impl std::error::Error for Fault {}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Forfeit(_, reason) | Self::Machine(reason) | Self::Rules(reason) => {
-                f.write_str(reason)
-            }
-            Self::Stopped => f.write_str("was stopped"),
-        }
+    pub(crate) fn protocol(message: impl Into<String>) -> Self {
+        Self::forfeit(ForfeitCause::Protocol, message)
     }
 }

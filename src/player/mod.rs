@@ -11,6 +11,7 @@ use joust_core::{Briefing, Clock, Decision, GameRecord, Limit, Memory, Options, 
 
 pub(crate) use self::builtin::{Builtin, Caller, build_bot};
 pub(crate) use self::fault::Fault;
+use crate::job::MoveInfo;
 use crate::plan::{Overtime, Prompt};
 
 /// Who made a move, and whether anyone was asked.
@@ -104,8 +105,8 @@ pub(crate) trait Player {
         None
     }
 
-    /// The figures of its last search that a [`joust_core::Thought`] has no place for.
-    fn remark(&self) -> Option<&str> {
+    /// Takes what it reported of its last search beyond a [`joust_core::Thought`].
+    fn take_move_info(&mut self) -> Option<MoveInfo> {
         None
     }
 

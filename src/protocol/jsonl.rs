@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::link::Link;
-use super::{Client, Greeting, figures, refusal};
+use super::{Client, Greeting, figures};
 use crate::plan::Prompt;
 use crate::player::{Fault, MoveRequest, Situation};
 
@@ -135,10 +135,10 @@ fn exchange(link: &mut Link, message: &impl Serialize) -> Result<Reply, Fault> {
     };
     match reply {
         Ok(Reply { error: Some(error), .. }) => {
-            Err(refusal(link, format!("answered with the error {}", quoted(&error))))
+            Err(link.refusal(format!("answered with the error {}", quoted(&error))))
         }
         Ok(reply) => Ok(reply),
-        Err(reason) => Err(refusal(link, reason)),
+        Err(reason) => Err(link.refusal(reason)),
     }
 }
 
@@ -185,8 +185,7 @@ impl Client for Jsonl {
         if resign == Some(true) {
             return Ok(Decision::resign());
         }
-        let mv = mv
-            .ok_or_else(|| refusal(link, "answered with neither `move` nor `resign`".to_owned()))?;
+        let mv = mv.ok_or_else(|| link.refusal("answered with neither `move` nor `resign`"))?;
 
         Ok(Decision {
             choice: Some(mv),

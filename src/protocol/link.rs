@@ -10,11 +10,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use joust_core::Termination;
 use joust_core::text::printable;
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, poll};
 
+use crate::job::{Forfeit, ForfeitCause};
 use crate::player::Fault;
 use crate::system::log::TRANSCRIPT;
 use crate::system::process::Process;
@@ -28,6 +28,41 @@ const STDERR_LINES_SHOWN: usize = 5;
 const SLICE: Duration = Duration::from_millis(100);
 const TIME_TO_EXIT: Duration = Duration::from_millis(300);
 
+/// The setting that a wait's time comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Timeout {
+    /// The player's clock, or its time for a move.
+    Clock,
+    Move,
+    Startup,
+    Rules,
+}
+
+/// What a program has to do, and by when.
+struct Wait {
+    /// The words that follow "did not".
+    task: Cow<'static, str>,
+    timeout: Timeout,
+    allowed: Duration,
+    deadline: Instant,
+}
+
+impl Wait {
+    fn new(task: Cow<'static, str>, timeout: Timeout, allowed: Duration) -> Self {
+        Self { task, timeout, allowed, deadline: Instant::now() + allowed }
+    }
+
+    fn missed(&self) -> (ForfeitCause, String) {
+        let (cause, within) = match self.timeout {
+            Timeout::Clock => (ForfeitCause::Time, "in time"),
+            Timeout::Move => (ForfeitCause::Time, "within `move_timeout`"),
+            Timeout::Startup => (ForfeitCause::Stall, "within `startup_timeout`"),
+            Timeout::Rules => (ForfeitCause::Stall, "within `referee.rules_timeout`"),
+        };
+        (cause, format!("did not {} {within} ({:.1?})", self.task, self.allowed))
+    }
+}
+
 pub(super) struct Link {
     name: String,
     process: Process,
@@ -40,9 +75,7 @@ pub(super) struct Link {
     scanned: usize,
     end: usize,
     stderr_tail: Vec<u8>,
-    deadline: Instant,
-    /// The time allowed, and what for.
-    awaited: (Duration, Cow<'static, str>),
+    awaited: Wait,
     last_seen_alive: Instant,
     /// Whether it has failed, and so gets no time to exit by itself.
     broken: bool,
@@ -74,8 +107,7 @@ impl Link {
             scanned: 0,
             end: 0,
             stderr_tail: Vec::new(),
-            deadline: Instant::now(),
-            awaited: Default::default(),
+            awaited: Wait::new("start".into(), Timeout::Startup, Duration::ZERO),
             last_seen_alive: Instant::now(),
             broken: false,
             warnings: Vec::new(),
@@ -87,9 +119,14 @@ impl Link {
         self.process.sandbox.as_ref()
     }
 
-    /// Sets the deadline for all that follows. `what` completes "did not ...".
-    pub(super) fn allow(&mut self, time: Duration, what: impl Into<Cow<'static, str>>) {
-        (self.deadline, self.awaited) = (Instant::now() + time, (time, what.into()));
+    /// Sets the deadline for all that follows. `task` completes "did not ...".
+    pub(super) fn allow(
+        &mut self,
+        task: impl Into<Cow<'static, str>>,
+        timeout: Timeout,
+        time: Duration,
+    ) {
+        self.awaited = Wait::new(task.into(), timeout, time);
     }
 
     /// Sends whole lines, in one write where the pipe has room.
@@ -171,15 +208,12 @@ impl Link {
             if self.stop.load(Ordering::Relaxed) {
                 return Err(Fault::Stopped);
             }
-            if now >= self.deadline {
+            if now >= self.awaited.deadline {
                 self.broken = true;
-                let (time, what) = self.awaited.clone();
-                return Err(Fault::Forfeit(
-                    Termination::Time,
-                    self.with_stderr(format!("did not {what} ({time:.1?})")),
-                ));
+                let (cause, message) = self.awaited.missed();
+                return Err(self.forfeit(cause, message));
             }
-            let [ready, complained] = self.poll(wanted, (self.deadline - now).min(SLICE));
+            let [ready, complained] = self.poll(wanted, (self.awaited.deadline - now).min(SLICE));
             if complained {
                 self.read_stderr();
             }
@@ -229,11 +263,16 @@ impl Link {
             None => "closed its pipes".to_owned(),
         };
         let reason = self.sandbox().and_then(Sandbox::breach).map_or(reason, str::to_owned);
-        Fault::Forfeit(Termination::Crash, self.with_stderr(reason))
+        self.forfeit(ForfeitCause::Crash, reason)
     }
 
-    /// Adds the end of its standard error to a reason, on lines of their own.
-    pub(super) fn with_stderr(&mut self, reason: String) -> String {
+    /// A breach of the protocol, such as a refused command.
+    pub(super) fn refusal(&mut self, message: impl Into<String>) -> Fault {
+        self.forfeit(ForfeitCause::Protocol, message.into())
+    }
+
+    /// A forfeit, with the end of the program's standard error.
+    fn forfeit(&mut self, cause: ForfeitCause, message: String) -> Fault {
         // Enough to empty a pipe, but not to follow a child that goes on writing.
         for _ in 0..8 {
             if self.poll(PollFlags::POLLIN, Duration::ZERO)[1] {
@@ -243,12 +282,13 @@ impl Link {
         let text = String::from_utf8_lossy(&self.stderr_tail);
         let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
         let shown = &lines[lines.len().saturating_sub(STDERR_LINES_SHOWN)..];
-        shown.iter().fold(reason, |reason, line| format!("{reason}\nstderr: {}", printable(line)))
+        let stderr = shown.iter().map(|line| printable(line)).collect();
+        Fault::Forfeit(Forfeit { cause, message, stderr })
     }
 
     /// Gives a sound engine a moment to exit by itself, so that it can finish its own files.
     pub(super) fn close(&mut self, quit_command: &str) {
-        self.allow(Duration::ZERO, "quit");
+        self.allow("quit", Timeout::Startup, Duration::ZERO);
         if !self.broken && self.send(quit_command).is_ok() {
             self.stdin = None;
             self.process.exit_within(TIME_TO_EXIT);

@@ -15,10 +15,11 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use joust_core::erased::Rules;
-use joust_core::{Briefing, Decision, Limit, OptionSpec, Options, Question, Side, Termination};
+use joust_core::{Briefing, Decision, Limit, OptionSpec, Options, Question, Side};
 
-use self::link::Link;
 pub(crate) use self::link::MAX_LINE_BYTES;
+use self::link::{Link, Timeout};
+use crate::job::MoveInfo;
 use crate::plan::{Overtime, Program, Protocol};
 use crate::player::{Fault, MoveRequest, Player, Situation};
 use crate::system::TOKEN_VARIABLE;
@@ -42,7 +43,7 @@ trait Client {
     fn uci_output(&self) -> Option<&str> {
         None
     }
-    fn remark(&self) -> Option<&str> {
+    fn take_move_info(&mut self) -> Option<MoveInfo> {
         None
     }
     /// Whether its scores are in the game's unit.
@@ -140,8 +141,8 @@ impl Outside {
         };
         // The protocol may be a default, and the wrong one.
         let protocol = serde_json::json!(program.protocol);
-        let awaited = format!("answer to `protocol = {protocol}` within `startup_timeout`");
-        link.allow(program.startup_timeout, awaited);
+        let task = format!("answer to `protocol = {protocol}`");
+        link.allow(task, Timeout::Startup, program.startup_timeout);
         let greeting = client.greet(&mut link)?;
         Ok((
             Self {
@@ -156,9 +157,13 @@ impl Outside {
         ))
     }
 
+    fn allow_startup_timeout(&mut self, task: &'static str) {
+        self.link.allow(task, Timeout::Startup, self.program.startup_timeout);
+    }
+
     /// Sends a limit that the file gave it, and gives the keys that it has no way to be told.
     pub(crate) fn send_limit(&mut self, limit: &Limit) -> Result<Vec<&'static str>, Fault> {
-        self.link.allow(self.program.startup_timeout, "take its limit within `startup_timeout`");
+        self.allow_startup_timeout("take its limit");
         if self.program.limit_is_given {
             self.client.send_limit(&mut self.link, limit)
         } else {
@@ -180,7 +185,7 @@ impl Outside {
             !self.program.takes_as_argument(name) && self.sent.get(name) != Some(value)
         });
         let changed: Options = changed.map(|(name, value)| (name, value.clone())).collect();
-        self.link.allow(self.program.startup_timeout, "take its options within `startup_timeout`");
+        self.allow_startup_timeout("take its options");
         self.sent = options.clone();
         if changed.is_empty() { Ok(()) } else { self.client.set_options(&mut self.link, &changed) }
     }
@@ -196,15 +201,13 @@ impl Player for Outside {
             sandbox.empty_scratch().map_err(failed)?;
         }
         self.has_played = true;
-        self.link
-            .allow(self.program.startup_timeout, "get ready for a game within `startup_timeout`");
+        self.allow_startup_timeout("get ready for a game");
         self.client.new_game(&mut self.link, briefing, limit)?;
         self.send_limit(limit).map(drop)
     }
 
     fn catch_up(&mut self, situation: &Situation, ask: &MoveRequest) -> Result<(), Fault> {
-        self.link
-            .allow(self.program.startup_timeout, "take the moves played within `startup_timeout`");
+        self.allow_startup_timeout("take the moves played");
         self.client.catch_up(&mut self.link, situation, ask)
     }
 
@@ -214,8 +217,8 @@ impl Player for Outside {
         ask: &MoveRequest,
     ) -> Result<Decision<String>, Fault> {
         match ask.allowed {
-            Some(time) => self.link.allow(time, "move in time"),
-            None => self.link.allow(self.program.move_timeout, "move within `move_timeout`"),
+            Some(time) => self.link.allow("move", Timeout::Clock, time),
+            None => self.link.allow("move", Timeout::Move, self.program.move_timeout),
         }
         self.client.choose(&mut self.link, situation, ask)
     }
@@ -226,20 +229,18 @@ impl Player for Outside {
         _: usize,
         question: &Question,
     ) -> Result<Option<Vec<String>>, Fault> {
-        self.link.allow(
-            self.program.move_timeout,
-            format!("list {} within `move_timeout`", question.subject),
-        );
+        let task = format!("list {}", question.subject);
+        self.link.allow(task, Timeout::Move, self.program.move_timeout);
         self.client.answer(&mut self.link, situation, question)
     }
 
     fn own_margin(&mut self, situation: &Situation) -> Result<Option<f64>, Fault> {
-        self.link.allow(self.program.move_timeout, "count the game within `move_timeout`");
+        self.link.allow("count the game", Timeout::Move, self.program.move_timeout);
         self.client.own_margin(&mut self.link, situation)
     }
 
     fn game_over(&mut self, situation: &Situation, side: Side) -> Result<(), Fault> {
-        self.link.allow(self.program.startup_timeout, "take the result within `startup_timeout`");
+        self.allow_startup_timeout("take the result");
         self.client.game_over(&mut self.link, situation, side)
     }
 
@@ -255,8 +256,8 @@ impl Player for Outside {
         self.client.uci_output()
     }
 
-    fn remark(&self) -> Option<&str> {
-        self.client.remark()
+    fn take_move_info(&mut self) -> Option<MoveInfo> {
+        self.client.take_move_info()
     }
 
     fn has_known_unit(&self) -> bool {
@@ -295,11 +296,6 @@ fn open_link(
 /// Whether a game's settings ask for the variant that UCI and XBoard must be told of.
 pub(crate) fn is_chess960(settings: &Options) -> bool {
     settings.get("variant").is_some_and(|variant| variant.to_string().ends_with("chess960"))
-}
-
-/// A refusal by the engine, with what it wrote to standard error about it.
-fn refusal(link: &mut Link, reason: String) -> Fault {
-    Fault::Forfeit(Termination::Protocol, link.with_stderr(reason))
 }
 
 #[cfg(test)]

@@ -3,10 +3,11 @@
 use joust_core::erased::Board;
 use joust_core::{Counters, Score, Side, Tablebases};
 
+use crate::job::Cause;
 use crate::plan::{Adjudication, Refereeing, TablebaseRule};
 
-/// The winner, if any, and the rule that says so.
-pub(super) type Ruling = (Option<Side>, String);
+/// The winner, if any, and the rule that says so, as data and in words.
+pub(super) type Ruling = (Option<Side>, Cause, String);
 
 /// Tables know nothing of moves already spent, so they are asked only when the count is at 0.
 pub(super) fn probe(
@@ -18,7 +19,9 @@ pub(super) fn probe(
     let probe = tables.probe(&board.position()).filter(|probe| probe.pieces <= rule.pieces)?;
     let winner = if rule.fifty_moves { probe.winner } else { probe.winner_without_limit };
     let applies = if winner.is_some() { rule.wins } else { rule.draws };
-    applies.then(|| (winner, format!("tablebases, with {} pieces left", probe.pieces)))
+    applies.then(|| {
+        (winner, Cause::Tablebases, format!("tablebases, with {} pieces left", probe.pieces))
+    })
 }
 
 /// For each side, its moves in a row with a score of each kind.
@@ -82,10 +85,10 @@ impl Adjudicator {
                 }
                 false => fires(&rule, &self.losing, &self.winning, loser),
             })?;
-            Some((Some(loser.opponent()), named("resign", rule)))
+            Some((Some(loser.opponent()), Cause::Scores, named("resign", rule)))
         });
         let draw = rules.draw.filter(|rule| fires(rule, &self.level, &self.level, side));
-        resignation.or_else(|| Some((None, named("draw", draw?))))
+        resignation.or_else(|| Some((None, Cause::Scores, named("draw", draw?))))
     }
 }
 

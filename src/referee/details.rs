@@ -6,9 +6,10 @@ use joust_core::erased::{Board, Rules};
 use joust_core::gtp::format_score;
 use joust_core::text::printable;
 use joust_core::{GameRecord, Score, Side, Thought};
+use regex::Regex;
 
 use super::{collapse, variations};
-use crate::job::GameDetails;
+use crate::job::{GameDetails, MoveInfo};
 use crate::plan::{Figure, Plan, Recording, VariationCheck};
 use crate::player::Mover;
 use crate::protocol::uci::Info;
@@ -23,7 +24,7 @@ pub(super) struct Search<'a> {
     /// All that a UCI engine printed.
     pub(super) output: Option<&'a str>,
     /// What another engine reported beyond its thought.
-    pub(super) remark: Option<&'a str>,
+    pub(super) info: Option<MoveInfo>,
     pub(super) taken: Duration,
     pub(super) time_left: Option<Duration>,
 }
@@ -54,16 +55,16 @@ impl<'a> DetailKeeper<'a> {
         })
     }
 
-    pub(super) fn see(&mut self, board: &dyn Board, record: &GameRecord, search: &Search) {
+    pub(super) fn see(&mut self, board: &dyn Board, record: &GameRecord, search: Search) {
         let fault = &mut self.faults[search.side.index()];
         if fault.is_none() {
-            *fault = warning(self.recording.check, board, record, search);
+            *fault = warning(self.recording.check, board, record, &search);
         }
         let is_asked_for = !self.recording.figures.is_empty() || !self.recording.lines.is_empty();
-        let asked_for = || is_asked_for.then(|| remark(self.recording, search));
-        if let Some(remark) = search.remark.map(shortened).or_else(asked_for) {
-            self.details.remarks.resize(record.moves.len(), String::new());
-            self.details.remarks.push(remark);
+        let asked_for = is_asked_for.then(|| recorded_info(self.recording, &search));
+        if let Some(info) = search.info.or(asked_for) {
+            self.details.moves.resize_with(record.moves.len(), MoveInfo::default);
+            self.details.moves.push(info);
         }
     }
 
@@ -71,18 +72,19 @@ impl<'a> DetailKeeper<'a> {
         let Some(margin) = record.margin.filter(|margin| (margin - own).abs() > 0.05) else {
             return;
         };
-        let (own, [first, second]) = (format_score(own), &record.players);
+        let [first, second] = &record.players;
         self.details.doubts.push(format!(
-            "{} counts {own} and the referee {}, in {first} against {second} ({}); \
+            "{} counts {} and the referee {}, in {first} against {second} ({}); \
              does it have the same rules, and the same view of the dead stones?",
             record.players[side.index()],
+            format_score(own),
             format_score(margin),
             record.reason,
         ));
-        self.details.remarks.resize(record.moves.len(), String::new());
-        if let Some(last) = self.details.remarks.last_mut() {
+        self.details.moves.resize_with(record.moves.len(), MoveInfo::default);
+        if let Some(last) = self.details.moves.last_mut() {
             let name = self.rules.info().sides[side.index()].to_lowercase();
-            *last += &format!("{}{name}_counts={own}", if last.is_empty() { "" } else { ", " });
+            last.own_counts.push((name, own));
         }
     }
 
@@ -95,7 +97,7 @@ impl<'a> DetailKeeper<'a> {
         let is_asked_for = self.recording.check > VariationCheck::Last;
         let told = if is_asked_for { warnings } else { &mut self.details.doubts };
         told.extend(self.faults.into_iter().flatten());
-        self.details.remarks.truncate(record.moves.len());
+        self.details.moves.truncate(record.moves.len());
         let is_in_pawns = self.rules.dialects().uci;
         let collapse = is_in_pawns.then(|| collapse::find(self.rules, record, movers)).flatten();
         GameDetails { ended: now(), collapse, ..self.details }
@@ -125,31 +127,38 @@ fn warning(
     Some(shortened(&format!("{fault} {name} :: Position; fen {position}{shown}")))
 }
 
-/// The figures under the names that fastchess gives them in PGN.
-fn remark(recording: &Recording, search: &Search) -> String {
+/// Picks what `referee.record` and `referee.record_lines` ask for out of a UCI engine's output.
+fn recorded_info(recording: &Recording, search: &Search) -> MoveInfo {
     let lines = || search.output.unwrap_or_default().lines();
     let scored =
         || lines().filter_map(Info::parse).filter(|info| info.is_best() && info.score().is_some());
-    let info = scored().rfind(|info| !info.is_bound()).or_else(|| scored().next_back());
-    let number = |key| info?.field(key)?.parse::<u64>().ok();
-    let counted = |label, key| Some(format!("{label}={}", number(key)?));
-    let figures = recording.figures.iter().filter_map(|figure| match figure {
-        Figure::Timeleft => Some(format!("tl={:.3}s", search.time_left?.as_secs_f64())),
-        Figure::Latency => Some(format!(
-            "latency={:.3}s",
-            search.taken.as_secs_f64() - number("time")? as f64 / 1e3
-        )),
-        Figure::Nodes => Some(format!("n={}", search.thought.nodes?)),
-        Figure::Seldepth => counted("sd", "seldepth"),
-        Figure::Nps => counted("nps", "nps"),
-        Figure::Hashfull => counted("hashfull", "hashfull"),
-        Figure::Tbhits => counted("tbhits", "tbhits"),
-        Figure::Pv => {
-            Some(format!("pv=\"{}\"", shortened(&Vec::from_iter(info?.moves()).join(" "))))
+    let last = scored().rfind(|info| !info.is_bound()).or_else(|| scored().next_back());
+    let number = |key| last?.field(key)?.parse::<u64>().ok();
+    let to_milliseconds = |seconds: f64| (seconds * 1e3).round() / 1e3;
+
+    let mut info = MoveInfo::default();
+    for figure in &recording.figures {
+        match figure {
+            Figure::Timeleft => {
+                info.time_left = search.time_left.map(|time| to_milliseconds(time.as_secs_f64()));
+            }
+            Figure::Latency => {
+                let reported = number("time").map(|milliseconds| milliseconds as f64 / 1e3);
+                let taken = search.taken.as_secs_f64();
+                info.latency = reported.map(|reported| to_milliseconds(taken - reported));
+            }
+            Figure::Nodes => info.nodes = search.thought.nodes,
+            Figure::Seldepth => info.seldepth = number("seldepth"),
+            Figure::Nps => info.nps = number("nps"),
+            Figure::Hashfull => info.hashfull = number("hashfull"),
+            Figure::Tbhits => info.tbhits = number("tbhits"),
+            Figure::Pv => {
+                let moves = last.map(|last| shortened(&Vec::from_iter(last.moves()).join(" ")));
+                info.pv = moves.map(|moves| moves.split_whitespace().map(str::to_owned).collect());
+            }
         }
-    });
-    let matched = recording.lines.iter().filter_map(|pattern| {
-        Some(format!("line=\"{}\"", shortened(lines().rfind(|line| pattern.is_match(line))?)))
-    });
-    figures.chain(matched).collect::<Vec<_>>().join(", ")
+    }
+    let last_match = |pattern: &Regex| lines().rfind(|line| pattern.is_match(line));
+    info.lines = recording.lines.iter().filter_map(last_match).map(shortened).collect();
+    info
 }

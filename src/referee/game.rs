@@ -12,7 +12,7 @@ use joust_core::{
 use super::adjudicator::{self, Adjudicator, Ruling};
 use super::clock::Timer;
 use super::details::{DetailKeeper, Search};
-use crate::job::{PlayedGame, Usage};
+use crate::job::{Cause, Forfeit, ForfeitCause, PlayedGame, Usage};
 use crate::plan::{Plan, Refereeing};
 use crate::player::{Fault, MoveRequest, Mover, Player, Situation};
 use crate::protocol::rules::Session;
@@ -24,6 +24,7 @@ pub(super) struct RefereedGame<'a> {
     /// Where the rules are a program, which gives a new board after each move.
     session: Option<Session<'a>>,
     pub(super) record: GameRecord,
+    cause: Option<Cause>,
     movers: Vec<Mover>,
     timers: [Timer; 2],
     usage: [Usage; 2],
@@ -56,6 +57,7 @@ impl<'a> RefereedGame<'a> {
                 opening_length: opening.moves.len(),
                 ..GameRecord::default()
             },
+            cause: None,
             movers: Vec::new(),
             timers,
             usage: [Usage::default(); 2],
@@ -99,12 +101,12 @@ impl<'a> RefereedGame<'a> {
                 (Turn::Over(outcome), _) => {
                     self.record.margin = outcome.margin;
                     let reason = self.session.as_ref().and_then(Session::reason);
-                    let reason = reason.unwrap_or(outcome.reason).to_owned() + &dispute;
-                    self.end(outcome.winner, Termination::Normal, reason);
+                    let rule = reason.unwrap_or(outcome.reason).to_owned();
+                    self.end(outcome.winner, Cause::Rule(rule.clone()), rule + &dispute);
                 }
-                (_, Some((winner, rule))) => self.end(winner, Termination::Adjudicated, rule),
+                (_, Some((winner, cause, rule))) => self.end(winner, cause, rule),
                 _ if played >= self.refereeing.move_limit => {
-                    self.end(None, Termination::MoveLimit, format!("the limit of {played} plies"));
+                    self.end(None, Cause::MoveLimit, format!("the limit of {played} plies"));
                 }
                 _ if dispute.is_empty()
                     && let Some(question) = self.board.question() =>
@@ -159,7 +161,7 @@ impl<'a> RefereedGame<'a> {
         self.record.margin = outcome.margin;
         self.end(
             outcome.winner,
-            Termination::Normal,
+            Cause::Agreement(answer.clone()),
             format!("{}; {claim}: {listed}", outcome.reason),
         );
         Ok(None)
@@ -183,12 +185,12 @@ impl<'a> RefereedGame<'a> {
         let taken = asked.elapsed();
         if let Some(allowed) = ask.allowed.filter(|&allowed| taken > allowed) {
             let reason = format!("took {taken:.1?} for a move, with {allowed:.1?} allowed");
-            return Err(Fault::Forfeit(Termination::Time, reason));
+            return Err(Fault::forfeit(ForfeitCause::Time, reason));
         }
         self.timers[side.index()].charge(taken);
         let Some(text) = decision.choice else {
             let reason = format!("{} resigned", self.record.players[side.index()]);
-            self.end(Some(side.opponent()), Termination::Resign, reason);
+            self.end(Some(side.opponent()), Cause::Resignation, reason);
             return Ok(None);
         };
 
@@ -203,23 +205,24 @@ impl<'a> RefereedGame<'a> {
                 side,
                 chosen: &text,
                 thought,
+                info: player.take_move_info(),
                 output: player.uci_output(),
-                remark: player.remark(),
                 taken,
                 time_left,
             };
-            details.see(&*self.board, &self.record, &search);
+            details.see(&*self.board, &self.record, search);
         }
         let standard = self
             .board
             .play(&text, thought.nodes.map_or(Effort::Unknown, Effort::Nodes))
             .map_err(|error| {
-                let kind = if error == MoveError::Garbled {
-                    Termination::Protocol
-                } else {
-                    Termination::Illegal
-                };
-                Fault::Forfeit(kind, format!("played {}, which is {error}", quoted(&text)))
+                let shown = quoted(&text);
+                let message = format!("played {shown}, which is {error}");
+                let text = shown[1..shown.len() - 1].to_owned();
+                match error {
+                    MoveError::Garbled => Fault::forfeit(ForfeitCause::GarbledMove(text), message),
+                    _ => Fault::forfeit(ForfeitCause::IllegalMove(text), message),
+                }
             })?;
         if let Some(session) = &mut self.session {
             session.play(&standard)?;
@@ -248,22 +251,28 @@ impl<'a> RefereedGame<'a> {
         ))
     }
 
-    fn end(&mut self, winner: Option<Side>, termination: Termination, reason: String) {
+    fn end(&mut self, winner: Option<Side>, cause: Cause, reason: String) {
         self.record.score = Some(Side::score_of(winner));
-        (self.record.termination, self.record.reason) = (termination, reason);
+        self.record.termination = cause.termination();
+        self.record.reason = reason;
+        self.cause = Some(cause);
     }
 
-    pub(super) fn forfeit(&mut self, seat: usize, termination: Termination, reason: &str) {
+    pub(super) fn forfeit(&mut self, seat: usize, forfeit: Forfeit) {
         let side = self.seats[seat];
-        let reason =
-            format!("{} {}", self.record.players[side.index()], reason.replace('\n', " | "));
-        if termination != Termination::Time || self.board.can_win(side.opponent()) {
-            return self.end(Some(side.opponent()), termination, reason);
+        let reason = format!(
+            "{} {}",
+            self.record.players[side.index()],
+            forfeit.to_string().replace('\n', " | ")
+        );
+        let cause = Cause::Forfeit(forfeit);
+        if cause.termination() != Termination::Time || self.board.can_win(side.opponent()) {
+            return self.end(Some(side.opponent()), cause, reason);
         }
         let reason = format!("{reason}; a draw, as its opponent has too little to win with");
         self.usage[side.index()].overruns += 1;
         self.warnings.push(reason.clone());
-        self.end(None, termination, reason);
+        self.end(None, cause, reason);
     }
 
     /// Notes a player's own count of the finished game, if it is not the referee's.
@@ -283,6 +292,7 @@ impl<'a> RefereedGame<'a> {
         let measures = measures.into_iter().filter(|measure| measure.value.is_finite()).collect();
         PlayedGame {
             record: self.record,
+            cause: self.cause.expect("the game has ended"),
             usage: self.usage,
             measures,
             details,

@@ -135,8 +135,8 @@ impl<'a> Referee<'a> {
             pooled.iter_mut().map(|own| &mut *own.player as _).collect();
         let culprit = match seated.and_then(|()| game.play(&mut players)) {
             Ok(()) => None,
-            Err((seat, Fault::Forfeit(termination, reason))) => {
-                game.forfeit(seat, termination, &reason);
+            Err((seat, Fault::Forfeit(forfeit))) => {
+                game.forfeit(seat, forfeit);
                 Some(seat)
             }
             Err((seat, fault @ Fault::Machine(_))) => {
@@ -173,11 +173,12 @@ impl<'a> Referee<'a> {
                 }
                 Err(Fault::Stopped) => return Err(Error::Interrupted),
                 // Otherwise an entrant could hold up every game, and never be withdrawn.
-                Err(Fault::Forfeit(Termination::Time, reason))
-                    if plan.definition.contest.is_some() =>
+                Err(Fault::Forfeit(forfeit))
+                    if forfeit.cause.termination() == Termination::Time
+                        && plan.definition.contest.is_some() =>
                 {
                     game.record.margin = None;
-                    game.forfeit(seat, Termination::Time, &reason);
+                    game.forfeit(seat, forfeit);
                 }
                 Err(fault) => game
                     .warnings

@@ -1,12 +1,12 @@
 //! `--repair`.
 
-use joust_core::{GameRecord, Invalid};
+use joust_core::Invalid;
 
 use crate::error::Result;
 use crate::executor::{Note, Observer, cluster};
 use crate::plan::Plan;
 use crate::standings::Figures;
-use crate::store::{FolderLock, Store};
+use crate::store::{FolderLock, Store, StoredGame};
 use crate::system::panic::catch_panic;
 
 /// What a run does about damage to its store.
@@ -18,8 +18,8 @@ pub(super) enum OnDamage {
 
 /// Takes whatever is damaged out of the folder's store, so that resuming plays it again.
 pub(super) fn repair(lock: &FolderLock, plan: &Plan, observer: &mut Observer) -> Result<()> {
-    let check_game = |record: &GameRecord| -> Result<(), Invalid> {
-        catch_panic(|| cluster::replay(record, plan))?
+    let check_game = |game: &StoredGame| -> Result<(), Invalid> {
+        catch_panic(|| cluster::replay(&game.record, &game.cause, plan))?
     };
     let check_report = |store: &Store| Figures::of_run(store, Some(&*plan.rules)).map(drop);
     let repaired =

@@ -3,9 +3,10 @@
 
 use rusqlite::{Connection, params};
 
-use super::{Store, json};
+use super::upgrade::texts;
+use super::{Store, StoredGame, json};
 use crate::error::Result;
-use crate::job::{GameDetails, StoredCollapse};
+use crate::job::{GameDetails, MoveInfo, StoredCollapse};
 
 /// `id` is that of `moves`. `collapse` and `remarks` are JSON.
 pub(super) const CREATE: &str = "
@@ -20,10 +21,10 @@ pub(super) fn insert(
     id: u64,
     details: &GameDetails,
 ) -> rusqlite::Result<()> {
-    let GameDetails { started, ended, remarks, collapse, .. } = details;
+    let GameDetails { started, ended, moves, collapse, .. } = details;
     let fall = collapse.as_ref().map(|collapse| collapse.fall);
     let collapse = collapse.as_ref().and_then(|collapse| serde_json::to_string(collapse).ok());
-    let remarks = serde_json::to_string(remarks).ok().filter(|_| !remarks.is_empty());
+    let remarks = serde_json::to_string(moves).ok().filter(|_| !moves.is_empty());
     let mut statement =
         connection.prepare_cached("REPLACE INTO details VALUES (?, ?, ?, ?, ?, ?)")?;
     statement.execute(params![id, started, ended, fall, collapse, remarks]).map(drop)
@@ -48,12 +49,22 @@ pub(super) fn read(connection: &Connection, id: u64) -> rusqlite::Result<Option<
         Ok(GameDetails {
             started: row.get(0)?,
             ended: row.get(1)?,
-            remarks: json::<Option<_>>(row, 2)?.unwrap_or_default(),
+            moves: match json::<Vec<String>>(row, 2) {
+                Ok(remarks) => remarks.iter().map(|remark| texts::move_info(remark)).collect(),
+                Err(_) => json::<Option<_>>(row, 2)?.unwrap_or_default(),
+            },
             collapse: json(row, 3)?,
             ..GameDetails::default()
         })
     })?;
     Ok(found.pop())
+}
+
+impl StoredGame {
+    /// What was kept of each move's search. The list may end before the moves do.
+    pub(crate) fn move_infos(&self) -> &[MoveInfo] {
+        self.details.as_ref().map_or(&[], |details| &details.moves)
+    }
 }
 
 impl Store {

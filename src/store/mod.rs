@@ -11,6 +11,7 @@ mod repair;
 mod replay;
 mod rows;
 mod traces;
+mod upgrade;
 mod whole;
 
 use std::collections::{BTreeMap, HashSet};
@@ -26,7 +27,7 @@ pub(crate) use self::lock::FolderLock;
 pub(crate) use self::recorder::Recorder;
 use self::rows::json;
 use crate::error::{Error, Result, Source};
-use crate::job::{Entrant, GameDetails, PairResult};
+use crate::job::{Cause, Entrant, GameDetails, PairResult};
 use crate::plan::Definition;
 
 const FILE_NAME: &str = "games.sqlite";
@@ -69,6 +70,7 @@ pub(crate) struct StoredGame {
     /// By side.
     pub(crate) entrants: [Entrant; 2],
     pub(crate) record: GameRecord,
+    pub(crate) cause: Cause,
     pub(crate) details: Option<GameDetails>,
 }
 

@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use joust_core::{GameRecord, Invalid};
+use joust_core::Invalid;
 use rusqlite::types::Value;
 use rusqlite::{Connection, params_from_iter};
 
@@ -43,7 +43,7 @@ impl Store {
     pub(crate) fn repair(
         self,
         _: &FolderLock,
-        check_game: impl Fn(&GameRecord) -> Result<(), Invalid>,
+        check_game: impl Fn(&StoredGame) -> Result<(), Invalid>,
         check_report: impl Fn(&Self) -> Result<()>,
     ) -> Result<Option<Vec<u64>>> {
         let Survey { mut sound, mut damaged, taught } = self.survey(check_game)?;
@@ -69,14 +69,14 @@ impl Store {
         Ok(Some(damaged.into_iter().collect()))
     }
 
-    fn survey(&self, check_game: impl Fn(&GameRecord) -> Result<(), Invalid>) -> Result<Survey> {
+    fn survey(&self, check_game: impl Fn(&StoredGame) -> Result<(), Invalid>) -> Result<Survey> {
         let learners = self.definition.all_engines().filter(|engine| engine.learns());
         let learners: Vec<&String> = learners.map(|engine| &engine.name).collect();
         // The count may itself be what is damaged.
         let end = self.all_rows("SELECT max(pair) + 1 FROM pairs", |row| row.get::<_, u64>(0));
         let counted = end.map_or(self.counted, |end| self.counted.min(end[0]));
         let is_sound = |game: &StoredGame| {
-            check_game(&game.record).is_ok() && self.trace(game.pair, game.game).is_ok()
+            check_game(game).is_ok() && self.trace(game.pair, game.game).is_ok()
         };
         let (mut survey, early) = (Survey::default(), self.early_pairs().unwrap_or_default());
         self.each_pair((0..counted).chain(early.iter().copied()), rows::games, |pair, games| {

@@ -6,6 +6,7 @@ use rusqlite::types::Type;
 use rusqlite::{Connection, Row};
 use serde::de::DeserializeOwned;
 
+use super::upgrade::texts;
 use super::{Store, StoredGame, details, figures};
 use crate::error::Source;
 use crate::job::{Entrant, GameResult, PairResult, Usage};
@@ -186,6 +187,7 @@ pub(super) fn games(
             worker,
             scale: pair.scale,
             entrants,
+            cause: texts::cause(&record),
             record,
             details,
         })

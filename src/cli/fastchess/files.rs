@@ -78,10 +78,10 @@ pub(super) fn pgn(
     let mut record = GameRecord {
         event: outputs.event.clone().unwrap_or_else(|| game.record.event.clone()),
         round: (game.pair + 1).to_string(),
-        reason: endings::reason(&game.record),
+        reason: endings::reason(&game.record, &game.cause),
         ..game.record.clone()
     };
-    let termination = endings::termination_tag(&game.record).map(str::to_owned);
+    let termination = endings::termination_tag(&game.record, &game.cause).map(str::to_owned);
     let own = [("Site", outputs.site.clone()), ("Termination", termination)];
     annotations
         .headers

@@ -141,7 +141,7 @@ impl<'a> Printer<'a> {
         let record = &game.record;
         let players = record.players.join(" vs ");
         print(&format!("Started game {number} of {} ({players})", self.planned_games))?;
-        if let Some((mv, player)) = endings::illegal_move(record) {
+        if let Some((mv, player)) = endings::illegal_move(record, &game.cause) {
             warn(&format!("Illegal move {mv} played by {player}"))?;
         }
         if let Some(pgn) = &mut self.pgn {
@@ -155,10 +155,10 @@ impl<'a> Printer<'a> {
             let text = files::epd(record, self.rules);
             epd.write(&text.map_err(|cause| Error::writing(&epd.path, cause))?)?;
         }
-        if !self.outputs.recovers && endings::is_breakdown(record) {
+        if !self.outputs.recovers && endings::is_breakdown(record, &game.cause) {
             self.breakdown.get_or_insert(format!("game {number}: {}", record.reason));
         }
-        let (result, reason) = (endings::result(record), endings::reason(record));
+        let (result, reason) = (endings::result(record), endings::reason(record, &game.cause));
         print(&format!("Finished game {number} ({players}): {result} {{{reason}}}"))
     }
 

@@ -2,10 +2,10 @@
 
 use joust_core::erased::Board;
 use joust_core::text::quoted;
-use joust_core::{Effort, GameRecord, Invalid, Opening, Outcome, Side, Termination, Turn};
+use joust_core::{Effort, GameRecord, Invalid, Opening, Outcome, Side, Turn};
 
 use super::speed::FACTORS;
-use crate::job::{Job, PlayedGame, PlayedPair};
+use crate::job::{Cause, Job, PlayedGame, PlayedPair};
 use crate::plan::{Definition, EngineKind, Plan};
 use crate::player::Fault;
 use crate::referee::RulesRunner;
@@ -59,7 +59,7 @@ pub(super) fn result(played: &PlayedPair, job: &Job, plan: &Plan) -> Result<(), 
             return Err(Invalid::new("a game has other players"));
         }
         check_opening(&game.record, &opening)?;
-        replay(&game.record, plan)?;
+        replay(&game.record, &game.cause, plan)?;
     }
     for (entrant, (before, after)) in
         entrants.iter().zip(job.memories.iter().zip(&played.job.memories))
@@ -95,7 +95,7 @@ fn check_opening(record: &GameRecord, opening: &Opening) -> Result<(), Invalid> 
 }
 
 /// A game's moves must be legal, and its result must follow from them.
-pub(crate) fn replay(record: &GameRecord, plan: &Plan) -> Result<(), Invalid> {
+pub(crate) fn replay(record: &GameRecord, cause: &Cause, plan: &Plan) -> Result<(), Invalid> {
     // `retrace` does this for a rules program.
     if plan.definition.rules_program.is_some() {
         return Ok(());
@@ -108,7 +108,7 @@ pub(crate) fn replay(record: &GameRecord, plan: &Plan) -> Result<(), Invalid> {
     {
         return Err(unplayable(&wrong.text));
     }
-    check_ending(record, &*board)
+    check_ending(record, cause, &*board)
 }
 
 /// Replays a result on this machine's own rules program, if there is one, and keeps the pictures.
@@ -118,7 +118,7 @@ pub(super) fn retrace(
     plan: &Plan,
     rules: &mut RulesRunner,
 ) -> Result<Result<(), Invalid>, Fault> {
-    for PlayedGame { record, trace, .. } in &mut played.games {
+    for PlayedGame { record, cause, trace, .. } in &mut played.games {
         let session = rules.new_game(plan, played.job.seed, record.start.as_deref())?;
         let Some(mut session) = session else { break };
         for mv in &record.moves {
@@ -127,7 +127,7 @@ pub(super) fn retrace(
             }
             session.play(&mv.text)?;
         }
-        if let Err(rejection) = check_ending(record, &*session.board()) {
+        if let Err(rejection) = check_ending(record, cause, &*session.board()) {
             return Ok(Err(rejection));
         }
         *trace = Some(session.finish());
@@ -139,13 +139,18 @@ fn unplayable(mv: &str) -> Invalid {
     Invalid::new(format!("the move {} cannot be played", quoted(mv)))
 }
 
-fn check_ending(record: &GameRecord, board: &dyn Board) -> Result<(), Invalid> {
+fn check_ending(record: &GameRecord, cause: &Cause, board: &dyn Board) -> Result<(), Invalid> {
     let ends_in = |outcome: Outcome| {
         (record.score, record.margin) == (Some(Side::score_of(outcome.winner)), outcome.margin)
     };
-    let agrees = match (record.termination, board.turn()) {
-        (Termination::Normal, Turn::Over(outcome)) => ends_in(outcome),
-        (Termination::Normal, Turn::Seat(_)) => agreed_outcome(record, board).is_some_and(ends_in),
+    let agrees = match (cause, board.turn()) {
+        _ if cause.termination() != record.termination => false,
+        (Cause::Rule(_) | Cause::Agreement(_), Turn::Over(outcome)) => ends_in(outcome),
+        (Cause::Rule(_), Turn::Seat(_)) => false,
+        (Cause::Agreement(answer), Turn::Seat(_)) => {
+            board.question().is_some()
+                && board.settle(answer).is_some_and(|settlement| ends_in(settlement.outcome))
+        }
         _ => {
             record.score.is_some_and(|score| [0.0, 0.5, 1.0].contains(&score))
                 && record.margin.is_none()
@@ -156,13 +161,6 @@ fn check_ending(record: &GameRecord, board: &dyn Board) -> Result<(), Invalid> {
     } else {
         Err(Invalid::new("a game's result does not follow from its moves"))
     }
-}
-
-/// How the game ends on the answer that its seats agreed, with which the record's reason ends.
-fn agreed_outcome(record: &GameRecord, board: &dyn Board) -> Option<Outcome> {
-    let (_, listed) = record.reason.rsplit_once(&format!("; {}: ", board.question()?.claim))?;
-    let items = listed.split_whitespace().filter(|_| listed != "none");
-    Some(board.settle(&items.map(str::to_owned).collect::<Vec<_>>())?.outcome)
 }
 
 #[cfg(test)]

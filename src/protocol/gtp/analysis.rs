@@ -2,18 +2,21 @@
 
 use joust_core::{Score, Thought};
 
+use crate::job::MoveInfo;
+
 /// In order of preference. Each takes a colour, and the hundredths of a second between reports.
 pub(super) const COMMANDS: [&str; 2] = [KATAGO, "lz-genmove_analyze"];
 const KATAGO: &str = "kata-genmove_analyze";
 /// For an engine that reports only its chance of winning: a logit of that counts as these points.
 const POINTS_PER_LOGIT: f64 = 5.0;
 const LEAST_CHANCE: f64 = 1e-4;
+const LONGEST_VARIATION: usize = 500;
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Default)]
 pub(in crate::protocol) struct Analysis<'a> {
     pub(super) chosen: &'a str,
     pub(super) thought: Thought,
-    pub(super) remark: Option<String>,
+    pub(super) info: Option<MoveInfo>,
 }
 
 /// What is said of one move.
@@ -30,12 +33,13 @@ impl<'a> Candidate<'a> {
     }
 
     /// The variation, which other fields may follow.
-    fn moves(self) -> Vec<&'a str> {
+    fn moves(self) -> Vec<String> {
         let is_move = |word: &&str| {
             word.eq_ignore_ascii_case("pass")
                 || matches!(word.as_bytes(), [column, b'0'..=b'9'] | [column, b'0'..=b'9', b'0'..=b'9'] if column.is_ascii_alphabetic())
         };
-        self.after("pv").iter().copied().take_while(is_move).collect()
+        let moves = self.after("pv").iter().copied().take_while(is_move);
+        moves.take(LONGEST_VARIATION).map(str::to_owned).collect()
     }
 }
 
@@ -63,18 +67,17 @@ pub(in crate::protocol) fn parse<'a>(command: &str, reply: &'a str) -> Analysis<
     let chance = chance.filter(|chance| (0.0..=1.0).contains(chance));
     let points =
         judged.number("scoreLead").or(judged.number("scoreMean")).or(chance.map(points_of));
-    let variation = own.map(Candidate::moves).filter(|moves| !moves.is_empty());
-    let figures = [
-        chance.map(|chance| format!("winrate={chance:.4}")),
-        variation.map(|moves| format!("pv=\"{}\"", moves.join(" "))),
-    ];
-    let remark = Vec::from_iter(figures.into_iter().flatten()).join(", ");
+    let info = MoveInfo {
+        winrate: chance.map(|chance| (chance * 1e4).round() / 1e4),
+        pv: own.map(Candidate::moves).filter(|moves| !moves.is_empty()),
+        ..MoveInfo::default()
+    };
     let thought = Thought {
         nodes: visits.map(|visits| visits as u64),
         score: points.map(|points| Score::Value((points * 100.0).round() / 100.0)),
         ..Thought::default()
     };
-    Analysis { chosen, thought, remark: Some(remark).filter(|remark| !remark.is_empty()) }
+    Analysis { chosen, thought, info: Some(info) }
 }
 
 fn points_of(chance: f64) -> f64 {
@@ -87,8 +90,8 @@ mod tests {
     use super::*;
 
     fn figures(command: &str, reply: &str) -> (Option<u64>, Option<f64>, String) {
-        let Analysis { thought, remark, .. } = parse(command, reply);
-        (thought.nodes, thought.score_or_mate().0, remark.unwrap_or_default())
+        let Analysis { thought, info, .. } = parse(command, reply);
+        (thought.nodes, thought.score_or_mate().0, info.unwrap().to_string())
     }
 
     #[test]
@@ -111,6 +114,7 @@ mod tests {
     #[test]
     fn bad_figures_are_left_out() {
         let reply = "info move C3 visits many winrate 7 scoreLead nan pv\nplay C3";
-        assert_eq!(parse(KATAGO, reply), Analysis { chosen: "C3", ..Analysis::default() });
+        assert_eq!(figures(KATAGO, reply), (None, None, String::new()));
+        assert_eq!(parse(KATAGO, reply).chosen, "C3");
     }
 }

@@ -18,6 +18,7 @@ use self::reply::{require, send_command};
 use self::time::{Time, Wording};
 use super::link::Link;
 use super::{Client, Greeting};
+use crate::job::MoveInfo;
 use crate::plan::Overtime;
 use crate::player::{Fault, MoveRequest, Situation};
 
@@ -47,7 +48,7 @@ struct GameState {
     /// How the clock was announced, once it has been.
     wording: Option<Wording>,
     knows_of_cleanup: bool,
-    remark: Option<String>,
+    move_info: Option<MoveInfo>,
 }
 
 fn colour(side: Side) -> &'static str {
@@ -161,7 +162,7 @@ impl Gtp {
             let sent = format!("{command} {} {REPORT_INTERVAL}", colour(side));
             if let Ok(reply) = send_command(link, &sent)? {
                 let analysis = analysis::parse(command, &reply);
-                self.game.remark = analysis.remark;
+                self.game.move_info = analysis.info;
                 return Ok(Some((analysis.chosen.to_owned(), analysis.thought)));
             }
             self.known_commands.remove(command);
@@ -182,8 +183,8 @@ impl Client for Gtp {
         Ok(Greeting { name: name.trim().to_owned(), options: None })
     }
 
-    fn remark(&self) -> Option<&str> {
-        self.game.remark.as_deref()
+    fn take_move_info(&mut self) -> Option<MoveInfo> {
+        self.game.move_info.take()
     }
 
     fn has_scores(&self) -> bool {
@@ -264,7 +265,6 @@ impl Client for Gtp {
     ) -> Result<Decision<String>, Fault> {
         let preferred = self.rules.gtp_extension().move_command(situation.board);
         let preferred = preferred.filter(|command| self.knows(command));
-        self.game.remark = None;
         let analysed = if preferred.is_none() { self.analyse(link, ask.side)? } else { None };
         let command = format!("{} {}", preferred.unwrap_or("genmove"), colour(ask.side));
         let (reply, thought) = match analysed {

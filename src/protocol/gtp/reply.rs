@@ -4,7 +4,6 @@ use joust_core::text::quoted;
 
 use crate::player::Fault;
 use crate::protocol::link::{Link, MAX_LINE_BYTES};
-use crate::protocol::refusal;
 
 /// Sends a command. The inner error is the engine's refusal. Of the lines of analysis in a reply,
 /// which a long search prints many of, only the last is kept.
@@ -39,5 +38,5 @@ pub(in crate::protocol) fn parse_reply(line: &str) -> Option<(bool, &str)> {
 
 pub(super) fn require(link: &mut Link, command: &str) -> Result<String, Fault> {
     send_command(link, command)?
-        .map_err(|text| refusal(link, format!("refused {}: {}", quoted(command), quoted(&text))))
+        .map_err(|text| link.refusal(format!("refused {}: {}", quoted(command), quoted(&text))))
 }

@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use self::answer::Answer;
 pub(crate) use self::session::Session;
-use super::link::Link;
+use super::link::{Link, Timeout};
 use crate::plan::{Description, Program, RulesProgram};
 use crate::player::Fault;
 
@@ -85,7 +85,7 @@ fn exchange<T>(
     read: impl FnOnce(Answer) -> Result<T, String>,
 ) -> Result<T, Fault> {
     let text = serde_json::to_string(message).map_err(|error| Fault::Machine(error.to_string()))?;
-    link.allow(timeout, "answer within `referee.rules_timeout`");
+    link.allow("answer", Timeout::Rules, timeout);
     let mut skipped = None;
     // A second answer to one message would be taken for the next one's.
     while link.has_line() {
@@ -113,16 +113,16 @@ fn exchange<T>(
             skipped = Some(quoted(line));
         }
     };
-    understood.map_err(|reason| Fault::Rules(link.with_stderr(reason)))
+    understood.map_err(|reason| blame(link.refusal(reason), None))
 }
 
 /// What would cost an engine its game stops the run when the rules do it.
 fn blame(fault: Fault, skipped: Option<String>) -> Fault {
     match (fault, skipped) {
-        (Fault::Forfeit(_, reason), Some(line)) => {
-            Fault::Rules(format!("{reason}\nThey last sent {line}, which is no JSON object"))
+        (Fault::Forfeit(forfeit), Some(line)) => {
+            Fault::Rules(format!("{forfeit}\nThey last sent {line}, which is no JSON object"))
         }
-        (Fault::Forfeit(_, reason) | Fault::Machine(reason), _) => Fault::Rules(reason),
-        (other, _) => other,
+        (Fault::Stopped, _) => Fault::Stopped,
+        (fault, _) => Fault::Rules(fault.to_string()),
     }
 }

@@ -9,11 +9,12 @@ use std::time::Duration;
 
 use joust_core::erased::Rules;
 use joust_core::text::quoted;
-use joust_core::{Briefing, Decision, Effort, Limit, Options, Score, Side, Termination, Thought};
+use joust_core::{Briefing, Decision, Effort, Limit, Options, Score, Side, Thought};
 
 use self::features::Features;
-use super::link::Link;
-use super::{Client, Greeting, is_chess960, refusal};
+use super::link::{Link, Timeout};
+use super::{Client, Greeting, is_chess960};
+use crate::job::{Forfeit, ForfeitCause};
 use crate::player::{Fault, MoveRequest, Situation};
 
 /// The protocol's wait for more features from an engine that does not say when it is done.
@@ -64,9 +65,7 @@ impl Xboard {
 
     fn require(&mut self, link: &mut Link, commands: &str, what: &str) -> Result<(), Fault> {
         match self.exchange(link, commands)? {
-            Some(complaint) => {
-                Err(refusal(link, format!("refused {what}: {}", quoted(&complaint))))
-            }
+            Some(complaint) => Err(link.refusal(format!("refused {what}: {}", quoted(&complaint)))),
             None => Ok(()),
         }
     }
@@ -96,13 +95,13 @@ fn is_complaint(line: &str) -> bool {
 
 impl Client for Xboard {
     fn greet(&mut self, link: &mut Link) -> Result<Greeting, Fault> {
-        const AWAITED: &str = "send its features within `startup_timeout`";
-        link.allow(self.startup_timeout, AWAITED);
+        const AWAITED: &str = "send its features";
+        link.allow(AWAITED, Timeout::Startup, self.startup_timeout);
         link.send("xboard\nprotover 2\n")?;
         let mut has_begun = false;
         while self.features.done != Some(true) {
             let line = match link.line() {
-                Err(Fault::Forfeit(Termination::Time, _))
+                Err(Fault::Forfeit(Forfeit { cause: ForfeitCause::Stall, .. }))
                     if has_begun && self.features.done.is_none() =>
                 {
                     break;
@@ -115,10 +114,8 @@ impl Client for Xboard {
             let replies = self.features.read(declared);
             if !has_begun || (!was_waiting && self.features.done.is_some()) {
                 let is_awaited = self.features.done.is_some();
-                link.allow(
-                    if is_awaited { self.startup_timeout } else { TIME_FOR_FEATURES },
-                    AWAITED,
-                );
+                let time = if is_awaited { self.startup_timeout } else { TIME_FOR_FEATURES };
+                link.allow(AWAITED, Timeout::Startup, time);
             }
             has_begun |= !replies.is_empty();
             link.send(&replies)?;
@@ -129,7 +126,7 @@ impl Client for Xboard {
                 "does not play Chess960: `fischerandom` is not among its variants",
             ));
         }
-        link.allow(self.startup_timeout, "answer `ping` within `startup_timeout`");
+        link.allow("answer `ping`", Timeout::Startup, self.startup_timeout);
         // Some complain of `accepted`, which does no harm.
         self.exchange(link, "")?;
         let options = self.features.options.iter().map(|option| option.spec.clone()).collect();

@@ -1,12 +1,14 @@
 //! The tags and remarks that chess and Go programs expect in an exported game.
 
+use std::fmt;
 use std::time::Duration;
 
 use joust_core::Limit;
 use joust_core::archive::Annotations;
 use joust_core::erased::Rules;
+use joust_core::gtp::format_score;
 
-use crate::job::GameDetails;
+use crate::job::{GameDetails, MoveInfo};
 use crate::plan::{Definition, Engine, has_details};
 use crate::store::StoredGame;
 use crate::system::time::utc;
@@ -43,13 +45,13 @@ pub(crate) fn of(definition: &Definition, rules: &dyn Rules, game: &StoredGame) 
         add("MainTime", main);
         add("Overtime", overtime);
     }
-    if let Some(GameDetails { started, ended, remarks, .. }) = game.details.clone() {
+    if let Some(GameDetails { started, ended, ref moves, .. }) = game.details {
         let [(date, start), (end_date, end)] = [started, ended].map(|time| utc(time.into()));
         add("Date", date.replace('-', "."));
         add("GameStartTime", format!("{date}T{start} +0000"));
         add("GameEndTime", format!("{end_date}T{end} +0000"));
         add("GameDuration", hours_minutes_seconds(ended.saturating_sub(started).into()));
-        annotations.remarks = remarks;
+        annotations.remarks = moves.iter().map(MoveInfo::to_string).collect();
     }
     annotations
 }
@@ -69,14 +71,38 @@ fn main_time_and_overtime(Engine { limit, overtime, .. }: &Engine) -> [String; 2
     [seconds(clock.remaining), Vec::from_iter(more.into_iter().flatten()).join(", ")]
 }
 
-/// Adds each move's nodes to its remark, unless they were recorded there.
+/// Puts each move's nodes before its remark, unless they were recorded there.
 pub(crate) fn add_nodes(annotations: &mut Annotations, game: &StoredGame) {
     annotations.remarks.resize(game.record.moves.len(), String::new());
-    for (remark, mv) in annotations.remarks.iter_mut().zip(&game.record.moves) {
-        let Some(nodes) = mv.thought.nodes.map(|nodes| format!("n={nodes}")) else { continue };
-        if !remark.split(", ").any(|figure| figure == nodes) {
-            *remark = if remark.is_empty() { nodes } else { format!("{nodes}, {remark}") };
+    for (ply, remark) in annotations.remarks.iter_mut().enumerate() {
+        let is_recorded = game.move_infos().get(ply).is_some_and(|info| info.nodes.is_some());
+        if !is_recorded && let Some(nodes) = game.record.moves[ply].thought.nodes {
+            let separator = if remark.is_empty() { "" } else { ", " };
+            *remark = format!("n={nodes}{separator}{remark}");
         }
+    }
+}
+
+/// Writes a move's remark, with the names that fastchess uses in PGN.
+impl fmt::Display for MoveInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let fields = [
+            self.time_left.map(|seconds| format!("tl={seconds:.3}s")),
+            self.latency.map(|seconds| format!("latency={seconds:.3}s")),
+            self.nodes.map(|nodes| format!("n={nodes}")),
+            self.seldepth.map(|depth| format!("sd={depth}")),
+            self.nps.map(|speed| format!("nps={speed}")),
+            self.hashfull.map(|share| format!("hashfull={share}")),
+            self.tbhits.map(|hits| format!("tbhits={hits}")),
+            self.winrate.map(|chance| format!("winrate={chance:.4}")),
+            self.pv.as_ref().map(|moves| format!("pv=\"{}\"", moves.join(" "))),
+        ];
+        let mut fields: Vec<String> = fields.into_iter().flatten().collect();
+        fields.extend(self.lines.iter().map(|line| format!("line=\"{line}\"")));
+        for (side, margin) in &self.own_counts {
+            fields.push(format!("{side}_counts={}", format_score(*margin)));
+        }
+        f.write_str(&fields.join(", "))
     }
 }
 

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
 use crate::job::exported::{Origin, tag_text};
-use crate::job::{ExportedGame, Usage, remarked};
+use crate::job::{ExportedGame, MoveInfo, Usage};
 use crate::plan::{RulesProgram, has_details};
 use crate::store::{Store, StoredGame};
 
@@ -29,17 +29,17 @@ pub(crate) enum Contents {
     MovesAndFigures,
 }
 
-fn figures(RecordedMove { time, thought, .. }: &RecordedMove, remark: &str) -> Value {
+fn figures(RecordedMove { time, thought, .. }: &RecordedMove, info: Option<&MoveInfo>) -> Value {
     let (score, mate) = thought.score_or_mate();
     let mut figures = json!({
         "seconds": time.map(|time| time.as_secs_f64()), "nodes": thought.nodes, "depth": thought.depth,
         "score": score, "mate": mate, "confidence": thought.confidence,
     });
-    if let Some(rate) = remarked(remark, "winrate") {
-        figures["winrate"] = json!(rate.parse::<f64>().ok());
+    if let Some(rate) = info.and_then(|info| info.winrate) {
+        figures["winrate"] = json!(rate);
     }
-    if let Some(moves) = remarked(remark, "pv") {
-        figures["pv"] = moves.split_whitespace().collect();
+    if let Some(moves) = info.and_then(|info| info.pv.as_ref()) {
+        figures["pv"] = json!(moves);
     }
     figures
 }
@@ -50,12 +50,10 @@ impl ExportedGame {
         let StoredGame { pair, game, seed, worker, scale, entrants, record, details, .. } = stored;
         let GameRecord { players, start, score, margin, termination, reason, .. } = record;
         let definition = &store.definition;
-        let remarks = details.map(|details| details.remarks).unwrap_or_default();
+        let infos = details.map(|details| details.moves).unwrap_or_default();
         let figures = with_figures.then(|| {
             let played = record.moves.iter().enumerate().skip(record.opening_length);
-            played
-                .map(|(ply, mv)| figures(mv, remarks.get(ply).map_or("", String::as_str)))
-                .collect()
+            played.map(|(ply, mv)| figures(mv, infos.get(ply))).collect()
         });
         let mut texts = record.moves.into_iter().map(|mv| mv.text);
         let options = || {

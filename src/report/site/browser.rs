@@ -171,7 +171,7 @@ fn embedded(
             None => frames::by_rules(rules, &record),
         };
         if let Some(details) = &stored.details {
-            frames::add_remarks(&mut frames, &details.remarks);
+            frames::add_move_infos(&mut frames, &details.moves);
         }
         frames::mark_lost_tricks(
             &mut frames,

@@ -4,7 +4,7 @@ use joust_core::erased::{Board, Rules};
 use joust_core::{Effort, GameRecord, Measure, Opening, Picture, Piece, RecordedMove, Side, Turn};
 use serde::Serialize;
 
-use crate::job::{Trace, remarked};
+use crate::job::{MoveInfo, Trace};
 
 /// Beyond this, a game is replayed with its first moves only.
 const MOST_PLIES: usize = 2000;
@@ -165,10 +165,10 @@ pub(super) fn by_trace(Trace { seats, pictures, .. }: Trace, record: &GameRecord
 }
 
 /// Adds what the engines reported of each move beyond its score. The first frame is the start.
-pub(super) fn add_remarks(frames: &mut [Frame], remarks: &[String]) {
-    for (frame, remark) in frames.iter_mut().skip(1).zip(remarks) {
-        frame.winrate = remarked(remark, "winrate").and_then(|rate| rate.parse().ok());
-        frame.pv = remarked(remark, "pv").map(str::to_owned);
+pub(super) fn add_move_infos(frames: &mut [Frame], infos: &[MoveInfo]) {
+    for (frame, info) in frames.iter_mut().skip(1).zip(infos) {
+        frame.winrate = info.winrate;
+        frame.pv = info.pv.as_ref().map(|moves| moves.join(" "));
     }
 }
 

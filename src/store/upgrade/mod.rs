@@ -1,0 +1,3 @@
+//! Reading what earlier releases stored.
+
+pub(super) mod texts;
