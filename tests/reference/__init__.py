@@ -1,0 +1,1 @@
+"""joust's figures, computed from an export by their definitions and by other algorithms."""

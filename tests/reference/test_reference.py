@@ -1,0 +1,83 @@
+"""The reference against closed forms, simulation and tables that were worked out on paper."""
+
+import json
+import math
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from reference import formats, match, ratings, run
+from reference.samples import evidence, pairs_of
+
+
+def games_of(*pairs):
+    """An export of pairs, each as `(engine, opponent, its two scores, opening, moves)`."""
+    games = []
+    for number, (engine, opponent, scores, opening, moves) in enumerate(pairs):
+        common = {"pair": number, "kind": "mock", "seats": "swap", "repeats_count": False}
+        common |= {"start": opening, "opening": [], "moves": [moves]}
+        common |= {"termination": "normal", "margin": None}
+        games.append({**common, "players": [engine, opponent], "score": scores[0]})
+        games.append({**common, "players": [opponent, engine], "score": 1 - scores[1]})
+    return games
+
+
+@pytest.mark.parametrize(("losses", "wins"), [(0, 1), (1, 1), (3, 9), (0, 500), (4000, 4100)])
+def test_the_bound_of_wins_and_losses_is_clopper_and_pearsons(losses, wins):
+    expected = stats.beta.ppf(0.025, wins, losses + 1)
+    assert match.lower_bound((losses, 0, 0, 0, wins)) == pytest.approx(expected, abs=1e-8)
+
+
+@pytest.mark.parametrize("counts", [(0, 0, 1, 0, 0), (1, 0, 4, 2, 0), (12, 85, 190, 93, 14)])
+def test_the_bound_is_a_quantile_of_means_under_dirichlet_weights(counts):
+    weights = np.random.default_rng(1).gamma(np.add(counts, [1, 0, 0, 0, 0]), size=(200_000, 5))
+    means = weights @ match.SCORES / weights.sum(axis=1)
+    assert np.mean(means < match.lower_bound(counts)) == pytest.approx(0.025, abs=0.001)
+
+
+def test_ratings_add_up_along_a_chain():
+    results = {("a", "b"): (10, 0, 0, 0, 30), ("b", "c"): (10, 0, 0, 0, 20)}
+    results |= {two[::-1]: counts[::-1] for two, counts in results.items()}
+    rated = ratings.rate(results, ["a", "b", "c"], anchors=["c"])
+    assert rated.ratings["a"]["elo"] == pytest.approx(400 * math.log10(3 * 2))
+    assert rated.winner == "a"
+
+
+def test_a_long_match_has_the_same_interval_in_a_list():
+    counts = (1200, 8500, 19000, 9900, 1400)
+    fit = ratings.Fit({("a", "b"): counts}, ["a", "b"], anchor="b")
+    assert fit.lead("a", "b") == pytest.approx(match.elo_figures(counts), abs=0.01)
+
+
+def test_replays_count_once_the_engines_have_varied():
+    same = [("a", "b", (1, 0), opening, "x") for opening in "pqpq"]
+    assert len(evidence(pairs_of(games_of(*same)))) == 2
+    assert len(evidence(pairs_of(games_of(*same, ("a", "b", (1, 0), "p", "y"))))) == 5
+
+
+def test_a_swiss_of_three():
+    games = games_of(("a", "b", (1, 0.5), "p", "x"), ("a", "c", (1, 0), "q", "x"))
+    table = formats.swiss(pairs_of(games), run.engines_of(games), pairs_per_match=1)
+    assert [tuple(place.values()) for place in table] == [
+        ("a", 1.5, 2.5, 1.75, 0.625, 0),
+        ("c", 1.5, 1.5, 0.75, 0.5, 1),
+        ("b", 1, 1.5, 0, 0.25, 1),
+    ]
+
+
+def test_it_runs_by_hand_on_an_export(tmp_path):
+    def output(*command, **more):
+        return subprocess.run(command, check=True, capture_output=True, text=True, **more).stdout
+
+    command = ("joust", "match", "tictactoe:size=3", "fallible", "random", "--sprt", "0,100")
+    summary = json.loads(output(*command, "--out", tmp_path, "--json"))
+    export = output("joust", "export", tmp_path)
+    command = (sys.executable, "-m", "reference", "--sprt", "0", "100", "--marks")
+    figures = json.loads(output(*command, input=export, cwd=Path(__file__).parent.parent))
+    assert figures["sprt"]["llr"] == pytest.approx(summary["sprt"]["llr"], abs=1e-4)
+    assert figures["marks"][0]["entrant"] == summary["winner"] == "fallible"
+    assert figures["marks"][0]["elo"] == pytest.approx(summary["pairings"][0]["elo"])

@@ -1,0 +1,1 @@
+"""Stories drawn from seeds, played through the command line, and checked."""

@@ -1,0 +1,146 @@
+"""Checks of the games themselves."""
+
+import itertools
+import math
+
+from reference.samples import FORFEITS, by_pairing, forfeiter, pairs_of
+
+from .compare import differences, ranked
+
+# These keys of an exported game describe its run as it is now.
+LABELS = ("order", "anchor")
+# These figures depend on the machine.
+TIMINGS = ("seconds_per_move", "overruns")
+
+
+def numbered(games):
+    return {
+        f"game {game['pair']}.{game['game']}": {key: game[key] for key in game if key not in LABELS}
+        for game in games
+    }
+
+
+def missing_or_changed(expected, actual):
+    actual = numbered(actual)
+    for name, game in numbered(expected).items():
+        if name not in actual:
+            yield f"{name} is missing"
+        elif game != actual[name]:
+            keys = sorted(game.keys() | actual[name].keys())
+            old, new = ({key: own.get(key) for key in keys} for own in (game, actual[name]))
+            yield from differences(name, new, old)
+
+
+def no_stored_game_is_lost_or_changes(scene):
+    if scene.before:
+        yield from missing_or_changed(scene.before.stored, scene.now.stored)
+
+
+def mishaps_change_no_game(scene):
+    if scene.is_midway:
+        # An entrant whose games count now may yet be withdrawn.
+        gone = ranked(scene.now.summary).keys() - ranked(scene.calm.summary).keys()
+        lasting = [game for game in scene.now.games if not gone.intersection(game["players"])]
+        yield from missing_or_changed(lasting, scene.calm.games)
+        return
+    yield from missing_or_changed(scene.calm.games, scene.now.games)
+    if len(scene.now.games) > len(scene.calm.games):
+        yield f"there are {len(scene.now.games)} games, and {len(scene.calm.games)} without mishaps"
+
+
+def mishaps_change_no_result(scene):
+    def result(summary):
+        standings = [
+            {key: own[key] for key in own if key not in TIMINGS} for own in summary["standings"]
+        ]
+        return {**summary, "standings": standings, "workers": None}
+
+    if not scene.is_midway:
+        yield from differences("the JSON", result(scene.now.summary), result(scene.calm.summary))
+
+
+def a_grown_run_has_the_games_of_a_fresh_one(scene):
+    def plays(games):
+        keys = ("players", "seed", "start", "opening", "moves", "score", "termination")
+        among_both = (game for game in games if both.issuperset(game["players"]))
+        return {str([game[key] for key in keys]) for game in among_both}
+
+    if scene.fresh:
+        # Who is withdrawn depends on the order of the games.
+        both = ranked(scene.now.summary).keys() & ranked(scene.fresh.summary).keys()
+        for game in sorted(plays(scene.fresh.games) - plays(scene.now.games)):
+            yield f"only the fresh run has {game}"
+
+
+def the_schedule_is_played_out(scene):
+    if scene.is_midway:
+        return
+    if not scene.now.summary["complete"]:
+        yield "the run is not complete"
+    setup = scene.setup
+    pairs = pairs_of(scene.now.stored)
+    if [pair.number for pair in pairs] != list(range(len(pairs))):
+        yield "the pairs' numbers have a gap"
+    for pair in pairs:
+        sides = {tuple(game["players"]) for game in pair.games}
+        if not len(pair.games) == len(sides) == (2 if setup.seats == "swap" else 1):
+            yield f"pair {pair.number} has the games {sides}"
+    if setup.goal in ("sprt", "league") and len(pairs) > (setup.pairs or math.inf):
+        yield f"{len(pairs)} pairs were played, where {setup.pairs} is the most"
+    first, *others = names = [engine.name for engine in setup.starters]
+    due = {
+        "round-robin": itertools.combinations(names, 2),
+        "gauntlet": itertools.product([first], others),
+    }
+    pairings = by_pairing(pairs)
+    for two in due.get(setup.goal, ()):
+        played = len(pairings.get(frozenset(two), ()))
+        if played != setup.pairs and ranked(scene.now.summary).keys() >= set(two):
+            yield f"{' and '.join(two)} played {played} pairs of {setup.pairs}"
+
+
+def engine_behind(scene, name):
+    """The engine that played under a name. A tuner makes up names for the first one."""
+    return scene.cast.get(name, scene.setup.engines[0] if scene.setup.is_tuning else None)
+
+
+def games_are_played_by_the_engines_named(scene):
+    for game in scene.now.games:
+        where = f"game {game['pair']}.{game['game']}"
+        for side, name in enumerate(game["players"]):
+            engine = engine_behind(scene, name)
+            if engine is None:
+                yield f"{where}: no engine is named {name}"
+            elif forfeiter(game) == name and not engine.fault:
+                yield f"{where}: {name} is sound, and forfeited: {game['reason']}"
+            elif scene.setup.has_rules_program and not engine.is_builtin:
+                skill = game["options"][side]["skill"] if "options" in game else engine.strength
+                for bid in game["moves"][side::2]:
+                    if int(bid[0]) != int(float(skill) + 0.5):
+                        yield f"{where}: {name} has the skill {skill}, and bid {bid}"
+
+
+def results_follow_from_the_moves(scene):
+    for game in scene.now.games if scene.setup.has_rules_program else ():
+        if game["termination"] in FORFEITS:
+            # Whoever was to move has lost.
+            expected = {"score": len(game["moves"]), "margin": None}
+        elif game["termination"] != "normal":
+            expected = {"termination": "normal"}
+        else:
+            first, second = (sum(map(int, bid)) for bid in game["moves"])
+            luck = 0 if scene.setup.game == "bids" else game["seed"] % 3 - 1
+            margin = first - second + luck + int((game["start"] or "0").split()[0])
+            expected = {"score": 1 if margin > 0 else 0 if margin < 0 else 0.5, "margin": margin}
+        yield from differences(f"game {game['pair']}.{game['game']}", game, expected)
+
+
+CHECKS = (
+    no_stored_game_is_lost_or_changes,
+    mishaps_change_no_game,
+    mishaps_change_no_result,
+    a_grown_run_has_the_games_of_a_fresh_one,
+    the_schedule_is_played_out,
+    games_are_played_by_the_engines_named,
+    results_follow_from_the_moves,
+)

@@ -1,0 +1,125 @@
+"""Writes the files of a setup: the tournament file, its book and a contest's entrants."""
+
+import json
+import shutil
+from pathlib import Path
+
+from .story import MAX_FAILURES
+
+TOURNAMENT = "story.toml"
+OPENINGS = {"book": 60, "short book": 3}
+RULES_VARIANTS = {"bids": "plain", "bids with chance": "chance", "hidden bids": "hidden"}
+# Positions from random games of Othello, as boards and as moves, with little left to play.
+OTHELLO_BOOK = Path(__file__).with_name("othello.txt")
+
+# For a game and a style: the bot, the option that holds its strength, and that option's values.
+BOTS = {
+    ("tictactoe", "random"): ("fallible", "attention", (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)),
+    ("tictactoe", "learning"): ("bayes", "window", (5.0, 10.0, 15.0, 20.0, 25.0, 30.0)),
+    ("othello", "random"): ("uct", "playouts", (1, 5, 9, 13, 17, 21)),
+    ("othello", "deterministic"): ("probcut", "t", (0.0, 0.3, 0.6, 0.9, 1.2, 1.5)),
+}
+FIXED_OPTIONS = {"probcut": {"table_mb": 1, "s": 0, "d": 2}}
+
+
+def toml(value):
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {toml(item)}" for key, item in value.items()) + " }"
+    return json.dumps(value)
+
+
+def keys(table):
+    return "".join(f"{key} = {toml(value)}\n" for key, value in table.items() if value is not None)
+
+
+def strength_option(setup, engine):
+    """The option that holds an engine's strength, and its value at each strength."""
+    return BOTS[setup.game, engine.style][1:] if engine.is_builtin else ("skill", range(6))
+
+
+def engine_table(setup, engine):
+    if engine.is_builtin and setup.has_rules_program:
+        return {"bot": "random"}
+    option, values = strength_option(setup, engine)
+    options = {option: values[engine.strength]}
+    if not engine.is_builtin:
+        fault = [engine.fault, str(engine.forfeit_percent)] if engine.fault else []
+        command = ["./mock", "engine", engine.style, *fault]
+        return {"command": command, "protocol": "jsonl", "options": options}
+    bot = BOTS[setup.game, engine.style][0]
+    must_be_frozen = engine.style == "learning" and setup.goal in ("sprt", "league")
+    options.update(FIXED_OPTIONS.get(bot, {}))
+    return {"bot": bot, "options": options, "frozen": must_be_frozen or None}
+
+
+def game_table(setup):
+    if setup.has_rules_program:
+        return {"command": ["./mock", "rules", RULES_VARIANTS[setup.game]]}
+    return {"kind": setup.game, "size": 3 if setup.game == "tictactoe" else None}
+
+
+def tune_table(setup):
+    tuned, *others = setup.engines
+    option, values = strength_option(setup, tuned)
+    return {
+        "method": setup.goal.removeprefix("tune "),
+        "against": others[0].name if others else None,
+        "options": {option: {"from": values[0], "to": values[-1], "step": values[1] - values[0]}},
+        "confirmation_pairs": 8,
+    }
+
+
+def tournament(setup):
+    tables = {
+        "game": game_table(setup),
+        "schedule": {"pairs": setup.pairs, "seats": setup.seats},
+        "limit": {"depth": 2},
+        "referee": {"max_failures": MAX_FAILURES if setup.is_contest else 0},
+    }
+    if setup.game != "tictactoe":
+        tables["openings"] = {"file": "book.txt" if setup.book in OPENINGS else "none"}
+    if setup.anchor:
+        tables["rating"] = {"anchor": setup.anchor}
+    if setup.goal == "sprt":
+        tables["sprt"] = dict(zip(("elo0", "elo1", "model"), setup.hypotheses, strict=True))
+    elif setup.is_tuning:
+        tables["tune"] = tune_table(setup)
+    else:
+        tables["schedule"]["format"] = setup.goal
+    if setup.goal == "league":
+        tables["schedule"]["precision"] = setup.precision
+    if setup.is_contest:
+        tables["contest"] = {}
+    if submissions(setup):
+        tables["engines"] = {"dir": "entrants"}
+    text = keys({"seed": setup.seed})
+    text += "".join(f"\n[{name}]\n{keys(table)}" for name, table in tables.items())
+    for engine in setup.engines:
+        if engine not in submissions(setup):
+            text += "\n[[engine]]\n" + keys({"name": engine.name, **engine_table(setup, engine)})
+    return text
+
+
+def submissions(setup):
+    return [engine for engine in setup.engines if setup.is_contest and not engine.is_builtin]
+
+
+def book(setup):
+    count = OPENINGS[setup.book]
+    if setup.has_rules_program:
+        return [f"{number % 5 - 2} for seat 0, deal {number}" for number in range(count)]
+    return OTHELLO_BOOK.read_text().splitlines()[:count]
+
+
+def write(setup, folder):
+    """Makes the folder, which holds the program `mock`, that of this setup."""
+    (folder / TOURNAMENT).write_text(tournament(setup))
+    if setup.book in OPENINGS:
+        (folder / "book.txt").write_text("\n".join(book(setup)) + "\n")
+    shutil.rmtree(folder / "entrants", ignore_errors=True)
+    for engine in submissions(setup):
+        own = folder / "entrants" / engine.name
+        own.mkdir(parents=True)
+        shutil.copy(folder / "mock", own)
+        table = {**engine_table(setup, engine), "env": {"BRAKE": "../../brake"}}
+        (own / "engine.toml").write_text(keys(table))

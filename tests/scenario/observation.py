@@ -1,0 +1,81 @@
+"""All that a user can see of a run's folder at one moment."""
+
+import csv
+import itertools
+import json
+from dataclasses import dataclass, field
+
+from reference.samples import read_export
+
+# What differs between two plays of the same game.
+CIRCUMSTANCES = ("figures", "worker")
+
+
+@dataclass
+class Observation:
+    games: list  # The export.
+    summary: dict  # The JSON.
+    terminal: str = ""
+    rated: dict | None = None  # The JSON of `rate` on the export.
+    marks: list | None = None
+    uncounted: list = field(default_factory=list)  # The games of withdrawn entrants.
+
+    @property
+    def stored(self):
+        return sorted(self.games + self.uncounted, key=lambda game: (game["pair"], game["game"]))
+
+
+def games_in(export):
+    games = read_export(export)
+    return [{key: game[key] for key in game if key not in CIRCUMSTANCES} for game in games]
+
+
+def save_export(shell, path, *arguments):
+    export = shell.joust("export", *arguments).stdout
+    (shell.folder / path).write_text(export)
+    shell.transcript[-1] += f" > {path}"
+    return export
+
+
+def observe_games(shell, run, summary):
+    return Observation(games_in(save_export(shell, f"{run}.jsonl", run, "--figures")), summary)
+
+
+def observe(shell, run, rated_from, terminal=None):
+    """Looks at a run in every way. `terminal` is what its launch printed, if it got so far."""
+    if terminal is None:
+        terminal = shell.joust("report", run).stdout
+    # The marks come first, since a report writes them anew.
+    marks = shell.folder / run / "marks.csv"
+    marks = (
+        list(csv.DictReader(marks.read_text("utf-8-sig").splitlines())) if marks.exists() else None
+    )
+    seen = observe_games(shell, run, json.loads(shell.joust("report", run, "--json").stdout))
+    seen.terminal = terminal
+    seen.marks = marks
+    if seen.games:
+        seen.rated = rate(shell, run, rated_from)
+    if any(standing["withdrawn"] for standing in seen.summary["standings"]):
+        seen.uncounted = uncounted_games(shell, run, {game["pair"] for game in seen.games})
+    return seen
+
+
+def rate(shell, run, source):
+    """The JSON of `rate` on one of `RATED_FROM`."""
+    path = run if source == "folder" else f"{run}.jsonl"
+    if source in ("jsonl", "csv"):
+        path = f"plain.{source}"
+        save_export(shell, path, run, "--format", source)
+    return json.loads(shell.joust("rate", path, "--json").stdout)
+
+
+def uncounted_games(shell, run, counted):
+    """The games that an export gives only when it is asked for their pair."""
+    games = []
+    for pair in (pair for pair in itertools.count() if pair not in counted):
+        output = shell.joust("export", run, "--figures", "--pair", pair, statuses=(0, 2))
+        shell.transcript.pop()
+        if output.status == 2:
+            return games
+        games += games_in(output.stdout)
+    return games

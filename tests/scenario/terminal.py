@@ -1,0 +1,133 @@
+"""Reads what joust prints for people. No other file here knows its wording or its layout."""
+
+import re
+from dataclasses import dataclass
+
+MOST_NAMED = 6  # A longer list of engines ends in "and 3 more".
+NUMBER = r"[+-]?\d+(?:\.\d+)?"
+ELO = rf"(?:(?P<elo>{NUMBER}) Elo|a score of \d+%) \(95%: (?P<interval>[^)]*)\)"
+
+# What a verdict may say. ENGINE and OTHER stand for names.
+CLAIMS = {
+    "games": r"(?i:after) (?P<count>\d+) games?",
+    "no games": r"No game (has finished|counts)",
+    "winner": r"ENGINE is stronger than each of the others(, scoring (?P<score>[\d.]+%))?",
+    "no winner": r"no engine is clearly ahead|do not show any engine to be clearly ahead",
+    "top rating": r"ENGINE has the top rating, scoring (?P<score>[\d.]+%)",
+    "stronger": rf"ENGINE is stronger than OTHER: {ELO}",
+    "level": rf"ENGINE and OTHER cannot be told apart: (?P=engine) measures {ELO}",
+    "lucky": rf"ENGINE has {ELO}, but \d+ pairs? cannot rule out luck",
+    "measures": rf"(?<=\. )ENGINE measures {ELO}",
+    "passed": r"ENGINE passed the test",
+    "failed": r"ENGINE failed the test",
+    "undecided": r"The SPRT has no verdict",
+    "swiss": rf"ENGINE (wins|leads) the Swiss with (?P<count>{NUMBER}) points?",
+    "knockout": r"ENGINE wins the knockout",
+    "best values": r"Best for ENGINE(, though not proven [^:]*)?: \w+=(?P<value>[\d.]*\d)",
+    "best so far": r"Best for ENGINE so far",
+    "starting values": r"Keep the starting values of ENGINE: \w+=(?P<value>[\d.]*\d)",
+    "forfeits": r"ENGINE forfeited (?P<count>\d+) of (?P<games>\d+) games?",
+}
+
+# For each table that is checked: its title, and the JSON's key for each of its headings.
+INTERVAL = {"95% interval": ("elo_low", "elo_high")}
+TABLES = {
+    "standings": ("Standings", {"Elo": "elo", "score": "score", "games": "games", **INTERVAL}),
+    "pairings": (
+        "Pairings|Confirmation.*",
+        {
+            "W-D-L": ("wins", "draws", "losses"),
+            "score": "score",
+            "Elo": "elo",
+            "nElo": "nelo",
+            "LOS": "los",
+            "pentanomial": "pentanomial",
+            **INTERVAL,
+        },
+    ),
+    "margins": ("Mean margins", {"95% interval": ("margin_low", "margin_high")}),
+    "sprt": ("SPRT", {"LLR": "llr", "bounds": ("lower", "upper")}),
+    "swiss": (
+        "Swiss",
+        {"points": "points", "Buchholz": "buchholz", "Sonneborn-Berger": "sonneborn_berger"},
+    ),
+}
+
+
+@dataclass
+class Shown:
+    """A printed number, which equals any figure that it is a rounding of."""
+
+    text: str
+
+    def __eq__(self, figure):
+        digits = self.text.removesuffix("%")
+        scale = 100 if self.text.endswith("%") else 1
+        half_unit = 0.501 * 10 ** -len(digits.partition(".")[2]) if "." in digits else 0
+        return figure is not None and abs(float(digits) - figure * scale) <= half_unit
+
+
+def figure(text):
+    return None if text in ("-", "", None) else Shown(text)
+
+
+def interval(text):
+    if text == "anchor":
+        return [Shown("0"), Shown("0")]
+    ends = [Shown(end) for end in re.findall(NUMBER, text)]
+    if text.startswith("at least"):
+        return [*ends, None]
+    if text.startswith("at most"):
+        return [None, *ends]
+    return ends or [None, None]
+
+
+def cells(lines):
+    """The rows of a table, whose columns are two or more spaces apart in every line."""
+    width = max(map(len, lines))
+    used = "".join(
+        "x" if any(line[at : at + 1].strip() for line in lines) else " " for at in range(width)
+    )
+    spans = [column.span() for column in re.finditer(r"x+( x+)*", used)]
+    headings, *rows = ([line[start:end].strip() for start, end in spans] for line in lines)
+    return [dict(zip(headings, row, strict=True)) for row in rows]
+
+
+def table(text, name):
+    """The rows of one of `TABLES`, under the JSON's keys. There are none if it is not printed."""
+    title, keys = TABLES[name]
+    found = re.search(rf"^(?:{title})\n(.*)\n-+\n((?:.+\n)+)", text, re.MULTILINE)
+    rows = cells([found[1], *found[2].splitlines()]) if found else []
+    return [figures_of(row, keys) for row in rows]
+
+
+def figures_of(row, keys):
+    figures = {}
+    if "against" in row:
+        figures["engines"] = [row["engine"], row["against"]]
+    elif "engine" in row:
+        figures["engine"] = row["engine"].removesuffix(" (retired)")
+    for heading, key in keys.items():
+        text = row[heading]
+        if heading == "pentanomial":
+            figures[key] = [int(count) for count in text.split("/")]
+        elif heading == "W-D-L":
+            figures.update(zip(key, map(int, text.split("-")), strict=True))
+        elif isinstance(key, tuple):
+            figures.update(zip(key, interval(text), strict=True))
+        else:
+            figures[key] = figure(text)
+    return figures
+
+
+def claims(verdict, names):
+    """What a verdict says, as `(kind, parts)`. Figures among the parts are `Shown`."""
+    name = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    for kind, pattern in CLAIMS.items():
+        pattern = pattern.replace("ENGINE", rf"\b(?P<engine>{name})")
+        for found in re.finditer(pattern.replace("OTHER", f"(?P<other>{name})"), verdict):
+            parts = found.groupdict()
+            if "interval" in parts:
+                parts["elo_low"], parts["elo_high"] = interval(parts.pop("interval"))
+            numbers = parts.keys() & {"elo", "score", "count", "games", "value"}
+            yield kind, parts | {key: figure(parts[key]) for key in numbers}

@@ -1,0 +1,181 @@
+"""Each check passes on a sound scene, and fails once something in that scene is falsified."""
+
+import copy
+import re
+from dataclasses import replace
+from functools import cache
+
+import pytest
+
+from .checks import CHECKS
+from .judge import judge
+from .play import Player
+from .story import Engine, Setup, Step
+
+FIELD = (
+    Engine("ada", strength=4),
+    Engine("bo", strength=2),
+    Engine("cy", fault="illegal", forfeit_percent=10),
+)
+CRASHER = Engine("dot", fault="crash", forfeit_percent=100)
+CONTEST = Setup((*FIELD, CRASHER), is_contest=True, pairs=10)
+STORIES = {
+    "contest": [Step(CONTEST), Step(replace(CONTEST, pairs=16), "more pairs")],
+    "close": [Step(Setup(tuple(Engine(name) for name in ("ada", "bo", "cy"))))],
+    "sprt": [Step(Setup(FIELD[:2], "sprt", pairs=None))],
+    "swiss": [Step(Setup(FIELD, "swiss"))],
+    "knockout": [Step(Setup(FIELD, "knockout"))],
+    "tuning": [Step(Setup(FIELD[1:2], "tune sweep"))],
+}
+
+
+def falsify(scene, path, new):
+    """Sets what a dotted path leads to. `new` is a value, or a function of the old one."""
+    old = scene
+    for word in path.split("."):
+        holder = old if isinstance(old, dict | list) else vars(old)
+        key = int(word) if word.isdigit() else word
+        old = holder[key]
+    holder[key] = new(old) if callable(new) else new
+
+
+def nudged(figure):
+    return figure + 0.01
+
+
+def without_last_pair(games):
+    return [game for game in games if game["pair"] != games[-1]["pair"]]
+
+
+def with_a_further_pair(games):
+    return games + [game | {"pair": game["pair"] + 1} for game in games[-2:]]
+
+
+def other_digits(text):
+    return re.sub(r"\.\d", lambda found: ".1" if found[0] != ".1" else ".7", text)
+
+
+PAIRING = "now.summary.pairings.0"
+SECOND = "now.summary.standings.1"
+# For each check: the story, the place that is falsified in its last scene, and how.
+FALSEHOODS = {
+    "no_stored_game_is_lost_or_changes": [
+        ("contest", "now.games", lambda games: games[2:]),
+        ("contest", "now.games.0.builds", ["a", "b"]),
+        ("contest", "now.uncounted", []),
+    ],
+    "mishaps_change_no_game": [
+        ("contest", "now.games.3.seed", 0),
+        ("contest", "now.games", without_last_pair),
+        ("contest", "now.games", with_a_further_pair),
+    ],
+    "mishaps_change_no_result": [("contest", f"{SECOND}.withdrawn", "why")],
+    "a_grown_run_has_the_games_of_a_fresh_one": [("contest", "fresh.games.0.seed", 0)],
+    "the_schedule_is_played_out": [
+        ("close", "now.games", without_last_pair),
+        ("close", "now.games.1.players", lambda players: players[::-1]),
+        ("close", "now.summary.complete", False),
+    ],
+    "games_are_played_by_the_engines_named": [
+        ("sprt", "now.games.0.players", lambda players: players[::-1]),
+        ("sprt", "now.games.0.termination", "crash"),
+        ("tuning", "now.games.0.options.0.skill", 5),
+    ],
+    "results_follow_from_the_moves": [("sprt", "now.games.0.margin", nudged)],
+    "pairings_match_the_reference": [
+        *(("close", f"{PAIRING}.{key}", nudged) for key in ("elo", "elo_low", "nelo", "los")),
+        *(("close", f"{PAIRING}.{key}", nudged) for key in ("score_high", "margin_low", "wins")),
+        ("close", f"{PAIRING}.stronger", "ada"),
+        ("close", f"{PAIRING}.elo_high", None),
+        ("close", "now.summary.first_mover.elo", nudged),
+    ],
+    "pairs_that_differ_all_count": [("close", f"{PAIRING}.pentanomial", [0, 0, 1, 0, 0])],
+    "the_right_engines_are_listed": [
+        ("contest", "now.summary.standings.3.withdrawn", None),
+        ("contest", f"{SECOND}.retired", True),
+    ],
+    "ratings_match_the_reference": [
+        *(("contest", f"{SECOND}.{key}", nudged) for key in ("elo", "elo_low", "score", "group")),
+        ("contest", "now.summary.standings", lambda standings: standings[::-1]),
+        ("contest", "now.summary.winner", None),
+        ("close", "now.summary.winner", "ada"),
+    ],
+    "the_anchor_is_the_one_due": [("close", "setup", lambda setup: replace(setup, anchor="cy"))],
+    "the_sprt_matches_the_reference": [
+        ("sprt", "now.summary.sprt.llr", nudged),
+        ("sprt", "now.summary.sprt.verdict", "H0"),
+        ("sprt", "now.games", with_a_further_pair),
+    ],
+    "the_swiss_matches_the_reference": [
+        ("swiss", "now.summary.swiss.0.buchholz", nudged),
+        ("swiss", "now.summary.swiss", lambda table: table[::-1]),
+    ],
+    "the_knockout_matches_the_reference": [("knockout", "now.summary.knockout.winner", "cy")],
+    "the_tuning_follows_from_its_games": [
+        ("tuning", "now.summary.recommended", {"skill": 2}),
+        ("tuning", "now.summary.best", {"skill": 0}),
+    ],
+    "the_terminal_matches_the_json": [
+        *(("contest", f"{SECOND}.{key}", lambda old: old + 1) for key in ("elo_low", "games")),
+        ("contest", f"{PAIRING}.los", 0.5),
+        ("sprt", "now.summary.sprt.llr", lambda old: old + 0.02),
+        ("swiss", "now.summary.swiss.0.points", 9),
+        ("contest", "now.terminal", ""),
+    ],
+    "the_marks_match_the_json": [
+        ("contest", "now.marks.1.rank", "1"),
+        ("contest", "now.marks.1.elo_high", other_digits),
+        ("contest", "now.marks.3.withdrawn", ""),
+        ("contest", "now.marks", lambda marks: marks[1:]),
+    ],
+    "the_marks_rank_the_winner_first": [("contest", "now.marks.0.rank", "2")],
+    "rate_matches_the_json": [
+        ("contest", "now.rated.standings.1.elo", nudged),
+        ("contest", "now.rated.pairings.0.elo_low", nudged),
+        ("contest", "now.rated.anchor", "cy"),
+    ],
+    "the_verdict_agrees_with_the_figures": [
+        *((story, "now.summary.verdict", other_digits) for story in ("close", "sprt", "tuning")),
+        ("contest", "now.summary.winner", "bo"),
+        ("close", "now.summary.winner", "bo"),
+        ("sprt", "now.summary.sprt.verdict", "H0"),
+        ("swiss", "now.summary.swiss.0.points", 9),
+        ("knockout", "now.summary.knockout.winner", "cy"),
+        ("contest", "now.summary.standings.0.forfeits", {"crash": 1}),
+        ("contest", "now.summary.verdict", "All is well."),
+    ],
+    "the_top_rating_is_a_rating_above_the_others": [("close", f"{SECOND}.group", 1)],
+    "the_winner_clearly_lost_no_match": [("contest", f"{PAIRING}.stronger", "bo")],
+    "a_far_weaker_engine_is_never_called_stronger": [("sprt", f"{PAIRING}.stronger", "bo")],
+}
+
+
+@pytest.fixture(scope="session")
+def last_scene(new_shell):
+    return cache(lambda story: list(Player(new_shell(story)).play(STORIES[story]))[-1])
+
+
+@pytest.mark.parametrize("check", CHECKS, ids=lambda check: check.__name__)
+def test_a_check_finds_what_is_falsified(check, last_scene):
+    for story, path, new in FALSEHOODS[check.__name__]:
+        scene = copy.deepcopy(last_scene(story))
+        assert list(check(scene)) == []
+        falsify(scene, path, new)
+        assert list(check(scene)), f"{path} in {story}"
+
+
+@pytest.mark.parametrize("mishap", ["kill", "interrupt"])
+def test_a_run_is_stopped_with_some_of_its_games_stored(mishap, new_shell):
+    step = Step(Setup(FIELD, pairs=30), mishap=mishap, moment=0.4, concurrency=1)
+    midway, end = Player(new_shell(mishap)).play([step])
+    assert 0 < len(midway.now.games) < len(end.now.games)
+
+
+def test_a_worker_plays_the_games(new_shell):
+    (scene,) = Player(new_shell("worker")).play([Step(Setup(FIELD[:2]), mishap="worker")])
+    assert [worker["pairs"] for worker in scene.now.summary["workers"]] == [6]
+
+
+def test_an_unexpected_exit_status_is_a_failure(new_shell):
+    ((failure,),) = judge([Step(Setup(FIELD, anchor="nobody"))], new_shell("status"))
+    assert failure.check == "exit_status"

@@ -1,0 +1,65 @@
+"""The quick seeds reach every feature, and the places where two features meet."""
+
+import itertools
+
+import pytest
+
+from . import story
+from .test_stories import QUICK_SEEDS
+
+STEPS = [step for seed in QUICK_SEEDS for step in story.draw_story(seed)]
+EITHER = (False, True)
+
+
+def features(step):
+    """The values that a step has of each feature."""
+    setup = step.setup
+    return {
+        "goal": [setup.goal],
+        "game": [setup.game],
+        "rules program": [setup.has_rules_program],
+        "book": [setup.book],
+        "seats": [setup.seats],
+        "contest": [setup.is_contest],
+        "anchor": [setup.anchor is not None],
+        "open-ended": [setup.pairs is None],
+        "hypotheses": [setup.hypotheses],
+        "style": [engine.style for engine in setup.engines],
+        "built-in bot": [engine.is_builtin for engine in setup.engines],
+        "fault": [engine.fault for engine in setup.engines],
+        "edit": [] if step.is_refused else [step.edit],
+        "refused edit": [step.edit] if step.is_refused else [],
+        "mishap": [step.mishap],
+        "rated from": [step.rated_from],
+    }
+
+
+# In each, every combination of the values must occur in one step.
+COMBINATIONS = [
+    {"goal": story.GOALS, "mishap": story.FIRST_MISHAPS},
+    {"goal": story.GOALS, "rules program": EITHER},
+    {"goal": story.GOALS, "style": ("deterministic", "random")},
+    {"goal": story.FORMATS, "contest": EITHER},
+    {"goal": ("sprt", "league"), "open-ended": EITHER},
+    {"goal": ("sprt",), "hypotheses": story.HYPOTHESES},
+    {"goal": story.GROWING, "edit": ("add", "remove", "undo")},
+    {"goal": story.GOALS_THAT_ALLOW["more pairs"], "edit": ("more pairs",)},
+    {"goal": ("league",), "edit": ("change",), "contest": EITHER},
+    {"edit": ("more pairs", "add"), "mishap": story.MISHAPS},
+    {"refused edit": tuple(story.GOALS_THAT_ALLOW)},
+    {"game": [game for game in story.GAMES if game != "tictactoe"], "book": story.BOOKS},
+    {"contest": EITHER, "mishap": story.MISHAPS},
+    {"contest": EITHER, "fault": story.FAULTS},
+    {"style": story.STYLES, "mishap": story.FIRST_MISHAPS},
+    {"built-in bot": EITHER, "rules program": EITHER},
+    {"seats": story.SEATS},
+    {"anchor": EITHER, "rated from": story.RATED_FROM},
+]
+
+
+@pytest.mark.parametrize("wanted", COMBINATIONS, ids=" and ".join)
+def test_the_quick_seeds_have_every(wanted):
+    missing = set(itertools.product(*wanted.values()))
+    for own in map(features, STEPS):
+        missing -= set(itertools.product(*(own[name] for name in wanted)))
+    assert not missing

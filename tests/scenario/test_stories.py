@@ -1,0 +1,39 @@
+"""Plays the story of each seed with the `joust` on the PATH.
+
+pytest tests/scenario -n 4                          # all but the slow seeds
+SEEDS="17 2345" pytest tests/scenario -k test_story # these alone, whatever they are
+"""
+
+import os
+import shutil
+
+import pytest
+
+from .judge import judge
+from .story import draw_story
+from .waiting import WAITING
+
+QUICK_SEEDS = range(100)
+SLOW_SEEDS = range(100, 2100)
+MOST_SHOWN = 8
+
+
+def seeds():
+    if chosen := os.environ.get("SEEDS"):
+        return [int(seed) for seed in chosen.split()]
+    return [*QUICK_SEEDS, *(pytest.param(seed, marks=pytest.mark.slow) for seed in SLOW_SEEDS)]
+
+
+@pytest.mark.parametrize("seed", seeds())
+def test_story(seed, new_shell):
+    shell = new_shell(f"seed-{seed}")
+    for failures in judge(draw_story(seed), shell):
+        known = [fault for fault in WAITING if any(map(fault.excuses, failures))]
+        new = [own for own in failures if not any(fault.excuses(own) for fault in known)]
+        if new:
+            again = f"SEEDS={seed} pytest tests/scenario -k test_story"
+            lines = [f"Seed {seed} fails. To play it alone: {again}", *map(str, new[:MOST_SHOWN])]
+            pytest.fail("\n".join([*lines, "", *shell.transcript]), pytrace=False)
+        if any(fault.spoils_the_run for fault in known):
+            break
+    shutil.rmtree(shell.folder)
