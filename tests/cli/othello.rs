@@ -2,18 +2,22 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Outcome, Sandbox};
+use crate::support::Sandbox;
 
 /// FForum problem 40, where a2 wins by 38.
 const PROBLEM: &str = "O--OOOOX-OOOOOOXOOXXOOOXOOXOOOXXOOOOOOXX---OOOOX----O--X-------- X";
 
 #[test]
-fn both_kernels_solve_with_the_same_nodes() {
+#[cfg(target_arch = "x86_64")]
+#[ignore = "needs a CPU with AVX2"]
+fn a_solve_has_the_same_nodes_with_and_without_avx2() {
+    assert!(is_x86_feature_detected!("avx2"), "this CPU has no AVX2");
     let sandbox = Sandbox::new();
     sandbox.write("p.obf", PROBLEM);
     let [vector, portable] = ["0", "1"].map(|portable| {
         let mut command = sandbox.command("solve othello p.obf --table-mb 8 --json");
-        let out = Outcome::of(command.env("JOUST_PORTABLE", portable)).expect(0, &[]).out;
+        let out =
+            crate::support::Outcome::of(command.env("JOUST_PORTABLE", portable)).expect(0, &[]).out;
         let row: Value = serde_json::from_str(&out).unwrap();
         assert_eq!(json!([row["move"], row["score"], row["confidence"]]), json!(["a2", 38, 1.0]));
         row["nodes"].as_u64().unwrap()

@@ -7,8 +7,8 @@ use crate::comparison::{Same, assert_keeps, released};
 use crate::support::{Sandbox, json_lines};
 
 /// The runs with a bot that has a new revision. What was stored must still be read exactly, but
-/// further games may differ from the release's.
-const WITH_REVISED_BOTS: &[&str] = &["bridge", "gauntlet", "match-bots", "repeats"];
+/// further games keep only the release's players and openings.
+const WITH_REVISED_BOTS: &[&str] = &["bridge", "gauntlet", "match-bots"];
 
 /// A folder of `runs/`: the release's exported games, and its report at each stage.
 struct ReleasedRun {
@@ -50,12 +50,17 @@ impl ReleasedRun {
             before.iter_mut().chain(&mut after).for_each(|game| game["builds"] = Value::Null);
         }
         assert!(!before.is_empty() && after.starts_with(&before) && after != before, "{what}");
-        let (report, games) = self.expected(to);
+        let (report, mut games) = self.expected(to);
         assert_eq!(printed["complete"], true, "{what}");
-        if !WITH_REVISED_BOTS.contains(&self.name) {
-            assert_keeps(&what, &json_lines(&all).into(), &games.into(), Same::Values);
+        if WITH_REVISED_BOTS.contains(&self.name) {
+            let scheduled = ["pair", "game", "players", "start", "opening"];
+            for game in &mut games {
+                game.as_object_mut().unwrap().retain(|key, _| scheduled.contains(&key.as_str()));
+            }
+        } else {
             assert_keeps(&what, &printed, &report, Same::ValuesExceptTimes);
         }
+        assert_keeps(&what, &json_lines(&all).into(), &games.into(), Same::Values);
     }
 
     fn opens_and_resumes(self) -> Self {

@@ -67,16 +67,27 @@ fn games_stored_at_each_stop(sandbox: &Sandbox, command: &str, folder: &str) -> 
 }
 
 #[test]
-fn games_are_the_same_at_any_concurrency_on_any_kernel_and_after_kills() {
+#[cfg(target_arch = "x86_64")]
+#[ignore = "needs a CPU with AVX2"]
+fn games_are_the_same_with_and_without_avx2() {
+    assert!(is_x86_feature_detected!("avx2"), "this CPU has no AVX2");
+    let sandbox = Sandbox::with(THREE_BOTS);
+    for (folder, portable) in [("vector", "0"), ("portable", "1")] {
+        let mut command = sandbox.command(&format!("run t.toml --out {folder}"));
+        Outcome::of(command.env("JOUST_PORTABLE", portable)).expect(0, &[]);
+    }
+    assert_eq!(sandbox.stored("vector"), 72);
+    assert_eq!(sandbox.games("portable"), sandbox.games("vector"));
+}
+
+#[test]
+fn games_are_the_same_at_any_concurrency_and_after_kills() {
     let sandbox = Sandbox::with(THREE_BOTS);
     sandbox.ok("run t.toml --out one --concurrency 1");
     let games = sandbox.games("one");
     assert_eq!(games.len(), 72);
     sandbox.ok("run t.toml --out two --concurrency 2");
     assert_eq!(sandbox.games("two"), games);
-    Outcome::of(sandbox.command("run t.toml --out portable").env("JOUST_PORTABLE", "1"))
-        .expect(0, &[]);
-    assert_eq!(sandbox.games("portable"), games);
     interrupt_until_done(&sandbox, "run t.toml", "killed");
     assert_eq!(sandbox.games("killed"), games);
     sandbox.ok("run t.toml --out reseeded --set seed=2");

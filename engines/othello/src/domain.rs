@@ -238,8 +238,8 @@ mod tests {
         }
     }
 
-    #[test]
-    fn every_kernel_searches_the_same_nodes() {
+    #[cfg(target_arch = "x86_64")]
+    fn searches_the_portable_kernels_nodes(kernel: impl Kernel) {
         let evaluation = eval::load(None).unwrap();
         let options = Options::default().resolve(&[setup::calibration_option()]).unwrap();
         let calibration = setup::calibration(&options, &evaluation).unwrap();
@@ -247,15 +247,24 @@ mod tests {
         let (weights, limit) = (&evaluation.weights, Limit::nodes(30_000));
         for board in random_game(Seed(1)) {
             let portable = think(Evaluator { kernel: Portable, weights }, board, &cuts, limit);
-            assert_eq!(
-                with_domain!(weights, domain => think(domain, board, &cuts, limit)),
-                portable
-            );
-            #[cfg(target_arch = "x86_64")]
-            if let Some(kernel) = crate::kernel::Avx2::detect() {
-                assert_eq!(think(Evaluator { kernel, weights }, board, &cuts, limit), portable);
-            }
+            assert_eq!(think(Evaluator { kernel, weights }, board, &cuts, limit), portable);
         }
+    }
+
+    #[test]
+    #[cfg(target_arch = "x86_64")]
+    #[ignore = "needs a CPU with AVX2"]
+    fn the_avx2_kernel_searches_the_same_nodes() {
+        let kernel = crate::kernel::Avx2::detect().expect("this CPU has AVX2");
+        searches_the_portable_kernels_nodes(kernel);
+    }
+
+    #[test]
+    #[cfg(target_arch = "x86_64")]
+    #[ignore = "needs a CPU with AVX-512"]
+    fn the_avx512_kernel_searches_the_same_nodes() {
+        let kernel = crate::kernel::Avx512::detect().expect("this CPU has AVX-512");
+        searches_the_portable_kernels_nodes(kernel);
     }
 
     #[test]

@@ -184,6 +184,7 @@ proptest! {
         let found = Search::new(Draft, &mut table, cuts, &request).on_threads(threads, |search| search.solve(&hands, EXACT));
         let exact = |hands: &Hands| solve(hands, &Cuts::none(), EXACT).value;
         prop_assert_eq!((found.value, found.confidence), (exact(&hands), Some(1.0)));
+        prop_assert_eq!(found.best.is_some(), Draft.moves(&hands) != 0);
         if let Some(best) = found.best {
             prop_assert_eq!(found.value, -exact(&Draft.play(&hands, best)));
         }

@@ -75,22 +75,43 @@ mod tests {
     use crate::rollout::tests::random_position;
     use crate::tactics::Reader;
 
-    #[test]
-    fn it_agrees_with_the_real_network_and_across_cpus() {
-        let (weights, style) = (Weights::built_in(), Style::default());
-        let (real, integer) = (&weights.interest, IntegerNet::new(&weights.interest));
+    /// The inputs of every candidate move in some random positions.
+    fn sample_inputs(weights: &Weights) -> Vec<Vec<u16>> {
+        let style = Style::default();
         let mut reader = Reader::<WIDE>::new(style.proof_nodes);
+        let mut samples = Vec::new();
         for (seed, size) in (0..12).zip([9, 13, 19].into_iter().cycle()) {
             let state = random_position(size, 5 * seed, seed as u64);
             let (board, mover) = (state.now.board, state.now.mover);
             let analysis = Analysis::new(&board, mover, &mut reader, &style, &weights.prospects);
             let scene = Scene::new(&analysis, &board, state.recent());
-            for inputs in scene.candidates.iter().map(|it| scene.inputs(it, seed % 8)) {
-                let output = integer.output(&inputs);
-                assert_eq!(output, integer.portable(&inputs));
-                let exact = real.output(&real.hidden(&inputs));
-                assert!((output - exact).abs() < 0.01, "{output} for {exact}");
-            }
+            samples.extend(scene.candidates.iter().map(|it| scene.inputs(it, seed % 8).to_vec()));
+        }
+        assert!(!samples.is_empty());
+        samples
+    }
+
+    #[test]
+    fn it_agrees_with_the_real_network() {
+        let weights = Weights::built_in();
+        let real = &weights.interest;
+        let integer = IntegerNet::new(real);
+        for inputs in sample_inputs(&weights) {
+            let output = integer.output(&inputs);
+            let exact = real.output(&real.hidden(&inputs));
+            assert!((output - exact).abs() < 0.01, "{output} for {exact}");
+        }
+    }
+
+    #[test]
+    #[cfg(target_arch = "x86_64")]
+    #[ignore = "needs a CPU with AVX2"]
+    fn avx2_gives_the_portable_outputs() {
+        let weights = Weights::built_in();
+        let integer = IntegerNet::new(&weights.interest);
+        assert!(integer.avx2, "AVX2 is not in use");
+        for inputs in sample_inputs(&weights) {
+            assert_eq!(integer.output(&inputs), integer.portable(&inputs));
         }
     }
 }

@@ -143,12 +143,21 @@ mod tests {
     }
 
     #[test]
-    fn every_kernel_agrees_with_a_walk_over_the_squares() {
+    fn the_portable_kernel_follows_the_rules() {
         follows_the_rules(Portable);
-        #[cfg(target_arch = "x86_64")]
-        {
-            Avx2::detect().into_iter().for_each(follows_the_rules);
-            Avx512::detect().into_iter().for_each(follows_the_rules);
-        }
+    }
+
+    #[test]
+    #[cfg(target_arch = "x86_64")]
+    #[ignore = "needs a CPU with AVX2"]
+    fn the_avx2_kernel_follows_the_rules() {
+        follows_the_rules(Avx2::detect().expect("this CPU has AVX2"));
+    }
+
+    #[test]
+    #[cfg(target_arch = "x86_64")]
+    #[ignore = "needs a CPU with AVX-512"]
+    fn the_avx512_kernel_follows_the_rules() {
+        follows_the_rules(Avx512::detect().expect("this CPU has AVX-512"));
     }
 }
