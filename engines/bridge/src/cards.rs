@@ -82,7 +82,7 @@ pub enum Suit {
 
 impl Suit {
     /// The suits from the highest.
-    pub const ALL: [Self; 4] = [Self::Spades, Self::Hearts, Self::Diamonds, Self::Clubs];
+    pub(crate) const ALL: [Self; 4] = [Self::Spades, Self::Hearts, Self::Diamonds, Self::Clubs];
 
     pub(crate) fn index(self) -> usize {
         self as usize

@@ -31,7 +31,7 @@ impl Vulnerability {
     }
 
     /// Whether this seat's side is vulnerable.
-    pub fn covers(self, seat: Seat) -> bool {
+    pub(crate) fn covers(self, seat: Seat) -> bool {
         let own = if seat.sides_with(Seat::North) { Self::NorthSouth } else { Self::EastWest };
         self == own || self == Self::Both
     }
@@ -89,7 +89,7 @@ impl fmt::Display for Bid {
 
 /// Whether a contract is doubled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Doubling {
+pub(crate) enum Doubling {
     /// It is not.
     Undoubled,
     /// The defenders doubled it.
@@ -103,7 +103,7 @@ pub enum Doubling {
 pub struct Contract {
     pub(crate) bid: Bid,
     /// Whether it is doubled.
-    pub doubling: Doubling,
+    pub(crate) doubling: Doubling,
     /// Who plays it.
     pub declarer: Seat,
 }
@@ -132,7 +132,7 @@ impl Contract {
     }
 
     /// The tricks that make it.
-    pub fn target(self) -> u8 {
+    pub(crate) fn target(self) -> u8 {
         BOOK + self.bid.level()
     }
 

@@ -32,7 +32,7 @@ mod view;
 #[doc(hidden)]
 pub use bots::Samples;
 pub use cards::{Card, STRAINS, Seat, Strain, Suit};
-pub use contract::{Contract, Doubling, Vulnerability, imps};
+pub use contract::{Contract, Vulnerability, imps};
 pub use deal::Deal;
 pub use game::Bridge;
 use joust_core::Package;

@@ -45,7 +45,7 @@ impl Move {
         mv.castles(board).map_or(mv, |_| Self { to: Square::new(file, to.rank()), ..mv })
     }
 
-    /// The same move, with any castling as Chess960 writes it.
+    /// Writes castling as Chess960 does, with the king moving onto its rook. Other moves stay.
     pub(crate) fn onto_rook(self, board: &Board) -> Self {
         self.castles(board)
             .map_or(self, |file| Self { to: Square::new(file, self.to.rank()), ..self })

@@ -97,7 +97,7 @@ impl<const W: usize> Bits<W> {
         [above, right, below, left]
     }
 
-    /// The same intersections in a set of another width.
+    /// Copies these intersections into a set of another width.
     pub(crate) fn resized<const V: usize>(self) -> Bits<V> {
         self.vertices().map(Bits::<V>::point).collect()
     }

@@ -19,7 +19,7 @@ impl<const W: usize> Board<W> {
         Self { stones: [Bits::EMPTY; 2], area: Bits::square(size), ko: None }
     }
 
-    /// The same position in sets of another width.
+    /// Copies this position into sets of another width.
     pub(crate) fn resized<const V: usize>(&self) -> Board<V> {
         Board {
             stones: self.stones.map(Bits::resized),

@@ -62,7 +62,7 @@ impl State {
         Self { rules, start, now: start, moves: Vec::new(), agreement_at: None, history, used }
     }
 
-    /// The same game before its first move.
+    /// This game as it was before its first move.
     pub(crate) fn restarted(&self) -> Self {
         Self::at(self.rules, self.start)
     }

@@ -25,7 +25,7 @@ impl Board {
         self.empty().count_ones()
     }
 
-    /// The same discs with the other player to move.
+    /// The board after a pass, with the other player to move.
     #[inline(always)]
     pub(crate) fn passed(self) -> Self {
         Self { mover: self.waiting, waiting: self.mover }
@@ -55,7 +55,7 @@ impl Board {
         mix(mix(self.mover, 0x9e37_79b9_7f4a_7c15) ^ self.waiting, 0xbf58_476d_1ce4_e5b9)
     }
 
-    /// The same board for all eight rotations and reflections of this one.
+    /// One board that stands for all eight rotations and reflections of this one.
     pub(crate) fn canonical(self) -> Self {
         self.symmetries().fold(self, Self::min)
     }

@@ -5,7 +5,7 @@
 //! while wide ones wait.
 //!
 //! ```
-//! use joust_search::proof::{Problem, Prover, Standing};
+//! use joust_search::proof::{Assessment, Problem, Prover};
 //!
 //! /// Take one or two counters in turn. The prover wants the last.
 //! struct Nim;
@@ -14,10 +14,10 @@
 //!     type State = (u32, bool);
 //!     type Move = u32;
 //!
-//!     fn assess(&self, &(left, prover_moves): &(u32, bool)) -> Standing {
+//!     fn assess(&self, &(left, prover_moves): &(u32, bool)) -> Assessment {
 //!         match left {
-//!             0 => Standing::Decided(!prover_moves),
-//!             _ => Standing::Open { prover_moves, breadth: 2 },
+//!             0 => Assessment::Decided(!prover_moves),
+//!             _ => Assessment::Open { prover_moves, breadth: 2 },
 //!         }
 //!     }
 //!
@@ -39,7 +39,7 @@ use std::ops::Range;
 
 /// What a position says about the goal without any search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum Assessment {
     /// The goal is reached, or can no longer be.
     Decided(bool),
     /// Play goes on. A mover who has no move loses.
@@ -60,7 +60,7 @@ pub trait Problem {
     type Move: Copy;
 
     /// Judges a position.
-    fn assess(&self, state: &Self::State) -> Standing;
+    fn assess(&self, state: &Self::State) -> Assessment;
 
     /// Adds the moves to try in an open position, the likeliest first.
     fn moves(&mut self, state: &Self::State, moves: &mut Vec<Self::Move>);
@@ -92,12 +92,14 @@ struct Node<S> {
 }
 
 impl<S> Node<S> {
-    fn new(state: S, standing: Standing, parent: usize) -> Self {
-        let (work, aim) = match standing {
-            Standing::Decided(true) => ([0, NEVER], 0),
-            Standing::Decided(false) => ([NEVER, 0], 0),
-            Standing::Open { prover_moves: true, breadth } => ([1, breadth.clamp(1, NEVER - 1)], 0),
-            Standing::Open { breadth, .. } => ([breadth.clamp(1, NEVER - 1), 1], 1),
+    fn new(state: S, assessment: Assessment, parent: usize) -> Self {
+        let (work, aim) = match assessment {
+            Assessment::Decided(true) => ([0, NEVER], 0),
+            Assessment::Decided(false) => ([NEVER, 0], 0),
+            Assessment::Open { prover_moves: true, breadth } => {
+                ([1, breadth.clamp(1, NEVER - 1)], 0)
+            }
+            Assessment::Open { breadth, .. } => ([breadth.clamp(1, NEVER - 1), 1], 1),
         };
         Self { state, work, aim, parent, children: 0..0 }
     }
@@ -127,8 +129,8 @@ impl<S, M: Copy> Prover<S, M> {
         P: Problem<State = S, Move = M>,
     {
         self.tree.clear();
-        let standing = problem.assess(&root);
-        self.tree.push(Node::new(root, standing, 0));
+        let assessment = problem.assess(&root);
+        self.tree.push(Node::new(root, assessment, 0));
         let mut current = 0;
         while self.tree[0].verdict().is_none() && self.tree.len() < budget {
             let leaf = self.most_proving(current);
@@ -145,7 +147,7 @@ impl<S, M: Copy> Prover<S, M> {
         P: Problem<State = S, Move = M>,
     {
         let (mut moves, mut nodes) = (Vec::new(), 0);
-        if let Standing::Open { prover_moves, .. } = problem.assess(root) {
+        if let Assessment::Open { prover_moves, .. } = problem.assess(root) {
             problem.moves(root, &mut moves);
             moves.retain(|&mv| {
                 problem.play(root, mv).is_some_and(|child| {
@@ -175,8 +177,8 @@ impl<S, M: Copy> Prover<S, M> {
         let (first, aim) = (self.tree.len(), self.tree[leaf].aim);
         for &mv in &self.moves {
             let Some(state) = problem.play(&self.tree[leaf].state, mv) else { continue };
-            let standing = problem.assess(&state);
-            let child = Node::new(state, standing, leaf);
+            let assessment = problem.assess(&state);
+            let child = Node::new(state, assessment, leaf);
             let wins = child.work[aim] == 0;
             self.tree.push(child);
             if wins {
@@ -227,12 +229,12 @@ mod tests {
         type State = State;
         type Move = u64;
 
-        fn assess(&self, state: &State) -> Standing {
+        fn assess(&self, state: &State) -> Assessment {
             if state.1 == 0 || draw(state, "ends", 8) == 0 {
-                return Standing::Decided(draw(state, "won", 2) == 0);
+                return Assessment::Decided(draw(state, "won", 2) == 0);
             }
             let breadth = [0, 1, 2, 5, u32::MAX][draw(state, "breadth", 5) as usize];
-            Standing::Open { prover_moves: draw(state, "turn", 2) == 0, breadth }
+            Assessment::Open { prover_moves: draw(state, "turn", 2) == 0, breadth }
         }
 
         fn moves(&mut self, state: &State, moves: &mut Vec<u64>) {
@@ -252,8 +254,8 @@ mod tests {
 
     fn minimax(state: &State) -> bool {
         match RandomTree.assess(state) {
-            Standing::Decided(won) => won,
-            Standing::Open { prover_moves, .. } => {
+            Assessment::Decided(won) => won,
+            Assessment::Open { prover_moves, .. } => {
                 children(state).iter().any(|(_, it)| minimax(it) == prover_moves) == prover_moves
             }
         }
@@ -268,7 +270,7 @@ mod tests {
                 Some(minimax(&root))
             );
             let mut expected = Vec::new();
-            if let Standing::Open { prover_moves, .. } = RandomTree.assess(&root) {
+            if let Assessment::Open { prover_moves, .. } = RandomTree.assess(&root) {
                 let winning =
                     children(&root).into_iter().filter(|it| minimax(&it.1) == prover_moves);
                 expected.extend(winning.map(|(mv, _)| mv));

@@ -91,7 +91,7 @@ impl MonteCarlo {
         race
     }
 
-    /// The same over its own samples, with no model of the opponent.
+    /// Runs a [race](Self::race) over its own samples, with no model of the opponent.
     pub(super) fn even_race(&mut self, view: &View, budget: &Budget) -> Race {
         let deals = merged(self.samples.hands(view));
         self.race(view, budget, &deals, None)

@@ -9,10 +9,11 @@ use joust_core::{Invalid, Place, Termination};
 use super::sections;
 use super::tags::{GameText, Games, Tag};
 use crate::auction::Auction;
+use crate::contract::Doubling;
 use crate::play::TRICKS;
 use crate::records::{LONGEST_VALUE, Record, RecordSink, Room, Table, When};
 use crate::state::read_seat;
-use crate::{Contract, Deal, Doubling, Seat, Vulnerability};
+use crate::{Contract, Deal, Seat, Vulnerability};
 
 /// The tags that hold until a later game gives them again.
 const CARRIED: [&str; 8] =

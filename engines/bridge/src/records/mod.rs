@@ -30,7 +30,7 @@ pub struct Record {
     /// The event, or empty.
     pub event: String,
     /// The round, or empty.
-    pub round: String,
+    pub(crate) round: String,
     /// The names from North to West, empty where unknown.
     pub players: [String; 4],
     /// The four hands.

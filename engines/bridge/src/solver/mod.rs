@@ -161,7 +161,8 @@ impl Solver {
         self.cards_among(position, Cards::PACK, None, patience)
     }
 
-    /// The same for the legal cards that are `wanted`. A good guess at their tricks saves time.
+    /// Each legal card that is `wanted`, with the tricks that its side then takes. A good guess at
+    /// those saves time. Gives `None` if patience runs out.
     pub(crate) fn cards_among(
         &mut self,
         position: &Position,
@@ -257,7 +258,7 @@ impl Solver {
         self.tricks_while(position, seat, guess, None).unwrap_or_default()
     }
 
-    /// The same, or `None` if patience runs out.
+    /// The tricks that `seat`'s side takes, the one in play included, or `None` if patience runs out.
     pub(crate) fn tricks_while(
         &mut self,
         position: &Position,

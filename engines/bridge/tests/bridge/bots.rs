@@ -124,7 +124,7 @@ fn hands(start: &str) -> Vec<Vec<String>> {
     start[2..].split(';').next().unwrap().split(' ').map(cards).collect()
 }
 
-/// The same opening with two cards exchanged that the mover cannot see, if that is legal.
+/// Exchanges two cards of an opening that the mover cannot see, if that is legal.
 fn exchanged(rules: &dyn Rules, opening: &Opening, seed: Seed) -> Option<Opening> {
     let (board, start) = (rules.open(opening).ok()?, opening.start.as_ref()?);
     let Turn::Seat(seat) = board.turn() else { return None };

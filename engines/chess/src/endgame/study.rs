@@ -48,7 +48,7 @@ impl Results {
         self.census[0].legal.mean() / self.census[1].legal.mean()
     }
 
-    /// The same among the moves that the search meets.
+    /// White's mean number of moves over Black's, in the positions that the search meets.
     fn searched_ratio(&self) -> f64 {
         self.census[0].searched.mean() / self.census[1].searched.mean()
     }
@@ -261,7 +261,7 @@ fn plot(endings: &[Results], cell: usize) -> Chart {
     }
 }
 
-/// The same at the middle noise level, in words.
+/// Says in words each ending's bias at one depth and the middle noise level.
 fn finding(endings: &[Results], cell: usize) -> String {
     let index = endings[0].middle_curve();
     let Curve { sigma, cells } = &endings[0].curves[index];

@@ -175,7 +175,7 @@ impl Scene {
         self.ranked_by(output)
     }
 
-    /// The same for any way to get the network's output.
+    /// Gives the [ranked](Self::ranked) moves, with `output` in place of the network.
     #[inline]
     pub(super) fn ranked_by(&self, output: impl Fn(&Candidate) -> f32) -> Vec<(Vertex, f32)> {
         let mut ranked: Vec<(Vertex, f32)> =

@@ -1,7 +1,7 @@
 //! Saving and capturing a string: ladders, nets, snapbacks and short races.
 
 use joust_core::Side;
-use joust_search::proof::Standing;
+use joust_search::proof::Assessment;
 
 use super::{Line, MoveList};
 use crate::bits::Bits;
@@ -15,16 +15,18 @@ const NET_PLIES: usize = 6;
 /// Longer than any ladder, so that only kos come to this.
 const LONGEST: usize = 120;
 
-pub(super) fn assess<const W: usize>(line: &Line<W>, owner: Side, first: Bits<W>) -> Standing {
+pub(super) fn assess<const W: usize>(line: &Line<W>, owner: Side, first: Bits<W>) -> Assessment {
     let string = line.board.stones(owner).joined_to(first);
     let liberties = line.board.liberties(string).len();
     let prover_moves = line.mover == owner;
     let most = if line.plies < LOOSE_PLIES { MOST_LIBERTIES } else { 2 };
     match liberties {
-        0 => Standing::Decided(false),
-        _ if liberties > most || line.plies > LONGEST => Standing::Decided(true),
-        1 if !prover_moves && line.plies > 0 && line.board.ko.is_none() => Standing::Decided(false),
-        _ => Standing::Open { prover_moves, breadth: (liberties * liberties) as u32 },
+        0 => Assessment::Decided(false),
+        _ if liberties > most || line.plies > LONGEST => Assessment::Decided(true),
+        1 if !prover_moves && line.plies > 0 && line.board.ko.is_none() => {
+            Assessment::Decided(false)
+        }
+        _ => Assessment::Open { prover_moves, breadth: (liberties * liberties) as u32 },
     }
 }
 

@@ -1,7 +1,7 @@
 //! Connecting and cutting two strings.
 
 use joust_core::Side;
-use joust_search::proof::Standing;
+use joust_search::proof::Assessment;
 
 use super::{Line, MoveList};
 use crate::bits::Bits;
@@ -48,22 +48,26 @@ impl<const W: usize> Gap<W> {
     }
 }
 
-pub(super) fn assess<const W: usize>(line: &Line<W>, owner: Side, first: [Bits<W>; 2]) -> Standing {
+pub(super) fn assess<const W: usize>(
+    line: &Line<W>,
+    owner: Side,
+    first: [Bits<W>; 2],
+) -> Assessment {
     let gap = Gap::new(&line.board, owner, first);
     let [a, b] = gap.liberties;
     if a.is_empty() || b.is_empty() || line.plies > LONGEST {
-        return Standing::Decided(false);
+        return Assessment::Decided(false);
     }
     let (prover_moves, common, total) = (line.mover == owner, gap.common.len(), (a | b).len());
     if gap.strings[0] == gap.strings[1] {
         // Joining into atari connects nothing.
-        return Standing::Decided(total > 1);
+        return Assessment::Decided(total > 1);
     }
     let assured = if prover_moves { common > 0 && total > 2 } else { common > 1 && total > 3 };
     if assured && line.plies > 0 && line.board.ko.is_none() {
-        return Standing::Decided(true);
+        return Assessment::Decided(true);
     }
-    Standing::Open { prover_moves, breadth: 1 + common as u32 }
+    Assessment::Open { prover_moves, breadth: 1 + common as u32 }
 }
 
 pub(super) fn moves<const W: usize>(

@@ -1,7 +1,7 @@
 //! Making and killing eyes within a space. Play stays inside it, but for ataris at its rim.
 
 use joust_core::Side;
-use joust_search::proof::Standing;
+use joust_search::proof::Assessment;
 
 use super::{Line, MoveList};
 use crate::bits::Bits;
@@ -17,13 +17,13 @@ pub(super) fn assess<const W: usize>(
     string: Bits<W>,
     space: Bits<W>,
     wanted: usize,
-) -> Standing {
+) -> Assessment {
     let board = &line.board;
     if !board.stones(owner).meets(string) || line.plies > LONGEST {
-        return Standing::Decided(false);
+        return Assessment::Decided(false);
     }
     if sure_eyes(board, owner, space) >= wanted {
-        return Standing::Decided(true);
+        return Assessment::Decided(true);
     }
     let enemy = board.stones(owner.opponent());
     let outside = board.area - board.stones(owner) - space;
@@ -39,9 +39,9 @@ pub(super) fn assess<const W: usize>(
         near.filter(|&it| board.liberties(it).len() == 1).collect()
     };
     if !enough(intruders) && !enough(intruders - in_atari()) {
-        return Standing::Decided(false);
+        return Assessment::Decided(false);
     }
-    Standing::Open {
+    Assessment::Open {
         prover_moves: line.mover == owner,
         breadth: (space & board.empty()).len() as u32,
     }

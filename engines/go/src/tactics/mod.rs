@@ -12,7 +12,7 @@ mod tests;
 use std::collections::HashMap;
 
 use joust_core::Side;
-use joust_search::proof::{Problem, Prover, Standing};
+use joust_search::proof::{Assessment, Problem, Prover};
 
 use crate::bits::{Bits, Point};
 use crate::board::Board;
@@ -148,7 +148,7 @@ impl<const W: usize> Problem for Fight<W> {
     type State = Line<W>;
     type Move = Option<Point>;
 
-    fn assess(&self, line: &Line<W>) -> Standing {
+    fn assess(&self, line: &Line<W>) -> Assessment {
         match self.goal {
             Goal::Save(string) => capture::assess(line, self.owner, string),
             Goal::Connect(a, b) => connection::assess(line, self.owner, [a, b]),

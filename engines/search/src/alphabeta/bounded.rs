@@ -9,7 +9,7 @@ use super::ordering::{History, Queue, Ranking, only};
 use super::root::Search;
 use super::sigma::LARGEST_FACTOR;
 use super::team::{SHARED_DEPTH, Task};
-use super::tree::{Occasion, Tree};
+use super::tree::{PickContext, Tree};
 
 pub(super) struct Picker {
     moves: u64,
@@ -48,7 +48,7 @@ impl<D: Domain> Tree for D {
     }
 
     #[inline(always)]
-    fn appraise(search: &mut Search<D>, node: &Node<D>) -> i32 {
+    fn evaluate(search: &mut Search<D>, node: &Node<D>) -> i32 {
         search.nodes += 1;
         search.domain.evaluate(&node.position, &node.features)
     }
@@ -57,27 +57,27 @@ impl<D: Domain> Tree for D {
     fn visit<const PV: bool>(
         search: &mut Search<D>,
         node: &Node<D>,
-        mut standing: i32,
+        mut static_eval: i32,
         depth: u32,
         alpha: i32,
         beta: i32,
     ) -> Result<i32, Stopped> {
         let domain = search.domain;
         match depth {
-            0 if standing != UNKNOWN => Ok(standing),
+            0 if static_eval != UNKNOWN => Ok(static_eval),
             0 => Ok(domain.accelerated(
                 #[inline(always)]
-                move || search.standing(node, &mut standing),
+                move || search.static_eval(node, &mut static_eval),
             )),
             1 => domain.accelerated(
                 #[inline(always)]
-                move || search.frontier::<PV>(node, standing, alpha, beta),
+                move || search.frontier::<PV>(node, static_eval, alpha, beta),
             ),
             SHARED_DEPTH.. if search.member.is_some() => {
                 let (depth, window) = (Some(depth), [alpha, beta]);
-                search.share(&Task { node: *node, standing, depth, principal: PV, window })
+                search.share(&Task { node: *node, static_eval, depth, principal: PV, window })
             }
-            _ => search.search_alone::<PV>(node, standing, depth, alpha, beta),
+            _ => search.search_alone::<PV>(node, static_eval, depth, alpha, beta),
         }
     }
 
@@ -100,7 +100,7 @@ impl<D: Domain> Tree for D {
         search: &mut Search<D>,
         node: &Node<D>,
         picker: &mut Picker,
-        Occasion { first, depth, floor, checks }: Occasion,
+        PickContext { first, depth, floor, checks }: PickContext,
     ) -> Result<Option<(u8, i32)>, Stopped> {
         let untried = picker.untried;
         let next = if untried == 0 {
@@ -159,14 +159,14 @@ impl<D: Domain> Search<'_, D> {
     pub(super) fn search_alone<const PV: bool>(
         &mut self,
         node: &Node<D>,
-        standing: i32,
+        static_eval: i32,
         depth: u32,
         alpha: i32,
         beta: i32,
     ) -> Result<i32, Stopped> {
         self.domain.accelerated(
             #[inline(always)]
-            move || self.interior::<PV>(node, standing, depth, alpha, beta),
+            move || self.interior::<PV>(node, static_eval, depth, alpha, beta),
         )
     }
 
@@ -206,21 +206,21 @@ impl<D: Domain> Search<'_, D> {
     fn frontier<const PV: bool>(
         &mut self,
         node: &Node<D>,
-        standing: i32,
+        static_eval: i32,
         alpha: i32,
         beta: i32,
     ) -> Result<i32, Stopped> {
         let domain = self.domain;
-        self.nodes += u64::from(standing == UNKNOWN);
+        self.nodes += u64::from(static_eval == UNKNOWN);
         let remaining = domain.remaining(&node.position);
         let (mut t, checks) = self.cuts.at_height(remaining, 1);
         if !PV
-            && standing != UNKNOWN
+            && static_eval != UNKNOWN
             && let Some(model) = self.cuts.sigma_model(remaining)
         {
-            t *= self.sigma_factor(model, node, standing);
+            t *= self.sigma_factor(model, node, static_eval);
         }
-        if !PV && let Some(high) = static_cut::<D>(checks, t, standing, beta) {
+        if !PV && let Some(high) = static_cut::<D>(checks, t, static_eval, beta) {
             return Ok(if high { beta } else { alpha });
         }
         let moves = domain.moves(&node.position);

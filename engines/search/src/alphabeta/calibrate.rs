@@ -17,7 +17,7 @@ use super::{Domain, Finding, Goal, Open, OpenEnded, Search, Table};
 const STAGE: u32 = 8;
 /// Searches up to this depth are full-width. Deeper ones use the cuts fitted so far.
 const FULL_WIDTH_DEPTH: u32 = 8;
-/// The same in an open-ended game, whose trees are wider.
+/// The deepest full-width search in an open-ended game, whose trees are wider.
 const OPEN_FULL_WIDTH_DEPTH: u32 = 5;
 /// The threshold of those cuts.
 const BOOTSTRAP_T: f64 = 1.8;
@@ -41,9 +41,9 @@ pub struct Sampling {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scatter {
     /// The fit.
-    pub fit: Fit,
+    pub(super) fit: Fit,
     /// Each position's shallow and deep value, in steps.
-    pub points: Vec<(f64, f64)>,
+    pub(super) points: Vec<(f64, f64)>,
 }
 
 /// Fits every pair of depths in every stage, on rayon's threads.

@@ -24,24 +24,23 @@ const GROWTH_PER_PLY: f32 = 0.02;
 /// How well searches of one depth predict deeper ones, in one stage of the game.
 /// Values are in steps of the result.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Fit {
+pub(super) struct Fit {
     /// The stage, as the plies left in the game or by [`stage`](super::OpenEnded::stage).
-    pub remaining: RangeInclusive<u32>,
+    pub(super) remaining: RangeInclusive<u32>,
     /// The depth of the search predicted, or `None` for the final result.
-    pub deep: Option<u32>,
+    pub(super) deep: Option<u32>,
     /// The depth of the search that predicts it.
-    pub shallow: u32,
+    pub(super) shallow: u32,
     /// The slope.
-    pub a: f32,
+    pub(super) a: f32,
     /// The intercept.
-    pub b: f32,
+    pub(super) b: f32,
     /// The standard deviation of the error.
-    pub sigma: f32,
+    pub(super) sigma: f32,
     /// The correlation of the two values.
-    pub r: f32,
+    pub(super) r: f32,
     /// The positions measured.
-    pub samples: u32,
+    pub(super) samples: u32,
 }
 
 /// The fits for one evaluation. It reads from and prints as a text file with a fit on each line.
@@ -54,12 +53,12 @@ pub struct Calibration {
 
 impl Calibration {
     /// The name of the evaluation that was measured. The fits hold for no other.
-    pub fn evaluation(&self) -> &str {
+    pub(super) fn evaluation(&self) -> &str {
         &self.evaluation
     }
 
     /// Every fit.
-    pub fn fits(&self) -> &[Fit] {
+    pub(super) fn fits(&self) -> &[Fit] {
         &self.fits
     }
 

@@ -31,15 +31,21 @@ impl<D: Domain> Search<'_, D> {
     pub(super) fn solve_node<const PV: bool>(
         &mut self,
         node: &Node<D>,
-        standing: i32,
+        static_eval: i32,
         alpha: i32,
         beta: i32,
     ) -> Result<i32, Stopped> {
         if self.shares(self.domain.remaining(&node.position)) {
             let window = [alpha, beta];
-            return self.share(&Task { node: *node, standing, depth: None, principal: PV, window });
+            return self.share(&Task {
+                node: *node,
+                static_eval,
+                depth: None,
+                principal: PV,
+                window,
+            });
         }
-        self.solve_alone::<PV>(node, standing, alpha, beta)
+        self.solve_alone::<PV>(node, static_eval, alpha, beta)
     }
 
     /// Whether threads share the nodes that have so many plies left.
@@ -59,13 +65,13 @@ impl<D: Domain> Search<'_, D> {
     pub(super) fn solve_alone<const PV: bool>(
         &mut self,
         node: &Node<D>,
-        standing: i32,
+        static_eval: i32,
         alpha: i32,
         beta: i32,
     ) -> Result<i32, Stopped> {
         self.domain.accelerated(
             #[inline(always)]
-            move || self.solve_interior::<PV>(node, standing, alpha, beta),
+            move || self.solve_interior::<PV>(node, static_eval, alpha, beta),
         )
     }
 
@@ -87,13 +93,13 @@ impl<D: Domain> Search<'_, D> {
     fn solve_interior<const PV: bool>(
         &mut self,
         node: &Node<D>,
-        mut standing: i32,
+        mut static_eval: i32,
         alpha: i32,
         beta: i32,
     ) -> Result<i32, Stopped> {
         let domain = self.domain;
         self.budget.check(self.nodes)?;
-        self.nodes += u64::from(standing == UNKNOWN);
+        self.nodes += u64::from(static_eval == UNKNOWN);
         let ceiling = domain.ceiling(&node.position, alpha + 1);
         if ceiling <= alpha {
             return Ok(ceiling);
@@ -121,7 +127,7 @@ impl<D: Domain> Search<'_, D> {
         if !PV && certainty != PROVEN {
             let (checks, line) = (self.cuts.to_the_end(remaining), line::<D>(beta));
             if let Some(high) =
-                self.probable_cut(node, &mut standing, checks, self.endcut_t, None, line)?
+                self.probable_cut(node, &mut static_eval, checks, self.endcut_t, None, line)?
             {
                 self.guesses += 1;
                 return Ok(if high { beta } else { alpha });
@@ -146,7 +152,7 @@ impl<D: Domain> Search<'_, D> {
             } {
                 next
             } else {
-                let ranking = self.endgame_ranking::<PV>(node, &mut standing, floor);
+                let ranking = self.endgame_ranking::<PV>(node, &mut static_eval, floor);
                 self.rank(node, untried, ranking, &mut queue)?;
                 continue;
             };
@@ -185,21 +191,21 @@ impl<D: Domain> Search<'_, D> {
 
     /// Whether the domain is to take over. A selective pass would sooner cut a clear position.
     #[inline(always)]
-    fn can_finish(&self, remaining: u32, standing: i32, beta: i32) -> bool {
+    fn can_finish(&self, remaining: u32, static_eval: i32, beta: i32) -> bool {
         let Some(above) = remaining.checked_sub(D::FINISH + 1) else { return true };
         let margin = (CLEAR_LEAD + CLEAR_LEAD_PER_PLY * above as i32) * D::STEP;
         remaining <= D::FINISH_IF_CLEAR
-            && standing != UNKNOWN
+            && static_eval != UNKNOWN
             && self.endcut_t.is_infinite()
-            && (standing - line::<D>(beta)).abs() > margin
+            && (static_eval - line::<D>(beta)).abs() > margin
     }
 
     /// Hands over to the domain, unless a static value that is already known makes a cut.
     #[inline(always)]
-    fn finish(&mut self, position: &D::Position, standing: i32, beta: i32) -> i32 {
+    fn finish(&mut self, position: &D::Position, static_eval: i32, beta: i32) -> i32 {
         let checks = self.cuts.to_the_end(self.domain.remaining(position));
         if self.endcut_t.is_finite()
-            && let Some(high) = static_cut::<D>(checks, self.endcut_t, standing, line::<D>(beta))
+            && let Some(high) = static_cut::<D>(checks, self.endcut_t, static_eval, line::<D>(beta))
         {
             self.guesses += 1;
             return if high { beta } else { beta - 1 };
@@ -231,7 +237,7 @@ impl<D: Domain> Search<'_, D> {
     fn endgame_ranking<const PV: bool>(
         &mut self,
         node: &Node<D>,
-        standing: &mut i32,
+        static_eval: &mut i32,
         floor: i32,
     ) -> Ranking {
         let remaining = self.domain.remaining(&node.position);
@@ -242,7 +248,7 @@ impl<D: Domain> Search<'_, D> {
             depth = depth.saturating_sub(2);
         }
         // Where every move will fail, their order makes no difference.
-        if !PV && depth > 0 && self.standing(node, standing) < target - 4 * D::STEP {
+        if !PV && depth > 0 && self.static_eval(node, static_eval) < target - 4 * D::STEP {
             depth = depth.saturating_sub(3);
         }
         Ranking {

@@ -3,7 +3,8 @@
 use joust_core::{Chart, Findings, Point, Series, Table};
 use serde_json::json;
 
-use super::{Calibration, Fit, Scatter};
+use super::calibration::Fit;
+use super::{Calibration, Scatter};
 
 const MOST_POINTS: usize = 1000;
 

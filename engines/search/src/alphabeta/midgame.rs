@@ -7,7 +7,7 @@ use super::cuts::Check;
 use super::root::Search;
 use super::sigma::{SigmaModel, static_features};
 use super::table::{Entry, NO_MOVE};
-use super::tree::{Occasion, Tree};
+use super::tree::{PickContext, Tree};
 
 /// Beyond every value and result.
 pub(super) const INFINITY: i32 = i16::MAX as i32;
@@ -20,28 +20,28 @@ pub(super) const UNKNOWN: i32 = i16::MIN as i32;
 pub(super) fn static_cut<D: Tree>(
     checks: &[Check],
     t: f32,
-    standing: i32,
+    static_eval: i32,
     beta: i32,
 ) -> Option<bool> {
-    let check = checks.first().filter(|check| check.depth == 0 && standing != UNKNOWN)?;
+    let check = checks.first().filter(|check| check.depth == 0 && static_eval != UNKNOWN)?;
     let [low, high] = check.bounds::<D>(t, beta);
-    (standing <= low || standing >= high).then_some(standing >= high)
+    (static_eval <= low || static_eval >= high).then_some(static_eval >= high)
 }
 
 #[expect(private_bounds, reason = "games implement one of the two traits behind it")]
 impl<D: Tree> Search<'_, D> {
     #[inline(always)]
     pub(super) fn evaluate(&mut self, node: &D::Node) -> i32 {
-        D::appraise(self, node)
+        D::evaluate(self, node)
     }
 
-    /// Computes the static value, unless `standing` already holds it.
+    /// Computes the static value, unless `static_eval` already holds it.
     #[inline(always)]
-    pub(super) fn standing(&mut self, node: &D::Node, standing: &mut i32) -> i32 {
-        if *standing == UNKNOWN {
-            *standing = self.evaluate(node);
+    pub(super) fn static_eval(&mut self, node: &D::Node, static_eval: &mut i32) -> i32 {
+        if *static_eval == UNKNOWN {
+            *static_eval = self.evaluate(node);
         }
-        *standing
+        *static_eval
     }
 
     /// The value if it lies inside the window, and otherwise a bound beyond the window.
@@ -50,26 +50,26 @@ impl<D: Tree> Search<'_, D> {
     pub(super) fn search<const PV: bool>(
         &mut self,
         node: &D::Node,
-        standing: i32,
+        static_eval: i32,
         depth: u32,
         alpha: i32,
         beta: i32,
     ) -> Result<i32, Stopped> {
-        D::visit::<PV>(self, node, standing, depth, alpha, beta)
+        D::visit::<PV>(self, node, static_eval, depth, alpha, beta)
     }
 
     #[inline(always)]
     pub(super) fn interior<const PV: bool>(
         &mut self,
         node: &D::Node,
-        mut standing: i32,
+        mut static_eval: i32,
         depth: u32,
         alpha: i32,
         beta: i32,
     ) -> Result<i32, Stopped> {
         let domain = self.domain;
         self.budget.check(self.nodes)?;
-        self.nodes += u64::from(standing == UNKNOWN);
+        self.nodes += u64::from(static_eval == UNKNOWN);
         let (key, nodes_before) = (domain.hash(node), self.nodes);
         let mut picker = match D::expand::<PV>(self, node, depth, alpha, beta)? {
             ControlFlow::Continue(picker) => picker,
@@ -91,7 +91,7 @@ impl<D: Tree> Search<'_, D> {
             if !checks.is_empty() {
                 let model = self.cuts.sigma_model(domain.stage_of(node));
                 if let Some(high) =
-                    self.probable_cut(node, &mut standing, checks, t, model, beta)?
+                    self.probable_cut(node, &mut static_eval, checks, t, model, beta)?
                 {
                     return Ok(if high { beta } else { alpha });
                 }
@@ -100,15 +100,15 @@ impl<D: Tree> Search<'_, D> {
                     first = self.table.find(key).map_or(NO_MOVE, |entry| entry.best);
                 }
             }
-            if self.null_move_cuts(node, &mut standing, depth, beta)? {
+            if self.null_move_cuts(node, &mut static_eval, depth, beta)? {
                 return Ok(beta);
             }
         }
 
         let (mut best, mut best_move, mut floor) = (-INFINITY, NO_MOVE, alpha);
         while let Some((mv, child_standing)) = {
-            let occasion = Occasion { first, depth, floor, checks: checks.len() };
-            D::pick(self, node, &mut picker, occasion)?
+            let context = PickContext { first, depth, floor, checks: checks.len() };
+            D::pick(self, node, &mut picker, context)?
         } {
             let child = D::child(self, node, mv, depth);
             let is_principal = PV && best_move == NO_MOVE;
@@ -143,36 +143,36 @@ impl<D: Tree> Search<'_, D> {
     pub(super) fn probable_cut(
         &mut self,
         node: &D::Node,
-        standing: &mut i32,
+        static_eval: &mut i32,
         checks: &[Check],
         t: f32,
         mut model: Option<&SigmaModel>,
         beta: i32,
     ) -> Result<Option<bool>, Stopped> {
-        let standing = self.standing(node, standing);
+        let static_eval = self.static_eval(node, static_eval);
         let mut factor = match model {
-            Some(model) => self.sigma_factor(model, node, standing),
+            Some(model) => self.sigma_factor(model, node, static_eval),
             None => 1.0,
         };
         for check in checks {
             // Finding the spread would cost as much as a shallower check itself.
             if let Some(model) = model.take_if(|_| check.depth > 2) {
-                let value = self.search::<true>(node, standing, 1, -INFINITY, INFINITY)?;
+                let value = self.search::<true>(node, static_eval, 1, -INFINITY, INFINITY)?;
                 factor =
-                    model.with_spread(factor, (value - standing).abs() as f32 / D::UNIT as f32);
+                    model.with_spread(factor, (value - static_eval).abs() as f32 / D::UNIT as f32);
             }
             let [low, high] = check.bounds::<D>(t * factor, beta);
             // A check on the far side of the static value seldom succeeds, and is not made.
             let slack = (high - low) * 3 / 4;
             if high < D::LARGEST
-                && standing >= high - slack
-                && self.search::<false>(node, standing, check.depth, high - 1, high)? >= high
+                && static_eval >= high - slack
+                && self.search::<false>(node, static_eval, check.depth, high - 1, high)? >= high
             {
                 return Ok(Some(true));
             }
             if low > -D::LARGEST
-                && standing <= low + slack
-                && self.search::<false>(node, standing, check.depth, low, low + 1)? <= low
+                && static_eval <= low + slack
+                && self.search::<false>(node, static_eval, check.depth, low, low + 1)? <= low
             {
                 return Ok(Some(false));
             }
@@ -181,8 +181,8 @@ impl<D: Tree> Search<'_, D> {
     }
 
     #[inline(always)]
-    pub(super) fn sigma_factor(&self, model: &SigmaModel, node: &D::Node, standing: i32) -> f32 {
-        let value = standing as f32 / D::UNIT as f32;
+    pub(super) fn sigma_factor(&self, model: &SigmaModel, node: &D::Node, static_eval: i32) -> f32 {
+        let value = static_eval as f32 / D::UNIT as f32;
         model.factor(static_features(value, self.domain.unsearched_features(node)))
     }
 
@@ -191,12 +191,12 @@ impl<D: Tree> Search<'_, D> {
     fn null_move_cuts(
         &mut self,
         node: &D::Node,
-        standing: &mut i32,
+        static_eval: &mut i32,
         depth: u32,
         beta: i32,
     ) -> Result<bool, Stopped> {
         if let Some(depth) = self.cuts.after_null_move(depth)
-            && self.standing(node, standing) >= beta
+            && self.static_eval(node, static_eval) >= beta
             && let Some(child) = self.domain.null_child(node)
         {
             return Ok(-self.search::<false>(&child, UNKNOWN, depth, -beta, 1 - beta)? >= beta);

@@ -25,7 +25,7 @@ mod tree;
 
 pub(crate) use budget::allot;
 pub use calibrate::{Sampling, Scatter, calibrate, calibrate_open};
-pub use calibration::{Calibration, Fit};
+pub use calibration::Calibration;
 pub use cuts::Cuts;
 pub use domain::{Domain, Scratch};
 pub use findings::Units;

@@ -133,15 +133,15 @@ impl<D: Domain> Search<'_, D> {
             return Ok(());
         }
         // No branch waits for a value here, so the evaluations overlap.
-        let (mut standings, mut hopeful) = ([0_i16; 64], 0);
+        let (mut static_evals, mut hopeful) = ([0_i16; 64], 0);
         for mv in each(moves) {
-            let standing = self.evaluate(&node.then(domain, domain.play(&node.position, mv)));
-            standings[usize::from(mv % 64)] = standing as i16;
-            hopeful |= u64::from(standing < ranking.cut_from) << mv;
+            let static_eval = self.evaluate(&node.then(domain, domain.play(&node.position, mv)));
+            static_evals[usize::from(mv % 64)] = static_eval as i16;
+            hopeful |= u64::from(static_eval < ranking.cut_from) << mv;
         }
         // One of the moves that will be cut gives the same bound as all of them.
         if let Some(mv) = each(moves & !hopeful).next() {
-            queue.push(i32::MAX, standings[usize::from(mv % 64)].into(), mv);
+            queue.push(i32::MAX, static_evals[usize::from(mv % 64)].into(), mv);
         }
         for mv in each(hopeful) {
             let position = domain.play(&node.position, mv);
@@ -149,17 +149,17 @@ impl<D: Domain> Search<'_, D> {
                 domain.prefetch(self.table.bucket(domain.key(&position) ^ salt));
             }
             let freedom = domain.freedom(&position) * ranking.freedom / 16;
-            let standing = standings[usize::from(mv % 64)].into();
-            let mut reply = standing;
+            let static_eval = static_evals[usize::from(mv % 64)].into();
+            let mut reply = static_eval;
             if ranking.depth > 0 {
                 let child = node.then(domain, position);
                 let hopeless = (HOPELESS * D::STEP - ranking.target).min(INFINITY);
                 reply =
-                    self.search::<true>(&child, standing, ranking.depth, -INFINITY, hopeless)?;
+                    self.search::<true>(&child, static_eval, ranking.depth, -INFINITY, hopeless)?;
             }
             // Among moves that are surely good enough, the smaller tree counts for more.
             let surplus = (-reply - ranking.target - AMPLE * D::STEP).max(0);
-            queue.push(reply + surplus / 2 + freedom, standing, mv);
+            queue.push(reply + surplus / 2 + freedom, static_eval, mv);
         }
         Ok(())
     }

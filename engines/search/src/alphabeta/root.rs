@@ -117,7 +117,7 @@ impl<'a, D: Tree> Search<'a, D> {
     /// Counts a move time on this thread's CPU clock, so that a busy machine costs the search
     /// nothing. A game clock always runs in real time.
     #[must_use]
-    pub fn on_cpu_time(mut self) -> Self {
+    pub(super) fn on_cpu_time(mut self) -> Self {
         self.budget.use_cpu_time();
         self
     }

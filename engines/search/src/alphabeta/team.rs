@@ -18,7 +18,7 @@ use super::root::{Finding, Search};
 /// The least depth at which threads share a node. Smaller ones cost less to search twice.
 pub(super) const SHARED_DEPTH: u32 = 5;
 
-/// The same in a solve, in plies above [`Domain::FINISH`].
+/// The fewest plies above [`Domain::FINISH`] at which threads share a node of a solve.
 pub(super) const SHARED_PLIES: u32 = 4;
 
 /// Nodes that fall on one counter are taken for each other, which only changes the order of moves.
@@ -28,7 +28,7 @@ const COUNTERS: usize = 1 << 14;
 #[derive(Clone, Copy)]
 pub(super) struct Task<N> {
     pub(super) node: N,
-    pub(super) standing: i32,
+    pub(super) static_eval: i32,
     /// `None` for a search to the end of the game.
     pub(super) depth: Option<u32>,
     pub(super) principal: bool,
@@ -230,12 +230,14 @@ impl<D: Domain> Search<'_, D> {
     }
 
     fn perform(&mut self, task: &Task<Node<D>>) -> Result<i32, Stopped> {
-        let &Task { ref node, standing, depth, principal, window: [alpha, beta] } = task;
+        let &Task { ref node, static_eval, depth, principal, window: [alpha, beta] } = task;
         match (depth, principal) {
-            (Some(depth), true) => self.search_alone::<true>(node, standing, depth, alpha, beta),
-            (Some(depth), false) => self.search_alone::<false>(node, standing, depth, alpha, beta),
-            (None, true) => self.solve_alone::<true>(node, standing, alpha, beta),
-            (None, false) => self.solve_alone::<false>(node, standing, alpha, beta),
+            (Some(depth), true) => self.search_alone::<true>(node, static_eval, depth, alpha, beta),
+            (Some(depth), false) => {
+                self.search_alone::<false>(node, static_eval, depth, alpha, beta)
+            }
+            (None, true) => self.solve_alone::<true>(node, static_eval, alpha, beta),
+            (None, false) => self.solve_alone::<false>(node, static_eval, alpha, beta),
         }
     }
 

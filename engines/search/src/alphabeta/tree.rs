@@ -7,7 +7,7 @@ use super::root::Search;
 
 /// What bears on the choice of the next move to try at a node.
 #[derive(Clone, Copy)]
-pub(super) struct Occasion {
+pub(super) struct PickContext {
     /// The table's move.
     pub(super) first: u8,
     pub(super) depth: u32,
@@ -45,13 +45,13 @@ pub(super) trait Tree: Copy {
     }
 
     /// The value without search.
-    fn appraise(search: &mut Search<Self>, node: &Self::Node) -> i32;
+    fn evaluate(search: &mut Search<Self>, node: &Self::Node) -> i32;
 
     /// Deals with the horizon, and hands other nodes to [`Search::interior`].
     fn visit<const PV: bool>(
         search: &mut Search<Self>,
         node: &Self::Node,
-        standing: i32,
+        static_eval: i32,
         depth: u32,
         alpha: i32,
         beta: i32,
@@ -71,7 +71,7 @@ pub(super) trait Tree: Copy {
         search: &mut Search<Self>,
         node: &Self::Node,
         picker: &mut Self::Picker,
-        occasion: Occasion,
+        context: PickContext,
     ) -> Result<Option<(u8, i32)>, Stopped>;
 
     /// The node after a move from a node of this depth.

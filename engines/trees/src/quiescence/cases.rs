@@ -96,7 +96,7 @@ pub(super) struct Case {
 }
 
 impl Case {
-    /// The same case in other trees.
+    /// This case in the trees of another model.
     pub(super) fn with(self, model: Model) -> Self {
         Self { model, ..self }
     }

@@ -151,7 +151,7 @@ impl Census {
         self.change(1, 2)
     }
 
-    /// The same at lost roots or at won ones.
+    /// The change from 1 to 2 plies, at won roots if `truth` holds and otherwise at lost ones.
     pub(super) fn rise_at(&self, truth: bool) -> Option<f64> {
         let error = |plies: usize| self.by_truth[plies][usize::from(truth)].share();
         Some(error(2)? - error(1)?)

@@ -26,9 +26,9 @@ pub(super) const READINGS: [(&str, Reading); 11] = {
 enum Meaning {
     /// Where minimax leaves the choice, the chance of a win for the side to move.
     Mover,
-    /// The same for the side that has just moved.
+    /// Where minimax leaves the choice, the chance of a win for the side that has just moved.
     Parent,
-    /// The same for the side to move at the root of the tree.
+    /// Where minimax leaves the choice, the chance of a win for the side to move at the root.
     First,
     /// The share of all nodes that their movers win, as nearly as minimax allows.
     Share,

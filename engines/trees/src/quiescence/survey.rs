@@ -38,7 +38,7 @@ pub(super) trait Tally: Clone + Send {
 /// The counts in one case's trees.
 pub(super) struct Survey<T> {
     pub(super) total: T,
-    /// The same, with each batch left out in turn.
+    /// The total with each batch left out in turn.
     partial: Vec<T>,
 }
 

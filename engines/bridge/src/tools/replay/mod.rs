@@ -56,7 +56,7 @@ struct Change {
 
 /// One game's results.
 struct Replayed {
-    /// The same for all tables of a deal.
+    /// The deal's number, which all its tables share.
     deal: usize,
     by_declarer: [Change; DECLARERS.len()],
     /// If both sides had played double dummy from there.

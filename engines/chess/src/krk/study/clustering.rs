@@ -18,7 +18,7 @@ pub(super) fn tabulate(krk: &Domain, seeds: &[Seed]) -> Table {
     table
 }
 
-/// The same moves, with the values dealt out in disregard of the minimax rule.
+/// A copy of a domain, whose values are dealt out in disregard of the minimax rule.
 fn shuffled(domain: &Domain, seed: Seed) -> Domain {
     let (mut domain, mut generator) = (domain.clone(), seed.generator());
     domain.white.to_mate.shuffle(&mut generator);

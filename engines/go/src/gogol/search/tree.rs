@@ -5,7 +5,7 @@ use crate::bits::{Cells, Point};
 
 /// The visits for which a move is first taken to be as good as its position.
 const PRIOR_VISITS: f64 = 4.0;
-/// The same for the evaluations below it.
+/// The evaluations below a move for which it is first taken to be as good as its position.
 const PRIOR_EVALUATIONS: f64 = 0.7;
 /// How much worse than its position a move is first taken to be.
 const PESSIMISM: f64 = 0.1;
@@ -32,7 +32,7 @@ impl Tally {
         self.sum / self.weight.max(f64::MIN_POSITIVE)
     }
 
-    /// The same values for the other side.
+    /// These values as the other side sees them.
     pub(super) fn negated(self) -> Self {
         Self { sum: -self.sum, ..self }
     }

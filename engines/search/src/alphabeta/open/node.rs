@@ -7,7 +7,7 @@ use super::{MATE, MOST_PLIES, Open, OpenEnded};
 use crate::alphabeta::budget::Stopped;
 use crate::alphabeta::midgame::UNKNOWN;
 use crate::alphabeta::root::Search;
-use crate::alphabeta::tree::{Occasion, Tree};
+use crate::alphabeta::tree::{PickContext, Tree};
 
 pub(in crate::alphabeta) struct Node<G: OpenEnded> {
     pub(super) position: G::Position,
@@ -69,26 +69,30 @@ impl<G: OpenEnded> Tree for Open<G> {
     }
 
     #[inline(always)]
-    fn appraise(search: &mut Search<Self>, node: &Node<G>) -> i32 {
+    fn evaluate(search: &mut Search<Self>, node: &Node<G>) -> i32 {
         search.domain.0.evaluate(&node.position).clamp(-Self::LARGEST, Self::LARGEST)
     }
 
     fn visit<const PV: bool>(
         search: &mut Search<Self>,
         node: &Node<G>,
-        standing: i32,
+        static_eval: i32,
         depth: u32,
         alpha: i32,
         beta: i32,
     ) -> Result<i32, Stopped> {
         if depth == 0 && !node.in_check {
-            return search.quiesce(node, standing, alpha, beta);
+            return search.quiesce(node, static_eval, alpha, beta);
         }
         match search.enter(node, alpha, beta) {
             Some(value) => Ok(value),
-            None => {
-                search.interior::<PV>(node, standing, depth + u32::from(node.in_check), alpha, beta)
-            }
+            None => search.interior::<PV>(
+                node,
+                static_eval,
+                depth + u32::from(node.in_check),
+                alpha,
+                beta,
+            ),
         }
     }
 
@@ -108,9 +112,9 @@ impl<G: OpenEnded> Tree for Open<G> {
         search: &mut Search<Self>,
         node: &Node<G>,
         picker: &mut Picker,
-        occasion: Occasion,
+        context: PickContext,
     ) -> Result<Option<(u8, i32)>, Stopped> {
-        let mv = search.history.pick(search.domain.0, node, picker, occasion.first);
+        let mv = search.history.pick(search.domain.0, node, picker, context.first);
         Ok(mv.map(|mv| (mv, UNKNOWN)))
     }
 
@@ -177,7 +181,7 @@ impl<G: OpenEnded> Search<'_, Open<G>> {
     pub(super) fn quiesce(
         &mut self,
         node: &Node<G>,
-        mut standing: i32,
+        mut static_eval: i32,
         mut alpha: i32,
         beta: i32,
     ) -> Result<i32, Stopped> {
@@ -185,10 +189,13 @@ impl<G: OpenEnded> Search<'_, Open<G>> {
             return Ok(value);
         }
         self.budget.check(self.nodes)?;
-        self.nodes += u64::from(standing == UNKNOWN);
+        self.nodes += u64::from(static_eval == UNKNOWN);
         let game = self.domain.0;
-        let mut best =
-            if node.in_check { node.blocked(game) } else { self.standing(node, &mut standing) };
+        let mut best = if node.in_check {
+            node.blocked(game)
+        } else {
+            self.static_eval(node, &mut static_eval)
+        };
         if best >= beta && !node.in_check {
             return Ok(best);
         }
