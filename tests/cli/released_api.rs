@@ -19,8 +19,10 @@ use joust_othello::Othello;
 use joust_search::alphabeta::players::{self, Engine, Searcher};
 use joust_search::alphabeta::{Calibration, Cuts, Domain, Open, OpenEnded};
 
+#[rustfmt::skip]
 #[path = "../fixtures/04d41ba/examples/library.rs"]
 mod library;
+#[rustfmt::skip]
 #[path = "../fixtures/04d41ba/examples/nim.rs"]
 mod nim;
 
