@@ -3,14 +3,13 @@
 import json
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import pandas
 import pytest
 
 import joust
-from support import EXAMPLES, PROJECT, RANDOM, cli, command, play, write
+from support import EXAMPLES, RANDOM, cli, command, play, write
 
 NOISY = """
 import os, sys, numpy, joust
@@ -97,28 +96,15 @@ def test_a_folder_without_a_run_is_refused(tmp_path: Path) -> None:
         joust.load(tmp_path)
 
 
-@pytest.mark.parametrize("page", ["python.md", "rules.md"])
-def test_the_files_in_the_manual_play(tmp_path: Path, page: str) -> None:
-    shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
-    files = re.findall(r"```toml\n(.*?)```", (PROJECT / "docs" / page).read_text(), re.S)
-    assert files
-    for number, text in enumerate(files):
-        (tmp_path / "t.toml").write_text(text)
-        short = {"schedule.pairs": 1, "referee.move_limit": 2, "referee.strict": True}
-        assert joust.run(tmp_path / "t.toml", tmp_path / str(number), settings=short)["complete"]
-
-
-def test_the_manual_leads_from_submissions_to_marks(tmp_path: Path) -> None:
-    page = (PROJECT / "docs" / "contests.md").read_text()
-    shutil.copy(EXAMPLES / "nim.py", tmp_path)
+def test_a_contest_plays_python_bots_at_a_python_game(tmp_path: Path) -> None:
     sound = (EXAMPLES / "nim_bot.py").read_text()
     for name, text in [("ann", sound), ("bo", sound.replace("0.0", "0.5")), ("cy", "def")]:
-        (tmp_path / "entrants" / name).mkdir(parents=True)
-        (tmp_path / "entrants" / name / "bot.py").write_text(text)
-    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", page, re.S))
-    subprocess.run(["sh", "-c", blocks["sh"]], cwd=tmp_path, check=True)
-    (tmp_path / "class.toml").write_text(blocks["toml"])
-    cli("run", "class.toml", cwd=tmp_path)
-    marks = pandas.read_csv(tmp_path / "logs" / "class" / "marks.csv")
+        folder = tmp_path / "entrants" / name
+        folder.mkdir(parents=True)
+        (folder / "bot.py").write_text(text)
+        (folder / "engine.toml").write_text('command = ["python3", "bot.py"]')
+    file = write(tmp_path, command(EXAMPLES / "nim.py"), "engines.dir = 'entrants'\n[contest]")
+    cli("run", file, "--out", tmp_path / "run")
+    marks = pandas.read_csv(tmp_path / "run" / "marks.csv")
     assert list(marks["entrant"]) == ["ann", "bo", "cy"]
     assert "SyntaxError" in marks["withdrawn"][2]

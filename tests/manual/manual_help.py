@@ -1,0 +1,29 @@
+"""Asks the program for its commands and flags."""
+
+import re
+import subprocess
+
+
+def joust(*arguments):
+    call = ["joust", *arguments]
+    return subprocess.run(call, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def commands_under(*path):
+    """The subcommands that `joust help PATH` lists."""
+    names = re.findall(r"^  ([a-z][a-z-]*)(?:  +\S.*)?$", joust("help", *path), re.MULTILINE)
+    return [name for name in names if name != "help"]
+
+
+def flags_in(help_text):
+    flags = re.findall(r"^ {2,6}(?:-\w, )?(--[a-z0-9-]+)", help_text, re.MULTILINE)
+    return set(flags) - {"--help"}
+
+
+def help_of_game_tools():
+    """The help of each command that has a subcommand, such as `solve othello`."""
+    return {
+        f"{command} {tool}": joust(command, tool, "--help")
+        for command in commands_under()
+        for tool in commands_under(command)
+    }

@@ -1,0 +1,58 @@
+"""The reference lists exactly the keys, commands and flags that the program has."""
+
+import json
+import re
+
+from manual_help import commands_under, flags_in, help_of_game_tools, joust
+from manual_pages import DOCS, blocks_of, names_in_tables
+
+REFERENCE = DOCS / "reference"
+
+
+def keys_in(schema, prefix=""):
+    """Every table and key of a JSON schema, as a dotted path."""
+    schema = schema.get("items", schema)
+    children = dict(schema.get("properties", {}))
+    any_name = schema.get("additionalProperties")
+    if isinstance(any_name, dict) and "properties" in any_name:
+        children["NAME"] = any_name
+    for name, child in children.items():
+        yield prefix + name
+        yield from keys_in(child, f"{prefix}{name}.")
+
+
+def test_the_keys_are_those_of_the_schema():
+    documented = set()
+    for heading, keys in names_in_tables(REFERENCE / "tournament-file.md").items():
+        if heading == "Top-level keys":
+            documented |= keys
+        for table in re.findall(r"`\[+([\w.]+)\]+`", heading):
+            documented |= {table} | {f"{table}.{key}" for key in keys}
+    # The page says once that an engine's own limit has the keys of the shared one.
+    documented |= {f"engine.{key}" for key in documented if key.startswith("limit.")}
+
+    assert documented == set(keys_in(json.loads(joust("schema"))))
+
+
+def test_the_commands_and_their_flags_are_those_of_the_help():
+    documented = {}
+    for heading, names in names_in_tables(REFERENCE / "commands.md").items():
+        flags = {name.split()[0] for name in names if name.startswith("--")}
+        for command in re.findall(r"`(?:joust )?([a-z-]+)`", heading):
+            documented.setdefault(command, set()).update(flags)
+
+    # The flags of a command with subcommands are on the page of game tools.
+    assert documented == {
+        command: set() if commands_under(command) else flags_in(joust(command, "--help"))
+        for command in commands_under()
+    }
+
+
+def test_the_game_tools_and_their_flags_are_those_of_the_help():
+    blocks = blocks_of(REFERENCE / "game-tools.md")
+    documented = {block.introduction: flags_in(block.text) for block in blocks}
+
+    assert documented == {
+        f"## `joust {command}`": flags_in(help_text)
+        for command, help_text in help_of_game_tools().items()
+    }, "run tests/manual/refresh.py game-tools"
