@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use joust_core::Options;
 use joust_core::text::{decode, quoted, read_file};
-use serde_json::{Value, json};
 
 use super::bots::name_and_options;
 use crate::Registry;
-use crate::config::{is_python, look_up};
+use crate::config::{Node, is_python, look_up};
 use crate::error::{Error, Result};
 
 const MAX_NAME_LENGTH: usize = 90;
@@ -15,9 +15,10 @@ const MAX_NAME_LENGTH: usize = 90;
 const MAX_ENGINE_FILE_BYTES: u64 = 1 << 20;
 
 /// The `[[engine]]` table for `probcut:t=1.2`, `dev.toml`, `./dev:Hash=16` or `gnugo --mode gtp`.
-pub(super) fn table(registry: &Registry, text: &str) -> Result<Value> {
-    let is_file = |text: &str| text.contains(['.', '/']) && Path::new(text).is_file();
-    if let Some(at) = text.to_ascii_lowercase().find(".toml@").filter(|_| !is_file(text)) {
+pub(super) fn table(registry: &Registry, text: &str) -> Result<Node> {
+    if !is_file(text)
+        && let Some(at) = text.to_ascii_lowercase().find(".toml@")
+    {
         return at_revision(text, at + ".toml".len());
     }
     // A path may hold a colon too.
@@ -25,80 +26,119 @@ pub(super) fn table(registry: &Registry, text: &str) -> Result<Value> {
     let end = ends.clone().rfind(|&end| is_file(&text[..end])).or(ends.next());
     let (subject, suffix) = text.split_at(end.unwrap_or(text.len()));
     let given = name_and_options(&format!("{}{suffix}", stem(subject)))?.1;
-    let mut options: Value =
-        given.iter().map(|(name, value)| (name, typed(value.to_string()))).collect();
-    let named = |name: &str| -> String {
-        format!("{name}{suffix}").chars().take(MAX_NAME_LENGTH).collect()
-    };
+    let named = |name: &str| shortened(&format!("{name}{suffix}"));
 
-    if is_engine_file(subject) {
+    let mut table = Node::default();
+    let options = if is_engine_file(subject) {
         let stem = Path::new(subject).file_stem().unwrap_or_default().to_string_lossy();
-        let name = if suffix.is_empty() { stem.into_owned() } else { named(&stem) };
-        return Ok(json!({"from": subject, "name": name, "options": options}));
-    }
-    let words =
-        if is_file(subject) { Some(vec![subject.to_owned()]) } else { shlex::split(subject) };
-    let mut command = words.ok_or_else(|| {
-        Error::input(format!("in {}, a quotation mark is not closed", quoted(text)))
-    })?;
-    let is_bot = registry.games().iter().any(|game| game.info().bot(subject).is_ok());
+        table.set("name", if suffix.is_empty() { stem.into_owned() } else { named(&stem) });
+        table.set("from", subject);
+        option_table(&given, typed)
+    } else if let Some(command) = command(registry, subject)? {
+        let script = command.iter().find(|word| is_python(word));
+        table.set("name", named(&stem(script.unwrap_or(&command[0]))));
+        table.set("command", command);
+        let mut options = option_table(&given, typed);
+        table.set_optional("protocol", options.remove("protocol"));
+        options
+    } else {
+        table.set("name", named(subject));
+        table.set("bot", subject);
+        option_table(&given, toml::Value::from)
+    };
+    table.set_table("options", options);
+    Ok(table)
+}
+
+/// The command that starts the program which a text names, or `None` if it names a bot.
+fn command(registry: &Registry, text: &str) -> Result<Option<Vec<String>>> {
+    let words = if is_file(text) { Some(vec![text.to_owned()]) } else { shlex::split(text) };
+    let Some(mut command) = words else {
+        return Err(Error::input(format!("in {}, a quotation mark is not closed", quoted(text))));
+    };
+    let is_bot = registry.games().iter().any(|game| game.info().bot(text).is_ok());
     let is_program = |word: &String| {
         word.contains('/') || is_python(word) || look_up(word).is_some() || is_beside(word)
     };
     if is_bot || (command.len() < 2 && !command.iter().any(is_program)) {
-        return Ok(json!({"name": named(subject), "bot": subject, "options": given}));
+        return Ok(None);
     }
-
-    let name = named(&stem(command.iter().find(|word| is_python(word)).unwrap_or(&command[0])));
-    if !command[0].contains('/') && look_up(&command[0]).is_none() && is_beside(&command[0]) {
-        command[0].insert_str(0, "./");
+    let first = &mut command[0];
+    if !first.contains('/') && look_up(first).is_none() && is_beside(first) {
+        first.insert_str(0, "./");
     }
-    if is_python(&command[0]) && Path::new(&command[0]).is_file() && !starts_itself(&command[0]) {
+    if is_python(first) && Path::new(first).is_file() && !starts_itself(first) {
         command.insert(0, "python3".to_owned());
     }
-    let protocol = options.as_object_mut().and_then(|options| options.shift_remove("protocol"));
-    Ok(json!({"name": name, "command": command, "protocol": protocol, "options": options}))
+    Ok(Some(command))
 }
 
 /// The table for `engine.toml@main:Hash=16`, whose file ends at this index.
-fn at_revision(text: &str, end: usize) -> Result<Value> {
-    let (file, rest) = (&text[..end], &text[end + 1..]);
+fn at_revision(text: &str, end: usize) -> Result<Node> {
+    let file = &text[..end];
+    let rest = &text[end + 1..];
     let (revision, options) = name_and_options(rest)?;
     if revision.is_empty() {
-        return Err(Error::input(format!(
-            "in {}, the revision is missing after the @",
-            quoted(text)
-        )));
+        let reason = format!("in {}, the revision is missing after the @", quoted(text));
+        return Err(Error::input(reason));
     }
-    let name: String = format!("{}@{rest}", stem(file)).chars().take(MAX_NAME_LENGTH).collect();
-    Ok(json!({"from": file, "name": name, "git": {"revision": revision}, "options": options}))
+    let mut table = Node::default();
+    table.set("name", shortened(&format!("{}@{rest}", stem(file))));
+    table.set("from", file);
+    table.set("git.revision", revision);
+    table.set_table("options", option_table(&options, toml::Value::from));
+    Ok(table)
 }
 
 /// The `[game]` table for `go:size=9`, `./nim.py:heap=7` or `python3 -m joust.openspiel hex`.
-pub(super) fn game_table(registry: &Registry, text: &str) -> Result<Value> {
+pub(super) fn game_table(registry: &Registry, text: &str) -> Result<Node> {
     let kind = text.split(':').next().unwrap_or_default();
     if registry.game(kind).is_err() {
-        let named = table(registry, text)?;
-        if let Some(command) = named.get("command") {
-            let mut game = named["options"].clone();
-            game["command"] = command.clone();
-            game["protocol"] = named["protocol"].clone();
+        let mut engine = table(registry, text)?;
+        if let Some(command) = engine.remove("command") {
+            let mut game = engine.remove("options").unwrap_or_default();
+            game.put(command);
+            game.set_optional("protocol", engine.remove("protocol"));
             return Ok(game);
         }
     }
     let (kind, settings) = name_and_options(text)?;
-    let mut game = json!(settings);
-    game["kind"] = kind.into();
+    let mut game = Node::from(option_table(&settings, toml::Value::from));
+    game.set("kind", kind);
     Ok(game)
 }
 
+/// Gives the second and later engines of one name a number, after the separator.
+pub(super) fn number_namesakes(engines: &mut [Node], separator: char) {
+    let names: Vec<String> = engines.iter().map(Node::engine_name).collect();
+    for (index, (engine, name)) in engines.iter_mut().zip(&names).enumerate() {
+        let earlier = names[..index].iter().filter(|&other| other == name).count();
+        if earlier > 0 {
+            engine.set("name", format!("{name}{separator}{}", earlier + 1));
+        }
+    }
+}
+
+fn option_table(options: &Options, convert: fn(String) -> toml::Value) -> toml::Table {
+    options.iter().map(|(name, value)| (name.to_owned(), convert(value.to_string()))).collect()
+}
+
 /// A number or a flag as such, as it would be in a file, since a program may not declare its types.
-fn typed(text: String) -> Value {
+fn typed(text: String) -> toml::Value {
     match serde_json::from_str(&text) {
-        Ok(Value::Number(number)) if number.is_i64() || text.contains('.') => number.into(),
-        Ok(Value::Bool(flag)) => flag.into(),
+        Ok(value @ (toml::Value::Integer(_) | toml::Value::Boolean(_))) => value,
+        Ok(value @ toml::Value::Float(_)) if text.contains('.') => value,
         _ => text.into(),
     }
+}
+
+fn shortened(name: &str) -> String {
+    name.chars().take(MAX_NAME_LENGTH).collect()
+}
+
+/// Whether a text is written as a path, and a file is there.
+fn is_file(text: &str) -> bool {
+    text.contains(['.', '/']) && Path::new(text).is_file()
 }
 
 fn stem(path: &str) -> String {
@@ -122,7 +162,7 @@ fn is_engine_file(text: &str) -> bool {
         Some(["bot", "command", "from"].iter().any(|&key| table.contains_key(key)))
     };
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
-        || (text.contains(['.', '/']) && path.is_file() && holds_keys() == Some(true))
+        || (is_file(text) && holds_keys() == Some(true))
 }
 
 /// Whether a script is executable and names its own interpreter.

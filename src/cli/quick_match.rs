@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use serde_json::{Value, json};
 
 use super::Failure;
 use super::bots::LimitFlags;
 use super::named_engine;
 use super::run::RunFlags;
 use crate::Registry;
+use crate::config::{Node, Spec};
 use crate::error::{Error, Result};
-use crate::plan::{Plan, defaults};
+use crate::plan::defaults;
 use crate::runner::name_by_contents;
 use crate::system::time::format_duration;
 
@@ -49,53 +49,37 @@ pub(super) struct Match {
     flags: RunFlags,
 }
 
-pub(super) fn without_nulls(value: &mut Value) {
-    if let Value::Object(entries) = value {
-        entries.values_mut().for_each(without_nulls);
-        entries.retain(|_, entry| !entry.is_null() && *entry != json!({}));
-    }
-}
-
 impl Match {
-    fn file(&self, registry: &Registry) -> Result<Value> {
-        let engines = self.engines.iter().map(|text| named_engine::table(registry, text));
-        let mut engines = engines.collect::<Result<Vec<_>>>()?;
-        let mut taken = Vec::new();
-        for engine in &mut engines {
-            let name = engine["name"].as_str().unwrap_or_default().to_owned();
-            let earlier = taken.iter().filter(|&other| *other == name).count();
-            engine["name"] =
-                if earlier == 0 { json!(name) } else { json!(format!("{name}-{}", earlier + 1)) };
-            without_nulls(engine);
-            taken.push(name);
-        }
-        let game = named_engine::game_table(registry, &self.game)?;
-        let sprt = match self.sprt[..] {
-            [] => Value::Null,
+    /// The keys of the tournament file that the flags stand for.
+    fn keys(&self, registry: &Registry) -> Result<Node> {
+        let mut keys = Node::default();
+        keys.set_optional("seed", self.seed);
+        keys.set("game", named_engine::game_table(registry, &self.game)?);
+        keys.set_optional("schedule.pairs", self.pairs);
+        let book = self.openings.as_ref().map(|path| path.to_string_lossy().into_owned());
+        keys.set_optional("openings.file", book);
+        keys.set_optional("limit.nodes", self.limit.nodes.map(u64::cast_signed));
+        keys.set_optional("limit.depth", self.limit.depth);
+        keys.set_optional("limit.move_time", self.limit.move_time.map(format_duration));
+        keys.set_optional("limit.clock", self.clock.as_deref());
+        match self.sprt[..] {
+            [] => {}
             [elo0, elo1] if elo0.is_finite() && elo1.is_finite() => {
-                json!({"elo0": elo0, "elo1": elo1})
+                keys.set("sprt.elo0", elo0);
+                keys.set("sprt.elo1", elo1);
             }
             _ => return Err(Error::input("--sprt takes two numbers, as in 0,5")),
-        };
-        let LimitFlags { nodes, depth, move_time } = self.limit;
-        let move_time = move_time.map(format_duration);
-        let mut file = json!({
-            "seed": self.seed,
-            "game": game,
-            "schedule": {"pairs": self.pairs},
-            "openings": {"file": self.openings.as_ref().map(|path| path.to_string_lossy())},
-            "limit": {"nodes": nodes, "depth": depth, "move_time": move_time, "clock": self.clock},
-            "sprt": sprt,
-            "engine": engines,
-        });
-        without_nulls(&mut file);
-        Ok(file)
+        }
+        let engines = self.engines.iter().map(|text| named_engine::table(registry, text));
+        let mut engines = engines.collect::<Result<Vec<_>>>()?;
+        named_engine::number_namesakes(&mut engines, '-');
+        keys.set("engine", engines);
+        Ok(keys)
     }
 
     pub(super) fn execute(self, registry: &Registry) -> Result<(), Failure> {
-        let text = toml::to_string(&self.file(registry)?)
-            .map_err(|cause| Error::input(cause.to_string()))?;
-        let mut plan = Plan::from_flags(registry, text, &self.flags.settings)?;
+        let spec = Spec::read(registry, self.keys(registry)?, "match", &self.flags.settings())?;
+        let mut plan = self.flags.prepare(spec, registry)?;
         name_by_contents(&mut plan);
         self.flags.play(plan)
     }

@@ -7,6 +7,7 @@ use clap::Args;
 use super::Failure;
 use super::progress::RunDisplay;
 use crate::Registry;
+use crate::config::Spec;
 use crate::error::{Error, Result};
 use crate::executor::cluster::Access;
 use crate::plan::Plan;
@@ -52,7 +53,7 @@ pub(super) struct RunFlags {
     concurrency: Option<u16>,
     /// Change a key of the file, as in schedule.pairs=100
     #[arg(long = "set", value_name = "KEY=VALUE")]
-    pub(super) settings: Vec<String>,
+    settings: Vec<String>,
     #[command(flatten)]
     output: super::OutputFlag,
     /// Exit with 3 unless the SPRT ends with this verdict
@@ -70,31 +71,43 @@ pub(super) struct RunFlags {
 
 impl RunFile {
     pub(super) fn execute(self, registry: &Registry) -> Result<(), Failure> {
-        self.flags.play(Plan::from_file(registry, &self.file, &self.flags.settings)?)
+        let spec = Spec::from_file(registry, &self.file, &self.flags.settings())?;
+        self.flags.play(self.flags.prepare(spec, registry)?)
     }
 }
 
 impl Tune {
     pub(super) fn execute(self, registry: &Registry) -> Result<(), Failure> {
-        let plan = Plan::from_file(registry, &self.file, &self.flags.settings)?;
-        if plan.definition.tune.is_none() {
+        let spec = Spec::from_file(registry, &self.file, &self.flags.settings())?;
+        if !spec.has_table("tune") {
             let file = self.file.display();
             let reason = format!("{file} has no [tune] table; `joust run` plays it");
             return Err(Error::input(reason).into());
         }
-        self.flags.play(plan)
+        self.flags.play(self.flags.prepare(spec, registry)?)
     }
 }
 
 impl RunFlags {
-    pub(super) fn play(&self, mut plan: Plan) -> Result<(), Failure> {
-        if self.require.is_some() && plan.definition.sprt.is_none() {
-            let reason = "--require needs an [sprt] table, which gives the verdict";
-            return Err(Error::input(reason).into());
+    /// Each `--set`, and then the keys that `--concurrency` and `--strict` stand for.
+    pub(super) fn settings(&self) -> Vec<String> {
+        let mut settings = self.settings.clone();
+        settings.extend(self.concurrency.map(|games| format!("schedule.concurrency={games}")));
+        if self.strict {
+            settings.push("referee.strict=true".to_owned());
         }
-        plan.execution.concurrency =
-            self.concurrency.map_or(plan.execution.concurrency, usize::from);
-        plan.execution.strict |= self.strict;
+        settings
+    }
+
+    /// Prepares a spec, unless these flags do not go with it.
+    pub(super) fn prepare(&self, spec: Spec, registry: &Registry) -> Result<Plan> {
+        if self.require.is_some() && !spec.has_table("sprt") {
+            return Err(Error::input("--require needs an [sprt] table, which gives the verdict"));
+        }
+        spec.prepare(registry)
+    }
+
+    pub(super) fn play(&self, plan: Plan) -> Result<(), Failure> {
         let canceller = Canceller::default();
         cancel_on_signal(canceller.clone())?;
         let mut display = RunDisplay::default();

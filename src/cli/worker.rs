@@ -37,9 +37,9 @@ pub(super) struct Worker {
 
 impl Worker {
     pub(super) fn execute(self, registry: &Registry) -> Result<()> {
-        let mut plan = Plan::from_file(registry, &self.file, &self.settings)?;
-        plan.execution.concurrency =
-            self.concurrency.map_or(plan.execution.concurrency, usize::from);
+        let mut settings = self.settings;
+        settings.extend(self.concurrency.map(|games| format!("schedule.concurrency={games}")));
+        let plan = Plan::from_file(registry, &self.file, &settings)?;
         let host = nix::unistd::gethostname().unwrap_or_default();
         let name =
             self.name.unwrap_or_else(|| format!("{}-{}", host.display(), std::process::id()));

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, DirEntry, include_dir};
+use joust_core::text::{printable, suggestion};
 
+use super::tree::Source;
 use crate::error::{Error, Result};
 
 static TOURNAMENTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/tournaments");
@@ -19,9 +21,31 @@ pub(crate) fn tournaments() -> Vec<(&'static str, &'static str)> {
     listed.collect()
 }
 
+/// The bundled tournament that the user means by a word which names no file.
+pub(super) fn tournament(name: &str) -> Result<Source> {
+    source(&TOURNAMENTS, "tournaments", &format!("{name}.toml")).ok_or_else(|| {
+        let names = tournaments().into_iter().map(|(name, _)| name);
+        let advice = suggestion(name, names);
+        let name = printable(name);
+        Error::input(format!("no file or bundled tournament is named {name}; {advice}"))
+    })
+}
+
+/// The bundled engine file that a bundled tournament names in `from`.
+pub(super) fn engine_file(from: &str) -> Result<Source> {
+    let found = source(&CONFIGS, "configs", from.trim_start_matches("../configs/"));
+    found.ok_or_else(|| Error::input(format!("no bundled engine file is named {from}")))
+}
+
+fn source(dir: &Dir, top: &str, path: &str) -> Option<Source> {
+    let text = dir.get_file(path)?.contents_utf8()?.to_owned();
+    Some(Source { is_bundled: true, ..Source::labelled(&format!("{top}/{path}"), text) })
+}
+
 /// Copies every bundled file into a folder. Gives those written, and those kept because they differ.
 pub(crate) fn unpack(folder: &Path) -> Result<[Vec<PathBuf>; 2]> {
-    let (mut written, mut kept) = (Vec::new(), Vec::new());
+    let mut written = Vec::new();
+    let mut kept = Vec::new();
     let mut pending = vec![("configs", &CONFIGS), ("tournaments", &TOURNAMENTS)];
     while let Some((top, dir)) = pending.pop() {
         let inside = folder.join(top).join(dir.path());

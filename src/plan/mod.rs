@@ -19,7 +19,6 @@ use std::sync::Arc;
 
 use joust_core::Tablebases;
 use joust_core::erased::Rules;
-use tempfile::TempDir;
 
 pub(crate) use self::book::{Book, checked_opening};
 pub(crate) use self::contest::{Contest, Withdrawn};
@@ -57,8 +56,6 @@ pub struct Plan {
     /// The options that keep their stored values in place of their defaults.
     pub(crate) kept_options: Vec<KeptOption>,
     pub(crate) withdrawn: Withdrawn,
-    /// Keeps the files of a bundled tournament on disk.
-    pub(crate) _unpacked: Option<Arc<TempDir>>,
 }
 
 impl Plan {

@@ -62,6 +62,61 @@ fn a_mistake_is_shown_with_its_line_and_the_nearest_name_or_range() {
 }
 
 #[test]
+fn a_mistake_that_needs_no_program_is_reported_before_any_is_started_or_built() {
+    let engines = "
+        [[engine]]
+        name = 'built'
+        command = './engine'
+        git.repo = 'no repository'
+        [[engine]]
+        name = 'script'
+        command = ['sh', '-c', 'touch started']
+        [[engine]]
+        name = 'bot'
+        bot = 'random'";
+    let sandbox = Sandbox::new();
+    sandbox.write("t.toml", format!("game.kind = 'othello'{engines}"));
+    sandbox.write("rules.toml", format!("game.command = ['sh', '-c', 'touch started']{engines}"));
+    let tune = |options: &str| format!("--set tune={{against='bot',engine='script',{options}}}");
+    let in_any_game = [
+        ("--set schedule.rounds=2".to_owned(), "applies only with"),
+        ("--set schedule.against=nobody".to_owned(), "unknown engine"),
+        ("--set rating.anchor=nobody".to_owned(), "unknown engine"),
+        ("--set sprt.elo1=5".to_owned(), "exactly two engines"),
+        ("--set limit.scale=true".to_owned(), "`scale` needs"),
+        ("--set referee.draw.moves=2".to_owned(), "needs `score`"),
+        ("--set openings.file=absent.txt".to_owned(), "absent.txt"),
+        ("--set engine.bot.options.t=1".to_owned(), "unknown option"),
+        ("--set engine.script.command=./absent".to_owned(), "was not found"),
+        ("--set engine.script.dir=absent".to_owned(), "is not a folder"),
+        ("--set engine.script.protocol=uci".to_owned(), "must use protocol = "),
+        ("--set engine.built.build=[]".to_owned(), "`build` is empty"),
+        ("--set contest.memory=1KiB".to_owned(), "must be a size"),
+        ("--require h1".to_owned(), "needs an [sprt]"),
+        (tune("options.t={from=2,to=1}"), "the range is empty"),
+        (tune("options.t.values=[1,1]"), "listed twice"),
+        (tune("options_file='absent.csv'"), "absent.csv"),
+    ];
+    for (flags, message) in in_any_game {
+        sandbox.refuses(&format!("run t.toml {flags}"), &[message]);
+        sandbox.refuses(&format!("run rules.toml {flags}"), &[message]);
+    }
+    let with_a_bot = [
+        ("--set engine.bot.options.weights=absent.bin", "absent.bin"),
+        ("--set tune={engine='bot',against='script',options.t={from=-1,to=1}}", "from 0 to"),
+    ];
+    for (flags, message) in with_a_bot {
+        sandbox.refuses(&format!("run t.toml --set engine.bot.bot=probcut {flags}"), &[message]);
+    }
+    assert!(!sandbox.path("started").exists());
+
+    // Without a mistake of that kind, git is asked for the repository and the rules are started.
+    sandbox.refuses("run t.toml", &["cannot read a git repository"]);
+    sandbox.refuses("run rules.toml", &["the rules"]);
+    assert!(sandbox.path("started").exists());
+}
+
+#[test]
 fn files_beyond_the_limits_are_refused() {
     let sandbox = sandbox(&FILE.replace("bot = \"random\"", "from = \"0.toml\""));
     (0..20)
@@ -219,7 +274,8 @@ fn a_match_needs_no_file_and_a_gauntlet_plays_only_its_challenges() {
     sandbox.run(command).expect(0, &["nothing is left to play"]);
     sandbox.refuses("match othello probcut:t random", &["NAME=VALUE"]);
     sandbox.refuses("match othello mcp random", &["did you mean `mpc`"]);
-    sandbox.refuses("run probcot", &["bundled tournament"]);
+    sandbox
+        .refuses("run probcot", &["no file or bundled tournament is named probcot", "`probcut`"]);
     assert!(sandbox.ok("perft othello 6").ends_with(" 8200\n"));
 }
 

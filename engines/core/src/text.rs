@@ -119,11 +119,16 @@ pub fn quoted(text: &str) -> String {
 
 /// An error for a name that is not known, with the nearest that is, or else the whole list.
 pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Invalid {
+    Invalid::new(format!("unknown {what} {}; {}", quoted(name), suggestion(name, known)))
+}
+
+/// Advice on a name that is not known: the nearest known one, or else a list of them.
+pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
     let typed: String = name.chars().take(100).collect::<String>().to_lowercase();
     let distance = |other: &str| strsim::damerau_levenshtein(&typed, &other.to_lowercase());
     let nearest = known.iter().min_by_key(|other| distance(other));
-    let advice = match nearest {
+    match nearest {
         None => "there are none".to_owned(),
         Some(other) if distance(other) <= (other.len() / 3).max(1) => {
             format!("did you mean {}?", quoted(other))
@@ -133,8 +138,7 @@ pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a s
             let more = if known.len() > listed.len() { ", ..." } else { "" };
             format!("expected one of {}{more}", listed.join(", "))
         }
-    };
-    Invalid::new(format!("unknown {what} {}; {advice}", quoted(name)))
+    }
 }
 
 #[cfg(test)]

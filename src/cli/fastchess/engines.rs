@@ -1,11 +1,12 @@
 //! `-engine` and `-each` as `[[engine]]` tables.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use joust_core::text::quoted;
-use serde_json::{Value, json};
 
 use super::flag::Setting;
+use crate::cli::named_engine::number_namesakes;
+use crate::config::Node;
 use crate::error::{Error, Result};
 
 /// fastchess waits without end for a move that has no time limit.
@@ -16,102 +17,86 @@ pub(super) fn tables(
     engines: &[Vec<Setting>],
     each: &[Setting],
     wait_ms: u32,
-) -> Result<(Vec<Value>, u32)> {
+) -> Result<(Vec<Node>, u32)> {
     if engines.len() < 2 {
         return Err(Error::input("name two engines or more, each as `-engine cmd=PROGRAM`"));
     }
-    let (mut tables, mut names, mut margins) = (Vec::new(), Vec::new(), Vec::new());
+    let mut tables = Vec::new();
+    let mut margins = Vec::new();
     for own in engines {
         let (mut table, margin) = table(own.iter().chain(each).copied())?;
-        let name = table["name"].as_str().unwrap_or_default().to_owned();
-        let earlier = names.iter().filter(|&other| *other == name).count();
-        if earlier > 0 {
-            table["name"] = json!(format!("{name}_{}", earlier + 1));
-        }
-        table["startup_timeout"] = json!(format!("{wait_ms}ms"));
-        names.push(name);
-        margins.extend(margin);
+        table.set("startup_timeout", format!("{wait_ms}ms"));
         tables.push(table);
+        margins.extend(margin);
     }
+    number_namesakes(&mut tables, '_');
     margins.dedup();
-    match margins[..] {
-        [_, _, ..] => {
-            Err(Error::input("`timemargin` must be the same for all engines with a time limit"))
-        }
-        _ => Ok((tables, margins.pop().unwrap_or(0))),
+    if margins.len() > 1 {
+        return Err(Error::input(
+            "`timemargin` must be the same for all engines with a time limit",
+        ));
     }
+    Ok((tables, margins.pop().unwrap_or(0)))
 }
 
 /// One table, with its time margin if its time is limited.
-fn table<'a>(settings: impl Iterator<Item = Setting<'a>>) -> Result<(Value, Option<u32>)> {
-    let mut table = json!({"name": null, "command": null, "protocol": "uci", "limit": {}});
-    let (mut program, mut arguments, mut margin) = (None, Vec::new(), 0);
-    let positive = |number: u64| Some(number).filter(|&number| number > 0);
+fn table<'a>(settings: impl Iterator<Item = Setting<'a>>) -> Result<(Node, Option<u32>)> {
+    let mut table = Node::from(toml::toml!(protocol = "uci"));
+    let mut options = toml::Table::new();
+    let mut program = None;
+    let mut command = Vec::new();
+    let mut margin = 0;
     for setting in settings {
         let value = setting.value;
         match setting.key {
             "cmd" => program = Some(value),
-            "name" | "dir" => table[setting.key] = json!(value),
+            "name" | "dir" => table.set(setting.key, value),
             "args" => {
-                arguments = shlex::split(value)
-                    .ok_or_else(|| setting.refuse("has an unclosed quotation mark"))?
+                let unclosed = || setting.refuse("has an unclosed quotation mark");
+                command = shlex::split(value).ok_or_else(unclosed)?;
             }
-            "arg" => arguments.push(value.to_owned()),
+            "arg" => command.push(value.to_owned()),
             "proto" => {
-                table["protocol"] = json!(setting.choice(&[("uci", "uci"), ("xboard", "xboard")])?)
+                table.set("protocol", setting.choice(&[("uci", "uci"), ("xboard", "xboard")])?)
             }
             "restart" => {
-                table["restart"] =
-                    json!(setting.choice(&[("on", true), ("off", false), ("auto", false)])?)
+                let choices = [("on", true), ("off", false), ("auto", false)];
+                table.set("restart", setting.choice(&choices)?);
             }
             "tc" if value.contains("hg") => return Err(setting.unsupported()),
             "tc" => {
                 let clock = value.trim_start_matches("infinite/").trim_start_matches("inf/");
                 let is_unlimited = matches!(clock, "inf" | "infinite" | "0");
-                table["limit"]["clock"] = json!((!is_unlimited).then_some(clock));
+                table.set_optional("limit.clock", (!is_unlimited).then_some(clock));
             }
-            "st" => {
-                table["limit"]["move_time"] = json!(format!("{}s", value.trim_end_matches('s')))
-            }
-            "nodes" => {
-                table["limit"]["nodes"] = json!(positive(
-                    setting
-                        .parse::<i64>("a whole number")?
-                        .try_into()
-                        .map_err(|_| setting.unsupported())?
-                ))
-            }
-            "depth" | "plies" => table["limit"]["depth"] = json!(positive(setting.count()?.into())),
+            "st" => table.set("limit.move_time", format!("{}s", value.trim_end_matches('s'))),
+            "nodes" => table.set_optional("limit.nodes", setting.limit()?),
+            "depth" | "plies" => table.set_optional("limit.depth", setting.limit()?),
             "timemargin" => margin = setting.count()?,
-            key => match key.strip_prefix("option.") {
-                Some(option) => table["options"][option] = json!(value),
-                None => return Err(setting.unsupported()),
-            },
+            key => {
+                let option = key.strip_prefix("option.").ok_or_else(|| setting.unsupported())?;
+                options.insert(option.to_owned(), value.into());
+            }
         }
     }
 
     let program = program.ok_or_else(|| Error::input("each `-engine` needs `cmd=PROGRAM`"))?;
-    let beside = Path::new(table["dir"].as_str().unwrap_or(".")).join(program);
+    let beside = Path::new(table.text("dir").as_deref().unwrap_or(".")).join(program);
     let is_path = program.contains('/') || beside.is_file();
-    let path: std::path::PathBuf = beside.components().collect();
-    arguments
-        .insert(0, if is_path { path.to_string_lossy().into_owned() } else { program.to_owned() });
-    table["command"] = json!(arguments);
-    if table["name"].is_null() {
-        table["name"] = json!(Path::new(program).file_stem().map(|stem| stem.to_string_lossy()));
+    let path: PathBuf = if is_path { beside.components().collect() } else { program.into() };
+    command.insert(0, path.to_string_lossy().into_owned());
+    table.set("command", command);
+    table.set("name", table.engine_name());
+    if !options.is_empty() {
+        table.set("options", options);
+        table.set("skip_invalid_options", true);
     }
-    if !table["options"].is_null() {
-        table["skip_invalid_options"] = json!(true);
-    }
-    let limits = ["clock", "move_time", "nodes", "depth"].map(|key| !table["limit"][key].is_null());
-    let refuse = |reason| Error::input(format!("the engine {} {reason}", quoted(program)));
-    match limits {
-        [true, true, ..] => Err(refuse("has both `tc` and `st`")),
-        [false, false, false, false] => {
-            Err(refuse("needs a limit: `tc`, `st`, `nodes` or `depth`"))
-        }
-        [false, false, ..] => {
-            table["move_timeout"] = json!(MOVE_TIMEOUT);
+    let refuse = |reason| Err(Error::input(format!("the engine {} {reason}", quoted(program))));
+    match (table.get("limit"), table.get("limit.clock"), table.get("limit.move_time")) {
+        (None, ..) => refuse("needs a limit: `tc`, `st`, `nodes` or `depth`"),
+        (_, Some(_), Some(_)) => refuse("has both `tc` and `st`"),
+        (_, None, None) => {
+            table.set("move_timeout", MOVE_TIMEOUT);
             Ok((table, None))
         }
         _ => Ok((table, Some(margin))),

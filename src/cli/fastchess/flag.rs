@@ -23,16 +23,14 @@ pub(super) struct Setting<'a> {
 
 pub(super) fn flags(arguments: &[String]) -> Result<Vec<Flag<'_>>> {
     let is_flag = |word: &str| word.starts_with('-') && word.parse::<f64>().is_err();
+    if let Some(first) = arguments.first().filter(|first| !is_flag(first)) {
+        return Err(Error::input(format!(
+            "expected a flag such as -engine, not {}",
+            quoted(first)
+        )));
+    }
     let groups = arguments.chunk_by(|_, next| !is_flag(next));
-    groups
-        .map(|words| match is_flag(&words[0]) {
-            true => Ok(Flag { name: &words[0], values: &words[1..] }),
-            false => Err(Error::input(format!(
-                "expected a flag such as -engine, not {}",
-                quoted(&words[0])
-            ))),
-        })
-        .collect()
+    Ok(groups.map(|words| Flag { name: &words[0], values: &words[1..] }).collect())
 }
 
 impl<'a> Flag<'a> {
@@ -79,10 +77,18 @@ impl Setting<'_> {
         self.parse("a whole number, 0 or more")
     }
 
+    /// A count for which 0 means that there is no limit.
+    pub(super) fn limit(self) -> Result<Option<i64>> {
+        match self.value.parse() {
+            Ok(0) => Ok(None),
+            Ok(limit @ 1..) => Ok(Some(limit)),
+            _ => Err(self.refuse("needs a whole number, 0 or more")),
+        }
+    }
+
     pub(super) fn real(self) -> Result<f64> {
-        Some(self.parse::<f64>("a number")?)
-            .filter(|real| real.is_finite())
-            .ok_or_else(|| self.refuse("needs a number"))
+        let real = self.value.parse().ok().filter(|real: &f64| real.is_finite());
+        real.ok_or_else(|| self.refuse("needs a number"))
     }
 
     pub(super) fn is_true(self) -> Result<bool> {

@@ -21,6 +21,7 @@ use self::session::Session;
 use self::tournament::Tournament;
 use super::Failure;
 use crate::Registry;
+use crate::config::Spec;
 use crate::error::{Error, Result};
 use crate::plan::Plan;
 use crate::report::annotations::hours_minutes_seconds;
@@ -58,13 +59,13 @@ impl Fastchess {
             return Ok(print(&format!("joust {}", crate::VERSION))?);
         }
         let session = Session::new(&given)?;
-        let Tournament { file, outputs } = tournament::read(&flag::flags(&session.arguments)?)?;
+        let Tournament { keys, outputs } = tournament::read(&flag::flags(&session.arguments)?)?;
+        let name = session.folder.file_name().unwrap_or_default().to_string_lossy();
+        let spec = Spec::read(registry, keys, &name, &[])?;
         if has(&["--print-toml"]) {
-            return Ok(super::print(file)?);
+            return Ok(super::print(spec.text())?);
         }
-        let mut plan = Plan::from_flags(registry, file, &[])?;
-        plan.definition.name =
-            session.folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let plan = spec.prepare(registry)?;
         let log =
             outputs.log.as_ref().map(|file| Writer::open(file, plan.name(), "log")).transpose()?;
         let played = play(plan, &outputs, &session).map_err(|failure| match failure {

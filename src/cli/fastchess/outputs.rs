@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use joust_core::archive::Notation;
-use serde_json::{Value, json};
 
 use super::flag::Flag;
+use crate::config::Node;
 use crate::error::Result;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,7 +65,7 @@ impl Default for Outputs {
 
 impl Outputs {
     /// Some of these flags also need the referee to keep more.
-    pub(super) fn read(&mut self, flag: Flag, referee: &mut Value) -> Result<()> {
+    pub(super) fn read(&mut self, flag: Flag, keys: &mut Node) -> Result<()> {
         match flag.name {
             "-ratinginterval" => self.rating_interval = flag.only()?.count()?,
             "-scoreinterval" => self.score_interval = flag.only()?.count()?,
@@ -77,9 +77,9 @@ impl Outputs {
             "-autosaveinterval" => _ = flag.only()?.count()?,
             "-testEnv" => _ = flag.switch()?,
             "-output" | "-report" | "-crc32" => self.read_choices(flag)?,
-            "-pgnout" => self.pgn = Some(self.read_file(flag, referee)?),
-            "-epdout" => self.epd = Some(self.read_file(flag, referee)?),
-            "-log" => self.log = Some(self.read_file(flag, referee)?),
+            "-pgnout" => self.pgn = Some(self.read_file(flag, keys)?),
+            "-epdout" => self.epd = Some(self.read_file(flag, keys)?),
+            "-log" => self.log = Some(self.read_file(flag, keys)?),
             "-debug" => {
                 return Err(flag.refuse("is not supported; use `-log file=NAME engine=true`"));
             }
@@ -108,7 +108,7 @@ impl Outputs {
         Ok(())
     }
 
-    fn read_file(&mut self, mut flag: Flag, referee: &mut Value) -> Result<OutputFile> {
+    fn read_file(&mut self, mut flag: Flag, keys: &mut Node) -> Result<OutputFile> {
         let mut file = OutputFile::default();
         // cutechess names the file without a key.
         if let Some((path, rest)) =
@@ -138,7 +138,7 @@ impl Outputs {
                 ) => {
                     figures.extend(setting.is_true()?.then_some(setting.key));
                 }
-                ("-log", "engine") => referee["transcript"] = json!(setting.is_true()?),
+                ("-log", "engine") => keys.set("referee.transcript", setting.is_true()?),
                 ("-log", "compress" | "realtime") if !setting.is_true()? => {}
                 ("-log", "level") => {
                     let (all, errors) = (&[][..], &["INFO", "WARN"][..]);
@@ -154,9 +154,9 @@ impl Outputs {
                 _ => return Err(setting.unsupported()),
             }
         }
-        for (key, list) in [("record", figures), ("record_lines", patterns)] {
+        for (key, list) in [("referee.record", figures), ("referee.record_lines", patterns)] {
             if !list.is_empty() {
-                referee[key] = json!(list);
+                keys.set(key, list);
             }
         }
         Ok(file)

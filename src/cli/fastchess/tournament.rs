@@ -1,11 +1,9 @@
-//! fastchess's flags as a tournament file, with fastchess's defaults.
-
-use serde_json::{Value, json};
+//! fastchess's flags as the keys of a tournament file, with fastchess's defaults.
 
 use super::engines;
 use super::flag::{Flag, Setting};
 use super::outputs::Outputs;
-use crate::cli::quick_match::without_nulls;
+use crate::config::Node;
 use crate::error::{Error, Result};
 use crate::system::cores;
 
@@ -14,14 +12,13 @@ const DEFAULT_WAIT_MS: u32 = 60_000;
 const QUICK: &str = "-each tc=10+0.1 -rounds 25000 -recover -output format=cutechess -draw movenumber=30 movecount=8 score=8";
 
 pub(super) struct Tournament {
-    /// The text of the file.
-    pub(super) file: String,
+    pub(super) keys: Node,
     pub(super) outputs: Outputs,
 }
 
 #[derive(Default)]
 struct Reader<'a> {
-    file: Value,
+    keys: Node,
     outputs: Outputs,
     engines: Vec<Vec<Setting<'a>>>,
     each: Vec<Setting<'a>>,
@@ -57,21 +54,21 @@ pub(super) fn without_shortcut(flags: &[Flag]) -> Result<Vec<String>> {
 }
 
 pub(super) fn read(flags: &[Flag]) -> Result<Tournament> {
-    let file = json!({
-        "seed": null,
-        "game": {"kind": "chess"},
-        "schedule": {"concurrency": 1},
-        "openings": {"file": "none", "order": "sequential", "keep_repeats": true},
-        "referee": {"max_failures": 0, "check_variations": "all"},
-    });
-    let mut reader = Reader { file, games: 2, rounds: 2, seeds: 1, ..Reader::default() };
+    let defaults = toml::toml! {
+        game.kind = "chess"
+        schedule.concurrency = 1
+        openings = { file = "none", order = "sequential", keep_repeats = true }
+        referee = { max_failures = 0, check_variations = "all" }
+    };
+    let mut reader =
+        Reader { keys: defaults.into(), games: 2, rounds: 2, seeds: 1, ..Reader::default() };
     flags.iter().try_for_each(|&flag| reader.read(flag))?;
     reader.finish()
 }
 
 impl<'a> Reader<'a> {
     fn read(&mut self, flag: Flag<'a>) -> Result<()> {
-        let file = &mut self.file;
+        let keys = &mut self.keys;
         match flag.name {
             "-engine" => self.engines.push(flag.settings()?),
             "-each" => self.each.extend(flag.settings()?),
@@ -88,24 +85,25 @@ impl<'a> Reader<'a> {
             "-concurrency" => {
                 let games: i32 = flag.only()?.parse("a whole number")?;
                 let spare = || (cores() as i32).saturating_add(games).max(1);
-                file["schedule"]["concurrency"] = json!(if games > 0 { games } else { spare() });
+                keys.set("schedule.concurrency", if games > 0 { games } else { spare() });
             }
             // joust never holds the concurrency down.
             "-force-concurrency" => _ = flag.switch()?,
             // A tournament file's integers have 63 bits.
             "-srand" => {
-                file["seed"] = json!(flag.only()?.parse::<u64>("a whole number")? & (u64::MAX >> 1))
+                let seed: u64 = flag.only()?.parse("a whole number")?;
+                keys.set("seed", seed.cast_signed() & i64::MAX);
             }
             "-variant" => {
                 let variants = [("standard", None), ("fischerandom", Some("chess960"))];
-                file["game"]["variant"] = json!(flag.only()?.choice(&variants)?);
+                keys.set_optional("game.variant", flag.only()?.choice(&variants)?);
             }
-            "-openings" => read_openings(flag, &mut file["openings"])?,
-            "-sprt" => file["sprt"] = sprt(flag)?,
+            "-openings" => read_openings(flag, keys)?,
+            "-sprt" => keys.set("sprt", sprt(flag)?),
             "-startup-ms" | "-ucinewgame-ms" | "-ping-ms" => self.waits.push(flag.only()?.count()?),
             "-wait" if flag.only()?.count()? == 0 => {}
-            _ if read_referee(flag, &mut file["referee"])? => {}
-            _ => self.outputs.read(flag, &mut file["referee"])?,
+            _ if read_referee(flag, keys)? => {}
+            _ => self.outputs.read(flag, keys)?,
         }
         Ok(())
     }
@@ -126,39 +124,36 @@ impl<'a> Reader<'a> {
             }
             _ => return Err(Error::input("`-games` must be 1 or 2; `-rounds` sets the length")),
         };
-        let file = &mut self.file;
-        file["schedule"]["seats"] = json!(seats);
+        let keys = &mut self.keys;
+        keys.set("schedule.seats", seats);
         // An SPRT of no rounds goes on until it has a verdict.
-        let is_endless = self.rounds == 0 && !file["sprt"].is_null();
-        file["schedule"]["pairs"] = json!(if is_endless { 500_000 } else { self.rounds });
+        let is_endless = self.rounds == 0 && keys.get("sprt").is_some();
+        keys.set("schedule.pairs", if is_endless { 500_000 } else { self.rounds });
         if self.is_gauntlet && (self.seeds as usize) + 1 < self.engines.len() {
             if self.seeds != 1 {
-                return Err(Error::input(
-                    "`-seeds` must be 1, as challengers in a gauntlet do not meet",
-                ));
+                let reason = "`-seeds` must be 1, as challengers in a gauntlet do not meet";
+                return Err(Error::input(reason));
             }
-            file["schedule"]["format"] = json!("gauntlet");
+            keys.set("schedule.format", "gauntlet");
         }
-        if file["referee"].get("tablebases").is_some_and(|tables| tables.get("path").is_none()) {
+        if keys.get("referee.tablebases").is_some_and(|tables| tables.get("path").is_none()) {
             return Err(Error::input("`-tbpieces`, `-tbignore50` and `-tbadjudicate` need `-tb`"));
         }
         let wait = self.waits.into_iter().max().unwrap_or(DEFAULT_WAIT_MS);
-        let (mut engines, margin) = engines::tables(&self.engines, &self.each, wait)?;
-        engines.iter_mut().for_each(without_nulls);
+        let (engines, margin) = engines::tables(&self.engines, &self.each, wait)?;
         // fastchess rounds each move's time down to a millisecond.
-        file["referee"]["time_margin"] = json!(format!("{}ms", u64::from(margin) + 1));
-        file["engine"] = json!(engines);
-        without_nulls(file);
-        let file = toml::to_string(file).map_err(|cause| Error::input(cause.to_string()))?;
-        Ok(Tournament { file, outputs: self.outputs })
+        keys.set("referee.time_margin", format!("{}ms", u64::from(margin) + 1));
+        keys.set("engine", engines);
+        Ok(Tournament { keys: self.keys, outputs: self.outputs })
     }
 }
 
-fn read_openings(flag: Flag, openings: &mut Value) -> Result<()> {
+fn read_openings(flag: Flag, keys: &mut Node) -> Result<()> {
     for setting in flag.settings()? {
+        let path = format!("openings.{}", setting.key);
         match setting.key {
-            "file" | "format" | "order" => openings[setting.key] = json!(setting.value),
-            "plies" | "start" => openings[setting.key] = json!(setting.count()?),
+            "file" | "format" | "order" => keys.set(&path, setting.value),
+            "plies" | "start" => keys.set(&path, setting.count()?),
             "policy" => setting.choice(&[("round", ())])?,
             _ => return Err(setting.unsupported()),
         }
@@ -166,44 +161,37 @@ fn read_openings(flag: Flag, openings: &mut Value) -> Result<()> {
     Ok(())
 }
 
-fn sprt(flag: Flag) -> Result<Value> {
-    let mut sprt = json!({"elo0": 0.0, "elo1": 0.0});
+fn sprt(flag: Flag) -> Result<Node> {
+    let mut sprt = Node::default();
+    sprt.set("elo0", 0.0);
+    sprt.set("elo1", 0.0);
+    let models = [("normalized", "normalized"), ("logistic", "logistic")];
     for setting in flag.settings()? {
-        sprt[setting.key] = match setting.key {
-            "elo0" | "elo1" | "alpha" | "beta" => json!(setting.real()?),
-            "model" => {
-                json!(setting.choice(&[("normalized", "normalized"), ("logistic", "logistic")])?)
-            }
+        match setting.key {
+            "elo0" | "elo1" | "alpha" | "beta" => sprt.set(setting.key, setting.real()?),
+            "model" => sprt.set("model", setting.choice(&models)?),
             _ => return Err(setting.unsupported()),
-        };
+        }
     }
     Ok(sprt)
 }
 
-/// Whether the flag was one of `[referee]`.
-fn read_referee(flag: Flag, referee: &mut Value) -> Result<bool> {
+/// Reads a flag if it is one of `[referee]`, and says whether it was.
+fn read_referee(flag: Flag, keys: &mut Node) -> Result<bool> {
     match flag.name {
-        "-draw" => {
-            referee["draw"] = adjudication(flag, json!({"score": 0, "moves": 1, "reset": true}))?
-        }
-        "-resign" => {
-            referee["resign"] =
-                adjudication(flag, json!({"score": 0, "moves": 1, "two_sided": false}))?
-        }
-        "-maxmoves" => referee["move_limit"] = json!(2 * u64::from(flag.only()?.count()?)),
-        "-tb" => referee["tablebases"]["path"] = json!(flag.only()?.value),
-        "-tbpieces" => {
-            referee["tablebases"]["pieces"] =
-                json!(Some(flag.only()?.count()?).filter(|&pieces| pieces > 0))
-        }
-        "-tbignore50" => referee["tablebases"]["fifty_moves"] = json!(!flag.switch()?),
+        "-draw" => keys.set("referee.draw", adjudication(flag)?),
+        "-resign" => keys.set("referee.resign", adjudication(flag)?),
+        "-maxmoves" => keys.set("referee.move_limit", 2 * i64::from(flag.only()?.count()?)),
+        "-tb" => keys.set("referee.tablebases.path", flag.only()?.value),
+        "-tbpieces" => keys.set_optional("referee.tablebases.pieces", flag.only()?.limit()?),
+        "-tbignore50" => keys.set("referee.tablebases.fifty_moves", !flag.switch()?),
         "-tbadjudicate" => {
             let results = [("BOTH", "both"), ("WIN_LOSS", "wins"), ("DRAW", "draws")];
-            referee["tablebases"]["results"] = json!(flag.only()?.choice(&results)?);
+            keys.set("referee.tablebases.results", flag.only()?.choice(&results)?);
         }
-        "-check-mate-pvs" => referee["check_variations"] = json!(flag.switch().map(|_| "mates")?),
-        "-strict" => referee["strict"] = json!(flag.switch()?),
-        "-use-affinity" if flag.values.is_empty() => referee["pin"] = json!(true),
+        "-check-mate-pvs" => keys.set("referee.check_variations", flag.switch().map(|_| "mates")?),
+        "-strict" => keys.set("referee.strict", flag.switch()?),
+        "-use-affinity" if flag.values.is_empty() => keys.set("referee.pin", true),
         "-use-affinity" => {
             return Err(flag.refuse("takes no list of CPUs; choose them with `taskset`"));
         }
@@ -212,15 +200,23 @@ fn read_referee(flag: Flag, referee: &mut Value) -> Result<bool> {
     Ok(true)
 }
 
-fn adjudication(flag: Flag, mut rule: Value) -> Result<Value> {
+/// The rule of `-draw` or `-resign`.
+fn adjudication(flag: Flag) -> Result<Node> {
+    let mut rule = Node::default();
+    rule.set("score", 0);
+    rule.set("moves", 1);
+    match flag.name {
+        "-draw" => rule.set("reset", true),
+        _ => rule.set("two_sided", false),
+    }
     for setting in flag.settings()? {
         match (flag.name, setting.key) {
-            (_, "score") => rule["score"] = json!(f64::from(setting.count()?) / 100.0),
-            (_, "movecount") => rule["moves"] = json!(setting.count()?),
-            ("-draw", "movenumber") => rule["after_move"] = json!(setting.count()?),
+            (_, "score") => rule.set("score", f64::from(setting.count()?) / 100.0),
+            (_, "movecount") => rule.set("moves", setting.count()?),
+            ("-draw", "movenumber") => rule.set("after_move", setting.count()?),
             ("-resign", "twosided") => {
-                rule["two_sided"] = json!(setting.is_true()?);
-                rule["magnitude"] = json!(setting.is_true()?.then_some(true));
+                rule.set("two_sided", setting.is_true()?);
+                rule.set_optional("magnitude", setting.is_true()?.then_some(true));
             }
             _ => return Err(setting.unsupported()),
         }

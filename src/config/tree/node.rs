@@ -11,7 +11,7 @@ use super::source::{Location, Source};
 use crate::error::{self, Error, Result};
 
 #[derive(Clone, Debug)]
-pub(super) enum Item {
+pub(crate) enum Item {
     Scalar(Value),
     List(Vec<Node>),
     Table(Vec<Node>),
@@ -19,12 +19,12 @@ pub(super) enum Item {
 
 /// The typed getters are for trees whose shape has been checked, and give `None` otherwise.
 #[derive(Clone, Debug)]
-pub(super) struct Node {
+pub(crate) struct Node {
     /// Its key; in a list, the list's.
-    pub(super) key: String,
-    pub(super) key_location: Location,
-    pub(super) location: Location,
-    pub(super) item: Item,
+    pub(crate) key: String,
+    pub(crate) key_location: Location,
+    pub(crate) location: Location,
+    pub(crate) item: Item,
 }
 
 /// What a word processor has put into the line at an offset, which looks right and is not.
@@ -39,7 +39,7 @@ fn lookalike(text: &str, offset: usize) -> Option<&'static str> {
 }
 
 impl Node {
-    pub(super) fn parse(source: Source) -> Result<Self> {
+    pub(crate) fn parse(source: Source) -> Result<Self> {
         let source = Rc::new(source);
         let at = |span| Location { source: Rc::clone(&source), span };
         let table = DeTable::parse(&source.text).map_err(|error| {
@@ -84,17 +84,22 @@ impl Node {
         Ok(Self { key: key.to_owned(), key_location, location, item })
     }
 
-    pub(super) fn refuse(&self, reason: impl Into<error::Source>) -> Error {
+    pub(crate) fn refuse(&self, reason: impl Into<error::Source>) -> Error {
         self.location.refuse(reason)
     }
 
+    /// Points at the key, where it is the key that is at fault.
+    pub(crate) fn refuse_key(&self, reason: impl Into<error::Source>) -> Error {
+        self.key_location.refuse(reason)
+    }
+
     /// Points at the value under `key`, or at this table where there is none.
-    pub(super) fn refuse_at(&self, key: &str, reason: impl Into<error::Source>) -> Error {
+    pub(crate) fn refuse_at(&self, key: &str, reason: impl Into<error::Source>) -> Error {
         self.get(key).unwrap_or(self).refuse(reason)
     }
 
     /// The entries of a table or a list.
-    pub(super) fn children(&self) -> &[Self] {
+    pub(crate) fn children(&self) -> &[Self] {
         match &self.item {
             Item::List(children) | Item::Table(children) => children,
             Item::Scalar(_) => &[],
@@ -102,12 +107,17 @@ impl Node {
     }
 
     /// The node under a dotted path of keys.
-    pub(super) fn get(&self, path: &str) -> Option<&Self> {
+    pub(crate) fn get(&self, path: &str) -> Option<&Self> {
         path.split('.')
             .try_fold(self, |node, key| node.children().iter().find(|child| child.key == key))
     }
 
-    pub(super) fn require(&self, key: &str) -> Result<&Self> {
+    /// The node under the first of these paths that has one.
+    pub(crate) fn first_of(&self, paths: &[&str]) -> Option<&Self> {
+        paths.iter().find_map(|path| self.get(path))
+    }
+
+    pub(crate) fn require(&self, key: &str) -> Result<&Self> {
         self.get(key).ok_or_else(|| match &*self.key {
             "" => self.refuse(format!("`{key}` is missing")),
             table => self.refuse(format!("`{table}` needs `{key}`")),
@@ -115,7 +125,7 @@ impl Node {
     }
 
     /// The entries under `path`; a single value counts as a list of one.
-    pub(super) fn each(&self, path: &str) -> &[Self] {
+    pub(crate) fn each(&self, path: &str) -> &[Self] {
         match self.get(path) {
             Some(node) if node.value().is_some() => std::slice::from_ref(node),
             Some(node) => node.children(),
@@ -123,51 +133,70 @@ impl Node {
         }
     }
 
-    pub(super) fn value(&self) -> Option<&Value> {
+    pub(crate) fn value(&self) -> Option<&Value> {
         if let Item::Scalar(value) = &self.item { Some(value) } else { None }
     }
 
     /// The value as text; empty for a table or a list.
-    pub(super) fn string(&self) -> String {
+    pub(crate) fn string(&self) -> String {
         self.value().map(Value::to_string).unwrap_or_default()
     }
 
+    /// The folder of the file that holds the node.
+    pub(crate) fn folder(&self) -> &Path {
+        &self.location.source.folder
+    }
+
     /// The value as a path, relative to the file that holds it.
-    pub(super) fn path(&self) -> PathBuf {
-        self.location.source.folder.join(self.string())
+    pub(crate) fn path(&self) -> PathBuf {
+        self.folder().join(self.string())
     }
 
-    /// The same node, with its paths starting at another folder.
-    pub(super) fn relative_to(&self, folder: &Path) -> Self {
-        let Source { label, text, .. } = &*self.location.source;
-        let source =
-            Rc::new(Source { label: label.clone(), text: text.clone(), folder: folder.to_owned() });
-        let mut node = Self {
-            location: Location { source, span: self.location.span.clone() },
-            ..self.clone()
+    /// The value as a path without links. It is an error if nothing is there.
+    pub(crate) fn canonical_path(&self) -> Result<PathBuf> {
+        let path = self.path();
+        let unreadable = |cause| self.refuse(format!("cannot read {}: {cause}", path.display()));
+        path.canonicalize().map_err(unreadable)
+    }
+
+    /// The name of an engine, as far as its own table tells.
+    pub(crate) fn engine_name(&self) -> String {
+        let from_path = || {
+            let path = self.each("command").first().or(self.get("from"))?.string();
+            Some(Path::new(&path).file_stem()?.to_string_lossy().into_owned())
         };
-        if let Item::List(items) = &mut node.item {
-            items
-                .iter_mut()
-                .for_each(|item| item.location.source = Rc::clone(&node.location.source));
-        }
-        node
+        self.first_of(&["name", "bot"]).map(Self::string).or_else(from_path).unwrap_or_default()
     }
 
-    pub(super) fn text(&self, path: &str) -> Option<String> {
+    /// The texts of the list under `path`.
+    pub(crate) fn strings(&self, path: &str) -> Vec<String> {
+        self.each(path).iter().map(Self::string).collect()
+    }
+
+    /// The keys and values of the table under `path`.
+    pub(crate) fn values(&self, path: &str) -> impl Iterator<Item = (&str, Value)> {
+        self.each(path).iter().filter_map(|entry| Some((&*entry.key, entry.value()?.clone())))
+    }
+
+    pub(crate) fn text(&self, path: &str) -> Option<String> {
         self.get(path).map(Self::string)
     }
 
     /// A choice among words, which the shape check has put in lower case.
-    pub(super) fn word<T: serde::de::DeserializeOwned>(&self, path: &str) -> Option<T> {
+    pub(crate) fn word<T: serde::de::DeserializeOwned>(&self, path: &str) -> Option<T> {
         serde_json::from_value(self.text(path)?.into()).ok()
     }
 
-    pub(super) fn flag(&self, path: &str) -> Option<bool> {
+    pub(crate) fn flag(&self, path: &str) -> Option<bool> {
         if let &Value::Flag(flag) = self.get(path)?.value()? { Some(flag) } else { None }
     }
 
-    pub(super) fn count(&self, path: &str) -> Option<u64> {
+    /// Whether a flag is given, and is true.
+    pub(crate) fn is_true(&self, path: &str) -> bool {
+        self.flag(path) == Some(true)
+    }
+
+    pub(crate) fn count(&self, path: &str) -> Option<u64> {
         if let &Value::Integer(count) = self.get(path)?.value()? {
             count.try_into().ok()
         } else {
@@ -175,12 +204,17 @@ impl Node {
         }
     }
 
-    pub(super) fn real(&self, path: &str) -> Option<f64> {
+    pub(crate) fn real(&self, path: &str) -> Option<f64> {
         self.get(path)?.value()?.as_number()
     }
 
+    pub(crate) fn require_real(&self, key: &str) -> Result<f64> {
+        self.require(key)?;
+        Ok(self.real(key).unwrap_or_default())
+    }
+
     /// Puts an entry into a table, in place of any with the same key.
-    pub(super) fn put(&mut self, entry: Self) {
+    pub(crate) fn put(&mut self, entry: Self) {
         let Item::Table(entries) = &mut self.item else { return };
         match entries.iter_mut().find(|old| old.key == entry.key) {
             Some(old) => *old = entry,
@@ -188,7 +222,7 @@ impl Node {
         }
     }
 
-    pub(super) fn remove(&mut self, key: &str) -> Option<Self> {
+    pub(crate) fn remove(&mut self, key: &str) -> Option<Self> {
         let Item::Table(entries) = &mut self.item else { return None };
         Some(entries.remove(entries.iter().position(|old| old.key == key)?))
     }

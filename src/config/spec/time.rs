@@ -5,13 +5,13 @@ use std::time::Duration;
 use joust_core::{Clock, Limit};
 
 use super::engine::Entry;
-use super::node::Node;
+use crate::config::tree::Node;
 use crate::error::Result;
 use crate::plan::{Overtime, OvertimeKind};
 use crate::system::time::{parse_duration, parse_scaled};
 
 /// `[moves/]time[+increment]`, where a time is seconds, `minutes:seconds`, or has its unit.
-pub(super) fn parse_clock(text: &str) -> Option<Clock> {
+pub(crate) fn parse_clock(text: &str) -> Option<Clock> {
     let time = |text: &str| match text.split_once(':') {
         Some((minutes, rest)) => Some(parse_scaled(minutes, 60.0)? + parse_scaled(rest, 1.0)?),
         None => parse_scaled(text, 1.0).or_else(|| parse_duration(text)),
@@ -77,9 +77,9 @@ fn overtime(table: &Node) -> Result<Overtime> {
 /// Whether times are scaled to each worker's speed.
 pub(super) fn scale(root: &Node, entries: &[Entry]) -> Result<bool> {
     if let Some(own) = entries.iter().find_map(|entry| entry.node.get("limit.scale")) {
-        return Err(own
-            .key_location
-            .refuse("`scale` is for every engine alike; put it in the tournament's [limit]"));
+        return Err(
+            own.refuse_key("`scale` is for every engine alike; put it in the tournament's [limit]")
+        );
     }
     match root.get("limit.scale").filter(|_| root.flag("limit.scale") == Some(true)) {
         Some(flag) if !entries.iter().any(|entry| entry.engine.is_timed()) => {

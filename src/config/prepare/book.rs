@@ -9,79 +9,105 @@ use joust_core::text::unknown;
 use joust_core::{FormatInfo, Invalid, Opening, Seed};
 use rand::seq::SliceRandom;
 
-use super::node::Node;
-use super::source::Source;
+use crate::config::spec::engine::Entry as EngineEntry;
+use crate::config::tree::Node;
 use crate::error::Result;
-use crate::plan::{Book, IndexedBook, Openings, Plan, checked_opening, defaults};
+use crate::plan::{
+    Book, EngineKind, IndexedBook, Openings, Plan, Protocol, checked_opening, defaults,
+};
 use crate::system::hash::Hasher;
 
 const MAX_BOOK_BYTES: u64 = 1 << 30;
-/// In place of a file, this plays every game from the standard start.
-const NO_BOOK: &str = "none";
 
-pub(super) fn read(
-    root: &Node,
-    rules: &dyn Rules,
-    seed: Seed,
-    notes: &mut Vec<String>,
-) -> Result<(Book, Openings)> {
+pub(super) struct OpenedBook {
+    pub(super) book: Book,
+    /// What a run stores of it.
+    pub(super) openings: Openings,
+    pub(super) notes: Vec<String>,
+}
+
+/// Whether a `file` is the word `none`, which plays every game from the standard start.
+pub(super) fn means_no_book(file: &Node) -> bool {
+    file.string().eq_ignore_ascii_case("none") && !file.path().is_file()
+}
+
+pub(super) fn read(root: &Node, rules: &dyn Rules, seed: Seed) -> Result<OpenedBook> {
     let seed = seed.labelled("openings");
-    let shuffled =
-        root.text("openings.order").as_deref().unwrap_or(defaults::OPENING_ORDER) == "random";
+    let order = root.text("openings.order");
     let plies = root.count("openings.plies").map_or(usize::MAX, |plies| plies as usize);
     let file = root.get("openings.file");
-    let offset = root.count("openings.start").map_or(0, |start| start - 1);
-    let described =
-        Openings { file: file.map(Node::string), shuffled, offset, ..Openings::default() };
+    let mut openings = Openings {
+        file: file.map(Node::string),
+        shuffled: order.as_deref().unwrap_or(defaults::OPENING_ORDER) == "random",
+        offset: root.count("openings.start").map_or(0, |start| start - 1),
+        ..Openings::default()
+    };
+    let mut notes = Vec::new();
     if let Some(mut book) = file.and_then(|file| index(root, file, rules.info(), plies)) {
-        book.skips_invalid = root.flag("openings.skip_invalid") == Some(true);
-        arrange(&mut book.lines, &described, seed);
-        let (count, sha256) = (Some(book.lines.len() as u64), book.sha256.clone());
-        return Ok((
-            Book::Indexed(book.into()),
-            Openings { count, sha256, indexed: true, ..described },
+        book.skips_invalid = root.is_true("openings.skip_invalid");
+        arrange(&mut book.lines, &openings, seed);
+        openings.count = Some(book.lines.len() as u64);
+        openings.sha256.clone_from(&book.sha256);
+        openings.indexed = true;
+        return Ok(OpenedBook { book: Book::Indexed(book.into()), openings, notes });
+    }
+    let mut list = match file {
+        Some(file) if means_no_book(file) => vec![rules.opening_from(Opening::default())?],
+        Some(file) => from_records(root, file, rules, plies, &mut notes)?,
+        None if rules.deal(seed).is_none() => rules.book(),
+        None if openings.offset > 0 => {
+            let reason = "`start` needs a book, and these openings are dealt";
+            return Err(root.refuse_at("openings.start", reason));
+        }
+        None => return Ok(OpenedBook { book: Book::Dealt(seed), openings, notes }),
+    };
+    if list.is_empty() {
+        return Err(file.unwrap_or(root).refuse("the book holds no openings"));
+    }
+    list.iter_mut().for_each(|opening| opening.moves.truncate(plies));
+    let listed = list.len();
+    openings.sha256 = hash_and_deduplicate(&mut list, root.is_true("openings.keep_repeats"));
+    openings.count = Some(list.len() as u64);
+    let repeats = listed - list.len();
+    if file.is_some() && repeats > 0 {
+        notes.push(format!(
+            "the book repeats {repeats} of its {listed} openings; each is used once"
         ));
     }
-    let mut openings = match file {
-        Some(file) if file.string().eq_ignore_ascii_case(NO_BOOK) && !file.path().is_file() => {
-            vec![rules.opening_from(Opening::default())?]
-        }
-        Some(file) => from_records(root, file, rules, plies, notes)?,
-        None if rules.deal(seed).is_some() => {
-            if offset > 0 {
-                return Err(root.refuse_at(
-                    "openings.start",
-                    "`start` needs a book, and these openings are dealt",
-                ));
-            }
-            return Ok((Book::Dealt(seed), described));
-        }
-        None => rules.book(),
-    };
-    openings.iter_mut().for_each(|opening| opening.moves.truncate(plies));
+    arrange(&mut list, &openings, seed);
+    Ok(OpenedBook { book: Book::Listed(list.into()), openings, notes })
+}
 
-    let listed = openings.len();
+/// Takes the repeats out of a list, unless they are wanted, and gives the hash of what remains.
+fn hash_and_deduplicate(list: &mut Vec<Opening>, keeps_repeats: bool) -> String {
     let mut hasher = Hasher::new();
     let mut seen = HashSet::new();
-    let keeps_repeats = root.flag("openings.keep_repeats") == Some(true);
-    openings.retain(|opening| {
+    list.retain(|opening| {
         let line =
             format!("{} | {}\n", opening.start.as_deref().unwrap_or(""), opening.moves.join(" "));
         let digest = Hasher::digest(line.as_bytes());
-        (keeps_repeats || seen.insert(digest)).then(|| hasher.update(&digest)).is_some()
+        let is_kept = keeps_repeats || seen.insert(digest);
+        if is_kept {
+            hasher.update(&digest);
+        }
+        is_kept
     });
-    if openings.is_empty() {
-        return Err(file.unwrap_or(root).refuse("the book holds no openings"));
+    hasher.finish()
+}
+
+/// Refuses an engine whose protocol cannot set up the book's positions.
+pub(super) fn check_set_up(book: &Book, entry: &EngineEntry, rules: &dyn Rules) -> Result<()> {
+    let lacks_set_up =
+        |opening: &Opening| rules.gtp_extension().set_up(rules, opening.start.as_deref()).is_none();
+    if let (EngineKind::Outside(program), Book::Listed(openings)) = (&entry.engine.kind, book)
+        && program.protocol == Protocol::Gtp
+        && openings.iter().any(lacks_set_up)
+    {
+        let reason =
+            "GTP cannot set up this book's positions; use a book of moves from the standard start";
+        return Err(entry.node.refuse_at("protocol", reason));
     }
-    if file.is_some() && openings.len() < listed {
-        notes.push(format!(
-            "the book repeats {} of its {listed} openings; each is used once",
-            listed - openings.len()
-        ));
-    }
-    arrange(&mut openings, &described, seed);
-    let (count, sha256) = (Some(openings.len() as u64), hasher.finish());
-    Ok((Book::Listed(openings.into()), Openings { count, sha256, ..described }))
+    Ok(())
 }
 
 /// Puts a book into the order of play.
@@ -125,12 +151,8 @@ impl Plan {
             plies = plies
             start = start
         };
-        let root = Node::parse(Source {
-            label: None,
-            text: table.to_string(),
-            folder: Default::default(),
-        })?;
-        let (book, openings) = read(&root, &*self.rules, self.definition.seed, &mut self.notes)?;
+        let OpenedBook { book, openings, .. } =
+            read(&table.into(), &*self.rules, self.definition.seed)?;
         self.definition.openings = Openings { file: own.file.clone(), ..openings };
         self.book = book;
         Ok(())
@@ -144,7 +166,8 @@ fn from_records(
     plies: usize,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Opening>> {
-    let (path, info) = (file.path(), rules.info());
+    let path = file.path();
+    let info = rules.info();
     let Some(default) = info.formats.first() else {
         return Err(file.refuse(format!("{} has no book format", info.name)));
     };
@@ -157,16 +180,18 @@ fn from_records(
         Some(format) => format.extensions.to_vec(),
         None => record_extensions(&path, &info.formats)?,
     };
-    let is_strict = root.flag("openings.skip_invalid") != Some(true);
+    let is_strict = !root.is_true("openings.skip_invalid");
     let mut skipped = Skipped::new(if is_strict { BadRecords::Refuse } else { BadRecords::Skip });
-    let (mut openings, mut doubts, mut first_doubt) = (Vec::new(), 0, None);
+    let mut openings = Vec::new();
+    let mut warnings = 0;
+    let mut first_warning = None;
     skipped.read_files(&path, &extensions, MAX_BOOK_BYTES, |path, bytes, skip| {
         let format = chosen.map(|format| format.name).or_else(|| format_of(path, info));
         let reading = Reading::openings(plies);
         rules.read_entries(format.unwrap_or(default.name), bytes, reading, &mut |entry| {
             if let Ok(Entry { place, warning: Some(warning), .. }) = &entry {
-                first_doubt.get_or_insert_with(|| Invalid::new(warning).at(*place).in_file(path));
-                doubts += 1;
+                first_warning.get_or_insert_with(|| Invalid::new(warning).at(*place).in_file(path));
+                warnings += 1;
             }
             let read = entry.and_then(|entry| checked_opening(rules, entry));
             read.map(|opening| openings.push(opening)).or_else(&mut *skip).map_err(|mut error| {
@@ -176,19 +201,22 @@ fn from_records(
             })
         })
     })?;
-    notes.extend(first_doubt.map(|doubt| match doubts {
-        1 => doubt.to_string(),
-        _ => format!("{doubt} (and so in {} more records)", doubts - 1),
+    notes.extend(first_warning.map(|warning| match warnings {
+        1 => warning.to_string(),
+        _ => format!("{warning} (and so in {} more records)", warnings - 1),
     }));
     if skipped.count() > 0 && openings.is_empty() {
         return Err(file.refuse(format!("the book holds no openings; {skipped}")));
     }
-    notes.extend((skipped.count() > 0).then(|| format!("in the book, {skipped}")));
+    if skipped.count() > 0 {
+        notes.push(format!("in the book, {skipped}"));
+    }
     Ok(openings)
 }
 
 fn named_format<'a>(node: &Node, game: &'a GameInfo) -> Result<&'a FormatInfo> {
-    let (name, formats) = (node.string(), &game.formats);
+    let name = node.string();
+    let formats = &game.formats;
     let found = formats.iter().find(|format| format.name.eq_ignore_ascii_case(&name));
     found.ok_or_else(|| {
         node.refuse(unknown("format", &name, formats.iter().map(|format| format.name)))

@@ -11,23 +11,30 @@ use crate::error::{self, Error, Result};
 
 const MAX_FILE_BYTES: u64 = 4 << 20;
 
-#[derive(Debug)]
-pub(super) struct Source {
-    /// What to call it in errors; `None` for text that the user never saw.
-    pub(super) label: Option<String>,
-    pub(super) text: String,
+#[derive(Debug, Default)]
+pub(crate) struct Source {
+    /// What to call it in errors; `None` for keys that come from flags.
+    pub(crate) label: Option<String>,
+    pub(crate) text: String,
     /// The folder that its paths are relative to.
-    pub(super) folder: PathBuf,
+    pub(crate) folder: PathBuf,
+    /// Whether it is built into the program, as the files that it names are then too.
+    pub(crate) is_bundled: bool,
 }
 
 impl Source {
-    pub(super) fn read(path: &Path, label: String) -> Result<Self> {
+    /// Text whose paths start at the working folder.
+    pub(crate) fn labelled(label: &str, text: String) -> Self {
+        Self { label: Some(label.to_owned()), text, ..Self::default() }
+    }
+
+    pub(crate) fn read(path: &Path) -> Result<Self> {
         let bytes = read_file(path, MAX_FILE_BYTES)?;
         let text = decode(&bytes).map_err(|error| error.in_file(path))?;
         // Word processors put in no-break spaces, which TOML refuses in words that mislead.
         let text = text.lines().map(without_odd_indent).collect::<Vec<_>>().join("\n") + "\n";
         let folder = path.parent().unwrap_or(Path::new("")).to_owned();
-        Ok(Self { label: Some(label), text, folder })
+        Ok(Self { folder, ..Self::labelled(&path.to_string_lossy(), text) })
     }
 }
 
@@ -36,13 +43,13 @@ fn without_odd_indent(line: &str) -> &str {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Location {
-    pub(super) source: Rc<Source>,
-    pub(super) span: Range<usize>,
+pub(crate) struct Location {
+    pub(crate) source: Rc<Source>,
+    pub(crate) span: Range<usize>,
 }
 
 impl Location {
-    pub(super) fn refuse(&self, reason: impl Into<error::Source>) -> Error {
+    pub(crate) fn refuse(&self, reason: impl Into<error::Source>) -> Error {
         let source = reason.into();
         let Some(label) = &self.source.label else {
             return Error::Located { excerpt: source.to_string(), source };

@@ -1,21 +1,16 @@
 //! `--set KEY=VALUE`.
 
-use std::path::PathBuf;
-
 use joust_core::text::{quoted, unknown};
 
 use super::node::{Item, Node};
 use super::source::Source;
 use crate::error::{Error, Result};
 
-pub(super) fn apply(root: &mut Node, setting: &str) -> Result<()> {
+pub(crate) fn apply(root: &mut Node, setting: &str) -> Result<()> {
     let Some((key, value)) = setting.split_once('=') else {
         return Err(Error::input(format!("--set needs KEY=VALUE, not {}", quoted(setting))));
     };
-    let parse = |value: &str| {
-        let (label, text) = (Some("--set".to_owned()), format!("{key}={value}"));
-        Node::parse(Source { label, text, folder: PathBuf::new() })
-    };
+    let parse = |value: &str| Node::parse(Source::labelled("--set", format!("{key}={value}")));
     // The depth of the key alone tells `limit.depth=4`, which adds, from `limit={depth=4}`.
     let depth = std::iter::successors(Some(&parse("0")?), |node| node.children().first()).count();
     let change = parse(value).or_else(|_| parse(&toml::Value::from(value).to_string()))?;
@@ -24,27 +19,24 @@ pub(super) fn apply(root: &mut Node, setting: &str) -> Result<()> {
 
 /// Merges an entry whose value lies `depth` keys down.
 fn merge(parent: &mut Node, entry: &Node, depth: usize) -> Result<()> {
-    let inner = entry.children().first().filter(|_| depth > 1);
+    let inner = if depth > 1 { entry.children().first() } else { None };
     let existing = match &mut parent.item {
         Item::Table(entries) => entries.iter_mut().find(|old| old.key == entry.key),
         Item::List(engines) => {
-            let names: Vec<String> = engines.iter().map(super::engine::listed_name).collect();
+            let names: Vec<String> = engines.iter().map(Node::engine_name).collect();
             let Some(index) = names.iter().position(|name| *name == entry.key) else {
-                return Err(entry.key_location.refuse(unknown(
-                    "engine",
-                    &entry.key,
-                    names.iter().map(String::as_str),
-                )));
+                let names = names.iter().map(String::as_str);
+                return Err(entry.refuse_key(unknown("engine", &entry.key, names)));
             };
             if inner.is_none() {
-                return Err(entry
-                    .key_location
-                    .refuse("name a key of the engine, as in `engine.NAME.options.t`"));
+                return Err(
+                    entry.refuse_key("name a key of the engine, as in `engine.NAME.options.t`")
+                );
             }
             engines.get_mut(index)
         }
         Item::Scalar(_) => {
-            return Err(entry.key_location.refuse(format!("`{}` is not a table", parent.key)));
+            return Err(entry.refuse_key(format!("`{}` is not a table", parent.key)));
         }
     };
     match existing.zip(inner) {

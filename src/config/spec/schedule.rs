@@ -3,12 +3,12 @@
 use joust_core::text::quoted;
 
 use super::engine::{Entry, named};
-use super::node::Node;
+use crate::config::tree::Node;
 use crate::error::Result;
 use crate::plan::{Format, Schedule, Seating, defaults};
 use crate::stats::Sprt;
 
-pub(super) fn schedule(root: &Node, entries: &[Entry]) -> Result<Schedule> {
+pub(crate) fn schedule(root: &Node, entries: &[Entry]) -> Result<Schedule> {
     let implied =
         if root.get("schedule.against").is_some() { "gauntlet" } else { defaults::FORMAT };
     let name = root.text("schedule.format").unwrap_or_else(|| implied.to_owned());
@@ -19,9 +19,9 @@ pub(super) fn schedule(root: &Node, entries: &[Entry]) -> Result<Schedule> {
         ("precision", "league"),
     ] {
         if let Some(stray) = root.get(&format!("schedule.{key}")).filter(|_| name != owner) {
-            return Err(stray
-                .key_location
-                .refuse(format!("`{key}` applies only with `format = \"{owner}\"`")));
+            return Err(
+                stray.refuse_key(format!("`{key}` applies only with `format = \"{owner}\"`"))
+            );
         }
     }
     let format = match &*name {

@@ -13,7 +13,7 @@ const PAIRS: Shape = Whole(1, 1_000_000_000);
 const PLIES: Shape = Whole(1, 1_000_000);
 const NUMBER: Shape = Real(-1e15, 1e15);
 
-pub(super) const TOURNAMENT: Shape = Table(&[
+pub(crate) const TOURNAMENT: Shape = Table(&[
     key("name", Text, "The run's name. Default: the file's stem"),
     key("seed", Whole(0, i64::MAX), "The source of all randomness").or(|| json!(defaults::SEED)),
     key("game", GAME, "The game and its settings"),
@@ -218,7 +218,7 @@ const RANGE: Shape = Table(&[
     key("values", Texts, "The values to try, in place of a range"),
 ]);
 
-pub(super) const ENGINE: Shape = Table(&[
+pub(crate) const ENGINE: Shape = Table(&[
     key("name", Text, "Its name. Default: that of its bot, program or file"),
     key("from", Text, "An engine file; keys given here override it"),
     key("bot", Text, "A built-in bot"),

@@ -5,14 +5,14 @@ use joust_core::text::{quoted, unknown};
 use serde_json::json;
 
 use super::node::{Item, Node};
-use super::time::parse_clock;
+use crate::config::spec::time::parse_clock;
 use crate::error::Result;
 use crate::system::time::parse_duration;
 
 /// The most entries in a table or a list, and so the most engines and options.
-pub(super) const MAX_ENTRIES: usize = 1000;
+pub(crate) const MAX_ENTRIES: usize = 1000;
 
-pub(super) struct Key {
+pub(crate) struct Key {
     name: &'static str,
     shape: Shape,
     /// One line.
@@ -21,12 +21,12 @@ pub(super) struct Key {
     default: Option<fn() -> serde_json::Value>,
 }
 
-pub(super) const fn key(name: &'static str, shape: Shape, help: &'static str) -> Key {
+pub(crate) const fn key(name: &'static str, shape: Shape, help: &'static str) -> Key {
     Key { name, shape, help, default: None }
 }
 
 impl Key {
-    pub(super) const fn or(self, default: fn() -> serde_json::Value) -> Self {
+    pub(crate) const fn or(self, default: fn() -> serde_json::Value) -> Self {
         Self { default: Some(default), ..self }
     }
 
@@ -39,7 +39,7 @@ impl Key {
     }
 }
 
-pub(super) enum Shape {
+pub(crate) enum Shape {
     Flag,
     Whole(i64, i64),
     Real(f64, f64),
@@ -59,7 +59,7 @@ pub(super) enum Shape {
 
 impl Shape {
     /// Refuses what does not fit, and puts what does in its standard form.
-    pub(super) fn check(&self, node: &mut Node) -> Result<()> {
+    pub(crate) fn check(&self, node: &mut Node) -> Result<()> {
         if let Some(extra) = node.children().get(MAX_ENTRIES) {
             let key = &node.key;
             return Err(extra.refuse(format!("`{key}` is over the limit of {MAX_ENTRIES} entries")));
@@ -145,7 +145,7 @@ impl Shape {
         }
     }
 
-    pub(super) fn schema(&self) -> serde_json::Value {
+    pub(crate) fn schema(&self) -> serde_json::Value {
         let table = |keys: &[Key], others: serde_json::Value| {
             let property = |key: &Key| {
                 let mut schema = key.shape.schema();
@@ -177,11 +177,9 @@ fn check_entries(entries: &mut [Node], keys: &[Key], other: Option<&Shape>) -> R
     entries.iter_mut().try_for_each(|entry| {
         match keys.iter().find(|key| key.name == entry.key).map(|key| &key.shape).or(other) {
             Some(shape) => shape.check(entry),
-            None => Err(entry.key_location.refuse(unknown(
-                "key",
-                &entry.key,
-                keys.iter().map(|key| key.name),
-            ))),
+            None => {
+                Err(entry.refuse_key(unknown("key", &entry.key, keys.iter().map(|key| key.name))))
+            }
         }
     })
 }

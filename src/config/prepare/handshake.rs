@@ -1,0 +1,98 @@
+//! Starting an outside engine once, to learn its name and options and to try its values.
+
+use std::sync::Arc;
+
+use joust_core::erased::Rules;
+use joust_core::text::{printable, quoted};
+use joust_core::{OptionSpec, Options, Value};
+
+use crate::config::spec::engine::{Entry, checked_options};
+use crate::config::tree::Node;
+use crate::error::Result;
+use crate::plan::{EngineKind, Program};
+use crate::player::Player;
+use crate::protocol::Outside;
+
+/// What a program turned out to be unable to do.
+pub(super) struct Shortcomings {
+    pub(super) engine: String,
+    pub(super) protocol: &'static str,
+    /// The keys of its limit that it has no way to be told.
+    pub(super) untold_limits: Vec<&'static str>,
+    /// Whether it gives no scores in the game's unit.
+    pub(super) lacks_scores: bool,
+}
+
+/// Greets an engine, unless it is a built-in bot.
+pub(super) fn handshake(
+    entry: &mut Entry,
+    rules: &Arc<dyn Rules>,
+    settings: &Options,
+    notes: &mut Vec<String>,
+) -> Result<Option<Shortcomings>> {
+    let Entry { engine, node, .. } = entry;
+    let EngineKind::Outside(program) = &mut engine.kind else { return Ok(None) };
+    let name = quoted(&engine.name);
+    let failed = |key, fault| node.refuse_at(key, format!("the engine {name} {fault}"));
+    let started = Outside::start(
+        &engine.name,
+        &program.in_slot(0, &engine.options),
+        &engine.options,
+        rules,
+        settings,
+        Arc::default(),
+    );
+    let (mut outside, greeting) = started.map_err(|fault| failed("command", fault))?;
+    outside
+        .check_limit(&engine.limit)
+        .map_err(|reason| node.refuse_at("protocol", format!("the engine {name} {reason}")))?;
+    if let Some(declared) = &greeting.options {
+        engine.options = accepted_options(&engine.name, program, node, declared, notes)?;
+    }
+    outside.configure(&engine.options).map_err(|fault| failed("options", fault))?;
+    let mut untold_limits =
+        outside.send_limit(&engine.limit).map_err(|fault| failed("limit", fault))?;
+    if engine.overtime.is_some_and(|overtime| !outside.takes_overtime(&overtime)) {
+        untold_limits.push("overtime");
+    }
+    program.identity = greeting.name;
+    entry.declared = greeting.options;
+    Ok(Some(Shortcomings {
+        engine: engine.name.clone(),
+        protocol: program.protocol.name(),
+        untold_limits,
+        lacks_scores: !outside.has_known_unit(),
+    }))
+}
+
+/// The table's options, checked against those that the program declares. One that stands in an
+/// argument is not sent, and so need not be declared.
+fn accepted_options(
+    engine: &str,
+    program: &Program,
+    node: &Node,
+    declared: &[OptionSpec],
+    notes: &mut Vec<String>,
+) -> Result<Options> {
+    let mut sent = Vec::new();
+    for option in node.each("options").iter().filter(|it| !program.takes_as_argument(&it.key)) {
+        match objection(engine, option, declared) {
+            Some(note) if node.is_true("skip_invalid_options") => notes.push(printable(&note)),
+            _ => sent.push(option),
+        }
+    }
+    let mut options = checked_options(sent, declared)?;
+    for (name, value) in node.values("options").filter(|(it, _)| program.takes_as_argument(it)) {
+        options.set(name, value);
+    }
+    Ok(options)
+}
+
+/// Why an engine would not take an option. Fishtest looks for these very words.
+fn objection(engine: &str, option: &Node, declared: &[OptionSpec]) -> Option<String> {
+    let Ok(spec) = OptionSpec::find(declared, &option.key) else {
+        return Some(format!("{engine} doesn't have option {}", option.key));
+    };
+    let error = spec.check(&Value::Text(option.string())).err()?;
+    Some(format!("Invalid value for option {} of {engine}: {error}", option.key))
+}

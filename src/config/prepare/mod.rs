@@ -1,0 +1,199 @@
+//! The second phase: from a [`Spec`] to a [`Plan`].
+//!
+//! Whatever needs no program comes first, so that no mistake waits for a build or for an engine.
+
+mod book;
+mod engine;
+mod git;
+mod handshake;
+mod program;
+mod rules_program;
+mod sandbox;
+mod tablebases;
+mod tune;
+mod warnings;
+
+use joust_core::erased::Rules;
+
+pub(crate) use self::book::format_of;
+use self::handshake::handshake;
+pub(crate) use self::program::look_up;
+use self::sandbox::Sandbox;
+use super::spec::engine::Entry;
+use super::spec::{Spec, contest, schedule};
+use super::tree::Node;
+use crate::Registry;
+use crate::error::Result;
+use crate::plan::{Book, Definition, EngineKind, Execution, Plan, Refereeing, defaults};
+use crate::system::cores;
+use crate::system::log::Transcript;
+
+impl Spec {
+    /// Reads the book, and builds, finds, hashes and greets the programs.
+    pub(crate) fn prepare(mut self, registry: &Registry) -> Result<Plan> {
+        let mut rules = self.game.rules.clone();
+        let settings = self.game.settings.clone();
+        let sandbox = Sandbox::of(&self)?;
+        let (tablebase_rule, tablebases) = tablebases::open(&self.root, &*rules)?.unzip();
+        let mut opened = book::read(&self.root, &*rules, self.seed)?;
+        let is_entrant = |entry: &Entry| entry.is_entrant;
+        let needs_build = |entry: &Entry| entry.node.get("git").is_some();
+        self.for_each_engine(is_entrant, |entry| {
+            if needs_build(entry) { Ok(()) } else { engine::assemble(entry, &*rules) }
+        })?;
+        self.for_each_engine(|_| true, |entry| book::check_set_up(&opened.book, entry, &*rules))?;
+        if let Some(tune) = &self.tune {
+            tune::try_with_bot(tune, &self.entries, &*rules)?;
+        }
+
+        // From here on, programs are started.
+        let mut rules_program = None;
+        if let Some(command) = self.game.program.take() {
+            let greeted = rules_program::greet(&self.root, command, &settings)?;
+            opened = book::read(&self.root, &*greeted.book_rules, self.seed)?;
+            rules = greeted.program.game.rules(None);
+            rules_program = Some(greeted.program);
+        }
+        tune::check_measure(&self.root, &*rules)?;
+        self.for_each_engine(is_entrant, |entry| {
+            if needs_build(entry) { engine::assemble(entry, &*rules) } else { Ok(()) }
+        })?;
+        let is_hidden = rules_program.as_ref().map(|program| program.game.hidden);
+        self.restart_if_hidden(is_hidden, &*rules, &opened.book);
+        if let Some(sandbox) = sandbox {
+            sandbox.confine(&mut self.entries);
+        }
+        let mut notes = [std::mem::take(&mut self.notes), opened.notes].concat();
+        let mut shortcomings = Vec::new();
+        let greet = |entry: &mut Entry| {
+            shortcomings.extend(handshake(entry, &rules, &settings, &mut notes)?);
+            Ok(())
+        };
+        self.for_each_engine(|_| true, greet)?;
+        let tune = self.tune.map(|tune| tune::finish(tune, &mut self.entries)).transpose()?;
+        // A contest's schedule is of those that have started.
+        if self.contest.is_some() {
+            self.schedule = schedule::schedule(&self.root, &self.entries)?;
+        }
+
+        let mut game = rules.info().name.to_owned();
+        // A rules program's records must never be taken for those of a built-in game.
+        if rules_program.is_some() && registry.game(&game).is_ok() {
+            game += " (program)";
+        }
+        let definition = Definition {
+            name: self.name,
+            seed: self.seed,
+            game,
+            settings,
+            rules_program,
+            schedule: self.schedule,
+            openings: opened.openings,
+            referee: Refereeing { tablebases: tablebase_rule, ..self.referee },
+            scale: self.scale,
+            engines: self.entries.into_iter().map(|entry| entry.engine).collect(),
+            contest: self.contest,
+            sprt: self.sprt,
+            tune,
+            anchor: self.rating.anchor,
+            anchors: self.rating.anchors,
+            league_anchor: None,
+            retired: Vec::new(),
+            inherited_pairs: 0,
+            revision_changes: Vec::new(),
+            repeat_rule: Default::default(),
+        };
+        let execution = execution(&self.root, &definition);
+        Ok(Plan {
+            warnings: warnings::of(&definition, &execution, &shortcomings, &*rules),
+            definition,
+            rules,
+            book: opened.book,
+            tablebases,
+            recording: self.recording,
+            execution,
+            text: self.text,
+            notes,
+            kept_options: Vec::new(),
+            withdrawn: Default::default(),
+        })
+    }
+
+    /// Takes a step with each engine. A failure ends the preparing, unless this is a contest and
+    /// the engine `may_be_withdrawn`.
+    fn for_each_engine(
+        &mut self,
+        may_be_withdrawn: impl Fn(&Entry) -> bool,
+        mut step: impl FnMut(&mut Entry) -> Result<()>,
+    ) -> Result<()> {
+        let Some(contest) = &mut self.contest else {
+            return self.entries.iter_mut().try_for_each(step);
+        };
+        for mut entry in std::mem::take(&mut self.entries) {
+            match step(&mut entry) {
+                Ok(()) => self.entries.push(entry),
+                Err(error) if may_be_withdrawn(&entry) => {
+                    contest::withdraw(contest, entry.engine.name, &error);
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        contest::check_remaining(contest, &self.root, &self.entries)
+    }
+
+    /// Has programs start anew for each game if the seats see different things, since a process
+    /// that played both games of a pair would know the deal from the other seat. A rules program
+    /// says whether its game `is_hidden`. Outside a contest, an engine's own `restart` decides.
+    fn restart_if_hidden(&mut self, is_hidden: Option<bool>, rules: &dyn Rules, book: &Book) {
+        let views_differ = || {
+            let board = rules.open(&book.opening(rules, 0).ok()?).ok()?;
+            Some(board.view(0) != board.view(1))
+        };
+        let is_forced = self.contest.is_some() && is_hidden.or_else(views_differ).unwrap_or(true);
+        for Entry { engine, node, .. } in &mut self.entries {
+            if let EngineKind::Outside(program) = &mut engine.kind {
+                program.restart = is_forced || node.flag("restart").or(is_hidden).unwrap_or(false);
+            }
+        }
+    }
+}
+
+/// How the run is carried out. The usual concurrency depends on the options that engines took.
+fn execution(root: &Node, definition: &Definition) -> Execution {
+    let pin = root.is_true("referee.pin");
+    // One engine of a game thinks at a time.
+    let cores_per_game = if pin { 1 } else { definition.most_threads() };
+    let usual = (cores() / cores_per_game).max(1);
+    let has_transcript = root.is_true("referee.transcript");
+    Execution {
+        concurrency: root.count("schedule.concurrency").map_or(usual, |count| count as usize),
+        max_failures: root.count("referee.max_failures").unwrap_or(defaults::MAX_FAILURES),
+        strict: root.is_true("referee.strict"),
+        transcript: if has_transcript { Transcript::On } else { Transcript::Off },
+        pin,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_engines_threads_lower_the_default_concurrency() {
+        let plan = |rest: &str| {
+            let text = format!(
+                "game.kind = 'othello'\n{rest}\n[[engine]]\nbot = 'mpc'\noptions.threads = 2\n\
+                 [[engine]]\nbot = 'full-width'"
+            );
+            Plan::from_text(&Registry::builtin(), text, &[]).unwrap()
+        };
+        assert_eq!(plan("").execution.concurrency, (cores() / 2).max(1));
+        assert_eq!(plan("schedule.concurrency = 7").execution.concurrency, 7);
+        let tuned = "tune = { engine = 'mpc', method = 'sweep', against = 'full-width', \
+                     options.threads.values = [1, 2, 64] }";
+        assert_eq!(plan(tuned).definition.most_threads(), 64);
+        let pinned = plan("referee.pin = true");
+        assert_eq!(pinned.execution.concurrency, cores());
+        assert!(pinned.warnings[0].contains("2 threads must share"), "{:?}", pinned.warnings);
+    }
+}

@@ -1,0 +1,41 @@
+//! Finding and greeting a rules program.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use joust_core::erased::Rules;
+use joust_core::{Invalid, Options, Seed};
+
+use super::{book, program};
+use crate::config::spec::game::RulesCommand;
+use crate::config::tree::Node;
+use crate::error::Result;
+use crate::plan::RulesProgram;
+use crate::protocol::rules::RulesProcess;
+
+pub(super) struct Greeted {
+    pub(super) program: RulesProgram,
+    /// Rules that ask the running program whether each position of a book is valid.
+    pub(super) book_rules: Arc<dyn Rules>,
+}
+
+pub(super) fn greet(root: &Node, command: RulesCommand, settings: &Options) -> Result<Greeted> {
+    let RulesCommand { mut program, node } = command;
+    let files = program::locate(&mut program, &node)?;
+    let failed = |fault| node.refuse_at("command", format!("the rules {fault}"));
+    let mut process = RulesProcess::greet(&program, settings, Arc::default()).map_err(failed)?;
+    let seed = RulesProgram::chance_seed(Seed::default());
+    // A game that is played from a book need have no standard start.
+    if root.get("openings.file").is_none_or(book::means_no_book) {
+        process.new_game(seed, None).map_err(failed)?;
+    }
+    let game = process.game.clone();
+    let process = Mutex::new(process);
+    let check = move |line: &str| {
+        let mut process = process.lock().unwrap_or_else(PoisonError::into_inner);
+        let session = process.new_game(seed, Some(line));
+        let session = session.map_err(|fault| Invalid::new(format!("the rules {fault}")))?;
+        session.prompt().map(drop).ok_or_else(|| Invalid::new("this game is already over"))
+    };
+    let book_rules = game.rules(Some(Arc::new(check)));
+    Ok(Greeted { program: RulesProgram { program, files, game }, book_rules })
+}

@@ -1,0 +1,105 @@
+//! What each entrant of a contest may read.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::config::spec::Spec;
+use crate::config::spec::contest::canonical;
+use crate::config::spec::engine::Entry;
+use crate::error::Result;
+use crate::plan::{Engine, EngineKind};
+use crate::system::sandbox::{Confinement, check_guards, system_paths, without};
+
+pub(super) struct Sandbox {
+    /// The limits and the readable paths that all entrants have.
+    shared: Confinement,
+    /// The folder of the tournament file.
+    home: PathBuf,
+    subfolders: Vec<PathBuf>,
+    /// The folders that hold the tournament file or an entrant.
+    private: Vec<PathBuf>,
+}
+
+impl Sandbox {
+    /// The sandbox of a contest that wants one. It is an error if this machine cannot have it.
+    pub(super) fn of(spec: &Spec) -> Result<Option<Self>> {
+        let Some(contest) = spec.contest.as_ref().filter(|contest| contest.sandbox) else {
+            return Ok(None);
+        };
+        let table = spec.root.require("contest")?;
+        if let Err(guard) = check_guards() {
+            let reason = format!(
+                "the sandbox needs {guard}, and this machine lacks it\n\
+                 With `sandbox = false` the entrants play without it, and have all your rights."
+            );
+            return Err(table.refuse_at("sandbox", reason));
+        }
+        let home = canonical(&spec.root.folder().join("."));
+        let subfolders: Vec<_> = spec.subfolders.iter().map(|folder| canonical(folder)).collect();
+        let mut private = vec![home.clone()];
+        private.extend(spec.root.get("engines.dir").map(|dir| canonical(&dir.path())));
+        private.extend(subfolders.clone());
+        let mut readable = without(system_paths(), &private);
+        for given in table.each("read") {
+            let path = given.canonical_path()?;
+            if private.iter().any(|secret| secret.starts_with(&path)) {
+                return Err(given.refuse("this holds the tournament file or an entrant"));
+            }
+            readable.push(path);
+        }
+        let shared = Confinement {
+            memory_bytes: contest.memory_bytes,
+            processes: contest.processes,
+            readable,
+        };
+        Ok(Some(Self { shared, home, subfolders, private }))
+    }
+
+    /// Confines every program to its own files and the shared ones.
+    pub(super) fn confine(&self, entries: &mut [Entry]) {
+        let named: Vec<_> = entries.iter().map(|entry| named_paths(&entry.engine)).collect();
+        for (index, Entry { engine, subfolder, .. }) in entries.iter_mut().enumerate() {
+            let mut readable = match subfolder.as_deref().map(canonical) {
+                Some(folder) => {
+                    // Naming a file that changes would stop the run.
+                    engine.files.retain(|role, file| {
+                        role == Engine::PROGRAM_ROLE || canonical(&file.path).starts_with(&folder)
+                    });
+                    vec![folder]
+                }
+                None => self.own_paths(&named, index),
+            };
+            readable.extend(self.shared.readable.clone());
+            if let EngineKind::Outside(program) = &mut engine.kind {
+                program.confinement = Some(Arc::new(Confinement { readable, ..self.shared }));
+            }
+        }
+    }
+
+    /// What the engine at `index`, which has no subfolder, may read: the files that it names, and
+    /// those of their folders that hold nothing of anybody else.
+    fn own_paths(&self, named: &[BTreeSet<PathBuf>], index: usize) -> Vec<PathBuf> {
+        let others = named.iter().enumerate().filter(|&(other, _)| other != index);
+        let taken: Vec<_> = others.flat_map(|(_, paths)| paths).chain(&self.private).collect();
+        let is_its_own = |folder: &Path| taken.iter().all(|path| !path.starts_with(folder));
+        let is_a_rivals = |path: &Path| self.subfolders.iter().any(|it| path.starts_with(it));
+        let paths = named[index].iter().map(PathBuf::as_path);
+        let parents =
+            paths.clone().filter(|path| path.starts_with(&self.home)).filter_map(Path::parent);
+        paths
+            .chain(parents)
+            .filter(|path| (path.is_file() || is_its_own(path)) && !is_a_rivals(path))
+            .map(Path::to_owned)
+            .collect()
+    }
+}
+
+/// An engine's files and its working folder.
+fn named_paths(engine: &Engine) -> BTreeSet<PathBuf> {
+    let dir = match &engine.kind {
+        EngineKind::Outside(program) => Some(&program.dir),
+        EngineKind::Builtin { .. } => None,
+    };
+    engine.files.values().map(|file| &file.path).chain(dir).map(|path| canonical(path)).collect()
+}

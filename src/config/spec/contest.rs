@@ -1,0 +1,92 @@
+//! `[contest]`: its limits, what an entrant may not ask for, and who is withdrawn.
+
+use std::path::{Path, PathBuf};
+
+use bytesize::ByteSize;
+use joust_core::erased::Rules;
+use joust_core::text::quoted;
+
+use super::engine::Entry;
+use super::folder::Entrant;
+use super::inherit::inherit;
+use super::time::allowance;
+use crate::config::tree::Node;
+use crate::error::{Error, Result};
+use crate::plan::{Contest, defaults};
+
+const MEMORY_RANGE: std::ops::RangeInclusive<ByteSize> = ByteSize::mib(16)..=ByteSize::tib(16);
+/// These would run a command outside the sandbox, or give an entrant more than the others have.
+const ORGANISERS_KEYS: &[&str] = &["git", "build", "limit", "memory"];
+const NO_SANDBOX: &str =
+    "with `sandbox = false`, entrants have all your rights and no cap on memory or processes";
+
+pub(super) fn read(root: &Node, notes: &mut Vec<String>) -> Result<Option<Contest>> {
+    let Some(table) = root.get("contest") else { return Ok(None) };
+    if let Some(other) = root.first_of(&["tune", "sprt"]) {
+        return Err(other.refuse_key(format!("a contest cannot have [{}]", other.key)));
+    }
+    let memory = table.text("memory").unwrap_or_else(|| defaults::CONTEST_MEMORY.to_owned());
+    let Some(memory) = memory.parse().ok().filter(|size| MEMORY_RANGE.contains(size)) else {
+        let reason = r#"`memory` must be a size from "16MiB" up, such as "512MiB" or "2GiB""#;
+        return Err(table.refuse_at("memory", reason));
+    };
+    let sandbox = table.flag("sandbox").unwrap_or(true);
+    if !sandbox {
+        notes.push(NO_SANDBOX.to_owned());
+    }
+    Ok(Some(Contest {
+        sandbox,
+        memory_bytes: ByteSize::as_u64(&memory),
+        processes: table.count("processes").unwrap_or(defaults::CONTEST_PROCESSES) as usize,
+        max_failures: root.count("referee.max_failures").unwrap_or(defaults::MAX_FAILURES),
+        unstarted: Vec::new(),
+    }))
+}
+
+/// The keys of an entrant's engine files, unless they ask for what an entrant may not have.
+pub(super) fn screened_table(entrant: &Entrant, rules: &dyn Rules) -> Result<Node> {
+    let bounds = entrant.subfolder.as_deref().map(canonical);
+    let node = inherit(entrant.listed.clone(), bounds.as_deref())?;
+    let bots_options = node.get("bot").and(node.get("options"));
+    if let Some(key) = node.first_of(ORGANISERS_KEYS).or(bots_options) {
+        return Err(key.refuse_key(format!("an entrant may not set `{}`", key.key)));
+    }
+    if node.text("bot").is_some_and(|bot| rules.info().bot(&bot).is_ok_and(|bot| bot.oracle)) {
+        return Err(node.refuse_at("bot", "an entrant may not be an oracle"));
+    }
+    let waits =
+        [("startup_timeout", defaults::STARTUP_TIMEOUT), ("move_timeout", defaults::MOVE_TIMEOUT)];
+    for (key, most) in waits {
+        if allowance(&node, key)? > Some(most) {
+            return Err(node.refuse_at(key, format!("an entrant's `{key}` is at most {most:?}")));
+        }
+    }
+    Ok(node)
+}
+
+pub(crate) fn withdraw(contest: &mut Contest, name: String, error: &Error) {
+    contest.unstarted.push((name, format!("could not start: {error}")));
+}
+
+/// Refuses a contest that has lost an entrant whom the file names, or all entrants but one.
+pub(crate) fn check_remaining(contest: &Contest, root: &Node, entries: &[Entry]) -> Result<()> {
+    let values = root.each("schedule.against").iter().chain(root.get("rating.anchor"));
+    let values = values.map(|node| (node.string(), node));
+    let keys = root.each("rating.anchors").iter().map(|node| (node.key.clone(), node));
+    for (needed, node) in values.chain(keys) {
+        if let Some((name, reason)) = contest.unstarted.iter().find(|(name, _)| *name == needed) {
+            return Err(node.refuse(format!("the contest needs {}\nIt {reason}", quoted(name))));
+        }
+    }
+    if entries.len() < 2 && !contest.unstarted.is_empty() {
+        let reasons: String =
+            contest.unstarted.iter().map(|(name, reason)| format!("\n{name} {reason}")).collect();
+        return Err(Error::input(format!("fewer than two entrants could start{reasons}")));
+    }
+    Ok(())
+}
+
+/// The path without links, if it exists.
+pub(crate) fn canonical(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}

@@ -1,0 +1,74 @@
+//! `[game]`: a registered game, or a rules program.
+
+use std::sync::Arc;
+
+use joust_core::Options;
+use joust_core::erased::Rules;
+
+use super::engine::checked_options;
+use super::program;
+use super::time::allowance;
+use crate::Registry;
+use crate::config::tree::{Item, Node};
+use crate::error::Result;
+use crate::plan::{Description, Program, Protocol, defaults};
+
+pub(crate) struct Game {
+    pub(crate) settings: Options,
+    /// Until a rules program is greeted, these are what the rules of all such programs share.
+    pub(crate) rules: Arc<dyn Rules>,
+    pub(crate) program: Option<RulesCommand>,
+}
+
+/// A rules program that is not yet found or greeted.
+pub(crate) struct RulesCommand {
+    pub(crate) program: Program,
+    /// The table that an engine with its command and options would have.
+    pub(crate) node: Node,
+}
+
+impl Game {
+    pub(super) fn read(root: &Node, registry: &Registry) -> Result<Self> {
+        let game = root.require("game")?;
+        match (game.get("kind"), game.get("command")) {
+            (Some(kind), None) => match root.get("referee.rules_timeout") {
+                Some(stray) => {
+                    Err(stray.refuse_key("`rules_timeout` applies only to a game with `command`"))
+                }
+                None => Self::registered(game, kind, registry),
+            },
+            (None, Some(command)) => Self::of_program(root, game, command),
+            (Some(kind), Some(_)) => Err(kind.refuse("a game has `kind` or `command`, not both")),
+            (None, None) => Err(game.refuse("`game` needs `kind`, or a rules program's `command`")),
+        }
+    }
+
+    fn registered(game: &Node, kind: &Node, registry: &Registry) -> Result<Self> {
+        let kind = registry.game(&kind.string()).map_err(|error| kind.refuse(error))?;
+        let given = game.children().iter().filter(|entry| entry.key != "kind");
+        let specs = &kind.info().settings;
+        let settings = checked_options(given, specs)?.resolve(specs)?;
+        let rules = kind.configure(&settings).map_err(|error| game.refuse(error))?;
+        Ok(Self { settings, rules, program: None })
+    }
+
+    fn of_program(root: &Node, game: &Node, command: &Node) -> Result<Self> {
+        let mut options = Node { key: "options".to_owned(), ..game.clone() };
+        options.remove("command");
+        let node = Node { item: Item::Table(vec![command.clone(), options]), ..game.clone() };
+        let mut program = program::read(&node, Protocol::Jsonl)?;
+        program.startup_timeout =
+            allowance(root, "referee.rules_timeout")?.unwrap_or(defaults::RULES_TIMEOUT);
+        let unknown = Description {
+            name: "this game".to_owned(),
+            hidden: false,
+            sides: Default::default(),
+            margin_unit: None,
+        };
+        Ok(Self {
+            settings: node.values("options").collect(),
+            rules: unknown.rules(None),
+            program: Some(RulesCommand { program, node }),
+        })
+    }
+}

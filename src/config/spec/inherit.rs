@@ -1,0 +1,62 @@
+//! `from`: an engine's table takes the keys of an engine file.
+
+use std::path::{Path, PathBuf};
+
+use super::engine::{BOT_KEYS, PROGRAM_KEYS};
+use crate::config::bundle;
+use crate::config::tree::{Node, Source, keys};
+use crate::error::Result;
+
+const MAX_NESTING: usize = 16;
+
+/// The table with the keys of its engine files filled in. No file may lie outside `bounds`.
+pub(super) fn inherit(mut node: Node, bounds: Option<&Path>) -> Result<Node> {
+    let mut files = Vec::new();
+    let mut users = Vec::new();
+    while let Some(from) = node.remove("from") {
+        let mut base = Node::parse(read(&from, bounds, &mut files)?)?;
+        keys::ENGINE.check(&mut base)?;
+        users.push(std::mem::replace(&mut node, base));
+    }
+    Ok(users.into_iter().rfold(node, |base, user| with_keys_of(&base, user)))
+}
+
+/// Reads the file that a `from` names, and adds it to the `files` that led there.
+fn read(from: &Node, bounds: Option<&Path>, files: &mut Vec<PathBuf>) -> Result<Source> {
+    if from.location.source.is_bundled {
+        return bundle::engine_file(&from.string());
+    }
+    let path = from.canonical_path()?;
+    if bounds.is_some_and(|folder| !path.starts_with(folder)) {
+        let reason = format!("{} leads out of the entrant's folder", from.path().display());
+        return Err(from.refuse(reason));
+    }
+    if files.contains(&path) {
+        return Err(from.refuse("this `from` leads back to a file that uses it"));
+    }
+    if files.len() == MAX_NESTING {
+        return Err(from.refuse(format!("`from` is nested over the limit of {MAX_NESTING} files")));
+    }
+    files.push(path);
+    Source::read(&from.path())
+}
+
+/// A table's own keys win, and its `options`, `env` and `git` add to those of the base.
+fn with_keys_of(base: &Node, mut node: Node) -> Node {
+    let replaced_keys = match (node.get("bot"), node.get("command")) {
+        (Some(_), _) => PROGRAM_KEYS,
+        (None, Some(_)) => BOT_KEYS,
+        (None, None) => &[],
+    };
+    for mut entry in base.children().iter().cloned() {
+        match node.get(&entry.key) {
+            Some(own) if matches!(&*entry.key, "options" | "env" | "git") => {
+                own.children().iter().for_each(|value| entry.put(value.clone()));
+                node.put(entry);
+            }
+            None if !replaced_keys.contains(&&*entry.key) => node.put(entry),
+            _ => {}
+        }
+    }
+    node
+}

@@ -1,0 +1,138 @@
+//! The first phase: what was asked for, checked as far as the text alone allows.
+//!
+//! Nothing here has a side effect. It reads the tournament file and the engine files and lists of
+//! options that this names, but starts no program, hashes no file and opens no store.
+
+pub(super) mod contest;
+pub(super) mod engine;
+pub(super) mod folder;
+pub(super) mod game;
+mod inherit;
+pub(super) mod program;
+mod rating;
+mod referee;
+pub(super) mod schedule;
+#[cfg(test)]
+mod tests;
+pub(super) mod time;
+pub(super) mod tune;
+mod tune_list;
+pub(super) mod tune_option;
+
+use std::path::{Path, PathBuf};
+
+use joust_core::Seed;
+
+use self::engine::Entry;
+use self::game::Game;
+pub(crate) use self::program::is_python;
+use self::rating::Rating;
+use self::tune::TuneSpec;
+use super::bundle;
+use super::tree::{Node, Source, keys, overrides};
+use crate::Registry;
+use crate::error::Result;
+use crate::plan::{Contest, Recording, Refereeing, Schedule, defaults};
+use crate::stats::Sprt;
+
+/// A tournament as it was asked for. [`Spec::prepare`] makes it ready to be played.
+pub(crate) struct Spec {
+    /// The keys as they were written, so that an error in preparing can point at its place.
+    pub(super) root: Node,
+    /// The text of the tournament file.
+    pub(super) text: String,
+    pub(super) name: String,
+    pub(super) seed: Seed,
+    pub(super) game: Game,
+    pub(super) entries: Vec<Entry>,
+    /// The subfolder of each entrant that has one, even if the entrant is withdrawn.
+    pub(super) subfolders: Vec<PathBuf>,
+    pub(super) contest: Option<Contest>,
+    pub(super) schedule: Schedule,
+    pub(super) sprt: Option<Sprt>,
+    pub(super) tune: Option<TuneSpec>,
+    /// It has no tablebases yet, as those must be opened.
+    pub(super) referee: Refereeing,
+    pub(super) recording: Recording,
+    pub(super) rating: Rating,
+    pub(super) scale: bool,
+    pub(super) notes: Vec<String>,
+}
+
+impl Spec {
+    /// Reads a tournament file, or the bundled tournament of that name. Each of `settings` changes
+    /// a key, as in `schedule.pairs=100`.
+    pub(crate) fn from_file(registry: &Registry, file: &Path, settings: &[String]) -> Result<Self> {
+        let is_one_word = file.components().count() == 1;
+        let source = if is_one_word && (file.is_dir() || !file.exists()) {
+            bundle::tournament(&file.to_string_lossy())?
+        } else {
+            Source::read(file)?
+        };
+        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+        Self::read(registry, Node::parse(source)?, &stem, settings)
+    }
+
+    /// Reads the text of a tournament file, whose paths start at the working folder.
+    pub(super) fn from_text(
+        registry: &Registry,
+        text: String,
+        settings: &[String],
+    ) -> Result<Self> {
+        let root = Node::parse(Source::labelled("text", text))?;
+        Self::read(registry, root, "match", settings)
+    }
+
+    /// Reads a tree of keys, which was parsed from text or put together from flags.
+    pub(crate) fn read(
+        registry: &Registry,
+        mut root: Node,
+        default_name: &str,
+        settings: &[String],
+    ) -> Result<Self> {
+        for setting in settings {
+            overrides::apply(&mut root, setting)?;
+        }
+        keys::TOURNAMENT.check(&mut root)?;
+
+        let mut notes = Vec::new();
+        let game = Game::read(&root, registry)?;
+        let rules = &*game.rules;
+        let mut contest = contest::read(&root, &mut notes)?;
+        let entrants = folder::entrants(&root, &mut notes)?;
+        let entries = engine::read_all(&root, &entrants, rules, contest.as_mut())?;
+        let schedule = schedule::schedule(&root, &entries)?;
+        let source = &root.location.source;
+        let is_from_flags = source.label.is_none();
+        let text =
+            if is_from_flags { root.clone().into_toml().to_string() } else { source.text.clone() };
+        Ok(Self {
+            text,
+            name: root.text("name").unwrap_or_else(|| default_name.to_owned()),
+            seed: Seed(root.count("seed").unwrap_or(defaults::SEED)),
+            sprt: schedule::sprt(&root, &entries, &schedule)?,
+            referee: referee::read(&root, rules)?,
+            recording: referee::recording(&root, rules)?,
+            rating: rating::read(&root, &entries, &schedule)?,
+            tune: tune::read(&root, &entries, &schedule, &mut notes)?,
+            scale: time::scale(&root, &entries)?,
+            subfolders: entrants.into_iter().filter_map(|entrant| entrant.subfolder).collect(),
+            root,
+            game,
+            entries,
+            contest,
+            schedule,
+            notes,
+        })
+    }
+
+    /// The text of the tournament file, or of one that stands for the flags.
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Whether the tournament has a table, such as `sprt`.
+    pub(crate) fn has_table(&self, key: &str) -> bool {
+        self.root.get(key).is_some()
+    }
+}

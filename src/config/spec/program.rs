@@ -1,0 +1,70 @@
+//! The keys of an outside program.
+
+use std::path::{Path, PathBuf};
+
+use joust_core::Limit;
+use joust_core::erased::Rules;
+
+use super::time::allowance;
+use crate::config::tree::Node;
+use crate::error::Result;
+use crate::plan::{Program, Protocol, defaults};
+
+/// The protocol that an engine's table names, or else the usual one.
+pub(super) fn protocol(node: &Node, limit: &Limit, rules: &dyn Rules) -> Result<Protocol> {
+    let offered = Protocol::offered(&rules.dialects());
+    let is_script = node.strings("command").iter().any(|word| is_python(word));
+    let usual = if is_script { Protocol::Jsonl } else { offered[0] };
+    let protocol = node.word("protocol").unwrap_or(usual);
+    if !offered.contains(&protocol) {
+        let names: Vec<String> = offered.iter().map(|it| format!("\"{}\"", it.name())).collect();
+        let reason = format!("engines for this game must use protocol = {}", names.join(" or "));
+        return Err(node.refuse_at("protocol", reason));
+    }
+    if protocol == Protocol::Nboard && limit.depth.is_none() {
+        let reason = "NBoard can limit only depth: give this engine `limit = { depth = N }`";
+        return Err(node.refuse_at("protocol", reason));
+    }
+    Ok(protocol)
+}
+
+/// The program that a table names. Its executable and its folder are found when it is prepared.
+pub(super) fn read(node: &Node, protocol: Protocol) -> Result<Program> {
+    let command = node.strings("command");
+    let Some((executable, arguments)) = command.split_first() else {
+        return Err(node.refuse_at("command", "`command` is empty"));
+    };
+    if let Some(build) = node.get("build") {
+        if node.get("git").is_none() {
+            return Err(
+                build.refuse_key("`build` needs `git`, or a revision as in engine.toml@main")
+            );
+        }
+        if node.each("build").is_empty() {
+            return Err(build.refuse("`build` is empty"));
+        }
+    }
+    for value in node.each("options").iter().chain(node.each("env")) {
+        if value.key.is_empty() || (value.string() + &value.key).contains(char::is_control) {
+            return Err(value.refuse("a name or value for a program must be text on one line"));
+        }
+    }
+    Ok(Program {
+        path: executable.into(),
+        arguments: arguments.to_vec(),
+        protocol,
+        dir: PathBuf::new(),
+        env: node.values("env").map(|(name, value)| (name.to_owned(), value.to_string())).collect(),
+        restart: node.is_true("restart"),
+        startup_timeout: allowance(node, "startup_timeout")?.unwrap_or(defaults::STARTUP_TIMEOUT),
+        move_timeout: allowance(node, "move_timeout")?.unwrap_or(defaults::MOVE_TIMEOUT),
+        limit_is_given: false,
+        git: None,
+        confinement: None,
+        identity: String::new(),
+    })
+}
+
+pub(crate) fn is_python(word: &str) -> bool {
+    Path::new(word).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("py"))
+}

@@ -1,0 +1,54 @@
+//! `tune.options_file`: OpenBench's list of options for SPSA.
+
+use joust_core::Value;
+use joust_core::text::quoted;
+
+use super::tune_option::{Line, TunedOption};
+use crate::config::tree::{MAX_ENTRIES, Node, Source};
+use crate::error::Result;
+use crate::plan::Dimension;
+
+const FORM: &str = "name, int or float, value, min, max, C_end, R_end";
+
+pub(super) fn read(node: &Node) -> Result<Vec<TunedOption>> {
+    let path = node.path();
+    let source = Source::read(&path).map_err(|error| node.refuse(error))?;
+    let lines = (1..).zip(source.text.lines()).filter(|(_, line)| !line.trim().is_empty());
+    let read_line = |(number, text): (u32, &str)| {
+        let place = format!("{}, line {number}", path.display());
+        let (dimension, start) =
+            parse(text).map_err(|reason| node.refuse(format!("{place}: {reason}")))?;
+        let line = Some(Line { place, start });
+        TunedOption { dimension, node: node.clone(), line }.with_checked_range()
+    };
+    lines.take(MAX_ENTRIES + 1).map(read_line).collect()
+}
+
+/// The range that a line gives, and its starting value.
+fn parse(line: &str) -> Result<(Dimension, Value), String> {
+    let fields: Vec<&str> = line.split(',').map(str::trim).collect();
+    let [name, kind, start, from, to, step, rate] = fields[..] else {
+        return Err(format!("expected seven fields with commas between them: {FORM}"));
+    };
+    let integer = kind.eq_ignore_ascii_case("int");
+    if !integer && !kind.eq_ignore_ascii_case("float") {
+        return Err(format!("expected `int` or `float`, found {}", quoted(kind)));
+    }
+    let number = |text: &str| {
+        let number = text.parse().ok().filter(|number: &f64| number.abs() <= 1e15);
+        number.ok_or_else(|| format!("{} is not a number", quoted(text)))
+    };
+    let start = number(start)?;
+    let start = if integer { Value::Integer(start.round() as i64) } else { Value::Real(start) };
+    let dimension = Dimension {
+        name: name.to_owned(),
+        from: number(from)?,
+        to: number(to)?,
+        step: number(step)?,
+        integer,
+        rest_of_line: Some(fields[3..].join(", ")),
+        ..Dimension::default()
+    };
+    number(rate)?;
+    Ok((dimension, start))
+}
