@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use joust_core::archive::Entry;
 use joust_core::erased::Rules;
-use joust_core::{Invalid, Opening, Phase, Seed, Turn};
+use joust_core::{Invalid, Opening, Seed};
 
 use super::IndexedBook;
 
@@ -41,8 +41,7 @@ pub(crate) fn checked_opening(
     let moves = record.moves.into_iter().map(|mv| mv.text).collect();
     let opening = rules.opening_from(Opening { start: record.start, moves });
     let opening = opening.map_err(|error| error.at(place))?;
-    let board = rules.open(&opening).map_err(|error| error.at(place))?;
-    if matches!(board.turn(), Turn::Over(_)) || board.phase() != Phase::Play {
+    if !rules.is_playable(&opening).map_err(|error| error.at(place))? {
         let advice = "to use the beginnings of whole games, set `plies` under [openings]";
         return Err(Invalid::new(format!("this game is already over; {advice}")).at(place));
     }

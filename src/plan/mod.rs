@@ -10,7 +10,6 @@ pub(crate) mod identity;
 mod indexed_book;
 mod overtime;
 mod recording;
-mod relayed;
 mod resume;
 mod rules_program;
 mod tune;
@@ -31,7 +30,6 @@ pub(crate) use self::growth::split_version;
 pub(crate) use self::indexed_book::IndexedBook;
 pub(crate) use self::overtime::{Overtime, OvertimeKind};
 pub(crate) use self::recording::{Figure, Recording, VariationCheck};
-pub(crate) use self::relayed::{Prompt, Relayed};
 pub(crate) use self::resume::{KeptOption, RevisionChange};
 pub(crate) use self::rules_program::{Description, RulesProgram};
 pub(crate) use self::tune::{Dimension, Method, Scale, Tune, assignments, grid};
@@ -47,6 +45,9 @@ pub struct Plan {
     pub(crate) tablebases: Option<Arc<dyn Tablebases>>,
     pub(crate) execution: Execution,
     pub(crate) recording: Recording,
+    /// Whether an engine that times out after a game, as when it is told the result, loses that
+    /// game. Otherwise an engine that is not trusted could hold up every game at no cost.
+    pub(crate) late_reply_forfeits: bool,
     /// The tournament file's text.
     pub(crate) text: String,
     /// What the user should know, though it is no mistake.
@@ -71,16 +72,6 @@ impl Plan {
     pub fn name(&self) -> &str {
         &self.definition.name
     }
-
-    pub(crate) fn keeps_details(&self) -> bool {
-        has_details(&*self.rules)
-    }
-}
-
-/// Whether a game's records have dates, time controls and remarks, as in chess and Go.
-pub(crate) fn has_details(rules: &dyn Rules) -> bool {
-    let dialects = rules.dialects();
-    dialects.uci || dialects.gtp.is_some_and(|gtp| gtp.komi.is_some())
 }
 
 /// How a run is carried out. None of it changes a game, so it may change between launches.

@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use joust_core::Seed;
-use joust_core::erased::{Rules, rules_of};
+use joust_core::erased::{OutsideRules, Rules};
 use serde::{Deserialize, Serialize};
 
-use super::relayed::{Relayed, StartCheck};
 use super::{Definition, Program};
 use crate::Registry;
 use crate::system::hash::{HashedFile, Hasher};
@@ -32,13 +31,10 @@ pub(crate) struct Description {
 }
 
 impl Description {
-    /// Rules that know the game's names and its `random` bot. Positions come from the program.
-    pub(crate) fn rules(&self, check: Option<Arc<StartCheck>>) -> Arc<dyn Rules> {
-        rules_of(Relayed::Unbegun(check), Relayed::package(), |info| {
-            info.name = interned(&self.name);
-            info.sides = self.sides.each_ref().map(|side| interned(side));
-            info.margin_unit = self.margin_unit.as_deref().map(interned);
-        })
+    /// What is known of the game without its program.
+    pub(crate) fn rules(&self) -> OutsideRules {
+        let sides = self.sides.each_ref().map(|side| interned(side));
+        OutsideRules::new(interned(&self.name), sides, self.margin_unit.as_deref().map(interned))
     }
 }
 
@@ -59,9 +55,24 @@ impl Definition {
     /// The rules of a stored run, unless this program lacks its game. No program is started.
     pub(crate) fn rules(&self, registry: &Registry) -> Option<Arc<dyn Rules>> {
         match &self.rules_program {
-            Some(rules) => Some(rules.game.rules(None)),
+            Some(rules) => Some(Arc::new(rules.game.rules())),
             None => registry.rules(&self.game, &self.settings),
         }
+    }
+
+    /// The files that the game's rules depend on, by their role. Built-in rules have none.
+    pub(crate) fn rules_files(&self) -> Option<&BTreeMap<String, HashedFile>> {
+        self.rules_program.as_ref().map(|rules| &rules.files)
+    }
+
+    /// The processes that a table needs beside those of its players.
+    pub(crate) fn table_processes(&self) -> usize {
+        usize::from(self.rules_program.is_some())
+    }
+
+    /// The seed that exports give for the games of the job with this seed.
+    pub(crate) fn exported_seed(&self, job: Seed) -> Seed {
+        if self.rules_program.is_some() { RulesProgram::chance_seed(job) } else { job }
     }
 }
 

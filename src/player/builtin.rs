@@ -81,8 +81,7 @@ impl Player for Builtin {
     ) -> Result<Decision<String>, Fault> {
         let Self { bot, caller } = self;
         let call = caller.call_to("move", ask.allowed);
-        let search =
-            |stop: &AtomicBool| catch_panic(|| situation.board.ask(bot, ask.seat, ask.limit, stop));
+        let search = |stop: &AtomicBool| catch_panic(|| situation.position.ask(bot, ask, stop));
         let (decision, timing) = caller.watch.time(call.clone(), Some(situation.record), search);
         // A search that was cut short must not end up in a stored game.
         if caller.stop.load(Ordering::Relaxed) {
@@ -110,15 +109,16 @@ impl Player for Builtin {
         seat: usize,
         question: &Question,
     ) -> Result<Option<Vec<String>>, Fault> {
-        let ask = || situation.board.ask_question(&mut self.bot, seat, question);
+        let board = situation.board()?;
+        let ask = || board.ask_question(&mut self.bot, seat, question);
         self.caller.off_the_clock("answer the rules' question", Some(situation.record), ask)
     }
 
     fn learn(&mut self, situation: &Situation) -> Result<Option<Memory>, Fault> {
         let score = situation.record.score.filter(|&score| score != 0.5);
         let winner = score.map(|score| if score > 0.5 { Side::First } else { Side::Second });
-        let teach =
-            || situation.board.teach(&mut self.bot, situation.record.opening_length, winner);
+        let board = situation.board()?;
+        let teach = || board.teach(&mut self.bot, situation.record.opening_length, winner);
         self.caller.off_the_clock("learn from a game", Some(situation.record), teach)
     }
 }

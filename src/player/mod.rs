@@ -2,6 +2,7 @@
 
 mod builtin;
 mod fault;
+mod position;
 pub(crate) mod watch;
 
 use std::time::Duration;
@@ -11,8 +12,9 @@ use joust_core::{Briefing, Clock, Decision, GameRecord, Limit, Memory, Options, 
 
 pub(crate) use self::builtin::{Builtin, Caller, build_bot};
 pub(crate) use self::fault::Fault;
+pub(crate) use self::position::{Ending, Position, Prompt, Status};
 use crate::job::MoveInfo;
-use crate::plan::{Overtime, Prompt};
+use crate::plan::Overtime;
 
 /// Who made a move, and whether anyone was asked.
 #[derive(Clone, Copy, Debug)]
@@ -23,12 +25,19 @@ pub(crate) struct Mover {
 
 /// A game as it stands.
 pub(crate) struct Situation<'a> {
-    pub(crate) board: &'a dyn Board,
+    pub(crate) position: &'a dyn Position,
     pub(crate) record: &'a GameRecord,
     /// One for each move of the record.
     pub(crate) movers: &'a [Mover],
-    /// Where the rules are a program: all that the seat to move may be told.
-    pub(crate) prompt: Option<&'a Prompt>,
+}
+
+impl Situation<'_> {
+    /// The board, for a player that can play only built-in games.
+    pub(crate) fn board(&self) -> Result<&dyn Board, Fault> {
+        self.position
+            .board()
+            .ok_or_else(|| Fault::Machine("cannot play without a board".to_owned()))
+    }
 }
 
 /// The terms of one move.

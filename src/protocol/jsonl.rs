@@ -6,10 +6,10 @@ use joust_core::text::quoted;
 use joust_core::{Briefing, Clock, Decision, Limit, Options, Seed, Side, Termination};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::link::Link;
 use super::{Client, Greeting, figures};
-use crate::plan::Prompt;
 use crate::player::{Fault, MoveRequest, Situation};
 
 const VERSION: u32 = 1;
@@ -29,9 +29,9 @@ pub(crate) enum Message {
 /// [`Message::Move`] as it is sent, with the keys that only a bot without rules needs.
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "move")]
-struct MoveMessage<'a, View> {
+struct MoveMessage<'a> {
     seat: usize,
-    view: View,
+    view: &'a RawValue,
     legal_moves: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
     history: Option<Vec<&'a str>>,
@@ -166,22 +166,16 @@ impl Client for Jsonl {
         situation: &Situation,
         ask: &MoveRequest,
     ) -> Result<Decision<String>, Fault> {
-        let (seat, limit) = (ask.seat, ask.limit.into());
-        let first_moves =
-            |count| situation.record.moves.iter().take(count).map(|mv| mv.text.as_str()).collect();
-        let reply = match situation.prompt {
-            Some(Prompt { view, legal_moves, history, .. }) => {
-                let history = history.map(first_moves);
-                exchange(link, &MoveMessage { seat, view, legal_moves, history, limit })
-            }
-            None => {
-                let (view, legal_moves) =
-                    (situation.board.view(seat), &situation.board.legal_moves());
-                let history = Some(first_moves(usize::MAX));
-                exchange(link, &MoveMessage { seat, view, legal_moves, history, limit })
-            }
+        let prompt = situation.position.prompt(ask.seat);
+        let played = situation.record.moves.iter().map(|mv| mv.text.as_str());
+        let message = MoveMessage {
+            seat: ask.seat,
+            view: &prompt.view,
+            legal_moves: &prompt.legal_moves,
+            history: prompt.history.map(|count| played.take(count).collect()),
+            limit: ask.limit.into(),
         };
-        let Reply { mv, resign, score, mate, depth, nodes, .. } = reply?;
+        let Reply { mv, resign, score, mate, depth, nodes, .. } = exchange(link, &message)?;
         if resign == Some(true) {
             return Ok(Decision::resign());
         }

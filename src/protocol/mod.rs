@@ -131,9 +131,9 @@ impl Outside {
         let arguments = program.arguments_with(options);
         let mut link = open_link(name, program, &arguments, stop)?;
         let mut client: Box<dyn Client> = match program.protocol {
-            Protocol::Uci => Box::new(uci::Uci::new(settings)),
+            Protocol::Uci => Box::new(uci::Uci::new(rules.capabilities().chess960)),
             Protocol::Xboard => {
-                Box::new(xboard::Xboard::new(Arc::clone(rules), settings, program.startup_timeout))
+                Box::new(xboard::Xboard::new(Arc::clone(rules), program.startup_timeout))
             }
             Protocol::Gtp => Box::new(gtp::Gtp::new(rules, &arguments)?),
             Protocol::Nboard => Box::new(nboard::Nboard::new(Arc::clone(rules))),
@@ -291,11 +291,6 @@ fn open_link(
         };
         Fault::Machine(format!("could not be started as {}: {cause}{hint}", program.path.display()))
     })
-}
-
-/// Whether a game's settings ask for the variant that UCI and XBoard must be told of.
-pub(crate) fn is_chess960(settings: &Options) -> bool {
-    settings.get("variant").is_some_and(|variant| variant.to_string().ends_with("chess960"))
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use joust_core::{
 };
 
 use super::link::Link;
-use super::{Client, Greeting, is_chess960};
+use super::{Client, Greeting};
 use crate::player::{Fault, MoveRequest, Situation};
 
 const MAX_OPTIONS: usize = 10_000;
@@ -26,8 +26,8 @@ pub(super) struct Uci {
 }
 
 impl Uci {
-    pub(super) fn new(settings: &Options) -> Self {
-        Self { is_chess960: is_chess960(settings), ..Self::default() }
+    pub(super) fn new(is_chess960: bool) -> Self {
+        Self { is_chess960, ..Self::default() }
     }
 }
 

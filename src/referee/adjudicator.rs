@@ -6,8 +6,12 @@ use joust_core::{Counters, Score, Side, Tablebases};
 use crate::job::Cause;
 use crate::plan::{Adjudication, Refereeing, TablebaseRule};
 
-/// The winner, if any, and the rule that says so, as data and in words.
-pub(super) type Ruling = (Option<Side>, Cause, String);
+/// A decision to end a game before its rules do.
+pub(super) struct Ruling {
+    pub(super) winner: Option<Side>,
+    pub(super) cause: Cause,
+    pub(super) reason: String,
+}
 
 /// Tables know nothing of moves already spent, so they are asked only when the count is at 0.
 pub(super) fn probe(
@@ -19,9 +23,8 @@ pub(super) fn probe(
     let probe = tables.probe(&board.position()).filter(|probe| probe.pieces <= rule.pieces)?;
     let winner = if rule.fifty_moves { probe.winner } else { probe.winner_without_limit };
     let applies = if winner.is_some() { rule.wins } else { rule.draws };
-    applies.then(|| {
-        (winner, Cause::Tablebases, format!("tablebases, with {} pieces left", probe.pieces))
-    })
+    let reason = format!("tablebases, with {} pieces left", probe.pieces);
+    applies.then_some(Ruling { winner, cause: Cause::Tablebases, reason })
 }
 
 /// For each side, its moves in a row with a score of each kind.
@@ -70,26 +73,28 @@ impl Adjudicator {
                 && own[side.index()] >= rule.moves
                 && agreed
         };
-        let named = |name: &str, Adjudication { score, moves, two_sided, .. }| {
-            format!(
-                "{}-sided {name} rule: score {score} for {moves} moves",
-                if two_sided { "two" } else { "one" }
-            )
-        };
-        let resignation = rules.resign.and_then(|rule| {
-            let loser = Side::BOTH.into_iter().find(|&loser| match rule.magnitude {
-                true => {
-                    loser == side
-                        && value.is_some_and(|value| value < 0.0)
-                        && fires(&rule, &self.decided, &self.decided, side)
-                }
-                false => fires(&rule, &self.losing, &self.winning, loser),
-            })?;
-            Some((Some(loser.opponent()), Cause::Scores, named("resign", rule)))
-        });
-        let draw = rules.draw.filter(|rule| fires(rule, &self.level, &self.level, side));
-        resignation.or_else(|| Some((None, Cause::Scores, named("draw", draw?))))
+        if let Some(rule) = &rules.resign {
+            let loser = if rule.magnitude {
+                let is_behind = value.is_some_and(|value| value < 0.0);
+                (is_behind && fires(rule, &self.decided, &self.decided, side)).then_some(side)
+            } else {
+                Side::BOTH.into_iter().find(|&side| fires(rule, &self.losing, &self.winning, side))
+            };
+            if let Some(loser) = loser {
+                return Some(by_scores(Some(loser.opponent()), rule));
+            }
+        }
+        let rule = rules.draw.as_ref()?;
+        fires(rule, &self.level, &self.level, side).then(|| by_scores(None, rule))
     }
+}
+
+fn by_scores(winner: Option<Side>, rule: &Adjudication) -> Ruling {
+    let sides = if rule.two_sided { "two" } else { "one" };
+    let name = if winner.is_some() { "resign" } else { "draw" };
+    let reason =
+        format!("{sides}-sided {name} rule: score {} for {} moves", rule.score, rule.moves);
+    Ruling { winner, cause: Cause::Scores, reason }
 }
 
 #[cfg(test)]
@@ -117,7 +122,7 @@ mod tests {
         (1..).zip(scores).zip(Side::BOTH.into_iter().cycle()).find_map(|((ply, &score), side)| {
             let score = (!score.is_nan()).then_some(Score::Value(score));
             let counters = Counters::new(u32::from(ply != 3), 11 + ply as u32 / 2);
-            Some((ply, adjudicator.see(&rules, side, score, ply, Some(counters))?.0))
+            Some((ply, adjudicator.see(&rules, side, score, ply, Some(counters))?.winner))
         })
     }
 

@@ -1,4 +1,4 @@
-//! Keeping the details of a game of chess or Go as it is played.
+//! Keeping the details of an annotated game as it is played.
 
 use std::time::{Duration, SystemTime};
 
@@ -47,7 +47,7 @@ fn shortened(line: &str) -> String {
 
 impl<'a> DetailKeeper<'a> {
     pub(super) fn new(plan: &'a Plan) -> Option<Self> {
-        plan.keeps_details().then(|| Self {
+        plan.rules.capabilities().annotated.map(|_| Self {
             rules: &*plan.rules,
             recording: &plan.recording,
             details: GameDetails { started: now(), ..GameDetails::default() },
@@ -98,9 +98,10 @@ impl<'a> DetailKeeper<'a> {
         let told = if is_asked_for { warnings } else { &mut self.details.doubts };
         told.extend(self.faults.into_iter().flatten());
         self.details.moves.truncate(record.moves.len());
-        let is_in_pawns = self.rules.dialects().uci;
-        let collapse = is_in_pawns.then(|| collapse::find(self.rules, record, movers)).flatten();
-        GameDetails { ended: now(), collapse, ..self.details }
+        if self.rules.capabilities().collapses {
+            self.details.collapse = collapse::find(self.rules, record, movers);
+        }
+        GameDetails { ended: now(), ..self.details }
     }
 }
 

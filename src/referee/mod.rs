@@ -6,42 +6,42 @@ mod collapse;
 mod details;
 mod game;
 mod pool;
-mod rules_program;
+mod sitting;
+mod table;
 mod variations;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use joust_core::{Briefing, Opening, Seed, Termination};
-
-use self::clock::Timer;
-use self::game::RefereedGame;
 pub(crate) use self::pool::MOST_IDLE;
-use self::pool::{Pool, PooledPlayer};
-pub(crate) use self::rules_program::{RulesRunner, rules_error};
+use self::pool::Pool;
+use self::sitting::Sitting;
+pub(crate) use self::table::{RulesTrial, Table, open_table};
 use crate::error::{Error, Result};
-use crate::job::{Job, PlayedGame, PlayedPair};
-use crate::plan::{Plan, RulesProgram};
+use crate::job::{Job, PlayedPair};
+use crate::plan::Plan;
+use crate::player::Fault;
 use crate::player::watch::Watch;
-use crate::player::{Fault, Player};
 use crate::system::panic::catch_panic;
 
+/// Plays jobs at one table, and keeps their players from game to game.
 pub(crate) struct Referee<'a> {
     plan: &'a Plan,
-
     pool: Pool,
-    rules: RulesRunner,
+    table: Box<dyn Table>,
+    stop: Arc<AtomicBool>,
 }
 
 impl<'a> Referee<'a> {
     pub(crate) fn new(plan: &'a Plan, stop: Arc<AtomicBool>) -> Self {
-        let rules = RulesRunner::new(Arc::clone(&stop));
-        Self { plan, pool: Pool::new(stop), rules }
+        let table = open_table(plan, Arc::clone(&stop));
+        Self { plan, pool: Pool::new(Arc::clone(&stop)), table, stop }
     }
 
     /// Makes it one of several that play at once, whose built-in bots are timed through `watch`.
     pub(crate) fn in_slot(mut self, slot: usize, watch: &Arc<Watch>) -> Self {
-        (self.pool.slot, self.pool.watch) = (slot, Arc::clone(watch));
+        self.pool.slot = slot;
+        self.pool.watch = Arc::clone(watch);
         self
     }
 
@@ -53,145 +53,60 @@ impl<'a> Referee<'a> {
     /// Has the next game start everything anew.
     pub(crate) fn end_processes(&mut self) {
         self.pool.clear();
-        self.rules.reset();
+        self.renew_table();
     }
 
+    fn renew_table(&mut self) {
+        self.table = open_table(self.plan, Arc::clone(&self.stop));
+    }
+
+    /// Plays a game for each of the job's lineups.
     pub(crate) fn play(&mut self, job: Job) -> Result<PlayedPair> {
         let _span = tracing::info_span!("pair", number = job.number).entered();
-        let mut pair =
-            PlayedPair { job, games: Vec::new(), warnings: Vec::new(), worker: None, scale: None };
-        let games = catch_panic(|| -> Result<()> {
-            let opening = self.plan.book.opening(&*self.plan.rules, pair.job.matchup.opening);
-            let opening = opening.map_err(|error| Error::Stopped { reason: error.to_string() })?;
-            for (index, &swapped) in pair.job.matchup.seats.swaps().iter().enumerate() {
-                let _span = tracing::info_span!("game", number = index).entered();
-                let seed = pair.job.seed.numbered(index as u64);
-                let by_side = [usize::from(swapped), usize::from(!swapped)];
-                let game = self.play_game(&mut pair, &opening, by_side, seed)?;
-                let (record, [first, second]) = (&game.record, &game.record.players);
-                tracing::info!(
-                    "{first} {} against {second}: {}",
-                    record.score.unwrap_or(0.5),
-                    record.reason
-                );
-                pair.games.push(game);
-            }
-            Ok(())
-        });
-        if !matches!(games, Ok(Ok(()))) {
-            self.rules.reset();
+        let played = catch_panic(|| self.play_lineups(job))
+            .unwrap_or_else(|panic| Err(rules_error(self.plan, Fault::Rules(panic.to_string()))));
+        if played.is_err() {
+            self.renew_table();
         }
-        games.map_err(|panic| Error::Rules {
-            game: self.plan.definition.game.clone(),
-            source: panic.into(),
-        })??;
-        Ok(pair)
+        played
     }
 
-    /// `by_side` holds the index of the entrant that has each side.
-    fn play_game(
-        &mut self,
-        pair: &mut PlayedPair,
-        opening: &Opening,
-        by_side: [usize; 2],
-        seed: Seed,
-    ) -> Result<PlayedGame> {
-        let Job { matchup, memories, seed: pair_seed, .. } = &mut pair.job;
-        let (plan, seats) = (self.plan, self.plan.rules.info().seats);
-
-        let entrants = by_side.map(|entrant| &matchup.entrants[entrant]);
-        let engines = entrants.map(|entrant| plan.definition.engine(&entrant.engine));
-        let names = entrants.map(|entrant| entrant.name.clone());
-        let timers = engines.map(|engine| Timer::new(engine.limit, engine.overtime));
-        let session = self.rules.new_game(plan, *pair_seed, opening.start.as_deref());
-        let session = session.map_err(|fault| rules_error(plan, fault))?;
-        let mut game = RefereedGame::new(
-            &*plan.rules,
-            session,
-            &plan.definition.referee,
-            opening,
-            names,
-            timers,
-        )
-        .map_err(|error| Error::Rules { game: plan.definition.game.clone(), source: error.into() })?
-        .with_aids(plan);
-
-        let mut pooled: Vec<PooledPlayer> = Vec::new();
-        let seated = seats.iter().enumerate().try_for_each(|(seat, side)| {
-            let memory = memories[by_side[side.index()]].as_ref();
-            let mut seed = seed.numbered(seat as u64);
-            if plan.definition.rules_program.is_some() {
-                seed = RulesProgram::bot_seed(seed);
-            }
-            let briefing = Briefing::new(seed, seat, memory);
-            pooled.push(
-                self.pool
-                    .acquire(plan, entrants[side.index()], &briefing)
-                    .map_err(|fault| (seat, fault))?,
-            );
-            Ok(())
-        });
-        let mut players: Vec<&mut dyn Player> =
-            pooled.iter_mut().map(|own| &mut *own.player as _).collect();
-        let culprit = match seated.and_then(|()| game.play(&mut players)) {
-            Ok(()) => None,
-            Err((seat, Fault::Forfeit(forfeit))) => {
-                game.forfeit(seat, forfeit);
-                Some(seat)
-            }
-            Err((seat, fault @ Fault::Machine(_))) => {
-                let engine = entrants[seats[seat].index()].name.clone();
-                return Err(Error::Engine { engine, source: fault.into() });
-            }
-            Err((_, fault @ Fault::Rules(_))) => return Err(rules_error(plan, fault)),
-            Err((_, Fault::Stopped)) => return Err(Error::Interrupted),
-        };
-
-        for (pooled, side) in pooled.iter_mut().zip(seats) {
-            let (name, warnings) = (&entrants[side.index()].name, pooled.player.take_warnings());
-            game.warnings.extend(warnings.iter().map(|warning| format!("{name} {warning}")));
+    fn play_lineups(&mut self, mut job: Job) -> Result<PlayedPair> {
+        let opening = self.plan.book.opening(&*self.plan.rules, job.matchup.opening);
+        let opening = opening.map_err(|error| Error::Stopped { reason: error.to_string() })?;
+        let mut games = Vec::new();
+        let mut warnings = Vec::new();
+        for (index, &swapped) in job.matchup.seats.swaps().iter().enumerate() {
+            let _span = tracing::info_span!("game", number = index).entered();
+            let game = self.table.play(Sitting {
+                plan: self.plan,
+                seed: job.seed.numbered(index as u64),
+                job: &mut job,
+                lineup: &[usize::from(swapped), usize::from(!swapped)],
+                opening: &opening,
+                pool: &mut self.pool,
+                warnings: &mut warnings,
+            })?;
+            let [first, second] = &game.record.players;
+            let score = game.record.score.unwrap_or(0.5);
+            tracing::info!("{first} {score} against {second}: {}", game.record.reason);
+            games.push(game);
         }
+        Ok(PlayedPair { job, games, warnings, worker: None, scale: None })
+    }
+}
 
-        // The culprit is dropped with whatever it was about to say, which must not reach a later game.
-        for (seat, mut pooled) in
-            pooled.into_iter().enumerate().filter(|&(seat, _)| Some(seat) != culprit)
-        {
-            let side = seats[seat];
-            let learns = engines[side.index()].learns() && !seats[..seat].contains(&side);
-            let player = &mut pooled.player;
-            let counted = player.own_margin(&game.situation());
-            if let Ok(Some(margin)) = counted {
-                game.compare_count(side, margin);
-            }
-            let situation = game.situation();
-            let told = counted.and_then(|_| player.game_over(&situation, side));
-            match told.and_then(|()| if learns { player.learn(&situation) } else { Ok(None) }) {
-                Ok(memory) => {
-                    let known = &mut memories[by_side[side.index()]];
-                    *known = memory.or(known.take());
-                    self.pool.release(pooled);
-                }
-                Err(Fault::Stopped) => return Err(Error::Interrupted),
-                // Otherwise an entrant could hold up every game, and never be withdrawn.
-                Err(Fault::Forfeit(forfeit))
-                    if forfeit.cause.termination() == Termination::Time
-                        && plan.definition.contest.is_some() =>
-                {
-                    game.record.margin = None;
-                    game.forfeit(seat, forfeit);
-                }
-                Err(fault) => game
-                    .warnings
-                    .push(format!("after a game, {} {fault}", entrants[side.index()].name)),
-            }
-        }
-        Ok(game.finish(&mut pair.warnings))
+/// The error with which a failure of the rules stops a run.
+fn rules_error(plan: &Plan, fault: Fault) -> Error {
+    match fault {
+        Fault::Stopped => Error::Interrupted,
+        fault => Error::Rules { game: plan.definition.game.clone(), source: fault.into() },
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use joust_core::{Bot, BotSpec, Decision, Game, Request, Termination};
+    use joust_core::{Bot, BotSpec, Decision, Game, Request, Seed, Termination};
 
     use super::*;
     use crate::Registry;

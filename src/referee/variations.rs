@@ -40,9 +40,7 @@ fn line_fault(check: VariationCheck, board: &dyn Board, info: Info) -> Option<St
         return match followed.turn {
             Turn::Seat(_) => Some(format!("Illegal PV move - move {next} from")),
             // Engines are not expected to see that the material is too little.
-            Turn::Over(end) if check == VariationCheck::Last || end.reason.contains("material") => {
-                None
-            }
+            Turn::Over(_) if check == VariationCheck::Last || followed.is_dead => None,
             Turn::Over(end) => {
                 Some(format!("PV continues after {} - move {next} from", end.reason))
             }

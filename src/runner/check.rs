@@ -1,4 +1,4 @@
-//! Trying an engine without storing anything.
+//! Trying the rules or an engine without storing anything.
 
 use std::sync::Arc;
 
@@ -8,6 +8,13 @@ use crate::error::{Error, Result};
 use crate::executor::{self, Ending, Executor, Local};
 use crate::job::{Entrant, Job, Matchup};
 use crate::plan::{Plan, Seating};
+use crate::referee::{RulesTrial, open_table};
+
+/// Tries the game's rules on random games, unless they are built in.
+pub(crate) fn try_rules(plan: &Plan) -> Result<Option<RulesTrial>> {
+    let trial = open_table(plan, Arc::default()).try_rules(plan);
+    trial.map_err(|error| Error::input(error.to_string()))
+}
 
 /// Has an engine begin a game against itself, and gives its first move, if it was asked for one.
 pub(crate) fn try_engine(plan: &Plan, engine: &str) -> Result<Option<String>> {

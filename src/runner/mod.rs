@@ -1,7 +1,6 @@
 //! A run from its plan to its summary.
 
 mod check;
-mod check_rules;
 mod contest;
 mod history;
 mod refresh;
@@ -11,8 +10,7 @@ mod resume;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use self::check::try_engine;
-pub(crate) use self::check_rules::try_rules;
+pub(crate) use self::check::{try_engine, try_rules};
 pub(crate) use self::history::history;
 use self::refresh::Refresher;
 pub(crate) use self::refresh::{Report, report};

@@ -75,10 +75,6 @@ impl<'a> Served<'a> {
         offered
     }
 
-    fn is_chess960(&self) -> bool {
-        crate::protocol::is_chess960(&self.settings)
-    }
-
     fn name(&self) -> String {
         format!("joust {}{}", self.info.name, if self.info.oracle { " (oracle)" } else { "" })
     }

@@ -73,8 +73,10 @@ impl Served<'_> {
         let (thought, side) = match board.turn() {
             Turn::Seat(next) => (self.think_on(board, limit)?.thought, seats[next]),
             Turn::Over(outcome) => {
-                // In UCI a win is a mate, whatever its margin.
-                let margin = outcome.margin.filter(|_| !self.rules.dialects().uci);
+                // A margin in another unit is no score, so such a win counts as a mate.
+                let score_unit = self.rules.score_scale().map(|scale| scale.unit);
+                let is_score = score_unit.is_none() || score_unit == self.rules.info().margin_unit;
+                let margin = if is_score { outcome.margin } else { None };
                 let score = match (margin, outcome.winner) {
                     (Some(margin), _) => Score::Value(margin.abs()),
                     (None, Some(_)) => Score::Mate(1),

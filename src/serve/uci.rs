@@ -28,7 +28,7 @@ impl Server for Uci {
                 let options: String =
                     served.info.options.iter().map(|spec| declaration(spec, served)).collect();
                 // The variant is set when it starts.
-                let variant = if served.is_chess960() {
+                let variant = if served.rules.capabilities().chess960 {
                     "option name UCI_Chess960 type check default true\n"
                 } else {
                     ""
@@ -43,7 +43,9 @@ impl Server for Uci {
                 served.new_game();
                 String::new()
             }
-            ["setoption", "name", "UCI_Chess960", "value", "true"] if served.is_chess960() => {
+            ["setoption", "name", "UCI_Chess960", "value", "true"]
+                if served.rules.capabilities().chess960 =>
+            {
                 String::new()
             }
             ["setoption", "name", ref rest @ ..] => {

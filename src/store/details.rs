@@ -1,5 +1,5 @@
-//! The times, remarks and collapses of games of chess and Go. Only such runs have the table, and games
-//! that joust 0.1.0 played have no row in it.
+//! The times, search info and collapses of annotated games. Only their runs have the table, and
+//! games that the first release played have no row in it.
 
 use rusqlite::{Connection, params};
 

@@ -194,7 +194,7 @@ fn launch(connection: &Connection, plan: &Plan, command: &str) -> rusqlite::Resu
     if plan.definition.rules_program.is_some() {
         connection.execute_batch(traces::CREATE)?;
     }
-    if plan.keeps_details() {
+    if plan.rules.capabilities().annotated.is_some() {
         connection.execute_batch(details::CREATE)?;
     }
     if plan.definition.scale {

@@ -1,8 +1,8 @@
 //! Bridge as a [`Game`].
 
 use joust_core::{
-    CardTable, Game, Invalid, Limit, Measure, MoveError, Opening, OptionSpec, Options, Outcome,
-    Picture, ScoreScale, Seed, Side, Turn,
+    Capabilities, CardTable, Game, Invalid, Limit, Measure, MoveError, Opening, OptionSpec,
+    Options, Outcome, Picture, ScoreScale, Seed, Side, Turn,
 };
 
 use crate::cards::{Card, Seat};
@@ -12,6 +12,8 @@ use crate::{Solver, State, View, dealer};
 
 /// The places of declarer and the two defenders, to the left of declarer.
 const PLACES: [usize; 3] = [0, 1, 3];
+/// The name of each side's measure.
+const TRICKS_LOST: [&str; 2] = ["tricks lost declaring", "tricks lost defending"];
 
 /// The card play of a contract. Its seats are declarer, the opening leader and the other defender.
 #[derive(Clone, Copy, Debug)]
@@ -132,14 +134,17 @@ impl Game for Bridge {
     }
 
     fn measures(&self, start: &State, end: &State) -> Vec<Measure> {
-        let names = ["tricks lost declaring", "tricks lost defending"];
         let lost = tricks_lost(start, end);
         let measure = |side: Side| Measure {
-            name: names[side.index()].to_owned(),
+            name: TRICKS_LOST[side.index()].to_owned(),
             side,
             value: lost[side.index()].into(),
         };
         Side::BOTH.map(measure).into()
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { loss_measures: &TRICKS_LOST, ..Capabilities::default() }
     }
 
     fn score_scale(&self) -> Option<ScoreScale> {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use cozy_chess::Board;
 use joust_core::archive::Reading;
 use joust_core::{
-    Counters, Dialects, Game, Invalid, MoveError, Opening, OptionSpec, Options, Outcome, Picture,
-    Seed, Side, Tablebases, Turn,
+    Capabilities, ClockTags, Counters, Dialects, Game, Invalid, MoveError, Opening, OptionSpec,
+    Options, Outcome, Picture, ScoreScale, Seed, Side, Tablebases, Turn,
 };
 
 use crate::replay::OnChessboard;
@@ -15,6 +15,18 @@ use crate::variant::{self, Starts, Variant};
 use crate::{Move, Position, epd, fen, san};
 
 const BOOK: &str = include_str!("../data/book.txt");
+
+pub(crate) const PAWNS: ScoreScale = ScoreScale::new("pawns", 1.5, 50.0);
+
+/// What the harness does for every game on a chessboard.
+pub(crate) fn capabilities(variant: Variant) -> Capabilities {
+    Capabilities {
+        annotated: Some(ClockTags::TimeControl),
+        collapses: true,
+        chess960: variant == Variant::Chess960,
+        ..Capabilities::default()
+    }
+}
 
 /// Standard chess or Chess960. Draws that a player could claim end the game at once.
 #[derive(Clone, Copy, Debug)]
@@ -137,6 +149,14 @@ impl Game for Chess {
 
     fn dialects(&self) -> Dialects {
         Dialects { uci: true, ..Dialects::default() }
+    }
+
+    fn score_scale(&self) -> Option<ScoreScale> {
+        Some(PAWNS)
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        capabilities(self.variant())
     }
 }
 

@@ -58,4 +58,6 @@ pub struct Followed {
     pub turn: Turn,
     /// Why the next one was refused, in a game that is not over.
     pub error: Option<MoveError>,
+    /// Whether neither side [can win](crate::Game::can_win) after them.
+    pub is_dead: bool,
 }

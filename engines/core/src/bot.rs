@@ -189,6 +189,19 @@ pub struct BotInfo {
 }
 
 impl BotInfo {
+    pub(crate) fn new(name: &'static str, about: &'static str) -> Self {
+        Self {
+            name,
+            about,
+            options: Vec::new(),
+            revision: 1,
+            oracle: false,
+            randomised: false,
+            beliefs: None,
+            learning: |_| true,
+        }
+    }
+
     /// Whether it keeps a memory under these options, which are checked and have their defaults.
     pub fn learns(&self, options: &Options) -> bool {
         self.beliefs.is_some() && (self.learning)(options)
@@ -236,17 +249,7 @@ impl<G: Game> BotSpec<G> {
     }
 
     fn declare(name: &'static str, about: &'static str, build: Box<Build<G>>) -> Self {
-        let info = BotInfo {
-            name,
-            about,
-            options: Vec::new(),
-            revision: 1,
-            oracle: false,
-            randomised: false,
-            beliefs: None,
-            learning: |_| true,
-        };
-        Self { info, build }
+        Self { info: BotInfo::new(name, about), build }
     }
 
     /// Adds options.

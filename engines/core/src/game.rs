@@ -8,9 +8,12 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Counters, Invalid, Limit, MoveError, OptionSpec, Options, Picture, Question, Seed, Settlement,
-    Tablebases, agreement, gtp,
+    Capabilities, Counters, Invalid, Limit, MoveError, OptionSpec, Options, Picture, Question,
+    Seed, Settlement, Tablebases, agreement, gtp,
 };
+
+pub(crate) const DEFAULT_NODES: u64 = 100_000;
+pub(crate) const NO_TABLEBASES: &str = "this game has no tablebases";
 
 /// One of the two sides. An engine plays a side, with one bot instance for each of its seats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -237,7 +240,7 @@ pub trait Game: Clone + Send + Sync + 'static {
 
     /// Opens the endgame tables in these folders.
     fn tablebases(&self, _folders: &[PathBuf]) -> Result<Arc<dyn Tablebases>, Invalid> {
-        Err(Invalid::new("this game has no tablebases"))
+        Err(Invalid::new(NO_TABLEBASES))
     }
 
     /// A move that the referee plays without asking or telling anyone, such as Othello's pass.
@@ -285,12 +288,12 @@ pub trait Game: Clone + Send + Sync + 'static {
 
     /// The limit for engines that a tournament file gives none.
     fn default_limit(&self) -> Limit {
-        Limit::nodes(100_000)
+        Limit::nodes(DEFAULT_NODES)
     }
 
-    /// The scale of engines' scores. The default knows only UCI's, which is pawns.
+    /// The scale of engines' scores, where the game has a usual one.
     fn score_scale(&self) -> Option<ScoreScale> {
-        self.dialects().uci.then_some(ScoreScale::new("pawns", 1.5, 50.0))
+        None
     }
 
     /// The built-in book, for a tournament that names none.
@@ -328,5 +331,10 @@ pub trait Game: Clone + Send + Sync + 'static {
     /// The engine protocols that fit.
     fn dialects(&self) -> Dialects {
         Dialects::default()
+    }
+
+    /// What else the harness is to do for this game.
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::default()
     }
 }

@@ -24,6 +24,7 @@ mod agreement;
 pub mod archive;
 mod bot;
 mod call;
+mod capabilities;
 pub mod conformance;
 pub mod erased;
 mod error;
@@ -47,6 +48,7 @@ pub use bot::{
     Bot, BotInfo, BotSpec, Briefing, Decision, Effort, Memory, Request, Review, Score, Thought,
 };
 pub use call::ToolCall;
+pub use capabilities::{Capabilities, ClockTags};
 pub use error::{Invalid, MoveError, Place};
 pub use game::{
     Count, Dialects, Game, GtpDialect, Measure, Opening, Outcome, Phase, ScoreScale, Side, Turn,

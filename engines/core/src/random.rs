@@ -2,18 +2,24 @@
 
 use rand::seq::IndexedRandom;
 
-use crate::{Bot, BotSpec, Briefing, Decision, Game, Generator, Request, Seed};
+use crate::{Bot, BotInfo, BotSpec, Briefing, Decision, Game, Generator, Options, Request, Seed};
 
 struct Random<G> {
     game: G,
     generator: Generator,
 }
 
+pub(crate) fn info() -> BotInfo {
+    let mut info = BotInfo::new("random", "Plays any legal move, each equally likely");
+    info.randomised = true;
+    info
+}
+
 pub(crate) fn spec<G: Game>() -> BotSpec<G> {
-    BotSpec::new("random", "Plays any legal move, each equally likely", |game: &G, _| {
+    let build = |game: &G, _: &Options| {
         Ok(Random { game: game.clone(), generator: Seed::default().generator() })
-    })
-    .randomised()
+    };
+    BotSpec { info: info(), ..BotSpec::new("", "", build) }
 }
 
 impl<G: Game> Bot<G> for Random<G> {

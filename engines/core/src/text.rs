@@ -111,9 +111,14 @@ pub fn quoted_line(text: &str) -> String {
 
 /// Someone else's text for a message: printable, in backticks, and shortened if long.
 pub fn quoted(text: &str) -> String {
+    format!("`{}`", excerpt(text))
+}
+
+/// Makes someone else's text printable, and shortens it if it is long.
+pub fn excerpt(text: &str) -> String {
     match text.char_indices().nth(LONGEST_QUOTE) {
-        Some((end, _)) => format!("`{}...`", printable(&text[..end])),
-        None => format!("`{}`", printable(text)),
+        Some((end, _)) => printable(&text[..end]) + "...",
+        None => printable(text),
     }
 }
 

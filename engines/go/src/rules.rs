@@ -2,8 +2,9 @@
 
 use joust_core::gtp::Remote;
 use joust_core::{
-    Count, Dialects, Game, Grid, GridStyle, GtpDialect, Invalid, Limit, MoveError, Opening,
-    OptionSpec, Options, Outcome, Phase, Picture, Piece, ScoreScale, Seed, Side, Turn,
+    Capabilities, ClockTags, Count, Dialects, Game, Grid, GridStyle, GtpDialect, Invalid, Limit,
+    MoveError, Opening, OptionSpec, Options, Outcome, Phase, Picture, Piece, ScoreScale, Seed,
+    Side, Turn,
 };
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
@@ -280,5 +281,13 @@ impl Game for Go {
     fn dialects(&self) -> Dialects {
         let gtp = GtpDialect { board_size: self.size as u32, komi: Some(self.komi) };
         Dialects { gtp: Some(gtp), ..Dialects::default() }
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            annotated: Some(ClockTags::MainTime),
+            nodes_in_records: true,
+            ..Capabilities::default()
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use joust_core::erased::{AnyBot, Board, GameKind, Rules};
-use joust_core::{Briefing, Effort, Limit, Options, Seed, Turn, Value};
+use joust_core::{Briefing, Effort, Limit, Options, Question, Seed, Turn, Value};
 
 /// Black has the left and White the right, each with a dead stone of the other's.
 const SETTLED: &str =
@@ -43,7 +43,11 @@ fn it_passes_when_nothing_gains_and_names_the_dead() {
     for mover in ["black", "white"] {
         let position = format!("{SETTLED} {mover}");
         assert_eq!(choice(&position), "pass");
-        let dead = rules.board(Some(&position)).unwrap().ask_dead_stones(&mut gogol(&*rules), 0);
+        let dead = rules.board(Some(&position)).unwrap().ask_question(
+            &mut gogol(&*rules),
+            0,
+            &Question::DEAD_STONES,
+        );
         assert_eq!(dead.unwrap(), ["A6", "H6"]);
     }
 }
@@ -52,7 +56,7 @@ fn it_passes_when_nothing_gains_and_names_the_dead() {
 fn it_captures_the_dead_when_asked_to_play_on() {
     let rules = rules(9);
     let mut board = rules.board(Some(&format!("{SETTLED} black cleanup"))).unwrap();
-    let agreed = board.count(&["A6", "H6"].map(str::to_owned)).unwrap().outcome.margin;
+    let agreed = board.settle(&["A6", "H6"].map(str::to_owned)).unwrap().outcome.margin;
     play_out(&*rules, &mut *board, ["gogol"; 2]);
     let Turn::Over(outcome) = board.turn() else { unreachable!() };
     assert_eq!((outcome.margin, outcome.reason), (agreed, "counted after playing on"));
@@ -87,7 +91,11 @@ fn it_takes_the_vital_point_to_live_and_to_kill() {
 fn a_sealed_group_without_a_life_base_is_dead() {
     let rules = rules(9);
     let killed = "........./........./..X...X../........./....X..../XXXXXXXX./OOOOOO.X./OOOOOO.X./O.X.OO.X. white";
-    let dead = rules.board(Some(killed)).unwrap().ask_dead_stones(&mut gogol(&*rules), 0).unwrap();
+    let dead = rules
+        .board(Some(killed))
+        .unwrap()
+        .ask_question(&mut gogol(&*rules), 0, &Question::DEAD_STONES)
+        .unwrap();
     assert!(dead.contains(&"A1".to_owned()), "{dead:?}");
 }
 

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use joust_core::erased::{AnyBot, Board, GameKind, Rules};
 use joust_core::{
-    Briefing, Clock, Decision, Effort, Limit, Options, Outcome, Score, Seed, ToolCall, ToolKind,
-    Turn, Value,
+    Briefing, Clock, Decision, Effort, Limit, Options, Outcome, Question, Score, Seed, ToolCall,
+    ToolKind, Turn, Value,
 };
 
 const BOT: &str = "gogol-search";
@@ -67,7 +67,10 @@ fn it_passes_when_all_is_settled_and_names_the_dead() {
     assert_eq!(choice(&format!("{SETTLED} white")), "pass");
     for mover in ["black", "white"] {
         let board = rules.board(Some(&format!("{SETTLED} {mover}"))).unwrap();
-        assert_eq!(board.ask_dead_stones(&mut bot(&*rules, BOT, 1), 0).unwrap(), ["A6", "H6"]);
+        assert_eq!(
+            board.ask_question(&mut bot(&*rules, BOT, 1), 0, &Question::DEAD_STONES).unwrap(),
+            ["A6", "H6"]
+        );
     }
 }
 
@@ -75,7 +78,7 @@ fn it_passes_when_all_is_settled_and_names_the_dead() {
 fn it_captures_the_dead_when_asked_to_play_on() {
     let rules = rules(9);
     let mut board = rules.board(Some(&format!("{SETTLED} black cleanup"))).unwrap();
-    let agreed = board.count(&["A6", "H6"].map(str::to_owned)).unwrap().outcome.margin;
+    let agreed = board.settle(&["A6", "H6"].map(str::to_owned)).unwrap().outcome.margin;
     assert_eq!(play_out(&*rules, &mut *board, [BOT; 2], 200).margin, agreed);
 }
 

@@ -191,9 +191,9 @@ fn two_passes_stop_play_and_two_more_end_it() {
     let (rules, start) = (rules("size=5 komi=0.5"), Some("..XO./O.XO./O.XO./..XO./..XO. black"));
     let mut board = after(&*rules, start, "pass pass");
     assert_eq!(board.phase(), Phase::Agreement);
-    let count = board.count(&["a3".to_owned()]).unwrap();
-    assert_eq!((count.dead.join(" "), count.outcome.margin), ("A3 A4".to_owned(), Some(4.5)));
-    assert_eq!(board.count(&["A1".to_owned()]), None);
+    let count = board.settle(&["a3".to_owned()]).unwrap();
+    assert_eq!((count.answer.join(" "), count.outcome.margin), ("A3 A4".to_owned(), Some(4.5)));
+    assert_eq!(board.settle(&["A1".to_owned()]), None);
     board.play("pass", Effort::Unknown).unwrap();
     assert_eq!(board.phase(), Phase::Cleanup);
     board.play("pass", Effort::Unknown).unwrap();

@@ -17,7 +17,7 @@ fn margin(settings: &str, start: Option<&str>, moves: &str, dead: &str) -> f64 {
         rules.open(&Opening { start: start.map(str::to_owned), moves: words(moves) }).unwrap();
     match board.turn() {
         Turn::Over(outcome) => outcome.margin.unwrap(),
-        Turn::Seat(_) => board.count(&words(dead)).unwrap().outcome.margin.unwrap(),
+        Turn::Seat(_) => board.settle(&words(dead)).unwrap().outcome.margin.unwrap(),
     }
 }
 
@@ -116,7 +116,7 @@ fn territory_is_surrounded_points_and_prisoners_in_random_games() {
         let [black, white] = [b'O', b'X'].map(|enemy| out_of_reach(&end, enemy));
         // With a neutral point there may be a seki, which this count does not know.
         if black + white == stones(&end, b'.') {
-            let counted = board.count(&[]).unwrap().outcome.margin;
+            let counted = board.settle(&[]).unwrap().outcome.margin;
             assert_eq!(counted, Some(black - white + prisoners - 0.5), "{}", board.position());
             compared += 1;
         }

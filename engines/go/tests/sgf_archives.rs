@@ -161,7 +161,7 @@ fn nothing_after_the_cut_is_a_fault() {
 fn results_come_with_the_size_the_tags_and_the_play() {
     let record = game("(;SZ[9]AB[cc];W[ee];B[])").unwrap();
     let tags = Tags::from([("pair".into(), "3".into()), ("settings".into(), "size=9".into())]);
-    let text = rules().write_tagged("sgf", &record, &tags).unwrap();
+    let text = rules().write_annotated("sgf", &record, &tags, &Default::default()).unwrap();
     let entry = read(text, Reading::RESULTS).remove(0).unwrap();
     assert_eq!((entry.tags, entry.settings.get("size")), (tags, Some(&Value::Integer(9))));
     assert_eq!(entry.transcript.moves().collect::<Vec<_>>(), ["E5", "pass"]);

@@ -13,6 +13,8 @@ mod tablebases;
 mod tune;
 mod warnings;
 
+use std::sync::Arc;
+
 use joust_core::erased::Rules;
 
 pub(crate) use self::book::format_of;
@@ -51,7 +53,7 @@ impl Spec {
         if let Some(command) = self.game.program.take() {
             let greeted = rules_program::greet(&self.root, command, &settings)?;
             opened = book::read(&self.root, &*greeted.book_rules, self.seed)?;
-            rules = greeted.program.game.rules(None);
+            rules = Arc::new(greeted.program.game.rules());
             rules_program = Some(greeted.program);
         }
         tune::check_measure(&self.root, &*rules)?;
@@ -106,6 +108,7 @@ impl Spec {
         let execution = execution(&self.root, &definition);
         Ok(Plan {
             warnings: warnings::of(&definition, &execution, &shortcomings, &*rules),
+            late_reply_forfeits: definition.contest.is_some(),
             definition,
             rules,
             book: opened.book,

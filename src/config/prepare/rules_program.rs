@@ -34,8 +34,8 @@ pub(super) fn greet(root: &Node, command: RulesCommand, settings: &Options) -> R
         let mut process = process.lock().unwrap_or_else(PoisonError::into_inner);
         let session = process.new_game(seed, Some(line));
         let session = session.map_err(|fault| Invalid::new(format!("the rules {fault}")))?;
-        session.prompt().map(drop).ok_or_else(|| Invalid::new("this game is already over"))
+        session.next_prompt().map(drop).ok_or_else(|| Invalid::new("this game is already over"))
     };
-    let book_rules = game.rules(Some(Arc::new(check)));
+    let book_rules = Arc::new(game.rules().checking_starts(check));
     Ok(Greeted { program: RulesProgram { program, files, game }, book_rules })
 }

@@ -67,7 +67,7 @@ impl Game {
         };
         Ok(Self {
             settings: node.values("options").collect(),
-            rules: unknown.rules(None),
+            rules: Arc::new(unknown.rules()),
             program: Some(RulesCommand { program, node }),
         })
     }

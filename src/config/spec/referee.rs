@@ -47,9 +47,8 @@ fn not_for_this_game(stray: &Node, rules: &dyn Rules) -> crate::error::Error {
 
 pub(super) fn recording(root: &Node, rules: &dyn Rules) -> Result<Recording> {
     let keys = ["referee.check_variations", "referee.record", "referee.record_lines"];
-    if !rules.dialects().uci
-        && let Some(stray) = root.first_of(&keys)
-    {
+    let keeps_uci_output = rules.dialects().uci && rules.capabilities().annotated.is_some();
+    if !keeps_uci_output && let Some(stray) = root.first_of(&keys) {
         return Err(not_for_this_game(stray, rules));
     }
     let figure = |node: &Node| serde_json::from_value(node.string().into()).ok();

@@ -1,14 +1,13 @@
 //! Checks what comes over the network, in both directions, before it is believed.
 
-use joust_core::erased::Board;
 use joust_core::text::quoted;
-use joust_core::{Effort, GameRecord, Invalid, Opening, Outcome, Side, Turn};
+use joust_core::{GameRecord, Invalid, Opening};
 
 use super::speed::FACTORS;
-use crate::job::{Cause, Job, PlayedGame, PlayedPair};
+use crate::error::Result;
+use crate::job::{Job, PlayedPair};
 use crate::plan::{Definition, EngineKind, Plan};
-use crate::player::Fault;
-use crate::referee::RulesRunner;
+use crate::referee::Table;
 
 /// A job may name only the worker's own engines, and set only tuned options, to their own values.
 pub(super) fn job(job: &Job, definition: &Definition) -> Result<(), Invalid> {
@@ -39,8 +38,24 @@ pub(super) fn job(job: &Job, definition: &Definition) -> Result<(), Invalid> {
     Ok(())
 }
 
-/// A result must be of the job that was handed out, and its games must replay.
-pub(super) fn result(played: &PlayedPair, job: &Job, plan: &Plan) -> Result<(), Invalid> {
+/// A result must be of the job that was handed out, and its games must replay at this machine's
+/// own table. The outer error is a failure of that table, for which no worker is to blame.
+pub(super) fn result(
+    played: &mut PlayedPair,
+    job: &Job,
+    plan: &Plan,
+    table: &mut dyn Table,
+) -> Result<Result<(), Invalid>> {
+    let mut verdict = check_job(played, job, plan);
+    for game in &mut played.games {
+        if verdict.is_ok() {
+            verdict = table.verify(plan, job.seed, game)?;
+        }
+    }
+    Ok(verdict)
+}
+
+fn check_job(played: &PlayedPair, job: &Job, plan: &Plan) -> Result<(), Invalid> {
     let (entrants, swaps) = (&job.matchup.entrants, job.matchup.seats.swaps());
     if (&played.job.matchup, played.job.seed, played.games.len())
         != (&job.matchup, job.seed, swaps.len())
@@ -59,7 +74,6 @@ pub(super) fn result(played: &PlayedPair, job: &Job, plan: &Plan) -> Result<(), 
             return Err(Invalid::new("a game has other players"));
         }
         check_opening(&game.record, &opening)?;
-        replay(&game.record, &game.cause, plan)?;
     }
     for (entrant, (before, after)) in
         entrants.iter().zip(job.memories.iter().zip(&played.job.memories))
@@ -94,75 +108,6 @@ fn check_opening(record: &GameRecord, opening: &Opening) -> Result<(), Invalid> 
     Ok(())
 }
 
-/// A game's moves must be legal, and its result must follow from them.
-pub(crate) fn replay(record: &GameRecord, cause: &Cause, plan: &Plan) -> Result<(), Invalid> {
-    // `retrace` does this for a rules program.
-    if plan.definition.rules_program.is_some() {
-        return Ok(());
-    }
-    let mut board = plan.rules.board(record.start.as_deref())?;
-    if let Some(wrong) = record
-        .moves
-        .iter()
-        .find(|mv| board.play(&mv.text, Effort::Unknown).as_ref() != Ok(&mv.text))
-    {
-        return Err(unplayable(&wrong.text));
-    }
-    check_ending(record, cause, &*board)
-}
-
-/// Replays a result on this machine's own rules program, if there is one, and keeps the pictures.
-/// The outer error is a fault of that program, for which no worker is to blame.
-pub(super) fn retrace(
-    played: &mut PlayedPair,
-    plan: &Plan,
-    rules: &mut RulesRunner,
-) -> Result<Result<(), Invalid>, Fault> {
-    for PlayedGame { record, cause, trace, .. } in &mut played.games {
-        let session = rules.new_game(plan, played.job.seed, record.start.as_deref())?;
-        let Some(mut session) = session else { break };
-        for mv in &record.moves {
-            if !session.prompt().is_some_and(|prompt| prompt.legal_moves.contains(&mv.text)) {
-                return Ok(Err(unplayable(&mv.text)));
-            }
-            session.play(&mv.text)?;
-        }
-        if let Err(rejection) = check_ending(record, cause, &*session.board()) {
-            return Ok(Err(rejection));
-        }
-        *trace = Some(session.finish());
-    }
-    Ok(Ok(()))
-}
-
-fn unplayable(mv: &str) -> Invalid {
-    Invalid::new(format!("the move {} cannot be played", quoted(mv)))
-}
-
-fn check_ending(record: &GameRecord, cause: &Cause, board: &dyn Board) -> Result<(), Invalid> {
-    let ends_in = |outcome: Outcome| {
-        (record.score, record.margin) == (Some(Side::score_of(outcome.winner)), outcome.margin)
-    };
-    let agrees = match (cause, board.turn()) {
-        _ if cause.termination() != record.termination => false,
-        (Cause::Rule(_) | Cause::Agreement(_), Turn::Over(outcome)) => ends_in(outcome),
-        (Cause::Rule(_), Turn::Seat(_)) => false,
-        (Cause::Agreement(answer), Turn::Seat(_)) => {
-            board.question().is_some()
-                && board.settle(answer).is_some_and(|settlement| ends_in(settlement.outcome))
-        }
-        _ => {
-            record.score.is_some_and(|score| [0.0, 0.5, 1.0].contains(&score))
-                && record.margin.is_none()
-        }
-    };
-    if agrees {
-        Ok(())
-    } else {
-        Err(Invalid::new("a game's result does not follow from its moves"))
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use std::sync::Arc;
@@ -171,9 +116,9 @@ mod tests {
 
     use super::*;
     use crate::Registry;
-    use crate::job::{Entrant, Matchup};
+    use crate::job::{Cause, Entrant, Matchup};
     use crate::plan::Seating;
-    use crate::referee::Referee;
+    use crate::referee::{Referee, open_table};
 
     fn plan_and_job() -> (Plan, Job) {
         let text = "game.kind = 'othello'\nlimit.depth = 1\ntune.options.t = { from = 1, to = 2 }\nengine = [{ bot = 'probcut' }, { bot = 'random' }]";
@@ -216,10 +161,13 @@ mod tests {
     fn a_result_that_was_tampered_with_is_rejected() {
         let (plan, job) = plan_and_job();
         let sound = Referee::new(&plan, Arc::default()).play(job.clone()).unwrap();
-        assert_eq!(result(&sound, &job, &plan), Ok(()));
-        let changes: [fn(&mut PlayedPair); 9] = [
+        let mut table = open_table(&plan, Arc::default());
+        let mut audit = |mut played| result(&mut played, &job, &plan, &mut *table).unwrap();
+        assert_eq!(audit(sound.clone()), Ok(()));
+        let changes: [fn(&mut PlayedPair); 10] = [
             |pair| pair.scale = Some(2.0),
             |pair| pair.job.seed.0 += 1,
+            |pair| pair.games[0].cause = Cause::Resignation,
             |pair| pair.job.memories[0] = Some(1.into()),
             |pair| drop(pair.games.pop()),
             |pair| pair.games.swap(0, 1),
@@ -231,7 +179,7 @@ mod tests {
         for (index, change) in changes.into_iter().enumerate() {
             let mut changed = sound.clone();
             change(&mut changed);
-            assert!(result(&changed, &job, &plan).is_err(), "change {index}");
+            assert!(audit(changed).is_err(), "change {index}");
         }
     }
 }

@@ -20,7 +20,7 @@ use crate::executor::{Ending, Executor, Note};
 use crate::job::{Job, PlayedPair};
 use crate::plan::Plan;
 use crate::plan::identity::{Scope, identity};
-use crate::referee::{RulesRunner, rules_error};
+use crate::referee::{Table, open_table};
 
 /// Short jobs go out together, in orders that take one thread about this long.
 const ORDER_SECONDS: f64 = 0.2;
@@ -40,7 +40,7 @@ enum Orders {
 
 pub(crate) struct Coordinator {
     plan: Arc<Plan>,
-    rules: RulesRunner,
+    table: Box<dyn Table>,
     topology: Topology,
     notice: Notice,
     events: mpsc::Receiver<Event>,
@@ -136,8 +136,8 @@ impl Coordinator {
         let (pending, unsent, ready, received, workers) = Default::default();
         let (plan, seconds_per_job) = (Arc::clone(plan), ORDER_SECONDS);
         Ok(Self {
+            table: open_table(&plan, Arc::default()),
             plan,
-            rules: RulesRunner::default(),
             topology,
             notice,
             events,
@@ -220,11 +220,7 @@ impl Coordinator {
         for mut played in delivery.played {
             // A result that comes twice finds its job gone.
             let Some((job, _)) = self.pending.get(&played.job.number) else { continue };
-            let checked = match audit::result(&played, job, &self.plan) {
-                Ok(()) => audit::retrace(&mut played, &self.plan, &mut self.rules)
-                    .map_err(|fault| rules_error(&self.plan, fault))?,
-                rejected => rejected,
-            };
+            let checked = audit::result(&mut played, job, &self.plan, &mut *self.table)?;
             if let Err(cause) = checked {
                 self.retry(
                     played.job.number,

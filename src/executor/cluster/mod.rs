@@ -17,7 +17,6 @@ mod worker;
 use std::time::Duration;
 
 pub(crate) use self::access::{Access, without_secrets};
-pub(crate) use self::audit::replay;
 pub(crate) use self::coordinator::Coordinator;
 pub(crate) use self::worker::Worker;
 use crate::error::Error;

@@ -17,7 +17,7 @@ pub(super) enum Change {
 pub(super) fn verify(definition: &Definition, job: &Job) -> Result<Vec<FileVersion>, Change> {
     let engines = job.matchup.entrants.iter().map(|entrant| definition.engine(&entrant.engine));
     let engines = engines.map(|engine| (Some(&engine.name), &engine.files));
-    let rules = definition.rules_program.iter().map(|rules| (None, &rules.files));
+    let rules = definition.rules_files().map(|files| (None, files));
     let mut versions = Vec::new();
     for (engine, files) in engines.chain(rules) {
         for (role, file) in files {

@@ -52,8 +52,8 @@ fn allow_open_files(plan: &Plan, games: usize) -> Result<()> {
         definition.engines.iter().filter(|engine| matches!(engine.kind, EngineKind::Outside(_)));
     // A tuned engine may take both sides.
     let entrants = programs.count() + usize::from(definition.tune.is_some());
-    let alive = (entrants * seats.div_ceil(2)).min(MOST_IDLE + seats)
-        + usize::from(definition.rules_program.is_some());
+    let alive =
+        (entrants * seats.div_ceil(2)).min(MOST_IDLE + seats) + definition.table_processes();
     let per_game = if alive == 0 { 0 } else { alive as u64 * FILES_PER_PROCESS + FILES_TO_SPAWN };
     let needed = OTHER_FILES + games as u64 * per_game;
     open_files::allow(needed).map_err(|limit| {

@@ -249,10 +249,10 @@ impl Client for Gtp {
         ask: &MoveRequest,
     ) -> Result<(), Fault> {
         self.relay(link, situation)?;
-        if situation.board.phase() != Phase::Play
-            && !std::mem::replace(&mut self.game.knows_of_cleanup, true)
+        let board = situation.board()?;
+        if board.phase() != Phase::Play && !std::mem::replace(&mut self.game.knows_of_cleanup, true)
         {
-            self.lend(link, |engine| situation.board.tell_rules(engine))?;
+            self.lend(link, |engine| board.tell_rules(engine))?;
         }
         self.send_time(link, ask)
     }
@@ -263,7 +263,7 @@ impl Client for Gtp {
         situation: &Situation,
         ask: &MoveRequest,
     ) -> Result<Decision<String>, Fault> {
-        let preferred = self.rules.gtp_extension().move_command(situation.board);
+        let preferred = self.rules.gtp_extension().move_command(situation.board()?);
         let preferred = preferred.filter(|command| self.knows(command));
         let analysed = if preferred.is_none() { self.analyse(link, ask.side)? } else { None };
         let command = format!("{} {}", preferred.unwrap_or("genmove"), colour(ask.side));
@@ -280,7 +280,7 @@ impl Client for Gtp {
     fn own_margin(&mut self, link: &mut Link, situation: &Situation) -> Result<Option<f64>, Fault> {
         // An engine would play out an unfinished board, or refuse it.
         let was_counted =
-            situation.record.margin.is_some() && situation.board.phase() != Phase::Play;
+            situation.record.margin.is_some() && situation.board()?.phase() != Phase::Play;
         if !was_counted || self.game.moves.is_none() || !self.knows("final_score") {
             return Ok(None);
         }

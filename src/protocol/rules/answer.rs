@@ -1,14 +1,14 @@
 //! What a rules program answers, and whether that makes sense.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
+use joust_core::Side;
 use joust_core::text::quoted;
-use joust_core::{Game, Outcome, Side};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::plan::{Description, Prompt, Relayed};
+use crate::plan::Description;
+use crate::player::{Ending, Prompt};
 
 const LONGEST_NAME: usize = 200;
 const LONGEST_REASON: usize = 500;
@@ -22,7 +22,7 @@ pub(super) struct Answer {
     sides: Option<[String; 2]>,
     margin_unit: Option<String>,
     turn: Option<Vec<Mover>>,
-    over: Option<Ending>,
+    over: Option<Over>,
     picture: Option<String>,
 }
 
@@ -34,23 +34,23 @@ struct Mover {
 }
 
 #[derive(Deserialize)]
-struct Ending {
+struct Over {
     score: f64,
     margin: Option<f64>,
     reason: Option<String>,
 }
 
 pub(super) enum State {
-    /// Those who move at once.
-    Turn(Vec<Arc<Prompt>>),
-    Over(Outcome, String),
+    /// A prompt for each seat that moves. Several move at once.
+    Turn(Vec<Prompt>),
+    Over(Ending),
 }
 
 impl Answer {
     pub(super) fn description(self) -> Result<Description, String> {
         let Self { name, hidden, sides, margin_unit, .. } = self;
         let name = name.ok_or("the answer to `hello` needs the game's `name`")?;
-        let sides = sides.unwrap_or_else(|| Relayed::SIDES.map(str::to_owned));
+        let sides = sides.unwrap_or_else(|| ["First", "Second"].map(str::to_owned));
         let is_name = |text: &String| {
             !text.trim().is_empty()
                 && text.chars().count() <= LONGEST_NAME
@@ -87,7 +87,7 @@ impl Answer {
 }
 
 impl Mover {
-    fn prompt(self, history: Option<usize>) -> Result<Arc<Prompt>, String> {
+    fn prompt(self, history: Option<usize>) -> Result<Prompt, String> {
         let Self { seat, view, legal_moves } = self;
         if seat > 1 {
             return Err(format!("there is no seat {seat}; the seats are 0 and 1"));
@@ -105,11 +105,11 @@ impl Mover {
             }
         }
         let view = view.unwrap_or_else(|| RawValue::NULL.to_owned());
-        Ok(Arc::new(Prompt { seat, view, legal_moves, history }))
+        Ok(Prompt { seat, view, legal_moves, history })
     }
 }
 
-impl Ending {
+impl Over {
     fn state(self) -> Result<State, String> {
         let Self { score, margin, reason } = self;
         let mut winners = [Some(Side::First), None, Some(Side::Second)].into_iter();
@@ -123,7 +123,7 @@ impl Ending {
         }
         let reason = reason.unwrap_or_else(|| "by the rules".to_owned());
         let reason = reason.chars().take(LONGEST_REASON);
-        let reason = reason.map(|c| if c.is_control() { ' ' } else { c }).collect();
-        Ok(State::Over(Outcome { winner, margin, reason: "" }, reason))
+        let rule = reason.map(|c| if c.is_control() { ' ' } else { c }).collect();
+        Ok(State::Over(Ending { winner, margin, rule }))
     }
 }

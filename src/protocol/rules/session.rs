@@ -1,16 +1,16 @@
 //! One game on a rules program.
 
-use std::sync::Arc;
+use std::borrow::Cow;
+use std::sync::atomic::AtomicBool;
 
-use joust_core::erased::Board;
+use joust_core::erased::AnyBot;
 use joust_core::text::quoted;
-use joust_core::{Seed, Side};
+use joust_core::{Decision, Effort, MoveError, Seed, Side};
 
 use super::answer::State;
 use super::{Message, RulesProcess, SeatMove, exchange};
 use crate::job::Trace;
-use crate::plan::{Prompt, Relayed};
-use crate::player::Fault;
+use crate::player::{Fault, MoveRequest, Position, Prompt, Status};
 
 /// Of one game's pictures together. Later ones are not kept.
 const MOST_PICTURE_BYTES: usize = 1 << 20;
@@ -51,30 +51,17 @@ impl RulesProcess {
 }
 
 impl Session<'_> {
-    fn next(&self) -> Option<&Arc<Prompt>> {
+    /// The prompt of the seat that is asked next, unless the game is over. Seats that move at once
+    /// are asked in turn.
+    pub(crate) fn next_prompt(&self) -> Option<&Prompt> {
         match &self.state {
             State::Turn(prompts) => prompts.get(self.moves.len() - self.sent),
-            State::Over(..) => None,
+            State::Over(_) => None,
         }
     }
 
-    /// Who is asked next, unless the game is over. Seats that move at once are asked in turn.
-    pub(crate) fn prompt(&self) -> Option<&Prompt> {
-        self.next().map(|prompt| &**prompt)
-    }
-
-    /// The game as it stands. It is out of date after a move.
-    pub(crate) fn board(&self) -> Box<dyn Board> {
-        let moment = match &self.state {
-            State::Over(outcome, _) => Relayed::Over(outcome.clone()),
-            State::Turn(_) => self.next().cloned().map_or(Relayed::Unbegun(None), Relayed::Asking),
-        };
-        moment.board()
-    }
-
-    /// Why the game ended, if it has.
-    pub(crate) fn reason(&self) -> Option<&str> {
-        if let State::Over(_, reason) = &self.state { Some(reason) } else { None }
+    fn asked(&self) -> &Prompt {
+        self.next_prompt().expect("nobody is asked once the game is over")
     }
 
     /// [`Trace::digest`] so far.
@@ -83,10 +70,9 @@ impl Session<'_> {
     }
 
     /// Plays one of the prompt's legal moves.
-    pub(crate) fn play(&mut self, text: &str) -> Result<(), Fault> {
-        let seat = self.prompt().expect("a move is played only when it was asked for").seat;
-        self.moves.push(SeatMove { seat, text: text.to_owned() });
-        if self.next().is_none() { self.advance() } else { Ok(()) }
+    pub(crate) fn play_legal(&mut self, text: &str) -> Result<(), Fault> {
+        self.moves.push(SeatMove { seat: self.asked().seat, text: text.to_owned() });
+        if self.next_prompt().is_none() { self.advance() } else { Ok(()) }
     }
 
     /// Sends the start of the game or the moves of a turn, and takes the state that follows.
@@ -107,12 +93,13 @@ impl Session<'_> {
                 let digest = digest.numbered(prompt.seat as u64).labelled(prompt.view.get());
                 prompt.legal_moves.iter().fold(digest, |digest, text| digest.labelled(text))
             }),
-            State::Over(outcome, _) => self
+            State::Over(ending) => self
                 .digest
-                .numbered(Side::score_of(outcome.winner).to_bits())
-                .numbered(outcome.margin.map_or(u64::MAX, f64::to_bits)),
+                .numbered(Side::score_of(ending.winner).to_bits())
+                .numbered(ending.margin.map_or(u64::MAX, f64::to_bits)),
         };
-        (self.state, self.sent) = (state, self.moves.len());
+        self.state = state;
+        self.sent = self.moves.len();
         if let Some(picture) = picture.filter(|_| self.picture_bytes <= MOST_PICTURE_BYTES) {
             self.picture_bytes += picture.len();
             let fits = self.picture_bytes <= MOST_PICTURE_BYTES;
@@ -138,5 +125,31 @@ impl Session<'_> {
     pub(crate) fn finish(self) -> Trace {
         let seats = self.moves.iter().map(|played| played.seat).collect();
         Trace { seats, pictures: self.pictures, digest: self.digest }
+    }
+}
+
+impl Position for Session<'_> {
+    fn status(&self) -> Status {
+        match &self.state {
+            State::Turn(_) => Status::ToMove(self.asked().seat),
+            State::Over(ending) => Status::Over(ending.clone()),
+        }
+    }
+
+    fn play(&mut self, text: &str, _: Effort) -> Result<Result<String, MoveError>, Fault> {
+        let legal_moves = self.next_prompt().map_or(&[][..], |prompt| &prompt.legal_moves);
+        if !legal_moves.iter().any(|legal| legal == text) {
+            return Ok(Err(MoveError::Illegal("it is not among the legal moves".to_owned())));
+        }
+        self.play_legal(text)?;
+        Ok(Ok(text.to_owned()))
+    }
+
+    fn prompt(&self, _: usize) -> Cow<'_, Prompt> {
+        Cow::Borrowed(self.asked())
+    }
+
+    fn ask(&self, bot: &mut AnyBot, _: &MoveRequest, _: &AtomicBool) -> Decision<String> {
+        bot.choose_among(&self.asked().legal_moves)
     }
 }

@@ -13,7 +13,7 @@ use joust_core::{Briefing, Decision, Effort, Limit, Options, Score, Side, Though
 
 use self::features::Features;
 use super::link::{Link, Timeout};
-use super::{Client, Greeting, is_chess960};
+use super::{Client, Greeting};
 use crate::job::{Forfeit, ForfeitCause};
 use crate::player::{Fault, MoveRequest, Situation};
 
@@ -34,13 +34,9 @@ pub(super) struct Xboard {
 }
 
 impl Xboard {
-    pub(super) fn new(
-        rules: Arc<dyn Rules>,
-        settings: &Options,
-        startup_timeout: Duration,
-    ) -> Self {
+    pub(super) fn new(rules: Arc<dyn Rules>, startup_timeout: Duration) -> Self {
         let (features, pings, has_played, known) = Default::default();
-        let is_chess960 = is_chess960(settings);
+        let is_chess960 = rules.capabilities().chess960;
         Self { rules, is_chess960, startup_timeout, features, pings, has_played, known }
     }
 
@@ -229,7 +225,7 @@ impl Client for Xboard {
             match words[..] {
                 ["move", text, ..] | [_, "...", text] => {
                     // SAN is as good as coordinates here, and so draws no warning.
-                    let board = self.rules.board(Some(&situation.board.position()));
+                    let board = self.rules.board(Some(&situation.board()?.position()));
                     let standard =
                         board.ok().and_then(|mut board| board.play(text, Effort::Unknown).ok());
                     let choice = Some(standard.unwrap_or_else(|| text.to_owned()));

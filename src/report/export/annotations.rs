@@ -1,27 +1,24 @@
-//! The tags and remarks that chess and Go programs expect in an exported game.
+//! The tags and remarks that other programs expect in an exported game.
 
 use std::fmt;
 use std::time::Duration;
 
-use joust_core::Limit;
 use joust_core::archive::Annotations;
 use joust_core::erased::Rules;
 use joust_core::gtp::format_score;
+use joust_core::{ClockTags, Limit};
 
 use crate::job::{GameDetails, MoveInfo};
-use crate::plan::{Definition, Engine, has_details};
+use crate::plan::{Definition, Engine};
 use crate::store::StoredGame;
 use crate::system::time::utc;
 
 pub(crate) fn of(definition: &Definition, rules: &dyn Rules, game: &StoredGame) -> Annotations {
     let mut annotations = Annotations::default();
-    if !has_details(rules) {
-        return annotations;
-    }
+    let Some(clock_tags) = rules.capabilities().annotated else { return annotations };
     let mut add = |name: &str, value| annotations.headers.push((name.to_owned(), value));
     let engines = game.entrants.each_ref().map(|entrant| definition.engine(&entrant.engine));
-    let is_chess = rules.dialects().uci;
-    if is_chess {
+    if clock_tags == ClockTags::TimeControl {
         match engines.map(|engine| time_control(&engine.limit)) {
             [white, black] if white == black => add("TimeControl", white),
             [white, black] => {
@@ -30,7 +27,8 @@ pub(crate) fn of(definition: &Definition, rules: &dyn Rules, game: &StoredGame) 
             }
         }
     }
-    if !is_chess || engines.iter().any(|engine| engine.overtime.is_some()) {
+    // `TimeControl` has no form for overtime.
+    if clock_tags == ClockTags::MainTime || engines.iter().any(|engine| engine.overtime.is_some()) {
         let [main, overtime] = match engines.map(main_time_and_overtime) {
             [first, second] if first == second => first,
             // A record has one clock, so two are put in words.

@@ -15,7 +15,6 @@ use serde_json::{Value, json};
 use crate::error::{Error, Result};
 use crate::job::exported::{Origin, tag_text};
 use crate::job::{ExportedGame, MoveInfo, Usage};
-use crate::plan::{RulesProgram, has_details};
 use crate::store::{Store, StoredGame};
 
 /// The columns of the CSV, before [`Origin::TAGS`]. New ones go at the end.
@@ -73,10 +72,7 @@ impl ExportedGame {
             termination,
             reason,
             kind: Some(definition.game.clone()),
-            seed: match definition.rules_program {
-                Some(_) => RulesProgram::chance_seed(Seed(seed)).0,
-                None => seed,
-            },
+            seed: definition.exported_seed(Seed(seed)).0,
             origin: if with_figures {
                 origin
             } else {
@@ -256,8 +252,7 @@ fn record(
     contents: Contents,
 ) -> Result<Vec<u8>> {
     let mut annotations = annotations::of(&store.definition, rules, &game);
-    // In Go, visits are what depth is in chess.
-    if contents == Contents::MovesAndFigures || has_details(rules) && !rules.dialects().uci {
+    if contents == Contents::MovesAndFigures || rules.capabilities().nodes_in_records {
         annotations::add_nodes(&mut annotations, &game);
     }
     let record = GameRecord { players: marked_players(store, &game), ..game.record };

@@ -71,7 +71,7 @@ impl Selection {
             let result = result_of(store, pair)?;
             let games = embedded(store, rules, &result, None)?;
             let judged =
-                result.games.iter().filter(|game| frames::tricks_lost(&game.measures) > 0.0);
+                result.games.iter().filter(|game| frames::total_loss(rules, &game.measures) > 0.0);
             used.cards +=
                 judged.flat_map(|game| game.usage).map(|usage| usage.moves as usize).sum::<usize>();
             used.bytes += games.iter().map(String::len).sum::<usize>();
@@ -173,11 +173,11 @@ fn embedded(
         if let Some(details) = &stored.details {
             frames::add_move_infos(&mut frames, &details.moves);
         }
-        frames::mark_lost_tricks(
+        frames::mark_losses(
             &mut frames,
             rules,
             &record,
-            frames::tricks_lost(&result.measures),
+            frames::total_loss(rules, &result.measures),
         );
         let written =
             record_format(rules).and_then(|format| rules.write(format.name, &record).ok());

@@ -8,8 +8,6 @@ use crate::job::{MoveInfo, Trace};
 
 /// Beyond this, a game is replayed with its first moves only.
 const MOST_PLIES: usize = 2000;
-/// How the measures begin that add up what single cards gave away.
-const TRICKS_LOST: &str = "tricks lost";
 const CARDS_IN_A_TRICK: usize = 4;
 
 /// At a place in a text, counted in characters: so many are removed, and these put in.
@@ -39,7 +37,7 @@ pub(super) struct Frame {
     winrate: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pv: Option<String>,
-    /// The tricks that the card gave away.
+    /// What the move gave away, such as tricks in bridge.
     #[serde(skip_serializing_if = "Option::is_none")]
     lost: Option<f64>,
     /// The whole picture, or else the cells that differ from the last one.
@@ -172,20 +170,22 @@ pub(super) fn add_move_infos(frames: &mut [Frame], infos: &[MoveInfo]) {
     }
 }
 
-pub(super) fn tricks_lost(measures: &[Measure]) -> f64 {
-    let lost = measures.iter().filter(|measure| measure.name.starts_with(TRICKS_LOST));
-    lost.map(|measure| measure.value).sum()
+/// Adds up what the moves of a game gave away, by the measures that the game names for that.
+pub(super) fn total_loss(rules: &dyn Rules, measures: &[Measure]) -> f64 {
+    let names = rules.capabilities().loss_measures;
+    let losses = measures.iter().filter(|measure| names.contains(&measure.name.as_str()));
+    losses.map(|measure| measure.value).sum()
 }
 
-/// Marks the cards that gave away the `total` of tricks that was measured when the game was played.
-pub(super) fn mark_lost_tricks(
+/// Marks the moves that gave away the `total` that was measured when the game was played.
+pub(super) fn mark_losses(
     frames: &mut [Frame],
     rules: &dyn Rules,
     record: &GameRecord,
     total: f64,
 ) {
     let mut left = total;
-    // From the end, as the first cards take by far the longest to judge.
+    // From the end, as the first moves take by far the longest to judge.
     for ply in (record.opening_length + 1..frames.len()).rev() {
         if left <= 0.0 {
             return;
@@ -199,7 +199,7 @@ pub(super) fn mark_lost_tricks(
         } else if board.legal_moves().len() > 1
             && board.play(&record.moves[ply - 1].text, Effort::Unknown).is_ok()
         {
-            tricks_lost(&board.measures(ply - 1))
+            total_loss(rules, &board.measures(ply - 1))
         } else {
             0.0
         };

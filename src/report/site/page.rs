@@ -152,8 +152,8 @@ fn engines(definition: &Definition) -> Sheet {
         };
         add(&engine.name, kind, &engine.options, &engine.files);
     }
-    if let Some(rules) = &definition.rules_program {
-        add(&definition.game, "the rules".to_owned(), &definition.settings, &rules.files);
+    if let Some(files) = definition.rules_files() {
+        add(&definition.game, "the rules".to_owned(), &definition.settings, files);
     }
     Sheet::of(&table)
 }

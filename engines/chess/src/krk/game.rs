@@ -3,13 +3,14 @@
 use cozy_chess::{Board, CastleRights, Color};
 use joust_core::text::quoted;
 use joust_core::{
-    Counters, Dialects, Game, Invalid, Measure, MoveError, Opening, OptionSpec, Options, Outcome,
-    Picture, Side, Turn,
+    Capabilities, Counters, Dialects, Game, Invalid, Measure, MoveError, Opening, OptionSpec,
+    Options, Outcome, Picture, ScoreScale, Side, Turn,
 };
 use serde::{Deserialize, Serialize};
 
 use super::table::{starts, table};
 use super::{FIFTY, MAX_MOVES};
+use crate::chess::{PAWNS, capabilities};
 use crate::endgame::material::Material;
 use crate::endgame::placement::Placement;
 use crate::replay::OnChessboard;
@@ -175,6 +176,14 @@ impl Game for Krk {
 
     fn dialects(&self) -> Dialects {
         Dialects { uci: true, ..Dialects::default() }
+    }
+
+    fn score_scale(&self) -> Option<ScoreScale> {
+        Some(PAWNS)
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        capabilities(self.variant())
     }
 }
 

@@ -53,7 +53,7 @@ fn nothing_after_the_cut_is_a_fault() {
 fn results_come_with_the_variant_the_tags_and_the_play() {
     let record = all("pgn", GOOD, Reading::GAMES).remove(0).unwrap().record;
     let tags = Tags::from([("pair".into(), "3".into())]);
-    let text = chess().write_tagged("pgn", &record, &tags).unwrap();
+    let text = chess().write_annotated("pgn", &record, &tags, &Default::default()).unwrap();
     assert!(text.contains("\n[JoustPair \"3\"]\n"), "{text}");
     let entry =
         all("pgn", &format!("[Variant \"Atomic\"]\n{text}"), Reading::RESULTS).remove(0).unwrap();

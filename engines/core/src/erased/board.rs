@@ -1,17 +1,16 @@
 //! [`Board`] for any typed game.
 
-use std::borrow::Cow;
 use std::sync::atomic::AtomicBool;
 
 use super::{AnyBot, Board, written};
 use crate::bot::Instance;
 use crate::{
-    Count, Counters, Decision, Effort, Followed, Game, Limit, Measure, Memory, MoveError, Phase,
-    Picture, Question, Request, Review, Settlement, Side, Turn,
+    Counters, Decision, Effort, Followed, Game, Limit, Measure, Memory, MoveError, Phase, Picture,
+    Question, Request, Review, Settlement, Side, Turn,
 };
 
 pub(super) struct Typed<'a, G: Game> {
-    game: Cow<'a, G>,
+    game: &'a G,
     start: G::State,
     state: G::State,
     moves: Vec<G::Move>,
@@ -19,7 +18,7 @@ pub(super) struct Typed<'a, G: Game> {
 }
 
 impl<'a, G: Game> Typed<'a, G> {
-    pub(super) fn new(game: Cow<'a, G>, start: G::State) -> Self {
+    pub(super) fn new(game: &'a G, start: G::State) -> Self {
         Self { game, state: start.clone(), start, moves: Vec::new(), efforts: Vec::new() }
     }
 
@@ -86,7 +85,7 @@ impl<G: Game> Board for Typed<'_, G> {
 
     fn follow(&self, line: &mut dyn Iterator<Item = &str>) -> Followed {
         let mut state = self.state.clone();
-        let mut followed = Followed { plies: 0, turn: self.turn(), error: None };
+        let mut followed = Followed { plies: 0, turn: self.turn(), error: None, is_dead: false };
         while let Turn::Seat(seat) = followed.turn
             && let Some(text) = line.next()
         {
@@ -96,6 +95,7 @@ impl<G: Game> Board for Typed<'_, G> {
             }
             (followed.plies, followed.turn) = (followed.plies + 1, self.game.turn(&state));
         }
+        followed.is_dead = Side::BOTH.into_iter().all(|side| !self.game.can_win(&state, side));
         followed
     }
 
@@ -115,10 +115,6 @@ impl<G: Game> Board for Typed<'_, G> {
 
     fn phase(&self) -> Phase {
         self.game.phase(&self.state)
-    }
-
-    fn count(&self, dead: &[String]) -> Option<Count> {
-        self.game.count(&self.state, &self.parse_all(dead)?)
     }
 
     fn question(&self) -> Option<Question> {
@@ -162,11 +158,7 @@ impl<G: Game> Board for Typed<'_, G> {
             Instance::Fair(bot) => bot.choose(&self.game.view(&self.state, seat), &request),
             Instance::Oracle(bot) => bot.choose(&self.state, &request),
         };
-        written(&*self.game, decision)
-    }
-
-    fn ask_dead_stones(&self, bot: &mut AnyBot, seat: usize) -> Option<Vec<String>> {
-        self.ask_question(bot, seat, &Question::DEAD_STONES)
+        written(self.game, decision)
     }
 
     fn ask_question(

@@ -4,22 +4,23 @@
 //! [`Board`] is one game in progress.
 
 mod board;
+mod outside;
 mod rules;
 
 use std::any::Any;
-use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+pub use self::outside::OutsideRules;
 use self::sealed::Sealed;
 use crate::archive::{Annotations, EntrySink, Reading, Tags};
 use crate::text::{quoted, unknown};
 use crate::{
-    BotInfo, Briefing, Count, Counters, Decision, Detail, Dialects, Effort, Followed, FormatInfo,
-    Game, GameRecord, Invalid, Limit, Measure, Memory, MoveError, Opening, OptionSpec, Options,
-    Package, Phase, Picture, Question, Request, Seed, Settlement, Side, Sink, Tablebases, Tool,
-    Turn, gtp,
+    BotInfo, Briefing, Capabilities, Counters, Decision, Detail, Dialects, Effort, Followed,
+    FormatInfo, Game, GameRecord, Invalid, Limit, Measure, Memory, MoveError, Opening, OptionSpec,
+    Options, Package, Phase, Picture, Question, Request, Seed, Settlement, Side, Sink, Tablebases,
+    Tool, Turn, gtp,
 };
 
 /// What is known of a game before its settings are.
@@ -98,23 +99,6 @@ impl GameInfo {
     }
 }
 
-/// The rules of a game that is known only at run time, and so is not registered. `describe` puts
-/// its names in place of the type's.
-pub fn rules_of<G: Game>(
-    game: G,
-    package: Package<G>,
-    describe: impl FnOnce(&mut GameInfo),
-) -> Arc<dyn Rules> {
-    let mut info = GameInfo::of(&package);
-    describe(&mut info);
-    Arc::new(rules::Typed { game, info: Arc::new(info), package: Arc::new(package) })
-}
-
-/// A game in progress at a state. The bots of any [`Rules`] for the same type can play on it.
-pub fn board_of<G: Game>(game: G, state: G::State) -> Box<dyn Board> {
-    Box::new(board::Typed::new(Cow::<G>::Owned(game), state))
-}
-
 impl<G: Game> From<Package<G>> for GameKind {
     fn from(package: Package<G>) -> Self {
         let info = Arc::new(GameInfo::of(&package));
@@ -133,6 +117,7 @@ mod sealed {
 
     impl<G: crate::Game> Sealed for super::rules::Typed<G> {}
     impl<G: crate::Game> Sealed for super::board::Typed<'_, G> {}
+    impl Sealed for super::OutsideRules {}
 }
 
 /// A game under its settings.
@@ -182,6 +167,8 @@ pub trait Rules: Sealed + Send + Sync {
     fn duplicate_margin(&self, margins: [f64; 2]) -> Option<f64>;
     /// [`Game::dialects`].
     fn dialects(&self) -> Dialects;
+    /// [`Game::capabilities`].
+    fn capabilities(&self) -> Capabilities;
     /// [`Game::gtp_extension`].
     fn gtp_extension(&self) -> &'static dyn gtp::Extension;
 
@@ -198,19 +185,15 @@ pub trait Rules: Sealed + Send + Sync {
         })
     }
 
-    /// Writes a record in the format named, with these tags if the format can hold them.
-    fn write_tagged(
-        &self,
-        format: &str,
-        record: &GameRecord,
-        tags: &Tags,
-    ) -> Result<String, Invalid> {
-        self.write_annotated(format, record, tags, &Annotations::default())
+    /// Writes a record in the format named, with no tags or annotations.
+    fn write(&self, format: &str, record: &GameRecord) -> Result<String, Invalid> {
+        self.write_annotated(format, record, &Tags::new(), &Annotations::default())
     }
 
-    /// Writes a record in the format named.
-    fn write(&self, format: &str, record: &GameRecord) -> Result<String, Invalid> {
-        self.write_tagged(format, record, &Tags::new())
+    /// Whether a game is still in ordinary play after an opening.
+    fn is_playable(&self, opening: &Opening) -> Result<bool, Invalid> {
+        let board = self.open(opening)?;
+        Ok(matches!(board.turn(), Turn::Seat(_)) && board.phase() == Phase::Play)
     }
 
     /// A game after an opening's moves.
@@ -245,8 +228,6 @@ pub trait Board: Sealed {
     fn counters(&self) -> Option<Counters>;
     /// [`Game::phase`].
     fn phase(&self) -> Phase;
-    /// [`Game::count`].
-    fn count(&self, dead: &[String]) -> Option<Count>;
     /// [`Game::stones`].
     fn stones(&self) -> Option<Vec<(Side, String)>>;
     /// [`Game::tell_rules`].
@@ -269,8 +250,6 @@ pub trait Board: Sealed {
         limit: Limit,
         stop: &AtomicBool,
     ) -> Decision<String>;
-    /// [`crate::Bot::dead_stones`], for the bot of a seat.
-    fn ask_dead_stones(&self, bot: &mut AnyBot, seat: usize) -> Option<Vec<String>>;
     /// [`crate::Bot::answer_question`], for the bot of a seat.
     fn ask_question(
         &self,
@@ -301,6 +280,10 @@ impl AnyBot {
     }
 
     fn typed<G: Game>(&mut self) -> &mut crate::bot::Instance<G> {
+        self.downcast()
+    }
+
+    fn downcast<T: Briefed>(&mut self) -> &mut T {
         let any: &mut dyn Any = self.0.as_mut();
         any.downcast_mut().expect("a bot plays only the game that built it")
     }

@@ -1,6 +1,5 @@
 //! [`Rules`] for any typed game.
 
-use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -9,8 +8,8 @@ use crate::archive::{Annotations, EntrySink, Reading, Tags};
 use crate::bot::Instance;
 use crate::text::unknown;
 use crate::{
-    Decision, Dialects, Game, GameRecord, Invalid, Limit, Opening, Options, Package, Request, Seed,
-    Tablebases, gtp,
+    Capabilities, Decision, Dialects, Game, GameRecord, Invalid, Limit, Opening, Options, Package,
+    Request, Seed, Tablebases, gtp,
 };
 
 pub(super) struct Typed<G: Game> {
@@ -25,7 +24,7 @@ impl<G: Game> Rules for Typed<G> {
     }
 
     fn board(&self, start: Option<&str>) -> Result<Box<dyn Board + '_>, Invalid> {
-        Ok(Box::new(board::Typed::new(Cow::Borrowed(&self.game), self.game.start(start)?)))
+        Ok(Box::new(board::Typed::new(&self.game, self.game.start(start)?)))
     }
 
     fn bot(&self, name: &str, options: &Options) -> Result<AnyBot, Invalid> {
@@ -113,6 +112,10 @@ impl<G: Game> Rules for Typed<G> {
 
     fn dialects(&self) -> Dialects {
         self.game.dialects()
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        self.game.capabilities()
     }
 
     fn gtp_extension(&self) -> &'static dyn gtp::Extension {

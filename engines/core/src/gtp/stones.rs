@@ -102,7 +102,7 @@ impl Extension for Stones {
 
     fn score(&self, served: &mut dyn Served) -> Result<Option<Outcome>, Invalid> {
         let Some(dead) = served.answer(&Question::DEAD_STONES)? else { return Ok(None) };
-        Ok(served.rules().open(served.game())?.count(&dead).map(|count| count.outcome))
+        Ok(served.rules().open(served.game())?.settle(&dead).map(|settled| settled.outcome))
     }
 }
 

@@ -118,7 +118,7 @@ fn ggf_carries_tags_and_shows_its_opening() {
     let tags = Tags::from([("pair".into(), "3".into()), ("game".into(), "othello".into())]);
     let mut record = read("transcript", "f5d6c3").unwrap().remove(0);
     record.moves[2].time = Some(std::time::Duration::ZERO);
-    let text = rules().write_tagged("ggf", &record, &tags).unwrap();
+    let text = rules().write_annotated("ggf", &record, &tags, &Default::default()).unwrap();
     let entry = all("ggf", &text, Reading::RESULTS).remove(0).unwrap();
     assert_eq!((entry.tags, entry.transcript.opening_length), (tags, 2));
 }

@@ -1,0 +1,91 @@
+//! A game in progress, whoever knows its rules.
+
+use std::borrow::Cow;
+use std::sync::atomic::AtomicBool;
+
+use joust_core::erased::{AnyBot, Board};
+use joust_core::{Decision, Effort, MoveError, Outcome, Side, Turn};
+use serde_json::value::RawValue;
+
+use super::{Fault, MoveRequest};
+
+/// What the referee and the players need of a game in progress.
+pub(crate) trait Position {
+    fn status(&self) -> Status;
+
+    /// Plays a move, and gives it back in its standard form. The inner error refuses the move,
+    /// and the outer one is a failure of the rules.
+    fn play(&mut self, text: &str, effort: Effort) -> Result<Result<String, MoveError>, Fault>;
+
+    /// All that the seat whose turn it is may be told.
+    fn prompt(&self, seat: usize) -> Cow<'_, Prompt>;
+
+    /// Asks a built-in bot for the move of the seat whose turn it is.
+    fn ask(&self, bot: &mut AnyBot, request: &MoveRequest, stop: &AtomicBool) -> Decision<String>;
+
+    /// The board of a built-in game, which knows more: forced moves, counters, measures and so on.
+    fn board(&self) -> Option<&dyn Board> {
+        None
+    }
+}
+
+/// What happens next in a game.
+pub(crate) enum Status {
+    /// The seat with this index moves.
+    ToMove(usize),
+    Over(Ending),
+}
+
+/// How a game ended by its rules.
+#[derive(Clone)]
+pub(crate) struct Ending {
+    pub(crate) winner: Option<Side>,
+    /// The first side's margin.
+    pub(crate) margin: Option<f64>,
+    /// The name of the rule that ended the game.
+    pub(crate) rule: String,
+}
+
+impl From<Outcome> for Ending {
+    fn from(Outcome { winner, margin, reason }: Outcome) -> Self {
+        Self { winner, margin, rule: reason.to_owned() }
+    }
+}
+
+/// All that a seat may know when it is asked for a move.
+#[derive(Clone)]
+pub(crate) struct Prompt {
+    pub(crate) seat: usize,
+    /// The view as the rules wrote it, since parsing would round its large numbers.
+    pub(crate) view: Box<RawValue>,
+    pub(crate) legal_moves: Vec<String>,
+    /// The most moves of the game that it may be told, or `None` in a hidden game.
+    pub(crate) history: Option<usize>,
+}
+
+impl Position for Box<dyn Board + '_> {
+    fn status(&self) -> Status {
+        match self.turn() {
+            Turn::Seat(seat) => Status::ToMove(seat),
+            Turn::Over(outcome) => Status::Over(outcome.into()),
+        }
+    }
+
+    fn play(&mut self, text: &str, effort: Effort) -> Result<Result<String, MoveError>, Fault> {
+        Ok(Board::play(&mut **self, text, effort))
+    }
+
+    fn prompt(&self, seat: usize) -> Cow<'_, Prompt> {
+        let view = serde_json::value::to_raw_value(&self.view(seat)).expect("a view is JSON");
+        let legal_moves = self.legal_moves();
+        Cow::Owned(Prompt { seat, view, legal_moves, history: Some(usize::MAX) })
+    }
+
+    fn ask(&self, bot: &mut AnyBot, request: &MoveRequest, stop: &AtomicBool) -> Decision<String> {
+        Board::ask(&**self, bot, request.seat, request.limit, stop)
+    }
+
+    fn board(&self) -> Option<&dyn Board> {
+        Some(&**self)
+    }
+}

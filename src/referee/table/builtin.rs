@@ -1,0 +1,28 @@
+//! The table of a game whose rules are compiled in.
+
+use joust_core::{GameRecord, Invalid};
+
+use super::{Table, replay};
+use crate::error::Result;
+use crate::job::{Cause, PlayedGame};
+use crate::plan::Plan;
+use crate::player::Fault;
+use crate::referee::rules_error;
+use crate::referee::sitting::Sitting;
+
+pub(super) struct BuiltinTable;
+
+impl Table for BuiltinTable {
+    fn play(&mut self, sitting: Sitting) -> Result<PlayedGame> {
+        let plan = sitting.plan;
+        let board = plan.rules.board(sitting.opening.start.as_deref());
+        let mut board =
+            board.map_err(|error| rules_error(plan, Fault::Rules(error.to_string())))?;
+        sitting.play_on(&mut board, |seed| seed)
+    }
+
+    fn check(&self, plan: &Plan, record: &GameRecord, cause: &Cause) -> Result<(), Invalid> {
+        let mut board = plan.rules.board(record.start.as_deref())?;
+        replay(&mut board, record, cause).map_err(|fault| Invalid::new(fault.to_string()))?
+    }
+}

@@ -1,0 +1,96 @@
+//! The places where games are played. Each way of supplying the rules has a kind of table.
+
+mod builtin;
+mod program;
+mod trial;
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use joust_core::text::quoted;
+use joust_core::{Effort, GameRecord, Invalid, Seed, Side};
+
+use self::builtin::BuiltinTable;
+use self::program::ProgramTable;
+pub(crate) use self::trial::RulesTrial;
+use super::sitting::Sitting;
+use crate::error::Result;
+use crate::job::{Cause, PlayedGame};
+use crate::plan::Plan;
+use crate::player::{Ending, Fault, Position, Status};
+
+/// Plays one game at a time. After an error it may be out of step, and is not used again.
+pub(crate) trait Table: Send {
+    /// Plays one lineup to its end. The game's record has each side's points.
+    fn play(&mut self, sitting: Sitting) -> Result<PlayedGame>;
+
+    /// Checks that a game's result follows from its moves, as far as that can be told without
+    /// starting a program.
+    fn check(&self, _plan: &Plan, _record: &GameRecord, _cause: &Cause) -> Result<(), Invalid> {
+        Ok(())
+    }
+
+    /// Checks in full a game that was played elsewhere in the job with this seed, and adds what is
+    /// not sent with it. The inner error rejects the game, and the outer one is the table's own.
+    fn verify(
+        &mut self,
+        plan: &Plan,
+        _: Seed,
+        game: &mut PlayedGame,
+    ) -> Result<Result<(), Invalid>> {
+        Ok(self.check(plan, &game.record, &game.cause))
+    }
+
+    /// Tries rules that the user supplied, for `joust check`.
+    fn try_rules(&mut self, _plan: &Plan) -> Result<Option<RulesTrial>> {
+        Ok(None)
+    }
+}
+
+/// A table for the plan's game. It starts nothing until it is used, and gives up once `stop` is set.
+pub(crate) fn open_table(plan: &Plan, stop: Arc<AtomicBool>) -> Box<dyn Table> {
+    match &plan.definition.rules_program {
+        Some(rules) => Box::new(ProgramTable::new(rules.clone(), stop)),
+        None => Box::new(BuiltinTable),
+    }
+}
+
+/// Plays a record's moves from its start, and checks that its result follows from them.
+/// The inner error rejects the record, and the outer one is a failure of the rules.
+fn replay(
+    position: &mut dyn Position,
+    record: &GameRecord,
+    cause: &Cause,
+) -> Result<Result<(), Invalid>, Fault> {
+    for mv in &record.moves {
+        if position.play(&mv.text, Effort::Unknown)?.as_ref() != Ok(&mv.text) {
+            return Ok(Err(Invalid::new(format!(
+                "the move {} cannot be played",
+                quoted(&mv.text)
+            ))));
+        }
+    }
+    if !result_follows(position, record, cause) {
+        return Ok(Err(Invalid::new("a game's result does not follow from its moves")));
+    }
+    Ok(Ok(()))
+}
+
+fn result_follows(end: &dyn Position, record: &GameRecord, cause: &Cause) -> bool {
+    let is_recorded = |ending: Ending| {
+        record.score == Some(Side::score_of(ending.winner)) && record.margin == ending.margin
+    };
+    if cause.termination() != record.termination {
+        return false;
+    }
+    match (cause, end.status()) {
+        (Cause::Rule(_) | Cause::Agreement(_), Status::Over(ending)) => is_recorded(ending),
+        (Cause::Rule(_), Status::ToMove(_)) => false,
+        (Cause::Agreement(answer), Status::ToMove(_)) => {
+            let asking = end.board().filter(|board| board.question().is_some());
+            let settlement = asking.and_then(|board| board.settle(answer));
+            settlement.is_some_and(|settlement| is_recorded(settlement.outcome.into()))
+        }
+        _ => matches!(record.score, Some(0.0 | 0.5 | 1.0)) && record.margin.is_none(),
+    }
+}
