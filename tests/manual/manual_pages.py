@@ -49,5 +49,5 @@ def names_in_tables(page):
         if line.startswith("#"):
             names = sections.setdefault(line.lstrip("# "), set())
         elif line.startswith("| `"):
-            names.update(re.findall(r"`([^`]+)`", line.split("|")[1]))
+            names.update(re.findall(r"`([^`]+)`", line.split(" | ")[0]))
     return sections

@@ -3,6 +3,7 @@
 Arguments, if any, are the names of the pages to rewrite, such as `tutorial` or `game-tools`.
 """
 
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -24,12 +25,21 @@ def refresh_quotations(page):
     page.write_text(text)
 
 
+def section_for(command, help_text):
+    """A command's help as a heading, a summary and a table of its arguments and flags."""
+    summary = " ".join(help_text.partition("Usage:")[0].split())
+    section = f"\n## `joust {command}`\n\n{summary}.\n\n| Argument | Meaning |\n|---|---|\n"
+    for entry in re.findall(r"^ {2,6}([-\[<].*(?:\n+ {7,}.*)*)", help_text, re.MULTILINE):
+        name, meaning = re.split(r"\s{2,}", entry.replace("|", "\\|"), maxsplit=1)
+        if "--help" not in name:
+            section += f"| `{name}` | {' '.join(meaning.split())} |\n"
+    return section
+
+
 def refresh_game_tools(page):
-    text = page.read_text().partition("\n## ")[0]
-    for command, help_text in help_of_game_tools().items():
-        lines = "\n".join(line.rstrip() for line in help_text.splitlines())
-        text += f"\n## `joust {command}`\n\n```text\n{lines}\n```\n"
-    page.write_text(text)
+    introduction = page.read_text().partition("\n## ")[0]
+    sections = [section_for(command, text) for command, text in help_of_game_tools().items()]
+    page.write_text(introduction + "".join(sections))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import json
 import re
 
 from manual_help import commands_under, flags_in, help_of_game_tools, joust
-from manual_pages import DOCS, blocks_of, names_in_tables
+from manual_pages import DOCS, names_in_tables
 
 REFERENCE = DOCS / "reference"
 
@@ -19,6 +19,10 @@ def keys_in(schema, prefix=""):
     for name, child in children.items():
         yield prefix + name
         yield from keys_in(child, f"{prefix}{name}.")
+
+
+def flags_among(names):
+    return {flag for name in names for flag in re.findall(r"^--[a-z0-9-]+", name)}
 
 
 def test_the_keys_are_those_of_the_schema():
@@ -37,9 +41,8 @@ def test_the_keys_are_those_of_the_schema():
 def test_the_commands_and_their_flags_are_those_of_the_help():
     documented = {}
     for heading, names in names_in_tables(REFERENCE / "commands.md").items():
-        flags = {name.split()[0] for name in names if name.startswith("--")}
         for command in re.findall(r"`(?:joust )?([a-z-]+)`", heading):
-            documented.setdefault(command, set()).update(flags)
+            documented.setdefault(command, set()).update(flags_among(names))
 
     # The flags of a command with subcommands are on the page of game tools.
     assert documented == {
@@ -49,10 +52,11 @@ def test_the_commands_and_their_flags_are_those_of_the_help():
 
 
 def test_the_game_tools_and_their_flags_are_those_of_the_help():
-    blocks = blocks_of(REFERENCE / "game-tools.md")
-    documented = {block.introduction: flags_in(block.text) for block in blocks}
+    sections = names_in_tables(REFERENCE / "game-tools.md")
+    del sections["Game tools"]
+    documented = {heading: flags_among(names) for heading, names in sections.items()}
 
     assert documented == {
-        f"## `joust {command}`": flags_in(help_text)
+        f"`joust {command}`": flags_in(help_text)
         for command, help_text in help_of_game_tools().items()
     }, "run tests/manual/refresh.py game-tools"
