@@ -5,8 +5,6 @@ use std::path::{Path, PathBuf};
 
 use joust_core::Invalid;
 
-use crate::stats::Unsolved;
-
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// An underlying error whose type is no part of this library's interface.
@@ -83,12 +81,6 @@ pub enum Error {
     /// The work was cancelled.
     #[error("interrupted")]
     Interrupted,
-}
-
-impl From<Unsolved> for Error {
-    fn from(source: Unsolved) -> Self {
-        Self::Statistics { source: source.into() }
-    }
 }
 
 impl Error {

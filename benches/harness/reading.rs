@@ -39,7 +39,7 @@ pub(crate) fn scaling() {
         ("go-katago.sgfs", rate()),
         ("bridge-teams.pbn", rate()),
         ("bridge-bbo.lin", rate()),
-        ("own-export.csv", rate()),
+        ("own-export.csv", rate() + " --game tictactoe"),
         ("own-export.clean.jsonl", rate()),
         ("chess-round-one.clean.pgn", book("chess")),
         ("go-kgs-handicap.sgf", book("go:size=19")),

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use joust_core::archive::Reading;
 use joust_core::erased::Rules;
+use joust_core::text::unmarked;
 use joust_core::{Invalid, Opening, Place};
 
 use super::book::checked_opening;
@@ -16,7 +17,6 @@ use crate::system::hash::Hasher;
 const MOST_LINES_READ_WHOLE: usize = 100_000;
 const MOST_SUBSTITUTES_TRIED: usize = 1000;
 const BUFFER_BYTES: usize = 1 << 18;
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub(crate) struct IndexedBook {
     pub(crate) path: PathBuf,
@@ -41,7 +41,7 @@ impl IndexedBook {
         let (mut lines, mut hasher, mut line, mut start) =
             (Vec::new(), Hasher::new(), Vec::new(), 0);
         while let length @ 1.. = reader.read_until(b'\n', &mut line)? as u32 {
-            let text = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&line).trim_ascii();
+            let text = unmarked(&line).trim_ascii();
             if !text.is_empty() && !text.starts_with(b"#") {
                 lines.push([start, start + length]);
                 hasher.update(text);

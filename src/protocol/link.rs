@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use joust_core::text::printable;
+use joust_core::text::{printable, unmarked};
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, poll};
 
@@ -172,10 +172,7 @@ impl Link {
                 .filter(|byte| !byte.is_ascii())
                 .for_each(|byte| *byte = b'?');
         }
-        let text = str::from_utf8(&self.buffer[line])
-            .unwrap_or_default()
-            .trim_start_matches('\u{feff}')
-            .trim();
+        let text = str::from_utf8(unmarked(&self.buffer[line])).unwrap_or_default().trim();
         tracing::trace!(target: TRANSCRIPT, "{} > {}", self.name, printable(text));
         Ok(text)
     }

@@ -2,6 +2,8 @@
 
 use roots::{Convergency, find_root_brent};
 
+use crate::error::Error;
+
 /// Brent's method halves its bracket every few steps at the least, so this is far beyond its need.
 const MOST_STEPS: usize = 1000;
 /// The relative residual allowed of a root that has no digits left to improve.
@@ -13,6 +15,12 @@ const COARSEST: f64 = 1e-3;
 pub(crate) struct Unsolved(pub(super) &'static str);
 
 pub(crate) type Solved<T> = Result<T, Unsolved>;
+
+impl From<Unsolved> for Error {
+    fn from(source: Unsolved) -> Self {
+        Self::Statistics { source: source.into() }
+    }
+}
 
 impl Unsolved {
     /// Fails with this error unless the residual is within the tolerance, which NaN never is.
@@ -72,7 +80,6 @@ impl Convergency<f64> for ToTheLastDigit {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::error::Error;
 
     const FAILURE: Unsolved = Unsolved("the answer");
 

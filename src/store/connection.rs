@@ -184,4 +184,10 @@ mod tests {
             );
         }
     }
+
+    #[test]
+    fn sqlite_is_newer_than_its_wal_reset_bug() {
+        // Before 3.51.3, a checkpoint beside another connection's write could lose a commit.
+        assert!(rusqlite::version_number() >= 3_051_003, "{}", rusqlite::version());
+    }
 }

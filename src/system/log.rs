@@ -2,9 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use file_rotate::compression::Compression;
+use file_rotate::suffix::{AppendTimestamp, FileLimit};
+use file_rotate::{ContentLimit, FileRotate};
 use tracing::subscriber::DefaultGuard;
 use tracing::{Dispatch, Level, Metadata};
 use tracing_subscriber::filter::Targets;
@@ -16,8 +19,8 @@ use crate::error::{Error, Result};
 /// The target of the events that go to the transcript.
 pub(crate) const TRANSCRIPT: &str = "transcript";
 
-const LOG_BYTES: u64 = 8 << 20;
-const TRANSCRIPT_BYTES: u64 = 64 << 20;
+const LOG_BYTES: usize = 8 << 20;
+const TRANSCRIPT_BYTES: usize = 64 << 20;
 
 /// Whether all that is said to and by engines is written down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,46 +35,31 @@ pub(crate) fn inherit<T>(work: impl FnOnce() -> T) -> impl FnOnce() -> T {
     move || tracing::dispatcher::with_default(&dispatch, work)
 }
 
-/// A file that is moved to `NAME.old` when it is full.
-struct Rotating {
-    path: PathBuf,
-    file: BufWriter<File>,
-    size: u64,
-    most: u64,
-}
+type LogFile = BufWriter<FileRotate<AppendTimestamp>>;
 
-impl Rotating {
-    fn open(path: PathBuf, most: u64) -> io::Result<Self> {
-        let file = File::options().create(true).append(true).open(&path)?;
-        Ok(Self { size: file.metadata()?.len(), file: BufWriter::new(file), path, most })
-    }
-
-    fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
-        if self.size >= self.most {
-            std::fs::rename(&self.path, self.path.with_extension("log.old"))?;
-            *self = Self::open(self.path.clone(), self.most)?;
-        }
-        self.size += bytes.len() as u64;
-        self.file.write_all(bytes)
-    }
+/// Opens a file that gets the time as a suffix when it is full. Only the last full one is kept.
+fn open_file(path: &Path, most_bytes: usize) -> Result<Mutex<LogFile>> {
+    // `FileRotate` says nothing of a file that it cannot open.
+    let opened = File::options().create(true).append(true).open(path);
+    opened.map_err(|cause| Error::writing(path, cause))?;
+    // With numbers as suffixes, it would panic if a user deleted the full file during the run.
+    let suffix = AppendTimestamp::default(FileLimit::MaxFiles(1));
+    let limit = ContentLimit::BytesSurpassed(most_bytes);
+    let file = FileRotate::new(path, suffix, limit, Compression::None, None);
+    Ok(Mutex::new(BufWriter::new(file)))
 }
 
 /// The log, then the transcript if there is one.
 #[derive(Clone)]
-pub(crate) struct Log(Arc<[Mutex<Rotating>]>);
+pub(crate) struct Log(Arc<[Mutex<LogFile>]>);
 
 impl Log {
     pub(crate) fn open(folder: &Path, transcript: Transcript) -> Result<Self> {
-        let log = [("joust.log", LOG_BYTES)].into_iter();
-        let wanted = log
-            .chain((transcript == Transcript::On).then_some(("transcript.log", TRANSCRIPT_BYTES)));
-        let files = wanted.map(|(name, most)| {
-            let path = folder.join(name);
-            Rotating::open(path.clone(), most)
-                .map(Mutex::new)
-                .map_err(|cause| Error::writing(&path, cause))
-        });
-        Ok(Self(files.collect::<Result<_>>()?))
+        let mut files = vec![open_file(&folder.join("joust.log"), LOG_BYTES)?];
+        if transcript == Transcript::On {
+            files.push(open_file(&folder.join("transcript.log"), TRANSCRIPT_BYTES)?);
+        }
+        Ok(Self(files.into()))
     }
 
     /// Sends this thread's events here until the guard is dropped, so that each run in a process
@@ -84,7 +72,7 @@ impl Log {
     }
 
     pub(crate) fn flush(&self) {
-        (0..self.0.len()).for_each(|index| drop(self.entry(index).0.file.flush()));
+        (0..self.0.len()).for_each(|index| drop(self.entry(index).0.flush()));
     }
 
     fn entry(&self, index: usize) -> Entry<'_> {
@@ -92,12 +80,12 @@ impl Log {
     }
 }
 
-pub(crate) struct Entry<'a>(MutexGuard<'a, Rotating>);
+pub(crate) struct Entry<'a>(MutexGuard<'a, LogFile>);
 
 impl Write for Entry<'_> {
     /// A log that cannot be written is no reason to stop; on a full disk, the store says so.
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let _ = self.0.append(bytes);
+        let _ = self.0.write_all(bytes);
         Ok(bytes.len())
     }
 
@@ -115,5 +103,29 @@ impl<'a> MakeWriter<'a> for Log {
 
     fn make_writer_for(&'a self, event: &Metadata) -> Entry<'a> {
         self.entry(if event.target() == TRANSCRIPT { self.0.len() - 1 } else { 0 })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_log_is_set_aside_even_after_the_last_full_one_was_deleted() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("joust.log");
+        let mut log = open_file(&path, 4).unwrap().into_inner().unwrap();
+        let mut write = |line| {
+            let _ = writeln!(log, "{line}").and_then(|()| log.flush());
+            let files = folder.path().read_dir().unwrap().map(|entry| entry.unwrap().path());
+            Vec::from_iter(files.filter(|file| *file != path))
+        };
+        assert!(write("first").is_empty());
+        std::fs::remove_file(&write("second")[0]).unwrap();
+        write("third");
+        let full = write("fourth");
+        assert_eq!(full.len(), 1);
+        let kept = [&full[0], &path].map(|file| std::fs::read_to_string(file).unwrap()).concat();
+        assert!(kept.ends_with("third\nfourth\n") && !kept.contains("first"), "{kept}");
     }
 }

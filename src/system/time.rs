@@ -14,9 +14,10 @@ pub(crate) fn parse_scaled(number: &str, unit: f64) -> Option<Duration> {
 /// A number with its unit, such as `100ms`.
 pub(crate) fn parse_duration(text: &str) -> Option<Duration> {
     let text = text.trim().to_ascii_lowercase();
-    [("ms", 0.001), ("s", 1.0), ("min", 60.0), ("m", 60.0), ("h", 3600.0)]
-        .into_iter()
-        .find_map(|(suffix, unit)| parse_scaled(text.strip_suffix(suffix)?, unit))
+    let number = text.trim_end_matches(char::is_alphabetic);
+    // The number is read apart from its unit, since humantime refuses such forms as `.5` and `1e3`.
+    let unit = humantime::parse_duration(&format!("1{}", &text[number.len()..])).ok()?;
+    parse_scaled(number, unit.as_secs_f64())
 }
 
 /// A time as [`parse_duration`] reads it.
@@ -38,7 +39,13 @@ mod tests {
 
     #[test]
     fn a_time_needs_its_unit() {
-        assert_eq!(parse_duration("1.5s"), Some(Duration::from_millis(1500)));
-        assert_eq!(parse_duration("100"), None);
+        for text in ["1.5s", "1500MS", " 1.5 seconds ", ".025m", "0.025min", "+1.5e3ms", "1500.ms"]
+        {
+            assert_eq!(parse_duration(text), Some(Duration::from_millis(1500)), "{text}");
+        }
+        assert_eq!(parse_duration("2H"), Some(Duration::from_secs(7200)));
+        for text in ["100", "0", "s", "", "-1s", "infs", "1001h", "1é"] {
+            assert_eq!(parse_duration(text), None, "{text}");
+        }
     }
 }

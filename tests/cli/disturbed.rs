@@ -163,10 +163,10 @@ fn a_bot_that_never_returns_forfeits_if_it_can_be_stopped_and_otherwise_stops_th
     }
 
     let error = run("deaf", "bot = 'deaf', move_timeout = '100ms'").unwrap_err();
-    let told =
-        ["the bot `deaf` did not move within 100", "position: ", "moves: f5 d6\n", "resumes"];
+    let told = ["the bot `deaf` did not move within 100", "position: ", "moves: f5 d6"];
     assert!(
-        error.status() == 1 && told.iter().all(|text| error.to_string().contains(text)),
+        matches!(error, joust::Error::Stopped { .. })
+            && told.iter().all(|text| error.to_string().contains(text)),
         "{error}"
     );
     assert_eq!(sandbox.stored("deaf"), 0);

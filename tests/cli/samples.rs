@@ -90,7 +90,7 @@ fn every_sample_gives_the_result_of_its_twin() {
     }
     let sandbox = sandbox();
     let [csv, lines] = ["csv", "clean.jsonl"]
-        .map(|extension| sandbox.json(&format!("rate own-export.{extension}")));
+        .map(|extension| sandbox.json(&format!("rate own-export.{extension} --game tictactoe")));
     assert_eq!(csv, lines);
 }
 

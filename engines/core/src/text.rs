@@ -11,6 +11,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::{Invalid, Place};
 
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
 /// Reads a whole file, or refuses one of more than `max_bytes`.
 pub fn read_file(path: &Path, max_bytes: u64) -> Result<Vec<u8>, Invalid> {
     let refuse = |reason: String| Invalid::new(reason).in_file(path);
@@ -27,70 +29,70 @@ pub fn read_file(path: &Path, max_bytes: u64) -> Result<Vec<u8>, Invalid> {
 }
 
 /// Text as people save it, in the encoding that its byte-order mark names or else the likeliest
-/// one, and with any line ends. The result has `\n` line ends. Binary data is refused.
+/// one, and with any line ends. The result has `\n` line ends, and no byte-order mark or Ctrl-Z.
+/// Binary data is refused.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Invalid> {
-    decode_as(bytes, likeliest_encoding(bytes))
+    tidy(to_text(bytes, b"")?)
 }
 
-/// [`decode`] for a file that names its encoding, or `None` if no encoding has that label. A
-/// false claim to be UTF-8 also gives `None`, since programs make it whatever they were given.
-pub fn decode_declared<'a>(bytes: &'a [u8], label: &[u8]) -> Option<Cow<'a, str>> {
-    // The label itself was read as ASCII.
-    let encoding = Encoding::for_label(label).filter(|encoding| encoding.is_ascii_compatible())?;
-    let fits = encoding != UTF_8 || str::from_utf8(bytes).is_ok();
-    decode_as(bytes, encoding).ok().filter(|_| fits)
+/// [`decode`] for a file whose parts name their encodings. Each part comes with that label.
+pub fn decode_declared(parts: &[(&[u8], &[u8])]) -> Result<Cow<'static, str>, Invalid> {
+    let texts = parts.iter().map(|(bytes, label)| to_text(bytes, label));
+    tidy(texts.collect::<Result<String, _>>()?.into())
 }
 
-fn decode_as<'a>(bytes: &'a [u8], encoding: &'static Encoding) -> Result<Cow<'a, str>, Invalid> {
-    let refuse = |reason: &str, line| Err(Invalid::new(reason).at(Place::Line(line)));
+/// One line of a stream or of a very large file, without the byte-order mark that it may begin with.
+pub fn unmarked(line: &[u8]) -> &[u8] {
+    line.strip_prefix(BYTE_ORDER_MARK.as_bytes()).unwrap_or(line)
+}
+
+fn to_text<'a>(bytes: &'a [u8], label: &[u8]) -> Result<Cow<'a, str>, Invalid> {
+    let refuse = |reason| Err(Invalid::new(reason).at(Place::Line(1)));
     if bytes.starts_with(&[0x1f, 0x8b]) {
-        return refuse("this is gzip data, not text; unpack it first", 1);
+        return refuse("this is gzip data, not text; unpack it first");
     }
     if bytes.starts_with(b"PK\x03\x04") {
-        return refuse("this is a zip archive, not text; unpack it first", 1);
+        return refuse("this is a zip archive, not text; unpack it first");
     }
-    let (text, ..) = encoding.decode(bytes);
-    let text = if text.contains('\r') {
-        Cow::Owned(text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n"))
-    } else {
-        text
-    };
-    match text.find('\0') {
-        Some(at) => refuse(
-            "this is binary data, not text, or UTF-16 with no byte-order mark; save text as UTF-8",
-            1 + text[..at].matches('\n').count(),
-        ),
-        None => Ok(text),
-    }
+    // Programs claim UTF-8 whatever they were given, and a label that was read as ASCII is no UTF-16.
+    let declared = Encoding::for_label(label).filter(|named| named.output_encoding() != UTF_8);
+    Ok(declared.unwrap_or_else(|| likeliest_encoding(bytes)).decode(bytes).0)
 }
 
 fn likeliest_encoding(bytes: &[u8]) -> &'static Encoding {
     // The detector skips leading ASCII, but reads the rest at only a few megabytes a second.
     const SAMPLE_BYTES: usize = 64 << 10;
-    // Without a Western domain as its hint, it takes a lone `Hélène` for Czech.
-    const WESTERN_DOMAIN: &[u8] = b"fr";
     let end = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES);
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes[..end], end == bytes.len());
-    detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow)
+    // Without a Western domain as its hint, it takes a lone `Hélène` for Czech.
+    detector.guess(Some(b"fr"), Utf8Detection::Allow)
+}
+
+fn tidy(mut text: Cow<'_, str>) -> Result<Cow<'_, str>, Invalid> {
+    // Files joined with `cat` keep their byte-order marks in the middle, and old ones end in Ctrl-Z.
+    for mark in [BYTE_ORDER_MARK, "\x1a"] {
+        if text.contains(mark) {
+            text = text.replace(mark, "").into();
+        }
+    }
+    if text.contains('\r') {
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n").into();
+    }
+    let Some(at) = text.find('\0') else { return Ok(text) };
+    let reason =
+        "this is binary data, not text, or UTF-16 with no byte-order mark; save text as UTF-8";
+    Err(Invalid::new(reason).at(Place::Line(1 + text[..at].matches('\n').count())))
 }
 
 /// The lines that are not blank, trimmed, each with its place.
 pub fn lines(text: &str) -> impl Iterator<Item = (Place, &str)> {
-    (1..)
-        .map(Place::Line)
-        .zip(text.lines().map(|line| line.trim_matches(is_padding)))
-        .filter(|(_, line)| !line.is_empty())
-}
-
-/// Files joined with `cat` keep their byte-order marks in the middle, and old ones end in Ctrl-Z.
-fn is_padding(c: char) -> bool {
-    c.is_whitespace() || matches!(c, '\u{feff}' | '\x1a')
+    (1..).map(Place::Line).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
 }
 
 /// A player's name in the one form that all ways of typing it share: trimmed, and composed (NFC).
 pub fn normal_name(name: &str) -> String {
-    name.trim_matches(is_padding).nfc().collect()
+    name.trim().nfc().collect()
 }
 
 /// Text with its control characters escaped, so that it cannot drive a terminal or break a line.
@@ -159,6 +161,7 @@ mod tests {
         for saved in [
             "\u{feff}f5 é\r\nd6\r\n".as_bytes().to_vec(),
             b"f5 \xe9\rd6\r".to_vec(),
+            "\u{feff}f5 é\r\n\x1a\u{feff}d6\r\n\x1a".as_bytes().to_vec(),
             wide("\u{feff}f5 é\r\nd6\r\n", u16::to_le_bytes),
             wide("\u{feff}f5 é\nd6\n", u16::to_be_bytes),
         ] {

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, IsTerminal, Read};
 
-use joust_core::text::printable;
+use joust_core::text::{printable, unmarked};
 
 use crate::cli::print;
 use crate::error::{Error, Result};
@@ -19,8 +19,8 @@ pub(super) fn ask(prompt: &str) -> Result<Option<String>> {
     print(format_args!("{prompt} "))?;
     let line =
         read_line().map_err(|source| Error::System { action: "read standard input", source })?;
-    let text = String::from_utf8_lossy(&line);
-    let answer = text.trim_start_matches('\u{feff}').trim();
+    let text = String::from_utf8_lossy(unmarked(&line));
+    let answer = text.trim();
     // A terminal has shown what was typed. Elsewhere the echo keeps the transcript readable.
     if line.is_empty() || !io::stdin().is_terminal() {
         tell(printable(answer))?;

@@ -39,7 +39,7 @@ impl Source {
 }
 
 fn without_odd_indent(line: &str) -> &str {
-    line.trim_matches(['\u{a0}', '\u{feff}'])
+    line.trim_matches('\u{a0}')
 }
 
 #[derive(Clone, Debug)]

@@ -44,8 +44,7 @@ pub(crate) fn read(bytes: &[u8], plies: usize, sink: &mut RecordSink) -> Result<
 fn commands(text: &str) -> impl Iterator<Item = Result<Command<'_>, Invalid>> {
     let mut line = 1;
     let mut fields = text.split('|').map(move |field| {
-        let word =
-            field.trim_start_matches(|c: char| c.is_whitespace() || "\u{feff}\x1a".contains(c));
+        let word = field.trim_start();
         let place = Place::Line(line + field[..field.len() - word.len()].matches('\n').count());
         line += field.matches('\n').count();
         (place, word.trim_end())

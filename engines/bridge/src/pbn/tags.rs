@@ -114,7 +114,7 @@ impl<'a> Games<'a> {
     }
 
     fn skip_spaces(&mut self) {
-        self.take_until(|c| c == '\n' || !c.is_whitespace() && c != '\u{feff}');
+        self.take_until(|c| c == '\n' || !c.is_whitespace());
     }
 
     fn take_line(&mut self) -> &'a str {

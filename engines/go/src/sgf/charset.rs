@@ -10,21 +10,19 @@ const LONGEST_LABEL: usize = 40;
 /// The text of a file. It has to be decoded before it is parsed, since in Shift_JIS, GBK and Big5
 /// the second byte of a character can be that of `\` or `]`.
 pub(super) fn text_of(bytes: &[u8]) -> Result<Cow<'_, str>, Invalid> {
-    let whole = decode(bytes)?;
-    // Editors save as Unicode and leave `CA` as it was.
+    // Editors save as UTF-8 and leave `CA` as it was.
     if str::from_utf8(bytes).is_ok() {
-        return Ok(whole);
+        return decode(bytes);
     }
     // A collection may have been joined from files in different encodings.
-    let starts = labels(bytes);
-    let Some(&(first, _)) = starts.first() else { return Ok(whole) };
-    let mut text = decode(&bytes[..first])?.into_owned();
-    let ends = starts.iter().skip(1).map(|&(start, _)| start).chain([bytes.len()]);
-    for (&(start, label), end) in starts.iter().zip(ends) {
-        let part = &bytes[start..end];
-        text += &decode_declared(part, label).map_or_else(|| decode(part), Ok)?;
+    let mut parts = Vec::new();
+    let (mut start, mut label) = (0, &b""[..]);
+    for (next_start, next_label) in labels(bytes) {
+        parts.push((&bytes[start..next_start], label));
+        (start, label) = (next_start, next_label);
     }
-    Ok(Cow::Owned(text))
+    parts.push((&bytes[start..], label));
+    decode_declared(&parts)
 }
 
 /// The start of each game that names another encoding than the last, with its label.

@@ -25,8 +25,7 @@ pub(super) fn read(
     let mut scanner = Scanner { rest: &text, line: 1 };
     loop {
         // Servers put a count of games before the first on a line.
-        scanner
-            .take_while(|c| c.is_whitespace() || c.is_ascii_digit() || "\u{feff}\x1a".contains(c));
+        scanner.take_while(|c| c.is_whitespace() || c.is_ascii_digit());
         if scanner.rest.is_empty() {
             return Ok(());
         }

@@ -156,7 +156,7 @@ impl Cuts {
         if models.is_empty() {
             return Err(Invalid::new(
                 "the calibration has no model of sigma by position; \
-                 make it again with `joust calibrate --sigma position`",
+                 make it again with `joust calibrate GAME --sigma position`",
             ));
         }
         let at = |remaining| models.iter().find(|it| it.remaining.contains(&remaining)).cloned();

@@ -23,7 +23,7 @@ pub(super) struct Lexer<'a> {
 
 /// The characters that end a word.
 const BREAKS: [bool; 128] = {
-    let (mut breaks, marks, mut index) = ([false; 128], b" \t\n\x0b\x0c\x1a[]{}();$", 0);
+    let (mut breaks, marks, mut index) = ([false; 128], b" \t\n\x0b\x0c[]{}();$", 0);
     while index < marks.len() {
         breaks[marks[index] as usize] = true;
         index += 1;
@@ -98,9 +98,7 @@ impl<'a> Lexer<'a> {
     }
 
     fn skip_space(&mut self) {
-        // Joined files keep their byte-order marks, and old ones end in Ctrl-Z.
-        let is_space = |c: &char| c.is_whitespace() || matches!(c, '\u{feff}' | '\x1a');
-        while let Some(space) = self.rest.chars().next().filter(is_space) {
+        while let Some(space) = self.rest.chars().next().filter(|c| c.is_whitespace()) {
             self.line += usize::from(space == '\n');
             self.take(space.len_utf8());
         }
