@@ -12,6 +12,10 @@ use crate::stats::{Estimate, Solved, Unsolved};
 
 pub(super) const ELO_PER_LOGIT: f64 = 400.0 / LN_10;
 const FAILURE: Unsolved = Unsolved("the ratings");
+/// No step changes a gap by more than a logit, and given ratings may be 115 logits apart.
+const MOST_STEPS: usize = 1000;
+/// How far an engine's mean score may lie from the one that the ratings expect of it.
+const RESIDUAL: f64 = 1e-9;
 /// The share of a large fit's time that goes into the inverse.
 const INVERSE_SHARE: f64 = 0.75;
 
@@ -41,37 +45,56 @@ pub(super) fn expected_score(ratings: &[f64], [first, second]: [usize; 2]) -> f6
     1.0 / (1.0 + (ratings[second] - ratings[first]).exp())
 }
 
+/// The variance of a coin with the expected score as its chance. It is above 0 at any odds.
+fn coin_variance(ratings: &[f64], [first, second]: [usize; 2]) -> f64 {
+    expected_score(ratings, [first, second]) * expected_score(ratings, [second, first])
+}
+
 fn information(ratings: &[f64], free: usize, encounters: &[Encounter]) -> Laplacian {
-    let edges = encounters.iter().map(|encounter| {
-        let expected = expected_score(ratings, encounter.engines);
-        (encounter.engines, encounter.counts.total() as f64 * expected * (1.0 - expected))
+    let edges = encounters.iter().map(|&Encounter { engines, counts }| {
+        (engines, counts.total() as f64 * coin_variance(ratings, engines))
     });
     Laplacian { free, edges: edges.collect() }
 }
 
+/// The points that each engine took beyond those expected, which is the likelihood's gradient.
+fn surpluses(ratings: &[f64], encounters: &[Encounter]) -> Vec<f64> {
+    let mut surpluses = vec![0.0; ratings.len()];
+    for &Encounter { engines: [first, second], counts } in encounters {
+        let [own, other] = [[first, second], [second, first]].map(|at| expected_score(ratings, at));
+        // In this form the points of a lopsided encounter keep their digits.
+        let surplus = counts.sum(|score| score * other - (1.0 - score) * own);
+        surpluses[first] += surplus;
+        surpluses[second] -= surplus;
+    }
+    surpluses
+}
+
 /// Newton's method, on the first `free` ratings.
-fn maximise_likelihood(ratings: &mut [f64], free: usize, encounters: &[Encounter]) {
-    for _ in 0..200 {
-        let mut gradient = vec![0.0; ratings.len()];
-        for &Encounter { engines, counts } in encounters {
-            let expected = expected_score(ratings, engines);
-            let surplus = counts.sum(|score| score - expected);
-            gradient[engines[0]] += surplus;
-            gradient[engines[1]] -= surplus;
-        }
-        let step = information(ratings, free, encounters)
-            .solve(DVector::from_column_slice(&gradient[..free]));
+///
+/// A step is shortened until no gap changes by more than a logit. Over that distance the curvature
+/// grows by a factor of e at most, so each step gains over a quarter of what its slope promises.
+/// The log-likelihood is concave, so the steps converge to its maximum.
+fn maximise_likelihood(ratings: &mut [f64], free: usize, encounters: &[Encounter]) -> Solved<()> {
+    for _ in 0..MOST_STEPS {
+        let gradient = DVector::from_column_slice(&surpluses(ratings, encounters)[..free]);
+        let step = information(ratings, free, encounters).solve(gradient);
         let at = |place: usize| step.get(place).copied().unwrap_or(0.0);
         let gaps = encounters
             .iter()
             .map(|encounter| (at(encounter.engines[0]) - at(encounter.engines[1])).abs());
         let longest = gaps.fold(0.0, f64::max);
-        // Far from the optimum a full step overshoots.
         ratings.iter_mut().zip(&step).for_each(|(rating, step)| *rating += step / longest.max(1.0));
         if longest < 1e-7 {
             break;
         }
     }
+    let mut samples = vec![0.0; ratings.len()];
+    for &Encounter { engines, counts } in encounters {
+        engines.into_iter().for_each(|engine| samples[engine] += counts.total() as f64);
+    }
+    let mut each = surpluses(ratings, encounters).into_iter().zip(samples).take(free);
+    each.try_for_each(|(surplus, samples)| FAILURE.unless_within(surplus, RESIDUAL * samples))
 }
 
 impl Fit {
@@ -96,7 +119,7 @@ impl Fit {
         let given = anchors.iter().map(|anchor| anchor.elo / ELO_PER_LOGIT);
         let mut ratings = vec![given.clone().sum::<f64>() / anchors.len() as f64; free];
         ratings.extend(given);
-        maximise_likelihood(&mut ratings, free, &encounters);
+        maximise_likelihood(&mut ratings, free, &encounters)?;
         let inverse = information(&ratings, free, &encounters)
             .inverse(&mut |done| progress(INVERSE_SHARE * done))
             .ok_or(FAILURE)?;
@@ -107,13 +130,12 @@ impl Fit {
         let at = |row: usize, column: usize| inverse.get((row, column)).map_or(0.0, |entry| *entry);
         let links = encounters.iter().map(|&Encounter { engines: places @ [a, b], counts }| {
             let expected = expected_score(&ratings, places);
-            let coin = expected * (1.0 - expected);
+            let coin = coin_variance(&ratings, places);
             let leverage = counts.total() as f64 * coin * (at(a, a) + at(b, b) - 2.0 * at(a, b));
             Link {
                 places,
                 expected,
                 information: counts.total() as f64 * coin,
-
                 scatter: counts.sum(|score| (score - expected).powi(2)) + leverage * coin,
             }
         });

@@ -4,6 +4,8 @@ use nalgebra::{DMatrix, DVector};
 
 /// Up to this size, splitting a matrix gains nothing.
 const SMALL: usize = 64;
+/// How far the inverse may be from undoing the matrix.
+const RESIDUAL: f64 = 1e-4;
 
 /// Nodes from `free` on are held fixed, and so have no row.
 pub(super) struct Laplacian {
@@ -34,6 +36,7 @@ impl Laplacian {
     }
 
     /// Solves by conjugate gradients, whose steps take time by the edges and not by the nodes squared.
+    /// Even an unfinished solution leads uphill, which is all that Newton's method needs of it.
     pub(super) fn solve(&self, mut residual: DVector<f64>) -> DVector<f64> {
         let (diagonal, mut solution) = (self.diagonal(), DVector::zeros(self.free));
         let mut direction = residual.component_div(&diagonal);
@@ -54,7 +57,8 @@ impl Laplacian {
         solution
     }
 
-    /// The inverse, unless some free node is linked to no fixed one. `progress` gets the fraction done.
+    /// The inverse, unless some free node is linked to no fixed one, or so weakly that rounding
+    /// swamps the link. `progress` gets the fraction done.
     pub(super) fn inverse(&self, progress: &mut dyn FnMut(f64)) -> Option<DMatrix<f64>> {
         let mut matrix = DMatrix::from_diagonal(&self.diagonal());
         for &([a, b], weight) in self.edges.iter().filter(|([a, b], _)| *a.max(b) < self.free) {
@@ -62,10 +66,14 @@ impl Laplacian {
             matrix[(b, a)] -= weight;
         }
         let (all, mut done) = (4.0 / 3.0 * (self.free as f64).powi(3), 0.0);
-        invert(matrix, &mut |operations| {
+        let inverse = invert(matrix, &mut |operations| {
             done += operations;
             progress(done / all);
-        })
+        })?;
+        // Moving all free nodes together is what the matrix resists least, so errors show most there.
+        let together = DVector::repeat(self.free, 1.0);
+        let errors = &inverse * self.times(&together) - together;
+        errors.iter().all(|error| error.abs() <= RESIDUAL).then_some(inverse)
     }
 }
 

@@ -1,7 +1,9 @@
 use joust_core::{Generator, Seed};
+use proptest::prelude::*;
 
 use super::*;
-use crate::stats::simulation::pair_score;
+use crate::stats::elo::score_of;
+use crate::stats::simulation::{pair_score, seeded};
 
 fn encounter(first: usize, second: usize, cells: [u64; 5]) -> Encounter {
     Encounter { engines: [first, second], counts: Counts(cells) }
@@ -162,4 +164,49 @@ fn one_lost_game_leaves_a_lead_clear() {
         list.elo
     );
     assert_eq!(list.winner, Some(1));
+}
+
+#[test]
+fn an_engine_is_rated_at_any_distance_from_the_mean_of_the_given_ratings() {
+    let encounters = [encounter(2, 0, [10, 0, 0, 0, 30]), encounter(3, 1, [0, 0, 0, 0, 36])];
+    let anchors = [(0, -1e4), (1, 1e4)].map(|(engine, elo)| Anchor { engine, elo });
+    let elo = rate(4, &encounters, &anchors, &mut |_| {}).unwrap().elo;
+    assert!((elo[2].value.unwrap() + 1e4 - 190.85).abs() < 0.01, "{elo:?}");
+    assert!((score_of(elo[3].low.unwrap() - 1e4).powi(36) - TAIL).abs() < 1e-9, "{elo:?}");
+}
+
+#[test]
+fn a_fit_without_a_maximum_is_an_error() {
+    let adrift = [encounter(1, 2, [1, 0, 0, 0, 1])];
+    let fit = Fit::new(&[0, 1, 2], &adrift, &[Anchor { engine: 0, elo: 0.0 }], &mut |_| {});
+    assert_eq!(fit.err(), Some(Unsolved("the ratings")));
+}
+
+proptest! {
+    #![proptest_config(seeded(1000))]
+
+    #[test]
+    fn every_rated_engine_is_expected_to_take_the_points_that_it_took(
+        results in prop::collection::vec(
+            (0..8_usize, 1..8_usize, prop::array::uniform5(prop_oneof![4 => Just(0), 2 => 0..3_u64, 1 => 0..100_000_u64])),
+            2..16,
+        ),
+        given in prop::collection::vec(-2000.0..2000.0, 0..3),
+    ) {
+        let played = results.into_iter().filter(|(.., cells)| *cells != [0; 5]);
+        let encounters: Vec<_> =
+            played.map(|(first, step, cells)| encounter(first, (first + step) % 8, cells)).collect();
+        let anchors: Vec<_> = (0..).zip(given).map(|(engine, elo)| Anchor { engine, elo }).collect();
+        let list = rate(8, &encounters, &anchors, &mut |_| {})?;
+        for group in list.groups.iter().filter(|group| group.members.len() > 1) {
+            for &engine in group.members.iter().filter(|&&engine| engine >= anchors.len()) {
+                let elo = |engine: usize| list.elo[engine].value.unwrap();
+                let surplus: f64 = both_ways(&encounters)
+                    .filter(|([own, other], _)| *own == engine && group.members.contains(other))
+                    .map(|([_, other], counts)| counts.sum(|score| score - score_of(elo(engine) - elo(other))))
+                    .sum();
+                prop_assert!(surplus.abs() < 1e-6, "{engine}: {surplus}");
+            }
+        }
+    }
 }
