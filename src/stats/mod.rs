@@ -12,7 +12,9 @@ mod tilt;
 
 pub(crate) use elo::{Counts, Estimate, elo_of};
 pub(crate) use rating::{Anchor, Design, Encounter, Fit, Group, RatingList, rate};
-pub(crate) use response::{Axis, Criterion, Observation, Opponent, Response, Space, Trial};
+pub(crate) use response::{
+    Axis, Criterion, Observation, Opponent, Purpose, Response, Space, Trial,
+};
 pub(crate) use solve::{Solved, Unsolved};
 pub use sprt::Verdict;
 pub(crate) use sprt::{Model, Sprt};

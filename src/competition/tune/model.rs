@@ -10,15 +10,15 @@ use crate::competition::batch::OpeningRange;
 use crate::competition::evidence::Replays;
 use crate::job::{Entrant, Matchup, PairResult};
 use crate::plan::{Definition, Dimension, Seating, Tune};
-use crate::stats::{Axis, Criterion, Observation, Opponent, Response, Space, Trial, Unsolved};
+use crate::stats::{
+    Axis, Criterion, Observation, Opponent, Purpose, Response, Space, Trial, Unsolved,
+};
 
 /// A batch is a sixth of the pairs so far, at least so many pairs, and at most so many trials.
 const LEAST_BATCH: u64 = 16;
 const MOST_TRIALS: u64 = 32;
 /// The rounds in which both ends of each range play the same openings, to show an idle option.
 const PROBE_ROUNDS: u64 = 4;
-/// The steps of a fit from the last one, and of one that must stand by itself.
-const FIT_STEPS: [u32; 2] = [2, 6];
 /// The values of all options' curves together, about.
 const CURVE_POINTS: usize = 40;
 
@@ -106,7 +106,7 @@ impl Model {
     pub(super) fn begin(&mut self) {
         let probes = 2 * PROBE_ROUNDS * self.dimensions.len() as u64;
         if self.spent > 0 || self.unspent < 8 * probes {
-            return self.plan_batch(FIT_STEPS[1]);
+            return self.plan_batch(Purpose::Final);
         }
         for (own, axis) in self.space.axes.iter().enumerate() {
             let ends = [0, axis.len() - 1].map(|end| self.response.varied(own, end));
@@ -132,7 +132,7 @@ impl Model {
         self.dimensions.iter().map(|dimension| &dimension.name).zip(values).collect()
     }
 
-    fn plan_batch(&mut self, steps: u32) {
+    fn plan_batch(&mut self, purpose: Purpose) {
         let generator = &mut self.seed.numbered(self.spent).generator();
         let observe = |meeting: &'_ Meeting| {
             let results = if self.replays.varies() { &meeting.all } else { &meeting.distinct };
@@ -149,8 +149,8 @@ impl Model {
         });
         let observations: Vec<Observation> =
             observations.filter(|seen| seen.results.count() > 0).collect();
-        let steps = if self.unspent == 0 { FIT_STEPS[1] } else { steps };
-        self.failure = self.response.fit(&self.space, &observations, steps, generator).err();
+        let purpose = if self.unspent == 0 { Purpose::Final } else { purpose };
+        self.failure = self.response.fit(&self.space, &observations, purpose, generator).err();
         if self.failure.is_some() {
             return;
         }
@@ -188,7 +188,7 @@ impl Model {
         self.in_play -= 1;
         let sides = self.learn(pair);
         if self.queue.is_empty() && self.in_play == 0 {
-            self.plan_batch(FIT_STEPS[0]);
+            self.plan_batch(Purpose::Interim);
         }
         sides
     }

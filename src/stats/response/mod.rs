@@ -4,6 +4,7 @@
 //! for whatever a quadratic cannot follow. The results decide how strong each part is.
 
 mod choice;
+mod fit;
 mod space;
 
 use joust_core::{Generator, Sample};
@@ -12,25 +13,15 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 
 pub(crate) use self::choice::{Opponent, Trial};
+pub(crate) use self::fit::Purpose;
 pub(crate) use self::space::{Axis, Space};
+use super::Estimate;
 use super::elo::Z95;
-use super::{Estimate, Solved, Unsolved};
 
-const FAILURE: Unsolved = Unsolved("the response of strength to the options");
 /// The variance of a pair's score over that of a coin, until results tell.
 const USUAL_DISPERSION: f64 = 0.4;
-/// The results that this guess is worth.
-const DISPERSION_WEIGHT: f64 = 20.0;
-/// The features that the prior's spread is worth in a group, and the group's in one feature.
-const GROUP_WEIGHT: f64 = 1.0;
-const FEATURE_WEIGHT: f64 = 0.5;
-/// The pull towards the starting values after one result, in logits. It falls as the noise does,
-/// and keeps an option that matters little from following the noise to an end of its range.
-const PULL: f64 = 4.2;
-/// With several options, a point a logit below the best counts half after so many results. Far
-/// from the top the options' effects do not add up as the model has it.
-const LOCAL_AFTER: f64 = 1000.0;
-const DRAWS_FOR_BEST: usize = 100;
+/// A lead beyond this, in logits, counts as this in predictions and in choosing where to play.
+const LONGEST_LEAD: f64 = 8.0;
 const DRAWS_FOR_INTERVALS: usize = 400;
 
 /// What a result is.
@@ -94,9 +85,13 @@ impl Response {
 
     /// The expected result at a lead in logits, its slope, and its variance without the dispersion.
     fn link(&self, lead: f64) -> [f64; 3] {
+        self.link_within(lead, LONGEST_LEAD)
+    }
+
+    fn link_within(&self, lead: f64, longest: f64) -> [f64; 3] {
         match self.criterion {
             Criterion::Score => {
-                let score = 1.0 / (1.0 + (-lead.clamp(-8.0, 8.0)).exp());
+                let score = 1.0 / (1.0 + (-lead.clamp(-longest, longest)).exp());
                 [score, score * (1.0 - score), score * (1.0 - score)]
             }
             Criterion::Margin => [lead * self.unit, self.unit, 4.0 * self.unit * self.unit],
@@ -112,107 +107,6 @@ impl Response {
     fn prior_variance(&self, space: &Space, index: usize) -> f64 {
         let feature = &space.features[index];
         self.group_scales[feature.group] * self.feature_scales[index] * feature.spread.powi(2)
-    }
-
-    /// Fits the results, starting from the present fit: Newton's steps on the weights take turns
-    /// with MacKay's on the scales.
-    pub(crate) fn fit(
-        &mut self,
-        space: &Space,
-        observations: &[Observation],
-        steps: u32,
-        generator: &mut Generator,
-    ) -> Solved<()> {
-        let mut all = Sample::default();
-        observations.iter().for_each(|seen| all.merge(seen.results));
-        let count = all.count() as f64;
-        if observations.is_empty() {
-            return Ok(());
-        }
-        if self.criterion == Criterion::Margin {
-            let deviation = all.deviation().filter(|&deviation| deviation > 0.0);
-            let unit = deviation.map_or(all.mean().abs().max(1.0), |deviation| {
-                deviation / (4.0 * USUAL_DISPERSION).sqrt()
-            });
-            self.unit = unit;
-        }
-        let sides: Vec<Vec<Vec<f64>>> = observations
-            .iter()
-            .map(|seen| {
-                [seen.places]
-                    .into_iter()
-                    .chain(seen.against)
-                    .map(|places| space.at(places))
-                    .collect()
-            })
-            .collect();
-        let rows = sides.iter().flat_map(|sides| {
-            sides[1..].iter().fold(sides[0].clone(), |own, against| minus(own, against))
-        });
-        let features = DMatrix::from_iterator(space.features.len(), observations.len(), rows);
-        let locality = if space.axes.len() > 1 { count / LOCAL_AFTER } else { 0.0 };
-        for _ in 0..steps {
-            let leads = features.tr_mul(&DVector::from_column_slice(&self.weights));
-            let top = dot(&space.at_point(&self.best), &self.weights);
-            let (mut weighted, mut surplus, mut misfit) = (features.clone(), leads.clone(), 0.0);
-            for (index, (seen, &lead)) in observations.iter().zip(&leads).enumerate() {
-                let ([expected, slope, variance], own) =
-                    (self.link(lead), seen.results.count() as f64);
-                let shortfall = sides[index]
-                    .iter()
-                    .map(|side| top - dot(side, &self.weights))
-                    .fold(0.0, f64::max);
-                let information = own / self.noise(lead) / (1.0 + locality * shortfall.powi(2));
-                let miss = seen.results.mean() - expected;
-                weighted.column_mut(index).scale_mut(information);
-                surplus[index] = information * miss / slope;
-                // A surprise at long odds must not pass for noise everywhere.
-                misfit +=
-                    (seen.results.scatter() + own * miss * miss) / variance.max(self.link(2.0)[2]);
-            }
-            let (mut precision, mut gradient) =
-                (weighted * features.transpose(), &features * surplus);
-            for (index, feature) in space.features.iter().enumerate() {
-                let variance = self.prior_variance(space, index);
-                precision[(index, index)] += 1.0 / variance;
-                gradient[index] -= (self.weights[index] - feature.mean) / variance;
-            }
-            let factor = precision.cholesky().ok_or(FAILURE)?;
-            let step = factor.solve(&gradient);
-            // Far from the optimum a full step overshoots.
-            let longest = features.tr_mul(&step).amax().max(2.0) / 2.0;
-            self.weights.iter_mut().zip(&step).for_each(|(weight, step)| *weight += step / longest);
-            self.whitening.fill_with_identity();
-            factor.l_dirty().solve_lower_triangular_mut(&mut self.whitening);
-            self.rescale(space);
-            self.dispersion =
-                (misfit + DISPERSION_WEIGHT * USUAL_DISPERSION) / (count + DISPERSION_WEIGHT);
-        }
-        self.pull = PULL / count.sqrt();
-        self.best = space.climb(&self.weights, self.best.clone(), self.pull / 3.0);
-        // The middle of the plausible optima loses less than the top of the mean response.
-        let optima = self.plausible_optima(space, DRAWS_FOR_BEST, self.pull, generator);
-        for (own, axis) in space.axes.iter().enumerate() {
-            if let Axis::Ordered(places) = axis {
-                let places: Sample = optima.iter().map(|optimum| places[optimum[own]]).collect();
-                self.best[own] = axis.nearest(places.mean());
-            }
-        }
-        Ok(())
-    }
-
-    fn rescale(&mut self, space: &Space) {
-        let mut sums = vec![[GROUP_WEIGHT; 2]; space.groups];
-        for (index, feature) in space.features.iter().enumerate().skip(1) {
-            let size = ((self.weights[index] - feature.mean) / feature.spread).powi(2);
-            let determined = 1.0
-                - self.whitening.column(index).norm_squared() / self.prior_variance(space, index);
-            sums[feature.group][0] += size / self.feature_scales[index];
-            sums[feature.group][1] += determined;
-            self.feature_scales[index] = (FEATURE_WEIGHT + size / self.group_scales[feature.group])
-                / (FEATURE_WEIGHT + determined);
-        }
-        self.group_scales = sums.into_iter().map(|[size, determined]| size / determined).collect();
     }
 
     /// Features as vectors whose dot products are the covariances of their leads.

@@ -143,8 +143,10 @@ impl Space {
     /// Climbs the response with these weights from a point, one axis at a time, to its top. Half a
     /// range away from the start, a point counts for `pull` less.
     pub(super) fn climb(&self, weights: &[f64], mut point: Vec<usize>, pull: f64) -> Vec<usize> {
-        for _ in 0..20 {
-            let before = point.clone();
+        // No move leads down, and the points are finitely many, so one soon comes round again.
+        let mut visited = Vec::new();
+        while !visited.contains(&point) {
+            visited.push(point.clone());
             for (own_axis, (axis, values)) in self.axes.iter().zip(&self.bases).enumerate() {
                 let mut along = vec![0.0; values[0].len()];
                 for (Feature { factors: [one, other], .. }, weight) in
@@ -166,7 +168,7 @@ impl Space {
                 point[own_axis] =
                     heights.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index);
             }
-            if point == before || self.axes.len() == 1 {
+            if self.axes.len() == 1 {
                 break;
             }
         }
