@@ -178,4 +178,15 @@ proptest! {
         prop_assume!(cells != [0; 5]);
         check(Counts(cells));
     }
+
+    #[test]
+    fn counts_of_any_size_have_an_interval_around_their_mean(
+        cells in prop::array::uniform5(prop_oneof![Just(0), Just(0), 0..3_u64, 0..100_000_u64, 0..=1_000_000_000_000_u64]),
+    ) {
+        prop_assume!(cells != [0; 5]);
+        let counts = Counts(cells);
+        let score = counts.score()?;
+        prop_assert!((score.low.unwrap()..=score.high.unwrap()).contains(&counts.mean()), "{score:?}");
+        prop_assert!((0.0..=1.0).contains(&counts.los()?.unwrap()));
+    }
 }
