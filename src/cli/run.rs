@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use joust_core::Termination;
 
 use super::Failure;
 use super::progress::RunDisplay;
@@ -11,8 +12,9 @@ use crate::config::Spec;
 use crate::error::{Error, Result};
 use crate::executor::cluster::Access;
 use crate::plan::Plan;
+use crate::report::Summary;
 use crate::runner::{self, Report};
-use crate::standings::RunKind;
+use crate::standings::{Figures, RunKind};
 use crate::stats::Verdict;
 use crate::system::cancel::Canceller;
 use crate::system::signals::cancel_on_signal;
@@ -56,7 +58,8 @@ pub(super) struct RunFlags {
     settings: Vec<String>,
     #[command(flatten)]
     output: super::OutputFlag,
-    /// Exit with 3 unless the SPRT ends with this verdict
+    /// Exit with 3 unless the SPRT ends with this verdict. For h1, the first engine must also not
+    /// have crashed, played an illegal move or broken its protocol
     #[arg(long, value_name = "VERDICT", ignore_case = true)]
     require: Option<Verdict>,
     /// Stop at the first forfeit or warning
@@ -127,14 +130,41 @@ impl RunFlags {
             return Err(Failure::Interrupted { command: super::command_line() });
         }
         written?.iter().for_each(|path| super::say_written(path));
-        match (self.require, &summary.figures.kind) {
-            (Some(required), RunKind::Sprt(sprt)) if sprt.verdict != Some(required) => {
-                Err(Failure::VerdictNotReached {
-                    required: format!("{required:?}"),
-                    verdict: summary.verdict,
-                })
-            }
-            _ => Ok(printed?),
+        if let Some(required) = self.require {
+            require(required, &summary)?;
         }
+        Ok(printed?)
     }
+}
+
+/// Fails unless the run's test ended as required.
+fn require(required: Verdict, summary: &Summary) -> Result<(), Failure> {
+    let RunKind::Sprt(sprt) = &summary.figures.kind else { return Ok(()) };
+    let verdict = if sprt.verdict != Some(required) {
+        summary.verdict.clone()
+    } else if required == Verdict::H1
+        && let Some(faults) = faults_of_tested_engine(&summary.figures)
+    {
+        format!("It is accepted, but {faults}, and an engine with such a fault does not pass.")
+    } else {
+        return Ok(());
+    };
+    Err(Failure::VerdictNotReached { required: format!("{required:?}"), verdict })
+}
+
+/// The first engine's forfeits in words, except those on time, which a busy machine can cause.
+fn faults_of_tested_engine(figures: &Figures) -> Option<String> {
+    let tested = figures.names.first()?;
+    let standing = figures.standings.iter().find(|standing| standing.engine == *tested)?;
+    let causes = [
+        (Termination::Crash, "a crash"),
+        (Termination::Illegal, "an illegal move"),
+        (Termination::Protocol, "breaking the protocol"),
+    ];
+    let faults = causes.into_iter().filter_map(|(termination, cause)| {
+        let games = standing.forfeits.get(termination.name())?;
+        Some(format!("{games} of {} games by {cause}", standing.games))
+    });
+    let faults = faults.reduce(|list, fault| format!("{list} and {fault}"))?;
+    Some(format!("{tested} forfeited {faults}"))
 }

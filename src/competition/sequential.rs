@@ -1,5 +1,7 @@
 //! A match that stops as soon as the SPRT has a verdict.
 
+use std::cell::OnceCell;
+
 use serde::Serialize;
 
 use super::{Batch, Competition, Next, State};
@@ -39,7 +41,8 @@ pub(super) struct Sequential {
     evidence: Evidence,
     /// The same under the rule that the run began with, if that was another.
     first_evidence: Option<Evidence>,
-    llr: Solved<f64>,
+    /// It is computed when it is asked for, so that opening a run does not fit every pair.
+    llr: OnceCell<Solved<f64>>,
     recorded: u64,
 }
 
@@ -53,9 +56,21 @@ impl Sequential {
             seats,
             evidence: Evidence::default(),
             first_evidence,
-            llr: Ok(0.0),
+            llr: OnceCell::new(),
             recorded: 0,
         }
+    }
+
+    fn add(&mut self, pair: &PairResult) {
+        self.batch.record(pair);
+        self.recorded += 1;
+        self.evidence.add(pair);
+        self.first_evidence.iter_mut().for_each(|evidence| evidence.add(pair));
+        self.llr = OnceCell::new();
+    }
+
+    fn llr(&self) -> Solved<f64> {
+        *self.llr.get_or_init(|| self.test.llr(self.evidence.tally().counts, self.seats.games()))
     }
 
     fn pairs_to_go(&self) -> Solved<Option<u64>> {
@@ -71,27 +86,24 @@ impl Competition for Sequential {
     }
 
     fn record(&mut self, pair: &PairResult) {
-        self.batch.record(pair);
-        self.recorded += 1;
-        self.evidence.add(pair);
-        self.first_evidence.iter_mut().for_each(|evidence| evidence.add(pair));
-        self.llr = self.test.llr(self.evidence.tally().counts, self.seats.games());
+        self.add(pair);
+        // A ratio that cannot be computed shows in `failure`.
+        let _ = self.llr();
     }
 
-    /// A test that began under another rule for repeats may have played on past a verdict.
+    /// A stored test may have played on past a verdict, under another rule for repeats or with a
+    /// ratio that was not exact. It keeps all its pairs, and stands where they all put it.
     fn resume(&mut self, pair: &PairResult) -> bool {
-        let next = if self.first_evidence.is_some() { self.batch.next() } else { self.next() };
-        matches!(next, Next::Play(matchup) if pair.is_of(&matchup))
-            .then(|| self.record(pair))
-            .is_some()
+        let is_due = matches!(self.batch.next(), Next::Play(matchup) if pair.is_of(&matchup));
+        is_due.then(|| self.add(pair)).is_some()
     }
 
     fn failure(&self) -> Option<Unsolved> {
-        self.llr.err()
+        self.llr.get()?.err()
     }
 
     fn is_over(&self) -> bool {
-        self.llr.is_ok_and(|llr| self.test.verdict(llr).is_some()) || self.batch.is_over()
+        self.llr().is_ok_and(|llr| self.test.verdict(llr).is_some()) || self.batch.is_over()
     }
 
     fn planned(&self) -> u64 {
@@ -107,7 +119,7 @@ impl Competition for Sequential {
 
     fn state(&self) -> Solved<State> {
         let [lower, upper] = self.test.bounds();
-        let (llr, test, pairs) = (self.llr?, self.test, self.evidence.tally().counts.total());
+        let (llr, test, pairs) = (self.llr()?, self.test, self.evidence.tally().counts.total());
         let discounted = self
             .first_evidence
             .as_ref()
@@ -127,6 +139,6 @@ impl Competition for Sequential {
 
     fn status(&self) -> Option<String> {
         let [lower, upper] = self.test.bounds();
-        Some(format!("LLR {:.2} ({lower:.2}, {upper:.2})", self.llr.ok()?))
+        Some(format!("LLR {:.2} ({lower:.2}, {upper:.2})", self.llr().ok()?))
     }
 }

@@ -39,6 +39,7 @@ mod resume;
 mod rules_program;
 mod samples;
 mod served;
+mod sprt;
 mod statistics;
 mod store;
 mod support;
