@@ -176,6 +176,7 @@ pub(super) fn moments(shares: &[f64; 5]) -> (f64, f64) {
 #[cfg(test)]
 mod tests {
     use joust_core::Seed;
+    use statrs::distribution::{ContinuousCDF, StudentsT};
 
     use super::*;
     use crate::stats::simulation::pair_score;
@@ -197,6 +198,18 @@ mod tests {
         let one_pair = Counts([0, 0, 0, 1, 0]).elo().unwrap();
         assert!(one_pair.low.unwrap() < 0.0 && one_pair.high.unwrap() > 191.0);
         assert_eq!(Counts::default().elo().unwrap(), Estimate::default());
+    }
+
+    #[test]
+    fn the_interval_of_a_mean_leaves_out_the_tail_of_students_distribution() {
+        let mut sample = Sample::from_iter([0.0]);
+        for freedom in 1..=10_000 {
+            sample.add(f64::from(freedom % 2));
+            let error = sample.deviation().unwrap() / f64::from(freedom + 1).sqrt();
+            let quantile = Estimate::of_mean(sample).radius().unwrap() / error;
+            let tail = StudentsT::new(0.0, 1.0, freedom.into()).unwrap().sf(quantile);
+            assert!((tail - TAIL).abs() < 1e-5, "{tail} with {freedom} degrees of freedom");
+        }
     }
 
     #[test]

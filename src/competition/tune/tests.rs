@@ -197,3 +197,18 @@ fn a_log_scale_has_equal_factors() {
     assert_eq!(powers.grid(), [1, 4, 16, 64, 256].map(Value::Integer));
     assert!((powers.place(&Value::Integer(16)).unwrap() - 0.5).abs() < 1e-12);
 }
+
+#[test]
+fn every_fit_of_a_model_converges_against_a_far_weaker_or_stronger_opponent() {
+    for (names, rival) in [(&["a"][..], -700.0), (&["a"], 2000.0), (&["a", "b", "c"], -700.0)] {
+        let options: Vec<_> = names.iter().map(|name| range(name, [0.0, 2.0, 0.1], 0.5)).collect();
+        let mut definition = tuning(Method::Model, 400, &options);
+        definition.tune.as_mut().unwrap().against = Some("rival".to_owned());
+        let elo = |entrant: &Entrant| {
+            number(&entrant.options, "a").map_or(rival, |a| -1000.0 * (a - 1.3).powi(2))
+        };
+        let TunerState { best, candidates, .. } = play_out(&definition, 1, elo).0.tune();
+        let pick = candidates.iter().find(|candidate| candidate.options == best).unwrap();
+        assert!((pick.score.unwrap() - f64::from(rival < 0.0)).abs() < 0.1, "{pick:?}");
+    }
+}
