@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import optimize, special
-from scipy.sparse import csgraph
 
 from .match import SCORES, TAIL, elo_figures, is_clearly_ahead
 
@@ -88,11 +87,21 @@ def took_points(results, engine, opponent):
     return any(results.get((engine, opponent), ())[1:])
 
 
+def at_or_below(results, engine):
+    """The engine, and all that it took points from, if only through third ones."""
+    reached = [engine]
+    for own in reached:
+        reached += [
+            b for a, b in results if a == own and b not in reached and took_points(results, a, b)
+        ]
+    return set(reached)
+
+
 def groups_of(results, engines):
     """The engines that each took points from each other, if only through third ones."""
-    graph = np.array([[took_points(results, a, b) for b in engines] for a in engines])
-    count, labels = csgraph.connected_components(graph, connection="strong")
-    return [[engines[i] for i in np.flatnonzero(labels == label)] for label in range(count)]
+    below = {engine: at_or_below(results, engine) for engine in engines}
+    groups = (tuple(b for b in engines if b in below[a] and a in below[b]) for a in engines)
+    return list(dict.fromkeys(groups))
 
 
 def least_rating_to_sweep(opponents):

@@ -48,16 +48,7 @@ def summary(games, engines=None, anchors=None):
     engines = engines or engines_of(games)
     results = results_of(games)
     rated = ratings.rate(results, engines, anchors_of(games) if anchors is None else anchors)
-
-    def groups_at_or_below(group):
-        reached = set(group)
-        for _ in rated.groups:
-            reached |= {
-                b for a, b in results if a in reached and ratings.took_points(results, a, b)
-            }
-        return len(reached)
-
-    groups = sorted(rated.groups, key=groups_at_or_below, reverse=True)
+    groups = sorted(rated.groups, key=lambda group: -len(ratings.at_or_below(results, min(group))))
     standings = [
         {**totals(games, engine), **rated.ratings[engine], "group": number}
         for number, group in enumerate(groups)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import sqlite3
 from contextlib import closing
@@ -61,8 +62,7 @@ class Player:
         for step in story:
             self.steps = [*self.steps, step]
             files.write(step.setup, self.shell.folder)
-            self.shell.note(f"Step {len(self.steps)}: edit: {step.edit}; mishap: {step.mishap}")
-            self.shell.note(str(step.setup))
+            self.note_step(step)
             if step.is_refused:
                 self.launch(ROUGH, statuses=(2,))
                 yield self.scene()
@@ -75,6 +75,15 @@ class Player:
             if step is story[-1] and step.edit != "none":
                 scene.fresh = self.play_afresh(step.setup)
             yield scene
+
+    def note_step(self, step):
+        """Keeps the step's file, so that the commands of a failure can be given again."""
+        kept = f"step-{len(self.steps)}.toml"
+        shutil.copy(self.shell.folder / files.TOURNAMENT, self.shell.folder / kept)
+        self.shell.note(f"Step {len(self.steps)}: edit: {step.edit}; mishap: {step.mishap}")
+        for engine in files.submissions(step.setup):
+            self.shell.note(f"entrants/{engine.name} is {engine}")
+        self.shell.transcript.append(f"cp {kept} {files.TOURNAMENT}")
 
     def scene(self, terminal=None, is_midway=False):
         before = self.rough
@@ -151,4 +160,7 @@ class Player:
             # It may have come to its end first.
             output = process.finish((0, 130, -SIGNALS[step.mishap]))
         brake.unlink()
+        # A first launch may be stopped before it has a store.
+        if not self.rough and self.shell.joust("export", ROUGH, statuses=(0, 2)).status == 2:
+            return
         yield self.scene(output.stdout if output.status >= 0 else None, is_midway=True)

@@ -111,9 +111,14 @@ FALSEHOODS = {
         ("swiss", "now.summary.swiss", lambda table: table[::-1]),
     ],
     "the_knockout_matches_the_reference": [("knockout", "now.summary.knockout.winner", "cy")],
-    "the_tuning_follows_from_its_games": [
-        ("tuning", "now.summary.recommended", {"skill": 2}),
+    "a_sweep_picks_the_highest_score": [("tuning", "now.summary.best", {"skill": 0})],
+    "the_pick_is_confirmed_on_unused_openings": [
         ("tuning", "now.summary.best", {"skill": 0}),
+        ("tuning", "now.games", lambda games: [game | {"start": "0"} for game in games]),
+    ],
+    "the_pick_is_recommended_just_if_it_won": [
+        ("tuning", "now.summary.recommended", {"skill": 2}),
+        ("tuning", "now.summary.confirmation.pentanomial", [1, 0, 0, 0, 0]),
     ],
     "the_terminal_matches_the_json": [
         *(("contest", f"{SECOND}.{key}", lambda old: old + 1) for key in ("elo_low", "games")),
@@ -144,7 +149,10 @@ FALSEHOODS = {
         ("contest", "now.summary.standings.0.forfeits", {"crash": 1}),
         ("contest", "now.summary.verdict", "All is well."),
     ],
-    "the_top_rating_is_a_rating_above_the_others": [("close", f"{SECOND}.group", 1)],
+    "the_top_rating_is_a_rating_above_the_others": [
+        ("close", "now.summary.standings.0.elo", None),
+        ("close", "now.games", lambda games: games[:2]),
+    ],
     "the_winner_clearly_lost_no_match": [("contest", f"{PAIRING}.stronger", "bo")],
     "a_far_weaker_engine_is_never_called_stronger": [("sprt", f"{PAIRING}.stronger", "bo")],
 }

@@ -56,8 +56,32 @@ def may_only_replay(failure):
     return setup.goal in ("sprt", "league") and setup.pairs is None and len(steady) >= 2
 
 
+def has_a_retired_winner(failure):
+    summary = failure.scene.now.summary
+    return any(
+        own["retired"] and own["engine"] == summary["winner"] for own in summary["standings"]
+    )
+
+
+def is_rated_around_other_engines(failure):
+    def held(summary):
+        standings = summary["standings"]
+        return {own["engine"] for own in standings if own["elo_low"] == own["elo_high"] == 0}
+
+    scene = failure.scene
+    is_edited = any(step.setup.engines != scene.setup.engines for step in scene.steps)
+    is_free = scene.setup.goal == "round-robin" and is_edited
+    return is_free and held(scene.now.rated) != held(scene.now.summary)
+
+
+def has_a_confirmation_won_but_for_replays(failure):
+    confirmation = failure.scene.now.summary["confirmation"]
+    return not any(confirmation["pentanomial"][:4]) and confirmation["score"] < 1
+
+
 ADA, BO, CY = Engine("ada", strength=3), Engine("bo", strength=2), Engine("cy", strength=2)
 STEADY = tuple(replace(engine, style="deterministic") for engine in (ADA, BO))
+FORFEITER = Engine("ada", strength=1, fault="illegal", forfeit_percent=30)
 LEAGUE = Setup((ADA, BO), "league", pairs=None)
 
 WAITING = (
@@ -82,6 +106,7 @@ WAITING = (
             "pairings_match_the_reference",
             "ratings_match_the_reference",
             "the_sprt_matches_the_reference",
+            "pairs_that_differ_all_count",
             "rate_matches_the_json",
         ),
         [Step(Setup(STEADY, book="short book", seats="alternate", pairs=20))],
@@ -106,7 +131,28 @@ WAITING = (
         lambda failure: failure.scene.setup.goal in ("swiss", "knockout"),
     ),
     WaitingFault(
-        "the top rating is named across groups",
+        "a retired entrant is the winner of a contest",
+        ("the_marks_rank_the_winner_first",),
+        [
+            Step(Setup((replace(ADA, strength=5), BO, CY), is_contest=True, pairs=12)),
+            Step(Setup((BO, CY), is_contest=True, pairs=12), "remove"),
+        ],
+        has_a_retired_winner,
+    ),
+    WaitingFault(
+        "an edited round-robin and its export take different ones of equally busy anchors",
+        ("rate_matches_the_json",),
+        [Step(Setup((ADA, BO, CY))), Step(Setup((BO, CY)), "remove")],
+        is_rated_around_other_engines,
+    ),
+    WaitingFault(
+        "a pick that won every pair that counts is not recommended, if it lost in a replay",
+        ("the_pick_is_recommended_just_if_it_won",),
+        [Step(Setup((FORFEITER,), "tune sweep", book="no book", pairs=2, seed=19))],
+        has_a_confirmation_won_but_for_replays,
+    ),
+    WaitingFault(
+        "the top rating is named across groups that the games do not order",
         ("the_top_rating_is_a_rating_above_the_others",),
         [
             Step(

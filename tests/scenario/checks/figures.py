@@ -167,33 +167,6 @@ def the_knockout_matches_the_reference(scene):
         yield f"the winner is {bracket['winner']}, and the unbeaten are {unbeaten}"
 
 
-def the_tuning_follows_from_its_games(scene):
-    summary = scene.now.summary
-    if not scene.setup.is_tuning or scene.is_midway:
-        return
-    confirmation = summary["confirmation"]
-    if (
-        summary["recommended"] != summary["best"]
-        and match.mean_and_deviation(confirmation["pentanomial"])[0] > 0.5 + 1e-9
-    ):
-        yield "the pick won its confirmation match, and is not recommended"
-    if scene.setup.goal == "tune sweep":
-        scores = {str(own["options"]): own["score"] for own in summary["candidates"]}
-        if scores[str(summary["best"])] < max(scores.values()) - 1e-3:
-            yield f"the sweep picked {summary['best']}, and the scores are {scores}"
-    pairs = pairs_of(scene.now.games)
-    pick = confirmation["engines"][0]
-    for game in (game for pair in pairs if pick in pair.engines for game in pair.games):
-        options = game["options"][game["players"].index(pick)]
-        yield from differences(f"{pick} in pair {game['pair']}", options, summary["best"])
-    if scene.setup.book != "no book":
-        searched = {
-            pair.opening for pair in pairs if all("(tuned" not in name for name in pair.engines)
-        }
-        if any(pair.opening in searched for pair in pairs if pick in pair.engines):
-            yield "the confirmation match used an opening of the search"
-
-
 CHECKS = (
     pairings_match_the_reference,
     pairs_that_differ_all_count,
@@ -203,5 +176,4 @@ CHECKS = (
     the_sprt_matches_the_reference,
     the_swiss_matches_the_reference,
     the_knockout_matches_the_reference,
-    the_tuning_follows_from_its_games,
 )

@@ -1,5 +1,7 @@
 """Checks of what the verdict says, against the figures and against the engines' known strength."""
 
+from reference import ratings, run
+
 from .. import terminal
 from .compare import differences, lead_of, ranked, rating_of
 
@@ -71,8 +73,10 @@ def the_verdict_agrees_with_the_figures(scene):
 def the_top_rating_is_a_rating_above_the_others(scene):
     standings = ranked(scene.now.summary)
     for top in (claim["engine"] for kind, claim in claims_of(scene) if kind == "top rating"):
-        if any(own["group"] != standings[top]["group"] for own in standings.values()):
-            yield f"{top} has the top rating, though ratings compare only within a group"
+        if standings[top]["elo"] is None:
+            yield f"{top} has the top rating, and no rating"
+        elif apart := standings.keys() - ratings.at_or_below(run.results_of(scene.now.games), top):
+            yield f"{top} has the top rating, and no games put it above {sorted(apart)}"
 
 
 def the_winner_clearly_lost_no_match(scene):
