@@ -6,7 +6,7 @@ use clap::Args;
 use joust_core::text::{printable, quoted};
 
 use crate::error::{Error, Result};
-use crate::plan::{EngineKind, Format, Plan, defaults};
+use crate::plan::{EngineKind, Goal, Plan, defaults};
 use crate::runner::{try_engine, try_rules};
 use crate::{Registry, competition};
 
@@ -71,11 +71,9 @@ impl Check {
         plan.notes.iter().try_for_each(|note| super::print(format_args!("note: {note}\n")))?;
         let openings =
             definition.openings.count.map_or("dealt".to_owned(), |count| count.to_string());
-        let games = competition::of(definition)
-            .planned()
-            .saturating_mul(definition.schedule.seats.games().into());
-        let games = match definition.schedule.format {
-            Format::League { precision } if definition.schedule.pairs == defaults::LEAGUE_PAIRS => {
+        let games = competition::planned_games(definition)?;
+        let games = match definition.goal {
+            Goal::League { precision } if definition.schedule.pairs == defaults::LEAGUE_PAIRS => {
                 format!("a league to ±{precision} Elo")
             }
             _ => format!("{games} games planned"),

@@ -39,9 +39,7 @@ pub(super) struct Export {
 
 impl Export {
     pub(super) fn execute(self, registry: &Registry) -> Result<()> {
-        let mut store = Store::open(&self.dir)?;
-        // Games carry their run's anchor. Damage that hides it must not keep the sound ones in.
-        store.definition.anchors = store.given_ratings().unwrap_or_default();
+        let store = Store::open(&self.dir)?;
         let pairs = match self.pair {
             Some(pair) => store.require_pair(pair).map(|()| pair..pair + 1)?,
             None => 0..store.counted,

@@ -101,7 +101,7 @@ impl RunDisplay {
                     } else {
                         "games expected"
                     },
-                    &now.status,
+                    &now.status.to_string(),
                 );
             }
             (Event::Warning(warning), Some(line)) => line.warn(&warning.to_string()),

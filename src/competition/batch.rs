@@ -1,134 +1,135 @@
-//! A fixed set of pairings over a range of rounds. By itself it is a round-robin or a gauntlet;
-//! the other competitions play one batch after another.
+//! A fixed set of pairings over a range of rounds. By itself it is a round-robin or a gauntlet.
+//! Most other competitions play one batch after another.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::ops::Range;
+use std::rc::Rc;
 
-use super::{Competition, Next};
-use crate::job::{Entrant, Matchup, PairResult};
-use crate::plan::Seating;
-
-/// Maps rounds to openings, so that a tuner can keep some of a small book back.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct OpeningRange {
-    pub(super) first: u64,
-    pub(super) count: u64,
-}
-
-impl OpeningRange {
-    pub(super) const WHOLE_BOOK: Self = Self { first: 0, count: u64::MAX };
-
-    pub(super) fn opening(self, round: u64) -> u64 {
-        self.first + round % self.count
-    }
-}
+use super::{Competition, Played};
+use crate::job::{Entrant, Matchup, PairResult, Stage};
+use crate::plan::{Definition, Seating};
+use crate::stats::Solved;
 
 pub(super) struct Batch {
     entrants: Vec<Entrant>,
-    pairings: Vec<[usize; 2]>,
-    rounds: Range<u64>,
+    index_of: HashMap<String, usize>,
     seats: Seating,
-    openings: OpeningRange,
-    /// The jobs that were played before, by pairing and round.
-    left_out: HashSet<([usize; 2], u64)>,
-    issued: u64,
-    recorded: u64,
-    /// The places in the whole order of the next job to hand out, and of the next to take back.
-    cursors: [u64; 2],
+    played: Rc<Played>,
+    pairings: Vec<[usize; 2]>,
+    stage: Stage,
+    rounds: Range<u64>,
+    /// The place of the next matchup in the whole order, which includes those already played.
+    cursor: u64,
+    remaining: u64,
 }
 
 impl Batch {
-    pub(super) fn new(
-        entrants: Vec<Entrant>,
-        pairings: Vec<[usize; 2]>,
-        rounds: Range<u64>,
-        seats: Seating,
-    ) -> Self {
+    /// A batch with nothing to play until it is given pairings.
+    pub(super) fn new(entrants: Vec<Entrant>, seats: Seating) -> Self {
         Self {
+            index_of: entrants.iter().map(|entrant| entrant.name.clone()).zip(0..).collect(),
             entrants,
-            pairings,
-            rounds,
             seats,
-            openings: OpeningRange::WHOLE_BOOK,
-            left_out: HashSet::new(),
-            issued: 0,
-            recorded: 0,
-            cursors: [0; 2],
+            played: Rc::default(),
+            pairings: Vec::new(),
+            stage: Stage::Main,
+            rounds: 0..0,
+            cursor: 0,
+            remaining: 0,
         }
     }
 
-    pub(super) fn on(self, openings: OpeningRange) -> Self {
-        Self { openings, ..self }
+    /// An empty batch between the engines of a definition.
+    pub(super) fn of_engines(definition: &Definition) -> Self {
+        let entrants = definition.engine_names().map(Entrant::plain).collect();
+        Self::new(entrants, definition.schedule.seats)
     }
 
-    /// Goes on with other pairings between the same entrants.
-    pub(super) fn restart(&mut self, pairings: Vec<[usize; 2]>, rounds: Range<u64>) {
-        (self.pairings, self.rounds, self.issued, self.recorded) = (pairings, rounds, 0, 0);
-        self.cursors = [0; 2];
+    /// Goes on with these pairings, each of which plays every round that it has not played yet.
+    pub(super) fn play(&mut self, pairings: Vec<[usize; 2]>, stage: Stage, rounds: Range<u64>) {
+        self.remaining = 0;
+        self.pairings = pairings;
+        for pairing in &mut self.pairings {
+            let names = |pairing: [usize; 2]| pairing.map(|index| &*self.entrants[index].name);
+            // The order of the entrants goes into the seed, so it stays as it was first played.
+            if self.played.has_order(names([pairing[1], pairing[0]])) {
+                pairing.reverse();
+            }
+            let played = self.played.count(names(*pairing), rounds.clone());
+            self.remaining += rounds.end - rounds.start - played;
+        }
+        self.stage = stage;
+        self.rounds = rounds;
+        self.cursor = 0;
     }
 
-    /// Skips these of its jobs. None may have been handed out yet.
-    pub(super) fn leave_out(&mut self, jobs: HashSet<([usize; 2], u64)>) {
-        self.left_out = jobs;
+    /// Goes on with these pairings for so many rounds after the last.
+    pub(super) fn play_on(&mut self, pairings: Vec<[usize; 2]>, stage: Stage, rounds: u64) {
+        let first = self.rounds.end;
+        self.play(pairings, stage, first..first + rounds);
+    }
+
+    /// Leaves these jobs out from now on. Nothing may have been handed out yet.
+    pub(super) fn leave_out(&mut self, played: &Rc<Played>) {
+        self.played = Rc::clone(played);
+        let pairings = std::mem::take(&mut self.pairings);
+        self.play(pairings, self.stage, self.rounds.clone());
     }
 
     pub(super) fn entrants(&self) -> &[Entrant] {
         &self.entrants
     }
 
-    pub(super) fn rounds(&self) -> Range<u64> {
-        self.rounds.clone()
+    /// The indices of a pair's entrants, if both are among its own.
+    pub(super) fn pairing_of(&self, pair: &PairResult) -> Option<[usize; 2]> {
+        let [first, second] = pair.names().map(|name| self.index_of.get(name).copied());
+        Some([first?, second?])
     }
 
-    pub(super) fn remaining(&self) -> u64 {
-        self.planned() - self.recorded
-    }
-
-    /// Counts a result, and says which pairing and round it belongs to.
-    pub(super) fn take_result(&mut self) -> ([usize; 2], u64) {
-        self.recorded += 1;
-        self.advance(1)
-    }
-
-    // Round by round, so that a run is balanced whenever it stops, and more rounds extend it.
-    fn advance(&mut self, cursor: usize) -> ([usize; 2], u64) {
-        let (width, index) = (self.pairings.len() as u64, &mut self.cursors[cursor]);
-        loop {
-            let job =
-                (self.pairings[(*index % width) as usize], self.rounds.start + *index / width);
-            *index += 1;
-            if !self.left_out.contains(&job) {
-                return job;
-            }
-        }
+    /// Counts the result of a matchup that it handed out, and gives the pairing.
+    pub(super) fn take(&mut self, pair: &PairResult) -> [usize; 2] {
+        self.remaining -= 1;
+        self.pairing_of(pair).expect("a result is of a matchup that was handed out")
     }
 }
 
 impl Competition for Batch {
-    fn next(&mut self) -> Next {
-        if self.issued == self.planned() {
-            return if self.is_over() { Next::Done } else { Next::Wait };
+    fn inherit(&mut self, _: &PairResult) -> bool {
+        true
+    }
+
+    fn begin(&mut self, played: &Rc<Played>) -> Solved<()> {
+        self.leave_out(played);
+        Ok(())
+    }
+
+    // It goes round by round, so that a run is balanced whenever it stops, and more rounds extend it.
+    fn next(&mut self) -> Option<Matchup> {
+        let width = self.pairings.len() as u64;
+        while self.cursor < width * (self.rounds.end - self.rounds.start) {
+            let round = self.rounds.start + self.cursor / width;
+            let pairing = self.pairings[(self.cursor % width) as usize];
+            self.cursor += 1;
+            let entrants = pairing.map(|index| &self.entrants[index]);
+            if !self.played.has(entrants.map(|entrant| &*entrant.name), round) {
+                let entrants = entrants.map(Entrant::clone);
+                return Some(Matchup::new(entrants, self.seats, self.stage, round));
+            }
         }
-        let (pairing, round) = self.advance(0);
-        self.issued += 1;
-        Next::Play(Box::new(Matchup {
-            entrants: pairing.map(|entrant| self.entrants[entrant].clone()),
-            seats: self.seats,
-            round,
-            opening: self.openings.opening(round),
-        }))
+        None
     }
 
-    fn record(&mut self, _: &PairResult) {
-        self.take_result();
+    fn record(&mut self, pair: &PairResult) -> Solved<()> {
+        self.take(pair);
+        Ok(())
     }
 
-    fn is_over(&self) -> bool {
-        self.remaining() == 0
+    fn remaining(&self) -> u64 {
+        self.remaining
     }
+}
 
-    fn planned(&self) -> u64 {
-        self.pairings.len() as u64 * (self.rounds.end - self.rounds.start)
-            - self.left_out.len() as u64
-    }
+/// Every two of so many entrants.
+pub(super) fn all_pairings(entrants: usize) -> Vec<[usize; 2]> {
+    (0..entrants).flat_map(|one| (one + 1..entrants).map(move |other| [one, other])).collect()
 }

@@ -6,7 +6,6 @@ use std::collections::hash_map::Entry;
 use joust_core::Sample;
 
 use crate::job::PairResult;
-use crate::plan::RepeatRule;
 use crate::stats::Counts;
 
 /// Tells replays from new evidence.
@@ -16,31 +15,24 @@ use crate::stats::Counts;
 /// known to vary, and then every pair counts, those that happen to be the same too.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Replays {
-    rule: RepeatRule,
     /// For each opening seen, the play of its first pair without a forfeit.
     play_by_opening: HashMap<u64, Option<u64>>,
     varies: bool,
 }
 
 impl Replays {
-    pub(crate) fn under(rule: RepeatRule) -> Self {
-        Self { rule, ..Self::default() }
-    }
-
     /// Notes a pair, and says whether it looks like a replay so far.
     pub(crate) fn see(&mut self, opening_hash: u64, pair: &PairResult) -> bool {
         if self.varies {
             return false;
         }
-        let completed = pair
-            .play_hash
-            .filter(|_| self.rule == RepeatRule::AnyDifference || !pair.has_forfeit());
+        let completed = if pair.has_forfeit() { None } else { pair.play_hash };
         let entry = self.play_by_opening.entry(opening_hash);
         let is_repeat = matches!(entry, Entry::Occupied(_));
         let first = entry.or_default();
         *first = first.or(completed);
         if pair.play_hash.is_none() || (completed.is_some() && completed != *first) {
-            *self = Self { varies: true, ..Self::under(self.rule) };
+            *self = Self { varies: true, ..Self::default() };
         }
         is_repeat && !self.varies
     }
@@ -65,7 +57,7 @@ impl Tally {
     fn add(&mut self, pair: &PairResult) {
         self.counts.add(pair.score);
         if let [one, other] = &pair.games[..] {
-            self.first_side.add(one.score.midpoint(other.score));
+            self.first_side.add(one.score().midpoint(other.score()));
         }
         if let Some(margin) = pair.margin {
             self.margin.add(margin);
@@ -81,10 +73,6 @@ pub(crate) struct Evidence {
 }
 
 impl Evidence {
-    pub(crate) fn under(rule: RepeatRule) -> Self {
-        Self { replays: Replays::under(rule), ..Self::default() }
-    }
-
     pub(crate) fn add(&mut self, pair: &PairResult) {
         self.all.add(pair);
         if !self.replays.see(pair.opening_hash, pair) {

@@ -1,152 +1,116 @@
 //! What to play next. A competition is a state machine that runs nothing.
 
 mod batch;
-mod contest;
 mod evidence;
-mod grown;
-mod knockout;
+mod forfeits;
+pub(crate) mod formats;
 mod league;
+mod played;
 mod running_score;
+mod scheduler;
 mod sequential;
 #[cfg(test)]
 mod simulation;
-mod swiss;
 mod tune;
 
+use std::rc::Rc;
+
 use self::batch::Batch;
-pub(crate) use self::contest::Withdrawal;
 pub(crate) use self::evidence::Evidence;
-pub use self::knockout::{Bracket, KnockoutMatch};
-pub use self::league::LeagueState;
+pub(crate) use self::forfeits::{Breach, ForfeitPolicy};
+use self::played::Played;
+pub(crate) use self::running_score::Score;
+pub(crate) use self::scheduler::Scheduler;
 pub use self::sequential::SprtState;
-pub use self::swiss::SwissPlace;
-pub use self::tune::Candidate;
-pub(crate) use self::tune::TunerState;
-use crate::job::{Entrant, Matchup, PairResult};
-use crate::plan::{Definition, Format};
-use crate::stats::{Solved, Unsolved};
+pub(crate) use self::tune::tuning_stage;
+use crate::history::{History, Outcome};
+use crate::job::{Matchup, PairResult};
+use crate::plan::{Definition, Goal};
+use crate::stats::Solved;
 
-#[derive(Debug)]
-pub(crate) enum Next {
-    Play(Box<Matchup>),
-    /// The next job depends on results that are still out.
-    Wait,
-    /// No further result is wanted.
-    Done,
-}
-
-/// Job number n is the n-th that `next` hands out. It must depend only on the results, never on
-/// how far ahead of them it was asked for; that makes runs the same at any concurrency.
+/// Hands out matchups and takes their results.
+///
+/// The order of the matchups must depend only on the results, and never on how far ahead of them a
+/// matchup was asked for. That makes a run the same at any concurrency.
 pub(crate) trait Competition {
-    fn next(&mut self) -> Next;
-
-    /// Takes the result of the oldest job that has none.
-    fn record(&mut self, pair: &PairResult);
-
-    /// Takes the next stored result, unless it is not of the job that was due.
-    fn resume(&mut self, pair: &PairResult) -> bool {
-        let is_due = matches!(self.next(), Next::Play(matchup) if pair.is_of(&matchup));
-        is_due.then(|| self.record(pair)).is_some()
+    /// Takes a pair from before the schedule last changed, and says whether it can go on from such
+    /// pairs. They all come before [`Self::begin`].
+    fn inherit(&mut self, _pair: &PairResult) -> bool {
+        false
     }
 
-    /// Hears that a contest has withdrawn an engine, which will lose every job that it still gets.
+    /// Plans the first matchups. Those that are `played` must not be handed out again.
+    fn begin(&mut self, _played: &Rc<Played>) -> Solved<()> {
+        Ok(())
+    }
+
+    /// The next matchup, unless there is none or it depends on results that are still out. It is
+    /// not played if the competition is over first.
+    fn next(&mut self) -> Option<Matchup>;
+
+    /// Takes the result of the oldest matchup that has none.
+    fn record(&mut self, pair: &PairResult) -> Solved<()>;
+
+    /// The most results that it may still want. At 0 the competition is over.
+    fn remaining(&self) -> u64;
+
+    /// The results that it will probably still take.
+    fn expected(&self) -> u64 {
+        self.remaining()
+    }
+
+    /// The position in the book of a matchup's opening.
+    fn opening(&self, matchup: &Matchup) -> u64 {
+        matchup.round
+    }
+
+    /// Hears that an engine is withdrawn, and will lose every matchup that it still gets.
     fn withdraw(&mut self, _engine: &str) {}
 
-    fn withdrawals(&self) -> &[Withdrawal] {
-        &[]
+    fn outcome(&self) -> Solved<Outcome> {
+        Ok(Outcome::Ratings)
     }
 
-    /// The statistic that the last result called for and that could not be computed. After one, the
-    /// competition must not be used.
-    fn failure(&self) -> Option<Unsolved> {
-        None
-    }
-
-    /// Whether it wants no further result.
-    fn is_over(&self) -> bool;
-
-    /// The jobs that it expects in all, at most.
-    fn planned(&self) -> u64;
-
-    /// The jobs that it will probably take in all.
-    fn expected(&self) -> u64 {
-        self.planned()
-    }
-
-    fn state(&self) -> Solved<State> {
-        Ok(State::Ratings)
-    }
-
-    /// A few words for the progress line.
-    fn status(&self) -> Option<String> {
+    fn phase(&self) -> Option<Phase> {
         None
     }
 }
 
-/// Where a competition stands, beyond what the ratings say.
-#[derive(Debug)]
-pub(crate) enum State {
-    Ratings,
-    Sprt(SprtState),
-    Swiss(Vec<SwissPlace>),
-    Knockout(Bracket),
-    League(LeagueState),
-    Tuning(Box<TunerState>),
+/// Where a competition stands while it is played.
+#[derive(Clone, Debug)]
+pub(crate) enum Phase {
+    /// A sequential test has this log-likelihood ratio, between these bounds.
+    Testing { llr: f64, bounds: [f64; 2] },
+    /// This round is being played, out of so many if that is known.
+    Round { number: u64, of: Option<u64> },
+    /// A league's widest interval is this many Elo either way.
+    Narrowing { widest: f64, wanted: f64 },
+    /// A tuner would now pick the candidate of this name.
+    Searching { pick: String },
+    /// A race has so many values left.
+    Racing { runners: usize },
+    /// A tuner is checking its pick.
+    Confirming,
 }
 
-pub(crate) fn of(definition: &Definition) -> Box<dyn Competition> {
-    if let Some(contest) = &definition.contest {
-        return Box::new(contest::WithWithdrawals::new(
-            between_engines(definition),
-            contest.max_failures,
-        ));
-    }
-    match &definition.tune {
-        Some(tune) => Box::new(tune::Tuner::new(definition, tune)),
-        None if definition.is_league() => between_engines(definition),
-        None => {
-            Box::new(running_score::WithRunningScore::new(between_engines(definition), definition))
+/// The competition that pursues a definition's goal.
+fn of(definition: &Definition, history: &History) -> Box<dyn Competition> {
+    match &definition.goal {
+        Goal::Schedule(format) => formats::start(definition, format),
+        Goal::Test { format, sprt } => {
+            let pairs = formats::start(definition, format);
+            Box::new(sequential::Sequential::new(pairs, *sprt, definition.schedule.seats))
         }
-    }
-}
-
-fn between_engines(definition: &Definition) -> Box<dyn Competition> {
-    let schedule = &definition.schedule;
-    let entrants: Vec<Entrant> =
-        definition.engines.iter().map(|engine| Entrant::plain(&engine.name)).collect();
-    let pairings = match &schedule.format {
-        Format::RoundRobin => all_pairings(entrants.len()),
-        Format::Gauntlet { against } => {
-            let (opponents, challengers): (Vec<usize>, Vec<usize>) =
-                (0..entrants.len()).partition(|&engine| against.contains(&entrants[engine].name));
-            challengers
-                .iter()
-                .flat_map(|&one| opponents.iter().map(move |&other| [one, other]))
-                .collect()
+        Goal::League { precision } => {
+            Box::new(league::League::new(definition, history, *precision))
         }
-        &Format::League { precision } => {
-            return Box::new(league::League::new(definition, precision));
-        }
-        &Format::Swiss { rounds } => {
-            return Box::new(swiss::Swiss::new(entrants, schedule, rounds));
-        }
-        &Format::Knockout { tie_break_pairs } => {
-            return Box::new(knockout::Knockout::new(entrants, schedule, tie_break_pairs));
-        }
-    };
-    if definition.inherited_pairs > 0 {
-        return Box::new(grown::Grown::new(definition, entrants, pairings));
-    }
-    let batch = Batch::new(entrants, pairings, 0..schedule.pairs, schedule.seats);
-    match definition.sprt {
-        Some(test) => Box::new(sequential::Sequential::new(batch, test, definition)),
-        None => Box::new(batch),
+        Goal::Tuning(tune) => Box::new(tune::Tuner::new(definition, history, tune)),
     }
 }
 
-fn all_pairings(entrants: usize) -> Vec<[usize; 2]> {
-    (0..entrants).flat_map(|one| (one + 1..entrants).map(move |other| [one, other])).collect()
+/// The most games that a run from the start may take.
+pub(crate) fn planned_games(definition: &Definition) -> Solved<u64> {
+    let mut competition = of(definition, &History::default());
+    competition.begin(&Rc::default())?;
+    Ok(competition.remaining().saturating_mul(definition.schedule.seats.games().into()))
 }
-
-#[cfg(test)]
-mod tests;

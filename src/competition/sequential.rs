@@ -1,14 +1,15 @@
 //! A match that stops as soon as the SPRT has a verdict.
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use serde::Serialize;
 
-use super::{Batch, Competition, Next, State};
-use crate::competition::evidence::Evidence;
-use crate::job::PairResult;
-use crate::plan::{Definition, RepeatRule, Seating};
-use crate::stats::{Solved, Sprt, Unsolved, Verdict};
+use super::{Competition, Evidence, Phase, Played};
+use crate::history::Outcome;
+use crate::job::{Matchup, PairResult};
+use crate::plan::Seating;
+use crate::stats::{Solved, Sprt, Verdict};
 
 /// Where an SPRT stands.
 #[derive(Clone, Debug, Serialize)]
@@ -26,119 +27,91 @@ pub struct SprtState {
     pub pairs: u64,
     #[serde(flatten)]
     pub(crate) test: Sprt,
-    /// The pairs that the run's first version of joust took as evidence, and that are only replays.
-    #[serde(skip)]
-    pub(crate) discounted: u64,
     /// The further pairs that a verdict is expected to take, unless the book has run out.
     #[serde(skip)]
     pub(crate) pairs_to_go: Option<u64>,
 }
 
+impl SprtState {
+    pub(crate) fn of(test: Sprt, evidence: &Evidence, seats: Seating) -> Solved<Self> {
+        let counts = evidence.tally().counts;
+        let llr = test.llr(counts, seats.games())?;
+        let expected = test.expected_samples(counts, seats.games())?;
+        let [lower, upper] = test.bounds();
+        Ok(Self {
+            llr,
+            lower,
+            upper,
+            verdict: test.verdict(llr),
+            pairs: counts.total(),
+            test,
+            pairs_to_go: (evidence.replays() == 0).then(|| expected.ceil().max(1.0) as u64),
+        })
+    }
+}
+
 pub(super) struct Sequential {
-    batch: Batch,
+    /// The match, as long as it may get.
+    pairs: Box<dyn Competition>,
     test: Sprt,
     seats: Seating,
     evidence: Evidence,
-    /// The same under the rule that the run began with, if that was another.
-    first_evidence: Option<Evidence>,
-    /// It is computed when it is asked for, so that opening a run does not fit every pair.
+    /// It is computed when it is asked for, so that resuming does not fit every stored pair.
     llr: OnceCell<Solved<f64>>,
-    recorded: u64,
 }
 
 impl Sequential {
-    pub(super) fn new(batch: Batch, test: Sprt, definition: &Definition) -> Self {
-        let (seats, rule) = (definition.schedule.seats, definition.repeat_rule);
-        let first_evidence = (rule != RepeatRule::default()).then(|| Evidence::under(rule));
-        Self {
-            batch,
-            test,
-            seats,
-            evidence: Evidence::default(),
-            first_evidence,
-            llr: OnceCell::new(),
-            recorded: 0,
-        }
+    pub(super) fn new(pairs: Box<dyn Competition>, test: Sprt, seats: Seating) -> Self {
+        Self { pairs, test, seats, evidence: Evidence::default(), llr: OnceCell::new() }
     }
 
     fn add(&mut self, pair: &PairResult) {
-        self.batch.record(pair);
-        self.recorded += 1;
         self.evidence.add(pair);
-        self.first_evidence.iter_mut().for_each(|evidence| evidence.add(pair));
-        self.llr = OnceCell::new();
+        self.llr.take();
     }
 
     fn llr(&self) -> Solved<f64> {
         *self.llr.get_or_init(|| self.test.llr(self.evidence.tally().counts, self.seats.games()))
     }
-
-    fn pairs_to_go(&self) -> Solved<Option<u64>> {
-        let expected =
-            self.test.expected_samples(self.evidence.tally().counts, self.seats.games())?;
-        Ok((self.evidence.replays() == 0).then(|| expected.ceil().max(1.0) as u64))
-    }
 }
 
 impl Competition for Sequential {
-    fn next(&mut self) -> Next {
-        if self.is_over() { Next::Done } else { self.batch.next() }
-    }
-
-    fn record(&mut self, pair: &PairResult) {
+    fn inherit(&mut self, pair: &PairResult) -> bool {
         self.add(pair);
-        // A ratio that cannot be computed shows in `failure`.
-        let _ = self.llr();
+        self.pairs.inherit(pair)
     }
 
-    /// A stored test may have played on past a verdict, under another rule for repeats or with a
-    /// ratio that was not exact. It keeps all its pairs, and stands where they all put it.
-    fn resume(&mut self, pair: &PairResult) -> bool {
-        let is_due = matches!(self.batch.next(), Next::Play(matchup) if pair.is_of(&matchup));
-        is_due.then(|| self.add(pair)).is_some()
+    fn begin(&mut self, played: &Rc<Played>) -> Solved<()> {
+        self.pairs.begin(played)
     }
 
-    fn failure(&self) -> Option<Unsolved> {
-        self.llr.get()?.err()
+    // A stored test may have played on past a verdict, with a ratio that was not exact. It keeps
+    // all its pairs, and stands where they all put it.
+    fn next(&mut self) -> Option<Matchup> {
+        self.pairs.next()
     }
 
-    fn is_over(&self) -> bool {
-        self.llr().is_ok_and(|llr| self.test.verdict(llr).is_some()) || self.batch.is_over()
+    fn record(&mut self, pair: &PairResult) -> Solved<()> {
+        self.add(pair);
+        self.pairs.record(pair)
     }
 
-    fn planned(&self) -> u64 {
-        self.batch.planned()
+    fn remaining(&self) -> u64 {
+        let is_undecided = self.llr().is_ok_and(|llr| self.test.verdict(llr).is_none());
+        if is_undecided { self.pairs.remaining() } else { 0 }
+    }
+
+    // A ratio that cannot be computed ends the test with an error.
+    fn outcome(&self) -> Solved<Outcome> {
+        self.llr().map(|_| Outcome::Ratings)
     }
 
     fn expected(&self) -> u64 {
-        self.pairs_to_go()
-            .unwrap_or_default()
-            .map_or(u64::MAX, |pairs| self.recorded.saturating_add(pairs))
-            .min(self.planned())
+        let state = SprtState::of(self.test, &self.evidence, self.seats).ok();
+        state.and_then(|state| state.pairs_to_go).unwrap_or(u64::MAX).min(self.remaining())
     }
 
-    fn state(&self) -> Solved<State> {
-        let [lower, upper] = self.test.bounds();
-        let (llr, test, pairs) = (self.llr()?, self.test, self.evidence.tally().counts.total());
-        let discounted = self
-            .first_evidence
-            .as_ref()
-            .map_or(0, |first| self.evidence.replays().saturating_sub(first.replays()));
-        let pairs_to_go = self.pairs_to_go()?;
-        Ok(State::Sprt(SprtState {
-            llr,
-            lower,
-            upper,
-            verdict: test.verdict(llr),
-            pairs,
-            test,
-            discounted,
-            pairs_to_go,
-        }))
-    }
-
-    fn status(&self) -> Option<String> {
-        let [lower, upper] = self.test.bounds();
-        Some(format!("LLR {:.2} ({lower:.2}, {upper:.2})", self.llr().ok()?))
+    fn phase(&self) -> Option<Phase> {
+        Some(Phase::Testing { llr: self.llr().ok()?, bounds: self.test.bounds() })
     }
 }

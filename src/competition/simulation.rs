@@ -3,17 +3,36 @@
 use joust_core::Seed;
 
 use crate::Registry;
-use crate::competition::{self, Bracket, Next, State, SwissPlace, TunerState};
-use crate::job::{Entrant, GameResult, Matchup, PairResult};
+use crate::competition::{ForfeitPolicy, Scheduler};
+use crate::history::{Bracket, History, Outcome, SwissPlace, TunerState};
+use crate::job::{Entrant, GameResult, Job, PairResult};
 use crate::plan::{Definition, Plan};
 use crate::stats::simulation::pair_score;
 
 /// A pair in which the first entrant scored this much.
 pub(crate) fn pair(names: [&str; 2], score: f64) -> PairResult {
     let first = (2.0 * score).min(1.0);
-    let game = |score, swapped| GameResult { score, swapped, ..GameResult::default() };
-    let games = vec![game(first, false), game(1.0 - (2.0 * score - first), true)];
-    PairResult::of_games(names.map(str::to_owned), games)
+    let second = 2.0 * score - first;
+    let games = vec![GameResult::of_two([0, 1], first), GameResult::of_two([1, 0], 1.0 - second)];
+    PairResult::of_games(names.map(Entrant::plain).into(), games)
+}
+
+/// The result of a job between entrants of known Elo, with the luck that follows from a seed.
+pub(crate) fn result_of(job: &Job, elo: impl Fn(&Entrant) -> f64, luck: Seed) -> PairResult {
+    let entrants = job.matchup.entrants.clone();
+    let score = pair_score(elo(&entrants[0]) - elo(&entrants[1]), &mut luck.generator());
+    PairResult {
+        number: job.number,
+        entrants,
+        stage: job.matchup.stage,
+        round: job.matchup.round,
+        seed: job.seed,
+        ..pair(["", ""], score)
+    }
+}
+
+pub(crate) fn scheduler(definition: &Definition, history: History) -> Scheduler {
+    Scheduler::new(definition, history, ForfeitPolicy::new(definition, 0)).unwrap()
 }
 
 /// An Othello tournament with these further keys.
@@ -28,27 +47,24 @@ pub(crate) fn play_out(
     definition: &Definition,
     ahead: usize,
     elo: impl Fn(&Entrant) -> f64,
-) -> (State, Vec<Matchup>) {
-    let (mut competition, mut matchups, mut recorded) =
-        (competition::of(definition), Vec::new(), 0);
-    while !competition.is_over() {
-        while matchups.len() < recorded + ahead
-            && let Next::Play(matchup) = competition.next()
+) -> (Outcome, Vec<Job>) {
+    let mut scheduler = scheduler(definition, History::default());
+    let mut jobs = Vec::new();
+    while !scheduler.is_over() {
+        let counted = scheduler.counted();
+        while jobs.len() < counted as usize + ahead
+            && let Some(job) = scheduler.next()
         {
-            matchups.push(*matchup);
+            jobs.push(job);
         }
-        let [first, second] = &matchups[recorded].entrants;
-        let luck = &mut Seed::numbered(definition.seed, recorded as u64).generator();
-        competition
-            .record(&pair([&first.name, &second.name], pair_score(elo(first) - elo(second), luck)));
-        assert_eq!(competition.failure(), None);
-        recorded += 1;
+        let result = result_of(&jobs[counted as usize], &elo, definition.seed.numbered(counted));
+        assert!(scheduler.count(&result).unwrap());
     }
-    matchups.truncate(recorded);
-    (competition.state().unwrap(), matchups)
+    jobs.truncate(scheduler.counted() as usize);
+    (scheduler.sum_up().unwrap().outcome.clone(), jobs)
 }
 
-impl State {
+impl Outcome {
     pub(crate) fn swiss(self) -> Vec<SwissPlace> {
         if let Self::Swiss(places) = self { places } else { panic!("{self:?}") }
     }

@@ -1,14 +1,14 @@
-//! Owns a run's state: asks the competition for jobs, and feeds it results in job order.
+//! Owns a run's state: gives the scheduler's jobs to an executor, and stores what comes back.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
-use std::time::Duration;
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::time::{Duration, Instant};
 
 use tokio::time::MissedTickBehavior;
 
-use super::forfeits::ForfeitMonitor;
-use super::walkover::{absentee, walkover};
-use super::{Ending, Event, Executor, Observer, Progress, Warning};
-use crate::competition::{Competition, Next, Withdrawal};
+use super::complaints::complain;
+use super::walkover::walkover;
+use super::{Ending, Event, Executor, Observer, Progress, Status, Warning};
+use crate::competition::{Breach, Scheduler};
 use crate::error::{Error, Result};
 use crate::job::{Job, PairResult, PlayedPair};
 use crate::plan::Plan;
@@ -17,62 +17,47 @@ use crate::system::cancel::Canceller;
 use crate::system::log::Log;
 
 const COMMIT_INTERVAL: Duration = Duration::from_millis(50);
+/// Summing up the competition takes at most one part in this many of the dispatcher's time.
+const REST_PER_SUMMARY: u32 = 50;
 /// How many jobs may be handed out beyond the oldest unfinished one, on top of those in play.
 const RUN_AHEAD: u64 = 4096;
 
 pub(crate) struct Dispatcher<'a, 'o> {
     plan: &'a Plan,
     recorder: &'a mut Recorder,
-    competition: Box<dyn Competition>,
-    issued: u64,
-    counted: u64,
+    scheduler: Scheduler,
+    observer: &'a mut Observer<'o>,
+    /// The jobs that are handed out and not counted yet.
+    open: HashMap<u64, Job>,
+    /// The numbers of those that the executor holds.
+    in_play: HashSet<u64>,
     /// Stored results that wait for an earlier one.
     early: BTreeMap<u64, PairResult>,
-    /// The jobs that the executor holds.
-    in_play: HashMap<u64, Job>,
     /// For each pairing with a learner that has a job in play, its further jobs.
-    in_line: HashMap<[String; 2], VecDeque<Job>>,
-    /// In a contest, the jobs that are not counted yet, which a withdrawal may still settle.
-    open: HashMap<u64, Job>,
-    forfeits: ForfeitMonitor,
-    observer: &'a mut Observer<'o>,
+    in_line: HashMap<Vec<String>, VecDeque<Job>>,
+    next_summary: Instant,
 }
 
 impl<'a, 'o> Dispatcher<'a, 'o> {
-    pub(crate) fn resume(
+    /// The scheduler must have followed the recorder's counted pairs.
+    pub(crate) fn new(
         plan: &'a Plan,
+        scheduler: Scheduler,
         recorder: &'a mut Recorder,
         observer: &'a mut Observer<'o>,
     ) -> Result<Self> {
-        let store = &recorder.store;
-        let (competition, early) = (store.replay(|_, _| {})?, store.early_results()?);
-        let counted = store.counted;
-        observer.tell_earlier_pairs(store)?;
-        for withdrawal in competition.withdrawals() {
-            plan.withdrawn.add(&withdrawal.engine);
-        }
-        let (in_play, in_line, open, forfeits) = Default::default();
+        observer.tell_earlier_pairs(&recorder.store)?;
         Ok(Self {
             plan,
+            early: recorder.store.early_results()?,
             recorder,
-            competition,
-            issued: counted,
-            counted,
-            early,
-            in_play,
-            in_line,
-            open,
-            forfeits,
+            scheduler,
             observer,
+            open: HashMap::new(),
+            in_play: HashSet::new(),
+            in_line: HashMap::new(),
+            next_summary: Instant::now(),
         })
-    }
-
-    pub(crate) fn is_over(&self) -> bool {
-        self.competition.is_over()
-    }
-
-    pub(crate) fn most_jobs(&self) -> u64 {
-        self.competition.planned()
     }
 
     pub(crate) async fn run(
@@ -82,6 +67,7 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
         log: &Log,
     ) -> Result<()> {
         let outcome = self.play(&mut executor, canceller, log).await;
+        self.next_summary = Instant::now();
         let outcome = match outcome {
             Err(Error::Store { .. } | Error::Write { .. }) => outcome,
             _ => self.commit().and(outcome),
@@ -101,7 +87,7 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
         self.show(executor.status());
         loop {
             self.advance(executor)?;
-            if self.is_over() {
+            if self.scheduler.is_over() {
                 return Ok(());
             }
             tokio::select! {
@@ -121,129 +107,181 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
         }
     }
 
+    /// Makes every finished pair safe. The store counts pairs only together with their outcome, so
+    /// a reader never sees the one without the other.
     fn commit(&mut self) -> Result<()> {
         let first_new = self.recorder.store.counted;
-        self.recorder.commit(self.counted)?;
-        self.observer.tell_new_pairs(&self.recorder.store, first_new)
+        let counted = self.scheduler.counted();
+        let started = Instant::now();
+        let mut summed_up = Ok(());
+        if counted > first_new && started >= self.next_summary {
+            match self.scheduler.sum_up() {
+                Ok(history) => self.recorder.count(counted, history)?,
+                Err(unsolved) => summed_up = Err(unsolved.into()),
+            }
+            self.next_summary = started + REST_PER_SUMMARY * started.elapsed();
+        }
+        self.recorder.commit()?;
+        summed_up.and(self.observer.tell_new_pairs(&self.recorder.store, first_new))
     }
 
     /// Counts the results that are next in order, and hands out jobs while there is room.
     fn advance(&mut self, executor: &mut impl Executor) -> Result<()> {
-        while !self.is_over() {
-            // Even if it was played, so that the store is the same at any concurrency.
-            if let Some(job) = self.open.get(&self.counted)
-                && let Some(played) = walkover(job, self.plan)?
-            {
-                let result = PairResult::judge(&played, self.plan);
-                self.recorder.add(&played, &result)?;
-                self.early.insert(self.counted, result);
-            }
-            if self.counted < self.issued
-                && let Some(result) = self.early.remove(&self.counted)
-            {
-                self.open.remove(&self.counted);
-                self.competition.record(&result);
-                self.competition.failure().map_or(Ok(()), Err)?;
-                self.announce_withdrawal();
-                self.counted += 1;
+        while !self.scheduler.is_over() {
+            if let Some(result) = self.next_result()? {
+                self.count(&result, executor)?;
                 continue;
             }
-            let far_ahead =
-                self.issued - self.counted >= RUN_AHEAD + 4 * executor.capacity() as u64;
-            if self.in_play.len() >= executor.capacity() || far_ahead {
+            let capacity = executor.capacity();
+            let is_far_ahead = self.open.len() as u64 >= RUN_AHEAD + 4 * capacity as u64;
+            if self.in_play.len() >= capacity || is_far_ahead {
                 break;
             }
-            let Next::Play(matchup) = self.competition.next() else { break };
-            let job = Job::new(self.issued, *matchup, self.plan.definition.seed);
-            self.issued += 1;
-            if self.plan.definition.contest.is_some() {
-                self.open.insert(job.number, job.clone());
-                if absentee(&job, self.plan).is_some() {
-                    continue;
+            let Some(job) = self.scheduler.next() else { break };
+            self.open.insert(job.number, job.clone());
+            self.hand_out(job, executor)?;
+        }
+        Ok(())
+    }
+
+    /// The result that is to be counted next, if it is in.
+    fn next_result(&mut self) -> Result<Option<PairResult>> {
+        let number = self.scheduler.counted();
+        let history = self.scheduler.history();
+        match self.open.get(&number) {
+            Some(job) => {
+                // Even a pair that was played is a walkover, or the store would depend on timing.
+                if let Some(withdrawn) = history.withdrawn_from(number, &job.matchup) {
+                    self.store(&walkover(job, withdrawn, self.plan)?)?;
                 }
             }
-            // A pair that was played again may have ended differently, and so changed the later jobs.
-            if self.early.contains_key(&job.number) && self.recorder.holds(&job)? {
-                continue;
-            }
-            self.early.remove(&job.number);
-            match self.learning_pairing(&job) {
-                Some(pairing) if self.in_line.contains_key(&pairing) => {
-                    self.in_line.entry(pairing).or_default().push_back(job)
-                }
-                pairing => {
-                    self.in_line.extend(pairing.map(|pairing| (pairing, VecDeque::new())));
-                    self.submit(job, executor)?;
+            None if number < history.inherited => {}
+            // A stored pair counts only once it is known to be of the job that is due.
+            None => return Ok(None),
+        }
+        Ok(self.early.remove(&number))
+    }
+
+    fn count(&mut self, result: &PairResult, executor: &mut impl Executor) -> Result<()> {
+        self.open.remove(&result.number);
+        let known = self.scheduler.history().withdrawals.len();
+        if !self.scheduler.count(result)? {
+            return Err(self.recorder.store.unscheduled_pair(result.number));
+        }
+        let history = self.scheduler.history();
+        for withdrawal in &history.withdrawals[known..] {
+            let engine = withdrawal.engine.clone();
+            self.observer.warn(Warning::Withdrawn { engine, pair: withdrawal.pair });
+            for (&number, job) in &self.open {
+                if history.withdrawn_from(number, &job.matchup).is_some()
+                    && self.in_play.remove(&number)
+                {
+                    executor.cancel(number);
                 }
             }
         }
         Ok(())
     }
 
-    fn announce_withdrawal(&mut self) {
-        if let Some(Withdrawal { engine, pair, .. }) = self.competition.withdrawals().last()
-            && self.plan.withdrawn.add(engine)
-        {
-            self.observer.warn(Warning::Withdrawn { engine: engine.clone(), pair: *pair });
+    /// Has a job played, unless it is a walkover or its result is stored.
+    fn hand_out(&mut self, job: Job, executor: &mut impl Executor) -> Result<()> {
+        // A pair that was played again may have ended differently, and so changed the later jobs.
+        if self.early.get(&job.number).is_some_and(|stored| stored.is_of(&job.matchup)) {
+            return Ok(());
         }
+        self.early.remove(&job.number);
+        if let Some(pairing) = self.learning_pairing(&job) {
+            if let Some(line) = self.in_line.get_mut(&pairing) {
+                line.push_back(job);
+                return Ok(());
+            }
+            self.in_line.insert(pairing, VecDeque::new());
+        }
+        self.submit(job, executor)
     }
 
-    fn learning_pairing(&self, job: &Job) -> Option<[String; 2]> {
+    /// The sorted names of a job's entrants, if one of them learns. Such jobs are played in turn.
+    fn learning_pairing(&self, job: &Job) -> Option<Vec<String>> {
         let entrants = &job.matchup.entrants;
-        entrants.iter().any(|entrant| self.plan.definition.engine(&entrant.engine).learns()).then(
-            || {
-                let mut names = entrants.each_ref().map(|entrant| entrant.name.clone());
-                names.sort();
-                names
-            },
-        )
+        if !entrants.iter().any(|entrant| self.plan.definition.engine(&entrant.engine).learns()) {
+            return None;
+        }
+        let mut names: Vec<String> = entrants.iter().map(|entrant| entrant.name.clone()).collect();
+        names.sort();
+        Some(names)
     }
 
     fn submit(&mut self, mut job: Job, executor: &mut impl Executor) -> Result<()> {
-        let [first, second] = &job.matchup.entrants;
-        for (memory, [own, other]) in
-            job.memories.iter_mut().zip([[first, second], [second, first]])
-        {
+        if self.scheduler.history().withdrawn_from(job.number, &job.matchup).is_some() {
+            return Ok(());
+        }
+        let entrants = &job.matchup.entrants;
+        let opponents = entrants.iter().rev();
+        for (memory, (own, other)) in job.memories.iter_mut().zip(entrants.iter().zip(opponents)) {
             let engine = self.plan.definition.engine(&own.engine);
             let learnt =
                 if engine.learns() { self.recorder.memory(&own.name, &other.name)? } else { None };
             *memory = learnt.or_else(|| engine.memories.get(&other.engine).cloned());
         }
-        self.in_play.insert(job.number, job.clone());
+        self.in_play.insert(job.number);
         executor.submit(job);
         Ok(())
     }
 
+    fn store(&mut self, played: &PlayedPair) -> Result<()> {
+        let revisions = self.scheduler.history().revision_changes.len();
+        let result = PairResult::judge(played, self.plan, revisions);
+        self.recorder.add(played, &result)?;
+        self.early.insert(result.number, result);
+        Ok(())
+    }
+
     fn take(&mut self, played: &PlayedPair, executor: &mut impl Executor) -> Result<()> {
-        let Some(job) = self.in_play.remove(&played.job.number) else { return Ok(()) };
-        if absentee(&job, self.plan).is_some() {
+        if !self.in_play.remove(&played.job.number) {
             return Ok(());
         }
-        let result = PairResult::judge(played, self.plan);
-        self.recorder.add(played, &result)?;
-        let verdict = self.forfeits.see(played, &result, self.plan, self.observer);
-        self.early.insert(job.number, result);
-        if let Some(pairing) = self.learning_pairing(&job) {
+        self.store(played)?;
+        let verdict = self.check_conduct(played);
+        if let Some(pairing) = self.learning_pairing(&played.job) {
             match self.in_line.get_mut(&pairing).and_then(VecDeque::pop_front) {
                 Some(next) => self.submit(next, executor)?,
                 None => drop(self.in_line.remove(&pairing)),
             }
         }
-        // So that the forfeit that stops a run can be looked up in its report.
+        // The forfeit that stops a run is counted, so that it can be looked up in the report.
         if verdict.is_err() {
             self.advance(executor)?;
         }
         verdict
     }
 
+    /// Warns of a pair's faults, and fails if they must stop the run.
+    fn check_conduct(&mut self, played: &PlayedPair) -> Result<()> {
+        let result = &self.early[&played.job.number];
+        let execution = &self.plan.execution;
+        complain(played, result, execution.strict, self.observer)?;
+        let Some(Breach { engine, game }) = self.scheduler.must_stop_at(result) else {
+            return Ok(());
+        };
+        let reason = format!(
+            "{engine} forfeited {} games in a row (`max_failures`); the last: {}",
+            execution.max_failures, played.games[game].record.reason
+        );
+        Err(Error::Stopped { reason })
+    }
+
     fn show(&mut self, executor: Option<String>) {
         let games = u64::from(self.plan.definition.schedule.seats.games());
-        let status: Vec<String> = self.competition.status().into_iter().chain(executor).collect();
+        let [counted, planned, expected] = self.scheduler.pairs();
         self.observer.tell(Event::Progress(&Progress {
-            games: (self.counted + self.early.len() as u64) * games,
-            planned_games: self.competition.planned().saturating_mul(games),
-            expected_games: self.competition.expected().saturating_mul(games),
-            status: status.join(", "),
+            games: (counted + self.early.len() as u64) * games,
+            planned_games: planned.saturating_mul(games),
+            expected_games: expected.saturating_mul(games),
+            status: Status {
+                score: self.scheduler.score(),
+                phase: self.scheduler.phase(),
+                executor,
+            },
         }));
     }
 }

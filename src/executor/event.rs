@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use joust_core::{GameRecord, Termination};
 
+use crate::competition::{Phase, Score};
 use crate::error::Result;
 use crate::job::PairResult;
 use crate::store::{Store, StoredGame};
@@ -38,8 +39,17 @@ pub struct Progress {
     pub planned_games: u64,
     /// The games that it will probably take in all: for an SPRT, until its verdict.
     pub expected_games: u64,
-    /// The first engine's score so far, where the competition stands, and a word on any workers.
-    pub status: String,
+    /// Where the competition stands.
+    pub status: Status,
+}
+
+/// The first engine's score so far, where the competition stands, and a word on any workers. It
+/// displays as a few words.
+#[derive(Clone, Debug)]
+pub struct Status {
+    pub(crate) score: Option<Score>,
+    pub(crate) phase: Option<Phase>,
+    pub(crate) executor: Option<String>,
 }
 
 /// Something to know that is no mistake. It displays as a sentence.
@@ -59,8 +69,9 @@ pub enum Note {
     KeptOption { engine: String, option: String, value: String },
     /// A repair found no damage.
     Undamaged,
-    /// The store is repaired, and these pairs will be played again.
-    Repaired { pairs: Vec<u64> },
+    /// The store is repaired, and these pairs will be played again. The `lost` ones cannot be, as an
+    /// engine of theirs has retired or it is no longer known who played.
+    Repaired { pairs: Vec<u64>, lost: Vec<u64> },
     /// A pair is played again, for a cause that is no engine's fault.
     Replayed { pair: u64, cause: Disturbance },
     /// The cluster's server does not answer yet.

@@ -1,15 +1,15 @@
 //! Where jobs are played, and the dispatcher that hands them out and stores what comes back.
 
 pub(crate) mod cluster;
+mod complaints;
 mod dispatcher;
 mod event;
-mod forfeits;
 mod local;
 mod walkover;
 
 pub(crate) use self::dispatcher::Dispatcher;
 pub(crate) use self::event::Observer;
-pub use self::event::{CountedPair, Disturbance, Event, Note, Progress, Warning};
+pub use self::event::{CountedPair, Disturbance, Event, Note, Progress, Status, Warning};
 pub(crate) use self::local::Local;
 use crate::error::{Error, Result};
 use crate::job::{Job, PlayedPair};
@@ -27,6 +27,9 @@ pub(crate) trait Executor {
     fn capacity(&self) -> usize;
 
     fn submit(&mut self, job: Job);
+
+    /// Spares itself a job whose result is no longer wanted, if it can.
+    fn cancel(&mut self, _number: u64) {}
 
     /// The next finished job. Dropping the future must lose nothing.
     async fn finished(&mut self) -> Result<PlayedPair>;

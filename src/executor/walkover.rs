@@ -4,21 +4,15 @@ use joust_core::{GameRecord, RecordedMove, Termination};
 
 use crate::error::{Error, Result};
 use crate::job::{Cause, Job, PlayedGame, PlayedPair, Trace};
-use crate::plan::Plan;
+use crate::plan::{Lineup, Plan};
 
-/// The index of a job's entrant that has been withdrawn.
-pub(super) fn absentee(job: &Job, plan: &Plan) -> Option<usize> {
-    plan.withdrawn.among(job.matchup.entrants.each_ref().map(|entrant| &*entrant.engine))
-}
-
-/// If the job has an absentee, that gives up each game before its first move.
-pub(super) fn walkover(job: &Job, plan: &Plan) -> Result<Option<PlayedPair>> {
-    let Some(absent) = absentee(job, plan) else { return Ok(None) };
-    let opening = plan.book.opening(&*plan.rules, job.matchup.opening);
+/// The job's games, each of which the withdrawn entrant with this index loses before its first move.
+pub(super) fn walkover(job: &Job, absent: usize, plan: &Plan) -> Result<PlayedPair> {
+    let opening = plan.book.opening(&*plan.rules, job.opening);
     let opening = opening.map_err(|error| Error::Stopped { reason: error.to_string() })?;
     let entrants = &job.matchup.entrants;
-    let game = |&swapped: &bool| {
-        let by_side = [usize::from(swapped), usize::from(!swapped)];
+    let game = |lineup: &Lineup| {
+        let by_side = [lineup[0], lineup[1]];
         let record = GameRecord {
             players: by_side.map(|entrant| entrants[entrant].name.clone()),
             start: opening.start.clone(),
@@ -39,12 +33,6 @@ pub(super) fn walkover(job: &Job, plan: &Plan) -> Result<Option<PlayedPair>> {
             trace,
         }
     };
-    let games = job.matchup.seats.swaps().iter().map(game).collect();
-    Ok(Some(PlayedPair {
-        job: job.clone(),
-        games,
-        warnings: Vec::new(),
-        worker: None,
-        scale: None,
-    }))
+    let games = job.matchup.lineups.iter().map(game).collect();
+    Ok(PlayedPair { job: job.clone(), games, warnings: Vec::new(), worker: None, scale: None })
 }

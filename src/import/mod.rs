@@ -26,8 +26,8 @@ use self::repeats::Hasher;
 use self::variant::{Variant, Variants};
 use crate::Registry;
 use crate::error::{Error, Result};
-use crate::job::exported::{self, Origin};
-use crate::job::{GameResult, PairResult};
+use crate::job::exported::Origin;
+use crate::job::{EngineVersion, Entrant, GameResult, PairResult};
 use crate::plan::Seating;
 use crate::standings::Totals;
 use crate::store::Store;
@@ -155,23 +155,16 @@ impl Pool<'_> {
         self.rules.clone_from(&rules);
         let game = rules.as_deref().map(Rules::info);
         let is_alone = self.request.paths.len() == 1;
-        let withdrawals = store.withdrawals()?;
-        let counts =
-            |name: &String| withdrawals.iter().all(|withdrawal| withdrawal.engine != *name);
-        for engine in definition
-            .all_engines()
-            .filter(|_| definition.tune.is_none() && store.counted > 0)
-            .filter(|engine| counts(&engine.name))
-        {
-            let build =
-                (!self.request.merge).then(|| exported::build(engine, &Options::default(), game));
+        for engine in store.rated_engines().filter(|_| store.counted > 0) {
+            let build = (!self.request.merge)
+                .then(|| EngineVersion::of(engine).build(&Options::default(), game));
             let number = self.players.number(&engine.name, build.as_ref(), None);
             self.totals.enter(if is_alone { &engine.name } else { self.players.name(number) });
         }
         if is_alone {
-            self.given = store.given_ratings()?;
+            self.given = store.given_ratings();
             return store.each_result(0..store.counted, |pair| {
-                if pair.names.iter().all(counts) {
+                if !pair.names().iter().any(|name| store.history.is_withdrawn(name)) {
                     self.totals.add(pair);
                 }
                 Ok(())
@@ -186,11 +179,12 @@ impl Pool<'_> {
                 let play = Play::of(record.start.as_deref(), moves, record.opening_length)
                     .within(&origin, 0);
                 let players = self.players(&record.players, origin);
-                pair.names = [0, 1]
-                    .map(|entrant| self.players.name(players[result.entrant(entrant)]).to_owned());
+                for (seat, &player) in result.seats.iter().zip(&players) {
+                    pair.entrants[seat.entrant] = Entrant::plain(self.players.name(player));
+                }
                 plays.push((players[0], play));
             }
-            if pair.names[0] == pair.names[1] {
+            if pair.entrants[0] == pair.entrants[1] {
                 self.unfinished += pair.games.len();
             } else {
                 self.add(pair, &mut plays);
@@ -279,14 +273,12 @@ impl Pool<'_> {
         entrants.rotate_left(usize::from(first.seats == Some(Seating::Second)));
         let games = || [first].into_iter().chain(second);
         let result = |LoneGame { players, score, margin, termination, .. }| GameResult {
-            swapped: players != entrants,
-            score,
             margin,
             termination,
-            ..GameResult::default()
+            ..GameResult::of_two(if players == entrants { [0, 1] } else { [1, 0] }, score)
         };
-        let names = entrants.map(|number| self.players.name(number).to_owned());
-        let mut pair = PairResult::of_games(names, games().map(result).collect());
+        let named = entrants.map(|number| Entrant::plain(self.players.name(number)));
+        let mut pair = PairResult::of_games(named.into(), games().map(result).collect());
         if let Some(rules) = first.duplicate.map(|game| self.variants.rules(game)) {
             // In a team match, one team may declare at both tables.
             let sign =

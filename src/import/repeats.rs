@@ -30,9 +30,9 @@ impl Hasher {
         let [opening, play] = match hash(|play| play.opening).zip(hash(|play| play.whole)) {
             Some((opening, whole)) if !repeats_count => {
                 // The hash of a rules program's views does depend on which entrant is first.
-                let conditions = views.map_or(conditions, |_| conditions.labelled(&pair.names[0]));
+                let conditions = views.map_or(conditions, |_| conditions.labelled(pair.names()[0]));
                 let own = [conditions, opening.numbered(conditions.0), views.unwrap_or(whole)];
-                let mut names = pair.names.each_ref();
+                let mut names = pair.names();
                 names.sort();
                 let games = whole.numbered(opening.0).labelled(names[0]).labelled(names[1]);
                 let first = *self.seen.entry(games).or_insert(own);

@@ -1,5 +1,7 @@
 //! A game as exports hold it.
 
+use std::sync::Arc;
+
 use joust_core::archive::Tags;
 use joust_core::erased::GameInfo;
 use joust_core::text::quoted;
@@ -8,11 +10,11 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_enco
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Entrant;
-use crate::plan::{Definition, Engine, EngineKind, Format, Seating};
+use super::{EngineVersion, Entrant};
+use crate::plan::{Definition, Engine, Seating};
 use crate::system::hash::short_hash;
 
-const HASH_DIGITS: usize = 12;
+pub(super) const HASH_DIGITS: usize = 12;
 
 /// One game of `--format jsonl`. Without `figures`, it is the same wherever and by whichever
 /// builds it was played, so that two runs can be compared line by line.
@@ -91,13 +93,14 @@ impl Origin {
         "revisions",
     ];
 
-    /// That of a game between these two, but for what depends on its pair.
+    /// The settings, builds and conditions of a game between these two.
     pub(crate) fn of(
         definition: &Definition,
         entrants: &[Entrant; 2],
+        versions: &[Arc<EngineVersion>; 2],
         game: Option<&GameInfo>,
     ) -> Self {
-        let engines = entrants.each_ref().map(|entrant| definition.engine(&entrant.engine));
+        let engines = versions.each_ref().map(|version| &version.engine);
         let mut limits = [0, 1].map(|side| (&entrants[side].name, engines[side]));
         limits.sort_by_key(|&(name, _)| name);
         let limits = limits.map(|(_, Engine { limit, overtime, .. })| match overtime {
@@ -105,22 +108,12 @@ impl Origin {
             None => json!(limit),
         });
         let conditions = json!([definition.referee, limits]);
-        let place = |entrant: &Entrant| {
-            definition.all_engines().position(|engine| engine.name == entrant.name)
-        };
         // A setting that is newer than the run was at its default.
         let settings = game.and_then(|game| definition.settings.resolve(&game.settings).ok());
         Self {
             settings: settings.unwrap_or_else(|| definition.settings.clone()),
-            builds: Some([0, 1].map(|side| build(engines[side], &entrants[side].options, game))),
+            builds: Some([0, 1].map(|side| versions[side].build(&entrants[side].options, game))),
             conditions: Some(short_hash(&conditions.to_string(), HASH_DIGITS)),
-            order: place(&entrants[0]).zip(place(&entrants[1])).map(Into::into).filter(|_| {
-                definition.tune.is_none()
-                    && !matches!(definition.schedule.format, Format::RoundRobin)
-            }),
-            anchor: definition.given_ratings().first().and_then(|(anchor, _)| {
-                entrants.iter().position(|entrant| entrant.name == *anchor)
-            }),
             ..Self::default()
         }
     }
@@ -202,38 +195,4 @@ fn parse_options(text: &str) -> Option<Options> {
         Some((text_of_tag(name), joust_core::Value::Text(text_of_tag(value))))
     };
     text.split(',').map(item).collect()
-}
-
-/// A hash of an engine's bot or program, files and options, wherever the files lie.
-pub(crate) fn build(engine: &Engine, changes: &Options, game: Option<&GameInfo>) -> String {
-    let (kind, specs) = match &engine.kind {
-        EngineKind::Builtin { bot, revision, .. } => (
-            json!([bot, revision]),
-            game.and_then(|game| game.bot(bot).ok()).map(|bot| &bot.options),
-        ),
-        EngineKind::Outside(program) => {
-            let names_file = |argument: &&String| {
-                let name = std::path::Path::new(argument).file_name();
-                engine.files.values().any(|file| file.path.file_name() == name)
-            };
-            let arguments: Vec<_> =
-                program.arguments.iter().filter(|argument| !names_file(argument)).collect();
-            (json!([arguments, program.env]), None)
-        }
-    };
-    // An option that a later version has added leaves a bot the same while it is at its default.
-    let matters = |(name, value): &(&str, &joust_core::Value)| {
-        let is_default =
-            specs.into_iter().flatten().any(|spec| spec.name == *name && spec.default == **value);
-        !is_default && !engine.files.contains_key(&Engine::file_role(name))
-    };
-    let options = engine.options_with(changes);
-    let options: Vec<_> = options.iter().filter(matters).collect();
-    let mut files: Vec<_> = engine
-        .files_apart_from_commit()
-        .map(|(_, file)| &file.sha256)
-        .chain(engine.build().map(|build| &build.commit))
-        .collect();
-    files.sort();
-    short_hash(&json!([kind, options, files]).to_string(), HASH_DIGITS)
 }

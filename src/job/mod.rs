@@ -5,6 +5,7 @@ mod details;
 pub(crate) mod exported;
 mod result;
 mod trace;
+mod version;
 
 use joust_core::{GameRecord, Measure, Memory, Options, Seed};
 use serde::{Deserialize, Serialize};
@@ -12,9 +13,10 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::cause::{Cause, Forfeit, ForfeitCause};
 pub(crate) use self::details::{Collapse, GameDetails, MoveInfo, StoredCollapse};
 pub(crate) use self::exported::ExportedGame;
-pub(crate) use self::result::{GameResult, PairResult};
+pub(crate) use self::result::{GameResult, PairResult, Seat};
 pub(crate) use self::trace::Trace;
-use crate::plan::Seating;
+pub(crate) use self::version::EngineVersion;
+use crate::plan::{Lineup, Seating};
 
 /// An engine as it enters a pairing: under its own name, or a tuner's with some options changed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,42 +31,85 @@ impl Entrant {
     pub(crate) fn plain(engine: &str) -> Self {
         Self { name: engine.to_owned(), engine: engine.to_owned(), options: Options::default() }
     }
+
+    /// Compares the options as text, since JSON holds an infinite number as text.
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        self == other || serde_json::json!(self) == serde_json::json!(other)
+    }
 }
 
-/// What a competition wants played: one opening between two entrants.
+/// The part of a competition that a job belongs to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Stage {
+    /// The competition has only one part.
+    #[default]
+    Main,
+    /// A round of a Swiss or a knockout, counted from 1.
+    Round(u64),
+    /// A tuner's search for the best values.
+    Search,
+    /// The comparison of the values around SPSA's result.
+    Profile,
+    /// The matches that check a tuner's pick on openings that its search has not seen.
+    Confirmation,
+}
+
+/// What a competition wants played: one meeting of some entrants.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Matchup {
-    pub(crate) entrants: [Entrant; 2],
-    pub(crate) seats: Seating,
-    /// Counts the meetings of these entrants, and so varies their seed.
+    pub(crate) entrants: Vec<Entrant>,
+    /// There is a game for each.
+    pub(crate) lineups: Vec<Lineup>,
+    pub(crate) stage: Stage,
+    /// Counts the meetings of these entrants, and so varies their opening and their seed.
     pub(crate) round: u64,
-    /// The opening's position in the order of the book.
-    pub(crate) opening: u64,
 }
 
+impl Matchup {
+    pub(crate) fn new(entrants: [Entrant; 2], seats: Seating, stage: Stage, round: u64) -> Self {
+        Self { entrants: entrants.into(), lineups: seats.lineups(round), stage, round }
+    }
+
+    /// Whether it has two entrants, and games that each seat both. One from outside need not.
+    pub(crate) fn is_well_formed(&self) -> bool {
+        self.entrants.len() == 2 && seats_two(&self.lineups)
+    }
+}
+
+/// Whether there is a game, and each has two entrants in its two seats.
+pub(crate) fn seats_two(lineups: &[Lineup]) -> bool {
+    !lineups.is_empty() && lineups.iter().all(|lineup| matches!(lineup[..], [0, 1] | [1, 0]))
+}
+
+/// The seed of a meeting. A tuner's candidates share their engine's name, and so face the same luck.
+pub(crate) fn meeting_seed(tournament: Seed, entrants: &[Entrant], round: u64) -> Seed {
+    entrants.iter().fold(tournament, |seed, entrant| seed.labelled(&entrant.engine)).numbered(round)
+}
+
+/// A matchup with all that is needed to play it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Job {
     pub(crate) number: u64,
     pub(crate) matchup: Matchup,
+    /// The opening's position in the order of the book.
+    pub(crate) opening: u64,
     pub(crate) seed: Seed,
-    /// What each entrant has learnt about the other.
-    pub(crate) memories: [Option<Memory>; 2],
+    /// What each entrant has learnt about its opponent.
+    pub(crate) memories: Vec<Option<Memory>>,
 }
 
 impl Job {
-    pub(crate) fn seed_of([first, second]: [&str; 2], round: u64, tournament: Seed) -> Seed {
-        tournament.labelled(first).labelled(second).numbered(round)
+    pub(crate) fn new(number: u64, matchup: Matchup, opening: u64, tournament: Seed) -> Self {
+        let seed = meeting_seed(tournament, &matchup.entrants, matchup.round);
+        let memories = vec![None; matchup.entrants.len()];
+        Self { number, matchup, opening, seed, memories }
     }
 
-    pub(crate) fn new(number: u64, mut matchup: Matchup, tournament: Seed) -> Self {
-        matchup.seats = matchup.seats.in_round(matchup.round);
-        // A tuner's candidates share their engine's name, and so face the same luck.
-        let seed = Self::seed_of(
-            matchup.entrants.each_ref().map(|entrant| &*entrant.engine),
-            matchup.round,
-            tournament,
-        );
-        Self { number, matchup, seed, memories: [None, None] }
+    /// A job outside any competition, on the book's first opening.
+    pub(crate) fn trial(engines: [&str; 2], seats: Seating, tournament: Seed) -> Self {
+        let matchup = Matchup::new(engines.map(Entrant::plain), seats, Stage::Main, 0);
+        Self::new(0, matchup, 0, tournament)
     }
 }
 

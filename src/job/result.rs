@@ -1,46 +1,73 @@
-//! A finished job as competitions and statistics see it: no moves, only figures.
+//! A finished job as competitions and statistics see it: its scores, without its moves.
 
 use joust_core::{GameRecord, Measure, Seed, Termination};
 
-use super::{Matchup, PlayedPair, Usage};
-use crate::plan::Plan;
+use super::{Entrant, Matchup, PlayedPair, Stage, Usage};
+use crate::plan::{Lineup, Plan};
 
-/// Scores, margins and the order of `usage` go by side.
+/// How a game went for one seat.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Seat {
+    /// The index of the pair's entrant that had the seat.
+    pub(crate) entrant: usize,
+    pub(crate) points: f64,
+    pub(crate) usage: Usage,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct GameResult {
-    /// Whether the pair's first entrant had the second side.
-    pub(crate) swapped: bool,
-    pub(crate) score: f64,
+    pub(crate) seats: Vec<Seat>,
+    /// By how much the first seat was ahead.
     pub(crate) margin: Option<f64>,
     pub(crate) termination: Termination,
-    pub(crate) usage: [Usage; 2],
     pub(crate) measures: Vec<Measure>,
 }
 
 impl GameResult {
-    /// The index of the entrant that had the side with this index, and the other way round.
-    pub(crate) fn entrant(&self, side: usize) -> usize {
-        side ^ usize::from(self.swapped)
+    /// A game of two that ended normally, with this score for the first seat.
+    pub(crate) fn of_two(lineup: [usize; 2], score: f64) -> Self {
+        let seat = |(entrant, points)| Seat { entrant, points, usage: Usage::default() };
+        let seats = lineup.into_iter().zip([score, 1.0 - score]).map(seat).collect();
+        Self { seats, ..Self::default() }
     }
 
-    /// The score of the pair's first entrant.
+    pub(crate) fn lineup(&self) -> Lineup {
+        self.seats.iter().map(|seat| seat.entrant).collect()
+    }
+
+    /// The first seat's points.
+    pub(crate) fn score(&self) -> f64 {
+        self.seats[0].points
+    }
+
+    /// The points of the pair's first entrant.
     pub(crate) fn entrant_score(&self) -> f64 {
-        if self.swapped { 1.0 - self.score } else { self.score }
+        self.seats.iter().filter(|seat| seat.entrant == 0).map(|seat| seat.points).sum()
+    }
+
+    /// By how much the pair's first entrant was ahead.
+    fn entrant_margin(&self) -> Option<f64> {
+        self.margin.map(|margin| if self.seats[0].entrant == 0 { margin } else { -margin })
+    }
+
+    /// The index of the entrant that lost.
+    pub(crate) fn loser(&self) -> Option<usize> {
+        self.seats.iter().find(|seat| seat.points == 0.0).map(|seat| seat.entrant)
     }
 
     /// The index of the entrant that forfeited. A flag that falls to a draw is no forfeit.
     pub(crate) fn forfeiter(&self) -> Option<usize> {
-        (self.termination.is_forfeit() && self.score != 0.5)
-            .then(|| usize::from(self.entrant_score() > 0.5))
+        if self.termination.is_forfeit() { self.loser() } else { None }
     }
 }
 
-/// Figures are the first entrant's.
+/// The result of a job. The score and the margin are the first entrant's.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct PairResult {
     pub(crate) number: u64,
-    pub(crate) names: [String; 2],
-    /// The job's, which tells its round from the pairing's others.
+    pub(crate) entrants: Vec<Entrant>,
+    pub(crate) stage: Stage,
+    pub(crate) round: u64,
     pub(crate) seed: Seed,
     pub(crate) score: f64,
     /// The mean margin of the games, or the pair's own in a duplicate game.
@@ -58,66 +85,61 @@ pub(crate) struct PairResult {
 
 impl PairResult {
     /// Games that count each by itself.
-    pub(crate) fn of_games(names: [String; 2], games: Vec<GameResult>) -> Self {
+    pub(crate) fn of_games(entrants: Vec<Entrant>, games: Vec<GameResult>) -> Self {
         let (score, margin) = Self::mean_of(&games);
-        Self { names, score, margin, games, ..Self::default() }
+        Self { entrants, score, margin, games, ..Self::default() }
     }
 
     /// The first entrant's mean score and margin.
     pub(crate) fn mean_of(games: &[GameResult]) -> (f64, Option<f64>) {
         let count = games.len() as f64;
-        let margin = |game: &GameResult| {
-            game.margin.map(|margin| if game.swapped { -margin } else { margin })
-        };
-        (
-            games.iter().map(GameResult::entrant_score).sum::<f64>() / count,
-            games.iter().map(margin).sum::<Option<f64>>().map(|sum| sum / count),
-        )
+        let score: f64 = games.iter().map(GameResult::entrant_score).sum();
+        let margin: Option<f64> = games.iter().map(GameResult::entrant_margin).sum();
+        (score / count, margin.map(|sum| sum / count))
     }
 
-    pub(crate) fn judge(played: &PlayedPair, plan: &Plan) -> Self {
-        let matchup = &played.job.matchup;
-        let games = played.games.iter().zip(matchup.seats.swaps());
-        let games = games
-            .map(|(game, &swapped)| {
-                let GameRecord { score, margin, termination, .. } = game.record;
-                let (usage, measures) = (game.usage, game.measures.clone());
-                GameResult {
-                    swapped,
-                    score: score.unwrap_or(0.5),
-                    margin,
-                    termination,
-                    usage,
-                    measures,
-                }
-            })
-            .collect();
-        let records = || played.games.iter().map(|game| &game.record);
-        let varies = matchup
-            .entrants
+    /// Scores a played job. `revisions` is how often a bot's revision has changed during the run.
+    pub(crate) fn judge(played: &PlayedPair, plan: &Plan, revisions: usize) -> Self {
+        let Matchup { entrants, lineups, stage, round } = &played.job.matchup;
+        let games = played.games.iter().zip(lineups).map(|(game, lineup)| {
+            let score = game.record.score.unwrap_or(0.5);
+            let seats = lineup.iter().zip([score, 1.0 - score]).zip(&game.usage);
+            GameResult {
+                seats: seats
+                    .map(|((&entrant, points), &usage)| Seat { entrant, points, usage })
+                    .collect(),
+                margin: game.record.margin,
+                termination: game.record.termination,
+                measures: game.measures.clone(),
+            }
+        });
+        let varies = entrants
             .iter()
             .any(|entrant| plan.definition.engine(&entrant.engine).is_known_to_vary());
+        let first = &played.games[0].record;
         let mut result = Self {
             number: played.job.number,
+            stage: *stage,
+            round: *round,
             seed: played.job.seed,
             // A new revision of a bot plays an opening anew, and is no sign that the bot varies.
-            opening_hash: records()
-                .take(1)
-                .fold(Seed(plan.definition.revision_changes.len() as u64), |seed, record| {
-                    hash(seed, record, record.opening_length)
-                })
-                .0,
+            opening_hash: hash(Seed(revisions as u64), first, first.opening_length).0,
             play_hash: (!varies).then(|| {
-                let moves = Self::hash_of_moves(records());
+                let moves = Self::hash_of_moves(played.games.iter().map(|game| &game.record));
                 let traces = played.games.iter().filter_map(|game| game.trace.as_ref());
                 traces.fold(moves, |seed, trace| seed.numbered(trace.digest.0)).0
             }),
             worker: played.worker.clone(),
             scale: played.scale,
-            ..Self::of_games(matchup.entrants.each_ref().map(|entrant| entrant.name.clone()), games)
+            ..Self::of_games(entrants.clone(), games.collect())
         };
         result.compare_tables(|margins| plan.rules.duplicate_margin(margins));
         result
+    }
+
+    /// The names of the two entrants.
+    pub(crate) fn names(&self) -> [&str; 2] {
+        [0, 1].map(|entrant| self.entrants[entrant].name.as_str())
     }
 
     pub(crate) fn hash_of_moves<'a>(records: impl Iterator<Item = &'a GameRecord>) -> Seed {
@@ -141,8 +163,10 @@ impl PairResult {
         self.duplicate = true;
     }
 
+    /// Whether it was played for this very matchup.
     pub(crate) fn is_of(&self, matchup: &Matchup) -> bool {
-        matchup.entrants.iter().map(|entrant| &entrant.name).eq(&self.names)
+        let mut entrants = self.entrants.iter().zip(&matchup.entrants);
+        self.round == matchup.round && entrants.all(|(own, other)| own.is_same_as(other))
     }
 
     pub(crate) fn has_forfeit(&self) -> bool {
@@ -159,10 +183,12 @@ impl PairResult {
         self.game_scores().for_each(|score| counts[((2.0 * score).round() as usize).min(2)] += 1);
     }
 
-    /// The same result with the entrants exchanged.
+    /// The result as the second entrant sees it.
     pub(crate) fn reversed(mut self) -> Self {
-        self.names.reverse();
-        self.games.iter_mut().for_each(|game| game.swapped = !game.swapped);
+        self.entrants.reverse();
+        for seat in self.games.iter_mut().flat_map(|game| &mut game.seats) {
+            seat.entrant = 1 - seat.entrant;
+        }
         Self { score: 1.0 - self.score, margin: self.margin.map(|margin| -margin), ..self }
     }
 }
@@ -177,16 +203,14 @@ mod tests {
     use super::*;
 
     fn duplicate(tables: [(f64, Option<f64>, Termination); 2]) -> (f64, Option<f64>) {
-        let game = |((score, margin, termination), swapped)| GameResult {
-            swapped,
-            score,
+        let game = |((score, margin, termination), lineup)| GameResult {
             margin,
             termination,
-            ..GameResult::default()
+            ..GameResult::of_two(lineup, score)
         };
         let mut pair = PairResult::of_games(
             Default::default(),
-            tables.into_iter().zip([false, true]).map(game).collect(),
+            tables.into_iter().zip([[0, 1], [1, 0]]).map(game).collect(),
         );
         pair.compare_tables(|[one, other]| Some(one - other));
         (pair.score, pair.margin)

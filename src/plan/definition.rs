@@ -1,13 +1,12 @@
 //! Everything that decides a run's games. It is stored with the run, so that reports need no
-//! other file; a field added later needs a default, or stored runs would not open.
+//! other file. A field that is added later needs a default, or stored runs would not open.
 
 use std::time::Duration;
 
 use joust_core::{Options, Seed};
 use serde::{Deserialize, Serialize};
 
-use super::{Contest, Engine, RevisionChange, RulesProgram, Tune};
-use crate::stats::Sprt;
+use super::{Contest, Dimension, Engine, Goal, RulesProgram};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Definition {
@@ -24,96 +23,64 @@ pub(crate) struct Definition {
     /// Whether workers scale the engines' times to their speed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) scale: bool,
-    /// The engines and versions that earlier launches had. They keep their games, and play no more.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(crate) retired: Vec<Engine>,
-    /// The first pairs, which were played before the engines or the schedule last changed.
-    #[serde(default)]
-    pub(crate) inherited_pairs: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) contest: Option<Contest>,
-    pub(crate) sprt: Option<Sprt>,
-    pub(crate) tune: Option<Tune>,
+    pub(crate) goal: Goal,
     pub(crate) anchor: Option<String>,
     /// Engines whose ratings are given.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) anchors: Vec<(String, f64)>,
-    /// The anchor that a league had when it last changed.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) league_anchor: Option<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(crate) revision_changes: Vec<RevisionChange>,
-    /// The rule that the run began under.
-    #[serde(default = "first_repeat_rule")]
-    pub(crate) repeat_rule: RepeatRule,
-}
-
-/// What shows that engines vary, so that pairs from a repeated opening count. All figures follow
-/// the default, but a stored tuner's path can be retraced only under the rule that chose it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum RepeatRule {
-    /// Two pairs that differ, if only by a forfeit.
-    AnyDifference,
-    /// Two pairs without a forfeit that differ.
-    #[default]
-    CompletedPairs,
-}
-
-fn first_repeat_rule() -> RepeatRule {
-    RepeatRule::AnyDifference
 }
 
 impl Definition {
     /// An engine that the configuration has checked to exist.
     pub(crate) fn engine(&self, name: &str) -> &Engine {
-        let found = self.all_engines().find(|engine| engine.name == name);
-        found.expect("competitions name only the engines of their definition")
+        self.find_engine(name).expect("competitions name only the engines of their definition")
     }
 
-    /// Those that play, and then the retired.
-    pub(crate) fn all_engines(&self) -> impl Iterator<Item = &Engine> + Clone {
-        self.engines.iter().chain(&self.retired)
+    pub(crate) fn find_engine(&self, name: &str) -> Option<&Engine> {
+        self.engines.iter().find(|engine| engine.name == name)
+    }
+
+    pub(crate) fn engine_names(&self) -> impl Iterator<Item = &str> {
+        self.engines.iter().map(|engine| engine.name.as_str())
+    }
+
+    /// The options that the jobs of an engine may set.
+    pub(crate) fn varied_options(&self, engine: &str) -> &[Dimension] {
+        match &self.goal {
+            Goal::Tuning(tune) if tune.engine == engine => &tune.options,
+            _ => &[],
+        }
+    }
+
+    /// Whether every entrant is an engine under its own name, with its own options.
+    pub(crate) fn has_plain_entrants(&self) -> bool {
+        !matches!(self.goal, Goal::Tuning(_))
     }
 
     /// The most threads that an engine is set or tuned to use. XBoard calls them cores.
     pub(crate) fn most_threads(&self) -> usize {
         let set = self.engines.iter().flat_map(|engine| engine.options.iter());
         let set = set.filter_map(|(name, value)| Some((name, value.to_string().parse().ok()?)));
-        let tuned = self.tune.iter().flat_map(|tune| &tune.options);
+        let tuned = self.engine_names().flat_map(|engine| self.varied_options(engine));
         set.chain(tuned.map(|option| (option.name.as_str(), option.to as usize)))
             .filter(|(name, _)| ["threads", "cores"].iter().any(|it| name.eq_ignore_ascii_case(it)))
             .fold(1, |most, (_, threads)| most.max(threads))
     }
 
-    /// The ratings that are held fixed.
+    /// The ratings that the file holds fixed.
     pub(crate) fn given_ratings(&self) -> Vec<(String, f64)> {
-        let opponent = self.tune.as_ref().and_then(|tune| tune.against.as_ref());
-        match self.anchor.as_ref().or(opponent).or(self.league_anchor.as_ref()) {
+        let opponent = self.goal.tune().and_then(|tune| tune.against.as_ref());
+        match self.anchor.as_ref().or(opponent) {
             Some(anchor) if self.anchors.is_empty() => vec![(anchor.clone(), 0.0)],
             _ => self.anchors.clone(),
         }
-    }
-
-    pub(crate) fn is_league(&self) -> bool {
-        matches!(self.schedule.format, Format::League { .. })
-    }
-
-    pub(crate) fn is_oracle(&self, engine: &str) -> bool {
-        self.all_engines().any(|own| own.name == engine && own.is_oracle())
-    }
-
-    /// Whether more `pairs` only add jobs at the end.
-    pub(crate) fn is_extensible(&self) -> bool {
-        self.tune.is_none()
-            && matches!(self.schedule.format, Format::RoundRobin | Format::Gauntlet { .. })
     }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Schedule {
-    #[serde(flatten)]
-    pub(crate) format: Format,
     pub(crate) pairs: u64,
     pub(crate) seats: Seating,
 }
@@ -129,36 +96,22 @@ pub(crate) enum Seating {
     Alternate,
 }
 
-impl Seating {
-    /// For each game of a job, whether the first entrant has the second side.
-    pub(crate) fn swaps(self) -> &'static [bool] {
-        match self {
-            Self::Swap => &[false, true],
-            Self::First | Self::Alternate => &[false],
-            Self::Second => &[true],
-        }
-    }
+/// For each seat of a game, the index of the job's entrant that has it.
+pub(crate) type Lineup = Vec<usize>;
 
-    pub(crate) fn in_round(self, round: u64) -> Self {
-        match self {
-            Self::Alternate => [Self::First, Self::Second][(round % 2) as usize],
-            fixed => fixed,
+impl Seating {
+    /// The lineup of each game that two entrants play in a round.
+    pub(crate) fn lineups(self, round: u64) -> Vec<Lineup> {
+        match (self, round % 2) {
+            (Self::Swap, _) => vec![vec![0, 1], vec![1, 0]],
+            (Self::First, _) | (Self::Alternate, 0) => vec![vec![0, 1]],
+            (Self::Second | Self::Alternate, _) => vec![vec![1, 0]],
         }
     }
 
     pub(crate) fn games(self) -> u32 {
-        self.swaps().len() as u32
+        self.lineups(0).len() as u32
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "format", rename_all = "kebab-case")]
-pub(crate) enum Format {
-    RoundRobin,
-    Gauntlet { against: Vec<String> },
-    Swiss { rounds: u64 },
-    Knockout { tie_break_pairs: u64 },
-    League { precision: f64 },
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -216,6 +169,6 @@ pub(crate) struct Adjudication {
     pub(crate) magnitude: bool,
 }
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

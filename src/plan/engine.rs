@@ -32,6 +32,14 @@ pub(crate) struct Engine {
     pub(crate) memories: BTreeMap<String, Memory>,
 }
 
+/// The name that `dev#2` is a version of, and its number. Any other name is its own first version.
+pub(crate) fn split_version(name: &str) -> (&str, u32) {
+    let later = name.rsplit_once('#').and_then(|(first, number)| {
+        Some((first, number.parse().ok().filter(|&number| number > 1)?))
+    });
+    later.unwrap_or((name, 1))
+}
+
 impl Engine {
     /// The role of an outside engine's executable among its files.
     pub(crate) const PROGRAM_ROLE: &str = "program";
@@ -69,7 +77,7 @@ impl Engine {
         self.limit.clock.is_some() || self.limit.move_time.is_some()
     }
 
-    pub(super) fn with_limit_of(&self, other: &Self) -> Self {
+    pub(crate) fn with_limit_of(&self, other: &Self) -> Self {
         Self { limit: other.limit, overtime: other.overtime, ..self.clone() }
     }
 
@@ -78,16 +86,16 @@ impl Engine {
         self.learns() || matches!(self.kind, EngineKind::Builtin { randomised: true, .. })
     }
 
-    pub(super) fn bot_revision(&self) -> Option<(&str, u32)> {
+    pub(crate) fn bot_revision(&self) -> Option<(&str, u32)> {
         match &self.kind {
             EngineKind::Builtin { bot, revision, .. } => Some((bot, *revision)),
             EngineKind::Outside(_) => None,
         }
     }
 
-    pub(super) fn unset_options(&self) -> &[String] {
+    pub(crate) fn unset_options(&self) -> &[String] {
         match &self.kind {
-            EngineKind::Builtin { unset: Some(unset), .. } => unset,
+            EngineKind::Builtin { unset, .. } => unset,
             _ => &[],
         }
     }
@@ -111,19 +119,14 @@ pub(crate) enum EngineKind {
         randomised: bool,
         learns: bool,
         frozen: bool,
-        #[serde(default = "first_revision")]
         revision: u32,
-        /// The options that the file left unset; `None` in a run from before these were stored.
+        /// The options that the file left unset.
         #[serde(default)]
-        unset: Option<Vec<String>>,
+        unset: Vec<String>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         move_timeout: Option<Duration>,
     },
     Outside(Program),
-}
-
-fn first_revision() -> u32 {
-    1
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use joust_core::text::printable;
 use serde_json::{Value, json};
 
-use super::{Definition, Engine};
+use super::{Definition, Engine, Goal, LEAGUE, defaults};
 use crate::system::hash::HashedFile;
 
 /// What two definitions are compared for.
@@ -23,26 +23,48 @@ pub(crate) enum Scope {
 /// be left out while it has its default.
 pub(crate) fn identity(definition: &Definition, scope: Scope) -> Value {
     let mut identity = json!(definition);
-    forget(&mut identity, &["name", "anchor", "revision_changes", "repeat_rule"]);
-    forget(&mut identity, &["anchors", "league_anchor", "retired", "inherited_pairs"]);
+    forget(&mut identity, &["name", "goal", "anchor", "anchors"]);
+    identity["schedule"] = schedule_identity(definition);
+    identity["sprt"] = json!(definition.goal.sprt());
+    identity["tune"] = json!(definition.goal.tune());
     forget(&mut identity["openings"], &["file"]);
     if let Some(contest) = identity.get_mut("contest") {
         forget(contest, &["unstarted"]);
     }
-    forget(&mut identity["tune"], &["extension"]);
     if let Some(rules) = &definition.rules_program {
         let own = &mut identity["rules_program"];
         forget(own, &["path", "dir", "startup_timeout", "move_timeout"]);
         own["files"] = files_identity(&rules.files, scope);
     }
-    identity["engines"] = definition.engines.iter().map(|engine| engine.name.clone()).collect();
+    identity["engines"] = definition.engine_names().collect();
     for engine in &definition.engines {
         identity[format!("engine `{}`", engine.name)] = engine_identity(engine, scope);
     }
     identity
 }
 
-pub(super) fn engine_identity(engine: &Engine, scope: Scope) -> Value {
+/// The schedule by the keys of the tournament file, so that a difference names the key.
+fn schedule_identity(definition: &Definition) -> Value {
+    let mut schedule = match &definition.goal {
+        Goal::Schedule(format) | Goal::Test { format, .. } => {
+            let mut keys = json!({"format": format.name});
+            if !format.against.is_empty() {
+                keys["against"] = json!(format.against);
+            }
+            for (key, value) in &format.settings {
+                keys[key] = json!(value);
+            }
+            keys
+        }
+        Goal::League { precision } => json!({"format": LEAGUE, "precision": precision}),
+        Goal::Tuning(_) => json!({"format": defaults::FORMAT}),
+    };
+    schedule["pairs"] = json!(definition.schedule.pairs);
+    schedule["seats"] = json!(definition.schedule.seats);
+    schedule
+}
+
+pub(crate) fn engine_identity(engine: &Engine, scope: Scope) -> Value {
     let mut own = json!(engine);
     forget(
         &mut own,
@@ -101,6 +123,10 @@ fn compare(path: &str, values: [&Value; 2], verbs: [&str; 2], found: &mut Vec<St
                 compare(&inner, values.map(|value| &value[key]), verbs, found);
             }
         }
+        _ if path == "openings.indexed" => found.push(
+            "only one of the two reads its book whole; for that, set `index = false` under [openings]"
+                .to_owned(),
+        ),
         _ if path == "openings.sha256" => {
             found.push("the book has other openings, or another order".to_owned())
         }

@@ -5,12 +5,11 @@ mod contest;
 pub(crate) mod defaults;
 mod definition;
 mod engine;
-mod growth;
+mod goal;
 pub(crate) mod identity;
 mod indexed_book;
 mod overtime;
 mod recording;
-mod resume;
 mod rules_program;
 mod tune;
 
@@ -20,17 +19,15 @@ use joust_core::Tablebases;
 use joust_core::erased::Rules;
 
 pub(crate) use self::book::{Book, checked_opening};
-pub(crate) use self::contest::{Contest, Withdrawn};
+pub(crate) use self::contest::Contest;
 pub(crate) use self::definition::{
-    Adjudication, Definition, Format, Openings, Refereeing, RepeatRule, Schedule, Seating,
-    TablebaseRule,
+    Adjudication, Definition, Lineup, Openings, Refereeing, Schedule, Seating, TablebaseRule,
 };
-pub(crate) use self::engine::{Build, Engine, EngineKind, Program, Protocol};
-pub(crate) use self::growth::split_version;
+pub(crate) use self::engine::{Build, Engine, EngineKind, Program, Protocol, split_version};
+pub(crate) use self::goal::{Format, Goal, LEAGUE};
 pub(crate) use self::indexed_book::IndexedBook;
 pub(crate) use self::overtime::{Overtime, OvertimeKind};
 pub(crate) use self::recording::{Figure, Recording, VariationCheck};
-pub(crate) use self::resume::{KeptOption, RevisionChange};
 pub(crate) use self::rules_program::{Description, RulesProgram};
 pub(crate) use self::tune::{Dimension, Method, Scale, Tune, assignments, grid};
 use crate::error::{Error, Result};
@@ -54,9 +51,6 @@ pub struct Plan {
     pub(crate) notes: Vec<String>,
     /// Settings that will not do what they seem to.
     pub(crate) warnings: Vec<String>,
-    /// The options that keep their stored values in place of their defaults.
-    pub(crate) kept_options: Vec<KeptOption>,
-    pub(crate) withdrawn: Withdrawn,
 }
 
 impl Plan {

@@ -3,11 +3,8 @@
 use joust_core::{Options, Value};
 use serde::{Deserialize, Serialize};
 
+use super::definition::is_default;
 use crate::stats::Criterion;
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Tune {
@@ -20,29 +17,6 @@ pub(crate) struct Tune {
     pub(crate) rate: f64,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) measure: Criterion,
-    /// Set once the run has gone on with a changed file.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) extension: Option<Extension>,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Extension {
-    /// How often it has gone on, so that each confirmation is a match of its own.
-    pub(crate) number: u64,
-    /// The first `confirmation_pairs`, which decided the openings that are kept back.
-    pub(crate) openings_kept: u64,
-}
-
-impl Tune {
-    pub(crate) fn openings_kept(&self) -> u64 {
-        self.extension.map_or(self.confirmation_pairs, |extension| extension.openings_kept)
-    }
-
-    /// Whether it can keep a stored tuner's games, if they differ only in their values and lengths.
-    pub(super) fn can_go_on_from(&self, stored: &Self) -> bool {
-        let [own, old] = [self, stored].map(|tune| tune.options.iter().map(|option| &option.name));
-        matches!(self.method, Method::Sweep | Method::RoundRobin | Method::Model) && own.eq(old)
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

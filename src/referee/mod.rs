@@ -72,17 +72,17 @@ impl<'a> Referee<'a> {
     }
 
     fn play_lineups(&mut self, mut job: Job) -> Result<PlayedPair> {
-        let opening = self.plan.book.opening(&*self.plan.rules, job.matchup.opening);
+        let opening = self.plan.book.opening(&*self.plan.rules, job.opening);
         let opening = opening.map_err(|error| Error::Stopped { reason: error.to_string() })?;
         let mut games = Vec::new();
         let mut warnings = Vec::new();
-        for (index, &swapped) in job.matchup.seats.swaps().iter().enumerate() {
+        for (index, lineup) in job.matchup.lineups.clone().iter().enumerate() {
             let _span = tracing::info_span!("game", number = index).entered();
             let game = self.table.play(Sitting {
                 plan: self.plan,
                 seed: job.seed.numbered(index as u64),
                 job: &mut job,
-                lineup: &[usize::from(swapped), usize::from(!swapped)],
+                lineup,
                 opening: &opening,
                 pool: &mut self.pool,
                 warnings: &mut warnings,
@@ -110,7 +110,6 @@ mod tests {
 
     use super::*;
     use crate::Registry;
-    use crate::job::{Entrant, Matchup};
     use crate::plan::Seating;
 
     struct Panics;
@@ -130,14 +129,9 @@ mod tests {
         )));
         let text = "game.kind = 'othello'\nengine = [{ bot = 'panics' }, { bot = 'random' }]";
         let plan = Plan::from_text(&registry, text.to_owned(), &[]).unwrap();
-        let matchup = Matchup {
-            entrants: ["panics", "random"].map(Entrant::plain),
-            seats: Seating::Swap,
-            round: 0,
-            opening: 0,
-        };
-        let played =
-            Referee::new(&plan, Arc::default()).play(Job::new(0, matchup, Seed(1))).unwrap();
+        let played = Referee::new(&plan, Arc::default())
+            .play(Job::trial(["panics", "random"], Seating::Swap, Seed(1)))
+            .unwrap();
         let results: Vec<_> =
             played.games.iter().map(|game| (game.record.score, game.record.termination)).collect();
         assert_eq!(results, [(Some(0.0), Termination::Crash), (Some(1.0), Termination::Crash)]);

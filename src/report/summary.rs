@@ -5,7 +5,8 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 use super::text::{notes, terminal, verdict};
-use crate::competition::{Bracket, SprtState, SwissPlace};
+use crate::competition::SprtState;
+use crate::history::{Bracket, SwissPlace};
 use crate::job::StoredCollapse;
 use crate::standings::{Belief, Figures, FirstMover, Pairing, RunKind, Standing, Tuning, Worker};
 

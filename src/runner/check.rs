@@ -6,7 +6,7 @@ use joust_core::text::quoted;
 
 use crate::error::{Error, Result};
 use crate::executor::{self, Ending, Executor, Local};
-use crate::job::{Entrant, Job, Matchup};
+use crate::job::Job;
 use crate::plan::{Plan, Seating};
 use crate::referee::{RulesTrial, open_table};
 
@@ -18,15 +18,13 @@ pub(crate) fn try_rules(plan: &Plan) -> Result<Option<RulesTrial>> {
 
 /// Has an engine begin a game against itself, and gives its first move, if it was asked for one.
 pub(crate) fn try_engine(plan: &Plan, engine: &str) -> Result<Option<String>> {
-    let entrants = [engine; 2].map(Entrant::plain);
-    let matchup = Matchup { entrants, seats: Seating::First, round: 0, opening: 0 };
     let mut trial = plan.clone();
     // Two plies, since the first may be forced.
     trial.definition.referee.move_limit = 2;
     trial.execution.concurrency = 1;
     let played = executor::runtime()?.block_on(async {
         let mut local = Local::start(&Arc::new(trial), 1)?;
-        local.submit(Job::new(0, matchup, plan.definition.seed));
+        local.submit(Job::trial([engine; 2], Seating::First, plan.definition.seed));
         let played = local.finished().await;
         local.close(Ending::Complete).await;
         played

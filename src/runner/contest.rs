@@ -6,9 +6,9 @@ use joust_core::text::quoted;
 
 use crate::error::{Error, Result};
 use crate::executor::{Observer, Warning};
-use crate::plan::{EngineKind, Plan, Withdrawn};
+use crate::plan::{EngineKind, Plan};
 
-pub(super) fn prepare(plan: &mut Plan, folder: &Path, observer: &mut Observer) -> Result<()> {
+pub(super) fn prepare(plan: &Plan, folder: &Path, observer: &mut Observer) -> Result<()> {
     let Some(contest) = &plan.definition.contest else { return Ok(()) };
     let whole = folder.canonicalize().map_err(|cause| Error::reading(folder, cause))?;
     for engine in &plan.definition.engines {
@@ -25,7 +25,5 @@ pub(super) fn prepare(plan: &mut Plan, folder: &Path, observer: &mut Observer) -
     for (name, reason) in &contest.unstarted {
         observer.warn(Warning::NotStarted { engine: name.clone(), cause: reason.clone() });
     }
-    // A copy of the plan may be playing another run.
-    plan.withdrawn = Withdrawn::default();
     Ok(())
 }

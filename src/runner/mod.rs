@@ -4,8 +4,9 @@ mod check;
 mod contest;
 mod history;
 mod refresh;
-mod repair;
 mod resume;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,8 +15,8 @@ pub(crate) use self::check::{try_engine, try_rules};
 pub(crate) use self::history::history;
 use self::refresh::Refresher;
 pub(crate) use self::refresh::{Report, report};
-use self::repair::OnDamage;
 pub(crate) use self::resume::name_by_contents;
+use self::resume::{OnDamage, Resumed};
 use crate::Registry;
 use crate::error::{Error, Result};
 use crate::executor::cluster::{Access, Coordinator, TIME_TO_START};
@@ -98,7 +99,7 @@ impl<'a> Run<'a> {
     }
 
     pub(crate) fn play_and_report(self) -> Result<Report> {
-        let Self { mut plan, folder, mut observer, canceller, command, cluster, on_damage } = self;
+        let Self { plan, folder, mut observer, canceller, command, cluster, on_damage } = self;
         for remark in &plan.notes {
             observer.note(Note::Setting { remark: remark.clone() });
         }
@@ -112,14 +113,12 @@ impl<'a> Run<'a> {
             observer.note(Note::NoWorkersToScale);
         }
         let lock = FolderLock::acquire(&folder)?;
-        contest::prepare(&mut plan, &folder, &mut observer)?;
-        let jobs = resume::reconcile(&mut plan, &folder, &mut observer)?;
-        if on_damage == OnDamage::Repair {
-            repair::repair(&lock, &plan, &mut observer)?;
-        }
-        resume::inherit_pairs(&mut plan, &folder, jobs)?;
+        contest::prepare(&plan, &folder, &mut observer)?;
+        let Resumed { plan, adoption, mut scheduler } =
+            resume::resume(plan, &lock, on_damage, &mut observer)?;
         let plan = Arc::new(plan);
-        let mut recorder = Recorder::open(lock, &plan, &command)?;
+        let counted = scheduler.counted();
+        let mut recorder = Recorder::open(lock, &plan, &command, counted, scheduler.sum_up()?)?;
         let log = Log::open(&folder, plan.execution.transcript)?;
         let _logging = log.attach();
         tracing::info!("joust {}: {command}", crate::VERSION);
@@ -127,19 +126,22 @@ impl<'a> Run<'a> {
         plan.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
 
         let id = recorder.store.id;
-        let dispatcher = Dispatcher::resume(&plan, &mut recorder, &mut observer)?;
+        let is_over = scheduler.is_over();
+        let [_, most_jobs, _] = scheduler.pairs();
+        let dispatcher = Dispatcher::new(&plan, scheduler, &mut recorder, &mut observer)?;
         let refresher = Refresher::start(Arc::clone(&plan.rules), folder.clone(), id);
-        let ending = if dispatcher.is_over() {
+        let ending = if is_over {
             drop(dispatcher);
             observer.tell(Event::NothingToPlay(&folder));
             Ok(())
         } else if let Some(server) = server {
             runtime.block_on(async {
-                let started = canceller.unless_cancelled(Coordinator::start(&server, &plan, id));
+                let started =
+                    canceller.unless_cancelled(Coordinator::start(&server, &plan, adoption, id));
                 dispatcher.run(started.await?, &canceller, &log).await
             })
         } else {
-            let local = Local::start(&plan, dispatcher.most_jobs())?;
+            let local = Local::start(&plan, most_jobs)?;
             runtime.block_on(dispatcher.run(local, &canceller, &log))
         };
         match &ending {

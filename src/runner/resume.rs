@@ -1,102 +1,119 @@
-//! Finding a plan's stored run, and deciding whether it can go on.
+//! Finding a plan's stored run, and making it ready to go on.
 
-use std::path::Path;
+use std::sync::Arc;
 
+use joust_core::Invalid;
 use joust_core::text::unknown;
 
-use super::default_folder;
-use crate::competition::State;
+use crate::competition::{ForfeitPolicy, Scheduler};
 use crate::error::{Error, Result};
 use crate::executor::{Note, Observer};
+use crate::history::{Adoption, Continuation, KeptOption, reconcile};
+use crate::job::PlayedGame;
 use crate::plan::identity::{Scope, identity};
-use crate::plan::{Definition, KeptOption, Plan, RevisionChange, defaults};
-use crate::store::Store;
-use crate::system::files::safe_name;
+use crate::plan::{Definition, Plan};
+use crate::referee::open_table;
+use crate::standings::Figures;
+use crate::store::{FolderLock, Store};
 use crate::system::hash::short_hash;
+use crate::system::panic::catch_panic;
 
-/// Whether a plan's jobs are those of the stored run.
+/// What a run does about damage to its store.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Jobs {
-    Same,
-    Changed,
+pub(super) enum OnDamage {
+    Refuse,
+    Repair,
 }
 
-/// Refuses a plan that differs from the folder's run, and otherwise takes over what that run fixed.
-pub(super) fn reconcile(plan: &mut Plan, folder: &Path, observer: &mut Observer) -> Result<Jobs> {
-    let jobs = match Store::find(folder)? {
-        Some(store) if store.stored_pairs()? > 0 => go_on_from(&store, plan, observer)?,
-        _ => Jobs::Same,
+/// A run that is ready for its next job.
+pub(super) struct Resumed {
+    /// The plan with what it has taken over from the stored run.
+    pub(super) plan: Plan,
+    pub(super) adoption: Adoption,
+    pub(super) scheduler: Scheduler,
+}
+
+/// Goes on with the folder's run, or begins one. A plan that differs from that run is refused, and
+/// so is damage, before the store is changed.
+pub(super) fn resume(
+    plan: Plan,
+    lock: &FolderLock,
+    on_damage: OnDamage,
+    observer: &mut Observer,
+) -> Result<Resumed> {
+    let mut store = Store::find(lock.folder())?;
+    let mut next = continuation(&plan, store.as_ref())?;
+    if let Some(store) = store.as_ref().filter(|store| !store.stored_run().is_empty()) {
+        announce_changes(&store.definition, &next, observer);
+    }
+    if on_damage == OnDamage::Repair {
+        let removed = store.map(|store| repair(store, lock, &plan, &next)).transpose()?.flatten();
+        store = Store::find(lock.folder())?;
+        next = continuation(&plan, store.as_ref())?;
+        observer.note(removed.map_or(Note::Undamaged, |removed| {
+            let (pairs, lost) = removed.iter().partition(|&&pair| !next.history.stays_empty(pair));
+            Note::Repaired { pairs, lost }
+        }));
+    }
+    let Continuation { definition, history, adoption } = next;
+    let max_failures = plan.execution.max_failures;
+    let scheduler = match store {
+        Some(store) => {
+            let scheduler = store.resume(&definition, &history, max_failures)?;
+            store.upgrade(lock, plan.rules.info())?;
+            scheduler
+        }
+        None => {
+            Scheduler::new(&definition, history, ForfeitPolicy::new(&definition, max_failures))?
+        }
     };
-    let names = || plan.definition.all_engines().map(|engine| &*engine.name);
-    match plan
-        .definition
-        .given_ratings()
-        .iter()
-        .find(|(anchor, _)| names().all(|name| name != anchor))
-    {
-        Some((anchor, _)) => Err(unknown("engine", anchor, names()).into()),
-        None => Ok(jobs),
-    }
+    Ok(Resumed { plan: Plan { definition, ..plan }, adoption, scheduler })
 }
 
-fn go_on_from(store: &Store, plan: &mut Plan, observer: &mut Observer) -> Result<Jobs> {
-    let (stored, stored_pairs) = (&store.definition, store.stored_pairs()?);
-    if !stored.openings.indexed {
-        plan.read_book_whole()?;
+fn continuation(plan: &Plan, store: Option<&Store>) -> Result<Continuation> {
+    let next = match store.map(|store| (store, store.stored_run())) {
+        Some((store, stored)) if !stored.is_empty() => {
+            reconcile(&plan.definition, &stored, plan.rules.info()).map_err(|changes| {
+                Error::RunDiffers { folder: store.folder().to_owned(), changes }
+            })?
+        }
+        _ => Continuation::fresh(&plan.definition),
+    };
+    // An anchor may be a version that only the stored run knows.
+    let names = || next.history.all_engines(&next.definition).map(|engine| &*engine.name);
+    for (anchor, _) in next.definition.given_ratings() {
+        if names().all(|name| name != anchor) {
+            return Err(unknown("engine", &anchor, names()).into());
+        }
     }
-    let (definition, game) = (&mut plan.definition, plan.rules.info());
-    let can_grow = definition.can_grow_from(stored);
-    if can_grow && definition.is_league() {
-        definition.assign_versions(stored, game);
+    Ok(next)
+}
+
+fn announce_changes(stored: &Definition, next: &Continuation, observer: &mut Observer) {
+    for engine in next.definition.engine_names().filter(|name| stored.find_engine(name).is_none()) {
+        observer.note(Note::Enters { engine: engine.to_owned() });
     }
-    plan.kept_options = definition.options_to_keep(stored);
-    definition.keep_options(&plan.kept_options, game);
-    let grown = can_grow.then(|| definition.grown_from(stored));
-    let changes = definition.changes_since(grown.as_ref().unwrap_or(stored), game);
-    if !changes.is_empty() {
-        return Err(Error::RunDiffers { folder: store.folder().to_owned(), changes });
+    for engine in stored.engine_names().filter(|name| next.history.is_retired(name)) {
+        observer.note(Note::Retires { engine: engine.to_owned() });
     }
-    let jobs = if definition.succeed(stored) { Jobs::Changed } else { Jobs::Same };
-    let [entering, retiring] =
-        [[&*definition, stored], [stored, definition]].map(|[own, other]| {
-            own.engines
-                .iter()
-                .filter(|engine| other.engines.iter().all(|same| same.name != engine.name))
-        });
-    for engine in entering {
-        observer.note(Note::Enters { engine: engine.name.clone() });
-    }
-    for engine in retiring {
-        observer.note(Note::Retires { engine: engine.name.clone() });
-    }
-    for KeptOption { engine, option, value } in plan.kept_options.clone() {
+    for KeptOption { engine, option, value } in next.adoption.kept_options.clone() {
         observer.note(Note::KeptOption { engine, option, value: value.to_string() });
     }
-    definition.repeat_rule = stored.repeat_rule;
-    let (pair, stored_later) = (store.counted, stored_pairs - store.counted);
-    let newer = definition.revisions_since(stored).into_iter().map(|change| RevisionChange {
-        pair,
-        stored_later,
-        ..change
-    });
-    definition.revision_changes = stored.revision_changes.iter().cloned().chain(newer).collect();
-    Ok(jobs)
 }
 
-/// Has the plan inherit every stored pair, if its jobs have changed or a repair has taken out a
-/// pair that it inherited before.
-pub(super) fn inherit_pairs(plan: &mut Plan, folder: &Path, jobs: Jobs) -> Result<()> {
-    let definition = &mut plan.definition;
-    let is_due =
-        |store: &Store| jobs == Jobs::Changed || store.counted < definition.inherited_pairs;
-    let Some(store) = Store::find(folder)?.filter(is_due) else { return Ok(()) };
-    // Damage must be found before the store is changed.
-    let (competition, early) = (store.replay(|_, _| {})?, store.early_results()?);
-    if let State::League(league) = competition.state()? {
-        definition.league_anchor = league.anchor;
-    }
-    definition.inherited_pairs = store.counted + early.len() as u64;
-    Ok(())
+/// Takes whatever is damaged out of the store, and gives those pairs, or `None` if it is sound.
+fn repair(
+    store: Store,
+    lock: &FolderLock,
+    plan: &Plan,
+    next: &Continuation,
+) -> Result<Option<Vec<u64>>> {
+    let table = open_table(plan, Arc::default());
+    let check_game = |game: &PlayedGame| -> Result<(), Invalid> {
+        catch_panic(|| table.check(plan, &game.record, &game.cause))?
+    };
+    let check_report = |store: &Store| Figures::of_run(store, Some(&*plan.rules)).map(drop);
+    store.repair(lock, next, plan.rules.info(), check_game, check_report)
 }
 
 /// Names a plan so that the same match gets the same folder, and so resumes or extends, while any
@@ -104,36 +121,8 @@ pub(super) fn inherit_pairs(plan: &mut Plan, folder: &Path, jobs: Jobs) -> Resul
 pub(crate) fn name_by_contents(plan: &mut Plan) {
     let mut identity = identity(&plan.definition, Scope::OneMachine);
     identity["schedule"]["pairs"].take();
-    let engines = plan.definition.engines.iter().take(2);
-    let names: Vec<String> = engines.map(|engine| engine.name.chars().take(24).collect()).collect();
-    let stem = format!("{}-", names.join("-vs-"));
-    let name = format!("{stem}{}", short_hash(&identity.to_string(), 6));
-    // The hash covers every option, so it changes when a bot gains one or a default changes.
-    let earlier = if default_folder(&name).exists() { None } else { earlier_name(plan, &stem) };
-    plan.definition.name = earlier.unwrap_or(name);
-}
-
-fn earlier_name(plan: &Plan, stem: &str) -> Option<String> {
-    let prefix = safe_name(stem);
-    let entries = std::fs::read_dir(defaults::RUNS_FOLDER).ok()?.flatten();
-    let folders = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix));
-    let names = folders.filter_map(|entry| {
-        let stored = Store::open(&entry.path()).ok()?.definition;
-        (default_folder(&stored.name) == entry.path() && is_run_of(plan, &stored))
-            .then_some(stored.name)
-    });
-    names.min()
-}
-
-fn is_run_of(plan: &Plan, stored: &Definition) -> bool {
-    let (own, old) = (&plan.definition.openings, &stored.openings);
-    if !own.indexed || old.indexed || own.file != old.file {
-        return plan.is_described_like(stored);
-    }
-    // Reading so large a book takes long, so all else is compared first.
-    let mut whole = plan.clone();
-    whole.definition.openings = old.clone();
-    let is_alike = whole.is_described_like(stored);
-    whole.definition.openings = own.clone();
-    is_alike && whole.read_book_whole().is_ok() && whole.is_described_like(stored)
+    let engines = plan.definition.engine_names().take(2);
+    let names: Vec<String> = engines.map(|name| name.chars().take(24).collect()).collect();
+    plan.definition.name =
+        format!("{}-{}", names.join("-vs-"), short_hash(&identity.to_string(), 6));
 }

@@ -21,7 +21,7 @@ pub(super) fn rank_by_margin(
     };
     let opponent = &figures.pairings.first()?.engines[1];
     let one_opponent = figures.pairings.iter().all(|pairing| &pairing.engines[1] == opponent);
-    if !one_opponent || !definition.is_extensible() {
+    if !one_opponent || !definition.goal.has_fixed_pairings() {
         return None;
     }
     let margin = |standing: &Standing| {

@@ -19,9 +19,9 @@ pub use self::rows::{Pairing, Standing};
 pub(crate) use self::totals::Totals;
 pub use self::tuning::Tuning;
 pub(crate) use self::workers::Worker;
-use crate::competition::{Bracket, LeagueState, SprtState, SwissPlace};
+use crate::competition::SprtState;
+use crate::history::{Bracket, LeagueState, RevisionChange, SwissPlace};
 use crate::job::StoredCollapse;
-use crate::plan::RevisionChange;
 use crate::stats::{Group, Solved};
 
 /// All the figures of a run.

@@ -5,126 +5,136 @@ use joust_core::erased::{GameInfo, Rules};
 use super::withdrawn::Withdrawn;
 use super::workers::Workers;
 use super::{Belief, Figures, RunDetails, RunKind, Totals, Tuning, fixed_seats};
-use crate::competition::State;
+use crate::competition::{Evidence, SprtState};
 use crate::error::Result;
-use crate::plan::{Definition, EngineKind};
+use crate::history::Outcome;
+use crate::plan::{Engine, Goal};
 use crate::store::Store;
 
 const PATH_POINTS: u64 = 400;
 const COLLAPSES_LISTED: u64 = 10;
 const FORFEITS_LISTED: usize = 50;
 
-impl Figures {
-    /// A run of a game whose rules this program lacks still has most of its figures.
-    pub(crate) fn of_run(store: &Store, rules: Option<&dyn Rules>) -> Result<Self> {
-        let (definition, game) = (&store.definition, rules.map(Rules::info));
-        let (mut totals, mut workers) = (Totals::default(), Workers::default());
-        let mut withdrawn = Withdrawn::of(store)?;
-        if definition.tune.is_none() {
-            definition
-                .all_engines()
-                .filter(|engine| !withdrawn.has(&engine.name))
-                .for_each(|engine| _ = totals.enter(&engine.name));
+/// What the pass over a run's results gathers.
+#[derive(Default)]
+struct Pass {
+    totals: Totals,
+    run: RunDetails,
+    /// The evidence of a sequential test.
+    evidence: Evidence,
+}
+
+impl Pass {
+    fn over(store: &Store, withdrawn: &mut Withdrawn) -> Result<Self> {
+        let definition = &store.definition;
+        let mut pass = Self::default();
+        let mut workers = Workers::default();
+        let Self { totals, run, evidence } = &mut pass;
+        for engine in store.rated_engines() {
+            totals.enter(&engine.name);
         }
-        let mut run =
-            RunDetails { is_stored: true, llr_path: vec![[0.0; 2]], ..RunDetails::default() };
+        run.llr_path.push([0.0; 2]);
         let stride = store.counted.div_ceil(PATH_POINTS).max(1);
-        let is_match = definition.all_engines().count() == 2 && definition.tune.is_none();
-        let competition = store.replay(|mut pair, competition| {
+        let is_match = store.engines().count() == 2 && definition.has_plain_entrants();
+        store.each_result(0..store.counted, |mut pair| {
             if withdrawn.take(&pair) {
-                return;
+                return Ok(());
             }
-            let seen = pair.number + 1;
-            if definition.sprt.is_some()
-                && (seen % stride == 0 || seen == store.counted)
-                && let Ok(State::Sprt(sprt)) = competition.state()
-            {
-                run.llr_path.push([seen as f64, sprt.llr]);
+            if let Some(test) = definition.goal.sprt() {
+                evidence.add(&pair);
+                let seen = pair.number + 1;
+                if seen % stride == 0 || seen == store.counted {
+                    let llr =
+                        test.llr(evidence.tally().counts, definition.schedule.seats.games())?;
+                    run.llr_path.push([seen as f64, llr]);
+                }
             }
             let forfeited = pair.has_forfeit();
             if forfeited && run.forfeited_pairs.len() < FORFEITS_LISTED {
                 run.forfeited_pairs.push(pair.number);
             }
-            if let Some(margin) = pair.margin.filter(|_| is_match) {
+            if is_match && let Some(margin) = pair.margin {
                 *run.margins.entry(i64::from((2.0 * margin).round() as i32)).or_default() += 1;
             }
-            let (worker, scale) = (pair.worker.take(), pair.scale);
+            let worker = pair.worker.take();
+            let scale = pair.scale;
             let (pairing, score) = totals.add(pair);
             if let Some(worker) = worker {
                 workers.add(worker, pairing, score, forfeited.into(), scale);
             }
+            Ok(())
         })?;
+        run.workers = workers.compare();
+        Ok(pass)
+    }
+}
 
-        let complete = competition.is_over();
-        let oracles = definition.all_engines().filter(|engine| engine.is_oracle());
-        // A revision that has played nothing in a finished run is of no concern.
-        let revision_changes = definition
-            .revision_changes
-            .iter()
-            .filter(|change| !complete || change.pair < store.counted);
-        let run = RunDetails {
-            workers: workers.compare(),
-            collapses: store.collapses(COLLAPSES_LISTED)?,
-            beliefs: game.map(|game| beliefs(store, game)).transpose()?.unwrap_or_default(),
-            oracles: oracles.map(|engine| engine.name.clone()).collect(),
-            openings: definition.openings.count,
-            revision_changes: revision_changes.cloned().collect(),
-            ..run
-        };
-        let (state, mut given) = (competition.state()?, definition.given_ratings());
-        given.retain(|(engine, _)| !withdrawn.has(engine));
-        if let State::League(league) = &state
-            && given.is_empty()
-        {
-            given.extend(league.anchor.clone().map(|anchor| (anchor, 0.0)));
-        }
-        let mut figures = Self {
-            game: Some(definition.game.clone()),
-            complete,
-            run,
-            ..Self::of_totals(&definition.name, &totals, &given, game, &mut |_| {})?
-        };
-        figures.withdrawn = withdrawn.standings(store, figures.groups.len())?;
+impl Figures {
+    /// A run of a game whose rules this program lacks still has most of its figures.
+    pub(crate) fn of_run(store: &Store, rules: Option<&dyn Rules>) -> Result<Self> {
+        let Store { definition, history, .. } = store;
+        let game = rules.map(Rules::info);
+        let mut withdrawn = Withdrawn::of(store);
+        let Pass { totals, run, evidence } = Pass::over(store, &mut withdrawn)?;
+        let given = store.given_ratings();
+        let mut figures = Self::of_totals(&definition.name, &totals, &given, game, &mut |_| {})?;
+        figures.game = Some(definition.game.clone());
+        figures.complete = history.is_complete;
+        figures.withdrawn = withdrawn.standings(figures.groups.len())?;
         for standing in &mut figures.standings {
-            let Some(engine) =
-                engine_behind(definition, &standing.engine).map(|name| definition.engine(name))
-            else {
-                continue;
-            };
-            standing.oracle = engine.is_oracle();
-            standing.commit = engine.build().map(|build| build.commit.clone());
-            standing.retired = definition.retired.iter().any(|retired| retired.name == engine.name);
+            if let Some(engine) = engine_behind(store, &standing.engine) {
+                standing.oracle = engine.is_oracle();
+                standing.commit = engine.build().map(|build| build.commit.clone());
+                standing.retired = history.is_retired(&engine.name);
+            }
         }
-        figures.kind = match state {
-            State::League(league) => RunKind::League(league),
-            State::Ratings => rules
+        figures.kind = match (&definition.goal, history.outcome.clone()) {
+            (Goal::Test { sprt, .. }, _) => {
+                let state = SprtState::of(*sprt, &evidence, definition.schedule.seats)?;
+                figures.complete |= state.verdict.is_some();
+                RunKind::Sprt(state)
+            }
+            (Goal::Tuning(tune), Outcome::Tuning(tuner)) => {
+                RunKind::Tuning(Box::new(Tuning::new(*tuner, tune, definition, &figures)))
+            }
+            (_, Outcome::League(league)) => RunKind::League(league),
+            (_, Outcome::Swiss(places)) => RunKind::Swiss(places),
+            (_, Outcome::Knockout(bracket)) => RunKind::Knockout(bracket),
+            (_, Outcome::Ratings | Outcome::Tuning(_)) => rules
                 .and_then(|rules| fixed_seats::rank_by_margin(&mut figures, definition, rules))
                 .unwrap_or(RunKind::Ratings),
-            State::Sprt(sprt) => RunKind::Sprt(sprt),
-            State::Swiss(places) => RunKind::Swiss(places),
-            State::Knockout(bracket) => RunKind::Knockout(bracket),
-            State::Tuning(tuner) => {
-                RunKind::Tuning(Box::new(Tuning::new(*tuner, definition, &figures)))
-            }
         };
         // Ratings do not compare values or challengers in the way that these runs do.
         if matches!(figures.kind, RunKind::Tuning(_) | RunKind::FixedSeats { .. }) {
             figures.winner = None;
         }
+
+        let oracles = store.engines().filter(|engine| engine.is_oracle());
+        // A revision that has played nothing in a finished run is of no concern.
+        let changes = history.revision_changes.iter();
+        let changes = changes.filter(|change| !figures.complete || change.pair < store.counted);
+        figures.run = RunDetails {
+            is_stored: true,
+            collapses: store.collapses(COLLAPSES_LISTED)?,
+            beliefs: game.map(|game| beliefs(store, game)).transpose()?.unwrap_or_default(),
+            oracles: oracles.map(|engine| engine.name.clone()).collect(),
+            openings: definition.openings.count,
+            revision_changes: changes.cloned().collect(),
+            ..run
+        };
         Ok(figures)
     }
 }
 
 /// The engine that played under a name. Any name but an engine's own was made up by the tuner.
-fn engine_behind<'a>(definition: &'a Definition, entrant: &'a str) -> Option<&'a str> {
-    let own = definition.all_engines().any(|engine| engine.name == entrant);
-    if own { Some(entrant) } else { definition.tune.as_ref().map(|tune| tune.engine.as_str()) }
+fn engine_behind<'a>(store: &'a Store, entrant: &str) -> Option<&'a Engine> {
+    let named = |name: &str| store.engines().find(|engine| engine.name == name);
+    named(entrant).or_else(|| named(&store.definition.goal.tune()?.engine))
 }
 
 fn beliefs(store: &Store, game: &GameInfo) -> Result<Vec<Belief>> {
     let read = |([engine, opponent], memory): ([String; 2], _)| {
-        let behind = store.definition.engine(engine_behind(&store.definition, &engine)?);
-        let EngineKind::Builtin { bot, .. } = &behind.kind else { return None };
+        let (bot, _) = engine_behind(store, &engine)?.bot_revision()?;
         let table =
             game.bot(bot).ok()?.beliefs?(&memory).map_err(|error| store.damaged_memory(error));
         Some(table.map(|table| Belief { engine, opponent, table }))

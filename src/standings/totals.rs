@@ -73,15 +73,15 @@ impl Totals {
     /// that pairing's first engine.
     pub(crate) fn add(&mut self, mut pair: PairResult) -> (usize, f64) {
         self.duplicate |= pair.duplicate;
-        let engines = [self.enter(&pair.names[0]), self.enter(&pair.names[1])];
+        let engines = pair.names().map(|name| self.enter(name));
         for (game, score) in pair.games.iter().zip(pair.game_scores()) {
             self.games += 1;
-            for (entrant, points) in [score, 1.0 - score].into_iter().enumerate() {
-                let own = &mut self.engines[engines[entrant]];
+            for seat in &game.seats {
+                let own = &mut self.engines[engines[seat.entrant]];
                 own.games += 1;
-                own.points += points;
+                own.points += [score, 1.0 - score][seat.entrant];
                 own.cut_short += u64::from(game.termination != Termination::Normal);
-                own.spend(&game.usage[game.entrant(entrant)]);
+                own.spend(&seat.usage);
             }
             if let Some(entrant) = game.forfeiter() {
                 *self.engines[engines[entrant]]
@@ -90,7 +90,7 @@ impl Totals {
                     .or_default() += 1;
             }
             for measure in &game.measures {
-                let own = &mut self.engines[engines[game.entrant(measure.side.index())]];
+                let own = &mut self.engines[engines[game.seats[measure.side.index()].entrant]];
                 own.measures.entry(measure.name.clone()).or_default().add(measure.value);
             }
         }

@@ -6,7 +6,7 @@ use joust_core::{Options, Value};
 use serde::Serialize;
 
 use super::{Figures, Pairing};
-use crate::competition::{Candidate, TunerState};
+use crate::history::{Candidate, Findings, TunerState};
 use crate::plan::{Definition, Tune};
 
 /// What a tuning run found.
@@ -37,7 +37,12 @@ pub struct Tuning {
 }
 
 impl Tuning {
-    pub(super) fn new(tuner: TunerState, definition: &Definition, figures: &Figures) -> Self {
+    pub(super) fn new(
+        tuner: TunerState,
+        tune: &Tune,
+        definition: &Definition,
+        figures: &Figures,
+    ) -> Self {
         let find = |names: Option<[String; 2]>| {
             figures
                 .pairings
@@ -45,17 +50,10 @@ impl Tuning {
                 .find(|pairing| Some(&pairing.engines) == names.as_ref())
                 .cloned()
         };
-        let TunerState {
-            tune,
-            best,
-            candidates,
-            entrants,
-            intervals,
-            no_effect,
-            confirmation,
-            retest,
-        } = tuner;
-        let (confirmation, own) = (find(confirmation), &definition.engine(&tune.engine).options);
+        let TunerState { pick: best, findings, entrants, confirmation, retest } = tuner;
+        let Findings { candidates, intervals, no_effect } = findings;
+        let confirmation = find(confirmation);
+        let own = &definition.engine(&tune.engine).options;
         // A program may have its starting value as text, where the tuner has a number.
         let start = tune.options.iter().filter_map(|dimension| {
             let (name, picked) = (&dimension.name, best.get(&dimension.name)?);
@@ -79,7 +77,7 @@ impl Tuning {
             candidates,
             confirmation,
             retest: find(retest),
-            tune,
+            tune: tune.clone(),
             start,
         }
     }

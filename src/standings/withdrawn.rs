@@ -1,31 +1,26 @@
 //! The entrants that a contest ranks the others without.
 
 use super::{Standing, Totals};
-use crate::competition::Withdrawal;
 use crate::error::Result;
+use crate::history::Withdrawal;
 use crate::job::PairResult;
 use crate::store::Store;
 
-pub(super) struct Withdrawn {
-    /// Each with its games until then.
-    entrants: Vec<(Withdrawal, Totals)>,
+pub(super) struct Withdrawn<'a> {
+    store: &'a Store,
+    /// Each withdrawal, with the entrant's games until then.
+    entrants: Vec<(&'a Withdrawal, Totals)>,
 }
 
-impl Withdrawn {
-    pub(super) fn of(store: &Store) -> Result<Self> {
-        let withdrawals = store.withdrawals()?.into_iter();
-        Ok(Self {
-            entrants: withdrawals.map(|withdrawal| (withdrawal, Totals::default())).collect(),
-        })
-    }
-
-    pub(super) fn has(&self, engine: &str) -> bool {
-        self.entrants.iter().any(|(withdrawal, _)| withdrawal.engine == engine)
+impl<'a> Withdrawn<'a> {
+    pub(super) fn of(store: &'a Store) -> Self {
+        let withdrawals = store.history.withdrawals.iter();
+        Self { store, entrants: withdrawals.map(|it| (it, Totals::default())).collect() }
     }
 
     /// Takes a pair if it is of a withdrawn entrant, and says whether it is.
     pub(super) fn take(&mut self, pair: &PairResult) -> bool {
-        let own = self.entrants.iter_mut().filter(|(own, _)| pair.names.contains(&own.engine));
+        let own = self.entrants.iter_mut().filter(|(own, _)| pair.names().contains(&&*own.engine));
         let own: Vec<_> = own.collect();
         let is_taken = !own.is_empty();
         if own.iter().all(|(withdrawal, _)| pair.number <= withdrawal.pair) {
@@ -35,33 +30,30 @@ impl Withdrawn {
     }
 
     /// Their lines, and those of the entrants that could not start, in a group after the others.
-    pub(super) fn standings(self, store: &Store, group: usize) -> Result<Vec<Standing>> {
-        let definition = &store.definition;
-        let Some(contest) = &definition.contest else { return Ok(Vec::new()) };
+    pub(super) fn standings(self, group: usize) -> Result<Vec<Standing>> {
+        let store = self.store;
+        let Some(contest) = &store.definition.contest else { return Ok(Vec::new()) };
         let mut standings = Vec::new();
         for (Withdrawal { engine, pair, game }, totals) in self.entrants {
-            let mut last = String::new();
-            store.each_game(pair..pair + 1, |stored| {
-                if stored.game == game {
-                    last = stored.record.reason;
+            let mut reason = format!("forfeited {} games in a row", contest.max_failures);
+            store.each_game(*pair..pair + 1, |stored| {
+                // A repair may have played that game again, with another end.
+                if stored.game == *game && stored.record.termination.is_forfeit() {
+                    reason += &format!("; the last: {}", stored.record.reason);
                 }
                 Ok(())
             })?;
-            let reason =
-                format!("forfeited {} games in a row; the last: {last}", contest.max_failures);
-            let retired = definition.retired.iter().any(|retired| retired.name == engine);
             standings.push(Standing {
                 withdrawn: Some(reason),
-                retired,
-                ..totals.unrated(&engine, group)
+                retired: store.history.is_retired(engine),
+                ..totals.unrated(engine, group)
             });
         }
         for (name, reason) in &contest.unstarted {
             // An earlier version that did start keeps its name.
             let versions = (2..).map(|number| format!("{name}#{number}"));
             let mut names = std::iter::once(name.clone()).chain(versions);
-            let free =
-                names.find(|name| definition.all_engines().all(|engine| engine.name != *name));
+            let free = names.find(|name| store.engines().all(|engine| engine.name != *name));
             let standing = Totals::default().unrated(&free.unwrap_or_default(), group);
             standings.push(Standing { withdrawn: Some(reason.clone()), ..standing });
         }

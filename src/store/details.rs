@@ -1,5 +1,4 @@
-//! The times, search info and collapses of annotated games. Only their runs have the table, and
-//! games that the first release played have no row in it.
+//! The times, search info and collapses of annotated games.
 
 use rusqlite::{Connection, params};
 
@@ -7,14 +6,6 @@ use super::upgrade::texts;
 use super::{Store, StoredGame, json};
 use crate::error::Result;
 use crate::job::{GameDetails, MoveInfo, StoredCollapse};
-
-/// `id` is that of `moves`. `collapse` and `remarks` are JSON.
-pub(super) const CREATE: &str = "
-    CREATE TABLE IF NOT EXISTS details (
-        id INTEGER PRIMARY KEY, started INTEGER NOT NULL, ended INTEGER NOT NULL,
-        fall REAL, collapse TEXT, remarks TEXT
-    );
-    CREATE INDEX IF NOT EXISTS collapses ON details (fall DESC) WHERE fall IS NOT NULL;";
 
 pub(super) fn insert(
     connection: &Connection,
@@ -36,6 +27,7 @@ fn rows<T>(
     values: impl rusqlite::Params,
     read: impl FnMut(&rusqlite::Row) -> rusqlite::Result<T>,
 ) -> rusqlite::Result<Vec<T>> {
+    // In the earlier formats only some runs have the table.
     let table = "SELECT 1 FROM sqlite_schema WHERE name = 'details'";
     if !connection.prepare_cached(table)?.exists([])? {
         return Ok(Vec::new());
@@ -43,15 +35,21 @@ fn rows<T>(
     connection.prepare_cached(query)?.query_map(values, read)?.collect()
 }
 
-pub(super) fn read(connection: &Connection, id: u64) -> rusqlite::Result<Option<GameDetails>> {
+pub(super) fn read(
+    connection: &Connection,
+    store: &Store,
+    id: u64,
+) -> rusqlite::Result<Option<GameDetails>> {
     let query = "SELECT started, ended, remarks, collapse FROM details WHERE id = ?";
     let mut found = rows(connection, query, [id], |row| {
         Ok(GameDetails {
             started: row.get(0)?,
             ended: row.get(1)?,
-            moves: match json::<Vec<String>>(row, 2) {
-                Ok(remarks) => remarks.iter().map(|remark| texts::move_info(remark)).collect(),
-                Err(_) => json::<Option<_>>(row, 2)?.unwrap_or_default(),
+            moves: if store.old.is_some() {
+                let remarks: Option<Vec<String>> = json(row, 2)?;
+                remarks.iter().flatten().map(|remark| texts::move_info(remark)).collect()
+            } else {
+                json::<Option<_>>(row, 2)?.unwrap_or_default()
             },
             collapse: json(row, 3)?,
             ..GameDetails::default()
@@ -70,12 +68,14 @@ impl StoredGame {
 impl Store {
     /// The deepest collapses in the counted pairs.
     pub(crate) fn collapses(&self, most: u64) -> Result<Vec<StoredCollapse>> {
-        let query = "SELECT id / 2, id % 2, collapse FROM details
-            WHERE fall IS NOT NULL AND +id < ? ORDER BY fall DESC, id LIMIT ?";
+        let query = "SELECT id / ?1, id % ?1, collapse FROM details
+            WHERE fall IS NOT NULL AND +id < ?1 * ?2 ORDER BY fall DESC, id LIMIT ?3";
         let collapse = |row: &rusqlite::Row| {
             Ok(StoredCollapse { pair: row.get(0)?, game: row.get(1)?, collapse: json(row, 2)? })
         };
-        self.read(|connection| rows(connection, query, [2 * self.counted, most], collapse))?
-            .map_err(|cause| self.damaged_part("the list of collapses".to_owned(), cause))
+        self.read(|connection| {
+            rows(connection, query, [self.ids_per_pair(), self.counted, most], collapse)
+        })?
+        .map_err(|cause| self.damaged_part("the list of collapses".to_owned(), cause))
     }
 }

@@ -3,37 +3,41 @@
 mod connection;
 mod details;
 mod figures;
-mod growth;
 mod lock;
 mod outcomes;
 mod recorder;
 mod repair;
-mod replay;
+mod resume;
+mod rewrite;
 mod rows;
 mod traces;
 mod upgrade;
 mod whole;
+mod write;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use joust_core::{GameRecord, Memory};
+use joust_core::{GameRecord, Memory, Options};
 use rusqlite::{Connection, Row};
 use serde::Serialize;
 
 pub(crate) use self::lock::FolderLock;
 pub(crate) use self::recorder::Recorder;
 use self::rows::json;
+use self::upgrade::OldLayout;
 use crate::error::{Error, Result, Source};
-use crate::job::{Cause, Entrant, GameDetails, PairResult};
-use crate::plan::Definition;
+use crate::history::History;
+use crate::job::{Cause, EngineVersion, Entrant, GameDetails, PairResult};
+use crate::plan::{Definition, Engine};
 
 const FILE_NAME: &str = "games.sqlite";
-const FORMAT: i64 = 1;
-/// Of a run whose first pairs follow no schedule, which an earlier joust would take for damage.
-const GROWN_FORMAT: i64 = 2;
+const FORMAT: i64 = 3;
+/// The ids of games that are set aside for each pair.
+const IDS_PER_PAIR: u64 = 1024;
 /// A turn of reading is short, so that a writer seldom spoils one.
 const TURN: Duration = Duration::from_millis(25);
 
@@ -41,11 +45,14 @@ const TURN: Duration = Duration::from_millis(25);
 pub(crate) struct Store {
     path: PathBuf,
     pub(crate) definition: Definition,
-    /// The names of its engines.
-    engines: HashSet<String>,
+    pub(crate) history: History,
+    /// Every engine that a pair may name, by its id.
+    versions: Vec<Arc<EngineVersion>>,
+    /// How to read the pairs, if the file has an earlier format.
+    old: Option<OldLayout>,
     /// Tells this run from others of the same file.
     pub(crate) id: u64,
-    /// The pairs that the competition has taken, which are numbered from 0.
+    /// The pairs below this number are the results.
     pub(crate) counted: u64,
 }
 
@@ -69,9 +76,18 @@ pub(crate) struct StoredGame {
     pub(crate) scale: Option<f64>,
     /// By side.
     pub(crate) entrants: [Entrant; 2],
+    /// By side, the engines as they were when the game was played.
+    pub(crate) versions: [Arc<EngineVersion>; 2],
     pub(crate) record: GameRecord,
     pub(crate) cause: Cause,
     pub(crate) details: Option<GameDetails>,
+}
+
+impl StoredGame {
+    /// All the options that a side played with.
+    pub(crate) fn options(&self, side: usize) -> Options {
+        self.versions[side].engine.options_with(&self.entrants[side].options)
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -81,16 +97,15 @@ pub(crate) struct Launch {
     pub(crate) command: String,
 }
 
-/// Whether the file holds a run yet. One from a later version is refused before it is touched.
-fn is_set_up(connection: &Connection, path: &Path) -> Result<bool> {
-    let version = connection.pragma_query_value(None, "user_version", |row| row.get(0));
-    match version.map_err(|cause| Error::reading(path, cause))? {
-        0 => Ok(false),
-        FORMAT | GROWN_FORMAT => Ok(true),
+/// The file's format, which is 0 until it holds a run. A later one is refused before it is touched.
+fn format_of(connection: &Connection, path: &Path) -> Result<i64> {
+    let format = connection.pragma_query_value(None, "user_version", |row| row.get(0));
+    match format.map_err(|cause| Error::reading(path, cause))? {
+        known @ 0..=FORMAT => Ok(known),
         other => Err(Error::reading(
             path,
             format!(
-                "it has format {other}, from a newer joust; this one reads up to format {GROWN_FORMAT}"
+                "it has format {other}, from a newer joust; this one reads up to format {FORMAT}"
             ),
         )),
     }
@@ -121,18 +136,56 @@ impl Store {
             return Ok(None);
         }
         let load = |connection: &Connection| {
-            is_set_up(connection, &path)?.then(|| Self::load(connection, path.clone())).transpose()
+            let loaded = match format_of(connection, &path)? {
+                0 => return Ok(None),
+                FORMAT => Self::load(connection, path.clone()).map_err(Source::from),
+                _ => upgrade::load(connection, path.clone()),
+            };
+            loaded.map(Some).map_err(|cause| Error::reading(&path, cause))
         };
-        connection::read(&path, load).map_err(|cause| Error::reading(&path, cause))?
+        let store = connection::read(&path, load).map_err(|cause| Error::reading(&path, cause))?;
+        store?.map(upgrade::with_history).transpose()
     }
 
-    fn load(connection: &Connection, path: PathBuf) -> Result<Self> {
-        let read = |row: &Row| Ok((row.get::<_, i64>(0)? as u64, json(row, 1)?, row.get(2)?));
-        let run = connection.query_row("SELECT id, definition, counted FROM run", [], read);
-        let (id, definition, counted): (_, Definition, _) =
-            run.map_err(|cause| Error::reading(&path, cause))?;
-        let engines = definition.all_engines().map(|engine| engine.name.clone()).collect();
-        Ok(Self { path, definition, engines, id, counted })
+    fn load(connection: &Connection, path: PathBuf) -> rusqlite::Result<Self> {
+        let query = "SELECT version FROM versions ORDER BY id";
+        let versions = all_rows(connection, query, |row| json(row, 0).map(Arc::new))?;
+        connection.query_row("SELECT id, definition, counted, history FROM run", [], |row| {
+            Ok(Self {
+                path,
+                id: row.get::<_, i64>(0)? as u64,
+                definition: json(row, 1)?,
+                counted: row.get(2)?,
+                history: json(row, 3)?,
+                versions,
+                old: None,
+            })
+        })
+    }
+
+    /// The engines that play, and then the retired ones.
+    pub(crate) fn engines(&self) -> impl Iterator<Item = &Engine> + Clone {
+        self.history.all_engines(&self.definition)
+    }
+
+    /// The engines that are in the rating list whether or not they have played.
+    pub(crate) fn rated_engines(&self) -> impl Iterator<Item = &Engine> {
+        let are_rated = self.definition.has_plain_entrants();
+        self.engines().filter(move |engine| are_rated && !self.history.is_withdrawn(&engine.name))
+    }
+
+    /// The ratings that the run's list holds fixed.
+    pub(crate) fn given_ratings(&self) -> Vec<(String, f64)> {
+        self.history.given_ratings(&self.definition)
+    }
+
+    fn ids_per_pair(&self) -> u64 {
+        if self.old.is_some() { upgrade::IDS_PER_PAIR } else { IDS_PER_PAIR }
+    }
+
+    /// The key of a game's moves, details and trace.
+    fn game_id(&self, pair: u64, game: u64) -> u64 {
+        self.ids_per_pair() * pair + game
     }
 
     /// When the file or its log was last written.
@@ -145,10 +198,9 @@ impl Store {
         self.path.parent().unwrap_or(Path::new(""))
     }
 
-    /// The pairs stored, those that finished early included.
-    pub(crate) fn stored_pairs(&self) -> Result<u64> {
-        // Damage must not stand in the way of its repair, and is named when the pairs are read.
-        Ok(self.counted + self.early_pairs().map_or(0, |early| early.len() as u64))
+    /// The numbers in a range that stand for a pair.
+    fn without_gaps(&self, numbers: Range<u64>) -> impl Iterator<Item = u64> + Clone {
+        numbers.filter(|number| !self.history.gaps.contains_key(number))
     }
 
     /// The stored pairs that are not counted yet.
@@ -159,13 +211,14 @@ impl Store {
     }
 
     pub(crate) fn require_pair(&self, pair: u64) -> Result<()> {
-        if pair < self.counted {
+        let reason = if pair >= self.counted {
+            format!("the run has {}, numbered from 0", self.counted)
+        } else if self.history.gaps.contains_key(&pair) {
+            "it was cut off or damaged, and the run went on without that number".to_owned()
+        } else {
             return Ok(());
-        }
-        Err(Error::input(format!(
-            "there is no pair {pair}: the run has {}, numbered from 0",
-            self.counted
-        )))
+        };
+        Err(Error::input(format!("there is no pair {pair}: {reason}")))
     }
 
     pub(crate) fn damaged(&self, cause: impl Into<Source>) -> Error {
@@ -174,6 +227,10 @@ impl Store {
 
     pub(crate) fn damaged_pair(&self, pair: u64, cause: impl Into<Source>) -> Error {
         self.damaged_part(format!("pair {pair}"), cause)
+    }
+
+    pub(crate) fn unscheduled_pair(&self, pair: u64) -> Error {
+        self.damaged_pair(pair, "it is not the one that the schedule calls for")
     }
 
     pub(crate) fn damaged_memory(&self, cause: impl Into<Source>) -> Error {
@@ -231,14 +288,14 @@ impl Store {
         numbers: Range<u64>,
         mut visit: impl FnMut(PairResult) -> Result<()>,
     ) -> Result<()> {
-        self.each_pair(numbers, rows::result, |_, result| visit(result?))
+        self.each_pair(self.without_gaps(numbers), rows::pair, |_, pair| visit(pair?.result))
     }
 
     /// The results that wait for an earlier one, by their numbers.
     pub(crate) fn early_results(&self) -> Result<BTreeMap<u64, PairResult>> {
         let mut results = BTreeMap::new();
-        self.each_pair(self.early_pairs()?.iter().copied(), rows::result, |number, result| {
-            results.insert(number, result?);
+        self.each_pair(self.early_pairs()?.iter().copied(), rows::pair, |number, pair| {
+            results.insert(number, pair?.result);
             Ok(())
         })?;
         Ok(results)
@@ -250,24 +307,30 @@ impl Store {
         numbers: Range<u64>,
         mut visit: impl FnMut(StoredGame) -> Result<()>,
     ) -> Result<()> {
-        let counted = numbers.start..numbers.end.min(self.counted);
-        self.each_pair(counted, rows::games, |_, games| games?.into_iter().try_for_each(&mut visit))
+        let counted = self.without_gaps(numbers.start..numbers.end.min(self.counted));
+        self.each_pair(counted, rows::whole, |_, whole| {
+            whole?.1.into_iter().try_for_each(&mut visit)
+        })
     }
 
     /// Every memory, with its learner and opponent.
     pub(crate) fn memories(&self) -> Result<Vec<([String; 2], Memory)>> {
         let mut memories = BTreeMap::new();
         // A memory that was brought along stands until the run learns something newer.
-        for engine in self.definition.all_engines() {
+        for engine in self.engines() {
             for (opponent, memory) in &engine.memories {
                 memories.insert([engine.name.clone(), opponent.clone()], memory.clone());
             }
         }
+        memories.extend(self.learnt_memories()?);
+        Ok(memories.into_iter().collect())
+    }
+
+    fn learnt_memories(&self) -> Result<Vec<([String; 2], Memory)>> {
         let query = "SELECT learner, opponent, memory FROM memories";
         let read = |row: &Row| Ok(([row.get(0)?, row.get(1)?], json(row, 2)?));
         let learnt = self.read(|connection| all_rows(connection, query, read))?;
-        memories.extend(learnt.map_err(|cause| self.damaged_memory(cause))?);
-        Ok(memories.into_iter().collect())
+        learnt.map_err(|cause| self.damaged_memory(cause))
     }
 
     pub(crate) fn launches(&self) -> Result<Vec<Launch>> {

@@ -2,7 +2,7 @@
 
 use rusqlite::Row;
 
-use super::{Store, all_rows};
+use super::{Store, all_rows, json, upgrade};
 use crate::error::Result;
 
 /// So many rows are read well within a turn.
@@ -11,12 +11,13 @@ const PAIRS_IN_A_TURN: u64 = 10_000;
 impl Store {
     /// Visits the number, the entrants and the first entrant's score of each counted pair, unchecked.
     pub(crate) fn each_outcome(&self, mut visit: impl FnMut(u64, [String; 2], f64)) -> Result<()> {
+        let names = if self.old.is_some() { upgrade::NAMES } else { "entrants" };
         for first in (0..self.counted).step_by(PAIRS_IN_A_TURN as usize) {
             let end = self.counted.min(first + PAIRS_IN_A_TURN);
             let query = format!(
-                "SELECT pair, first, second, score FROM pairs WHERE pair >= {first} AND pair < {end}"
+                "SELECT pair, {names}, score FROM pairs WHERE pair >= {first} AND pair < {end}"
             );
-            let read = |row: &Row| Ok((row.get(0)?, [row.get(1)?, row.get(2)?], row.get(3)?));
+            let read = |row: &Row| Ok((row.get(0)?, json(row, 1)?, row.get(2)?));
             let rows = self.read(|connection| all_rows(connection, &query, read))?;
             for (pair, names, score) in rows.map_err(|cause| self.damaged(cause))? {
                 visit(pair, names, score);

@@ -1,56 +1,48 @@
 //! Taking damaged pairs out of a store, so that its run plays them again.
-//!
-//! The sound rows are copied to a new file, since a broken page may not allow its rows to be deleted.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use joust_core::Invalid;
-use rusqlite::types::Value;
-use rusqlite::{Connection, params_from_iter};
+use joust_core::erased::GameInfo;
+use rusqlite::Connection;
 
 use super::connection::companion;
-use super::{FORMAT, FolderLock, Store, StoredGame, all_rows, rows};
+use super::rewrite::{Contents, remove_companions};
+use super::{FolderLock, Store, rows};
 use crate::error::{Error, Result, Source};
-use crate::system::files;
+use crate::history::Continuation;
+use crate::job::PlayedGame;
+use crate::plan::Definition;
 
 /// The store as it was before the last repair.
 const BACKUP_NAME: &str = "damaged.sqlite";
-
-/// What selects the rows of pair `?1`, in each table that has such rows.
-pub(super) const ROWS_OF_PAIR: [(&str, &str); 6] = [
-    ("pairs", "pair = ?1"),
-    ("games", "pair = ?1"),
-    ("scales", "pair = ?1"),
-    ("moves", "id IN (2 * ?1, 2 * ?1 + 1)"),
-    ("details", "id IN (2 * ?1, 2 * ?1 + 1)"),
-    ("traces", "id IN (2 * ?1, 2 * ?1 + 1)"),
-];
 
 /// What a look at every row has found.
 #[derive(Default)]
 struct Survey {
     sound: BTreeSet<u64>,
     damaged: BTreeSet<u64>,
-    /// The sound pairs in which a bot learnt.
+    /// The sound pairs in which a bot learnt, and that can be played again.
     taught: Vec<u64>,
 }
 
 impl Store {
-    /// Gives the pairs that are to be played again, or `None` if nothing is damaged.
+    /// Gives the pairs that it has taken out, or `None` if nothing is damaged.
     ///
     /// `check_game` and `check_report` find what only the game's rules and bots can.
     pub(crate) fn repair(
         self,
         _: &FolderLock,
-        check_game: impl Fn(&StoredGame) -> Result<(), Invalid>,
+        next: &Continuation,
+        game: &GameInfo,
+        check_game: impl Fn(&PlayedGame) -> Result<(), Invalid>,
         check_report: impl Fn(&Self) -> Result<()>,
     ) -> Result<Option<Vec<u64>>> {
-        let Survey { mut sound, mut damaged, taught } = self.survey(check_game)?;
-        let mut scheduled = 0;
-        if self.replay(|_, _| scheduled += 1).is_err() {
-            sound.remove(&scheduled);
-            damaged.insert(scheduled);
+        let Survey { mut sound, mut damaged, taught } =
+            self.survey(&next.definition, check_game)?;
+        let followed = self.follow(&next.definition, &next.history, 0, &mut |_| {})?;
+        if matches!(followed.is_whole, Ok(false)) {
+            damaged.insert(followed.scheduler.counted());
         }
         let verdict = |connection: &Connection| {
             connection.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))
@@ -60,96 +52,64 @@ impl Store {
             return Ok(None);
         }
         // Only a bot's latest memory is stored, so it has to learn again from its first game on.
-        for pair in taught {
-            sound.remove(&pair);
-            damaged.insert(pair);
-        }
-        let counted = (0..self.counted).take_while(|pair| sound.contains(pair)).count() as u64;
-        self.rebuild(&sound, counted).map_err(|cause| Error::writing(&self.path, cause))?;
+        damaged.extend(taught);
+        sound.retain(|pair| !damaged.contains(pair));
+        let mut memories = self.learnt_memories().unwrap_or_default();
+        memories.retain(|(names, _)| names.iter().any(|name| next.history.is_retired(name)));
+
+        let mut history = self.history.clone();
+        history.is_complete = false;
+        let is_kept = |pair: &u64| sound.contains(pair) || history.stays_empty(*pair);
+        let counted = (0..self.counted).take_while(is_kept).count() as u64;
+        self.each_pair(damaged.iter().copied(), rows::matchup, |pair, matchup| {
+            history.gaps.insert(pair, matchup.ok());
+            Ok(())
+        })?;
+        let contents = Contents { pairs: sound.into_iter().collect(), counted, history, memories };
+        let draft = self.draft(&contents, game)?;
+        let replaced = self.back_up().and_then(|()| self.replace_with(draft));
+        replaced.map_err(|cause| Error::writing(&self.path, cause))?;
         Ok(Some(damaged.into_iter().collect()))
     }
 
-    fn survey(&self, check_game: impl Fn(&StoredGame) -> Result<(), Invalid>) -> Result<Survey> {
-        let learners = self.definition.all_engines().filter(|engine| engine.learns());
-        let learners: Vec<&String> = learners.map(|engine| &engine.name).collect();
+    fn survey(
+        &self,
+        definition: &Definition,
+        check_game: impl Fn(&PlayedGame) -> Result<(), Invalid>,
+    ) -> Result<Survey> {
         // The count may itself be what is damaged.
         let end = self.all_rows("SELECT max(pair) + 1 FROM pairs", |row| row.get::<_, u64>(0));
-        let counted = end.map_or(self.counted, |end| self.counted.min(end[0]));
-        let is_sound = |game: &StoredGame| {
-            check_game(game).is_ok() && self.trace(game.pair, game.game).is_ok()
-        };
-        let (mut survey, early) = (Survey::default(), self.early_pairs().unwrap_or_default());
-        self.each_pair((0..counted).chain(early.iter().copied()), rows::games, |pair, games| {
-            match games {
-                Ok(games) if games.iter().all(is_sound) => {
-                    survey.sound.insert(pair);
-                    if games[0].entrants.iter().any(|entrant| learners.contains(&&entrant.engine)) {
-                        survey.taught.push(pair);
-                    }
-                }
-                _ => _ = survey.damaged.insert(pair),
+        let end = end.map_or(u64::MAX, |end| end[0].max(self.history.inherited));
+        let early = self.early_pairs().unwrap_or_default();
+        let pairs = self.without_gaps(0..self.counted.min(end)).chain(early.iter().copied());
+        let mut survey = Survey::default();
+        self.each_pair(pairs, rows::played, |number, played| {
+            let is_sound = |(_, games): &(_, Vec<PlayedGame>)| {
+                games.iter().all(|game| check_game(game).is_ok())
+            };
+            let Some((pair, _)) = played.ok().filter(is_sound) else {
+                survey.damaged.insert(number);
+                return Ok(());
+            };
+            survey.sound.insert(number);
+            let engines = pair.result.entrants.iter().map(|it| definition.find_engine(&it.engine));
+            let engines: Option<Vec<_>> = engines.collect();
+            if engines.is_some_and(|engines| engines.iter().any(|engine| engine.learns())) {
+                survey.taught.push(number);
             }
             Ok(())
         })?;
         Ok(survey)
     }
 
-    fn rebuild(&self, pairs: &BTreeSet<u64>, counted: u64) -> Result<(), Source> {
-        let draft = self.read(|old| -> Result<_, Source> {
-            let draft = files::draft_in(self.folder())?;
-            let new = Connection::open(std::path::absolute(draft.path())?)?;
-            new.execute_batch("PRAGMA journal_mode = OFF; BEGIN")?;
-            copy_tables(old, &new, pairs)?;
-            new.execute_batch(&format!(
-                "UPDATE run SET counted = {counted}; PRAGMA user_version = {FORMAT}; COMMIT"
-            ))?;
-            Ok(draft)
-        })??;
+    fn back_up(&self) -> Result<(), Source> {
         let backup = self.folder().join(BACKUP_NAME);
-        std::fs::copy(&self.path, &backup)?;
         remove_companions(&backup);
+        std::fs::copy(&self.path, &backup)?;
         let log = companion(&self.path, "-wal");
         if log.exists() {
-            std::fs::rename(log, companion(&backup, "-wal"))?;
+            std::fs::copy(log, companion(&backup, "-wal"))?;
         }
-        remove_companions(&self.path);
-        draft.persist(&self.path)?;
         Ok(())
     }
-}
-
-fn remove_companions(store: &Path) {
-    for suffix in ["-wal", "-shm", "-journal"] {
-        // Most often there is none.
-        let _ = std::fs::remove_file(companion(store, suffix));
-    }
-}
-
-/// Copies every table, but for the memories and the rows of other pairs than these.
-fn copy_tables(old: &Connection, new: &Connection, pairs: &BTreeSet<u64>) -> rusqlite::Result<()> {
-    let query = "SELECT name, sql FROM sqlite_schema WHERE type = 'table'";
-    for (table, create) in all_rows(old, query, |row| <(String, String)>::try_from(row))? {
-        new.execute(&create, [])?;
-        let copy = |condition: &str, keys: &[u64]| -> rusqlite::Result<()> {
-            let mut select =
-                old.prepare_cached(&format!("SELECT * FROM {table} WHERE {condition}"))?;
-            let columns = select.column_count();
-            let marks = vec!["?"; columns].join(",");
-            let mut insert =
-                new.prepare_cached(&format!("INSERT INTO {table} VALUES ({marks})"))?;
-            let mut rows = select.query(params_from_iter(keys))?;
-            while let Some(row) = rows.next()? {
-                let values: rusqlite::Result<Vec<Value>> =
-                    (0..columns).map(|at| row.get(at)).collect();
-                insert.execute(params_from_iter(values?))?;
-            }
-            Ok(())
-        };
-        match ROWS_OF_PAIR.iter().find(|(name, _)| *name == table) {
-            Some((_, condition)) => pairs.iter().try_for_each(|&pair| copy(condition, &[pair]))?,
-            None if table == "memories" => {}
-            None => copy("true", &[])?,
-        }
-    }
-    Ok(())
 }

@@ -1,16 +1,19 @@
 //! One pair from its rows, checked before it is believed.
 
+use std::sync::Arc;
+
 use joust_core::text::quoted;
-use joust_core::{GameRecord, Seed, Termination};
+use joust_core::{GameRecord, Options, Seed, Termination};
 use rusqlite::types::Type;
 use rusqlite::{Connection, Row};
 use serde::de::DeserializeOwned;
 
-use super::upgrade::texts;
-use super::{Store, StoredGame, details, figures};
+use super::{Store, StoredGame, details, figures, traces, upgrade};
 use crate::error::Source;
-use crate::job::{Entrant, GameResult, PairResult, Usage};
-use crate::plan::Seating;
+use crate::job::{
+    Entrant, GameResult, Matchup, PairResult, PlayedGame, Seat, Usage, meeting_seed, seats_two,
+};
+use crate::plan::Lineup;
 
 const GAME_SCORES: [f64; 3] = [0.0, 0.5, 1.0];
 
@@ -21,7 +24,7 @@ pub(super) fn json<T: DeserializeOwned>(row: &Row, column: usize) -> rusqlite::R
     })
 }
 
-fn only_row<T>(
+pub(super) fn only_row<T>(
     connection: &Connection,
     query: &str,
     key: u64,
@@ -31,95 +34,147 @@ fn only_row<T>(
     read(statement.query([key])?.next()?.ok_or("it is missing, in whole or in part")?)
 }
 
-pub(super) fn result(
-    connection: &Connection,
-    store: &Store,
-    number: u64,
-) -> Result<PairResult, Source> {
-    let query =
-        "SELECT first, second, score, margin, duplicate, opening_hash, play_hash, worker, seed
-        FROM pairs WHERE pair = ?";
-    let mut pair = only_row(connection, query, number, |row| {
-        Ok(PairResult {
-            number,
-            names: [row.get(0)?, row.get(1)?],
-            score: row.get(2)?,
-            margin: row.get(3)?,
-            duplicate: row.get(4)?,
-            opening_hash: row.get::<_, i64>(5)? as u64,
-            play_hash: row.get::<_, Option<i64>>(6)?.map(|hash| hash as u64),
-            worker: row.get(7)?,
-            scale: None,
-            seed: Seed(row.get::<_, i64>(8)? as u64),
-            games: Vec::with_capacity(2),
-        })
-    })?;
-    if store.definition.scale {
-        let query = "SELECT factor FROM scales WHERE pair = ?";
-        pair.scale = Some(only_row(connection, query, number, |row| Ok(row.get(0)?))?);
-    }
-    let query = "SELECT game, swapped, score, margin, termination, measures,
-            moves0, seconds0, nodes0, overruns0, moves1, seconds1, nodes1, overruns1
-        FROM games WHERE pair = ? ORDER BY game";
-    let mut statement = connection.prepare_cached(query)?;
-    let mut games = statement.query([number])?;
-    while let Some(row) = games.next()? {
-        if row.get::<_, usize>(0)? != pair.games.len() {
-            return Err("it lacks a game".into());
-        }
-        pair.games.push(game_result(row)?);
-    }
-    check(&pair, store)?;
-    Ok(pair)
+/// A pair's own row, and the results of its games once they are read.
+pub(super) struct StoredPair {
+    pub(super) result: PairResult,
+    pub(super) lineups: Vec<Lineup>,
+    /// For each entrant, the id of its engine's version.
+    pub(super) versions: Vec<usize>,
 }
 
-fn game_result(row: &Row) -> Result<GameResult, Source> {
-    let usage = |at: usize| -> rusqlite::Result<Usage> {
-        Ok(Usage {
-            moves: row.get(at)?,
-            seconds: row.get(at + 1)?,
-            nodes: row.get(at + 2)?,
-            overruns: row.get(at + 3)?,
-        })
-    };
-    let ending = row.get_ref(4)?.as_str()?;
-    let termination = Termination::ALL.into_iter().find(|kind| kind.name() == ending);
-    Ok(GameResult {
-        swapped: row.get(1)?,
-        score: row.get(2)?,
-        margin: row.get(3)?,
-        termination: termination.ok_or_else(|| format!("a game ends by {}", quoted(ending)))?,
-        measures: json::<Option<_>>(row, 5)?.unwrap_or_default(),
-        usage: [usage(6)?, usage(10)?],
+/// Reads the columns that every format has in this order, from `score` to `worker`.
+pub(super) fn common_columns(row: &Row, number: u64) -> rusqlite::Result<PairResult> {
+    Ok(PairResult {
+        number,
+        score: row.get(0)?,
+        margin: row.get(1)?,
+        duplicate: row.get(2)?,
+        opening_hash: row.get::<_, i64>(3)? as u64,
+        play_hash: row.get::<_, Option<i64>>(4)?.map(|hash| hash as u64),
+        seed: Seed(row.get::<_, i64>(5)? as u64),
+        worker: row.get(6)?,
+        ..PairResult::default()
     })
 }
 
-fn check(pair: &PairResult, store: &Store) -> Result<(), String> {
-    let definition = &store.definition;
-    let [first, second] = &pair.names;
+/// A pair without its games.
+fn heading(connection: &Connection, store: &Store, number: u64) -> Result<StoredPair, Source> {
+    let query = "SELECT score, margin, duplicate, opening_hash, play_hash, seed, worker,
+        scale, stage, round, entrants, versions, options, lineups FROM pairs WHERE pair = ?";
+    let read = |row: &Row| {
+        let names: Vec<String> = json(row, 10)?;
+        let versions: Vec<usize> = json(row, 11)?;
+        let mut options = json::<Option<Vec<Options>>>(row, 12)?.unwrap_or_default().into_iter();
+        let entrant = |(name, &id): (String, &usize)| {
+            let engine = store.versions.get(id)?.engine.name.clone();
+            Some(Entrant { name, engine, options: options.next().unwrap_or_default() })
+        };
+        let entrants: Option<_> = names.into_iter().zip(&versions).map(entrant).collect();
+        let result = PairResult {
+            scale: row.get(7)?,
+            stage: json(row, 8)?,
+            round: row.get(9)?,
+            entrants: entrants.ok_or("it names a version of an engine that is not stored")?,
+            ..common_columns(row, number)?
+        };
+        Ok(StoredPair { result, lineups: json(row, 13)?, versions })
+    };
+    let pair = match &store.old {
+        Some(old) => old.heading(connection, store, number)?,
+        None => only_row(connection, query, number, read)?,
+    };
+    check_heading(&pair, store)?;
+    Ok(pair)
+}
+
+fn check_heading(
+    StoredPair { result, lineups, versions }: &StoredPair,
+    store: &Store,
+) -> Result<(), String> {
+    if result.entrants.len() != 2 || versions.len() != 2 || !seats_two(lineups) {
+        return Err("it does not seat two entrants".to_owned());
+    }
+    let [first, second] = result.names();
     if first == second {
         return Err(format!("{} plays itself", quoted(first)));
     }
-    // A tuner makes up names.
-    if let Some(stranger) =
-        pair.names.iter().find(|name| definition.tune.is_none() && !store.engines.contains(*name))
-    {
-        return Err(format!("{} is no engine of this run", quoted(stranger)));
+    // Only values from a tuner give an engine another name.
+    let is_stranger = |it: &&Entrant| it.options.is_empty() && it.name != it.engine;
+    if let Some(stranger) = result.entrants.iter().find(is_stranger) {
+        return Err(format!("{} is not the engine that played", quoted(&stranger.name)));
     }
-    let is_seated = |seats: Seating| pair.games.iter().map(|game| &game.swapped).eq(seats.swaps());
-    // A tuner may confirm its winner from both sides.
-    if !((0..2).any(|round| is_seated(definition.schedule.seats.in_round(round)))
-        || definition.tune.is_some() && is_seated(Seating::Swap))
-    {
-        return Err("it lacks a game, or has one from the wrong side".to_owned());
+    if result.seed != meeting_seed(store.definition.seed, &result.entrants, result.round) {
+        return Err("its seed is not that of its engines and its round".to_owned());
     }
-    for game in &pair.games {
-        if !GAME_SCORES.contains(&game.score) {
-            return Err(format!("a game has the score {}", game.score));
+    Ok(())
+}
+
+/// What was played, which may be known even though the games are lost.
+pub(super) fn matchup(
+    connection: &Connection,
+    store: &Store,
+    number: u64,
+) -> Result<Matchup, Source> {
+    let StoredPair { result, lineups, .. } = heading(connection, store, number)?;
+    Ok(Matchup { entrants: result.entrants, lineups, stage: result.stage, round: result.round })
+}
+
+/// A pair with the results of its games.
+pub(super) fn pair(
+    connection: &Connection,
+    store: &Store,
+    number: u64,
+) -> Result<StoredPair, Source> {
+    let mut pair = heading(connection, store, number)?;
+    let query = match store.old {
+        Some(_) => upgrade::GAMES,
+        None => {
+            "SELECT game, margin, termination, measures, seats FROM games WHERE pair = ? ORDER BY game"
         }
-        let spent = game.usage.iter().flat_map(|usage| [usage.seconds, usage.nodes.unwrap_or(0.0)]);
-        if let Some(wrong) = spent.into_iter().find(|amount| !(0.0..f64::INFINITY).contains(amount))
-        {
+    };
+    let mut statement = connection.prepare_cached(query)?;
+    let mut rows = statement.query([number])?;
+    for (index, lineup) in pair.lineups.iter().enumerate() {
+        let row = rows.next()?.filter(|row| row.get(0) == Ok(index)).ok_or("it lacks a game")?;
+        let ending = row.get_ref(2)?.as_str()?;
+        let termination = Termination::ALL.into_iter().find(|kind| kind.name() == ending);
+        pair.result.games.push(GameResult {
+            seats: match store.old {
+                Some(_) => upgrade::seats(row, lineup)?,
+                None => seats(row, lineup)?,
+            },
+            margin: row.get(1)?,
+            termination: termination.ok_or_else(|| format!("a game ends by {}", quoted(ending)))?,
+            measures: json::<Option<_>>(row, 3)?.unwrap_or_default(),
+        });
+    }
+    check_results(&pair.result)?;
+    Ok(pair)
+}
+
+fn seats(row: &Row, lineup: &Lineup) -> Result<Vec<Seat>, Source> {
+    let columns: Vec<(f64, u32, f64, Option<f64>, u32)> =
+        json(row, 4).map_err(|cause| format!("a game's seats cannot be read: {cause}"))?;
+    if columns.len() != lineup.len() {
+        return Err(format!("a game has {} seats", columns.len()).into());
+    }
+    let seat = |((points, moves, seconds, nodes, overruns), &entrant)| Seat {
+        entrant,
+        points,
+        usage: Usage { moves, seconds, nodes, overruns },
+    };
+    Ok(columns.into_iter().zip(lineup).map(seat).collect())
+}
+
+fn check_results(pair: &PairResult) -> Result<(), String> {
+    for game in &pair.games {
+        let total: f64 = game.seats.iter().map(|seat| seat.points).sum();
+        if !GAME_SCORES.contains(&game.score()) || total != 1.0 {
+            return Err(format!("a game has the score {}, out of {total}", game.score()));
+        }
+        let usages = game.seats.iter().map(|seat| seat.usage);
+        let mut spent = usages.flat_map(|usage| [usage.seconds, usage.nodes.unwrap_or(0.0)]);
+        if let Some(wrong) = spent.find(|amount| !(0.0..f64::INFINITY).contains(amount)) {
             return Err(format!("a game took {wrong} seconds or nodes"));
         }
     }
@@ -145,62 +200,88 @@ fn check(pair: &PairResult, store: &Store) -> Result<(), String> {
     Ok(())
 }
 
-pub(super) fn games(
+/// A pair with the moves of its games.
+pub(super) fn whole(
     connection: &Connection,
     store: &Store,
     number: u64,
-) -> Result<Vec<StoredGame>, Source> {
-    let (pair, definition) = (result(connection, store, number)?, &store.definition);
-    let query = "SELECT seed, entrants FROM pairs WHERE pair = ?";
-    let (seed, tuned): (i64, Option<[Entrant; 2]>) =
-        only_row(connection, query, number, |row| Ok((row.get(0)?, json(row, 1)?)))?;
-    let entrants = tuned.unwrap_or_else(|| pair.names.each_ref().map(|name| Entrant::plain(name)));
-    for (entrant, name) in entrants.iter().zip(&pair.names) {
-        if entrant.name != *name || !store.engines.contains(&entrant.engine) {
-            return Err(format!("{} is no entrant of this run", quoted(name)).into());
-        }
-    }
-    let read = |(game, result): (u64, &GameResult)| {
-        let mut entrants = entrants.clone();
-        entrants.rotate_left(result.swapped.into());
-        let query = "SELECT start, opening_length, reason, moves, figures FROM moves WHERE id = ?";
-        let record = only_row(connection, query, 2 * number + game, |row| {
-            Ok(GameRecord {
-                event: definition.name.clone(),
-                round: format!("{number}.{game}"),
-                players: entrants.each_ref().map(|entrant| entrant.name.clone()),
-                start: row.get(0)?,
-                opening_length: row.get(1)?,
-                reason: row.get(2)?,
-                moves: figures::decode(row.get_ref(3)?.as_str()?, row.get_ref(4)?.as_str()?)?,
-                score: Some(result.score),
-                margin: result.margin,
-                termination: result.termination,
-            })
-        })?;
-        let details = details::read(connection, 2 * number + game)?;
-        let (seed, worker) = (seed as u64, pair.worker.clone());
-        Ok(StoredGame {
-            pair: number,
-            game,
-            seed,
-            worker,
-            scale: pair.scale,
-            entrants,
-            cause: texts::cause(&record),
-            record,
-            details,
-        })
-    };
-    let games: Vec<StoredGame> = (0..).zip(&pair.games).map(read).collect::<Result<_, Source>>()?;
+) -> Result<(StoredPair, Vec<StoredGame>), Source> {
+    let pair = pair(connection, store, number)?;
+    let games = (0..pair.lineups.len()).map(|index| game(connection, store, &pair, index));
+    let games: Vec<StoredGame> = games.collect::<Result<_, _>>()?;
     let records = || games.iter().map(|game| &game.record);
     // With a rules program, the hash of the play also covers what is not stored.
-    let is_hashed = definition.rules_program.is_none();
-    if records().any(|record| record.opening_length > record.moves.len())
-        || is_hashed
-            && pair.play_hash.is_some_and(|hash| hash != PairResult::hash_of_moves(records()).0)
-    {
+    let has_other_hash = !store.has_traces()
+        && pair.result.play_hash.is_some_and(|hash| hash != PairResult::hash_of_moves(records()).0);
+    if has_other_hash || records().any(|record| record.opening_length > record.moves.len()) {
         return Err("its moves are not those that were played".into());
     }
-    Ok(games)
+    Ok((pair, games))
+}
+
+fn game(
+    connection: &Connection,
+    store: &Store,
+    StoredPair { result: pair, versions, .. }: &StoredPair,
+    index: usize,
+) -> Result<StoredGame, Source> {
+    let result = &pair.games[index];
+    let by_side = [0, 1].map(|side| result.seats[side].entrant);
+    let id = store.game_id(pair.number, index as u64);
+    let query = match store.old {
+        Some(_) => upgrade::MOVES,
+        None => {
+            "SELECT start, opening_length, reason, moves, figures, cause FROM moves WHERE id = ?"
+        }
+    };
+    let (record, cause) = only_row(connection, query, id, |row| {
+        let record = GameRecord {
+            event: store.definition.name.clone(),
+            round: format!("{}.{index}", pair.number),
+            players: by_side.map(|entrant| pair.entrants[entrant].name.clone()),
+            start: row.get(0)?,
+            opening_length: row.get(1)?,
+            reason: row.get(2)?,
+            moves: figures::decode(row.get_ref(3)?.as_str()?, row.get_ref(4)?.as_str()?)?,
+            score: Some(result.score()),
+            margin: result.margin,
+            termination: result.termination,
+        };
+        let cause =
+            if store.old.is_some() { upgrade::texts::cause(&record) } else { json(row, 5)? };
+        Ok((record, cause))
+    })?;
+    Ok(StoredGame {
+        pair: pair.number,
+        game: index as u64,
+        seed: pair.seed.0,
+        worker: pair.worker.clone(),
+        scale: pair.scale,
+        entrants: by_side.map(|entrant| pair.entrants[entrant].clone()),
+        versions: by_side.map(|entrant| Arc::clone(&store.versions[versions[entrant]])),
+        record,
+        cause,
+        details: details::read(connection, store, id)?,
+    })
+}
+
+/// A pair with all that is stored of its games, so that it can be written again.
+pub(super) fn played(
+    connection: &Connection,
+    store: &Store,
+    number: u64,
+) -> Result<(StoredPair, Vec<PlayedGame>), Source> {
+    let (pair, games) = whole(connection, store, number)?;
+    let played = |(stored, result): (StoredGame, &GameResult)| -> Result<PlayedGame, Source> {
+        Ok(PlayedGame {
+            record: stored.record,
+            cause: stored.cause,
+            usage: [0, 1].map(|side| result.seats[side].usage),
+            measures: result.measures.clone(),
+            details: stored.details,
+            trace: traces::read(connection, store, number, stored.game)?,
+        })
+    };
+    let games = games.into_iter().zip(&pair.result.games).map(played).collect::<Result<_, _>>()?;
+    Ok((pair, games))
 }

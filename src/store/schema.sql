@@ -1,10 +1,13 @@
--- Formats 1 and 2; the second marks a run that has grown. Seeds and hashes are unsigned numbers stored bit for bit.
+-- Format 3. Seeds and hashes are unsigned numbers, stored bit for bit.
+-- A game's id is 1024 * pair + game.
 
 CREATE TABLE run (
     id         INTEGER NOT NULL, -- random; tells this run from others of the same file
-    definition TEXT NOT NULL,    -- JSON: game, engines, options, limits, seed, hashes of files
+    definition TEXT NOT NULL,    -- JSON: the game, goal, engines, limits and seed of the last launch
     file       TEXT NOT NULL,    -- the tournament file as it was at the last launch
-    counted    INTEGER NOT NULL  -- pairs below this number are the results; any above finished early
+    counted    INTEGER NOT NULL, -- pairs below this number are the results; any above finished early
+    history    TEXT NOT NULL     -- JSON: retired engines, withdrawals, gaps among the pair numbers, and
+                                 -- the outcome, such as a league's anchor or a tuner's pick
 );
 
 CREATE TABLE launches (
@@ -13,44 +16,68 @@ CREATE TABLE launches (
     command TEXT NOT NULL
 );
 
--- Figures are the first entrant's.
+-- Each engine as some launch had it. A row never changes.
+CREATE TABLE versions (
+    id      INTEGER PRIMARY KEY,
+    version TEXT NOT NULL UNIQUE -- JSON: its bot or program, options, limit and hashes of files
+);
+
+-- One opening and seed, with a game for each lineup.
 CREATE TABLE pairs (
     pair         INTEGER PRIMARY KEY,
-    first        TEXT NOT NULL,
-    second       TEXT NOT NULL,
-    score        REAL NOT NULL,
-    margin       REAL,
-    duplicate    INTEGER NOT NULL,
+    stage        TEXT NOT NULL,    -- JSON: "main", {"round": N}, "search", "profile" or "confirmation"
+    round        INTEGER NOT NULL, -- counts the meetings of these entrants
+    seed         INTEGER NOT NULL, -- follows from the run's seed, the engines' names and the round
+    entrants     TEXT NOT NULL,    -- JSON: the names under which they play
+    versions     TEXT NOT NULL,    -- JSON: for each entrant, its id in `versions`
+    options      TEXT,             -- JSON: for each entrant, the values that a tuner gave it
+    lineups      TEXT NOT NULL,    -- JSON: for each game, the index of the entrant in each seat
+    score        REAL NOT NULL,    -- the first entrant's
+    margin       REAL,             -- the first entrant's
+    duplicate    INTEGER NOT NULL, -- whether the games were judged against each other
     opening_hash INTEGER NOT NULL,
     play_hash    INTEGER,
     worker       TEXT,
-    seed         INTEGER NOT NULL,
-    entrants     TEXT              -- JSON: the engines and the values that a tuner gave them
+    scale        REAL              -- what the worker multiplied the times by
 );
 
--- Figures go by side: the score and the margin are those of side 0.
 CREATE TABLE games (
     pair        INTEGER NOT NULL,
     game        INTEGER NOT NULL,
-    swapped     INTEGER NOT NULL,  -- whether the pair's first entrant had side 1
-    score       REAL NOT NULL,
-    margin      REAL,
+    seats       TEXT NOT NULL,     -- JSON: for each seat [points, moves, seconds, nodes, overruns]
+    margin      REAL,              -- the first seat's
     termination TEXT NOT NULL,
     measures    TEXT,              -- JSON
-    moves0 INTEGER NOT NULL, seconds0 REAL NOT NULL, nodes0 REAL, overruns0 INTEGER NOT NULL,
-    moves1 INTEGER NOT NULL, seconds1 REAL NOT NULL, nodes1 REAL, overruns1 INTEGER NOT NULL,
     PRIMARY KEY (pair, game)
 ) WITHOUT ROWID;
 
--- Apart from the results, so that standings need not read them.
+-- These are apart from the results, so that standings need not read them.
 CREATE TABLE moves (
-    id             INTEGER PRIMARY KEY, -- 2 * pair + game
+    id             INTEGER PRIMARY KEY,
     start          TEXT,
     opening_length INTEGER NOT NULL,
     reason         TEXT NOT NULL,
+    cause          TEXT NOT NULL,  -- JSON: what ended the game, of which `reason` is the wording
     moves          TEXT NOT NULL,  -- separated by spaces
-    figures        TEXT NOT NULL   -- JSON, for each move [microseconds, nodes, depth, score, mate,
+    figures        TEXT NOT NULL   -- JSON: for each move [microseconds, nodes, depth, score, mate,
                                    -- confidence], without the nulls at the end
+);
+
+-- Only in games whose records have dates and remarks, such as chess and Go.
+CREATE TABLE details (
+    id       INTEGER PRIMARY KEY,
+    started  INTEGER NOT NULL,     -- in seconds since 1970
+    ended    INTEGER NOT NULL,
+    fall     REAL,                 -- how far an engine's score fell in the collapse
+    collapse TEXT,                 -- JSON
+    remarks  TEXT                  -- JSON: for each move, what the engine said of its search
+);
+CREATE INDEX collapses ON details (fall DESC) WHERE fall IS NOT NULL;
+
+-- Only where the rules are a program.
+CREATE TABLE traces (
+    id    INTEGER PRIMARY KEY,
+    trace BLOB NOT NULL            -- JSON, deflated with zlib: who made each move, and the pictures
 );
 
 CREATE TABLE memories (
@@ -59,6 +86,3 @@ CREATE TABLE memories (
     memory   TEXT NOT NULL,        -- JSON
     PRIMARY KEY (learner, opponent)
 );
-
--- Only a run with `limit.scale` has this table, which holds what each pair's times were multiplied by:
--- scales (pair INTEGER PRIMARY KEY, factor REAL NOT NULL)

@@ -4,21 +4,13 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use joust_core::erased::GameInfo;
-use rusqlite::Connection;
 
-use super::{Store, StoredGame, rows};
-use crate::error::{Result, Source};
+use super::rows::{self, StoredPair};
+use super::{Store, StoredGame};
+use crate::error::Result;
 use crate::job::PairResult;
 use crate::job::exported::Origin;
-use crate::plan::Seating;
-
-fn read(
-    connection: &Connection,
-    store: &Store,
-    number: u64,
-) -> Result<(PairResult, Vec<StoredGame>), Source> {
-    Ok((rows::result(connection, store, number)?, rows::games(connection, store, number)?))
-}
+use crate::plan::{Seating, defaults};
 
 impl Store {
     /// Visits the pairs with these numbers, each with its games and their origins. Those of a
@@ -29,36 +21,40 @@ impl Store {
         game: Option<&GameInfo>,
         mut visit: impl FnMut(PairResult, Vec<(StoredGame, Origin)>) -> Result<()>,
     ) -> Result<()> {
-        let mut known: HashMap<[String; 2], Origin> = HashMap::new();
-        let withdrawals =
-            if numbers.end == numbers.start + 1 { Vec::new() } else { self.withdrawals()? };
-        self.each_pair(numbers, read, |number, whole| {
-            let (pair, games) = whole?;
-            if withdrawals.iter().any(|withdrawal| pair.names.contains(&withdrawal.engine)) {
+        let mut known: HashMap<[usize; 2], Origin> = HashMap::new();
+        let given = self.given_ratings();
+        let is_alone = numbers.end == numbers.start + 1;
+        self.each_pair(self.without_gaps(numbers), rows::whole, |number, whole| {
+            let (StoredPair { result: pair, lineups, versions }, games) = whole?;
+            if !is_alone && pair.names().iter().any(|name| self.history.is_withdrawn(name)) {
                 return Ok(());
             }
-            let seats = match &pair.games[..] {
-                [only] if only.swapped => Seating::Second,
-                [_] => Seating::First,
+            let seats = match &lineups[..] {
+                [only] if only[0] == 0 => Seating::First,
+                [_] => Seating::Second,
                 _ => Seating::Swap,
             };
-            let changes = self.definition.revision_changes.iter();
+            let changes = self.history.revision_changes.iter();
             let changes = changes.filter(|change| change.pair <= number).count();
             let with_origin = |stored: StoredGame| {
-                let of_players = || Origin::of(&self.definition, &stored.entrants, game);
+                let of_players = || Origin {
+                    order: self.order_of(&stored),
+                    anchor: given.first().and_then(|(anchor, _)| {
+                        stored.record.players.iter().position(|player| player == anchor)
+                    }),
+                    ..Origin::of(&self.definition, &stored.entrants, &stored.versions, game)
+                };
                 // A tuner may bring new options to every pair.
-                let mut origin =
-                    match stored.entrants.iter().all(|entrant| entrant.options.is_empty()) {
-                        true => known
-                            .entry(stored.record.players.clone())
-                            .or_insert_with(of_players)
-                            .clone(),
-                        false => of_players(),
-                    };
+                let mut origin = if stored.entrants.iter().all(|it| it.options.is_empty()) {
+                    let by_side = [0, 1].map(|side| versions[lineups[stored.game as usize][side]]);
+                    known.entry(by_side).or_insert_with(of_players).clone()
+                } else {
+                    of_players()
+                };
                 origin.seats = Some(seats);
                 origin.repeats_count = Some(pair.play_hash.is_none());
                 // The letter keeps a spreadsheet from taking it for a number.
-                let views = pair.play_hash.filter(|_| self.definition.rules_program.is_some());
+                let views = if self.has_traces() { pair.play_hash } else { None };
                 origin.views = views.map(|hash| format!("v{hash:016x}"));
                 origin.revisions = (changes > 0).then_some(changes);
                 (stored, origin)
@@ -66,5 +62,17 @@ impl Store {
             let games = games.into_iter().map(with_origin).collect();
             visit(pair, games)
         })
+    }
+
+    /// The places of a game's engines in the file. The order of a round-robin's games shows them.
+    fn order_of(&self, game: &StoredGame) -> Option<[usize; 2]> {
+        let format = self.definition.goal.format();
+        if !self.definition.has_plain_entrants()
+            || format.is_some_and(|it| it.name == defaults::FORMAT)
+        {
+            return None;
+        }
+        let place = |name: &String| self.engines().position(|engine| engine.name == *name);
+        Some([place(&game.record.players[0])?, place(&game.record.players[1])?])
     }
 }

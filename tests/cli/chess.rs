@@ -141,12 +141,12 @@ fn a_bad_line_of_a_large_book_is_named_when_it_is_reached() {
 fn a_run_that_read_a_large_book_whole_keeps_its_order() {
     let sandbox = Sandbox::new();
     sandbox.write("book.epd", large_book().join("\n"));
-    sandbox.ok(&format!("{FROM_BOOK} --pairs 1 --set openings.index=false"));
-    sandbox.ok(&format!("{FROM_BOOK} --pairs 3"));
-    let folders: Vec<_> = std::fs::read_dir(sandbox.path("logs")).unwrap().collect();
-    let [Ok(folder)] = &folders[..] else { panic!("{folders:?}") };
-    let starts = starts(&sandbox, &format!("logs/{}", folder.file_name().display()));
-    // As joust 0.1.0 plays them.
+    let play = |flags| format!("{FROM_BOOK} --out run {flags}");
+    sandbox.ok(&play("--pairs 1 --set openings.index=false"));
+    sandbox.refuses(&play("--pairs 3"), &["set `index = false` under [openings]"]);
+    sandbox.ok(&play("--pairs 3 --set openings.index=false"));
+    let starts = starts(&sandbox, "run");
+    // The first release played them in this order.
     let numbers: Vec<&str> = starts.iter().map(|start| &start[21..]).collect();
     assert_eq!(numbers, ["b - - 0 37190", "w - - 0 30362", "b - - 0 35894"]);
 }

@@ -118,14 +118,14 @@ fn pairs_that_finished_early_and_pairs_that_are_repaired_fit_a_grown_run() {
     };
     // As a kill leaves it while pair 4 is still in play.
     change(
-        "UPDATE run SET counted = 4; DELETE FROM pairs WHERE pair = 4; DELETE FROM games WHERE pair = 4; DELETE FROM moves WHERE id IN (8, 9)",
+        "UPDATE run SET counted = 4; DELETE FROM pairs WHERE pair = 4; DELETE FROM games WHERE pair = 4; DELETE FROM moves WHERE id / 1024 = 4",
     );
     sandbox.write("t.toml", field("pairs = 4", &[1, 5, 7, 9]));
     sandbox.ok("run t.toml");
     assert_eq!(sandbox.games_logged("logs/t"), 2 * (12 + 1 + 12));
     sandbox.ok("run t.toml --out fresh");
     assert_eq!(unnumbered(&sandbox, "logs/t"), unnumbered(&sandbox, "fresh"));
-    change("UPDATE games SET score = -5 WHERE pair IN (1, 20)");
+    change("UPDATE games SET termination = 'x' WHERE pair IN (1, 20)");
     sandbox.ok("run t.toml --repair");
     assert_eq!(unnumbered(&sandbox, "logs/t"), unnumbered(&sandbox, "fresh"));
 }

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use crate::support::project;
 
 /// Each may import only those before it.
-const FOLDERS: [&str; 17] = [
+const FOLDERS: [&str; 18] = [
     "stats",
     "system",
     "plan",
     "job",
+    "history",
     "player",
     "protocol",
     "serve",

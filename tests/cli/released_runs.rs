@@ -44,11 +44,7 @@ impl ReleasedRun {
         let stored = self.sandbox.ok(&export);
         let printed = self.sandbox.json(&format!("{command} --strict"));
         let all = self.sandbox.ok(&export);
-        let [mut before, mut after] = [&stored, &all].map(|it| json_lines(it));
-        // A run names each engine's latest build, which a new revision changes.
-        if WITH_REVISED_BOTS.contains(&self.name) {
-            before.iter_mut().chain(&mut after).for_each(|game| game["builds"] = Value::Null);
-        }
+        let [before, after] = [&stored, &all].map(|it| json_lines(it));
         assert!(!before.is_empty() && after.starts_with(&before) && after != before, "{what}");
         let (report, mut games) = self.expected(to);
         assert_eq!(printed["complete"], true, "{what}");
@@ -119,15 +115,14 @@ fn a_run_that_workers_played_extends_on_one_machine() {
 }
 
 #[test]
-fn a_match_command_finds_its_folder() {
+fn a_match_goes_on_in_the_folder_that_is_named() {
     for name in ["match-bots", "match-chess", "match-settings", "match-program"] {
         let run = ReleasedRun::new(name);
         let folders = || std::fs::read_dir(run.sandbox.path("logs")).unwrap();
         let folder = format!("logs/{}", folders().next().unwrap().unwrap().file_name().display());
-        let command = run.sandbox.read("command.txt");
+        let command = format!("{} --out {folder}", run.sandbox.read("command.txt"));
         run.goes_on(&format!("{command} --pairs 4"), &folder, ["stopped", "finished"]);
         assert_eq!(run.sandbox.json(&format!("{command} --pairs 5"))["games"], 10, "{name}");
-        assert_eq!(folders().count(), 1, "{name}");
     }
 }
 

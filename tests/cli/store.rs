@@ -244,27 +244,34 @@ fn a_damaged_pair_is_named_and_played_again() {
     let (all, with_moves) =
         (&["export", "report", "rate", "run t.toml --out"][..], &["export", "report"][..]);
     for (damage, cause, readers) in [
-        ("UPDATE games SET score = -5 WHERE pair = 3", "the score -5", all),
+        (
+            "UPDATE games SET seats = json_set(seats, '$[0][0]', -5) WHERE pair = 3",
+            "the score -5",
+            all,
+        ),
         ("UPDATE pairs SET score = -5 WHERE pair = 3", "its score, -5", all),
         ("UPDATE pairs SET margin = margin + 1 WHERE pair = 3", "does not follow", all),
-        ("UPDATE pairs SET second = first WHERE pair = 3", "`a` plays itself", all),
+        (r#"UPDATE pairs SET entrants = '["a","a"]' WHERE pair = 3"#, "`a` plays itself", all),
         ("UPDATE games SET termination = 'x' WHERE pair = 3", "ends by `x`", all),
-        ("UPDATE games SET seconds0 = -1 WHERE pair = 3", "took -1", all),
-        ("UPDATE games SET moves0 = 'x' WHERE pair = 3", "moves0", all),
+        ("UPDATE games SET seats = json_set(seats, '$[0][2]', -1) WHERE pair = 3", "took -1", all),
+        ("UPDATE games SET seats = json_set(seats, '$[0][1]', 'x') WHERE pair = 3", "seats", all),
         ("DELETE FROM games WHERE pair = 3 AND game = 1", "lacks a game", all),
         ("DELETE FROM pairs WHERE pair = 3", "missing", all),
-        ("UPDATE pairs SET first = 'c' WHERE pair = 3", "`c` is no engine", all),
+        (r#"UPDATE pairs SET entrants = '["c","b"]' WHERE pair = 3"#, "`c` is not the engine", all),
+        ("UPDATE pairs SET versions = '[0,9]' WHERE pair = 3", "a version", all),
+        ("UPDATE pairs SET lineups = '[[0,0],[1,0]]' WHERE pair = 3", "seat two entrants", all),
+        ("UPDATE pairs SET round = 4 WHERE pair = 3", "its seed", all),
         (
-            "UPDATE pairs SET first = 'b', second = 'a' WHERE pair = 3",
-            "schedule",
-            &["report", "run t.toml --out"],
+            r#"UPDATE pairs SET entrants = '["b","a"]', versions = '[1,0]' WHERE pair = 3"#,
+            "its seed",
+            all,
         ),
-        ("DELETE FROM moves WHERE id = 7", "missing", with_moves),
-        ("UPDATE moves SET figures = '[[' WHERE id = 7", "figures", with_moves),
-        ("UPDATE moves SET moves = 'f5' WHERE id = 7", "1 moves", with_moves),
-        ("UPDATE moves SET opening_length = 900 WHERE id = 7", "its moves", with_moves),
+        ("DELETE FROM moves WHERE id = 3073", "missing", with_moves),
+        ("UPDATE moves SET figures = '[[' WHERE id = 3073", "figures", with_moves),
+        ("UPDATE moves SET moves = 'f5' WHERE id = 3073", "1 moves", with_moves),
+        ("UPDATE moves SET opening_length = 900 WHERE id = 3073", "its moves", with_moves),
         (
-            "UPDATE moves SET moves = substr(moves, 1, 60) || 'd4' || substr(moves, 63) WHERE id = 7",
+            "UPDATE moves SET moves = substr(moves, 1, 60) || 'd4' || substr(moves, 63) WHERE id = 3073",
             "",
             &[],
         ),
@@ -307,8 +314,7 @@ fn a_repair_gives_the_games_of_a_sound_run_where_later_pairs_depend_on_the_damag
         let run = format!("run {name}.toml --out again");
         sandbox.ok(&run);
         let games = sandbox.games("again");
-        change(&sandbox, "again", "UPDATE games SET score = 7 WHERE pair = 1");
-        // As if pair 1 had gone otherwise the first time, and led to another job.
+        change(&sandbox, "again", "UPDATE games SET termination = 'x' WHERE pair = 1");
         change(&sandbox, "again", "UPDATE pairs SET seed = 1 WHERE pair = 2");
         sandbox.ok(&format!("{run} --repair"));
         assert_eq!(sandbox.games("again"), games, "{name}");

@@ -106,16 +106,12 @@ fn one_crash_does_not_make_replays_count() {
         [&report["sprt"]["verdict"], &report["sprt"]["pairs"], &report["pairings"][0]["replays"]],
         [&Value::Null, &json!(2), &json!(38)]
     );
-    assert!(!has_note(&report, "corrected"));
 
     // The release accepted H1 on the same games.
     let stored = json_lines(&sandbox.read("games.jsonl"));
     let opened = sandbox.json("report finished");
     assert_eq!((&opened["games"], &opened["complete"]), (&json!(stored.len()), &json!(false)));
-    assert!(
-        opened["sprt"] == report["sprt"] && has_note(&opened, "The LLR is corrected"),
-        "{opened}"
-    );
+    assert_eq!(opened["sprt"], report["sprt"]);
     assert_eq!(sandbox.json("run t.toml --out finished")["games"], 80);
     // The games added to the release's also say that `full-width` has been revised since.
     let mut resumed = sandbox.games("finished");

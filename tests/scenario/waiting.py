@@ -28,14 +28,6 @@ def pairings_in(failure):
     return by_pairing(pairs_of(failure.scene.now.games)).values()
 
 
-def is_repair_of_a_grown_run(failure):
-    steps = [step for step in failure.scene.steps if not step.is_refused]
-    has_other_engines = any(step.setup.engines != steps[0].setup.engines for step in steps)
-    has_other_length = any(step.setup.pairs != steps[0].setup.pairs for step in steps)
-    has_grown = has_other_engines or (has_other_length and failure.scene.setup.is_tuning)
-    return has_grown and steps[-1].mishap.startswith("damage")
-
-
 def has_an_opening_from_each_side_in_turn(failure):
     def has_one(pairs):
         return len({pair.opening for pair in pairs}) < len({pair.situation for pair in pairs})
@@ -85,21 +77,6 @@ FORFEITER = Engine("ada", strength=1, fault="illegal", forfeit_percent=30)
 LEAGUE = Setup((ADA, BO), "league", pairs=None)
 
 WAITING = (
-    WaitingFault(
-        "a repair in a grown run loses a pair or a withdrawal",
-        (
-            "no_stored_game_is_lost_or_changes",
-            "mishaps_change_no_game",
-            "mishaps_change_no_result",
-            "a_grown_run_has_the_games_of_a_fresh_one",
-            "the_schedule_is_played_out",
-            "results_follow_from_the_moves",
-            "the_right_engines_are_listed",
-        ),
-        [Step(LEAGUE), Step(replace(LEAGUE, engines=(ADA, CY, BO)), "add", "damage after", 0.1)],
-        is_repair_of_a_grown_run,
-        spoils_the_run=True,
-    ),
     WaitingFault(
         "with alternating seats, an opening played from the other side is taken for variation",
         (

@@ -11,7 +11,6 @@ use joust_core::{GameRecord, Invalid, Opening};
 use super::endings;
 use super::outputs::{OutputFile, Outputs};
 use crate::error::{Error, Result};
-use crate::plan::Definition;
 use crate::report::annotations;
 use crate::store::StoredGame;
 use crate::system::files::create_folder;
@@ -69,12 +68,11 @@ impl Writer {
 }
 
 pub(super) fn pgn(
-    definition: &Definition,
     game: &StoredGame,
     rules: &dyn Rules,
     outputs: &Outputs,
 ) -> Result<String, Invalid> {
-    let mut annotations = annotations::of(definition, rules, game);
+    let mut annotations = annotations::of(rules, game);
     let mut record = GameRecord {
         event: outputs.event.clone().unwrap_or_else(|| game.record.event.clone()),
         round: (game.pair + 1).to_string(),

@@ -106,7 +106,7 @@ fn play(plan: Plan, outputs: &Outputs, session: &Session) -> Result<(), Failure>
     let Report { summary, written } = report?;
 
     let sprt = if let RunKind::Sprt(sprt) = &summary.figures.kind {
-        sprt.verdict.zip(definition.sprt)
+        sprt.verdict.zip(definition.goal.sprt())
     } else {
         None
     };

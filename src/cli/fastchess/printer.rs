@@ -75,7 +75,7 @@ impl<'a> Printer<'a> {
             pgn,
             epd: outputs.epd.as_ref().map(|file| open(file, "epd")).transpose()?,
             games_per_pair,
-            planned_games: competition::of(definition).planned().saturating_mul(games_per_pair),
+            planned_games: competition::planned_games(definition)?,
             pairs: 0,
             rated_pairs: 0,
             repeats_told: 0,
@@ -145,7 +145,7 @@ impl<'a> Printer<'a> {
             warn(&format!("Illegal move {mv} played by {player}"))?;
         }
         if let Some(pgn) = &mut self.pgn {
-            let text = files::pgn(self.definition, game, self.rules, self.outputs);
+            let text = files::pgn(game, self.rules, self.outputs);
             pgn.write(&text.map_err(|cause| Error::writing(&pgn.path, cause))?)?;
             if let Some(checksum) = pgn.checksum() {
                 print(&format!("File {} has CRC32: {checksum:#x}", pgn.path.display()))?;

@@ -102,9 +102,8 @@ impl<'a> Scores<'a> {
     }
 
     pub(super) fn add(&mut self, pair: &PairResult) {
-        let index =
-            |name: &String| self.definition.engines.iter().position(|engine| engine.name == *name);
-        let [first, second] = pair.names.each_ref().map(|name| index(name).unwrap_or(0));
+        let index = |name| self.definition.engine_names().position(|own| own == name);
+        let [first, second] = pair.names().map(|name| index(name).unwrap_or(0));
         self.last = [first, second];
         self.evidence.entry(self.last).or_default().add(pair);
         self.results[first][second].add(pair);
@@ -137,7 +136,9 @@ impl<'a> Scores<'a> {
             [first, second] => self.match_lines([first, second]),
             _ => self.ranking(),
         };
-        lines.extend(self.definition.sprt.map(|test| self.sprt_line(test, verdict)).transpose()?);
+        lines.extend(
+            self.definition.goal.sprt().map(|test| self.sprt_line(test, verdict)).transpose()?,
+        );
         if self.style == Style::Fastchess {
             lines.insert(0, "-".repeat(50));
             lines.push("-".repeat(50));

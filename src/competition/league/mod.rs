@@ -5,29 +5,19 @@
 
 mod planning;
 
-use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::rc::Rc;
 
 use joust_core::Seed;
 
-use super::{Competition, Evidence, Next, State};
-use crate::job::{Entrant, Job, Matchup, PairResult};
+use super::{Competition, Evidence, Phase, Played};
+use crate::history::{History, LeagueState, Outcome};
+use crate::job::{Entrant, Matchup, PairResult, Stage};
 use crate::plan::{Definition, Seating};
-use crate::stats::{Anchor, Solved, Unsolved};
+use crate::stats::{Anchor, Solved};
 
 /// How many openings a pairing repeats before it is taken not to vary.
 const TRIAL_REPEATS: u64 = 2;
-
-/// Where a league stands.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct LeagueState {
-    /// The Elo either way within which it wants every rating.
-    pub precision: f64,
-    /// Whether it has played all the `pairs` that it may.
-    pub capped: bool,
-    /// The first engine whose rating is held fixed, once there is one.
-    pub(crate) anchor: Option<String>,
-}
 
 #[derive(Default)]
 struct Pairing {
@@ -48,30 +38,31 @@ pub(super) struct League {
     seed: Seed,
     /// Each with its engines in the order of their names.
     pairings: BTreeMap<[usize; 2], Pairing>,
-    inherited_pairs: u64,
-    /// Of stored pairs that no batch of this schedule holds.
-    inherited_seeds: HashSet<Seed>,
+    played: Rc<Played>,
     /// The pairings and rounds of this batch that are not handed out yet.
     queue: VecDeque<([usize; 2], u64)>,
-    issued: u64,
+    in_play: u64,
+    /// The pairs from before the schedule last changed, and those since.
+    inherited: u64,
     recorded: u64,
     /// The widest interval when the batch was chosen, as a multiple of the one wanted.
     widest: Option<f64>,
     /// The pairs that were recorded then.
     batch_start: u64,
-    failure: Option<Unsolved>,
 }
 
 impl League {
-    pub(super) fn new(definition: &Definition, precision: f64) -> Self {
+    pub(super) fn new(definition: &Definition, history: &History, precision: f64) -> Self {
         let names: Vec<String> =
-            definition.all_engines().map(|engine| engine.name.clone()).collect();
+            history.all_engines(definition).map(|engine| engine.name.clone()).collect();
         let number_of: HashMap<String, usize> = names.iter().cloned().zip(0..).collect();
-        let given = definition.given_ratings().into_iter();
-        let mut league = Self {
-            anchors: given
-                .filter_map(|(name, elo)| Some(Anchor { engine: *number_of.get(&name)?, elo }))
-                .collect(),
+        let mut given = definition.given_ratings();
+        if given.is_empty() {
+            given.extend(history.inherited_anchor.clone().map(|anchor| (anchor, 0.0)));
+        }
+        let anchor = |(name, elo)| Some(Anchor { engine: *number_of.get(&name)?, elo });
+        Self {
+            anchors: given.into_iter().filter_map(anchor).collect(),
             names,
             number_of,
             active: definition.engines.len(),
@@ -81,26 +72,31 @@ impl League {
             openings: definition.openings.count,
             seed: definition.seed,
             pairings: BTreeMap::new(),
-            inherited_pairs: definition.inherited_pairs,
-            inherited_seeds: HashSet::new(),
+            played: Rc::default(),
             queue: VecDeque::new(),
-            issued: 0,
+            in_play: 0,
+            inherited: 0,
             recorded: 0,
             widest: None,
             batch_start: 0,
-            failure: None,
-        };
-        league.plan_if_due();
-        league
+        }
     }
 
-    fn plan_if_due(&mut self) {
-        if self.queue.is_empty()
-            && self.issued == self.recorded
-            && self.recorded >= self.inherited_pairs
-        {
-            self.failure = self.plan_batch().err();
+    fn learn(&mut self, pair: &PairResult) {
+        let engines = pair.names().map(|name| self.number_of[name]);
+        if engines.iter().all(|engine| !self.withdrawn.contains(engine)) {
+            self.pairings.entry(engines).or_default().evidence.add(pair);
         }
+    }
+
+    /// The results that `pairs` still allows.
+    fn unspent(&self) -> u64 {
+        self.most_pairs.saturating_sub(self.inherited + self.recorded)
+    }
+
+    /// The results that this batch still lacks.
+    fn rest_of_batch(&self) -> u64 {
+        self.in_play + self.queue.len() as u64
     }
 
     fn plays(&self, engine: usize) -> bool {
@@ -127,69 +123,59 @@ impl League {
         while pairs > 0 && self.may_meet(engines) {
             let next_round = &mut self.pairings.entry(engines).or_default().next_round;
             let round = std::mem::replace(next_round, *next_round + 1);
-            let seed = Job::seed_of(engines.map(|engine| &*self.names[engine]), round, self.seed);
-            if !self.inherited_seeds.contains(&seed) {
+            if !self.played.has(engines.map(|engine| &*self.names[engine]), round) {
                 self.queue.push_back((engines, round));
                 pairs -= 1;
             }
         }
         self.may_meet(engines)
     }
-
-    fn take_from_queue(&mut self) -> Option<Matchup> {
-        let (engines, round) = self.queue.pop_front()?;
-        let [first, second] = engines.map(|engine| &self.names[engine]);
-        // Most pairings play few pairs, so each begins elsewhere in the book, or all would play the same few openings.
-        let opening = (self.seed.labelled(first).labelled(second).0 >> 32) + round;
-        Some(Matchup {
-            entrants: [first, second].map(|name| Entrant::plain(name)),
-            seats: Seating::Swap,
-            round,
-            opening,
-        })
-    }
 }
 
 impl Competition for League {
-    fn next(&mut self) -> Next {
-        let matchup = if self.issued < self.most_pairs { self.take_from_queue() } else { None };
-        self.issued += u64::from(matchup.is_some());
-        match matchup {
-            Some(matchup) => Next::Play(Box::new(matchup)),
-            None if self.is_over() => Next::Done,
-            None => Next::Wait,
-        }
-    }
-
-    fn record(&mut self, pair: &PairResult) {
-        let engines = pair.names.each_ref().map(|name| self.number_of[name]);
-        if engines.iter().all(|engine| !self.withdrawn.contains(engine)) {
-            self.pairings.entry(engines).or_default().evidence.add(pair);
-        }
-        self.recorded += 1;
-        self.plan_if_due();
-    }
-
-    /// A batch rests on arithmetic that another machine or version may round otherwise, so a
-    /// stored pair is taken even if it is not the one that was due.
-    fn resume(&mut self, pair: &PairResult) -> bool {
-        if pair.names[0] >= pair.names[1]
-            || !pair.names.iter().all(|name| self.number_of.contains_key(name))
-        {
-            return false;
-        }
-        let due =
-            self.take_from_queue().map(|matchup| Job::new(self.issued, matchup, self.seed).seed);
-        if due != Some(pair.seed) {
-            self.inherited_seeds.insert(pair.seed);
-            self.queue.retain(|&(engines, round)| {
-                Job::seed_of(engines.map(|engine| &*self.names[engine]), round, self.seed)
-                    != pair.seed
-            });
-        }
-        self.issued += 1;
-        self.record(pair);
+    fn inherit(&mut self, pair: &PairResult) -> bool {
+        self.learn(pair);
+        self.inherited += 1;
         true
+    }
+
+    fn begin(&mut self, played: &Rc<Played>) -> Solved<()> {
+        self.played = Rc::clone(played);
+        self.plan_batch()
+    }
+
+    fn next(&mut self) -> Option<Matchup> {
+        if self.in_play == self.unspent() {
+            return None;
+        }
+        let (engines, round) = self.queue.pop_front()?;
+        self.in_play += 1;
+        let entrants = engines.map(|engine| Entrant::plain(&self.names[engine]));
+        Some(Matchup::new(entrants, Seating::Swap, Stage::Main, round))
+    }
+
+    fn record(&mut self, pair: &PairResult) -> Solved<()> {
+        self.learn(pair);
+        self.in_play -= 1;
+        self.recorded += 1;
+        if self.rest_of_batch() == 0 { self.plan_batch() } else { Ok(()) }
+    }
+
+    fn remaining(&self) -> u64 {
+        if self.rest_of_batch() == 0 { 0 } else { self.unspent() }
+    }
+
+    fn expected(&self) -> u64 {
+        // An interval narrows with the square root of the pairs.
+        let in_all = self.widest.map_or(0.0, |widest| self.batch_start as f64 * widest * widest);
+        let to_narrow = (in_all as u64).saturating_sub(self.recorded);
+        self.rest_of_batch().max(to_narrow).min(self.remaining())
+    }
+
+    // Most pairings play few pairs. If each began at the book's start, all would play the same few.
+    fn opening(&self, matchup: &Matchup) -> u64 {
+        let own = matchup.entrants.iter().fold(self.seed, |seed, it| seed.labelled(&it.name));
+        (own.0 >> 32) + matchup.round
     }
 
     fn withdraw(&mut self, engine: &str) {
@@ -199,39 +185,16 @@ impl Competition for League {
         self.anchors.retain(|anchor| anchor.engine != engine);
     }
 
-    fn failure(&self) -> Option<Unsolved> {
-        self.failure
-    }
-
-    fn is_over(&self) -> bool {
-        self.recorded >= self.most_pairs || (self.queue.is_empty() && self.issued == self.recorded)
-    }
-
-    fn planned(&self) -> u64 {
-        self.most_pairs
-    }
-
-    fn expected(&self) -> u64 {
-        let this_batch = self.issued + self.queue.len() as u64;
-        let so_far = (self.batch_start - self.inherited_pairs.min(self.batch_start)) as f64;
-        let to_narrow = self.widest.map_or(0.0, |widest| so_far * widest * widest);
-        this_batch.max(self.inherited_pairs.saturating_add(to_narrow as u64)).min(self.most_pairs)
-    }
-
-    fn state(&self) -> Solved<State> {
-        Ok(State::League(LeagueState {
+    fn outcome(&self) -> Solved<Outcome> {
+        Ok(Outcome::League(LeagueState {
             precision: self.precision,
-            capped: self.recorded >= self.most_pairs && !self.queue.is_empty(),
+            capped: self.unspent() == 0 && !self.queue.is_empty(),
             anchor: self.anchors.first().map(|anchor| self.names[anchor.engine].clone()),
         }))
     }
 
-    fn status(&self) -> Option<String> {
-        Some(format!(
-            "the widest interval is ±{:.0} Elo, for ±{}",
-            self.widest? * self.precision,
-            self.precision
-        ))
+    fn phase(&self) -> Option<Phase> {
+        Some(Phase::Narrowing { widest: self.widest? * self.precision, wanted: self.precision })
     }
 }
 

@@ -30,7 +30,8 @@ impl League {
             self.anchors.push(Anchor { engine, elo: 0.0 });
             list = rate(self.names.len(), &encounters, &self.anchors, &mut |_| {})?;
         }
-        (self.widest, self.batch_start) = (None, self.recorded);
+        self.widest = None;
+        self.batch_start = self.recorded;
         for (group, fit) in &list.fits {
             self.narrow(&list, &list.groups[*group], fit, &encounters)?;
         }
@@ -144,8 +145,8 @@ impl League {
         }
         let widest = group.members.iter().map(|&engine| width(engine)).fold(0.0, f64::max);
         self.widest = Some(self.widest.unwrap_or(0.0).max(widest));
-        let (own, so_far) =
-            (self.active_in(group).count() as u64, (self.recorded - self.inherited_pairs) as f64);
+        let own = self.active_in(group).count() as u64;
+        let so_far = self.recorded as f64;
         let size = ((BATCH_SHARE * so_far) as u64).max(SMALLEST_BATCH).max(2 * too_wide) * own
             / active as u64;
         // A choice takes time by the square of the engines, so a large batch takes several pairs at once.

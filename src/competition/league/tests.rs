@@ -1,7 +1,8 @@
 use std::collections::HashSet;
 
 use super::*;
-use crate::competition::simulation::{definition, pair, play_out};
+use crate::competition::simulation::{definition, play_out, result_of};
+use crate::job::Job;
 use crate::stats::simulation::pair_score;
 use crate::stats::{Counts, Encounter, RatingList, rate};
 
@@ -16,20 +17,32 @@ fn elo(name: &str) -> f64 {
     name.parse().unwrap()
 }
 
-/// Takes the stored pairs, plays to the end, and gives the league.
-fn play(definition: &Definition, precision: f64, stored: &mut Vec<PairResult>) -> League {
-    let mut league = League::new(definition, precision);
-    assert!(stored.iter().all(|pair| league.resume(pair)));
-    while let Next::Play(matchup) = league.next() {
-        let Job { matchup, seed, .. } = Job::new(0, *matchup, definition.seed);
-        let names = matchup.entrants.each_ref().map(|entrant| &*entrant.name);
-        let score = pair_score(elo(names[0]) - elo(names[1]), &mut seed.generator());
-        stored.push(PairResult { seed, ..pair(names, score) });
-        league.record(&stored[stored.len() - 1]);
+/// Inherits the stored pairs, plays to the end, and gives the league.
+fn play_after(
+    definition: &Definition,
+    history: &History,
+    precision: f64,
+    stored: &mut Vec<PairResult>,
+) -> League {
+    let mut league = League::new(definition, history, precision);
+    let mut played = Played::default();
+    for pair in &*stored {
+        assert!(league.inherit(pair));
+        played.add(pair);
     }
-    assert!(league.is_over());
+    league.begin(&Rc::new(played)).unwrap();
+    while let Some(matchup) = league.next() {
+        let job = Job::new(0, matchup, 0, definition.seed);
+        stored.push(result_of(&job, |entrant| elo(&entrant.name), job.seed));
+        league.record(&stored[stored.len() - 1]).unwrap();
+    }
+    assert_eq!(league.remaining(), 0);
     assert_eq!(stored.iter().map(|pair| pair.seed).collect::<HashSet<_>>().len(), stored.len());
     league
+}
+
+fn play(definition: &Definition, precision: f64, stored: &mut Vec<PairResult>) -> League {
+    play_after(definition, &History::default(), precision, stored)
 }
 
 fn ratings(league: &League) -> RatingList {
@@ -66,13 +79,14 @@ fn it_covers_the_truth_and_beats_a_round_robin_of_twice_the_pairs() {
         covered += 11 - misses.count();
 
         let mut generator = Seed(seed).generator();
-        let all = crate::competition::all_pairings(12).into_iter().map(|engines @ [a, b]| {
-            let mut counts = Counts::default();
-            (0..2 * league.recorded / 66).for_each(|_| {
-                counts.add(pair_score(f64::from(truth[a] - truth[b]), &mut generator))
+        let all =
+            crate::competition::batch::all_pairings(12).into_iter().map(|engines @ [a, b]| {
+                let mut counts = Counts::default();
+                (0..2 * league.recorded / 66).for_each(|_| {
+                    counts.add(pair_score(f64::from(truth[a] - truth[b]), &mut generator))
+                });
+                Encounter { engines, counts }
             });
-            Encounter { engines, counts }
-        });
         narrower += u32::from(
             widest(&rate(12, &all.collect::<Vec<_>>(), &league.anchors, &mut |_| {}).unwrap(), 12)
                 > 100.0,
@@ -89,7 +103,7 @@ fn engines_that_win_or_lose_everything_get_few_pairs_and_a_bound() {
     let mut stored = Vec::new();
     let league = play(&league(&[9000, 0, 50, 100, -9000], ""), 60.0, &mut stored);
     let (list, pairs) = (ratings(&league), |name: &str| {
-        stored.iter().filter(|pair| pair.names.contains(&name.to_owned())).count()
+        stored.iter().filter(|pair| pair.names().contains(&name)).count()
     });
     assert!(
         pairs("9000") <= 100 && pairs("-9000") <= 100,
@@ -113,17 +127,15 @@ fn a_newcomer_plays_most_further_pairs_and_a_retired_anchor_ends_the_narrowing()
     let (first, mut stored) = (league(&[0, 100, 200, 300], ""), Vec::new());
     let anchor = play(&first, 50.0, &mut stored).anchors[0].engine;
     let mut grown = league(&[0, 100, 200, 300, 250], "");
-    (grown.inherited_pairs, grown.league_anchor) =
-        (stored.len() as u64, Some(first.engines[anchor].name.clone()));
-    assert!(widest(&ratings(&play(&grown, 50.0, &mut stored)), 5) <= 50.0);
-    let further = &stored[grown.inherited_pairs as usize..];
-    assert!(
-        10 * further.iter().filter(|pair| pair.names.contains(&"250".to_owned())).count()
-            >= 7 * further.len()
-    );
+    let inherited_anchor = Some(first.engines[anchor].name.clone());
+    let mut history = History { inherited_anchor, ..History::default() };
+    let inherited = stored.len();
+    assert!(widest(&ratings(&play_after(&grown, &history, 50.0, &mut stored)), 5) <= 50.0);
+    let further = &stored[inherited..];
+    let with_newcomer = further.iter().filter(|pair| pair.names().contains(&"250")).count();
+    assert!(10 * with_newcomer >= 7 * further.len());
 
-    grown.retired.push(grown.engines.remove(anchor));
-    grown.inherited_pairs = stored.len() as u64;
-    let league = play(&grown, 1.0, &mut stored);
-    assert!(league.recorded < 10 * grown.inherited_pairs && widest(&ratings(&league), 4) < 50.0);
+    history.retired.push(grown.engines.remove(anchor));
+    let league = play_after(&grown, &history, 1.0, &mut stored);
+    assert!(league.recorded < 9 * league.inherited && widest(&ratings(&league), 4) < 50.0);
 }

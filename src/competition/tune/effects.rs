@@ -3,8 +3,6 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
-use joust_core::Options;
-
 use crate::job::{GameResult, PairResult};
 use crate::plan::Dimension;
 
@@ -16,7 +14,8 @@ fn hash(value: impl Hash) -> u64 {
 }
 
 fn course(game: &GameResult) -> impl Hash + PartialEq {
-    (game.score.to_bits(), game.margin.map(f64::to_bits), game.usage.map(|usage| usage.moves))
+    let moves: Vec<u32> = game.seats.iter().map(|seat| seat.usage.moves).collect();
+    (game.score().to_bits(), game.margin.map(f64::to_bits), moves)
 }
 
 /// An option that has made no difference so far.
@@ -39,24 +38,24 @@ impl Effects {
         Self(dimensions.iter().map(suspect).collect())
     }
 
-    /// Takes a pair between these values. A fixed opponent has none.
-    pub(super) fn see(&mut self, sides: [Option<&Options>; 2], pair: &PairResult) {
+    pub(super) fn see(&mut self, pair: &PairResult) {
         if pair.has_forfeit() {
             return;
         }
+        let sides = [0, 1].map(|entrant| &pair.entrants[entrant].options);
+        // A fixed opponent has no values.
+        let are_both_tuned = sides.iter().all(|options| !options.is_empty());
         let play = hash((pair.play_hash, pair.games.iter().map(course).collect::<Vec<_>>()));
         self.0.retain_mut(|suspect| {
             let [own, rest] = [true, false].map(|wanted| {
                 sides.map(|side| {
-                    let values = side
-                        .into_iter()
-                        .flat_map(Options::iter)
-                        .filter(|(name, _)| (*name == suspect.name) == wanted);
+                    let values = side.iter().filter(|(name, _)| (*name == suspect.name) == wanted);
                     hash(values.map(|(_, value)| value.to_string()).collect::<Vec<_>>())
                 })
             });
             // Values that play alike give one game twice, whichever has the first side.
-            if let ([Some(_), Some(_)], [one, other]) = (sides, &pair.games[..])
+            if let [one, other] = &pair.games[..]
+                && are_both_tuned
                 && rest[0] == rest[1]
             {
                 suspect.agreements += 1;

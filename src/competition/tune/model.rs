@@ -1,18 +1,18 @@
 //! The tuner with a model: it plays in batches, each chosen by a fit to all results so far.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::rc::Rc;
 
 use joust_core::{Options, Sample, Seed, Value};
 
-use super::{Candidate, Names};
-use crate::competition::Next;
-use crate::competition::batch::OpeningRange;
+use super::effects::Effects;
+use super::{Search, TuningMethod};
 use crate::competition::evidence::Replays;
-use crate::job::{Entrant, Matchup, PairResult};
-use crate::plan::{Definition, Dimension, Seating, Tune};
-use crate::stats::{
-    Axis, Criterion, Observation, Opponent, Purpose, Response, Space, Trial, Unsolved,
-};
+use crate::competition::{Competition, Phase, Played};
+use crate::history::{Candidate, Findings};
+use crate::job::{Entrant, Matchup, PairResult, Stage};
+use crate::plan::Dimension;
+use crate::stats::{Axis, Criterion, Observation, Opponent, Purpose, Response, Solved, Space, Trial};
 
 /// A batch is a sixth of the pairs so far, at least so many pairs, and at most so many trials.
 const LEAST_BATCH: u64 = 16;
@@ -38,12 +38,8 @@ struct Meeting {
 }
 
 pub(super) struct Model {
-    dimensions: Vec<Dimension>,
+    search: Search,
     values: Vec<Vec<Value>>,
-    names: Names,
-    against: Option<Entrant>,
-    seats: Seating,
-    openings: OpeningRange,
     seed: Seed,
     space: Space,
     response: Response,
@@ -57,57 +53,44 @@ pub(super) struct Model {
     /// The batch's jobs with their rounds, and how many are out.
     queue: VecDeque<(Trial, u64)>,
     in_play: u64,
-    pub(super) failure: Option<Unsolved>,
+    effects: Effects,
 }
 
 impl Model {
-    pub(super) fn new(
-        definition: &Definition,
-        tune: &Tune,
-        names: Names,
-        openings: OpeningRange,
-    ) -> Self {
+    pub(super) fn new(search: &Search) -> Self {
+        let tune = &search.tune;
         let values: Vec<Vec<Value>> = tune.options.iter().map(Dimension::grid).collect();
-        let own = &definition.engine(&tune.engine).options;
         let axis = |(dimension, values): (&Dimension, &Vec<Value>)| {
             let places = values.iter().map(|value| dimension.place(value));
             let axis = match places.collect() {
                 Some(places) if dimension.is_ordered() => Axis::Ordered(places),
                 _ => Axis::Unordered(values.len()),
             };
-            let start = own.get(&dimension.name).and_then(|value| dimension.place(value));
+            let start = search.start.get(&dimension.name).and_then(|value| dimension.place(value));
             let start = axis.nearest(start.filter(|place| place.is_finite()).unwrap_or(0.5));
             (axis, start)
         };
         let (axes, start) = tune.options.iter().zip(&values).map(axis).unzip();
         let space = Space::new(axes, start);
         Self {
-            dimensions: tune.options.clone(),
+            search: search.clone(),
             values,
-            names,
-            against: tune.against.as_deref().map(Entrant::plain),
-            seats: definition.schedule.seats,
-            openings,
-            seed: definition.seed.labelled("model"),
+            seed: search.seed.labelled("model"),
             response: Response::prior(&space, tune.measure),
             space,
             meetings: BTreeMap::new(),
-            replays: Replays::under(definition.repeat_rule),
-            unspent: definition.schedule.pairs,
+            replays: Replays::default(),
+            unspent: search.pairs,
             spent: 0,
-            round: definition.inherited_pairs,
+            round: search.inherited,
             queue: VecDeque::new(),
             in_play: 0,
-            failure: None,
+            effects: Effects::new(&tune.options),
         }
     }
 
-    /// Plans the first batch, once any earlier pairs are in.
-    pub(super) fn begin(&mut self) {
-        let probes = 2 * PROBE_ROUNDS * self.dimensions.len() as u64;
-        if self.spent > 0 || self.unspent < 8 * probes {
-            return self.plan_batch(Purpose::Final);
-        }
+    /// Has both ends of each range play the same openings.
+    fn plan_probes(&mut self) {
         for (own, axis) in self.space.axes.iter().enumerate() {
             let ends = [0, axis.len() - 1].map(|end| self.response.varied(own, end));
             for round in self.round..self.round + PROBE_ROUNDS {
@@ -120,19 +103,19 @@ impl Model {
             }
             self.round += PROBE_ROUNDS;
         }
-        self.unspent -= probes;
+        self.unspent -= self.queue.len() as u64;
     }
 
     fn opponent(&self) -> Opponent {
-        if self.against.is_some() { Opponent::Fixed } else { Opponent::EachOther }
+        if self.search.tune.against.is_some() { Opponent::Fixed } else { Opponent::EachOther }
     }
 
     fn options(&self, point: &[usize]) -> Options {
         let values = self.values.iter().zip(point).map(|(values, &index)| values[index].clone());
-        self.dimensions.iter().map(|dimension| &dimension.name).zip(values).collect()
+        self.search.tune.options.iter().map(|dimension| &dimension.name).zip(values).collect()
     }
 
-    fn plan_batch(&mut self, purpose: Purpose) {
+    fn plan_batch(&mut self, purpose: Purpose) -> Solved<()> {
         let generator = &mut self.seed.numbered(self.spent).generator();
         let observe = |meeting: &'_ Meeting| {
             let results = if self.replays.varies() { &meeting.all } else { &meeting.distinct };
@@ -150,10 +133,7 @@ impl Model {
         let observations: Vec<Observation> =
             observations.filter(|seen| seen.results.count() > 0).collect();
         let purpose = if self.unspent == 0 { Purpose::Final } else { purpose };
-        self.failure = self.response.fit(&self.space, &observations, purpose, generator).err();
-        if self.failure.is_some() {
-            return;
-        }
+        self.response.fit(&self.space, &observations, purpose, generator)?;
 
         let size = (self.spent / 6).max(LEAST_BATCH).min(self.unspent);
         let each = size.div_ceil(MOST_TRIALS).max(1);
@@ -163,64 +143,30 @@ impl Model {
         self.queue = jobs.zip(self.round..).collect();
         self.round += self.queue.len() as u64;
         self.unspent -= self.queue.len() as u64;
+        Ok(())
     }
 
-    pub(super) fn remaining(&self) -> u64 {
-        self.unspent + self.queue.len() as u64 + self.in_play
-    }
-
-    pub(super) fn next(&mut self) -> Next {
-        let Some(((point, other), round)) = self.queue.pop_front() else { return Next::Wait };
-        self.in_play += 1;
-        let entrant = |point: &[usize]| self.names.candidate(&self.options(point));
-        let opponent = self.against.clone().unwrap_or_else(|| entrant(&other.unwrap_or_default()));
-        let opening = self.openings.opening(round);
-        Next::Play(Box::new(Matchup {
-            entrants: [entrant(&point), opponent],
-            seats: self.seats,
-            round,
-            opening,
-        }))
-    }
-
-    /// Takes the result of the oldest job, and gives the values that played.
-    pub(super) fn record(&mut self, pair: &PairResult) -> Option<[Option<Options>; 2]> {
-        self.in_play -= 1;
-        let sides = self.learn(pair);
-        if self.queue.is_empty() && self.in_play == 0 {
-            self.plan_batch(Purpose::Interim);
-        }
-        sides
-    }
-
-    /// Takes a pair from before the file changed, unless it was no part of the search.
-    pub(super) fn inherit(&mut self, pair: &PairResult) -> Option<[Option<Options>; 2]> {
-        self.learn(pair).inspect(|_| self.unspent = self.unspent.saturating_sub(1))
-    }
-
-    fn learn(&mut self, pair: &PairResult) -> Option<[Option<Options>; 2]> {
-        let parse = |name: &str| self.names.values_in(name, &self.dimensions);
-        let own = parse(&pair.names[0])?;
-        let other = if self.against.is_some() { None } else { Some(parse(&pair.names[1])?) };
+    fn learn(&mut self, pair: &PairResult) {
         self.spent += 1;
+        self.effects.see(pair);
         let places = |options: &Options| -> Option<Vec<f64>> {
             let place = |dimension: &Dimension| {
                 let place = dimension.place(options.get(&dimension.name)?)?;
                 (!dimension.is_ordered() || (-1e-6..=1.0 + 1e-6).contains(&place)).then_some(place)
             };
-            self.dimensions.iter().map(place).collect()
+            self.search.tune.options.iter().map(place).collect()
         };
-        let against = other.as_ref().map_or(Some(None), |other| places(other).map(Some));
+        let against = match self.opponent() {
+            Opponent::Fixed => Some(None),
+            Opponent::EachOther => places(&pair.entrants[1].options).map(Some),
+        };
         // Values that the file no longer has say nothing about those that it has.
-        if let Some((places, against)) = places(&own).zip(against) {
-            let occasion =
-                pair.names.iter().fold(Seed(pair.opening_hash), |seed, name| seed.labelled(name));
+        if let Some((places, against)) = places(&pair.entrants[0].options).zip(against) {
+            let names = pair.names();
+            let occasion = names.into_iter().fold(Seed(pair.opening_hash), Seed::labelled);
             let is_replay = self.replays.see(occasion.0, pair);
-            let meeting = self.meetings.entry(pair.names.clone()).or_insert_with(|| Meeting {
-                places,
-                against,
-                all: Results::default(),
-                distinct: Results::default(),
+            let meeting = self.meetings.entry(names.map(str::to_owned)).or_insert_with(|| {
+                Meeting { places, against, all: Results::default(), distinct: Results::default() }
             });
             for results in
                 [&mut meeting.all].into_iter().chain((!is_replay).then_some(&mut meeting.distinct))
@@ -232,23 +178,85 @@ impl Model {
         if pair.margin.is_none() && self.response.criterion == Criterion::Margin {
             self.response = Response::prior(&self.space, Criterion::Score);
         }
-        Some([Some(own), other])
     }
 
-    pub(super) fn best(&self) -> Options {
+    fn candidate(&self, point: &[usize]) -> Candidate {
+        let Entrant { name, options, .. } = self.search.names.candidate(&self.options(point));
+        let own = self.meetings.iter().filter(|(names, _)| names.contains(&name));
+        let pairs = own.map(|(_, meeting)| meeting.all.scores.count()).sum();
+        let (candidate, fitted) = (
+            Candidate::new(options, pairs),
+            self.response.predict(&self.space, point, self.opponent()),
+        );
+        match self.response.criterion {
+            Criterion::Score => candidate.with_score(fitted),
+            Criterion::Margin => candidate.with_margin(fitted),
+        }
+    }
+}
+
+impl Competition for Model {
+    fn inherit(&mut self, pair: &PairResult) -> bool {
+        self.learn(pair);
+        self.unspent = self.unspent.saturating_sub(1);
+        true
+    }
+
+    // Its rounds come after all that were played, so it cannot repeat a job.
+    fn begin(&mut self, _: &Rc<Played>) -> Solved<()> {
+        let probes = 2 * PROBE_ROUNDS * self.values.len() as u64;
+        if self.spent > 0 || self.unspent < 8 * probes {
+            return self.plan_batch(Purpose::Final);
+        }
+        self.plan_probes();
+        Ok(())
+    }
+
+    fn next(&mut self) -> Option<Matchup> {
+        let ((point, other), round) = self.queue.pop_front()?;
+        self.in_play += 1;
+        let entrant = |point: &[usize]| self.search.names.candidate(&self.options(point));
+        let opponent =
+            self.search.opponent().unwrap_or_else(|| entrant(&other.unwrap_or_default()));
+        Some(Matchup::new([entrant(&point), opponent], self.search.seats, Stage::Search, round))
+    }
+
+    fn record(&mut self, pair: &PairResult) -> Solved<()> {
+        self.in_play -= 1;
+        self.learn(pair);
+        if self.queue.is_empty() && self.in_play == 0 {
+            self.plan_batch(Purpose::Interim)?;
+        }
+        Ok(())
+    }
+
+    fn remaining(&self) -> u64 {
+        self.unspent + self.queue.len() as u64 + self.in_play
+    }
+
+    fn phase(&self) -> Option<Phase> {
+        Some(self.search.phase(&self.pick()))
+    }
+}
+
+impl TuningMethod for Model {
+    fn pick(&self) -> Options {
         self.options(&self.response.best)
     }
 
-    /// The next best value of the first option.
-    pub(super) fn runner_up(&self) -> Options {
+    /// A neighbouring value of the first option.
+    fn runner_up(&self) -> Options {
         self.options(&self.response.varied(0, self.response.best[0].checked_sub(1).unwrap_or(1)))
     }
 
-    /// The fitted curves through the best point, and for each numeric option the interval of its optimum.
-    pub(super) fn describe(&self) -> (Vec<Candidate>, BTreeMap<String, [Value; 2]>) {
-        let (mut candidates, mut intervals) = (Vec::new(), BTreeMap::new());
+    /// The fitted curves through the best point, and the interval of each numeric option's optimum.
+    fn findings(&self) -> Solved<Findings> {
+        let mut candidates = Vec::new();
+        let mut intervals = BTreeMap::new();
         let contenders = self.response.contenders(&self.space, &mut self.seed.generator());
-        for (own, (dimension, values)) in self.dimensions.iter().zip(&self.values).enumerate() {
+        for (own, (dimension, values)) in
+            self.search.tune.options.iter().zip(&self.values).enumerate()
+        {
             let (contenders, last) = (&contenders[own], values.len() - 1);
             let mut stride = 1;
             if let (true, Some(low), Some(high)) =
@@ -270,20 +278,6 @@ impl Model {
                 }
             }
         }
-        (candidates, intervals)
-    }
-
-    fn candidate(&self, point: &[usize]) -> Candidate {
-        let Entrant { name, options, .. } = self.names.candidate(&self.options(point));
-        let own = self.meetings.iter().filter(|(names, _)| names.contains(&name));
-        let pairs = own.map(|(_, meeting)| meeting.all.scores.count()).sum();
-        let (candidate, fitted) = (
-            Candidate::new(options, pairs),
-            self.response.predict(&self.space, point, self.opponent()),
-        );
-        match self.response.criterion {
-            Criterion::Score => candidate.with_score(fitted),
-            Criterion::Margin => candidate.with_margin(fitted),
-        }
+        Ok(Findings { candidates, intervals, no_effect: self.effects.options_without() })
     }
 }

@@ -1,9 +1,17 @@
 //! A race: values that fall behind are dropped, and the rest share their games.
 
-use joust_core::Sample;
+use std::rc::Rc;
 
+use joust_core::{Options, Sample};
+
+use super::comparison::Comparison;
 use super::scores::{CandidateScores, PRIOR_SCATTER, first_highest};
-use crate::plan::Dimension;
+use super::{Search, TuningMethod};
+use crate::competition::{Competition, Phase, Played};
+use crate::history::Findings;
+use crate::job::{Matchup, PairResult, Stage};
+use crate::plan::{Dimension, grid};
+use crate::stats::Solved;
 
 const STAGES: u64 = 20;
 /// The standard errors by which a value must trail to be dropped, at the first and the last stage.
@@ -23,6 +31,7 @@ fn neighbour_weights(values: usize) -> &'static [f64] {
 }
 
 pub(super) struct Race {
+    comparison: Comparison,
     /// The number of values of each option, and what its neighbours count for.
     shape: Vec<(usize, &'static [f64])>,
     running: Vec<bool>,
@@ -83,31 +92,33 @@ impl BlendedMeans {
 }
 
 impl Race {
-    /// A race with a third of the games of a sweep of so many pairs.
-    pub(super) fn new(dimensions: &[Dimension], pairs: u64) -> Self {
+    /// A race with a third of the games of a sweep.
+    pub(super) fn new(search: &Search) -> Self {
+        let dimensions = &search.tune.options;
         let axis = |dimension: &Dimension| {
             let size = dimension.grid().len();
             (size, if dimension.is_ordered() { neighbour_weights(size) } else { &[] })
         };
         let shape: Vec<_> = dimensions.iter().map(axis).collect();
         let count: usize = shape.iter().map(|(size, _)| size).product();
-        Self { shape, running: vec![true; count], unspent: count as u64 * pairs / 3, stage: 0 }
+        let mut race = Self {
+            comparison: Comparison::new(search, grid(dimensions), Stage::Search, 0..0),
+            shape,
+            running: vec![true; count],
+            unspent: count as u64 * search.pairs / 3,
+            stage: 0,
+        };
+        let rounds = race.next_stage().max(1);
+        race.comparison.play_on(0..count, rounds);
+        race
     }
 
-    pub(super) fn runners(&self) -> impl Iterator<Item = usize> {
+    fn runners(&self) -> impl Iterator<Item = usize> {
         (0..self.running.len()).filter(|&candidate| self.running[candidate])
     }
 
-    pub(super) fn is_running(&self, candidate: usize) -> bool {
-        self.running[candidate]
-    }
-
-    pub(super) fn unspent(&self) -> u64 {
-        self.unspent
-    }
-
     /// Sets aside the rounds of the next stage; none when the race is over.
-    pub(super) fn next_stage(&mut self) -> u64 {
+    fn next_stage(&mut self) -> u64 {
         let runners = self.runners().count() as u64;
         if runners < 2 || self.stage == STAGES {
             return 0;
@@ -134,19 +145,19 @@ impl Race {
         })
     }
 
-    pub(super) fn leader(&self, scores: &CandidateScores) -> usize {
-        let means = BlendedMeans::of(scores);
+    fn leader(&self) -> usize {
+        let means = BlendedMeans::of(&self.comparison.scores);
         first_highest(
             self.runners()
                 .map(|runner| (runner, means.value(&means.blend(runner, self.neighbours(runner))))),
         )
     }
 
-    pub(super) fn drop_trailing(&mut self, scores: &CandidateScores) {
-        let (means, leader) = (BlendedMeans::of(scores), self.leader(scores));
+    fn drop_trailing(&mut self) {
+        let means = BlendedMeans::of(&self.comparison.scores);
         let threshold = DROP_AT[0] + (DROP_AT[1] - DROP_AT[0]) * self.stage as f64 / STAGES as f64;
         let blend = |candidate| means.blend(candidate, self.neighbours(candidate));
-        let ahead = blend(leader);
+        let ahead = blend(self.leader());
         // Its neighbours' scores alone must not put a value out.
         let trails = |runner| {
             means.lead(&ahead, &blend(runner)) > threshold
@@ -154,5 +165,67 @@ impl Race {
         };
         let trailing: Vec<usize> = self.runners().filter(|&runner| trails(runner)).collect();
         trailing.into_iter().for_each(|candidate| self.running[candidate] = false);
+    }
+
+    /// Ends each stage that has all its results, and starts the next.
+    fn advance(&mut self) {
+        while self.comparison.remaining() == 0 {
+            self.drop_trailing();
+            let rounds = self.next_stage();
+            if rounds == 0 {
+                self.unspent = 0;
+                return;
+            }
+            let runners: Vec<usize> = self.runners().collect();
+            self.comparison.play_on(runners, rounds);
+        }
+    }
+}
+
+impl Competition for Race {
+    fn inherit(&mut self, pair: &PairResult) -> bool {
+        self.comparison.inherit(pair)
+    }
+
+    fn begin(&mut self, played: &Rc<Played>) -> Solved<()> {
+        self.comparison.begin(played)?;
+        self.advance();
+        Ok(())
+    }
+
+    fn next(&mut self) -> Option<Matchup> {
+        self.comparison.next()
+    }
+
+    fn record(&mut self, pair: &PairResult) -> Solved<()> {
+        self.comparison.record(pair)?;
+        self.advance();
+        Ok(())
+    }
+
+    fn remaining(&self) -> u64 {
+        self.comparison.remaining() + self.unspent
+    }
+
+    fn phase(&self) -> Option<Phase> {
+        Some(Phase::Racing { runners: self.runners().count() })
+    }
+}
+
+impl TuningMethod for Race {
+    fn pick(&self) -> Options {
+        self.comparison.scores.options(self.leader()).clone()
+    }
+
+    fn runner_up(&self) -> Options {
+        self.comparison.best_apart_from(self.leader())
+    }
+
+    fn findings(&self) -> Solved<Findings> {
+        let mut findings = self.comparison.findings_beside(self.leader())?;
+        for (candidate, is_running) in findings.candidates.iter_mut().zip(&self.running) {
+            candidate.dropped = !is_running;
+        }
+        Ok(findings)
     }
 }

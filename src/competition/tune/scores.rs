@@ -3,10 +3,9 @@
 use joust_core::{Options, Sample, Seed};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::Candidate;
 use crate::competition::evidence::Replays;
+use crate::history::Candidate;
 use crate::job::PairResult;
-use crate::plan::RepeatRule;
 use crate::stats::{Counts, Criterion, Estimate, Solved};
 
 /// The variance of one coin toss, added once to the scatter seen so that a few equal results
@@ -48,11 +47,10 @@ impl CandidateScores {
         candidates: Vec<Options>,
         first_round: u64,
         openings: u64,
-        rule: RepeatRule,
         criterion: Criterion,
     ) -> Self {
         let candidates = candidates.into_iter().map(|options| (options, Vec::new())).collect();
-        Self { candidates, first_round, openings, replays: Replays::under(rule), criterion }
+        Self { candidates, first_round, openings, replays: Replays::default(), criterion }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -63,18 +61,13 @@ impl CandidateScores {
         &self.candidates[candidate].0
     }
 
-    /// The values of each entrant, unless it is the fixed opponent.
-    pub(super) fn sides(&self, pairing: [usize; 2]) -> [Option<&Options>; 2] {
-        pairing.map(|entrant| self.candidates.get(entrant).map(|(options, _)| options))
-    }
-
     /// Takes a result. An entrant beyond the candidates is the fixed opponent.
-    pub(super) fn add(&mut self, pairing: [usize; 2], round: u64, pair: &PairResult) {
+    pub(super) fn add(&mut self, pairing: [usize; 2], pair: &PairResult) {
         let meeting = pairing
             .iter()
             .fold(Seed(pair.opening_hash), |seed, &entrant| seed.numbered(entrant as u64));
         self.replays.see(meeting.0, pair);
-        let round = (round - self.first_round) as usize;
+        let round = (pair.round - self.first_round) as usize;
         if pair.margin.is_none() {
             self.criterion = Criterion::Score;
         }
@@ -115,11 +108,7 @@ impl CandidateScores {
         )
     }
 
-    pub(super) fn describe(
-        &self,
-        best: usize,
-        dropped: impl Fn(usize) -> bool,
-    ) -> Solved<Vec<Candidate>> {
+    pub(super) fn describe(&self, best: usize) -> Solved<Vec<Candidate>> {
         // Any of the others might have come out on top by luck, so each has a share of the 5%.
         let level = 0.05 / (self.len().max(2) - 1) as f64;
         let describe = |candidate| {
@@ -144,7 +133,6 @@ impl CandidateScores {
                     .checked_mean()
                     .zip(student)
                     .is_none_or(|(gap, student)| student.sf(gap / error) >= level),
-                dropped: dropped(candidate),
                 ..own
             })
         };

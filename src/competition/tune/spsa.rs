@@ -1,31 +1,30 @@
 //! Simultaneous perturbation: every option is nudged at random, and moves towards the winner.
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 use joust_core::{Options, Seed};
 use rand::RngExt;
 
-use crate::competition::Next;
-use crate::competition::batch::OpeningRange;
-use crate::job::{Entrant, Matchup, PairResult};
-use crate::plan::{Definition, Dimension, Seating, Tune};
-use crate::stats::Criterion;
+use super::comparison::Comparison;
+use super::{PROFILE_ROUND, Search, TuningMethod};
+use crate::competition::{Competition, Phase, Played};
+use crate::history::Findings;
+use crate::job::{Entrant, Matchup, PairResult, Stage};
+use crate::stats::{Criterion, Solved};
 
+/// The values of each option that are tried around the result.
+const PROFILE_VALUES: u32 = 5;
 /// A won pair moves an option by this many of its steps, over the root of the iterations.
 const GAIN: f64 = 4.0;
 /// The usual distance of a pair's score from a half, to which margins are scaled.
 const USUAL_LEAD: f64 = 0.35;
 
 pub(super) struct Spsa {
-    dimensions: Vec<Dimension>,
+    search: Search,
     /// The engine nudged one way and the other.
     sides: [Entrant; 2],
-    /// Whom both play; without one they play each other.
-    against: Option<Entrant>,
-    seats: Seating,
-    openings: OpeningRange,
     seed: Seed,
-    iterations: u64,
     gain: f64,
     /// An iteration starts from the point this many iterations back, however many more results are
     /// in. So many can be in play at once, and the path is the same at any concurrency.
@@ -40,27 +39,21 @@ pub(super) struct Spsa {
     lead: f64,
     /// The sum of the squares of all margins, as long as it goes by them.
     margin_squares: Option<f64>,
+    /// After the last iteration, this shows how much each option matters around the result.
+    profile: Option<Comparison>,
 }
 
 impl Spsa {
-    pub(super) fn new(
-        definition: &Definition,
-        tune: &Tune,
-        sides: [Entrant; 2],
-        openings: OpeningRange,
-    ) -> Self {
-        let iterations = definition.schedule.pairs;
+    pub(super) fn new(search: &Search) -> Self {
+        let tune = &search.tune;
+        let iterations = search.pairs;
         let start = tune.options.iter().map(|dimension| {
             dimension.start.unwrap_or(dimension.at(0.5)).clamp(dimension.from, dimension.to)
         });
         Self {
-            dimensions: tune.options.clone(),
-            sides,
-            against: tune.against.as_deref().map(Entrant::plain),
-            seats: definition.schedule.seats,
-            openings,
-            seed: definition.seed.labelled("spsa"),
-            iterations,
+            search: search.clone(),
+            sides: ["+", "-"].map(|sign| search.names.entrant(sign, Options::default())),
+            seed: search.seed.labelled("spsa"),
             gain: (tune.rate * GAIN / (iterations as f64).sqrt()).min(1.0),
             lag: (iterations / 100).clamp(4, 256),
             points: VecDeque::from([start.collect()]),
@@ -69,15 +62,20 @@ impl Spsa {
             recorded: 0,
             lead: 0.0,
             margin_squares: (tune.measure == Criterion::Margin).then_some(0.0),
+            profile: None,
         }
     }
 
     fn jobs_per_iteration(&self) -> u64 {
-        1 + u64::from(self.against.is_some())
+        1 + u64::from(self.search.tune.against.is_some())
     }
 
-    pub(super) fn remaining(&self) -> u64 {
-        self.iterations * self.jobs_per_iteration() - self.recorded
+    fn jobs(&self) -> u64 {
+        self.search.pairs * self.jobs_per_iteration()
+    }
+
+    fn profile_pairs(&self) -> u64 {
+        self.search.pairs.div_ceil(4)
     }
 
     /// For each option, the direction of its nudge, and the dither that rounds a whole number
@@ -86,20 +84,20 @@ impl Spsa {
         let mut generator = self.seed.numbered(iteration).generator();
         let mut nudge =
             || (if generator.random() { 1.0 } else { -1.0 }, generator.random::<f64>() - 0.5);
-        self.dimensions.iter().map(|_| nudge()).collect()
+        self.search.tune.options.iter().map(|_| nudge()).collect()
     }
 
-    pub(super) fn next(&mut self) -> Next {
-        let (iteration, finished) =
-            (self.issued / self.jobs_per_iteration(), self.recorded / self.jobs_per_iteration());
+    fn next_nudge(&mut self) -> Option<Matchup> {
+        let iteration = self.issued / self.jobs_per_iteration();
+        let finished = self.recorded / self.jobs_per_iteration();
         let basis = (iteration + 1).saturating_sub(self.lag);
-        if iteration == self.iterations || basis > finished {
-            return Next::Wait;
+        if iteration == self.search.pairs || basis > finished {
+            return None;
         }
         let point = &self.points[self.points.len() - 1 - (finished - basis) as usize];
         let nudges = self.nudges(iteration);
         let side = |index: usize| {
-            let values = self.dimensions.iter().zip(point).zip(&nudges).map(
+            let values = self.search.tune.options.iter().zip(point).zip(&nudges).map(
                 |((dimension, at), (direction, dither))| {
                     let nudged = at + [1.0, -1.0][index] * direction * dimension.step;
                     (
@@ -110,17 +108,12 @@ impl Spsa {
             );
             Entrant { options: values.collect(), ..self.sides[index].clone() }
         };
-        let entrants = match &self.against {
-            Some(opponent) => [side((self.issued % 2) as usize), opponent.clone()],
+        let entrants = match self.search.opponent() {
+            Some(opponent) => [side((self.issued % 2) as usize), opponent],
             None => [side(0), side(1)],
         };
         self.issued += 1;
-        Next::Play(Box::new(Matchup {
-            entrants,
-            seats: self.seats,
-            round: iteration,
-            opening: self.openings.opening(iteration),
-        }))
+        Some(Matchup::new(entrants, self.search.seats, Stage::Search, iteration))
     }
 
     /// A pair's score, or its margin on the scale of one.
@@ -133,11 +126,11 @@ impl Spsa {
         0.5 + USUAL_LEAD * margin / (squares / (self.recorded + 1) as f64).sqrt().max(1e-9)
     }
 
-    pub(super) fn record(&mut self, pair: &PairResult) {
+    fn step(&mut self, pair: &PairResult) {
         let score = self.score(pair);
         let iteration = self.recorded / self.jobs_per_iteration();
         self.recorded += 1;
-        self.lead = match (&self.against, self.recorded % 2) {
+        self.lead = match (&self.search.tune.against, self.recorded % 2) {
             (None, _) => 2.0 * score - 1.0,
             (Some(_), 1) => score,
             (Some(_), _) => self.lead - score,
@@ -145,20 +138,24 @@ impl Spsa {
         if !self.recorded.is_multiple_of(self.jobs_per_iteration()) {
             return;
         }
-        let moved = self.dimensions.iter().zip(self.newest()).zip(self.nudges(iteration)).map(
-            |((dimension, at), (direction, _))| {
-                (at + self.gain * self.lead * direction * dimension.spacing())
-                    .clamp(dimension.from, dimension.to)
-            },
-        );
+        let moved =
+            self.search.tune.options.iter().zip(self.newest()).zip(self.nudges(iteration)).map(
+                |((dimension, at), (direction, _))| {
+                    (at + self.gain * self.lead * direction * dimension.spacing())
+                        .clamp(dimension.from, dimension.to)
+                },
+            );
         let point: Vec<f64> = moved.collect();
-        if iteration >= self.iterations / 2 {
+        if iteration >= self.search.pairs / 2 {
             self.late.0.iter_mut().zip(&point).for_each(|(sum, at)| *sum += at);
             self.late.1 += 1.0;
         }
         self.points.push_back(point);
         if self.points.len() as u64 > self.lag {
             self.points.pop_front();
+        }
+        if self.recorded == self.jobs() {
+            self.profile = Some(self.profile_around(&self.result()));
         }
     }
 
@@ -167,15 +164,90 @@ impl Spsa {
     }
 
     /// The best values so far, to a thousandth of each range.
-    pub(super) fn result(&self) -> Options {
+    fn result(&self) -> Options {
         let (sums, count) =
             if self.late.1 > 0.0 { (&self.late.0[..], self.late.1) } else { (self.newest(), 1.0) };
-        let values = self.dimensions.iter().zip(sums).map(|(dimension, sum)| {
+        let values = self.search.tune.options.iter().zip(sums).map(|(dimension, sum)| {
             let unit = 10_f64
                 .powf((dimension.to - dimension.from).log10().floor() - 3.0)
                 .min(if dimension.integer { 1.0 } else { f64::MAX });
             (&dimension.name, dimension.value((sum / count / unit).round() * unit))
         });
         values.collect()
+    }
+
+    /// Compares the result, which comes first, with each option varied over its range.
+    fn profile_around(&self, result: &Options) -> Comparison {
+        let mut candidates = vec![result.clone()];
+        for dimension in &self.search.tune.options {
+            for index in 0..PROFILE_VALUES {
+                let point = dimension.at(f64::from(index) / f64::from(PROFILE_VALUES - 1));
+                let mut varied = result.clone();
+                varied.set(&dimension.name, dimension.value(point));
+                if !candidates.contains(&varied) {
+                    candidates.push(varied);
+                }
+            }
+        }
+        let rounds = self.profile_pairs().div_ceil(candidates.len() as u64);
+        let rounds = PROFILE_ROUND..PROFILE_ROUND + rounds;
+        Comparison::new(&self.search, candidates, Stage::Profile, rounds)
+    }
+}
+
+impl Competition for Spsa {
+    fn inherit(&mut self, pair: &PairResult) -> bool {
+        if let Some(profile) = &mut self.profile {
+            return profile.inherit(pair);
+        }
+        // Each step builds on the last, so it cannot do without any.
+        let is_due = pair.round == self.recorded / self.jobs_per_iteration();
+        self.issued += 1;
+        self.step(pair);
+        is_due
+    }
+
+    fn begin(&mut self, played: &Rc<Played>) -> Solved<()> {
+        self.profile.as_mut().map_or(Ok(()), |profile| profile.begin(played))
+    }
+
+    fn next(&mut self) -> Option<Matchup> {
+        match &mut self.profile {
+            Some(profile) => profile.next(),
+            None => self.next_nudge(),
+        }
+    }
+
+    fn record(&mut self, pair: &PairResult) -> Solved<()> {
+        match &mut self.profile {
+            Some(profile) => profile.record(pair)?,
+            None => self.step(pair),
+        }
+        Ok(())
+    }
+
+    fn remaining(&self) -> u64 {
+        match &self.profile {
+            Some(profile) => profile.remaining(),
+            None => self.jobs() - self.recorded + self.profile_pairs(),
+        }
+    }
+
+    fn phase(&self) -> Option<Phase> {
+        self.profile.is_none().then(|| self.search.phase(&self.result()))
+    }
+}
+
+impl TuningMethod for Spsa {
+    fn pick(&self) -> Options {
+        self.result()
+    }
+
+    fn runner_up(&self) -> Options {
+        self.profile.as_ref().map_or_else(|| self.result(), |profile| profile.best_apart_from(0))
+    }
+
+    fn findings(&self) -> Solved<Findings> {
+        self.profile.as_ref().map_or(Ok(Findings::default()), |profile| profile.findings_beside(0))
     }
 }

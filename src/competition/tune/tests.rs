@@ -2,7 +2,7 @@ use joust_core::{Seed, Value};
 
 use super::*;
 use crate::competition::simulation::{definition, play_out};
-use crate::plan::Dimension;
+use crate::plan::{Dimension, Goal, grid};
 
 fn range(name: &str, [from, to, step]: [f64; 3], start: f64) -> Dimension {
     Dimension {
@@ -21,7 +21,7 @@ fn tuning(method: Method, pairs: u64, options: &[Dimension]) -> Definition {
         definition("engine = [{ bot = 'random', name = 'e' }, { bot = 'random', name = 'rival' }]");
     let against = matches!(method, Method::Sweep | Method::Race).then(|| "rival".to_owned());
     let options = options.to_vec();
-    definition.tune = Some(Tune {
+    definition.goal = Goal::Tuning(Tune {
         engine: "e".to_owned(),
         method,
         against,
@@ -29,10 +29,14 @@ fn tuning(method: Method, pairs: u64, options: &[Dimension]) -> Definition {
         confirmation_pairs: 10,
         rate: 1.0,
         measure: Default::default(),
-        extension: None,
     });
     definition.schedule.pairs = pairs;
     definition
+}
+
+fn set_opponent(definition: &mut Definition, against: Option<String>) {
+    let Goal::Tuning(tune) = &mut definition.goal else { panic!("it is no tuning") };
+    tune.against = against;
 }
 
 fn number(options: &Options, name: &str) -> Option<f64> {
@@ -67,7 +71,7 @@ fn every_method_finds_the_top_of_a_hill_by_the_same_path_at_any_concurrency() {
         let definition = tuning(method, 1500, &[range("t", [0.3, 2.3, 0.5], 2.3)]);
         let (outcome, jobs) = play_out(&definition, 1, hill);
         assert_eq!(jobs, play_out(&definition, 500, hill).1);
-        let TunerState { best, candidates, .. } = outcome.tune();
+        let TunerState { pick: best, findings: Findings { candidates, .. }, .. } = outcome.tune();
         assert!((number(&best, "t").unwrap() - 1.3).abs() < 0.2, "{method:?}: {best:?}");
         let far = candidates
             .iter()
@@ -85,7 +89,7 @@ fn equal_values_are_seldom_told_apart() {
     let mut definition = tuning(Method::Sweep, 60, &[range("t", [0.5, 2.5, 0.1], 1.5)]);
     let wrongly_excluded = (0..200).filter(|&seed| {
         definition.seed = Seed(seed);
-        !play_out(&definition, 1, |_| 0.0).0.tune().candidates[7].tied
+        !play_out(&definition, 1, |_| 0.0).0.tune().findings.candidates[7].tied
     });
     assert!(wrongly_excluded.count() <= 10);
 }
@@ -100,8 +104,8 @@ fn a_race_keeps_to_a_third_of_the_games_and_is_not_misled_by_bad_neighbours() {
     let found = (0..40).filter(|&seed| {
         definition.seed = Seed(seed);
         let (outcome, jobs) = play_out(&definition, 1, comb);
-        assert!(jobs.iter().filter(|job| job.round < CONFIRMATION_ROUND).count() <= 21 * 100);
-        number(&outcome.tune().best, "t") == Some(7.0)
+        assert!(jobs.iter().filter(|job| job.matchup.stage == Stage::Search).count() <= 21 * 100);
+        number(&outcome.tune().pick, "t") == Some(7.0)
     });
     let found = found.count();
     assert!(found >= 36, "{found}");
@@ -128,7 +132,7 @@ fn spsa_finds_a_known_optimum_in_four_dimensions() {
     };
     for against in [None, Some("rival".to_owned())] {
         let mut definition = tuning(Method::Spsa, 10_000, &options);
-        definition.tune.as_mut().unwrap().against = against;
+        set_opponent(&mut definition, against);
         let elo = |entrant: &Entrant| {
             if entrant.name == "rival" {
                 -80.0
@@ -136,7 +140,7 @@ fn spsa_finds_a_known_optimum_in_four_dimensions() {
                 -200.0 * misses(&entrant.options).iter().map(|miss| miss * miss).sum::<f64>()
             }
         };
-        let best = play_out(&definition, 16, elo).0.tune().best;
+        let best = play_out(&definition, 16, elo).0.tune().pick;
         assert!(misses(&best).iter().all(|miss| miss.abs() < 0.08), "{best:?}");
     }
 }
@@ -152,9 +156,10 @@ fn a_whole_number_with_a_small_step_is_rounded_only_when_sent() {
         -40.0 * (number(&entrant.options, "n").unwrap_or(1.0) - 4.0).powi(2)
     });
     assert!(
-        jobs.iter().all(|job| matches!(job.entrants[0].options.get("n"), Some(Value::Integer(_))))
+        jobs.iter()
+            .all(|job| matches!(job.matchup.entrants[0].options.get("n"), Some(Value::Integer(_))))
     );
-    assert_eq!(outcome.tune().best.get("n"), Some(&Value::Integer(4)));
+    assert_eq!(outcome.tune().pick.get("n"), Some(&Value::Integer(4)));
 }
 
 #[test]
@@ -174,13 +179,15 @@ fn starting_values_that_win_are_confirmed_against_someone_else() {
 fn a_model_finds_a_peak_within_its_budget_by_the_same_path_at_any_concurrency() {
     for against in [Some("rival".to_owned()), None] {
         let mut definition = tuning(Method::Model, 400, &[range("t", [0.3, 2.3, 0.1], 2.3)]);
-        definition.tune.as_mut().unwrap().against = against;
+        set_opponent(&mut definition, against);
         let steep = |entrant: &Entrant| 4.0 * hill(entrant);
         let (outcome, jobs) = play_out(&definition, 1, steep);
         assert_eq!(jobs, play_out(&definition, 500, steep).1);
-        assert_eq!(jobs.iter().filter(|job| job.round < CONFIRMATION_ROUND).count(), 400);
-        assert!(jobs.iter().all(|job| job.entrants[0].name != job.entrants[1].name));
-        let TunerState { best, intervals, .. } = outcome.tune();
+        assert_eq!(jobs.iter().filter(|job| job.matchup.stage == Stage::Search).count(), 400);
+        assert!(
+            jobs.iter().all(|job| job.matchup.entrants[0].name != job.matchup.entrants[1].name)
+        );
+        let TunerState { pick: best, findings: Findings { intervals, .. }, .. } = outcome.tune();
         let [low, high] = intervals["t"].each_ref().map(|end| end.as_number().unwrap());
         assert!((number(&best, "t").unwrap() - 1.3).abs() < 0.25, "{best:?}");
         assert!(0.3 < low && low <= 1.3 && (1.3..2.3).contains(&high), "{low} to {high}");
@@ -203,11 +210,11 @@ fn every_fit_of_a_model_converges_against_a_far_weaker_or_stronger_opponent() {
     for (names, rival) in [(&["a"][..], -700.0), (&["a"], 2000.0), (&["a", "b", "c"], -700.0)] {
         let options: Vec<_> = names.iter().map(|name| range(name, [0.0, 2.0, 0.1], 0.5)).collect();
         let mut definition = tuning(Method::Model, 400, &options);
-        definition.tune.as_mut().unwrap().against = Some("rival".to_owned());
+        set_opponent(&mut definition, Some("rival".to_owned()));
         let elo = |entrant: &Entrant| {
             number(&entrant.options, "a").map_or(rival, |a| -1000.0 * (a - 1.3).powi(2))
         };
-        let TunerState { best, candidates, .. } = play_out(&definition, 1, elo).0.tune();
+        let TunerState { pick: best, findings: Findings { candidates, .. }, .. } = play_out(&definition, 1, elo).0.tune();
         let pick = candidates.iter().find(|candidate| candidate.options == best).unwrap();
         assert!((pick.score.unwrap() - f64::from(rival < 0.0)).abs() < 0.1, "{pick:?}");
     }

@@ -12,9 +12,7 @@ use rand::seq::SliceRandom;
 use crate::config::spec::engine::Entry as EngineEntry;
 use crate::config::tree::Node;
 use crate::error::Result;
-use crate::plan::{
-    Book, EngineKind, IndexedBook, Openings, Plan, Protocol, checked_opening, defaults,
-};
+use crate::plan::{Book, EngineKind, IndexedBook, Openings, Protocol, checked_opening, defaults};
 use crate::system::hash::Hasher;
 
 const MAX_BOOK_BYTES: u64 = 1 << 30;
@@ -129,34 +127,6 @@ fn index(root: &Node, file: &Node, game: &GameInfo, plies: usize) -> Option<Inde
     let is_plain = path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_BOOK_BYTES);
     let is_wanted = root.flag("openings.index") != Some(false);
     (is_plain && is_wanted).then(|| IndexedBook::new(&path, format.name, plies).ok()?)?
-}
-
-impl Plan {
-    /// Reads an indexed book whole, as a stored run may have done.
-    pub(crate) fn read_book_whole(&mut self) -> Result<()> {
-        let (Book::Indexed(book), own) = (&self.book, &self.definition.openings) else {
-            return Ok(());
-        };
-        let order = if own.shuffled { "random" } else { "sequential" };
-        let (file, format, skips_invalid) =
-            (book.path.to_string_lossy().into_owned(), book.format, book.skips_invalid);
-        let (plies, start) = (book.plies.min(u32::MAX as usize) as i64, own.offset as i64 + 1);
-        let table = toml::toml! {
-            [openings]
-            index = false
-            skip_invalid = skips_invalid
-            file = file
-            format = format
-            order = order
-            plies = plies
-            start = start
-        };
-        let OpenedBook { book, openings, .. } =
-            read(&table.into(), &*self.rules, self.definition.seed)?;
-        self.definition.openings = Openings { file: own.file.clone(), ..openings };
-        self.book = book;
-        Ok(())
-    }
 }
 
 fn from_records(

@@ -26,7 +26,7 @@ use super::spec::{Spec, contest, schedule};
 use super::tree::Node;
 use crate::Registry;
 use crate::error::Result;
-use crate::plan::{Book, Definition, EngineKind, Execution, Plan, Refereeing, defaults};
+use crate::plan::{Book, Definition, EngineKind, Execution, Goal, Plan, Refereeing, defaults};
 use crate::system::cores;
 use crate::system::log::Transcript;
 
@@ -72,11 +72,12 @@ impl Spec {
             Ok(())
         };
         self.for_each_engine(|_| true, greet)?;
-        let tune = self.tune.map(|tune| tune::finish(tune, &mut self.entries)).transpose()?;
-        // A contest's schedule is of those that have started.
-        if self.contest.is_some() {
-            self.schedule = schedule::schedule(&self.root, &self.entries)?;
-        }
+        let goal = match self.tune {
+            Some(tune) => Goal::Tuning(tune::finish(tune, &mut self.entries)?),
+            // A contest's schedule is of those that have started.
+            None if self.contest.is_some() => schedule::goal(&self.root, &self.entries)?,
+            None => self.goal,
+        };
 
         let mut game = rules.info().name.to_owned();
         // A rules program's records must never be taken for those of a built-in game.
@@ -95,15 +96,9 @@ impl Spec {
             scale: self.scale,
             engines: self.entries.into_iter().map(|entry| entry.engine).collect(),
             contest: self.contest,
-            sprt: self.sprt,
-            tune,
+            goal,
             anchor: self.rating.anchor,
             anchors: self.rating.anchors,
-            league_anchor: None,
-            retired: Vec::new(),
-            inherited_pairs: 0,
-            revision_changes: Vec::new(),
-            repeat_rule: Default::default(),
         };
         let execution = execution(&self.root, &definition);
         Ok(Plan {
@@ -117,8 +112,6 @@ impl Spec {
             execution,
             text: self.text,
             notes,
-            kept_options: Vec::new(),
-            withdrawn: Default::default(),
         })
     }
 

@@ -180,7 +180,7 @@ fn read_bot(
         learns,
         frozen: node.is_true("frozen"),
         revision: info.revision,
-        unset: Some(unset.map(|spec| spec.name.clone()).collect()),
+        unset: unset.map(|spec| spec.name.clone()).collect(),
         move_timeout: time::allowance(node, "move_timeout")?,
     };
     Ok((kind, options, Some(info.options.clone())))

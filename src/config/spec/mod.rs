@@ -32,8 +32,7 @@ use super::bundle;
 use super::tree::{Node, Source, keys, overrides};
 use crate::Registry;
 use crate::error::Result;
-use crate::plan::{Contest, Recording, Refereeing, Schedule, defaults};
-use crate::stats::Sprt;
+use crate::plan::{Contest, Goal, Recording, Refereeing, Schedule, defaults};
 
 /// A tournament as it was asked for. [`Spec::prepare`] makes it ready to be played.
 pub(crate) struct Spec {
@@ -49,7 +48,8 @@ pub(crate) struct Spec {
     pub(super) subfolders: Vec<PathBuf>,
     pub(super) contest: Option<Contest>,
     pub(super) schedule: Schedule,
-    pub(super) sprt: Option<Sprt>,
+    /// Where there is a `tune`, that becomes the goal once its engine has declared its options.
+    pub(super) goal: Goal,
     pub(super) tune: Option<TuneSpec>,
     /// It has no tablebases yet, as those must be opened.
     pub(super) referee: Refereeing,
@@ -101,7 +101,8 @@ impl Spec {
         let mut contest = contest::read(&root, &mut notes)?;
         let entrants = folder::entrants(&root, &mut notes)?;
         let entries = engine::read_all(&root, &entrants, rules, contest.as_mut())?;
-        let schedule = schedule::schedule(&root, &entries)?;
+        let goal = schedule::goal(&root, &entries)?;
+        let schedule = schedule::schedule(&root, &goal);
         let source = &root.location.source;
         let is_from_flags = source.label.is_none();
         let text =
@@ -110,10 +111,9 @@ impl Spec {
             text,
             name: root.text("name").unwrap_or_else(|| default_name.to_owned()),
             seed: Seed(root.count("seed").unwrap_or(defaults::SEED)),
-            sprt: schedule::sprt(&root, &entries, &schedule)?,
             referee: referee::read(&root, rules)?,
             recording: referee::recording(&root, rules)?,
-            rating: rating::read(&root, &entries, &schedule)?,
+            rating: rating::read(&root, &entries, &goal)?,
             tune: tune::read(&root, &entries, &schedule, &mut notes)?,
             scale: time::scale(&root, &entries)?,
             subfolders: entrants.into_iter().filter_map(|entrant| entrant.subfolder).collect(),
@@ -122,6 +122,7 @@ impl Spec {
             entries,
             contest,
             schedule,
+            goal,
             notes,
         })
     }

@@ -6,17 +6,17 @@ use joust_core::text::unknown;
 use super::engine::Entry;
 use crate::config::tree::Node;
 use crate::error::Result;
-use crate::plan::{Format, Schedule, split_version};
+use crate::plan::{Goal, split_version};
 
 pub(crate) struct Rating {
     pub(crate) anchor: Option<String>,
     pub(crate) anchors: Vec<(String, f64)>,
 }
 
-pub(super) fn read(root: &Node, entries: &[Entry], schedule: &Schedule) -> Result<Rating> {
+pub(super) fn read(root: &Node, entries: &[Entry], goal: &Goal) -> Result<Rating> {
     let names = || entries.iter().map(|entry| &*entry.engine.name);
     // Whether a league has the version named shows only when its folder is opened.
-    let is_league = matches!(schedule.format, Format::League { .. });
+    let is_league = matches!(goal, Goal::League { .. });
     let check = |name: &str| {
         let is_known =
             names().any(|own| own == name || (is_league && own == split_version(name).0));

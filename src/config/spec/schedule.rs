@@ -3,58 +3,76 @@
 use joust_core::text::quoted;
 
 use super::engine::{Entry, named};
+use crate::competition::formats::{self, FORMATS};
 use crate::config::tree::Node;
 use crate::error::Result;
-use crate::plan::{Format, Schedule, Seating, defaults};
+use crate::plan::{Format, Goal, LEAGUE, Schedule, Seating, defaults};
 use crate::stats::Sprt;
 
-pub(crate) fn schedule(root: &Node, entries: &[Entry]) -> Result<Schedule> {
+pub(super) fn schedule(root: &Node, goal: &Goal) -> Schedule {
+    let usual_pairs = match goal {
+        Goal::League { .. } => defaults::LEAGUE_PAIRS,
+        Goal::Test { .. } => defaults::SPRT_PAIRS,
+        Goal::Schedule(_) | Goal::Tuning(_) => defaults::PAIRS,
+    };
+    Schedule {
+        pairs: root.count("schedule.pairs").unwrap_or(usual_pairs),
+        seats: root.word("schedule.seats").unwrap_or(defaults::SEATS),
+    }
+}
+
+/// The goal that `[schedule]` and `[sprt]` give. A tuning takes its place once it is prepared.
+pub(crate) fn goal(root: &Node, entries: &[Entry]) -> Result<Goal> {
     let implied =
         if root.get("schedule.against").is_some() { "gauntlet" } else { defaults::FORMAT };
     let name = root.text("schedule.format").unwrap_or_else(|| implied.to_owned());
-    for (key, owner) in [
-        ("against", "gauntlet"),
-        ("rounds", "swiss"),
-        ("tie_break_pairs", "knockout"),
-        ("precision", "league"),
-    ] {
-        if let Some(stray) = root.get(&format!("schedule.{key}")).filter(|_| name != owner) {
-            return Err(
-                stray.refuse_key(format!("`{key}` applies only with `format = \"{owner}\"`"))
-            );
-        }
+    refuse_keys_of_other_formats(root, &name)?;
+    let goal = match formats::named(&name) {
+        Some(kind) => Goal::Schedule(Format {
+            name,
+            has_fixed_pairings: kind.has_fixed_pairings,
+            against: if kind.has_challengers { opponents(root, entries)? } else { Vec::new() },
+            settings: (kind.settings.iter())
+                .map(|setting| {
+                    let given = root.count(&format!("schedule.{}", setting.key));
+                    let value = given.unwrap_or_else(|| (setting.default)(entries.len()));
+                    (setting.key.to_owned(), value)
+                })
+                .collect(),
+        }),
+        None => league(root, entries)?,
+    };
+    match root.get("sprt") {
+        Some(node) => test(root, node, goal, entries),
+        None => Ok(goal),
     }
-    let format = match &*name {
-        "gauntlet" => Format::Gauntlet { against: gauntlet_opponents(root, entries)? },
-        "swiss" => {
-            let enough = u64::from(entries.len().next_power_of_two().ilog2());
-            Format::Swiss { rounds: root.count("schedule.rounds").unwrap_or(enough) }
-        }
-        "knockout" => Format::Knockout {
-            tie_break_pairs: root
-                .count("schedule.tie_break_pairs")
-                .unwrap_or(defaults::TIE_BREAK_PAIRS),
-        },
-        "league" => league(root, entries)?,
-        _ => Format::RoundRobin,
-    };
-    let usual_pairs = match format {
-        Format::League { .. } => defaults::LEAGUE_PAIRS,
-        _ if root.get("sprt").is_some() => defaults::SPRT_PAIRS,
-        _ => defaults::PAIRS,
-    };
-    let pairs = root.count("schedule.pairs").unwrap_or(usual_pairs);
-    Ok(Schedule { format, pairs, seats: root.word("schedule.seats").unwrap_or(defaults::SEATS) })
 }
 
-fn league(root: &Node, entries: &[Entry]) -> Result<Format> {
+fn refuse_keys_of_other_formats(root: &Node, format: &str) -> Result<()> {
+    let mut owners = vec![("precision", LEAGUE)];
+    for kind in FORMATS {
+        owners.extend(kind.has_challengers.then_some(("against", kind.name)));
+        owners.extend(kind.settings.iter().map(|setting| (setting.key, kind.name)));
+    }
+    for &(key, owner) in &owners {
+        if let Some(stray) = root.get(&format!("schedule.{key}"))
+            && !owners.contains(&(key, format))
+        {
+            let reason = format!("`{key}` applies only with `format = \"{owner}\"`");
+            return Err(stray.refuse_key(reason));
+        }
+    }
+    Ok(())
+}
+
+fn league(root: &Node, entries: &[Entry]) -> Result<Goal> {
     if root.word("schedule.seats").is_some_and(|seats: Seating| seats != Seating::Swap) {
         return Err(
             root.refuse_at("schedule.seats", "in a league each opening is played from both sides")
         );
     }
     refuse_learners(entries, "a league")?;
-    Ok(Format::League {
+    Ok(Goal::League {
         precision: root.real("schedule.precision").unwrap_or(defaults::LEAGUE_PRECISION),
     })
 }
@@ -70,7 +88,7 @@ fn refuse_learners(entries: &[Entry], what: &str) -> Result<()> {
     )))
 }
 
-fn gauntlet_opponents(root: &Node, entries: &[Entry]) -> Result<Vec<String>> {
+fn opponents(root: &Node, entries: &[Entry]) -> Result<Vec<String>> {
     let name = |entry: &Entry| entry.engine.name.clone();
     let Some(list) = root.get("schedule.against") else {
         return Ok(entries.iter().skip(1).map(name).collect());
@@ -86,24 +104,23 @@ fn gauntlet_opponents(root: &Node, entries: &[Entry]) -> Result<Vec<String>> {
     Ok(against)
 }
 
-pub(super) fn sprt(root: &Node, entries: &[Entry], schedule: &Schedule) -> Result<Option<Sprt>> {
-    let Some(node) = root.get("sprt") else { return Ok(None) };
-    let test = Sprt {
+fn test(root: &Node, node: &Node, schedule: Goal, entries: &[Entry]) -> Result<Goal> {
+    let sprt = Sprt {
         elo0: node.real("elo0").unwrap_or(Sprt::DEFAULT.elo0),
         elo1: node.real("elo1").unwrap_or(Sprt::DEFAULT.elo1),
         model: node.word("model").unwrap_or(Sprt::DEFAULT.model),
         alpha: node.real("alpha").unwrap_or(Sprt::DEFAULT.alpha),
         beta: node.real("beta").unwrap_or(Sprt::DEFAULT.beta),
     };
-    test.check().map_err(|error| node.refuse_at(error.key, error))?;
+    sprt.check().map_err(|error| node.refuse_at(error.key, error))?;
     if root.get("tune").is_some() {
         return Err(node.refuse("a file has [sprt] or [tune], not both"));
     }
-    if entries.len() != 2
-        || !matches!(schedule.format, Format::RoundRobin | Format::Gauntlet { .. })
-    {
-        return Err(node.refuse("[sprt] needs exactly two engines, in a round-robin or a gauntlet"));
+    match schedule {
+        Goal::Schedule(format) if format.has_fixed_pairings && entries.len() == 2 => {
+            refuse_learners(entries, "[sprt]")?;
+            Ok(Goal::Test { format, sprt })
+        }
+        _ => Err(node.refuse("[sprt] needs exactly two engines, in a round-robin or a gauntlet")),
     }
-    refuse_learners(entries, "[sprt]")?;
-    Ok(Some(test))
 }

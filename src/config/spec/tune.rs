@@ -63,7 +63,6 @@ pub(super) fn read(
         confirmation_pairs: node.count("confirmation_pairs").unwrap_or(schedule.pairs),
         rate: node.real("rate").unwrap_or(defaults::TUNE_RATE),
         measure: node.word("measure").unwrap_or_default(),
-        extension: None,
     };
     Ok(Some(TuneSpec { tune, options, listing }))
 }

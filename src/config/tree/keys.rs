@@ -6,7 +6,8 @@ use super::shape::Shape::{
     Clock, Duration, Flag, List, Open, Real, Scalar, Table, Text, Texts, Whole, Word,
 };
 use super::shape::{Shape, key};
-use crate::plan::defaults;
+use crate::competition::formats::FORMATS;
+use crate::plan::{LEAGUE, defaults};
 use crate::stats::{MOST_ELO, Sprt};
 
 const PAIRS: Shape = Whole(1, 1_000_000_000);
@@ -49,13 +50,19 @@ const CONTEST: Shape = Table(&[
     key("sandbox", Flag, "Whether entrants are confined").or(|| json!(true)),
 ]);
 
+/// The formats of a fixed schedule, and then the league.
+const FORMAT_NAMES: [&str; FORMATS.len() + 1] = {
+    let mut names = [LEAGUE; FORMATS.len() + 1];
+    let mut index = 0;
+    while index < FORMATS.len() {
+        names[index] = FORMATS[index].name;
+        index += 1;
+    }
+    names
+};
+
 const SCHEDULE: Shape = Table(&[
-    key(
-        "format",
-        Word(&["round-robin", "gauntlet", "swiss", "knockout", "league"]),
-        "Who plays whom",
-    )
-    .or(|| json!(defaults::FORMAT)),
+    key("format", Word(&FORMAT_NAMES), "Who plays whom").or(|| json!(defaults::FORMAT)),
     key("pairs", PAIRS, "Openings per pairing").or(|| {
         format!(
             "{}, or {} with [sprt]. A league's are those of the whole league, and unlimited",

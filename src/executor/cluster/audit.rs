@@ -5,12 +5,15 @@ use joust_core::{GameRecord, Invalid, Opening};
 
 use super::speed::FACTORS;
 use crate::error::Result;
-use crate::job::{Job, PlayedPair};
+use crate::job::{Job, Matchup, PlayedPair};
 use crate::plan::{Definition, EngineKind, Plan};
 use crate::referee::Table;
 
 /// A job may name only the worker's own engines, and set only tuned options, to their own values.
 pub(super) fn job(job: &Job, definition: &Definition) -> Result<(), Invalid> {
+    if !job.matchup.is_well_formed() || job.memories.len() != job.matchup.entrants.len() {
+        return Err(Invalid::new("it does not seat two entrants"));
+    }
     for entrant in &job.matchup.entrants {
         if definition.engines.iter().all(|engine| engine.name != entrant.engine) {
             return Err(Invalid::new(format!(
@@ -18,15 +21,9 @@ pub(super) fn job(job: &Job, definition: &Definition) -> Result<(), Invalid> {
                 quoted(&entrant.engine)
             )));
         }
-        let ranges = || {
-            definition
-                .tune
-                .iter()
-                .filter(|tune| tune.engine == entrant.engine)
-                .flat_map(|tune| &tune.options)
-        };
+        let ranges = definition.varied_options(&entrant.engine);
         for (name, value) in entrant.options.iter() {
-            if !ranges().any(|range| range.name == name && range.allows(value)) {
+            if !ranges.iter().any(|range| range.name == name && range.allows(value)) {
                 return Err(Invalid::new(format!(
                     "the worker's file does not let {} be {}",
                     quoted(name),
@@ -56,9 +53,11 @@ pub(super) fn result(
 }
 
 fn check_job(played: &PlayedPair, job: &Job, plan: &Plan) -> Result<(), Invalid> {
-    let (entrants, swaps) = (&job.matchup.entrants, job.matchup.seats.swaps());
-    if (&played.job.matchup, played.job.seed, played.games.len())
-        != (&job.matchup, job.seed, swaps.len())
+    let Matchup { entrants, lineups, .. } = &job.matchup;
+    // Only the memories may differ.
+    if (Job { memories: job.memories.clone(), ..played.job.clone() }) != *job
+        || played.games.len() != lineups.len()
+        || played.job.memories.len() != entrants.len()
     {
         return Err(Invalid::new("it is not of the job that was handed out"));
     }
@@ -66,11 +65,9 @@ fn check_job(played: &PlayedPair, job: &Job, plan: &Plan) -> Result<(), Invalid>
     {
         return Err(Invalid::new("its times were not scaled as `limit.scale` says"));
     }
-    let opening = plan.book.opening(&*plan.rules, job.matchup.opening)?;
-    for (game, &swapped) in played.games.iter().zip(swaps) {
-        if game.record.players.each_ref()
-            != [swapped, !swapped].map(|second| &entrants[usize::from(second)].name)
-        {
+    let opening = plan.book.opening(&*plan.rules, job.opening)?;
+    for (game, lineup) in played.games.iter().zip(lineups) {
+        if !game.record.players.iter().eq(lineup.iter().map(|&entrant| &entrants[entrant].name)) {
             return Err(Invalid::new("a game has other players"));
         }
         check_opening(&game.record, &opening)?;
@@ -116,21 +113,15 @@ mod tests {
 
     use super::*;
     use crate::Registry;
-    use crate::job::{Cause, Entrant, Matchup};
+    use crate::job::{Cause, Entrant};
     use crate::plan::Seating;
     use crate::referee::{Referee, open_table};
 
     fn plan_and_job() -> (Plan, Job) {
         let text = "game.kind = 'othello'\nlimit.depth = 1\ntune.options.t = { from = 1, to = 2 }\nengine = [{ bot = 'probcut' }, { bot = 'random' }]";
-        let matchup = Matchup {
-            entrants: ["probcut", "random"].map(Entrant::plain),
-            seats: Seating::Swap,
-            round: 0,
-            opening: 0,
-        };
         (
             Plan::from_text(&Registry::builtin(), text.to_owned(), &[]).unwrap(),
-            Job::new(0, matchup, Seed(1)),
+            Job::trial(["probcut", "random"], Seating::Swap, Seed(1)),
         )
     }
 

@@ -17,6 +17,7 @@ use super::wire::{self, Delivery, Fatal, Notice, Order, State};
 use super::{HEARTBEAT, LEASE, audit, speed, stream_error};
 use crate::error::{Error, Result};
 use crate::executor::{Ending, Executor, Note};
+use crate::history::Adoption;
 use crate::job::{Job, PlayedPair};
 use crate::plan::Plan;
 use crate::plan::identity::{Scope, identity};
@@ -61,7 +62,12 @@ pub(crate) struct Coordinator {
 }
 
 impl Coordinator {
-    pub(crate) async fn start(server: &Server, plan: &Arc<Plan>, run: u64) -> Result<Self> {
+    pub(crate) async fn start(
+        server: &Server,
+        plan: &Arc<Plan>,
+        adoption: Adoption,
+        run: u64,
+    ) -> Result<Self> {
         let (name, topology) =
             (plan.definition.name.clone(), Topology::new(server, &plan.definition.name));
         let failed = |source| stream_error("set up the queues", server, source);
@@ -94,9 +100,8 @@ impl Coordinator {
             version,
             name,
             identity,
-            kept_options: plan.kept_options.clone(),
+            adoption,
             speed,
-            versions: plan.definition.versions(),
             queue_bytes: None,
             run,
             launch: RandomState::new().hash_one(run),

@@ -5,8 +5,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Source;
+use crate::history::Adoption;
 use crate::job::{Job, PlayedPair};
-use crate::plan::KeptOption;
 
 const MAX_INFLATED_BYTES: usize = 256 << 20;
 
@@ -19,13 +19,10 @@ pub(super) struct Notice {
     pub(super) identity: serde_json::Value,
     /// What the coordinator took from its store, which a worker does not have.
     #[serde(default)]
-    pub(super) kept_options: Vec<KeptOption>,
+    pub(super) adoption: Adoption,
     /// With `limit.scale`, the coordinator's speed, at which times are as the file gives them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) speed: Option<f64>,
-    /// The engines that are later versions in a league.
-    #[serde(default)]
-    pub(super) versions: Vec<[String; 2]>,
     /// The size of the smaller queue, where the account requires sizes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) queue_bytes: Option<usize>,

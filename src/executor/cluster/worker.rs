@@ -69,10 +69,8 @@ impl Worker {
     }
 
     fn plan_for(&self, notice: &Notice) -> Plan {
-        let mut plan = self.plan.clone();
-        plan.definition.take_versions(&notice.versions);
-        plan.definition.keep_options(&notice.kept_options, self.plan.rules.info());
-        plan
+        let definition = notice.adoption.applied_to(&self.plan.definition, self.plan.rules.info());
+        Plan { definition, ..self.plan.clone() }
     }
 
     /// The plan to play, and the factor by which its times are scaled to this machine.

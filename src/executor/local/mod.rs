@@ -51,7 +51,7 @@ fn allow_open_files(plan: &Plan, games: usize) -> Result<()> {
     let programs =
         definition.engines.iter().filter(|engine| matches!(engine.kind, EngineKind::Outside(_)));
     // A tuned engine may take both sides.
-    let entrants = programs.count() + usize::from(definition.tune.is_some());
+    let entrants = programs.count() + usize::from(!definition.has_plain_entrants());
     let alive =
         (entrants * seats.div_ceil(2)).min(MOST_IDLE + seats) + definition.table_processes();
     let per_game = if alive == 0 { 0 } else { alive as u64 * FILES_PER_PROCESS + FILES_TO_SPAWN };
@@ -130,6 +130,10 @@ impl Executor for Local {
 
     fn submit(&mut self, job: Job) {
         self.queue.add(job);
+    }
+
+    fn cancel(&mut self, number: u64) {
+        self.queue.remove(number);
     }
 
     async fn finished(&mut self) -> Result<PlayedPair> {

@@ -47,6 +47,12 @@ impl Queue {
         self.changed.notify_one();
     }
 
+    pub(super) fn remove(&self, number: u64) {
+        if let Some(jobs) = &mut *self.jobs() {
+            jobs.retain(|job| job.number != number);
+        }
+    }
+
     /// Waits for a job, unless the queue is closed.
     pub(super) fn take(&self, is_running: impl Fn(&str) -> bool) -> Option<Job> {
         let is_empty =

@@ -9,7 +9,6 @@ use joust_core::Termination;
 use super::engine_files::{self, Change};
 use super::watchdog::Watchdog;
 use crate::error::{Error, Result};
-use crate::executor::walkover::walkover;
 use crate::executor::{Disturbance, Note};
 use crate::job::{Job, PlayedPair};
 use crate::plan::Plan;
@@ -56,9 +55,6 @@ impl<'a> Slot<'a> {
     }
 
     fn play_undisturbed(&mut self, job: &Job) -> Result<Result<PlayedPair>, Change> {
-        if let Some(walkover) = walkover(job, self.plan).transpose() {
-            return Ok(walkover);
-        }
         let mut versions = engine_files::verify(&self.plan.definition, job)?;
         let mut replays = 0;
         loop {
@@ -117,7 +113,6 @@ mod tests {
 
     use super::*;
     use crate::Registry;
-    use crate::job::{Entrant, Matchup};
     use crate::plan::Seating;
     use crate::player::watch::Call;
 
@@ -142,16 +137,17 @@ mod tests {
         let registry = Registry::builtin().with(joust_othello::package().bot(slow));
         let text = "game.kind = 'othello'\nengine = [{ bot = 'slow' }, { bot = 'random' }]";
         let plan = Plan::from_text(&registry, text, &[]).unwrap();
-        let entrants = ["slow", "random"].map(Entrant::plain);
-        let matchup = Matchup { entrants, seats: Seating::First, round: 0, opening: 0 };
         let (watchdog, (teller, notes)) = (Watchdog::new(1), std::sync::mpsc::channel());
         let allowed = Duration::from_millis(1);
         watchdog.watch(0).allow_more_than(Call { engine: "slow".into(), task: "move", allowed });
         watchdog.watch(0).take_cut_short();
         let played = std::thread::scope(|scope| {
             scope.spawn(|| watchdog.run(&plan));
-            let played =
-                Slot::new(0, &plan, &watchdog, teller).play(&Job::new(0, matchup, Seed(1)));
+            let played = Slot::new(0, &plan, &watchdog, teller).play(&Job::trial(
+                ["slow", "random"],
+                Seating::First,
+                Seed(1),
+            ));
             watchdog.stop_games();
             played.unwrap().unwrap()
         });

@@ -95,14 +95,18 @@ fn entrants<'a>(figures: &'a Figures, definition: &'a Definition) -> Vec<Entrant
 }
 
 fn setbacks(store: &Store, most: usize) -> Result<HashMap<String, Setbacks>> {
-    let (withdrawals, mut all) = (store.withdrawals()?, HashMap::<_, Setbacks>::new());
+    let mut all = HashMap::<_, Setbacks>::new();
     store.each_result(0..store.counted, |pair| {
-        let gone = || withdrawals.iter().filter(|gone| pair.names.contains(&gone.engine));
+        let gone = || {
+            store.history.withdrawals.iter().filter(|gone| pair.names().contains(&&*gone.engine))
+        };
         if gone().any(|withdrawal| pair.number > withdrawal.pair) {
             return Ok(());
         }
-        for (number, game) in (0..).zip(&pair.games).filter(|(_, game)| game.score != 0.5) {
-            let loser = &pair.names[usize::from(game.entrant_score() > 0.5)];
+        for (number, game) in (0..).zip(&pair.games) {
+            let Some(loser) = game.loser().map(|loser| &pair.entrants[loser].name) else {
+                continue;
+            };
             // A game that does not count is of concern only to the one that was withdrawn.
             if gone().next().is_some() && gone().all(|withdrawal| withdrawal.engine != *loser) {
                 continue;

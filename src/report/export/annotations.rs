@@ -9,15 +9,15 @@ use joust_core::gtp::format_score;
 use joust_core::{ClockTags, Limit};
 
 use crate::job::{GameDetails, MoveInfo};
-use crate::plan::{Definition, Engine};
+use crate::plan::Engine;
 use crate::store::StoredGame;
 use crate::system::time::utc;
 
-pub(crate) fn of(definition: &Definition, rules: &dyn Rules, game: &StoredGame) -> Annotations {
+pub(crate) fn of(rules: &dyn Rules, game: &StoredGame) -> Annotations {
     let mut annotations = Annotations::default();
     let Some(clock_tags) = rules.capabilities().annotated else { return annotations };
     let mut add = |name: &str, value| annotations.headers.push((name.to_owned(), value));
-    let engines = game.entrants.each_ref().map(|entrant| definition.engine(&entrant.engine));
+    let engines = game.versions.each_ref().map(|version| &version.engine);
     if clock_tags == ClockTags::TimeControl {
         match engines.map(|engine| time_control(&engine.limit)) {
             [white, black] if white == black => add("TimeControl", white),

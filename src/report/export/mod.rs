@@ -46,7 +46,9 @@ fn figures(RecordedMove { time, thought, .. }: &RecordedMove, info: Option<&Move
 impl ExportedGame {
     fn of(store: &Store, stored: StoredGame, origin: Origin, contents: Contents) -> Self {
         let with_figures = contents == Contents::MovesAndFigures;
-        let StoredGame { pair, game, seed, worker, scale, entrants, record, details, .. } = stored;
+        let is_tuned = !store.definition.has_plain_entrants();
+        let options = is_tuned.then(|| [0, 1].map(|side| stored.options(side)));
+        let StoredGame { pair, game, seed, worker, scale, versions, record, details, .. } = stored;
         let GameRecord { players, start, score, margin, termination, reason, .. } = record;
         let definition = &store.definition;
         let infos = details.map(|details| details.moves).unwrap_or_default();
@@ -55,11 +57,6 @@ impl ExportedGame {
             played.map(|(ply, mv)| figures(mv, infos.get(ply))).collect()
         });
         let mut texts = record.moves.into_iter().map(|mv| mv.text);
-        let options = || {
-            entrants
-                .each_ref()
-                .map(|entrant| definition.engine(&entrant.engine).options_with(&entrant.options))
-        };
         Self {
             pair: Some(pair),
             game,
@@ -78,9 +75,9 @@ impl ExportedGame {
             } else {
                 Origin { builds: None, conditions: None, ..origin }
             },
-            oracles: Some(entrants.each_ref().map(|entrant| definition.is_oracle(&entrant.engine)))
+            oracles: Some(versions.each_ref().map(|version| version.engine.is_oracle()))
                 .filter(|oracles| oracles.contains(&true)),
-            options: definition.tune.is_some().then(options),
+            options,
             figures,
             worker: worker.filter(|_| with_figures),
             scale: scale.filter(|_| with_figures),
@@ -162,7 +159,12 @@ impl<'a> Exporter<'a> {
                         ));
                         (line.expect("a game has a JSON form") + "\n").into_bytes()
                     }
-                    Format::Csv => csv_row(self.store, game, origin, result.usage),
+                    Format::Csv => csv_row(
+                        self.store,
+                        game,
+                        origin,
+                        [0, 1].map(|side| result.seats[side].usage),
+                    ),
                     Format::Records(rules, format, contents) => {
                         record(self.store, game, &origin, *rules, format.name, *contents)?
                     }
@@ -202,20 +204,21 @@ pub(crate) fn table_csv(table: &Table) -> Vec<u8> {
 }
 
 /// The players' names, with any oracle marked, for formats that have no other place for that.
-pub(super) fn marked_players(store: &Store, game: &StoredGame) -> [String; 2] {
-    game.entrants.each_ref().map(|entrant| {
-        if store.definition.is_oracle(&entrant.engine) {
-            format!("{} (oracle)", entrant.name)
+pub(super) fn marked_players(game: &StoredGame) -> [String; 2] {
+    [0, 1].map(|side| {
+        let name = &game.entrants[side].name;
+        if game.versions[side].engine.is_oracle() {
+            format!("{name} (oracle)")
         } else {
-            entrant.name.clone()
+            name.clone()
         }
     })
 }
 
 fn csv_row(store: &Store, game: StoredGame, origin: Origin, usage: [Usage; 2]) -> Vec<u8> {
-    let [first, second] = marked_players(store, &game);
-    let options = game.entrants.each_ref().map(|entrant| {
-        let options = store.definition.engine(&entrant.engine).options_with(&entrant.options);
+    let [first, second] = marked_players(&game);
+    let options = [0, 1].map(|side| {
+        let options = game.options(side);
         let items: Vec<String> =
             options.iter().map(|(name, value)| format!("{name}={value}")).collect();
         json!(items.join(","))
@@ -251,11 +254,11 @@ fn record(
     format: &str,
     contents: Contents,
 ) -> Result<Vec<u8>> {
-    let mut annotations = annotations::of(&store.definition, rules, &game);
+    let mut annotations = annotations::of(rules, &game);
     if contents == Contents::MovesAndFigures || rules.capabilities().nodes_in_records {
         annotations::add_nodes(&mut annotations, &game);
     }
-    let record = GameRecord { players: marked_players(store, &game), ..game.record };
+    let record = GameRecord { players: marked_players(&game), ..game.record };
     // No format can say each way of ending, and some must give a margin where there is none.
     let own = [
         ("game", Some(tag_text(&store.definition.game))),

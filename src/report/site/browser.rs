@@ -72,16 +72,22 @@ impl Selection {
             let games = embedded(store, rules, &result, None)?;
             let judged =
                 result.games.iter().filter(|game| frames::total_loss(rules, &game.measures) > 0.0);
-            used.cards +=
-                judged.flat_map(|game| game.usage).map(|usage| usage.moves as usize).sum::<usize>();
+            used.cards += judged
+                .flat_map(|game| &game.seats)
+                .map(|seat| seat.usage.moves as usize)
+                .sum::<usize>();
             used.bytes += games.iter().map(String::len).sum::<usize>();
             used.pairs += 1;
-            outcomes.push((result.names, result.score));
+            outcomes.push((result.names().map(str::to_owned), result.score));
             pairs.insert(pair, games);
         }
         let about = about(store, rules, json!({"first": wanted.first()}));
         let games: Vec<String> = pairs.into_values().flatten().collect();
-        Ok(Some(Self::new(&about, &games, sample.statement(outcomes, store.counted))))
+        Ok(Some(Self::new(
+            &about,
+            &games,
+            sample.statement(outcomes, store.history.pairs_below(store.counted)),
+        )))
     }
 
     /// These games, each given by its pair and its number in that.
@@ -111,7 +117,7 @@ impl Selection {
 
 /// Adds what holds for every game to an object.
 fn about(store: &Store, rules: &dyn Rules, mut about: Value) -> Value {
-    let oracles = store.definition.all_engines().filter(|engine| engine.is_oracle());
+    let oracles = store.engines().filter(|engine| engine.is_oracle());
     about["oracles"] = oracles.map(|engine| engine.name.as_str()).collect();
     about["sides"] = json!(rules.info().sides);
     about["units"] = json!({
@@ -129,6 +135,7 @@ fn record_format(rules: &dyn Rules) -> Option<&FormatInfo> {
 }
 
 fn result_of(store: &Store, pair: u64) -> Result<PairResult> {
+    store.require_pair(pair)?;
     let mut found = PairResult::default();
     store.each_result(pair..pair + 1, |result| {
         found = result;
@@ -159,13 +166,13 @@ fn embedded(
     pair: &PairResult,
     only: Option<u64>,
 ) -> Result<Vec<String>> {
-    let listed: Vec<_> = Listed::of(pair, pair.names.each_ref().map(String::as_str)).collect();
+    let listed: Vec<_> = Listed::of(pair, pair.names()).collect();
     let text = |stored: StoredGame| {
         let game = stored.game as usize;
         let (Some(&listed), Some(result)) = (listed.get(game), pair.games.get(game)) else {
             return Err(store.damaged_pair(pair.number, "it changed while it was read"));
         };
-        let record = GameRecord { players: marked_players(store, &stored), ..stored.record };
+        let record = GameRecord { players: marked_players(&stored), ..stored.record };
         let mut frames = match store.trace(stored.pair, stored.game)? {
             Some(trace) => frames::by_trace(trace, &record),
             None => frames::by_rules(rules, &record),

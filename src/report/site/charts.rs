@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use joust_core::{Chart, Point, Series};
 
-use crate::competition::{Candidate, SprtState};
+use crate::competition::SprtState;
+use crate::history::Candidate;
 use crate::plan::{Dimension, split_version};
 use crate::report::text::tables::shown_rating;
 use crate::standings::{Figures, RunKind, Tuning};

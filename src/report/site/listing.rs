@@ -48,12 +48,13 @@ impl<Name: Copy> Listed<Name> {
     pub(crate) fn of(pair: &PairResult, entrants: [Name; 2]) -> impl Iterator<Item = Self> {
         let games = (0..).zip(&pair.games).zip(pair.game_scores());
         games.map(move |((game, result), points)| {
-            let (points, sign) = if result.swapped { (1.0 - points, -1.0) } else { (points, 1.0) };
+            let (points, sign) =
+                if result.seats[0].entrant == 0 { (points, 1.0) } else { (1.0 - points, -1.0) };
             Self {
                 pair: pair.number,
                 game,
-                engines: [0, 1].map(|side| entrants[result.entrant(side)]),
-                score: result.score as f32,
+                engines: [0, 1].map(|side| entrants[result.seats[side].entrant]),
+                score: result.score() as f32,
                 margin: result.margin.map(|margin| margin as f32),
                 termination: result.termination,
                 points: points as f32,
@@ -97,8 +98,8 @@ pub(super) struct Listing {
 impl Listing {
     pub(crate) fn of(store: &Store) -> Result<Self> {
         let mut listing = Self::default();
-        store.each_result(0..store.counted, |mut pair| {
-            let entrants = std::mem::take(&mut pair.names).map(|name| listing.names.number(name));
+        store.each_result(0..store.counted, |pair| {
+            let entrants = pair.names().map(|name| listing.names.number(name.to_owned()));
             listing.games.extend(Listed::of(&pair, entrants));
             Ok(())
         })?;

@@ -11,7 +11,7 @@ use super::browser::Selection;
 use super::sheets::Sheet;
 use super::{charts, sheets, svg};
 use crate::error::Result;
-use crate::plan::{Definition, EngineKind};
+use crate::plan::EngineKind;
 use crate::report::Summary;
 use crate::report::text::{notes, tables};
 use crate::standings::{Figures, RunKind};
@@ -118,14 +118,15 @@ impl Page {
             ),
             running: !figures.complete,
             launches,
-            engines: Some(engines(definition)),
+            engines: Some(engines(store)),
             file: store.file()?,
             ..Self::of_summary(summary, games)
         })
     }
 }
 
-fn engines(definition: &Definition) -> Sheet {
+fn engines(store: &Store) -> Sheet {
+    let definition = &store.definition;
     let mut table = Table::new("", &["engine", "is", "options", "files (SHA-256)"]);
     let mut add = |name: &str, kind: String, options: &Options, files: &BTreeMap<_, HashedFile>| {
         let hashed = files.values().take(MOST_FILES).map(|file| {
@@ -137,7 +138,7 @@ fn engines(definition: &Definition) -> Sheet {
         let row = [name.to_owned(), kind, options, hashed.collect::<Vec<_>>().join(", ")];
         table.rows.push(row.map(Into::into).into());
     };
-    for engine in definition.all_engines() {
+    for engine in store.engines() {
         let kind = match &engine.kind {
             EngineKind::Builtin { bot, .. } => format!("the bot {bot}"),
             EngineKind::Outside(program) => {

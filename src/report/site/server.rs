@@ -64,7 +64,7 @@ impl Snapshot {
                 let list = serde_json::to_string(&self.listing.page(&filter, around));
                 Ok((JSON, list.map_err(|error| Refusal(500, error.to_string()))?))
             }
-            (_, Some((pair, rules))) if pair < self.store.counted => {
+            (_, Some((pair, rules))) if self.store.require_pair(pair).is_ok() => {
                 let games = browser::pair_json(&self.store, rules, pair);
                 Ok((JSON, games.map_err(|error| Refusal(500, error.to_string()))?))
             }

@@ -21,7 +21,7 @@ impl Display for Note {
                 "{engine} keeps this run's {option}={value}, which is not the default"
             )),
             Self::Undamaged => "nothing is damaged",
-            Self::Repaired { pairs } => &repaired(pairs),
+            Self::Repaired { pairs, lost } => &repaired(pairs, lost),
             Self::Replayed { pair, cause } => &format!("pair {pair} is played again: {cause}"),
             Self::WaitingForServer { url, cause } => {
                 &format!("waiting for the NATS server at {url}: {cause}")
@@ -53,16 +53,22 @@ impl Display for Note {
     }
 }
 
-fn repaired(pairs: &[u64]) -> String {
+fn repaired(again: &[u64], lost: &[u64]) -> String {
+    let why_lost = "as an engine has retired or the pair's own row is damaged";
+    match (again, lost) {
+        ([], []) => "the store is repaired, and has lost no pair".to_owned(),
+        (_, []) => format!("to be played again: {}", listed(again)),
+        ([], _) => format!("taken out, {why_lost}: {}", listed(lost)),
+        _ => format!("{}; {}", repaired(again, &[]), repaired(&[], lost)),
+    }
+}
+
+fn listed(pairs: &[u64]) -> String {
     let mut listed: Vec<_> = pairs.iter().take(MOST_PAIRS_LISTED).map(u64::to_string).collect();
     if pairs.len() > MOST_PAIRS_LISTED {
         listed.push(format!("and {} more", pairs.len() - MOST_PAIRS_LISTED));
     }
-    match pairs {
-        [] => "the store is repaired, and has lost no pair".to_owned(),
-        [pair] => format!("to be played again: pair {pair}"),
-        _ => format!("to be played again: pairs {}", listed.join(", ")),
-    }
+    format!("{} {}", if pairs.len() == 1 { "pair" } else { "pairs" }, listed.join(", "))
 }
 
 impl Display for Disturbance {

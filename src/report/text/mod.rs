@@ -3,6 +3,7 @@
 mod events;
 pub(super) mod notes;
 pub(super) mod prose;
+mod status;
 pub(super) mod tables;
 pub(crate) mod terminal;
 pub(super) mod verdict;

@@ -4,9 +4,9 @@ use joust_core::Options;
 
 use super::prose::{MOST_NAMED, counted, interval, listed, percent, signed};
 use super::tables::shown_rating;
-use crate::competition::LeagueState;
+use crate::history::{LeagueState, RevisionChange};
 use crate::plan::Method;
-use crate::plan::{RevisionChange, assignments};
+use crate::plan::assignments;
 use crate::report::Summary;
 use crate::standings::{Figures, RunKind, Tuning};
 use crate::stats::Criterion;
@@ -17,11 +17,6 @@ pub(crate) fn of(figures: &Figures) -> Vec<String> {
         RunKind::FixedSeats { side, .. } => vec![format!(
             "Every challenger had {side} in the same openings, so the order is by margin. \
              Those without one come last, by fewest forfeits."
-        )],
-        RunKind::Sprt(sprt) if sprt.discounted > 0 => vec![format!(
-            "The LLR is corrected: the joust that began this run took a forfeit for a sign that the \
- engines vary, and counted {} that only repeated an opening.",
-            counted(sprt.discounted, "pair")
         )],
         RunKind::League(league) => [groups(figures), league_notes(league, figures)].concat(),
         _ => groups(figures),

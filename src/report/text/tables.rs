@@ -6,7 +6,8 @@ use joust_core::{Score, Table};
 use serde_json::Value;
 
 use super::prose::{interval, percent, short_commit, signed};
-use crate::competition::{Bracket, SprtState, SwissPlace};
+use crate::competition::SprtState;
+use crate::history::{Bracket, Decider, SwissPlace};
 use crate::report::site::sheets::MOST_ROWS;
 use crate::report::tuning::tables::{candidates, start_table, values_crosstable};
 use crate::standings::{Figures, Pairing, RunKind, Standing};
@@ -393,10 +394,20 @@ fn knockout_table(bracket: &Bracket) -> Table {
             played.winner.clone(),
             played.loser.clone().unwrap_or_default(),
             percent(played.score),
-            played.decided_by.to_owned(),
+            decider(played.decided_by).to_owned(),
         ]
     });
     table("Knockout", &["round", "winner", "loser", "score", "decided by"], rows)
+}
+
+fn decider(decider: Decider) -> &'static str {
+    match decider {
+        Decider::Score => "score",
+        Decider::TieBreak => "tie-break",
+        Decider::Margin => "margin",
+        Decider::Seeding => "seeding",
+        Decider::Bye => "bye",
+    }
 }
 
 fn collapses_table(figures: &Figures) -> Table {

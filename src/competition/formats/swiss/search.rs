@@ -106,7 +106,7 @@ mod tests {
             let (engines, density) =
                 (generator.random_range(2..140), generator.random_range(0.0..1.0));
             let mut met = vec![Vec::new(); engines];
-            for [one, other] in crate::competition::all_pairings(engines) {
+            for [one, other] in crate::competition::batch::all_pairings(engines) {
                 if generator.random_bool(density) {
                     met[one].extend([other; 2]);
                     met[other].push(one);

@@ -1,8 +1,25 @@
 use std::collections::HashSet;
 
+use super::FormatKind;
+use super::all_play::{ROUND_ROBIN, every_round};
 use crate::competition::simulation::{definition, play_out};
-use crate::job::Entrant;
+use crate::history::Decider;
+use crate::job::{Entrant, Job};
 use crate::plan::Definition;
+
+/// A format that only the tests have: each engine plays the next one in the file.
+pub(super) const RING: FormatKind = FormatKind {
+    name: "ring",
+    start: |definition, _| {
+        let engines = definition.engines.len();
+        every_round(definition, (0..engines).map(|one| [one, (one + 1) % engines]).collect())
+    },
+    ..ROUND_ROBIN
+};
+
+fn names(job: &Job) -> [&String; 2] {
+    [0, 1].map(|entrant| &job.matchup.entrants[entrant].name)
+}
 
 fn field(engines: usize, schedule: &str) -> Definition {
     let engines: String = (0..engines)
@@ -29,10 +46,7 @@ fn jobs_do_not_depend_on_how_many_are_in_play() {
 #[test]
 fn every_pairing_of_a_round_robin_gets_the_same_openings() {
     let (_, jobs) = play_out(&field(4, "schedule.pairs = 5"), 3, by_number);
-    let distinct: HashSet<_> = jobs
-        .iter()
-        .map(|job| (job.entrants.each_ref().map(|entrant| &entrant.name), job.opening))
-        .collect();
+    let distinct: HashSet<_> = jobs.iter().map(|job| (names(job), job.opening)).collect();
     assert_eq!((jobs.len(), distinct.len()), (30, 30));
     assert!(jobs.iter().all(|job| job.opening < 5));
 }
@@ -42,8 +56,7 @@ fn a_swiss_has_no_rematch_and_no_second_bye() {
     for engines in 3..=17 {
         let (outcome, jobs) =
             play_out(&field(engines, "schedule = { pairs = 1, format = 'swiss' }"), 8, by_number);
-        let meetings: HashSet<_> =
-            jobs.iter().map(|job| job.entrants.each_ref().map(|entrant| &entrant.name)).collect();
+        let meetings: HashSet<_> = jobs.iter().map(names).collect();
         assert_eq!(meetings.len(), jobs.len());
         let places = outcome.swiss();
         assert!(places.iter().all(|place| place.byes <= 1));
@@ -65,7 +78,11 @@ fn a_knockout_gives_its_byes_to_the_top_seeds_and_breaks_ties_with_more_pairs() 
 
     let (outcome, jobs) =
         play_out(&field(32, "schedule = { pairs = 1, format = 'knockout' }"), 8, |_| 0.0);
-    let tie_breaks =
-        outcome.knockout().matches.iter().filter(|played| played.decided_by == "tie-break").count();
+    let tie_breaks = outcome
+        .knockout()
+        .matches
+        .iter()
+        .filter(|played| played.decided_by == Decider::TieBreak)
+        .count();
     assert!(tie_breaks > 0 && jobs.len() >= 31 + tie_breaks);
 }

@@ -1,37 +1,21 @@
 //! A single-elimination bracket, seeded in the order of the file.
 
-use serde::Serialize;
-
-use super::{Batch, Competition, Next, State};
-use crate::job::{Entrant, PairResult};
-use crate::plan::Schedule;
+use super::{FormatKind, Setting};
+use crate::competition::{Batch, Competition, Phase};
+use crate::history::{Bracket, Decider, KnockoutMatch, Outcome};
+use crate::job::{Matchup, PairResult, Stage};
+use crate::plan::{Definition, Format, defaults};
 use crate::stats::Solved;
 
-/// The results of a knockout so far.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Bracket {
-    /// The winner of the final.
-    pub winner: Option<String>,
-    /// The matches of the finished rounds.
-    pub matches: Vec<KnockoutMatch>,
-}
-
-/// A finished match of a knockout.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct KnockoutMatch {
-    /// Counts from 1.
-    pub round: u32,
-    /// The engine that went through.
-    pub winner: String,
-    /// `None` for a bye.
-    pub loser: Option<String>,
-    /// The winner's.
-    pub score: Option<f64>,
-    /// `score`, `tie-break`, `margin`, `seeding` or `bye`.
-    pub decided_by: &'static str,
-}
+pub(super) const FORMAT: FormatKind = FormatKind {
+    name: "knockout",
+    has_fixed_pairings: false,
+    has_challengers: false,
+    settings: &[TIE_BREAK_PAIRS],
+    start: |definition, format| Box::new(Knockout::new(definition, format)),
+};
+const TIE_BREAK_PAIRS: Setting =
+    Setting { key: "tie_break_pairs", default: |_| defaults::TIE_BREAK_PAIRS };
 
 /// A match of the current round. Its figures are those of the higher seed, which comes first.
 struct OpenMatch {
@@ -43,31 +27,29 @@ struct OpenMatch {
     margin: f64,
 }
 
-pub(super) struct Knockout {
+struct Knockout {
     batch: Batch,
     pairs: u64,
     tie_break_pairs: u64,
     matches: Vec<OpenMatch>,
     round: u32,
-    recorded: u64,
     bracket: Bracket,
 }
 
 impl Knockout {
-    pub(super) fn new(entrants: Vec<Entrant>, schedule: &Schedule, tie_break_pairs: u64) -> Self {
+    fn new(definition: &Definition, format: &Format) -> Self {
         // Each doubling sets seed s beside the seed as far from the bottom as s is from the top.
         let mut slots = vec![0];
-        while slots.len() < entrants.len() {
+        while slots.len() < definition.engines.len() {
             let last = 2 * slots.len() - 1;
             slots = slots.into_iter().flat_map(|seed| [seed, last - seed]).collect();
         }
         let mut knockout = Self {
-            batch: Batch::new(entrants, Vec::new(), 0..0, schedule.seats),
-            pairs: schedule.pairs,
-            tie_break_pairs,
+            batch: Batch::of_engines(definition),
+            pairs: definition.schedule.pairs,
+            tie_break_pairs: format.setting(TIE_BREAK_PAIRS.key),
             matches: Vec::new(),
             round: 0,
-            recorded: 0,
             bracket: Bracket { winner: None, matches: Vec::new() },
         };
         knockout.start_round(&slots);
@@ -89,8 +71,7 @@ impl Knockout {
     fn play_level_matches(&mut self, pairs: u64) {
         let level = self.matches.iter().filter(|open| open.lead == 0.0);
         let pairings = level.filter_map(|open| Some([open.seed, open.opponent?])).collect();
-        let first = self.batch.rounds().end;
-        self.batch.restart(pairings, first..first + pairs);
+        self.batch.play_on(pairings, Stage::Round(self.round.into()), pairs);
     }
 
     fn finish_round(&mut self) {
@@ -98,11 +79,11 @@ impl Knockout {
         let mut winners = Vec::new();
         for open in &self.matches {
             let (edge, decided_by) = match open {
-                OpenMatch { opponent: None, .. } => (1.0, "bye"),
-                OpenMatch { lead: 0.0, margin: 0.0, .. } => (1.0, "seeding"),
-                OpenMatch { lead: 0.0, .. } => (open.margin, "margin"),
-                _ if open.pairs > self.pairs => (open.lead, "tie-break"),
-                _ => (open.lead, "score"),
+                OpenMatch { opponent: None, .. } => (1.0, Decider::Bye),
+                OpenMatch { lead: 0.0, margin: 0.0, .. } => (1.0, Decider::Seeding),
+                OpenMatch { lead: 0.0, .. } => (open.margin, Decider::Margin),
+                _ if open.pairs > self.pairs => (open.lead, Decider::TieBreak),
+                _ => (open.lead, Decider::Score),
             };
             let (winner, loser) = match open.opponent {
                 Some(opponent) if edge < 0.0 => (opponent, Some(open.seed)),
@@ -125,19 +106,18 @@ impl Knockout {
 }
 
 impl Competition for Knockout {
-    fn next(&mut self) -> Next {
+    fn next(&mut self) -> Option<Matchup> {
         self.batch.next()
     }
 
-    fn record(&mut self, pair: &PairResult) {
-        let ([seed, _], _) = self.batch.take_result();
-        self.recorded += 1;
+    fn record(&mut self, pair: &PairResult) -> Solved<()> {
+        let [seed, _] = self.batch.take(pair);
         if let Some(open) = self.matches.iter_mut().find(|open| open.seed == seed) {
             open.pairs += 1;
             open.lead += pair.score - 0.5;
             open.margin += pair.margin.unwrap_or(0.0);
         }
-        if self.batch.is_over() {
+        if self.batch.remaining() == 0 {
             let most = self.pairs + self.tie_break_pairs;
             let is_level =
                 |open: &OpenMatch| open.opponent.is_some() && open.lead == 0.0 && open.pairs < most;
@@ -147,21 +127,18 @@ impl Competition for Knockout {
                 self.finish_round()
             }
         }
+        Ok(())
     }
 
-    fn is_over(&self) -> bool {
-        self.bracket.winner.is_some()
+    fn remaining(&self) -> u64 {
+        self.batch.remaining() + (self.matches.len() as u64 - 1) * self.pairs
     }
 
-    fn planned(&self) -> u64 {
-        self.recorded + self.batch.remaining() + (self.matches.len() as u64 - 1) * self.pairs
+    fn outcome(&self) -> Solved<Outcome> {
+        Ok(Outcome::Knockout(self.bracket.clone()))
     }
 
-    fn state(&self) -> Solved<State> {
-        Ok(State::Knockout(self.bracket.clone()))
-    }
-
-    fn status(&self) -> Option<String> {
-        Some(format!("round {}", self.round))
+    fn phase(&self) -> Option<Phase> {
+        Some(Phase::Round { number: self.round.into(), of: None })
     }
 }

@@ -5,34 +5,27 @@ mod search;
 use std::collections::BTreeMap;
 
 use joust_core::Sample;
-use serde::Serialize;
 
 use self::search::PairingSearch;
-use super::{Batch, Competition, Next, State};
-use crate::job::{Entrant, PairResult};
-use crate::plan::Schedule;
+use super::{FormatKind, Setting};
+use crate::competition::{Batch, Competition, Phase};
+use crate::history::{Outcome, SwissPlace};
+use crate::job::{Matchup, PairResult, Stage};
+use crate::plan::{Definition, Format};
 use crate::stats::Solved;
+
+pub(super) const FORMAT: FormatKind = FormatKind {
+    name: "swiss",
+    has_fixed_pairings: false,
+    has_challengers: false,
+    settings: &[ROUNDS],
+    start: |definition, format| Box::new(Swiss::new(definition, format)),
+};
+const ROUNDS: Setting =
+    Setting { key: "rounds", default: |engines| engines.next_power_of_two().ilog2().into() };
 
 /// Bounds the search for a round without rematches, which can be exponential when none exists.
 const PAIRING_STEPS: u32 = 200_000;
-
-/// An engine's line in the table of a Swiss tournament.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct SwissPlace {
-    /// Its name.
-    pub engine: String,
-    /// One for each match won and each bye, and half for each match drawn.
-    pub points: f64,
-    /// The sum of its opponents' points.
-    pub buchholz: f64,
-    /// The same, weighted by what it took from each.
-    pub sonneborn_berger: f64,
-    /// Its mean score.
-    pub score: Option<f64>,
-    /// The rounds that it sat out.
-    pub byes: u32,
-}
 
 #[derive(Clone, Default)]
 struct SwissRecord {
@@ -43,7 +36,7 @@ struct SwissRecord {
     score: Sample,
 }
 
-pub(super) struct Swiss {
+struct Swiss {
     batch: Batch,
     pairs: u64,
     rounds: u64,
@@ -55,12 +48,16 @@ pub(super) struct Swiss {
 }
 
 impl Swiss {
-    pub(super) fn new(entrants: Vec<Entrant>, schedule: &Schedule, rounds: u64) -> Self {
-        let records = vec![SwissRecord::default(); entrants.len()];
-        let batch = Batch::new(entrants, Vec::new(), 0..0, schedule.seats);
-        let leads = BTreeMap::new();
-        let mut swiss =
-            Self { batch, pairs: schedule.pairs, rounds, round: 0, records, leads, bye: None };
+    fn new(definition: &Definition, format: &Format) -> Self {
+        let mut swiss = Self {
+            batch: Batch::of_engines(definition),
+            pairs: definition.schedule.pairs,
+            rounds: format.setting(ROUNDS.key),
+            round: 0,
+            records: vec![SwissRecord::default(); definition.engines.len()],
+            leads: BTreeMap::new(),
+            bye: None,
+        };
         swiss.start_round();
         swiss
     }
@@ -120,7 +117,7 @@ impl Swiss {
         });
         pairings.iter_mut().for_each(|pairing| pairing.sort_unstable());
         self.bye = bye;
-        self.batch.restart(pairings, self.round * self.pairs..(self.round + 1) * self.pairs);
+        self.batch.play_on(pairings, Stage::Round(self.round + 1), self.pairs);
     }
 
     fn finish_round(&mut self) {
@@ -140,37 +137,34 @@ impl Swiss {
 }
 
 impl Competition for Swiss {
-    fn next(&mut self) -> Next {
+    fn next(&mut self) -> Option<Matchup> {
         self.batch.next()
     }
 
-    fn record(&mut self, pair: &PairResult) {
-        let ([first, second], _) = self.batch.take_result();
+    fn record(&mut self, pair: &PairResult) -> Solved<()> {
+        let [first, second] = self.batch.take(pair);
         *self.leads.entry([first, second]).or_default() += pair.score - 0.5;
         self.records[first].score.add(pair.score);
         self.records[second].score.add(1.0 - pair.score);
-        if self.batch.is_over() {
+        if self.batch.remaining() == 0 {
             self.finish_round();
-            if !self.is_over() {
+            if self.round < self.rounds {
                 self.start_round();
             }
         }
+        Ok(())
     }
 
-    fn is_over(&self) -> bool {
-        self.round == self.rounds
+    fn remaining(&self) -> u64 {
+        let later_rounds = (self.rounds - self.round).saturating_sub(1);
+        self.batch.remaining() + later_rounds * self.pairs * (self.records.len() as u64 / 2)
     }
 
-    fn planned(&self) -> u64 {
-        self.rounds * self.pairs * (self.records.len() as u64 / 2)
+    fn outcome(&self) -> Solved<Outcome> {
+        Ok(Outcome::Swiss(self.places().into_iter().map(|(_, place)| place).collect()))
     }
 
-    fn state(&self) -> Solved<State> {
-        let places = self.places().into_iter().map(|(_, place)| place).collect();
-        Ok(State::Swiss(places))
-    }
-
-    fn status(&self) -> Option<String> {
-        Some(format!("round {} of {}", (self.round + 1).min(self.rounds), self.rounds))
+    fn phase(&self) -> Option<Phase> {
+        Some(Phase::Round { number: (self.round + 1).min(self.rounds), of: Some(self.rounds) })
     }
 }

@@ -1,0 +1,60 @@
+//! What becomes of an engine that forfeits game after game.
+
+use std::collections::HashMap;
+
+use crate::job::PairResult;
+use crate::plan::Definition;
+
+/// Counts each engine's forfeits in a row. At the limit the run stops, or the engine is withdrawn.
+pub(crate) struct ForfeitPolicy {
+    /// A limit of 0 is never reached.
+    limit: u64,
+    pub(super) penalty: Penalty,
+    /// Each engine's forfeits since it last got through a game.
+    streaks: HashMap<String, u64>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Penalty {
+    /// The run stops. It goes by the order in which this launch's pairs finish, so that forfeits
+    /// cannot pile up behind a slow game.
+    Stop,
+    /// The engine is withdrawn. It goes by the order of the jobs, so that the same engines are
+    /// withdrawn at the same pair at any concurrency.
+    Withdraw,
+}
+
+/// The forfeit with which an engine reached the limit.
+pub(crate) struct Breach {
+    pub(crate) engine: String,
+    /// The game's index in its pair.
+    pub(crate) game: usize,
+}
+
+impl ForfeitPolicy {
+    pub(crate) fn new(definition: &Definition, max_failures: u64) -> Self {
+        let (limit, penalty) = match &definition.contest {
+            Some(contest) => (contest.max_failures, Penalty::Withdraw),
+            None => (max_failures, Penalty::Stop),
+        };
+        Self { limit, penalty, streaks: HashMap::new() }
+    }
+
+    pub(super) fn see(&mut self, pair: &PairResult) -> Option<Breach> {
+        for (index, game) in pair.games.iter().enumerate() {
+            let Some(culprit) = game.forfeiter() else {
+                for entrant in &pair.entrants {
+                    self.streaks.remove(&entrant.engine);
+                }
+                continue;
+            };
+            let engine = &pair.entrants[culprit].engine;
+            let streak = self.streaks.entry(engine.clone()).or_default();
+            *streak += 1;
+            if *streak == self.limit {
+                return Some(Breach { engine: engine.clone(), game: index });
+            }
+        }
+        None
+    }
+}

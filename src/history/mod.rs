@@ -1,0 +1,105 @@
+//! What has happened in a run apart from its games, and how a new launch goes on from there.
+
+mod outcome;
+mod reconcile;
+mod versions;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::outcome::{Bracket, Candidate, Decider, KnockoutMatch, LeagueState, SwissPlace};
+pub(crate) use self::outcome::{Findings, Outcome, TunerState};
+pub(crate) use self::reconcile::{Continuation, StoredRun, reconcile};
+pub(crate) use self::versions::{Adoption, KeptOption, RevisionChange};
+use crate::job::Matchup;
+use crate::plan::{Definition, Engine};
+
+/// The facts that a store keeps beside the games, so that a reader need not work them out again.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct History {
+    /// The engines and versions of earlier launches. They keep their games, and play no more.
+    pub(crate) retired: Vec<Engine>,
+    pub(crate) revision_changes: Vec<RevisionChange>,
+    pub(crate) withdrawals: Vec<Withdrawal>,
+    /// The pairs below this number were handed out before the schedule last changed.
+    pub(crate) inherited: u64,
+    /// The anchor that a league had when its schedule last changed.
+    pub(crate) inherited_anchor: Option<String>,
+    pub(crate) extension: Option<Extension>,
+    /// The pair numbers that hold no pair, because it was cut off or damaged. A gap that has a
+    /// matchup is filled by playing that matchup again.
+    pub(crate) gaps: BTreeMap<u64, Option<Matchup>>,
+    /// Whether nothing is left to play after the counted pairs.
+    pub(crate) is_complete: bool,
+    pub(crate) outcome: Outcome,
+}
+
+/// An entrant's withdrawal from a contest, with the game that brought it about.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Withdrawal {
+    pub(crate) engine: String,
+    pub(crate) pair: u64,
+    pub(crate) game: u64,
+}
+
+/// Marks a tuning that has gone on with other values or more pairs.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Extension {
+    /// How often that has happened, so that each confirmation is a match of its own.
+    pub(crate) number: u64,
+    /// The first launch's `confirmation_pairs`, which decided the openings that are kept back.
+    pub(crate) openings_kept: u64,
+}
+
+impl History {
+    /// The engines that play, and then the retired ones.
+    pub(crate) fn all_engines<'a>(
+        &'a self,
+        definition: &'a Definition,
+    ) -> impl Iterator<Item = &'a Engine> + Clone {
+        definition.engines.iter().chain(&self.retired)
+    }
+
+    pub(crate) fn is_retired(&self, engine: &str) -> bool {
+        self.retired.iter().any(|retired| retired.name == engine)
+    }
+
+    pub(crate) fn is_withdrawn(&self, engine: &str) -> bool {
+        self.withdrawals.iter().any(|withdrawal| withdrawal.engine == engine)
+    }
+
+    /// The index of the entrant that was withdrawn before a pair. Of several, it is the first to go.
+    pub(crate) fn withdrawn_from(&self, pair: u64, matchup: &Matchup) -> Option<usize> {
+        self.withdrawals.iter().filter(|withdrawal| withdrawal.pair < pair).find_map(|withdrawal| {
+            matchup.entrants.iter().position(|entrant| entrant.engine == withdrawal.engine)
+        })
+    }
+
+    /// The ratings that the list holds fixed: those in the file, or else a league's own anchor.
+    pub(crate) fn given_ratings(&self, definition: &Definition) -> Vec<(String, f64)> {
+        let mut given = definition.given_ratings();
+        given.retain(|(engine, _)| !self.is_withdrawn(engine));
+        if given.is_empty() {
+            given.extend(self.outcome.anchor().map(|anchor| (anchor.to_owned(), 0.0)));
+        }
+        given
+    }
+
+    /// Whether a pair number will never hold a pair.
+    pub(crate) fn stays_empty(&self, pair: u64) -> bool {
+        pair < self.inherited && self.gaps.get(&pair) == Some(&None)
+    }
+
+    /// How many pairs there are below a number.
+    pub(crate) fn pairs_below(&self, end: u64) -> u64 {
+        end - self.gaps.range(..end).filter(|&(&pair, _)| self.stays_empty(pair)).count() as u64
+    }
+
+    /// Has the schedule begin anew at a pair number, and take the earlier pairs as they are.
+    pub(crate) fn inherit(&mut self, end: u64) {
+        self.inherited = end;
+        self.inherited_anchor = self.outcome.anchor().map(str::to_owned);
+    }
+}

@@ -1,0 +1,212 @@
+//! Whether a plan can go on with a stored run, and from where.
+
+use joust_core::erased::GameInfo;
+use serde_json::json;
+
+use super::versions::{add_defaults, assign_versions, options_to_keep, up_to_date};
+use super::{Adoption, Extension, History, RevisionChange};
+use crate::plan::identity::{Scope, differences, identity};
+use crate::plan::{Definition, Engine, Goal, Method, Seating};
+
+/// A run as its store has it.
+pub(crate) struct StoredRun<'a> {
+    /// The definition of its last launch.
+    pub(crate) definition: &'a Definition,
+    pub(crate) history: &'a History,
+    pub(crate) counted: u64,
+    /// The numbers of the pairs that are stored and not counted yet, in order.
+    pub(crate) early: Vec<u64>,
+}
+
+/// What a launch plays, and the history that it starts from.
+pub(crate) struct Continuation {
+    pub(crate) definition: Definition,
+    pub(crate) history: History,
+    /// How the definition differs from the one that was asked for.
+    pub(crate) adoption: Adoption,
+}
+
+impl Continuation {
+    /// The first launch of a run.
+    pub(crate) fn fresh(asked: &Definition) -> Self {
+        Self {
+            definition: asked.clone(),
+            history: History::default(),
+            adoption: Adoption::default(),
+        }
+    }
+}
+
+/// How the stored run goes on under the definition asked for, or the differences that forbid it.
+pub(crate) fn reconcile(
+    asked: &Definition,
+    stored: &StoredRun,
+    game: &GameInfo,
+) -> Result<Continuation, Vec<String>> {
+    let may_grow = stored.may_grow_into(asked);
+    let mut adoption = Adoption::default();
+    if may_grow && matches!(asked.goal, Goal::League { .. }) {
+        let versions: Vec<&Engine> = stored.engines().collect();
+        adoption.versions = assign_versions(&asked.engines, &versions, game);
+    }
+    for engine in &adoption.applied_to(asked, game).engines {
+        if let Some(old) = stored.engine(&engine.name) {
+            adoption.kept_options.extend(options_to_keep(engine, old));
+        }
+    }
+    let definition = adoption.applied_to(asked, game);
+
+    let allowed = stored.with_allowed_changes(&definition, may_grow, game);
+    let [old, new] = [&allowed, &definition].map(|run| identity(run, Scope::OneMachine));
+    let found = differences(&old, &new, ["was", "is now"]);
+    if !found.is_empty() {
+        return Err(found);
+    }
+    let history = stored.history_under(&definition);
+    Ok(Continuation { definition, history, adoption })
+}
+
+impl StoredRun<'_> {
+    /// Whether nothing has been played, so that any plan may take the folder.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.counted == 0 && self.early.is_empty() && self.history.gaps.is_empty()
+    }
+
+    fn engines(&self) -> impl Iterator<Item = &Engine> {
+        self.history.all_engines(self.definition)
+    }
+
+    fn engine(&self, name: &str) -> Option<&Engine> {
+        self.engines().find(|engine| engine.name == name)
+    }
+
+    /// Whether its engines, or the values that it tunes, may change to those of a definition.
+    fn may_grow_into(&self, new: &Definition) -> bool {
+        let old = self.definition;
+        // A file with none of the run's engines is another run.
+        let shares_an_engine =
+            self.engines().any(|engine| new.find_engine(engine.name_in_file()).is_some());
+        match (&old.goal, &new.goal) {
+            (Goal::Schedule(was), Goal::Schedule(now)) => {
+                let keeps_sides = new.schedule.seats == Seating::Swap
+                    || shared_engine_order(new, old) == shared_engine_order(old, new);
+                was.has_fixed_pairings && was.name == now.name && shares_an_engine && keeps_sides
+            }
+            (Goal::League { .. }, Goal::League { .. }) => shares_an_engine,
+            (Goal::Tuning(was), Goal::Tuning(now)) => {
+                let [old_options, new_options] =
+                    [was, now].map(|tune| tune.options.iter().map(|option| &option.name));
+                matches!(now.method, Method::Sweep | Method::RoundRobin | Method::Model)
+                    && old_options.eq(new_options)
+                    && old.engine_names().eq(new.engine_names())
+            }
+            _ => false,
+        }
+    }
+
+    /// The stored definition, made like a new one in all that may change between launches.
+    fn with_allowed_changes(
+        &self,
+        new: &Definition,
+        may_grow: bool,
+        game: &GameInfo,
+    ) -> Definition {
+        let mut allowed = self.definition.clone();
+        add_defaults(&mut allowed.settings, &game.settings);
+        let more_pairs = allowed.schedule.pairs.max(new.schedule.pairs);
+        allowed.schedule.pairs = match &allowed.goal {
+            Goal::League { .. } => new.schedule.pairs,
+            Goal::Tuning(_) if may_grow => more_pairs,
+            goal if goal.has_fixed_pairings() => more_pairs,
+            _ => allowed.schedule.pairs,
+        };
+        if may_grow {
+            allowed.engines = new.engines.iter().map(|engine| self.as_stored(engine)).collect();
+            match (&mut allowed.goal, &new.goal) {
+                (Goal::Tuning(was), Goal::Tuning(now)) => {
+                    was.options.clone_from(&now.options);
+                    was.confirmation_pairs = now.confirmation_pairs;
+                }
+                (was, now) => was.clone_from(now),
+            }
+        }
+        allowed.engines = allowed.engines.iter().map(|engine| up_to_date(engine, game)).collect();
+        allowed
+    }
+
+    /// What an engine of the file must be. A new version must have the limit of the earlier ones.
+    fn as_stored(&self, engine: &Engine) -> Engine {
+        self.engine(&engine.name).cloned().unwrap_or_else(|| {
+            let earlier = self.engines().find(|old| old.name_in_file() == engine.name_in_file());
+            engine.with_limit_of(earlier.unwrap_or(engine))
+        })
+    }
+
+    /// The history once a definition has taken the place of the stored one.
+    fn history_under(&self, new: &Definition) -> History {
+        let mut history = self.history.clone();
+        history.retired.extend(self.definition.engines.iter().cloned());
+        history.retired.retain(|old| new.find_engine(&old.name).is_none());
+        history.revision_changes.extend(new.engines.iter().filter_map(|it| self.revision_of(it)));
+
+        history.gaps.retain(|number, _| self.early.binary_search(number).is_err());
+        for gap in history.gaps.values_mut() {
+            gap.take_if(|matchup| {
+                matchup.entrants.iter().any(|entrant| new.find_engine(&entrant.engine).is_none())
+            });
+        }
+        if !self.has_other_jobs_than(new) {
+            return history;
+        }
+        let end = self.early.last().map_or(self.counted, |last| last + 1).max(history.inherited);
+        for number in self.counted..end {
+            if self.early.binary_search(&number).is_err() {
+                history.gaps.entry(number).or_default();
+            }
+        }
+        history.inherit(end);
+        if let Goal::Tuning(tune) = &self.definition.goal {
+            let first = Extension { number: 0, openings_kept: tune.confirmation_pairs };
+            history.extension.get_or_insert(first).number += 1;
+        }
+        history
+    }
+
+    /// The change of an engine's bot, if its revision is not the stored one.
+    fn revision_of(&self, engine: &Engine) -> Option<RevisionChange> {
+        let (bot, to) = engine.bot_revision()?;
+        let (_, from) = self.engine(&engine.name)?.bot_revision()?;
+        (from != to).then(|| RevisionChange {
+            engine: engine.name.clone(),
+            bot: bot.to_owned(),
+            from,
+            to,
+            pair: self.counted,
+            stored_later: self.early.len() as u64,
+        })
+    }
+
+    /// Whether the stored pairs are no longer the first jobs that a definition calls for.
+    fn has_other_jobs_than(&self, new: &Definition) -> bool {
+        let old = self.definition;
+        let is_rescheduled = match new.goal {
+            Goal::League { .. } => old.given_ratings() != new.given_ratings(),
+            Goal::Tuning(_) => old.schedule.pairs != new.schedule.pairs,
+            Goal::Schedule(_) | Goal::Test { .. } => false,
+        };
+        // The goals are compared as JSON, which holds an infinite number as text.
+        is_rescheduled
+            || json!(old.goal) != json!(new.goal)
+            || !old.engine_names().eq(new.engine_names())
+    }
+}
+
+/// The engines that another run has too, each with whether it is one that the others challenge.
+/// Their order and their roles decide who has which side.
+fn shared_engine_order<'a>(run: &'a Definition, other: &Definition) -> Vec<(&'a str, bool)> {
+    let against = run.goal.format().map_or(&[][..], |format| &format.against);
+    run.engine_names()
+        .filter(|name| other.find_engine(name).is_some())
+        .map(|name| (name, against.iter().any(|opponent| opponent == name)))
+        .collect()
+}

@@ -1,0 +1,64 @@
+//! What a run is to find out.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Tune;
+use crate::stats::Sprt;
+
+/// The value of `schedule.format` that asks for a league.
+pub(crate) const LEAGUE: &str = "league";
+
+/// What a run is to find out, which decides who plays whom and when the run ends.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Goal {
+    /// The ranking after a fixed schedule.
+    Schedule(Format),
+    /// The verdict of a sequential test. The format says which engine is the one under test.
+    Test { format: Format, sprt: Sprt },
+    /// Every engine's rating, to within so many Elo.
+    League { precision: f64 },
+    /// The best values of an engine's options.
+    Tuning(Tune),
+}
+
+impl Goal {
+    pub(crate) fn format(&self) -> Option<&Format> {
+        match self {
+            Self::Schedule(format) | Self::Test { format, .. } => Some(format),
+            Self::League { .. } | Self::Tuning(_) => None,
+        }
+    }
+
+    pub(crate) fn sprt(&self) -> Option<Sprt> {
+        if let Self::Test { sprt, .. } = self { Some(*sprt) } else { None }
+    }
+
+    pub(crate) fn tune(&self) -> Option<&Tune> {
+        if let Self::Tuning(tune) = self { Some(tune) } else { None }
+    }
+
+    /// Whether the pairings are known in advance, so that more `pairs` only add jobs at the end.
+    pub(crate) fn has_fixed_pairings(&self) -> bool {
+        self.format().is_some_and(|format| format.has_fixed_pairings)
+    }
+}
+
+/// A tournament format, such as a round-robin or a Swiss, with its settings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Format {
+    pub(crate) name: String,
+    pub(crate) has_fixed_pairings: bool,
+    /// The engines that all the others challenge. It is empty in a format without such roles.
+    pub(crate) against: Vec<String>,
+    /// The format's own keys under `[schedule]`.
+    pub(crate) settings: BTreeMap<String, u64>,
+}
+
+impl Format {
+    pub(crate) fn setting(&self, key: &str) -> u64 {
+        *self.settings.get(key).expect("a format has a value for each of its keys")
+    }
+}
