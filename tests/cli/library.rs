@@ -7,7 +7,7 @@ use joust_core::{Bot, BotSpec, Decision, Game, OptionSpec, Request};
 use joust_othello::Othello;
 use serde_json::json;
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, json_lines};
 
 const MATCH: &str = "game.kind = 'tictactoe'\nschedule.pairs = 30\nengine = [{ bot = 'patient' }, { bot = 'random' }]\n";
 
@@ -133,10 +133,15 @@ fn a_run_goes_on_across_revisions_with_the_options_that_it_had() {
             .notes
     };
     assert_eq!(play(1, 0, 3, "run"), [""; 0]);
+    let first_games = sandbox.ok("export run --figures");
     assert_eq!(play(2, 1, 3, "run"), [""; 0]);
     let note = "The revision of the bot nth changed from 1 to 2: nth plays with the new one from pair 3 on.";
     assert_eq!(play(2, 1, 5, "run"), [note]);
     assert_eq!(play(2, 1, 6, "run"), [note]);
+    let all_games = sandbox.ok("export run --figures");
+    assert!(all_games.starts_with(&first_games), "a stored game has changed");
+    let games = json_lines(&all_games);
+    assert_ne!(games[0]["builds"], games[10]["builds"]);
     play(1, 0, 6, "old");
     play(2, 1, 6, "new");
     let moves = |folder| -> Vec<_> {

@@ -18,6 +18,7 @@ mod git;
 mod go;
 mod go_engines;
 mod growth;
+mod history;
 mod krk;
 mod layout;
 mod library;

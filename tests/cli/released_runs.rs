@@ -46,7 +46,11 @@ impl ReleasedRun {
         let all = self.sandbox.ok(&export);
         let [before, after] = [&stored, &all].map(|it| json_lines(it));
         assert!(!before.is_empty() && after.starts_with(&before) && after != before, "{what}");
-        let (report, mut games) = self.expected(to);
+        let (mut report, mut games) = self.expected(to);
+        // A match is named by a hash that covers every option which its bots have today.
+        if command.starts_with("match") {
+            report["name"] = printed["name"].clone();
+        }
         assert_eq!(printed["complete"], true, "{what}");
         if WITH_REVISED_BOTS.contains(&self.name) {
             let scheduled = ["pair", "game", "players", "start", "opening"];

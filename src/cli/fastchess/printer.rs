@@ -33,7 +33,6 @@ pub(super) fn warn(text: &str) -> Result<()> {
 }
 
 pub(super) struct Printer<'a> {
-    definition: &'a Definition,
     rules: &'a dyn Rules,
     outputs: &'a Outputs,
     session: &'a Session,
@@ -66,7 +65,6 @@ impl<'a> Printer<'a> {
         pgn.iter_mut().filter(|_| outputs.prints_checksum).try_for_each(Writer::keep_checksum)?;
         let games_per_pair = definition.schedule.seats.games().into();
         Ok(Self {
-            definition,
             rules,
             outputs,
             session,
