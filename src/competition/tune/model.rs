@@ -12,7 +12,9 @@ use crate::competition::{Competition, Phase, Played};
 use crate::history::{Candidate, Findings};
 use crate::job::{Entrant, Matchup, PairResult, Stage};
 use crate::plan::Dimension;
-use crate::stats::{Axis, Criterion, Observation, Opponent, Purpose, Response, Solved, Space, Trial};
+use crate::stats::{
+    Axis, Criterion, Observation, Opponent, Purpose, Response, Solved, Space, Trial,
+};
 
 /// A batch is a sixth of the pairs so far, at least so many pairs, and at most so many trials.
 const LEAST_BATCH: u64 = 16;

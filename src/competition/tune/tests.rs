@@ -214,7 +214,8 @@ fn every_fit_of_a_model_converges_against_a_far_weaker_or_stronger_opponent() {
         let elo = |entrant: &Entrant| {
             number(&entrant.options, "a").map_or(rival, |a| -1000.0 * (a - 1.3).powi(2))
         };
-        let TunerState { pick: best, findings: Findings { candidates, .. }, .. } = play_out(&definition, 1, elo).0.tune();
+        let TunerState { pick: best, findings: Findings { candidates, .. }, .. } =
+            play_out(&definition, 1, elo).0.tune();
         let pick = candidates.iter().find(|candidate| candidate.options == best).unwrap();
         assert!((pick.score.unwrap() - f64::from(rival < 0.0)).abs() < 0.1, "{pick:?}");
     }
