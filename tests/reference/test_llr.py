@@ -7,9 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from llr import llr
 from scipy.optimize import minimize
 from scipy.special import softmax
+
+from reference.llr import llr
 
 COUNTS_PER_TEST = 1000
 MOST_PAIRS = 10**7
