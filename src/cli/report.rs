@@ -46,7 +46,7 @@ impl Report {
                 say(format_args!("warning: the page stands still: {}", with_advice(error)));
             }));
         }
-        let written = match runner::history(registry, &self.dir, self.out.as_deref())? {
+        let written = match runner::overview(registry, &self.dir, self.out.as_deref())? {
             Some(_) if !self.pair.is_empty() => {
                 return Err(Error::input("--pair needs one run, and this is a folder of runs"));
             }

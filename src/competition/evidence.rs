@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use joust_core::Sample;
+use joust_core::{Sample, Seed};
 
 use crate::job::PairResult;
 use crate::stats::Counts;
@@ -15,19 +15,19 @@ use crate::stats::Counts;
 /// known to vary, and then every pair counts, those that happen to be the same too.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Replays {
-    /// For each opening seen, the play of its first pair without a forfeit.
-    play_by_opening: HashMap<u64, Option<u64>>,
+    /// For each situation seen, the play of its first pair without a forfeit.
+    play_by_situation: HashMap<Seed, Option<u64>>,
     varies: bool,
 }
 
 impl Replays {
     /// Notes a pair, and says whether it looks like a replay so far.
-    pub(crate) fn see(&mut self, opening_hash: u64, pair: &PairResult) -> bool {
+    pub(crate) fn see(&mut self, situation: Seed, pair: &PairResult) -> bool {
         if self.varies {
             return false;
         }
         let completed = if pair.has_forfeit() { None } else { pair.play_hash };
-        let entry = self.play_by_opening.entry(opening_hash);
+        let entry = self.play_by_situation.entry(situation);
         let is_repeat = matches!(entry, Entry::Occupied(_));
         let first = entry.or_default();
         *first = first.or(completed);
@@ -75,7 +75,7 @@ pub(crate) struct Evidence {
 impl Evidence {
     pub(crate) fn add(&mut self, pair: &PairResult) {
         self.all.add(pair);
-        if !self.replays.see(pair.opening_hash, pair) {
+        if !self.replays.see(pair.situation(), pair) {
             self.distinct.add(pair);
         }
     }

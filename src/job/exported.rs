@@ -68,7 +68,7 @@ pub(crate) struct Origin {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) revisions: Option<usize>,
     /// The engines' places in the tournament file, which break ties for the anchor. A round-robin
-    /// needs none, as its engines first play in that order.
+    /// that was never edited needs none, as its engines first play in that order.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) order: Option<[usize; 2]>,
     /// The side of the run's anchor, where it plays.

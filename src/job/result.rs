@@ -163,6 +163,15 @@ impl PairResult {
         self.duplicate = true;
     }
 
+    /// What its games began from: the opening and, for a single game, who had the first side.
+    /// Engines that never vary play alike whenever it comes round again.
+    pub(crate) fn situation(&self) -> Seed {
+        match &self.games[..] {
+            [only] => Seed(self.opening_hash).numbered(only.seats[0].entrant as u64),
+            _ => Seed(self.opening_hash),
+        }
+    }
+
     /// Whether it was played for this very matchup.
     pub(crate) fn is_of(&self, matchup: &Matchup) -> bool {
         let mut entrants = self.entrants.iter().zip(&matchup.entrants);

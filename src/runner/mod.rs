@@ -2,7 +2,7 @@
 
 mod check;
 mod contest;
-mod history;
+mod overview;
 mod refresh;
 mod resume;
 #[cfg(test)]
@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use self::check::{try_engine, try_rules};
-pub(crate) use self::history::history;
+pub(crate) use self::overview::overview;
 use self::refresh::Refresher;
 pub(crate) use self::refresh::{Report, report};
 pub(crate) use self::resume::name_by_contents;

@@ -64,11 +64,11 @@ impl Store {
         })
     }
 
-    /// The places of a game's engines in the file. The order of a round-robin's games shows them.
+    /// The places of a game's engines in the file, unless the order of the games shows them.
     fn order_of(&self, game: &StoredGame) -> Option<[usize; 2]> {
         let format = self.definition.goal.format();
-        if !self.definition.has_plain_entrants()
-            || format.is_some_and(|it| it.name == defaults::FORMAT)
+        let is_round_robin = format.is_some_and(|format| format.name == defaults::FORMAT);
+        if !self.definition.has_plain_entrants() || (is_round_robin && self.history.inherited == 0)
         {
             return None;
         }

@@ -28,15 +28,6 @@ def pairings_in(failure):
     return by_pairing(pairs_of(failure.scene.now.games)).values()
 
 
-def has_an_opening_from_each_side_in_turn(failure):
-    def has_one(pairs):
-        return len({pair.opening for pair in pairs}) < len({pair.situation for pair in pairs})
-
-    return failure.scene.setup.seats == "alternate" and any(
-        has_one(pairs) and not pairs[0].games[0]["repeats_count"] for pairs in pairings_in(failure)
-    )
-
-
 def has_pairs_that_differ_by_a_forfeit(failure):
     return any(pair.has_forfeit for pairs in pairings_in(failure) for pair in pairs)
 
@@ -55,40 +46,10 @@ def has_a_retired_winner(failure):
     )
 
 
-def is_rated_around_other_engines(failure):
-    def held(summary):
-        standings = summary["standings"]
-        return {own["engine"] for own in standings if own["elo_low"] == own["elo_high"] == 0}
-
-    scene = failure.scene
-    is_edited = any(step.setup.engines != scene.setup.engines for step in scene.steps)
-    is_free = scene.setup.goal == "round-robin" and is_edited
-    return is_free and held(scene.now.rated) != held(scene.now.summary)
-
-
-def has_a_confirmation_won_but_for_replays(failure):
-    confirmation = failure.scene.now.summary["confirmation"]
-    return not any(confirmation["pentanomial"][:4]) and confirmation["score"] < 1
-
-
 ADA, BO, CY = Engine("ada", strength=3), Engine("bo", strength=2), Engine("cy", strength=2)
 STEADY = tuple(replace(engine, style="deterministic") for engine in (ADA, BO))
-FORFEITER = Engine("ada", strength=1, fault="illegal", forfeit_percent=30)
-LEAGUE = Setup((ADA, BO), "league", pairs=None)
 
 WAITING = (
-    WaitingFault(
-        "with alternating seats, an opening played from the other side is taken for variation",
-        (
-            "pairings_match_the_reference",
-            "ratings_match_the_reference",
-            "the_sprt_matches_the_reference",
-            "pairs_that_differ_all_count",
-            "rate_matches_the_json",
-        ),
-        [Step(Setup(STEADY, book="short book", seats="alternate", pairs=20))],
-        has_an_opening_from_each_side_in_turn,
-    ),
     WaitingFault(
         "pairs with a forfeit are dropped as replays, though their moves differ",
         ("pairs_that_differ_all_count",),
@@ -115,18 +76,6 @@ WAITING = (
             Step(Setup((BO, CY), is_contest=True, pairs=12), "remove"),
         ],
         has_a_retired_winner,
-    ),
-    WaitingFault(
-        "an edited round-robin and its export take different ones of equally busy anchors",
-        ("rate_matches_the_json",),
-        [Step(Setup((ADA, BO, CY))), Step(Setup((BO, CY)), "remove")],
-        is_rated_around_other_engines,
-    ),
-    WaitingFault(
-        "a pick that won every pair that counts is not recommended, if it lost in a replay",
-        ("the_pick_is_recommended_just_if_it_won",),
-        [Step(Setup((FORFEITER,), "tune sweep", book="no book", pairs=2, seed=19))],
-        has_a_confirmation_won_but_for_replays,
     ),
     WaitingFault(
         "the top rating is named across groups that the games do not order",

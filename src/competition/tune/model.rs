@@ -165,8 +165,8 @@ impl Model {
         // Values that the file no longer has say nothing about those that it has.
         if let Some((places, against)) = places(&pair.entrants[0].options).zip(against) {
             let names = pair.names();
-            let occasion = names.into_iter().fold(Seed(pair.opening_hash), Seed::labelled);
-            let is_replay = self.replays.see(occasion.0, pair);
+            let situation = names.into_iter().fold(pair.situation(), Seed::labelled);
+            let is_replay = self.replays.see(situation, pair);
             let meeting = self.meetings.entry(names.map(str::to_owned)).or_insert_with(|| {
                 Meeting { places, against, all: Results::default(), distinct: Results::default() }
             });

@@ -1,6 +1,6 @@
 //! The candidates' scores, round by round, so that they can be compared on the same openings.
 
-use joust_core::{Options, Sample, Seed};
+use joust_core::{Options, Sample};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use crate::competition::evidence::Replays;
@@ -35,8 +35,8 @@ impl Round {
 pub(super) struct CandidateScores {
     candidates: Vec<(Options, Vec<Round>)>,
     first_round: u64,
-    /// The rounds after which the openings repeat.
-    openings: u64,
+    /// The rounds after which the openings and the sides repeat.
+    period: u64,
     replays: Replays,
     /// The score, once a pair has lacked a margin.
     criterion: Criterion,
@@ -46,11 +46,11 @@ impl CandidateScores {
     pub(super) fn new(
         candidates: Vec<Options>,
         first_round: u64,
-        openings: u64,
+        period: u64,
         criterion: Criterion,
     ) -> Self {
         let candidates = candidates.into_iter().map(|options| (options, Vec::new())).collect();
-        Self { candidates, first_round, openings, replays: Replays::default(), criterion }
+        Self { candidates, first_round, period, replays: Replays::default(), criterion }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -63,10 +63,9 @@ impl CandidateScores {
 
     /// Takes a result. An entrant beyond the candidates is the fixed opponent.
     pub(super) fn add(&mut self, pairing: [usize; 2], pair: &PairResult) {
-        let meeting = pairing
-            .iter()
-            .fold(Seed(pair.opening_hash), |seed, &entrant| seed.numbered(entrant as u64));
-        self.replays.see(meeting.0, pair);
+        let meeting =
+            pairing.iter().fold(pair.situation(), |seed, &entrant| seed.numbered(entrant as u64));
+        self.replays.see(meeting, pair);
         let round = (pair.round - self.first_round) as usize;
         if pair.margin.is_none() {
             self.criterion = Criterion::Score;
@@ -85,7 +84,7 @@ impl CandidateScores {
 
     /// A candidate's rounds, without those that only replayed earlier ones.
     fn rounds(&self, candidate: usize) -> impl Iterator<Item = &Round> {
-        let distinct = if self.replays.varies() { u64::MAX } else { self.openings };
+        let distinct = if self.replays.varies() { u64::MAX } else { self.period };
         let rounds =
             self.candidates[candidate].1.iter().take(distinct.try_into().unwrap_or(usize::MAX));
         // A run that has gone on may have gaps until it ends.

@@ -12,7 +12,7 @@ use crate::system::files::create_folder;
 
 /// Lists the runs in a folder, unless it is a run itself or holds none. Writes the index into `out`
 /// or else that folder, with any page that it links to and that is missing there.
-pub(crate) fn history(
+pub(crate) fn overview(
     registry: &Registry,
     folder: &Path,
     out: Option<&Path>,
