@@ -158,7 +158,8 @@ impl StoredRun<'_> {
         if !self.has_other_jobs_than(new) {
             return history;
         }
-        let end = self.early.last().map_or(self.counted, |last| last + 1).max(history.inherited);
+        let last_number = self.early.last().max(history.gaps.keys().last());
+        let end = last_number.map_or(0, |last| last + 1).max(self.counted);
         for number in self.counted..end {
             if self.early.binary_search(&number).is_err() {
                 history.gaps.entry(number).or_default();

@@ -135,8 +135,13 @@ class Player:
         return terminal
 
     def damage_and_repair(self, step, seen):
-        last = max((game["pair"] for game in seen.stored), default=0)
-        pair = round(step.moment * last)
+        """Damages a pair whose engines still play, since no other can be played again."""
+        standings = self.calm.summary["standings"]
+        retired = {standing["engine"] for standing in standings if standing["retired"]}
+        pairs = [game["pair"] for game in seen.stored if retired.isdisjoint(game["players"])]
+        if not pairs:
+            return self.launch(ROUGH, "--repair")
+        pair = pairs[round(step.moment * (len(pairs) - 1))]
         self.shell.note(f"Delete the rows of pair {pair} from the table `games` of {ROUGH}.")
         damage(self.shell.folder / ROUGH / "games.sqlite", pair)
         self.shell.joust("report", ROUGH, statuses=(2,))

@@ -34,6 +34,4 @@ def test_story(seed, new_shell):
             again = f"SEEDS={seed} pytest tests/scenario -k test_story"
             lines = [f"Seed {seed} fails. To play it alone: {again}", *map(str, new[:MOST_SHOWN])]
             pytest.fail("\n".join([*lines, "", *shell.transcript]), pytrace=False)
-        if any(fault.spoils_the_run for fault in known):
-            break
     shutil.rmtree(shell.folder)

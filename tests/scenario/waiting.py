@@ -18,7 +18,6 @@ class WaitingFault:
     checks: tuple[str, ...]  # Those that it can make fail.
     example: list[Step]
     applies: Callable = lambda failure: True
-    spoils_the_run: bool = False  # Whether the rest of the story would only fail for it again.
 
     def excuses(self, failure):
         return failure.check in self.checks and self.applies(failure)
