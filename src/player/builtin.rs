@@ -77,18 +77,18 @@ impl Player for Builtin {
     fn choose(
         &mut self,
         situation: &Situation,
-        ask: &MoveRequest,
+        request: &MoveRequest,
     ) -> Result<Decision<String>, Fault> {
         let Self { bot, caller } = self;
-        let call = caller.call_to("move", ask.allowed);
-        let search = |stop: &AtomicBool| catch_panic(|| situation.position.ask(bot, ask, stop));
+        let call = caller.call_to("move", request.allowed);
+        let search = |stop: &AtomicBool| catch_panic(|| situation.position.ask(bot, request, stop));
         let (decision, timing) = caller.watch.time(call.clone(), Some(situation.record), search);
         // A search that was cut short must not end up in a stored game.
         if caller.stop.load(Ordering::Relaxed) {
             return Err(Fault::Stopped);
         }
         let decision = decision.map_err(crash)?;
-        let within = match (timing, ask.allowed, caller.move_timeout) {
+        let within = match (timing, request.allowed, caller.move_timeout) {
             (Timing::InTime, ..) => return Ok(decision),
             (Timing::Overdue, Some(_), _) => "in time",
             (Timing::Overdue, None, Some(_)) => "within `move_timeout`",

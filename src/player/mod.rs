@@ -66,14 +66,14 @@ pub(crate) trait Player {
     fn new_game(&mut self, briefing: &Briefing, limit: &Limit) -> Result<(), Fault>;
 
     /// Tells it of the moves since its last, off the clock.
-    fn catch_up(&mut self, _situation: &Situation, _ask: &MoveRequest) -> Result<(), Fault> {
+    fn catch_up(&mut self, _situation: &Situation, _request: &MoveRequest) -> Result<(), Fault> {
         Ok(())
     }
 
     fn choose(
         &mut self,
         situation: &Situation,
-        ask: &MoveRequest,
+        request: &MoveRequest,
     ) -> Result<Decision<String>, Fault>;
 
     /// Its answer to the rules' question, if it has one. It is asked off the clock.

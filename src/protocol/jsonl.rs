@@ -9,7 +9,8 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::link::Link;
-use super::{Client, Greeting, figures};
+use super::search_info::{BadValues, from_lenient_json};
+use super::{Client, Greeting};
 use crate::player::{Fault, MoveRequest, Situation};
 
 const VERSION: u32 = 1;
@@ -115,11 +116,12 @@ impl Reply {
 pub(super) struct Jsonl {
     game: &'static str,
     settings: Options,
+    bad_values: BadValues,
 }
 
 impl Jsonl {
     pub(super) fn new(game: &'static str, settings: &Options) -> Self {
-        Self { game, settings: settings.clone() }
+        Self { game, settings: settings.clone(), bad_values: BadValues::default() }
     }
 }
 
@@ -129,7 +131,7 @@ fn exchange(link: &mut Link, message: &impl Serialize) -> Result<Reply, Fault> {
     let reply = loop {
         let line = link.line()?;
         if line.starts_with('{') {
-            break figures::from_lenient_json::<Reply>(line)
+            break from_lenient_json::<Reply>(line)
                 .map_err(|error| format!("sent {}: {error}", quoted(line)));
         }
     };
@@ -164,27 +166,28 @@ impl Client for Jsonl {
         &mut self,
         link: &mut Link,
         situation: &Situation,
-        ask: &MoveRequest,
+        request: &MoveRequest,
     ) -> Result<Decision<String>, Fault> {
-        let prompt = situation.position.prompt(ask.seat);
+        let prompt = situation.position.prompt(request.seat);
         let played = situation.record.moves.iter().map(|mv| mv.text.as_str());
         let message = MoveMessage {
-            seat: ask.seat,
+            seat: request.seat,
             view: &prompt.view,
             legal_moves: &prompt.legal_moves,
             history: prompt.history.map(|count| played.take(count).collect()),
-            limit: ask.limit.into(),
+            limit: request.limit.into(),
         };
         let Reply { mv, resign, score, mate, depth, nodes, .. } = exchange(link, &message)?;
         if resign == Some(true) {
             return Ok(Decision::resign());
         }
         let mv = mv.ok_or_else(|| link.refusal("answered with neither `move` nor `resign`"))?;
+        let thought = self.bad_values.read(&[score, mate, depth, nodes]);
+        Ok(Decision { choice: Some(mv), thought })
+    }
 
-        Ok(Decision {
-            choice: Some(mv),
-            thought: figures::thought(&[score, mate, depth, nodes], &mut link.warnings),
-        })
+    fn take_warnings(&mut self) -> Vec<String> {
+        self.bad_values.take_warnings()
     }
 
     fn game_over(

@@ -79,8 +79,6 @@ pub(super) struct Link {
     last_seen_alive: Instant,
     /// Whether it has failed, and so gets no time to exit by itself.
     broken: bool,
-    /// What it has done wrong short of a forfeit. Each reads on from its name.
-    pub(super) warnings: Vec<String>,
     stop: Arc<AtomicBool>,
 }
 
@@ -110,7 +108,6 @@ impl Link {
             awaited: Wait::new("start".into(), Timeout::Startup, Duration::ZERO),
             last_seen_alive: Instant::now(),
             broken: false,
-            warnings: Vec::new(),
             stop,
         })
     }

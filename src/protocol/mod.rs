@@ -1,11 +1,11 @@
 //! Outside programs as players, over each engine protocol.
 
-mod figures;
 mod gtp;
 pub(crate) mod jsonl;
 mod link;
 pub(crate) mod nboard;
 pub(crate) mod rules;
+mod search_info;
 pub(crate) mod uci;
 mod xboard;
 
@@ -33,6 +33,7 @@ pub(crate) struct Greeting {
 }
 
 /// The harness's side of one protocol. The caller has set the link's deadline.
+/// [`Player`] describes the methods that the two traits share.
 trait Client {
     fn greet(&mut self, link: &mut Link) -> Result<Greeting, Fault>;
     /// Says why the engine cannot play under a limit, to follow its name.
@@ -45,6 +46,9 @@ trait Client {
     }
     fn take_move_info(&mut self) -> Option<MoveInfo> {
         None
+    }
+    fn take_warnings(&mut self) -> Vec<String> {
+        Vec::new()
     }
     /// Whether its scores are in the game's unit.
     fn has_scores(&self) -> bool {
@@ -69,7 +73,7 @@ trait Client {
         &mut self,
         _link: &mut Link,
         _situation: &Situation,
-        _ask: &MoveRequest,
+        _request: &MoveRequest,
     ) -> Result<(), Fault> {
         Ok(())
     }
@@ -77,7 +81,7 @@ trait Client {
         &mut self,
         link: &mut Link,
         situation: &Situation,
-        ask: &MoveRequest,
+        request: &MoveRequest,
     ) -> Result<Decision<String>, Fault>;
     fn answer(
         &mut self,
@@ -206,21 +210,21 @@ impl Player for Outside {
         self.send_limit(limit).map(drop)
     }
 
-    fn catch_up(&mut self, situation: &Situation, ask: &MoveRequest) -> Result<(), Fault> {
+    fn catch_up(&mut self, situation: &Situation, request: &MoveRequest) -> Result<(), Fault> {
         self.allow_startup_timeout("take the moves played");
-        self.client.catch_up(&mut self.link, situation, ask)
+        self.client.catch_up(&mut self.link, situation, request)
     }
 
     fn choose(
         &mut self,
         situation: &Situation,
-        ask: &MoveRequest,
+        request: &MoveRequest,
     ) -> Result<Decision<String>, Fault> {
-        match ask.allowed {
+        match request.allowed {
             Some(time) => self.link.allow("move", Timeout::Clock, time),
             None => self.link.allow("move", Timeout::Move, self.program.move_timeout),
         }
-        self.client.choose(&mut self.link, situation, ask)
+        self.client.choose(&mut self.link, situation, request)
     }
 
     fn answer(
@@ -245,7 +249,7 @@ impl Player for Outside {
     }
 
     fn take_warnings(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.link.warnings)
+        self.client.take_warnings()
     }
 
     fn retune(&mut self, options: &Options) -> bool {

@@ -164,7 +164,7 @@ impl Client for Uci {
         &mut self,
         link: &mut Link,
         situation: &Situation,
-        ask: &MoveRequest,
+        request: &MoveRequest,
     ) -> Result<Decision<String>, Fault> {
         let command = &mut self.command;
         if command.is_empty() {
@@ -180,7 +180,7 @@ impl Client for Uci {
             self.moves += 1;
         }
         let position_length = command.len();
-        write_go(command, ask).map_err(|error| Fault::Machine(error.to_string()))?;
+        write_go(command, request).map_err(|error| Fault::Machine(error.to_string()))?;
         link.send(command)?;
         command.truncate(position_length);
 
@@ -207,13 +207,13 @@ impl Client for Uci {
     }
 }
 
-fn write_go(command: &mut String, ask: &MoveRequest) -> std::fmt::Result {
+fn write_go(command: &mut String, request: &MoveRequest) -> std::fmt::Result {
     command.push_str("\ngo");
-    let limit = &ask.limit;
+    let limit = &request.limit;
     if let Some(own) = limit.clock {
         // Engines expect both clocks, even where the opponent has none.
-        let other = ask.opponent_clock.unwrap_or(own);
-        let [white, black] = if ask.side == Side::First { [own, other] } else { [other, own] };
+        let other = request.opponent_clock.unwrap_or(own);
+        let [white, black] = if request.side == Side::First { [own, other] } else { [other, own] };
         write!(
             command,
             " wtime {} btime {}",

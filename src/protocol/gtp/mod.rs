@@ -146,13 +146,14 @@ impl Gtp {
         Ok(Wording::Plain)
     }
 
-    fn send_time(&mut self, link: &mut Link, ask: &MoveRequest) -> Result<(), Fault> {
-        let time = Time::of(&ask.limit, ask.overtime).filter(|_| !self.shuns_time(&ask.limit));
+    fn send_time(&mut self, link: &mut Link, request: &MoveRequest) -> Result<(), Fault> {
+        let time =
+            Time::of(&request.limit, request.overtime).filter(|_| !self.shuns_time(&request.limit));
         let Some(time) = time else { return Ok(()) };
         let time = if self.is_edax { time.without_overtime() } else { time };
         let wording = self.game.wording.map_or_else(|| self.announce(link, time), Ok)?;
         self.game.wording = Some(wording);
-        let command = format!("time_left {} {}", colour(ask.side), time.left(wording));
+        let command = format!("time_left {} {}", colour(request.side), time.left(wording));
         self.send_if_known(link, &command).map(drop)
     }
 
@@ -246,7 +247,7 @@ impl Client for Gtp {
         &mut self,
         link: &mut Link,
         situation: &Situation,
-        ask: &MoveRequest,
+        request: &MoveRequest,
     ) -> Result<(), Fault> {
         self.relay(link, situation)?;
         let board = situation.board()?;
@@ -254,19 +255,19 @@ impl Client for Gtp {
         {
             self.lend(link, |engine| board.tell_rules(engine))?;
         }
-        self.send_time(link, ask)
+        self.send_time(link, request)
     }
 
     fn choose(
         &mut self,
         link: &mut Link,
         situation: &Situation,
-        ask: &MoveRequest,
+        request: &MoveRequest,
     ) -> Result<Decision<String>, Fault> {
         let preferred = self.rules.gtp_extension().move_command(situation.board()?);
         let preferred = preferred.filter(|command| self.knows(command));
-        let analysed = if preferred.is_none() { self.analyse(link, ask.side)? } else { None };
-        let command = format!("{} {}", preferred.unwrap_or("genmove"), colour(ask.side));
+        let analysed = if preferred.is_none() { self.analyse(link, request.side)? } else { None };
+        let command = format!("{} {}", preferred.unwrap_or("genmove"), colour(request.side));
         let (reply, thought) = match analysed {
             Some(analysed) => analysed,
             None => (require(link, &command)?, Thought::default()),

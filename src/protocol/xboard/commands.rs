@@ -37,13 +37,13 @@ pub(super) fn time_control(limit: &Limit) -> String {
 }
 
 /// Both clocks, in hundredths of a second.
-pub(super) fn clocks(ask: &MoveRequest) -> String {
-    let own = if ask.limit.nodes.is_some() {
+pub(super) fn clocks(request: &MoveRequest) -> String {
+    let own = if request.limit.nodes.is_some() {
         Duration::from_secs(1)
     } else {
-        clock(&ask.limit).remaining
+        clock(&request.limit).remaining
     };
-    let other = ask.opponent_clock.map_or(own, |clock| clock.remaining);
+    let other = request.opponent_clock.map_or(own, |clock| clock.remaining);
     let [own, other] = [own, other].map(|time| (time.as_millis() / 10).max(1));
     format!("time {own}\notim {other}\n")
 }

@@ -213,12 +213,13 @@ impl Client for Xboard {
         &mut self,
         link: &mut Link,
         situation: &Situation,
-        ask: &MoveRequest,
+        request: &MoveRequest,
     ) -> Result<Decision<String>, Fault> {
-        let clocks = if self.features.refuses_time { String::new() } else { commands::clocks(ask) };
+        let clocks =
+            if self.features.refuses_time { String::new() } else { commands::clocks(request) };
         link.send(&format!("{clocks}go\n"))?;
         let mut thought = Thought::default();
-        let conceded = if ask.side == Side::First { "0-1" } else { "1-0" };
+        let conceded = if request.side == Side::First { "0-1" } else { "1-0" };
         loop {
             let line = link.line()?;
             let words: Vec<&str> = line.split_ascii_whitespace().take(5).collect();

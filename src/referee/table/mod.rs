@@ -21,7 +21,8 @@ use crate::player::{Ending, Fault, Position, Status};
 
 /// Plays one game at a time. After an error it may be out of step, and is not used again.
 pub(crate) trait Table: Send {
-    /// Plays one lineup to its end. The game's record has each side's points.
+    /// Plays one lineup to its end. The game's record has the first side's points, and the
+    /// second side has the rest.
     fn play(&mut self, sitting: Sitting) -> Result<PlayedGame>;
 
     /// Checks that a game's result follows from its moves, as far as that can be told without

@@ -1,4 +1,4 @@
-//! The optional figures of a move in JSON. A bad one costs a warning, never the game.
+//! The optional search info of a move in JSON. A bad value costs a warning, never the game.
 
 use joust_core::text::quoted;
 use joust_core::{Score, Thought};
@@ -36,33 +36,39 @@ fn whole<T: TryFrom<i128>>(value: &Value) -> Option<T> {
     number.as_i128().or_else(real)?.try_into().ok()
 }
 
-fn figure<T>(
-    key: &str,
-    value: &Value,
-    read: fn(&Value) -> Option<T>,
-    warnings: &mut Vec<String>,
-) -> Option<T> {
-    let figure = read(value);
-    if figure.is_none() && !value.is_null() {
-        let shown = value.as_str().map_or_else(|| quoted(&value.to_string()), quoted);
-        let start = format!("sent a `{key}` that is left out: ");
-        if !warnings.iter().any(|warning| warning.starts_with(&start)) {
-            warnings.push(format!("{start}{shown} is not a number that it can have"));
+/// The keys that an engine has sent bad values for, each with the warning about the first.
+#[derive(Default)]
+pub(super) struct BadValues(Vec<(&'static str, String)>);
+
+impl BadValues {
+    /// Reads a move's search info, and notes the values that it has to leave out.
+    pub(super) fn read(&mut self, [score, mate, depth, nodes]: &[Value; 4]) -> Thought {
+        let score = self.number("score", score, Value::as_f64).map(Score::Value);
+        Thought {
+            score: self.number("mate", mate, whole).map(Score::Mate).or(score),
+            depth: self.number("depth", depth, whole),
+            nodes: self.number("nodes", nodes, whole),
+            confidence: None,
         }
     }
-    figure
-}
 
-pub(super) fn thought(
-    [score, mate, depth, nodes]: &[Value; 4],
-    warnings: &mut Vec<String>,
-) -> Thought {
-    let score = figure("score", score, Value::as_f64, warnings).map(Score::Value);
-    Thought {
-        score: figure("mate", mate, whole, warnings).map(Score::Mate).or(score),
-        depth: figure("depth", depth, whole, warnings),
-        nodes: figure("nodes", nodes, whole, warnings),
-        confidence: None,
+    fn number<T>(
+        &mut self,
+        key: &'static str,
+        value: &Value,
+        read: fn(&Value) -> Option<T>,
+    ) -> Option<T> {
+        let number = read(value);
+        if number.is_none() && !value.is_null() && self.0.iter().all(|(known, _)| *known != key) {
+            let shown = value.as_str().map_or_else(|| quoted(&value.to_string()), quoted);
+            let cause = format!("{shown} is not a number that it can have");
+            self.0.push((key, format!("sent a `{key}` that is left out: {cause}")));
+        }
+        number
+    }
+
+    pub(super) fn take_warnings(&mut self) -> Vec<String> {
+        self.0.drain(..).map(|(_, warning)| warning).collect()
     }
 }
 
