@@ -6,7 +6,7 @@ use clap::Args;
 use joust_core::text::{printable, quoted};
 
 use crate::error::{Error, Result};
-use crate::plan::{EngineKind, Goal, Plan, defaults};
+use crate::plan::{EngineKind, Goal, NotStarted, Plan, defaults};
 use crate::runner::{try_engine, try_rules};
 use crate::{Registry, competition};
 
@@ -65,7 +65,9 @@ impl Check {
                 printable(&format!("{}: {kind}, {did}", engine.name))
             ))?;
         }
-        for (name, reason) in definition.contest.iter().flat_map(|contest| &contest.unstarted) {
+        for NotStarted { name, reason, .. } in
+            definition.contest.iter().flat_map(|contest| &contest.unstarted)
+        {
             super::print(format_args!("{} {reason}\n", printable(name)))?;
         }
         plan.notes.iter().try_for_each(|note| super::print(format_args!("note: {note}\n")))?;

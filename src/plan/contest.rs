@@ -9,7 +9,16 @@ pub(crate) struct Contest {
     pub(crate) processes: usize,
     /// The forfeits in a row that withdraw an entrant; 0 for never.
     pub(crate) max_failures: u64,
-    /// The entrants that could not start at the last launch, each with the reason. They are not
-    /// among the run's engines.
-    pub(crate) unstarted: Vec<(String, String)>,
+    /// The entrants that could not start at the last launch. They are not among its engines.
+    pub(crate) unstarted: Vec<NotStarted>,
+}
+
+/// An entrant that could not start.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct NotStarted {
+    pub(crate) name: String,
+    /// Why, in words that follow its name. Any lines after the first give details.
+    pub(crate) reason: String,
+    /// The last line that it wrote to standard error.
+    pub(crate) last_words: Option<String>,
 }

@@ -19,7 +19,7 @@ use joust_core::Tablebases;
 use joust_core::erased::Rules;
 
 pub(crate) use self::book::{Book, checked_opening};
-pub(crate) use self::contest::Contest;
+pub(crate) use self::contest::{Contest, NotStarted};
 pub(crate) use self::definition::{
     Adjudication, Definition, Lineup, Openings, Refereeing, Schedule, Seating, TablebaseRule,
 };

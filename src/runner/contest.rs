@@ -6,7 +6,7 @@ use joust_core::text::quoted;
 
 use crate::error::{Error, Result};
 use crate::executor::{Observer, Warning};
-use crate::plan::{EngineKind, Plan};
+use crate::plan::{EngineKind, NotStarted, Plan};
 
 pub(super) fn prepare(plan: &Plan, folder: &Path, observer: &mut Observer) -> Result<()> {
     let Some(contest) = &plan.definition.contest else { return Ok(()) };
@@ -22,7 +22,7 @@ pub(super) fn prepare(plan: &Plan, folder: &Path, observer: &mut Observer) -> Re
             });
         }
     }
-    for (name, reason) in &contest.unstarted {
+    for NotStarted { name, reason, .. } in &contest.unstarted {
         observer.warn(Warning::NotStarted { engine: name.clone(), cause: reason.clone() });
     }
     Ok(())

@@ -32,6 +32,9 @@ pub struct Standing {
     pub retired: bool,
     /// Why a contest has withdrawn it. Its games then count for nobody.
     pub withdrawn: Option<String>,
+    /// Why it was withdrawn, on one line.
+    #[serde(skip)]
+    pub(crate) brief_reason: Option<String>,
     /// The games that it forfeited, by cause.
     pub forfeits: BTreeMap<&'static str, u64>,
     /// Its moves that took longer than their limit, and were forgiven.

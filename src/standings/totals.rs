@@ -154,6 +154,7 @@ impl Totals {
             commit: None,
             retired: false,
             withdrawn: None,
+            brief_reason: None,
             forfeits: own.forfeits.clone(),
             overruns: own.overruns,
             seconds_per_move: ratio(own.seconds, own.moves),

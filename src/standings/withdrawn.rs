@@ -3,7 +3,8 @@
 use super::{Standing, Totals};
 use crate::error::Result;
 use crate::history::Withdrawal;
-use crate::job::PairResult;
+use crate::job::{Cause, PairResult};
+use crate::plan::NotStarted;
 use crate::store::Store;
 
 pub(super) struct Withdrawn<'a> {
@@ -36,27 +37,48 @@ impl<'a> Withdrawn<'a> {
         let mut standings = Vec::new();
         for (Withdrawal { engine, pair, game }, totals) in self.entrants {
             let mut reason = format!("forfeited {} games in a row", contest.max_failures);
+            let mut brief_reason = reason.clone();
             store.each_game(*pair..pair + 1, |stored| {
                 // A repair may have played that game again, with another end.
-                if stored.game == *game && stored.record.termination.is_forfeit() {
+                if stored.game == *game
+                    && let Cause::Forfeit(forfeit) = &stored.cause
+                {
+                    let loser =
+                        &stored.record.players[usize::from(stored.record.score == Some(1.0))];
+                    let last = brief(&forfeit.message, forfeit.stderr.last());
+                    brief_reason += &format!("; the last: {loser} {last}");
                     reason += &format!("; the last: {}", stored.record.reason);
                 }
                 Ok(())
             })?;
             standings.push(Standing {
                 withdrawn: Some(reason),
+                brief_reason: Some(brief_reason),
                 retired: store.history.is_retired(engine),
                 ..totals.unrated(engine, group)
             });
         }
-        for (name, reason) in &contest.unstarted {
+        for NotStarted { name, reason, last_words } in &contest.unstarted {
             // An earlier version that did start keeps its name.
             let versions = (2..).map(|number| format!("{name}#{number}"));
             let mut names = std::iter::once(name.clone()).chain(versions);
             let free = names.find(|name| store.engines().all(|engine| engine.name != *name));
             let standing = Totals::default().unrated(&free.unwrap_or_default(), group);
-            standings.push(Standing { withdrawn: Some(reason.clone()), ..standing });
+            standings.push(Standing {
+                withdrawn: Some(reason.clone()),
+                brief_reason: Some(brief(reason, last_words.as_ref())),
+                ..standing
+            });
         }
         Ok(standings)
+    }
+}
+
+/// The first line of a failure's message, and the last that the entrant wrote to standard error.
+fn brief(message: &str, last_words: Option<&String>) -> String {
+    let first_line = message.lines().next().unwrap_or_default();
+    match last_words {
+        Some(words) => format!("{first_line}: {words}"),
+        None => first_line.to_owned(),
     }
 }

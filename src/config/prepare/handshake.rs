@@ -10,7 +10,7 @@ use crate::config::spec::engine::{Entry, checked_options};
 use crate::config::tree::Node;
 use crate::error::Result;
 use crate::plan::{EngineKind, Program};
-use crate::player::Player;
+use crate::player::{Fault, Player};
 use crate::protocol::Outside;
 
 /// What a program turned out to be unable to do.
@@ -23,6 +23,14 @@ pub(super) struct Shortcomings {
     pub(super) lacks_scores: bool,
 }
 
+/// Keeps the fault as its source, from which a contest takes an entrant's standard error.
+#[derive(Debug, thiserror::Error)]
+#[error("the engine {name} {source}")]
+struct FailedHandshake {
+    name: String,
+    source: Fault,
+}
+
 /// Greets an engine, unless it is a built-in bot.
 pub(super) fn handshake(
     entry: &mut Entry,
@@ -33,7 +41,8 @@ pub(super) fn handshake(
     let Entry { engine, node, .. } = entry;
     let EngineKind::Outside(program) = &mut engine.kind else { return Ok(None) };
     let name = quoted(&engine.name);
-    let failed = |key, fault| node.refuse_at(key, format!("the engine {name} {fault}"));
+    let failed =
+        |key, fault| node.refuse_at(key, FailedHandshake { name: name.clone(), source: fault });
     let started = Outside::start(
         &engine.name,
         &program.in_slot(0, &engine.options),

@@ -1,5 +1,6 @@
 //! `[contest]`: its limits, what an entrant may not ask for, and who is withdrawn.
 
+use std::error::Error as _;
 use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
@@ -12,7 +13,8 @@ use super::inherit::inherit;
 use super::time::allowance;
 use crate::config::tree::Node;
 use crate::error::{Error, Result};
-use crate::plan::{Contest, defaults};
+use crate::plan::{Contest, NotStarted, defaults};
+use crate::player::Fault;
 
 const MEMORY_RANGE: std::ops::RangeInclusive<ByteSize> = ByteSize::mib(16)..=ByteSize::tib(16);
 /// These would run a command outside the sandbox, or give an entrant more than the others have.
@@ -65,7 +67,13 @@ pub(super) fn screened_table(entrant: &Entrant, rules: &dyn Rules) -> Result<Nod
 }
 
 pub(crate) fn withdraw(contest: &mut Contest, name: String, error: &Error) {
-    contest.unstarted.push((name, format!("could not start: {error}")));
+    let mut causes = std::iter::successors(error.source(), |&cause| cause.source());
+    let last_words = match causes.find_map(|cause| cause.downcast_ref()) {
+        Some(Fault::Forfeit(forfeit)) => forfeit.stderr.last().cloned(),
+        _ => None,
+    };
+    let reason = format!("could not start: {error}");
+    contest.unstarted.push(NotStarted { name, reason, last_words });
 }
 
 /// Refuses a contest that has lost an entrant whom the file names, or all entrants but one.
@@ -74,13 +82,15 @@ pub(crate) fn check_remaining(contest: &Contest, root: &Node, entries: &[Entry])
     let values = values.map(|node| (node.string(), node));
     let keys = root.each("rating.anchors").iter().map(|node| (node.key.clone(), node));
     for (needed, node) in values.chain(keys) {
-        if let Some((name, reason)) = contest.unstarted.iter().find(|(name, _)| *name == needed) {
+        if let Some(NotStarted { name, reason, .. }) =
+            contest.unstarted.iter().find(|it| it.name == needed)
+        {
             return Err(node.refuse(format!("the contest needs {}\nIt {reason}", quoted(name))));
         }
     }
     if entries.len() < 2 && !contest.unstarted.is_empty() {
         let reasons: String =
-            contest.unstarted.iter().map(|(name, reason)| format!("\n{name} {reason}")).collect();
+            contest.unstarted.iter().map(|it| format!("\n{} {}", it.name, it.reason)).collect();
         return Err(Error::input(format!("fewer than two entrants could start{reasons}")));
     }
     Ok(())

@@ -199,7 +199,7 @@ fn marks_table(entrants: &[Entrant], figures: &Figures) -> Table {
             json!(rank.map(|_| standing.group + 1)),
             json!(standing.games),
             json!(standing.forfeits.values().sum::<u64>()),
-            json!(standing.brief_reason()),
+            json!(standing.brief_reason),
         ]
     });
     Table { rows: rows.collect(), ..Table::new("", &columns) }

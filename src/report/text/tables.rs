@@ -62,13 +62,6 @@ impl Standing {
             + &or_blank(self.retired.then_some(" (retired)"))
     }
 
-    /// Why it was withdrawn, with only the last line of its standard error.
-    pub(crate) fn brief_reason(&self) -> Option<String> {
-        let mut parts = self.withdrawn.as_ref()?.split("stderr: ");
-        let cause = parts.next()?.lines().next()?.trim_end_matches([' ', '|']);
-        Some(parts.last().map_or(cause.to_owned(), |last| format!("{cause}: {last}")))
-    }
-
     fn measured(&self, names: &BTreeSet<&str>) -> Vec<String> {
         let mean = |&name| self.measures.get(name).map(|mean| format!("{mean:.2}"));
         names.iter().map(|name| mean(name).unwrap_or_default()).collect()
@@ -155,10 +148,9 @@ impl Figures {
 
     /// Each reason in brief. The entrant's own page has all of it.
     fn withdrawn_table(&self) -> Table {
-        let rows = self
-            .withdrawn
-            .iter()
-            .map(|standing| vec![standing.label(), standing.brief_reason().unwrap_or_default()]);
+        let rows = self.withdrawn.iter().map(|standing| {
+            vec![standing.label(), standing.brief_reason.clone().unwrap_or_default()]
+        });
         table("Withdrawn", &["entrant", "why"], rows)
     }
 

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::texts;
 use crate::competition::formats;
 use crate::error::Source;
 use crate::history::History;
@@ -18,6 +19,12 @@ pub(super) fn split(mut stored: Map<String, Value>) -> Result<(Definition, Histo
         }
     }
     let mut stored = Value::Object(stored);
+    let unstarted = stored.pointer_mut("/contest/unstarted").and_then(Value::as_array_mut);
+    for entrant in unstarted.into_iter().flatten() {
+        let (name, reason) = <(String, String)>::deserialize(&*entrant)?;
+        *entrant =
+            json!({"name": name, "reason": reason, "last_words": texts::last_words(&reason)});
+    }
     let history = json!({
         "retired": stored.get("retired").unwrap_or(&json!([])),
         "revision_changes": stored.get("revision_changes").unwrap_or(&json!([])),

@@ -59,6 +59,11 @@ fn forfeit(record: &GameRecord) -> Forfeit {
     Forfeit { cause, message, stderr: parts.collect() }
 }
 
+/// Finds the last line of standard error in the reason why an entrant could not start.
+pub(super) fn last_words(reason: &str) -> Option<&str> {
+    reason.lines().rev().find_map(|line| line.strip_prefix("stderr: "))
+}
+
 /// Reads a move's remark, such as `tl=1.250s, n=300, pv="e2e4 e7e5", line="info string hello"`.
 pub(in crate::store) fn move_info(remark: &str) -> MoveInfo {
     let mut info = MoveInfo::default();
@@ -152,6 +157,13 @@ mod tests {
         let drawn = "a took 2s; a draw, as its opponent has too little to win with";
         let expected = Forfeit::new(ForfeitCause::Time, "took 2s");
         assert_eq!(cause_of(Termination::Time, drawn), Cause::Forfeit(expected));
+    }
+
+    #[test]
+    fn the_last_words_of_an_entrant_that_could_not_start_are_recovered() {
+        let reason = "could not start: it exited\n --> bot.toml:1:1\nstderr: one\nstderr: two";
+        assert_eq!(last_words(reason), Some("two"));
+        assert_eq!(last_words("could not start: no file is named `stderr: x`"), None);
     }
 
     #[test]
