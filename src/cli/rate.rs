@@ -16,6 +16,7 @@ use crate::Registry;
 use crate::cli::progress::{ProgressLine, say};
 use crate::error::{Error, Result};
 use crate::import::{Import, Request};
+use crate::report::prose::counted;
 use crate::report::{Summary, files};
 use crate::standings::Figures;
 use crate::stats::MOST_ELO;
@@ -156,15 +157,11 @@ fn warn(import: &Import) {
         say(format_args!("warning: {} are rated as different players", names.join(" and ")));
     }
     if import.unfinished > 0 {
-        let records = counted(import.unfinished, "record");
+        let records = counted(import.unfinished as u64, "record");
         say(format_args!(
             "note: left out for lack of a result or of two different players: {records}"
         ));
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn notes(import: &Import) -> Vec<String> {
@@ -190,6 +187,6 @@ fn notes(import: &Import) -> Vec<String> {
     ];
     let samples = samples.into_iter().filter(|&(count, _)| count > 0);
     builds
-        .chain(samples.map(|(count, what)| format!("{what}: {}.", counted(count, "game"))))
+        .chain(samples.map(|(count, what)| format!("{what}: {}.", counted(count as u64, "game"))))
         .collect()
 }

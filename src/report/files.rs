@@ -1,19 +1,17 @@
 //! The files that are written from a run's store, and from a tool's findings.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use joust_core::erased::Rules;
 use joust_core::{Findings, Tool};
 
-use super::site::{charts, page, svg};
-use super::{Summary, contest, export, tuning};
+use super::site::{page, svg};
+use super::{Summary, export, kinds};
 use crate::error::{Error, Result};
-use crate::standings::RunKind;
 use crate::store::Store;
 use crate::system::files;
 
-/// Writes a run's page, and a finished tuning run's curves and winner. Gives the paths worth
+/// Writes a run's page, and the files that its kind of run has besides. Gives the paths worth
 /// telling. The pairs in `wanted` are sure to be in the page.
 pub(crate) fn write_run(
     summary: &Summary,
@@ -24,28 +22,9 @@ pub(crate) fn write_run(
 ) -> Result<Vec<PathBuf>> {
     let page = folder.join(page::FILE_NAME);
     files::write(&page, page::of_run(summary, store, rules, wanted)?)?;
-    if store.definition.contest.is_some() {
-        return Ok([contest::write(&summary.figures, store, rules, folder)?, vec![page]].concat());
-    }
-    let (RunKind::Tuning(found), true) = (&summary.figures.kind, summary.figures.complete) else {
-        return Ok(vec![page]);
-    };
-    let mut taken = HashSet::new();
-    for curve in charts::of(&summary.figures) {
-        let name = files::unused_name(&format!("score-{}", curve.x_label), "svg", &mut taken);
-        files::write(&folder.join(name), svg::svg(&curve))?;
-    }
-    let list = tuning::options_list(found);
-    if !list.is_empty() {
-        files::write(&folder.join("best.txt"), list)?;
-    }
-    let winner = folder.join("best.toml");
-    let text = toml::to_string(&tuning::engine_file(
-        store.definition.engine(&found.tune.engine),
-        &found.recommended,
-    ));
-    files::write(&winner, text.map_err(|cause| Error::writing(&winner, cause))?)?;
-    Ok(vec![winner, page])
+    let mut written = kinds::write_files(&summary.figures, store, rules, folder)?;
+    written.push(page);
+    Ok(written)
 }
 
 /// Writes a tool's product to the file `out`, or else its tables, charts and page to that folder.
@@ -62,11 +41,10 @@ pub(crate) fn write_findings(
         write(out, product)?;
         let has_page = !findings.charts.is_empty()
             && out.symlink_metadata().is_ok_and(|metadata| metadata.is_file());
-        return if has_page {
-            write(&out.with_added_extension("html"), page().as_bytes())
-        } else {
-            Ok(())
-        };
+        if has_page {
+            write(&out.with_added_extension("html"), page().as_bytes())?;
+        }
+        return Ok(());
     }
     files::create_folder(out)?;
     for (number, table) in (1..).zip(&findings.tables) {

@@ -3,6 +3,7 @@
 mod contest;
 pub(crate) mod export;
 pub(crate) mod files;
+mod kinds;
 mod site;
 mod summary;
 mod text;
@@ -11,4 +12,4 @@ mod tuning;
 pub(crate) use self::export::annotations;
 pub(crate) use self::site::{Index, ListedRun, Server};
 pub use self::summary::Summary;
-pub(crate) use self::text::terminal;
+pub(crate) use self::text::{prose, terminal};

@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use super::text::{notes, terminal, verdict};
+use super::kinds;
+use super::text::terminal;
 use crate::competition::SprtState;
 use crate::history::{Bracket, SwissPlace};
 use crate::job::StoredCollapse;
@@ -26,7 +27,7 @@ pub struct Summary {
 
 impl Summary {
     pub(crate) fn of(figures: Figures) -> Self {
-        Self { verdict: verdict::of(&figures), notes: notes::of(&figures), figures }
+        Self { verdict: kinds::verdict(&figures), notes: kinds::notes(&figures), figures }
     }
 }
 

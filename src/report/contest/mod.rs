@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use joust_core::Table;
 use joust_core::erased::Rules;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::export;
 use super::site::browser::Selection;
 use super::site::page;
+use super::text::columns::Columns;
 use super::text::prose::{counted, percent};
 use super::text::tables::{rating_cells, shown_rating};
 use crate::error::Result;
@@ -143,16 +144,24 @@ fn verdict(Entrant { rank, standing, .. }: &Entrant, ranked: usize, figures: &Fi
     )
 }
 
+/// The withdrawn entrants, each with its reason in brief. An entrant's own page has all of it.
+pub(super) fn withdrawals(figures: &Figures) -> Table {
+    Columns::new("Withdrawn", &figures.withdrawn)
+        .text("entrant", Standing::label)
+        .optional("why", |standing| standing.brief_reason.as_ref())
+        .table()
+}
+
 fn results(figures: &Figures, engine: &str) -> Table {
-    let mut table = Table::new("Results", &["against", "won", "drawn", "lost"]);
-    for pairing in &figures.pairings {
-        let Some(own) = pairing.engines.iter().position(|name| name == engine) else { continue };
-        let won = [pairing.wins, pairing.losses];
-        let opponent = &pairing.engines[1 - own];
-        let counts = [won[own], pairing.draws, won[1 - own]].map(Value::from);
-        table.rows.push([json!(opponent)].into_iter().chain(counts).collect());
-    }
-    table
+    let own_pairings = figures.pairings.iter().filter_map(|pairing| {
+        Some((pairing, pairing.engines.iter().position(|name| name == engine)?))
+    });
+    Columns::new("Results", own_pairings)
+        .text("against", |(pairing, own)| &pairing.engines[1 - own])
+        .text("won", |(pairing, own)| [pairing.wins, pairing.losses][own])
+        .text("drawn", |(pairing, _)| pairing.draws)
+        .text("lost", |(pairing, own)| [pairing.losses, pairing.wins][own])
+        .table()
 }
 
 fn forfeits(store: &Store, games: &[[u64; 2]]) -> Result<Table> {
@@ -169,38 +178,24 @@ fn forfeits(store: &Store, games: &[[u64; 2]]) -> Result<Table> {
 }
 
 fn marks_table(entrants: &[Entrant], figures: &Figures) -> Table {
-    let columns = [
-        "entrant",
-        "version",
-        "rank",
-        "score",
-        "elo",
-        "elo_low",
-        "elo_high",
-        "group",
-        "games",
-        "forfeits",
-        "withdrawn",
-    ];
     let rounded = |figure: Option<f64>, scale: f64| {
-        json!(figure.map(|figure| (figure * scale).round() / scale + 0.0))
+        figure.map(|figure| (figure * scale).round() / scale + 0.0)
     };
-    let rows = entrants.iter().map(|&Entrant { name, rank, standing }| {
-        let elo = rank.map(|_| shown_rating(figures, standing)).unwrap_or_default();
-        let version = if name == standing.engine { 1 } else { split_version(&standing.engine).1 };
-        vec![
-            json!(name),
-            json!(version),
-            json!(rank),
-            rounded(standing.score, 1e4),
-            rounded(elo.value, 10.0),
-            rounded(elo.low, 10.0),
-            rounded(elo.high, 10.0),
-            json!(rank.map(|_| standing.group + 1)),
-            json!(standing.games),
-            json!(standing.forfeits.values().sum::<u64>()),
-            json!(standing.brief_reason),
-        ]
-    });
-    Table { rows: rows.collect(), ..Table::new("", &columns) }
+    let elo =
+        |own: &Entrant| own.rank.map(|_| shown_rating(figures, own.standing)).unwrap_or_default();
+    Columns::new("", entrants)
+        .value("entrant", |own| own.name)
+        .value("version", |Entrant { name, standing, .. }| {
+            if *name == standing.engine { 1 } else { split_version(&standing.engine).1 }
+        })
+        .value("rank", |own| own.rank)
+        .value("score", |own| rounded(own.standing.score, 1e4))
+        .value("elo", |own| rounded(elo(own).value, 10.0))
+        .value("elo_low", |own| rounded(elo(own).low, 10.0))
+        .value("elo_high", |own| rounded(elo(own).high, 10.0))
+        .value("group", |own| own.rank.map(|_| own.standing.group + 1))
+        .value("games", |own| own.standing.games)
+        .value("forfeits", |own| own.standing.forfeits.values().sum::<u64>())
+        .value("withdrawn", |own| own.standing.brief_reason.clone())
+        .table()
 }

@@ -5,22 +5,13 @@ use std::collections::BTreeMap;
 use joust_core::{Chart, Point, Series};
 
 use crate::competition::SprtState;
-use crate::history::Candidate;
-use crate::plan::{Dimension, split_version};
+use crate::plan::split_version;
 use crate::report::text::tables::shown_rating;
-use crate::standings::{Figures, RunKind, Tuning};
+use crate::standings::Figures;
 
 const MARGIN_BINS: i64 = 20;
 
-pub(crate) fn of(figures: &Figures) -> Vec<Chart> {
-    match &figures.kind {
-        RunKind::Sprt(sprt) => vec![sprt_chart(sprt, &figures.run.llr_path)],
-        RunKind::Tuning(tuning) => tuning_charts(tuning),
-        _ => version_chart(figures).into_iter().collect(),
-    }
-}
-
-fn sprt_chart(sprt: &SprtState, path: &[[f64; 2]]) -> Chart {
+pub(crate) fn sprt(sprt: &SprtState, path: &[[f64; 2]]) -> Chart {
     let series = |name: &str, points: &[[f64; 2]]| Series {
         name: name.to_owned(),
         points: points.iter().map(|&[x, y]| Point { x, y, interval: None }).collect(),
@@ -65,58 +56,8 @@ pub(crate) fn margins(figures: &Figures) -> Option<Chart> {
     })
 }
 
-/// Score against each option's value, with the other options at their best.
-fn tuning_charts(tuning: &Tuning) -> Vec<Chart> {
-    let tune = &tuning.tune;
-    let by_margin = tuning.candidates.iter().any(|candidate| candidate.margin.is_some());
-    let (figure, y_label, factor, even) =
-        if by_margin { ("Margin", "margin", 1.0, 0.0) } else { ("Score", "score, %", 100.0, 50.0) };
-    let chart = |Dimension { name, start, .. }: &Dimension| {
-        let in_line = |candidate: &&Candidate| {
-            tuning
-                .best
-                .iter()
-                .all(|(other, value)| other == name || candidate.options.get(other) == Some(value))
-        };
-        let point = |candidate: &Candidate| {
-            let &Candidate {
-                score, score_low, score_high, margin, margin_low, margin_high, ..
-            } = candidate;
-            let [y, low, high] = if by_margin {
-                [margin, margin_low, margin_high]
-            } else {
-                [score, score_low, score_high]
-            };
-            Some(Point {
-                x: candidate.options.get(name)?.as_number().filter(|x| x.is_finite())?,
-                y: factor * y?,
-                interval: low.zip(high).map(|(low, high)| [factor * low, factor * high]),
-            })
-        };
-        let mut points: Vec<Point> =
-            tuning.candidates.iter().filter(in_line).filter_map(point).collect();
-        points.sort_by(|a, b| a.x.total_cmp(&b.x));
-        let heights = || points.iter().flat_map(|point| point.interval.unwrap_or([point.y; 2]));
-        let ends = [heights().fold(even, f64::min), heights().fold(even, f64::max)];
-        let mark = start.map(|x| Series {
-            name: format!("starting value, {x}"),
-            points: ends.map(|y| Point { x, y, interval: None }).into(),
-        });
-        (!points.is_empty()).then(|| Chart {
-            title: format!("{figure} of {} by {name}", tune.engine),
-            x_label: name.clone(),
-            y_label: y_label.to_owned(),
-            series: [Series { name: tune.engine.clone(), points }]
-                .into_iter()
-                .chain(mark)
-                .collect(),
-        })
-    };
-    tune.options.iter().filter_map(chart).collect()
-}
-
 /// Rating against version, for the engines that have several on the anchor's scale.
-fn version_chart(figures: &Figures) -> Option<Chart> {
+pub(crate) fn versions(figures: &Figures) -> Option<Chart> {
     let anchor =
         figures.standings.iter().find(|standing| Some(&standing.engine) == figures.anchor.as_ref());
     let mut curves: BTreeMap<&str, Vec<Point>> = BTreeMap::new();

@@ -12,9 +12,9 @@ use super::sheets::Sheet;
 use super::{charts, sheets, svg};
 use crate::error::Result;
 use crate::plan::EngineKind;
-use crate::report::Summary;
 use crate::report::text::{notes, tables};
-use crate::standings::{Figures, RunKind};
+use crate::report::{Summary, kinds};
+use crate::standings::Figures;
 use crate::store::{Launch, Store};
 use crate::system::hash::HashedFile;
 
@@ -36,7 +36,7 @@ struct Bar {
 }
 
 fn bars(figures: &Figures) -> Vec<Bar> {
-    let one_scale = !matches!(figures.kind, RunKind::Tuning(_) | RunKind::FixedSeats { .. })
+    let one_scale = kinds::shows_ratings(figures)
         && figures.standings.iter().all(|standing| standing.group == 0);
     let rated = || {
         let shown = figures
@@ -100,7 +100,7 @@ impl Page {
             bars: bars(figures),
             sheets: sheets::of(figures),
             games,
-            ..Self::of(&figures.name, &[], &charts::of(figures))
+            ..Self::of(&figures.name, &[], &kinds::charts(figures))
         };
         page.charts.extend(charts::margins(figures).as_ref().map(svg::histogram));
         page.sheets.iter_mut().filter(|_| page.games.is_none()).for_each(Sheet::unlink);

@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use joust_core::Table;
 use joust_core::text::printable;
 
+use crate::report::kinds;
 use crate::report::text::prose::percent;
 use crate::report::text::tables::{self, Medium};
 use crate::report::text::terminal::{cell, is_numeric};
-use crate::standings::{Figures, Pairing, RunKind, Standing};
+use crate::standings::{Figures, Pairing, Standing};
 
 pub(crate) const MOST_ROWS: usize = 2000;
 const MOST_IN_CROSSTABLE: usize = 100;
@@ -120,18 +121,15 @@ pub(super) fn of(figures: &Figures) -> Vec<Sheet> {
                 let game = format!("{}.{}", stored.pair, stored.game);
                 link(&[("game", &game), ("move", &stored.collapse.ply.to_string())])
             })),
-            tables::START => {
-                if let RunKind::Tuning(tuning) = &figures.kind {
-                    sheet.remark = printable(&crate::report::tuning::starting_values::judgement(
-                        tuning, figures,
-                    ));
+            title => {
+                if let Some(remark) = kinds::remark(figures, title) {
+                    sheet.remark = printable(&remark);
                 }
             }
-            _ => {}
         }
         sheet
     };
-    tables::shown_in(Medium::Page, figures).iter().map(sheet).collect()
+    kinds::tables(figures, Medium::Page).iter().map(sheet).collect()
 }
 
 fn crosstable(figures: &Figures) -> Sheet {

@@ -78,7 +78,7 @@ struct Curve {
     legend: (f64, f64),
 }
 
-#[derive(Template)]
+#[derive(Default, Template)]
 #[template(path = "chart.svg", escape = "html")]
 struct Drawing {
     title: String,
@@ -89,6 +89,21 @@ struct Drawing {
     y_ticks: Vec<(f64, String)>,
     curves: Vec<Curve>,
     has_legend: bool,
+}
+
+impl Drawing {
+    /// The titles and axes of a chart, with no curve or legend yet.
+    fn frame(chart: &Chart, x: &Axis, y: &Axis) -> Self {
+        Self {
+            title: printable(&chart.title),
+            x_label: printable(&chart.x_label),
+            y_label: printable(&chart.y_label),
+            height: LEGEND_TOP - 10.0,
+            x_ticks: x.ticks(),
+            y_ticks: y.ticks(),
+            ..Self::default()
+        }
+    }
 }
 
 fn finite(series: &Series) -> impl DoubleEndedIterator<Item = &Point> {
@@ -113,16 +128,8 @@ pub(super) fn histogram(chart: &Chart) -> String {
         ((x.place(point.x) - width / 2.0).round(), top, width, BOTTOM - top)
     };
     let bars = points().filter(|point| point.y > 0.0).map(bar).collect();
-    let drawing = Drawing {
-        title: printable(&chart.title),
-        x_label: printable(&chart.x_label),
-        y_label: printable(&chart.y_label),
-        height: LEGEND_TOP - 10.0,
-        x_ticks: x.ticks(),
-        y_ticks: y.ticks(),
-        curves: vec![Curve { colour: COLOURS[0], bars, ..Curve::default() }],
-        has_legend: false,
-    };
+    let mut drawing = Drawing::frame(chart, &x, &y);
+    drawing.curves.push(Curve { colour: COLOURS[0], bars, ..Curve::default() });
     drawing.to_string()
 }
 
@@ -163,18 +170,11 @@ pub(crate) fn svg(chart: &Chart) -> String {
             legend: ((legend.0 - width).round(), legend.1),
         }
     };
-    let curves: Vec<Curve> = chart.series.iter().enumerate().map(curve).collect();
-    let has_legend =
-        curves.len() > 1 || chart.series.iter().any(|series| !chart.title.contains(&series.name));
-    let drawing = Drawing {
-        title: printable(&chart.title),
-        x_label: printable(&chart.x_label),
-        y_label: printable(&chart.y_label),
-        height: if has_legend { legend.1 + 12.0 } else { LEGEND_TOP - 10.0 },
-        x_ticks: x.ticks(),
-        y_ticks: y.ticks(),
-        curves,
-        has_legend,
-    };
+    let mut drawing = Drawing::frame(chart, &x, &y);
+    drawing.curves = chart.series.iter().enumerate().map(curve).collect();
+    if chart.series.len() > 1 || chart.series.iter().any(|only| !chart.title.contains(&only.name)) {
+        drawing.has_legend = true;
+        drawing.height = legend.1 + 12.0;
+    }
     drawing.to_string()
 }

@@ -1,8 +1,9 @@
 //! Sentences and tables, which the terminal and the page both show.
 
+pub(super) mod columns;
 mod events;
 pub(super) mod notes;
-pub(super) mod prose;
+pub(crate) mod prose;
 mod status;
 pub(super) mod tables;
 pub(crate) mod terminal;

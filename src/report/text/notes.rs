@@ -1,27 +1,14 @@
 //! What the figures do not say by themselves.
 
-use joust_core::Options;
-
 use super::prose::{MOST_NAMED, counted, interval, listed, percent, signed};
 use super::tables::shown_rating;
 use crate::history::{LeagueState, RevisionChange};
-use crate::plan::Method;
-use crate::plan::assignments;
 use crate::report::Summary;
-use crate::standings::{Figures, RunKind, Tuning};
-use crate::stats::Criterion;
+use crate::standings::Figures;
 
-pub(crate) fn of(figures: &Figures) -> Vec<String> {
-    let own = match &figures.kind {
-        RunKind::Tuning(tuning) => tuning_notes(tuning, figures),
-        RunKind::FixedSeats { side, .. } => vec![format!(
-            "Every challenger had {side} in the same openings, so the order is by margin. \
-             Those without one come last, by fewest forfeits."
-        )],
-        RunKind::League(league) => [groups(figures), league_notes(league, figures)].concat(),
-        _ => groups(figures),
-    };
-    [own, withheld(figures), caveats(figures), run_caveats(figures)].concat()
+/// The notes that every kind of run may need.
+pub(crate) fn general(figures: &Figures) -> Vec<String> {
+    [withheld(figures), caveats(figures), run_caveats(figures)].concat()
 }
 
 /// The lines below the tables.
@@ -42,7 +29,7 @@ fn first_side(figures: &Figures) -> &str {
 }
 
 /// Why some ratings cannot be compared.
-fn groups(figures: &Figures) -> Vec<String> {
+pub(crate) fn groups(figures: &Figures) -> Vec<String> {
     if figures.groups.len() < 2 || figures.games == 0 {
         return Vec::new();
     }
@@ -94,53 +81,6 @@ fn caveats(figures: &Figures) -> Vec<String> {
     notes
 }
 
-fn tuning_notes(tuning: &Tuning, figures: &Figures) -> Vec<String> {
-    let mut notes = Vec::new();
-
-    let tied = tuning
-        .candidates
-        .iter()
-        .filter(|candidate| candidate.tied && candidate.options != tuning.best)
-        .map(|candidate| departure(&candidate.options, &tuning.best));
-    let tied: Vec<String> = tied.collect();
-    for (name, [low, high]) in &tuning.intervals {
-        notes.push(format!("The best {name} probably lies between {low} and {high}."));
-    }
-    if !tuning.candidates.is_empty() && tuning.tune.method != Method::Model {
-        notes.push(match tied.len() {
-            0 => "Every other value tried is clearly worse than the best.".to_owned(),
-            1 => format!("One other value cannot be told apart from the best: {}.", tied[0]),
-            count => format!(
-                "{count} other values cannot be told apart from the best: {}.",
-                listed(tied)
-            ),
-        });
-    }
-    for dimension in tuning.tune.options.iter().filter(|_| figures.complete) {
-        let (name, best) = (&dimension.name, tuning.best.get(&dimension.name));
-        if tuning.no_effect.contains(name) {
-            notes
-                .push(format!("{name} had no effect: the games were the same whatever its value."));
-        } else if let Some(best) = best.filter(|best| dimension.is_at_edge(best)) {
-            notes.push(format!(
-                "{name}={best} is at the edge of its range; a better value may lie beyond it."
-            ));
-        }
-    }
-    if tuning.tune.measure == Criterion::Margin
-        && tuning.candidates.iter().all(|candidate| candidate.margin.is_none())
-        && figures.complete
-    {
-        notes.push("Some games had no margin, so the search went by the score.".to_owned());
-    }
-    if figures.run.openings == Some(1) {
-        notes.push(
-            "The book has one opening, so the confirmation match has no unused ones.".to_owned(),
-        );
-    }
-    notes
-}
-
 fn run_caveats(figures: &Figures) -> Vec<String> {
     let (mut notes, oracles) = (Vec::new(), &figures.run.oracles);
     if !oracles.is_empty() {
@@ -165,12 +105,6 @@ fn run_caveats(figures: &Figures) -> Vec<String> {
         notes.push("The run is not finished.".to_owned());
     }
     notes
-}
-
-/// The values in which a candidate differs from the best.
-fn departure(candidate: &Options, best: &Options) -> String {
-    assignments(candidate.iter().filter(|&(name, value)| best.get(name) != Some(value)))
-        .join(" with ")
 }
 
 /// Why some means are not given.
@@ -208,7 +142,7 @@ fn withheld(figures: &Figures) -> Vec<String> {
     notes
 }
 
-fn league_notes(league: &LeagueState, figures: &Figures) -> Vec<String> {
+pub(crate) fn league(league: &LeagueState, figures: &Figures) -> Vec<String> {
     let (precision, playing) =
         (league.precision, || figures.standings.iter().filter(|standing| !standing.retired));
     let too_wide =

@@ -10,6 +10,10 @@ pub(super) fn signed(figure: Option<f64>) -> String {
     figure.map_or("-".to_owned(), |figure| format!("{figure:+.1}").replace("-0.0", "+0.0"))
 }
 
+pub(crate) fn hundredths(figure: Option<f64>) -> String {
+    figure.map_or("-".to_owned(), |figure| format!("{figure:+.2}"))
+}
+
 pub(crate) fn interval(
     low: Option<f64>,
     high: Option<f64>,

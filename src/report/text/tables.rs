@@ -1,16 +1,16 @@
 //! A summary as tables, which the terminal and the page both show.
 
 use std::collections::{BTreeSet, HashMap};
+use std::time::Duration;
 
 use joust_core::{Score, Table};
-use serde_json::Value;
 
-use super::prose::{interval, percent, short_commit, signed};
+use super::columns::Columns;
+use super::prose::{hundredths, interval, percent, short_commit, signed};
 use crate::competition::SprtState;
 use crate::history::{Bracket, Decider, SwissPlace};
 use crate::report::site::sheets::MOST_ROWS;
-use crate::report::tuning::tables::{candidates, start_table, values_crosstable};
-use crate::standings::{Figures, Pairing, RunKind, Standing};
+use crate::standings::{Figures, Pairing, Standing};
 use crate::stats::Estimate;
 
 /// Beyond these, the tables would be too large for a terminal; the page has them.
@@ -21,7 +21,6 @@ const MOST_PAIRINGS: usize = 50;
 pub(crate) const CROSSTABLE: &str = "Crosstable";
 pub(crate) const PAIRINGS: &str = "Pairings";
 pub(crate) const COLLAPSES: &str = "Games worth a look";
-pub(crate) const START: &str = "Against the starting values";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Medium {
@@ -29,42 +28,11 @@ pub(crate) enum Medium {
     Page,
 }
 
-pub(crate) fn table(
-    title: &str,
-    columns: &[&str],
-    rows: impl IntoIterator<Item = Vec<String>>,
-) -> Table {
-    let rows: Vec<Vec<String>> = rows.into_iter().collect();
-    // A column that says nothing in any row is left out.
-    let kept: Vec<usize> = (0..columns.len())
-        .filter(|&column| rows.iter().any(|row| !row[column].is_empty()))
-        .collect();
-    let columns: Vec<&str> = kept.iter().map(|&column| columns[column]).collect();
-    let rows = rows
-        .iter()
-        .map(|row| kept.iter().map(|&column| Value::from(&*row[column])).collect())
-        .collect();
-    Table { rows, ..Table::new(title, &columns) }
-}
-
-pub(crate) fn or_blank(text: Option<impl ToString>) -> String {
-    text.map(|text| text.to_string()).unwrap_or_default()
-}
-
-pub(crate) fn hundredths(figure: Option<f64>) -> String {
-    figure.map_or("-".to_owned(), |figure| format!("{figure:+.2}"))
-}
-
 impl Standing {
     pub(crate) fn label(&self) -> String {
-        self.engine.clone()
-            + &or_blank(self.oracle.then_some(" (oracle)"))
-            + &or_blank(self.retired.then_some(" (retired)"))
-    }
-
-    fn measured(&self, names: &BTreeSet<&str>) -> Vec<String> {
-        let mean = |&name| self.measures.get(name).map(|mean| format!("{mean:.2}"));
-        names.iter().map(|name| mean(name).unwrap_or_default()).collect()
+        let oracle = if self.oracle { " (oracle)" } else { "" };
+        let retired = if self.retired { " (retired)" } else { "" };
+        format!("{}{oracle}{retired}", self.engine)
     }
 }
 
@@ -97,230 +65,75 @@ pub(crate) fn rating_cells(figures: &Figures, elo: Estimate) -> [String; 2] {
     ]
 }
 
-pub(crate) fn of(figures: &Figures) -> Vec<Table> {
-    shown_in(Medium::Terminal, figures)
+/// The standings, the crosstable, and the figures of each pairing.
+pub(crate) fn ratings(figures: &Figures, medium: Medium) -> Vec<Table> {
+    let listed = match medium {
+        Medium::Terminal if figures.pairings.len() > MOST_PAIRINGS => Vec::new(),
+        _ => figures.pairings.iter().take(MOST_ROWS).collect(),
+    };
+    vec![
+        standings(figures),
+        crosstable(figures, medium),
+        pairings(PAIRINGS, &listed),
+        margins(figures, &listed),
+    ]
 }
 
-pub(crate) fn shown_in(medium: Medium, figures: &Figures) -> Vec<Table> {
-    let ratings = || {
-        vec![
-            figures.standings_table(),
-            figures.crosstable(medium),
-            figures.pairings_table(PAIRINGS, medium),
-            figures.margins_table(medium),
-        ]
-    };
-    let mut tables = match &figures.kind {
-        RunKind::Ratings | RunKind::League(_) => ratings(),
-        RunKind::Sprt(sprt) => [ratings(), vec![sprt_table(sprt)]].concat(),
-        RunKind::Swiss(places) => [vec![swiss_table(places)], ratings()].concat(),
-        RunKind::Knockout(bracket) => [vec![knockout_table(bracket)], ratings()].concat(),
-        RunKind::Tuning(tuning) => vec![
-            start_table(tuning, medium),
-            candidates(tuning, medium),
-            values_crosstable(tuning, figures),
-            figures.pairings_table("Confirmation, on unused openings", medium),
-            figures.margins_table(medium),
-        ],
-        RunKind::FixedSeats { .. } => vec![figures.challengers_table()],
-    };
-    tables.extend([
-        figures.withdrawn_table(),
-        figures.engines_table(),
-        figures.workers_table(),
-        collapses_table(figures),
-    ]);
-    tables.extend(figures.run.beliefs.iter().map(|belief| Table {
-        title: format!("What {} believes about {}", belief.engine, belief.opponent),
-        ..belief.table.clone()
-    }));
-    tables.retain(|table| !table.rows.is_empty());
-    tables
+fn standings(figures: &Figures) -> Table {
+    let is_grouped = figures.standings.iter().any(|standing| standing.group > 0);
+    let rating = |standing| rating_cells(figures, shown_rating(figures, standing));
+    let columns = Columns::new("Standings", &figures.standings)
+        .ranked()
+        .text("engine", Standing::label)
+        .optional("commit", |standing| standing.commit.as_deref().map(short_commit))
+        .optional("group", |standing| is_grouped.then_some(standing.group + 1))
+        .text("Elo", |standing| rating(standing)[0].clone())
+        .text("95% interval", |standing| rating(standing)[1].clone());
+    with_results(columns, figures)
 }
 
-impl Figures {
-    fn measures(&self) -> BTreeSet<&str> {
-        self.standings
-            .iter()
-            .flat_map(|standing| standing.measures.keys().map(String::as_str))
-            .collect()
-    }
-
-    /// Each reason in brief. The entrant's own page has all of it.
-    fn withdrawn_table(&self) -> Table {
-        let rows = self.withdrawn.iter().map(|standing| {
-            vec![standing.label(), standing.brief_reason.clone().unwrap_or_default()]
+/// The challengers of one opponent, each with its mean margin.
+pub(crate) fn challengers(figures: &Figures) -> Table {
+    let by_engine: HashMap<&String, &Pairing> =
+        figures.pairings.iter().map(|pairing| (&pairing.engines[0], pairing)).collect();
+    let listed = figures.standings.iter().filter(|own| by_engine.contains_key(&own.engine));
+    let columns = Columns::new("Standings", listed)
+        .ranked()
+        .text("engine", Standing::label)
+        .text(margin_heading(figures), |own| signed(by_engine[&own.engine].margin))
+        .text("95% interval", |own| {
+            let pairing = by_engine[&own.engine];
+            interval(pairing.margin_low, pairing.margin_high, signed)
         });
-        table("Withdrawn", &["entrant", "why"], rows)
-    }
+    with_results(columns, figures)
+}
 
-    /// The challengers of one opponent, each with its mean margin.
-    fn challengers_table(&self) -> Table {
-        let measures = self.measures();
-        let rows = (1..).zip(&self.standings).filter_map(|(rank, standing): (usize, _)| {
-            let own = self.pairings.iter().find(|pairing| pairing.engines[0] == standing.engine)?;
-            let figures = [
-                rank.to_string(),
-                standing.label(),
-                signed(own.margin),
-                interval(own.margin_low, own.margin_high, signed),
-                percent(standing.score),
-                standing.games.to_string(),
-            ];
-            Some(figures.into_iter().chain(standing.measured(&measures)).collect())
-        });
-        let unit = self.margin_unit.unwrap_or("margin");
-        let columns = ["#", "engine", unit, "95% interval", "score", "games"];
-        table(
-            "Standings",
-            &columns.into_iter().chain(measures.iter().copied()).collect::<Vec<_>>(),
-            rows,
-        )
+/// Ends a table of standings with each engine's score, games and means of the game's own figures.
+fn with_results(columns: Columns<&Standing>, figures: &Figures) -> Table {
+    let mut columns = columns
+        .text("score", |standing| percent(standing.score))
+        .text("games", |standing| standing.games);
+    let measures = figures.standings.iter().flat_map(|standing| standing.measures.keys());
+    for name in BTreeSet::from_iter(measures) {
+        columns = columns.optional(name, |own| Some(format!("{:.2}", own.measures.get(name)?)));
     }
+    columns.table()
+}
 
-    fn standings_table(&self) -> Table {
-        let grouped = self.standings.iter().any(|standing| standing.group > 0);
-        let measures = self.measures();
-        let rows = (1..).zip(&self.standings).map(|(rank, standing): (usize, _)| {
-            let [elo, bounds] = rating_cells(self, shown_rating(self, standing));
-            let figures = [
-                rank.to_string(),
-                standing.label(),
-                or_blank(standing.commit.as_deref().map(short_commit)),
-                or_blank(grouped.then_some(standing.group + 1)),
-                elo,
-                bounds,
-                percent(standing.score),
-                standing.games.to_string(),
-            ];
-            figures.into_iter().chain(standing.measured(&measures)).collect()
-        });
-        let columns = ["#", "engine", "commit", "group", "Elo", "95% interval", "score", "games"];
-        table(
-            "Standings",
-            &columns.into_iter().chain(measures.iter().copied()).collect::<Vec<_>>(),
-            rows,
-        )
-    }
+fn margin_heading(figures: &Figures) -> &'static str {
+    figures.margin_unit.unwrap_or("margin")
+}
 
-    fn crosstable(&self, medium: Medium) -> Table {
-        let engines = match (self.standings.len(), medium) {
-            _ if self.games == 0 => &[],
-            (3..=MOST_IN_CROSSTABLE, Medium::Terminal) => &self.standings[..],
-            // This only holds the place of the page's own.
-            (3.., Medium::Page) => &self.standings[..1],
-            _ => &[],
-        };
-        let entrants: Vec<_> = engines.iter().map(|own| (&own.engine, own.label())).collect();
-        cross_scores([CROSSTABLE, "engine"], &entrants, self)
-    }
-
-    /// The pairings that get a row of their own.
-    fn listed_pairings(&self, medium: Medium) -> Vec<&Pairing> {
-        match &self.kind {
-            RunKind::Tuning(tuning) => tuning.confirmation.iter().chain(&tuning.retest).collect(),
-            _ if medium == Medium::Terminal && self.pairings.len() > MOST_PAIRINGS => Vec::new(),
-            _ => self.pairings.iter().take(MOST_ROWS).collect(),
-        }
-    }
-
-    fn pairings_table(&self, title: &str, medium: Medium) -> Table {
-        let rows = self.listed_pairings(medium).into_iter().map(|pairing| {
-            let figures = [
-                format!("{}-{}-{}", pairing.wins, pairing.draws, pairing.losses),
-                percent(pairing.score),
-                signed(pairing.elo),
-                interval(pairing.elo_low, pairing.elo_high, signed),
-                signed(pairing.nelo),
-                percent(pairing.los),
-                pairing.pentanomial.map(|count| count.to_string()).join("/"),
-            ];
-            [&pairing.engines[..], &figures].concat()
-        });
-        table(
-            title,
-            &[
-                "engine",
-                "against",
-                "W-D-L",
-                "score",
-                "Elo",
-                "95% interval",
-                "nElo",
-                "LOS",
-                "pentanomial",
-            ],
-            rows,
-        )
-    }
-
-    fn margins_table(&self, medium: Medium) -> Table {
-        let rows = self
-            .listed_pairings(medium)
-            .into_iter()
-            .filter(|pairing| pairing.margin.is_some())
-            .map(|pairing| {
-                [
-                    pairing.engines.clone(),
-                    [
-                        hundredths(pairing.margin),
-                        interval(pairing.margin_low, pairing.margin_high, hundredths),
-                    ],
-                ]
-                .concat()
-            });
-        table(
-            "Mean margins",
-            &["engine", "against", self.margin_unit.unwrap_or("margin"), "95% interval"],
-            rows,
-        )
-    }
-
-    fn engines_table(&self) -> Table {
-        // A tuner's many candidates are listed only for their faults.
-        let listed = self.standings.iter().filter(|standing| {
-            standing.games > 0
-                && (!matches!(self.kind, RunKind::Tuning(_)) || !standing.forfeits.is_empty())
-        });
-        let rows = listed
-            .filter(|standing| standing.seconds_per_move.is_some() || !standing.forfeits.is_empty())
-            .map(|standing| {
-                let forfeits: Vec<String> = standing
-                    .forfeits
-                    .iter()
-                    .map(|(cause, count)| format!("{count} {cause}"))
-                    .collect();
-                let time = standing
-                    .seconds_per_move
-                    .and_then(|seconds| std::time::Duration::try_from_secs_f64(seconds).ok());
-                vec![
-                    standing.label(),
-                    time.map(|time| format!("{time:.1?}")).unwrap_or_default(),
-                    standing.nodes_per_move.map(|nodes| format!("{nodes:.0}")).unwrap_or_default(),
-                    or_blank((standing.overruns > 0).then_some(standing.overruns)),
-                    if forfeits.is_empty() { "none".to_owned() } else { forfeits.join(", ") },
-                ]
-            });
-        table("Engines", &["engine", "time/move", "nodes/move", "overruns", "forfeits"], rows)
-    }
-
-    fn workers_table(&self) -> Table {
-        let rows = self.run.workers.iter().map(|worker| {
-            vec![
-                worker.worker.clone(),
-                worker.pairs.to_string(),
-                worker.forfeits.to_string(),
-                or_blank(worker.scale.map(|factor| format!("{factor:.2}"))),
-                signed(worker.deviation),
-                or_blank(worker.flagged.then_some("stands out")),
-            ]
-        });
-        table(
-            "Workers",
-            &["worker", "pairs", "with a forfeit", "time scale", "deviation", "flag"],
-            rows,
-        )
-    }
+fn crosstable(figures: &Figures, medium: Medium) -> Table {
+    let engines = match (figures.standings.len(), medium) {
+        _ if figures.games == 0 => &[],
+        (3..=MOST_IN_CROSSTABLE, Medium::Terminal) => &figures.standings[..],
+        // This only holds the place of the page's own.
+        (3.., Medium::Page) => &figures.standings[..1],
+        _ => &[],
+    };
+    let entrants: Vec<_> = engines.iter().map(|own| (&own.engine, own.label())).collect();
+    cross_scores([CROSSTABLE, "engine"], &entrants, figures)
 }
 
 /// The score of each entrant, which comes with its label, against each other one.
@@ -329,67 +142,108 @@ pub(crate) fn cross_scores(
     entrants: &[(&String, String)],
     figures: &Figures,
 ) -> Table {
-    let mut scores = HashMap::new();
-    for Pairing { engines: [first, second], score, .. } in
-        figures.pairings.iter().filter(|_| !entrants.is_empty())
-    {
-        scores
-            .extend([([first, second], *score), ([second, first], score.map(|score| 1.0 - score))]);
+    let mut columns = Columns::new(title, entrants).ranked().text(heading, |(_, label)| label);
+    for (rank, &(opponent, _)) in (1_usize..).zip(entrants) {
+        let mut scores = HashMap::new();
+        for Pairing { engines: [first, second], score, .. } in &figures.pairings {
+            if second == opponent {
+                scores.insert(first, *score);
+            } else if first == opponent {
+                scores.insert(second, score.map(|score| 1.0 - score));
+            }
+        }
+        let score = |own| scores.get(own).copied().flatten();
+        columns = columns.text(&rank.to_string(), |(own, _)| percent(score(own)));
     }
-    let ranks: Vec<String> = (1..=entrants.len()).map(|rank| rank.to_string()).collect();
-    let rows = ranks.iter().zip(entrants).map(|(rank, (own, label))| {
-        let cells = entrants
-            .iter()
-            .map(|(other, _)| percent(scores.get(&[*own, *other]).copied().flatten()));
-        [rank.clone(), label.clone()].into_iter().chain(cells).collect()
-    });
-    let columns: Vec<&str> =
-        ["#", heading].into_iter().chain(ranks.iter().map(String::as_str)).collect();
-    table(title, &columns, rows)
+    columns.table()
 }
 
-fn sprt_table(sprt: &SprtState) -> Table {
-    let rows = [sprt].map(|sprt| {
-        vec![
-            format!("{:.2}", sprt.llr),
-            format!("{:.2} to {:.2}", sprt.lower, sprt.upper),
-            sprt.test.elo0.to_string(),
-            sprt.test.elo1.to_string(),
-            sprt.test.model.name().to_owned(),
-            sprt.verdict.map_or("none".to_owned(), |verdict| format!("{verdict:?}")),
-        ]
-    });
-    table("SPRT", &["LLR", "bounds", "elo0", "elo1", "model", "verdict"], rows)
+pub(crate) fn pairings(title: &str, pairings: &[&Pairing]) -> Table {
+    Columns::new(title, pairings)
+        .text("engine", |pairing| &pairing.engines[0])
+        .text("against", |pairing| &pairing.engines[1])
+        .text("W-D-L", |pairing| format!("{}-{}-{}", pairing.wins, pairing.draws, pairing.losses))
+        .text("score", |pairing| percent(pairing.score))
+        .text("Elo", |pairing| signed(pairing.elo))
+        .text("95% interval", |pairing| interval(pairing.elo_low, pairing.elo_high, signed))
+        .text("nElo", |pairing| signed(pairing.nelo))
+        .text("LOS", |pairing| percent(pairing.los))
+        .text("pentanomial", |pairing| pairing.pentanomial.map(|count| count.to_string()).join("/"))
+        .table()
 }
 
-fn swiss_table(places: &[SwissPlace]) -> Table {
-    let rows = (1_usize..).zip(places).map(|(rank, place)| {
-        let figures =
-            [place.points, place.buchholz, place.sonneborn_berger].map(|figure| figure.to_string());
-        [rank.to_string(), place.engine.clone()]
-            .into_iter()
-            .chain(figures)
-            .chain([percent(place.score), place.byes.to_string()])
-            .collect()
-    });
-    table(
-        "Swiss",
-        &["#", "engine", "points", "Buchholz", "Sonneborn-Berger", "score", "byes"],
-        rows,
-    )
+pub(crate) fn margins(figures: &Figures, pairings: &[&Pairing]) -> Table {
+    Columns::new("Mean margins", pairings.iter().filter(|pairing| pairing.margin.is_some()))
+        .text("engine", |pairing| &pairing.engines[0])
+        .text("against", |pairing| &pairing.engines[1])
+        .text(margin_heading(figures), |pairing| hundredths(pairing.margin))
+        .text("95% interval", |own| interval(own.margin_low, own.margin_high, hundredths))
+        .table()
 }
 
-fn knockout_table(bracket: &Bracket) -> Table {
-    let rows = bracket.matches.iter().map(|played| {
-        vec![
-            played.round.to_string(),
-            played.winner.clone(),
-            played.loser.clone().unwrap_or_default(),
-            percent(played.score),
-            decider(played.decided_by).to_owned(),
-        ]
+/// What the engines spent on a move, and their faults.
+pub(crate) fn engines<'a>(standings: impl IntoIterator<Item = &'a Standing>) -> Table {
+    let listed = standings.into_iter().filter(|standing| {
+        standing.games > 0 && (standing.seconds_per_move.is_some() || !standing.forfeits.is_empty())
     });
-    table("Knockout", &["round", "winner", "loser", "score", "decided by"], rows)
+    Columns::new("Engines", listed)
+        .text("engine", Standing::label)
+        .optional("time/move", |standing| {
+            let time = Duration::try_from_secs_f64(standing.seconds_per_move?).ok()?;
+            Some(format!("{time:.1?}"))
+        })
+        .optional("nodes/move", |standing| Some(format!("{:.0}", standing.nodes_per_move?)))
+        .optional("overruns", |standing| (standing.overruns > 0).then_some(standing.overruns))
+        .text("forfeits", |standing| {
+            let counts = standing.forfeits.iter().map(|(cause, count)| format!("{count} {cause}"));
+            let counts = Vec::from_iter(counts).join(", ");
+            if counts.is_empty() { "none".to_owned() } else { counts }
+        })
+        .table()
+}
+
+pub(crate) fn workers(figures: &Figures) -> Table {
+    Columns::new("Workers", &figures.run.workers)
+        .text("worker", |worker| &worker.worker)
+        .text("pairs", |worker| worker.pairs)
+        .text("with a forfeit", |worker| worker.forfeits)
+        .optional("time scale", |worker| worker.scale.map(|factor| format!("{factor:.2}")))
+        .text("deviation", |worker| signed(worker.deviation))
+        .optional("flag", |worker| worker.flagged.then_some("stands out"))
+        .table()
+}
+
+pub(crate) fn sprt(sprt: &SprtState) -> Table {
+    Columns::new("SPRT", [sprt])
+        .text("LLR", |sprt| format!("{:.2}", sprt.llr))
+        .text("bounds", |sprt| format!("{:.2} to {:.2}", sprt.lower, sprt.upper))
+        .text("elo0", |sprt| sprt.test.elo0)
+        .text("elo1", |sprt| sprt.test.elo1)
+        .text("model", |sprt| sprt.test.model.name())
+        .text("verdict", |sprt| sprt.verdict.map_or("none".to_owned(), |end| format!("{end:?}")))
+        .table()
+}
+
+pub(crate) fn swiss(places: &[SwissPlace]) -> Table {
+    Columns::new("Swiss", places)
+        .ranked()
+        .text("engine", |place| &place.engine)
+        .text("points", |place| place.points)
+        .text("Buchholz", |place| place.buchholz)
+        .text("Sonneborn-Berger", |place| place.sonneborn_berger)
+        .text("score", |place| percent(place.score))
+        .text("byes", |place| place.byes)
+        .table()
+}
+
+pub(crate) fn knockout(bracket: &Bracket) -> Table {
+    Columns::new("Knockout", &bracket.matches)
+        .text("round", |played| played.round)
+        .text("winner", |played| &played.winner)
+        .optional("loser", |played| played.loser.as_ref())
+        .text("score", |played| percent(played.score))
+        .text("decided by", |played| decider(played.decided_by))
+        .table()
 }
 
 fn decider(decider: Decider) -> &'static str {
@@ -402,17 +256,17 @@ fn decider(decider: Decider) -> &'static str {
     }
 }
 
-fn collapses_table(figures: &Figures) -> Table {
+pub(crate) fn collapses(figures: &Figures) -> Table {
     let score = |score| match score {
         Score::Value(pawns) => format!("{pawns:+.2}"),
-        Score::Mate(moves) => {
-            format!("{}M{}", if moves > 0 { '+' } else { '-' }, moves.unsigned_abs())
-        }
+        Score::Mate(moves @ 1..) => format!("+M{moves}"),
+        Score::Mate(moves) => format!("-M{}", moves.unsigned_abs()),
     };
-    let rows = figures.run.collapses.iter().map(|stored| {
-        let (game, collapse) =
-            (format!("{}.{}", stored.pair, stored.game), stored.collapse.clone());
-        vec![game, collapse.engine, collapse.mv, score(collapse.before), score(collapse.after)]
-    });
-    table(COLLAPSES, &["game", "engine", "move", "its score", "at its next move"], rows)
+    Columns::new(COLLAPSES, &figures.run.collapses)
+        .text("game", |stored| format!("{}.{}", stored.pair, stored.game))
+        .text("engine", |stored| &stored.collapse.engine)
+        .text("move", |stored| &stored.collapse.mv)
+        .text("its score", |stored| score(stored.collapse.before))
+        .text("at its next move", |stored| score(stored.collapse.after))
+        .table()
 }

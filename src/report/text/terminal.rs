@@ -5,8 +5,9 @@ use joust_core::Table;
 use joust_core::text::printable;
 use serde_json::Value;
 
-use super::{notes, tables};
-use crate::report::Summary;
+use super::notes;
+use super::tables::Medium;
+use crate::report::{Summary, kinds};
 
 /// A figure for people: at most four decimals, or three digits of a very small number.
 pub(crate) fn cell(value: &Value) -> String {
@@ -35,15 +36,12 @@ pub(crate) fn table(table: &Table) -> String {
     drawn.set_header(table.columns.iter().map(|heading| printable(heading)));
     drawn.add_rows(table.rows.iter().map(|row| row.iter().map(cell)));
     for (index, column) in drawn.column_iter_mut().enumerate() {
-        column.set_cell_alignment(if is_numeric(table, index) {
-            CellAlignment::Right
-        } else {
-            CellAlignment::Left
-        });
+        if is_numeric(table, index) {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
     }
-    format!("{}\n{}\n", printable(&table.title), drawn.trim_fmt())
-        .trim_start_matches('\n')
-        .to_owned()
+    let text = format!("{}\n{}\n", printable(&table.title), drawn.trim_fmt());
+    text.trim_start_matches('\n').to_owned()
 }
 
 /// Tables, then sentences.
@@ -58,12 +56,7 @@ pub(crate) fn findings(tables: &[Table], notes: &[String]) -> String {
 pub(crate) fn summary(summary: &Summary) -> String {
     let mut notes: Vec<String> =
         notes::footnotes(summary).iter().map(|note| printable(note)).collect();
-    if let crate::standings::RunKind::Tuning(tuning) = &summary.figures.kind {
-        notes.extend(crate::report::tuning::options_list(tuning).lines().map(printable));
-    }
-    format!(
-        "{}\n{}\n",
-        findings(&tables::of(&summary.figures), &notes),
-        printable(&summary.verdict)
-    )
+    notes.push(kinds::closing_lines(&summary.figures));
+    let tables = kinds::tables(&summary.figures, Medium::Terminal);
+    format!("{}\n{}\n", findings(&tables, &notes), printable(&summary.verdict))
 }

@@ -1,42 +1,27 @@
 //! The result of a run in a sentence or two.
 
-use joust_core::Options;
-
 use super::prose::{counted, interval, listed, percent, signed};
 use crate::competition::SprtState;
-use crate::plan::assignments;
-use crate::standings::{Figures, Pairing, RunKind, Tuning};
+use crate::history::SwissPlace;
+use crate::standings::{Figures, Pairing};
 use crate::stats::Verdict;
 
-pub(crate) fn of(figures: &Figures) -> String {
-    let Some(first) = figures.pairings.first() else {
-        let all_left = figures.complete && !figures.withdrawn.is_empty();
-        let verdict = if all_left {
-            "No game counts: too many entrants were withdrawn."
-        } else {
-            "No game has finished yet."
-        };
-        return verdict.to_owned();
-    };
-    let result = match &figures.kind {
-        RunKind::Tuning(tuning) => tuned(tuning, figures),
-        RunKind::Sprt(sprt) => tested(sprt, first, figures),
-        RunKind::Knockout(bracket) if let Some(winner) = &bracket.winner => {
-            format!("{winner} wins the knockout. {}", strongest(figures))
-        }
-        RunKind::Swiss(places) => {
-            let verb = if figures.complete { "wins" } else { "leads" };
-            format!(
-                "{} {verb} the Swiss with {} points. {}",
-                places[0].engine,
-                places[0].points,
-                strongest(figures)
-            )
-        }
-        RunKind::FixedSeats { side, opponent } => by_margin(side, opponent, figures),
-        RunKind::Ratings | RunKind::League(_) | RunKind::Knockout(_) => rated(first, figures),
-    };
-    result + &forfeits(figures)
+pub(crate) fn without_games(figures: &Figures) -> &'static str {
+    if figures.complete && !figures.withdrawn.is_empty() {
+        "No game counts: too many entrants were withdrawn."
+    } else {
+        "No game has finished yet."
+    }
+}
+
+pub(crate) fn knockout(winner: &str, figures: &Figures) -> String {
+    format!("{winner} wins the knockout. {}", strongest(figures))
+}
+
+pub(crate) fn swiss(leader: &SwissPlace, figures: &Figures) -> String {
+    let SwissPlace { engine, points, .. } = leader;
+    let verb = if figures.complete { "wins" } else { "leads" };
+    format!("{engine} {verb} the Swiss with {points} points. {}", strongest(figures))
 }
 
 /// The Elo difference with its interval, from the side of the engine with this index.
@@ -54,7 +39,7 @@ fn difference(pairing: &Pairing, side: usize) -> String {
 }
 
 /// Which of two engines is stronger, by how much, and how surely.
-fn comparison(pairing: &Pairing) -> String {
+pub(crate) fn comparison(pairing: &Pairing) -> String {
     let [first, second] = &pairing.engines;
     match &pairing.stronger {
         Some(engine) if engine == first => {
@@ -95,7 +80,7 @@ fn outlook(pairing: &Pairing) -> String {
     }
 }
 
-fn rated(first: &Pairing, figures: &Figures) -> String {
+pub(crate) fn rated(first: &Pairing, figures: &Figures) -> String {
     let games = counted(figures.games, "game");
     let [top, second, rest @ ..] = &figures.standings[..] else { return strongest(figures) };
     if rest.is_empty() {
@@ -132,7 +117,7 @@ fn strongest(figures: &Figures) -> String {
     }
 }
 
-fn by_margin(side: &str, opponent: &str, figures: &Figures) -> String {
+pub(crate) fn by_margin(side: &str, opponent: &str, figures: &Figures) -> String {
     let best = &figures.standings[0].engine;
     let pairing = figures.pairings.iter().find(|pairing| pairing.engines[0] == *best);
     let figure = |figure: fn(&Pairing) -> Option<f64>| pairing.and_then(figure);
@@ -148,7 +133,7 @@ fn by_margin(side: &str, opponent: &str, figures: &Figures) -> String {
     )
 }
 
-fn tested(sprt: &SprtState, pairing: &Pairing, figures: &Figures) -> String {
+pub(crate) fn tested(sprt: &SprtState, pairing: &Pairing, figures: &Figures) -> String {
     let ([engine, opponent], test, games) =
         (&pairing.engines, sprt.test, counted(figures.games, "game"));
     let measured = format!("{engine} measures {}", difference(pairing, 0));
@@ -173,30 +158,8 @@ fn tested(sprt: &SprtState, pairing: &Pairing, figures: &Figures) -> String {
     }
 }
 
-fn tuned(tuning: &Tuning, figures: &Figures) -> String {
-    let values = |options: &Options| assignments(options.iter()).join(", ");
-    let (engine, best, start) = (&tuning.tune.engine, values(&tuning.best), values(&tuning.start));
-    let confirmation = tuning.confirmation.as_ref();
-    let advice = if !figures.complete {
-        format!("Best for {engine} so far: {best}.")
-    } else if tuning.best == tuning.start {
-        format!("Keep the starting values of {engine}: {start}. The search found none better.")
-    } else if tuning.recommended == tuning.start {
-        format!(
-            "Keep the starting values of {engine}: {start}. The search picked {best}, which did not beat them."
-        )
-    } else if confirmation.is_some_and(|pairing| pairing.stronger.is_some()) {
-        format!("Best for {engine}: {best}.")
-    } else {
-        format!("Best for {engine}, though not proven better than {start}: {best}.")
-    };
-    confirmation.iter().fold(advice, |advice, pairing| {
-        format!("{advice} In the confirmation match, {}.", comparison(pairing))
-    })
-}
-
 /// A result that forfeits had a part in must not pass for one of play alone.
-fn forfeits(figures: &Figures) -> String {
+pub(crate) fn forfeits(figures: &Figures) -> String {
     let culprits = figures.standings.iter().filter(|standing| !standing.forfeits.is_empty());
     let counts: Vec<String> = culprits
         .map(|standing| {

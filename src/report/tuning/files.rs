@@ -1,11 +1,34 @@
 //! The files that hold a tuning run's winner.
 
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
 use joust_core::{Limit, Options};
 use serde_json::json;
 
+use crate::error::{Error, Result};
 use crate::plan::{Engine, EngineKind};
+use crate::report::site::svg;
 use crate::standings::Tuning;
+use crate::system::files;
 use crate::system::time::format_duration;
+
+/// Writes the curves and the recommended values, and gives the path of the winner's engine file.
+pub(crate) fn write(tuning: &Tuning, engine: &Engine, folder: &Path) -> Result<PathBuf> {
+    let mut taken = HashSet::new();
+    for curve in super::charts(tuning) {
+        let name = files::unused_name(&format!("score-{}", curve.x_label), "svg", &mut taken);
+        files::write(&folder.join(name), svg::svg(&curve))?;
+    }
+    let list = options_list(tuning);
+    if !list.is_empty() {
+        files::write(&folder.join("best.txt"), list)?;
+    }
+    let winner = folder.join("best.toml");
+    let text = toml::to_string(&engine_file(engine, &tuning.recommended));
+    files::write(&winner, text.map_err(|cause| Error::writing(&winner, cause))?)?;
+    Ok(winner)
+}
 
 /// The lines of an `options_file`, with the recommended values. Empty without one.
 pub(crate) fn options_list(tuning: &Tuning) -> String {
@@ -17,7 +40,7 @@ pub(crate) fn options_list(tuning: &Tuning) -> String {
     tuning.tune.options.iter().filter_map(line).collect()
 }
 
-pub(crate) fn engine_file(engine: &Engine, best: &Options) -> serde_json::Value {
+fn engine_file(engine: &Engine, best: &Options) -> serde_json::Value {
     let mut file = match &engine.kind {
         EngineKind::Builtin { bot, .. } => json!({"bot": bot}),
         EngineKind::Outside(program) => json!({

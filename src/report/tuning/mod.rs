@@ -1,7 +1,11 @@
 //! What is said, shown and written of a tuning run.
 
+mod charts;
 mod files;
-pub(super) mod starting_values;
-pub(super) mod tables;
+mod tables;
+mod text;
 
-pub(super) use self::files::{engine_file, options_list};
+pub(super) use self::charts::charts;
+pub(super) use self::files::{options_list, write};
+pub(super) use self::tables::{START, tables};
+pub(super) use self::text::{judgement, notes, verdict};

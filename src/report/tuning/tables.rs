@@ -2,71 +2,85 @@
 
 use joust_core::Table;
 
+use crate::history::Candidate;
 use crate::plan::{Method, assignments};
-use crate::report::text::prose::{interval, percent};
-use crate::report::text::tables::{
-    MOST_IN_CROSSTABLE, Medium, START, cross_scores, hundredths, or_blank, table,
-};
+use crate::report::text::columns::Columns;
+use crate::report::text::prose::{hundredths, interval, percent};
+use crate::report::text::tables::{self, MOST_IN_CROSSTABLE, Medium};
 use crate::standings::{Figures, Tuning};
 
-pub(crate) fn start_table(tuning: &Tuning, medium: Medium) -> Table {
-    let rows = tuning.best.iter().filter(|_| medium == Medium::Page).map(|(name, picked)| {
-        let [start, recommended] =
-            [&tuning.start, &tuning.recommended].map(|values| or_blank(values.get(name)));
-        vec![name.to_owned(), start, picked.to_string(), recommended]
-    });
-    table(START, &["option", "start", "pick", "recommended"], rows)
+/// The title of the table under which a page judges the pick.
+pub(crate) const START: &str = "Against the starting values";
+
+pub(crate) fn tables(tuning: &Tuning, figures: &Figures, medium: Medium) -> Vec<Table> {
+    let confirmations = Vec::from_iter(tuning.confirmation.iter().chain(&tuning.retest));
+    let mut all = vec![
+        candidates(tuning, medium),
+        crosstable(tuning, figures),
+        tables::pairings("Confirmation, on unused openings", &confirmations),
+        tables::margins(figures, &confirmations),
+        // The many candidates are listed here only for their faults.
+        tables::engines(figures.standings.iter().filter(|standing| !standing.forfeits.is_empty())),
+    ];
+    if medium == Medium::Page {
+        all.insert(0, starting_values(tuning));
+    }
+    all
 }
 
-pub(crate) fn candidates(tuning: &Tuning, medium: Medium) -> Table {
-    let rows = tuning.candidates.iter().map(|candidate| {
-        let standing = if candidate.options == tuning.best {
-            "best"
-        } else if candidate.tied {
-            "tied"
-        } else {
-            "worse"
-        };
-        let is_start = medium == Medium::Page
-            && candidate.options.iter().all(|(name, value)| {
-                tuning.start.get(name).map(ToString::to_string) == Some(value.to_string())
-            });
-        let has_score = candidate.score.is_some() || candidate.margin.is_none();
-        let figures = [
-            or_blank(candidate.margin.map(|margin| hundredths(Some(margin)))),
-            or_blank(
-                candidate
-                    .margin
-                    .map(|_| interval(candidate.margin_low, candidate.margin_high, hundredths)),
-            ),
-            or_blank(has_score.then(|| percent(candidate.score))),
-            or_blank(
-                has_score.then(|| interval(candidate.score_low, candidate.score_high, percent)),
-            ),
-            candidate.pairs.to_string(),
-            standing.to_owned()
-                + &or_blank(candidate.dropped.then_some(", dropped"))
-                + &or_blank(is_start.then_some(", starting values")),
-        ];
-        candidate.options.iter().map(|(_, value)| value.to_string()).chain(figures).collect()
-    });
-    let options = tuning.best.iter().map(|(name, _)| name);
-    let columns: Vec<&str> = options
-        .chain(["margin", "95% interval", "score", "95% interval", "pairs", "standing"])
-        .collect();
+fn starting_values(tuning: &Tuning) -> Table {
+    Columns::new(START, tuning.best.iter())
+        .text("option", |(name, _)| name)
+        .optional("start", |(name, _)| tuning.start.get(name))
+        .text("pick", |(_, pick)| pick)
+        .optional("recommended", |(name, _)| tuning.recommended.get(name))
+        .table()
+}
+
+fn candidates(tuning: &Tuning, medium: Medium) -> Table {
     let title = match (tuning.tune.method, &tuning.tune.against) {
-        (Method::Model, Some(opponent)) => format!("The fitted curve, against {opponent}"),
-        (Method::Model, None) => "The fitted curve, against the best values".to_owned(),
-        _ => "Candidates".to_owned(),
+        (Method::Model, Some(opponent)) => &format!("The fitted curve, against {opponent}"),
+        (Method::Model, None) => "The fitted curve, against the best values",
+        _ => "Candidates",
     };
-    table(&title, &columns, rows)
+    let mut columns = Columns::new(title, &tuning.candidates);
+    for (name, _) in tuning.best.iter() {
+        columns = columns.optional(name, |candidate| candidate.options.get(name));
+    }
+    let has_score = |own: &Candidate| own.score.is_some() || own.margin.is_none();
+    columns
+        .optional("margin", |own| own.margin.is_some().then(|| hundredths(own.margin)))
+        .optional("95% interval", |own| {
+            own.margin.is_some().then(|| interval(own.margin_low, own.margin_high, hundredths))
+        })
+        .optional("score", |own| has_score(own).then(|| percent(own.score)))
+        .optional("95% interval", |own| {
+            has_score(own).then(|| interval(own.score_low, own.score_high, percent))
+        })
+        .text("pairs", |own| own.pairs)
+        .text("standing", |own| standing(own, tuning, medium))
+        .table()
 }
 
-pub(crate) fn values_crosstable(tuning: &Tuning, figures: &Figures) -> Table {
-    let is_wanted =
-        tuning.tune.method == Method::RoundRobin && tuning.entrants.len() <= MOST_IN_CROSSTABLE;
-    let labels =
-        tuning.candidates.iter().map(|candidate| assignments(candidate.options.iter()).join(", "));
-    let entrants: Vec<_> = tuning.entrants.iter().zip(labels).filter(|_| is_wanted).collect();
-    cross_scores(["Crosstable of values", "values"], &entrants, figures)
+fn standing(candidate: &Candidate, tuning: &Tuning, medium: Medium) -> String {
+    let place = match (candidate.options == tuning.best, candidate.tied) {
+        (true, _) => "best",
+        (false, true) => "tied",
+        (false, false) => "worse",
+    };
+    let dropped = if candidate.dropped { ", dropped" } else { "" };
+    let is_start = candidate.options.iter().all(|(name, value)| {
+        tuning.start.get(name).map(ToString::to_string) == Some(value.to_string())
+    });
+    let start = if is_start && medium == Medium::Page { ", starting values" } else { "" };
+    format!("{place}{dropped}{start}")
+}
+
+fn crosstable(tuning: &Tuning, figures: &Figures) -> Table {
+    let mut entrants = Vec::new();
+    if tuning.tune.method == Method::RoundRobin && tuning.entrants.len() <= MOST_IN_CROSSTABLE {
+        let label = |candidate: &Candidate| assignments(candidate.options.iter()).join(", ");
+        entrants.extend(tuning.entrants.iter().zip(tuning.candidates.iter().map(label)));
+    }
+    tables::cross_scores(["Crosstable of values", "values"], &entrants, figures)
 }

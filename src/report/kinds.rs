@@ -1,0 +1,115 @@
+//! What each kind of run says, shows and writes. No other part of a report asks for the kind.
+
+use std::path::{Path, PathBuf};
+
+use joust_core::erased::Rules;
+use joust_core::{Chart, Table};
+
+use super::site::charts;
+use super::text::tables::{self, Medium};
+use super::text::{notes, verdict};
+use super::{contest, tuning};
+use crate::error::Result;
+use crate::standings::{Figures, RunKind};
+use crate::store::Store;
+
+pub(super) fn verdict(figures: &Figures) -> String {
+    let Some(first) = figures.pairings.first() else {
+        return verdict::without_games(figures).to_owned();
+    };
+    let result = match &figures.kind {
+        RunKind::Tuning(found) => tuning::verdict(found, figures),
+        RunKind::Sprt(sprt) => verdict::tested(sprt, first, figures),
+        RunKind::Knockout(bracket) if let Some(winner) = &bracket.winner => {
+            verdict::knockout(winner, figures)
+        }
+        RunKind::Swiss(places) => verdict::swiss(&places[0], figures),
+        RunKind::FixedSeats { side, opponent } => verdict::by_margin(side, opponent, figures),
+        RunKind::Ratings | RunKind::League(_) | RunKind::Knockout(_) => {
+            verdict::rated(first, figures)
+        }
+    };
+    result + &verdict::forfeits(figures)
+}
+
+pub(super) fn notes(figures: &Figures) -> Vec<String> {
+    let own = match &figures.kind {
+        RunKind::Tuning(found) => tuning::notes(found, figures),
+        RunKind::FixedSeats { side, .. } => vec![format!(
+            "Every challenger had {side} in the same openings, so the order is by margin. \
+             Those without one come last, by fewest forfeits."
+        )],
+        RunKind::League(league) => {
+            [notes::groups(figures), notes::league(league, figures)].concat()
+        }
+        _ => notes::groups(figures),
+    };
+    [own, notes::general(figures)].concat()
+}
+
+pub(super) fn tables(figures: &Figures, medium: Medium) -> Vec<Table> {
+    let ratings = || tables::ratings(figures, medium);
+    let engines = || vec![contest::withdrawals(figures), tables::engines(&figures.standings)];
+    let mut all = match &figures.kind {
+        RunKind::Ratings | RunKind::League(_) => [ratings(), engines()].concat(),
+        RunKind::Sprt(sprt) => [ratings(), vec![tables::sprt(sprt)], engines()].concat(),
+        RunKind::Swiss(places) => [vec![tables::swiss(places)], ratings(), engines()].concat(),
+        RunKind::Knockout(bracket) => {
+            [vec![tables::knockout(bracket)], ratings(), engines()].concat()
+        }
+        RunKind::FixedSeats { .. } => [vec![tables::challengers(figures)], engines()].concat(),
+        RunKind::Tuning(found) => tuning::tables(found, figures, medium),
+    };
+    all.extend([tables::workers(figures), tables::collapses(figures)]);
+    for belief in &figures.run.beliefs {
+        let title = format!("What {} believes about {}", belief.engine, belief.opponent);
+        all.push(Table { title, ..belief.table.clone() });
+    }
+    all.retain(|table| !table.rows.is_empty());
+    all
+}
+
+/// What a page says below the table with a title.
+pub(super) fn remark(figures: &Figures, title: &str) -> Option<String> {
+    match (&figures.kind, title) {
+        (RunKind::Tuning(found), tuning::START) => Some(tuning::judgement(found, figures)),
+        _ => None,
+    }
+}
+
+/// Lines for other programs to read, which the terminal shows before the verdict.
+pub(super) fn closing_lines(figures: &Figures) -> String {
+    match &figures.kind {
+        RunKind::Tuning(found) => tuning::options_list(found),
+        _ => String::new(),
+    }
+}
+
+pub(super) fn shows_ratings(figures: &Figures) -> bool {
+    !matches!(figures.kind, RunKind::Tuning(_) | RunKind::FixedSeats { .. })
+}
+
+pub(super) fn charts(figures: &Figures) -> Vec<Chart> {
+    match &figures.kind {
+        RunKind::Sprt(sprt) => vec![charts::sprt(sprt, &figures.run.llr_path)],
+        RunKind::Tuning(found) => tuning::charts(found),
+        _ => charts::versions(figures).into_iter().collect(),
+    }
+}
+
+/// Writes the files that a run has besides its page, and gives the paths worth telling.
+pub(super) fn write_files(
+    figures: &Figures,
+    store: &Store,
+    rules: Option<&dyn Rules>,
+    folder: &Path,
+) -> Result<Vec<PathBuf>> {
+    match &figures.kind {
+        _ if store.definition.contest.is_some() => contest::write(figures, store, rules, folder),
+        RunKind::Tuning(found) if figures.complete => {
+            let engine = store.definition.engine(&found.tune.engine);
+            Ok(vec![tuning::write(found, engine, folder)?])
+        }
+        _ => Ok(Vec::new()),
+    }
+}

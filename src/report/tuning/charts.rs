@@ -1,0 +1,57 @@
+//! The curves of a tuning run.
+
+use joust_core::{Chart, Point, Series};
+
+use crate::history::Candidate;
+use crate::plan::Dimension;
+use crate::standings::Tuning;
+
+/// Score against each option's value, with the other options at their best.
+pub(crate) fn charts(tuning: &Tuning) -> Vec<Chart> {
+    let tune = &tuning.tune;
+    let by_margin = tuning.candidates.iter().any(|candidate| candidate.margin.is_some());
+    let (figure, y_label, factor, even) =
+        if by_margin { ("Margin", "margin", 1.0, 0.0) } else { ("Score", "score, %", 100.0, 50.0) };
+    let chart = |Dimension { name, start, .. }: &Dimension| {
+        let in_line = |candidate: &&Candidate| {
+            tuning
+                .best
+                .iter()
+                .all(|(other, value)| other == name || candidate.options.get(other) == Some(value))
+        };
+        let point = |candidate: &Candidate| {
+            let &Candidate {
+                score, score_low, score_high, margin, margin_low, margin_high, ..
+            } = candidate;
+            let [y, low, high] = if by_margin {
+                [margin, margin_low, margin_high]
+            } else {
+                [score, score_low, score_high]
+            };
+            Some(Point {
+                x: candidate.options.get(name)?.as_number().filter(|x| x.is_finite())?,
+                y: factor * y?,
+                interval: low.zip(high).map(|(low, high)| [factor * low, factor * high]),
+            })
+        };
+        let mut points: Vec<Point> =
+            tuning.candidates.iter().filter(in_line).filter_map(point).collect();
+        points.sort_by(|a, b| a.x.total_cmp(&b.x));
+        let heights = || points.iter().flat_map(|point| point.interval.unwrap_or([point.y; 2]));
+        let ends = [heights().fold(even, f64::min), heights().fold(even, f64::max)];
+        let mark = start.map(|x| Series {
+            name: format!("starting value, {x}"),
+            points: ends.map(|y| Point { x, y, interval: None }).into(),
+        });
+        (!points.is_empty()).then(|| Chart {
+            title: format!("{figure} of {} by {name}", tune.engine),
+            x_label: name.clone(),
+            y_label: y_label.to_owned(),
+            series: [Series { name: tune.engine.clone(), points }]
+                .into_iter()
+                .chain(mark)
+                .collect(),
+        })
+    };
+    tune.options.iter().filter_map(chart).collect()
+}
