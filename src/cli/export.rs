@@ -9,7 +9,7 @@ use clap::Args;
 use super::say;
 use crate::Registry;
 use crate::error::{Error, Result};
-use crate::report::export::{Contents, Exporter};
+use crate::report::export::{Contents, Exporter, writable_formats};
 use crate::store::Store;
 use crate::system::files;
 
@@ -45,19 +45,14 @@ impl Export {
             None => 0..store.counted,
         };
         let rules = store.definition.rules(registry);
-        let own = rules
-            .as_ref()
-            .and_then(|rules| rules.info().formats.iter().find(|format| format.writable));
-        let default = own
-            .filter(|_| self.split.is_some() && !self.figures)
-            .map_or("jsonl", |format| format.name);
+        let own = rules.as_deref().and_then(|rules| writable_formats(rules).next());
+        let format = match (&self.format, own) {
+            (Some(format), _) => format,
+            (None, Some(own)) if self.split.is_some() && !self.figures => own.name,
+            _ => "jsonl",
+        };
         let contents = if self.figures { Contents::MovesAndFigures } else { Contents::Moves };
-        let exporter = Exporter::new(
-            &store,
-            rules.as_deref(),
-            self.format.as_deref().unwrap_or(default),
-            contents,
-        )?;
+        let exporter = Exporter::new(&store, rules.as_deref(), format, contents)?;
         if let Some(folder) = &self.split {
             return split(&exporter, pairs, folder);
         }

@@ -38,12 +38,8 @@ fn game_text(kind: &GameKind) -> String {
     }
     for bot in &game.bots {
         let mark = if bot.oracle { " (oracle)" } else { "" };
-        text += &format!(
-            "  bot {}{mark}: {}\n{}",
-            bot.name,
-            bot.about,
-            option_lines(&bot.options, "      ")
-        );
+        text += &format!("  bot {}{mark}: {}\n", bot.name, bot.about);
+        text += &option_lines(&bot.options, "      ");
     }
     text + "\n"
 }

@@ -49,10 +49,14 @@ Examples:
 Exit status: 0 done, 1 failed while running, 2 bad input, 3 a required verdict was not reached, 130 interrupted."
 )]
 enum Command {
+    /// Play a tournament. Run again, it resumes; with more `pairs`, it extends
+    #[command(after_help = run::RUN_EXAMPLES)]
     Run(run::RunFile),
     Match(quick_match::Match),
     Fastchess(fastchess::Fastchess),
-    Tune(run::Tune),
+    /// Find the best values of an engine's options, by a file with a `[tune]` table
+    #[command(after_help = run::TUNE_EXAMPLES)]
+    Tune(run::RunFile),
     Check(check::Check),
     Report(report::Report),
     Export(export::Export),
@@ -104,7 +108,7 @@ fn dispatch(registry: &Registry, matches: &clap::ArgMatches) -> Result<(), Failu
         Command::Run(command) => command.execute(registry)?,
         Command::Match(command) => command.execute(registry)?,
         Command::Fastchess(command) => command.execute(registry)?,
-        Command::Tune(command) => command.execute(registry)?,
+        Command::Tune(command) => command.tune(registry)?,
         Command::Check(command) => command.execute(registry)?,
         Command::Report(command) => command.execute(registry)?,
         Command::Export(command) => command.execute(registry)?,
@@ -140,12 +144,6 @@ fn print_json(value: &impl serde::Serialize) -> Result<()> {
     written.and_then(|()| writeln!(out)).and_then(|()| out.flush()).map_err(Error::output)
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Output {
-    Text,
-    Json,
-}
-
 #[derive(Args)]
 struct OutputFlag {
     /// Print the result as JSON
@@ -155,7 +153,11 @@ struct OutputFlag {
 
 impl OutputFlag {
     fn print(&self, summary: &Summary) -> Result<()> {
-        if self.json { print_json(summary) } else { print(summary) }
+        self.print_as(summary, summary)
+    }
+
+    fn print_as(&self, json: &impl serde::Serialize, text: impl std::fmt::Display) -> Result<()> {
+        if self.json { print_json(json) } else { print(text) }
     }
 }
 

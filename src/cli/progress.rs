@@ -47,11 +47,10 @@ impl ProgressLine {
         let rate =
             done.saturating_sub(self.origin.1) as f64 / self.origin.0.elapsed().as_secs_f64();
         let pace = match Duration::try_from_secs_f64(total.saturating_sub(done) as f64 / rate) {
-            Ok(left) => format!(
-                ", {rate:.*}/s, ETA {:#}",
-                if rate < 10.0 { 2 } else { 0 },
-                HumanDuration(left)
-            ),
+            Ok(left) => {
+                let decimals = if rate < 10.0 { 2 } else { 0 };
+                format!(", {rate:.decimals$}/s, ETA {:#}", HumanDuration(left))
+            }
             Err(_) => String::new(),
         };
         let count = format!("{done}/{total} {unit}{pace}");
@@ -93,14 +92,13 @@ impl RunDisplay {
     pub(super) fn show(&mut self, event: Event) {
         match (event, &mut self.0) {
             (Event::Progress(now), line) => {
-                line.get_or_insert_with(|| ProgressLine::new(now.games)).show(
+                let is_exact = now.expected_games == now.planned_games;
+                let unit = if is_exact { "games" } else { "games expected" };
+                let line = line.get_or_insert_with(|| ProgressLine::new(now.games));
+                line.show(
                     now.games,
                     now.expected_games.max(now.games),
-                    if now.expected_games == now.planned_games {
-                        "games"
-                    } else {
-                        "games expected"
-                    },
+                    unit,
                     &now.status.to_string(),
                 );
             }

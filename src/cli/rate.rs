@@ -11,7 +11,6 @@ use joust_core::text::{normal_name, quoted, unknown};
 use serde::Serialize;
 
 use super::bots::name_and_options;
-use super::{print, print_json};
 use crate::Registry;
 use crate::cli::progress::{ProgressLine, say};
 use crate::error::{Error, Result};
@@ -87,15 +86,11 @@ impl Rate {
         let mut summary = Summary::of(figures);
         drop(line);
         summary.notes.extend(notes(&import));
-        let written = self
-            .out
-            .map(|folder| files::write_ratings(&summary, &super::command_line(), &folder))
-            .transpose()?;
-        written.iter().for_each(|page| super::say_written(page));
-        match self.output.json {
-            true => print_json(&Json { summary: &summary, skipped: import.skipped.count() }),
-            false => print(&summary),
+        if let Some(folder) = &self.out {
+            super::say_written(&files::write_ratings(&summary, &super::command_line(), folder)?);
         }
+        let json = Json { summary: &summary, skipped: import.skipped.count() };
+        self.output.print_as(&json, &summary)
     }
 }
 
@@ -174,19 +169,20 @@ fn notes(import: &Import) -> Vec<String> {
             later.join(", ")
         )
     });
-    let samples = [
-        (import.halves, "Left out, as the other game of the pair is missing"),
-        (
-            import.unpaired,
-            "Counted singly though in pairs, as other games of the same players have no pair",
-        ),
-        (
-            import.uncompared,
-            "Scored by who won, and not against another table, as none played the same board",
-        ),
-    ];
-    let samples = samples.into_iter().filter(|&(count, _)| count > 0);
-    builds
-        .chain(samples.map(|(count, what)| format!("{what}: {}.", counted(count as u64, "game"))))
-        .collect()
+    let mut notes = Vec::from_iter(builds);
+    let mut note = |games: usize, what: &str| {
+        if games > 0 {
+            notes.push(format!("{what}: {}.", counted(games as u64, "game")));
+        }
+    };
+    note(import.halves, "Left out, as the other game of the pair is missing");
+    note(
+        import.unpaired,
+        "Counted singly though in pairs, as other games of the same players have no pair",
+    );
+    note(
+        import.uncompared,
+        "Scored by who won, and not against another table, as none played the same board",
+    );
+    notes
 }

@@ -51,11 +51,7 @@ impl Report {
                 return Err(Error::input("--pair needs one run, and this is a folder of runs"));
             }
             Some((index, written)) => {
-                if self.output.json {
-                    super::print_json(&index)?
-                } else {
-                    super::print(index.text())?
-                }
+                self.output.print_as(&index, index.text())?;
                 written.map(|page| vec![page])
             }
             None => {

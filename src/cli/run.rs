@@ -19,26 +19,18 @@ use crate::stats::Verdict;
 use crate::system::cancel::Canceller;
 use crate::system::signals::cancel_on_signal;
 
-/// Play a tournament. Run again, it resumes; with more `pairs`, it extends
-#[derive(Args)]
-#[command(after_help = "\
+pub(super) const RUN_EXAMPLES: &str = "\
 Examples:
   joust run probcut
   joust run my.toml --set schedule.pairs=500 --set engine.new.options.t=1.2
-  joust run sprt.toml --require h1")]
-pub(super) struct RunFile {
-    /// A tournament file, or the name of a bundled tournament
-    file: PathBuf,
-    #[command(flatten)]
-    flags: RunFlags,
-}
+  joust run sprt.toml --require h1";
+pub(super) const TUNE_EXAMPLES: &str = "\
+Examples:
+  joust tune tune-t
+  joust tune tune-t --set tune.method=race --out logs/race";
 
-/// Find the best values of an engine's options, by a file with a `[tune]` table
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  joust tune tune-t\n  joust tune tune-t --set tune.method=race --out logs/race"
-)]
-pub(super) struct Tune {
+pub(super) struct RunFile {
     /// A tournament file, or the name of a bundled tournament
     file: PathBuf,
     #[command(flatten)]
@@ -77,10 +69,8 @@ impl RunFile {
         let spec = Spec::from_file(registry, &self.file, &self.flags.settings())?;
         self.flags.play(self.flags.prepare(spec, registry)?)
     }
-}
 
-impl Tune {
-    pub(super) fn execute(self, registry: &Registry) -> Result<(), Failure> {
+    pub(super) fn tune(self, registry: &Registry) -> Result<(), Failure> {
         let spec = Spec::from_file(registry, &self.file, &self.flags.settings())?;
         if !spec.has_table("tune") {
             let file = self.file.display();

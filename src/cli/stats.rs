@@ -1,11 +1,10 @@
 //! `joust stats`.
 
 use clap::Args;
-use joust_core::Table;
 use serde_json::json;
 
 use crate::error::{Error, Result};
-use crate::report::terminal;
+use crate::report::{Columns, terminal};
 use crate::stats::{Counts, Model, Sprt};
 
 /// Elo and the SPRT from counts of pairs
@@ -68,14 +67,9 @@ impl Stats {
         if json {
             return super::print_json(&figures);
         }
-        let rows = figures
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(name, figure)| vec![json!(name), figure.clone()]);
-        super::print(terminal::table(&Table {
-            rows: rows.collect(),
-            ..Table::new("", &["figure", "value"])
-        }))
+        let table = Columns::new("", figures.as_object().into_iter().flatten())
+            .text("figure", |(name, _)| name)
+            .value("value", |(_, value)| value.clone());
+        super::print(terminal::table(&table.table()))
     }
 }

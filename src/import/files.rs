@@ -9,7 +9,7 @@ use joust_core::erased::{GameKind, Rules};
 use joust_core::text::{self, quoted};
 use joust_core::{Effort, Invalid, Options, Place, Termination};
 
-use super::game::{ImportedGame, Play, Round};
+use super::game::{ImportedGame, Play, Round, termination_named};
 use super::sheet;
 use super::variant::Variant;
 use crate::Registry;
@@ -41,10 +41,8 @@ impl<'a> Reader<'a> {
 
     fn games(&self) -> impl Iterator<Item = &'a GameKind> + use<'a> {
         let only = self.only.map(|kind| kind.info().name);
-        self.registry
-            .games()
-            .iter()
-            .filter(move |kind| only.is_none_or(|name| name == kind.info().name))
+        let all = self.registry.games().iter();
+        all.filter(move |kind| only.is_none_or(|name| name == kind.info().name))
     }
 
     /// The extensions to read in a folder. Beside records, lines and sheets are most likely the
@@ -109,23 +107,18 @@ impl<'a> Reader<'a> {
         let beginning = &bytes[..bytes.len().min(TRIED_BYTES)];
         if readers.len() > 1 {
             readers.sort_by_cached_key(|(rules, format)| {
-                let is_exported = rules
-                    .info()
-                    .formats
-                    .iter()
-                    .any(|known| known.name == *format && known.writable);
+                let mut known = rules.info().formats.iter();
+                let is_exported = known.any(|known| known.name == *format && known.writable);
                 std::cmp::Reverse((sense(&**rules, format, beginning), is_exported))
             });
         }
-        readers.into_iter().next().ok_or_else(|| match self.only {
-            Some(kind) => Invalid::new(format!(
-                "its extension is neither jsonl, csv nor that of a {} format",
-                kind.info().name
-            )),
-            None => Invalid::new(
-                "its extension is not jsonl, csv or that of a format that `joust list` shows",
-            ),
-        })
+        let reason = match self.only.map(|kind| kind.info().name) {
+            Some(game) => {
+                &format!("its extension is neither jsonl, csv nor that of a {game} format")
+            }
+            None => "its extension is not jsonl, csv or that of a format that `joust list` shows",
+        };
+        readers.into_iter().next().ok_or_else(|| Invalid::new(reason))
     }
 
     fn game(&mut self, kind: &str, entry: Entry) -> Result<ImportedGame, Invalid> {
@@ -147,22 +140,14 @@ impl<'a> Reader<'a> {
             return Ok(game);
         };
         let kind = tags.get("game").map_or_else(|| kind.to_owned(), |kind| text_of_tag(kind));
-        let termination =
-            |text: &str| Termination::ALL.into_iter().find(|known| known.name() == text);
-        game.termination = parse_tag(tags, "termination", termination)?.unwrap_or_default();
+        game.termination = parse_tag(tags, "termination", termination_named)?.unwrap_or_default();
         game.margin = parse_tag(tags, "margin", |text| {
             text.parse().ok().filter(|margin: &f64| margin.is_finite())
         })?;
         let opening_length = parse_tag(tags, "opening", |text| text.parse().ok())?.unwrap_or(0);
-        let rules = self
-            .rules
-            .entry(["game", "settings"].map(|name| tags.get(name).cloned()))
-            .or_insert_with(|| {
-                self.registry
-                    .game(&kind)
-                    .and_then(|kind| kind.configure(&game.origin.settings))
-                    .ok()
-            });
+        let key = ["game", "settings"].map(|name| tags.get(name).cloned());
+        let configure = || self.registry.rules(&kind, &game.origin.settings);
+        let rules = self.rules.entry(key).or_insert_with(configure);
         let rules = rules.as_deref().filter(|_| game.origin.repeats_count != Some(true));
         game.play =
             rules.and_then(|rules| stored_play(rules, transcript, opening_length)).unwrap_or_else(

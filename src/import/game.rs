@@ -18,6 +18,10 @@ pub(super) struct ImportedGame {
     pub(super) seated_first: Side,
 }
 
+pub(super) fn termination_named(name: &str) -> Option<Termination> {
+    Termination::ALL.into_iter().find(|known| known.name() == name)
+}
+
 /// What a file says of the games that belong together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Round {
@@ -99,6 +103,10 @@ impl From<ExportedGame> for ImportedGame {
         if lists_no_moves && game.origin.repeats_count.is_none() {
             play.whole = None;
         }
+        // Without its pair's number, a line shows an opening only if it is not the standard one.
+        if game.pair.is_none() && game.start.is_none() && game.opening.is_empty() {
+            play.opening = None;
+        }
         Self {
             players: game.players,
             score: game.score,
@@ -106,13 +114,7 @@ impl From<ExportedGame> for ImportedGame {
             termination: game.termination,
             variant: Variant::new(game.kind, &game.origin.settings),
             round: game.pair.map(Round::Pair),
-            // Without its pair's number, a line shows an opening only if it is not the standard one.
-            play: Play {
-                opening: play.opening.filter(|_| {
-                    game.pair.is_some() || game.start.is_some() || !game.opening.is_empty()
-                }),
-                ..play
-            },
+            play,
             origin: game.origin,
             seated_first: Side::First,
         }

@@ -204,13 +204,15 @@ impl Pool<'_> {
         skipped.read_files(path, &extensions, MAX_FILE_BYTES, |file, bytes, skip| {
             let file: Rc<Path> = file.into();
             reader.read(&file, bytes, &mut |game| {
-                let keep = |(place, game)| {
-                    found.extend(
-                        self.lone(game)
-                            .map(|(variant, game)| (Rc::clone(&file), place, variant, game)),
-                    );
-                };
-                game.map(keep).or_else(&mut *skip).and_then(|()| self.check_size())
+                match game {
+                    Ok((place, game)) => {
+                        if let Some((variant, game)) = self.lone(game) {
+                            found.push((Rc::clone(&file), place, variant, game));
+                        }
+                    }
+                    Err(error) => skip(error)?,
+                }
+                self.check_size()
             })
         })?;
         self.sources += u64::from(found.len() > 1);
@@ -246,20 +248,18 @@ impl Pool<'_> {
         };
         let variant = self.variants.number(game.variant);
         let duplicate = self.variants.duplicate_game(variant);
-        Some((
-            variant,
-            LoneGame {
-                players,
-                score,
-                margin,
-                termination,
-                round,
-                play,
-                seats,
-                seated_first,
-                duplicate,
-            },
-        ))
+        let game = LoneGame {
+            players,
+            score,
+            margin,
+            termination,
+            round,
+            play,
+            seats,
+            seated_first,
+            duplicate,
+        };
+        Some((variant, game))
     }
 
     /// Adds a pair with the play of each game, by the number of whoever had the first side.
@@ -291,12 +291,10 @@ impl Pool<'_> {
     fn finish(mut self, skipped: Skipped, first_doubt: Option<Invalid>) -> Import {
         let games = std::mem::take(&mut self.games);
         let samples = pairing::samples(&games);
-        let rated = || {
-            samples
-                .games
-                .iter()
-                .map(|&(first, second)| (games[first], second.map(|second| games[second])))
+        let sample = |&(first, second): &(usize, Option<usize>)| {
+            (games[first], second.map(|second| games[second]))
         };
+        let rated = || samples.games.iter().map(sample);
         let players: BTreeSet<usize> = rated().flat_map(|(first, _)| first.players).collect();
         let mut players = Vec::from_iter(players);
         self.players.sort(&mut players);
@@ -307,18 +305,16 @@ impl Pool<'_> {
         let is_uncompared = |(first, second): &(LoneGame, Option<_>)| {
             first.duplicate.is_some() && first.seats.is_none() && second.is_none()
         };
-        let anchor = self.players.anchor.map(|anchor| self.players.name(anchor).to_owned());
+        if let (Some(anchor), [_]) = (self.players.anchor, self.request.paths) {
+            self.given.push((self.players.name(anchor).to_owned(), 0.0));
+        }
         let game = self.variants.game();
         let rules =
             |game: &String| self.rules.or_else(|| self.registry.rules(game, &Options::default()));
         Import {
             rules: game.as_ref().and_then(rules),
             game,
-            given: self
-                .given
-                .into_iter()
-                .chain(anchor.filter(|_| self.request.paths.len() == 1).map(|name| (name, 0.0)))
-                .collect(),
+            given: self.given,
             skipped,
             unfinished: self.unfinished,
             halves: samples.left_out,

@@ -6,10 +6,10 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 use joust_core::archive::Tags;
 use joust_core::erased::GameKind;
 use joust_core::text::{normal_name, quoted};
-use joust_core::{Invalid, Place, Termination};
+use joust_core::{Invalid, Place};
 
 use super::files::GameSink;
-use super::game::{ImportedGame, Round};
+use super::game::{ImportedGame, Round, termination_named};
 use crate::job::exported::{ExportedGame, Origin, parse_tag};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
@@ -194,21 +194,18 @@ impl Columns {
             return Ok(game);
         }
         let mut cells = self.cells(row);
-        let termination =
-            |text: &str| Termination::ALL.into_iter().find(|known| known.name() == text);
         game.pair = parse_tag(&cells, "pair", |text| text.trim_end_matches(".0").parse().ok())?;
         game.margin = parse_tag(&cells, "margin", number)?;
-        game.termination = parse_tag(&cells, "termination", termination)?.unwrap_or_default();
+        game.termination = parse_tag(&cells, "termination", termination_named)?.unwrap_or_default();
         game.origin = Origin::from_tags(&cells)?;
-        [game.opening, game.moves] = ["opening", "moves"].map(|name| {
-            cells
-                .get(name)
-                .iter()
-                .flat_map(|cell| cell.split_whitespace())
-                .map(str::to_owned)
-                .collect()
-        });
-        (game.start, game.kind) = (cells.remove("start"), cells.remove("kind"));
+        let mut words = |name| {
+            let cell = cells.remove(name).unwrap_or_default();
+            cell.split_whitespace().map(str::to_owned).collect()
+        };
+        game.opening = words("opening");
+        game.moves = words("moves");
+        game.start = cells.remove("start");
+        game.kind = cells.remove("kind");
         game.reason = cells.remove("reason").unwrap_or_default();
         Ok(game)
     }

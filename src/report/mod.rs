@@ -12,4 +12,5 @@ mod tuning;
 pub(crate) use self::export::annotations;
 pub(crate) use self::site::{Index, ListedRun, Server};
 pub use self::summary::Summary;
+pub(crate) use self::text::columns::Columns;
 pub(crate) use self::text::{prose, terminal};

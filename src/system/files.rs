@@ -86,15 +86,13 @@ pub(crate) fn check_writable(path: &Path) -> Result<()> {
     if path.is_dir() {
         return Err(Error::input(format!("{} is a folder; name a file", path.display())));
     }
-    let Some(folder) = std::path::absolute(path)
-        .ok()
-        .and_then(|absolute| Some(absolute.parent()?.to_owned()))
-        .filter(|_| !path.exists())
-    else {
+    if path.exists() {
         return Ok(());
-    };
-    create_folder(&folder)?;
-    tempfile::tempfile_in(&folder).map(drop).map_err(|cause| Error::writing(path, cause))
+    }
+    let absolute = std::path::absolute(path).map_err(|cause| Error::writing(path, cause))?;
+    let folder = absolute.parent().unwrap_or(&absolute);
+    create_folder(folder)?;
+    tempfile::tempfile_in(folder).map(drop).map_err(|cause| Error::writing(path, cause))
 }
 
 pub(crate) fn create_folder(path: &Path) -> Result<()> {

@@ -13,7 +13,7 @@ use super::hash::short_hash;
 /// The target of the events that say what is being built, which may take minutes.
 pub(crate) const BUILDING: &str = "building";
 
-const OUTPUT_BYTES_READ: u64 = 16 << 10;
+const OUTPUT_BYTES_READ: i64 = 16 << 10;
 const OUTPUT_LINES_SHOWN: usize = 20;
 /// Set inside a git hook, where they would turn every command to the user's own repository.
 const GIT_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
@@ -114,10 +114,8 @@ impl Repository {
             let folder = folder.canonicalize().unwrap_or(folder);
             return Ok(Self { address: printable(&folder.to_string_lossy()), git_dir });
         }
-        let (mirror, action) = (
-            CacheEntry::open(&format!("repo-{}", short_hash(address, 16)))?,
-            "fetch the repository",
-        );
+        let mirror = CacheEntry::open(&format!("repo-{}", short_hash(address, 16)))?;
+        let action = "fetch the repository";
         tracing::info!(target: BUILDING, "fetching an engine's repository");
         mirror.fill_once(|| {
             git(&mirror.path, action, &["clone", "--quiet", "--mirror", "--", address, "."])
@@ -158,18 +156,15 @@ impl Repository {
         checkout.fill_once(|| {
             tracing::info!(target: BUILDING, "building {purpose} at {short}");
             let (action, source) = (format!("check out {short}"), self.git_dir.to_string_lossy());
-            git(
-                folder,
-                &action,
-                &["clone", "--quiet", "--shared", "--no-checkout", "--", &source, "."],
-            )?;
-            git(folder, &action, &["checkout", "--quiet", "--detach", commit])?;
+            let check_out = |arguments: &[&str]| git(folder, &action, arguments);
+            check_out(&["clone", "--quiet", "--shared", "--no-checkout", "--", &source, "."])?;
+            check_out(&["checkout", "--quiet", "--detach", commit])?;
             if folder.join(".gitmodules").exists() {
                 // A submodule's address may be relative to the real origin's.
                 if let Ok(origin) = git(&self.git_dir, "", &["remote", "get-url", "origin"]) {
-                    git(folder, &action, &["remote", "set-url", "--", "origin", &origin])?;
+                    check_out(&["remote", "set-url", "--", "origin", &origin])?;
                 }
-                git(folder, &action, &["submodule", "--quiet", "update", "--init", "--recursive"])?;
+                check_out(&["submodule", "--quiet", "update", "--init", "--recursive"])?;
             }
             run_build(&checkout, words, short)
         })?;
@@ -180,13 +175,7 @@ impl Repository {
 fn run_build(checkout: &CacheEntry, words: &[String], commit: &str) -> Result<(), GitError> {
     let Some((program, arguments)) = words.split_first() else { return Ok(()) };
     let (folder, log) = (&checkout.path, checkout.path.with_extension("log"));
-    let mut file = File::options()
-        .read(true)
-        .write(true)
-        .create(true)
-        .truncate(true)
-        .open(&log)
-        .map_err(checkout.failed())?;
+    let file = File::create(&log).map_err(checkout.failed())?;
     let copy = || file.try_clone().map_err(checkout.failed());
     let path = if program.contains('/') { folder.join(program) } else { program.into() };
     let status = command(path, folder).args(arguments).stdout(copy()?).stderr(copy()?).status();
@@ -194,10 +183,10 @@ fn run_build(checkout: &CacheEntry, words: &[String], commit: &str) -> Result<()
     if status.success() {
         return Ok(());
     }
+    let mut file = File::open(&log).map_err(checkout.failed())?;
+    // This fails for a shorter log, which is then read from its start.
+    let _ = file.seek(SeekFrom::End(-OUTPUT_BYTES_READ));
     let mut output = Vec::new();
-    let end = file
-        .seek(SeekFrom::End(0))
-        .and_then(|end| file.seek(SeekFrom::Start(end.saturating_sub(OUTPUT_BYTES_READ))));
-    end.and_then(|_| file.read_to_end(&mut output)).map_err(checkout.failed())?;
+    file.read_to_end(&mut output).map_err(checkout.failed())?;
     Err(GitError::Build { commit: commit.to_owned(), status, log, output: tail(&output) })
 }

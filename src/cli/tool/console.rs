@@ -5,12 +5,12 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use joust_core::{Observer, Table};
 
 use crate::cli::progress::{ProgressLine, say};
-use crate::cli::{Failure, Output, print};
+use crate::cli::{Failure, print};
 use crate::error::Result;
 use crate::report::terminal;
 
 struct State {
-    output: Output,
+    prints_json: bool,
     progress: ProgressLine,
     task: (String, u64, u64),
     /// The widths of the columns, once a row has been printed.
@@ -19,34 +19,31 @@ struct State {
 
 impl State {
     fn print_row(&mut self, row: &serde_json::Value) -> Result<()> {
-        let cells: Vec<(&String, String)> = row
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(key, cell)| (key, terminal::cell(cell)))
-            .collect();
-        let first = self.widths.is_none();
+        let entries = || row.as_object().into_iter().flatten();
+        let headings: Vec<String> = entries().map(|(heading, _)| heading.clone()).collect();
+        let cells: Vec<String> = entries().map(|(_, cell)| terminal::cell(cell)).collect();
+        let mut text = String::new();
         let widths = self.widths.get_or_insert_with(|| {
-            cells.iter().map(|(key, cell)| key.len().max(cell.len()).max(10)).collect()
+            let width = |(heading, cell): (&String, &String)| heading.len().max(cell.len()).max(10);
+            let widths: Vec<usize> = headings.iter().zip(&cells).map(width).collect();
+            text = aligned(&headings, &widths);
+            widths
         });
-        let line = |texts: Vec<&String>| {
-            let padded = texts
-                .iter()
-                .zip(widths.iter().chain(std::iter::repeat(&0)))
-                .map(|(text, width)| format!(" {text:>width$}"));
-            padded.collect::<String>() + "\n"
-        };
-        let heading =
-            if first { line(cells.iter().map(|(key, _)| *key).collect()) } else { String::new() };
-        let text = if self.output == Output::Json {
-            format!("{row}\n")
+        if self.prints_json {
+            text = format!("{row}\n");
         } else if let Some(table) = inner_table(row) {
-            terminal::findings(&[table], &[])
+            text = terminal::findings(&[table], &[]);
         } else {
-            heading + &line(cells.iter().map(|(_, cell)| cell).collect())
-        };
+            text += &aligned(&cells, widths);
+        }
         self.progress.aside(|| print(text))
     }
+}
+
+fn aligned(cells: &[String], widths: &[usize]) -> String {
+    let widths = widths.iter().chain(std::iter::repeat(&0));
+    let padded = cells.iter().zip(widths).map(|(cell, width)| format!(" {cell:>width$}"));
+    padded.collect::<String>() + "\n"
 }
 
 /// A row that holds an object of objects is a table of its own, titled by the row's other cells.
@@ -69,9 +66,9 @@ fn inner_table(row: &serde_json::Value) -> Option<Table> {
 pub(super) struct Console(Mutex<State>);
 
 impl Console {
-    pub(super) fn new(output: Output) -> Self {
+    pub(super) fn new(prints_json: bool) -> Self {
         let progress = ProgressLine::new(0);
-        Self(Mutex::new(State { output, progress, task: Default::default(), widths: None }))
+        Self(Mutex::new(State { prints_json, progress, task: Default::default(), widths: None }))
     }
 
     pub(super) fn has_printed_rows(&self) -> bool {

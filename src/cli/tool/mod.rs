@@ -8,11 +8,12 @@ use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use joust_core::{OptionKind, OptionSpec, Options, Tool, ToolCall, ToolKind, Value};
 
 use self::console::Console;
-use super::{Failure, Output, print, print_json};
+use super::{Failure, print, print_json};
 use crate::Registry;
 use crate::error::Result;
 use crate::plan::defaults;
-use crate::report::{self, terminal};
+use crate::report::files::write_findings;
+use crate::report::terminal;
 use crate::system::panic::catch_panic;
 use crate::system::{self, files};
 
@@ -70,19 +71,16 @@ fn command(word: &str, tool: &Tool) -> Command {
     let path = |id: &'static str, name: &'static str| {
         Arg::new(id).value_name(name).value_parser(value_parser!(PathBuf))
     };
+    let out = |name| path("out", name).long("out");
+    let study_folder = format!("{}/{}", defaults::RUNS_FOLDER, tool.name);
     let out = match (tool.product, tool.kind) {
-        (Some(name), _) => {
-            Some(path("out", "FILE").long("out").help("The file to write").default_value(name))
-        }
+        (Some(file), _) => Some(out("FILE").help("The file to write").default_value(file)),
         (None, ToolKind::Study) => {
-            Some(path("out", "DIR").long("out").help("The folder to write").default_value(format!(
-                "{}/{}",
-                defaults::RUNS_FOLDER,
-                tool.name
-            )))
+            Some(out("DIR").help("The folder to write").default_value(study_folder))
         }
         _ => None,
     };
+    let json = Arg::new("json").long("json").action(ArgAction::SetTrue);
     let threads = Arg::new("threads")
         .long("threads")
         .value_name("N")
@@ -94,12 +92,7 @@ fn command(word: &str, tool: &Tool) -> Command {
         .args(tool.options.iter().map(flag))
         .args(out)
         .arg(threads.help("The threads to use [default: the cores available]"))
-        .arg(
-            Arg::new("json")
-                .long("json")
-                .action(ArgAction::SetTrue)
-                .help("Print the result as JSON lines"),
-        )
+        .arg(json.help("Print the result as JSON lines"))
 }
 
 pub(super) fn chosen<'a>(
@@ -113,10 +106,8 @@ pub(super) fn chosen<'a>(
 
 pub(super) fn execute(tool: &Tool, arguments: &ArgMatches) -> Result<(), Failure> {
     let given = tool.options.iter().filter_map(|spec| {
-        Some((
-            &spec.name,
-            Value::Text(arguments.get_one::<String>(&format!("option {}", spec.name))?.clone()),
-        ))
+        let text = arguments.get_one::<String>(&format!("option {}", spec.name))?;
+        Some((&spec.name, Value::Text(text.clone())))
     });
     let mut call = ToolCall::new(
         given.collect::<Options>().resolve(&tool.options)?,
@@ -124,35 +115,28 @@ pub(super) fn execute(tool: &Tool, arguments: &ArgMatches) -> Result<(), Failure
         arguments.get_one::<u16>("threads").map_or_else(system::cores, |&threads| threads.into()),
     );
     call.threads_are_given = arguments.contains_id("threads");
-    let (json, out) =
-        (arguments.get_flag("json"), arguments.try_get_one::<PathBuf>("out").ok().flatten());
+    let json = arguments.get_flag("json");
+    let out = arguments.try_get_one::<PathBuf>("out").ok().flatten();
     // Hours of work must not end on a folder that is not there.
     if let Some(file) = out.filter(|_| tool.product.is_some()) {
         files::check_writable(file)?;
     }
-    let observer = Console::new(if json { Output::Json } else { Output::Text });
+    let observer = Console::new(json);
     let findings = catch_panic(|| (tool.run)(&call, &observer))
         .map_err(|panic| Failure::ToolPanicked { tool: tool.name, source: panic.into() })??;
     let streamed = observer.has_printed_rows();
     drop(observer);
 
-    let saved = out.map_or(Ok(()), |out| {
-        report::files::write_findings(
-            tool,
-            &findings,
-            &super::command_line(),
-            out,
-            super::say_written,
-        )
-    });
+    let command = super::command_line();
+    let saved = out.map(|out| write_findings(tool, &findings, &command, out, super::say_written));
     if !json {
         print(terminal::findings(&findings.tables, &findings.notes))?;
     } else if let Some(table) = findings.tables.first().filter(|_| !streamed) {
         for row in &table.rows {
-            print_json(
-                &table.columns.iter().zip(row.iter().cloned()).collect::<serde_json::Value>(),
-            )?;
+            let cells = table.columns.iter().zip(row.iter().cloned());
+            print_json(&serde_json::Value::from_iter(cells))?;
         }
     }
-    Ok(saved?)
+    saved.transpose()?;
+    Ok(())
 }

@@ -40,13 +40,14 @@ pub(crate) struct Access {
 /// An address without what stands before its `@`, and that.
 fn split_secret(url: &str) -> (String, Option<&str>) {
     let Some((before, host)) = url.rsplit_once('@') else { return (url.to_owned(), None) };
-    match before
-        .split_once("://")
-        .filter(|(scheme, _)| scheme.chars().all(|c| c.is_ascii_alphabetic()))
-    {
+    match split_scheme(before) {
         Some((scheme, secret)) => (format!("{scheme}://{host}"), Some(secret)),
         None => (host.to_owned(), Some(before)),
     }
+}
+
+fn split_scheme(url: &str) -> Option<(&str, &str)> {
+    url.split_once("://").filter(|(scheme, _)| scheme.chars().all(|c| c.is_ascii_alphabetic()))
 }
 
 /// The addresses of a list. A comma may also be part of a secret.
@@ -54,9 +55,7 @@ fn split_list(list: &str) -> Vec<&str> {
     let (mut addresses, mut start) = (Vec::new(), 0);
     for (comma, _) in list.match_indices(',') {
         let (before, after) = (&list[start..comma], list[comma + 1..].trim_start());
-        let has_scheme = after
-            .split_once("://")
-            .is_some_and(|(scheme, _)| scheme.chars().all(|c| c.is_ascii_alphabetic()));
+        let has_scheme = split_scheme(after).is_some();
         if has_scheme || !after.contains('@') || before.contains('@') && !before.contains("://") {
             addresses.push(before.trim());
             start = comma + 1;
@@ -135,16 +134,13 @@ impl Access {
             std::fs::File::open(file).map_err(|cause| Error::reading(file, cause))?;
         }
         let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
-        let mut options = match (
-            secret.and_then(|secret| secret.split_once(':')),
-            secret.map(decoded).or(std::env::var(TOKEN_VARIABLE).ok()),
-        ) {
-            (Some((user, password)), _) => {
-                ConnectOptions::with_user_and_password(decoded(user), decoded(password))
-            }
-            (None, Some(token)) => ConnectOptions::with_token(token),
-            (None, None) => ConnectOptions::new(),
-        };
+        let token = secret.map(decoded).or(std::env::var(TOKEN_VARIABLE).ok());
+        let mut options = ConnectOptions::new();
+        if let Some((user, password)) = secret.and_then(|secret| secret.split_once(':')) {
+            options = options.user_and_password(decoded(user), decoded(password));
+        } else if let Some(token) = token {
+            options = options.token(token);
+        }
         if let Some(file) = &self.credentials {
             // The cause is left out, as it might quote the key.
             let refused =

@@ -14,7 +14,7 @@ use super::relay::{self, Event};
 use super::streams::Server;
 use super::topology::{Queue, TOO_LARGE, Topology};
 use super::wire::{self, Delivery, Fatal, Notice, Order, State};
-use super::{HEARTBEAT, LEASE, audit, speed, stream_error};
+use super::{Fallible, HEARTBEAT, LEASE, audit, speed, stream_error};
 use crate::error::{Error, Result};
 use crate::executor::{Ending, Executor, Note};
 use crate::history::Adoption;
@@ -32,6 +32,7 @@ const QUIET_BEATS: u32 = 3;
 /// How long a cluster may take to get a leader.
 const TIME_TO_ELECT: Duration = Duration::from_secs(60);
 const TIME_TO_CLOSE: Duration = Duration::from_millis(1500);
+const SET_UP: &str = "set up the queues";
 
 #[derive(PartialEq)]
 enum Orders {
@@ -61,6 +62,12 @@ pub(crate) struct Coordinator {
     notes: Vec<Note>,
 }
 
+/// Makes requests that set a run up, and waits out any election of the cluster's leader.
+async fn set_up<T>(server: &Server, requests: impl AsyncFn() -> Fallible<T>) -> Result<T> {
+    let outcome = server.insist(TIME_TO_ELECT, requests).await;
+    outcome.map_err(|cause| stream_error(SET_UP, server, cause))
+}
+
 impl Coordinator {
     pub(crate) async fn start(
         server: &Server,
@@ -68,16 +75,10 @@ impl Coordinator {
         adoption: Adoption,
         run: u64,
     ) -> Result<Self> {
-        let (name, topology) =
-            (plan.definition.name.clone(), Topology::new(server, &plan.definition.name));
-        let failed = |source| stream_error("set up the queues", server, source);
-        let notices = server
-            .insist(TIME_TO_ELECT, async || topology.notice_stream().await)
-            .await
-            .map_err(failed)?;
-        let posted = async || {
-            server.insist(TIME_TO_ELECT, async || topology.notice().await).await.map_err(failed)
-        };
+        let name = plan.definition.name.clone();
+        let topology = Topology::new(server, &name);
+        let notices = set_up(server, async || topology.notice_stream().await).await?;
+        let posted = || set_up(server, async || topology.notice().await);
         if let Some(other) =
             posted().await?.filter(|notice| notice.state == State::Open && notice.run != run)
         {
@@ -94,12 +95,10 @@ impl Coordinator {
         } else {
             None
         };
-        let (version, identity) =
-            (crate::VERSION.to_owned(), identity(&plan.definition, Scope::Cluster));
         let mut notice = Notice {
-            version,
+            version: crate::VERSION.to_owned(),
             name,
-            identity,
+            identity: identity(&plan.definition, Scope::Cluster),
             adoption,
             speed,
             queue_bytes: None,
@@ -108,16 +107,10 @@ impl Coordinator {
             beat: 0,
             state: State::Open,
         };
-        let greetings = server
-            .client
-            .subscribe(topology.greetings())
-            .await
-            .map_err(|cause| failed(cause.into()))?;
+        let greetings = server.client.subscribe(topology.greetings()).await;
+        let greetings = greetings.map_err(|cause| stream_error(SET_UP, server, cause.into()))?;
         topology.delete_queues().await;
-        let queues = server
-            .insist(TIME_TO_ELECT, async || topology.ensure_queues().await)
-            .await
-            .map_err(failed)?;
+        let queues = set_up(server, async || topology.ensure_queues().await).await?;
         // A queue without a size gives -1.
         notice.queue_bytes =
             queues.iter().filter_map(|queue| usize::try_from(queue.config.max_bytes).ok()).min();
@@ -128,31 +121,26 @@ impl Coordinator {
         if let Err(cause) = server.replicate(&notices).await {
             notes.push(Note::RunListNotReplicated { cause: cause.to_string() });
         }
-        server
-            .insist(TIME_TO_ELECT, async || relay::announce(&topology, &notice).await)
-            .await
-            .map_err(failed)?;
+        set_up(server, async || relay::announce(&topology, &notice).await).await?;
 
         let (sender, events) = mpsc::channel(256);
         let mut tasks = JoinSet::new();
         tasks.spawn(relay::keep_notice_posted(topology.clone(), notice.clone(), sender.clone()));
         tasks.spawn(relay::collect(topology.clone(), sender.clone()));
         tasks.spawn(relay::listen(greetings, sender));
-        let (pending, unsent, ready, received, workers) = Default::default();
-        let (plan, seconds_per_job) = (Arc::clone(plan), ORDER_SECONDS);
         Ok(Self {
-            table: open_table(&plan, Arc::default()),
-            plan,
+            table: open_table(plan, Arc::default()),
+            plan: Arc::clone(plan),
             topology,
             notice,
             events,
             tasks,
-            pending,
-            unsent,
-            ready,
-            received,
-            workers,
-            seconds_per_job,
+            pending: BTreeMap::new(),
+            unsent: VecDeque::new(),
+            ready: VecDeque::new(),
+            received: Vec::new(),
+            workers: HashMap::new(),
+            seconds_per_job: ORDER_SECONDS,
             quiet_beats: 0,
             trouble: None,
             notes,
@@ -184,10 +172,8 @@ impl Coordinator {
                     self.tasks.spawn(async move { topology.enqueue(Queue::Jobs, payload).await });
                 }
                 (None, [job]) => {
-                    return Err(Error::cluster(
-                        format!("send pair {}", job.number),
-                        format!("it is {TOO_LARGE}"),
-                    ));
+                    let action = format!("send pair {}", job.number);
+                    return Err(Error::cluster(action, format!("it is {TOO_LARGE}")));
                 }
                 (None, jobs) => size = jobs.len() / 2,
             }
@@ -227,10 +213,8 @@ impl Coordinator {
             let Some((job, _)) = self.pending.get(&played.job.number) else { continue };
             let checked = audit::result(&mut played, job, &self.plan, &mut *self.table)?;
             if let Err(cause) = checked {
-                self.retry(
-                    played.job.number,
-                    &format!("the result from {worker} was rejected: {cause}"),
-                )?;
+                let cause = format!("the result from {worker} was rejected: {cause}");
+                self.retry(played.job.number, &cause)?;
                 continue;
             }
             self.pending.remove(&played.job.number);

@@ -97,18 +97,17 @@ impl<'a> OrderWorker<'a> {
         notice: &'a Notice,
         scale: Option<f64>,
     ) -> Result<Self> {
-        let (local, tasks) = (Local::start(plan, u64::MAX)?, JoinSet::new());
         Ok(Self {
             name,
             plan,
             topology,
             notice,
             scale,
-            local,
+            local: Local::start(plan, u64::MAX)?,
             leases: Vec::new(),
             last_order_size: 0,
             rest_until: Instant::now(),
-            tasks,
+            tasks: JoinSet::new(),
             played: 0,
         })
     }
@@ -202,10 +201,9 @@ impl<'a> OrderWorker<'a> {
             match audit::job(&job, &self.plan.definition) {
                 Err(cause) => lease.delivery.failed.push((job.number, cause.to_string())),
                 Ok(()) if deliveries > MOST_DELIVERIES => {
-                    lease.delivery.failed.push((
-                        job.number,
-                        format!("{MOST_DELIVERIES} workers took it and were not heard from"),
-                    ));
+                    let cause =
+                        format!("{MOST_DELIVERIES} workers took it and were not heard from");
+                    lease.delivery.failed.push((job.number, cause));
                 }
                 Ok(()) => {
                     lease.unplayed.push(job.number);

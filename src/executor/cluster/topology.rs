@@ -67,10 +67,9 @@ impl Topology {
     }
 
     async fn ensure(&self, queue: Queue) -> Fallible<Info> {
-        let (name, subjects) = (self.stream(queue), vec![self.subject(queue)]);
         let config = Config {
-            name,
-            subjects,
+            name: self.stream(queue),
+            subjects: vec![self.subject(queue)],
             retention: RetentionPolicy::WorkQueue,
             // Where it has a size, its sender must learn that it is full.
             discard: DiscardPolicy::New,
@@ -116,10 +115,9 @@ impl Topology {
     }
 
     pub(super) async fn notice_stream(&self) -> Fallible<Stream> {
-        let (name, subjects) = (NOTICE_STREAM.to_owned(), vec![NOTICES.to_owned()]);
         let config = Config {
-            name,
-            subjects,
+            name: NOTICE_STREAM.to_owned(),
+            subjects: vec![NOTICES.to_owned()],
             max_messages_per_subject: 1,
             max_age: RETENTION,
             ..Config::default()
@@ -138,11 +136,8 @@ impl Topology {
     }
 
     pub(super) async fn notice(&self) -> Fallible<Option<Notice>> {
-        read_notice(
-            &self.server.jetstream.get_stream_no_info(NOTICE_STREAM).await?,
-            &self.notice_subject(),
-        )
-        .await
+        let stream = self.server.jetstream.get_stream_no_info(NOTICE_STREAM).await?;
+        read_notice(&stream, &self.notice_subject()).await
     }
 
     /// The notices of every run on the server.

@@ -18,13 +18,12 @@ pub(super) struct Notice {
     /// All that decides the games, for a worker to compare with its own.
     pub(super) identity: serde_json::Value,
     /// What the coordinator took from its store, which a worker does not have.
+    // Another version's notice must still be read, so that a worker can name the difference.
     #[serde(default)]
     pub(super) adoption: Adoption,
     /// With `limit.scale`, the coordinator's speed, at which times are as the file gives them.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) speed: Option<f64>,
     /// The size of the smaller queue, where the account requires sizes.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) queue_bytes: Option<usize>,
     pub(super) run: u64,
     /// New at each start, so that nothing from before a restart is mistaken for current.
@@ -65,7 +64,6 @@ pub(super) struct Delivery {
     /// The jobs that could not be played, each with the cause.
     pub(super) failed: Vec<(u64, String)>,
     /// What the worker met that must stop the whole run.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) fatal: Option<Fatal>,
 }
 
@@ -78,16 +76,19 @@ pub(super) enum Fatal {
 
 /// A message of at most so many bytes, if there is one.
 pub(super) fn encode(message: &impl Serialize, most: usize) -> Option<Vec<u8>> {
-    let json = serde_json::to_vec(message).ok()?;
-    Some(if json.len() <= most { json } else { deflate::compress_to_vec_zlib(&json, 6) })
-        .filter(|bytes| bytes.len() <= most)
+    let mut bytes = serde_json::to_vec(message).ok()?;
+    if bytes.len() > most {
+        bytes = deflate::compress_to_vec_zlib(&bytes, 6);
+    }
+    (bytes.len() <= most).then_some(bytes)
 }
 
 pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Source> {
-    let inflated = (!bytes.starts_with(b"{"))
-        .then(|| inflate::decompress_to_vec_zlib_with_limit(bytes, MAX_INFLATED_BYTES));
-    let inflated = inflated.transpose().map_err(|_| "it is neither JSON nor deflated")?;
-    serde_json::from_slice(inflated.as_deref().unwrap_or(bytes)).map_err(Source::from)
+    if bytes.starts_with(b"{") {
+        return Ok(serde_json::from_slice(bytes)?);
+    }
+    let inflated = inflate::decompress_to_vec_zlib_with_limit(bytes, MAX_INFLATED_BYTES);
+    Ok(serde_json::from_slice(&inflated.map_err(|_| "it is neither JSON nor deflated")?)?)
 }
 
 #[cfg(test)]

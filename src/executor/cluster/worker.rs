@@ -108,10 +108,12 @@ impl Worker {
 
     /// Waits for this file's run to be open, or to stay complete.
     async fn find_run(&self, observer: &mut Observer<'_>) -> Result<Notice> {
-        let (own, started) = (&self.plan.definition, Instant::now());
-        let (topology, own_identity) =
-            (Topology::new(&self.server, &own.name), identity(own, Scope::Cluster));
-        let (mut said, mut suspect) = (false, None::<Notice>);
+        let own = &self.plan.definition;
+        let own_identity = identity(own, Scope::Cluster);
+        let topology = Topology::new(&self.server, &own.name);
+        let started = Instant::now();
+        let mut has_said = false;
+        let mut suspect = None::<Notice>;
         let notices =
             self.server.insist(self.max_wait, async || topology.notice_stream().await).await;
         notices.map_err(|source| stream_error("read the list of runs", &self.server, source))?;
@@ -121,39 +123,31 @@ impl Worker {
             let related = notices.into_iter().filter(|notice| {
                 notice.name == own.name || notice.identity["engines"] == own_identity["engines"]
             });
-            let rank = |notice: &Notice| {
-                (
-                    notice.state == State::Open,
-                    notice.name == own.name,
-                    self.differences(notice).is_empty(),
-                )
-            };
-            match related
-                .max_by_key(rank)
-                .map(|notice| (notice.state, self.differences(&notice), notice))
-            {
-                Some((State::Open, found, notice)) if found.is_empty() => return Ok(notice),
+            let best = related.max_by_key(|notice| {
+                let fits = self.differences(notice).is_empty();
+                (notice.state == State::Open, notice.name == own.name, fits)
+            });
+            if let Some(notice) = best {
+                let differences = self.differences(&notice);
                 // A notice that does not change was left by a coordinator that was killed.
-                Some((State::Open, found, notice))
-                    if suspect.as_ref().is_some_and(|earlier| {
-                        earlier.launch == notice.launch && earlier.beat != notice.beat
-                    }) =>
-                {
-                    return Err(Error::input(format!(
-                        "this worker differs from the run {}:\n  {}",
-                        quoted(&notice.name),
-                        found.join("\n  ")
-                    )));
+                let is_alive = suspect.as_ref().is_some_and(|earlier| {
+                    earlier.launch == notice.launch && earlier.beat != notice.beat
+                });
+                match (notice.state, differences.is_empty()) {
+                    (State::Open, true) => return Ok(notice),
+                    (State::Complete, true) if started.elapsed() > GRACE => return Ok(notice),
+                    (State::Open, false) if is_alive => {
+                        return Err(Error::input(format!(
+                            "this worker differs from the run {}:\n  {}",
+                            quoted(&notice.name),
+                            differences.join("\n  ")
+                        )));
+                    }
+                    (State::Open, false) => suspect = Some(notice),
+                    _ => {}
                 }
-                Some((State::Open, _, notice)) => suspect = Some(notice),
-                Some((State::Complete, found, notice))
-                    if found.is_empty() && started.elapsed() > GRACE =>
-                {
-                    return Ok(notice);
-                }
-                _ => {}
             }
-            if !std::mem::replace(&mut said, true) {
+            if !std::mem::replace(&mut has_said, true) {
                 observer.note(Note::WaitingForRun { run: own.name.clone() });
             }
             tokio::time::sleep(if started.elapsed() < GRACE { POLL } else { HEARTBEAT }).await;
@@ -166,16 +160,13 @@ impl Worker {
         let (mut beat, mut heard) = (joined.beat, Instant::now());
         while heard.elapsed() < self.max_wait {
             tokio::time::sleep(HEARTBEAT).await;
-            match topology.notice().await {
-                Ok(Some(notice))
-                    if notice.state != State::Open || notice.launch != joined.launch =>
-                {
-                    return Ok(notice.state);
-                }
-                Ok(Some(notice)) if notice.beat != beat => {
-                    (beat, heard) = (notice.beat, Instant::now())
-                }
-                _ => {}
+            let Ok(Some(notice)) = topology.notice().await else { continue };
+            if notice.state != State::Open || notice.launch != joined.launch {
+                return Ok(notice.state);
+            }
+            if notice.beat != beat {
+                beat = notice.beat;
+                heard = Instant::now();
             }
         }
         Err(self.gave_up())

@@ -21,21 +21,22 @@ pub(super) fn verify(definition: &Definition, job: &Job) -> Result<Vec<FileVersi
     let mut versions = Vec::new();
     for (engine, files) in engines.chain(rules) {
         for (role, file) in files {
-            let (kind, change): (fn(Error) -> Change, _) =
-                match (file.path.metadata(), hashed(&file.path)) {
-                    (Ok(metadata), Ok(now)) if now.sha256 == file.sha256 => {
-                        versions.push(FileVersion::of(&metadata));
-                        continue;
-                    }
-                    (_, Ok(_)) => (Change::Rewritten, "has changed"),
-                    (_, Err(_)) => (Change::Unreadable, "can no longer be read"),
-                };
+            let now = hashed(&file.path);
+            if let (Ok(metadata), Ok(now)) = (file.path.metadata(), &now)
+                && now.sha256 == file.sha256
+            {
+                versions.push(FileVersion::of(&metadata));
+                continue;
+            }
             let owner =
                 engine.map_or("the rules".to_owned(), |name| format!("engine {}", quoted(name)));
             let path = printable(&file.path.to_string_lossy());
-            return Err(kind(Error::FileChanged {
-                change: format!("{owner}, {role}: {path} {change}"),
-            }));
+            let error =
+                |what| Error::FileChanged { change: format!("{owner}, {role}: {path} {what}") };
+            return Err(match now {
+                Ok(_) => Change::Rewritten(error("has changed")),
+                Err(_) => Change::Unreadable(error("can no longer be read")),
+            });
         }
     }
     Ok(versions)

@@ -2,13 +2,11 @@
 
 pub(crate) mod annotations;
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use joust_core::archive::Tags;
 use joust_core::erased::Rules;
-use joust_core::text::printable;
-use joust_core::text::quoted;
+use joust_core::text::{printable, quoted};
 use joust_core::{FormatInfo, GameRecord, RecordedMove, Seed, Table, Termination};
 use serde_json::{Value, json};
 
@@ -85,6 +83,10 @@ impl ExportedGame {
     }
 }
 
+pub(crate) fn writable_formats(rules: &dyn Rules) -> impl Iterator<Item = &FormatInfo> {
+    rules.info().formats.iter().filter(|format| format.writable)
+}
+
 enum Format<'a> {
     Lines(Contents),
     Csv,
@@ -106,9 +108,7 @@ impl<'a> Exporter<'a> {
         name: &str,
         contents: Contents,
     ) -> Result<Self> {
-        let own = || {
-            rules.iter().flat_map(|rules| &rules.info().formats).filter(|format| format.writable)
-        };
+        let own = || rules.into_iter().flat_map(writable_formats);
         let name = name.to_ascii_lowercase();
         let format = match (&*name, rules.zip(own().find(|format| format.name == name))) {
             ("jsonl", _) => Format::Lines(contents),
@@ -154,10 +154,9 @@ impl<'a> Exporter<'a> {
                 let numbers = [game.pair, game.game];
                 let text = match &self.format {
                     Format::Lines(contents) => {
-                        let line = serde_json::to_string(&ExportedGame::of(
-                            self.store, game, origin, *contents,
-                        ));
-                        (line.expect("a game has a JSON form") + "\n").into_bytes()
+                        let game = ExportedGame::of(self.store, game, origin, *contents);
+                        let line = serde_json::to_string(&game).expect("a game has a JSON form");
+                        (line + "\n").into_bytes()
                     }
                     Format::Csv => csv_row(
                         self.store,
@@ -176,26 +175,19 @@ impl<'a> Exporter<'a> {
 }
 
 /// Text that a spreadsheet will not run as a formula.
-fn inert(text: &str) -> Cow<'_, str> {
-    if text.trim_start().starts_with(['=', '+', '-', '@']) {
-        format!("'{text}").into()
-    } else {
-        text.into()
-    }
+fn inert(text: String) -> String {
+    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
 }
 
 fn csv_line<'a>(cells: impl IntoIterator<Item = &'a Value>) -> Vec<u8> {
     let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
     let texts = cells.into_iter().map(|cell| match cell {
         Value::Null => String::new(),
-        Value::String(text) => inert(&printable(text)).into_owned(),
+        Value::String(text) => inert(printable(text)),
         other => other.to_string(),
     });
-    writer
-        .write_record(texts)
-        .ok()
-        .and_then(|()| writer.into_inner().ok())
-        .expect("memory takes every write")
+    writer.write_record(texts).expect("memory takes every write");
+    writer.into_inner().expect("memory takes every write")
 }
 
 pub(crate) fn table_csv(table: &Table) -> Vec<u8> {
@@ -259,17 +251,14 @@ fn record(
         annotations::add_nodes(&mut annotations, &game);
     }
     let record = GameRecord { players: marked_players(&game), ..game.record };
+    let is_cut_short = record.termination != Termination::Normal;
     // No format can say each way of ending, and some must give a margin where there is none.
     let own = [
         ("game", Some(tag_text(&store.definition.game))),
         ("pair", Some(game.pair.to_string())),
         ("opening", Some(record.opening_length.to_string())),
         ("margin", record.margin.map(|margin| margin.to_string())),
-        (
-            "termination",
-            (record.termination != Termination::Normal)
-                .then(|| record.termination.name().to_owned()),
-        ),
+        ("termination", is_cut_short.then(|| record.termination.name().to_owned())),
     ];
     let own = own.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?)));
     let tags: Tags = origin.tags().into_iter().chain(own).collect();

@@ -12,7 +12,7 @@ use super::listing::{Listed, Listing};
 use super::sample::{Adds, Sample};
 use crate::error::Result;
 use crate::job::PairResult;
-use crate::report::export::marked_players;
+use crate::report::export::{marked_players, writable_formats};
 use crate::standings::Figures;
 use crate::store::{Store, StoredGame};
 
@@ -131,7 +131,7 @@ fn about(store: &Store, rules: &dyn Rules, mut about: Value) -> Value {
 
 /// The format in which players pass a game around. One with a line for each game is often a book's.
 fn record_format(rules: &dyn Rules) -> Option<&FormatInfo> {
-    rules.info().formats.iter().filter(|format| format.writable).min_by_key(|format| format.by_line)
+    writable_formats(rules).min_by_key(|format| format.by_line)
 }
 
 fn result_of(store: &Store, pair: u64) -> Result<PairResult> {

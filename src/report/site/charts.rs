@@ -61,13 +61,12 @@ pub(crate) fn versions(figures: &Figures) -> Option<Chart> {
     let anchor =
         figures.standings.iter().find(|standing| Some(&standing.engine) == figures.anchor.as_ref());
     let mut curves: BTreeMap<&str, Vec<Point>> = BTreeMap::new();
-    for standing in figures
-        .standings
-        .iter()
-        .filter(|standing| anchor.is_none_or(|anchor| anchor.group == standing.group))
-    {
-        let ((name, version), elo) =
-            (split_version(&standing.engine), shown_rating(figures, standing));
+    for standing in &figures.standings {
+        if anchor.is_some_and(|anchor| anchor.group != standing.group) {
+            continue;
+        }
+        let (name, version) = split_version(&standing.engine);
+        let elo = shown_rating(figures, standing);
         let point = elo.value.map(|y| Point {
             x: version.into(),
             y,
@@ -77,13 +76,11 @@ pub(crate) fn versions(figures: &Figures) -> Option<Chart> {
     }
     curves.retain(|_, points| points.len() > 1);
     curves.values_mut().for_each(|points| points.sort_by(|a, b| a.x.total_cmp(&b.x)));
-    (!curves.is_empty()).then(|| Chart {
+    let series = curves.into_iter().map(|(name, points)| Series { name: name.to_owned(), points });
+    (series.len() > 0).then(|| Chart {
         title: "Rating by version".to_owned(),
         x_label: "version".to_owned(),
         y_label: "Elo".to_owned(),
-        series: curves
-            .into_iter()
-            .map(|(name, points)| Series { name: name.to_owned(), points })
-            .collect(),
+        series: series.collect(),
     })
 }

@@ -13,6 +13,7 @@ use super::page;
 use crate::error::{Error, Result};
 use crate::plan::Definition;
 use crate::report::Summary;
+use crate::report::summary::JSON_FORMAT;
 use crate::report::text::prose::{listed, short_commit};
 use crate::report::text::terminal;
 use crate::system::files;
@@ -74,13 +75,10 @@ impl ListedRun {
     /// The folder first, and the verdict last.
     fn cells(&self) -> [String; 6] {
         let unfinished = if self.complete == Some(false) { " so far" } else { "" };
+        let minute = self.date.as_deref().and_then(|date| date.get(..16));
         [
             self.folder.clone(),
-            self.date
-                .as_deref()
-                .and_then(|date| date.get(..16))
-                .unwrap_or_default()
-                .replace('T', " "),
+            minute.unwrap_or_default().replace('T', " "),
             listed(&self.engines),
             listed(self.commits.iter().map(|commit| short_commit(commit))),
             self.games.map(|games| format!("{games}{unfinished}")).unwrap_or_default(),
@@ -105,11 +103,7 @@ impl Index {
     /// Puts the newest run first. Runs of the same second keep their order.
     pub(crate) fn new(folder: &Path, mut runs: Vec<ListedRun>) -> Self {
         runs.sort_by(|a, b| b.date.cmp(&a.date));
-        Self {
-            format: crate::report::summary::JSON_FORMAT,
-            title: printable(&folder.to_string_lossy()),
-            runs,
-        }
+        Self { format: JSON_FORMAT, title: printable(&folder.to_string_lossy()), runs }
     }
 
     pub(crate) fn write(&self, folder: &Path) -> Result<PathBuf> {

@@ -36,16 +36,12 @@ struct Bar {
 }
 
 fn bars(figures: &Figures) -> Vec<Bar> {
-    let one_scale = kinds::shows_ratings(figures)
-        && figures.standings.iter().all(|standing| standing.group == 0);
-    let rated = || {
-        let shown = figures
-            .standings
-            .iter()
-            .take(MOST_BARS)
-            .filter(|standing| one_scale && standing.games > 0);
-        shown.map(|standing| (standing, tables::shown_rating(figures, standing)))
-    };
+    let is_one_scale = figures.standings.iter().all(|standing| standing.group == 0);
+    if !is_one_scale || !kinds::shows_ratings(figures) {
+        return Vec::new();
+    }
+    let shown = figures.standings.iter().take(MOST_BARS).filter(|standing| standing.games > 0);
+    let rated = || shown.clone().map(|own| (own, tables::shown_rating(figures, own)));
     let ends = rated().flat_map(|(_, elo)| [elo.low, elo.value, elo.high]).flatten();
     let (least, most) = ends.fold((f64::MAX, f64::MIN), |(least, most), end| {
         ((end - 1.0).min(least), (end + 1.0).max(most))
@@ -143,12 +139,8 @@ fn engines(store: &Store) -> Sheet {
             EngineKind::Builtin { bot, .. } => format!("the bot {bot}"),
             EngineKind::Outside(program) => {
                 let commit = engine.build().map(|build| format!(", at commit {}", build.commit));
-                format!(
-                    "{} over {}{}",
-                    program.identity,
-                    program.protocol.name(),
-                    commit.unwrap_or_default()
-                )
+                let protocol = program.protocol.name();
+                format!("{} over {protocol}{}", program.identity, commit.unwrap_or_default())
             }
         };
         add(&engine.name, kind, &engine.options, &engine.files);

@@ -48,6 +48,10 @@ fn shade(score: f64) -> String {
     )
 }
 
+fn left_out(all: usize, most: usize, things: &str) -> String {
+    if all > most { format!("{} more {things} are left out.", all - most) } else { String::new() }
+}
+
 impl Sheet {
     pub(crate) fn of(table: &Table) -> Self {
         let names = table.columns.iter().position(|heading| heading == "engine");
@@ -58,35 +62,23 @@ impl Sheet {
         };
         let classes: Vec<&'static str> = (0..table.columns.len()).map(class).collect();
         let cells = |texts: Vec<String>| -> Vec<Cell> {
-            texts
-                .into_iter()
-                .zip(&classes)
-                .map(|(text, &class)| Cell { text, class, ..Cell::default() })
-                .collect()
+            let classed = texts.into_iter().zip(&classes);
+            classed.map(|(text, &class)| Cell { text, class, ..Cell::default() }).collect()
         };
+        let rows = table.rows.iter().take(MOST_ROWS);
         Self {
             title: printable(&table.title),
-            remark: match table.rows.len().saturating_sub(MOST_ROWS) {
-                0 => String::new(),
-                more => format!("{more} more rows are left out."),
-            },
+            remark: left_out(table.rows.len(), MOST_ROWS, "rows"),
             headings: cells(table.columns.iter().map(|heading| printable(heading)).collect()),
-            rows: table
-                .rows
-                .iter()
-                .take(MOST_ROWS)
-                .map(|row| cells(row.iter().map(cell).collect()))
-                .collect(),
+            rows: rows.map(|row| cells(row.iter().map(cell).collect())).collect(),
             ..Self::default()
         }
     }
 
     /// Its name in an address.
     pub(crate) fn anchor(&self) -> String {
-        let words = self
-            .title
-            .split(|letter: char| !letter.is_alphanumeric())
-            .filter(|word| !word.is_empty());
+        let pieces = self.title.split(|letter: char| !letter.is_alphanumeric());
+        let words = pieces.filter(|word| !word.is_empty());
         format!("table-{}", words.collect::<Vec<_>>().join("-").to_lowercase())
     }
 
@@ -173,10 +165,7 @@ fn crosstable(figures: &Figures) -> Sheet {
     Sheet {
         title: tables::CROSSTABLE.to_owned(),
         class: "crosstable",
-        remark: match figures.standings.len() - engines.len() {
-            0 => String::new(),
-            more => format!("{more} more engines are left out."),
-        },
+        remark: left_out(figures.standings.len(), MOST_IN_CROSSTABLE, "engines"),
         headings: std::iter::once(corner).chain((1..).zip(engines).map(name)).collect(),
         rows,
     }

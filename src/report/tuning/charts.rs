@@ -13,45 +13,37 @@ pub(crate) fn charts(tuning: &Tuning) -> Vec<Chart> {
     let (figure, y_label, factor, even) =
         if by_margin { ("Margin", "margin", 1.0, 0.0) } else { ("Score", "score, %", 100.0, 50.0) };
     let chart = |Dimension { name, start, .. }: &Dimension| {
-        let in_line = |candidate: &&Candidate| {
-            tuning
-                .best
-                .iter()
-                .all(|(other, value)| other == name || candidate.options.get(other) == Some(value))
+        let is_in_line = |candidate: &&Candidate| {
+            let mut others = tuning.best.iter().filter(|(other, _)| other != name);
+            others.all(|(other, value)| candidate.options.get(other) == Some(value))
         };
-        let point = |candidate: &Candidate| {
-            let &Candidate {
-                score, score_low, score_high, margin, margin_low, margin_high, ..
-            } = candidate;
+        let point = |own: &Candidate| {
             let [y, low, high] = if by_margin {
-                [margin, margin_low, margin_high]
+                [own.margin, own.margin_low, own.margin_high]
             } else {
-                [score, score_low, score_high]
+                [own.score, own.score_low, own.score_high]
             };
             Some(Point {
-                x: candidate.options.get(name)?.as_number().filter(|x| x.is_finite())?,
+                x: own.options.get(name)?.as_number().filter(|x| x.is_finite())?,
                 y: factor * y?,
                 interval: low.zip(high).map(|(low, high)| [factor * low, factor * high]),
             })
         };
         let mut points: Vec<Point> =
-            tuning.candidates.iter().filter(in_line).filter_map(point).collect();
+            tuning.candidates.iter().filter(is_in_line).filter_map(point).collect();
+        if points.is_empty() {
+            return None;
+        }
         points.sort_by(|a, b| a.x.total_cmp(&b.x));
         let heights = || points.iter().flat_map(|point| point.interval.unwrap_or([point.y; 2]));
         let ends = [heights().fold(even, f64::min), heights().fold(even, f64::max)];
-        let mark = start.map(|x| Series {
+        let mut series = vec![Series { name: tune.engine.clone(), points }];
+        series.extend(start.map(|x| Series {
             name: format!("starting value, {x}"),
             points: ends.map(|y| Point { x, y, interval: None }).into(),
-        });
-        (!points.is_empty()).then(|| Chart {
-            title: format!("{figure} of {} by {name}", tune.engine),
-            x_label: name.clone(),
-            y_label: y_label.to_owned(),
-            series: [Series { name: tune.engine.clone(), points }]
-                .into_iter()
-                .chain(mark)
-                .collect(),
-        })
+        }));
+        let title = format!("{figure} of {} by {name}", tune.engine);
+        Some(Chart { title, x_label: name.clone(), y_label: y_label.to_owned(), series })
     };
     tune.options.iter().filter_map(chart).collect()
 }
