@@ -137,6 +137,14 @@ pub(crate) struct PlayedGame {
     pub(crate) trace: Option<Trace>,
 }
 
+impl PlayedGame {
+    /// The points of each seat.
+    pub(crate) fn points(&self) -> Vec<f64> {
+        let score = self.record.score.unwrap_or(0.5);
+        vec![score, 1.0 - score]
+    }
+}
+
 /// A finished job in full.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct PlayedPair {

@@ -102,8 +102,7 @@ impl PairResult {
     pub(crate) fn judge(played: &PlayedPair, plan: &Plan, revisions: usize) -> Self {
         let Matchup { entrants, lineups, stage, round } = &played.job.matchup;
         let games = played.games.iter().zip(lineups).map(|(game, lineup)| {
-            let score = game.record.score.unwrap_or(0.5);
-            let seats = lineup.iter().zip([score, 1.0 - score]).zip(&game.usage);
+            let seats = lineup.iter().zip(game.points()).zip(&game.usage);
             GameResult {
                 seats: seats
                     .map(|((&entrant, points), &usage)| Seat { entrant, points, usage })

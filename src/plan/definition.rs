@@ -54,11 +54,6 @@ impl Definition {
         }
     }
 
-    /// Whether every entrant is an engine under its own name, with its own options.
-    pub(crate) fn has_plain_entrants(&self) -> bool {
-        !matches!(self.goal, Goal::Tuning(_))
-    }
-
     /// The most threads that an engine is set or tuned to use. XBoard calls them cores.
     pub(crate) fn most_threads(&self) -> usize {
         let set = self.engines.iter().flat_map(|engine| engine.options.iter());

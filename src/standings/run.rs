@@ -35,7 +35,7 @@ impl Pass {
         }
         run.llr_path.push([0.0; 2]);
         let stride = store.counted.div_ceil(PATH_POINTS).max(1);
-        let is_match = store.engines().count() == 2 && definition.has_plain_entrants();
+        let is_match = store.rated_engines().count() == 2;
         store.each_result(0..store.counted, |mut pair| {
             if withdrawn.take(&pair) {
                 return Ok(());

@@ -168,9 +168,10 @@ impl Store {
         self.history.all_engines(&self.definition)
     }
 
-    /// The engines that are in the rating list whether or not they have played.
+    /// The engines that are in the rating list whether or not they have played. A tuning rates
+    /// its candidates instead.
     pub(crate) fn rated_engines(&self) -> impl Iterator<Item = &Engine> {
-        let are_rated = self.definition.has_plain_entrants();
+        let are_rated = self.definition.goal.tune().is_none();
         self.engines().filter(move |engine| are_rated && !self.history.is_withdrawn(&engine.name))
     }
 
@@ -246,6 +247,9 @@ impl Store {
             let id: i64 = connection.query_row("SELECT id FROM run", [], |row| row.get(0))?;
             if id as u64 != self.id {
                 return Err("another run has taken its place".into());
+            }
+            if self.old.is_some() && format_of(connection, &self.path)? == FORMAT {
+                return Err("its run has upgraded it meanwhile; read it again".into());
             }
             Ok(query(connection))
         };

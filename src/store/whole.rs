@@ -64,12 +64,12 @@ impl Store {
         })
     }
 
-    /// The places of a game's engines in the file, unless the order of the games shows them.
+    /// The places of a game's engines in the file, unless the order of the games shows them. A
+    /// tuner's candidate has no place.
     fn order_of(&self, game: &StoredGame) -> Option<[usize; 2]> {
         let format = self.definition.goal.format();
         let is_round_robin = format.is_some_and(|format| format.name == defaults::FORMAT);
-        if !self.definition.has_plain_entrants() || (is_round_robin && self.history.inherited == 0)
-        {
+        if is_round_robin && self.history.inherited == 0 {
             return None;
         }
         let place = |name: &String| self.engines().position(|engine| engine.name == *name);

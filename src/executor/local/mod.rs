@@ -50,8 +50,9 @@ fn allow_open_files(plan: &Plan, games: usize) -> Result<()> {
     let (definition, seats) = (&plan.definition, plan.rules.info().seats.len());
     let programs =
         definition.engines.iter().filter(|engine| matches!(engine.kind, EngineKind::Outside(_)));
-    // A tuned engine may take both sides.
-    let entrants = programs.count() + usize::from(!definition.has_plain_entrants());
+    // An engine whose options vary may take both sides.
+    let sides = |name| if definition.varied_options(name).is_empty() { 1 } else { 2 };
+    let entrants: usize = programs.map(|engine| sides(&engine.name)).sum();
     let alive =
         (entrants * seats.div_ceil(2)).min(MOST_IDLE + seats) + definition.table_processes();
     let per_game = if alive == 0 { 0 } else { alive as u64 * FILES_PER_PROCESS + FILES_TO_SPAWN };

@@ -21,8 +21,7 @@ use crate::player::{Ending, Fault, Position, Status};
 
 /// Plays one game at a time. After an error it may be out of step, and is not used again.
 pub(crate) trait Table: Send {
-    /// Plays one lineup to its end. The game's record has the first side's points, and the
-    /// second side has the rest.
+    /// Plays one lineup to its end. [`PlayedGame::points`] has each seat's points.
     fn play(&mut self, sitting: Sitting) -> Result<PlayedGame>;
 
     /// Checks that a game's result follows from its moves, as far as that can be told without

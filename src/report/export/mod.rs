@@ -44,7 +44,7 @@ fn figures(RecordedMove { time, thought, .. }: &RecordedMove, info: Option<&Move
 impl ExportedGame {
     fn of(store: &Store, stored: StoredGame, origin: Origin, contents: Contents) -> Self {
         let with_figures = contents == Contents::MovesAndFigures;
-        let is_tuned = !store.definition.has_plain_entrants();
+        let is_tuned = stored.entrants.iter().any(|entrant| !entrant.options.is_empty());
         let options = is_tuned.then(|| [0, 1].map(|side| stored.options(side)));
         let StoredGame { pair, game, seed, worker, scale, versions, record, details, .. } = stored;
         let GameRecord { players, start, score, margin, termination, reason, .. } = record;
