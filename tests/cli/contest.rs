@@ -373,3 +373,19 @@ fn a_machine_without_a_guard_is_refused_by_its_name() {
         std::thread::scope(|scope| scope.spawn(without_the_call).join().unwrap());
     }
 }
+
+#[test]
+fn a_withdrawals_brief_reason_ends_with_the_entrants_last_line() {
+    let sandbox = contest("bid", "schedule.pairs = 2");
+    let last_words = "echo first >&2; echo 'stderr: last' >&2; exit 3";
+    for (name, before) in [("one", ""), ("two", ""), ("quitter", last_words), ("unborn", "")] {
+        enter_script(&sandbox, name, before, "");
+    }
+    sandbox.write("entrants/unborn/bot.sh", last_words);
+    sandbox.ok("run t.toml");
+    let marks = sandbox.read("logs/t/marks.csv");
+    for cause in ["in a row; the last: quitter", "could not start: the engine `unborn`"] {
+        let expected = format!("{cause} exited (exit status: 3): stderr: last\n");
+        assert!(marks.contains(&expected), "{marks}");
+    }
+}
