@@ -6,7 +6,7 @@ use clap::Args;
 use joust_core::text::{printable, quoted};
 
 use crate::error::{Error, Result};
-use crate::plan::{EngineKind, Goal, NotStarted, Plan, defaults};
+use crate::plan::{Engine, EngineKind, Goal, NotStarted, Plan, defaults};
 use crate::runner::{try_engine, try_rules};
 use crate::{Registry, competition};
 
@@ -24,46 +24,25 @@ pub(super) struct Check {
 impl Check {
     pub(super) fn execute(self, registry: &Registry) -> Result<()> {
         let plan = Plan::from_file(registry, &self.file, &self.settings)?;
-        plan.checked_warnings()?
-            .iter()
-            .for_each(|warning| super::say(format_args!("warning: {warning}")));
+        for warning in plan.checked_warnings()? {
+            super::say(format_args!("warning: {warning}"));
+        }
         plan.book.check(&*plan.rules)?;
         let definition = &plan.definition;
         if let Some(found) = try_rules(&plan)? {
             let chance = if found.uses_chance { "they use chance" } else { "no chance was seen" };
-            let games = found.games;
-            super::print(format_args!(
-                "rules: {games} random games went the same way twice; {chance}\n"
-            ))?;
+            line(format!("rules: {} random games went the same way twice; {chance}", found.games))?;
             if found.unfinished > 0 {
-                let count = found.unfinished;
-                super::print(format_args!(
-                    "note: {count} of them had not ended at `move_limit`\n"
-                ))?;
+                line(format!("note: {} of them had not ended at `move_limit`", found.unfinished))?;
             }
         }
         for engine in &definition.engines {
-            let mv = match try_engine(&plan, &engine.name) {
+            match try_engine(&plan, &engine.name) {
                 Err(Error::Invalid(failure)) if definition.contest.is_some() => {
-                    super::print(format_args!("{}\n", printable(&failure.reason)))?;
-                    continue;
+                    line(failure.reason)?
                 }
-                tried => tried?,
-            };
-            let kind = match &engine.kind {
-                EngineKind::Builtin { bot, oracle, .. } => {
-                    format!("the {} {bot}", if *oracle { "oracle" } else { "bot" })
-                }
-                EngineKind::Outside(program) => {
-                    format!("{} at {}", quoted(&program.identity), program.path.display())
-                }
-            };
-
-            let did = mv.map_or("made no move".to_owned(), |mv| format!("played {mv}"));
-            super::print(format_args!(
-                "{}\n",
-                printable(&format!("{}: {kind}, {did}", engine.name))
-            ))?;
+                tried => line(trial(engine, tried?))?,
+            }
         }
         for NotStarted { name, reason, .. } in
             definition.contest.iter().flat_map(|contest| &contest.unstarted)
@@ -82,4 +61,21 @@ impl Check {
         };
         super::print(format_args!("ok: {}, {openings} openings, {games}\n", definition.game))
     }
+}
+
+/// What an engine is, and what came of its trial move.
+fn trial(engine: &Engine, mv: Option<String>) -> String {
+    let kind = match &engine.kind {
+        EngineKind::Builtin { bot, oracle: true, .. } => format!("the oracle {bot}"),
+        EngineKind::Builtin { bot, .. } => format!("the bot {bot}"),
+        EngineKind::Outside(program) => {
+            format!("{} at {}", quoted(&program.identity), program.path.display())
+        }
+    };
+    let outcome = mv.map_or("made no move".to_owned(), |mv| format!("played {mv}"));
+    format!("{}: {kind}, {outcome}", engine.name)
+}
+
+fn line(text: String) -> Result<()> {
+    super::print(format_args!("{}\n", printable(&text)))
 }

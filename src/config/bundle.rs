@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use include_dir::{Dir, DirEntry, include_dir};
+use include_dir::{Dir, include_dir};
 use joust_core::text::{printable, suggestion};
 
 use super::tree::Source;
@@ -50,19 +50,14 @@ pub(crate) fn unpack(folder: &Path) -> Result<[Vec<PathBuf>; 2]> {
     while let Some((top, dir)) = pending.pop() {
         let inside = folder.join(top).join(dir.path());
         std::fs::create_dir_all(&inside).map_err(|cause| Error::writing(&inside, cause))?;
-        for entry in dir.entries() {
-            let path = folder.join(top).join(entry.path());
-            match entry {
-                DirEntry::Dir(inner) => pending.push((top, inner)),
-                DirEntry::File(file) if path.exists() => {
-                    if !std::fs::read(&path).is_ok_and(|old| old == file.contents()) {
-                        kept.push(path);
-                    }
-                }
-                DirEntry::File(file) => {
-                    crate::system::files::write(&path, file.contents())?;
-                    written.push(path);
-                }
+        pending.extend(dir.dirs().map(|inner| (top, inner)));
+        for file in dir.files() {
+            let path = folder.join(top).join(file.path());
+            if !path.exists() {
+                crate::system::files::write(&path, file.contents())?;
+                written.push(path);
+            } else if !std::fs::read(&path).is_ok_and(|old| old == file.contents()) {
+                kept.push(path);
             }
         }
     }

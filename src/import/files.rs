@@ -101,7 +101,7 @@ impl<'a> Reader<'a> {
         let mut readers = Vec::new();
         for kind in self.games() {
             if let Some(format) = format_of(path, kind.info()) {
-                readers.push((kind.configure(&Options::default())?, format));
+                readers.push((kind.configure(&Options::default())?, format.name));
             }
         }
         let beginning = &bytes[..bytes.len().min(TRIED_BYTES)];

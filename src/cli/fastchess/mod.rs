@@ -18,7 +18,6 @@ use self::files::Writer;
 use self::outputs::{Outputs, Style};
 use self::printer::{Printer, print};
 use self::session::Session;
-use self::tournament::Tournament;
 use super::Failure;
 use crate::Registry;
 use crate::config::Spec;
@@ -59,7 +58,7 @@ impl Fastchess {
             return Ok(print(&format!("joust {}", crate::VERSION))?);
         }
         let session = Session::new(&given)?;
-        let Tournament { keys, outputs } = tournament::read(&flag::flags(&session.arguments)?)?;
+        let (keys, outputs) = tournament::read(&flag::flags(&session.arguments)?)?;
         let name = session.folder.file_name().unwrap_or_default().to_string_lossy();
         let spec = Spec::read(registry, keys, &name, &[])?;
         if has(&["--print-toml"]) {

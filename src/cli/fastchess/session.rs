@@ -21,7 +21,7 @@ const MAX_CONFIG_BYTES: u64 = 4 << 20;
 /// All that a later call needs to go on with a run.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Session {
-    /// Those that describe the run.
+    /// The arguments that describe the run.
     pub(super) arguments: Vec<String>,
     pub(super) folder: PathBuf,
     #[serde(skip)]
@@ -41,45 +41,54 @@ fn new_folder() -> PathBuf {
     Path::new(defaults::RUNS_FOLDER).join(format!("fastchess-{moment}-{:06x}", random() >> 40))
 }
 
+/// The arguments of a run. A whole command line stands for itself, and any other adds to the stored
+/// one. A book in random order gets a seed, so that the run can be resumed.
+fn merged<'a>(mut stored: Vec<Flag<'a>>, given: Vec<Flag<'a>>) -> Result<Vec<String>> {
+    let has = |flags: &[Flag], name| flags.iter().any(|flag| flag.name == name);
+    if has(&given, "-engine") || has(&given, "-quick") {
+        stored.retain(|flag| flag.name == "-srand");
+    }
+    stored.retain(|flag| flag.name == "-each" || !has(&given, flag.name));
+    let all = [stored, given].concat();
+    let mut arguments = without_shortcut(&all)?;
+    if !has(&all, "-srand") && arguments.iter().any(|word| word == "order=random") {
+        arguments.extend(["-srand".to_owned(), (random() >> 1).to_string()]);
+    }
+    Ok(arguments)
+}
+
 impl Session {
     pub(super) fn new(given: &[Flag]) -> Result<Self> {
-        let (mut earlier, mut resumes, mut config, mut out) = (None, true, None, None);
-        let (own, described): (Vec<Flag>, Vec<Flag>) = given
-            .iter()
-            .partition(|flag| matches!(flag.name, "-config" | "--out" | "--print-toml"));
-        for flag in own {
+        let mut earlier = None;
+        let mut resumes = true;
+        let mut config = None;
+        let mut out = None;
+        let mut described = Vec::new();
+        for &flag in given {
             match flag.name {
                 "--out" => out = Some(PathBuf::from(flag.only()?.value)),
                 "--print-toml" => _ = flag.switch()?,
-                _ => {
+                "-config" => {
                     for setting in flag.settings()? {
                         match setting.key {
                             "file" => earlier = Some(Path::new(setting.value)),
                             "outname" => config = Some(Path::new(setting.value)),
-                            "discard" => earlier = earlier.filter(|_| setting.value != "true"),
+                            "discard" if setting.value == "true" => earlier = None,
+                            "discard" => {}
                             "stats" => resumes = setting.is_true()?,
                             _ => return Err(setting.unsupported()),
                         }
                     }
                 }
+                _ => described.push(flag),
             }
         }
         let config = config.or(earlier).unwrap_or(Path::new(CONFIG_NAME)).to_owned();
         let earlier = earlier.map(Self::read).transpose()?;
-        let has = |flags: &[Flag], name| flags.iter().any(|flag| flag.name == name);
-        let mut kept = flags(earlier.as_ref().map_or(&[], |earlier| &earlier.arguments))?;
-        // A whole command line stands for itself, and any other adds to the stored one.
-        if has(&described, "-engine") || has(&described, "-quick") {
-            kept.retain(|flag| flag.name == "-srand");
-        }
-        kept.retain(|flag| flag.name == "-each" || !has(&described, flag.name));
-        kept.extend(described);
-        let mut arguments = without_shortcut(&kept)?;
-        if !has(&kept, "-srand") && arguments.iter().any(|word| word == "order=random") {
-            arguments.extend(["-srand".to_owned(), (random() >> 1).to_string()]);
-        }
+        let stored = flags(earlier.as_ref().map_or(&[], |earlier| &earlier.arguments))?;
+        let arguments = merged(stored, described)?;
 
-        let resumed = earlier.filter(|_| resumes).map(|earlier| earlier.folder);
+        let resumed = if resumes { earlier.map(|earlier| earlier.folder) } else { None };
         let folder = out.or(resumed.clone()).unwrap_or_else(new_folder);
         match (Store::find(&folder)?.is_some(), resumed.is_some()) {
             (true, false) => Err(Error::input(format!(

@@ -11,11 +11,6 @@ const DEFAULT_WAIT_MS: u32 = 60_000;
 /// What `-quick` stands for, beside its engines and its book.
 const QUICK: &str = "-each tc=10+0.1 -rounds 25000 -recover -output format=cutechess -draw movenumber=30 movecount=8 score=8";
 
-pub(super) struct Tournament {
-    pub(super) keys: Node,
-    pub(super) outputs: Outputs,
-}
-
 #[derive(Default)]
 struct Reader<'a> {
     keys: Node,
@@ -53,7 +48,8 @@ pub(super) fn without_shortcut(flags: &[Flag]) -> Result<Vec<String>> {
     Ok(words)
 }
 
-pub(super) fn read(flags: &[Flag]) -> Result<Tournament> {
+/// The keys of the tournament, and the flags that are no part of it.
+pub(super) fn read(flags: &[Flag]) -> Result<(Node, Outputs)> {
     let defaults = toml::toml! {
         game.kind = "chess"
         schedule.concurrency = 1
@@ -83,15 +79,16 @@ impl<'a> Reader<'a> {
                 self.is_gauntlet = flag.only()?.choice(&kinds)?;
             }
             "-concurrency" => {
+                // A number below 1 is that of the cores to leave free.
                 let games: i32 = flag.only()?.parse("a whole number")?;
                 let spare = || (cores() as i32).saturating_add(games).max(1);
                 keys.set("schedule.concurrency", if games > 0 { games } else { spare() });
             }
             // joust never holds the concurrency down.
             "-force-concurrency" => _ = flag.switch()?,
-            // A tournament file's integers have 63 bits.
             "-srand" => {
                 let seed: u64 = flag.only()?.parse("a whole number")?;
+                // A tournament file's integers have 63 bits.
                 keys.set("seed", seed.cast_signed() & i64::MAX);
             }
             "-variant" => {
@@ -108,7 +105,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn finish(mut self) -> Result<Tournament> {
+    fn finish(mut self) -> Result<(Node, Outputs)> {
         // fastchess takes cutechess's `-games 100` in this way.
         if self.games > 2 {
             std::mem::swap(&mut self.games, &mut self.rounds);
@@ -144,7 +141,7 @@ impl<'a> Reader<'a> {
         // fastchess rounds each move's time down to a millisecond.
         keys.set("referee.time_margin", format!("{}ms", u64::from(margin) + 1));
         keys.set("engine", engines);
-        Ok(Tournament { keys: self.keys, outputs: self.outputs })
+        Ok((self.keys, self.outputs))
     }
 }
 

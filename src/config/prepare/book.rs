@@ -41,7 +41,9 @@ pub(super) fn read(root: &Node, rules: &dyn Rules, seed: Seed) -> Result<OpenedB
         ..Openings::default()
     };
     let mut notes = Vec::new();
-    if let Some(mut book) = file.and_then(|file| index(root, file, rules.info(), plies)) {
+    if let Some(file) = file
+        && let Some(mut book) = index(root, file, rules.info(), plies)?
+    {
         book.skips_invalid = root.is_true("openings.skip_invalid");
         arrange(&mut book.lines, &openings, seed);
         openings.count = Some(book.lines.len() as u64);
@@ -116,17 +118,17 @@ fn arrange<T>(openings: &mut [T], described: &Openings, seed: Seed) {
     openings.rotate_left((described.offset % openings.len() as u64) as usize);
 }
 
-/// `None` for a book that is to be read whole, which also tells what is wrong with its file.
-fn index(root: &Node, file: &Node, game: &GameInfo, plies: usize) -> Option<IndexedBook> {
+/// The index of a large book with an opening on each line. Any other book is read whole, which
+/// also tells what is wrong with its file.
+fn index(root: &Node, file: &Node, game: &GameInfo, plies: usize) -> Result<Option<IndexedBook>> {
     let path = file.path();
-    let name = root.text("openings.format").or_else(|| Some(format_of(&path, game)?.to_owned()));
-    let is_named = |format: &&FormatInfo| {
-        name.as_ref().is_none_or(|name| format.name.eq_ignore_ascii_case(name))
-    };
-    let format = game.formats.iter().find(is_named).filter(|format| format.by_line)?;
     let is_plain = path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_BOOK_BYTES);
-    let is_wanted = root.flag("openings.index") != Some(false);
-    (is_plain && is_wanted).then(|| IndexedBook::new(&path, format.name, plies).ok()?)?
+    if !is_plain || root.flag("openings.index") == Some(false) {
+        return Ok(None);
+    }
+    let format = given_format(root, game)?.or(format_of(&path, game)).or(game.formats.first());
+    let format = format.filter(|format| format.by_line);
+    Ok(format.and_then(|format| IndexedBook::new(&path, format.name, plies).ok()?))
 }
 
 fn from_records(
@@ -145,20 +147,19 @@ fn from_records(
         let error = Invalid::new(format!("cannot read the file: {cause}"));
         return Err(file.refuse(error.in_file(&path)));
     }
-    let chosen = root.get("openings.format").map(|node| named_format(node, info)).transpose()?;
+    let chosen = given_format(root, info)?;
     let extensions = match chosen {
         Some(format) => format.extensions.to_vec(),
         None => record_extensions(&path, &info.formats)?,
     };
-    let is_strict = !root.is_true("openings.skip_invalid");
-    let mut skipped = Skipped::new(if is_strict { BadRecords::Refuse } else { BadRecords::Skip });
+    let skips = root.is_true("openings.skip_invalid");
+    let mut skipped = Skipped::new(if skips { BadRecords::Skip } else { BadRecords::Refuse });
     let mut openings = Vec::new();
     let mut warnings = 0;
     let mut first_warning = None;
     skipped.read_files(&path, &extensions, MAX_BOOK_BYTES, |path, bytes, skip| {
-        let format = chosen.map(|format| format.name).or_else(|| format_of(path, info));
-        let reading = Reading::openings(plies);
-        rules.read_entries(format.unwrap_or(default.name), bytes, reading, &mut |entry| {
+        let format = chosen.or(format_of(path, info)).unwrap_or(default);
+        rules.read_entries(format.name, bytes, Reading::openings(plies), &mut |entry| {
             if let Ok(Entry { place, warning: Some(warning), .. }) = &entry {
                 first_warning.get_or_insert_with(|| Invalid::new(warning).at(*place).in_file(path));
                 warnings += 1;
@@ -184,13 +185,13 @@ fn from_records(
     Ok(openings)
 }
 
-fn named_format<'a>(node: &Node, game: &'a GameInfo) -> Result<&'a FormatInfo> {
+/// The format that `openings.format` names.
+fn given_format<'a>(root: &Node, game: &'a GameInfo) -> Result<Option<&'a FormatInfo>> {
+    let Some(node) = root.get("openings.format") else { return Ok(None) };
     let name = node.string();
-    let formats = &game.formats;
-    let found = formats.iter().find(|format| format.name.eq_ignore_ascii_case(&name));
-    found.ok_or_else(|| {
-        node.refuse(unknown("format", &name, formats.iter().map(|format| format.name)))
-    })
+    let names = game.formats.iter().map(|format| format.name);
+    let found = game.formats.iter().find(|format| format.name.eq_ignore_ascii_case(&name));
+    found.map(Some).ok_or_else(|| node.refuse(unknown("format", &name, names)))
 }
 
 /// The extensions of the records in a folder. Beside files of another format, a `.txt` is a note.
@@ -201,10 +202,7 @@ fn record_extensions(folder: &Path, formats: &[FormatInfo]) -> Result<Vec<&'stat
 }
 
 /// The game's format for files with this one's extension.
-pub(crate) fn format_of(path: &Path, game: &GameInfo) -> Option<&'static str> {
+pub(crate) fn format_of<'a>(path: &Path, game: &'a GameInfo) -> Option<&'a FormatInfo> {
     let extension = path.extension()?.to_str()?.to_ascii_lowercase();
-    game.formats
-        .iter()
-        .find(|format| format.extensions.contains(&&*extension))
-        .map(|format| format.name)
+    game.formats.iter().find(|format| format.extensions.contains(&&*extension))
 }

@@ -7,14 +7,15 @@ use joust_core::erased::Rules;
 use joust_core::text::quoted;
 use joust_core::{BotInfo, Invalid, Memory, OptionKind, OptionSpec, Value};
 
-use super::{git, program};
+use super::program;
 use crate::config::spec::engine::Entry;
 use crate::config::spec::folder::{list, name_of};
 use crate::config::tree::Node;
 use crate::error::Result;
-use crate::plan::{Engine, EngineKind};
+use crate::plan::{Build, Engine, EngineKind, defaults};
 use crate::player::build_bot;
 use crate::store::Store;
+use crate::system::git::Repository;
 use crate::system::hash::hashed;
 
 const MOST_FILES: usize = 10_000;
@@ -25,7 +26,7 @@ pub(super) fn assemble(entry: &mut Entry, rules: &dyn Rules) -> Result<()> {
     match &mut engine.kind {
         EngineKind::Outside(program) => {
             if let Some(git) = node.get("git") {
-                program.git = Some(Box::new(git::build(node, git, &engine.name)?));
+                program.git = Some(Box::new(build(node, git, &engine.name)?));
             }
             engine.files = program::locate(program, node)?;
         }
@@ -43,6 +44,23 @@ pub(super) fn assemble(entry: &mut Entry, rules: &dyn Rules) -> Result<()> {
         add_folder(engine, folder).map_err(|error| node.refuse(error))?;
     }
     Ok(())
+}
+
+/// Checks out and builds the revision that an engine's table names.
+fn build(node: &Node, git: &Node, name: &str) -> Result<Build> {
+    let repo = git.get("repo");
+    let opened = match repo {
+        Some(repo) => Repository::open(&repo.string(), repo.folder()),
+        None => Repository::open(".", node.require("command")?.folder()),
+    };
+    let repository = opened.map_err(|error| repo.unwrap_or(git).refuse(error))?;
+    let revision = git.text("revision").unwrap_or_else(|| defaults::GIT_REVISION.to_owned());
+    let commit = repository.commit(&revision).map_err(|error| git.refuse_at("revision", error))?;
+    let command = node.strings("build");
+    let checkout = repository
+        .build(&commit, &command, &quoted(name))
+        .map_err(|error| node.get("build").unwrap_or(git).refuse(error))?;
+    Ok(Build { commit, command, checkout })
 }
 
 /// Makes the files that a bot's options name a part of it.

@@ -4,7 +4,6 @@
 
 mod book;
 mod engine;
-mod git;
 mod handshake;
 mod program;
 mod rules_program;

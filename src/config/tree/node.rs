@@ -17,7 +17,8 @@ pub(crate) enum Item {
     Table(Vec<Node>),
 }
 
-/// The typed getters are for trees whose shape has been checked, and give `None` otherwise.
+/// A key with its value. The typed getters are for a tree whose shape has been checked, and give
+/// `None` for a value of another type.
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
     /// Its key; in a list, the list's.
@@ -44,13 +45,11 @@ impl Node {
         let at = |span| Location { source: Rc::clone(&source), span };
         let table = DeTable::parse(&source.text).map_err(|error| {
             let span = error.span().unwrap_or(0..0);
-            let hint = lookalike(&source.text, span.start)
-                .map(|character| format!("; this line has {character}"));
-            at(span).refuse(format!(
-                "not valid TOML: {}{}",
-                error.message(),
-                hint.unwrap_or_default()
-            ))
+            let mut reason = format!("not valid TOML: {}", error.message());
+            if let Some(character) = lookalike(&source.text, span.start) {
+                reason += &format!("; this line has {character}");
+            }
+            at(span).refuse(reason)
         })?;
         Self::convert("", at(0..0), &Spanned::new(0..0, DeValue::Table(table.into_inner())))
     }
@@ -197,11 +196,8 @@ impl Node {
     }
 
     pub(crate) fn count(&self, path: &str) -> Option<u64> {
-        if let &Value::Integer(count) = self.get(path)?.value()? {
-            count.try_into().ok()
-        } else {
-            None
-        }
+        let &Value::Integer(count) = self.get(path)?.value()? else { return None };
+        count.try_into().ok()
     }
 
     pub(crate) fn real(&self, path: &str) -> Option<f64> {

@@ -88,18 +88,14 @@ impl Shape {
             (_, Item::List(_)) => "a list".to_owned(),
             (_, Item::Table(_)) => "a table".to_owned(),
         };
-        Err(match (self, node.value()) {
-            (Self::Word(words), Some(Value::Text(text))) => {
-                node.refuse(unknown(&node.key, text, words.iter().copied()))
-            }
-            _ => node.refuse(format!(
-                "{} must be {}, not {found}",
-                quoted(&node.key),
-                self.wanted(&node.key)
-            )),
-        })
+        let key = &node.key;
+        if let (Self::Word(words), Some(Value::Text(text))) = (self, node.value()) {
+            return Err(node.refuse(unknown(key, text, words.iter().copied())));
+        }
+        Err(node.refuse(format!("{} must be {}, not {found}", quoted(key), self.wanted(key))))
     }
 
+    /// The value in its standard form, if it has this shape.
     fn fit(&self, value: &Value) -> Option<Value> {
         let fits = match (self, value) {
             (Self::Flag, Value::Flag(_)) | (Self::Text | Self::Texts | Self::Scalar, _) => true,
@@ -173,13 +169,13 @@ impl Shape {
     }
 }
 
+/// Checks a table's entries against its keys. Any other entry must have the shape `other`.
 fn check_entries(entries: &mut [Node], keys: &[Key], other: Option<&Shape>) -> Result<()> {
-    entries.iter_mut().try_for_each(|entry| {
-        match keys.iter().find(|key| key.name == entry.key).map(|key| &key.shape).or(other) {
-            Some(shape) => shape.check(entry),
-            None => {
-                Err(entry.refuse_key(unknown("key", &entry.key, keys.iter().map(|key| key.name))))
-            }
-        }
-    })
+    for entry in entries {
+        let known = keys.iter().find(|key| key.name == entry.key).map(|key| &key.shape);
+        let names = keys.iter().map(|key| key.name);
+        let refusal = || entry.refuse_key(unknown("key", &entry.key, names));
+        known.or(other).ok_or_else(refusal)?.check(entry)?;
+    }
+    Ok(())
 }
