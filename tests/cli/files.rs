@@ -101,11 +101,13 @@ fn a_mistake_that_needs_no_program_is_reported_before_any_is_started_or_built() 
         sandbox.refuses(&format!("run t.toml {flags}"), &[message]);
         sandbox.refuses(&format!("run rules.toml {flags}"), &[message]);
     }
-    let with_a_bot = [
+    sandbox.write("illegal.txt", "f5a1");
+    let in_othello = [
+        ("--set openings.file=illegal.txt", "illegal.txt:1"),
         ("--set engine.bot.options.weights=absent.bin", "absent.bin"),
         ("--set tune={engine='bot',against='script',options.t={from=-1,to=1}}", "from 0 to"),
     ];
-    for (flags, message) in with_a_bot {
+    for (flags, message) in in_othello {
         sandbox.refuses(&format!("run t.toml --set engine.bot.bot=probcut {flags}"), &[message]);
     }
     assert!(!sandbox.path("started").exists());

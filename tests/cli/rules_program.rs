@@ -1,10 +1,12 @@
 //! Games whose rules are an outside program.
 
+use std::io::Write;
+
 use serde_json::{Value, json};
 
 use crate::nats::Server;
 use crate::resume::interrupt_until_done;
-use crate::support::{Sandbox, json_lines, wait_until};
+use crate::support::{Outcome, Sandbox, json_lines, wait_until};
 
 const RANDOM: &str = "engine = [{ bot = 'random', name = 'a' }, { bot = 'random', name = 'b' }]";
 const STEADY: &str = "engine = [
@@ -176,6 +178,17 @@ fn a_book_has_a_start_on_each_line_which_the_rules_check() {
         sandbox.write("book.txt", book);
         sandbox.refuses("check t.toml", &["book.txt:2", cause]);
     }
+}
+
+#[test]
+fn a_book_may_come_through_a_pipe() {
+    let rest = format!("schedule.pairs = 1\nopenings.file = '/dev/stdin'\n{RANDOM}");
+    let sandbox = with_rules("nim", &rest);
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    writer.write_all(b"3\n").unwrap();
+    drop(writer);
+    Outcome::of(sandbox.command("run t.toml").stdin(reader)).expect(0, &[]);
+    assert_eq!(sandbox.games("logs/t")[0]["start"], "3");
 }
 
 #[test]

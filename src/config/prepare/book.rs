@@ -29,6 +29,19 @@ pub(super) fn means_no_book(file: &Node) -> bool {
     file.string().eq_ignore_ascii_case("none") && !file.path().is_file()
 }
 
+/// Refuses a book that is missing or has an unknown format. This does not read it, since a rules
+/// program is needed for that, and a pipe can be read only once.
+pub(super) fn check_file(root: &Node, game: &GameInfo) -> Result<()> {
+    let Some(file) = root.get("openings.file").filter(|file| !means_no_book(file)) else {
+        return Ok(());
+    };
+    if let Err(cause) = file.path().metadata() {
+        let error = Invalid::new(format!("cannot read the file: {cause}"));
+        return Err(file.refuse(error.in_file(&file.path())));
+    }
+    given_format(root, game).map(drop)
+}
+
 pub(super) fn read(root: &Node, rules: &dyn Rules, seed: Seed) -> Result<OpenedBook> {
     let seed = seed.labelled("openings");
     let order = root.text("openings.order");
@@ -143,10 +156,6 @@ fn from_records(
     let Some(default) = info.formats.first() else {
         return Err(file.refuse(format!("{} has no book format", info.name)));
     };
-    if let Err(cause) = path.metadata() {
-        let error = Invalid::new(format!("cannot read the file: {cause}"));
-        return Err(file.refuse(error.in_file(&path)));
-    }
     let chosen = given_format(root, info)?;
     let extensions = match chosen {
         Some(format) => format.extensions.to_vec(),

@@ -36,26 +36,30 @@ impl Spec {
         let settings = self.game.settings.clone();
         let sandbox = Sandbox::of(&self)?;
         let (tablebase_rule, tablebases) = tablebases::open(&self.root, &*rules)?.unzip();
-        let mut opened = book::read(&self.root, &*rules, self.seed)?;
+        book::check_file(&self.root, rules.info())?;
         let is_entrant = |entry: &Entry| entry.is_entrant;
         let needs_build = |entry: &Entry| entry.node.get("git").is_some();
         self.for_each_engine(is_entrant, |entry| {
             if needs_build(entry) { Ok(()) } else { engine::assemble(entry, &*rules) }
         })?;
-        self.for_each_engine(|_| true, |entry| book::check_set_up(&opened.book, entry, &*rules))?;
         if let Some(tune) = &self.tune {
             tune::try_with_bot(tune, &self.entries, &*rules)?;
         }
 
-        // From here on, programs are started.
+        // A rules program is the first to start, as the book cannot be read without it.
+        let mut book_rules = rules.clone();
         let mut rules_program = None;
         if let Some(command) = self.game.program.take() {
             let greeted = rules_program::greet(&self.root, command, &settings)?;
-            opened = book::read(&self.root, &*greeted.book_rules, self.seed)?;
+            book_rules = greeted.book_rules;
             rules = Arc::new(greeted.program.game.rules());
             rules_program = Some(greeted.program);
         }
+        let opened = book::read(&self.root, &*book_rules, self.seed)?;
         tune::check_measure(&self.root, &*rules)?;
+        self.for_each_engine(|_| true, |entry| book::check_set_up(&opened.book, entry, &*rules))?;
+
+        // Only now are engines built and started.
         self.for_each_engine(is_entrant, |entry| {
             if needs_build(entry) { engine::assemble(entry, &*rules) } else { Ok(()) }
         })?;
