@@ -12,7 +12,6 @@ use crate::Registry;
 use crate::config::{Node, Spec};
 use crate::error::{Error, Result};
 use crate::plan::defaults;
-use crate::runner::name_by_contents;
 use crate::system::time::format_duration;
 
 /// Play a match without a file
@@ -78,9 +77,7 @@ impl Match {
     }
 
     pub(super) fn execute(self, registry: &Registry) -> Result<(), Failure> {
-        let spec = Spec::read(registry, self.keys(registry)?, "match", &self.flags.settings())?;
-        let mut plan = self.flags.prepare(spec, registry)?;
-        name_by_contents(&mut plan);
-        self.flags.play(plan)
+        let spec = Spec::read(registry, self.keys(registry)?, None, &self.flags.settings())?;
+        self.flags.play(self.flags.prepare(spec, registry)?)
     }
 }

@@ -15,7 +15,6 @@ pub(crate) use self::check::{try_engine, try_rules};
 pub(crate) use self::overview::overview;
 use self::refresh::Refresher;
 pub(crate) use self::refresh::{Report, report};
-pub(crate) use self::resume::name_by_contents;
 use self::resume::{OnDamage, Resumed};
 use crate::Registry;
 use crate::error::{Error, Result};

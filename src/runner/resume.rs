@@ -10,12 +10,10 @@ use crate::error::{Error, Result};
 use crate::executor::{Note, Observer};
 use crate::history::{Adoption, Continuation, KeptOption, reconcile};
 use crate::job::PlayedGame;
-use crate::plan::identity::{Scope, identity};
 use crate::plan::{Definition, Plan};
 use crate::referee::open_table;
 use crate::standings::Figures;
 use crate::store::{FolderLock, Store};
-use crate::system::hash::short_hash;
 use crate::system::panic::catch_panic;
 
 /// What a run does about damage to its store.
@@ -114,15 +112,4 @@ fn repair(
     };
     let check_report = |store: &Store| Figures::of_run(store, Some(&*plan.rules)).map(drop);
     store.repair(lock, next, plan.rules.info(), check_game, check_report)
-}
-
-/// Names a plan so that the same match gets the same folder, and so resumes or extends, while any
-/// other gets its own.
-pub(crate) fn name_by_contents(plan: &mut Plan) {
-    let mut identity = identity(&plan.definition, Scope::OneMachine);
-    identity["schedule"]["pairs"].take();
-    let engines = plan.definition.engine_names().take(2);
-    let names: Vec<String> = engines.map(|name| name.chars().take(24).collect()).collect();
-    plan.definition.name =
-        format!("{}-{}", names.join("-vs-"), short_hash(&identity.to_string(), 6));
 }

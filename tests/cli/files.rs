@@ -273,7 +273,8 @@ fn a_match_needs_no_file_and_a_gauntlet_plays_only_its_challenges() {
         report["pairings"].as_array().unwrap().iter().map(|it| &it["engines"]).collect();
     assert_eq!(pairings, [&json!(["probcut:t=1.2,s=3", "random"]), &json!(["random-2", "random"])]);
     assert_eq!(sandbox.json(command)["games"], 12);
-    sandbox.run(command).expect(0, &["nothing is left to play"]);
+    let named = sandbox.run(&format!("{command} --set name=mine"));
+    named.expect(0, &["nothing is left to play", "`name` is not used"]);
     sandbox.refuses("match othello probcut:t random", &["NAME=VALUE"]);
     sandbox.refuses("match othello mcp random", &["did you mean `mpc`"]);
     sandbox

@@ -60,7 +60,7 @@ impl Fastchess {
         let session = Session::new(&given)?;
         let (keys, outputs) = tournament::read(&flag::flags(&session.arguments)?)?;
         let name = session.folder.file_name().unwrap_or_default().to_string_lossy();
-        let spec = Spec::read(registry, keys, &name, &[])?;
+        let spec = Spec::read(registry, keys, Some(&name), &[])?;
         if has(&["--print-toml"]) {
             return Ok(super::print(spec.text())?);
         }

@@ -25,8 +25,10 @@ use super::spec::{Spec, contest, schedule};
 use super::tree::Node;
 use crate::Registry;
 use crate::error::Result;
+use crate::plan::identity::{Scope, identity};
 use crate::plan::{Book, Definition, EngineKind, Execution, Goal, Plan, Refereeing, defaults};
 use crate::system::cores;
+use crate::system::hash::short_hash;
 use crate::system::log::Transcript;
 
 impl Spec {
@@ -87,8 +89,8 @@ impl Spec {
         if rules_program.is_some() && registry.game(&game).is_ok() {
             game += " (program)";
         }
-        let definition = Definition {
-            name: self.name,
+        let mut definition = Definition {
+            name: String::new(),
             seed: self.seed,
             game,
             settings,
@@ -103,6 +105,7 @@ impl Spec {
             anchor: self.rating.anchor,
             anchors: self.rating.anchors,
         };
+        definition.name = self.name.unwrap_or_else(|| name_by_contents(&definition));
         let execution = execution(&self.root, &definition);
         Ok(Plan {
             warnings: warnings::of(&definition, &execution, &shortcomings, &*rules),
@@ -155,6 +158,16 @@ impl Spec {
             }
         }
     }
+}
+
+/// A name that gives the same match the same folder, so that it resumes or extends, while any other
+/// match gets its own.
+fn name_by_contents(definition: &Definition) -> String {
+    let mut identity = identity(definition, Scope::OneMachine);
+    identity["schedule"]["pairs"].take();
+    let engines = definition.engine_names().take(2);
+    let names: Vec<String> = engines.map(|name| name.chars().take(24).collect()).collect();
+    format!("{}-{}", names.join("-vs-"), short_hash(&identity.to_string(), 6))
 }
 
 /// How the run is carried out. The usual concurrency depends on the options that engines took.

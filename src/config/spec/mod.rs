@@ -40,7 +40,8 @@ pub(crate) struct Spec {
     pub(super) root: Node,
     /// The text of the tournament file.
     pub(super) text: String,
-    pub(super) name: String,
+    /// `None` for a run that is named by its contents.
+    pub(super) name: Option<String>,
     pub(super) seed: Seed,
     pub(super) game: Game,
     pub(super) entries: Vec<Entry>,
@@ -70,7 +71,7 @@ impl Spec {
             Source::read(file)?
         };
         let stem = file.file_stem().unwrap_or_default().to_string_lossy();
-        Self::read(registry, Node::parse(source)?, &stem, settings)
+        Self::read(registry, Node::parse(source)?, Some(&stem), settings)
     }
 
     /// Reads the text of a tournament file, whose paths start at the working folder.
@@ -80,14 +81,15 @@ impl Spec {
         settings: &[String],
     ) -> Result<Self> {
         let root = Node::parse(Source::labelled("text", text))?;
-        Self::read(registry, root, "match", settings)
+        Self::read(registry, root, Some("match"), settings)
     }
 
-    /// Reads a tree of keys, which was parsed from text or put together from flags.
+    /// Reads a tree of keys, which was parsed from text or put together from flags. Without a
+    /// `default_name`, the run is named by its contents.
     pub(crate) fn read(
         registry: &Registry,
         mut root: Node,
-        default_name: &str,
+        default_name: Option<&str>,
         settings: &[String],
     ) -> Result<Self> {
         for setting in settings {
@@ -96,6 +98,9 @@ impl Spec {
         keys::TOURNAMENT.check(&mut root)?;
 
         let mut notes = Vec::new();
+        if default_name.is_none() && root.get("name").is_some() {
+            notes.push("`name` is not used, as a match is named after what it plays".to_owned());
+        }
         let game = Game::read(&root, registry)?;
         let rules = &*game.rules;
         let mut contest = contest::read(&root, &mut notes)?;
@@ -109,7 +114,7 @@ impl Spec {
             if is_from_flags { root.clone().into_toml().to_string() } else { source.text.clone() };
         Ok(Self {
             text,
-            name: root.text("name").unwrap_or_else(|| default_name.to_owned()),
+            name: default_name.map(|default| root.text("name").unwrap_or(default.to_owned())),
             seed: Seed(root.count("seed").unwrap_or(defaults::SEED)),
             referee: referee::read(&root, rules)?,
             recording: referee::recording(&root, rules)?,

@@ -4,7 +4,7 @@ use super::*;
 fn every_bundled_tournament_is_read_with_no_file_or_program() {
     for (name, _) in bundle::tournaments() {
         let spec = Spec::from_file(&Registry::builtin(), Path::new(name), &[]).unwrap();
-        assert_eq!(spec.name, name);
+        assert_eq!(spec.name.as_deref(), Some(name));
     }
 }
 
@@ -32,7 +32,7 @@ fn the_text_of_flags_is_a_file_with_the_same_keys() {
     flags.set_optional("limit.depth", None::<i64>);
     flags.set("engine", vec![toml::toml!(bot = "random"), toml::toml!(bot = "mpc")]);
     let settings = ["sprt={}".to_owned(), "engine.mpc.name=a \"b\"".to_owned()];
-    let spec = Spec::read(&Registry::builtin(), flags, "flags", &settings).unwrap();
+    let spec = Spec::read(&Registry::builtin(), flags, None, &settings).unwrap();
     let expected = toml::toml! {
         game.kind = "othello"
         engine = [{ bot = "random" }, { bot = "mpc", name = "a \"b\"" }]
