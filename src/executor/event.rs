@@ -186,11 +186,7 @@ impl<'a> Observer<'a> {
             return Ok(());
         }
         store.each_result(first..store.counted, |result| {
-            let mut games = Vec::new();
-            store.each_game(result.number..result.number + 1, |game| {
-                games.push(game);
-                Ok(())
-            })?;
+            let games = store.games_of(result.number)?;
             self.tell(Event::Counted(&CountedPair { result, games }));
             Ok(())
         })

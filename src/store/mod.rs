@@ -317,6 +317,16 @@ impl Store {
         })
     }
 
+    /// The games of one counted pair.
+    pub(crate) fn games_of(&self, pair: u64) -> Result<Vec<StoredGame>> {
+        let mut games = Vec::new();
+        self.each_game(pair..pair + 1, |game| {
+            games.push(game);
+            Ok(())
+        })?;
+        Ok(games)
+    }
+
     /// Every memory, with its learner and opponent.
     pub(crate) fn memories(&self) -> Result<Vec<([String; 2], Memory)>> {
         let mut memories = BTreeMap::new();

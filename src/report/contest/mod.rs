@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use joust_core::Table;
 use joust_core::erased::Rules;
-use serde_json::Value;
 
 use super::export;
 use super::site::browser::Selection;
@@ -165,16 +164,15 @@ fn results(figures: &Figures, engine: &str) -> Table {
 }
 
 fn forfeits(store: &Store, games: &[[u64; 2]]) -> Result<Table> {
-    let mut table = Table::new("Its first forfeits", &["game", "kind", "cause"]);
+    let mut forfeited = Vec::new();
     for &[pair, game] in games {
-        store.each_game(pair..pair + 1, |stored| {
-            let record = &stored.record;
-            let row = [&record.round, record.termination.name(), &record.reason];
-            table.rows.extend((stored.game == game).then(|| row.map(Value::from).into()));
-            Ok(())
-        })?;
+        forfeited.extend(store.games_of(pair)?.into_iter().filter(|stored| stored.game == game));
     }
-    Ok(table)
+    let columns = Columns::new("Its first forfeits", &forfeited)
+        .text("game", |stored| &stored.record.round)
+        .text("kind", |stored| stored.record.termination.name())
+        .text("cause", |stored| &stored.record.reason);
+    Ok(columns.table())
 }
 
 fn marks_table(entrants: &[Entrant], figures: &Figures) -> Table {

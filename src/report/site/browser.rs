@@ -180,12 +180,8 @@ fn embedded(
         if let Some(details) = &stored.details {
             frames::add_move_infos(&mut frames, &details.moves);
         }
-        frames::mark_losses(
-            &mut frames,
-            rules,
-            &record,
-            frames::total_loss(rules, &result.measures),
-        );
+        let loss = frames::total_loss(rules, &result.measures);
+        frames::mark_losses(&mut frames, rules, &record, loss);
         let written =
             record_format(rules).and_then(|format| rules.write(format.name, &record).ok());
         let moves = || record.moves.iter().map(|mv| mv.text.as_str()).collect::<Vec<_>>().join(" ");
@@ -198,12 +194,6 @@ fn embedded(
         };
         serde_json::to_string(&(facts, frames)).map_err(|cause| store.damaged(cause))
     };
-    let mut games = Vec::new();
-    store.each_game(pair.number..pair.number + 1, |stored| {
-        if only.is_none_or(|game| game == stored.game) {
-            games.push(text(stored)?);
-        }
-        Ok(())
-    })?;
-    Ok(games)
+    let games = store.games_of(pair.number)?.into_iter();
+    games.filter(|stored| only.is_none_or(|game| game == stored.game)).map(text).collect()
 }
