@@ -99,7 +99,7 @@ impl History {
 
     /// Has the schedule begin anew at a pair number, and take the earlier pairs as they are.
     pub(crate) fn inherit(&mut self, end: u64) {
-        self.inherited = end;
+        self.inherited = self.inherited.max(end);
         self.inherited_anchor = self.outcome.anchor().map(str::to_owned);
     }
 }

@@ -155,20 +155,19 @@ impl StoredRun<'_> {
                 matchup.entrants.iter().any(|entrant| new.find_engine(&entrant.engine).is_none())
             });
         }
-        if !self.has_other_jobs_than(new) {
-            return history;
+        if self.has_other_jobs_than(new) {
+            let last_number = self.early.last().max(history.gaps.keys().last());
+            history.inherit(last_number.map_or(0, |last| last + 1).max(self.counted));
+            if let Goal::Tuning(tune) = &self.definition.goal {
+                let first = Extension { number: 0, openings_kept: tune.confirmation_pairs };
+                history.extension.get_or_insert(first).number += 1;
+            }
         }
-        let last_number = self.early.last().max(history.gaps.keys().last());
-        let end = last_number.map_or(0, |last| last + 1).max(self.counted);
-        for number in self.counted..end {
+        // No competition hands out an inherited number again, so one without a pair is a gap.
+        for number in self.counted..history.inherited {
             if self.early.binary_search(&number).is_err() {
                 history.gaps.entry(number).or_default();
             }
-        }
-        history.inherit(end);
-        if let Goal::Tuning(tune) = &self.definition.goal {
-            let first = Extension { number: 0, openings_kept: tune.confirmation_pairs };
-            history.extension.get_or_insert(first).number += 1;
         }
         history
     }

@@ -31,6 +31,8 @@ impl Store {
         history: &History,
         max_failures: u64,
     ) -> Result<Scheduler> {
+        // Damage among the pairs that finished early must also show before the store is changed.
+        self.early_results()?;
         let Followed { scheduler, is_whole } =
             self.follow(definition, history, max_failures, &mut |_| {})?;
         if is_whole? { Ok(scheduler) } else { Err(self.unscheduled_pair(scheduler.counted())) }
@@ -65,7 +67,7 @@ impl Store {
         if matches!(history.outcome, Outcome::Ratings) {
             history.outcome = in_order.scheduler.sum_up()?.outcome.clone();
         }
-        history.inherit(self.counted.max(history.inherited));
+        history.inherit(self.counted);
         let anew = attempt(history)?;
         Ok(if matches!(anew.is_whole, Ok(true)) { anew } else { in_order })
     }
