@@ -35,7 +35,7 @@ type Fallible<T> = Result<T, async_nats::Error>;
 fn stream_error(action: &str, server: &streams::Server, source: async_nats::Error) -> Error {
     let advice = if !server.client.server_info().jetstream {
         "; was the server started with JetStream (-js)?"
-    } else if source.to_string().contains("replicas") || source.to_string().contains("peers") {
+    } else if streams::lacks_servers(&source) {
         return Error::TooFewServers { action: action.to_owned(), source };
     } else {
         "; does the account have JetStream, and room for three streams?"

@@ -33,6 +33,12 @@ pub(crate) struct Server {
     replicas: Arc<AtomicUsize>,
 }
 
+/// Whether a stream was refused because there are too few servers for its replicas.
+pub(super) fn lacks_servers(error: &async_nats::Error) -> bool {
+    let too_few = [ErrorCode::CLUSTER_NO_PEERS, ErrorCode::STREAM_REPLICAS_NOT_SUPPORTED];
+    error.downcast_ref().and_then(code).is_some_and(|code| too_few.contains(&code))
+}
+
 fn code(error: &CreateStreamError) -> Option<ErrorCode> {
     match error.kind() {
         CreateStreamErrorKind::JetStream(refusal) => Some(refusal.error_code()),
