@@ -60,8 +60,11 @@ struct Json<'a> {
 
 impl Rate {
     pub(super) fn execute(self, registry: &Registry) -> Result<()> {
+        // A pattern such as logs/* also names the pages that joust has written among the runs.
+        let mut paths = self.paths.clone();
+        paths.retain(|path| !files::is_only_a_page(path));
         let request = Request {
-            paths: &self.paths,
+            paths: &paths,
             game: self.game.as_ref().map(|text| game(registry, text)).transpose()?,
             merge: self.merge,
             bad_records: if self.strict { BadRecords::Refuse } else { BadRecords::Skip },
@@ -175,6 +178,7 @@ fn notes(import: &Import) -> Vec<String> {
             notes.push(format!("{what}: {}.", counted(games as u64, "game")));
         }
     };
+    note(import.copies, "Left out, as another run has the same games from the same seed");
     note(import.halves, "Left out, as the other game of the pair is missing");
     note(
         import.unpaired,

@@ -148,7 +148,7 @@ impl<'a> Reader<'a> {
         let key = ["game", "settings"].map(|name| tags.get(name).cloned());
         let configure = || self.registry.rules(&kind, &game.origin.settings);
         let rules = self.rules.entry(key).or_insert_with(configure);
-        let rules = rules.as_deref().filter(|_| game.origin.repeats_count != Some(true));
+        let rules = rules.as_deref();
         game.play =
             rules.and_then(|rules| stored_play(rules, transcript, opening_length)).unwrap_or_else(
                 || Play::of(transcript.start.as_deref(), transcript.moves(), opening_length),

@@ -53,6 +53,8 @@ pub(super) struct Play {
     pub(super) conditions: Seed,
     /// [`Origin::views`].
     pub(super) views: Option<Seed>,
+    /// A hash of [`Origin::luck`] and the game's settings.
+    pub(super) luck: Option<Seed>,
     /// Whether its run counted every repeat.
     pub(super) repeats_count: bool,
 }
@@ -81,14 +83,17 @@ impl Play {
     pub(super) fn within(self, origin: &Origin, source: u64) -> Self {
         let mut builds = origin.builds.clone().unwrap_or_default();
         builds.sort();
-        let settings =
-            origin.settings.iter().map(|(name, value)| format!("{name}={value}").to_lowercase());
+        let setting = |(name, value)| format!("{name}={value}").to_lowercase();
+        let settings: Vec<String> = origin.settings.iter().map(setting).collect();
+        let luck =
+            origin.luck.as_ref().map(|luck| Seed(0).labelled(luck).labelled(&settings.concat()));
         let labels = origin.conditions.iter().cloned().chain(builds).chain(settings);
         let start = Seed(if origin.conditions.is_some() { 0 } else { 1 + source });
         let conditions = labels.fold(start, |seed, label| seed.labelled(&label));
         Self {
             conditions: conditions.numbered(origin.revisions.unwrap_or(0) as u64),
             views: origin.views.as_ref().map(|views| Seed(0).labelled(views)),
+            luck,
             repeats_count: origin.repeats_count == Some(true),
             ..self
         }
@@ -96,7 +101,10 @@ impl Play {
 }
 
 impl From<ExportedGame> for ImportedGame {
-    fn from(game: ExportedGame) -> Self {
+    fn from(mut game: ExportedGame) -> Self {
+        if game.seed != 0 {
+            game.origin.luck = Some(Origin::luck_of(game.seed));
+        }
         let moves = game.opening.iter().chain(&game.moves).map(String::as_str);
         let mut play = Play::of(game.start.as_deref(), moves, game.opening.len());
         let lists_no_moves = game.moves.is_empty() && game.termination == Termination::Normal;

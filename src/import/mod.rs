@@ -49,6 +49,8 @@ pub(crate) struct Import {
     pub(crate) unfinished: usize,
     /// The games that are left out because their pair lacks its other game.
     pub(crate) halves: usize,
+    /// The games that are left out because another run has them too.
+    pub(crate) copies: usize,
     /// The paired games that count singly, because many of the same players' have no pair.
     pub(crate) unpaired: usize,
     /// The games of a duplicate game that count although no other table played them.
@@ -71,24 +73,14 @@ impl Import {
             totals: Totals::default(),
             games: Vec::new(),
             unfinished: 0,
+            copies: 0,
             runs: HashSet::new(),
             given: Vec::new(),
             rules: None,
         };
         let mut reader = Reader::new(registry, request.game.as_ref().map(|(kind, _)| *kind));
-        let (mut seen, mut skipped) = (HashSet::new(), Skipped::new(request.bad_records));
-        for path in request.paths {
-            if !seen.insert(path.canonicalize().map_err(|cause| Error::reading(path, cause))?) {
-                let reason = "is named twice, which would count its games twice";
-                return Err(Error::input(format!("{} {reason}", path.display())));
-            }
-            let is_store =
-                path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sqlite"));
-            let store = match (is_store, path.is_dir()) {
-                (true, _) => Some(Store::open(path)?),
-                (_, true) => Store::find(path)?,
-                _ => None,
-            };
+        let mut skipped = Skipped::new(request.bad_records);
+        for (path, store) in open_runs(request.paths)? {
             match store {
                 Some(store) => pool.read_run(&store, path)?,
                 None => pool.read_files(path, &mut reader, &mut skipped)?,
@@ -97,6 +89,37 @@ impl Import {
         }
         Ok(pool.finish(skipped, reader.first_doubt))
     }
+}
+
+/// Each path, with its run if it has one. The runs take each other's places so that the oldest comes
+/// first, since that is the order in which an engine's versions are numbered.
+fn open_runs(paths: &[PathBuf]) -> Result<Vec<(&Path, Option<Store>)>> {
+    let mut seen = HashSet::new();
+    let mut sources = Vec::new();
+    let mut runs = Vec::new();
+    for path in paths {
+        if !seen.insert(path.canonicalize().map_err(|cause| Error::reading(path, cause))?) {
+            let reason = "is named twice, which would count its games twice";
+            return Err(Error::input(format!("{} {reason}", path.display())));
+        }
+        let is_store =
+            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sqlite"));
+        let store = match (is_store, path.is_dir()) {
+            (true, _) => Some(Store::open(path)?),
+            (_, true) => Store::find(path)?,
+            _ => None,
+        };
+        sources.push(store.is_none().then_some(path.as_path()));
+        if let Some(store) = store {
+            // Launches are dated to the second.
+            let begun = store.launches()?.into_iter().next().map(|launch| launch.started);
+            runs.push(((begun, store.modified()), path.as_path(), store));
+        }
+    }
+    runs.sort_by(|(one, ..), (other, ..)| one.cmp(other));
+    let mut runs = runs.into_iter().map(|(_, path, store)| (path, Some(store)));
+    let source = |file: Option<_>| file.map(|path| (path, None)).or_else(|| runs.next());
+    Ok(sources.into_iter().filter_map(source).collect())
 }
 
 /// What to rate, and how.
@@ -121,6 +144,7 @@ struct Pool<'a> {
     /// These are paired at the end, since a pair's games may be in different files.
     games: Vec<LoneGame>,
     unfinished: usize,
+    copies: usize,
     runs: HashSet<u64>,
     given: Vec<(String, f64)>,
     /// Those of the last run, whose game may be a program.
@@ -264,6 +288,10 @@ impl Pool<'_> {
 
     /// Adds a pair with the play of each game, by the number of whoever had the first side.
     fn add(&mut self, mut pair: PairResult, plays: &mut [(usize, Play)]) {
+        if self.hasher.is_copy(&pair, plays) {
+            self.copies += pair.games.len();
+            return;
+        }
         self.hasher.mark(&mut pair, plays);
         self.totals.add(pair);
     }
@@ -317,6 +345,7 @@ impl Pool<'_> {
             given: self.given,
             skipped,
             unfinished: self.unfinished,
+            copies: self.copies,
             halves: samples.left_out,
             unpaired: samples.unpaired,
             uncompared: rated().filter(is_uncompared).count(),

@@ -8,8 +8,8 @@ use joust_core::{Seed, Side, Termination};
 use super::game::{Play, Round};
 use crate::plan::Seating;
 
-/// Where so many games of two players are paired for each that is not, the match was cut short.
-const PAIRED_FOR_EACH_ODD: usize = 50;
+/// Where at most one in so many games of two players has no partner, the match was cut short.
+const GAMES_FOR_EACH_ODD: usize = 50;
 
 /// A finished game between two numbered players. Figures are the first side's.
 #[derive(Clone, Copy, Debug)]
@@ -69,7 +69,7 @@ pub(super) fn samples(games: &[LoneGame]) -> Samples {
         let [paired, odd] = tallies.get(&game.meeting()).copied().unwrap_or_default();
         // One table of a duplicate match says nothing without the other.
         let keeps_pairs = game.duplicate.is_some_and(|game| compared.contains(&game))
-            || paired >= PAIRED_FOR_EACH_ODD * odd;
+            || paired + odd >= GAMES_FOR_EACH_ODD * odd;
         match partner {
             Some(other) if keeps_pairs => {
                 samples.games.extend((index < other).then_some((index, partner)))

@@ -1,6 +1,6 @@
 //! The hashes by which the rule for repeats compares pairs that come from different sources.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use joust_core::Seed;
 
@@ -12,9 +12,24 @@ pub(super) struct Hasher {
     /// For the games of each pair so far: its conditions, and the hashes that it was given.
     seen: HashMap<Seed, [Seed; 3]>,
     unknown: u64,
+    /// A hash of the seed, the players and the moves of each pair that has shown them.
+    seeded: HashSet<Seed>,
 }
 
 impl Hasher {
+    /// Whether these very games have been seen with the same seed, as in two runs of one file.
+    /// However much the engines vary, the second time proves nothing.
+    pub(super) fn is_copy(&mut self, pair: &PairResult, plays: &mut [(usize, Play)]) -> bool {
+        plays.sort_by_key(|&(first, _)| first);
+        let mut names = pair.names();
+        names.sort_unstable();
+        let meeting = names.into_iter().fold(Seed(0), Seed::labelled);
+        let hash = plays.iter().try_fold(meeting, |seed, (first, play)| {
+            Some(seed.numbered(*first as u64).numbered(play.luck?.0).numbered(play.whole?.0))
+        });
+        hash.is_some_and(|hash| !self.seeded.insert(hash))
+    }
+
     /// Gives a pair its hashes, from each game's play and the number of whoever had the first side.
     ///
     /// They do not depend on which entrant is first. The same games are a repeat under any

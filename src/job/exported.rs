@@ -77,11 +77,14 @@ pub(crate) struct Origin {
     /// A hash of all that a rules program showed in the pair, which chance can change though the moves are the same.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) views: Option<String>,
+    /// A hash of the pair's seed, which JSON lines have in full.
+    #[serde(skip)]
+    pub(crate) luck: Option<String>,
 }
 
 impl Origin {
     /// The names in [`Origin::tags`], which are also columns of the CSV.
-    pub(crate) const TAGS: [&str; 9] = [
+    pub(crate) const TAGS: [&str; 10] = [
         "settings",
         "seats",
         "repeats",
@@ -91,7 +94,14 @@ impl Origin {
         "anchor",
         "views",
         "revisions",
+        "luck",
     ];
+
+    /// The `luck` of a pair with this exported seed.
+    pub(crate) fn luck_of(seed: u64) -> String {
+        // The letter keeps a spreadsheet from taking it for a number.
+        format!("h{}", short_hash(&seed.to_string(), HASH_DIGITS))
+    }
 
     /// The settings, builds and conditions of a game between these two.
     pub(crate) fn of(
@@ -129,6 +139,7 @@ impl Origin {
             self.anchor.map(|side| side.to_string()),
             self.views.clone(),
             self.revisions.map(|changes| changes.to_string()),
+            self.luck.clone(),
         ];
         let named = Self::TAGS.into_iter().zip(values);
         named.filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
@@ -151,6 +162,7 @@ impl Origin {
                 Some([first?, second?])
             })?,
             revisions: parse_tag(tags, "revisions", |text| text.parse().ok())?,
+            luck: parse_tag(tags, "luck", |text| Some(text.to_owned()))?,
             views: parse_tag(tags, "views", |text| Some(text.to_owned()))?,
             anchor: parse_tag(tags, "anchor", |text| text.parse().ok())?,
         })

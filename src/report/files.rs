@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use joust_core::erased::Rules;
 use joust_core::{Findings, Tool};
 
-use super::site::{page, svg};
+use super::site::{INDEX_NAME, page, svg};
 use super::{Summary, export, kinds};
 use crate::error::{Error, Result};
 use crate::store::Store;
@@ -76,6 +76,14 @@ pub(crate) fn write_ratings(summary: &Summary, command: &str, folder: &Path) -> 
     files::create_folder(folder)?;
     let page = folder.join(page::FILE_NAME);
     files::write(&page, page::of_ratings(summary, command)).map(|()| page)
+}
+
+/// Whether a path is the index of a folder of runs, or a folder with nothing but a rating list's page.
+pub(crate) fn is_only_a_page(path: &Path) -> bool {
+    match std::fs::read_dir(path) {
+        Ok(entries) => has_page(path) && entries.count() == 1,
+        Err(_) => path.is_file() && path.ends_with(INDEX_NAME),
+    }
 }
 
 pub(crate) fn has_page(folder: &Path) -> bool {

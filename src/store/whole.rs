@@ -56,6 +56,7 @@ impl Store {
                 // The letter keeps a spreadsheet from taking it for a number.
                 let views = if self.has_traces() { pair.play_hash } else { None };
                 origin.views = views.map(|hash| format!("v{hash:016x}"));
+                origin.luck = Some(Origin::luck_of(self.definition.exported_seed(pair.seed).0));
                 origin.revisions = (changes > 0).then_some(changes);
                 (stored, origin)
             };

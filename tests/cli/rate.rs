@@ -105,7 +105,7 @@ fn replays_stay_replays_and_declared_chance_still_counts() {
         let mut words: Vec<&str> = bots.split(' ').collect();
         words.swap(0, 1);
         sandbox.ok(&format!(
-            "match {game} {} --pairs 2 --openings book.txt --out again",
+            "match {game} {} --pairs 2 --openings book.txt --seed 2 --out again",
             words.join(" ")
         ));
         for path in ["run", "games.jsonl", "games.csv", &format!("games.{format}")] {
@@ -247,7 +247,9 @@ fn other_games_are_refused_by_name_but_komi_makes_none() {
         assert_eq!(sandbox.json(&format!("rate {paths} --merge"))["games"], 4);
     }
     sandbox.refuses("rate small server.sgf", &["`go:size=19`"]);
-    assert_eq!(sandbox.json("rate large odds odds.sgf")["games"], 6);
+    for paths in ["large odds", "large odds.sgf", "large odds odds.sgf"] {
+        assert_eq!(sandbox.json(&format!("rate {paths}"))["games"], 4, "{paths}");
+    }
 
     // Within one file, the fewer are records of another variant.
     sandbox.write(
@@ -287,6 +289,42 @@ fn builds_that_share_a_name_are_rated_apart() {
 }
 
 #[test]
+fn versions_are_numbered_by_the_dates_of_their_runs_and_pages_are_passed_over() {
+    let sandbox = Sandbox::new();
+    for (folder, t, pairs) in [("v9", 1, 1), ("v10", 2, 2)] {
+        sandbox.write("base.toml", format!("bot = 'probcut'\noptions.t = {t}"));
+        let flags = format!("--depth 1 --pairs {pairs} --out logs/{folder}");
+        sandbox.ok(&format!("match othello base.toml random {flags}"));
+    }
+    sandbox.ok("report logs");
+    sandbox.ok("rate logs/v9 --out logs/ratings");
+    let report = sandbox.json("rate logs/index.html logs/ratings logs/v10 logs/v9");
+    let games = |engine| crate::growth::standing(&report, engine)["games"].clone();
+    assert_eq!([games("base"), games("base#2")], [2, 4]);
+}
+
+#[test]
+fn a_pair_that_two_runs_played_from_one_seed_counts_once() {
+    let sandbox = Sandbox::new();
+    let play = |flags| sandbox.json(&format!("match othello random uct --nodes 5 {flags}"));
+    play("--pairs 4 --out short");
+    let long = play("--pairs 6 --out long");
+    play("--pairs 4 --seed 2 --out other");
+    let mut copies = vec!["short".to_owned()];
+    for format in ["jsonl", "csv", "ggf"] {
+        copies.push(format!("short.{format}"));
+        let export = sandbox.ok(&format!("export short --format {format}"));
+        sandbox.write(&format!("short.{format}"), export);
+    }
+    for copy in copies {
+        let pooled = sandbox.json(&format!("rate long {copy}"));
+        assert_eq!(pooled["pairings"], long["pairings"], "{copy}");
+        assert!(notes(&pooled).contains("from the same seed: 8 games"), "{pooled}");
+        assert_eq!(sandbox.json(&format!("rate other {copy}"))["games"], 16, "{copy}");
+    }
+}
+
+#[test]
 fn other_programs_games_are_paired_only_where_that_is_sure() {
     let sandbox = Sandbox::new();
     let rate = |games: &[(&str, &str, &str)]| {
@@ -315,6 +353,10 @@ fn other_programs_games_are_paired_only_where_that_is_sure() {
     assert!(cells(&few) == json!([1, 0, 1, 0, 3]) && notes(&few).contains("singly"), "{few}");
     let many = rate(&[from_book.repeat(13), odd.to_vec()].concat());
     assert!(many["games"] == 52 && notes(&many).contains("is missing: 1 game"), "{many}");
+    // Exactly one game in 50 is not too many.
+    let last = [("1", "c4 {book} e5", "1-0"), ("1", "b3 {book} e5", "1-0")];
+    let at_the_limit = rate(&[&from_book.repeat(24), &from_book[..2], &last].concat());
+    assert_eq!(at_the_limit["games"], 98);
 }
 
 #[test]

@@ -19,7 +19,7 @@ use crate::report::text::terminal;
 use crate::system::files;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
-const FILE_NAME: &str = "index.html";
+pub(crate) const INDEX_NAME: &str = "index.html";
 
 #[derive(Default, Serialize)]
 pub(crate) struct ListedRun {
@@ -107,7 +107,7 @@ impl Index {
     }
 
     pub(crate) fn write(&self, folder: &Path) -> Result<PathBuf> {
-        let path = folder.join(FILE_NAME);
+        let path = folder.join(INDEX_NAME);
         files::write(&path, self.to_string()).map(|()| path)
     }
 

@@ -11,5 +11,5 @@ mod server;
 pub(super) mod sheets;
 pub(super) mod svg;
 
-pub(crate) use self::index::{Index, ListedRun};
+pub(crate) use self::index::{INDEX_NAME, Index, ListedRun};
 pub(crate) use self::server::Server;
