@@ -7,7 +7,7 @@ use joust_core::{OptionSpec, Options, Value};
 use serde::{Deserialize, Serialize};
 
 use crate::plan::identity::{Scope, engine_identity};
-use crate::plan::{Definition, Engine, EngineKind, Goal};
+use crate::plan::{Definition, Engine, EngineKind};
 
 /// What the engines of a file take over from a stored run. A worker has no store, and is sent this.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -51,14 +51,7 @@ impl Adoption {
                     continue;
                 }
                 keep_option(engine, kept, game);
-                // A tuner starts from the engine's own value.
-                if let Goal::Tuning(tune) = &mut adopted.goal
-                    && tune.engine == engine.name
-                    && let Some(tuned) = tune.options.iter_mut().find(|it| it.name == kept.option)
-                {
-                    let value = engine.options.get(&kept.option).and_then(Value::as_number);
-                    tuned.start = value.filter(|start| start.is_finite());
-                }
+                adopted.goal.start_from(engine, &kept.option);
             }
         }
         adopted

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use joust_core::Value;
 use serde::{Deserialize, Serialize};
 
-use super::Tune;
+use super::{Engine, Tune};
 use crate::stats::Sprt;
 
 /// The value of `schedule.format` that asks for a league.
@@ -38,6 +39,22 @@ impl Goal {
 
     pub(crate) fn tune(&self) -> Option<&Tune> {
         if let Self::Tuning(tune) = self { Some(tune) } else { None }
+    }
+
+    /// Hears that an engine's option has another value, which is where a tuner of it starts.
+    pub(crate) fn start_from(&mut self, engine: &Engine, option: &str) {
+        if let Self::Tuning(tune) = self
+            && tune.engine == engine.name
+            && let Some(tuned) = tune.options.iter_mut().find(|tuned| tuned.name == option)
+        {
+            let value = engine.options.get(option).and_then(Value::as_number);
+            tuned.start = value.filter(|start| start.is_finite());
+        }
+    }
+
+    /// Whether its rating list is of the engines. A tuning rates its candidates instead.
+    pub(crate) fn rates_engines(&self) -> bool {
+        self.tune().is_none()
     }
 
     /// Whether the pairings are known in advance, so that more `pairs` only add jobs at the end.

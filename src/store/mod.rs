@@ -168,10 +168,9 @@ impl Store {
         self.history.all_engines(&self.definition)
     }
 
-    /// The engines that are in the rating list whether or not they have played. A tuning rates
-    /// its candidates instead.
+    /// The engines that are in the rating list whether or not they have played.
     pub(crate) fn rated_engines(&self) -> impl Iterator<Item = &Engine> {
-        let are_rated = self.definition.goal.tune().is_none();
+        let are_rated = self.definition.goal.rates_engines();
         self.engines().filter(move |engine| are_rated && !self.history.is_withdrawn(&engine.name))
     }
 
