@@ -185,8 +185,9 @@ impl Totals {
             }
         });
         let mut standings: Vec<Standing> = standings.collect();
+        // Equal ratings keep the order of entry. The fit leaves them equal only up to its rounding.
         let strength = |standing: &Standing| standing.elo.or(standing.score).unwrap_or(0.0);
-        standings.sort_by(|a, b| a.group.cmp(&b.group).then(strength(b).total_cmp(&strength(a))));
+        standings.sort_by_key(|own| (own.group, -(1e6 * strength(own)).round() as i64));
         standings
     }
 

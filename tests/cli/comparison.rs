@@ -76,6 +76,21 @@ fn key_path(pointer: &str) -> String {
     keys.collect::<Vec<_>>().join(".")
 }
 
+/// The releases left the order of equally rated engines to the rounding of the fit.
+fn with_ties_by_name(pointer: &str, items: &[Value]) -> Vec<Value> {
+    let is_tied = |one: &Value, other: &Value| {
+        let gap = one["elo"].as_f64().zip(other["elo"].as_f64()).map(|(one, other)| one - other);
+        one["group"] == other["group"] && gap.is_some_and(|gap| gap.abs() < 1e-6)
+    };
+    let mut items = items.to_vec();
+    if pointer.ends_with("/standings") {
+        for tie in items.chunk_by_mut(is_tied) {
+            tie.sort_by_key(|standing| standing["engine"].to_string());
+        }
+    }
+    items
+}
+
 fn losses(pointer: &str, now: &Value, then: &Value, same: Same) -> Vec<String> {
     let same_type = then.is_null() || discriminant(now) == discriminant(then);
     let is_under = |keys: &[&str]| keys.contains(&key_path(pointer).as_str());
@@ -104,6 +119,7 @@ fn losses(pointer: &str, now: &Value, then: &Value, same: Same) -> Vec<String> {
             if now.len() != then.len() {
                 return vec![format!("{pointer} had {} items, has {}", then.len(), now.len())];
             }
+            let [now, then] = [now, then].map(|items| with_ties_by_name(pointer, items));
             let of_item = |index: usize| {
                 losses(&format!("{pointer}/{index}"), &now[index], &then[index], same)
             };
