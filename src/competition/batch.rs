@@ -51,8 +51,10 @@ impl Batch {
         self.pairings = pairings;
         for pairing in &mut self.pairings {
             let names = |pairing: [usize; 2]| pairing.map(|index| &*self.entrants[index].name);
-            // The order of the entrants goes into the seed, so it stays as it was first played.
-            if self.played.has_order(names([pairing[1], pairing[0]])) {
+            // The order of the entrants goes into the seed, so it stays as it was first played,
+            // unless it decides who has the one side that is played.
+            let is_one_sided = matches!(self.seats, Seating::First | Seating::Second);
+            if !is_one_sided && self.played.has_order(names([pairing[1], pairing[0]])) {
                 pairing.reverse();
             }
             let played = self.played.count(names(*pairing), rounds.clone());
@@ -94,10 +96,6 @@ impl Batch {
 }
 
 impl Competition for Batch {
-    fn inherit(&mut self, _: &PairResult) -> bool {
-        true
-    }
-
     fn begin(&mut self, played: &Rc<Played>) -> Solved<()> {
         self.leave_out(played);
         Ok(())

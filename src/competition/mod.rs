@@ -33,11 +33,9 @@ use crate::stats::Solved;
 /// The order of the matchups must depend only on the results, and never on how far ahead of them a
 /// matchup was asked for. That makes a run the same at any concurrency.
 pub(crate) trait Competition {
-    /// Takes a pair from before the schedule last changed, and says whether it can go on from such
-    /// pairs. They all come before [`Self::begin`].
-    fn inherit(&mut self, _pair: &PairResult) -> bool {
-        false
-    }
+    /// Takes a pair from before the schedule last changed. They all come before [`Self::begin`],
+    /// and only where the goal [can inherit](Goal::can_inherit).
+    fn inherit(&mut self, _pair: &PairResult) {}
 
     /// Plans the first matchups. Those that are `played` must not be handed out again.
     fn begin(&mut self, _played: &Rc<Played>) -> Solved<()> {

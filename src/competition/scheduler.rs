@@ -67,18 +67,18 @@ impl Scheduler {
         Some(Job::new(number, matchup, opening, self.seed))
     }
 
-    /// Counts the next stored pair, and says whether the competition can go on from it.
+    /// Counts the next stored pair, unless it is not of the job that is due.
     pub(crate) fn follow(&mut self, pair: &PairResult) -> Solved<bool> {
         if pair.number >= self.history.inherited
             && !self.next().is_some_and(|job| pair.is_of(&job.matchup))
         {
             return Ok(false);
         }
-        self.count(pair)
+        self.count(pair).map(|()| true)
     }
 
-    /// Counts the result that is next in order, and says whether the competition can go on from it.
-    pub(crate) fn count(&mut self, pair: &PairResult) -> Solved<bool> {
+    /// Counts the result that is next in order.
+    pub(crate) fn count(&mut self, pair: &PairResult) -> Solved<()> {
         self.owed.retain(|&(number, _)| number != pair.number);
         self.history.gaps.remove(&pair.number);
         self.withdraw_for_forfeits(pair);
@@ -87,13 +87,14 @@ impl Scheduler {
             score.add(pair);
         }
         match &mut self.played {
-            Some(played) if self.competition.inherit(pair) => played.add(pair),
-            Some(_) => return Ok(false),
+            Some(played) => {
+                self.competition.inherit(pair);
+                played.add(pair);
+            }
             None => self.competition.record(pair)?,
         }
         self.counted += 1;
-        self.pass_gaps()?;
-        Ok(true)
+        self.pass_gaps()
     }
 
     /// Passes the numbers that stay empty, and begins the competition after the inherited pairs.
@@ -143,8 +144,17 @@ impl Scheduler {
         self.counted
     }
 
-    pub(crate) fn is_over(&self) -> bool {
+    fn has_ended(&self) -> bool {
         self.played.is_none() && self.competition.remaining() == 0
+    }
+
+    pub(crate) fn is_over(&self) -> bool {
+        self.has_ended() && self.counted >= self.history.counted_before_repair
+    }
+
+    /// Whether the competition has ended before pairs that counted until a repair.
+    pub(crate) fn has_ended_early(&self) -> bool {
+        self.has_ended() && !self.is_over()
     }
 
     /// The pairs that it has counted, and how many it will have at most and probably.

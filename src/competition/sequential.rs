@@ -76,9 +76,8 @@ impl Sequential {
 }
 
 impl Competition for Sequential {
-    fn inherit(&mut self, pair: &PairResult) -> bool {
+    fn inherit(&mut self, pair: &PairResult) {
         self.add(pair);
-        self.pairs.inherit(pair)
     }
 
     fn begin(&mut self, played: &Rc<Played>) -> Solved<()> {

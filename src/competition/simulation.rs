@@ -58,7 +58,7 @@ pub(crate) fn play_out(
             jobs.push(job);
         }
         let result = result_of(&jobs[counted as usize], &elo, definition.seed.numbered(counted));
-        assert!(scheduler.count(&result).unwrap());
+        scheduler.count(&result).unwrap();
     }
     jobs.truncate(scheduler.counted() as usize);
     (scheduler.sum_up().unwrap().outcome.clone(), jobs)

@@ -35,6 +35,8 @@ pub(crate) struct Dispatcher<'a, 'o> {
     early: BTreeMap<u64, PairResult>,
     /// For each pairing with a learner that has a job in play, its further jobs.
     in_line: HashMap<Vec<String>, VecDeque<Job>>,
+    /// Whether the competition has asked for another job than the one stored under that number.
+    is_off_course: bool,
     next_summary: Instant,
 }
 
@@ -56,6 +58,7 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
             open: HashMap::new(),
             in_play: HashSet::new(),
             in_line: HashMap::new(),
+            is_off_course: false,
             next_summary: Instant::now(),
         })
     }
@@ -128,8 +131,16 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
     /// Counts the results that are next in order, and hands out jobs while there is room.
     fn advance(&mut self, executor: &mut impl Executor) -> Result<()> {
         while !self.scheduler.is_over() {
-            if let Some(result) = self.next_result()? {
+            let has_ended_early = self.scheduler.has_ended_early();
+            if !has_ended_early && let Some(result) = self.next_result()? {
                 self.count(&result, executor)?;
+                continue;
+            }
+            if has_ended_early || self.is_off_course {
+                if !self.in_play.is_empty() {
+                    break;
+                }
+                self.inherit_stored_pairs()?;
                 continue;
             }
             let capacity = executor.capacity();
@@ -138,9 +149,26 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
                 break;
             }
             let Some(job) = self.scheduler.next() else { break };
-            self.open.insert(job.number, job.clone());
             self.hand_out(job, executor)?;
         }
+        Ok(())
+    }
+
+    /// Begins the schedule anew after every stored pair. A pair that was played again may have ended
+    /// differently, and so changed the later jobs, but the games that are stored are as good as any.
+    fn inherit_stored_pairs(&mut self) -> Result<()> {
+        self.next_summary = Instant::now();
+        self.commit()?;
+        let mut history = self.scheduler.history().clone();
+        // A competition that has ended has no use for pairs that never counted.
+        let end = if self.is_off_course { u64::MAX } else { history.counted_before_repair };
+        let early: Vec<u64> = self.early.range(..end).map(|(&number, _)| number).collect();
+        history.inherit(self.scheduler.counted(), &early);
+        let max_failures = self.plan.execution.max_failures;
+        self.scheduler =
+            self.recorder.store.resume(&self.plan.definition, &history, max_failures)?;
+        self.open.clear();
+        self.is_off_course = false;
         Ok(())
     }
 
@@ -165,9 +193,7 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
     fn count(&mut self, result: &PairResult, executor: &mut impl Executor) -> Result<()> {
         self.open.remove(&result.number);
         let known = self.scheduler.history().withdrawals.len();
-        if !self.scheduler.count(result)? {
-            return Err(self.recorder.store.unscheduled_pair(result.number));
-        }
+        self.scheduler.count(result)?;
         let history = self.scheduler.history();
         for withdrawal in &history.withdrawals[known..] {
             let engine = withdrawal.engine.clone();
@@ -185,11 +211,18 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
 
     /// Has a job played, unless it is a walkover or its result is stored.
     fn hand_out(&mut self, job: Job, executor: &mut impl Executor) -> Result<()> {
-        // A pair that was played again may have ended differently, and so changed the later jobs.
-        if self.early.get(&job.number).is_some_and(|stored| stored.is_of(&job.matchup)) {
+        let is_stored = self.early.get(&job.number).map(|stored| stored.is_of(&job.matchup));
+        if is_stored == Some(false) && self.plan.definition.goal.can_inherit() {
+            self.is_off_course = true;
             return Ok(());
         }
-        self.early.remove(&job.number);
+        self.open.insert(job.number, job.clone());
+        if is_stored == Some(true) {
+            return Ok(());
+        }
+        if self.early.remove(&job.number).is_some() {
+            self.observer.warn(Warning::Replaced { pair: job.number });
+        }
         if let Some(pairing) = self.learning_pairing(&job) {
             if let Some(line) = self.in_line.get_mut(&pairing) {
                 line.push_back(job);

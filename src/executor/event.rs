@@ -118,6 +118,8 @@ pub enum Warning {
     NotStarted { engine: String, cause: String },
     /// A contest's entrant is withdrawn after a pair, for its forfeits in a row.
     Withdrawn { engine: String, pair: u64 },
+    /// A stored pair of a Swiss or a knockout is replaced, as a repaired one has changed the pairings.
+    Replaced { pair: u64 },
     /// A worker could not play a pair, and leaves it to the others.
     PairFailed { pair: u64, cause: String },
     /// The last games are in SQLite's write-ahead log, and not yet in the store's main file.

@@ -31,6 +31,8 @@ pub(crate) struct History {
     /// The pair numbers that hold no pair, because it was cut off or damaged. A gap that has a
     /// matchup is filled by playing that matchup again.
     pub(crate) gaps: BTreeMap<u64, Option<Matchup>>,
+    /// The pairs below this number must count again, however the repaired ones end.
+    pub(crate) counted_before_repair: u64,
     /// Whether nothing is left to play after the counted pairs.
     pub(crate) is_complete: bool,
     pub(crate) outcome: Outcome,
@@ -97,9 +99,25 @@ impl History {
         end - self.gaps.range(..end).filter(|&(&pair, _)| self.stays_empty(pair)).count() as u64
     }
 
-    /// Has the schedule begin anew at a pair number, and take the earlier pairs as they are.
-    pub(crate) fn inherit(&mut self, end: u64) {
-        self.inherited = self.inherited.max(end);
+    /// Has the schedule begin anew after the `counted` pairs and the `early` ones, which are in order.
+    pub(crate) fn inherit(&mut self, counted: u64, early: &[u64]) {
+        let last = early.last().max(self.gaps.keys().last());
+        self.inherited = last
+            .map_or(0, |last| last + 1)
+            .max(counted)
+            .max(self.inherited)
+            .max(self.counted_before_repair);
         self.inherited_anchor = self.outcome.anchor().map(str::to_owned);
+        self.mark_gaps(counted, early);
+    }
+
+    /// No competition hands out an inherited number again, so one without a pair is a gap.
+    fn mark_gaps(&mut self, counted: u64, early: &[u64]) {
+        self.gaps.retain(|number, _| early.binary_search(number).is_err());
+        for number in counted..self.inherited {
+            if early.binary_search(&number).is_err() {
+                self.gaps.entry(number).or_default();
+            }
+        }
     }
 }

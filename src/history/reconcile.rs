@@ -4,7 +4,7 @@ use joust_core::erased::GameInfo;
 use serde_json::json;
 
 use super::versions::{add_defaults, assign_versions, options_to_keep, up_to_date};
-use super::{Adoption, Extension, History, RevisionChange};
+use super::{Adoption, Extension, History, Outcome, RevisionChange};
 use crate::plan::identity::{Scope, differences, identity};
 use crate::plan::{Definition, Engine, Goal, Method, Seating};
 
@@ -58,7 +58,13 @@ pub(crate) fn reconcile(
 
     let allowed = stored.with_allowed_changes(&definition, may_grow, game);
     let [old, new] = [&allowed, &definition].map(|run| identity(run, Scope::OneMachine));
-    let found = differences(&old, &new, ["was", "is now"]);
+    let mut found = differences(&old, &new, ["was", "is now"]);
+    if stored.lacks_pairs_for_new_values(&definition) {
+        let advice = "raise `schedule.pairs` as well";
+        found.push(format!(
+            "tune.options has new values, but the search has used its pairs; {advice}"
+        ));
+    }
     if !found.is_empty() {
         return Err(found);
     }
@@ -134,6 +140,20 @@ impl StoredRun<'_> {
         allowed
     }
 
+    /// Whether a model would have to judge values that it can no longer try.
+    fn lacks_pairs_for_new_values(&self, new: &Definition) -> bool {
+        let (Goal::Tuning(was), Goal::Tuning(now), Outcome::Tuning(tuner)) =
+            (&self.definition.goal, &new.goal, &self.history.outcome)
+        else {
+            return false;
+        };
+        let mut options = was.options.iter().zip(&now.options);
+        now.method == Method::Model
+            && tuner.confirmation.is_some()
+            && new.schedule.pairs == self.definition.schedule.pairs
+            && options.any(|(old, new)| new.grid().iter().any(|value| !old.allows(value)))
+    }
+
     /// What an engine of the file must be. A new version must have the limit of the earlier ones.
     fn as_stored(&self, engine: &Engine) -> Engine {
         self.engine(&engine.name).cloned().unwrap_or_else(|| {
@@ -149,24 +169,17 @@ impl StoredRun<'_> {
         history.retired.retain(|old| new.find_engine(&old.name).is_none());
         history.revision_changes.extend(new.engines.iter().filter_map(|it| self.revision_of(it)));
 
-        history.gaps.retain(|number, _| self.early.binary_search(number).is_err());
+        history.mark_gaps(self.counted, &self.early);
         for gap in history.gaps.values_mut() {
             gap.take_if(|matchup| {
                 matchup.entrants.iter().any(|entrant| new.find_engine(&entrant.engine).is_none())
             });
         }
         if self.has_other_jobs_than(new) {
-            let last_number = self.early.last().max(history.gaps.keys().last());
-            history.inherit(last_number.map_or(0, |last| last + 1).max(self.counted));
+            history.inherit(self.counted, &self.early);
             if let Goal::Tuning(tune) = &self.definition.goal {
                 let first = Extension { number: 0, openings_kept: tune.confirmation_pairs };
                 history.extension.get_or_insert(first).number += 1;
-            }
-        }
-        // No competition hands out an inherited number again, so one without a pair is a gap.
-        for number in self.counted..history.inherited {
-            if self.early.binary_search(&number).is_err() {
-                history.gaps.entry(number).or_default();
             }
         }
         history

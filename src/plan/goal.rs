@@ -57,6 +57,12 @@ impl Goal {
         self.tune().is_none()
     }
 
+    /// Whether it can use pairs that it did not ask for. A format in which results decide who meets
+    /// next cannot.
+    pub(crate) fn can_inherit(&self) -> bool {
+        self.format().is_none_or(|format| format.has_fixed_pairings)
+    }
+
     /// Whether the pairings are known in advance, so that more `pairs` only add jobs at the end.
     pub(crate) fn has_fixed_pairings(&self) -> bool {
         self.format().is_some_and(|format| format.has_fixed_pairings)

@@ -11,7 +11,7 @@ mod sprt;
 mod tilt;
 
 pub(crate) use elo::{Counts, Estimate, elo_of};
-pub(crate) use rating::{Anchor, Design, Encounter, Fit, Group, RatingList, rate};
+pub(crate) use rating::{Anchor, Design, Encounter, Fit, Group, RatingList, rate, rate_in_groups};
 pub(crate) use response::{
     Axis, Criterion, Observation, Opponent, Purpose, Response, Space, Trial,
 };

@@ -229,10 +229,6 @@ impl Store {
         self.damaged_part(format!("pair {pair}"), cause)
     }
 
-    pub(crate) fn unscheduled_pair(&self, pair: u64) -> Error {
-        self.damaged_pair(pair, "it is not the one that the schedule calls for")
-    }
-
     pub(crate) fn damaged_memory(&self, cause: impl Into<Source>) -> Error {
         self.damaged_part("a bot's memory".to_owned(), cause)
     }

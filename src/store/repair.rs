@@ -59,6 +59,11 @@ impl Store {
 
         let mut history = self.history.clone();
         history.is_complete = false;
+        if self.definition.goal.can_inherit() {
+            let stored = sound.iter().chain(&damaged).filter(|&&pair| pair < self.counted);
+            let end = stored.max().map_or(0, |last| last + 1);
+            history.counted_before_repair = history.counted_before_repair.max(end);
+        }
         let is_kept = |pair: &u64| sound.contains(pair) || history.stays_empty(*pair);
         let counted = (0..self.counted).take_while(is_kept).count() as u64;
         self.each_pair(damaged.iter().copied(), rows::matchup, |pair, matchup| {

@@ -35,7 +35,10 @@ impl Store {
         self.early_results()?;
         let Followed { scheduler, is_whole } =
             self.follow(definition, history, max_failures, &mut |_| {})?;
-        if is_whole? { Ok(scheduler) } else { Err(self.unscheduled_pair(scheduler.counted())) }
+        if is_whole? {
+            return Ok(scheduler);
+        }
+        Err(self.damaged_pair(scheduler.counted(), "it is not the one that the schedule calls for"))
     }
 
     /// `visit` sees the scheduler after each pair.
@@ -58,7 +61,7 @@ impl Store {
             Ok(Followed { scheduler, is_whole: read.map(|()| is_whole) })
         };
         let mut in_order = attempt(history.clone())?;
-        if !matches!(in_order.is_whole, Ok(false)) {
+        if !matches!(in_order.is_whole, Ok(false)) || !definition.goal.can_inherit() {
             return Ok(in_order);
         }
         // Another version of joust, or another machine's rounding, may have chosen other jobs.
@@ -67,8 +70,7 @@ impl Store {
         if matches!(history.outcome, Outcome::Ratings) {
             history.outcome = in_order.scheduler.sum_up()?.outcome.clone();
         }
-        history.inherit(self.counted);
-        let anew = attempt(history)?;
-        Ok(if matches!(anew.is_whole, Ok(true)) { anew } else { in_order })
+        history.inherit(self.counted, &self.stored_run().early);
+        attempt(history)
     }
 }

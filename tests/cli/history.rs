@@ -133,3 +133,94 @@ fn a_repair_keeps_a_withdrawal_whichever_of_its_pairs_is_damaged() {
         }
     }
 }
+
+/// Gives a stored pair of tic-tac-toe the opposite result, as if its engines had played otherwise then.
+fn reverse_result(sandbox: &Sandbox, folder: &str, pair: u64) {
+    let reverse = format!(
+        "UPDATE pairs SET score = 1 - score WHERE pair = {pair};
+         UPDATE games SET seats = json_set(seats, '$[0][0]', seats ->> '$[1][0]', '$[1][0]', seats ->> '$[0][0]')
+         WHERE pair = {pair}"
+    );
+    store(sandbox, folder).execute_batch(&reverse).unwrap();
+}
+
+#[test]
+fn a_repair_keeps_every_sound_pair_though_the_repaired_one_ends_differently() {
+    let engines = "engine = [{ bot = 'fallible', options.attention = 0.8 }, { bot = 'random' }]";
+    let tune = |method| {
+        format!(
+            "schedule.pairs = 40\ntune = {{ method = '{method}', options.attention = {{ from = 0, to = 1, step = 0.25 }} }}"
+        )
+    };
+    let goals = [
+        "schedule = { format = 'league', precision = 70 }".to_owned(),
+        "sprt.elo1 = 30".to_owned(),
+        tune("race"),
+        tune("spsa"),
+        tune("model"),
+    ];
+    for goal in goals {
+        let sandbox = Sandbox::with(&format!("game.kind = 'tictactoe'\n{goal}\n{engines}"));
+        // The first pairs go otherwise, and the run goes on from them.
+        sandbox.ok("run t.toml --out run");
+        let forget = "UPDATE run SET counted = 6; DELETE FROM pairs WHERE pair >= 6";
+        store(&sandbox, "run").execute_batch(forget).unwrap();
+        (0..6).for_each(|pair| reverse_result(&sandbox, "run", pair));
+        sandbox.ok("run t.toml --out run");
+        let later_games = || {
+            let mut games = json_lines(&sandbox.ok("export run --figures"));
+            // These keys describe the run, and not the game.
+            for game in &mut games {
+                game.as_object_mut().unwrap().retain(|key, _| key != "order" && key != "anchor");
+            }
+            games.split_off(12)
+        };
+        let before = later_games();
+        // The repair finds results that do not follow from their moves.
+        let repaired = sandbox.json("run t.toml --out run --repair");
+        assert!(!before.is_empty() && later_games().starts_with(&before), "{goal}");
+        assert_eq!(repaired["complete"], true, "{goal}");
+    }
+}
+
+#[test]
+fn a_lost_row_in_a_grown_run_costs_no_other_pair() {
+    for run in ["round-robin", "league-own-anchor", "sweep-grown"] {
+        let sandbox = released(run);
+        sandbox.ok("run t.toml --out finished");
+        let export = || json_lines(&sandbox.ok("export finished --figures"));
+        let mut games = export();
+        store(&sandbox, "finished").execute("DELETE FROM pairs WHERE pair = 1", []).unwrap();
+        sandbox.run("run t.toml --out finished --repair").expect(0, &["taken out"]);
+        games.retain(|game| game["pair"] != 1);
+        assert!(export().starts_with(&games), "{run}");
+    }
+}
+
+#[test]
+fn an_engine_that_returns_plays_the_side_that_the_file_gives_it() {
+    let sandbox = Sandbox::new();
+    for names in ["a b c", "a b", "c a b"] {
+        let engines: String = (names.split(' '))
+            .map(|name| format!("[[engine]]\nname = '{name}'\nbot = 'random'\n"))
+            .collect();
+        let schedule = "schedule = { pairs = 2, seats = 'first' }";
+        sandbox.write("t.toml", format!("game.kind = 'tictactoe'\n{schedule}\n{engines}"));
+        sandbox.ok("run t.toml");
+    }
+    let games = sandbox.games("logs/t");
+    assert_eq!(games.iter().filter(|game| game["players"][0] == "c").count(), 4);
+}
+
+#[test]
+fn a_finished_model_takes_new_values_only_with_more_pairs() {
+    let sandbox = Sandbox::with(
+        "game.kind = 'tictactoe'\nengine = [{ bot = 'fallible' }, { bot = 'random' }]\n\
+         schedule.pairs = 20\n\
+         tune = { method = 'model', options.attention = { from = 0, to = 0.4, step = 0.1 } }",
+    );
+    sandbox.ok("run t.toml");
+    let widen = "run t.toml --set tune.options.attention.to=1";
+    sandbox.refuses(widen, &["raise `schedule.pairs`"]);
+    sandbox.ok(&format!("{widen} --set schedule.pairs=40"));
+}

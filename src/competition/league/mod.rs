@@ -133,10 +133,9 @@ impl League {
 }
 
 impl Competition for League {
-    fn inherit(&mut self, pair: &PairResult) -> bool {
+    fn inherit(&mut self, pair: &PairResult) {
         self.learn(pair);
         self.inherited += 1;
-        true
     }
 
     fn begin(&mut self, played: &Rc<Played>) -> Solved<()> {

@@ -1,7 +1,9 @@
 //! Choosing a league's next batch.
 
 use super::League;
-use crate::stats::{Anchor, Counts, Design, Encounter, Fit, Group, RatingList, Solved, rate};
+use crate::stats::{
+    Anchor, Counts, Design, Encounter, Fit, Group, RatingList, Solved, rate, rate_in_groups,
+};
 
 /// A batch is this share of the pairs so far: small enough to follow the results, and large
 /// enough that fitting the list costs little.
@@ -23,6 +25,9 @@ impl League {
         let encounters: Vec<Encounter> =
             played.filter(|encounter| encounter.counts.total() > 0).collect();
         let mut list = rate(self.names.len(), &encounters, &self.anchors, &mut |_| {})?;
+        if list.fits.is_empty() {
+            list = rate_in_groups(self.names.len(), &encounters, &self.anchors, &mut |_| {})?;
+        }
         self.link_groups(&list, &encounters)?;
         if self.anchors.is_empty()
             && let Some(engine) = self.choose_anchor(&list)

@@ -27,7 +27,7 @@ fn play_after(
     let mut league = League::new(definition, history, precision);
     let mut played = Played::default();
     for pair in &*stored {
-        assert!(league.inherit(pair));
+        league.inherit(pair);
         played.add(pair);
     }
     league.begin(&Rc::new(played)).unwrap();
@@ -119,7 +119,16 @@ fn engines_that_win_or_lose_everything_get_few_pairs_and_a_bound() {
         list.elo
     );
     assert!(list.elo[1..4].iter().all(|elo| elo.radius().unwrap() <= 60.0));
-    assert!(play(&self::league(&[0, 9000], ""), 10.0, &mut Vec::new()).recorded <= 60);
+    assert_eq!(play(&self::league(&[0, 9000], ""), 10.0, &mut Vec::new()).recorded, 60);
+}
+
+#[test]
+fn two_engines_reach_the_precision_however_their_first_pair_ends() {
+    let mut definition = league(&[0, 200], "");
+    for seed in 0..20 {
+        definition.seed = Seed(seed);
+        assert!(widest(&ratings(&play(&definition, 80.0, &mut Vec::new())), 2) <= 80.0, "{seed}");
+    }
 }
 
 #[test]

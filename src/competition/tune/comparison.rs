@@ -92,14 +92,13 @@ impl Comparison {
 }
 
 impl Competition for Comparison {
-    fn inherit(&mut self, pair: &PairResult) -> bool {
+    fn inherit(&mut self, pair: &PairResult) {
         // Values that the file no longer has say nothing about those that it has.
         if let Some(pairing) = self.batch.pairing_of(pair)
             && pair.stage == self.stage
         {
             self.learn(pairing, pair);
         }
-        true
     }
 
     fn begin(&mut self, played: &Rc<Played>) -> Solved<()> {

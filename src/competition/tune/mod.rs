@@ -177,7 +177,7 @@ impl Tuner {
 }
 
 impl Competition for Tuner {
-    fn inherit(&mut self, pair: &PairResult) -> bool {
+    fn inherit(&mut self, pair: &PairResult) {
         if pair.stage != Stage::Confirmation {
             return self.method.inherit(pair);
         }
@@ -185,7 +185,6 @@ impl Competition for Tuner {
         if self.checks.is_empty() && self.check_rounds().contains(&pair.round) {
             self.confirm(pair.entrants[0].options.clone(), pair.entrants[1].clone());
         }
-        true
     }
 
     fn begin(&mut self, played: &Rc<Played>) -> Solved<()> {

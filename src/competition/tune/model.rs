@@ -198,10 +198,9 @@ impl Model {
 }
 
 impl Competition for Model {
-    fn inherit(&mut self, pair: &PairResult) -> bool {
+    fn inherit(&mut self, pair: &PairResult) {
         self.learn(pair);
         self.unspent = self.unspent.saturating_sub(1);
-        true
     }
 
     // Its rounds come after all that were played, so it cannot repeat a job.

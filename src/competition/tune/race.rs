@@ -183,8 +183,8 @@ impl Race {
 }
 
 impl Competition for Race {
-    fn inherit(&mut self, pair: &PairResult) -> bool {
-        self.comparison.inherit(pair)
+    fn inherit(&mut self, pair: &PairResult) {
+        self.comparison.inherit(pair);
     }
 
     fn begin(&mut self, played: &Rc<Played>) -> Solved<()> {

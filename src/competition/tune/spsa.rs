@@ -126,8 +126,13 @@ impl Spsa {
         0.5 + USUAL_LEAD * margin / (squares / (self.recorded + 1) as f64).sqrt().max(1e-9)
     }
 
-    fn step(&mut self, pair: &PairResult) {
+    fn step_by(&mut self, pair: &PairResult) {
         let score = self.score(pair);
+        self.step(score);
+    }
+
+    /// Takes the score of the next job, and moves the point if that ends an iteration.
+    fn step(&mut self, score: f64) {
         let iteration = self.recorded / self.jobs_per_iteration();
         self.recorded += 1;
         self.lead = match (&self.search.tune.against, self.recorded % 2) {
@@ -196,15 +201,18 @@ impl Spsa {
 }
 
 impl Competition for Spsa {
-    fn inherit(&mut self, pair: &PairResult) -> bool {
-        if let Some(profile) = &mut self.profile {
-            return profile.inherit(pair);
+    fn inherit(&mut self, pair: &PairResult) {
+        let is_second_job = pair.entrants[0].name == self.sides[1].name;
+        let place = pair.round * self.jobs_per_iteration() + u64::from(is_second_job);
+        // A pair that is lost moves nothing.
+        while self.recorded < place.min(self.jobs()) {
+            self.step(0.5);
         }
-        // Each step builds on the last, so it cannot do without any.
-        let is_due = pair.round == self.recorded / self.jobs_per_iteration();
-        self.issued += 1;
-        self.step(pair);
-        is_due
+        match &mut self.profile {
+            Some(profile) => profile.inherit(pair),
+            None => self.step_by(pair),
+        }
+        self.issued = self.recorded;
     }
 
     fn begin(&mut self, played: &Rc<Played>) -> Solved<()> {
@@ -221,7 +229,7 @@ impl Competition for Spsa {
     fn record(&mut self, pair: &PairResult) -> Solved<()> {
         match &mut self.profile {
             Some(profile) => profile.record(pair)?,
-            None => self.step(pair),
+            None => self.step_by(pair),
         }
         Ok(())
     }

@@ -55,10 +55,11 @@ impl Display for Note {
 
 fn repaired(again: &[u64], lost: &[u64]) -> String {
     let why_lost = "as an engine has retired or the pair's own row is damaged";
+    let again_if_needed = "What the schedule still needs is played under a new number";
     match (again, lost) {
         ([], []) => "the store is repaired, and has lost no pair".to_owned(),
         (_, []) => format!("to be played again: {}", listed(again)),
-        ([], _) => format!("taken out, {why_lost}: {}", listed(lost)),
+        ([], _) => format!("taken out, {why_lost}: {}. {again_if_needed}", listed(lost)),
         _ => format!("{}; {}", repaired(again, &[]), repaired(&[], lost)),
     }
 }
@@ -101,6 +102,9 @@ impl Display for Warning {
             Self::Withdrawn { engine, pair } => {
                 &format!("{engine} is withdrawn after pair {pair} (`max_failures`)")
             }
+            Self::Replaced { pair } => &format!(
+                "pair {pair} is replaced, because a repaired pair has changed who plays next"
+            ),
             Self::PairFailed { pair, cause } => &format!("pair {pair} failed: {cause}"),
             Self::GamesInLog => {
                 "the last games are still in games.sqlite-wal, as the disk is full or another \

@@ -64,14 +64,15 @@ pub(crate) fn rate(
     anchors: &[Anchor],
     progress: &mut dyn FnMut(f64),
 ) -> Solved<RatingList> {
-    let mut list = fit_groups(engines, encounters, anchors, progress)?;
+    let mut list = rate_in_groups(engines, encounters, anchors, progress)?;
     if let (2, &[encounter], 0..=1) = (engines, encounters, anchors.len()) {
         list = RatingList { fits: list.fits, ..rate_two(encounter, anchors.first())? };
     }
     Ok(list)
 }
 
-fn fit_groups(
+/// Rates engines as [`rate`] does, but two of which one has won everything stay in two groups.
+pub(crate) fn rate_in_groups(
     engines: usize,
     encounters: &[Encounter],
     anchors: &[Anchor],
