@@ -79,10 +79,12 @@ pub(crate) trait Player {
     /// Its answer to the rules' question, if it has one. It is asked off the clock.
     fn answer(
         &mut self,
-        situation: &Situation,
-        seat: usize,
-        question: &Question,
-    ) -> Result<Option<Vec<String>>, Fault>;
+        _situation: &Situation,
+        _seat: usize,
+        _question: &Question,
+    ) -> Result<Option<Vec<String>>, Fault> {
+        Ok(None)
+    }
 
     /// What it knows of its opponent after the finished game, if it learns.
     fn learn(&mut self, _situation: &Situation) -> Result<Option<Memory>, Fault> {

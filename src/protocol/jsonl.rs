@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use super::link::Link;
 use super::search_info::{BadValues, from_lenient_json};
 use super::{Client, Greeting};
-use crate::player::{Fault, MoveRequest, Situation};
+use crate::player::{Fault, MoveRequest, Player, Situation};
 
 const VERSION: u32 = 1;
 pub(super) const QUIT: &str = "{\"type\":\"quit\"}\n";
@@ -67,17 +67,17 @@ impl From<Limit> for WireLimit {
 impl From<WireLimit> for Limit {
     fn from(wire: WireLimit) -> Self {
         let time = |ms: u32| Duration::from_millis(ms.into());
-        let (increment, moves_to_go) =
-            (time(wire.increment_ms.unwrap_or(0)), wire.moves_to_go.filter(|&moves| moves > 0));
+        let increment = time(wire.increment_ms.unwrap_or(0));
+        let moves_to_go = wire.moves_to_go.filter(|&moves| moves > 0);
         let clock = wire.clock_ms.map(|ms| Clock { remaining: time(ms), increment, moves_to_go });
         Self { depth: wire.depth, nodes: wire.nodes, move_time: wire.move_time_ms.map(time), clock }
     }
 }
 
 /// Any answer. Keys that are not known are ignored.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(default)]
-pub(crate) struct Reply {
+pub(super) struct Reply {
     error: Option<String>,
     name: Option<String>,
     #[serde(rename = "move")]
@@ -89,82 +89,70 @@ pub(crate) struct Reply {
     nodes: Value,
 }
 
-impl Reply {
-    pub(crate) fn refusing(error: String) -> Self {
-        Self { error: Some(error), ..Self::default() }
-    }
-
-    pub(crate) fn naming(name: String) -> Self {
-        Self { name: Some(name), ..Self::default() }
-    }
-
-    pub(crate) fn of(Decision { choice, thought }: Decision<String>) -> Self {
-        let (score, mate) = thought.score_or_mate();
-        let resign = choice.is_none().then_some(true);
-        Self {
-            mv: choice,
-            resign,
-            score: score.into(),
-            mate: mate.into(),
-            depth: thought.depth.into(),
-            nodes: thought.nodes.into(),
-            ..Self::default()
-        }
-    }
-}
-
 pub(super) struct Jsonl {
+    link: Link,
     game: &'static str,
     settings: Options,
     bad_values: BadValues,
 }
 
 impl Jsonl {
-    pub(super) fn new(game: &'static str, settings: &Options) -> Self {
-        Self { game, settings: settings.clone(), bad_values: BadValues::default() }
+    pub(super) fn new(link: Link, game: &'static str, settings: &Options) -> Self {
+        Self { link, game, settings: settings.clone(), bad_values: BadValues::default() }
     }
-}
 
-fn exchange(link: &mut Link, message: &impl Serialize) -> Result<Reply, Fault> {
-    let text = serde_json::to_string(message).map_err(|error| Fault::Machine(error.to_string()))?;
-    link.send(&(text + "\n"))?;
-    let reply = loop {
-        let line = link.line()?;
-        if line.starts_with('{') {
-            break from_lenient_json::<Reply>(line)
-                .map_err(|error| format!("sent {}: {error}", quoted(line)));
+    fn exchange(&mut self, message: &impl Serialize) -> Result<Reply, Fault> {
+        let text =
+            serde_json::to_string(message).map_err(|error| Fault::Machine(error.to_string()))?;
+        self.link.send(&(text + "\n"))?;
+        let reply = loop {
+            let line = self.link.line()?;
+            if line.starts_with('{') {
+                break from_lenient_json::<Reply>(line)
+                    .map_err(|error| format!("sent {}: {error}", quoted(line)));
+            }
+        };
+        match reply {
+            Ok(Reply { error: Some(error), .. }) => {
+                Err(self.link.refusal(format!("answered with the error {}", quoted(&error))))
+            }
+            Ok(reply) => Ok(reply),
+            Err(reason) => Err(self.link.refusal(reason)),
         }
-    };
-    match reply {
-        Ok(Reply { error: Some(error), .. }) => {
-            Err(link.refusal(format!("answered with the error {}", quoted(&error))))
-        }
-        Ok(reply) => Ok(reply),
-        Err(reason) => Err(link.refusal(reason)),
     }
 }
 
 impl Client for Jsonl {
-    fn greet(&mut self, link: &mut Link) -> Result<Greeting, Fault> {
+    fn link(&mut self) -> &mut Link {
+        &mut self.link
+    }
+
+    fn greet(&mut self) -> Result<Greeting, Fault> {
         let hello = Message::Hello {
             protocol: VERSION,
             game: self.game.to_owned(),
             settings: self.settings.clone(),
         };
-        Ok(Greeting { name: exchange(link, &hello)?.name.unwrap_or_default(), options: None })
+        let name = self.exchange(&hello)?.name.unwrap_or_default();
+        Ok(Greeting { name, ..Greeting::default() })
     }
 
-    fn set_options(&mut self, link: &mut Link, options: &Options) -> Result<(), Fault> {
-        exchange(link, &Message::Options { options: options.clone() }).map(drop)
+    fn set_options(&mut self, options: &Options) -> Result<(), Fault> {
+        self.exchange(&Message::Options { options: options.clone() }).map(drop)
     }
 
-    fn new_game(&mut self, link: &mut Link, briefing: &Briefing, _: &Limit) -> Result<(), Fault> {
-        exchange(link, &Message::NewGame { seat: briefing.seat, seed: briefing.seed }).map(drop)
+    fn quit_command(&self) -> &'static str {
+        QUIT
+    }
+}
+
+impl Player for Jsonl {
+    fn new_game(&mut self, briefing: &Briefing, _: &Limit) -> Result<(), Fault> {
+        self.exchange(&Message::NewGame { seat: briefing.seat, seed: briefing.seed }).map(drop)
     }
 
     fn choose(
         &mut self,
-        link: &mut Link,
         situation: &Situation,
         request: &MoveRequest,
     ) -> Result<Decision<String>, Fault> {
@@ -177,32 +165,24 @@ impl Client for Jsonl {
             history: prompt.history.map(|count| played.take(count).collect()),
             limit: request.limit.into(),
         };
-        let Reply { mv, resign, score, mate, depth, nodes, .. } = exchange(link, &message)?;
+        let Reply { mv, resign, score, mate, depth, nodes, .. } = self.exchange(&message)?;
         if resign == Some(true) {
             return Ok(Decision::resign());
         }
-        let mv = mv.ok_or_else(|| link.refusal("answered with neither `move` nor `resign`"))?;
+        let mv =
+            mv.ok_or_else(|| self.link.refusal("answered with neither `move` nor `resign`"))?;
         let thought = self.bad_values.read(&[score, mate, depth, nodes]);
         Ok(Decision { choice: Some(mv), thought })
     }
 
-    fn take_warnings(&mut self) -> Vec<String> {
-        self.bad_values.take_warnings()
-    }
-
-    fn game_over(
-        &mut self,
-        link: &mut Link,
-        situation: &Situation,
-        side: Side,
-    ) -> Result<(), Fault> {
+    fn game_over(&mut self, situation: &Situation, side: Side) -> Result<(), Fault> {
         let first = situation.record.score.unwrap_or(0.5);
         let score = if side == Side::First { first } else { 1.0 - first };
-        exchange(link, &Message::GameOver { score, termination: situation.record.termination })
+        self.exchange(&Message::GameOver { score, termination: situation.record.termination })
             .map(drop)
     }
 
-    fn quit_command(&self) -> &'static str {
-        QUIT
+    fn take_warnings(&mut self) -> Vec<String> {
+        self.bad_values.take_warnings()
     }
 }

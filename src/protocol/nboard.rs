@@ -7,9 +7,10 @@ use joust_core::{Briefing, Decision, GameRecord, Limit, Options, RecordedMove, S
 
 use super::link::Link;
 use super::{Client, Greeting};
-use crate::player::{Fault, MoveRequest, Situation};
+use crate::player::{Fault, MoveRequest, Player, Situation};
 
 pub(super) struct Nboard {
+    link: Link,
     rules: Arc<dyn Rules>,
     name: String,
     pings: u64,
@@ -31,16 +32,16 @@ pub(crate) fn parse_move(text: &str) -> (String, Option<Score>) {
 }
 
 impl Nboard {
-    pub(super) fn new(rules: Arc<dyn Rules>) -> Self {
-        Self { rules, name: String::new(), pings: 0, told: None }
+    pub(super) fn new(link: Link, rules: Arc<dyn Rules>) -> Self {
+        Self { link, rules, name: String::new(), pings: 0, told: None }
     }
 
     /// Sends commands, none of which is acknowledged, and waits until they have been read.
-    fn synchronise(&mut self, link: &mut Link, commands: &str) -> Result<(), Fault> {
+    fn synchronise(&mut self, commands: &str) -> Result<(), Fault> {
         self.pings += 1;
-        link.send(&format!("{commands}ping {}\n", self.pings))?;
+        self.link.send(&format!("{commands}ping {}\n", self.pings))?;
         loop {
-            let line = link.line()?;
+            let line = self.link.line()?;
             if let Some(name) = line.strip_prefix("set myname") {
                 self.name = name.trim().to_owned();
             } else if line
@@ -54,30 +55,22 @@ impl Nboard {
 }
 
 impl Client for Nboard {
-    fn has_scores(&self) -> bool {
-        false
+    fn link(&mut self) -> &mut Link {
+        &mut self.link
     }
 
-    fn greet(&mut self, link: &mut Link) -> Result<Greeting, Fault> {
-        self.synchronise(link, "nboard 2\n")?;
-        Ok(Greeting { name: self.name.clone(), options: None })
+    fn greet(&mut self) -> Result<Greeting, Fault> {
+        self.synchronise("nboard 2\n")?;
+        Ok(Greeting { name: self.name.clone(), lacks_scores: true, ..Greeting::default() })
     }
 
-    fn set_options(&mut self, link: &mut Link, options: &Options) -> Result<(), Fault> {
+    fn set_options(&mut self, options: &Options) -> Result<(), Fault> {
         let commands: String =
             options.iter().map(|(name, value)| format!("set {name} {value}\n")).collect();
-        self.synchronise(link, &commands)
+        self.synchronise(&commands)
     }
 
-    fn new_game(&mut self, link: &mut Link, _: &Briefing, limit: &Limit) -> Result<(), Fault> {
-        self.told = None;
-        self.synchronise(
-            link,
-            &limit.depth.map(|depth| format!("set depth {depth}\n")).unwrap_or_default(),
-        )
-    }
-
-    fn send_limit(&mut self, _: &mut Link, limit: &Limit) -> Result<Vec<&'static str>, Fault> {
+    fn send_limit(&mut self, limit: &Limit) -> Result<Vec<&'static str>, Fault> {
         let keys = [
             limit.nodes.map(|_| "nodes"),
             limit.move_time.map(|_| "move_time"),
@@ -85,13 +78,17 @@ impl Client for Nboard {
         ];
         Ok(keys.into_iter().flatten().collect())
     }
+}
 
-    fn catch_up(
-        &mut self,
-        link: &mut Link,
-        situation: &Situation,
-        _: &MoveRequest,
-    ) -> Result<(), Fault> {
+impl Player for Nboard {
+    fn new_game(&mut self, _: &Briefing, limit: &Limit) -> Result<(), Fault> {
+        self.told = None;
+        self.synchronise(
+            &limit.depth.map(|depth| format!("set depth {depth}\n")).unwrap_or_default(),
+        )
+    }
+
+    fn catch_up(&mut self, situation: &Situation, _: &MoveRequest) -> Result<(), Fault> {
         let GameRecord { start, moves, .. } = situation.record;
         let commands = match self.told.replace(moves.len()) {
             // `go` does not play its move, so the engine's own come back to it too.
@@ -108,19 +105,14 @@ impl Client for Nboard {
                 format!("set game {}\n", game.trim_end())
             }
         };
-        self.synchronise(link, &commands)
+        self.synchronise(&commands)
     }
 
-    fn choose(
-        &mut self,
-        link: &mut Link,
-        _: &Situation,
-        _: &MoveRequest,
-    ) -> Result<Decision<String>, Fault> {
-        link.send("go\n")?;
+    fn choose(&mut self, _: &Situation, _: &MoveRequest) -> Result<Decision<String>, Fault> {
+        self.link.send("go\n")?;
         let mut thought = Thought::default();
         loop {
-            let line = link.line()?;
+            let line = self.link.line()?;
             if let Some(answer) = line.strip_prefix("===") {
                 let (mv, score) = parse_move(answer);
                 return Ok(Decision { choice: Some(mv), thought: Thought { score, ..thought } });

@@ -8,14 +8,14 @@ use joust_core::{
 
 use super::link::Link;
 use super::{Client, Greeting};
-use crate::player::{Fault, MoveRequest, Situation};
+use crate::player::{Fault, MoveRequest, Player, Situation};
 
 const MAX_OPTIONS: usize = 10_000;
 const MAX_OUTPUT_BYTES: usize = 1 << 20;
 const CHESS960: &str = "UCI_Chess960";
 
-#[derive(Default)]
 pub(super) struct Uci {
+    link: Link,
     buttons: Vec<String>,
     /// The `position` command so far, which grows with the game, and the moves that it holds.
     command: String,
@@ -26,8 +26,15 @@ pub(super) struct Uci {
 }
 
 impl Uci {
-    pub(super) fn new(is_chess960: bool) -> Self {
-        Self { is_chess960, ..Self::default() }
+    pub(super) fn new(link: Link, is_chess960: bool) -> Self {
+        Self {
+            link,
+            buttons: Vec::new(),
+            command: String::new(),
+            moves: 0,
+            is_chess960,
+            output: String::new(),
+        }
     }
 }
 
@@ -99,11 +106,16 @@ fn synchronise(link: &mut Link, commands: &str) -> Result<(), Fault> {
 }
 
 impl Client for Uci {
-    fn greet(&mut self, link: &mut Link) -> Result<Greeting, Fault> {
-        link.send("uci\n")?;
-        let (mut name, mut options) = (String::new(), Vec::new());
+    fn link(&mut self) -> &mut Link {
+        &mut self.link
+    }
+
+    fn greet(&mut self) -> Result<Greeting, Fault> {
+        self.link.send("uci\n")?;
+        let mut name = String::new();
+        let mut options = Vec::new();
         loop {
-            let line = link.line()?;
+            let line = self.link.line()?;
             // No real declaration is this long, and a flood of them must not fill memory.
             let words: Vec<&str> =
                 line[..line.floor_char_boundary(2000)].split_whitespace().collect();
@@ -111,14 +123,11 @@ impl Client for Uci {
                 ["uciok", ..] => break,
                 ["id", "name", ref rest @ ..] => name = rest.join(" "),
                 ["option", "name", ref rest @ ..] if options.len() < MAX_OPTIONS => {
-                    let option = parse_option(rest);
-                    self.buttons.extend(
-                        option
-                            .iter()
-                            .filter(|_| rest.contains(&"button"))
-                            .map(|spec| spec.name.clone()),
-                    );
-                    options.extend(option);
+                    let Some(option) = parse_option(rest) else { continue };
+                    if rest.contains(&"button") {
+                        self.buttons.push(option.name.clone());
+                    }
+                    options.push(option);
                 }
                 _ => {}
             }
@@ -130,39 +139,35 @@ impl Client for Uci {
             })?;
             variant = format!("setoption name {CHESS960} value true\n");
         }
-        synchronise(link, &variant)?;
-        Ok(Greeting { name, options: Some(options) })
+        synchronise(&mut self.link, &variant)?;
+        Ok(Greeting { name, options: Some(options), ..Greeting::default() })
     }
 
-    fn uci_output(&self) -> Option<&str> {
-        Some(&self.output)
-    }
-
-    fn set_options(&mut self, link: &mut Link, options: &Options) -> Result<(), Fault> {
+    fn set_options(&mut self, options: &Options) -> Result<(), Fault> {
         let mut options: Vec<_> = options.iter().collect();
         // Engines size their other tables by their threads.
         options.sort_by_key(|(name, _)| !name.eq_ignore_ascii_case("threads"));
-        let command = |(name, value): (&str, &Value)| match self
-            .buttons
-            .iter()
-            .any(|button| button == name)
-        {
-            true if *value == Value::Flag(false) => String::new(),
-            true => format!("setoption name {name}\n"),
-            false => format!("setoption name {name} value {value}\n"),
-        };
-        synchronise(link, &options.into_iter().map(command).collect::<String>())
+        let mut commands = String::new();
+        for (name, value) in options {
+            if !self.buttons.iter().any(|button| button == name) {
+                commands += &format!("setoption name {name} value {value}\n");
+            } else if *value != Value::Flag(false) {
+                commands += &format!("setoption name {name}\n");
+            }
+        }
+        synchronise(&mut self.link, &commands)
     }
+}
 
-    fn new_game(&mut self, link: &mut Link, _: &Briefing, _: &Limit) -> Result<(), Fault> {
+impl Player for Uci {
+    fn new_game(&mut self, _: &Briefing, _: &Limit) -> Result<(), Fault> {
         self.command.clear();
         self.moves = 0;
-        synchronise(link, "ucinewgame\n")
+        synchronise(&mut self.link, "ucinewgame\n")
     }
 
     fn choose(
         &mut self,
-        link: &mut Link,
         situation: &Situation,
         request: &MoveRequest,
     ) -> Result<Decision<String>, Fault> {
@@ -181,13 +186,13 @@ impl Client for Uci {
         }
         let position_length = command.len();
         write_go(command, request).map_err(|error| Fault::Machine(error.to_string()))?;
-        link.send(command)?;
+        self.link.send(command)?;
         command.truncate(position_length);
 
         let mut thought = Thought::default();
         self.output.clear();
         loop {
-            let line = link.line()?;
+            let line = self.link.line()?;
             if self.output.len() > MAX_OUTPUT_BYTES {
                 self.output.clear();
             }
@@ -204,6 +209,10 @@ impl Client for Uci {
                 _ => {}
             }
         }
+    }
+
+    fn uci_output(&self) -> Option<&str> {
+        Some(&self.output)
     }
 }
 

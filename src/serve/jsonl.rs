@@ -1,9 +1,10 @@
 //! The engine's side of JSON lines.
 
-use joust_core::{Invalid, Request};
+use joust_core::{Decision, Invalid, Request};
+use serde_json::{Value, json};
 
 use super::{Served, Server};
-use crate::protocol::jsonl::{Message, Reply};
+use crate::protocol::jsonl::Message;
 use crate::system::panic::catch_panic;
 
 pub(super) struct Jsonl;
@@ -16,14 +17,13 @@ impl Server for Jsonl {
             Ok(message) => handle(served, message),
             Err(error) => Err(Invalid::new(error.to_string())),
         };
-        let reply = reply.unwrap_or_else(|error| Reply::refusing(error.to_string()));
-        let mut reply = serde_json::json!(reply);
+        let mut reply = reply.unwrap_or_else(|error| json!({"error": error.to_string()}));
         reply.as_object_mut()?.retain(|_, value| !value.is_null());
         Some(format!("{reply}\n"))
     }
 }
 
-fn handle(served: &mut Served, message: Message) -> Result<Reply, Invalid> {
+fn handle(served: &mut Served, message: Message) -> Result<Value, Invalid> {
     match message {
         Message::Hello { game, settings, .. } => {
             let own = served.kind.info().name;
@@ -34,7 +34,7 @@ fn handle(served: &mut Served, message: Message) -> Result<Reply, Invalid> {
                 return Err(Invalid::new("an oracle cannot play from a seat's view"));
             }
             served.set_settings(&settings)?;
-            return Ok(Reply::naming(served.name()));
+            return Ok(json!({"name": served.name()}));
         }
         Message::Options { options } => {
             served.set_options(options.iter().map(|(name, value)| (name, value.clone())))?
@@ -49,9 +49,18 @@ fn handle(served: &mut Served, message: Message) -> Result<Reply, Invalid> {
                 served.brief(seat);
                 served.rules.ask_view(&mut served.bot, view, &request)
             };
-            return catch_panic(search).map_err(Invalid::from)?.map(Reply::of);
+            let Decision { choice, thought } = catch_panic(search)??;
+            let (score, mate) = thought.score_or_mate();
+            return Ok(json!({
+                "move": choice,
+                "resign": choice.is_none().then_some(true),
+                "score": score,
+                "mate": mate,
+                "depth": thought.depth,
+                "nodes": thought.nodes,
+            }));
         }
         Message::GameOver { .. } | Message::Quit => {}
     }
-    Ok(Reply::default())
+    Ok(json!({}))
 }

@@ -10,7 +10,7 @@ use crate::config::spec::engine::{Entry, checked_options};
 use crate::config::tree::Node;
 use crate::error::Result;
 use crate::plan::{EngineKind, Program};
-use crate::player::{Fault, Player};
+use crate::player::Fault;
 use crate::protocol::Outside;
 
 /// What a program turned out to be unable to do.
@@ -61,7 +61,7 @@ pub(super) fn handshake(
     outside.configure(&engine.options).map_err(|fault| failed("options", fault))?;
     let mut untold_limits =
         outside.send_limit(&engine.limit).map_err(|fault| failed("limit", fault))?;
-    if engine.overtime.is_some_and(|overtime| !outside.takes_overtime(&overtime)) {
+    if engine.overtime.is_some_and(|overtime| overtime.time < greeting.shortest_overtime) {
         untold_limits.push("overtime");
     }
     program.identity = greeting.name;
@@ -70,7 +70,7 @@ pub(super) fn handshake(
         engine: engine.name.clone(),
         protocol: program.protocol.name(),
         untold_limits,
-        lacks_scores: !outside.has_known_unit(),
+        lacks_scores: greeting.lacks_scores,
     }))
 }
 

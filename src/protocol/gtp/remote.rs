@@ -1,75 +1,59 @@
 //! An engine, as a game sees it when it tells it of the rules.
 
+use joust_core::erased::Board;
 use joust_core::gtp::Remote;
 
 use super::Gtp;
 use super::reply::{require, send_command};
 use crate::player::Fault;
-use crate::protocol::link::Link;
-
-/// After a fault nothing more is sent.
-struct Connected<'a> {
-    gtp: &'a mut Gtp,
-    link: &'a mut Link,
-    fault: Option<Fault>,
-}
 
 impl Gtp {
-    pub(super) fn lend(
-        &mut self,
-        link: &mut Link,
-        talk: impl FnOnce(&mut dyn Remote),
-    ) -> Result<(), Fault> {
-        let mut connected = Connected { gtp: self, link, fault: None };
-        talk(&mut connected);
-        connected.fault.map_or(Ok(()), Err)
+    pub(super) fn tell_rules(&mut self, board: &dyn Board) -> Result<(), Fault> {
+        board.tell_rules(self);
+        self.fault.take().map_or(Ok(()), Err)
     }
-}
 
-impl Connected<'_> {
-    fn attempt<T>(
-        &mut self,
-        step: impl FnOnce(&mut Gtp, &mut Link) -> Result<T, Fault>,
-    ) -> Option<T> {
+    /// After a fault nothing more is sent.
+    fn attempt<T>(&mut self, step: impl FnOnce(&mut Self) -> Result<T, Fault>) -> Option<T> {
         if self.fault.is_some() {
             return None;
         }
-        step(self.gtp, self.link).map_err(|fault| self.fault = Some(fault)).ok()
+        step(self).map_err(|fault| self.fault = Some(fault)).ok()
     }
 }
 
-impl Remote for Connected<'_> {
+impl Remote for Gtp {
     fn knows(&self, command: &str) -> bool {
-        self.gtp.knows(command)
+        command.split(' ').next().is_some_and(|name| self.known_commands.contains(name))
     }
 
     fn is_set_by_user(&self, command: &str) -> bool {
-        self.gtp.option_names.contains(command)
+        self.option_names.contains(command)
     }
 
     fn send(&mut self, command: &str) -> bool {
-        self.attempt(|gtp, link| gtp.send_if_known(link, command)).flatten().is_some()
+        self.attempt(|gtp| gtp.send_if_known(command)).flatten().is_some()
     }
 
     fn set_komi(&mut self, komi: f64) {
-        self.attempt(|_, link| require(link, &format!("komi {komi}")));
+        self.attempt(|gtp| require(&mut gtp.link, &format!("komi {komi}")));
     }
 
     fn try_out(&mut self, commands: &[&str]) -> Option<String> {
         let script = commands.join("\n");
-        if let Some(reply) = self.gtp.trials.get(&script) {
+        if let Some(reply) = self.trials.get(&script) {
             return reply.clone();
         }
-        self.attempt(|gtp, link| {
+        self.attempt(|gtp| {
             let mut reply = None;
             for command in commands {
-                reply = send_command(link, command)?.ok();
+                reply = send_command(&mut gtp.link, command)?.ok();
                 if reply.is_none() {
                     break;
                 }
             }
             gtp.trials.insert(script, reply.clone());
-            gtp.begin(link).map(|()| reply)
+            gtp.begin().map(|()| reply)
         })?
     }
 }

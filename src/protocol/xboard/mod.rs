@@ -15,7 +15,7 @@ use self::features::Features;
 use super::link::{Link, Timeout};
 use super::{Client, Greeting};
 use crate::job::{Forfeit, ForfeitCause};
-use crate::player::{Fault, MoveRequest, Situation};
+use crate::player::{Fault, MoveRequest, Player, Situation};
 
 /// The protocol's wait for more features from an engine that does not say when it is done.
 const TIME_FOR_FEATURES: Duration = Duration::from_secs(2);
@@ -23,6 +23,7 @@ const TIME_FOR_FEATURES: Duration = Duration::from_secs(2);
 const MATE: i64 = 100_000;
 
 pub(super) struct Xboard {
+    link: Link,
     rules: Arc<dyn Rules>,
     is_chess960: bool,
     startup_timeout: Duration,
@@ -34,22 +35,22 @@ pub(super) struct Xboard {
 }
 
 impl Xboard {
-    pub(super) fn new(rules: Arc<dyn Rules>, startup_timeout: Duration) -> Self {
+    pub(super) fn new(link: Link, rules: Arc<dyn Rules>, startup_timeout: Duration) -> Self {
         let (features, pings, has_played, known) = Default::default();
         let is_chess960 = rules.capabilities().chess960;
-        Self { rules, is_chess960, startup_timeout, features, pings, has_played, known }
+        Self { link, rules, is_chess960, startup_timeout, features, pings, has_played, known }
     }
 
     /// Sends commands and waits until they are done, if it can tell. Gives its first complaint.
-    fn exchange(&mut self, link: &mut Link, commands: &str) -> Result<Option<String>, Fault> {
+    fn exchange(&mut self, commands: &str) -> Result<Option<String>, Fault> {
         if !self.features.ping {
-            return link.send(commands).map(|()| None);
+            return self.link.send(commands).map(|()| None);
         }
         self.pings += 1;
-        link.send(&format!("{commands}ping {}\n", self.pings))?;
+        self.link.send(&format!("{commands}ping {}\n", self.pings))?;
         let (pong, mut complaint) = (format!("pong {}", self.pings), None);
         loop {
-            match link.line()? {
+            match self.link.line()? {
                 line if line.ends_with(&pong) => return Ok(complaint),
                 line if is_complaint(line) => {
                     complaint = complaint.or_else(|| Some(line.to_owned()))
@@ -59,9 +60,11 @@ impl Xboard {
         }
     }
 
-    fn require(&mut self, link: &mut Link, commands: &str, what: &str) -> Result<(), Fault> {
-        match self.exchange(link, commands)? {
-            Some(complaint) => Err(link.refusal(format!("refused {what}: {}", quoted(&complaint)))),
+    fn require(&mut self, commands: &str, what: &str) -> Result<(), Fault> {
+        match self.exchange(commands)? {
+            Some(complaint) => {
+                Err(self.link.refusal(format!("refused {what}: {}", quoted(&complaint))))
+            }
             None => Ok(()),
         }
     }
@@ -90,13 +93,17 @@ fn is_complaint(line: &str) -> bool {
 }
 
 impl Client for Xboard {
-    fn greet(&mut self, link: &mut Link) -> Result<Greeting, Fault> {
+    fn link(&mut self) -> &mut Link {
+        &mut self.link
+    }
+
+    fn greet(&mut self) -> Result<Greeting, Fault> {
         const AWAITED: &str = "send its features";
-        link.allow(AWAITED, Timeout::Startup, self.startup_timeout);
-        link.send("xboard\nprotover 2\n")?;
+        self.link.allow(AWAITED, Timeout::Startup, self.startup_timeout);
+        self.link.send("xboard\nprotover 2\n")?;
         let mut has_begun = false;
         while self.features.done != Some(true) {
-            let line = match link.line() {
+            let line = match self.link.line() {
                 Err(Fault::Forfeit(Forfeit { cause: ForfeitCause::Stall, .. }))
                     if has_begun && self.features.done.is_none() =>
                 {
@@ -111,10 +118,10 @@ impl Client for Xboard {
             if !has_begun || (!was_waiting && self.features.done.is_some()) {
                 let is_awaited = self.features.done.is_some();
                 let time = if is_awaited { self.startup_timeout } else { TIME_FOR_FEATURES };
-                link.allow(AWAITED, Timeout::Startup, time);
+                self.link.allow(AWAITED, Timeout::Startup, time);
             }
             has_begun |= !replies.is_empty();
-            link.send(&replies)?;
+            self.link.send(&replies)?;
         }
         let variants = self.features.variants.as_deref().unwrap_or_default();
         if self.is_chess960 && !variants.split(',').any(|name| name.trim() == "fischerandom") {
@@ -122,61 +129,58 @@ impl Client for Xboard {
                 "does not play Chess960: `fischerandom` is not among its variants",
             ));
         }
-        link.allow("answer `ping`", Timeout::Startup, self.startup_timeout);
+        self.link.allow("answer `ping`", Timeout::Startup, self.startup_timeout);
         // Some complain of `accepted`, which does no harm.
-        self.exchange(link, "")?;
+        self.exchange("")?;
         let options = self.features.options.iter().map(|option| option.spec.clone()).collect();
-        Ok(Greeting { name: self.features.name.clone(), options: Some(options) })
+        Ok(Greeting {
+            name: self.features.name.clone(),
+            options: Some(options),
+            ..Greeting::default()
+        })
     }
 
     fn check_limit(&self, limit: &Limit) -> Result<(), &'static str> {
-        match limit {
-            Limit { nodes: Some(_), .. } if !self.features.nps => Err(
+        let given = [limit.nodes.is_some(), limit.move_time.is_some(), limit.clock.is_some()];
+        match given {
+            [true, _, _] if !self.features.nps => Err(
                 "cannot limit its nodes, as it lacks the feature `nps`; give it a `depth`, `move_time` or `clock`",
             ),
-            _ if [limit.nodes.is_some(), limit.move_time.is_some(), limit.clock.is_some()]
-                .iter()
-                .filter(|&&is_set| is_set)
-                .count()
-                > 1 =>
-            {
+            [true, true, _] | [true, _, true] | [_, true, true] => {
                 Err("speaks XBoard, which can limit only one of `nodes`, `move_time` and `clock`")
             }
             _ => Ok(()),
         }
     }
 
-    fn set_options(&mut self, link: &mut Link, options: &Options) -> Result<(), Fault> {
+    fn set_options(&mut self, options: &Options) -> Result<(), Fault> {
         let declared = self.features.options.iter();
         let commands =
             declared.filter_map(|option| Some(option.command(options.get(&option.spec.name)?)));
-        self.require(link, &commands.collect::<String>(), "an option")
+        self.require(&commands.collect::<String>(), "an option")
     }
+}
 
-    fn new_game(&mut self, link: &mut Link, _: &Briefing, limit: &Limit) -> Result<(), Fault> {
+impl Player for Xboard {
+    fn new_game(&mut self, _: &Briefing, limit: &Limit) -> Result<(), Fault> {
         if std::mem::replace(&mut self.has_played, true) && self.features.plays_once {
             return Err(Fault::protocol("asks for a new process in each game"));
         }
         self.known = None;
         let variant = if self.is_chess960 { "variant fischerandom\n" } else { "" };
         // An engine need not know all of these, nor the last game's `result`.
-        self.exchange(link, &format!("new\n{variant}force\neasy\npost\n"))?;
-        self.require(link, &commands::time_control(limit), "the time control")?;
+        self.exchange(&format!("new\n{variant}force\neasy\npost\n"))?;
+        self.require(&commands::time_control(limit), "the time control")?;
         if let Some(depth) = limit.depth
-            && self.exchange(link, &format!("sd {depth}\n"))?.is_some()
+            && self.exchange(&format!("sd {depth}\n"))?.is_some()
         {
             // GNU Chess 4's word for it, which its heirs have kept.
-            self.require(link, &format!("depth {depth}\n"), "the limit on depth")?;
+            self.require(&format!("depth {depth}\n"), "the limit on depth")?;
         }
         Ok(())
     }
 
-    fn catch_up(
-        &mut self,
-        link: &mut Link,
-        situation: &Situation,
-        _: &MoveRequest,
-    ) -> Result<(), Fault> {
+    fn catch_up(&mut self, situation: &Situation, _: &MoveRequest) -> Result<(), Fault> {
         let lost = |error| Fault::Machine(format!("cannot be told the game: {error}"));
         let known = self.known.take();
         let (start, told) = known
@@ -206,22 +210,21 @@ impl Client for Xboard {
             })?;
         }
         self.known = Some((board.position(), situation.record.moves.len()));
-        self.require(link, &commands, "a legal position or move")
+        self.require(&commands, "a legal position or move")
     }
 
     fn choose(
         &mut self,
-        link: &mut Link,
         situation: &Situation,
         request: &MoveRequest,
     ) -> Result<Decision<String>, Fault> {
         let clocks =
             if self.features.refuses_time { String::new() } else { commands::clocks(request) };
-        link.send(&format!("{clocks}go\n"))?;
+        self.link.send(&format!("{clocks}go\n"))?;
         let mut thought = Thought::default();
         let conceded = if request.side == Side::First { "0-1" } else { "1-0" };
         loop {
-            let line = link.line()?;
+            let line = self.link.line()?;
             let words: Vec<&str> = line.split_ascii_whitespace().take(5).collect();
             match words[..] {
                 ["move", text, ..] | [_, "...", text] => {
@@ -230,11 +233,11 @@ impl Client for Xboard {
                     let standard =
                         board.ok().and_then(|mut board| board.play(text, Effort::Unknown).ok());
                     let choice = Some(standard.unwrap_or_else(|| text.to_owned()));
-                    link.send("force\n")?;
+                    self.link.send("force\n")?;
                     return Ok(Decision { choice, thought });
                 }
                 [first, ..] if first == "resign" || first == conceded => {
-                    link.send("force\n")?;
+                    self.link.send("force\n")?;
                     return Ok(Decision { choice: None, thought });
                 }
                 ["1-0" | "0-1" | "1/2-1/2", ..] => {
@@ -251,13 +254,13 @@ impl Client for Xboard {
         }
     }
 
-    fn game_over(&mut self, link: &mut Link, situation: &Situation, _: Side) -> Result<(), Fault> {
+    fn game_over(&mut self, situation: &Situation, _: Side) -> Result<(), Fault> {
         let result = match situation.record.score {
             Some(1.0) => "1-0",
             Some(0.0) => "0-1",
             _ => "1/2-1/2",
         };
-        link.send(&format!("result {result} {{{}}}\n", situation.record.termination.name()))
+        self.link.send(&format!("result {result} {{{}}}\n", situation.record.termination.name()))
     }
 }
 
