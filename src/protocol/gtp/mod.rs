@@ -15,7 +15,6 @@ use joust_core::{
     Briefing, Decision, GtpDialect, Limit, Options, Phase, Question, Seed, Side, Thought,
 };
 
-use self::reply::{require, send_command};
 use self::time::{Time, Wording};
 use super::link::Link;
 use super::{Client, Greeting};
@@ -58,10 +57,6 @@ fn colour(side: Side) -> &'static str {
     ["b", "w"][side.index()]
 }
 
-fn play(link: &mut Link, side: Side, mv: &str) -> Result<(), Fault> {
-    require(link, &format!("play {} {mv}", colour(side))).map(drop)
-}
-
 impl Gtp {
     pub(super) fn new(
         link: Link,
@@ -97,11 +92,11 @@ impl Gtp {
 
     /// Sends a command that an engine can do without, and gives the reply if it is obeyed.
     fn send_if_known(&mut self, command: &str) -> Result<Option<String>, Fault> {
-        if self.knows(command) {
-            send_command(&mut self.link, command).map(Result::ok)
-        } else {
-            Ok(None)
-        }
+        if self.knows(command) { self.send_command(command).map(Result::ok) } else { Ok(None) }
+    }
+
+    fn play(&mut self, side: Side, mv: &str) -> Result<(), Fault> {
+        self.require(&format!("play {} {mv}", colour(side))).map(drop)
     }
 
     fn place_start(&mut self, start: Option<&str>) -> Result<(), Fault> {
@@ -117,7 +112,7 @@ impl Gtp {
         {
             return Ok(());
         }
-        set_up.moves.iter().try_for_each(|(side, mv)| play(&mut self.link, *side, mv))
+        set_up.moves.iter().try_for_each(|(side, mv)| self.play(*side, mv))
     }
 
     /// Sends what the engine does not have yet of the game.
@@ -129,15 +124,13 @@ impl Gtp {
         let moves = situation.record.moves.iter().zip(situation.movers).skip(told);
         // Some Othello engines refuse a forced pass, and all of them infer it.
         let mut chosen = moves.filter(|(_, mover)| !mover.forced);
-        chosen.try_for_each(|(mv, mover)| play(&mut self.link, mover.side, &mv.text))
+        chosen.try_for_each(|(mv, mover)| self.play(mover.side, &mv.text))
     }
 
     fn clear(&mut self) -> Result<(), Fault> {
-        require(&mut self.link, &format!("boardsize {}", self.dialect.board_size))?;
-        require(&mut self.link, "clear_board")?;
-        self.dialect
-            .komi
-            .map_or(Ok(()), |komi| require(&mut self.link, &format!("komi {komi}")).map(drop))
+        self.require(&format!("boardsize {}", self.dialect.board_size))?;
+        self.require("clear_board")?;
+        self.dialect.komi.map_or(Ok(()), |komi| self.require(&format!("komi {komi}")).map(drop))
     }
 
     /// Clears the board for the present game.
@@ -173,7 +166,7 @@ impl Gtp {
     fn analyse(&mut self, side: Side) -> Result<Option<(String, Thought)>, Fault> {
         while let Some(command) = self.analysis_command() {
             let sent = format!("{command} {} {REPORT_INTERVAL}", colour(side));
-            if let Ok(reply) = send_command(&mut self.link, &sent)? {
+            if let Ok(reply) = self.send_command(&sent)? {
                 let analysis = analysis::parse(command, &reply);
                 self.game.move_info = analysis.info;
                 return Ok(Some((analysis.chosen.to_owned(), analysis.thought)));
@@ -190,11 +183,10 @@ impl Client for Gtp {
     }
 
     fn greet(&mut self) -> Result<Greeting, Fault> {
-        let name =
-            [send_command(&mut self.link, "name")?, send_command(&mut self.link, "version")?]
-                .map(Result::unwrap_or_default)
-                .join(" ");
-        let listed = send_command(&mut self.link, "list_commands")?.unwrap_or_default();
+        let name = [self.send_command("name")?, self.send_command("version")?]
+            .map(Result::unwrap_or_default)
+            .join(" ");
+        let listed = self.send_command("list_commands")?.unwrap_or_default();
         self.known_commands = listed.split_whitespace().map(str::to_owned).collect();
         self.is_edax = name.to_ascii_lowercase().starts_with("edax");
         self.clear()?;
@@ -209,9 +201,9 @@ impl Client for Gtp {
 
     fn set_options(&mut self, options: &Options) -> Result<(), Fault> {
         self.option_names.extend(options.iter().map(|(name, _)| name.to_owned()));
-        options.iter().try_for_each(|(name, value)| {
-            require(&mut self.link, &format!("{name} {value}")).map(drop)
-        })
+        options
+            .iter()
+            .try_for_each(|(name, value)| self.require(&format!("{name} {value}")).map(drop))
     }
 
     fn send_limit(&mut self, limit: &Limit) -> Result<Vec<&'static str>, Fault> {
@@ -276,7 +268,7 @@ impl Player for Gtp {
         let command = format!("{} {}", preferred.unwrap_or("genmove"), colour(request.side));
         let (reply, thought) = match analysed {
             Some(analysed) => analysed,
-            None => (require(&mut self.link, &command)?, Thought::default()),
+            None => (self.require(&command)?, Thought::default()),
         };
         // Each of these commands also plays the move.
         self.game.moves = Some(situation.movers.len() + 1);
@@ -307,9 +299,7 @@ impl Player for Gtp {
         for (mv, mover) in
             situation.record.moves.iter().zip(situation.movers).skip(self.game.moves.unwrap_or(0))
         {
-            if send_command(&mut self.link, &format!("play {} {}", colour(mover.side), mv.text))?
-                .is_err()
-            {
+            if self.send_command(&format!("play {} {}", colour(mover.side), mv.text))?.is_err() {
                 return Ok(None);
             }
         }

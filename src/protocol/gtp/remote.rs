@@ -4,7 +4,6 @@ use joust_core::erased::Board;
 use joust_core::gtp::Remote;
 
 use super::Gtp;
-use super::reply::{require, send_command};
 use crate::player::Fault;
 
 impl Gtp {
@@ -36,7 +35,7 @@ impl Remote for Gtp {
     }
 
     fn set_komi(&mut self, komi: f64) {
-        self.attempt(|gtp| require(&mut gtp.link, &format!("komi {komi}")));
+        self.attempt(|gtp| gtp.require(&format!("komi {komi}")));
     }
 
     fn try_out(&mut self, commands: &[&str]) -> Option<String> {
@@ -47,7 +46,7 @@ impl Remote for Gtp {
         self.attempt(|gtp| {
             let mut reply = None;
             for command in commands {
-                reply = send_command(&mut gtp.link, command)?.ok();
+                reply = gtp.send_command(command)?.ok();
                 if reply.is_none() {
                     break;
                 }
