@@ -16,7 +16,7 @@ pub(super) struct Batch {
     seats: Seating,
     played: Rc<Played>,
     pairings: Vec<[usize; 2]>,
-    stage: Stage,
+    pub(super) stage: Stage,
     rounds: Range<u64>,
     /// The place of the next matchup in the whole order, which includes those already played.
     cursor: u64,
@@ -71,13 +71,6 @@ impl Batch {
         self.play(pairings, stage, first..first + rounds);
     }
 
-    /// Leaves these jobs out from now on. Nothing may have been handed out yet.
-    pub(super) fn leave_out(&mut self, played: &Rc<Played>) {
-        self.played = Rc::clone(played);
-        let pairings = std::mem::take(&mut self.pairings);
-        self.play(pairings, self.stage, self.rounds.clone());
-    }
-
     pub(super) fn entrants(&self) -> &[Entrant] {
         &self.entrants
     }
@@ -96,8 +89,11 @@ impl Batch {
 }
 
 impl Competition for Batch {
+    // It leaves these jobs out from now on. Nothing may have been handed out yet.
     fn begin(&mut self, played: &Rc<Played>) -> Solved<()> {
-        self.leave_out(played);
+        self.played = Rc::clone(played);
+        let pairings = std::mem::take(&mut self.pairings);
+        self.play(pairings, self.stage, self.rounds.clone());
         Ok(())
     }
 

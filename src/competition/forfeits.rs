@@ -6,7 +6,7 @@ use crate::job::PairResult;
 use crate::plan::Definition;
 
 /// Counts each engine's forfeits in a row. At the limit the run stops, or the engine is withdrawn.
-pub(crate) struct ForfeitPolicy {
+pub(super) struct ForfeitPolicy {
     /// A limit of 0 is never reached.
     limit: u64,
     pub(super) penalty: Penalty,
@@ -32,7 +32,7 @@ pub(crate) struct Breach {
 }
 
 impl ForfeitPolicy {
-    pub(crate) fn new(definition: &Definition, max_failures: u64) -> Self {
+    pub(super) fn new(definition: &Definition, max_failures: u64) -> Self {
         let (limit, penalty) = match &definition.contest {
             Some(contest) => (contest.max_failures, Penalty::Withdraw),
             None => (max_failures, Penalty::Stop),

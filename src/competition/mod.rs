@@ -17,7 +17,7 @@ use std::rc::Rc;
 
 use self::batch::Batch;
 pub(crate) use self::evidence::Evidence;
-pub(crate) use self::forfeits::{Breach, ForfeitPolicy};
+pub(crate) use self::forfeits::Breach;
 use self::played::Played;
 pub(crate) use self::running_score::Score;
 pub(crate) use self::scheduler::Scheduler;

@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use joust_core::Seed;
 
-use super::forfeits::Penalty;
+use super::forfeits::{ForfeitPolicy, Penalty};
 use super::running_score::RunningScore;
-use super::{Breach, Competition, ForfeitPolicy, Phase, Played, Score};
+use super::{Breach, Competition, Phase, Played, Score};
 use crate::history::{History, Withdrawal};
 use crate::job::{Job, Matchup, PairResult};
 use crate::plan::Definition;
@@ -33,14 +33,14 @@ impl Scheduler {
     pub(crate) fn new(
         definition: &Definition,
         history: History,
-        forfeits: ForfeitPolicy,
+        max_failures: u64,
     ) -> Solved<Self> {
         let gaps = history.gaps.range(..history.inherited);
         let owed = gaps.filter_map(|(&number, gap)| Some((number, gap.clone()?))).collect();
         let mut scheduler = Self {
             competition: super::of(definition, &history),
             seed: definition.seed,
-            forfeits,
+            forfeits: ForfeitPolicy::new(definition, max_failures),
             score: RunningScore::of(definition),
             played: Some(Played::default()),
             owed,

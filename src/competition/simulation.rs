@@ -3,7 +3,7 @@
 use joust_core::Seed;
 
 use crate::Registry;
-use crate::competition::{ForfeitPolicy, Scheduler};
+use crate::competition::Scheduler;
 use crate::history::{Bracket, History, Outcome, SwissPlace, TunerState};
 use crate::job::{Entrant, GameResult, Job, PairResult};
 use crate::plan::{Definition, Plan};
@@ -32,7 +32,7 @@ pub(crate) fn result_of(job: &Job, elo: impl Fn(&Entrant) -> f64, luck: Seed) ->
 }
 
 pub(crate) fn scheduler(definition: &Definition, history: History) -> Scheduler {
-    Scheduler::new(definition, history, ForfeitPolicy::new(definition, 0)).unwrap()
+    Scheduler::new(definition, history, 0).unwrap()
 }
 
 /// An Othello tournament with these further keys.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use joust_core::Invalid;
 use joust_core::text::unknown;
 
-use crate::competition::{ForfeitPolicy, Scheduler};
+use crate::competition::Scheduler;
 use crate::error::{Error, Result};
 use crate::executor::{Note, Observer};
 use crate::history::{Adoption, Continuation, KeptOption, reconcile};
@@ -61,9 +61,7 @@ pub(super) fn resume(
             store.upgrade(lock, plan.rules.info())?;
             scheduler
         }
-        None => {
-            Scheduler::new(&definition, history, ForfeitPolicy::new(&definition, max_failures))?
-        }
+        None => Scheduler::new(&definition, history, max_failures)?,
     };
     Ok(Resumed { plan: Plan { definition, ..plan }, adoption, scheduler })
 }

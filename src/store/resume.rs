@@ -1,7 +1,7 @@
 //! Taking a scheduler through the counted pairs, so that a run can go on after them.
 
 use super::Store;
-use crate::competition::{ForfeitPolicy, Scheduler};
+use crate::competition::Scheduler;
 use crate::error::Result;
 use crate::history::{History, Outcome, StoredRun};
 use crate::plan::Definition;
@@ -50,8 +50,7 @@ impl Store {
         visit: &mut dyn FnMut(&Scheduler),
     ) -> Result<Followed> {
         let mut attempt = |history| -> Result<Followed> {
-            let forfeits = ForfeitPolicy::new(definition, max_failures);
-            let mut scheduler = Scheduler::new(definition, history, forfeits)?;
+            let mut scheduler = Scheduler::new(definition, history, max_failures)?;
             let mut is_whole = true;
             let read = self.each_result(0..self.counted, |pair| {
                 is_whole = is_whole && scheduler.follow(&pair)?;

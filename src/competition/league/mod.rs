@@ -25,6 +25,7 @@ struct Pairing {
     next_round: u64,
 }
 
+#[derive(Default)]
 pub(super) struct League {
     /// Those that play, and then the retired.
     names: Vec<String>,
@@ -66,19 +67,11 @@ impl League {
             names,
             number_of,
             active: definition.engines.len(),
-            withdrawn: Vec::new(),
             precision,
             most_pairs: definition.schedule.pairs,
             openings: definition.openings.count,
             seed: definition.seed,
-            pairings: BTreeMap::new(),
-            played: Rc::default(),
-            queue: VecDeque::new(),
-            in_play: 0,
-            inherited: 0,
-            recorded: 0,
-            widest: None,
-            batch_start: 0,
+            ..Self::default()
         }
     }
 

@@ -19,7 +19,6 @@ use crate::stats::Solved;
 pub(super) struct Comparison {
     /// Its entrants are the candidates, and then the fixed opponent.
     batch: Batch,
-    stage: Stage,
     pub(super) scores: CandidateScores,
     effects: Effects,
 }
@@ -33,7 +32,7 @@ impl Comparison {
         rounds: Range<u64>,
     ) -> Self {
         let mut entrants: Vec<Entrant> =
-            candidates.iter().map(|options| search.names.candidate(options)).collect();
+            candidates.iter().map(|options| search.candidate(options)).collect();
         entrants.push(search.opponent().unwrap_or_else(|| Entrant::plain(&search.tune.engine)));
         let mut batch = Batch::new(entrants, search.seats);
         let count = candidates.len();
@@ -44,7 +43,6 @@ impl Comparison {
         let period = openings.saturating_mul(passes);
         Self {
             batch,
-            stage,
             scores: CandidateScores::new(candidates, rounds.start, period, search.tune.measure),
             effects: Effects::new(&search.tune.options),
         }
@@ -65,7 +63,7 @@ impl Comparison {
     pub(super) fn play_on(&mut self, candidates: impl IntoIterator<Item = usize>, rounds: u64) {
         let opponent = self.scores.len();
         let pairings = candidates.into_iter().map(|candidate| [candidate, opponent]).collect();
-        self.batch.play_on(pairings, self.stage, rounds);
+        self.batch.play_on(pairings, self.batch.stage, rounds);
     }
 
     fn learn(&mut self, pairing: [usize; 2], pair: &PairResult) {
@@ -95,7 +93,7 @@ impl Competition for Comparison {
     fn inherit(&mut self, pair: &PairResult) {
         // Values that the file no longer has say nothing about those that it has.
         if let Some(pairing) = self.batch.pairing_of(pair)
-            && pair.stage == self.stage
+            && pair.stage == self.batch.stage
         {
             self.learn(pairing, pair);
         }

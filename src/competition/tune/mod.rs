@@ -3,7 +3,6 @@
 mod comparison;
 mod effects;
 mod model;
-mod names;
 mod race;
 mod scores;
 mod spsa;
@@ -14,11 +13,10 @@ use std::rc::Rc;
 use joust_core::{Options, Seed};
 
 use self::comparison::Comparison;
-use self::names::Names;
 use super::{Batch, Competition, Phase, Played};
 use crate::history::{Findings, History, Outcome, TunerState};
 use crate::job::{Entrant, Matchup, PairResult, Stage};
-use crate::plan::{Definition, Method, Seating, Tune};
+use crate::plan::{Definition, Method, Seating, Tune, assignments};
 use crate::stats::Solved;
 
 /// The first rounds of the later stages, far apart so that no stage repeats another's seeds.
@@ -52,7 +50,8 @@ struct Search {
     pairs: u64,
     seats: Seating,
     seed: Seed,
-    names: Names,
+    /// The names of the file's engines, which no candidate may have.
+    taken_names: Vec<String>,
     /// The tuned engine's own options.
     start: Options,
     /// The positions in the book that the search plays.
@@ -82,6 +81,19 @@ impl Search {
         self.opponent().filter(|opponent| opponent.engine != self.tune.engine)
     }
 
+    /// The tuned engine with these values, under its own name and a suffix.
+    fn entrant(&self, suffix: &str, options: Options) -> Entrant {
+        let mut name = format!("{}{suffix}", self.tune.engine);
+        while self.taken_names.contains(&name) {
+            name.push('\'');
+        }
+        Entrant { name, engine: self.tune.engine.clone(), options }
+    }
+
+    fn candidate(&self, options: &Options) -> Entrant {
+        self.entrant(&format!(":{}", assignments(options.iter()).join(",")), options.clone())
+    }
+
     fn is_start(&self, options: &Options) -> bool {
         self.tune.options.iter().all(|dimension| {
             options.get(&dimension.name).is_some_and(|value| dimension.is_start(value, &self.start))
@@ -89,7 +101,7 @@ impl Search {
     }
 
     fn phase(&self, pick: &Options) -> Phase {
-        Phase::Searching { pick: self.names.candidate(pick).name }
+        Phase::Searching { pick: self.candidate(pick).name }
     }
 }
 
@@ -120,7 +132,7 @@ impl Tuner {
             pairs: definition.schedule.pairs,
             seats: definition.schedule.seats,
             seed: definition.seed,
-            names: Names::new(definition, &tune.engine),
+            taken_names: definition.engine_names().map(str::to_owned).collect(),
             start: definition.engine(&tune.engine).options.clone(),
             openings,
             inherited: history.inherited,
@@ -155,7 +167,7 @@ impl Tuner {
             0 => " (tuned)".to_owned(),
             earlier => format!(" (tuned {})", earlier + 1),
         };
-        let winner = search.names.entrant(&suffix, pick);
+        let winner = search.entrant(&suffix, pick);
         for (opponent, seats) in opponents {
             let mut check = Batch::new(vec![winner.clone(), opponent], seats);
             check.play(vec![[0, 1]], Stage::Confirmation, self.check_rounds());
@@ -165,7 +177,7 @@ impl Tuner {
 
     fn confirm_if_due(&mut self) {
         if self.checks.is_empty() && self.method.remaining() == 0 {
-            let runner_up = self.search.names.candidate(&self.method.runner_up());
+            let runner_up = self.search.candidate(&self.method.runner_up());
             self.confirm(self.method.pick(), runner_up);
         }
     }
@@ -222,8 +234,7 @@ impl Competition for Tuner {
 
     fn outcome(&self) -> Solved<Outcome> {
         let findings = self.method.findings()?;
-        let names = &self.search.names;
-        let entrants = findings.candidates.iter().map(|it| names.candidate(&it.options).name);
+        let entrants = findings.candidates.iter().map(|it| self.search.candidate(&it.options).name);
         let names_in = |check: &Batch| [0, 1].map(|index| check.entrants()[index].name.clone());
         Ok(Outcome::Tuning(Box::new(TunerState {
             pick: match self.checks.first() {

@@ -183,7 +183,7 @@ impl Model {
     }
 
     fn candidate(&self, point: &[usize]) -> Candidate {
-        let Entrant { name, options, .. } = self.search.names.candidate(&self.options(point));
+        let Entrant { name, options, .. } = self.search.candidate(&self.options(point));
         let own = self.meetings.iter().filter(|(names, _)| names.contains(&name));
         let pairs = own.map(|(_, meeting)| meeting.all.scores.count()).sum();
         let (candidate, fitted) = (
@@ -216,7 +216,7 @@ impl Competition for Model {
     fn next(&mut self) -> Option<Matchup> {
         let ((point, other), round) = self.queue.pop_front()?;
         self.in_play += 1;
-        let entrant = |point: &[usize]| self.search.names.candidate(&self.options(point));
+        let entrant = |point: &[usize]| self.search.candidate(&self.options(point));
         let opponent =
             self.search.opponent().unwrap_or_else(|| entrant(&other.unwrap_or_default()));
         Some(Matchup::new([entrant(&point), opponent], self.search.seats, Stage::Search, round))

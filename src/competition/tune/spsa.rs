@@ -52,7 +52,7 @@ impl Spsa {
         });
         Self {
             search: search.clone(),
-            sides: ["+", "-"].map(|sign| search.names.entrant(sign, Options::default())),
+            sides: ["+", "-"].map(|sign| search.entrant(sign, Options::default())),
             seed: search.seed.labelled("spsa"),
             gain: (tune.rate * GAIN / (iterations as f64).sqrt()).min(1.0),
             lag: (iterations / 100).clamp(4, 256),
@@ -160,25 +160,12 @@ impl Spsa {
             self.points.pop_front();
         }
         if self.recorded == self.jobs() {
-            self.profile = Some(self.profile_around(&self.result()));
+            self.profile = Some(self.profile_around(&self.pick()));
         }
     }
 
     fn newest(&self) -> &[f64] {
         self.points.back().map_or(&[], Vec::as_slice)
-    }
-
-    /// The best values so far, to a thousandth of each range.
-    fn result(&self) -> Options {
-        let (sums, count) =
-            if self.late.1 > 0.0 { (&self.late.0[..], self.late.1) } else { (self.newest(), 1.0) };
-        let values = self.search.tune.options.iter().zip(sums).map(|(dimension, sum)| {
-            let unit = 10_f64
-                .powf((dimension.to - dimension.from).log10().floor() - 3.0)
-                .min(if dimension.integer { 1.0 } else { f64::MAX });
-            (&dimension.name, dimension.value((sum / count / unit).round() * unit))
-        });
-        values.collect()
     }
 
     /// Compares the result, which comes first, with each option varied over its range.
@@ -242,17 +229,26 @@ impl Competition for Spsa {
     }
 
     fn phase(&self) -> Option<Phase> {
-        self.profile.is_none().then(|| self.search.phase(&self.result()))
+        self.profile.is_none().then(|| self.search.phase(&self.pick()))
     }
 }
 
 impl TuningMethod for Spsa {
+    /// The best values so far, to a thousandth of each range.
     fn pick(&self) -> Options {
-        self.result()
+        let (sums, count) =
+            if self.late.1 > 0.0 { (&self.late.0[..], self.late.1) } else { (self.newest(), 1.0) };
+        let values = self.search.tune.options.iter().zip(sums).map(|(dimension, sum)| {
+            let unit = 10_f64
+                .powf((dimension.to - dimension.from).log10().floor() - 3.0)
+                .min(if dimension.integer { 1.0 } else { f64::MAX });
+            (&dimension.name, dimension.value((sum / count / unit).round() * unit))
+        });
+        values.collect()
     }
 
     fn runner_up(&self) -> Options {
-        self.profile.as_ref().map_or_else(|| self.result(), |profile| profile.best_apart_from(0))
+        self.profile.as_ref().map_or_else(|| self.pick(), |profile| profile.best_apart_from(0))
     }
 
     fn findings(&self) -> Solved<Findings> {
