@@ -142,29 +142,20 @@ impl Totals {
         let ratio = |sum: f64, count: f64| (count > 0.0).then(|| sum / count);
         let unknown = EngineTotals::default();
         let own = self.engine_index.get(engine).map_or(&unknown, |&index| &self.engines[index]);
+        let means = own
+            .measures
+            .iter()
+            .filter_map(|(name, mean)| Some((name.clone(), mean.checked_mean()?)));
         Standing {
             engine: engine.to_owned(),
             games: own.games,
-            score: None,
-            elo: None,
-            elo_low: None,
-            elo_high: None,
             group,
-            oracle: false,
-            commit: None,
-            retired: false,
-            withdrawn: None,
-            brief_reason: None,
             forfeits: own.forfeits.clone(),
             overruns: own.overruns,
             seconds_per_move: ratio(own.seconds, own.moves),
             nodes_per_move: ratio(own.nodes.0, own.nodes.1),
-            measures: own
-                .measures
-                .iter()
-                .filter(|_| own.cut_short == 0)
-                .filter_map(|(name, mean)| Some((name.clone(), mean.checked_mean()?)))
-                .collect(),
+            measures: if own.cut_short == 0 { means.collect() } else { BTreeMap::new() },
+            ..Standing::default()
         }
     }
 

@@ -38,7 +38,7 @@ impl<'a> Withdrawn<'a> {
         for (Withdrawal { engine, pair, game }, totals) in self.entrants {
             let mut reason = format!("forfeited {} games in a row", contest.max_failures);
             let mut brief_reason = reason.clone();
-            store.each_game(*pair..pair + 1, |stored| {
+            for stored in store.games_of(*pair)? {
                 // A repair may have played that game again, with another end.
                 if stored.game == *game
                     && let Cause::Forfeit(forfeit) = &stored.cause
@@ -49,8 +49,7 @@ impl<'a> Withdrawn<'a> {
                     brief_reason += &format!("; the last: {loser} {last}");
                     reason += &format!("; the last: {}", stored.record.reason);
                 }
-                Ok(())
-            })?;
+            }
             standings.push(Standing {
                 withdrawn: Some(reason),
                 brief_reason: Some(brief_reason),

@@ -300,26 +300,13 @@ impl Store {
         Ok(results)
     }
 
-    /// Visits the games of the counted pairs with these numbers, in order.
-    pub(crate) fn each_game(
-        &self,
-        numbers: Range<u64>,
-        mut visit: impl FnMut(StoredGame) -> Result<()>,
-    ) -> Result<()> {
-        let counted = self.without_gaps(numbers.start..numbers.end.min(self.counted));
-        self.each_pair(counted, rows::whole, |_, whole| {
-            whole?.1.into_iter().try_for_each(&mut visit)
-        })
-    }
-
-    /// The games of one counted pair.
+    /// The games of a pair. One that is not counted has none.
     pub(crate) fn games_of(&self, pair: u64) -> Result<Vec<StoredGame>> {
-        let mut games = Vec::new();
-        self.each_game(pair..pair + 1, |game| {
-            games.push(game);
-            Ok(())
-        })?;
-        Ok(games)
+        if self.require_pair(pair).is_err() {
+            return Ok(Vec::new());
+        }
+        let whole = self.read(|connection| rows::whole(connection, self, pair))?;
+        whole.map(|(_, games)| games).map_err(|cause| self.damaged_pair(pair, cause))
     }
 
     /// Every memory, with its learner and opponent.

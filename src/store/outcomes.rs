@@ -2,7 +2,7 @@
 
 use rusqlite::Row;
 
-use super::{Store, all_rows, json, upgrade};
+use super::{Store, json, upgrade};
 use crate::error::Result;
 
 /// So many rows are read well within a turn.
@@ -18,8 +18,7 @@ impl Store {
                 "SELECT pair, {names}, score FROM pairs WHERE pair >= {first} AND pair < {end}"
             );
             let read = |row: &Row| Ok((row.get(0)?, json(row, 1)?, row.get(2)?));
-            let rows = self.read(|connection| all_rows(connection, &query, read))?;
-            for (pair, names, score) in rows.map_err(|cause| self.damaged(cause))? {
+            for (pair, names, score) in self.all_rows(&query, read)? {
                 visit(pair, names, score);
             }
         }

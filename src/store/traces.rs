@@ -3,8 +3,8 @@
 use miniz_oxide::{deflate, inflate};
 use rusqlite::{Connection, params};
 
-use super::Store;
 use super::rows::only_row;
+use super::{Store, write};
 use crate::error::{Result, Source};
 use crate::job::Trace;
 
@@ -12,10 +12,11 @@ const FASTEST: u8 = 1;
 const MAX_INFLATED_BYTES: usize = 64 << 20;
 
 pub(super) fn insert(connection: &Connection, id: u64, trace: &Trace) -> rusqlite::Result<()> {
-    let json = serde_json::to_vec(trace)
-        .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))?;
+    let json = write::text(trace)?;
     let mut statement = connection.prepare_cached("INSERT OR REPLACE INTO traces VALUES (?, ?)")?;
-    statement.execute(params![id, deflate::compress_to_vec_zlib(&json, FASTEST)]).map(drop)
+    statement
+        .execute(params![id, deflate::compress_to_vec_zlib(json.as_bytes(), FASTEST)])
+        .map(drop)
 }
 
 pub(super) fn read(
