@@ -31,7 +31,6 @@ pub(crate) use self::recording::{Figure, Recording, VariationCheck};
 pub(crate) use self::rules_program::{Description, RulesProgram};
 pub(crate) use self::tune::{Dimension, Method, Scale, Tune, assignments, grid};
 use crate::error::{Error, Result};
-use crate::system::log::Transcript;
 
 /// A tournament that is checked and ready to be played by a [`Run`](crate::Run).
 #[derive(Clone)]
@@ -74,6 +73,7 @@ pub(crate) struct Execution {
     pub(crate) concurrency: usize,
     pub(crate) max_failures: u64,
     pub(crate) strict: bool,
-    pub(crate) transcript: Transcript,
+    /// Whether all that is said to and by engines is written down.
+    pub(crate) transcript: bool,
     pub(crate) pin: bool,
 }

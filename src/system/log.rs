@@ -22,13 +22,6 @@ pub(crate) const TRANSCRIPT: &str = "transcript";
 const LOG_BYTES: usize = 8 << 20;
 const TRANSCRIPT_BYTES: usize = 64 << 20;
 
-/// Whether all that is said to and by engines is written down.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Transcript {
-    Off,
-    On,
-}
-
 /// Wraps another thread's work, so that it logs where this thread does.
 pub(crate) fn inherit<T>(work: impl FnOnce() -> T) -> impl FnOnce() -> T {
     let dispatch = tracing::dispatcher::get_default(Dispatch::clone);
@@ -54,9 +47,9 @@ fn open_file(path: &Path, most_bytes: usize) -> Result<Mutex<LogFile>> {
 pub(crate) struct Log(Arc<[Mutex<LogFile>]>);
 
 impl Log {
-    pub(crate) fn open(folder: &Path, transcript: Transcript) -> Result<Self> {
+    pub(crate) fn open(folder: &Path, has_transcript: bool) -> Result<Self> {
         let mut files = vec![open_file(&folder.join("joust.log"), LOG_BYTES)?];
-        if transcript == Transcript::On {
+        if has_transcript {
             files.push(open_file(&folder.join("transcript.log"), TRANSCRIPT_BYTES)?);
         }
         Ok(Self(files.into()))

@@ -7,7 +7,6 @@ pub(crate) mod hash;
 pub(crate) mod log;
 pub(crate) mod open_files;
 pub(crate) mod panic;
-pub(crate) mod pause;
 pub(crate) mod process;
 pub(crate) mod sandbox;
 pub(crate) mod signals;

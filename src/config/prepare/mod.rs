@@ -29,7 +29,6 @@ use crate::plan::identity::{Scope, identity};
 use crate::plan::{Book, Definition, EngineKind, Execution, Goal, Plan, Refereeing, defaults};
 use crate::system::cores;
 use crate::system::hash::short_hash;
-use crate::system::log::Transcript;
 
 impl Spec {
     /// Reads the book, and builds, finds, hashes and greets the programs.
@@ -176,12 +175,11 @@ fn execution(root: &Node, definition: &Definition) -> Execution {
     // One engine of a game thinks at a time.
     let cores_per_game = if pin { 1 } else { definition.most_threads() };
     let usual = (cores() / cores_per_game).max(1);
-    let has_transcript = root.is_true("referee.transcript");
     Execution {
         concurrency: root.count("schedule.concurrency").map_or(usual, |count| count as usize),
         max_failures: root.count("referee.max_failures").unwrap_or(defaults::MAX_FAILURES),
         strict: root.is_true("referee.strict"),
-        transcript: if has_transcript { Transcript::On } else { Transcript::Off },
+        transcript: root.is_true("referee.transcript"),
         pin,
     }
 }

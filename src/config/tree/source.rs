@@ -32,14 +32,11 @@ impl Source {
         let bytes = read_file(path, MAX_FILE_BYTES)?;
         let text = decode(&bytes).map_err(|error| error.in_file(path))?;
         // Word processors put in no-break spaces, which TOML refuses in words that mislead.
-        let text = text.lines().map(without_odd_indent).collect::<Vec<_>>().join("\n") + "\n";
+        let lines: Vec<&str> = text.lines().map(|line| line.trim_matches('\u{a0}')).collect();
+        let text = lines.join("\n") + "\n";
         let folder = path.parent().unwrap_or(Path::new("")).to_owned();
         Ok(Self { folder, ..Self::labelled(&path.to_string_lossy(), text) })
     }
-}
-
-fn without_odd_indent(line: &str) -> &str {
-    line.trim_matches('\u{a0}')
 }
 
 #[derive(Clone, Debug)]

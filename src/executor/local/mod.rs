@@ -88,7 +88,7 @@ impl Local {
                     return;
                 }
                 let mut slot = Slot::new(index, &plan, &watchdog, teller);
-                while let Some(job) = queue.take(|engine| slot.has_idle(engine)) {
+                while let Some(job) = queue.take(|engine| slot.referee.has_idle(engine)) {
                     let finished = slot.play(&job).map(|outcome| (job.number, outcome));
                     if sender.blocking_send(finished).is_err() {
                         break;

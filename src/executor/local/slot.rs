@@ -24,7 +24,7 @@ const LONG_PAUSE: Duration = Duration::from_secs(1);
 pub(super) struct Slot<'a> {
     index: usize,
     plan: &'a Plan,
-    referee: Referee<'a>,
+    pub(super) referee: Referee<'a>,
     watchdog: &'a Watchdog,
     notes: Sender<Note>,
 }
@@ -39,10 +39,6 @@ impl<'a> Slot<'a> {
         let referee =
             Referee::new(plan, Arc::clone(&watchdog.stop)).in_slot(index, watchdog.watch(index));
         Self { index, plan, referee, watchdog, notes }
-    }
-
-    pub(super) fn has_idle(&self, engine: &str) -> bool {
-        self.referee.has_idle(engine)
     }
 
     /// After the outer error, no other machine should play the job either.

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use joust_core::Opening;
 use joust_core::text::{printable, quoted};
@@ -11,7 +11,6 @@ use crate::error::{Error, Result};
 use crate::plan::Plan;
 use crate::player::watch::{Call, TIME_TO_OBEY, Watch};
 use crate::system::panic::catch_panic;
-use crate::system::pause::PauseDetector;
 
 const TICK: Duration = Duration::from_millis(25);
 /// A busy machine can keep a thread waiting for nearly this long.
@@ -25,15 +24,18 @@ pub(super) struct Watchdog {
     pauses: Mutex<Pauses>,
 }
 
+/// A pause shows in the time between two looks. Unlike a signal, that also shows a frozen container
+/// and a suspended machine.
 struct Pauses {
-    detector: PauseDetector,
+    last_look: (Instant, SystemTime),
     /// For each slot, since it last asked.
     longest: Vec<Option<Duration>>,
 }
 
 impl Watchdog {
     pub(super) fn new(slots: usize) -> Self {
-        let pauses = Pauses { detector: PauseDetector::new(), longest: vec![None; slots] };
+        let last_look = (Instant::now(), SystemTime::now());
+        let pauses = Pauses { last_look, longest: vec![None; slots] };
         let watches = (0..slots).map(|_| Arc::default()).collect();
         Self { stop: Arc::default(), watches, pauses: Mutex::new(pauses) }
     }
@@ -45,7 +47,10 @@ impl Watchdog {
     /// The pauses up to now. Any thread may be the first to run after one.
     fn pauses(&self) -> MutexGuard<'_, Pauses> {
         let mut pauses = self.pauses.lock().unwrap_or_else(PoisonError::into_inner);
-        let gap = pauses.detector.look();
+        let now = (Instant::now(), SystemTime::now());
+        let (steady, wall) = std::mem::replace(&mut pauses.last_look, now);
+        // The steady clock stands still while a machine sleeps.
+        let gap = steady.elapsed().max(wall.elapsed().unwrap_or_default());
         if gap >= SHORTEST_PAUSE {
             self.watches.iter().for_each(|watch| watch.postpone(gap));
             pauses.longest.iter_mut().for_each(|longest| *longest = Some(gap).max(*longest));
