@@ -74,15 +74,13 @@ impl Player for Builtin {
         self.caller.off_the_clock("get ready for a game", None, || self.bot.new_game(briefing))
     }
 
-    fn choose(
-        &mut self,
-        situation: &Situation,
-        request: &MoveRequest,
-    ) -> Result<Decision<String>, Fault> {
+    fn choose(&mut self, request: &MoveRequest) -> Result<Decision<String>, Fault> {
         let Self { bot, caller } = self;
         let call = caller.call_to("move", request.allowed);
-        let search = |stop: &AtomicBool| catch_panic(|| situation.position.ask(bot, request, stop));
-        let (decision, timing) = caller.watch.time(call.clone(), Some(situation.record), search);
+        let search =
+            |stop: &AtomicBool| catch_panic(|| request.situation.position.ask(bot, request, stop));
+        let (decision, timing) =
+            caller.watch.time(call.clone(), Some(request.situation.record), search);
         // A search that was cut short must not end up in a stored game.
         if caller.stop.load(Ordering::Relaxed) {
             return Err(Fault::Stopped);

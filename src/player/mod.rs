@@ -40,8 +40,9 @@ impl Situation<'_> {
     }
 }
 
-/// The terms of one move.
-pub(crate) struct MoveRequest {
+/// A game in which a move is due, and the terms of that move.
+pub(crate) struct MoveRequest<'a> {
+    pub(crate) situation: Situation<'a>,
     pub(crate) seat: usize,
     pub(crate) side: Side,
     pub(crate) limit: Limit,
@@ -66,15 +67,11 @@ pub(crate) trait Player {
     fn new_game(&mut self, briefing: &Briefing, limit: &Limit) -> Result<(), Fault>;
 
     /// Tells it of the moves since its last, off the clock.
-    fn catch_up(&mut self, _situation: &Situation, _request: &MoveRequest) -> Result<(), Fault> {
+    fn catch_up(&mut self, _request: &MoveRequest) -> Result<(), Fault> {
         Ok(())
     }
 
-    fn choose(
-        &mut self,
-        situation: &Situation,
-        request: &MoveRequest,
-    ) -> Result<Decision<String>, Fault>;
+    fn choose(&mut self, request: &MoveRequest) -> Result<Decision<String>, Fault>;
 
     /// Its answer to the rules' question, if it has one. It is asked off the clock.
     fn answer(

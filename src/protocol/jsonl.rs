@@ -151,13 +151,9 @@ impl Player for Jsonl {
         self.exchange(&Message::NewGame { seat: briefing.seat, seed: briefing.seed }).map(drop)
     }
 
-    fn choose(
-        &mut self,
-        situation: &Situation,
-        request: &MoveRequest,
-    ) -> Result<Decision<String>, Fault> {
-        let prompt = situation.position.prompt(request.seat);
-        let played = situation.record.moves.iter().map(|mv| mv.text.as_str());
+    fn choose(&mut self, request: &MoveRequest) -> Result<Decision<String>, Fault> {
+        let prompt = request.situation.position.prompt(request.seat);
+        let played = request.situation.record.moves.iter().map(|mv| mv.text.as_str());
         let message = MoveMessage {
             seat: request.seat,
             view: &prompt.view,

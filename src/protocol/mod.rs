@@ -146,21 +146,17 @@ impl Player for Outside {
         self.send_limit(limit).map(drop)
     }
 
-    fn catch_up(&mut self, situation: &Situation, request: &MoveRequest) -> Result<(), Fault> {
+    fn catch_up(&mut self, request: &MoveRequest) -> Result<(), Fault> {
         self.allow_startup_timeout("take the moves played");
-        self.client.catch_up(situation, request)
+        self.client.catch_up(request)
     }
 
-    fn choose(
-        &mut self,
-        situation: &Situation,
-        request: &MoveRequest,
-    ) -> Result<Decision<String>, Fault> {
+    fn choose(&mut self, request: &MoveRequest) -> Result<Decision<String>, Fault> {
         match request.allowed {
             Some(time) => self.client.link().allow("move", Timeout::Clock, time),
             None => self.client.link().allow("move", Timeout::Move, self.program.move_timeout),
         }
-        self.client.choose(situation, request)
+        self.client.choose(request)
     }
 
     fn answer(

@@ -7,7 +7,7 @@ use joust_core::{Briefing, Decision, GameRecord, Limit, Options, RecordedMove, S
 
 use super::link::Link;
 use super::{Client, Greeting};
-use crate::player::{Fault, MoveRequest, Player, Situation};
+use crate::player::{Fault, MoveRequest, Player};
 
 pub(super) struct Nboard {
     link: Link,
@@ -88,8 +88,8 @@ impl Player for Nboard {
         )
     }
 
-    fn catch_up(&mut self, situation: &Situation, _: &MoveRequest) -> Result<(), Fault> {
-        let GameRecord { start, moves, .. } = situation.record;
+    fn catch_up(&mut self, request: &MoveRequest) -> Result<(), Fault> {
+        let GameRecord { start, moves, .. } = request.situation.record;
         let commands = match self.told.replace(moves.len()) {
             // `go` does not play its move, so the engine's own come back to it too.
             Some(told) => {
@@ -108,7 +108,7 @@ impl Player for Nboard {
         self.synchronise(&commands)
     }
 
-    fn choose(&mut self, _: &Situation, _: &MoveRequest) -> Result<Decision<String>, Fault> {
+    fn choose(&mut self, _: &MoveRequest) -> Result<Decision<String>, Fault> {
         self.link.send("go\n")?;
         let mut thought = Thought::default();
         loop {

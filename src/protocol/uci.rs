@@ -8,7 +8,7 @@ use joust_core::{
 
 use super::link::Link;
 use super::{Client, Greeting};
-use crate::player::{Fault, MoveRequest, Player, Situation};
+use crate::player::{Fault, MoveRequest, Player};
 
 const MAX_OPTIONS: usize = 10_000;
 const MAX_OUTPUT_BYTES: usize = 1 << 20;
@@ -166,20 +166,16 @@ impl Player for Uci {
         synchronise(&mut self.link, "ucinewgame\n")
     }
 
-    fn choose(
-        &mut self,
-        situation: &Situation,
-        request: &MoveRequest,
-    ) -> Result<Decision<String>, Fault> {
+    fn choose(&mut self, request: &MoveRequest) -> Result<Decision<String>, Fault> {
+        let record = request.situation.record;
         let command = &mut self.command;
         if command.is_empty() {
-            *command = situation
-                .record
-                .start
-                .as_ref()
-                .map_or("position startpos".to_owned(), |fen| format!("position fen {fen}"));
+            *command = match &record.start {
+                Some(fen) => format!("position fen {fen}"),
+                None => "position startpos".to_owned(),
+            };
         }
-        for mv in &situation.record.moves[self.moves..] {
+        for mv in &record.moves[self.moves..] {
             command.push_str(if self.moves == 0 { " moves " } else { " " });
             command.push_str(&mv.text);
             self.moves += 1;

@@ -168,6 +168,7 @@ impl<'a> RefereedGame<'a> {
         let side = self.seats[seat];
         let timer = self.timers[side.index()];
         let request = MoveRequest {
+            situation: self.situation(),
             seat,
             side,
             limit: timer.limit(),
@@ -175,9 +176,9 @@ impl<'a> RefereedGame<'a> {
             allowed: timer.available().map(|time| time + self.refereeing.time_margin),
             overtime: timer.overtime,
         };
-        player.catch_up(&self.situation(), &request)?;
+        player.catch_up(&request)?;
         let asked = Instant::now();
-        let decision = player.choose(&self.situation(), &request)?;
+        let decision = player.choose(&request)?;
         let taken = asked.elapsed();
         if let Some(allowed) = request.allowed.filter(|&allowed| taken > allowed) {
             let message = format!("took {taken:.1?} for a move, with {allowed:.1?} allowed");

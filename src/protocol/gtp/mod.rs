@@ -247,9 +247,9 @@ impl Player for Gtp {
         self.begin()
     }
 
-    fn catch_up(&mut self, situation: &Situation, request: &MoveRequest) -> Result<(), Fault> {
-        self.relay(situation)?;
-        let board = situation.board()?;
+    fn catch_up(&mut self, request: &MoveRequest) -> Result<(), Fault> {
+        self.relay(&request.situation)?;
+        let board = request.situation.board()?;
         if board.phase() != Phase::Play && !std::mem::replace(&mut self.game.knows_of_cleanup, true)
         {
             self.tell_rules(board)?;
@@ -257,12 +257,8 @@ impl Player for Gtp {
         self.send_time(request)
     }
 
-    fn choose(
-        &mut self,
-        situation: &Situation,
-        request: &MoveRequest,
-    ) -> Result<Decision<String>, Fault> {
-        let preferred = self.rules.gtp_extension().move_command(situation.board()?);
+    fn choose(&mut self, request: &MoveRequest) -> Result<Decision<String>, Fault> {
+        let preferred = self.rules.gtp_extension().move_command(request.situation.board()?);
         let preferred = preferred.filter(|command| self.knows(command));
         let analysed = if preferred.is_none() { self.analyse(request.side)? } else { None };
         let command = format!("{} {}", preferred.unwrap_or("genmove"), colour(request.side));
@@ -271,7 +267,7 @@ impl Player for Gtp {
             None => (self.require(&command)?, Thought::default()),
         };
         // Each of these commands also plays the move.
-        self.game.moves = Some(situation.movers.len() + 1);
+        self.game.moves = Some(request.situation.movers.len() + 1);
         let choice = Some(reply).filter(|reply| !reply.eq_ignore_ascii_case("resign"));
         Ok(Decision { choice, thought })
     }

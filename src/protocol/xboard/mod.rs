@@ -180,7 +180,8 @@ impl Player for Xboard {
         Ok(())
     }
 
-    fn catch_up(&mut self, situation: &Situation, _: &MoveRequest) -> Result<(), Fault> {
+    fn catch_up(&mut self, request: &MoveRequest) -> Result<(), Fault> {
+        let situation = &request.situation;
         let lost = |error| Fault::Machine(format!("cannot be told the game: {error}"));
         let known = self.known.take();
         let (start, told) = known
@@ -213,11 +214,7 @@ impl Player for Xboard {
         self.require(&commands, "a legal position or move")
     }
 
-    fn choose(
-        &mut self,
-        situation: &Situation,
-        request: &MoveRequest,
-    ) -> Result<Decision<String>, Fault> {
+    fn choose(&mut self, request: &MoveRequest) -> Result<Decision<String>, Fault> {
         let clocks =
             if self.features.refuses_time { String::new() } else { commands::clocks(request) };
         self.link.send(&format!("{clocks}go\n"))?;
@@ -229,7 +226,7 @@ impl Player for Xboard {
             match words[..] {
                 ["move", text, ..] | [_, "...", text] => {
                     // SAN is as good as coordinates here, and so draws no warning.
-                    let board = self.rules.board(Some(&situation.board()?.position()));
+                    let board = self.rules.board(Some(&request.situation.board()?.position()));
                     let standard =
                         board.ok().and_then(|mut board| board.play(text, Effort::Unknown).ok());
                     let choice = Some(standard.unwrap_or_else(|| text.to_owned()));
