@@ -48,13 +48,14 @@ impl Store {
             connection.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))
         };
         let pages_are_sound = self.read(verdict)?.is_ok_and(|verdict| verdict == "ok");
-        if damaged.is_empty() && pages_are_sound && check_report(&self).is_ok() {
+        let mut memories = self.learnt_memories().unwrap_or_default();
+        let has_memories = taught.is_empty() || !memories.is_empty();
+        if damaged.is_empty() && pages_are_sound && has_memories && check_report(&self).is_ok() {
             return Ok(None);
         }
         // Only a bot's latest memory is stored, so it has to learn again from its first game on.
         damaged.extend(taught);
         sound.retain(|pair| !damaged.contains(pair));
-        let mut memories = self.learnt_memories().unwrap_or_default();
         memories.retain(|(names, _)| names.iter().any(|name| next.history.is_retired(name)));
 
         let mut history = self.history.clone();

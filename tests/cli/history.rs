@@ -224,3 +224,12 @@ fn a_finished_model_takes_new_values_only_with_more_pairs() {
     sandbox.refuses(widen, &["raise `schedule.pairs`"]);
     sandbox.ok(&format!("{widen} --set schedule.pairs=40"));
 }
+
+#[test]
+fn a_repair_brings_back_lost_memories() {
+    let sandbox = released("learning");
+    let beliefs = sandbox.json("run t.toml --out finished")["beliefs"].clone();
+    store(&sandbox, "finished").execute("DELETE FROM memories", []).unwrap();
+    assert_ne!(sandbox.json("report finished")["beliefs"], beliefs);
+    assert_eq!(sandbox.json("run t.toml --out finished --repair")["beliefs"], beliefs);
+}
