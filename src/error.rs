@@ -43,11 +43,11 @@ pub enum Error {
     )]
     RunDiffers { folder: PathBuf, changes: Vec<String> },
     /// A contest's entrant is allowed to read the run's folder.
-    #[error("{engine} could read {}", folder.display())]
+    #[error("the entrant {engine} would be able to read the run's folder, {}", folder.display())]
     FolderExposed { engine: String, folder: PathBuf },
     /// The limit on open files allows only `most_games` games at once.
     #[error(
-        "{games} games at once need up to {needed} open files, and the limit is {limit}; raise it (ulimit -Hn)"
+        "a concurrency of {games} needs up to {needed} open files, and the limit is {limit}; raise it (ulimit -Hn)"
     )]
     TooFewFiles { games: usize, needed: u64, limit: u64, most_games: u64 },
     /// The operating system refused.
@@ -76,7 +76,7 @@ pub enum Error {
     #[error("{change}")]
     FileChanged { change: String },
     /// A worker heard nothing of its run.
-    #[error("no coordinator of {run} was heard from for {waited:?}")]
+    #[error("no coordinator of {run} has answered for {waited:?}")]
     NoCoordinator { run: String, waited: std::time::Duration },
     /// The work was cancelled.
     #[error("interrupted")]

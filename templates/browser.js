@@ -61,7 +61,7 @@ function showList() {
   list.hidden = listed.total === 0;
   const { total, from, games: { length } } = listed;
   const count = `${total.toLocaleString("en")} ${total === 1 ? "game" : "games"}`;
-  const none = FILTERS.some((key) => view[key]) ? `No game${saved.length ? " in this page" : ""} fits these filters.` : "No game has finished yet.";
+  const none = FILTERS.some((key) => view[key]) ? `No game${saved.length ? " in this page" : ""} matches these filters.` : "No game has finished yet.";
   byId("count").textContent = total === 0 ? none : length < total ? `${from + 1} to ${from + length} of ${count}` : count;
   byId("earlier").hidden = from === 0;
   byId("later").hidden = from + length >= total;
@@ -83,7 +83,7 @@ async function show({ index, ...wanted }) {
     showFilters();
     for (const key of FILTERS) if (byId(`filter-${key}`).value !== (view[key] ?? "")) byId(`filter-${key}`).value = view[key] ?? "";
     showList();
-    const remedy = saved.length ? ` in this page. To add it, run: joust report DIR --pair ${parseInt(view.game)}` : " in this run.";
+    const remedy = saved.length ? ` in this page. To add it, run this in the run's folder: joust report . --pair ${parseInt(view.game)}` : " in this run.";
     byId("trouble").textContent = view.game && !game ? `There is no game ${view.game}${remedy}` : "";
     byId("viewer").hidden = !game;
     if (!game) return true;

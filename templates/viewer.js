@@ -1,6 +1,8 @@
 // Replays one game: its board, moves, charts and the texts to copy.
 
 const signed = (/** @type {number} */ figure) => `${figure > 0 ? "+" : ""}${figure}`;
+/** Units come in the plural, which a figure of 1 does not take. */
+const unitFor = (/** @type {number} */ figure, /** @type {string} */ unit) => (Math.abs(figure) === 1 ? unit.replace(/ies$/, "y").replace(/(?<=x|ch|sh|ss)es$|(?<!s)s$/, "") : unit);
 const isCards = (/** @type {Object} */ game) => game.frames[0]?.picture?.kind === "cards";
 
 /** @param {string} text @param {() => void} act @param {Object} attributes @returns {Element} */
@@ -12,8 +14,8 @@ function button(text, act, attributes = {}) {
 
 /** @param {Object} game @param {Object} about @returns {string} */
 function resultOf(game, about) {
-  const own = game.margin === null ? "" : `, ${signed(game.margin)} ${about.units.margin ?? "margin"}`;
-  const pair = game.lead === null ? "" : `, pair ${signed(game.lead)} ${about.units.lead ?? ""}`;
+  const own = game.margin === null ? "" : `, ${signed(game.margin)} ${unitFor(game.margin, about.units.margin ?? "margin")}`;
+  const pair = game.lead === null ? "" : `, pair ${signed(game.lead)} ${unitFor(game.lead, about.units.lead ?? "")}`;
   return `${{ 1: "1–0", 0: "0–1" }[game.score] ?? "½–½"}${own}${pair}`;
 }
 
@@ -31,7 +33,7 @@ function moveText(game, frame) {
 }
 
 const numbered = (/** @type {Object} */ game, /** @type {Object} */ frame) => `${frame.n ?? ""} ${moveText(game, frame)}`.trim();
-const givenAway = (/** @type {Object} */ frame) => `gave away ${frame.lost} ${frame.lost === 1 ? "trick" : "tricks"}`;
+const givenAway = (/** @type {Object} */ frame) => `gave away ${frame.lost} ${unitFor(frame.lost, "tricks")}`;
 
 /** @param {Object} game @param {number} ply @param {Object} about @returns {string} */
 function describeMove(game, ply, about) {
@@ -44,7 +46,7 @@ function describeMove(game, ply, about) {
     "mate" in frame && `${about.sides[frame.mate > 0 ? 0 : 1]} wins in ${Math.abs(frame.mate)}`,
     "winrate" in frame && `${(100 * frame.winrate).toFixed(1)}% to win`,
     "depth" in frame && `depth ${frame.depth}`,
-    "nodes" in frame && `${frame.nodes.toLocaleString("en")} nodes`,
+    "nodes" in frame && `${frame.nodes.toLocaleString("en")} ${unitFor(frame.nodes, "nodes")}`,
     "us" in frame && `${frame.us / 1000} ms`,
     "pv" in frame && `expecting ${frame.pv}`,
   ];
@@ -77,7 +79,7 @@ function compareTables(game, pair, about, open) {
   });
   const table = drawTable(["", ...about.sides, "result", about.units.margin ?? "margin"], rows);
   const leader = game.players[game.points > 0.5 ? 0 : 1];
-  const lead = game.lead ? ` by ${Math.abs(game.lead)} ${about.units.lead ?? ""}` : "";
+  const lead = game.lead ? ` by ${Math.abs(game.lead)} ${unitFor(game.lead, about.units.lead ?? "")}` : "";
   const verdict = game.points === 0.5 ? "The pair is drawn." : `${leader} wins the pair${lead}.`;
   return [element("div", { class: "scroll" }, table), element("p", { id: "pair-result" }, verdict)];
 }

@@ -8,9 +8,10 @@ use joust_core::text::{printable, quoted};
 use crate::error::{Error, Result};
 use crate::plan::{Engine, EngineKind, Goal, NotStarted, Plan, defaults};
 use crate::runner::{try_engine, try_rules};
+use crate::system::words::counted;
 use crate::{Registry, competition};
 
-/// Check a file, its book and its engines, each of which must make a move. Stores nothing
+/// Check a tournament file and its book, and have each engine make a move
 #[derive(Args)]
 #[command(after_help = "Example:\n  joust check my.toml")]
 pub(super) struct Check {
@@ -30,8 +31,12 @@ impl Check {
         plan.book.check(&*plan.rules)?;
         let definition = &plan.definition;
         if let Some(found) = try_rules(&plan)? {
-            let chance = if found.uses_chance { "they use chance" } else { "no chance was seen" };
-            line(format!("rules: {} random games went the same way twice; {chance}", found.games))?;
+            let chance =
+                if found.uses_chance { "they use chance" } else { "they seem not to use chance" };
+            line(format!(
+                "rules: {} random games were played twice, with the same result; {chance}",
+                found.games
+            ))?;
             if found.unfinished > 0 {
                 line(format!("note: {} of them had not ended at `move_limit`", found.unfinished))?;
             }
@@ -50,16 +55,18 @@ impl Check {
             super::print(format_args!("{} {reason}\n", printable(name)))?;
         }
         plan.notes.iter().try_for_each(|note| super::print(format_args!("note: {note}\n")))?;
-        let openings =
-            definition.openings.count.map_or("dealt".to_owned(), |count| count.to_string());
+        let openings = definition
+            .openings
+            .count
+            .map_or("dealt openings".to_owned(), |count| counted(count, "opening"));
         let games = competition::planned_games(definition)?;
         let games = match definition.goal {
             Goal::League { precision } if definition.schedule.pairs == defaults::LEAGUE_PAIRS => {
                 format!("a league to ±{precision} Elo")
             }
-            _ => format!("{games} games planned"),
+            _ => format!("{} planned", counted(games, "game")),
         };
-        super::print(format_args!("ok: {}, {openings} openings, {games}\n", definition.game))
+        super::print(format_args!("ok: {}, {openings}, {games}\n", definition.game))
     }
 }
 

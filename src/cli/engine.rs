@@ -42,7 +42,7 @@ impl Engine {
         if !offered.contains(&protocol) {
             let names: Vec<&str> = offered.iter().map(|protocol| protocol.name()).collect();
             return Err(Error::input(format!(
-                "{} is served over {}, not {}",
+                "{} can be served over {}, not {}",
                 kind.info().name,
                 names.join(", "),
                 protocol.name()

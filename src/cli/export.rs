@@ -12,8 +12,9 @@ use crate::error::{Error, Result};
 use crate::report::export::{Contents, Exporter, writable_formats};
 use crate::store::Store;
 use crate::system::files;
+use crate::system::words::counted;
 
-/// Print a run's games, in job order
+/// Print a run's games, in the order of their pairs
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -22,7 +23,7 @@ Examples:
   joust export logs/go --split games")]
 pub(super) struct Export {
     /// The run's folder
-    dir: PathBuf,
+    folder: PathBuf,
     /// jsonl, csv, or the game's own: ggf, pgn, sgf or pbn [default: jsonl; with --split, the game's own]
     #[arg(long)]
     format: Option<String>,
@@ -39,7 +40,7 @@ pub(super) struct Export {
 
 impl Export {
     pub(super) fn execute(self, registry: &Registry) -> Result<()> {
-        let store = Store::open(&self.dir)?;
+        let store = Store::open(&self.folder)?;
         let pairs = match self.pair {
             Some(pair) => store.require_pair(pair).map(|()| pair..pair + 1)?,
             None => 0..store.counted,
@@ -84,6 +85,6 @@ fn split(exporter: &Exporter, pairs: Range<u64>, folder: &Path) -> Result<()> {
         }
         files::write(&path, text)
     })?;
-    say(format_args!("wrote {written} files to {}", folder.display()));
+    say(format_args!("wrote {} to {}", counted(written, "file"), folder.display()));
     Ok(())
 }

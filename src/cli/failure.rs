@@ -56,7 +56,7 @@ impl Failure {
 pub(super) fn with_advice(error: &Error) -> String {
     let advice = match error {
         Error::Read { source, .. } | Error::Write { source, .. } if source.is::<Damage>() => {
-            "\nGive the run's command again with --repair to play what is damaged again."
+            "\nTo replay the damaged pairs, give the run's command again with --repair."
         }
         Error::RunDiffers { .. } => "\nUndo the change to resume it, or start another with --out.",
         Error::FolderExposed { .. } => "; name another folder with --out",
@@ -66,8 +66,7 @@ pub(super) fn with_advice(error: &Error) -> String {
         Error::Stopped { .. } => "\nThe run is stopped; the same command resumes it.",
         Error::FileChanged { .. } => {
             "\nThe run is stopped, and no game of the new file is stored. Put the old file back \
-             and give the same command to resume, or start another run with --out. To rebuild \
-             during a run, play a copy."
+             and give the same command to resume, or start another run with --out. To rebuild an engine during a run, give the run a copy of it."
         }
         Error::TooFewServers { .. } => "; are there as many servers as --replicas?",
         Error::NoCoordinator { .. } => " (--wait)",

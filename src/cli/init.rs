@@ -8,7 +8,7 @@ use crate::cli::progress::say;
 use crate::config::bundle;
 use crate::error::Result;
 
-/// Write editable copies of the bundled tournaments and engine files. Overwrites nothing
+/// Write editable copies of the bundled files, overwriting nothing
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  joust init my-matches && joust run my-matches/tournaments/probcut.toml"
@@ -16,12 +16,12 @@ use crate::error::Result;
 pub(super) struct Init {
     /// Where to put them
     #[arg(default_value = ".")]
-    dir: PathBuf,
+    folder: PathBuf,
 }
 
 impl Init {
     pub(super) fn execute(self) -> Result<()> {
-        let [written, kept] = bundle::unpack(&self.dir)?;
+        let [written, kept] = bundle::unpack(&self.folder)?;
         kept.iter().for_each(|path| {
             say(format_args!("kept {}, which differs from the bundled file", path.display()))
         });

@@ -20,6 +20,36 @@ pub(super) struct List {
     json: bool,
 }
 
+/// The headings of the bundled tournaments, each with its names.
+const GROUPS: [(&str, &str); 6] = [
+    ("Tournaments to begin with (`joust run NAME` plays one)", "probcut tictactoe tune-t-model"),
+    (
+        "Tournaments against programs that you install",
+        "stockfish-sprt chess-vs-fairymax go-vs-gnugo othello-vs-rhino",
+    ),
+    (
+        "Othello matches",
+        "probcut-vs-full-width mpc-vs-full-width mpc-vs-probcut mpc-time-odds endcut-vs-mpc \
+         sigma-by-position",
+    ),
+    ("Othello tuning", "tune-t tune-t-deep tune-t-round-robin tune-mpc"),
+    (
+        "Chess tournaments",
+        "chess-null-move-vs-full-width chess-probcut-vs-full-width chess-mpc-vs-full-width \
+         chess-tune-probcut chess-tune-mpc krk-noise",
+    ),
+    (
+        "Go and bridge tournaments",
+        "go go-search go-curves bridge bridge-full bridge-alpha-mu bridge-modelling",
+    ),
+];
+
+fn group_text(heading: &str, names: &str, tournaments: &[(&str, &str)]) -> Option<String> {
+    let members = names.split(' ').filter_map(|name| tournaments.iter().find(|it| it.0 == name));
+    let lines = members.map(|(name, about)| format!("  {name}: {about}\n"));
+    lines.reduce(|all, line| all + &line).map(|lines| format!("{heading}:\n{lines}"))
+}
+
 fn option_lines(specs: &[OptionSpec], indent: &str) -> String {
     let line = |spec: &OptionSpec| {
         format!("{indent}{} = {}: {} ({})\n", spec.name, json!(spec.default), spec.help, spec.kind)
@@ -41,7 +71,7 @@ fn game_text(kind: &GameKind) -> String {
         text += &format!("  bot {}{mark}: {}\n", bot.name, bot.about);
         text += &option_lines(&bot.options, "      ");
     }
-    text + "\n"
+    text
 }
 
 fn options_json(specs: &[OptionSpec]) -> Value {
@@ -70,8 +100,8 @@ impl List {
                 &json!({"games": games.iter().map(game_json).collect::<Value>(), "tournaments": tournaments}),
             );
         }
-        let tournaments =
-            tournaments.iter().map(|(name, about)| format!("tournament {name}: {about}\n"));
-        super::print(games.iter().map(game_text).chain(tournaments).collect::<String>())
+        let groups =
+            GROUPS.iter().filter_map(|(heading, names)| group_text(heading, names, &tournaments));
+        super::print(Vec::from_iter(games.iter().map(game_text).chain(groups)).join("\n"))
     }
 }

@@ -46,15 +46,16 @@ Examples:
   joust run probcut
   joust match othello mpc probcut:t=1.2 --pairs 100 --nodes 20000
 
-Exit status: 0 done, 1 failed while running, 2 bad input, 3 a required verdict was not reached, 130 interrupted."
+Exit status: 0 done, 1 failed while running, 2 bad input,
+3 a required verdict was not reached, 130 interrupted."
 )]
 enum Command {
-    /// Play a tournament. Run again, it resumes; with more `pairs`, it extends
+    /// Play a tournament file. The same command resumes it, or extends it to more `pairs`
     #[command(after_help = run::RUN_EXAMPLES)]
     Run(run::RunFile),
     Match(quick_match::Match),
     Fastchess(fastchess::Fastchess),
-    /// Find the best values of an engine's options, by a file with a `[tune]` table
+    /// Find the best values of an engine's options, from a file with a `[tune]` table
     #[command(after_help = run::TUNE_EXAMPLES)]
     Tune(run::RunFile),
     Check(check::Check),
@@ -71,7 +72,7 @@ enum Command {
     /// Print the JSON schema of tournament files, for editors
     #[command(after_help = "Example:\n  joust schema > joust.schema.json")]
     Schema {
-        /// That of engine files instead
+        /// Print the schema of engine files instead
         #[arg(long)]
         engine: bool,
     },
@@ -85,8 +86,29 @@ enum Command {
     },
 }
 
+/// The headings of `--help`, each with its commands.
+const GROUPS: [(&str, &[&str]); 5] = [
+    ("Playing tournaments", &["match", "run", "tune", "check", "fastchess", "worker"]),
+    ("Reading results", &["report", "export", "rate", "stats"]),
+    ("Setting up", &["list", "init", "schema", "completions"]),
+    ("Using the built-in games and bots", &["play", "engine", "perft"]),
+    ("Game tools", &["solve", "explain", "openings", "train", "calibrate", "study"]),
+];
+
 fn grammar(registry: &Registry) -> clap::Command {
-    Command::command().subcommands(tool::commands(registry))
+    let grammar = Command::command().subcommands(tool::commands(registry));
+    // clap lists all commands under one heading, so the list is written into its template.
+    let mut template = "{about}\n\n{usage-heading} {usage}\n".to_owned();
+    for (heading, names) in GROUPS {
+        let commands = names.iter().filter_map(|name| grammar.find_subcommand(name));
+        let lines = commands.filter_map(|command| {
+            Some(format!("  {:13}{}\n", command.get_name(), command.get_about()?))
+        });
+        if let Some(lines) = lines.reduce(|all, line| all + &line) {
+            template += &format!("\n{heading}:\n{lines}");
+        }
+    }
+    grammar.help_template(template + "\nOptions:\n{options}{after-help}")
 }
 
 /// Runs the command line of this process, with the games of a registry.

@@ -33,7 +33,7 @@ pub(super) struct Match {
     pairs: Option<u32>,
     #[command(flatten)]
     limit: LimitFlags,
-    /// A game clock: seconds+increment, with moves/ in front for a period
+    /// A game clock in seconds: 10+0.1 has an increment, and 40/60 is 40 moves in 60 seconds
     #[arg(long)]
     clock: Option<String>,
     /// The opening book, a folder of records, or `none` for the standard start [default: the game's own]

@@ -23,7 +23,7 @@ use crate::stats::MOST_ELO;
 /// Of names that look like one player's.
 const MOST_WARNINGS: usize = 5;
 
-/// One rating list from run folders and game records
+/// Make one rating list from run folders and game records
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  joust rate logs/monday logs/tuesday --anchor base\n  joust rate games.pgn results.csv"
@@ -32,16 +32,16 @@ pub(super) struct Rate {
     /// Run folders, exports, record files such as PGN, folders of them, or tables of results in CSV
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The engine rated 0, or with NAME=ELO a known rating, of which there may be several [default: a single run's own, or the engine with the most games]
+    /// The engine that is rated 0. To give known ratings instead, repeat it with NAME=ELO [default: a single run's own, or the engine with the most games]
     #[arg(long, value_name = "ENGINE")]
     anchor: Vec<String>,
     /// Write the list as a page into this folder
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "FOLDER")]
     out: Option<PathBuf>,
     /// Rate only this game, with any settings, as in go:size=9 [default: what the files say]
     #[arg(long)]
     game: Option<String>,
-    /// Pool builds that share a name, and different games
+    /// Rate builds that share a name as one engine, and allow different games in one list
     #[arg(long)]
     merge: bool,
     /// Refuse a bad record, rather than skip it
@@ -108,7 +108,7 @@ fn given_ratings(anchors: &[String], import: &Import) -> Result<Vec<(String, f64
         let name = named(name).ok_or_else(|| unknown("engine", name, names()))?;
         let Some(elo) = elo.trim().parse().ok().filter(|elo: &f64| elo.abs() <= MOST_ELO) else {
             return Err(Error::input(format!(
-                "in --anchor {}, {} is no rating",
+                "in --anchor {}, {} is not a rating",
                 quoted(text),
                 quoted(elo)
             )));
@@ -130,7 +130,7 @@ fn game<'a>(registry: &'a Registry, text: &str) -> Result<(&'a GameKind, Options
         let spec = joust_core::OptionSpec::find(&kind.info().settings, name)?;
         if kind.info().conditions.contains(&&*spec.name) {
             return Err(Error::input(format!(
-                "{} makes no other game, so --game cannot choose by it",
+                "games that differ only in {} are rated together, so --game cannot select by it",
                 quoted(name)
             )));
         }
@@ -152,12 +152,15 @@ fn warn(import: &Import) {
         spellings.entry(folded.trim_end_matches('.').to_owned()).or_default().push(quoted(name));
     }
     for names in spellings.values().filter(|names| names.len() > 1).take(MOST_WARNINGS) {
-        say(format_args!("warning: {} are rated as different players", names.join(" and ")));
+        say(format_args!(
+            "warning: {} look alike, but are rated as different players",
+            names.join(" and ")
+        ));
     }
     if import.unfinished > 0 {
         let records = counted(import.unfinished as u64, "record");
         say(format_args!(
-            "note: left out for lack of a result or of two different players: {records}"
+            "note: left out {records} without a result or without two different players"
         ));
     }
 }
@@ -166,7 +169,7 @@ fn notes(import: &Import) -> Vec<String> {
     let builds = import.later_builds.iter().map(|(first, later)| {
         let later: Vec<String> = later.iter().map(|name| quoted(name)).collect();
         format!(
-            "{} has builds with another program, other files or other options, which are rated as {}. \
+            "{} also played with another program, other files or other options. Those builds are rated separately, as {}. \
              --merge pools them.",
             quoted(first),
             later.join(", ")
@@ -182,11 +185,8 @@ fn notes(import: &Import) -> Vec<String> {
     note(import.halves, "Left out, as the other game of the pair is missing");
     note(
         import.unpaired,
-        "Counted singly though in pairs, as other games of the same players have no pair",
+        "Counted one by one instead of in pairs, as the same players also have unpaired games",
     );
-    note(
-        import.uncompared,
-        "Scored by who won, and not against another table, as none played the same board",
-    );
+    note(import.uncompared, "Scored only by who won, as no other table played the same board");
     notes
 }

@@ -19,14 +19,14 @@ use crate::{Registry, runner};
 )]
 pub(super) struct Report {
     /// The run's folder, or a folder of runs to list
-    dir: PathBuf,
+    folder: PathBuf,
     #[command(flatten)]
     output: super::OutputFlag,
     /// Put this pair's games in the page, and open on them
     #[arg(long, value_name = "N")]
     pair: Vec<u64>,
     /// Write the page, and a tuner's curves and winner, into this folder [default: the run's]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "FOLDER")]
     out: Option<PathBuf>,
     /// Serve the page with every game on 127.0.0.1, follow the run and write nothing [default: a free port]
     #[arg(long, value_name = "PORT", num_args = 0..=1, default_missing_value = "0", conflicts_with_all = ["json", "pair", "out"])]
@@ -37,16 +37,16 @@ impl Report {
     pub(super) fn execute(self, registry: &Registry) -> Result<()> {
         if let Some(port) = self.serve {
             let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|cause| {
-                let advice = "--serve alone takes a free one";
+                let advice = "give --serve without a number to use a free port";
                 Error::input(format!("cannot serve on port {port}: {cause}; {advice}"))
             })?;
-            let server = Server::open(registry, &self.dir, listener)?;
+            let server = Server::open(registry, &self.folder, listener)?;
             super::print(format_args!("http://{}/\n", server.address))?;
             return Err(server.serve(|error| {
-                say(format_args!("warning: the page stands still: {}", with_advice(error)));
+                say(format_args!("warning: the page is no longer updated: {}", with_advice(error)));
             }));
         }
-        let written = match runner::overview(registry, &self.dir, self.out.as_deref())? {
+        let written = match runner::overview(registry, &self.folder, self.out.as_deref())? {
             Some(_) if !self.pair.is_empty() => {
                 return Err(Error::input("--pair needs one run, and this is a folder of runs"));
             }
@@ -55,14 +55,17 @@ impl Report {
                 written.map(|page| vec![page])
             }
             None => {
-                let report = runner::report(registry, &self.dir, self.out.as_deref(), &self.pair)?;
+                let report =
+                    runner::report(registry, &self.folder, self.out.as_deref(), &self.pair)?;
                 self.output.print(&report.summary)?;
                 report.written
             }
         };
         match written {
             Err(error) if self.out.is_none() && is_read_only(&error) => {
-                say("note: the run's folder is read-only; --out DIR writes the page elsewhere");
+                say(
+                    "note: the run's folder is read-only; to write the page, name another folder with --out",
+                );
             }
             written => written?.iter().for_each(|path| super::say_written(path)),
         }

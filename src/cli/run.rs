@@ -18,6 +18,7 @@ use crate::standings::{Figures, RunKind};
 use crate::stats::Verdict;
 use crate::system::cancel::Canceller;
 use crate::system::signals::cancel_on_signal;
+use crate::system::words::counted;
 
 pub(super) const RUN_EXAMPLES: &str = "\
 Examples:
@@ -40,7 +41,7 @@ pub(super) struct RunFile {
 #[derive(Args)]
 pub(super) struct RunFlags {
     /// The run's folder [default: logs/NAME]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "FOLDER")]
     out: Option<PathBuf>,
     /// Games at once [default: the file's, or the cores available]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
@@ -135,7 +136,9 @@ fn require(required: Verdict, summary: &Summary) -> Result<(), Failure> {
     } else if required == Verdict::H1
         && let Some(faults) = faults_of_tested_engine(&summary.figures)
     {
-        format!("It is accepted, but {faults}, and an engine with such a fault does not pass.")
+        format!(
+            "The test accepted it, but {faults}, and an engine with such a fault does not pass."
+        )
     } else {
         return Ok(());
     };
@@ -153,7 +156,7 @@ fn faults_of_tested_engine(figures: &Figures) -> Option<String> {
     ];
     let faults = causes.into_iter().filter_map(|(termination, cause)| {
         let games = standing.forfeits.get(termination.name())?;
-        Some(format!("{games} of {} games by {cause}", standing.games))
+        Some(format!("{games} of {} by {cause}", counted(standing.games, "game")))
     });
     let faults = faults.reduce(|list, fault| format!("{list} and {fault}"))?;
     Some(format!("{tested} forfeited {faults}"))

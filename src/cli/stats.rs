@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::report::{Columns, terminal};
 use crate::stats::{Counts, Model, Sprt};
 
-/// Elo and the SPRT from counts of pairs
+/// Compute Elo and the SPRT from counts of pairs
 #[derive(Args)]
 #[command(
     allow_negative_numbers = true,
@@ -23,7 +23,7 @@ pub(super) struct Stats {
     /// The Elo difference under H1
     #[arg(long, default_value_t = Sprt::DEFAULT.elo1)]
     elo1: f64,
-    /// The scale of both
+    /// The scale of --elo0 and --elo1
     #[arg(long, default_value = Sprt::DEFAULT.model.name(), ignore_case = true)]
     model: Model,
     /// The chance of accepting H1 when H0 holds

@@ -13,7 +13,7 @@ use crate::system::cancel::Canceller;
 use crate::system::signals::cancel_on_signal;
 use crate::{Registry, executor};
 
-/// Play jobs for `joust run FILE --cluster URL`, until that run ends
+/// Play games for `joust run FILE --cluster URL`, until that run ends
 #[derive(Args)]
 #[command(mut_arg("cluster", |flag| flag.required(true)), after_help = "Example:\n  joust worker sprt.toml --cluster nats://HOST:4222")]
 pub(super) struct Worker {

@@ -12,9 +12,11 @@ use crate::competition::{Breach, Scheduler};
 use crate::error::{Error, Result};
 use crate::job::{Job, PairResult, PlayedPair};
 use crate::plan::Plan;
+use crate::player::advice_on;
 use crate::store::Recorder;
 use crate::system::cancel::Canceller;
 use crate::system::log::Log;
+use crate::system::words::counted;
 
 const COMMIT_INTERVAL: Duration = Duration::from_millis(50);
 /// Summing up the competition takes at most one part in this many of the dispatcher's time.
@@ -296,9 +298,12 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
         let Some(Breach { engine, game }) = self.scheduler.must_stop_at(result) else {
             return Ok(());
         };
+        let last = &played.games[game].record;
         let reason = format!(
-            "{engine} forfeited {} games in a row (`max_failures`); the last: {}",
-            execution.max_failures, played.games[game].record.reason
+            "{engine} forfeited {} in a row (`max_failures`); the last: {}{}",
+            counted(execution.max_failures, "game"),
+            last.reason,
+            advice_on(last.termination),
         );
         Err(Error::Stopped { reason })
     }

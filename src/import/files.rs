@@ -113,9 +113,7 @@ impl<'a> Reader<'a> {
             });
         }
         let reason = match self.only.map(|kind| kind.info().name) {
-            Some(game) => {
-                &format!("its extension is neither jsonl, csv nor that of a {game} format")
-            }
+            Some(game) => &format!("its extension is not jsonl, csv or that of a {game} format"),
             None => "its extension is not jsonl, csv or that of a format that `joust list` shows",
         };
         readers.into_iter().next().ok_or_else(|| Invalid::new(reason))
@@ -203,8 +201,9 @@ fn stored_play(rules: &dyn Rules, transcript: &Transcript, opening_length: usize
 }
 
 fn json_line(line: &str) -> Result<ImportedGame, Invalid> {
-    let game: ExportedGame = serde_json::from_str(line)
-        .map_err(|cause| Invalid::new(format!("{} is no exported game: {cause}", quoted(line))))?;
+    let game: ExportedGame = serde_json::from_str(line).map_err(|cause| {
+        Invalid::new(format!("{} is not an exported game: {cause}", quoted(line)))
+    })?;
     match game.score.filter(|score| ![0.0, 0.5, 1.0].contains(score)) {
         Some(score) => Err(Invalid::new(format!("`score` must be 0, 0.5 or 1, not {score}"))),
         None => Ok(game.into()),

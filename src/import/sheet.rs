@@ -116,7 +116,8 @@ pub(super) fn read(
         }
         // A duplicate game would be rated wrongly as any other.
         if kind.is_none() && columns.is_export() && columns.has("reason") && !columns.has("kind") {
-            let reason = "this export does not say what game it is of; name the game with --game";
+            let reason =
+                "this export does not say which game was played; name the game with --game";
             return Err(Invalid::new(reason));
         }
         // With Black's column first, the points before the dash are Black's in Go but not in chess.

@@ -131,7 +131,7 @@ impl<'a> Variants<'a> {
             return Ok(());
         }
         Err(Invalid::new(format!(
-            "this game is of {}, and those rated are of {}",
+            "this game is {}, but the games being rated are {}",
             own.against(others),
             others.against(own)
         )))
@@ -142,7 +142,7 @@ impl<'a> Variants<'a> {
         let own = &self.all[variant];
         let refuse = |other: &Variant, whose: String| {
             let reason = format!(
-                "these games are of {}, and {whose} {}",
+                "these games are {}, but {whose} {}",
                 own.against(other),
                 other.against(own)
             );
@@ -153,8 +153,7 @@ impl<'a> Variants<'a> {
         }
         let mut earlier = self.admitted.iter().filter(|_| !self.merge);
         if let Some((&other, source)) = earlier.find(|&(&other, _)| !own.fits(&self.all[other])) {
-            let mut error =
-                refuse(&self.all[other], format!("those of {} are of", source.display()));
+            let mut error = refuse(&self.all[other], format!("those of {} are", source.display()));
             error.reason += "; --merge pools them";
             return Err(error);
         }

@@ -77,6 +77,16 @@ impl Engine {
         self.limit.clock.is_some() || self.limit.move_time.is_some()
     }
 
+    /// Its limit, unless that is a default which its protocol does not pass on.
+    pub(crate) fn limit_in_force(&self) -> Limit {
+        match &self.kind {
+            EngineKind::Outside(Program {
+                protocol: Protocol::Gtp, limit_is_given: false, ..
+            }) if !self.is_timed() => Limit::default(),
+            _ => self.limit,
+        }
+    }
+
     pub(crate) fn with_limit_of(&self, other: &Self) -> Self {
         Self { limit: other.limit, overtime: other.overtime, ..self.clone() }
     }

@@ -124,7 +124,7 @@ fn compare(path: &str, values: [&Value; 2], verbs: [&str; 2], found: &mut Vec<St
             }
         }
         _ if path == "openings.indexed" => found.push(
-            "only one of the two reads its book whole; for that, set `index = false` under [openings]"
+            "the book is read whole in one run and line by line in the other; to read it whole, set `index = false` under [openings]"
                 .to_owned(),
         ),
         _ if path == "openings.sha256" => {

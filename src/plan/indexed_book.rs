@@ -70,7 +70,7 @@ impl IndexedBook {
                     "; to leave out such lines, set `skip_invalid = true` under [openings]";
                 return Err(error);
             }
-            tracing::warn!("{error}; another line is played");
+            tracing::warn!("{error}; another opening is played instead");
             // From the far end of the order, so that no other pair changes.
             let substitutes =
                 self.lines.iter().rev().cycle().skip(index).take(MOST_SUBSTITUTES_TRIED);

@@ -1,5 +1,7 @@
 //! Why a player gave no answer.
 
+use joust_core::Termination;
+
 use crate::job::{Forfeit, ForfeitCause};
 
 /// A failure during a game, by whose fault it is. Its text follows the name of whoever failed.
@@ -26,5 +28,16 @@ impl Fault {
 
     pub(crate) fn protocol(message: impl Into<String>) -> Self {
         Self::forfeit(ForfeitCause::Protocol, message)
+    }
+}
+
+/// A line to follow an error about a forfeit, with its likely causes.
+pub(crate) fn advice_on(forfeit: Termination) -> &'static str {
+    match forfeit {
+        Termination::Time => {
+            "\nIf it does not answer at all, it may not flush its output after each line, or it may \
+             speak another `protocol`."
+        }
+        _ => "",
     }
 }

@@ -11,7 +11,7 @@ use joust_core::erased::Board;
 use joust_core::{Briefing, Clock, Decision, GameRecord, Limit, Memory, Options, Question, Side};
 
 pub(crate) use self::builtin::{Builtin, Caller, build_bot};
-pub(crate) use self::fault::Fault;
+pub(crate) use self::fault::{Fault, advice_on};
 pub(crate) use self::position::{Ending, Position, Prompt, Status};
 use crate::job::MoveInfo;
 use crate::plan::Overtime;

@@ -59,7 +59,11 @@ impl Wait {
             Timeout::Startup => (ForfeitCause::Stall, "within `startup_timeout`"),
             Timeout::Rules => (ForfeitCause::Stall, "within `referee.rules_timeout`"),
         };
-        (cause, format!("did not {} {within} ({:.1?})", self.task, self.allowed))
+        let advice = match self.timeout {
+            Timeout::Rules => "; does the program flush its output after each line?",
+            _ => "",
+        };
+        (cause, format!("did not {} {within} ({:.1?}){advice}", self.task, self.allowed))
     }
 }
 

@@ -80,7 +80,7 @@ impl Outside {
         let mut link = open_link(name, program, &arguments, stop)?;
         // The protocol may be a default, and the wrong one.
         let protocol = serde_json::json!(program.protocol);
-        let task = format!("answer to `protocol = {protocol}`");
+        let task = format!("answer the handshake of `protocol = {protocol}`");
         link.allow(task, Timeout::Startup, program.startup_timeout);
         let mut client: Box<dyn Client> = match program.protocol {
             Protocol::Uci => Box::new(uci::Uci::new(link, rules.capabilities().chess960)),

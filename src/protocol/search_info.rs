@@ -61,8 +61,8 @@ impl BadValues {
         let number = read(value);
         if number.is_none() && !value.is_null() && self.0.iter().all(|(known, _)| *known != key) {
             let shown = value.as_str().map_or_else(|| quoted(&value.to_string()), quoted);
-            let cause = format!("{shown} is not a number that it can have");
-            self.0.push((key, format!("sent a `{key}` that is left out: {cause}")));
+            let cause = format!("{shown} is not a valid number for it");
+            self.0.push((key, format!("sent a `{key}` that is ignored: {cause}")));
         }
         number
     }

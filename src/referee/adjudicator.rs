@@ -5,6 +5,7 @@ use joust_core::{Counters, Score, Side, Tablebases};
 
 use crate::job::Cause;
 use crate::plan::{Adjudication, Refereeing, TablebaseRule};
+use crate::system::words::counted;
 
 /// A decision to end a game before its rules do.
 pub(super) struct Ruling {
@@ -92,8 +93,11 @@ impl Adjudicator {
 fn by_scores(winner: Option<Side>, rule: &Adjudication) -> Ruling {
     let sides = if rule.two_sided { "two" } else { "one" };
     let name = if winner.is_some() { "resign" } else { "draw" };
-    let reason =
-        format!("{sides}-sided {name} rule: score {} for {} moves", rule.score, rule.moves);
+    let reason = format!(
+        "{sides}-sided {name} rule: score {} for {}",
+        rule.score,
+        counted(rule.moves, "move")
+    );
     Ruling { winner, cause: Cause::Scores, reason }
 }
 

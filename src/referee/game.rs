@@ -113,7 +113,12 @@ impl<'a> RefereedGame<'a> {
             if let Some(Ruling { winner, cause, reason }) = self.probe().or(ruling.take()) {
                 self.end(winner, None, cause, reason);
             } else if plies >= self.refereeing.move_limit {
-                self.end(None, None, Cause::MoveLimit, format!("the limit of {plies} plies"));
+                self.end(
+                    None,
+                    None,
+                    Cause::MoveLimit,
+                    format!("the limit of {plies} {}", if plies == 1 { "ply" } else { "plies" }),
+                );
             } else if dispute.is_none()
                 && let Some(question) = board.and_then(Board::question)
             {

@@ -29,15 +29,15 @@ pub(super) fn verdict(figures: &Figures) -> String {
             verdict::rated(first, figures)
         }
     };
-    result + &verdict::forfeits(figures)
+    result + &verdict::limits(first, figures) + &verdict::forfeits(figures)
 }
 
 pub(super) fn notes(figures: &Figures) -> Vec<String> {
     let own = match &figures.kind {
         RunKind::Tuning(found) => tuning::notes(found, figures),
         RunKind::FixedSeats { side, .. } => vec![format!(
-            "Every challenger had {side} in the same openings, so the order is by margin. \
-             Those without one come last, by fewest forfeits."
+            "Every challenger played the {side} side of the same openings, so they are ranked by mean \
+             margin. Any without a margin come last, those with fewer forfeits first."
         )],
         RunKind::League(league) => {
             [notes::groups(figures), notes::league(league, figures)].concat()
@@ -49,7 +49,7 @@ pub(super) fn notes(figures: &Figures) -> Vec<String> {
 
 pub(super) fn tables(figures: &Figures, medium: Medium) -> Vec<Table> {
     let ratings = || tables::ratings(figures, medium);
-    let engines = || vec![contest::withdrawals(figures), tables::engines(&figures.standings)];
+    let engines = || vec![contest::withdrawals(figures), tables::engines(figures, |_| true)];
     let mut all = match &figures.kind {
         RunKind::Ratings | RunKind::League(_) => [ratings(), engines()].concat(),
         RunKind::Sprt(sprt) => [ratings(), vec![tables::sprt(sprt)], engines()].concat(),

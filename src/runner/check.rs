@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::executor::{self, Ending, Executor, Local};
 use crate::job::Job;
 use crate::plan::{Plan, Seating};
+use crate::player::advice_on;
 use crate::referee::{RulesTrial, open_table};
 
 /// Tries the game's rules on random games, unless they are built in.
@@ -32,9 +33,10 @@ pub(crate) fn try_engine(plan: &Plan, engine: &str) -> Result<Option<String>> {
     let record = &played.games[0].record;
     if record.termination.is_forfeit() {
         return Err(Error::input(format!(
-            "the engine {} failed its trial move: {}",
+            "the engine {} failed its trial move: {}{}",
             quoted(engine),
-            record.reason
+            record.reason,
+            advice_on(record.termination),
         )));
     }
     Ok(record.moves.iter().find(|mv| mv.time.is_some()).map(|mv| mv.text.clone()))

@@ -75,7 +75,7 @@ impl Figures {
         let Store { definition, history, .. } = store;
         let game = rules.map(Rules::info);
         let mut withdrawn = Withdrawn::of(store);
-        let Pass { totals, run, evidence } = Pass::over(store, &mut withdrawn)?;
+        let Pass { totals, mut run, evidence } = Pass::over(store, &mut withdrawn)?;
         let given = store.given_ratings();
         let mut figures = Self::of_totals(&definition.name, &totals, &given, game, &mut |_| {})?;
         figures.game = Some(definition.game.clone());
@@ -109,6 +109,10 @@ impl Figures {
             figures.winner = None;
         }
 
+        if let ([only], None) = (&figures.pairings[..], definition.goal.tune()) {
+            let engines = only.engines.iter().filter_map(|name| engine_behind(store, name));
+            run.limits = engines.map(|engine| (engine.limit_in_force(), engine.overtime)).collect();
+        }
         let oracles = store.engines().filter(|engine| engine.is_oracle());
         // A revision that has played nothing in a finished run is of no concern.
         let changes = history.revision_changes.iter();

@@ -6,6 +6,7 @@ use crate::history::Withdrawal;
 use crate::job::{Cause, PairResult};
 use crate::plan::NotStarted;
 use crate::store::Store;
+use crate::system::words::counted;
 
 pub(super) struct Withdrawn<'a> {
     store: &'a Store,
@@ -36,7 +37,8 @@ impl<'a> Withdrawn<'a> {
         let Some(contest) = &store.definition.contest else { return Ok(Vec::new()) };
         let mut standings = Vec::new();
         for (Withdrawal { engine, pair, game }, totals) in self.entrants {
-            let mut reason = format!("forfeited {} games in a row", contest.max_failures);
+            let mut reason =
+                format!("forfeited {} in a row", counted(contest.max_failures, "game"));
             let mut brief_reason = reason.clone();
             for stored in store.games_of(*pair)? {
                 // A repair may have played that game again, with another end.

@@ -11,7 +11,7 @@ const COARSEST: f64 = 1e-3;
 
 /// A root or an optimum was not found, or failed its check. It names what was sought.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("cannot compute {0}: no solution passed its check, so none is given")]
+#[error("cannot compute {0} accurately enough to report it")]
 pub(crate) struct Unsolved(pub(super) &'static str);
 
 pub(crate) type Solved<T> = Result<T, Unsolved>;

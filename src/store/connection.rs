@@ -124,7 +124,7 @@ pub(super) fn read<T>(path: &Path, query: impl Fn(&Connection) -> T) -> Result<T
         drop(written_here);
         std::thread::sleep(RETRY_INTERVAL);
     }
-    Err("it changes faster than it can be read".into())
+    Err("it is being written too often to be read; try again".into())
 }
 
 #[cfg(test)]

@@ -123,7 +123,7 @@ impl Store {
     pub(crate) fn open(folder: &Path) -> Result<Self> {
         Self::find(folder)?.ok_or_else(|| {
             Error::input(format!(
-                "{} holds no run: there is no {FILE_NAME} with one in it",
+                "{} holds no run: its {FILE_NAME} is missing or empty",
                 folder.display()
             ))
         })

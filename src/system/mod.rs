@@ -11,6 +11,7 @@ pub(crate) mod process;
 pub(crate) mod sandbox;
 pub(crate) mod signals;
 pub(crate) mod time;
+pub(crate) mod words;
 
 /// Holds a NATS server's token. Unlike an argument, the machine's other users cannot see it.
 pub(crate) const TOKEN_VARIABLE: &str = "JOUST_NATS_TOKEN";

@@ -48,4 +48,5 @@ mod support_tests;
 mod tictactoe;
 mod tuning;
 mod verdicts;
+mod wording;
 mod xboard;

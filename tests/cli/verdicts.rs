@@ -62,9 +62,10 @@ fn the_difference_is_shown_whole_and_a_short_sweep_is_no_proof() {
     let sweep = sandbox.json("match othello random full-width:table_mb=1 --depth 3 --pairs 3");
     assert_eq!(
         sweep["verdict"],
-        "After 6 games, full-width:table_mb=1 has a score of 100% (95%: at least -153.5 Elo), but 3 pairs cannot rule out luck. \
-         About 3 more pairs would probably settle it, if the difference is as measured."
+        "After 6 games, full-width:table_mb=1 has scored 100% against random, but 3 pairs cannot rule out luck. \
+         About 3 more pairs would probably settle it, if the difference is as measured. Each engine had a limit of depth 3."
     );
+    assert_eq!(sweep["pairings"][0]["elo_high"].as_f64().unwrap().round(), 153.0);
 }
 
 #[test]
@@ -86,15 +87,19 @@ fn an_sprt_says_first_whether_the_change_passed() {
     let verdict = |engines| {
         text(&sandbox.json(&format!("match tictactoe {engines} --sprt 0,50")), "verdict").to_owned()
     };
-    assert!(
-        verdict("patient random")
-            .starts_with("patient passed the test against random. H1 accepted")
+    let h0 = "H0 (a gain of at most 0 normalized Elo)";
+    let h1 = "H1 (a gain of at least 50 normalized Elo)";
+    let passed = verdict("patient random --set sprt.beta=0.07");
+    assert!(passed.starts_with("patient passed the test against random after"), "{passed}");
+    let reasons = format!(
+        "favour {h1} over {h0}. The test's error rates are 5% for a false pass and 7% for a false \
+         fail. patient is measured at +"
     );
-    assert!(
-        verdict("random patient")
-            .starts_with("random failed the test against patient. H0 accepted")
-    );
-    assert!(verdict("random random --pairs 4").ends_with("more pairs would probably settle it."));
+    assert!(passed.contains(&reasons), "{passed}");
+    let failed = verdict("random patient");
+    assert!(failed.starts_with("random failed the test against patient after"), "{failed}");
+    assert!(failed.contains(&format!("favour {h0} over {h1}.")), "{failed}");
+    assert!(verdict("random random --pairs 4").contains("more pairs would probably settle it."));
 }
 
 #[test]

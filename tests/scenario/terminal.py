@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 MOST_NAMED = 6  # A longer list of engines ends in "and 3 more".
 NUMBER = r"[+-]?\d+(?:\.\d+)?"
-ELO = rf"(?:(?P<elo>{NUMBER}) Elo|a score of \d+%) \(95%: (?P<interval>[^)]*)\)"
+ELO = rf"(?P<elo>{NUMBER}) Elo \(95%: (?P<interval>[^)]*)\)"
+SWEEP = r"it scored 100%, which is (?P<interval>at least \S+) Elo with 95% confidence(?P<elo>)"
 
 # What a verdict may say. ENGINE and OTHER stand for names.
 CLAIMS = {
@@ -15,9 +16,11 @@ CLAIMS = {
     "no winner": r"no engine is clearly ahead|do not show any engine to be clearly ahead",
     "top rating": r"ENGINE has the top rating, scoring (?P<score>[\d.]+%)",
     "stronger": rf"ENGINE is stronger than OTHER: {ELO}",
-    "level": rf"ENGINE and OTHER cannot be told apart: (?P=engine) measures {ELO}",
-    "lucky": rf"ENGINE has {ELO}, but \d+ pairs? cannot rule out luck",
-    "measures": rf"(?<=\. )ENGINE measures {ELO}",
+    "far stronger": rf"ENGINE is stronger than OTHER: {SWEEP}",
+    "level": rf"ENGINE and OTHER cannot be told apart: (?P=engine) is measured at {ELO}",
+    "lucky": r"ENGINE has scored 100% against OTHER, but \d+ pairs? cannot rule out luck",
+    "sweep": r"ENGINE has scored 100% against OTHER",
+    "measures": rf"(?<=\. )ENGINE is measured at {ELO}",
     "passed": r"ENGINE passed the test",
     "failed": r"ENGINE failed the test",
     "undecided": r"The SPRT has no verdict",
@@ -31,20 +34,17 @@ CLAIMS = {
 
 # For each table that is checked: its title, and the JSON's key for each of its headings.
 INTERVAL = {"95% interval": ("elo_low", "elo_high")}
+RESULTS = {
+    "W-D-L": ("wins", "draws", "losses"),
+    "score": "score",
+    "nElo": "nelo",
+    "LOS": "los",
+    "pentanomial": "pentanomial",
+}
 TABLES = {
     "standings": ("Standings", {"Elo": "elo", "score": "score", "games": "games", **INTERVAL}),
-    "pairings": (
-        "Pairings|Confirmation.*",
-        {
-            "W-D-L": ("wins", "draws", "losses"),
-            "score": "score",
-            "Elo": "elo",
-            "nElo": "nelo",
-            "LOS": "los",
-            "pentanomial": "pentanomial",
-            **INTERVAL,
-        },
-    ),
+    "pairings": ("Pairings|Confirmation.*", {**RESULTS, "Elo": "elo", **INTERVAL}),
+    "match": ("Pairings", RESULTS),  # Its Elo is in the verdict.
     "margins": ("Mean margins", {"95% interval": ("margin_low", "margin_high")}),
     "sprt": ("SPRT", {"LLR": "llr", "bounds": ("lower", "upper")}),
     "swiss": (
@@ -96,7 +96,7 @@ def cells(lines):
 def table(text, name):
     """The rows of one of `TABLES`, under the JSON's keys. There are none if it is not printed."""
     title, keys = TABLES[name]
-    found = re.search(rf"^(?:{title})\n(.*)\n-+\n((?:.+\n)+)", text, re.MULTILINE)
+    found = re.search(rf"^(?:{title})\n(.*)\n-+\n((?: .+\n)+)", text, re.MULTILINE)
     rows = cells([found[1], *found[2].splitlines()]) if found else []
     return [figures_of(row, keys) for row in rows]
 

@@ -32,7 +32,7 @@ use crate::system::signals::cancel_on_signal;
 const HELP: &str = "\
 Takes the flags of fastchess, and refuses by name any that it cannot honour. It adds:
   --print-toml  Print the tournament file that they stand for, and play nothing
-  --out DIR     The run's folder [default: a new one in logs]
+  --out FOLDER  The run's folder [default: a new one in logs]
 
 Examples:
   joust fastchess -engine cmd=./dev -engine cmd=./base -each tc=10+0.1 -rounds 100 -concurrency 4

@@ -40,7 +40,7 @@ impl PlayerMemory {
         files::check_writable(&file)?;
         let read = || {
             let memory = serde_json::from_str(&decode(&read_file(&file, LARGEST_FILE)?)?)
-                .map_err(|cause| Invalid::new(format!("not a memory: {cause}")))?;
+                .map_err(|cause| Invalid::new(format!("this is not a bot's memory: {cause}")))?;
             beliefs(&memory).map(|_| memory)
         };
         let memory = file.exists().then(read).transpose().map_err(|error| error.in_file(&file))?;

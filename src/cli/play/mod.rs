@@ -40,7 +40,7 @@ pub(super) struct Play {
     #[arg(long, visible_alias = "player")]
     name: Option<String>,
     /// The folder of those memories
-    #[arg(long, value_name = "DIR", default_value = format!("{}/players", defaults::RUNS_FOLDER))]
+    #[arg(long, value_name = "FOLDER", default_value = format!("{}/players", defaults::RUNS_FOLDER))]
     memories: PathBuf,
     /// Start from this position [default: the standard one]
     #[arg(long, allow_hyphen_values = true)]

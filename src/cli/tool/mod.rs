@@ -48,9 +48,14 @@ fn example(word: &str, tool: &Tool) -> String {
 }
 
 fn flag(spec: &OptionSpec) -> Arg {
-    let default = Some(spec.default.to_string()).filter(|default| !default.is_empty());
-    let help =
-        default.map_or(spec.help.clone(), |default| format!("{} [default: {default}]", spec.help));
+    let mut help = spec.help.clone();
+    // As the name of the value, the choices would leave no room for the help beside them.
+    if let OptionKind::Choice(words) = &spec.kind {
+        help += &format!(" [possible values: {}]", words.join(", "));
+    }
+    if !spec.default.to_string().is_empty() {
+        help += &format!(" [default: {}]", spec.default);
+    }
     let flag =
         Arg::new(format!("option {}", spec.name)).long(spec.name.replace('_', "-")).help(help);
     match &spec.kind {
@@ -59,7 +64,7 @@ fn flag(spec: &OptionSpec) -> Arg {
             .num_args(0..=1)
             .require_equals(true)
             .default_missing_value("true"),
-        OptionKind::Choice(words) => flag.value_name(words.join("|")),
+        OptionKind::Choice(_) => flag.value_name("WORD"),
         OptionKind::Integer(_) => flag.value_name("N").allow_negative_numbers(true),
         OptionKind::Real(_) => flag.value_name("X").allow_negative_numbers(true),
         OptionKind::Text => flag.value_name("TEXT").allow_hyphen_values(true),
@@ -76,7 +81,7 @@ fn command(word: &str, tool: &Tool) -> Command {
     let out = match (tool.product, tool.kind) {
         (Some(file), _) => Some(out("FILE").help("The file to write").default_value(file)),
         (None, ToolKind::Study) => {
-            Some(out("DIR").help("The folder to write").default_value(study_folder))
+            Some(out("FOLDER").help("The folder to write").default_value(study_folder))
         }
         _ => None,
     };

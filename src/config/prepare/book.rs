@@ -69,7 +69,7 @@ pub(super) fn read(root: &Node, rules: &dyn Rules, seed: Seed) -> Result<OpenedB
         Some(file) => from_records(root, file, rules, plies, &mut notes)?,
         None if rules.deal(seed).is_none() => rules.book(),
         None if openings.offset > 0 => {
-            let reason = "`start` needs a book, and these openings are dealt";
+            let reason = "`start` needs a book, but this game deals its openings at random";
             return Err(root.refuse_at("openings.start", reason));
         }
         None => return Ok(OpenedBook { book: Book::Dealt(seed), openings, notes }),
@@ -183,7 +183,7 @@ fn from_records(
     })?;
     notes.extend(first_warning.map(|warning| match warnings {
         1 => warning.to_string(),
-        _ => format!("{warning} (and so in {} more records)", warnings - 1),
+        _ => format!("{warning} (further records with this problem: {})", warnings - 1),
     }));
     if skipped.count() > 0 && openings.is_empty() {
         return Err(file.refuse(format!("the book holds no openings; {skipped}")));

@@ -10,7 +10,7 @@ use crate::config::spec::engine::{Entry, checked_options};
 use crate::config::tree::Node;
 use crate::error::Result;
 use crate::plan::{EngineKind, Program};
-use crate::player::Fault;
+use crate::player::{Fault, advice_on};
 use crate::protocol::Outside;
 
 /// What a program turned out to be unable to do.
@@ -25,10 +25,11 @@ pub(super) struct Shortcomings {
 
 /// Keeps the fault as its source, from which a contest takes an entrant's standard error.
 #[derive(Debug, thiserror::Error)]
-#[error("the engine {name} {source}")]
+#[error("the engine {name} {source}{advice}")]
 struct FailedHandshake {
     name: String,
     source: Fault,
+    advice: &'static str,
 }
 
 /// Greets an engine, unless it is a built-in bot.
@@ -41,8 +42,13 @@ pub(super) fn handshake(
     let Entry { engine, node, .. } = entry;
     let EngineKind::Outside(program) = &mut engine.kind else { return Ok(None) };
     let name = quoted(&engine.name);
-    let failed =
-        |key, fault| node.refuse_at(key, FailedHandshake { name: name.clone(), source: fault });
+    let failed = |key, fault| {
+        let advice = match &fault {
+            Fault::Forfeit(forfeit) => advice_on(forfeit.cause.termination()),
+            _ => "",
+        };
+        node.refuse_at(key, FailedHandshake { name: name.clone(), source: fault, advice })
+    };
     let started = Outside::start(
         &engine.name,
         &program.in_slot(0, &engine.options),

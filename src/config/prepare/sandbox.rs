@@ -44,7 +44,9 @@ impl Sandbox {
         for given in table.each("read") {
             let path = given.canonical_path()?;
             if private.iter().any(|secret| secret.starts_with(&path)) {
-                return Err(given.refuse("this holds the tournament file or an entrant"));
+                return Err(given.refuse(
+                    "entrants may not read this, as it holds the tournament file or an entrant",
+                ));
             }
             readable.push(path);
         }

@@ -69,7 +69,7 @@ fn dimensions(spec: &TuneSpec, tuned: &Entry) -> Result<(Vec<Dimension>, Options
             && (dimension.count() > MAX_MODEL_VALUES || dimension.grid().len() < 2)
         {
             let reason = format!(
-                "a model takes from 2 to {MAX_MODEL_VALUES} values of {name}; change its `step`"
+                "the `model` method needs from 2 to {MAX_MODEL_VALUES} values of {name}; change its `step`"
             );
             return Err(option.refuse_at("step", reason));
         }
@@ -113,7 +113,9 @@ fn dimension(option: &TunedOption, tuned: &Entry) -> Result<(Dimension, Value)> 
 
     if let Some(list) = option.node.get("values") {
         if declared.is_some_and(|declared| declared.kind == OptionKind::File) {
-            return Err(list.refuse("to compare files, enter an engine with each"));
+            return Err(
+                list.refuse("a file cannot be tuned; to compare files, add an [[engine]] for each")
+            );
         }
         dimension.values = distinct_values(list, check)?;
         sort_numbers(&mut dimension);

@@ -6,6 +6,7 @@ use joust_core::text::quoted;
 
 use super::handshake::Shortcomings;
 use crate::plan::{Adjudication, Definition, Execution};
+use crate::system::words::counted;
 
 pub(super) fn of(
     definition: &Definition,
@@ -37,7 +38,8 @@ fn wrong_unit(key: &str, rule: Adjudication, scale: &ScoreScale) -> Option<Strin
         "draw" if score > scale.level => "so games that are being won will be drawn",
         _ => return None,
     };
-    let mut warning = format!("the `score` of `{key}` is read as {score} {}, {effect}", scale.unit);
+    let amount = counted(score, scale.unit.trim_end_matches('s'));
+    let mut warning = format!("the `score` of `{key}` is read as {amount}, {effect}");
     if scale.unit == "pawns" {
         warning += &format!("; for {score} centipawns, write {}", score / 100.0);
     }

@@ -97,9 +97,7 @@ fn opponents(root: &Node, entries: &[Entry]) -> Result<Vec<String>> {
         root.each("schedule.against").iter().map(|listed| named(entries, listed).map(name));
     let against = against.collect::<Result<Vec<_>>>()?;
     if against.is_empty() || entries.iter().all(|entry| against.contains(&entry.engine.name)) {
-        return Err(
-            list.refuse("`against` must name at least one engine, and leave one to challenge it")
-        );
+        return Err(list.refuse("`against` must name at least one engine, but not all of them"));
     }
     Ok(against)
 }

@@ -56,7 +56,7 @@ pub(super) fn limit(table: &Node) -> Result<Option<(Limit, Option<Overtime>)>> {
     let main = limit.clock.get_or_insert(none);
     if !main.increment.is_zero() || main.moves_to_go.is_some() || limit.move_time.is_some() {
         return Err(given.refuse(
-            "`overtime` follows a plain `clock`, and goes with no increment, moves or `move_time`",
+            "`overtime` follows a plain `clock`, and cannot be combined with an increment, a number of moves or `move_time`",
         ));
     }
     Ok(Some((limit, Some(overtime(given)?))))
@@ -78,7 +78,7 @@ fn overtime(table: &Node) -> Result<Overtime> {
 pub(super) fn scale(root: &Node, entries: &[Entry]) -> Result<bool> {
     if let Some(own) = entries.iter().find_map(|entry| entry.node.get("limit.scale")) {
         return Err(
-            own.refuse_key("`scale` is for every engine alike; put it in the tournament's [limit]")
+            own.refuse_key("`scale` applies to all engines; put it in the tournament's [limit]")
         );
     }
     match root.get("limit.scale").filter(|_| root.flag("limit.scale") == Some(true)) {

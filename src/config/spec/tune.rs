@@ -44,7 +44,9 @@ pub(super) fn read(
     let mut options = options.collect::<Result<Vec<_>>>()?;
     if let Some(list) = list {
         options.extend(tune_list::read(list)?);
-        notes.push("the list's R_end is not used: `tune.rate` scales SPSA's moves".to_owned());
+        notes.push(
+            "the list's R_end is not used: `tune.rate` sets the size of SPSA's steps".to_owned(),
+        );
     }
     if options.is_empty() {
         let reason = "name an option to tune, as in `t = { from = 0.5, to = 2.5, step = 0.1 }`";

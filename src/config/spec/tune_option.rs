@@ -29,7 +29,7 @@ impl TunedOption {
         let scale = node.word("scale").unwrap_or_default();
         let list = node.get("values");
         if method == Method::Spsa && (scale == Scale::Log || list.is_some()) {
-            let reason = "SPSA takes only a linear range; `method = \"model\"` takes this";
+            let reason = "SPSA takes only a linear range; for this one, use `method = \"model\"`";
             return Err(node.refuse(reason));
         }
         let mut dimension = Dimension { name: node.key.clone(), scale, ..Dimension::default() };

@@ -43,8 +43,9 @@ const GAME: Shape = Open(
 );
 
 const CONTEST: Shape = Table(&[
-    key("memory", Text, "The most that an entrant may use").or(|| json!(defaults::CONTEST_MEMORY)),
-    key("processes", Whole(1, 4096), "The most that an entrant may have at once")
+    key("memory", Text, "The most memory that an entrant may use")
+        .or(|| json!(defaults::CONTEST_MEMORY)),
+    key("processes", Whole(1, 4096), "The most processes that an entrant may have at once")
         .or(|| json!(defaults::CONTEST_PROCESSES)),
     key("read", Texts, "More files or folders that every entrant may read"),
     key("sandbox", Flag, "Whether entrants are confined").or(|| json!(true)),
@@ -65,7 +66,7 @@ const SCHEDULE: Shape = Table(&[
     key("format", Word(&FORMAT_NAMES), "Who plays whom").or(|| json!(defaults::FORMAT)),
     key("pairs", PAIRS, "Openings per pairing").or(|| {
         format!(
-            "{}, or {} with [sprt]. A league's are those of the whole league, and unlimited",
+            "{}, or {} with [sprt]. In a league: the total, unlimited by default",
             defaults::PAIRS,
             defaults::SPRT_PAIRS
         )
@@ -75,12 +76,12 @@ const SCHEDULE: Shape = Table(&[
         .or(|| json!(defaults::SEATS)),
     key("against", Texts, "Gauntlet: the engines that every other one challenges"),
     key("rounds", Whole(1, 1000), "Swiss: the rounds. Default: log2 of the engines, rounded up"),
-    key("tie_break_pairs", Whole(0, 1_000_000), "Knockout: most extra pairs")
+    key("tie_break_pairs", Whole(0, 1_000_000), "Knockout: the most extra pairs that break a tie")
         .or(|| json!(defaults::TIE_BREAK_PAIRS)),
     key(
         "precision",
         Real(0.1, 1000.0),
-        "League: the Elo either way within which it wants every rating",
+        "League: play until every rating is known to plus or minus this many Elo",
     )
     .or(|| json!(defaults::LEAGUE_PRECISION)),
     key(
@@ -138,7 +139,7 @@ const LIMIT: Shape = Table(&[
 ]);
 
 const REFEREE: Shape = Table(&[
-    key("time_margin", Duration, "The overrun that is forgiven")
+    key("time_margin", Duration, "How far an engine may exceed its time without losing")
         .or(|| format!("{:?}", defaults::TIME_MARGIN).into()),
     key("move_limit", PLIES, "Plies after the opening until a game is drawn")
         .or(|| json!(defaults::MOVE_LIMIT)),
@@ -195,7 +196,7 @@ const ADJUDICATION: Shape = Table(&[
 const SPRT: Shape = Table(&[
     key("elo0", NUMBER, "The Elo difference under H0").or(|| json!(Sprt::DEFAULT.elo0)),
     key("elo1", NUMBER, "The Elo difference under H1").or(|| json!(Sprt::DEFAULT.elo1)),
-    key("model", Word(&["normalized", "logistic"]), "The scale of both")
+    key("model", Word(&["normalized", "logistic"]), "The scale of `elo0` and `elo1`")
         .or(|| json!(Sprt::DEFAULT.model)),
     key("alpha", NUMBER, "The chance of accepting H1 when H0 holds")
         .or(|| json!(Sprt::DEFAULT.alpha)),
@@ -208,7 +209,7 @@ const TUNE: Shape = Table(&[
     key("method", Word(&["sweep", "round-robin", "race", "spsa", "model"]), "How values are tried")
         .or(|| json!(defaults::TUNE_METHOD)),
     key("against", Text, "The fixed opponent"),
-    key("measure", Word(&["score", "margin"]), "What the search goes by")
+    key("measure", Word(&["score", "margin"]), "What the search maximizes")
         .or(|| json!(crate::stats::Criterion::default())),
     key("options", Open(&[], &RANGE), "The options to tune"),
     key("options_file", Text, "More of them, as in OpenBench's list for SPSA"),

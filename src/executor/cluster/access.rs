@@ -83,8 +83,9 @@ fn parse_list(list: &str) -> Result<(Vec<ServerAddr>, Option<&str>)> {
         return Err(Error::input("an address in --cluster is empty"));
     }
     let parse = |url: &String| {
-        url.parse()
-            .map_err(|cause| Error::input(format!("{} is no NATS address: {cause}", quoted(url))))
+        url.parse().map_err(|cause| {
+            Error::input(format!("{} is not a NATS address: {cause}", quoted(url)))
+        })
     };
     Ok((urls.iter().map(parse).collect::<Result<_>>()?, secret))
 }
@@ -144,7 +145,7 @@ impl Access {
         if let Some(file) = &self.credentials {
             // The cause is left out, as it might quote the key.
             let refused =
-                |_| Error::input(format!("{} is no NATS credentials file", file.display()));
+                |_| Error::input(format!("{} is not a NATS credentials file", file.display()));
             options = options.credentials_file(file).await.map_err(refused)?;
         }
         if let Some(file) = &self.tls_ca {

@@ -59,7 +59,7 @@ fn check_job(played: &PlayedPair, job: &Job, plan: &Plan) -> Result<(), Invalid>
         || played.games.len() != lineups.len()
         || played.job.memories.len() != entrants.len()
     {
-        return Err(Invalid::new("it is not of the job that was handed out"));
+        return Err(Invalid::new("it does not match the job that was handed out"));
     }
     if played.scale.map(|factor| FACTORS.contains(&factor)) != plan.definition.scale.then_some(true)
     {

@@ -201,8 +201,7 @@ impl<'a> OrderWorker<'a> {
             match audit::job(&job, &self.plan.definition) {
                 Err(cause) => lease.delivery.failed.push((job.number, cause.to_string())),
                 Ok(()) if deliveries > MOST_DELIVERIES => {
-                    let cause =
-                        format!("{MOST_DELIVERIES} workers took it and were not heard from");
+                    let cause = format!("{MOST_DELIVERIES} workers took it and never answered");
                     lease.delivery.failed.push((job.number, cause));
                 }
                 Ok(()) => {

@@ -55,7 +55,7 @@ pub(super) async fn collect(topology: Topology, events: Sender<Event>) {
     };
     loop {
         if let Err(cause) = attempt().await {
-            tracing::warn!("results are asked for again: {cause}");
+            tracing::warn!("asking for the results again: {cause}");
         }
         tokio::time::sleep(HEARTBEAT).await;
     }

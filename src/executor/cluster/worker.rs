@@ -90,7 +90,7 @@ impl Worker {
     fn differences(&self, notice: &Notice) -> Vec<String> {
         if notice.version != crate::VERSION {
             return vec![format!(
-                "joust is version {} there, and {} here",
+                "the coordinator has joust {}, and this worker has {}",
                 quoted(&notice.version),
                 crate::VERSION
             )];

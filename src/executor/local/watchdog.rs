@@ -93,8 +93,7 @@ fn hung(plan: &Plan, Call { engine, task, allowed }: &Call, game: &Opening) -> S
         .into_iter()
         .filter_map(|(label, text)| Some(format!("\n  {label}: {}", printable(&text?))));
     format!(
-        "the bot {} did not {task} within {allowed:.1?}, nor stop within {TIME_TO_OBEY:?} more, and its \
-         thread cannot be ended. Off the clock, `move_timeout` gives it longer.{}",
+        "the bot {} did not {task} within {allowed:.1?}, nor stop within {TIME_TO_OBEY:?} more, and its thread cannot be ended. If it has no time limit, raise `move_timeout` to give it longer.{}",
         quoted(engine),
         lines.collect::<String>()
     )

@@ -91,7 +91,10 @@ fn exchange<T>(
     while link.has_line() {
         let line = link.line().map_err(|fault| blame(fault, None))?;
         if line.starts_with('{') {
-            return Err(Fault::Rules(format!("answered twice, then with {}", quoted(line))));
+            return Err(Fault::Rules(format!(
+                "answered one message twice, the second time with {}",
+                quoted(line)
+            )));
         }
     }
     link.send(&(text + "\n")).map_err(|fault| blame(fault, None))?;
@@ -120,7 +123,7 @@ fn exchange<T>(
 fn blame(fault: Fault, skipped: Option<String>) -> Fault {
     match (fault, skipped) {
         (Fault::Forfeit(forfeit), Some(line)) => {
-            Fault::Rules(format!("{forfeit}\nThey last sent {line}, which is no JSON object"))
+            Fault::Rules(format!("{forfeit}\nThey last sent {line}, which is not a JSON object"))
         }
         (Fault::Stopped, _) => Fault::Stopped,
         (fault, _) => Fault::Rules(fault.to_string()),

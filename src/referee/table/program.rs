@@ -43,7 +43,7 @@ impl ProgramTable {
         let game = (job_seed, start.map(str::to_owned));
         match self.last_game.replace((game.clone(), session.digest())) {
             Some((last, digest)) if last == game && digest != session.digest() => {
-                Err(session.fault("began two games differently, though they had one seed"))
+                Err(session.fault("began two games differently, though they had the same seed"))
             }
             _ => Ok(session),
         }

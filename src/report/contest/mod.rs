@@ -58,7 +58,7 @@ pub(super) fn write(
         let own = setbacks.remove(engine).unwrap_or_default();
         let statement = match own.all_losses {
             all if all == own.losses.len() as u64 => "Every game that it lost is here.".to_owned(),
-            all => format!("{} of the {all} games that it lost are here.", own.losses.len()),
+            all => format!("This page has {} of the {all} games that it lost.", own.losses.len()),
         };
         let lost = rules.filter(|_| !own.losses.is_empty());
         let lost = lost.map(|rules| Selection::of_games(store, rules, &own.losses, statement));
@@ -138,7 +138,7 @@ fn verdict(Entrant { rank, standing, .. }: &Entrant, ranked: usize, figures: &Fi
         rank.unwrap_or_default(),
         percent(standing.score),
         counted(standing.games, "game"),
-        counted(standing.forfeits.values().sum(), "forfeit"),
+        counted(standing.forfeits.values().sum::<u64>(), "forfeit"),
         rating.unwrap_or_default()
     )
 }

@@ -12,6 +12,7 @@ use super::sheets::Sheet;
 use super::{charts, sheets, svg};
 use crate::error::Result;
 use crate::plan::EngineKind;
+use crate::report::text::prose::counted;
 use crate::report::text::{notes, tables};
 use crate::report::{Summary, kinds};
 use crate::standings::Figures;
@@ -109,8 +110,10 @@ impl Page {
         launches.drain(..launches.len().saturating_sub(MOST_LAUNCHES));
         Ok(Self {
             subtitle: format!(
-                "{}, {} games, seed {}",
-                definition.game, figures.games, definition.seed.0
+                "{}, {}, seed {}",
+                definition.game,
+                counted(figures.games, "game"),
+                definition.seed.0
             ),
             running: !figures.complete,
             launches,
@@ -208,7 +211,7 @@ pub(crate) fn of_ratings(summary: &Summary, command: &str) -> String {
     let figures = &summary.figures;
     let page = Page {
         subtitle: figures.game.iter().map(|game| format!("{game}, ")).collect::<String>()
-            + &format!("{} games", figures.games),
+            + &counted(figures.games, "game"),
         launches: vec![launch(command)],
         ..Page::of_summary(summary, None)
     };

@@ -80,9 +80,9 @@ impl Sample {
             shown.into_iter().map(|(engines, score)| stratum(&mut names, engines, score)).collect();
         let pairings: HashSet<[u32; 2]> = strata.iter().map(|&(pairing, _)| pairing).collect();
         let missing = match (self.pairings - pairings.len(), self.strata - strata.len()) {
-            (0, 0) => "Every pairing has a pair of each outcome that it had.".to_owned(),
+            (0, 0) => "Every result of every pairing has an example.".to_owned(),
             (0, outcomes) => format!(
-                "Every pairing has a pair, but {outcomes} of their {} outcomes have none.",
+                "Every pairing has an example, but there is none for {outcomes} of their {} different results.",
                 self.strata
             ),
             (missing, _) => {
@@ -93,9 +93,9 @@ impl Sample {
             }
         };
         format!(
-            "{count} of the {all} pairs are here: the first ones with a forfeit, and a sample within each \
-             pairing and outcome, in which rare outcomes have more than their share. {missing} \
-             For every game, run: joust report DIR --serve"
+            "This page has {count} of the {all} pairs: the first ones with a forfeit, and a sample that \
+             favours rare results. {missing} \
+             To see every game, run this in the run's folder: joust report . --serve"
         )
     }
 }

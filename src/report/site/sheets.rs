@@ -49,7 +49,11 @@ fn shade(score: f64) -> String {
 }
 
 fn left_out(all: usize, most: usize, things: &str) -> String {
-    if all > most { format!("{} more {things} are left out.", all - most) } else { String::new() }
+    if all > most {
+        format!("These are the first {most} of {all} {things}.")
+    } else {
+        String::new()
+    }
 }
 
 impl Sheet {
@@ -104,7 +108,7 @@ pub(super) fn of(figures: &Figures) -> Vec<Sheet> {
                 );
                 if figures.pairings.len() > MOST_ROWS {
                     sheet.remark = format!(
-                        "These are the first of {} pairings; --json has all.",
+                        "These are the first {MOST_ROWS} of {} pairings; --json has them all.",
                         figures.pairings.len()
                     );
                 }
@@ -119,6 +123,7 @@ pub(super) fn of(figures: &Figures) -> Vec<Sheet> {
                 }
             }
         }
+        sheet.remark.insert_str(0, tables::legend(&table.title));
         sheet
     };
     kinds::tables(figures, Medium::Page).iter().map(sheet).collect()

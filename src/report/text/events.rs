@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use joust_core::text::{printable, quoted};
 
 use crate::executor::{Disturbance, Note, Warning};
+use crate::system::words::counted;
 
 const MOST_PAIRS_LISTED: usize = 20;
 
@@ -13,10 +14,12 @@ impl Display for Note {
         let sentence = match self {
             Self::Setting { remark } => remark,
             Self::NoWorkersToScale => {
-                "`limit.scale` applies to workers; this machine plays with the file's times"
+                "`limit.scale` applies only to a cluster's workers; this machine uses the times in the file"
             }
-            Self::Enters { engine } => &format!("{engine} enters"),
-            Self::Retires { engine } => &format!("{engine} retires, and keeps its games"),
+            Self::Enters { engine } => &format!("{engine} joins the run"),
+            Self::Retires { engine } => {
+                &format!("{engine} retires: it plays no more, but its games still count")
+            }
             Self::KeptOption { engine, option, value } => &printable(&format!(
                 "{engine} keeps this run's {option}={value}, which is not the default"
             )),
@@ -33,7 +36,7 @@ impl Display for Note {
                 &format!("the queues are replicated on {servers} servers")
             }
             Self::RunListNotReplicated { cause } => {
-                &format!("the list of runs keeps the replicas that it has: {cause}")
+                &format!("the number of replicas of the list of runs could not be changed: {cause}")
             }
             Self::WaitingForRun { run } => &format!("waiting for the run {}", quoted(run)),
             Self::WorkerJoins { worker, run, concurrency } => &format!(
@@ -46,7 +49,7 @@ impl Display for Note {
             }
             Self::WorkerLeaves { is_complete, pairs } => {
                 let ending = if *is_complete { "is complete" } else { "was stopped" };
-                &format!("the run {ending}; this worker played {pairs} pairs")
+                &format!("the run {ending}; this worker played {}", counted(pairs, "pair"))
             }
         };
         out.write_str(sentence)
@@ -81,7 +84,7 @@ impl Display for Disturbance {
                 quoted(engine)
             ),
             Self::FileWritten => {
-                write!(out, "an engine's file was written, though with the same contents")
+                write!(out, "an engine's file was rewritten, though with the same contents")
             }
             Self::Pause(pause) => write!(out, "joust was paused for {pause:.1?}"),
         }

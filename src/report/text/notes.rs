@@ -1,7 +1,7 @@
 //! What the figures do not say by themselves.
 
 use super::prose::{MOST_NAMED, counted, interval, listed, percent, signed};
-use super::tables::shown_rating;
+use super::tables::{is_match, shown_rating};
 use crate::history::{LeagueState, RevisionChange};
 use crate::report::Summary;
 use crate::standings::Figures;
@@ -13,24 +13,29 @@ pub(crate) fn general(figures: &Figures) -> Vec<String> {
 
 /// The lines below the tables.
 pub(crate) fn footnotes(summary: &Summary) -> Vec<String> {
-    let first_mover = summary.figures.first_mover.as_ref().map(|mover| {
-        let bounds = interval(mover.elo_low, mover.elo_high, signed);
-        let elo = match mover.elo {
-            Some(_) => format!("{} Elo, 95%: {bounds}", signed(mover.elo)),
-            None => format!("95%: {bounds} Elo"),
-        };
-        format!("{} scores {} ({elo}).", first_side(&summary.figures), percent(mover.score))
+    // A side that won or lost every game has no Elo, and gets a note of its own.
+    let first_mover = summary.figures.first_mover.as_ref().filter(|mover| mover.elo.is_some());
+    let first_mover = first_mover.map(|mover| {
+        format!(
+            "{} scored {}, whichever engine played it: an advantage of {} Elo (95%: {}).",
+            first_side(&summary.figures),
+            percent(mover.score),
+            signed(mover.elo),
+            interval(mover.elo_low, mover.elo_high, signed),
+        )
     });
     first_mover.into_iter().chain(summary.notes.iter().cloned()).collect()
 }
 
-fn first_side(figures: &Figures) -> &str {
-    figures.first_side.unwrap_or("The first mover")
+fn first_side(figures: &Figures) -> String {
+    figures
+        .first_side
+        .map_or("The side that moves first".to_owned(), |side| format!("The {side} side"))
 }
 
 /// Why some ratings cannot be compared.
 pub(crate) fn groups(figures: &Figures) -> Vec<String> {
-    if figures.groups.len() < 2 || figures.games == 0 {
+    if figures.groups.len() < 2 || figures.games == 0 || is_match(figures) {
         return Vec::new();
     }
     let mut notes = vec!["Ratings can be compared only within a group.".to_owned()];
@@ -75,8 +80,7 @@ fn caveats(figures: &Figures) -> Vec<String> {
             "wins alone cannot tell the engines apart"
         };
         let side = first_side(figures);
-        notes
-            .push(format!("{side} {did} every game, whichever engine had that side, so {upshot}."));
+        notes.push(format!("{side} {did} every game, whichever engine played it, so {upshot}."));
     }
     notes
 }
@@ -84,11 +88,14 @@ fn caveats(figures: &Figures) -> Vec<String> {
 fn run_caveats(figures: &Figures) -> Vec<String> {
     let (mut notes, oracles) = (Vec::new(), &figures.run.oracles);
     if !oracles.is_empty() {
-        notes.push(format!("An oracle sees what is hidden from the others: {}.", listed(oracles)));
+        notes.push(format!(
+            "An oracle sees what the game hides from other engines. This run has: {}.",
+            listed(oracles)
+        ));
     }
     for worker in figures.run.workers.iter().filter(|worker| worker.flagged) {
         notes.push(format!(
-            "The results or forfeits of the worker {} stand out from the others'.",
+            "The worker {} has results or forfeits unlike those of the other workers; check that machine.",
             worker.worker
         ));
     }
@@ -97,7 +104,7 @@ fn run_caveats(figures: &Figures) -> Vec<String> {
     {
         let except = match stored_later {
             0 => String::new(),
-            count => format!(", except in {count} that had finished early"),
+            count => format!(", except in {} already played", counted(count, "pair")),
         };
         notes.push(format!("The revision of the bot {bot} changed from {from} to {to}: {engine} plays with the new one from pair {pair} on{except}."));
     }
@@ -127,7 +134,7 @@ fn withheld(figures: &Figures) -> Vec<String> {
             ),
         };
         notes.push(format!(
-            "No mean margin is given{which}: {} of {} lack a margin, as a game was resigned, \
+            "No mean margin is given{which}: {} of {} ended without a margin, because a game was resigned, \
              adjudicated or forfeited. A mean of the others would be biased.",
             all - with_margin,
             counted(all, "pair"),
@@ -135,7 +142,7 @@ fn withheld(figures: &Figures) -> Vec<String> {
     }
     if !figures.partial_measures.is_empty() {
         notes.push(format!(
-            "The game's own figures are not given for {}, as games that were cut short have none.",
+            "The game's own statistics are not given for {}, because games that were cut short have none.",
             listed(&figures.partial_measures)
         ));
     }
@@ -157,10 +164,13 @@ pub(crate) fn league(league: &LeagueState, figures: &Figures) -> Vec<String> {
     let anchor_plays = playing().any(|standing| Some(&standing.engine) == figures.anchor.as_ref());
     let cause = match (league.capped, anchor_plays) {
         (true, _) => "the league has played all its `pairs`",
-        (_, true) => "they have no opponent near their strength with unused openings",
+        (_, true) => "the openings are used up against every opponent of similar strength",
         (_, false) => {
-            "the anchor has retired, and its games allow no more; name another under [rating]"
+            "the anchor has retired and plays no more games; name another anchor under [rating]"
         }
     };
-    vec![format!("Not known to ±{precision} Elo: {}, as {cause}.", listed(too_wide))]
+    vec![format!(
+        "These ratings are not known to ±{precision} Elo: {}. That is because {cause}.",
+        listed(too_wide)
+    )]
 }

@@ -1,17 +1,31 @@
 //! Figures and names as they stand in sentences and tables.
 
+pub(crate) use crate::system::words::counted;
+
 pub(super) const MOST_NAMED: usize = 6;
 
 pub(crate) fn percent(fraction: Option<f64>) -> String {
     fraction.map_or("-".to_owned(), |fraction| format!("{:.1}%", 100.0 * fraction))
 }
 
+/// A figure with so many decimals. One that rounds to zero has no minus sign.
+pub(crate) fn rounded(figure: f64, decimals: usize) -> String {
+    let text = format!("{figure:.decimals$}");
+    if text.parse() == Ok(0.0) { text.replace('-', "") } else { text }
+}
+
+fn with_sign(figure: Option<f64>, decimals: usize) -> String {
+    figure.map_or("-".to_owned(), |figure| {
+        format!("+{}", rounded(figure, decimals)).replace("+-", "-")
+    })
+}
+
 pub(super) fn signed(figure: Option<f64>) -> String {
-    figure.map_or("-".to_owned(), |figure| format!("{figure:+.1}").replace("-0.0", "+0.0"))
+    with_sign(figure, 1)
 }
 
 pub(crate) fn hundredths(figure: Option<f64>) -> String {
-    figure.map_or("-".to_owned(), |figure| format!("{figure:+.2}"))
+    with_sign(figure, 2)
 }
 
 pub(crate) fn interval(
@@ -36,11 +50,19 @@ pub(crate) fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Strin
     }
 }
 
-/// A count with its noun, as in `1 pair` or `2 pairs`.
-pub(crate) fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 pub(crate) fn short_commit(commit: &str) -> &str {
     commit.get(..10).unwrap_or(commit)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::terminal::cell;
+
+    #[test]
+    fn only_a_figure_that_does_not_round_to_zero_has_a_minus_sign() {
+        assert_eq!([-0.0, -0.04, -0.06].map(Some).map(signed), ["+0.0", "+0.0", "-0.1"]);
+        assert_eq!([-0.004, -0.04, 2.0].map(Some).map(hundredths), ["+0.00", "-0.04", "+2.00"]);
+        assert_eq!([rounded(-0.004, 2), cell(&(-0.0).into())], ["0.00", "0"]);
+    }
 }

@@ -6,11 +6,11 @@ use std::time::Duration;
 use joust_core::{Score, Table};
 
 use super::columns::Columns;
-use super::prose::{hundredths, interval, percent, short_commit, signed};
+use super::prose::{hundredths, interval, percent, rounded, short_commit, signed};
 use crate::competition::SprtState;
 use crate::history::{Bracket, Decider, SwissPlace};
 use crate::report::site::sheets::MOST_ROWS;
-use crate::standings::{Figures, Pairing, Standing};
+use crate::standings::{Figures, Pairing, RunKind, Standing};
 use crate::stats::Estimate;
 
 /// Beyond these, the tables would be too large for a terminal; the page has them.
@@ -21,6 +21,35 @@ const MOST_PAIRINGS: usize = 50;
 pub(crate) const CROSSTABLE: &str = "Crosstable";
 pub(crate) const PAIRINGS: &str = "Pairings";
 pub(crate) const COLLAPSES: &str = "Games worth a look";
+pub(crate) const CONFIRMATION: &str = "Confirmation, on unused openings";
+const SPRT: &str = "SPRT";
+
+/// What the headings of the table with this title mean, in whole lines.
+pub(crate) fn legend(title: &str) -> &'static str {
+    match title {
+        PAIRINGS | CONFIRMATION => {
+            "W-D-L: the wins, draws and losses of the engine on the left.\n\
+             nElo: normalized Elo, which is its lead divided by how much the results vary.\n\
+             LOS: the likelihood that it is the stronger engine. 50% means no evidence either way.\n\
+             pentanomial: the pairs of games in which it scored 0%, 25%, 50%, 75% and 100%.\n"
+        }
+        SPRT => {
+            "LLR: the evidence so far. The test fails at the lower bound, and passes at the upper one.\n\
+             elo0, elo1: the gains that the hypotheses H0 and H1 suppose. They are not measurements.\n"
+        }
+        COLLAPSES => {
+            "In these games an engine's own evaluation fell sharply after one of its moves.\n"
+        }
+        _ => "",
+    }
+}
+
+/// Whether two engines only played each other, so that the verdict gives the one Elo figure.
+pub(crate) fn is_match(figures: &Figures) -> bool {
+    matches!(figures.kind, RunKind::Ratings | RunKind::Sprt(_))
+        && matches!((&figures.standings[..], &figures.pairings[..]), ([_, _], [_]))
+        && figures.anchor.is_none()
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Medium {
@@ -71,12 +100,12 @@ pub(crate) fn ratings(figures: &Figures, medium: Medium) -> Vec<Table> {
         Medium::Terminal if figures.pairings.len() > MOST_PAIRINGS => Vec::new(),
         _ => figures.pairings.iter().take(MOST_ROWS).collect(),
     };
-    vec![
-        standings(figures),
-        crosstable(figures, medium),
-        pairings(PAIRINGS, &listed),
-        margins(figures, &listed),
-    ]
+    let between_two =
+        vec![pairings(PAIRINGS, &listed, !is_match(figures)), margins(figures, &listed)];
+    if is_match(figures) {
+        return between_two;
+    }
+    [vec![standings(figures), crosstable(figures, medium)], between_two].concat()
 }
 
 fn standings(figures: &Figures) -> Table {
@@ -110,12 +139,16 @@ pub(crate) fn challengers(figures: &Figures) -> Table {
 
 /// Ends a table of standings with each engine's score, games and means of the game's own figures.
 fn with_results(columns: Columns<&Standing>, figures: &Figures) -> Table {
-    let mut columns = columns
+    let columns = columns
         .text("score", |standing| percent(standing.score))
         .text("games", |standing| standing.games);
+    with_measures(columns, figures)
+}
+
+fn with_measures(mut columns: Columns<&Standing>, figures: &Figures) -> Table {
     let measures = figures.standings.iter().flat_map(|standing| standing.measures.keys());
     for name in BTreeSet::from_iter(measures) {
-        columns = columns.optional(name, |own| Some(format!("{:.2}", own.measures.get(name)?)));
+        columns = columns.optional(name, |own| Some(rounded(*own.measures.get(name)?, 2)));
     }
     columns.table()
 }
@@ -158,14 +191,16 @@ pub(crate) fn cross_scores(
     columns.table()
 }
 
-pub(crate) fn pairings(title: &str, pairings: &[&Pairing]) -> Table {
+pub(crate) fn pairings(title: &str, pairings: &[&Pairing], with_elo: bool) -> Table {
     Columns::new(title, pairings)
         .text("engine", |pairing| &pairing.engines[0])
         .text("against", |pairing| &pairing.engines[1])
         .text("W-D-L", |pairing| format!("{}-{}-{}", pairing.wins, pairing.draws, pairing.losses))
         .text("score", |pairing| percent(pairing.score))
-        .text("Elo", |pairing| signed(pairing.elo))
-        .text("95% interval", |pairing| interval(pairing.elo_low, pairing.elo_high, signed))
+        .optional("Elo", |pairing| with_elo.then(|| signed(pairing.elo)))
+        .optional("95% interval", |own| {
+            with_elo.then(|| interval(own.elo_low, own.elo_high, signed))
+        })
         .text("nElo", |pairing| signed(pairing.nelo))
         .text("LOS", |pairing| percent(pairing.los))
         .text("pentanomial", |pairing| pairing.pentanomial.map(|count| count.to_string()).join("/"))
@@ -181,13 +216,19 @@ pub(crate) fn margins(figures: &Figures, pairings: &[&Pairing]) -> Table {
         .table()
 }
 
-/// What the engines spent on a move, and their faults.
-pub(crate) fn engines<'a>(standings: impl IntoIterator<Item = &'a Standing>) -> Table {
-    let listed = standings.into_iter().filter(|standing| {
+/// What the engines spent on a move, and their faults. A match has no standings, so their other
+/// columns come here.
+pub(crate) fn engines(figures: &Figures, is_listed: fn(&Standing) -> bool) -> Table {
+    let listed = figures.standings.iter().filter(|own| is_listed(own)).filter(|standing| {
         standing.games > 0 && (standing.seconds_per_move.is_some() || !standing.forfeits.is_empty())
     });
-    Columns::new("Engines", listed)
+    let is_match = is_match(figures);
+    let columns = Columns::new("Engines", listed)
         .text("engine", Standing::label)
+        .optional(
+            "commit",
+            |own| if is_match { own.commit.as_deref().map(short_commit) } else { None },
+        )
         .optional("time/move", |standing| {
             let time = Duration::try_from_secs_f64(standing.seconds_per_move?).ok()?;
             Some(format!("{time:.1?}"))
@@ -198,8 +239,8 @@ pub(crate) fn engines<'a>(standings: impl IntoIterator<Item = &'a Standing>) -> 
             let counts = standing.forfeits.iter().map(|(cause, count)| format!("{count} {cause}"));
             let counts = Vec::from_iter(counts).join(", ");
             if counts.is_empty() { "none".to_owned() } else { counts }
-        })
-        .table()
+        });
+    if is_match { with_measures(columns, figures) } else { columns.table() }
 }
 
 pub(crate) fn workers(figures: &Figures) -> Table {
@@ -214,8 +255,8 @@ pub(crate) fn workers(figures: &Figures) -> Table {
 }
 
 pub(crate) fn sprt(sprt: &SprtState) -> Table {
-    Columns::new("SPRT", [sprt])
-        .text("LLR", |sprt| format!("{:.2}", sprt.llr))
+    Columns::new(SPRT, [sprt])
+        .text("LLR", |sprt| rounded(sprt.llr, 2))
         .text("bounds", |sprt| format!("{:.2} to {:.2}", sprt.lower, sprt.upper))
         .text("elo0", |sprt| sprt.test.elo0)
         .text("elo1", |sprt| sprt.test.elo1)
@@ -258,7 +299,7 @@ fn decider(decider: Decider) -> &'static str {
 
 pub(crate) fn collapses(figures: &Figures) -> Table {
     let score = |score| match score {
-        Score::Value(pawns) => format!("{pawns:+.2}"),
+        Score::Value(pawns) => hundredths(Some(pawns)),
         Score::Mate(moves @ 1..) => format!("+M{moves}"),
         Score::Mate(moves) => format!("-M{}", moves.unsigned_abs()),
     };

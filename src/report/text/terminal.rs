@@ -6,7 +6,8 @@ use joust_core::text::printable;
 use serde_json::Value;
 
 use super::notes;
-use super::tables::Medium;
+use super::prose::rounded;
+use super::tables::{Medium, legend};
 use crate::report::{Summary, kinds};
 
 /// A figure for people: at most four decimals, or three digits of a very small number.
@@ -16,7 +17,7 @@ pub(crate) fn cell(value: &Value) -> String {
         (Value::Null, _) => "-".to_owned(),
         (Value::Number(number), Some(real)) if number.is_f64() => match real.abs() {
             size if size > 0.0 && size < 0.001 => format!("{real:.2e}"),
-            _ => format!("{real:.4}").trim_end_matches('0').trim_end_matches('.').to_owned(),
+            _ => rounded(real, 4).trim_end_matches('0').trim_end_matches('.').to_owned(),
         },
         _ => printable(&value.to_string()),
     }
@@ -46,10 +47,13 @@ pub(crate) fn table(table: &Table) -> String {
 
 /// Tables, then sentences.
 pub(crate) fn findings(tables: &[Table], notes: &[String]) -> String {
+    paragraphs(tables.iter().map(table), notes)
+}
+
+fn paragraphs(tables: impl Iterator<Item = String>, notes: &[String]) -> String {
     let notes: String =
         notes.iter().flat_map(|note| note.lines()).map(|line| printable(line) + "\n").collect();
-    let parts: Vec<String> =
-        tables.iter().map(table).chain([notes]).filter(|part| !part.is_empty()).collect();
+    let parts: Vec<String> = tables.chain([notes]).filter(|part| !part.is_empty()).collect();
     parts.join("\n")
 }
 
@@ -58,5 +62,6 @@ pub(crate) fn summary(summary: &Summary) -> String {
         notes::footnotes(summary).iter().map(|note| printable(note)).collect();
     notes.push(kinds::closing_lines(&summary.figures));
     let tables = kinds::tables(&summary.figures, Medium::Terminal);
-    format!("{}\n{}\n", findings(&tables, &notes), printable(&summary.verdict))
+    let tables = tables.iter().map(|shown| table(shown) + legend(&shown.title));
+    format!("{}\n{}\n", paragraphs(tables, &notes), printable(&summary.verdict))
 }

@@ -1,8 +1,12 @@
 //! The result of a run in a sentence or two.
 
+use joust_core::Limit;
+
 use super::prose::{counted, interval, listed, percent, signed};
 use crate::competition::SprtState;
 use crate::history::SwissPlace;
+use crate::plan::Overtime;
+use crate::report::annotations::time_control;
 use crate::standings::{Figures, Pairing};
 use crate::stats::Verdict;
 
@@ -21,7 +25,7 @@ pub(crate) fn knockout(winner: &str, figures: &Figures) -> String {
 pub(crate) fn swiss(leader: &SwissPlace, figures: &Figures) -> String {
     let SwissPlace { engine, points, .. } = leader;
     let verb = if figures.complete { "wins" } else { "leads" };
-    format!("{engine} {verb} the Swiss with {points} points. {}", strongest(figures))
+    format!("{engine} {verb} the Swiss with {}. {}", counted(points, "point"), strongest(figures))
 }
 
 /// The Elo difference with its interval, from the side of the engine with this index.
@@ -30,11 +34,11 @@ fn difference(pairing: &Pairing, side: usize) -> String {
         0 => [pairing.elo, pairing.elo_low, pairing.elo_high],
         _ => [pairing.elo, pairing.elo_high, pairing.elo_low].map(|elo| elo.map(|elo| -elo)),
     };
-    let bounds = interval(low, high, signed);
-    match (elo, low) {
-        (Some(_), _) => format!("{} Elo (95%: {bounds})", signed(elo)),
-        (None, Some(_)) => format!("a score of 100% (95%: {bounds} Elo)"),
-        (None, None) => format!("a score of 0% (95%: {bounds} Elo)"),
+    match elo {
+        Some(_) => format!("{} Elo (95%: {})", signed(elo), interval(low, high, signed)),
+        None => {
+            format!("it scored 100%, which is at least {} Elo with 95% confidence", signed(low))
+        }
     }
 }
 
@@ -47,14 +51,20 @@ pub(crate) fn comparison(pairing: &Pairing) -> String {
         }
         Some(_) => format!("{second} is stronger than {first}: {}", difference(pairing, 1)),
         None if pairing.elo.is_none() => {
-            let side = usize::from(pairing.elo_low.is_none());
-            let (ahead, pairs) = (&pairing.engines[side], counted(pairing.pairs(), "pair"));
-            format!("{ahead} has {}, but {pairs} cannot rule out luck", difference(pairing, side))
+            let pairs = counted(pairing.pairs(), "pair");
+            format!("{}, but {pairs} cannot rule out luck", measurement(pairing))
         }
-        None => format!(
-            "{first} and {second} cannot be told apart: {first} measures {}",
-            difference(pairing, 0)
-        ),
+        None => format!("{first} and {second} cannot be told apart: {}", measurement(pairing)),
+    }
+}
+
+/// What was measured of the first engine. A score of 0% or 100% has no Elo.
+fn measurement(pairing: &Pairing) -> String {
+    let [first, second] = &pairing.engines;
+    match (pairing.elo, pairing.elo_low) {
+        (Some(_), _) => format!("{first} is measured at {}", difference(pairing, 0)),
+        (None, Some(_)) => format!("{first} has scored 100% against {second}"),
+        (None, None) => format!("{second} has scored 100% against {first}"),
     }
 }
 
@@ -125,7 +135,7 @@ pub(crate) fn by_margin(side: &str, opponent: &str, figures: &Figures) -> String
         format!(" (95%: {})", interval(Some(low), figure(|pairing| pairing.margin_high), signed))
     });
     format!(
-        "As {side} against {opponent}, {best} {} a mean of {} {}{}.",
+        "Playing {side} against {opponent}, {best} {} a mean margin of {} {}{}.",
         if figures.pairings.len() > 1 { "heads the list with" } else { "has" },
         signed(figure(|pairing| pairing.margin)),
         figures.margin_unit.unwrap_or("points"),
@@ -134,27 +144,57 @@ pub(crate) fn by_margin(side: &str, opponent: &str, figures: &Figures) -> String
 }
 
 pub(crate) fn tested(sprt: &SprtState, pairing: &Pairing, figures: &Figures) -> String {
-    let ([engine, opponent], test, games) =
-        (&pairing.engines, sprt.test, counted(figures.games, "game"));
-    let measured = format!("{engine} measures {}", difference(pairing, 0));
-    let decided = |result: &str, hypothesis: &str, accepted: f64, rejected: f64| {
+    let [engine, opponent] = &pairing.engines;
+    let test = sprt.test;
+    let games = counted(figures.games, "game");
+    let measured = measurement(pairing);
+    let h0 = format!("H0 (a gain of at most {} {} Elo)", test.elo0 + 0.0, test.model.name());
+    let h1 = format!("H1 (a gain of at least {} {} Elo)", test.elo1 + 0.0, test.model.name());
+    // The narrower type hides the error of multiplying by 100.
+    let [alpha, beta] = [test.alpha, test.beta].map(|rate| (100.0 * rate) as f32);
+    let decided = |result: &str, accepted: &str, rejected: &str| {
         format!(
-            "{engine} {result} the test against {opponent}. {hypothesis} accepted after {games}: its lead is \
-             {accepted} rather than {rejected} {} Elo. {measured}.",
-            test.model.name()
+            "{engine} {result} the test against {opponent} after {games}: the results favour {accepted} \
+             over {rejected}. The test's error rates are {alpha}% for a false pass and {beta}% for a \
+             false fail. {measured}."
         )
     };
     let outlook = match sprt.pairs_to_go {
         Some(pairs) => format!("{} would probably settle it", more_pairs(pairs)),
-        None => "It needs more openings".to_owned(),
+        None => "The test needs a book with more openings".to_owned(),
     };
     match sprt.verdict {
-        Some(Verdict::H1) => decided("passed", "H1", test.elo1, test.elo0),
-        Some(Verdict::H0) => decided("failed", "H0", test.elo0, test.elo1),
+        Some(Verdict::H1) => decided("passed", &h1, &h0),
+        Some(Verdict::H0) => decided("failed", &h0, &h1),
         None if figures.complete => format!(
             "The SPRT has no verdict: it ran out of pairs after {games}. {measured}. {outlook}."
         ),
         None => format!("The SPRT has no verdict yet, after {games}. {measured}. {outlook}."),
+    }
+}
+
+/// The limits that two engines played each other under, since their result holds only for those.
+pub(crate) fn limits(pairing: &Pairing, figures: &Figures) -> String {
+    let limits = figures.run.limits.iter().map(|(limit, overtime)| in_words(limit, *overtime));
+    let [first, second] = &pairing.engines;
+    match &Vec::from_iter(limits)[..] {
+        [one, other] if one == other => format!(" Each engine had {one}."),
+        [one, other] => format!(" {first} had {one}, and {second} had {other}."),
+        _ => String::new(),
+    }
+}
+
+fn in_words(limit: &Limit, overtime: Option<Overtime>) -> String {
+    let parts = [
+        limit.depth.map(|depth| format!("depth {depth}")),
+        limit.nodes.map(|nodes| format!("{} a move", counted(nodes, "node"))),
+        limit.move_time.map(|time| format!("{time:?} a move")),
+        limit.clock.map(|_| format!("{}s on the clock", time_control(limit))),
+        overtime.map(|overtime| overtime.to_string()),
+    ];
+    match Vec::from_iter(parts.into_iter().flatten()).join(" and ") {
+        parts if parts.is_empty() => "no limit".to_owned(),
+        parts => format!("a limit of {parts}"),
     }
 }
 

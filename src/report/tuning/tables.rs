@@ -17,10 +17,10 @@ pub(crate) fn tables(tuning: &Tuning, figures: &Figures, medium: Medium) -> Vec<
     let mut all = vec![
         candidates(tuning, medium),
         crosstable(tuning, figures),
-        tables::pairings("Confirmation, on unused openings", &confirmations),
+        tables::pairings(tables::CONFIRMATION, &confirmations, true),
         tables::margins(figures, &confirmations),
         // The many candidates are listed here only for their faults.
-        tables::engines(figures.standings.iter().filter(|standing| !standing.forfeits.is_empty())),
+        tables::engines(figures, |standing| !standing.forfeits.is_empty()),
     ];
     if medium == Medium::Page {
         all.insert(0, starting_values(tuning));

@@ -94,11 +94,11 @@ pub(crate) fn notes(tuning: &Tuning, figures: &Figures) -> Vec<String> {
         && tuning.candidates.iter().all(|candidate| candidate.margin.is_none())
         && figures.complete
     {
-        notes.push("Some games had no margin, so the search went by the score.".to_owned());
+        notes.push("Some games had no margin, so the search compared scores instead.".to_owned());
     }
     if figures.run.openings == Some(1) {
         notes.push(
-            "The book has one opening, so the confirmation match has no unused ones.".to_owned(),
+            "The book has only one opening, so the confirmation match has to reuse it.".to_owned(),
         );
     }
     notes

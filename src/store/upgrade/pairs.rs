@@ -62,7 +62,8 @@ impl OldLayout {
         })?;
         let version = |entrant: &Entrant| {
             let version = self.versions.get(&entrant.engine).copied();
-            version.ok_or_else(|| format!("{} is no engine of this run", quoted(&entrant.engine)))
+            version
+                .ok_or_else(|| format!("{} is not an engine of this run", quoted(&entrant.engine)))
         };
         let versions = result.entrants.iter().map(version).collect::<Result<_, _>>()?;
         if definition.scale {

@@ -10,6 +10,14 @@ def counted(summary):
     return {**summary, "standings": list(ranked(summary).values())}
 
 
+def is_a_match(scene):
+    """Whether two engines only played each other, so that the verdict alone gives the Elo."""
+    summary = scene.now.summary
+    has_own_table = scene.setup.is_tuning or scene.setup.goal in ("league", "swiss", "knockout")
+    is_of_two = len(ranked(summary)) == 2 and len(summary["pairings"]) == 1
+    return is_of_two and summary["anchor"] is None and not has_own_table
+
+
 def rows_due(scene):
     """For each of the terminal's tables, the JSON's entries that it must show."""
     summary = scene.now.summary
@@ -19,9 +27,10 @@ def rows_due(scene):
     if scene.setup.is_tuning:
         standings = []
         pairings = [summary[key] for key in ("confirmation", "retest") if summary[key]]
+    is_match = is_a_match(scene)
     return {
-        "standings": standings,
-        "pairings": pairings,
+        "standings": [] if is_match else standings,
+        "match" if is_match else "pairings": pairings,
         "margins": [pairing for pairing in pairings if pairing["margin"] is not None],
         "sprt": [summary["sprt"]] if summary.get("sprt") else [],
         "swiss": summary.get("swiss") or [],

@@ -7,7 +7,7 @@ from .compare import differences, lead_of, ranked, rating_of
 
 SPRT_VERDICTS = {"passed": "H1", "failed": "H0", "undecided": None}
 # A verdict makes at least one claim of another kind.
-ASIDES = ("games", "forfeits", "measures")
+ASIDES = ("games", "forfeits", "measures", "sweep")
 
 
 def claims_of(scene):
@@ -31,12 +31,16 @@ def facts(kind, claim, summary):
             return {}, summary["winner"] is None
         case "top rating":
             return {"engine": summary["standings"][0]["engine"], "score": standing["score"]}, True
-        case "stronger" | "level":
+        case "stronger" | "far stronger" | "level":
             lead = lead_of(summary, engine, claim["other"])
-            return rating_of(lead), lead["stronger"] == (engine if kind == "stronger" else None)
-        case "lucky" | "measures":
+            return rating_of(lead), lead["stronger"] == (None if kind == "level" else engine)
+        case "lucky":
+            return {}, lead_of(summary, engine, claim["other"])["stronger"] is None
+        case "sweep":
+            lead = lead_of(summary, engine, claim["other"])
+            return {}, lead["elo"] is None and lead["elo_low"] is not None
+        case "measures":
             leads = filter(None, (lead_of(summary, engine, other) for other in ranked(summary)))
-            leads = (lead for lead in leads if kind == "measures" or not lead["stronger"])
             return {}, any(rating_of(claim) == rating_of(lead) for lead in leads)
         case "passed" | "failed" | "undecided":
             return {}, summary["sprt"]["verdict"] == SPRT_VERDICTS[kind]
