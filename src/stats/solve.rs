@@ -107,6 +107,6 @@ mod tests {
     fn a_failure_ends_the_command_with_status_1() {
         let error = Error::from(FAILURE);
         assert_eq!(error.status(), 1);
-        assert!(error.to_string().starts_with("cannot compute the answer: "), "{error}");
+        assert!(error.to_string().starts_with("cannot compute the answer accurately"), "{error}");
     }
 }

@@ -331,7 +331,7 @@ fn a_credentials_file_works() {
     sandbox.refuses(&format!("run t.toml {cluster}"), &["refused the token or credentials"]);
     sandbox.refuses(
         &format!("run t.toml {cluster} --credentials t.toml"),
-        &["no NATS credentials file"],
+        &["not a NATS credentials file"],
     );
     plays_with(&sandbox, &format!("{cluster} --credentials user.creds"));
 }

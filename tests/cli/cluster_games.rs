@@ -112,7 +112,7 @@ fn a_crowded_worker_gives_its_engines_more_time_and_each_pair_says_how_much() {
     sandbox.refuses("run t.toml --set limit.scale=false", &["scale"]);
     sandbox
         .run("run t.toml --set schedule.pairs=2")
-        .expect(0, &["`limit.scale` applies to workers"]);
+        .expect(0, &["`limit.scale` applies only to a cluster's workers"]);
     assert_eq!(json_lines(&sandbox.ok("export logs/t --figures --pair 1"))[0]["scale"], 1.0);
 }
 

@@ -87,12 +87,12 @@ fn a_bad_figure_beside_a_legal_move_is_a_warning() {
         (r#""nodes": 12.0, "score": 1"#, None, json!([12, 1.0])),
         (
             r#""nodes": 12, "score": NaN"#,
-            Some("bot sent a `score` that is left out: `NaN`"),
+            Some("bot sent a `score` that is ignored: `NaN`"),
             json!([12, null]),
         ),
         (
             r#""nodes": -3, "score": 0.5, "depth": "deep""#,
-            Some("`nodes` that is left out: `-3`"),
+            Some("`nodes` that is ignored: `-3`"),
             json!([null, 0.5]),
         ),
         (r#""nodes": 1e999, "score": -Infinity, "mate": [1]"#, Some("`mate`"), json!([null, null])),
@@ -186,7 +186,7 @@ fn the_limit_on_open_files_is_raised_or_the_run_is_refused_before_it_plays() {
         );
         Outcome::of(Command::new("sh").args(["-c", &script, JOUST]).current_dir(sandbox.path("")))
     };
-    limited("-n 64").expect(2, &["12 games at once", "the limit is 64", "--concurrency 2"]);
+    limited("-n 64").expect(2, &["a concurrency of 12", "the limit is 64", "--concurrency 2"]);
     assert!(!sandbox.path("in-0").exists());
     limited("-Sn 64").expect(0, &[]);
     assert_eq!(endings(&sandbox.games("logs/t")), ["normal"; 24]);

@@ -192,7 +192,7 @@ fn a_league_of_engines_that_never_vary_ends_with_its_book() {
     sandbox.write("book.txt", "f5d6\nf5f6\nf5f4\n");
     let report = sandbox.json("run t.toml");
     assert!(
-        report["games"] == 10 && report["notes"].to_string().contains("unused openings"),
+        report["games"] == 10 && report["notes"].to_string().contains("the openings are used up"),
         "{report}"
     );
 }
@@ -304,7 +304,7 @@ fn a_list_is_pinned_to_known_ratings() {
     assert_eq!(elo(&sandbox.json("run t.toml --set rating.anchors={p1=1000,p9=1400}")), pinned);
     assert_eq!(elo(&sandbox.json("rate logs/t")), pinned);
     assert_eq!(sandbox.ok("report logs/t").matches(" anchor ").count(), 2);
-    sandbox.refuses("rate logs/t --anchor p1=strong", &["`strong` is no rating"]);
+    sandbox.refuses("rate logs/t --anchor p1=strong", &["`strong` is not a rating"]);
     sandbox.refuses("rate logs/t --anchor p2=100", &["unknown engine `p2`"]);
     sandbox.refuses("rate logs/t --anchor p1=1 --anchor p1=2", &["twice"]);
 }

@@ -71,7 +71,7 @@ fn the_noise_grid_plays_the_same_starts_and_ranks_by_moves_to_mate() {
     assert_eq!(measure(&report, "sigma-1-plies-16", "not mated in 50"), 0.0);
 
     let text = sandbox.ok("report logs/krk-noise");
-    let verdict = format!("As White against optimal, {} heads the list", challengers[0]);
+    let verdict = format!("Playing White against optimal, {} heads the list", challengers[0]);
     for wanted in ["excess moves", "not mated in 50", &verdict] {
         assert!(text.contains(wanted), "{text}");
     }

@@ -348,7 +348,8 @@ fn a_long_run_embeds_every_pairing_and_outcome_and_any_pair_on_request() {
     assert_eq!(strata(&shown, "engines"), strata(&sandbox.games("logs/t"), "players"));
     let page = sandbox.read("logs/t/report.html");
     assert!(
-        page.contains("256 of the 1024 pairs are here") && page.contains("a pair of each outcome")
+        page.contains("This page has 256 of the 1024 pairs")
+            && page.contains("Every result of every pairing has an example")
     );
     let absent = (0..).find(|&pair| shown.iter().all(|game| game["pair"] != pair)).unwrap_or(0_u64);
     sandbox.ok(&format!("report logs/t --pair {absent}"));

@@ -86,7 +86,7 @@ fn bayes_remembers_a_named_player_between_sittings() {
     assert_eq!(sandbox.path(MEMORY).parent().unwrap().read_dir().unwrap().count(), 4);
 
     let newer = sandbox.read(MEMORY).replace(r#""format":1"#, r#""format":2"#);
-    for (text, cause) in [(newer.as_str(), "is in format 2"), ("{", "not a memory")] {
+    for (text, cause) in [(newer.as_str(), "is in format 2"), ("{", "not a bot's memory")] {
         sandbox.write(MEMORY, text);
         play("--name Ada", game).expect(2, &[MEMORY, cause]);
         assert_eq!(sandbox.read(MEMORY), text);

@@ -264,7 +264,7 @@ fn other_games_are_refused_by_name_but_komi_makes_none() {
         [counts(""), counts("--game go:size=19"), counts("--merge")],
         [[4, 1], [1, 4], [5, 0]]
     );
-    sandbox.refuses("rate mixed.sgf --strict", &["mixed.sgf:1: this game is of `go:size=19`"]);
+    sandbox.refuses("rate mixed.sgf --strict", &["mixed.sgf:1: this game is `go:size=19`"]);
     sandbox.refuses("rate small --game chess", &["`go`", "`chess`"]);
 }
 
@@ -350,7 +350,7 @@ fn other_programs_games_are_paired_only_where_that_is_sure() {
     // One odd game among few spoils the pairs, and among many is left out.
     let odd = [("1", "c4 {book} e5", "1-0")];
     let few = rate(&[&from_book[..], &odd].concat());
-    assert!(cells(&few) == json!([1, 0, 1, 0, 3]) && notes(&few).contains("singly"), "{few}");
+    assert!(cells(&few) == json!([1, 0, 1, 0, 3]) && notes(&few).contains("one by one"), "{few}");
     let many = rate(&[from_book.repeat(13), odd.to_vec()].concat());
     assert!(many["games"] == 52 && notes(&many).contains("is missing: 1 game"), "{many}");
     // Exactly one game in 50 is not too many.

@@ -69,8 +69,10 @@ fn every_command_and_flag_is_accepted(sandbox: &Sandbox) {
         let (command, rest) = line.split_once(" --").unwrap();
         let (flag, word) = rest.split_once(' ').unwrap();
         let help = sandbox.ok(&format!("{} --help", with_game(command)));
-        let listed = help.split_once(&format!("--{flag} <")).unwrap().1.split_once('>').unwrap().0;
-        assert!(listed.split('|').any(|listed| listed == word), "{line}");
+        let help = Vec::from_iter(help.split_whitespace()).join(" ");
+        let own = help.split_once(&format!("--{flag} <")).unwrap().1;
+        let listed = own.split_once("[possible values: ").unwrap().1.split_once(']').unwrap().0;
+        assert!(listed.split(", ").any(|listed| listed == word), "{line}");
     }
 }
 

@@ -213,7 +213,7 @@ fn rules_that_fail_stop_the_run_with_the_cause_and_the_moves() {
         (asks(r#"{"seat":0,"legal_moves":[1]}"#), "expected a string"),
         (
             format!("printf '%s\\n%s\\n' '{{\"turn\":[{mover}]}}' '{{}}'; continue"),
-            "answered twice",
+            "answered one message twice",
         ),
         (say("thinking") + " # for ever", "They last sent `thinking`"),
     ];
@@ -249,10 +249,12 @@ fn rules_that_fail_before_the_first_game_are_bad_input() {
 
 #[test]
 fn check_catches_rules_that_ignore_the_seed_or_remember_a_game() {
-    assert!(with_rules("nim", RANDOM).ok("check t.toml").contains("no chance was seen"));
+    assert!(with_rules("nim", RANDOM).ok("check t.toml").contains("seem not to use chance"));
     let sandbox = with_rules("cards", RANDOM);
     assert!(
-        sandbox.ok("check t.toml").contains("50 random games went the same way twice; they use")
+        sandbox
+            .ok("check t.toml")
+            .contains("50 random games were played twice, with the same result; they use")
     );
     for mischief in ["seed=$$", "[ $turns = 2 ] && seed=$((seed + games))"] {
         sandbox.write("mischief", mischief);

@@ -21,7 +21,7 @@ fn a_stored_test_that_passed_on_a_jump_of_the_llr_goes_on_and_fails() {
     let opened = open(&sandbox, "jump", -0.408_428);
     assert_eq!([&opened["sprt"]["verdict"], &opened["complete"]], [&Value::Null, &json!(false)]);
 
-    sandbox.run("run jump.toml --out jump --require h1").expect(3, &["H0 accepted"]);
+    sandbox.run("run jump.toml --out jump --require h1").expect(3, &["favour H0"]);
     sandbox.ok("run jump.toml --out afresh --require h0");
     assert_eq!(sandbox.games("jump"), sandbox.games("afresh"));
 }
@@ -68,7 +68,7 @@ fn an_engine_that_forfeited_by_a_fault_does_not_meet_require_h1() {
     ];
     for (fault, cause) in faults {
         let sandbox = with_one_fault(["strong", "weak"], fault);
-        let told = ["H1 was required. It is accepted, but strong forfeited 1 of", cause];
+        let told = ["H1 was required. The test accepted it, but strong forfeited 1 of", cause];
         // The second time, the test is over and the forfeit is only in the store.
         for _ in 0..2 {
             sandbox.run("run t.toml --require h1").expect(3, &told);

@@ -189,7 +189,7 @@ fn a_first_mover_that_always_wins_is_explained() {
     );
     let report = sandbox.json("rate games.pgn");
     assert_eq!(report["pairings"][0]["pentanomial"], json!([0, 0, 4, 0, 0]));
-    assert!(notes(&report).contains("White won every game"));
+    assert!(notes(&report).contains("The White side won every game"));
 }
 
 #[test]

@@ -103,7 +103,7 @@ fn margins_rank_values_that_all_win_and_give_way_to_scores_where_one_is_missing(
         let report = sandbox.json("tune t.toml");
         assert!(report["candidates"][0]["margin"].is_number(), "{report}");
         let cut = sandbox.json("tune t.toml --set referee.move_limit=4 --out cut");
-        assert!(cut["notes"].to_string().contains("went by the score"), "{cut}");
+        assert!(cut["notes"].to_string().contains("compared scores instead"), "{cut}");
     }
     let sandbox = othello("measure = 'margin'\noptions.t.values = [1, 2]");
     let margin = sandbox.json("tune t.toml")["candidates"][0]["margin"].as_f64().unwrap();

@@ -65,7 +65,7 @@ fn the_difference_is_shown_whole_and_a_short_sweep_is_no_proof() {
         "After 6 games, full-width:table_mb=1 has scored 100% against random, but 3 pairs cannot rule out luck. \
          About 3 more pairs would probably settle it, if the difference is as measured. Each engine had a limit of depth 3."
     );
-    assert_eq!(sweep["pairings"][0]["elo_high"].as_f64().unwrap().round(), 153.0);
+    assert_eq!(format!("{:.1}", sweep["pairings"][0]["elo_high"].as_f64().unwrap()), "153.5");
 }
 
 #[test]
@@ -143,7 +143,10 @@ fn no_mean_margin_is_given_over_some_of_the_pairs() {
     assert!(
         ["margin", "margin_low", "margin_high"].iter().all(|key| cut["pairings"][0][key].is_null())
     );
-    assert!(has_note(&cut, &format!("{} of 12 pairs lack a margin", 12 - with_margin)), "{cut}");
+    assert!(
+        has_note(&cut, &format!("{} of 12 pairs ended without a margin", 12 - with_margin)),
+        "{cut}"
+    );
     assert!(!sandbox.read("cut/report.html").contains("Margins of"));
 }
 

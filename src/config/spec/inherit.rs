@@ -28,7 +28,7 @@ fn read(from: &Node, bounds: Option<&Path>, files: &mut Vec<PathBuf>) -> Result<
     }
     let path = from.canonical_path()?;
     if bounds.is_some_and(|folder| !path.starts_with(folder)) {
-        let reason = format!("{} is outside the entrant's folder", from.path().display());
+        let reason = format!("{} leads out of the entrant's folder", from.path().display());
         return Err(from.refuse(reason));
     }
     if files.contains(&path) {
