@@ -214,7 +214,7 @@ fn an_entrants_file_cannot_claim_more_than_the_others_have() {
     assert_withdrawn(&summary, "copyist", "Permission denied");
     assert!(sandbox.ok("check t.toml").contains("copyist could not start"));
 
-    sandbox.refuses("run t.toml --out entrants/one/run", &["could read"]);
+    sandbox.refuses("run t.toml --out entrants/one/run", &["would be able to read"]);
     sandbox.refuses("check t.toml --set contest.read=entrants", &["holds the tournament file or"]);
     sandbox.refuses("check t.toml --set contest.memory=512", &["such as \"512MiB\""]);
     sandbox.refuses("check t.toml --set sprt.elo1=5", &["cannot have [sprt]"]);

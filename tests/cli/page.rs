@@ -94,7 +94,7 @@ fn the_address_holds_the_view_and_names_stay_text_saved_or_served() {
         assert_eq!(tab.eval(VIEW), second);
         tab.filter("result", "won");
         assert_eq!(
-            tab.eval("[/^No game.* fits/.test(text('#count')), one('#viewer').hidden]"),
+            tab.eval("[/^No game.* matches/.test(text('#count')), one('#viewer').hidden]"),
             json!([true, true])
         );
         for (steps, view) in [(1, &second), (3, &first)] {
@@ -187,7 +187,11 @@ fn bridge_has_its_auction_both_tables_and_the_cards_that_lost_tricks() {
                 "{result}"
             );
         }
-        tab.until("/^b wins the pair by \\d+ IMPs/.test(text('#pair-result'))");
+        tab.until(
+            "/^b wins the pair by (1 IMP|([2-9]|\\d\\d+) IMPs)\\./.test(text('#pair-result'))",
+        );
+        let units = "[unitFor(1, 'IMPs'), unitFor(-1, 'plies'), unitFor(2, 'IMPs')].join()";
+        assert_eq!(tab.eval(units), "IMP,ply,IMPs");
     }
     tab.open(&saved(&sandbox, "logs/t"));
     let (games, mut marked) = (sandbox.games("logs/t"), 0.0);
