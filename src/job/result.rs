@@ -129,7 +129,8 @@ impl PairResult {
                 traces.fold(moves, |seed, trace| seed.numbered(trace.digest.0)).0
             }),
             worker: played.worker.clone(),
-            scale: played.scale,
+            // This machine plays with the file's times.
+            scale: played.scale.or(plan.definition.scale.then_some(1.0)),
             ..Self::of_games(entrants.clone(), games.collect())
         };
         result.compare_tables(|margins| plan.rules.duplicate_margin(margins));
