@@ -64,3 +64,15 @@ fn the_error_for_a_silent_engine_names_the_likely_causes() {
     sandbox.refuses("check t.toml --set limit.move_time=10ms", &causes);
     sandbox.run("run t.toml --set limit.move_time=10ms").expect(1, &causes);
 }
+
+#[test]
+fn a_clean_sweep_that_is_proof_gives_the_least_lead() {
+    let sandbox = Sandbox::new();
+    for length in ["--pairs 10", "--sprt 0,100"] {
+        let play = format!("match othello random full-width:table_mb=1 --depth 3 {length}");
+        let report = sandbox.json(&play);
+        let least = -report["pairings"][0]["elo_high"].as_f64().unwrap();
+        let lead = format!(", which is a lead of at least {least:+.1} Elo with 95% confidence.");
+        assert!(least > 0.0 && report["verdict"].as_str().unwrap().contains(&lead), "{report}");
+    }
+}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 MOST_NAMED = 6  # A longer list of engines ends in "and 3 more".
 NUMBER = r"[+-]?\d+(?:\.\d+)?"
 ELO = rf"(?P<elo>{NUMBER}) Elo \(95%: (?P<interval>[^)]*)\)"
-SWEEP = r"it scored 100%, which is (?P<interval>at least \S+) Elo with 95% confidence(?P<elo>)"
+SWEEP = r"it scored 100%, which is a lead of (?P<interval>at least \S+) Elo with 95%(?P<elo>)"
 
 # What a verdict may say. ENGINE and OTHER stand for names.
 CLAIMS = {

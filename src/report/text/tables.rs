@@ -219,10 +219,12 @@ pub(crate) fn margins(figures: &Figures, pairings: &[&Pairing]) -> Table {
 /// What the engines spent on a move, and their faults. A match has no standings, so their other
 /// columns come here.
 pub(crate) fn engines(figures: &Figures, is_listed: fn(&Standing) -> bool) -> Table {
-    let listed = figures.standings.iter().filter(|own| is_listed(own)).filter(|standing| {
-        standing.games > 0 && (standing.seconds_per_move.is_some() || !standing.forfeits.is_empty())
-    });
     let is_match = is_match(figures);
+    let listed = figures.standings.iter().filter(|own| {
+        let has_moved_columns = is_match && (own.commit.is_some() || !own.measures.is_empty());
+        let has_figures = own.seconds_per_move.is_some() || !own.forfeits.is_empty();
+        is_listed(own) && own.games > 0 && (has_figures || has_moved_columns)
+    });
     let columns = Columns::new("Engines", listed)
         .text("engine", Standing::label)
         .optional(

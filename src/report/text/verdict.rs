@@ -37,7 +37,7 @@ fn difference(pairing: &Pairing, side: usize) -> String {
     match elo {
         Some(_) => format!("{} Elo (95%: {})", signed(elo), interval(low, high, signed)),
         None => {
-            format!("it scored 100%, which is at least {} Elo with 95% confidence", signed(low))
+            format!("a lead of at least {} Elo with 95% confidence", signed(low))
         }
     }
 }
@@ -46,10 +46,12 @@ fn difference(pairing: &Pairing, side: usize) -> String {
 pub(crate) fn comparison(pairing: &Pairing) -> String {
     let [first, second] = &pairing.engines;
     match &pairing.stronger {
-        Some(engine) if engine == first => {
-            format!("{first} is stronger than {second}: {}", difference(pairing, 0))
+        Some(engine) => {
+            let side = usize::from(engine != first);
+            let sweep = if pairing.elo.is_none() { "it scored 100%, which is " } else { "" };
+            let weaker = &pairing.engines[1 - side];
+            format!("{engine} is stronger than {weaker}: {sweep}{}", difference(pairing, side))
         }
-        Some(_) => format!("{second} is stronger than {first}: {}", difference(pairing, 1)),
         None if pairing.elo.is_none() => {
             let pairs = counted(pairing.pairs(), "pair");
             format!("{}, but {pairs} cannot rule out luck", measurement(pairing))
@@ -147,7 +149,13 @@ pub(crate) fn tested(sprt: &SprtState, pairing: &Pairing, figures: &Figures) -> 
     let [engine, opponent] = &pairing.engines;
     let test = sprt.test;
     let games = counted(figures.games, "game");
-    let measured = measurement(pairing);
+    let measured = match (pairing.elo, &pairing.stronger) {
+        (None, Some(ahead)) => {
+            let lead = difference(pairing, usize::from(ahead != engine));
+            format!("{}, which is {lead}", measurement(pairing))
+        }
+        _ => measurement(pairing),
+    };
     let h0 = format!("H0 (a gain of at most {} {} Elo)", test.elo0 + 0.0, test.model.name());
     let h1 = format!("H1 (a gain of at least {} {} Elo)", test.elo1 + 0.0, test.model.name());
     // The narrower type hides the error of multiplying by 100.
