@@ -43,7 +43,7 @@ def free_port():
 
 
 def replacements_for(page):
-    """What makes a page small enough for a test. A page that quotes output runs as it is."""
+    """What makes a page small enough for a test. It must not change what the page quotes."""
     match page.stem:
         case "test-a-change":
             return {
@@ -55,7 +55,7 @@ def replacements_for(page):
         case "from-fastchess":
             return {"tc=10+0.1": "depth=2", "-rounds 10000": "-rounds 2"}
         case "contest":
-            return {"precision = 50": "precision = 200", '"1s"': '"30s"'}
+            return {'"1s"': '"30s"'}
         case "many-machines":
             port = free_port()
             run = "joust run long.toml --cluster nats://alpha:4222"

@@ -29,9 +29,16 @@ def test_a_reader_can_follow_the_page(page, tmp_path):
 
 def check_the_marks(run):
     with (run / "marks.csv").open() as file:
-        withdrawals = {row["entrant"]: row["withdrawn"] for row in csv.DictReader(file)}
-    assert withdrawals["ann"] == withdrawals["bo"] == ""
-    assert "NameError" in withdrawals["cy"]
+        marks = {row["entrant"]: row for row in csv.DictReader(file)}
+    ann, bo = marks["ann"], marks["bo"]
+    assert ann["withdrawn"] == bo["withdrawn"] == ""
+    assert "NameError" in marks["cy"]["withdrawn"]
+    assert float(marks["random"]["elo"]) == 0
+
+    # The guide's rule must give these two copies of one bot the same mark.
+    assert ann["rank"] != bo["rank"]
+    assert float(ann["elo_low"]) < float(bo["elo_high"])
+    assert float(bo["elo_low"]) < float(ann["elo_high"])
     assert (run / "entrants" / "ann.html").exists()
 
 
