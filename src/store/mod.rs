@@ -7,6 +7,7 @@ mod lock;
 mod outcomes;
 mod recorder;
 mod repair;
+mod results;
 mod resume;
 mod rewrite;
 mod rows;
@@ -279,15 +280,6 @@ impl Store {
             }
         }
         Ok(())
-    }
-
-    /// Visits the pairs with these numbers, in order. All of them must be there.
-    pub(crate) fn each_result(
-        &self,
-        numbers: Range<u64>,
-        mut visit: impl FnMut(PairResult) -> Result<()>,
-    ) -> Result<()> {
-        self.each_pair(self.without_gaps(numbers), rows::pair, |_, pair| visit(pair?.result))
     }
 
     /// The results that wait for an earlier one, by their numbers.

@@ -233,3 +233,18 @@ fn a_repair_brings_back_lost_memories() {
     assert_ne!(sandbox.json("report finished")["beliefs"], beliefs);
     assert_eq!(sandbox.json("run t.toml --out finished --repair")["beliefs"], beliefs);
 }
+
+#[test]
+fn a_long_run_is_read_whole_and_its_first_damage_is_the_one_named() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("match tictactoe random random --pairs 6100 --out run");
+    let sum = "SELECT avg(score) FROM pairs";
+    let score: f64 = store(&sandbox, "run").query_row(sum, [], |row| row.get(0)).unwrap();
+    let report = sandbox.json("report run");
+    assert_eq!(report["games"], 12200);
+    assert!((report["pairings"][0]["score"].as_f64().unwrap() - score).abs() < 1e-12);
+    for pair in [6099, 4000, 3999, 2000, 1999] {
+        damage(&sandbox, "run", pair);
+        sandbox.run("report run").expect(2, &[&format!("pair {pair}")]);
+    }
+}
