@@ -64,6 +64,9 @@ impl Check {
             Goal::League { precision } if definition.schedule.pairs == defaults::LEAGUE_PAIRS => {
                 format!("a league to ±{precision} Elo")
             }
+            Goal::Test { .. } => {
+                format!("at most {}, or until the test decides", counted(games, "game"))
+            }
             _ => format!("{} planned", counted(games, "game")),
         };
         super::print(format_args!("ok: {}, {openings}, {games}\n", definition.game))

@@ -43,8 +43,9 @@ use crate::system::signals;
     max_term_width = 100,
     after_help = "\
 Examples:
+  joust match othello ./bot.py random
+  joust match chess ./dev ./base --clock 10+0.1 --sprt 0,5
   joust run probcut
-  joust match othello mpc probcut:t=1.2 --pairs 100 --nodes 20000
 
 Exit status: 0 done, 1 failed while running, 2 bad input,
 3 a required verdict was not reached, 130 interrupted."

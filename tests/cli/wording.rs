@@ -76,3 +76,26 @@ fn a_clean_sweep_that_is_proof_gives_the_least_lead() {
         assert!(least > 0.0 && report["verdict"].as_str().unwrap().contains(&lead), "{report}");
     }
 }
+
+#[test]
+fn a_slip_of_a_newcomer_is_answered_with_what_to_write() {
+    let sandbox = Sandbox::with("game.kind = 'othello'\n[[engines]]\nbot = 'random'");
+    sandbox.refuses("check t.toml", &["did you mean `[[engine]]`?"]);
+
+    let with_command = |command: &str| {
+        let engines = format!("engine = [{{ name = 'e', {command} }}, {{ bot = 'random' }}]");
+        sandbox.write("t.toml", format!("game.kind = 'othello'\n{engines}"));
+    };
+    with_command("command = ['full-width']");
+    sandbox.refuses("check t.toml", &["A built-in bot is named with `bot`"]);
+    with_command("command = ['false']");
+    sandbox.refuses("check t.toml", &["It was greeted in `gtp`", "protocol=jsonl"]);
+}
+
+#[test]
+fn a_sweep_that_may_be_luck_shows_no_bound() {
+    let sandbox = Sandbox::new();
+    let league = "match othello random full-width mpc --depth 2 --pairs 1";
+    let text = sandbox.ok(league);
+    assert_eq!(text.matches("too few games").count(), 2, "{text}");
+}

@@ -46,7 +46,7 @@ TABLES = {
     "pairings": ("Pairings|Confirmation.*", {**RESULTS, "Elo": "elo", **INTERVAL}),
     "match": ("Pairings", RESULTS),  # Its Elo is in the verdict.
     "margins": ("Mean margins", {"95% interval": ("margin_low", "margin_high")}),
-    "sprt": ("SPRT", {"LLR": "llr", "bounds": ("lower", "upper")}),
+    "sprt": ("SPRT", {"LLR": "llr", "fails at": "lower", "passes at": "upper"}),
     "swiss": (
         "Swiss",
         {"points": "points", "Buchholz": "buchholz", "Sonneborn-Berger": "sonneborn_berger"},
@@ -67,6 +67,16 @@ class Shown:
         return figure is not None and abs(float(digits) - figure * scale) <= half_unit
 
 
+@dataclass
+class OpenToLuck:
+    """An end of an interval that is not printed, since it does not rule out equal strength."""
+
+    sign: int
+
+    def __eq__(self, end):
+        return end is None or end * self.sign >= 0
+
+
 def figure(text):
     return None if text in ("-", "", None) else Shown(text)
 
@@ -74,6 +84,8 @@ def figure(text):
 def interval(text):
     if text == "anchor":
         return [Shown("0"), Shown("0")]
+    if text == "too few games":
+        return [OpenToLuck(-1), OpenToLuck(1)]
     ends = [Shown(end) for end in re.findall(NUMBER, text)]
     if text.startswith("at least"):
         return [*ends, None]

@@ -9,7 +9,7 @@ use joust_core::{OptionSpec, Options, Value};
 use crate::config::spec::engine::{Entry, checked_options};
 use crate::config::tree::Node;
 use crate::error::Result;
-use crate::plan::{EngineKind, Program};
+use crate::plan::{EngineKind, Program, Protocol};
 use crate::player::{Fault, advice_on};
 use crate::protocol::Outside;
 
@@ -29,7 +29,7 @@ pub(super) struct Shortcomings {
 struct FailedHandshake {
     name: String,
     source: Fault,
-    advice: &'static str,
+    advice: String,
 }
 
 /// Greets an engine, unless it is a built-in bot.
@@ -42,11 +42,19 @@ pub(super) fn handshake(
     let Entry { engine, node, .. } = entry;
     let EngineKind::Outside(program) = &mut engine.kind else { return Ok(None) };
     let name = quoted(&engine.name);
+    let protocol = program.protocol;
     let failed = |key, fault| {
-        let advice = match &fault {
-            Fault::Forfeit(forfeit) => advice_on(forfeit.cause.termination()),
-            _ => "",
-        };
+        let mut advice = String::new();
+        if let Fault::Forfeit(forfeit) = &fault {
+            advice += advice_on(forfeit.cause.termination());
+            if key == "command" && node.get("protocol").is_none() && protocol != Protocol::Jsonl {
+                advice += &format!(
+                    "\nIt was greeted in `{}`, since it names no `protocol`. If it speaks JSON lines, \
+                     set `protocol = \"jsonl\"`, or write `./bot:protocol=jsonl` in `joust match`.",
+                    protocol.name()
+                );
+            }
+        }
         node.refuse_at(key, FailedHandshake { name: name.clone(), source: fault, advice })
     };
     let started = Outside::start(
@@ -74,7 +82,7 @@ pub(super) fn handshake(
     entry.declared = greeting.options;
     Ok(Some(Shortcomings {
         engine: engine.name.clone(),
-        protocol: program.protocol.name(),
+        protocol: protocol.name(),
         untold_limits,
         lacks_scores: greeting.lacks_scores,
     }))

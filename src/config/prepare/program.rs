@@ -89,7 +89,8 @@ fn find(word: &Node, home: &Path) -> Result<PathBuf> {
             }
             (true, false) => format!("there is no file {}", beside.display()),
             (false, false) => {
-                "it is neither on PATH nor in /usr/games or /usr/local/games; is it installed?"
+                "it is neither on PATH nor in /usr/games or /usr/local/games; is it installed? \
+                 A built-in bot is named with `bot`, not with `command`"
                     .to_owned()
             }
         };

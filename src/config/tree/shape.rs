@@ -172,7 +172,14 @@ impl Shape {
 /// Checks a table's entries against its keys. Any other entry must have the shape `other`.
 fn check_entries(entries: &mut [Node], keys: &[Key], other: Option<&Shape>) -> Result<()> {
     for entry in entries {
-        let known = keys.iter().find(|key| key.name == entry.key).map(|key| &key.shape);
+        let shape_of = |name| keys.iter().find(|key| key.name == name).map(|key| &key.shape);
+        if let (Item::List(_), Some(singular)) = (&entry.item, entry.key.strip_suffix('s'))
+            && matches!(shape_of(singular), Some(Shape::List(_)))
+        {
+            let reason = format!("`{}` is not a list; did you mean `[[{singular}]]`?", entry.key);
+            return Err(entry.refuse_key(reason));
+        }
+        let known = shape_of(&entry.key);
         let names = keys.iter().map(|key| key.name);
         let refusal = || entry.refuse_key(unknown("key", &entry.key, names));
         known.or(other).ok_or_else(refusal)?.check(entry)?;

@@ -17,7 +17,7 @@ pub(crate) fn footnotes(summary: &Summary) -> Vec<String> {
     let first_mover = summary.figures.first_mover.as_ref().filter(|mover| mover.elo.is_some());
     let first_mover = first_mover.map(|mover| {
         format!(
-            "{} scored {}, whichever engine played it: an advantage of {} Elo (95%: {}).",
+            "{} scored {}, whichever engine played it. Playing that side is worth {} Elo (95%: {}).",
             first_side(&summary.figures),
             percent(mover.score),
             signed(mover.elo),

@@ -11,7 +11,7 @@ use crate::competition::SprtState;
 use crate::history::{Bracket, Decider, SwissPlace};
 use crate::report::site::sheets::MOST_ROWS;
 use crate::standings::{Figures, Pairing, RunKind, Standing};
-use crate::stats::Estimate;
+use crate::stats::{Estimate, Verdict};
 
 /// Beyond these, the tables would be too large for a terminal; the page has them.
 pub(crate) const MOST_IN_CROSSTABLE: usize = 24;
@@ -22,6 +22,9 @@ pub(crate) const CROSSTABLE: &str = "Crosstable";
 pub(crate) const PAIRINGS: &str = "Pairings";
 pub(crate) const COLLAPSES: &str = "Games worth a look";
 pub(crate) const CONFIRMATION: &str = "Confirmation, on unused openings";
+pub(crate) const CANDIDATES: &str = "Candidates";
+pub(crate) const FITTED_CURVE: &str = "The fitted curve";
+const MARGINS: &str = "Mean margins";
 const SPRT: &str = "SPRT";
 
 /// What the headings of the table with this title mean, in whole lines.
@@ -31,14 +34,26 @@ pub(crate) fn legend(title: &str) -> &'static str {
             "W-D-L: the wins, draws and losses of the engine on the left.\n\
              nElo: normalized Elo, which is its lead divided by how much the results vary.\n\
              LOS: the likelihood that it is the stronger engine. 50% means no evidence either way.\n\
-             pentanomial: the pairs of games in which it scored 0%, 25%, 50%, 75% and 100%.\n"
+             pentanomial: how many pairs of games gave it 0, 0.5, 1, 1.5 and 2 points.\n"
         }
         SPRT => {
-            "LLR: the evidence so far. The test fails at the lower bound, and passes at the upper one.\n\
-             elo0, elo1: the gains that the hypotheses H0 and H1 suppose. They are not measurements.\n"
+            "LLR: the log-likelihood ratio, which sums up the evidence so far.\n\
+             elo0, elo1: the two gains that the test chooses between. They are not measurements.\n\
+             model: the kind of Elo that they are given in.\n"
         }
         COLLAPSES => {
-            "In these games an engine's own evaluation fell sharply after one of its moves.\n"
+            "In these games an engine's own evaluation fell sharply after one of its moves.\n\
+             A game is named by its pair and its place in the pair. -M3 means mated in 3 moves.\n"
+        }
+        CROSSTABLE => {
+            "A row gives an engine's score against each opponent. Ratings count all the games,\n\
+             so they can show a lead that the games between two engines alone do not.\n"
+        }
+        MARGINS => "The average lead of the engine on the left at the end of a game.\n",
+        CANDIDATES => "tied: the games do not rule out that these values are the best.\n",
+        _ if title.starts_with(FITTED_CURVE) => {
+            "Scores are read from the curve, so values that played no pairs have one too.\n\
+             tied: the games do not rule out that these values are the best.\n"
         }
         _ => "",
     }
@@ -198,17 +213,23 @@ pub(crate) fn pairings(title: &str, pairings: &[&Pairing], with_elo: bool) -> Ta
         .text("W-D-L", |pairing| format!("{}-{}-{}", pairing.wins, pairing.draws, pairing.losses))
         .text("score", |pairing| percent(pairing.score))
         .optional("Elo", |pairing| with_elo.then(|| signed(pairing.elo)))
-        .optional("95% interval", |own| {
-            with_elo.then(|| interval(own.elo_low, own.elo_high, signed))
-        })
+        .optional("95% interval", |own| with_elo.then(|| elo_interval(own.elo_low, own.elo_high)))
         .text("nElo", |pairing| signed(pairing.nelo))
         .text("LOS", |pairing| percent(pairing.los))
         .text("pentanomial", |pairing| pairing.pentanomial.map(|count| count.to_string()).join("/"))
         .table()
 }
 
+/// A sweep that may be luck has its one bound on the wrong side of 0, which would only mislead.
+fn elo_interval(low: Option<f64>, high: Option<f64>) -> String {
+    match (low, high) {
+        (Some(..=0.0), None) | (None, Some(0.0..)) => "too few games".to_owned(),
+        _ => interval(low, high, signed),
+    }
+}
+
 pub(crate) fn margins(figures: &Figures, pairings: &[&Pairing]) -> Table {
-    Columns::new("Mean margins", pairings.iter().filter(|pairing| pairing.margin.is_some()))
+    Columns::new(MARGINS, pairings.iter().filter(|pairing| pairing.margin.is_some()))
         .text("engine", |pairing| &pairing.engines[0])
         .text("against", |pairing| &pairing.engines[1])
         .text(margin_heading(figures), |pairing| hundredths(pairing.margin))
@@ -259,11 +280,16 @@ pub(crate) fn workers(figures: &Figures) -> Table {
 pub(crate) fn sprt(sprt: &SprtState) -> Table {
     Columns::new(SPRT, [sprt])
         .text("LLR", |sprt| rounded(sprt.llr, 2))
-        .text("bounds", |sprt| format!("{:.2} to {:.2}", sprt.lower, sprt.upper))
+        .text("fails at", |sprt| rounded(sprt.lower, 2))
+        .text("passes at", |sprt| rounded(sprt.upper, 2))
         .text("elo0", |sprt| sprt.test.elo0)
         .text("elo1", |sprt| sprt.test.elo1)
         .text("model", |sprt| sprt.test.model.name())
-        .text("verdict", |sprt| sprt.verdict.map_or("none".to_owned(), |end| format!("{end:?}")))
+        .text("verdict", |sprt| match sprt.verdict {
+            Some(Verdict::H1) => "passed (H1)",
+            Some(Verdict::H0) => "failed (H0)",
+            None => "none",
+        })
         .table()
 }
 

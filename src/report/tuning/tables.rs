@@ -6,7 +6,7 @@ use crate::history::Candidate;
 use crate::plan::{Method, assignments};
 use crate::report::text::columns::Columns;
 use crate::report::text::prose::{hundredths, interval, percent};
-use crate::report::text::tables::{self, MOST_IN_CROSSTABLE, Medium};
+use crate::report::text::tables::{self, CANDIDATES, FITTED_CURVE, MOST_IN_CROSSTABLE, Medium};
 use crate::standings::{Figures, Tuning};
 
 /// The title of the table under which a page judges the pick.
@@ -39,9 +39,9 @@ fn starting_values(tuning: &Tuning) -> Table {
 
 fn candidates(tuning: &Tuning, medium: Medium) -> Table {
     let title = match (tuning.tune.method, &tuning.tune.against) {
-        (Method::Model, Some(opponent)) => &format!("The fitted curve, against {opponent}"),
-        (Method::Model, None) => "The fitted curve, against the best values",
-        _ => "Candidates",
+        (Method::Model, Some(opponent)) => &format!("{FITTED_CURVE}, against {opponent}"),
+        (Method::Model, None) => &format!("{FITTED_CURVE}, against the best values"),
+        _ => CANDIDATES,
     };
     let mut columns = Columns::new(title, &tuning.candidates);
     for (name, _) in tuning.best.iter() {
