@@ -76,17 +76,4 @@ WAITING = (
         ],
         has_a_retired_winner,
     ),
-    WaitingFault(
-        "the top rating is named across groups that the games do not order",
-        ("the_top_rating_is_a_rating_above_the_others",),
-        [
-            Step(
-                Setup(
-                    (replace(ADA, strength=5), *(replace(own, strength=0) for own in (BO, CY))),
-                    book="no book",
-                    pairs=2,
-                )
-            )
-        ],
-    ),
 )

@@ -10,6 +10,8 @@ use crate::report::annotations::time_control;
 use crate::standings::{Figures, Pairing};
 use crate::stats::Verdict;
 
+const MOST_CLEAR_RESULTS: usize = 3;
+
 pub(crate) fn without_games(figures: &Figures) -> &'static str {
     if figures.complete && !figures.withdrawn.is_empty() {
         "No game counts: too many entrants were withdrawn."
@@ -104,6 +106,14 @@ pub(crate) fn rated(first: &Pairing, figures: &Figures) -> String {
             "After {games}, {engine} is stronger than each of the others, scoring {score}."
         );
     }
+    let undecided = format!("After {games}, no engine is clearly ahead of all the others.");
+    if figures.groups.iter().filter(|group| !group.was_swept).count() > 1 {
+        let clear = figures.pairings.iter().filter(|pairing| pairing.stronger.is_some());
+        let clear = clear.take(MOST_CLEAR_RESULTS);
+        let clear: String = clear.map(|it| format!(" Head to head, {}.", comparison(it))).collect();
+        return format!("{undecided} The games do not put the groups in one order.{clear}");
+    }
+    let top_rating = top.elo.map(|_| format!(" {engine} has the top rating, scoring {score}."));
     let leaders = [engine, &second.engine];
     let direct = figures
         .pairings
@@ -112,10 +122,7 @@ pub(crate) fn rated(first: &Pairing, figures: &Figures) -> String {
     let direct = direct.filter(|pairing| pairing.stronger.is_none());
     let direct = direct
         .map(|pairing| format!(" Head to head, {}.{}", comparison(pairing), outlook(pairing)));
-    format!(
-        "After {games}, no engine is clearly ahead of all the others. {engine} has the top rating, scoring {score}.{}",
-        direct.unwrap_or_default()
-    )
+    undecided + &top_rating.unwrap_or_default() + &direct.unwrap_or_default()
 }
 
 fn strongest(figures: &Figures) -> String {
