@@ -8,6 +8,9 @@ use joust_core::{Sample, Seed};
 use crate::job::PairResult;
 use crate::stats::Counts;
 
+/// Engines that vary may still play a few pairs alike by chance.
+const FEWEST_REPLAYS_TO_GIVE_UP: u64 = 50;
+
 /// Tells replays from new evidence.
 ///
 /// When an opening comes round again, deterministic engines play the same games again, which
@@ -92,6 +95,11 @@ impl Evidence {
     /// The pairs left out as replays.
     pub(crate) fn replays(&self) -> u64 {
         self.all.counts.total() - self.tally().counts.total()
+    }
+
+    /// Whether a whole further pass through the book, and not a short one, has shown nothing new.
+    pub(crate) fn is_exhausted(&self) -> bool {
+        self.replays() >= self.tally().counts.total().max(FEWEST_REPLAYS_TO_GIVE_UP)
     }
 }
 

@@ -1,4 +1,4 @@
-//! A match that stops as soon as the SPRT has a verdict.
+//! A match that stops as soon as the SPRT has a verdict, or its book has nothing new to show.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -97,7 +97,7 @@ impl Competition for Sequential {
 
     fn remaining(&self) -> u64 {
         let is_undecided = self.llr().is_ok_and(|llr| self.test.verdict(llr).is_none());
-        if is_undecided { self.pairs.remaining() } else { 0 }
+        if is_undecided && !self.evidence.is_exhausted() { self.pairs.remaining() } else { 0 }
     }
 
     // A ratio that cannot be computed ends the test with an error.

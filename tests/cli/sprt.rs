@@ -86,3 +86,14 @@ fn require_overlooks_losses_on_time_and_the_forfeits_of_an_engine_that_need_not_
 
     with_one_fault(["weak", "strong"], ":").ok("run t.toml --require h0");
 }
+
+#[test]
+fn a_test_ends_once_its_book_has_nothing_new_to_show() {
+    let sandbox = Sandbox::new();
+    let test = "match othello full-width mpc --depth 1 --sprt 0,5 --set openings.file=none";
+    sandbox.ok(&format!("{test} --out run"));
+    let report = sandbox.json("report run");
+    assert_eq!(report["pairings"][0]["replays"], 50);
+    assert!(report["complete"] == true && report["sprt"]["verdict"].is_null());
+    assert!(report["verdict"].as_str().unwrap().contains("ran out of openings after 102 games"));
+}

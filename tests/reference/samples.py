@@ -104,6 +104,12 @@ def evidence(pairs):
     return pairs if is_known_to_vary or is_seen_to_vary else list(firsts.values())
 
 
+def is_exhausted(pairs):
+    """Whether there are at least 50 replays, and at least as many as pairs that count."""
+    counted = len(evidence(pairs))
+    return len(pairs) - counted >= max(counted, 50)
+
+
 def pentanomial(scores):
     """How many of the scores are 0, 1/4, 1/2, 3/4 and 1."""
     counts = Counter(scores)

@@ -31,13 +31,6 @@ def has_pairs_that_differ_by_a_forfeit(failure):
     return any(pair.has_forfeit for pairs in pairings_in(failure) for pair in pairs)
 
 
-def may_only_replay(failure):
-    """Whether it is a test or a league in which two engines may have nothing new to show."""
-    setup = failure.scene.setup
-    steady = [own for own in setup.engines if own.style == "deterministic" or own.fault]
-    return setup.goal in ("sprt", "league") and setup.pairs is None and len(steady) >= 2
-
-
 def has_a_retired_winner(failure):
     summary = failure.scene.now.summary
     return any(
@@ -46,7 +39,6 @@ def has_a_retired_winner(failure):
 
 
 ADA, BO, CY = Engine("ada", strength=3), Engine("bo", strength=2), Engine("cy", strength=2)
-STEADY = tuple(replace(engine, style="deterministic") for engine in (ADA, BO))
 
 WAITING = (
     WaitingFault(
@@ -54,12 +46,6 @@ WAITING = (
         ("pairs_that_differ_all_count",),
         [Step(Setup((replace(ADA, fault="illegal", forfeit_percent=100), BO), book="no book"))],
         has_pairs_that_differ_by_a_forfeit,
-    ),
-    WaitingFault(
-        "a test or a league plays on though its book has nothing new to show",
-        ("the_run_ends",),
-        [Step(Setup(STEADY, "sprt", book="no book", pairs=None))],
-        may_only_replay,
     ),
     WaitingFault(
         "the winner of a Swiss or a knockout is not first in the marks",

@@ -8,7 +8,10 @@ use crate::error::{Error, Result};
 
 pub(crate) fn apply(root: &mut Node, setting: &str) -> Result<()> {
     let Some((key, value)) = setting.split_once('=') else {
-        return Err(Error::input(format!("--set needs KEY=VALUE, not {}", quoted(setting))));
+        return Err(Error::input(format!(
+            "a setting is written KEY=VALUE, not {}",
+            quoted(setting)
+        )));
     };
     let parse = |value: &str| Node::parse(Source::labelled("--set", format!("{key}={value}")));
     // The depth of the key alone tells `limit.depth=4`, which adds, from `limit={depth=4}`.

@@ -178,11 +178,12 @@ pub(crate) fn tested(sprt: &SprtState, pairing: &Pairing, figures: &Figures) -> 
         Some(pairs) => format!("{} would probably settle it", more_pairs(pairs)),
         None => "The test needs a book with more openings".to_owned(),
     };
+    let supply = if sprt.pairs_to_go.is_some() { "pairs" } else { "openings" };
     match sprt.verdict {
         Some(Verdict::H1) => decided("passed", &h1, &h0),
         Some(Verdict::H0) => decided("failed", &h0, &h1),
         None if figures.complete => format!(
-            "The SPRT has no verdict: it ran out of pairs after {games}. {measured}. {outlook}."
+            "The SPRT has no verdict: it ran out of {supply} after {games}. {measured}. {outlook}."
         ),
         None => format!("The SPRT has no verdict yet, after {games}. {measured}. {outlook}."),
     }

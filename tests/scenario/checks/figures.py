@@ -3,7 +3,7 @@
 from collections import Counter
 
 from reference import formats, match, ratings, run
-from reference.samples import by_pairing, pairs_of
+from reference.samples import by_pairing, is_exhausted, pairs_of
 
 from ..story import MAX_FAILURES
 from .compare import differences, interval_tolerance, ranked, rating_of
@@ -129,11 +129,14 @@ def the_sprt_matches_the_reference(scene):
     def test(pairs):
         return formats.sprt(pairs, setup.engines[0].name, *setup.hypotheses)
 
+    def is_over(pairs):
+        return test(pairs)["verdict"] or is_exhausted(pairs)
+
     expected = test(pairs)
     yield from differences("the SPRT", scene.now.summary["sprt"], expected, {"llr": 1e-4})
-    if len(pairs) > 1 and test(pairs[:-1])["verdict"]:
-        yield "the SPRT played on after its verdict"
-    if not scene.is_midway and not expected["verdict"] and len(pairs) != setup.pairs:
+    if len(pairs) > 1 and is_over(pairs[:-1]):
+        yield "the SPRT played on after its verdict, or after its book ran out"
+    if not scene.is_midway and not is_over(pairs) and len(pairs) != setup.pairs:
         yield f"the SPRT stopped after {len(pairs)} pairs without a verdict"
 
 
