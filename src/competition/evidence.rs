@@ -1,7 +1,7 @@
 //! What the results of one pairing prove, with mere replays left out.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 
 use joust_core::{Sample, Seed};
 
@@ -16,33 +16,48 @@ const FEWEST_REPLAYS_TO_GIVE_UP: u64 = 50;
 /// When an opening comes round again, deterministic engines play the same games again, which
 /// proves nothing new. But once two completed pairs from one opening have differed, the engines are
 /// known to vary, and then every pair counts, those that happen to be the same too.
+///
+/// A forfeit can cut short games that are otherwise the same, so one proves less. Pairs with
+/// forfeits count in full as long as most returns to an opening bring play that is new.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Replays {
     /// For each situation seen, the play of its first pair without a forfeit.
     play_by_situation: HashMap<Seed, Option<u64>>,
-    varies: bool,
+    /// The other plays that were seen, which all have a forfeit.
+    forfeited_plays: HashSet<(Seed, u64)>,
+    /// The returns to a situation that brought new play, less those that did not.
+    surplus_of_new_play: i64,
+    is_known_to_vary: bool,
 }
 
 impl Replays {
-    /// Notes a pair, and says whether it looks like a replay so far.
+    /// Notes a pair, and says whether it is a replay unless the engines turn out to vary.
     pub(crate) fn see(&mut self, situation: Seed, pair: &PairResult) -> bool {
-        if self.varies {
+        if self.is_known_to_vary {
             return false;
         }
-        let completed = if pair.has_forfeit() { None } else { pair.play_hash };
         let entry = self.play_by_situation.entry(situation);
-        let is_repeat = matches!(entry, Entry::Occupied(_));
-        let first = entry.or_default();
-        *first = first.or(completed);
-        if pair.play_hash.is_none() || (completed.is_some() && completed != *first) {
-            *self = Self { varies: true, ..Self::default() };
+        let is_return = matches!(entry, Entry::Occupied(_));
+        let completed = entry.or_default();
+        let is_new = match pair.play_hash {
+            Some(play) if pair.has_forfeit() => self.forfeited_plays.insert((situation, play)),
+            Some(play) if completed.is_none_or(|first| first == play) => {
+                completed.replace(play).is_none()
+            }
+            _ => {
+                *self = Self { is_known_to_vary: true, ..Self::default() };
+                return false;
+            }
+        };
+        if is_return {
+            self.surplus_of_new_play += if is_new { 1 } else { -1 };
         }
-        is_repeat && !self.varies
+        is_return
     }
 
     /// Whether the pairs that looked like replays count after all.
     pub(crate) fn varies(&self) -> bool {
-        self.varies
+        self.is_known_to_vary || self.surplus_of_new_play > 0
     }
 }
 
@@ -114,7 +129,7 @@ mod tests {
         let mut evidence = Evidence::default();
         for &(opening_hash, play_hash) in plays {
             let mut pair = PairResult { opening_hash, play_hash, ..pair(["a", "b"], 1.0) };
-            if play_hash == Some(FORFEIT) {
+            if play_hash >= Some(FORFEIT) {
                 pair.games[0].termination = joust_core::Termination::Crash;
             }
             evidence.add(&pair);
@@ -128,6 +143,13 @@ mod tests {
         assert_eq!(counted(&same), 2);
         assert_eq!(counted(&[&same[..], &[(1, Some(11)), (2, Some(20))]].concat()), 6);
         assert_eq!(counted(&[(1, None), (1, None)]), 2);
+    }
+
+    #[test]
+    fn forfeited_pairs_that_differ_count() {
+        let forfeits = Vec::from_iter((0..20).map(|play| (1, Some(FORFEIT + play))));
+        assert_eq!(counted(&forfeits), 20);
+        assert_eq!(counted(&[&forfeits[..], &forfeits[..2]].concat()), 22);
     }
 
     #[test]

@@ -101,7 +101,9 @@ def evidence(pairs):
             completed_plays[pair.situation].add(pair.play)
     is_known_to_vary = any(pair.games[0]["repeats_count"] for pair in pairs)
     is_seen_to_vary = any(len(plays) > 1 for plays in completed_plays.values())
-    return pairs if is_known_to_vary or is_seen_to_vary else list(firsts.values())
+    plays = {(pair.situation, pair.play, pair.has_forfeit) for pair in pairs}
+    mostly_differ = len(plays) - len(firsts) > len(pairs) - len(plays)
+    return pairs if is_known_to_vary or is_seen_to_vary or mostly_differ else list(firsts.values())
 
 
 def is_exhausted(pairs):

@@ -27,8 +27,12 @@ def pairings_in(failure):
     return by_pairing(pairs_of(failure.scene.now.games)).values()
 
 
-def has_pairs_that_differ_by_a_forfeit(failure):
-    return any(pair.has_forfeit for pairs in pairings_in(failure) for pair in pairs)
+def has_forfeits_among_replays(failure):
+    return any(
+        any(pair.has_forfeit for pair in pairs)
+        and len({(pair.opening, pair.play) for pair in pairs}) < len(pairs)
+        for pairs in pairings_in(failure)
+    )
 
 
 def has_a_retired_winner(failure):
@@ -39,13 +43,14 @@ def has_a_retired_winner(failure):
 
 
 ADA, BO, CY = Engine("ada", strength=3), Engine("bo", strength=2), Engine("cy", strength=2)
+BROKEN = replace(ADA, fault="illegal", forfeit_percent=100)
 
 WAITING = (
     WaitingFault(
-        "pairs with a forfeit are dropped as replays, though their moves differ",
+        "among many replays, a pair with a forfeit is dropped too, though its moves differ",
         ("pairs_that_differ_all_count",),
-        [Step(Setup((replace(ADA, fault="illegal", forfeit_percent=100), BO), book="no book"))],
-        has_pairs_that_differ_by_a_forfeit,
+        [Step(Setup((BROKEN, BO), book="no book", pairs=40))],
+        has_forfeits_among_replays,
     ),
     WaitingFault(
         "the winner of a Swiss or a knockout is not first in the marks",
