@@ -82,7 +82,7 @@ fn trial(engine: &Engine, mv: Option<String>) -> String {
             format!("{} at {}", quoted(&program.identity), program.path.display())
         }
     };
-    let outcome = mv.map_or("made no move".to_owned(), |mv| format!("played {mv}"));
+    let outcome = mv.map_or("made no move".to_owned(), |mv| format!("played the move {mv}"));
     format!("{}: {kind}, {outcome}", engine.name)
 }
 

@@ -33,7 +33,7 @@ fn phase(phase: &Phase) -> String {
         Phase::Narrowing { widest, wanted } => {
             format!("the widest interval is ±{widest:.0} Elo, and the goal is ±{wanted}")
         }
-        Phase::Searching { pick } => pick.clone(),
+        Phase::Searching { pick } => format!("best so far: {pick}"),
         Phase::Racing { runners } => format!("{} left", counted(runners, "value")),
         Phase::Confirming => "confirming the best values".to_owned(),
     }

@@ -52,7 +52,8 @@ pub(crate) fn legend(title: &str) -> &'static str {
         MARGINS => "The average lead of the engine on the left at the end of a game.\n",
         CANDIDATES => "tied: the games do not rule out that these values are the best.\n",
         _ if title.starts_with(FITTED_CURVE) => {
-            "Scores are read from the curve, so values that played no pairs have one too.\n\
+            "Scores are read from the curve. Values between the listed ones may have played too.\n\
+             best: the middle of the values that may be the best, which need not be the peak.\n\
              tied: the games do not rule out that these values are the best.\n"
         }
         _ => "",
