@@ -104,6 +104,8 @@ pub(super) fn read<T>(path: &Path, query: impl Fn(&Connection) -> T) -> Result<T
         // With this, a file that was cut short is read as far as it goes.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_WRITABLE_SCHEMA, true)?;
         connection.execute_batch(setup)?;
+        // A turn reads few pages twice, and filling a large cache anew would take much of its time.
+        connection.pragma_update(None, "cache_size", 32)?;
         Ok(query(&connection))
     };
     let started = Instant::now();

@@ -285,8 +285,8 @@ impl Store {
     /// The results that wait for an earlier one, by their numbers.
     pub(crate) fn early_results(&self) -> Result<BTreeMap<u64, PairResult>> {
         let mut results = BTreeMap::new();
-        self.each_pair(self.early_pairs()?.iter().copied(), rows::pair, |number, pair| {
-            results.insert(number, pair?.result);
+        self.each_pair(self.early_pairs()?.iter().copied(), rows::result, |number, result| {
+            results.insert(number, result?);
             Ok(())
         })?;
         Ok(results)

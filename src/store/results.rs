@@ -34,9 +34,9 @@ impl Store {
 
     /// The results up to the first that cannot be read, and then the reason.
     fn results(&self, numbers: Range<u64>) -> Vec<Result<PairResult>> {
-        let mut results = Vec::new();
-        let outcome = self.each_pair(self.without_gaps(numbers), rows::pair, |_, pair| {
-            results.push(Ok(pair?.result));
+        let mut results = Vec::with_capacity((numbers.end - numbers.start) as usize);
+        let outcome = self.each_pair(self.without_gaps(numbers), rows::result, |_, result| {
+            results.push(Ok(result?));
             Ok(())
         });
         results.extend(outcome.err().map(Err));

@@ -65,16 +65,18 @@ fn heading(connection: &Connection, store: &Store, number: u64) -> Result<Stored
         let names: Vec<String> = json(row, 10)?;
         let versions: Vec<usize> = json(row, 11)?;
         let mut options = json::<Option<Vec<Options>>>(row, 12)?.unwrap_or_default().into_iter();
-        let entrant = |(name, &id): (String, &usize)| {
-            let engine = store.versions.get(id)?.engine.name.clone();
-            Some(Entrant { name, engine, options: options.next().unwrap_or_default() })
-        };
-        let entrants: Option<_> = names.into_iter().zip(&versions).map(entrant).collect();
+        let mut entrants = Vec::with_capacity(names.len());
+        for (name, &id) in names.into_iter().zip(&versions) {
+            let version = store.versions.get(id);
+            let version = version.ok_or("it names a version of an engine that is not stored")?;
+            let engine = version.engine.name.clone();
+            entrants.push(Entrant { name, engine, options: options.next().unwrap_or_default() });
+        }
         let result = PairResult {
             scale: row.get(7)?,
             stage: json(row, 8)?,
             round: row.get(9)?,
-            entrants: entrants.ok_or("it names a version of an engine that is not stored")?,
+            entrants,
             ..common_columns(row, number)?
         };
         Ok(StoredPair { result, lineups: json(row, 13)?, versions })
@@ -119,12 +121,16 @@ pub(super) fn matchup(
     Ok(Matchup { entrants: result.entrants, lineups, stage: result.stage, round: result.round })
 }
 
-/// A pair with the results of its games.
-pub(super) fn pair(
+pub(super) fn result(
     connection: &Connection,
     store: &Store,
     number: u64,
-) -> Result<StoredPair, Source> {
+) -> Result<PairResult, Source> {
+    Ok(pair(connection, store, number)?.result)
+}
+
+/// A pair with the results of its games.
+fn pair(connection: &Connection, store: &Store, number: u64) -> Result<StoredPair, Source> {
     let mut pair = heading(connection, store, number)?;
     let query = match store.old {
         Some(_) => upgrade::GAMES,
@@ -134,6 +140,7 @@ pub(super) fn pair(
     };
     let mut statement = connection.prepare_cached(query)?;
     let mut rows = statement.query([number])?;
+    pair.result.games.reserve_exact(pair.lineups.len());
     for (index, lineup) in pair.lineups.iter().enumerate() {
         let row = rows.next()?.filter(|row| row.get(0) == Ok(index)).ok_or("it lacks a game")?;
         let ending = row.get_ref(2)?.as_str()?;
@@ -163,7 +170,7 @@ fn seats(row: &Row, lineup: &Lineup) -> Result<Vec<Seat>, Source> {
         points,
         usage: Usage { moves, seconds, nodes, overruns },
     };
-    Ok(columns.into_iter().zip(lineup).map(seat).collect())
+    Ok(columns.iter().copied().zip(lineup).map(seat).collect())
 }
 
 fn check_results(pair: &PairResult) -> Result<(), String> {
