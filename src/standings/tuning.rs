@@ -65,8 +65,8 @@ impl Tuning {
         let start: Options = start.collect();
         let has_won = figures.complete
             && confirmation.as_ref().is_some_and(|pairing| {
-                // Its Elo is unbounded if it won, or lost, every pair that counts.
-                pairing.elo.map_or(pairing.pentanomial[4] > 0, |elo| elo > 1e-6)
+                let [lost, behind, _, ahead, won] = pairing.pentanomial;
+                2 * won + ahead > 2 * lost + behind
             });
         let recommended = if has_won { &best } else { &start }.clone();
         Self {

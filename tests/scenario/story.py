@@ -217,6 +217,9 @@ def draw_edit(dice, history):
     elif edit == "add":
         used = {engine.name for earlier in history for engine in earlier.engines}
         newcomer = draw_engine(dice, setup, next(name for name in NAMES if name not in used))
+        if newcomer.is_builtin and setup.is_contest and setup.goal == "gauntlet":
+            # A contest enters its bots first, so one would take the place of the engine under test.
+            newcomer = Engine(newcomer.name, strength=newcomer.strength)
         engines.insert(dice.randint(1, len(engines)), newcomer)
     elif edit == "remove":
         engines.remove(dice.choice(removable))

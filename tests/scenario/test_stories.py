@@ -13,8 +13,9 @@ from .judge import judge
 from .story import draw_story
 from .waiting import WAITING
 
-QUICK_SEEDS = range(100)
-SLOW_SEEDS = range(100, 2100)
+# In story 1095, the pick of a tuner scores exactly 50%.
+QUICK_SEEDS = (*range(100), 1095)
+SLOW_SEEDS = [seed for seed in range(2100) if seed not in QUICK_SEEDS]
 MOST_SHOWN = 8
 
 

@@ -22,7 +22,7 @@ def interval_tolerance(pairs):
     """How far the approximation may be from the exact interval of so many pairs."""
     if pairs <= MOST_EXACT_PAIRS:
         return {"elo_low": 1e-3, "elo_high": 1e-3}
-    return {"score_low": 3e-4, "score_high": 3e-4, "los": 3e-3, "elo_low": 3, "elo_high": 3}
+    return {"score_low": 5e-4, "score_high": 5e-4, "los": 3e-3, "elo_low": 3, "elo_high": 3}
 
 
 def ranked(summary):

@@ -53,7 +53,8 @@ def mishaps_change_no_result(scene):
         standings = [
             {key: own[key] for key in own if key not in TIMINGS} for own in summary["standings"]
         ]
-        return {**summary, "standings": standings, "workers": None}
+        notes = [note for note in summary["notes"] if not note.startswith("The worker ")]
+        return {**summary, "standings": standings, "workers": None, "notes": notes}
 
     if not scene.is_midway:
         yield from differences("the JSON", result(scene.now.summary), result(scene.calm.summary))
