@@ -6,7 +6,7 @@ use clap::Args;
 use joust_core::text::{printable, quoted};
 
 use crate::error::{Error, Result};
-use crate::plan::{Engine, EngineKind, Goal, NotStarted, Plan, defaults};
+use crate::plan::{Engine, EngineKind, Goal, NotStarted, Openings, Plan, defaults};
 use crate::runner::{try_engine, try_rules};
 use crate::system::words::counted;
 use crate::{Registry, competition};
@@ -55,10 +55,7 @@ impl Check {
             super::print(format_args!("{} {reason}\n", printable(name)))?;
         }
         plan.notes.iter().try_for_each(|note| super::print(format_args!("note: {note}\n")))?;
-        let openings = definition
-            .openings
-            .count
-            .map_or("dealt openings".to_owned(), |count| counted(count, "opening"));
+        let openings = described(&definition.openings);
         let games = competition::planned_games(definition)?;
         let games = match definition.goal {
             Goal::League { precision } if definition.schedule.pairs == defaults::LEAGUE_PAIRS => {
@@ -70,6 +67,17 @@ impl Check {
             _ => format!("{} planned", counted(games, "game")),
         };
         super::print(format_args!("ok: {}, {openings}, {games}\n", definition.game))
+    }
+}
+
+fn described(openings: &Openings) -> String {
+    let book = match openings.count {
+        Some(count) => counted(count, "opening"),
+        None => "dealt openings".to_owned(),
+    };
+    match openings.random_moves {
+        0 => book,
+        moves => format!("{book} with {}", counted(moves, "random move")),
     }
 }
 

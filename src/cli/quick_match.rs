@@ -39,6 +39,9 @@ pub(super) struct Match {
     /// The opening book, a folder of records, or `none` for the standard start [default: the game's own]
     #[arg(long, value_name = "FILE")]
     openings: Option<PathBuf>,
+    /// Play this many plies at random after each opening
+    #[arg(long, value_name = "N")]
+    random_moves: Option<u32>,
     #[arg(long, value_name = "N", help = format!("The source of all randomness [default: {}]", defaults::SEED), value_parser = clap::value_parser!(i64).range(0..))]
     seed: Option<i64>,
     /// Stop as soon as an SPRT between these normalized Elo bounds has a verdict
@@ -57,6 +60,7 @@ impl Match {
         keys.set_optional("schedule.pairs", self.pairs);
         let book = self.openings.as_ref().map(|path| path.to_string_lossy().into_owned());
         keys.set_optional("openings.file", book);
+        keys.set_optional("openings.random_moves", self.random_moves);
         keys.set_optional("limit.nodes", self.limit.nodes.map(u64::cast_signed));
         keys.set_optional("limit.depth", self.limit.depth);
         keys.set_optional("limit.move_time", self.limit.move_time.map(format_duration));

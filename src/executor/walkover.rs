@@ -8,7 +8,7 @@ use crate::plan::{Lineup, Plan};
 
 /// The job's games, each of which the withdrawn entrant with this index loses before its first move.
 pub(super) fn walkover(job: &Job, absent: usize, plan: &Plan) -> Result<PlayedPair> {
-    let opening = plan.book.opening(&*plan.rules, job.opening);
+    let opening = plan.opening(job.opening);
     let opening = opening.map_err(|error| Error::Stopped { reason: error.to_string() })?;
     let entrants = &job.matchup.entrants;
     let game = |lineup: &Lineup| {

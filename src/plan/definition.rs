@@ -123,6 +123,16 @@ pub(crate) struct Openings {
     /// Whether the book is too large to be read whole, which gives it another order and hash.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) indexed: bool,
+    /// The plies that are played at random after each opening.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) random_moves: u64,
+}
+
+impl Openings {
+    /// After how many openings the same ones come round in the same order, if they ever do.
+    pub(crate) fn period(&self) -> Option<u64> {
+        self.count.filter(|_| self.random_moves == 0)
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -15,8 +15,8 @@ mod tune;
 
 use std::sync::Arc;
 
-use joust_core::Tablebases;
 use joust_core::erased::Rules;
+use joust_core::{Invalid, Opening, Tablebases};
 
 pub(crate) use self::book::{Book, checked_opening};
 pub(crate) use self::contest::{Contest, NotStarted};
@@ -59,6 +59,11 @@ impl Plan {
             Some(warning) => Err(Error::input(format!("in strict mode: {warning}"))),
             None => Ok(&self.warnings),
         }
+    }
+
+    /// The book's opening at a position in the order of play, without any random moves.
+    pub(crate) fn opening(&self, position: u64) -> Result<Opening, Invalid> {
+        self.book.opening(&*self.rules, position)
     }
 
     /// The run's name.

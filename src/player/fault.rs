@@ -1,6 +1,7 @@
 //! Why a player gave no answer.
 
-use joust_core::Termination;
+use joust_core::text::quoted;
+use joust_core::{MoveError, Termination};
 
 use crate::job::{Forfeit, ForfeitCause};
 
@@ -22,6 +23,11 @@ pub(crate) enum Fault {
 }
 
 impl Fault {
+    /// The rules' refusal of a move that came from their own book or list of moves.
+    pub(crate) fn refused_own_move(text: &str, error: &MoveError) -> Self {
+        Self::Rules(format!("gave the move {}, which is {error}", quoted(text)))
+    }
+
     pub(crate) fn forfeit(cause: ForfeitCause, message: impl Into<String>) -> Self {
         Self::Forfeit(Forfeit::new(cause, message))
     }

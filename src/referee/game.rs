@@ -81,8 +81,7 @@ impl<'a> RefereedGame<'a> {
     fn play_unasked(&mut self, text: &str) -> Result<(), Fault> {
         let status = self.position.status();
         let forced = self.position.board().and_then(Board::forced_move).is_some();
-        let refused =
-            |error| Fault::Rules(format!("gave the move {}, which is {error}", quoted(text)));
+        let refused = |error| Fault::refused_own_move(text, &error);
         let standard = self.position.play(text, Effort::Unknown)?.map_err(refused)?;
         if let Status::ToMove(seat) = status {
             self.movers.push(Mover { side: self.seats[seat], forced });

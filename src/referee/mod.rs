@@ -5,6 +5,7 @@ mod clock;
 mod collapse;
 mod details;
 mod game;
+mod opening;
 mod pool;
 mod sitting;
 mod table;
@@ -13,6 +14,7 @@ mod variations;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+pub(crate) use self::opening::JobOpening;
 pub(crate) use self::pool::MOST_IDLE;
 use self::pool::Pool;
 use self::sitting::Sitting;
@@ -72,10 +74,15 @@ impl<'a> Referee<'a> {
     }
 
     fn play_lineups(&mut self, mut job: Job) -> Result<PlayedPair> {
-        let opening = self.plan.book.opening(&*self.plan.rules, job.opening);
-        let opening = opening.map_err(|error| Error::Stopped { reason: error.to_string() })?;
+        let JobOpening { opening, is_short } = JobOpening::of(&job, self.plan, &mut *self.table)?;
         let mut games = Vec::new();
         let mut warnings = Vec::new();
+        if is_short {
+            let wanted = self.plan.definition.openings.random_moves;
+            warnings.push(format!(
+                "an opening got fewer than {wanted} random moves, since more would end its game"
+            ));
+        }
         for (index, lineup) in job.matchup.lineups.clone().iter().enumerate() {
             let _span = tracing::info_span!("game", number = index).entered();
             let game = self.table.play(Sitting {

@@ -122,7 +122,7 @@ impl Figures {
             collapses: store.collapses(COLLAPSES_LISTED)?,
             beliefs: game.map(|game| beliefs(store, game)).transpose()?.unwrap_or_default(),
             oracles: oracles.map(|engine| engine.name.clone()).collect(),
-            openings: definition.openings.count,
+            openings: definition.openings.period(),
             revision_changes: changes.cloned().collect(),
             ..run
         };

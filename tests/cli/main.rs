@@ -25,6 +25,7 @@ mod library;
 mod manual;
 mod misbehaving;
 mod nats;
+mod openings;
 mod othello;
 mod page;
 mod patterns;

@@ -26,6 +26,12 @@ impl Seed {
         label.bytes().fold(start, |seed, byte| seed.numbered(u64::from(byte)))
     }
 
+    /// One of some texts, each as likely as any other. The choice depends neither on their order
+    /// nor on a library, so it stays the same in every release.
+    pub fn choose<T: AsRef<str>>(self, texts: &[T]) -> Option<&T> {
+        texts.iter().min_by_key(|text| self.labelled(text.as_ref()).0)
+    }
+
     /// A generator that starts from this seed.
     pub fn generator(self) -> Generator {
         Generator::seed_from_u64(self.0)

@@ -69,7 +69,7 @@ impl League {
             active: definition.engines.len(),
             precision,
             most_pairs: definition.schedule.pairs,
-            openings: definition.openings.count,
+            openings: definition.openings.period(),
             seed: definition.seed,
             ..Self::default()
         }

@@ -119,7 +119,7 @@ pub(super) struct Tuner {
 impl Tuner {
     pub(super) fn new(definition: &Definition, history: &History, tune: &Tune) -> Self {
         let kept = history.extension.map_or(tune.confirmation_pairs, |it| it.openings_kept);
-        let (openings, kept_openings) = match definition.openings.count {
+        let (openings, kept_openings) = match definition.openings.period() {
             None => (0..u64::MAX, 0..u64::MAX),
             Some(1) => (0..1, 0..1),
             Some(count) => {

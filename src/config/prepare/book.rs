@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use joust_core::archive::{BadRecords, Entry, Reading, Skipped, files_at};
 use joust_core::erased::{GameInfo, Rules};
@@ -11,11 +12,18 @@ use rand::seq::SliceRandom;
 
 use crate::config::spec::engine::Entry as EngineEntry;
 use crate::config::tree::Node;
-use crate::error::Result;
-use crate::plan::{Book, EngineKind, IndexedBook, Openings, Protocol, checked_opening, defaults};
+use crate::error::{Error, Result};
+use crate::job::Job;
+use crate::plan::{
+    Book, EngineKind, IndexedBook, Openings, Plan, Protocol, Seating, checked_opening, defaults,
+};
+use crate::referee::{JobOpening, open_table};
 use crate::system::hash::Hasher;
+use crate::system::words::counted;
 
 const MAX_BOOK_BYTES: u64 = 1 << 30;
+/// The openings on which random moves are tried before a run.
+const OPENINGS_TRIED: u64 = 20;
 
 pub(super) struct OpenedBook {
     pub(super) book: Book,
@@ -51,6 +59,7 @@ pub(super) fn read(root: &Node, rules: &dyn Rules, seed: Seed) -> Result<OpenedB
         file: file.map(Node::string),
         shuffled: order.as_deref().unwrap_or(defaults::OPENING_ORDER) == "random",
         offset: root.count("openings.start").map_or(0, |start| start - 1),
+        random_moves: root.count("openings.random_moves").unwrap_or(0),
         ..Openings::default()
     };
     let mut notes = Vec::new();
@@ -121,6 +130,30 @@ pub(super) fn check_set_up(book: &Book, entry: &EngineEntry, rules: &dyn Rules) 
         return Err(entry.node.refuse_at("protocol", reason));
     }
     Ok(())
+}
+
+/// Refuses random moves that none of the first openings leaves room for.
+pub(super) fn check_random_moves(root: &Node, plan: &Plan) -> Result<()> {
+    let wanted = plan.definition.openings.random_moves;
+    if wanted == 0 {
+        return Ok(());
+    }
+    let mut table = open_table(plan, Arc::default());
+    let mut most = 0;
+    for opening in 0..OPENINGS_TRIED {
+        let job = Job::trial(["", ""], Seating::Swap, plan.definition.seed.numbered(opening));
+        let found = JobOpening::of(&Job { opening, ..job }, plan, &mut *table);
+        let found = found.map_err(|error| Error::input(error.to_string()))?;
+        if !found.is_short {
+            return Ok(());
+        }
+        most = most.max(found.opening.moves.len() - plan.opening(opening)?.moves.len());
+    }
+    let reason = format!(
+        "{} would end the game; the lines that were tried left room for at most {most}",
+        counted(wanted, "random move")
+    );
+    Err(root.refuse_at("openings.random_moves", reason))
 }
 
 /// Puts a book into the order of play.

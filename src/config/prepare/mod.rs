@@ -106,7 +106,7 @@ impl Spec {
         };
         definition.name = self.name.unwrap_or_else(|| name_by_contents(&definition));
         let execution = execution(&self.root, &definition);
-        Ok(Plan {
+        let plan = Plan {
             warnings: warnings::of(&definition, &execution, &shortcomings, &*rules),
             late_reply_forfeits: definition.contest.is_some(),
             definition,
@@ -117,7 +117,9 @@ impl Spec {
             execution,
             text: self.text,
             notes,
-        })
+        };
+        book::check_random_moves(&self.root, &plan)?;
+        Ok(plan)
     }
 
     /// Takes a step with each engine. A failure ends the preparing, unless this is a contest and

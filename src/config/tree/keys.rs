@@ -115,6 +115,7 @@ const OPENINGS: Shape = Table(&[
     key("index", Flag, "Read a book of over 100,000 lines only as it is played. Default: true"),
     key("plies", Whole(0, 1_000_000), "Use only this many moves of each record"),
     key("skip_invalid", Flag, "Leave out the book's bad records, rather than refuse it"),
+    key("random_moves", Whole(0, 1000), "Plies played at random after each opening. Default: 0"),
 ]);
 
 const LIMIT: Shape = Table(&[

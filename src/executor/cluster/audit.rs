@@ -7,7 +7,7 @@ use super::speed::FACTORS;
 use crate::error::Result;
 use crate::job::{Job, Matchup, PlayedPair};
 use crate::plan::{Definition, EngineKind, Plan};
-use crate::referee::Table;
+use crate::referee::{JobOpening, Table};
 
 /// A job may name only the worker's own engines, and set only tuned options, to their own values.
 pub(super) fn job(job: &Job, definition: &Definition) -> Result<(), Invalid> {
@@ -43,7 +43,8 @@ pub(super) fn result(
     plan: &Plan,
     table: &mut dyn Table,
 ) -> Result<Result<(), Invalid>> {
-    let mut verdict = check_job(played, job, plan);
+    let opening = JobOpening::of(job, plan, table)?.opening;
+    let mut verdict = check_job(played, job, &opening, plan);
     for game in &mut played.games {
         if verdict.is_ok() {
             verdict = table.verify(plan, job.seed, game)?;
@@ -52,7 +53,12 @@ pub(super) fn result(
     Ok(verdict)
 }
 
-fn check_job(played: &PlayedPair, job: &Job, plan: &Plan) -> Result<(), Invalid> {
+fn check_job(
+    played: &PlayedPair,
+    job: &Job,
+    opening: &Opening,
+    plan: &Plan,
+) -> Result<(), Invalid> {
     let Matchup { entrants, lineups, .. } = &job.matchup;
     // Only the memories may differ.
     if (Job { memories: job.memories.clone(), ..played.job.clone() }) != *job
@@ -65,12 +71,11 @@ fn check_job(played: &PlayedPair, job: &Job, plan: &Plan) -> Result<(), Invalid>
     {
         return Err(Invalid::new("its times were not scaled as `limit.scale` says"));
     }
-    let opening = plan.book.opening(&*plan.rules, job.opening)?;
     for (game, lineup) in played.games.iter().zip(lineups) {
         if !game.record.players.iter().eq(lineup.iter().map(|&entrant| &entrants[entrant].name)) {
             return Err(Invalid::new("a game has other players"));
         }
-        check_opening(&game.record, &opening)?;
+        check_opening(&game.record, opening)?;
     }
     for (entrant, (before, after)) in
         entrants.iter().zip(job.memories.iter().zip(&played.job.memories))
@@ -118,7 +123,7 @@ mod tests {
     use crate::referee::{Referee, open_table};
 
     fn plan_and_job() -> (Plan, Job) {
-        let text = "game.kind = 'othello'\nlimit.depth = 1\ntune.options.t = { from = 1, to = 2 }\nengine = [{ bot = 'probcut' }, { bot = 'random' }]";
+        let text = "game.kind = 'othello'\nlimit.depth = 1\nopenings.random_moves = 2\ntune.options.t = { from = 1, to = 2 }\nengine = [{ bot = 'probcut' }, { bot = 'random' }]";
         (
             Plan::from_text(&Registry::builtin(), text.to_owned(), &[]).unwrap(),
             Job::trial(["probcut", "random"], Seating::Swap, Seed(1)),
@@ -155,7 +160,7 @@ mod tests {
         let mut table = open_table(&plan, Arc::default());
         let mut audit = |mut played| result(&mut played, &job, &plan, &mut *table).unwrap();
         assert_eq!(audit(sound.clone()), Ok(()));
-        let changes: [fn(&mut PlayedPair); 10] = [
+        let changes: [fn(&mut PlayedPair); 11] = [
             |pair| pair.scale = Some(2.0),
             |pair| pair.job.seed.0 += 1,
             |pair| pair.games[0].cause = Cause::Resignation,
@@ -163,6 +168,7 @@ mod tests {
             |pair| drop(pair.games.pop()),
             |pair| pair.games.swap(0, 1),
             |pair| pair.games[0].record.opening_length = 1000,
+            |pair| pair.games[0].record.opening_length -= 2,
             |pair| pair.games[0].record.moves[20].text = "d4".to_owned(),
             |pair| pair.games[1].record.moves.truncate(30),
             |pair| pair.games[1].record.score = pair.games[1].record.score.map(|score| 1.0 - score),

@@ -1,12 +1,12 @@
 //! The table of a game whose rules are compiled in.
 
-use joust_core::{GameRecord, Invalid};
+use joust_core::{GameRecord, Invalid, Seed};
 
 use super::{Table, replay};
 use crate::error::Result;
 use crate::job::{Cause, PlayedGame};
 use crate::plan::Plan;
-use crate::player::Fault;
+use crate::player::{Fault, Position};
 use crate::referee::rules_error;
 use crate::referee::sitting::Sitting;
 
@@ -15,10 +15,19 @@ pub(super) struct BuiltinTable;
 impl Table for BuiltinTable {
     fn play(&mut self, sitting: Sitting) -> Result<PlayedGame> {
         let plan = sitting.plan;
-        let board = plan.rules.board(sitting.opening.start.as_deref());
-        let mut board =
-            board.map_err(|error| rules_error(plan, Fault::Rules(error.to_string())))?;
-        sitting.play_on(&mut board, |seed| seed)
+        let board = self.set_up(plan, sitting.job.seed, sitting.opening.start.as_deref());
+        let mut board = board.map_err(|fault| rules_error(plan, fault))?;
+        sitting.play_on(&mut *board, |seed| seed)
+    }
+
+    fn set_up<'a>(
+        &'a mut self,
+        plan: &'a Plan,
+        _: Seed,
+        start: Option<&str>,
+    ) -> Result<Box<dyn Position + 'a>, Fault> {
+        let board = plan.rules.board(start).map_err(|error| Fault::Rules(error.to_string()))?;
+        Ok(Box::new(board))
     }
 
     fn check(&self, plan: &Plan, record: &GameRecord, cause: &Cause) -> Result<(), Invalid> {

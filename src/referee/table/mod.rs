@@ -24,6 +24,14 @@ pub(crate) trait Table: Send {
     /// Plays one lineup to its end. [`PlayedGame::points`] has each seat's points.
     fn play(&mut self, sitting: Sitting) -> Result<PlayedGame>;
 
+    /// A game of the job with this seed at its start, to try moves on.
+    fn set_up<'a>(
+        &'a mut self,
+        plan: &'a Plan,
+        job_seed: Seed,
+        start: Option<&str>,
+    ) -> Result<Box<dyn Position + 'a>, Fault>;
+
     /// Checks that a game's result follows from its moves, as far as that can be told without
     /// starting a program.
     fn check(&self, _plan: &Plan, _record: &GameRecord, _cause: &Cause) -> Result<(), Invalid> {

@@ -9,7 +9,7 @@ use super::{RulesTrial, Table, replay, trial};
 use crate::error::Result;
 use crate::job::PlayedGame;
 use crate::plan::{Plan, RulesProgram};
-use crate::player::Fault;
+use crate::player::{Fault, Position};
 use crate::protocol::rules::{RulesProcess, Session};
 use crate::referee::rules_error;
 use crate::referee::sitting::Sitting;
@@ -57,6 +57,15 @@ impl Table for ProgramTable {
         let mut session = session.map_err(|fault| rules_error(plan, fault))?;
         let game = sitting.play_on(&mut session, RulesProgram::bot_seed)?;
         Ok(PlayedGame { trace: Some(session.finish()), ..game })
+    }
+
+    fn set_up<'a>(
+        &'a mut self,
+        plan: &'a Plan,
+        job_seed: Seed,
+        start: Option<&str>,
+    ) -> Result<Box<dyn Position + 'a>, Fault> {
+        Ok(Box::new(self.new_game(plan, job_seed, start)?))
     }
 
     fn verify(

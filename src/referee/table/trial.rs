@@ -62,7 +62,7 @@ struct RandomGame {
 impl RandomGame {
     fn play(table: &mut ProgramTable, plan: &Plan, number: u64) -> Result<Self, Fault> {
         let seed = plan.definition.seed.labelled("check").numbered(number);
-        let opening = plan.book.opening(&*plan.rules, number);
+        let opening = plan.opening(number);
         let start = opening.map_err(|error| Fault::Machine(error.to_string()))?.start;
         let mut session = table.new_game(plan, seed, start.as_deref())?;
         let mut generator = seed.generator();
