@@ -30,6 +30,12 @@ pub fn check<G: Game>(package: Package<G>, settings: &Options, limit: Limit) {
         let record = random_game(rules, opening, &mut generator);
         check_formats(rules, &record, &mut generator);
     }
+    if let Some(generator) = rules.opening_generator() {
+        for opening in (0..RANDOM_GAMES).map(Seed).map(generator.generate) {
+            assert_eq!(rules.is_playable(&opening), Ok(true), "{opening:?} cannot be played");
+            assert!(opening.moves.len() <= generator.plies, "{opening:?} has too many moves");
+        }
+    }
     for bot in &rules.info().bots {
         check_bot(rules, bot.name, &openings, limit);
     }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::openings::OpeningGenerator;
 use crate::{
     Capabilities, Counters, Invalid, Limit, MoveError, OptionSpec, Options, Picture, Question,
     Seed, Settlement, Tablebases, agreement, gtp,
@@ -299,6 +300,11 @@ pub trait Game: Clone + Send + Sync + 'static {
     /// The built-in book, for a tournament that names none.
     fn book(&self) -> Vec<Opening> {
         vec![Opening::default()]
+    }
+
+    /// What makes further openings after the built-in book's lines. Without it, they start again.
+    fn opening_generator(&self) -> Option<OpeningGenerator> {
+        None
     }
 
     /// A new opening, for a game that deals them in place of a built-in book.

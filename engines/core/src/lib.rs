@@ -31,6 +31,7 @@ mod error;
 mod game;
 pub mod gtp;
 mod limit;
+pub mod openings;
 mod options;
 mod package;
 mod picture;

@@ -15,6 +15,7 @@ use std::sync::atomic::AtomicBool;
 pub use self::outside::OutsideRules;
 use self::sealed::Sealed;
 use crate::archive::{Annotations, EntrySink, Reading, Tags};
+use crate::openings::OpeningGenerator;
 use crate::text::{quoted, unknown};
 use crate::{
     BotInfo, Briefing, Capabilities, Counters, Decision, Detail, Dialects, Effort, Followed,
@@ -159,6 +160,8 @@ pub trait Rules: Sealed + Send + Sync {
     fn score_scale(&self) -> Option<crate::ScoreScale>;
     /// [`Game::book`].
     fn book(&self) -> Vec<Opening>;
+    /// [`Game::opening_generator`].
+    fn opening_generator(&self) -> Option<OpeningGenerator>;
     /// [`Game::deal`].
     fn deal(&self, seed: Seed) -> Option<Opening>;
     /// [`Game::opening_from`].

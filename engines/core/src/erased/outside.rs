@@ -7,6 +7,7 @@ use rand::seq::IndexedRandom;
 
 use super::{AnyBot, Board, Briefed, GameInfo, Rules};
 use crate::archive::{Annotations, Entry, EntrySink, Reading, Tags};
+use crate::openings::OpeningGenerator;
 use crate::text::{self, unknown};
 use crate::{
     Briefing, Capabilities, Decision, Dialects, FormatInfo, GameRecord, Generator, Invalid, Limit,
@@ -134,6 +135,10 @@ impl Rules for OutsideRules {
 
     fn book(&self) -> Vec<Opening> {
         vec![Opening::default()]
+    }
+
+    fn opening_generator(&self) -> Option<OpeningGenerator> {
+        None
     }
 
     fn deal(&self, _: Seed) -> Option<Opening> {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::{AnyBot, Board, GameInfo, Rules, board, written};
 use crate::archive::{Annotations, EntrySink, Reading, Tags};
 use crate::bot::Instance;
+use crate::openings::OpeningGenerator;
 use crate::text::unknown;
 use crate::{
     Capabilities, Decision, Dialects, Game, GameRecord, Invalid, Limit, Opening, Options, Package,
@@ -96,6 +97,10 @@ impl<G: Game> Rules for Typed<G> {
 
     fn book(&self) -> Vec<Opening> {
         self.game.book()
+    }
+
+    fn opening_generator(&self) -> Option<OpeningGenerator> {
+        self.game.opening_generator()
     }
 
     fn deal(&self, seed: Seed) -> Option<Opening> {

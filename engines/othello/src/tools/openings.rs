@@ -1,23 +1,18 @@
 //! `joust openings othello`: random openings that leave neither side ahead.
 
-use std::collections::HashSet;
+use std::sync::Arc;
 
+use joust_core::openings::{BookMaker, Candidate};
 use joust_core::{
     Findings, Invalid, Limit, Observer, OptionSpec, Request, Seed, Tool, ToolCall, ToolKind,
 };
-use joust_search::alphabeta::{Search, Table};
-use rayon::prelude::*;
+use joust_search::alphabeta::{Cuts, Search, Table};
 
 use crate::Move;
 use crate::board::{Board, random_square};
 use crate::domain::{discs, with_domain};
+use crate::eval::Named;
 use crate::setup::{self, count, count_option};
-
-/// Openings drawn at a time. It is fixed, so that the threads do not change the book.
-const BATCH: u64 = 512;
-
-/// After this many batches in a row that add nothing, no more openings are to be had.
-const PATIENCE: u32 = 20;
 
 /// A search of this depth weeds out openings that are this many discs beyond the margin.
 const SCREEN: (u32, f64) = (5, 3.0);
@@ -46,62 +41,51 @@ fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
     let options = &call.options;
     let evaluation = setup::weights(options)?;
     let cuts = setup::tool_cuts(&*setup::calibration(options, &evaluation)?);
-    let (wanted, depth, margin) =
-        (count(options, "count") as usize, count(options, "depth"), options.real("margin"));
-    let is_balanced = |table: &mut Result<Table, Invalid>, (board, _): &(Board, String)| {
-        let table = table.as_mut().map_err(|error| error.clone())?;
+    let maker =
+        Maker { evaluation, cuts, plies: count(options, "plies"), depth: count(options, "depth") };
+    maker.make_book(call, observer)
+}
+
+struct Maker {
+    evaluation: Arc<Named>,
+    cuts: Cuts,
+    plies: u32,
+    depth: u32,
+}
+
+impl BookMaker for Maker {
+    type Position = Board;
+    type Judge = Table;
+
+    const UNIT: &'static str = "discs";
+    const BATCH: u64 = 512;
+
+    /// There is none if a player is left without a move on the way.
+    fn draw(&self, seed: Seed) -> Option<Candidate<Board>> {
+        let mut generator = seed.generator();
+        let mut board = Board::START;
+        let mut record = String::new();
+        for _ in 0..self.plies {
+            let square = random_square(board.moves(), &mut generator);
+            record += &Move::at(square).to_string();
+            board = Some(board.play(square)).filter(|board| board.moves() != 0)?;
+        }
+        Some(Candidate { position: board, key: board.canonical().key(), record })
+    }
+
+    fn judge(&self) -> Result<Table, Invalid> {
+        Table::new(2 << 20)
+    }
+
+    fn is_balanced(&self, table: &mut Table, board: &Board, margin: f64) -> bool {
         table.clear();
         let mut lead = |depth| {
             let request = Request::new(Limit::depth(depth));
-            with_domain!(&evaluation.weights, domain => discs(Search::new(domain, table, &cuts, &request).think(board).value).abs())
+            let found = with_domain!(&self.evaluation.weights, domain => {
+                Search::new(domain, table, &self.cuts, &request).think(board)
+            });
+            discs(found.value).abs()
         };
-        Ok(lead(SCREEN.0.min(depth)) <= margin + SCREEN.1 && lead(depth) <= margin)
-    };
-    let (mut seen, mut book) = (HashSet::new(), Vec::new());
-    call.on_threads(|| {
-        let (mut drawn, mut fruitless) = (0, 0);
-        while book.len() < wanted && fruitless < PATIENCE {
-            let batch: Vec<(Board, String)> = (drawn..drawn + BATCH)
-                .filter_map(|number| {
-                    random_opening(count(options, "plies"), call.seed().numbered(number))
-                })
-                .filter(|(board, _)| seen.insert(board.canonical()))
-                .collect();
-            let verdicts: Vec<bool> = batch
-                .par_iter()
-                .map_init(|| Table::new(2 << 20), is_balanced)
-                .collect::<Result<_, Invalid>>()?;
-            fruitless = if verdicts.contains(&true) { 0 } else { fruitless + 1 };
-            book.extend(
-                batch
-                    .into_iter()
-                    .zip(verdicts)
-                    .filter_map(|((_, line), kept)| kept.then_some(line)),
-            );
-            drawn += BATCH;
-            observer.progress("openings", book.len().min(wanted) as u64, wanted as u64);
-        }
-        Ok(())
-    })?;
-    if book.len() < wanted {
-        return Err(Invalid::new(format!(
-            "only {} such openings were found, not {wanted}; raise `plies` or `margin`",
-            book.len()
-        )));
+        lead(SCREEN.0.min(self.depth)) <= margin + SCREEN.1 && lead(self.depth) <= margin
     }
-    let note =
-        format!("{} of {} distinct openings were within {margin} discs.", book.len(), seen.len());
-    let product = Some((book[..wanted].join("\n") + "\n").into_bytes());
-    Ok(Findings { notes: vec![note], product, ..Findings::default() })
-}
-
-/// A board and its transcript, unless a player was left without a move on the way.
-fn random_opening(plies: u32, seed: Seed) -> Option<(Board, String)> {
-    let (mut board, mut line, mut generator) = (Board::START, String::new(), seed.generator());
-    for _ in 0..plies {
-        let square = random_square(board.moves(), &mut generator);
-        line += &Move::at(square).to_string();
-        board = Some(board.play(square)).filter(|board| board.moves() != 0)?;
-    }
-    Some((board, line))
 }
