@@ -31,6 +31,8 @@ class Request:
     history: list[str] | None
     """The moves of earlier turns, or `None` in a game with hidden information."""
     limit: Limit
+    start: str | None = None
+    """The line that the game began from, or `None` at the standard start and in a hidden game."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class Bot(ABC):
     """Seeded anew for each game. Take all chance from it, and runs can be reproduced."""
 
     def configure(self, options: Mapping[str, Scalar]) -> None:
-        """Takes options: none at the start, and then those that are set or changed."""
+        """Takes all its options before the first game, and again if a tuner changes any."""
         set_attributes(self, Bot, options, "option")
 
     def new_game(self, seat: int) -> None:  # noqa: B027
@@ -79,34 +81,40 @@ class Bot(ABC):
 
 def serve_bot(make: Callable[[], Bot]) -> None:
     def make_answerer() -> Callable[[Message], Message]:
-        bot = make()
-        return lambda message: _answer(bot, message)
+        return _Answerer(make()).answer
 
     serve(make_answerer)
 
 
-def _answer(bot: Bot, message: Message) -> Message:
-    match message["type"]:
-        case "hello":
-            bot.game, bot.settings = message["game"], message["settings"]
-            bot.configure({})
-            return {"name": bot.name or type(bot).__name__}
-        case "options":
-            bot.configure(message["options"])
-        case "new_game":
-            bot.rng = random.Random(message["seed"])
-            bot.new_game(message["seat"])
-        case "move":
-            return _written(bot.choose(_request(message)))
-        case "game_over":
-            bot.game_over(message["score"])
-    return {}
+@dataclass
+class _Answerer:
+    bot: Bot
+    start: str | None = None
 
+    def answer(self, message: Message) -> Message:
+        bot = self.bot
+        match message["type"]:
+            case "hello":
+                bot.game, bot.settings = message["game"], message["settings"]
+                if not message.get("has_options"):
+                    bot.configure({})
+                return {"name": bot.name or type(bot).__name__}
+            case "options":
+                bot.configure(message["options"])
+            case "new_game":
+                self.start = message.get("start")
+                bot.rng = random.Random(message["seed"])
+                bot.new_game(message["seat"])
+            case "move":
+                return _written(bot.choose(self._request(message)))
+            case "game_over":
+                bot.game_over(message["score"])
+        return {}
 
-def _request(message: Message) -> Request:
-    limit = Limit(**{field.name: message["limit"].get(field.name) for field in fields(Limit)})
-    history = message.get("history")
-    return Request(message["seat"], message["view"], message["legal_moves"], history, limit)
+    def _request(self, message: Message) -> Request:
+        limit = Limit(**{field.name: message["limit"].get(field.name) for field in fields(Limit)})
+        seat, view, legal_moves = message["seat"], message["view"], message["legal_moves"]
+        return Request(seat, view, legal_moves, message.get("history"), limit, self.start)
 
 
 def _written(choice: str | int | Decision | None) -> Message:

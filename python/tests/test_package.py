@@ -108,3 +108,33 @@ def test_a_contest_plays_python_bots_at_a_python_game(tmp_path: Path) -> None:
     marks = pandas.read_csv(tmp_path / "run" / "marks.csv")
     assert list(marks["entrant"]) == ["ann", "bo", "cy"]
     assert "SyntaxError" in marks["withdrawn"][2]
+
+
+CONFIGURED = """
+import json, joust
+
+class Configured(joust.Bot):
+    take = 1
+    style = "calm"
+    calls = []
+
+    def configure(self, options):
+        super().configure(options)
+        self.calls.append(options)
+
+    def choose(self, request):
+        with open(f"{self.take}.json", "w") as seen:
+            json.dump([self.calls, request.start], seen)
+        return request.legal_moves[0]
+
+Configured.main()
+"""
+
+
+def test_a_bot_is_configured_once_and_is_told_the_start(tmp_path: Path) -> None:
+    (tmp_path / "bot.py").write_text(CONFIGURED)
+    (tmp_path / "book.txt").write_text("f5d6\n")
+    players = ["othello", "./bot.py", "./bot.py:take=2,style=wild"]
+    cli("match", *players, "--openings", "book.txt", "--pairs", "1", "--strict", cwd=tmp_path)
+    seen = [json.loads((tmp_path / f"{take}.json").read_text()) for take in (1, 2)]
+    assert seen == [[[{}], "f5 d6"], [[{"take": 2, "style": "wild"}], "f5 d6"]]

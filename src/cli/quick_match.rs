@@ -33,9 +33,10 @@ pub(super) struct Match {
     pairs: Option<u32>,
     #[command(flatten)]
     limit: LimitFlags,
-    /// A game clock in seconds: 10+0.1 has an increment, and 40/60 is 40 moves in 60 seconds
-    #[arg(long)]
-    clock: Option<String>,
+    /// A game clock in seconds: 10+0.1 has an increment, and 40/60 is 40 moves in 60 seconds.
+    /// Commas separate periods, as in 40/7200,3600+30
+    #[arg(long, value_delimiter = ',')]
+    clock: Vec<String>,
     /// The opening book, a folder of records, or `none` for the standard start [default: the game's own]
     #[arg(long, value_name = "FILE")]
     openings: Option<PathBuf>,
@@ -64,7 +65,11 @@ impl Match {
         keys.set_optional("limit.nodes", self.limit.nodes.map(u64::cast_signed));
         keys.set_optional("limit.depth", self.limit.depth);
         keys.set_optional("limit.move_time", self.limit.move_time.map(format_duration));
-        keys.set_optional("limit.clock", self.clock.as_deref());
+        match &self.clock[..] {
+            [] => {}
+            [only] => keys.set("limit.clock", only.as_str()),
+            periods => keys.set("limit.clock", periods.to_vec()),
+        }
         match self.sprt[..] {
             [] => {}
             [elo0, elo1] if elo0.is_finite() && elo1.is_finite() => {

@@ -113,10 +113,12 @@ impl Origin {
         let engines = versions.each_ref().map(|version| &version.engine);
         let mut limits = [0, 1].map(|side| (&entrants[side].name, engines[side]));
         limits.sort_by_key(|&(name, _)| name);
-        let limits = limits.map(|(_, Engine { limit, overtime, .. })| match overtime {
-            Some(overtime) => json!([limit, overtime]),
-            None => json!(limit),
-        });
+        let limits =
+            limits.map(|(_, Engine { limit, overtime, later_periods, .. })| match overtime {
+                Some(overtime) => json!([limit, overtime]),
+                None if !later_periods.is_empty() => json!([limit, later_periods]),
+                None => json!(limit),
+            });
         let conditions = json!([definition.referee, limits]);
         // A setting that is newer than the run was at its default.
         let settings = game.and_then(|game| definition.settings.resolve(&game.settings).ok());

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use joust_core::{Dialects, Limit, Memory, Options, Value};
+use joust_core::{Clock, Dialects, Limit, Memory, Options, Value};
 use serde::{Deserialize, Serialize};
 
 use super::Overtime;
@@ -26,6 +26,9 @@ pub(crate) struct Engine {
     /// With it, the limit has a clock, if only one with no time.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) overtime: Option<Overtime>,
+    /// The periods that follow the limit's clock, in order. The last period of all is repeated.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) later_periods: Vec<Clock>,
     /// The files that it depends on, by their role.
     pub(crate) files: BTreeMap<String, HashedFile>,
     /// What it knows of each opponent before the first game.
@@ -88,7 +91,18 @@ impl Engine {
     }
 
     pub(crate) fn with_limit_of(&self, other: &Self) -> Self {
-        Self { limit: other.limit, overtime: other.overtime, ..self.clone() }
+        let later_periods = other.later_periods.clone();
+        Self { limit: other.limit, overtime: other.overtime, later_periods, ..self.clone() }
+    }
+
+    /// Every period of its clock, in order.
+    pub(crate) fn periods(&self) -> impl Iterator<Item = &Clock> {
+        self.limit.clock.iter().chain(&self.later_periods)
+    }
+
+    /// Whether it takes an opening's moves to be among those of its clock's period.
+    pub(crate) fn counts_opening_moves(&self) -> bool {
+        matches!(self.kind, EngineKind::Outside(Program { protocol: Protocol::Xboard, .. }))
     }
 
     /// Whether it may play differently when an opening comes round again.
@@ -148,6 +162,9 @@ pub(crate) struct Program {
     pub(crate) dir: PathBuf,
     pub(crate) env: BTreeMap<String, String>,
     pub(crate) restart: bool,
+    /// Whether its scores are the first side's, whichever side it has.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) white_pov: bool,
     pub(crate) startup_timeout: Duration,
     pub(crate) move_timeout: Duration,
     /// Whether the file gives it a limit, as opposed to the game's default for its own bots.

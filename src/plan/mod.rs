@@ -66,6 +66,14 @@ impl Plan {
         self.book.opening(&*self.rules, position)
     }
 
+    /// Whether the game has no hidden information.
+    pub(crate) fn hides_nothing(&self) -> bool {
+        match &self.definition.rules_program {
+            Some(rules) => !rules.game.hidden,
+            None => self.rules.capabilities().perfect_information,
+        }
+    }
+
     /// The run's name.
     pub fn name(&self) -> &str {
         &self.definition.name
@@ -81,4 +89,6 @@ pub(crate) struct Execution {
     /// Whether all that is said to and by engines is written down.
     pub(crate) transcript: bool,
     pub(crate) pin: bool,
+    /// Whether an engine that hangs gets a warning of its own. Finding that out takes a moment.
+    pub(crate) reports_hangs: bool,
 }

@@ -47,6 +47,9 @@ pub(crate) struct MoveRequest<'a> {
     pub(crate) side: Side,
     pub(crate) limit: Limit,
     pub(crate) opponent_clock: Option<Clock>,
+    /// Under a clock of several periods, how many have ended. A protocol that announces the clock
+    /// must do so again whenever this changes.
+    pub(crate) period: usize,
     /// How long until the move is forfeited, under a time limit.
     pub(crate) allowed: Option<Duration>,
     /// Where the clock has overtime, which `limit` can only imitate.
@@ -101,6 +104,16 @@ pub(crate) trait Player {
     /// What it has done wrong short of a forfeit since it was last asked. Each reads on from its name.
     fn take_warnings(&mut self) -> Vec<String> {
         Vec::new()
+    }
+
+    /// Whether it still answers, after it has overstepped its time.
+    fn is_responsive(&mut self) -> bool {
+        true
+    }
+
+    /// Whether the scores in its [`Self::uci_output`] are those of the side to move.
+    fn has_own_scores(&self, _side: Side) -> bool {
+        true
     }
 
     /// Takes other option values between games, if it can.

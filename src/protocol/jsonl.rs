@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use joust_core::text::quoted;
-use joust_core::{Briefing, Clock, Decision, Limit, Options, Seed, Side, Termination};
+use joust_core::{Briefing, Clock, Decision, Limit, Opening, Options, Seed, Side, Termination};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_json::{Number, Value};
 
 use super::link::Link;
 use super::search_info::{BadValues, from_lenient_json};
@@ -19,11 +19,31 @@ pub(super) const QUIT: &str = "{\"type\":\"quit\"}\n";
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub(crate) enum Message {
-    Hello { protocol: u32, game: String, settings: Options },
-    Options { options: Options },
-    NewGame { seat: usize, seed: Seed },
-    Move { seat: usize, view: Value, limit: WireLimit },
-    GameOver { score: f64, termination: Termination },
+    Hello {
+        protocol: u32,
+        game: String,
+        settings: Options,
+        #[serde(default)]
+        has_options: bool,
+    },
+    Options {
+        options: Options,
+    },
+    NewGame {
+        seat: usize,
+        seed: Seed,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        start: Option<String>,
+    },
+    Move {
+        seat: usize,
+        view: Value,
+        limit: WireLimit,
+    },
+    GameOver {
+        score: f64,
+        termination: Termination,
+    },
     Quit,
 }
 
@@ -81,7 +101,7 @@ pub(super) struct Reply {
     error: Option<String>,
     name: Option<String>,
     #[serde(rename = "move")]
-    mv: Option<String>,
+    mv: Value,
     resign: Option<bool>,
     score: Value,
     mate: Value,
@@ -93,12 +113,24 @@ pub(super) struct Jsonl {
     link: Link,
     game: &'static str,
     settings: Options,
+    has_options: bool,
     bad_values: BadValues,
 }
 
 impl Jsonl {
-    pub(super) fn new(link: Link, game: &'static str, settings: &Options) -> Self {
-        Self { link, game, settings: settings.clone(), bad_values: BadValues::default() }
+    pub(super) fn new(
+        link: Link,
+        game: &'static str,
+        settings: &Options,
+        has_options: bool,
+    ) -> Self {
+        Self {
+            link,
+            game,
+            settings: settings.clone(),
+            has_options,
+            bad_values: BadValues::default(),
+        }
     }
 
     fn exchange(&mut self, message: &impl Serialize) -> Result<Reply, Fault> {
@@ -122,6 +154,25 @@ impl Jsonl {
     }
 }
 
+/// An opening on one line, unless it is the standard start.
+fn line_of(Opening { start, moves }: &Opening) -> Option<String> {
+    match (start, moves.join(" ")) {
+        (start, moves) if moves.is_empty() => start.clone(),
+        (Some(start), moves) => Some(format!("{start} moves {moves}")),
+        (None, moves) => Some(moves),
+    }
+}
+
+/// The move that a number stands for. JSON libraries differ in whether they write 2 or 2.0.
+fn move_numbered(number: &Number, legal_moves: &[String]) -> String {
+    let text = number.to_string();
+    let mut equal = legal_moves.iter().filter(|mv| mv.parse().ok() == number.as_f64());
+    match (equal.next(), equal.next()) {
+        (Some(only), None) => only.clone(),
+        _ => text,
+    }
+}
+
 impl Client for Jsonl {
     fn link(&mut self) -> &mut Link {
         &mut self.link
@@ -132,6 +183,7 @@ impl Client for Jsonl {
             protocol: VERSION,
             game: self.game.to_owned(),
             settings: self.settings.clone(),
+            has_options: self.has_options,
         };
         let name = self.exchange(&hello)?.name.unwrap_or_default();
         Ok(Greeting { name, ..Greeting::default() })
@@ -141,6 +193,10 @@ impl Client for Jsonl {
         self.exchange(&Message::Options { options: options.clone() }).map(drop)
     }
 
+    fn takes_all_options(&self) -> bool {
+        true
+    }
+
     fn quit_command(&self) -> &'static str {
         QUIT
     }
@@ -148,7 +204,9 @@ impl Client for Jsonl {
 
 impl Player for Jsonl {
     fn new_game(&mut self, briefing: &Briefing, _: &Limit) -> Result<(), Fault> {
-        self.exchange(&Message::NewGame { seat: briefing.seat, seed: briefing.seed }).map(drop)
+        let start = briefing.opening.and_then(line_of);
+        self.exchange(&Message::NewGame { seat: briefing.seat, seed: briefing.seed, start })
+            .map(drop)
     }
 
     fn choose(&mut self, request: &MoveRequest) -> Result<Decision<String>, Fault> {
@@ -165,8 +223,19 @@ impl Player for Jsonl {
         if resign == Some(true) {
             return Ok(Decision::resign());
         }
-        let mv =
-            mv.ok_or_else(|| self.link.refusal("answered with neither `move` nor `resign`"))?;
+        let mv = match mv {
+            Value::String(text) => text,
+            Value::Number(number) => move_numbered(&number, &prompt.legal_moves),
+            Value::Null => {
+                return Err(self.link.refusal("answered with neither `move` nor `resign`"));
+            }
+            other => {
+                let shown = quoted(&other.to_string());
+                return Err(self.link.refusal(format!(
+                    "sent {shown} as its `move`, which must be text or a number"
+                )));
+            }
+        };
         let thought = self.bad_values.read(&[score, mate, depth, nodes]);
         Ok(Decision { choice: Some(mv), thought })
     }

@@ -16,7 +16,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use joust_core::erased::Rules;
-use joust_core::{Briefing, Decision, Limit, OptionSpec, Options, Question, Side};
+use joust_core::{Briefing, Decision, Limit, OptionSpec, Options, Question, Score, Side};
 
 pub(crate) use self::link::MAX_LINE_BYTES;
 use self::link::{Link, Timeout};
@@ -24,6 +24,9 @@ use crate::job::MoveInfo;
 use crate::plan::{Program, Protocol};
 use crate::player::{Fault, MoveRequest, Player, Situation};
 use crate::system::TOKEN_VARIABLE;
+
+/// How long an engine that has overstepped its time gets to show that it has not hung.
+const TIME_TO_RESPOND: Duration = Duration::from_secs(2);
 
 /// What an engine says of itself.
 #[derive(Debug, Default)]
@@ -46,6 +49,10 @@ trait Client: Player {
         Ok(())
     }
     fn set_options(&mut self, options: &Options) -> Result<(), Fault>;
+    /// Whether a change of options is sent with all of them, and not only with those that changed.
+    fn takes_all_options(&self) -> bool {
+        false
+    }
     /// Sends what of a limit does not go with each move, and gives the keys that it cannot send.
     fn send_limit(&mut self, _limit: &Limit) -> Result<Vec<&'static str>, Fault> {
         Ok(Vec::new())
@@ -63,6 +70,8 @@ pub(crate) struct Outside {
     sent: Options,
     has_played: bool,
     lacks_scores: bool,
+    /// Whether it scored its last search for its opponent.
+    is_score_reversed: bool,
     client: Box<dyn Client>,
 }
 
@@ -89,7 +98,10 @@ impl Outside {
             }
             Protocol::Gtp => Box::new(gtp::Gtp::new(link, rules, &arguments)?),
             Protocol::Nboard => Box::new(nboard::Nboard::new(link, Arc::clone(rules))),
-            Protocol::Jsonl => Box::new(jsonl::Jsonl::new(link, rules.info().name, settings)),
+            Protocol::Jsonl => {
+                let has_options = options.iter().any(|(name, _)| !program.takes_as_argument(name));
+                Box::new(jsonl::Jsonl::new(link, rules.info().name, settings, has_options))
+            }
         };
         let greeting = client.greet()?;
         let outside = Self {
@@ -98,6 +110,7 @@ impl Outside {
             sent: Options::default(),
             has_played: false,
             lacks_scores: greeting.lacks_scores,
+            is_score_reversed: false,
             client,
         };
         Ok((outside, greeting))
@@ -117,15 +130,21 @@ impl Outside {
         self.client.check_limit(limit)
     }
 
-    /// Sends the options that it does not have yet.
+    /// Sends its options, unless it has them already.
     pub(crate) fn configure(&mut self, options: &Options) -> Result<(), Fault> {
-        let changed = options.iter().filter(|&(name, value)| {
-            !self.program.takes_as_argument(name) && self.sent.get(name) != Some(value)
-        });
-        let changed: Options = changed.map(|(name, value)| (name, value.clone())).collect();
+        let mut due: Vec<_> =
+            options.iter().filter(|(name, _)| !self.program.takes_as_argument(name)).collect();
+        let is_new = |&(name, value): &(&str, _)| self.sent.get(name) != Some(value);
+        if !due.iter().any(is_new) {
+            return Ok(());
+        }
+        if !self.client.takes_all_options() {
+            due.retain(is_new);
+        }
+        let due = due.into_iter().map(|(name, value)| (name, value.clone())).collect();
         self.allow_startup_timeout("take its options");
         self.sent = options.clone();
-        if changed.is_empty() { Ok(()) } else { self.client.set_options(&changed) }
+        self.client.set_options(&due)
     }
 }
 
@@ -156,7 +175,12 @@ impl Player for Outside {
             Some(time) => self.client.link().allow("move", Timeout::Clock, time),
             None => self.client.link().allow("move", Timeout::Move, self.program.move_timeout),
         }
-        self.client.choose(request)
+        let mut decision = self.client.choose(request)?;
+        self.is_score_reversed = !self.has_own_scores(request.side);
+        if self.is_score_reversed {
+            decision.thought.score = decision.thought.score.map(for_opponent);
+        }
+        Ok(decision)
     }
 
     fn answer(
@@ -184,8 +208,21 @@ impl Player for Outside {
         self.client.take_warnings()
     }
 
+    fn is_responsive(&mut self) -> bool {
+        self.client.link().allow("respond", Timeout::Startup, TIME_TO_RESPOND);
+        self.client.is_responsive()
+    }
+
+    fn has_own_scores(&self, side: Side) -> bool {
+        !self.program.white_pov || side == Side::First
+    }
+
     fn retune(&mut self, options: &Options) -> bool {
-        self.program.arguments_with(options) == self.arguments && self.configure(options).is_ok()
+        // No protocol can take an option back.
+        let keeps_all = self.sent.iter().all(|(name, _)| options.get(name).is_some());
+        keeps_all
+            && self.program.arguments_with(options) == self.arguments
+            && self.configure(options).is_ok()
     }
 
     fn uci_output(&self) -> Option<&str> {
@@ -193,11 +230,23 @@ impl Player for Outside {
     }
 
     fn take_move_info(&mut self) -> Option<MoveInfo> {
-        self.client.take_move_info()
+        let mut info = self.client.take_move_info()?;
+        if self.is_score_reversed {
+            info.winrate = info.winrate.map(|chance| ((1.0 - chance) * 1e4).round() / 1e4);
+        }
+        Some(info)
     }
 
     fn has_known_unit(&self) -> bool {
         !self.lacks_scores
+    }
+}
+
+fn for_opponent(score: Score) -> Score {
+    match score {
+        // Unlike a minus sign, this leaves 0 as it is.
+        Score::Value(value) => Score::Value(0.0 - value),
+        Score::Mate(moves) => Score::Mate(moves.saturating_neg()),
     }
 }
 

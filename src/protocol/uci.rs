@@ -207,6 +207,10 @@ impl Player for Uci {
         }
     }
 
+    fn is_responsive(&mut self) -> bool {
+        synchronise(&mut self.link, "stop\n").is_ok()
+    }
+
     fn uci_output(&self) -> Option<&str> {
         Some(&self.output)
     }
@@ -275,9 +279,16 @@ pub(super) fn parse_option(words: &[&str]) -> Option<OptionSpec> {
             .map(|field| field[1..].join(" "))
     };
     let number = |key| fields(key).next().and_then(|text| text.parse().ok());
+    let real = |key| fields(key).next()?.parse().ok().filter(|real: &f64| real.is_finite());
+    let is_fraction = |key| real(key).is_some() && fields(key).any(|text| text.contains('.'));
     let default = fields("default").next().filter(|text| text != "<empty>").unwrap_or_default();
     let (kind, default) = match words[at + 1] {
         "check" | "button" => (OptionKind::Flag, Value::Flag(default == "true")),
+        // UCI has only whole numbers, but engines that are being tuned declare fractions too.
+        "spin" if ["default", "min", "max"].into_iter().any(is_fraction) => {
+            let range = real("min").unwrap_or(f64::MIN)..=real("max").unwrap_or(f64::MAX);
+            (OptionKind::Real(range), Value::Real(real("default").unwrap_or(0.0)))
+        }
         "spin" => {
             let range = number("min").unwrap_or(i64::MIN)..=number("max").unwrap_or(i64::MAX);
             (OptionKind::Integer(range), Value::Integer(number("default").unwrap_or(0)))

@@ -35,6 +35,11 @@ pub(super) struct Adjudicator {
     winning: [u64; 2],
     decided: [u64; 2],
     level: [u64; 2],
+    has_moved: [bool; 2],
+    /// Whether the last score that each side gave was against it.
+    is_behind: [bool; 2],
+    /// Whether both sides have been past the threshold for resigning at once, which cannot be right.
+    pub(super) both_were_lost: bool,
 }
 
 impl Adjudicator {
@@ -67,6 +72,11 @@ impl Adjudicator {
         count(&mut self.decided, rules.resign, |value, threshold| value.abs() >= threshold);
         count(&mut self.level, rules.draw, |value, threshold| value.abs() <= threshold);
 
+        self.has_moved[side.index()] = true;
+        if let Some(value) = value {
+            self.is_behind[side.index()] = value < 0.0;
+        }
+
         let fires = |rule: &Adjudication, own: &[u64; 2], other: &[u64; 2], side: Side| {
             let agreed = !rule.two_sided || other[side.opponent().index()] >= rule.moves;
             plies >= rule.after
@@ -81,7 +91,11 @@ impl Adjudicator {
             } else {
                 Side::BOTH.into_iter().find(|&side| fires(rule, &self.losing, &self.winning, side))
             };
-            if let Some(loser) = loser {
+            let [first, second] = self.losing;
+            self.both_were_lost |= first.min(second) > 0 && first.max(second) >= rule.moves;
+            // If both say that they are behind, one of them may be scoring for the other side.
+            let is_unopposed = self.has_moved == [true; 2] && self.is_behind != [true; 2];
+            if is_unopposed && let Some(loser) = loser {
                 return Some(by_scores(Some(loser.opponent()), rule));
             }
         }
@@ -151,6 +165,18 @@ mod tests {
         let scores = [-6.0, 1.0, -6.0, 6.0, -6.0, 6.0];
         assert_eq!(ending(false, 0, &scores), Some((3, Some(Side::Second))));
         assert_eq!(ending(true, 0, &scores), Some((6, Some(Side::Second))));
+    }
+
+    #[test]
+    fn no_rule_gives_a_loss_while_both_sides_say_that_they_are_losing() {
+        let by_size = Adjudication { two_sided: true, magnitude: true, ..Adjudication::default() };
+        for rule in [Adjudication::default(), by_size] {
+            assert_eq!(ending_under(rule, &[-6.0; 8]), None);
+            assert_eq!(ending_under(rule, &[-6.0, -1.0, -6.0, f64::NAN, -6.0]), None);
+        }
+        assert_eq!(ending(false, 0, &[-6.0, -6.0, -6.0, 1.0]), Some((4, Some(Side::Second))));
+        let silent = [-6.0, f64::NAN, -6.0];
+        assert_eq!(ending(false, 0, &silent), Some((3, Some(Side::Second))));
     }
 
     #[test]

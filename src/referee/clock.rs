@@ -4,26 +4,43 @@ use std::time::Duration;
 
 use joust_core::{Clock, Limit};
 
-use crate::plan::{Overtime, OvertimeKind};
+use crate::plan::{Engine, Overtime, OvertimeKind};
 use crate::player::OvertimeClock;
 
 /// Engines take a time of zero for no limit at all.
 const LEAST_SENT: Duration = Duration::from_millis(1);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Timer {
-    /// Its clock is that of one whole period.
     limit: Limit,
+    /// The periods of the clock, of which the last is repeated.
+    periods: Vec<Clock>,
+    periods_ended: usize,
     clock: Option<Clock>,
     /// Takes the place of `clock`.
     pub(super) overtime: Option<OvertimeClock>,
 }
 
 impl Timer {
-    pub(super) fn new(limit: Limit, overtime: Option<Overtime>) -> Self {
+    pub(super) fn of(engine: &Engine) -> Self {
+        Self::new(engine.limit, engine.overtime, &engine.later_periods)
+    }
+
+    fn new(limit: Limit, overtime: Option<Overtime>, later_periods: &[Clock]) -> Self {
         let with_main =
             |(clock, rule): (Clock, _)| OvertimeClock { main: clock.remaining, rule, left: rule };
-        Self { limit, clock: limit.clock, overtime: limit.clock.zip(overtime).map(with_main) }
+        Self {
+            limit,
+            periods: limit.clock.iter().chain(later_periods).copied().collect(),
+            periods_ended: 0,
+            clock: limit.clock,
+            overtime: limit.clock.zip(overtime).map(with_main),
+        }
+    }
+
+    /// [`MoveRequest::period`](crate::player::MoveRequest::period).
+    pub(super) fn period(&self) -> usize {
+        if self.periods.len() > 1 { self.periods_ended } else { 0 }
     }
 
     /// The limit as the player is told it.
@@ -47,13 +64,20 @@ impl Timer {
         if let Some(overtime) = &mut self.overtime {
             return charge_overtime(overtime, taken);
         }
-        let (Some(clock), Some(period)) = (&mut self.clock, self.limit.clock) else { return };
-        clock.remaining = clock.remaining.saturating_sub(taken) + clock.increment;
-        if clock.moves_to_go == Some(1) {
-            clock.remaining += period.remaining;
-            clock.moves_to_go = period.moves_to_go;
-        } else {
-            clock.moves_to_go = clock.moves_to_go.map(|moves| moves - 1);
+        if let Some(clock) = &mut self.clock {
+            clock.remaining = clock.remaining.saturating_sub(taken) + clock.increment;
+        }
+        self.count_move();
+    }
+
+    /// Counts a move towards the end of its period, where the next period's time is added.
+    pub(super) fn count_move(&mut self) {
+        let Some(clock) = &mut self.clock else { return };
+        clock.moves_to_go = clock.moves_to_go.map(|moves| moves - 1);
+        if clock.moves_to_go == Some(0) {
+            self.periods_ended += 1;
+            let next = self.periods[self.periods_ended.min(self.periods.len() - 1)];
+            *clock = Clock { remaining: clock.remaining + next.remaining, ..next };
         }
     }
 }
@@ -99,6 +123,7 @@ mod tests {
         let mut timer = Timer::new(
             Limit { clock: Some(Clock { remaining, increment, moves_to_go }), ..Limit::default() },
             None,
+            &[],
         );
         taken.iter().for_each(|&time| timer.charge(Duration::from_millis(time)));
         let clock = timer.limit().clock.unwrap();
@@ -112,6 +137,7 @@ mod tests {
         let mut timer = Timer::new(
             Limit { clock, ..Limit::default() },
             Some(Overtime { kind, count: 3, time }),
+            &[],
         );
         taken.iter().for_each(|&time| timer.charge(Duration::from_millis(time)));
         let clock = timer.limit().clock.unwrap();
@@ -141,6 +167,28 @@ mod tests {
     fn a_forgiven_overrun_leaves_the_increment_and_never_zero() {
         assert_eq!(after(100, 50, None, &[300]), (50, None));
         assert_eq!(after(100, 0, None, &[300]), (1, None));
+    }
+
+    #[test]
+    fn periods_follow_in_order_and_the_last_is_repeated() {
+        let period = |seconds, increment, moves_to_go| Clock {
+            remaining: Duration::from_secs(seconds),
+            increment: Duration::from_secs(increment),
+            moves_to_go,
+        };
+        let clocks = |last| {
+            let limit = Limit { clock: Some(period(100, 0, Some(2))), ..Limit::default() };
+            let mut timer = Timer::new(limit, None, &[period(50, 1, Some(1)), last]);
+            [(); 5].map(|()| {
+                timer.charge(Duration::from_secs(10));
+                let clock = timer.limit().clock.unwrap();
+                (clock.remaining.as_secs(), clock.moves_to_go)
+            })
+        };
+        let repeated =
+            [(90, Some(1)), (130, Some(1)), (141, Some(2)), (131, Some(1)), (141, Some(2))];
+        assert_eq!(clocks(period(20, 0, Some(2))), repeated);
+        assert_eq!(clocks(period(20, 3, None))[2..], [(141, None), (134, None), (127, None)]);
     }
 
     #[test]

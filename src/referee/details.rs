@@ -23,6 +23,8 @@ pub(super) struct Search<'a> {
     pub(super) thought: Thought,
     /// All that a UCI engine printed.
     pub(super) output: Option<&'a str>,
+    /// Whether the scores in `output` are the mover's, and not its opponent's.
+    pub(super) has_own_scores: bool,
     /// What another engine reported beyond its thought.
     pub(super) info: Option<MoveInfo>,
     pub(super) taken: Duration,
@@ -121,7 +123,7 @@ fn warning(
         }
         _ => None,
     };
-    let fault = variations::fault(check, board, search.output?, search.chosen);
+    let fault = variations::fault(check, board, search.output?, search);
     let (fault, line) = fault.or_else(|| (check > VariationCheck::Last).then(contradiction)?)?;
     let (name, position) = (&record.players[search.side.index()], board.position());
     let shown = if line.is_empty() { String::new() } else { format!(" :: Info; {line}") };

@@ -64,6 +64,13 @@ impl<'a> RefereedGame<'a> {
         Ok(game)
     }
 
+    /// Has the opening's moves count among those of each clock's period.
+    pub(super) fn count_opening_moves(&mut self) {
+        for mover in &self.movers {
+            self.timers[mover.side.index()].count_move();
+        }
+    }
+
     pub(super) fn situation(&self) -> Situation<'_> {
         Situation { position: &*self.position, record: &self.record, movers: &self.movers }
     }
@@ -170,14 +177,16 @@ impl<'a> RefereedGame<'a> {
     /// Has a seat move, and gives the adjudication that follows, if any.
     fn ask(&mut self, seat: usize, player: &mut dyn Player) -> Result<Option<Ruling>, Fault> {
         let side = self.seats[seat];
-        let timer = self.timers[side.index()];
+        let timer = &self.timers[side.index()];
+        let available = timer.available();
         let request = MoveRequest {
             situation: self.situation(),
             seat,
             side,
             limit: timer.limit(),
             opponent_clock: self.timers[side.opponent().index()].limit().clock,
-            allowed: timer.available().map(|time| time + self.refereeing.time_margin),
+            period: timer.period(),
+            allowed: available.map(|time| time + self.refereeing.time_margin),
             overtime: timer.overtime,
         };
         player.catch_up(&request)?;
@@ -203,13 +212,14 @@ impl<'a> RefereedGame<'a> {
                 thought,
                 info: player.take_move_info(),
                 output: player.uci_output(),
+                has_own_scores: player.has_own_scores(side),
                 taken,
                 time_left: self.timers[side.index()].limit().clock.map(|clock| clock.remaining),
             };
             details.see(board, &self.record, search);
         }
         self.play_chosen(side, &text, thought, taken)?;
-        let has_overrun = timer.available().is_some_and(|time| taken > time);
+        let has_overrun = available.is_some_and(|time| taken > time);
         self.usage[side.index()].overruns += u32::from(has_overrun);
 
         let score = if player.has_known_unit() { thought.score } else { None };
@@ -279,6 +289,13 @@ impl<'a> RefereedGame<'a> {
     }
 
     pub(super) fn finish(mut self, warnings: &mut Vec<String>) -> PlayedGame {
+        if self.adjudicator.both_were_lost {
+            let [first, second] = &self.record.players;
+            warnings.push(format!(
+                "{first} and {second} both said that they were losing, so neither was adjudicated \
+                 lost for that; an engine whose scores are always the first side's needs `white_pov`"
+            ));
+        }
         warnings.append(&mut self.warnings);
         let Self { record, movers, usage, .. } = self;
         let details = self.details.map(|details| details.finish(&record, &movers, warnings));

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use joust_core::{Briefing, Options};
 
 use super::clock::Timer;
-use crate::job::Entrant;
+use crate::job::{Entrant, Forfeit, ForfeitCause};
 use crate::plan::{Engine, EngineKind, Plan};
 use crate::player::watch::Watch;
 use crate::player::{Builtin, Caller, Fault, Player};
@@ -29,11 +29,13 @@ pub(super) struct Pool {
     /// Which of the games at once this is, from 0.
     pub(super) slot: usize,
     pub(super) watch: Arc<Watch>,
+    /// The entrants that have stopped answering, in a game or before it, since this was last emptied.
+    pub(super) hung: Vec<String>,
 }
 
 impl Pool {
     pub(super) fn new(stop: Arc<AtomicBool>) -> Self {
-        Self { idle: Vec::new(), stop, slot: 0, watch: Arc::default() }
+        Self { idle: Vec::new(), stop, slot: 0, watch: Arc::default(), hung: Vec::new() }
     }
 
     pub(super) fn has_idle(&self, engine: &str) -> bool {
@@ -52,13 +54,18 @@ impl Pool {
         briefing: &Briefing,
     ) -> Result<PooledPlayer, Fault> {
         let engine = plan.definition.engine(&entrant.engine);
-        let limit = Timer::new(engine.limit, engine.overtime).limit();
+        let limit = Timer::of(engine).limit();
         // One that died while idle has lost no game by it, and is started again.
         if let Some(mut pooled) = self.reuse(engine, &entrant.options) {
             match pooled.player.new_game(briefing, &limit) {
                 Ok(()) => return Ok(pooled),
                 Err(Fault::Stopped) => return Err(Fault::Stopped),
-                Err(fault) => tracing::warn!("{} is restarted: it {fault}", engine.name),
+                Err(fault) => {
+                    tracing::warn!("{} is restarted: it {fault}", engine.name);
+                    if matches!(fault, Fault::Forfeit(Forfeit { cause: ForfeitCause::Stall, .. })) {
+                        self.hung.push(entrant.name.clone());
+                    }
+                }
             }
         }
         let (options, stop) = (engine.options_with(&entrant.options), Arc::clone(&self.stop));

@@ -7,7 +7,7 @@ use super::game::RefereedGame;
 use super::pool::{Pool, PooledPlayer};
 use super::rules_error;
 use crate::error::{Error, Result};
-use crate::job::{Entrant, Job, PlayedGame};
+use crate::job::{Entrant, Forfeit, ForfeitCause, Job, PlayedGame};
 use crate::plan::{Engine, Plan};
 use crate::player::{Fault, Player, Position};
 
@@ -26,6 +26,15 @@ pub(crate) struct Sitting<'a> {
     pub(super) warnings: &'a mut Vec<String>,
 }
 
+/// Whether a forfeit came from a hang, and not from a search that only took too long.
+fn has_hung(forfeit: &Forfeit, culprit: Option<&mut PooledPlayer>) -> bool {
+    match forfeit.cause {
+        ForfeitCause::Stall => true,
+        ForfeitCause::Time => culprit.is_some_and(|pooled| !pooled.player.is_responsive()),
+        _ => false,
+    }
+}
+
 impl Sitting<'_> {
     /// Referees the game move by move from its start. `bot_seed` turns a seat's seed into the one
     /// that its player is told.
@@ -37,10 +46,13 @@ impl Sitting<'_> {
         let plan = self.plan;
         let seats = plan.rules.info().seats;
         let names = Side::BOTH.map(|side| self.entrant(side).name.clone());
-        let timers =
-            Side::BOTH.map(|side| self.engine(side)).map(|it| Timer::new(it.limit, it.overtime));
-        let game = RefereedGame::new(plan, start, self.opening, names, timers);
+        let engines = Side::BOTH.map(|side| self.engine(side));
+        let game = RefereedGame::new(plan, start, self.opening, names, engines.map(Timer::of));
         let mut game = game.map_err(|fault| rules_error(plan, fault))?;
+        // An engine cannot be told to count otherwise, and its opponent must have the same terms.
+        if engines.into_iter().any(Engine::counts_opening_moves) {
+            game.count_opening_moves();
+        }
 
         let mut seated = Vec::new();
         let outcome = self.seat_players(&mut seated, bot_seed).and_then(|()| {
@@ -51,6 +63,9 @@ impl Sitting<'_> {
         let culprit = match outcome {
             Ok(()) => None,
             Err((seat, Fault::Forfeit(forfeit))) => {
+                if plan.execution.reports_hangs && has_hung(&forfeit, seated.get_mut(seat)) {
+                    self.pool.hung.push(self.entrant(seats[seat]).name.clone());
+                }
                 game.forfeit(seat, forfeit);
                 Some(seat)
             }
@@ -61,6 +76,12 @@ impl Sitting<'_> {
             Err((_, fault)) => return Err(rules_error(plan, fault)),
         };
 
+        for name in self.pool.hung.drain(..) {
+            if plan.execution.reports_hangs {
+                // Fishtest looks for these very words.
+                game.warnings.push(format!("Engine {name} is not responsive"));
+            }
+        }
         for (pooled, &side) in seated.iter_mut().zip(seats) {
             for warning in pooled.player.take_warnings() {
                 game.warn(side, &warning);
@@ -92,7 +113,10 @@ impl Sitting<'_> {
         for (seat, side) in self.plan.rules.info().seats.iter().enumerate() {
             let entrant = self.lineup[side.index()];
             let seed = bot_seed(self.seed.numbered(seat as u64));
-            let briefing = Briefing::new(seed, seat, self.job.memories[entrant].as_ref());
+            let mut briefing = Briefing::new(seed, seat, self.job.memories[entrant].as_ref());
+            if self.plan.hides_nothing() {
+                briefing.opening = Some(self.opening);
+            }
             let pooled =
                 self.pool.acquire(self.plan, &self.job.matchup.entrants[entrant], &briefing);
             seated.push(pooled.map_err(|fault| (seat, fault))?);

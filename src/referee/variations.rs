@@ -3,6 +3,7 @@
 use joust_core::erased::Board;
 use joust_core::{Score, Turn};
 
+use super::details::Search;
 use crate::plan::VariationCheck;
 use crate::protocol::uci::Info;
 
@@ -12,11 +13,12 @@ pub(super) fn fault<'a>(
     check: VariationCheck,
     board: &dyn Board,
     output: &'a str,
-    chosen: &str,
+    search: &Search,
 ) -> Option<(String, &'a str)> {
+    let chosen = search.chosen;
     let infos = || output.lines().filter_map(Info::parse);
     let last = || infos().rfind(|info| info.moves().next().is_some() && info.is_best());
-    let in_line = |info: Info<'a>| Some((line_fault(check, board, info)?, info.line));
+    let in_line = |info: Info<'a>| Some((line_fault(check, board, info, search)?, info.line));
     match check {
         VariationCheck::None => None,
         // The move itself is about to be judged anyway.
@@ -33,7 +35,12 @@ pub(super) fn fault<'a>(
     }
 }
 
-fn line_fault(check: VariationCheck, board: &dyn Board, info: Info) -> Option<String> {
+fn line_fault(
+    check: VariationCheck,
+    board: &dyn Board,
+    info: Info,
+    search: &Search,
+) -> Option<String> {
     info.moves().next()?;
     let followed = board.follow(&mut info.moves());
     if let Some(next) = info.moves().nth(followed.plies) {
@@ -49,7 +56,8 @@ fn line_fault(check: VariationCheck, board: &dyn Board, info: Info) -> Option<St
     let (VariationCheck::Mates, Some(Score::Mate(moves))) = (check, info.score()) else {
         return None;
     };
-    let plies = 2 * moves.unsigned_abs() as usize - usize::from(moves > 0);
+    let is_mating = if search.has_own_scores { moves > 0 } else { moves < 0 };
+    let plies = 2 * moves.unsigned_abs() as usize - usize::from(is_mating);
     let fault = match followed.turn {
         _ if info.is_bound() => return None,
         _ if followed.plies < plies => "Incomplete mating PV",

@@ -10,8 +10,8 @@ mod workers;
 
 use std::collections::BTreeMap;
 
+use joust_core::Table;
 use joust_core::erased::GameInfo;
-use joust_core::{Limit, Table};
 use serde::Serialize;
 
 pub(crate) use self::rows::FirstMover;
@@ -22,7 +22,7 @@ pub(crate) use self::workers::Worker;
 use crate::competition::SprtState;
 use crate::history::{Bracket, LeagueState, RevisionChange, SwissPlace};
 use crate::job::StoredCollapse;
-use crate::plan::Overtime;
+use crate::plan::Engine;
 use crate::stats::{Group, Solved};
 
 /// All the figures of a run.
@@ -106,8 +106,8 @@ pub(crate) struct RunDetails {
     pub(crate) llr_path: Vec<[f64; 2]>,
     /// In a match of two, the pairs with each margin, by half units.
     pub(crate) margins: BTreeMap<i64, u64>,
-    /// In a match of two, what each played under.
-    pub(crate) limits: Vec<(Limit, Option<Overtime>)>,
+    /// In a match of two, the engines, for the limits that they played under.
+    pub(crate) limits: Vec<Engine>,
     pub(crate) oracles: Vec<String>,
     pub(crate) openings: Option<u64>,
     pub(crate) revision_changes: Vec<RevisionChange>,

@@ -111,7 +111,7 @@ impl Figures {
 
         if let ([only], None) = (&figures.pairings[..], definition.goal.tune()) {
             let engines = only.engines.iter().filter_map(|name| engine_behind(store, name));
-            run.limits = engines.map(|engine| (engine.limit_in_force(), engine.overtime)).collect();
+            run.limits = engines.cloned().collect();
         }
         let oracles = store.engines().filter(|engine| engine.is_oracle());
         // A revision that has played nothing in a finished run is of no concern.

@@ -5,10 +5,10 @@ use crate::patterns::found;
 use crate::support::{Outcome, Sandbox};
 
 const THINKS: &str = "echo info depth 3 seldepth 5 score cp 12 nodes 99 pv $move";
-const ENGINES: &str = "fastchess -engine cmd=./dev -engine cmd=./base -each depth=1";
+pub(crate) const ENGINES: &str = "fastchess -engine cmd=./dev -engine cmd=./base -each depth=1";
 
 /// With `dev` doing this before each move, and `base` behaving.
-fn with_engines(dev: &str) -> Sandbox {
+pub(crate) fn with_engines(dev: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     write_mock(&sandbox, "dev", &format!("{THINKS}; {dev}"));
     write_mock(&sandbox, "base", THINKS);

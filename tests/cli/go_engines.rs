@@ -1,8 +1,11 @@
 //! What Go engines are told of rules and clocks, and what is read of their analysis.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
-use crate::support::{JOUST, Sandbox, json_lines, project};
+use crate::patterns::found;
+use crate::support::{JOUST, Outcome, Sandbox, json_lines, project};
 
 /// Lists `$COMMANDS`, logs what it is sent, plays `$MOVES` and then passes, after `$PAUSE` seconds.
 const ENGINE: &str = r#"
@@ -237,4 +240,54 @@ fn gnugo_counts_as_the_referee_does_under_any_rules() {
         assert!(!err.contains(" counts "), "{rules}: {err}");
         assert!(sandbox.games("run").iter().any(|game| game["margin"].is_number()), "{rules}");
     }
+}
+
+#[test]
+fn katagos_own_limits_are_lifted_unless_its_options_set_them() {
+    let katago = "COMMANDS = 'kata-set-param kata-time_settings'";
+    let in_force = |limit: &str, flags: &[&str]| {
+        let sandbox = tournament(&format!("{}{limit}", go("")), [katago; 2]);
+        Outcome::of(sandbox.command("run t.toml").args(flags)).expect(0, &[]);
+        let commands = found(r"kata-set-param (\w+ \S+)", &sandbox.read("b.log"));
+        let values = commands.iter().filter_map(|command| command.split_once(' '));
+        BTreeMap::from_iter(values.map(|(name, value)| (name.to_owned(), value.parse().unwrap())))
+    };
+    let timed: BTreeMap<String, f64> = in_force("limit.clock = '60'", &[]);
+    assert!(["maxVisits", "maxPlayouts", "maxTime"].iter().all(|name| timed[*name] > 1e12));
+    assert!(timed["lagBuffer"] < 0.1);
+    let counted = in_force("limit.nodes = 900", &[]);
+    assert!(counted["maxVisits"] == 900.0 && counted["maxPlayouts"] > 1e12);
+    let own = ["--set", "engine.b.options.kata-set-param=maxVisits 7"];
+    assert_eq!(in_force("limit.clock = '60'", &own)["maxVisits"], 7.0);
+    assert!(in_force("", &[]).is_empty());
+}
+
+#[test]
+fn a_clock_is_announced_again_for_each_new_period() {
+    let engine = "COMMANDS = 'kata-time_settings', MOVES = 'A1 B1'";
+    let keys = format!("{}limit.clock = ['1/600', '300+5']", go(""));
+    let sandbox = tournament(&keys, [engine, ""]);
+    sandbox.ok("run t.toml");
+    let announced = sent(&sandbox, "b", &["kata-time_settings"]).join("\n");
+    assert_eq!(
+        found(r"(canadian 0 600 1|fischer 89)", &announced),
+        ["canadian 0 600 1", "fischer 89"]
+    );
+}
+
+#[test]
+fn analysis_from_blacks_side_loses_no_game_that_is_being_won() {
+    let engine = |moves| {
+        format!(
+            "COMMANDS = 'kata-genmove_analyze', MOVES = '{moves}', INFO = 'winrate 0.01 scoreLead -40'"
+        )
+    };
+    let keys = format!("{}referee.resign = {{ score = 20, moves = 2, two_sided = false }}", go(""));
+    let sandbox = tournament(&keys, [&engine("A1 B1 C1"), &engine("A9 B9 C9")]);
+    sandbox.run("run t.toml").expect(0, &["both said that they were losing", "`white_pov`"]);
+    assert_ne!(sandbox.games("logs/t")[0]["termination"], "adjudicated");
+    sandbox.ok("run t.toml --set engine.w.white_pov=true --strict --out told");
+    let game = &sandbox.games("told")[0];
+    assert_eq!(json!([game["score"], game["termination"]]), json!([0.0, "adjudicated"]));
+    assert!(sandbox.ok("export told --format sgf").contains("winrate=0.9900"));
 }

@@ -62,7 +62,7 @@ fn an_engine_may_resign_but_not_claim_what_is_false() {
 #[test]
 fn what_an_engine_cannot_do_is_refused_before_the_first_game() {
     let sandbox = Sandbox::new();
-    write_mock(&sandbox, "", "");
+    write_mock(&sandbox, "variants=\"normal\"", "");
     sandbox.refuses(
         "match chess ./dev:protocol=xboard random --nodes 5",
         &["lacks the feature `nps`"],
@@ -72,4 +72,35 @@ fn what_an_engine_cannot_do_is_refused_before_the_first_game() {
         "match chess:variant=chess960 ./dev:protocol=xboard random --depth 1",
         &["does not play Chess960"],
     );
+}
+
+#[test]
+fn an_engine_that_lists_no_variants_plays_chess960_unless_it_objects() {
+    let sandbox = Sandbox::new();
+    let play = "match chess:variant=chess960 ./dev:protocol=xboard random --depth 1 --pairs 1";
+    write_mock(&sandbox, "setboard=1", "echo resign");
+    sandbox.ok(&format!("{play} --strict"));
+    write_mock(&sandbox, "setboard=1", ":;; variant) echo 'Error (unknown variant): variant'");
+    sandbox.refuses(play, &["refused to play Chess960"]);
+}
+
+#[test]
+fn what_an_engine_without_ping_says_after_a_game_does_not_reach_the_next() {
+    let sandbox = Sandbox::new();
+    let script = "while read -r command board side rest; do case $command in
+            protover) echo 'feature setboard=1 done=1' ;;
+            easy) echo 'Illegal move: easy' ;;
+            setboard) mover=$side ;;
+            go) [ $mover = w ] && printf 'move a1a8\\n1-0 {Mate}\\n' || printf 'move h8h1\\n0-1 {Mate}\\n' ;;
+            quit) exit ;;
+        esac; done";
+    write_script(&sandbox, "dev", script);
+    sandbox.write("book.epd", "7k/6pp/8/8/8/8/8/R6K w - -\nk6r/8/8/8/8/8/PP6/K7 b - -");
+    sandbox.ok(
+        "match chess ./dev:protocol=xboard ./dev:protocol=xboard --depth 1 --openings book.epd \
+         --pairs 2 --set openings.order=sequential --concurrency 1 --strict --out run",
+    );
+    let games = sandbox.games("run");
+    assert!(games.iter().all(|game| game["termination"] == "normal"), "{games:?}");
+    assert_eq!(Vec::from_iter(games.iter().map(|game| &game["score"])), [1.0, 1.0, 0.0, 0.0]);
 }

@@ -13,12 +13,19 @@ allowResignation = false
 resignThreshold = -0.9
 ponderingEnabled = false
 numSearchThreads = 1
-maxVisits = 4
+maxVisits = 2
+maxPlayouts = 2
+lagBuffer = 1.0
 nnCacheSizePowerOfTwo = 14
 ";
 
 fn path_in(variable: &str) -> String {
     std::env::var(variable).unwrap_or_else(|_| panic!("{variable} is not set"))
+}
+
+fn katago() -> String {
+    let (program, model) = (path_in("KATAGO"), path_in("KATAGO_MODEL"));
+    format!("command = [{program:?}, 'gtp', '-config', 'katago.cfg', '-model', {model:?}]")
 }
 
 /// Plays under each scoring, and prints every count that differs. Neither engine resigns.
@@ -47,10 +54,29 @@ fn play_gnugo(engine: &str) {
 #[test]
 #[ignore = "needs gnugo, KATAGO and KATAGO_MODEL"]
 fn katago_plays_with_no_forfeit_and_counts_alike() {
-    let (program, model) = (path_in("KATAGO"), path_in("KATAGO_MODEL"));
-    play_gnugo(&format!(
-        "command = [{program:?}, 'gtp', '-config', 'katago.cfg', '-model', {model:?}]"
-    ));
+    play_gnugo(&format!("{}\noptions.kata-set-param = 'maxVisits 4'", katago()));
+}
+
+#[test]
+#[ignore = "needs KATAGO and KATAGO_MODEL"]
+fn katago_searches_to_the_limit_that_it_is_given_and_not_to_its_own() {
+    let first_move = |limit: &str| {
+        let sandbox = Sandbox::with(&format!(
+            "game = {{ kind = 'go', random_moves = 0 }}\nschedule = {{ pairs = 1, seats = 'first' }}\n\
+             referee = {{ move_limit = 1, time_margin = '5s' }}\n\
+             [[engine]]\nlimit = {{ {limit} }}\nstartup_timeout = '60s'\n{}\n[[engine]]\nbot = 'random'",
+            katago()
+        ));
+        sandbox.write("katago.cfg", KATAGO_CONFIG);
+        let report = sandbox.json("run t.toml --strict");
+        let mut standings = report["standings"].as_array().unwrap().iter();
+        standings.find(|row| row["engine"] != "random").unwrap().clone()
+    };
+    // The visits of the root itself are not those of any move.
+    let nodes = first_move("nodes = 20")["nodes_per_move"].as_f64().unwrap();
+    assert!((15.0..=20.0).contains(&nodes), "{nodes}");
+    let seconds = first_move("move_time = '2s'")["seconds_per_move"].as_f64().unwrap();
+    assert!(seconds > 1.5, "{seconds}");
 }
 
 #[test]

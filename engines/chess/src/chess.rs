@@ -23,6 +23,7 @@ pub(crate) fn capabilities(variant: Variant) -> Capabilities {
     Capabilities {
         annotated: Some(ClockTags::TimeControl),
         collapses: true,
+        perfect_information: true,
         chess960: variant == Variant::Chess960,
         ..Capabilities::default()
     }

@@ -47,12 +47,14 @@ pub struct Briefing<'a> {
     pub seat: usize,
     /// What it has learnt about this opponent.
     pub memory: Option<&'a Memory>,
+    /// Where the game begins, if the game declares that it has perfect information.
+    pub opening: Option<&'a crate::Opening>,
 }
 
 impl<'a> Briefing<'a> {
-    /// A briefing with these fields.
+    /// A briefing with these fields, and no opening.
     pub fn new(seed: Seed, seat: usize, memory: Option<&'a Memory>) -> Self {
-        Self { seed, seat, memory }
+        Self { seed, seat, memory, opening: None }
     }
 }
 

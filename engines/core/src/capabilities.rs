@@ -20,6 +20,8 @@ pub struct Capabilities {
     pub collapses: bool,
     /// UCI and XBoard engines must be told that the game is Chess960.
     pub chess960: bool,
+    /// Nothing is hidden from any seat, so players are told the opening that a game begins from.
+    pub perfect_information: bool,
     /// The names of the [`Measure`](crate::Measure)s that add up what single moves gave away.
     /// The report marks those moves.
     pub loss_measures: &'static [&'static str],

@@ -287,6 +287,7 @@ impl Game for Go {
         Capabilities {
             annotated: Some(ClockTags::MainTime),
             nodes_in_records: true,
+            perfect_information: true,
             ..Capabilities::default()
         }
     }

@@ -1,8 +1,8 @@
 //! The rules, as the harness sees them.
 
 use joust_core::{
-    Dialects, Game, Grid, GridStyle, GtpDialect, Invalid, MoveError, Opening, Options, Outcome,
-    Picture, Piece, ScoreScale, Side, Turn,
+    Capabilities, Dialects, Game, Grid, GridStyle, GtpDialect, Invalid, MoveError, Opening,
+    Options, Outcome, Picture, Piece, ScoreScale, Side, Turn,
 };
 
 use crate::board::Board;
@@ -98,5 +98,9 @@ impl Game for Othello {
     fn dialects(&self) -> Dialects {
         let gtp = Some(GtpDialect { board_size: 8, komi: None });
         Dialects { gtp, nboard: true, ..Dialects::default() }
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { perfect_information: true, ..Capabilities::default() }
     }
 }

@@ -3,8 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use joust_core::{
-    Game, Grid, GridStyle, Invalid, MoveError, OptionSpec, Options, Outcome, Picture, Piece,
-    ScoreScale, Turn,
+    Capabilities, Game, Grid, GridStyle, Invalid, MoveError, OptionSpec, Options, Outcome, Picture,
+    Piece, ScoreScale, Turn,
 };
 
 use crate::board::{Cell, LONGEST, Position, SHORTEST, Shape};
@@ -141,5 +141,9 @@ impl Game for TicTacToe {
             cells: self.shape.cells.map(piece).collect(),
             caption: format!("{} in a row wins", self.shape.line),
         }))
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { perfect_information: true, ..Capabilities::default() }
     }
 }

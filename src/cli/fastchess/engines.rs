@@ -72,6 +72,7 @@ fn table<'a>(settings: impl Iterator<Item = Setting<'a>>) -> Result<(Node, Optio
             "st" => table.set("limit.move_time", format!("{}s", value.trim_end_matches('s'))),
             "nodes" => table.set_optional("limit.nodes", setting.limit()?),
             "depth" | "plies" => table.set_optional("limit.depth", setting.limit()?),
+            "whitepov" => table.set("white_pov", setting.is_true()?),
             "timemargin" => margin = setting.count()?,
             key => {
                 let option = key.strip_prefix("option.").ok_or_else(|| setting.unsupported())?;

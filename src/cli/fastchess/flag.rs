@@ -56,6 +56,8 @@ impl<'a> Flag<'a> {
     pub(super) fn settings(self) -> Result<Vec<Setting<'a>>> {
         let setting = |word: &'a String| match word.split_once('=') {
             Some((key, value)) => Ok(Setting { flag: self.name, key, value }),
+            // cutechess writes it without a value.
+            None if word == "whitepov" => Ok(Setting { flag: self.name, key: word, value: "true" }),
             None => Err(Setting { flag: self.name, key: "", value: word }.unsupported()),
         };
         self.values.iter().map(setting).collect()

@@ -4,6 +4,7 @@ mod endings;
 mod engines;
 mod files;
 mod flag;
+mod length;
 mod outputs;
 mod printer;
 mod scores;
@@ -62,9 +63,12 @@ impl Fastchess {
         let name = session.folder.file_name().unwrap_or_default().to_string_lossy();
         let spec = Spec::read(registry, keys, Some(&name), &[])?;
         if has(&["--print-toml"]) {
+            outputs.remark.iter().for_each(|remark| super::say(format_args!("warning: {remark}")));
             return Ok(super::print(spec.text())?);
         }
-        let plan = spec.prepare(registry)?;
+        let mut plan = spec.prepare(registry)?;
+        plan.warnings.extend(outputs.remark.clone());
+        plan.execution.reports_hangs = true;
         let log =
             outputs.log.as_ref().map(|file| Writer::open(file, plan.name(), "log")).transpose()?;
         let played = play(plan, &outputs, &session).map_err(|failure| match failure {

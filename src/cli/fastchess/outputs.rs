@@ -39,6 +39,8 @@ pub(super) struct Outputs {
     pub(super) prints_checksum: bool,
     pub(super) event: Option<String>,
     pub(super) site: Option<String>,
+    /// A warning about how the flags were read.
+    pub(super) remark: Option<String>,
 }
 
 impl Default for Outputs {
@@ -59,6 +61,7 @@ impl Default for Outputs {
             prints_checksum: false,
             event: None,
             site: None,
+            remark: None,
         }
     }
 }

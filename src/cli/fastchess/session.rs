@@ -48,8 +48,18 @@ fn merged<'a>(mut stored: Vec<Flag<'a>>, given: Vec<Flag<'a>>) -> Result<Vec<Str
     if has(&given, "-engine") || has(&given, "-quick") {
         stored.retain(|flag| flag.name == "-srand");
     }
-    stored.retain(|flag| flag.name == "-each" || !has(&given, flag.name));
-    let all = [stored, given].concat();
+    let mut all = Vec::new();
+    for flag in stored {
+        if flag.name == "-each" || !has(&given, flag.name) {
+            all.push(flag);
+        } else if !has(&all, flag.name) {
+            // It takes the stored flag's place, since the order of `-games` and `-repeat` matters.
+            all.extend(given.iter().filter(|new| new.name == flag.name));
+        }
+    }
+    let rest: Vec<_> =
+        given.into_iter().filter(|new| new.name == "-each" || !has(&all, new.name)).collect();
+    all.extend(rest);
     let mut arguments = without_shortcut(&all)?;
     if !has(&all, "-srand") && arguments.iter().any(|word| word == "order=random") {
         arguments.extend(["-srand".to_owned(), (random() >> 1).to_string()]);

@@ -2,6 +2,7 @@
 
 use super::engines;
 use super::flag::{Flag, Setting};
+use super::length::{Length, Rounds};
 use super::outputs::Outputs;
 use crate::config::Node;
 use crate::error::{Error, Result};
@@ -17,8 +18,7 @@ struct Reader<'a> {
     outputs: Outputs,
     engines: Vec<Vec<Setting<'a>>>,
     each: Vec<Setting<'a>>,
-    games: u32,
-    rounds: u32,
+    length: Length,
     seeds: u32,
     is_gauntlet: bool,
     keeps_colours: bool,
@@ -56,8 +56,7 @@ pub(super) fn read(flags: &[Flag]) -> Result<(Node, Outputs)> {
         openings = { file = "none", order = "sequential", keep_repeats = true }
         referee = { max_failures = 0, check_variations = "all" }
     };
-    let mut reader =
-        Reader { keys: defaults.into(), games: 2, rounds: 2, seeds: 1, ..Reader::default() };
+    let mut reader = Reader { keys: defaults.into(), seeds: 1, ..Reader::default() };
     flags.iter().try_for_each(|&flag| reader.read(flag))?;
     reader.finish()
 }
@@ -68,10 +67,7 @@ impl<'a> Reader<'a> {
         match flag.name {
             "-engine" => self.engines.push(flag.settings()?),
             "-each" => self.each.extend(flag.settings()?),
-            "-games" => self.games = flag.only()?.count()?,
-            "-repeat" if flag.values.is_empty() => self.games = 2,
-            "-repeat" => self.games = flag.only()?.count()?,
-            "-rounds" => self.rounds = flag.only()?.count()?,
+            "-games" | "-repeat" | "-rounds" => self.length.read(flag)?,
             "-seeds" => self.seeds = flag.only()?.count()?,
             "-noswap" => self.keeps_colours = flag.switch()?,
             "-tournament" => {
@@ -106,11 +102,9 @@ impl<'a> Reader<'a> {
     }
 
     fn finish(mut self) -> Result<(Node, Outputs)> {
-        // fastchess takes cutechess's `-games 100` in this way.
-        if self.games > 2 {
-            std::mem::swap(&mut self.games, &mut self.rounds);
-        }
-        let seats = match (self.games, self.keeps_colours, self.outputs.is_reversed) {
+        let Rounds { rounds, games, remark } = self.length.rounds()?;
+        self.outputs.remark = remark;
+        let seats = match (games, self.keeps_colours, self.outputs.is_reversed) {
             (2, false, _) => "swap",
             (1, false, false) => "alternate",
             (1, true, false) => "first",
@@ -124,8 +118,8 @@ impl<'a> Reader<'a> {
         let keys = &mut self.keys;
         keys.set("schedule.seats", seats);
         // An SPRT of no rounds goes on until it has a verdict.
-        let is_endless = self.rounds == 0 && keys.get("sprt").is_some();
-        keys.set("schedule.pairs", if is_endless { 500_000 } else { self.rounds });
+        let is_endless = rounds == 0 && keys.get("sprt").is_some();
+        keys.set("schedule.pairs", if is_endless { 500_000 } else { rounds });
         if self.is_gauntlet && (self.seeds as usize) + 1 < self.engines.len() {
             if self.seeds != 1 {
                 let reason = "`-seeds` must be 1, as challengers in a gauntlet do not meet";
@@ -150,6 +144,7 @@ fn read_openings(flag: Flag, keys: &mut Node) -> Result<()> {
         let path = format!("openings.{}", setting.key);
         match setting.key {
             "file" | "format" | "order" => keys.set(&path, setting.value),
+            "plies" if setting.value == "-1" => keys.set_optional(&path, None::<u32>),
             "plies" | "start" => keys.set(&path, setting.count()?),
             "policy" => setting.choice(&[("round", ())])?,
             _ => return Err(setting.unsupported()),

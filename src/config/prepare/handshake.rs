@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use joust_core::erased::Rules;
 use joust_core::text::{printable, quoted};
-use joust_core::{OptionSpec, Options, Value};
+use joust_core::{OptionKind, OptionSpec, Options, Value};
 
 use crate::config::spec::engine::{Entry, checked_options};
 use crate::config::tree::Node;
@@ -97,18 +97,33 @@ fn accepted_options(
     declared: &[OptionSpec],
     notes: &mut Vec<String>,
 ) -> Result<Options> {
+    let is_lenient = node.is_true("skip_invalid_options");
     let mut sent = Vec::new();
+    let mut as_written = Vec::new();
     for option in node.each("options").iter().filter(|it| !program.takes_as_argument(&it.key)) {
         match objection(engine, option, declared) {
-            Some(note) if node.is_true("skip_invalid_options") => notes.push(printable(&note)),
+            Some(note) if is_lenient => match fraction_for(option, declared) {
+                Some(spec) => as_written.push((spec.name.as_str(), Value::Text(option.string()))),
+                None => notes.push(printable(&note)),
+            },
             _ => sent.push(option),
         }
     }
     let mut options = checked_options(sent, declared)?;
-    for (name, value) in node.values("options").filter(|(it, _)| program.takes_as_argument(it)) {
+    as_written.extend(node.values("options").filter(|(name, _)| program.takes_as_argument(name)));
+    for (name, value) in as_written {
         options.set(name, value);
     }
     Ok(options)
+}
+
+/// The declaration of an option that takes whole numbers, if it is given a fraction whose whole part
+/// is in its range. OpenBench's SPSA gives such values, and leaves it to the engine how to read them.
+fn fraction_for<'a>(option: &Node, declared: &'a [OptionSpec]) -> Option<&'a OptionSpec> {
+    let spec = OptionSpec::find(declared, &option.key).ok()?;
+    let OptionKind::Integer(range) = &spec.kind else { return None };
+    let value: f64 = option.string().parse().ok()?;
+    (value.is_finite() && range.contains(&(value as i64))).then_some(spec)
 }
 
 /// Why an engine would not take an option. Fishtest looks for these very words.

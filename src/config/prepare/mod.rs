@@ -183,6 +183,7 @@ fn execution(root: &Node, definition: &Definition) -> Execution {
         strict: root.is_true("referee.strict"),
         transcript: root.is_true("referee.transcript"),
         pin,
+        reports_hangs: false,
     }
 }
 

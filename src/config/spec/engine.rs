@@ -5,14 +5,15 @@ use std::path::PathBuf;
 
 use joust_core::erased::Rules;
 use joust_core::text::{quoted, unknown};
-use joust_core::{Limit, OptionKind, OptionSpec, Options, Value};
+use joust_core::{OptionKind, OptionSpec, Options, Value};
 
 use super::folder::Entrant;
 use super::inherit::inherit;
-use super::{contest, program, time};
+use super::time::{self, GivenLimit};
+use super::{contest, program};
 use crate::config::tree::Node;
 use crate::error::Result;
-use crate::plan::{Contest, Engine, EngineKind, Overtime};
+use crate::plan::{Contest, Engine, EngineKind};
 
 const MAX_NAME_LENGTH: usize = 100;
 pub(super) const BOT_KEYS: &[&str] = &["bot", "memory", "frozen"];
@@ -24,6 +25,7 @@ pub(super) const PROGRAM_KEYS: &[&str] = &[
     "dir",
     "env",
     "restart",
+    "white_pov",
     "skip_invalid_options",
     "startup_timeout",
 ];
@@ -51,7 +53,7 @@ pub(super) fn read_all(
     let shared_limit = time::limit(root)?;
     let mut entries = Vec::new();
     for listed in root.each("engine") {
-        let entry = read(listed, inherit(listed.clone(), None)?, shared_limit, rules)?;
+        let entry = read(listed, inherit(listed.clone(), None)?, &shared_limit, rules)?;
         add(&mut entries, entry, listed)?;
     }
     for entrant @ Entrant { listed, subfolder } in entrants {
@@ -59,7 +61,7 @@ pub(super) fn read_all(
             Some(_) => contest::screened_table(entrant, rules),
             None => inherit(listed.clone(), None),
         };
-        match (node.and_then(|node| read(listed, node, shared_limit, rules)), &mut contest) {
+        match (node.and_then(|node| read(listed, node, &shared_limit, rules)), &mut contest) {
             (Ok(entry), _) => {
                 let entry = Entry { is_entrant: true, subfolder: subfolder.clone(), ..entry };
                 add(&mut entries, entry, listed)?;
@@ -102,7 +104,7 @@ pub(super) fn named<'a>(entries: &'a [Entry], name: &Node) -> Result<&'a Entry> 
 fn read(
     listed: &Node,
     node: Node,
-    shared_limit: Option<(Limit, Option<Overtime>)>,
+    shared_limit: &Option<GivenLimit>,
     rules: &dyn Rules,
 ) -> Result<Entry> {
     check_kind(&node)?;
@@ -115,13 +117,15 @@ fn read(
             format!("an engine's name must be 1 to {MAX_NAME_LENGTH} characters on one line");
         return Err(node.refuse_at("name", rule));
     }
-    let given_limit = time::limit(&node)?.or(shared_limit);
-    let (limit, overtime) = given_limit.unwrap_or_else(|| (rules.default_limit(), None));
+    let given_limit = time::limit(&node)?.or_else(|| shared_limit.clone());
+    let limit_is_given = given_limit.is_some();
+    let default = || GivenLimit { limit: rules.default_limit(), ..GivenLimit::default() };
+    let GivenLimit { limit, overtime, later_periods } = given_limit.unwrap_or_else(default);
     let (kind, options, declared) = match node.get("bot") {
         Some(bot) => read_bot(&node, bot, rules)?,
         None => {
             let mut program = program::read(&node, program::protocol(&node, &limit, rules)?)?;
-            program.limit_is_given = given_limit.is_some();
+            program.limit_is_given = limit_is_given;
             (EngineKind::Outside(program), node.values("options").collect(), None)
         }
     };
@@ -132,6 +136,7 @@ fn read(
         options,
         limit,
         overtime,
+        later_periods,
         files: BTreeMap::new(),
         memories: BTreeMap::new(),
     };

@@ -13,7 +13,11 @@ use crate::system::time::{parse_duration, parse_scaled};
 /// `[moves/]time[+increment]`, where a time is seconds, `minutes:seconds`, or has its unit.
 pub(crate) fn parse_clock(text: &str) -> Option<Clock> {
     let time = |text: &str| match text.split_once(':') {
-        Some((minutes, rest)) => Some(parse_scaled(minutes, 60.0)? + parse_scaled(rest, 1.0)?),
+        Some((minutes, seconds)) => {
+            // PGN puts a colon between periods, and such a clock must not be read as minutes.
+            let seconds = parse_scaled(seconds, 1.0).filter(|seconds| seconds.as_secs() < 60)?;
+            Some(parse_scaled(minutes, 60.0)? + seconds)
+        }
         None => parse_scaled(text, 1.0).or_else(|| parse_duration(text)),
     };
     let (moves_to_go, text) = match text.split_once('/') {
@@ -37,21 +41,47 @@ pub(super) fn allowance(table: &Node, key: &str) -> Result<Option<Duration>> {
     }
 }
 
-/// The `limit` of a table with its overtime, unless it has none or an empty one.
-pub(super) fn limit(table: &Node) -> Result<Option<(Limit, Option<Overtime>)>> {
+/// A `limit` table, as the fields of an engine with the same names.
+#[derive(Clone, Default)]
+pub(super) struct GivenLimit {
+    pub(super) limit: Limit,
+    pub(super) overtime: Option<Overtime>,
+    pub(super) later_periods: Vec<Clock>,
+}
+
+/// The periods of a `limit` table's clock.
+fn periods(limit: &Node) -> Result<Vec<Clock>> {
+    let mut periods: Vec<Clock> = Vec::new();
+    for period in limit.each("clock") {
+        if periods.last().is_some_and(|last| last.moves_to_go.is_none()) {
+            return Err(period.refuse(
+                r#"this period would never begin; give the one before it a number of moves, as in "40/7200""#,
+            ));
+        }
+        periods.extend(parse_clock(&period.string()));
+    }
+    Ok(periods)
+}
+
+/// The `limit` of a table, unless it has none or an empty one.
+pub(super) fn limit(table: &Node) -> Result<Option<GivenLimit>> {
     let Some(node) = table
         .get("limit")
         .filter(|limit| limit.children().iter().any(|entry| entry.key != "scale"))
     else {
         return Ok(None);
     };
+    let mut periods = periods(node)?.into_iter();
     let mut limit = Limit {
         depth: node.count("depth").map(|depth| depth as u32),
         nodes: node.count("nodes"),
         move_time: allowance(node, "move_time")?,
-        clock: node.text("clock").and_then(|text| parse_clock(&text)),
+        clock: periods.next(),
     };
-    let Some(given) = node.get("overtime") else { return Ok(Some((limit, None))) };
+    let later_periods = periods.collect();
+    let Some(given) = node.get("overtime") else {
+        return Ok(Some(GivenLimit { limit, overtime: None, later_periods }));
+    };
     let none = Clock { remaining: Duration::ZERO, increment: Duration::ZERO, moves_to_go: None };
     let main = limit.clock.get_or_insert(none);
     if !main.increment.is_zero() || main.moves_to_go.is_some() || limit.move_time.is_some() {
@@ -59,7 +89,7 @@ pub(super) fn limit(table: &Node) -> Result<Option<(Limit, Option<Overtime>)>> {
             "`overtime` follows a plain `clock`, and cannot be combined with an increment, a number of moves or `move_time`",
         ));
     }
-    Ok(Some((limit, Some(overtime(given)?))))
+    Ok(Some(GivenLimit { limit, overtime: Some(overtime(given)?), later_periods }))
 }
 
 fn overtime(table: &Node) -> Result<Overtime> {
@@ -103,7 +133,20 @@ mod tests {
         assert_eq!(read("40/1:30"), Some((Some(40), 90_000, 0)));
         assert_eq!(read(" 2m + 50MS "), Some((None, 120_000, 50)));
         assert_eq!(read("0+1"), Some((None, 1000, 1000)));
-        for wrong in ["", "0", "-1+1", "0/5", "nan", "inf", "1e99", "10+", "1+2+3"] {
+        for wrong in [
+            "",
+            "0",
+            "-1+1",
+            "0/5",
+            "nan",
+            "inf",
+            "1e99",
+            "10+",
+            "1+2+3",
+            "1:60",
+            "40/7200:3600",
+            "1+0:90",
+        ] {
             assert_eq!(read(wrong), None, "{wrong}");
         }
     }

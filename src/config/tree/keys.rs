@@ -122,7 +122,7 @@ const LIMIT: Shape = Table(&[
     key("nodes", Whole(1, 1_000_000_000_000_000), "Nodes per move"),
     key("depth", Whole(1, 1000), "Plies per move"),
     key("move_time", Duration, "Time per move"),
-    key("clock", Clock, "A game clock: [moves/]seconds[+increment]"),
+    key("clock", Clock, "A game clock: [moves/]seconds[+increment], or a list of such periods"),
     key(
         "overtime",
         Table(&[
@@ -254,6 +254,7 @@ pub(crate) const ENGINE: Shape = Table(&[
         Flag,
         "Leave out options that the program does not take, with a note",
     ),
+    key("white_pov", Flag, "The program's scores are the first side's, whichever side it has"),
     key("restart", Flag, "Start the program anew for each game"),
     key("startup_timeout", Duration, "The wait for a start or a new game")
         .or(|| format!("{:?}", defaults::STARTUP_TIMEOUT).into()),

@@ -46,6 +46,7 @@ pub(crate) enum Shape {
     Text,
     Word(&'static [&'static str]),
     Duration,
+    /// One period of a clock, or a list of them.
     Clock,
     /// Any value but a table or a list.
     Scalar,
@@ -75,6 +76,11 @@ impl Shape {
             (Self::Texts, Item::List(items)) => {
                 return items.iter_mut().try_for_each(|item| Self::Scalar.check(item));
             }
+            (Self::Clock, Item::List(periods))
+                if !periods.is_empty() && periods.iter().all(|it| it.value().is_some()) =>
+            {
+                return periods.iter_mut().try_for_each(|period| self.check(period));
+            }
             (_, Item::Scalar(value)) => match self.fit(value) {
                 Some(standard) => {
                     *value = standard;
@@ -92,7 +98,12 @@ impl Shape {
         if let (Self::Word(words), Some(Value::Text(text))) = (self, node.value()) {
             return Err(node.refuse(unknown(key, text, words.iter().copied())));
         }
-        Err(node.refuse(format!("{} must be {}, not {found}", quoted(key), self.wanted(key))))
+        let mut reason = format!("{} must be {}, not {found}", quoted(key), self.wanted(key));
+        if matches!(self, Self::Clock) && found.contains(':') {
+            reason += "; a colon stands between minutes and fewer than 60 seconds, not between \
+                       periods as in PGN";
+        }
+        Err(node.refuse(reason))
     }
 
     /// The value in its standard form, if it has this shape.
@@ -131,7 +142,7 @@ impl Shape {
                 r#"a time from "1ms" to "1000h", such as "100ms" or "1.5s""#.to_owned()
             }
             Self::Clock => {
-                r#"seconds and increment, such as "10+0.1", or "40/60" for 40 moves in 60 s"#
+                r#"seconds and increment, such as "10+0.1", or "40/60" for 40 moves in 60 s, or a list of periods, such as ["40/7200", "3600"]"#
                     .to_owned()
             }
             Self::Scalar => "a number, text, true or false".to_owned(),
@@ -156,7 +167,9 @@ impl Shape {
             Self::Whole(low, high) => json!({"type": "integer", "minimum": low, "maximum": high}),
             Self::Real(low, high) => json!({"type": "number", "minimum": low, "maximum": high}),
             Self::Text | Self::Duration => json!({"type": "string"}),
-            Self::Clock => json!({"type": ["string", "number"]}),
+            Self::Clock => {
+                json!({"type": ["string", "number", "array"], "items": {"type": ["string", "number"]}})
+            }
             Self::Word(words) => json!({"enum": words}),
             Self::Scalar => json!({"type": ["string", "number", "boolean"]}),
             Self::Texts => json!({"type": ["string", "array"], "items": Self::Scalar.schema()}),

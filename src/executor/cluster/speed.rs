@@ -49,14 +49,14 @@ pub(super) fn factor(reference: f64, own: f64) -> f64 {
 }
 
 pub(super) fn scale_times(definition: &mut Definition, factor: f64) {
-    for Engine { limit, overtime, .. } in &mut definition.engines {
+    for Engine { limit, overtime, later_periods, .. } in &mut definition.engines {
         // Engines take a time of zero for no limit at all.
         let scaled = |time: Duration| time.mul_f64(factor).max(time.min(Duration::from_millis(1)));
         limit.move_time = limit.move_time.map(scaled);
         if let Some(overtime) = overtime {
             overtime.time = scaled(overtime.time);
         }
-        if let Some(clock) = &mut limit.clock {
+        for clock in limit.clock.iter_mut().chain(later_periods) {
             (clock.remaining, clock.increment) = (scaled(clock.remaining), scaled(clock.increment));
         }
     }

@@ -1,6 +1,7 @@
 //! The harness's side of GTP, kept to what Go and Othello engines all accept.
 
 pub(super) mod analysis;
+mod katago;
 mod remote;
 pub(super) mod reply;
 mod time;
@@ -31,7 +32,8 @@ pub(super) struct Gtp {
     rules: Arc<dyn Rules>,
     dialect: GtpDialect,
     known_commands: HashSet<String>,
-    option_names: HashSet<String>,
+    /// The command that each of its options was last sent as, by the option's name.
+    option_commands: HashMap<String, String>,
     is_edax: bool,
     has_depth_flag: bool,
     /// The last reply to each script that it has been tried on.
@@ -49,6 +51,8 @@ struct GameState {
     moves: Option<usize>,
     /// How the clock was announced, once it has been.
     wording: Option<Wording>,
+    /// The [`MoveRequest::period`] that was announced.
+    period: usize,
     knows_of_cleanup: bool,
     move_info: Option<MoveInfo>,
 }
@@ -72,7 +76,7 @@ impl Gtp {
             rules: Arc::clone(rules),
             dialect,
             known_commands: HashSet::new(),
-            option_names: HashSet::new(),
+            option_commands: HashMap::new(),
             is_edax: false,
             has_depth_flag: arguments.iter().any(|flag| EDAX_DEPTH_FLAGS.contains(&flag.as_str())),
             trials: HashMap::new(),
@@ -156,6 +160,9 @@ impl Gtp {
         }
         let Some(time) = Time::of(&request.limit, request.overtime) else { return Ok(()) };
         let time = if self.is_edax { time.without_overtime() } else { time };
+        if std::mem::replace(&mut self.game.period, request.period) != request.period {
+            self.game.wording = None;
+        }
         let wording = self.game.wording.map_or_else(|| self.announce(time), Ok)?;
         self.game.wording = Some(wording);
         let command = format!("time_left {} {}", colour(request.side), time.left(wording));
@@ -200,13 +207,16 @@ impl Client for Gtp {
     }
 
     fn set_options(&mut self, options: &Options) -> Result<(), Fault> {
-        self.option_names.extend(options.iter().map(|(name, _)| name.to_owned()));
-        options
-            .iter()
-            .try_for_each(|(name, value)| self.require(&format!("{name} {value}")).map(drop))
+        for (name, value) in options.iter() {
+            let command = format!("{name} {value}");
+            self.require(&command)?;
+            self.option_commands.insert(name.to_owned(), command);
+        }
+        Ok(())
     }
 
     fn send_limit(&mut self, limit: &Limit) -> Result<Vec<&'static str>, Fault> {
+        self.lift_katago_limits(limit)?;
         let mut untold = Vec::new();
         let commands = Wording::ALL.map(Wording::command);
         let knows_time = !self.shuns_time(limit)

@@ -27,7 +27,7 @@ impl Remote for Gtp {
     }
 
     fn is_set_by_user(&self, command: &str) -> bool {
-        self.option_names.contains(command)
+        self.option_commands.contains_key(command)
     }
 
     fn send(&mut self, command: &str) -> bool {

@@ -36,6 +36,16 @@ pub(super) fn time_control(limit: &Limit) -> String {
     }
 }
 
+/// A game's start as it is sent. The moves of a period count from there, so a FEN's own move number,
+/// which some engines would count from, is left out.
+pub(super) fn start_position(fen: String, limit: &Limit) -> String {
+    let has_period = limit.clock.is_some_and(|clock| clock.moves_to_go.is_some());
+    match fen.rsplit_once(' ') {
+        Some((position, _)) if has_period => format!("{position} 1"),
+        _ => fen,
+    }
+}
+
 /// Both clocks, in hundredths of a second.
 pub(super) fn clocks(request: &MoveRequest) -> String {
     let own = if request.limit.nodes.is_some() {

@@ -84,6 +84,12 @@ impl Features {
         replies
     }
 
+    /// An engine that lists no variants is taken to play them all.
+    pub(super) fn has_variant(&self, variant: &str) -> bool {
+        let is_listed = |listed: &str| listed.split(',').any(|name| name.trim() == variant);
+        self.variants.as_deref().is_none_or(is_listed)
+    }
+
     fn set(&mut self, name: &str, value: &str) {
         let is_on = value == "1";
         match name {

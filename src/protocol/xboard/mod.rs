@@ -32,13 +32,25 @@ pub(super) struct Xboard {
     has_played: bool,
     /// The position that the engine has and the moves that led to it, once a game is set up.
     known: Option<(String, usize)>,
+    /// The [`MoveRequest::period`] that it was last told the time control of.
+    period: usize,
 }
 
 impl Xboard {
     pub(super) fn new(link: Link, rules: Arc<dyn Rules>, startup_timeout: Duration) -> Self {
         let (features, pings, has_played, known) = Default::default();
         let is_chess960 = rules.capabilities().chess960;
-        Self { link, rules, is_chess960, startup_timeout, features, pings, has_played, known }
+        Self {
+            link,
+            rules,
+            is_chess960,
+            startup_timeout,
+            features,
+            pings,
+            has_played,
+            known,
+            period: 0,
+        }
     }
 
     /// Sends commands and waits until they are done, if it can tell. Gives its first complaint.
@@ -92,6 +104,13 @@ fn is_complaint(line: &str) -> bool {
     ["illegal move", "error (", "tellusererror illegal"].into_iter().any(begins)
 }
 
+/// Many engines take any command that they do not know for an illegal move, and quote it.
+fn is_refusal_of_move(line: &str) -> bool {
+    const OPTIONAL: [&str; 7] = ["xboard", "accepted", "rejected", "easy", "post", "time", "otim"];
+    let mut words = line.split(|letter: char| !letter.is_ascii_alphanumeric());
+    line.starts_with("Illegal move") && !words.any(|word| OPTIONAL.contains(&word))
+}
+
 impl Client for Xboard {
     fn link(&mut self) -> &mut Link {
         &mut self.link
@@ -123,8 +142,7 @@ impl Client for Xboard {
             has_begun |= !replies.is_empty();
             self.link.send(&replies)?;
         }
-        let variants = self.features.variants.as_deref().unwrap_or_default();
-        if self.is_chess960 && !variants.split(',').any(|name| name.trim() == "fischerandom") {
+        if self.is_chess960 && !self.features.has_variant("fischerandom") {
             return Err(Fault::protocol(
                 "does not play Chess960: `fischerandom` is not among its variants",
             ));
@@ -132,6 +150,9 @@ impl Client for Xboard {
         self.link.allow("answer `ping`", Timeout::Startup, self.startup_timeout);
         // Some complain of `accepted`, which does no harm.
         self.exchange("")?;
+        if self.is_chess960 && self.features.variants.is_none() {
+            self.require("new\nvariant fischerandom\n", "to play Chess960")?;
+        }
         let options = self.features.options.iter().map(|option| option.spec.clone()).collect();
         Ok(Greeting {
             name: self.features.name.clone(),
@@ -163,10 +184,13 @@ impl Client for Xboard {
 
 impl Player for Xboard {
     fn new_game(&mut self, _: &Briefing, limit: &Limit) -> Result<(), Fault> {
-        if std::mem::replace(&mut self.has_played, true) && self.features.plays_once {
-            return Err(Fault::protocol("asks for a new process in each game"));
+        // Without `ping`, nothing tells what it said after its last move from what it says next.
+        let can_play_again = self.features.ping && !self.features.plays_once;
+        if std::mem::replace(&mut self.has_played, true) && !can_play_again {
+            return Err(Fault::protocol("needs a new process for each game"));
         }
         self.known = None;
+        self.period = 0;
         let variant = if self.is_chess960 { "variant fischerandom\n" } else { "" };
         // An engine need not know all of these, nor the last game's `result`.
         self.exchange(&format!("new\n{variant}force\neasy\npost\n"))?;
@@ -193,7 +217,7 @@ impl Player for Xboard {
         let is_usual =
             |fen: &str| fen.starts_with("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq");
         if known.is_none() && (self.is_chess960 || !is_usual(&board.position())) {
-            commands = self.set_up(&board.position())?;
+            commands = self.set_up(&commands::start_position(board.position(), &request.limit))?;
         }
         for (index, mv) in situation.record.moves.iter().enumerate().skip(told) {
             let san = board.describe_move(&mv.text).unwrap_or_default();
@@ -211,7 +235,11 @@ impl Player for Xboard {
             })?;
         }
         self.known = Some((board.position(), situation.record.moves.len()));
-        self.require(&commands, "a legal position or move")
+        self.require(&commands, "a legal position or move")?;
+        if std::mem::replace(&mut self.period, request.period) != request.period {
+            self.require(&commands::time_control(&request.limit), "the time control")?;
+        }
+        Ok(())
     }
 
     fn choose(&mut self, request: &MoveRequest) -> Result<Decision<String>, Fault> {
@@ -243,12 +271,16 @@ impl Player for Xboard {
                         quoted(line)
                     )));
                 }
-                _ if !self.features.ping && line.starts_with("Illegal move") => {
+                _ if !self.features.ping && is_refusal_of_move(line) => {
                     return Err(Fault::protocol(format!("refused a legal move: {}", quoted(line))));
                 }
                 _ => thought = read_thinking(&words).unwrap_or(thought),
             }
         }
+    }
+
+    fn is_responsive(&mut self) -> bool {
+        self.exchange("?\n").is_ok()
     }
 
     fn game_over(&mut self, situation: &Situation, _: Side) -> Result<(), Fault> {

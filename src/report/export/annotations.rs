@@ -6,7 +6,7 @@ use std::time::Duration;
 use joust_core::archive::Annotations;
 use joust_core::erased::Rules;
 use joust_core::gtp::format_score;
-use joust_core::{ClockTags, Limit};
+use joust_core::{Clock, ClockTags, Limit};
 
 use crate::job::{GameDetails, MoveInfo};
 use crate::plan::Engine;
@@ -19,7 +19,7 @@ pub(crate) fn of(rules: &dyn Rules, game: &StoredGame) -> Annotations {
     let mut add = |name: &str, value| annotations.headers.push((name.to_owned(), value));
     let engines = game.versions.each_ref().map(|version| &version.engine);
     if clock_tags == ClockTags::TimeControl {
-        match engines.map(|engine| time_control(&engine.limit)) {
+        match engines.map(whole_time_control) {
             [white, black] if white == black => add("TimeControl", white),
             [white, black] => {
                 add("WhiteTimeControl", white);
@@ -55,12 +55,16 @@ pub(crate) fn of(rules: &dyn Rules, game: &StoredGame) -> Annotations {
 }
 
 /// The seconds of a clock, and what follows them in the words of Go servers. Either may be empty.
-fn main_time_and_overtime(Engine { limit, overtime, .. }: &Engine) -> [String; 2] {
+fn main_time_and_overtime(engine: &Engine) -> [String; 2] {
+    let Engine { limit, overtime, later_periods, .. } = engine;
     let seconds = |time: Duration| (time.as_micros() as f64 / 1e6).to_string();
     let Some(clock) = limit.clock else {
         let per_move = |time| ["0".to_owned(), format!("1x{} byo-yomi", seconds(time))];
         return limit.move_time.map(per_move).unwrap_or_default();
     };
+    if !later_periods.is_empty() {
+        return [seconds(clock.remaining), format!("{} in periods", whole_time_control(engine))];
+    }
     let more = [
         overtime.map(|overtime| overtime.to_string()),
         clock.moves_to_go.map(|moves| format!("{moves}/{} repeating", seconds(clock.remaining))),
@@ -107,19 +111,24 @@ impl fmt::Display for MoveInfo {
 /// As the PGN standard writes it, with cutechess's form for a time per move.
 pub(crate) fn time_control(limit: &Limit) -> String {
     match (limit.clock, limit.move_time) {
-        (Some(clock), _) => {
-            let period = clock.moves_to_go.map_or(String::new(), |moves| format!("{moves}/"));
-            let [base, increment] =
-                [clock.remaining, clock.increment].map(|time| time.as_micros() as f64 / 1e6);
-            if increment == 0.0 {
-                format!("{period}{base}")
-            } else {
-                format!("{period}{base}+{increment}")
-            }
-        }
+        (Some(clock), _) => period(&clock),
         (None, Some(time)) => format!("{}/move", time.as_micros() as f64 / 1e6),
         (None, None) => "-".to_owned(),
     }
+}
+
+/// An engine's time control with all its periods, which PGN separates by colons.
+fn whole_time_control(engine: &Engine) -> String {
+    let later = engine.later_periods.iter().map(|clock| format!(":{}", period(clock)));
+    time_control(&engine.limit) + &String::from_iter(later)
+}
+
+/// One period of a clock, as in `40/60+1`.
+pub(crate) fn period(clock: &Clock) -> String {
+    let moves = clock.moves_to_go.map_or(String::new(), |moves| format!("{moves}/"));
+    let [base, increment] =
+        [clock.remaining, clock.increment].map(|time| time.as_micros() as f64 / 1e6);
+    if increment == 0.0 { format!("{moves}{base}") } else { format!("{moves}{base}+{increment}") }
 }
 
 pub(crate) fn hours_minutes_seconds(seconds: u64) -> String {

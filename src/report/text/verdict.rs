@@ -1,12 +1,10 @@
 //! The result of a run in a sentence or two.
 
-use joust_core::Limit;
-
 use super::prose::{counted, interval, listed, percent, signed};
 use crate::competition::SprtState;
 use crate::history::SwissPlace;
-use crate::plan::Overtime;
-use crate::report::annotations::time_control;
+use crate::plan::Engine;
+use crate::report::annotations::period;
 use crate::standings::{Figures, Pairing};
 use crate::stats::Verdict;
 
@@ -191,7 +189,7 @@ pub(crate) fn tested(sprt: &SprtState, pairing: &Pairing, figures: &Figures) -> 
 
 /// The limits that two engines played each other under, since their result holds only for those.
 pub(crate) fn limits(pairing: &Pairing, figures: &Figures) -> String {
-    let limits = figures.run.limits.iter().map(|(limit, overtime)| in_words(limit, *overtime));
+    let limits = figures.run.limits.iter().map(in_words);
     let [first, second] = &pairing.engines;
     match &Vec::from_iter(limits)[..] {
         [one, other] if one == other => format!(" Each engine had {one}."),
@@ -200,13 +198,15 @@ pub(crate) fn limits(pairing: &Pairing, figures: &Figures) -> String {
     }
 }
 
-fn in_words(limit: &Limit, overtime: Option<Overtime>) -> String {
+fn in_words(engine: &Engine) -> String {
+    let limit = engine.limit_in_force();
+    let periods = Vec::from_iter(engine.periods().map(period)).join("s, then ");
     let parts = [
         limit.depth.map(|depth| format!("depth {depth}")),
         limit.nodes.map(|nodes| format!("{} a move", counted(nodes, "node"))),
         limit.move_time.map(|time| format!("{time:?} a move")),
-        limit.clock.map(|_| format!("{}s on the clock", time_control(limit))),
-        overtime.map(|overtime| overtime.to_string()),
+        limit.clock.map(|_| format!("{periods}s on the clock")),
+        engine.overtime.map(|overtime| overtime.to_string()),
     ];
     match Vec::from_iter(parts.into_iter().flatten()).join(" and ") {
         parts if parts.is_empty() => "no limit".to_owned(),

@@ -53,6 +53,9 @@ fn engine_file(engine: &Engine, best: &Options) -> serde_json::Value {
             "env": program.env,
         }),
     };
+    if matches!(&engine.kind, EngineKind::Outside(program) if program.white_pov) {
+        file["white_pov"] = true.into();
+    }
     file["options"] = json!(engine.options_with(best));
     // The tournament that uses the file sets the limit, except where a protocol needs its own.
     if let (EngineKind::Outside(program), Limit { depth: Some(depth), .. }) =
