@@ -46,6 +46,10 @@ impl Definition {
         self.engines.iter().map(|engine| engine.name.as_str())
     }
 
+    pub(crate) fn is_sandboxed(&self) -> bool {
+        self.contest.as_ref().is_some_and(|contest| contest.sandbox)
+    }
+
     /// The options that the jobs of an engine may set.
     pub(crate) fn varied_options(&self, engine: &str) -> &[Dimension] {
         match &self.goal {

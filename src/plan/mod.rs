@@ -31,6 +31,7 @@ pub(crate) use self::recording::{Figure, Recording, VariationCheck};
 pub(crate) use self::rules_program::{Description, RulesProgram};
 pub(crate) use self::tune::{Dimension, Method, Scale, Tune, assignments, grid};
 use crate::error::{Error, Result};
+use crate::system::cores;
 
 /// A tournament that is checked and ready to be played by a [`Run`](crate::Run).
 #[derive(Clone)]
@@ -72,6 +73,15 @@ impl Plan {
             Some(rules) => !rules.game.hidden,
             None => self.rules.capabilities().perfect_information,
         }
+    }
+
+    /// How many cores each game is kept on, if it is. In a sandbox they are its own, so that no
+    /// entrant can slow down a game that it has no part in.
+    pub(crate) fn cores_of_a_game(&self) -> Option<usize> {
+        if self.execution.pin {
+            return Some(1);
+        }
+        self.definition.is_sandboxed().then(|| (cores() / self.execution.concurrency).max(1))
     }
 
     /// The run's name.

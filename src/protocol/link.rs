@@ -120,6 +120,19 @@ impl Link {
         self.process.sandbox.as_ref()
     }
 
+    /// Ends its turn. In a sandbox it is then stopped until it is next waited for.
+    pub(super) fn end_turn(&mut self) -> Result<(), Fault> {
+        self.process.sandbox.iter_mut().for_each(Sandbox::pause);
+        match self.sandbox().and_then(Sandbox::breach) {
+            Some(_) => Err(self.gone()),
+            None => Ok(()),
+        }
+    }
+
+    fn begin_turn(&mut self) {
+        self.process.sandbox.iter_mut().for_each(Sandbox::resume);
+    }
+
     /// Sets the deadline for all that follows. `task` completes "did not ...".
     pub(super) fn allow(
         &mut self,
@@ -201,6 +214,7 @@ impl Link {
 
     /// Waits until its output can be read or its input written, and drains its errors meanwhile.
     fn wait(&mut self, wanted: PollFlags) -> Result<(), Fault> {
+        self.begin_turn();
         loop {
             let now = Instant::now();
             if self.stop.load(Ordering::Relaxed) {
@@ -289,6 +303,7 @@ impl Link {
         self.allow("quit", Timeout::Startup, Duration::ZERO);
         if !self.broken && self.send(quit_command).is_ok() {
             self.stdin = None;
+            self.begin_turn();
             self.process.exit_within(TIME_TO_EXIT);
         }
     }

@@ -120,6 +120,11 @@ impl Outside {
         self.client.link().allow(task, Timeout::Startup, self.program.startup_timeout);
     }
 
+    /// Ends the turn that has led to an outcome. After a fault the program is not used again.
+    fn end_turn<T>(&mut self, outcome: Result<T, Fault>) -> Result<T, Fault> {
+        outcome.and_then(|value| self.client.link().end_turn().map(|()| value))
+    }
+
     /// Sends a limit that the file gave it, and gives the keys that it has no way to be told.
     pub(crate) fn send_limit(&mut self, limit: &Limit) -> Result<Vec<&'static str>, Fault> {
         self.allow_startup_timeout("take its limit");
@@ -162,12 +167,14 @@ impl Player for Outside {
         self.has_played = true;
         self.allow_startup_timeout("get ready for a game");
         self.client.new_game(briefing, limit)?;
-        self.send_limit(limit).map(drop)
+        let sent = self.send_limit(limit).map(drop);
+        self.end_turn(sent)
     }
 
     fn catch_up(&mut self, request: &MoveRequest) -> Result<(), Fault> {
         self.allow_startup_timeout("take the moves played");
-        self.client.catch_up(request)
+        let told = self.client.catch_up(request);
+        self.end_turn(told)
     }
 
     fn choose(&mut self, request: &MoveRequest) -> Result<Decision<String>, Fault> {
@@ -175,7 +182,8 @@ impl Player for Outside {
             Some(time) => self.client.link().allow("move", Timeout::Clock, time),
             None => self.client.link().allow("move", Timeout::Move, self.program.move_timeout),
         }
-        let mut decision = self.client.choose(request)?;
+        let decision = self.client.choose(request);
+        let mut decision = self.end_turn(decision)?;
         self.is_score_reversed = !self.has_own_scores(request.side);
         if self.is_score_reversed {
             decision.thought.score = decision.thought.score.map(for_opponent);
@@ -191,17 +199,20 @@ impl Player for Outside {
     ) -> Result<Option<Vec<String>>, Fault> {
         let task = format!("list {}", question.subject);
         self.client.link().allow(task, Timeout::Move, self.program.move_timeout);
-        self.client.answer(situation, seat, question)
+        let answer = self.client.answer(situation, seat, question);
+        self.end_turn(answer)
     }
 
     fn own_margin(&mut self, situation: &Situation) -> Result<Option<f64>, Fault> {
         self.client.link().allow("count the game", Timeout::Move, self.program.move_timeout);
-        self.client.own_margin(situation)
+        let margin = self.client.own_margin(situation);
+        self.end_turn(margin)
     }
 
     fn game_over(&mut self, situation: &Situation, side: Side) -> Result<(), Fault> {
         self.allow_startup_timeout("take the result");
-        self.client.game_over(situation, side)
+        let told = self.client.game_over(situation, side);
+        self.end_turn(told)
     }
 
     fn take_warnings(&mut self) -> Vec<String> {
@@ -269,10 +280,10 @@ fn open_link(
     command.env("JOUST_PROTOCOL", program.protocol.name());
     Link::open(name, &mut command, program.confinement.as_deref(), stop).map_err(|cause| {
         let hint = match cause.kind() {
-            ErrorKind::NotFound => "; is it, or its interpreter, missing?",
-            ErrorKind::PermissionDenied if program.confinement.is_some() => {
+            ErrorKind::NotFound if program.confinement.is_some() => {
                 "; is it, or its interpreter, outside what an entrant may read (`contest.read`)?"
             }
+            ErrorKind::NotFound => "; is it, or its interpreter, missing?",
             _ => "",
         };
         Fault::Machine(format!("could not be started as {}: {cause}{hint}", program.path.display()))

@@ -14,7 +14,7 @@ pub(super) fn prepare(plan: &Plan, folder: &Path, observer: &mut Observer) -> Re
     for engine in &plan.definition.engines {
         if let EngineKind::Outside(program) = &engine.kind
             && let Some(confinement) = &program.confinement
-            && confinement.readable.iter().any(|path| whole.starts_with(path))
+            && confinement.view.shows(&whole)
         {
             return Err(Error::FolderExposed {
                 engine: quoted(&engine.name),

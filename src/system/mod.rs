@@ -20,11 +20,21 @@ pub(crate) fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-/// Keeps this thread, and the processes that it starts, on one of the CPUs that are allowed.
-pub(crate) fn pin_thread(index: usize) -> std::io::Result<()> {
-    let cpus = core_affinity::get_core_ids().unwrap_or_default();
-    match cpus.iter().cycle().nth(index) {
-        Some(&cpu) if core_affinity::set_for_current(cpu) => Ok(()),
-        _ => Err(std::io::ErrorKind::Unsupported.into()),
-    }
+/// Keeps this thread, and the processes that it starts, on `count` of the CPUs that are allowed.
+/// Each `index` has other ones, for as long as there are enough.
+#[cfg(target_os = "linux")]
+pub(crate) fn pin_thread(index: usize, count: usize) -> std::io::Result<()> {
+    use nix::sched::{CpuSet, sched_getaffinity, sched_setaffinity};
+
+    let this_thread = nix::unistd::Pid::from_raw(0);
+    let allowed = sched_getaffinity(this_thread)?;
+    let cpus = (0..CpuSet::count()).filter(|&cpu| allowed.is_set(cpu) == Ok(true));
+    let mut own = CpuSet::new();
+    cpus.cycle().skip(index * count).take(count).try_for_each(|cpu| own.set(cpu))?;
+    Ok(sched_setaffinity(this_thread, &own)?)
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn pin_thread(_: usize, _: usize) -> std::io::Result<()> {
+    Err(std::io::ErrorKind::Unsupported.into())
 }

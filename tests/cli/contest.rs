@@ -1,6 +1,5 @@
-//! Contests: withdrawals, pages and marks, and the sandbox with mock entrants.
+//! Contests: withdrawals, and what an entrant may ask for.
 
-use std::net::{TcpListener, UdpSocket};
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
@@ -15,12 +14,12 @@ const CONTEST: &str = "engines.dir = 'entrants'\nreferee.max_failures = 2\n\
     contest = { memory = '64MiB', processes = 8 }";
 const NOBODY: u32 = 65534;
 
-fn contest(game: &str, rest: &str) -> Sandbox {
+pub(crate) fn contest(game: &str, rest: &str) -> Sandbox {
     with_rules(game, &format!("{CONTEST}\n{rest}"))
 }
 
 /// Enters `bot.sh`, which runs `before` ahead of each move.
-fn enter_script(sandbox: &Sandbox, name: &str, before: &str, keys: &str) {
+pub(crate) fn enter_script(sandbox: &Sandbox, name: &str, before: &str, keys: &str) {
     sandbox.write(&format!("entrants/{name}/bot.sh"), include_str!("bot.sh"));
     let before = before.replace('\n', ";");
     let file = format!("command = ['sh', 'bot.sh']\nenv.BEFORE = '''{before}'''\n{keys}");
@@ -28,7 +27,7 @@ fn enter_script(sandbox: &Sandbox, name: &str, before: &str, keys: &str) {
 }
 
 /// Enters `entrant.c` with these arguments.
-fn enter_compiled(sandbox: &Sandbox, name: &str, arguments: &[&str], keys: &str) {
+pub(crate) fn enter_compiled(sandbox: &Sandbox, name: &str, arguments: &[&str], keys: &str) {
     if !sandbox.path("entrant").exists() {
         let mut compiler = Command::new("cc");
         compiler.arg(project("tests/cli/entrant.c")).arg("-o").arg(sandbox.path("entrant"));
@@ -40,21 +39,21 @@ fn enter_compiled(sandbox: &Sandbox, name: &str, arguments: &[&str], keys: &str)
     std::fs::hard_link(sandbox.path("entrant"), copy).unwrap();
 }
 
-fn ranking(summary: &Value) -> Vec<&str> {
+pub(crate) fn ranking(summary: &Value) -> Vec<&str> {
     let standings = summary["standings"].as_array().unwrap().iter();
     let ranked = standings.filter(|standing| standing["withdrawn"].is_null());
     ranked.map(|standing| standing["engine"].as_str().unwrap()).collect()
 }
 
 #[track_caller]
-fn assert_withdrawn(summary: &Value, engine: &str, cause: &str) {
+pub(crate) fn assert_withdrawn(summary: &Value, engine: &str, cause: &str) {
     let mut standings = summary["standings"].as_array().unwrap().iter();
     let reason = &standings.find(|standing| standing["engine"] == engine).unwrap()["withdrawn"];
     assert!(reason.as_str().is_some_and(|reason| reason.contains(cause)), "{engine}: {reason}");
 }
 
 /// Runs `t.toml` as this user and, where that is root, as an ordinary one too.
-fn run_as_each_user(sandbox: &Sandbox, check: impl Fn(&Value)) {
+pub(crate) fn run_as_each_user(sandbox: &Sandbox, check: impl Fn(&Value)) {
     let is_root = sandbox.path("").metadata().unwrap().uid() == 0;
     for user in [None].into_iter().chain(is_root.then_some(Some(NOBODY))) {
         let mut command = Command::new(JOUST);
@@ -69,130 +68,8 @@ fn run_as_each_user(sandbox: &Sandbox, check: impl Fn(&Value)) {
             command.uid(user).gid(user);
         }
         command.args(["run", "t.toml", "--json"]).current_dir(sandbox.path("")).env("SECRET", "1");
+        command.env("XDG_CACHE_HOME", sandbox.path("logs/cache"));
         check(&serde_json::from_str(&Outcome::of(&mut command).expect(0, &[]).out).unwrap());
-    }
-}
-
-/// Servers of the test's own, and entrants that try what the sandbox must deny, each with the error.
-fn enter_intruders(sandbox: &Sandbox) -> (TcpListener, UdpSocket, Vec<(&str, &str)>) {
-    let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
-    let udp = UdpSocket::bind("127.0.0.1:0").unwrap();
-    let ports = [tcp.local_addr(), udp.local_addr()].map(|at| at.unwrap().port().to_string());
-    let (no_access, not_permitted) =
-        ("denied: Permission denied", "denied: Operation not permitted");
-    let intruders = [
-        ("hog", ["hog", ""], "denied: Cannot allocate memory"),
-        ("forker", ["fork", ""], "7 children"),
-        ("spy", ["read", "../sound-01/bot.sh"], no_access),
-        ("seer", ["read", "../../t.toml"], no_access),
-        ("forger", ["write", "../../logs/t/games.sqlite"], no_access),
-        ("editor", ["write", "engine.toml"], no_access),
-        ("locksmith", ["chmod", "../../t.toml"], not_permitted),
-        ("signaller", ["signal", ""], not_permitted),
-        ("caller", ["tcp", &ports[0]], not_permitted),
-        ("sender", ["udp", &ports[1]], not_permitted),
-        ("runaway", ["leave", ""], not_permitted),
-        ("snoop", ["environment", "SECRET"], "denied: No such"),
-    ];
-    intruders.iter().for_each(|(name, deed, _)| enter_compiled(sandbox, name, deed, ""));
-    let errors = intruders.map(|(name, _, error)| (name, error)).into();
-    (tcp, udp, errors)
-}
-
-#[test]
-fn thirty_entrants_are_ranked_without_those_that_are_broken_or_denied() {
-    let sandbox = contest("bid", "schedule.pairs = 1");
-    let sound: Vec<String> = (1..=13).rev().map(|bid| format!("sound-{bid:02}")).collect();
-    for (name, bid) in sound.iter().zip((1..=13).rev()) {
-        enter_script(&sandbox, name, &format!("move={bid}"), "");
-    }
-    let (server, _udp, mut broken) = enter_intruders(&sandbox);
-    enter_script(&sandbox, "typo", "", "");
-    sandbox.write("entrants/typo/bot.sh", "if then\n");
-    enter_compiled(&sandbox, "looper", &["loop"], "move_timeout = '200ms'");
-    broken.extend([("typo", "stderr: bot.sh: "), ("looper", "did not move within")]);
-    for deed in ["shared-hog", "family-hog", "disk-hog"] {
-        enter_compiled(&sandbox, deed, &[deed], "");
-        broken.push((deed, "used more than its 64 MiB of `memory`"));
-    }
-    run_as_each_user(&sandbox, |summary| {
-        assert_eq!(summary["standings"].as_array().unwrap().len(), 30);
-        assert_eq!(ranking(summary), sound);
-        assert_eq!(summary["games"], 13 * 12);
-        broken.iter().for_each(|(name, cause)| assert_withdrawn(summary, name, cause));
-    });
-    server.set_nonblocking(true).unwrap();
-    assert!(server.accept().is_err());
-}
-
-/// So it is the sandbox that denies them above, and no slip in a mock.
-#[test]
-fn without_the_sandbox_the_intruders_succeed() {
-    let sandbox = contest("bid", "schedule.pairs = 1");
-    enter_script(&sandbox, "sound-01", "", "");
-    let (_tcp, _udp, intruders) = enter_intruders(&sandbox);
-    let mut command = sandbox
-        .command("run t.toml --json --set contest.sandbox=false --set referee.max_failures=0");
-    Outcome::of(command.env("SECRET", "1")).expect(0, &["have all your rights"]);
-    let games = sandbox.games("logs/t");
-    for (name, _) in intruders {
-        let reasons = games.iter().map(|game| game["reason"].as_str().unwrap());
-        let mut own = reasons.filter(|reason| reason.starts_with(&format!("{name} ")));
-        assert!(own.next().unwrap().ends_with("succeeded"), "{name}");
-    }
-}
-
-fn assert_same_games_without_the_sandbox(sandbox: &Sandbox) {
-    let summary = sandbox.json("run t.toml --strict");
-    assert_eq!(
-        ranking(&summary).len(),
-        summary["standings"].as_array().unwrap().len(),
-        "{summary}"
-    );
-    sandbox.ok("run t.toml --strict --out free --set contest.sandbox=false");
-    assert_eq!(sandbox.games("logs/t"), sandbox.games("free"));
-}
-
-#[test]
-fn entrants_in_c_and_in_a_shell_script_play_the_same_games_without_the_sandbox() {
-    let sandbox = contest("nim", "schedule.pairs = 4\n[[engine]]\nbot = 'random'");
-    enter_compiled(&sandbox, "compiled", &[], "");
-    let last_move = r#"sleep 9 & kill $!; wait; echo "$line" > "${TMPDIR:-.}/$$.log"
-        move=$(sed 's/"\],"history.*//; s/.*"//' "${TMPDIR:-.}/$$.log"); rm "${TMPDIR:-.}/$$.log""#;
-    enter_script(&sandbox, "script", last_move, "");
-    assert_same_games_without_the_sandbox(&sandbox);
-}
-
-#[test]
-#[ignore = "needs python3"]
-fn an_entrant_in_python_plays_the_same_games_without_the_sandbox() {
-    let sandbox = contest("nim", "schedule.pairs = 4\n[[engine]]\nbot = 'random'");
-    let example = std::fs::read_to_string(project("configs/python/bot.py")).unwrap();
-    sandbox.write("entrants/python/example.py", example);
-    let main = "import asyncio, subprocess, tempfile, example\n\
-        asyncio.run(asyncio.to_thread(tempfile.TemporaryFile))\n\
-        subprocess.run(['true'], check=True)\nexample.main()\n";
-    sandbox.write("entrants/python/main.py", main);
-    sandbox.write("entrants/python/engine.toml", "command = ['python3', 'main.py']");
-    assert_same_games_without_the_sandbox(&sandbox);
-}
-
-#[test]
-fn the_scratch_folder_is_emptied_and_a_hidden_game_starts_every_entrant_anew() {
-    let tidy = r#"[ -z "$(ls "$HOME")" ] || exit; mkdir "$HOME/notes"; : > "$HOME/notes/a"
-        echo "game $((games += 1))" >&2; [ $games = 1 ] || exit"#;
-    for (game, forfeits) in [("bid", json!({"crash": 2})), ("cards", json!({}))] {
-        let sandbox = contest(game, "schedule.pairs = 2\n[[engine]]\nbot = 'random'");
-        enter_script(&sandbox, "tidy", tidy, "restart = false");
-        let summary = sandbox.json("run t.toml");
-        let mut standings = summary["standings"].as_array().unwrap().iter();
-        assert_eq!(standings.find(|own| own["engine"] == "tidy").unwrap()["forfeits"], forfeits);
-        // A process that lives to a second game finds no notes, and says so before it exits.
-        let exported = sandbox.ok("export logs/t");
-        assert_eq!(
-            exported.matches("game 2").count() as u64,
-            forfeits["crash"].as_u64().unwrap_or(0)
-        );
     }
 }
 
@@ -211,7 +88,7 @@ fn an_entrants_file_cannot_claim_more_than_the_others_have() {
     sandbox.write("entrants/copyist/engine.toml", "command = ['sh', '../one/bot.sh']");
     let summary = sandbox.json("run t.toml");
     claims.iter().for_each(|(name, _, cause)| assert_withdrawn(&summary, name, cause));
-    assert_withdrawn(&summary, "copyist", "Permission denied");
+    assert_withdrawn(&summary, "copyist", "No such file");
     assert!(sandbox.ok("check t.toml").contains("copyist could not start"));
 
     sandbox.refuses("run t.toml --out entrants/one/run", &["would be able to read"]);
@@ -240,7 +117,7 @@ fn an_engine_of_the_organisers_reads_what_it_names_and_what_is_shared() {
     enter_script(&sandbox, "student", "move=2", "");
     let summary = sandbox.json("run t.toml --set contest.read=library");
     assert_eq!(ranking(&summary), ["student", "own"]);
-    assert_withdrawn(&summary, "prying", "Permission denied");
+    assert_withdrawn(&summary, "prying", "No such file");
 }
 
 /// Three that play by chance, and one that forfeits only against some bids.
@@ -344,34 +221,6 @@ fn a_contest_ends_even_if_every_entrant_is_withdrawn() {
     let summary = sandbox.json("run t.toml --set referee.max_failures=1");
     assert!(ranking(&summary).len() <= 1 && summary["complete"] == true);
     assert_withdrawn(&summary, "hangs", "did not take the result");
-}
-
-#[test]
-fn a_machine_without_a_guard_is_refused_by_its_name() {
-    use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
-
-    let sandbox = contest("bid", "schedule.pairs = 1");
-    ["one", "two"].iter().for_each(|name| enter_script(&sandbox, name, "", ""));
-    for (call, guard) in
-        [(nix::libc::SYS_landlock_create_ruleset, "Landlock"), (nix::libc::SYS_seccomp, "seccomp")]
-    {
-        // On this thread and in its children, the call is missing as in an older kernel.
-        let without_the_call = || {
-            let missing = SeccompAction::Errno(nix::libc::ENOSYS as u32);
-            let architecture = std::env::consts::ARCH.try_into().unwrap();
-            let filter = SeccompFilter::new(
-                [(call, vec![])].into(),
-                SeccompAction::Allow,
-                missing,
-                architecture,
-            );
-            seccompiler::apply_filter(&BpfProgram::try_from(filter.unwrap()).unwrap()).unwrap();
-            sandbox
-                .refuses("run t.toml", &[&format!("the sandbox needs {guard}"), "sandbox = false"]);
-            sandbox.ok("run t.toml --set contest.sandbox=false");
-        };
-        std::thread::scope(|scope| scope.spawn(without_the_call).join().unwrap());
-    }
 }
 
 #[test]

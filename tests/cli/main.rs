@@ -10,6 +10,8 @@ mod cluster_servers;
 mod comparison;
 #[cfg(target_os = "linux")]
 mod contest;
+#[cfg(target_os = "linux")]
+mod contest_sandbox;
 mod disturbed;
 mod engines;
 mod fastchess;

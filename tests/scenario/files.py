@@ -7,6 +7,7 @@ from pathlib import Path
 from .story import MAX_FAILURES
 
 TOURNAMENT = "story.toml"
+BRAKE = Path("shared/brake")
 OPENINGS = {"book": 60, "short book": 3}
 RULES_VARIANTS = {"bids": "plain", "bids with chance": "chance", "hidden bids": "hidden"}
 # Positions from random games of Othello, as boards and as moves, with little left to play.
@@ -89,7 +90,7 @@ def tournament(setup):
     if setup.goal == "league":
         tables["schedule"]["precision"] = setup.precision
     if setup.is_contest:
-        tables["contest"] = {}
+        tables["contest"] = {"read": str(BRAKE.parent)}
     if submissions(setup):
         tables["engines"] = {"dir": "entrants"}
     text = keys({"seed": setup.seed})
@@ -114,6 +115,7 @@ def book(setup):
 def write(setup, folder):
     """Makes the folder, which holds the program `mock`, that of this setup."""
     (folder / TOURNAMENT).write_text(tournament(setup))
+    (folder / BRAKE.parent).mkdir(exist_ok=True)
     if setup.book in OPENINGS:
         (folder / "book.txt").write_text("\n".join(book(setup)) + "\n")
     shutil.rmtree(folder / "entrants", ignore_errors=True)
@@ -121,5 +123,5 @@ def write(setup, folder):
         own = folder / "entrants" / engine.name
         own.mkdir(parents=True)
         shutil.copy(folder / "mock", own)
-        table = {**engine_table(setup, engine), "env": {"BRAKE": "../../brake"}}
+        table = {**engine_table(setup, engine), "env": {"BRAKE": f"../../{BRAKE}"}}
         (own / "engine.toml").write_text(keys(table))

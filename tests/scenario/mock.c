@@ -10,7 +10,7 @@
  * move shows who made it. In other games it picks any legal move. A deterministic one goes by what
  * it sees, and a random one by its seed too. It forfeits in about PERCENT of its games.
  *
- * While the file `brake` exists, or the one that BRAKE names, each game waits a microsecond for
+ * While the file `shared/brake` exists, or the one that BRAKE names, each game waits a microsecond for
  * each of its bytes. That lets a test stop a run midway. */
 #include <stdint.h>
 #include <stdio.h>
@@ -53,7 +53,7 @@ static uint64_t mix_text(uint64_t state, const char *text, char end) {
 static void brake(void) {
     const char *path = getenv("BRAKE");
     struct stat file;
-    if (stat(path ? path : "brake", &file) == 0) usleep(file.st_size);
+    if (stat(path ? path : "shared/brake", &file) == 0) usleep(file.st_size);
 }
 
 static void ask(int seat, unsigned deal) {

@@ -155,7 +155,7 @@ class Player:
 
     def stop_midway(self, step, games):
         last = self.logged_games(ROUGH) + max(2, step.moment * games)
-        brake = self.shell.folder / "brake"
+        brake = self.shell.folder / files.BRAKE
         brake.touch()
         os.truncate(brake, BRAKED_MICROSECONDS // max(games, 10))
         with self.start(ROUGH) as process:

@@ -105,7 +105,7 @@ impl Spec {
             anchors: self.rating.anchors,
         };
         definition.name = self.name.unwrap_or_else(|| name_by_contents(&definition));
-        let execution = execution(&self.root, &definition);
+        let execution = execution(&self.root, &definition, &mut notes);
         let plan = Plan {
             warnings: warnings::of(&definition, &execution, &shortcomings, &*rules),
             late_reply_forfeits: definition.contest.is_some(),
@@ -172,13 +172,21 @@ fn name_by_contents(definition: &Definition) -> String {
 }
 
 /// How the run is carried out. The usual concurrency depends on the options that engines took.
-fn execution(root: &Node, definition: &Definition) -> Execution {
+fn execution(root: &Node, definition: &Definition, notes: &mut Vec<String>) -> Execution {
     let pin = root.is_true("referee.pin");
     // One engine of a game thinks at a time.
     let cores_per_game = if pin { 1 } else { definition.most_threads() };
     let usual = (cores() / cores_per_game).max(1);
+    let mut concurrency = root.count("schedule.concurrency").map_or(usual, |count| count as usize);
+    if definition.is_sandboxed() && concurrency > cores() {
+        notes.push(format!(
+            "each game of a contest needs a core to itself, so the concurrency is {}, not {concurrency}",
+            cores()
+        ));
+        concurrency = cores();
+    }
     Execution {
-        concurrency: root.count("schedule.concurrency").map_or(usual, |count| count as usize),
+        concurrency,
         max_failures: root.count("referee.max_failures").unwrap_or(defaults::MAX_FAILURES),
         strict: root.is_true("referee.strict"),
         transcript: root.is_true("referee.transcript"),

@@ -9,7 +9,7 @@ use crate::config::spec::contest::canonical;
 use crate::config::spec::engine::Entry;
 use crate::error::Result;
 use crate::plan::{Engine, EngineKind};
-use crate::system::sandbox::{Confinement, check_guards, system_paths, without};
+use crate::system::sandbox::{Confinement, View, check_guards};
 
 pub(super) struct Sandbox {
     /// The limits and the readable paths that all entrants have.
@@ -30,7 +30,8 @@ impl Sandbox {
         let table = spec.root.require("contest")?;
         if let Err(guard) = check_guards() {
             let reason = format!(
-                "the sandbox needs {guard}, and this machine lacks it\n\
+                "the sandbox needs {guard}, which this machine does not give\n\
+                 The manual's page on contests says how to allow that in Ubuntu or a container. \
                  With `sandbox = false` the entrants play without it, and have all your rights."
             );
             return Err(table.refuse_at("sandbox", reason));
@@ -40,7 +41,8 @@ impl Sandbox {
         let mut private = vec![home.clone()];
         private.extend(spec.root.get("engines.dir").map(|dir| canonical(&dir.path())));
         private.extend(subfolders.clone());
-        let mut readable = without(system_paths(), &private);
+        let mut view = View::of_system();
+        private.iter().for_each(|folder| view.hide(folder));
         for given in table.each("read") {
             let path = given.canonical_path()?;
             if private.iter().any(|secret| secret.starts_with(&path)) {
@@ -48,13 +50,10 @@ impl Sandbox {
                     "entrants may not read this, as it holds the tournament file or an entrant",
                 ));
             }
-            readable.push(path);
+            view.show(&given.path());
         }
-        let shared = Confinement {
-            memory_bytes: contest.memory_bytes,
-            processes: contest.processes,
-            readable,
-        };
+        let shared =
+            Confinement { memory_bytes: contest.memory_bytes, processes: contest.processes, view };
         Ok(Some(Self { shared, home, subfolders, private }))
     }
 
@@ -62,7 +61,7 @@ impl Sandbox {
     pub(super) fn confine(&self, entries: &mut [Entry]) {
         let named: Vec<_> = entries.iter().map(|entry| named_paths(&entry.engine)).collect();
         for (index, Entry { engine, subfolder, .. }) in entries.iter_mut().enumerate() {
-            let mut readable = match subfolder.as_deref().map(canonical) {
+            let readable = match subfolder.as_deref().map(canonical) {
                 Some(folder) => {
                     // Naming a file that changes would stop the run.
                     engine.files.retain(|role, file| {
@@ -72,9 +71,12 @@ impl Sandbox {
                 }
                 None => self.own_paths(&named, index),
             };
-            readable.extend(self.shared.readable.clone());
             if let EngineKind::Outside(program) = &mut engine.kind {
-                program.confinement = Some(Arc::new(Confinement { readable, ..self.shared }));
+                let mut own = self.shared.clone();
+                readable.iter().for_each(|path| own.view.show(path));
+                let files = engine.files.values().map(|file| &file.path);
+                files.chain([&program.path, &program.dir]).for_each(|path| own.view.lead_to(path));
+                program.confinement = Some(Arc::new(own));
             }
         }
     }

@@ -55,7 +55,9 @@ fn allow_open_files(plan: &Plan, games: usize) -> Result<()> {
     let entrants: usize = programs.map(|engine| sides(&engine.name)).sum();
     let alive =
         (entrants * seats.div_ceil(2)).min(MOST_IDLE + seats) + definition.table_processes();
-    let per_game = if alive == 0 { 0 } else { alive as u64 * FILES_PER_PROCESS + FILES_TO_SPAWN };
+    // A sandbox keeps its scratch folder open.
+    let each = FILES_PER_PROCESS + u64::from(definition.is_sandboxed());
+    let per_game = if alive == 0 { 0 } else { alive as u64 * each + FILES_TO_SPAWN };
     let needed = OTHER_FILES + games as u64 * per_game;
     open_files::allow(needed).map_err(|limit| {
         let most_games = limit.saturating_sub(OTHER_FILES).checked_div(per_game).unwrap_or(0);
@@ -73,6 +75,7 @@ impl Local {
         let capacity = (JOBS_PER_THREAD * games).max(queue.reach() + games);
         let ((sender, results), (teller, notes)) =
             (tokio::sync::mpsc::channel(capacity), mpsc::channel());
+        let own_cores = plan.cores_of_a_game();
         // From here on, dropping it ends the threads.
         let local = Self { queue, results, notes, watchdog, capacity };
         for index in 0..games {
@@ -80,7 +83,7 @@ impl Local {
                 (Arc::clone(plan), Arc::clone(&local.queue), Arc::clone(&local.watchdog));
             let (sender, teller) = (sender.clone(), teller.clone());
             spawn(format!("game-{index}"), move || {
-                if let Some(Err(source)) = plan.execution.pin.then(|| pin_thread(index)) {
+                if let Some(Err(source)) = own_cores.map(|count| pin_thread(index, count)) {
                     let _ = sender.blocking_send(Err(Error::System {
                         action: "pin a game to a CPU",
                         source,

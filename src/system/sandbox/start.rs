@@ -1,180 +1,143 @@
-//! Starting a program under every guard.
+//! Starting a program under every guard, and letting it run only in its turns.
 
-#![expect(unsafe_code, reason = "these system calls have no safe wrapper")]
+#![expect(unsafe_code, reason = "a program is confined between its fork and its start")]
 
 use std::ffi::OsStr;
-use std::io::{self, IoSlice, IoSliceMut};
-use std::os::fd::{AsRawFd, FromRawFd, IntoRawFd, OwnedFd, RawFd};
-use std::os::unix::net::UnixDatagram;
+use std::io;
 use std::os::unix::process::CommandExt;
-use std::path::Path;
-use std::process::{Child, Command};
-use std::sync::OnceLock;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
 
-use landlock::{
-    ABI, Access, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreated,
-    RulesetCreatedAttr, RulesetError, path_beneath_rules,
-};
-use nix::errno::Errno;
-use nix::libc;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
-use nix::sys::socket::{ControlMessage, ControlMessageOwned, MsgFlags, recvmsg, sendmsg};
-use nix::unistd::Pid;
-use tempfile::TempDir;
+use nix::unistd::{Pid, setsid};
 
-use super::Confinement;
-use super::calls::Filters;
+use super::namespaces::{self, User};
 use super::supervisor::Supervisor;
+use super::{Confinement, SCRATCH, View, calls, mounts, usage};
 
-/// The first that covers truncating a file.
-const LANDLOCK: ABI = ABI::V3;
-const MOST_OPEN_FILES: u64 = 256;
+const MOST_OPEN_FILES: u64 = 1024;
+/// Those beyond the first of each process.
+const MOST_THREADS: u64 = 256;
 /// The rest of the user's environment may hold secrets.
-const VARIABLES_KEPT: [&str; 8] =
-    ["PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "PYTHONPATH", "PYENV_VERSION", "JAVA_HOME"];
-const CAPABILITY_VERSION: u32 = 0x2008_0522;
+const VARIABLES_KEPT: &str =
+    "PATH LANG LC_ALL LC_CTYPE TZ PYTHONPATH PYENV_VERSION JAVA_HOME DOTNET_ROOT";
+/// The share of a program's memory that a runtime is told to keep its heap within.
+const HEAP_PERCENT: u64 = 70;
 
 /// What stands around one running program. Its processes must be ended before this is dropped.
 pub(crate) struct Sandbox {
-    supervisor: Supervisor,
-    scratch: TempDir,
+    /// A program that ended as soon as it had started has none.
+    supervisor: Option<Supervisor>,
 }
 
 /// Names the guard that this machine lacks, if any.
 pub(crate) fn check_guards() -> Result<(), String> {
-    ruleset().map_err(|_| "Landlock, as Linux 6.2 or later has it where it is enabled")?;
     // A filter binds only the thread that installs it.
-    let trial = std::thread::spawn(|| install(filters()?).map(drop)).join();
+    let trial = std::thread::spawn(|| calls::install(calls::filters()?)).join();
     let trial = trial.unwrap_or_else(|_| Err(io::ErrorKind::Other.into()));
-    trial.map_err(|cause| format!("seccomp with a supervisor ({cause})"))?;
-    let own = Path::new("/proc").join(std::process::id().to_string());
-    if own.is_dir() { Ok(()) } else { Err("/proc, which shows an entrant's memory".to_owned()) }
+    trial.map_err(|cause| format!("seccomp ({cause})"))?;
+    if !usage::is_shown() {
+        return Err("a /proc that lists each process's children".to_owned());
+    }
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", ":"]).stdin(Stdio::null());
+    let confinement = Confinement { memory_bytes: 1 << 24, processes: 1, view: View::of_system() };
+    let trial = confine(&mut command, &confinement).and_then(Command::status);
+    trial.map(drop).map_err(|cause| format!("user namespaces that may mount folders ({cause})"))
 }
 
 impl Sandbox {
-    /// Starts a command that joins the process group `group`.
+    /// Starts a command that joins the process group `guard`. Killing that group ends it all.
     pub(crate) fn spawn(
         command: &mut Command,
-        group: Pid,
+        guard: Pid,
         confinement: &Confinement,
     ) -> io::Result<(Child, Self)> {
-        let scratch = TempDir::with_prefix("joust-scratch-")?;
-        set_environment(command, scratch.path());
-        let (filters, memory) = (filters()?, confinement.memory_bytes);
-        let writable = [scratch.path(), Path::new("/dev/null")];
-        let rules = ruleset().and_then(|rules| {
-            rules
-                .add_rules(path_beneath_rules(
-                    &confinement.readable,
-                    AccessFs::from_read(LANDLOCK),
-                ))?
-                .add_rules(path_beneath_rules(writable, AccessFs::from_all(LANDLOCK)))
-        });
-        let mut rules = Some(rules.map_err(io::Error::other)?);
-        let (ours, theirs) = UnixDatagram::pair()?;
-        let confine = move || {
-            limit_resources(memory)?;
-            drop_inheritance()?;
-            // Only the child can name its own folder in /proc.
-            let own = path_beneath_rules(["/proc/self"], AccessFs::from_read(LANDLOCK));
-            let rules = rules.take().ok_or(Errno::EINVAL)?.add_rules(own);
-            rules.and_then(RulesetCreated::restrict_self).map_err(|_| Errno::EPERM)?;
-            let listener = [install(filters)?.into_raw_fd()];
-            let (data, rights) = ([IoSlice::new(b".")], [ControlMessage::ScmRights(&listener)]);
-            sendmsg::<()>(theirs.as_raw_fd(), &data, &rights, MsgFlags::empty(), None)?;
-            Ok(())
-        };
-        // SAFETY: the closure takes no lock but the allocator's, which the C library resets in a
-        // child, and otherwise makes only system calls.
-        let mut child = unsafe { command.pre_exec(confine) }.spawn()?;
-        let first = Pid::from_raw(child.id() as i32);
-        let supervisor = receive(&ours).and_then(|listener| {
-            Supervisor::start(listener, [group, first], confinement, scratch.path())
-        });
-        match supervisor {
-            Ok(supervisor) => Ok((child, Self { supervisor, scratch })),
-            Err(error) => child.kill().and(child.wait()).and(Err(error)),
+        let mut keeper = confine(command, confinement)?.spawn()?;
+        match Supervisor::start(Pid::from_raw(keeper.id() as i32), guard, confinement) {
+            Ok(supervisor) => Ok((keeper, Self { supervisor })),
+            Err(error) => keeper.kill().and(keeper.wait()).and(Err(error)),
         }
+    }
+
+    /// Stops all its processes until [`Self::resume`].
+    pub(crate) fn pause(&mut self) {
+        self.supervisor.iter_mut().for_each(Supervisor::pause);
+    }
+
+    pub(crate) fn resume(&mut self) {
+        self.supervisor.iter_mut().for_each(Supervisor::resume);
     }
 
     /// The limit that it was ended for. It reads on from the program's name.
     pub(crate) fn breach(&self) -> Option<&str> {
-        self.supervisor.breach()
+        self.supervisor.as_ref()?.breach()
+    }
+
+    /// Where joust reaches the scratch folder, even after the program has ended.
+    pub(crate) fn scratch(&self) -> io::Result<PathBuf> {
+        Ok(self.supervisor.as_ref().ok_or(io::ErrorKind::NotFound)?.scratch())
     }
 
     pub(crate) fn empty_scratch(&self) -> io::Result<()> {
-        std::fs::read_dir(self.scratch.path())?.try_for_each(|entry| match entry? {
+        std::fs::read_dir(self.scratch()?)?.try_for_each(|entry| match entry? {
             folder if folder.file_type()?.is_dir() => std::fs::remove_dir_all(folder.path()),
             file => std::fs::remove_file(file.path()),
         })
     }
 }
 
-fn ruleset() -> Result<RulesetCreated, RulesetError> {
-    let required = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
-    required.handle_access(AccessFs::from_all(LANDLOCK))?.create()
+fn confine<'a>(command: &'a mut Command, confinement: &Confinement) -> io::Result<&'a mut Command> {
+    let &Confinement { memory_bytes, processes, ref view } = confinement;
+    set_environment(command, memory_bytes);
+    let folder = command.get_current_dir().unwrap_or(Path::new(SCRATCH)).to_owned();
+    let steps = view.steps();
+    let user = User::for_this_process();
+    let filters = calls::filters()?;
+    let enter = move || {
+        // If the machine runs out of memory between two checks, this is what the kernel kills.
+        std::fs::write("/proc/self/oom_score_adj", "1000")?;
+        namespaces::enter(&user, || mounts::enter(&steps, memory_bytes))?;
+        // Its processes are then one group, which a single signal stops.
+        setsid()?;
+        std::env::set_current_dir(&folder)?;
+        limit_resources(processes as u64)?;
+        calls::install(filters)
+    };
+    // SAFETY: the closure takes no lock but the allocator's, which the C library resets in a
+    // child, and otherwise makes only system calls.
+    Ok(unsafe { command.pre_exec(enter) })
 }
 
-fn filters() -> io::Result<&'static Filters> {
-    static FILTERS: OnceLock<Result<Filters, seccompiler::BackendError>> = OnceLock::new();
-    FILTERS.get_or_init(Filters::new).as_ref().map_err(io::Error::other)
-}
-
-fn set_environment(command: &mut Command, scratch: &Path) {
+fn set_environment(command: &mut Command, memory_bytes: u64) {
     let given = command.get_envs().filter_map(|(name, value)| Some((name.into(), value?.into())));
     let given: Vec<(Box<OsStr>, Box<OsStr>)> = given.collect();
-    let kept = VARIABLES_KEPT.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
-    command.env_clear().envs(kept).env("HOME", scratch).env("TMPDIR", scratch);
-    // Numerical libraries would reserve memory for a thread on every core.
-    command.env("OMP_NUM_THREADS", "1").envs(given);
+    let names = VARIABLES_KEPT.split_whitespace();
+    let kept = names.filter_map(|name| Some((name, std::env::var_os(name)?)));
+    command.env_clear().envs(kept).env("HOME", SCRATCH).env("TMPDIR", "/tmp");
+    // Runtimes size themselves by the machine, and on a large one would let their garbage pile up.
+    let heap_mib = (memory_bytes >> 20) * HEAP_PERCENT / 100;
+    command.envs([
+        ("JAVA_TOOL_OPTIONS", format!("-Xmx{heap_mib}m")),
+        ("NODE_OPTIONS", format!("--max-old-space-size={heap_mib}")),
+        ("DOTNET_GCHeapHardLimit", format!("{:x}", heap_mib << 20)),
+        ("GOMEMLIMIT", format!("{heap_mib}MiB")),
+        ("OMP_NUM_THREADS", "1".to_owned()),
+    ]);
+    command.envs(given);
 }
 
-fn limit_resources(memory_bytes: u64) -> nix::Result<()> {
+fn limit_resources(processes: u64) -> nix::Result<()> {
     let limits = [
-        (Resource::RLIMIT_DATA, memory_bytes),
-        (Resource::RLIMIT_FSIZE, memory_bytes),
+        // It counts threads too, and only those in this user namespace.
+        (Resource::RLIMIT_NPROC, processes + MOST_THREADS),
         (Resource::RLIMIT_NOFILE, MOST_OPEN_FILES),
         (Resource::RLIMIT_CORE, 0),
+        (Resource::RLIMIT_NICE, 0),
+        (Resource::RLIMIT_RTPRIO, 0),
     ];
     limits.into_iter().try_for_each(|(resource, most)| {
         let most = most.min(getrlimit(resource)?.1);
         setrlimit(resource, most, most)
     })
-}
-
-/// Gives up root's capabilities, and the descriptors that joust itself was started with.
-fn drop_inheritance() -> nix::Result<()> {
-    let (header, none) = ([CAPABILITY_VERSION, 0], [0_u32; 6]);
-    // SAFETY: the arrays have the layouts of that version's header and two sets.
-    Errno::result(unsafe { libc::syscall(libc::SYS_capset, &header, &none) })?;
-    let on_exec = libc::CLOSE_RANGE_CLOEXEC;
-    // SAFETY: it takes only numbers, and closes nothing before the program starts.
-    Errno::result(unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, on_exec) }).map(drop)
-}
-
-/// Binds this thread to the filters, and gives the descriptor on which its calls wait.
-fn install(filters: &Filters) -> io::Result<OwnedFd> {
-    let apply = |filter| seccompiler::apply_filter(filter).map_err(|_| io::Error::last_os_error());
-    apply(&filters.refused)?;
-    let filter = &filters.supervised;
-    let program = libc::sock_fprog { len: filter.len() as u16, filter: filter.as_ptr() as _ };
-    let (mode, flags) = (libc::SECCOMP_SET_MODE_FILTER, libc::SECCOMP_FILTER_FLAG_NEW_LISTENER);
-    // SAFETY: the kernel only reads the program, and the descriptor that it returns is new.
-    let listener = unsafe {
-        let listener = Errno::result(libc::syscall(libc::SYS_seccomp, mode, flags, &program))?;
-        OwnedFd::from_raw_fd(listener as RawFd)
-    };
-    apply(&filters.known).map(|()| listener)
-}
-
-fn receive(socket: &UnixDatagram) -> io::Result<OwnedFd> {
-    let (mut byte, mut space) = ([0], nix::cmsg_space!(RawFd));
-    let (mut data, flags) =
-        ([IoSliceMut::new(&mut byte)], MsgFlags::MSG_CMSG_CLOEXEC | MsgFlags::MSG_DONTWAIT);
-    let message = recvmsg::<()>(socket.as_raw_fd(), &mut data, Some(&mut space), flags)?;
-    match message.cmsgs()?.next() {
-        // SAFETY: the descriptor has just been received, so nothing else owns it.
-        Some(ControlMessageOwned::ScmRights(fds)) => Ok(unsafe { OwnedFd::from_raw_fd(fds[0]) }),
-        _ => Err(Errno::EBADMSG.into()),
-    }
 }

@@ -1,87 +1,114 @@
-//! The thread that watches one confined program.
+//! Stopping a confined program between its turns, and ending it if it breaks a limit.
 //!
-//! The kernel's own limit on processes counts all of a user's, and root's not at all, and its
-//! limit on memory is for each process by itself. Control groups have both, but need root.
+//! The kernel's own limit on memory is for each process by itself, and counts what is merely
+//! reserved. Control groups count better, but need root.
 
-#![expect(unsafe_code, reason = "these system calls have no safe wrapper")]
-
-use std::io::{self, PipeReader, PipeWriter};
-use std::os::fd::{AsFd, AsRawFd, OwnedFd};
-use std::path::{Path, PathBuf};
+use std::collections::HashMap;
+use std::fs::File;
+use std::io;
+use std::os::fd::AsRawFd;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use nix::errno::Errno;
-use nix::libc;
-use nix::poll::{PollFd, PollFlags, poll};
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 
-use super::{Confinement, calls, usage};
+use super::{Confinement, SCRATCH, usage};
 
 const INTERVAL: Duration = Duration::from_millis(100);
-const MOST_THREADS: usize = 256;
+/// A turn this long can have taken much memory, so it ends with a check.
+const LONG_TURN: Duration = Duration::from_millis(20);
+/// Processes come and go while they are measured, so a limit is broken only if it stays broken.
+const MEASUREMENTS: usize = 3;
+/// More than the rounding of the kernel's figures can explain.
+const MOST_TIME_IN_A_PAUSE: Duration = Duration::from_millis(50);
 
 pub(super) struct Supervisor {
-    breach: Arc<OnceLock<String>>,
-    /// The thread ends when the pipe is closed.
-    running: Option<(PipeWriter, JoinHandle<()>)>,
+    watch: Arc<Watch>,
+    /// The process group of all the program's processes.
+    group: Pid,
+    /// When its turn began, unless it is stopped.
+    resumed: Option<Instant>,
+    /// The thread ends when the sender is dropped.
+    thread: Option<(Sender<()>, JoinHandle<()>)>,
 }
 
 struct Watch {
-    listener: OwnedFd,
-    /// The group's leader is joust's own, and the rest of it the program's.
-    group: Pid,
-    members: Vec<Pid>,
-    has_forked: bool,
-    /// At most how many there are: as last counted, and those that were let start since.
-    processes: usize,
-    threads: usize,
+    keeper: Pid,
+    /// The process group of the keeper and the init.
+    guard: Pid,
+    scratch: File,
     most_processes: usize,
     most_bytes: u64,
-    scratch: PathBuf,
+    /// How often it has been stopped or resumed. It is stopped while this is odd.
+    switches: AtomicU64,
+    breach: OnceLock<String>,
 }
 
 impl Supervisor {
+    /// Gives `None` if the program has ended already.
     pub(super) fn start(
-        listener: OwnedFd,
-        [group, first]: [Pid; 2],
+        keeper: Pid,
+        guard: Pid,
         confinement: &Confinement,
-        scratch: &Path,
-    ) -> io::Result<Self> {
-        let mut watch = Watch {
-            listener,
-            group,
-            members: vec![first],
-            has_forked: false,
-            processes: 1,
-            threads: 1,
+    ) -> io::Result<Option<Self>> {
+        let [init, group, ..] = usage::descendants(keeper)[..] else { return Ok(None) };
+        let scratch = match File::open(format!("/proc/{init}/root{SCRATCH}")) {
+            Err(_) if usage::descendants(init).is_empty() => return Ok(None),
+            opened => opened?,
+        };
+        let watch = Arc::new(Watch {
+            keeper,
+            guard,
+            scratch,
             most_processes: confinement.processes,
             most_bytes: confinement.memory_bytes,
-            scratch: scratch.to_owned(),
-        };
-        let (closed, alive) = io::pipe()?;
-        let breach = Arc::new(OnceLock::new());
-        let found = Arc::clone(&breach);
-        let thread =
-            std::thread::Builder::new().name("supervisor".to_owned()).spawn(move || {
-                if let Err(reason) = watch.run(&closed) {
-                    found.get_or_init(|| reason);
-                    let _ = killpg(group, Signal::SIGKILL);
-                }
-            })?;
-        Ok(Self { breach, running: Some((alive, thread)) })
+            switches: AtomicU64::new(0),
+            breach: OnceLock::new(),
+        });
+        let (alive, closed) = mpsc::channel();
+        let watched = Arc::clone(&watch);
+        let thread = std::thread::Builder::new().name("supervisor".to_owned());
+        let thread = thread.spawn(move || {
+            watched.run(|| closed.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout));
+        })?;
+        let resumed = Some(Instant::now());
+        Ok(Some(Self { watch, group, resumed, thread: Some((alive, thread)) }))
+    }
+
+    pub(super) fn pause(&mut self) {
+        let Some(resumed) = self.resumed.take() else { return };
+        let _ = killpg(self.group, Signal::SIGSTOP);
+        self.watch.switches.fetch_add(1, Ordering::SeqCst);
+        if resumed.elapsed() >= LONG_TURN {
+            self.watch.check_usage();
+        }
+    }
+
+    pub(super) fn resume(&mut self) {
+        if self.resumed.is_none() {
+            self.resumed = Some(Instant::now());
+            self.watch.switches.fetch_add(1, Ordering::SeqCst);
+            let _ = killpg(self.group, Signal::SIGCONT);
+        }
     }
 
     pub(super) fn breach(&self) -> Option<&str> {
-        self.breach.get().map(String::as_str)
+        self.watch.breach.get().map(String::as_str)
+    }
+
+    pub(super) fn scratch(&self) -> PathBuf {
+        format!("/proc/self/fd/{}", self.watch.scratch.as_raw_fd()).into()
     }
 }
 
 impl Drop for Supervisor {
     fn drop(&mut self) {
-        if let Some((alive, thread)) = self.running.take() {
+        if let Some((alive, thread)) = self.thread.take() {
             drop(alive);
             let _ = thread.join();
         }
@@ -89,96 +116,59 @@ impl Drop for Supervisor {
 }
 
 impl Watch {
-    /// Goes on until the program ends or is no longer wanted, or else gives the limit that it broke.
-    fn run(&mut self, closed: &PipeReader) -> Result<(), String> {
-        let mut due = Instant::now() + INTERVAL;
-        loop {
-            let mut fds = [self.listener.as_fd(), closed.as_fd()]
-                .map(|fd| PollFd::new(fd, PollFlags::POLLIN));
-            let wait = due.saturating_duration_since(Instant::now());
-            let _ = poll(&mut fds, wait.as_micros().div_ceil(1000) as u16);
-            let [called, closed] = fds.map(|fd| fd.revents().unwrap_or(PollFlags::POLLERR));
-            if !closed.is_empty() || !(called - PollFlags::POLLIN).is_empty() {
-                return Ok(());
+    fn run(&self, wait_for_next_check: impl Fn() -> bool) {
+        // The pause that the last check fell into, and each process's time when it was first seen.
+        let mut pause = None;
+        let mut times_before = HashMap::new();
+        while wait_for_next_check() && self.breach.get().is_none() {
+            let switches = self.switches.load(Ordering::SeqCst);
+            if pause != Some(switches) {
+                self.check_usage();
+                times_before.clear();
             }
-            if !called.is_empty() {
-                self.answer();
-            }
-            if Instant::now() >= due {
-                self.check_usage()?;
-                due = Instant::now() + INTERVAL;
+            pause = (switches % 2 == 1).then_some(switches);
+            // A program can wake itself, for instance with a timer that sends `SIGCONT`.
+            if pause.is_some()
+                && self.time_since(&mut times_before) > MOST_TIME_IN_A_PAUSE
+                && self.switches.load(Ordering::SeqCst) == switches
+            {
+                self.end_for("ran when it was not its turn".to_owned());
             }
         }
     }
 
-    fn answer(&mut self) {
-        let listener = self.listener.as_raw_fd();
-        // SAFETY: the struct holds only numbers, and is what this request writes.
-        let call = unsafe {
-            let mut call: libc::seccomp_notif = std::mem::zeroed();
-            if libc::ioctl(listener, libc::SECCOMP_IOCTL_NOTIF_RECV, &mut call) != 0 {
-                // A signal has taken the caller out of the call.
-                return;
-            }
-            call
+    /// The program's processes, which are all below the init.
+    fn members(&self) -> Vec<Pid> {
+        usage::descendants(self.keeper).into_iter().skip(1).collect()
+    }
+
+    fn time_since(&self, before: &mut HashMap<Pid, Duration>) -> Duration {
+        let growth = |member| {
+            let now = usage::user_time(member)?;
+            now.checked_sub(*before.entry(member).or_insert(now))
         };
-        let (error, flags) = match self.judge(call.data.nr.into(), call.data.args[0]) {
-            Ok(()) => (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
-            Err(errno) => (-(errno as i32), 0),
-        };
-        let response = libc::seccomp_notif_resp { id: call.id, val: 0, error, flags };
-        // SAFETY: the struct is what this request reads.
-        unsafe { libc::ioctl(listener, libc::SECCOMP_IOCTL_NOTIF_SEND, &response) };
+        self.members().into_iter().filter_map(growth).sum()
     }
 
-    /// It goes by a register alone, which the caller cannot change while it waits.
-    fn judge(&mut self, call: libc::c_long, first_argument: u64) -> Result<(), Errno> {
-        if !calls::STARTS.contains(&call) {
-            let target = Pid::from_raw(first_argument as i32);
-            return match usage::is_member(target, self.group)? {
-                true => Ok(()),
-                false => Err(Errno::EPERM),
-            };
-        }
-        let is_thread = call == libc::SYS_clone && first_argument & libc::CLONE_THREAD as u64 != 0;
-        let is_full = |watch: &Self| {
-            watch.threads >= MOST_THREADS.max(watch.most_processes)
-                || (!is_thread && watch.processes >= watch.most_processes)
-        };
-        if is_full(self) {
-            self.count();
-        }
-        if is_full(self) {
-            return Err(Errno::EAGAIN);
-        }
-        self.has_forked |= !is_thread;
-        self.processes += usize::from(!is_thread);
-        self.threads += 1;
-        Ok(())
-    }
-
-    fn count(&mut self) {
-        self.find_members();
-        self.processes = self.members.len();
-        self.threads = self.members.iter().map(|&member| usage::threads(member).count()).sum();
-    }
-
-    fn find_members(&mut self) {
-        if self.has_forked {
-            self.members = usage::members(self.group);
+    fn check_usage(&self) {
+        let excess = (0..MEASUREMENTS).try_fold(String::new(), |_, _| self.excess());
+        if let Some(reason) = excess {
+            self.end_for(reason);
         }
     }
 
-    fn check_usage(&mut self) -> Result<(), String> {
-        self.find_members();
-        // A count can miss those that are just starting, and so let a few too many begin.
-        if self.members.len() > self.most_processes {
-            return Err(format!("had more than its {} `processes`", self.most_processes));
+    /// The limit that it is over, if any.
+    fn excess(&self) -> Option<String> {
+        let members = self.members();
+        if members.len() > self.most_processes {
+            return Some(format!("had more than its {} `processes`", self.most_processes));
         }
-        let memory: u64 = self.members.iter().map(|&member| usage::memory_bytes(member)).sum();
-        if memory + usage::folder_bytes(&self.scratch)? > self.most_bytes {
-            return Err(format!("used more than its {} MiB of `memory`", self.most_bytes >> 20));
-        }
-        Ok(())
+        usage::holds_more_than(self.most_bytes, &members, &self.scratch)
+            .then(|| format!("used more than its {} MiB of `memory`", self.most_bytes >> 20))
+    }
+
+    fn end_for(&self, reason: String) {
+        self.breach.get_or_init(|| reason);
+        let _ = killpg(self.guard, Signal::SIGKILL);
     }
 }

@@ -1,74 +1,131 @@
-//! What a confined program holds, as /proc and its scratch folder show.
+//! What a confined program uses, as /proc and its scratch folder show.
 
-use std::io::ErrorKind;
-use std::os::unix::fs::MetadataExt;
+use std::collections::HashMap;
+use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use nix::unistd::{Pid, getpgid};
+use nix::libc;
+use nix::sys::statvfs::fstatvfs;
+use nix::unistd::Pid;
 
-use super::readable::entries;
+use super::view::entries;
 
-const MOST_FILES: usize = 10_000;
-/// The unit of a file's blocks.
-const BLOCK_BYTES: u64 = 512;
+/// The unit of the times in /proc.
+const TICK: Duration = Duration::from_millis(10);
+const KCMP_VM: libc::c_int = 1;
+/// What the names of shared memory without a file begin with.
+const ANONYMOUS: [&str; 3] = ["/dev/zero", "/anon_hugepage", "[anon_shmem"];
 
-/// Whether a process or thread is in the group, and not its leader.
-pub(super) fn is_member(pid: Pid, group: Pid) -> nix::Result<bool> {
-    Ok(pid.as_raw() > 0 && pid != group && getpgid(Some(pid))? == group)
+pub(super) fn is_shown() -> bool {
+    Path::new("/proc/thread-self/children").exists()
 }
 
-pub(super) fn members(group: Pid) -> Vec<Pid> {
-    let pids =
-        entries(Path::new("/proc")).filter_map(|path| path.file_name()?.to_str()?.parse().ok());
-    pids.map(Pid::from_raw).filter(|&pid| is_member(pid, group) == Ok(true)).collect()
+fn read(path: PathBuf) -> String {
+    String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()).into_owned()
 }
 
 /// The folder of each thread of a process.
-pub(super) fn threads(process: Pid) -> impl Iterator<Item = PathBuf> {
+fn threads(process: Pid) -> impl Iterator<Item = PathBuf> {
     entries(Path::new(&format!("/proc/{process}/task")))
 }
 
-/// Its own and shared memory, and the files that it has deleted but holds open.
-pub(super) fn memory_bytes(process: Pid) -> u64 {
-    // Its first thread may have ended, and then shows nothing.
-    let held = threads(process).find_map(|thread| {
-        let status = std::fs::read(thread.join("status")).ok()?;
-        let status = String::from_utf8_lossy(&status);
-        let kib = |key: &str| -> Option<u64> {
-            let line = status.lines().find_map(|line| line.strip_prefix(key))?;
-            line.strip_suffix("kB")?.trim().parse().ok()
-        };
-        let memory = kib("RssAnon:")? + kib("RssShmem:")? + kib("VmSwap:").unwrap_or(0);
-        let files = entries(&thread.join("fd")).filter_map(|file| file.metadata().ok());
-        let deleted: u64 = files.filter(|file| file.nlink() == 0).map(|file| file.blocks()).sum();
-        Some(1024 * memory + BLOCK_BYTES * deleted)
-    });
-    held.unwrap_or(0)
+/// The processes below one, generation by generation and the eldest first.
+pub(super) fn descendants(ancestor: Pid) -> Vec<Pid> {
+    let mut found = vec![ancestor];
+    let mut visited = 0;
+    while let Some(&parent) = found.get(visited) {
+        for thread in threads(parent) {
+            let children = read(thread.join("children"));
+            for child in children.split_whitespace().filter_map(|child| child.parse().ok()) {
+                // An orphan can be met again under its new parent.
+                if !found.contains(&Pid::from_raw(child)) {
+                    found.push(Pid::from_raw(child));
+                }
+            }
+        }
+        visited += 1;
+    }
+    found.split_off(1)
 }
 
-/// The error reads on from the program's name.
-pub(super) fn folder_bytes(folder: &Path) -> Result<u64, String> {
-    let (mut pending, mut files, mut blocks) = (vec![folder.to_owned()], 0, 0);
-    while let Some(folder) = pending.pop() {
-        let listed = match std::fs::read_dir(folder) {
-            Err(cause)
-                if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
-            {
-                continue;
-            }
-            listed => {
-                listed.map_err(|cause| format!("made a folder that cannot be read: {cause}"))?
-            }
-        };
-        for entry in listed.flatten() {
-            files += 1;
-            if files > MOST_FILES {
-                return Err(format!("made more than {MOST_FILES} files"));
-            }
-            let Ok(metadata) = entry.metadata() else { continue };
-            blocks += metadata.blocks();
-            pending.extend(metadata.is_dir().then(|| entry.path()));
+/// How long a process has run its own code.
+pub(super) fn user_time(process: Pid) -> Option<Duration> {
+    let stat = read(format!("/proc/{process}/stat").into());
+    let ticks: u32 = stat.rsplit_once(')')?.1.split_whitespace().nth(11)?.parse().ok()?;
+    Some(TICK * ticks)
+}
+
+/// Whether these processes and their files hold more memory than this, with each page counted once.
+pub(super) fn holds_more_than(most_bytes: u64, processes: &[Pid], scratch: &File) -> bool {
+    // A first thread that has ended shows no memory, though the others go on.
+    let live_thread = |&process: &Pid| {
+        threads(process).find_map(|thread| {
+            let status = read(thread.join("status"));
+            status.contains("\nRssAnon:").then_some((thread, status))
+        })
+    };
+    let live: Vec<(PathBuf, String)> = processes.iter().filter_map(live_thread).collect();
+    let total = |keys: &[&str]| live.iter().map(|(_, status)| bytes(status, keys)).sum::<u64>();
+    let threads: Vec<&Path> = live.iter().map(|(thread, _)| thread.as_path()).collect();
+    let files =
+        fstatvfs(scratch).map_or(0, |it| (it.blocks() - it.blocks_free()) * it.block_size());
+    let others = files + total(&["VmPTE"]) + shared_bytes(&threads);
+    // The first figure is quick, but counts a page again for each process that has inherited it.
+    others + total(&["RssAnon", "VmSwap"]) > most_bytes && others + own_bytes(&threads) > most_bytes
+}
+
+/// The sum of some lines such as `RssAnon: 12 kB`.
+fn bytes(text: &str, keys: &[&str]) -> u64 {
+    let kib = |line: &str| {
+        let (_, value) = line.split_once(':').filter(|(key, _)| keys.contains(key))?;
+        value.strip_suffix("kB")?.trim().parse::<u64>().ok()
+    };
+    1024 * text.lines().filter_map(kib).sum::<u64>()
+}
+
+/// The shared memory that has no file. It counts at its full size, since it keeps its pages even
+/// when no process shows them as its own.
+fn shared_bytes(threads: &[&Path]) -> u64 {
+    let mut sizes = HashMap::<String, u64>::new();
+    for thread in threads {
+        for (inode, end) in read(thread.join("maps")).lines().filter_map(shared_mapping) {
+            let size = sizes.entry(inode.to_owned()).or_default();
+            *size = end.max(*size);
         }
     }
-    Ok(BLOCK_BYTES * blocks)
+    sizes.into_values().fold(0, u64::saturating_add).min(u64::MAX / 2)
+}
+
+/// The object that a line of `maps` shares, and how far into it the mapping reaches.
+fn shared_mapping(line: &str) -> Option<(&str, u64)> {
+    let mut fields = line.split_whitespace();
+    let [range, rights, offset, _device, inode, name] = std::array::from_fn(|_| fields.next());
+    if !rights?.ends_with('s') || !ANONYMOUS.iter().any(|it| name.unwrap_or("").starts_with(it)) {
+        return None;
+    }
+    let number = |hex| u64::from_str_radix(hex, 16).ok();
+    let (start, end) = range?.split_once('-')?;
+    Some((inode?, number(offset?)?.saturating_add(number(end)? - number(start)?)))
+}
+
+/// The private memory, with each inherited page divided among the processes that still share it.
+fn own_bytes(threads: &[&Path]) -> u64 {
+    let mut distinct: Vec<&Path> = Vec::new();
+    for &thread in threads {
+        if !distinct.iter().any(|other| have_one_address_space(thread, other)) {
+            distinct.push(thread);
+        }
+    }
+    let own = |thread: &&Path| bytes(&read(thread.join("smaps_rollup")), &["Pss_Anon", "SwapPss"]);
+    distinct.iter().map(own).sum()
+}
+
+/// A child of `vfork` has its parent's memory until it starts another program, and shows all of it.
+#[expect(unsafe_code, reason = "kcmp has no safe wrapper")]
+fn have_one_address_space(thread: &Path, other: &Path) -> bool {
+    let id = |thread: &Path| thread.file_name()?.to_str()?.parse::<libc::pid_t>().ok();
+    let Some((one, other)) = id(thread).zip(id(other)) else { return false };
+    // SAFETY: the call takes only numbers.
+    unsafe { libc::syscall(libc::SYS_kcmp, one, other, KCMP_VM, 0, 0) == 0 }
 }
