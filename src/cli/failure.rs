@@ -66,7 +66,8 @@ pub(super) fn with_advice(error: &Error) -> String {
         Error::Stopped { .. } => "\nThe run is stopped; the same command resumes it.",
         Error::FileChanged { .. } => {
             "\nThe run is stopped, and no game of the new file is stored. Put the old file back \
-             and give the same command to resume, or start another run with --out. To rebuild an engine during a run, give the run a copy of it."
+             and give the same command to resume, or start another run with --out. To rebuild an engine during a run, give the run a copy of it. \
+             If the engine itself writes this file, list it under `writes`."
         }
         Error::TooFewServers { .. } => "; are there as many servers as --replicas?",
         Error::NoCoordinator { .. } => " (--wait)",

@@ -107,7 +107,11 @@ impl RunDisplay {
             (Event::Note(note), Some(line)) => line.aside(|| say(format_args!("note: {note}"))),
             (Event::Note(note), None) => say(format_args!("note: {note}")),
             (Event::NothingToPlay(folder), _) => {
-                say(format_args!("{} is complete; nothing is left to play", folder.display()));
+                say(format_args!(
+                    "{} is complete; nothing is left to play. To play afresh, name another folder \
+                     with --out",
+                    folder.display()
+                ));
             }
             (Event::Counted(_) | Event::CountedEarlier(_), _) => {}
         }

@@ -67,6 +67,12 @@ pub enum Note {
     Retires { engine: String },
     /// An option keeps the value that the run began with, though its default has changed.
     KeptOption { engine: String, option: String, value: String },
+    /// These files and folders are taken for a program's output, and so are no part of it.
+    LeftOut { owner: String, paths: Vec<String> },
+    /// The run has no hash of these files, as an earlier joust stored it.
+    NotCompared { owner: String, paths: Vec<String> },
+    /// Nothing is played, as these files of each program are the same as in the finished run.
+    Unchanged { files: Vec<(String, Vec<String>)> },
     /// A repair found no damage.
     Undamaged,
     /// The store is repaired, and these pairs will be played again. The `lost` ones cannot be, as an

@@ -3,7 +3,7 @@
 use joust_core::erased::GameInfo;
 use serde_json::json;
 
-use super::versions::{add_defaults, assign_versions, options_to_keep, up_to_date};
+use super::versions::{add_defaults, align_files, assign_versions, options_to_keep, up_to_date};
 use super::{Adoption, Extension, History, Outcome, RevisionChange};
 use crate::plan::identity::{Scope, differences, identity};
 use crate::plan::{Definition, Engine, Goal, Method, Seating};
@@ -136,7 +136,12 @@ impl StoredRun<'_> {
                 (was, now) => was.clone_from(now),
             }
         }
-        allowed.engines = allowed.engines.iter().map(|engine| up_to_date(engine, game)).collect();
+        for engine in &mut allowed.engines {
+            *engine = up_to_date(engine, new.find_engine(&engine.name), game);
+        }
+        if let Some((old, new)) = allowed.rules_program.as_mut().zip(new.rules_program.as_ref()) {
+            align_files((&mut old.files, &old.left_out), (&new.files, &new.left_out));
+        }
         allowed
     }
 

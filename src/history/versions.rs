@@ -7,7 +7,7 @@ use joust_core::{OptionSpec, Options, Value};
 use serde::{Deserialize, Serialize};
 
 use crate::plan::identity::{Scope, engine_identity};
-use crate::plan::{Definition, Engine, EngineKind};
+use crate::plan::{Definition, Engine, EngineKind, Files, LeftOut, is_hashed_since_0_2};
 
 /// What the engines of a file take over from a stored run. A worker has no store, and is sent this.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -94,7 +94,7 @@ fn is_version(engine: &Engine, stored: &Engine, game: &GameInfo) -> bool {
             keep_option(&mut own, &kept, game);
         }
     }
-    let stored = up_to_date(stored, game);
+    let stored = up_to_date(stored, Some(engine), game);
     engine_identity(&own, Scope::OneMachine) == engine_identity(&stored, Scope::OneMachine)
 }
 
@@ -126,9 +126,24 @@ fn keep_option(engine: &mut Engine, kept: &KeptOption, game: &GameInfo) {
     }
 }
 
-/// A stored engine with whatever its bot has gained since.
-pub(super) fn up_to_date(stored: &Engine, game: &GameInfo) -> Engine {
+/// Makes stored files comparable with the present ones. Neither an output nor a file of which no
+/// hash was stored is a difference.
+pub(super) fn align_files(stored: (&mut Files, &LeftOut), present: (&Files, &LeftOut)) {
+    let (files, left_out) = stored;
+    files.retain(|role, file| present.0.contains_key(role) || !present.1.is_output(&file.path));
+    for (role, file) in present.0 {
+        if left_out.by_0_1 && is_hashed_since_0_2(role, file) {
+            files.entry(role.clone()).or_insert_with(|| file.clone());
+        }
+    }
+}
+
+/// A stored engine with whatever its bot has gained since, to be compared with the `present` one.
+pub(super) fn up_to_date(stored: &Engine, present: Option<&Engine>, game: &GameInfo) -> Engine {
     let mut engine = stored.clone();
+    if let Some(present) = present {
+        align_files((&mut engine.files, &stored.left_out), (&present.files, &present.left_out));
+    }
     if let EngineKind::Builtin { bot, randomised, .. } = &mut engine.kind
         && let Ok(bot) = game.bot(bot)
     {

@@ -8,7 +8,9 @@ use std::time::Duration;
 use joust_core::{Clock, Dialects, Limit, Memory, Options, Value};
 use serde::{Deserialize, Serialize};
 
-use super::Overtime;
+use super::definition::is_default;
+use super::{Files, LeftOut, Overtime, Role};
+use crate::system::files::serialize_path;
 use crate::system::hash::HashedFile;
 use crate::system::sandbox::Confinement;
 
@@ -29,8 +31,9 @@ pub(crate) struct Engine {
     /// The periods that follow the limit's clock, in order. The last period of all is repeated.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) later_periods: Vec<Clock>,
-    /// The files that it depends on, by their role.
-    pub(crate) files: BTreeMap<String, HashedFile>,
+    pub(crate) files: Files,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) left_out: LeftOut,
     /// What it knows of each opponent before the first game.
     pub(crate) memories: BTreeMap<String, Memory>,
 }
@@ -49,15 +52,19 @@ impl Engine {
 
     /// The role of the file that an option names.
     pub(crate) fn file_role(option: &str) -> String {
-        format!("option {}", option.to_lowercase())
+        Role::Option.of(option.to_lowercase())
     }
 
     pub(crate) fn name_in_file(&self) -> &str {
         self.version_of.as_ref().unwrap_or(&self.name)
     }
 
+    pub(crate) fn program(&self) -> Option<&Program> {
+        if let EngineKind::Outside(program) = &self.kind { Some(program) } else { None }
+    }
+
     pub(crate) fn build(&self) -> Option<&Build> {
-        if let EngineKind::Outside(program) = &self.kind { program.git.as_deref() } else { None }
+        self.program()?.git.as_deref()
     }
 
     /// A commit stands for the files of its checkout, since building it again need not give the same bytes.
@@ -156,10 +163,18 @@ pub(crate) enum EngineKind {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Program {
     /// The executable that the command's first word was found to mean.
+    #[serde(serialize_with = "serialize_path")]
     pub(crate) path: PathBuf,
     pub(crate) arguments: Vec<String>,
     pub(crate) protocol: Protocol,
+    #[serde(serialize_with = "serialize_path")]
     pub(crate) dir: PathBuf,
+    /// The folder that it was built in, at which the paths in its table start.
+    #[serde(skip)]
+    pub(crate) tree: Option<PathBuf>,
+    /// The whole paths of what `files` names.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) listed: Vec<String>,
     pub(crate) env: BTreeMap<String, String>,
     pub(crate) restart: bool,
     /// Whether its scores are the first side's, whichever side it has.
@@ -184,10 +199,22 @@ pub(crate) struct Program {
 pub(crate) struct Build {
     pub(crate) commit: String,
     pub(crate) command: Vec<String>,
+    #[serde(serialize_with = "serialize_path")]
     pub(crate) checkout: PathBuf,
 }
 
+/// The usual programs that run another, by their names without a version.
+const INTERPRETERS: &[&str] = &[
+    "bash", "bun", "dash", "deno", "dotnet", "env", "java", "julia", "lua", "luajit", "mono",
+    "node", "perl", "php", "pypy", "python", "Rscript", "ruby", "sh", "uv", "zsh",
+];
+
 impl Program {
+    pub(crate) fn is_interpreter(&self) -> bool {
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
+        INTERPRETERS.contains(&name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
+    }
+
     /// Whether the option stands in an argument as `{name}`, instead of being sent by protocol.
     pub(crate) fn takes_as_argument(&self, option: &str) -> bool {
         self.arguments.iter().any(|argument| argument.contains(&format!("{{{option}}}")))

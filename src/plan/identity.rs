@@ -33,7 +33,7 @@ pub(crate) fn identity(definition: &Definition, scope: Scope) -> Value {
     }
     if let Some(rules) = &definition.rules_program {
         let own = &mut identity["rules_program"];
-        forget(own, &["path", "dir", "startup_timeout", "move_timeout"]);
+        forget(own, &["path", "dir", "listed", "left_out", "startup_timeout", "move_timeout"]);
         own["files"] = files_identity(&rules.files, scope);
     }
     identity["engines"] = definition.engine_names().collect();
@@ -73,6 +73,8 @@ pub(crate) fn engine_identity(engine: &Engine, scope: Scope) -> Value {
             "version_of",
             "path",
             "dir",
+            "listed",
+            "left_out",
             "identity",
             "startup_timeout",
             "move_timeout",
@@ -127,6 +129,11 @@ fn compare(path: &str, values: [&Value; 2], verbs: [&str; 2], found: &mut Vec<St
             "the book is read whole in one run and line by line in the other; to read it whole, set `index = false` under [openings]"
                 .to_owned(),
         ),
+        [Value::Null, file] | [file, Value::Null] if file.get("sha256").is_some() => {
+            let [one, other] = values.map(|it| if it.is_null() { "missing" } else { "present" });
+            let file = path.replace(".files.", ", ");
+            found.push(printable(&format!("{file} {} {one}, {} {other}", verbs[0], verbs[1])))
+        }
         _ if path == "openings.sha256" => {
             found.push("the book has other openings, or another order".to_owned())
         }

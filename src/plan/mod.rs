@@ -5,6 +5,7 @@ mod contest;
 pub(crate) mod defaults;
 mod definition;
 mod engine;
+mod files;
 mod goal;
 pub(crate) mod identity;
 mod indexed_book;
@@ -24,6 +25,7 @@ pub(crate) use self::definition::{
     Adjudication, Definition, Lineup, Openings, Refereeing, Schedule, Seating, TablebaseRule,
 };
 pub(crate) use self::engine::{Build, Engine, EngineKind, Program, Protocol, split_version};
+pub(crate) use self::files::{Files, LeftOut, Role, is_hashed_since_0_2};
 pub(crate) use self::goal::{Format, Goal, LEAGUE};
 pub(crate) use self::indexed_book::IndexedBook;
 pub(crate) use self::overtime::{Overtime, OvertimeKind};
@@ -45,6 +47,8 @@ pub struct Plan {
     /// Whether an engine that times out after a game, as when it is told the result, loses that
     /// game. Otherwise an engine that is not trusted could hold up every game at no cost.
     pub(crate) late_reply_forfeits: bool,
+    /// The name that joust 0.1 gave this match, where that is another.
+    pub(crate) former_name: Option<String>,
     /// The tournament file's text.
     pub(crate) text: String,
     /// What the user should know, though it is no mistake.

@@ -1,23 +1,25 @@
 //! A game whose rules are an outside program, as a run stores it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use joust_core::Seed;
 use joust_core::erased::{OutsideRules, Rules};
 use serde::{Deserialize, Serialize};
 
-use super::{Definition, Program};
+use super::definition::is_default;
+use super::{Definition, Files, LeftOut, Program};
 use crate::Registry;
-use crate::system::hash::{HashedFile, Hasher};
+use crate::system::hash::Hasher;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct RulesProgram {
     /// Its `startup_timeout` is the wait for every answer.
     #[serde(flatten)]
     pub(crate) program: Program,
-    /// The files that it depends on, by their role.
-    pub(crate) files: BTreeMap<String, HashedFile>,
+    pub(crate) files: Files,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) left_out: LeftOut,
     pub(crate) game: Description,
 }
 
@@ -60,9 +62,15 @@ impl Definition {
         }
     }
 
-    /// The files that the game's rules depend on, by their role. Built-in rules have none.
-    pub(crate) fn rules_files(&self) -> Option<&BTreeMap<String, HashedFile>> {
+    /// The files that the game's rules depend on. Built-in rules have none.
+    pub(crate) fn rules_files(&self) -> Option<&Files> {
         self.rules_program.as_ref().map(|rules| &rules.files)
+    }
+
+    /// The files of each engine under its name, and then those of a rules program.
+    pub(crate) fn all_files(&self) -> impl Iterator<Item = (&str, &Files, &LeftOut)> {
+        let engines = self.engines.iter().map(|it| (it.name.as_str(), &it.files, &it.left_out));
+        engines.chain(self.rules_program.iter().map(|it| ("the rules", &it.files, &it.left_out)))
     }
 
     /// The processes that a table needs beside those of its players.

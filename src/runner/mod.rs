@@ -2,6 +2,7 @@
 
 mod check;
 mod contest;
+mod files;
 mod overview;
 mod refresh;
 mod resume;
@@ -47,7 +48,13 @@ fn default_folder(name: &str) -> PathBuf {
 
 impl<'a> Run<'a> {
     /// A run in `logs/NAME`.
-    pub fn new(plan: Plan) -> Self {
+    pub fn new(mut plan: Plan) -> Self {
+        if let Some(name) = plan.former_name.take()
+            && !default_folder(plan.name()).exists()
+            && files::is_run_of(&default_folder(&name), &plan)
+        {
+            plan.definition.name = name;
+        }
         Self {
             folder: default_folder(plan.name()),
             plan,
@@ -102,6 +109,7 @@ impl<'a> Run<'a> {
         for remark in &plan.notes {
             observer.note(Note::Setting { remark: remark.clone() });
         }
+        files::left_out(&plan.definition).for_each(|note| observer.note(note));
         for remark in plan.checked_warnings()? {
             observer.warn(Warning::Setting { remark: remark.clone() });
         }
@@ -132,6 +140,7 @@ impl<'a> Run<'a> {
         let ending = if is_over {
             drop(dispatcher);
             observer.tell(Event::NothingToPlay(&folder));
+            files::unchanged(&plan.definition).into_iter().for_each(|note| observer.note(note));
             Ok(())
         } else if let Some(server) = server {
             runtime.block_on(async {

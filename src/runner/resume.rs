@@ -43,6 +43,9 @@ pub(super) fn resume(
     let mut next = continuation(&plan, store.as_ref())?;
     if let Some(store) = store.as_ref().filter(|store| !store.stored_run().is_empty()) {
         announce_changes(&store.definition, &next, observer);
+        for note in super::files::not_compared(&store.definition, &next.definition) {
+            observer.note(note);
+        }
     }
     if on_damage == OnDamage::Repair {
         let removed = store.map(|store| repair(store, lock, &plan, &next)).transpose()?.flatten();

@@ -35,7 +35,7 @@ use crate::history::History;
 use crate::job::{Cause, EngineVersion, Entrant, GameDetails, PairResult};
 use crate::plan::{Definition, Engine};
 
-const FILE_NAME: &str = "games.sqlite";
+pub(crate) const FILE_NAME: &str = "games.sqlite";
 const FORMAT: i64 = 3;
 /// The ids of games that are set aside for each pair.
 const IDS_PER_PAIR: u64 = 1024;

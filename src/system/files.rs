@@ -1,8 +1,8 @@
 //! Writing and naming files.
 
 use std::collections::HashSet;
-use std::fs::{Metadata, Permissions};
-use std::io::{self, Write};
+use std::fs::{File, Metadata, Permissions};
+use std::io::{self, Read, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
@@ -97,6 +97,23 @@ pub(crate) fn check_writable(path: &Path) -> Result<()> {
 
 pub(crate) fn create_folder(path: &Path) -> Result<()> {
     std::fs::create_dir_all(path).map_err(|cause| Error::writing(path, cause))
+}
+
+/// Whether a file can be read, and begins with these bytes.
+pub(crate) fn begins_with(path: &Path, start: &[u8]) -> bool {
+    let mut first = vec![0; start.len()];
+    File::open(path).and_then(|mut file| file.read_exact(&mut first)).is_ok() && first == start
+}
+
+/// A path as text. A byte that is not UTF-8 becomes an escape, so that two paths stay distinct.
+pub(crate) fn path_text(path: &Path) -> String {
+    let chunks = path.as_os_str().as_encoded_bytes().utf8_chunks();
+    chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
+}
+
+/// Serializes any path, where serde itself refuses one that is not UTF-8.
+pub(crate) fn serialize_path<S: serde::Serializer>(path: &Path, to: S) -> Result<S::Ok, S::Error> {
+    to.serialize_str(&path_text(path))
 }
 
 /// A file name that stays inside its folder, whatever the text.

@@ -12,7 +12,7 @@ use joust_core::Invalid;
 use ring::digest::{Context, SHA256};
 use serde::{Deserialize, Serialize};
 
-use super::files::FileId;
+use super::files::{FileId, serialize_path};
 
 /// SHA-256. That of `ring` is fast without the CPU's own instructions too, and in a debug build.
 pub(crate) struct Hasher(Context);
@@ -48,6 +48,7 @@ impl Write for Hasher {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct HashedFile {
+    #[serde(serialize_with = "serialize_path")]
     pub(crate) path: PathBuf,
     pub(crate) sha256: String,
 }

@@ -23,6 +23,7 @@ mod go;
 mod go_engines;
 mod growth;
 mod history;
+mod identity;
 mod json_lines;
 mod krk;
 mod layout;

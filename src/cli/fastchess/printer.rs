@@ -9,7 +9,7 @@ use super::scores::Scores;
 use super::session::Session;
 use crate::competition;
 use crate::error::{Error, Result};
-use crate::executor::{CountedPair, Event, Warning};
+use crate::executor::{CountedPair, Event, Note, Warning};
 use crate::plan::Definition;
 use crate::stats::Verdict;
 use crate::store::StoredGame;
@@ -96,6 +96,11 @@ impl<'a> Printer<'a> {
             // A forfeit is told once, in its game's own line.
             Event::Warning(Warning::Forfeit { .. }) => Ok(()),
             Event::Warning(warning) => warn(&warning.to_string()),
+            // Scripts take a warning on standard output for a fault.
+            Event::Note(note @ (Note::LeftOut { .. } | Note::Unchanged { .. })) => {
+                crate::cli::say(format_args!("note: {note}"));
+                Ok(())
+            }
             Event::Note(note) => warn(&note.to_string()),
             Event::Progress(_) | Event::NothingToPlay(_) => Ok(()),
         }

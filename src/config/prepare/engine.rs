@@ -1,15 +1,14 @@
 //! The files that an engine is made of, and what a bot has learnt.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use joust_core::erased::Rules;
 use joust_core::text::quoted;
-use joust_core::{BotInfo, Invalid, Memory, OptionKind, OptionSpec, Value};
+use joust_core::{BotInfo, Memory, OptionKind, OptionSpec, Value};
 
+use super::files::Search;
 use super::program;
 use crate::config::spec::engine::Entry;
-use crate::config::spec::folder::{list, name_of};
 use crate::config::tree::Node;
 use crate::error::Result;
 use crate::plan::{Build, Engine, EngineKind, defaults};
@@ -18,17 +17,17 @@ use crate::store::Store;
 use crate::system::git::Repository;
 use crate::system::hash::hashed;
 
-const MOST_FILES: usize = 10_000;
-
 /// Builds an engine if it has `git`, and finds and hashes its files.
-pub(super) fn assemble(entry: &mut Entry, rules: &dyn Rules) -> Result<()> {
-    let Entry { engine, node, subfolder, .. } = entry;
+pub(super) fn assemble(entry: &mut Entry, rules: &dyn Rules, is_confined: bool) -> Result<()> {
+    let Entry { engine, node, .. } = entry;
     match &mut engine.kind {
         EngineKind::Outside(program) => {
             if let Some(git) = node.get("git") {
-                program.git = Some(Box::new(build(node, git, &engine.name)?));
+                let build = build(node, git, &engine.name)?;
+                program.tree = Some(build.checkout.clone());
+                program.git = Some(Box::new(build));
             }
-            engine.files = program::locate(program, node)?;
+            program::locate(program, node)?;
         }
         EngineKind::Builtin { bot, .. } => {
             let info = rules.info().bot(bot)?;
@@ -40,10 +39,29 @@ pub(super) fn assemble(entry: &mut Entry, rules: &dyn Rules) -> Result<()> {
             }
         }
     }
-    if let Some(folder) = subfolder {
-        add_folder(engine, folder).map_err(|error| node.refuse(error))?;
-    }
+    let found = search(entry, is_confined).run()?;
+    entry.engine.files.extend(found.files);
+    entry.engine.left_out = found.left_out;
     Ok(())
+}
+
+/// Takes a step that starts an engine and ends it, and learns from that which files it writes.
+pub(super) fn watching_files<T>(
+    entry: &mut Entry,
+    mut start: impl FnMut(&mut Entry) -> Result<T>,
+) -> Result<T> {
+    if entry.engine.program().is_none_or(|program| program.confinement.is_some()) {
+        return start(entry);
+    }
+    let (started, found) = search(entry, false).run_around(|| start(entry))?;
+    entry.engine.files = found.files;
+    entry.engine.left_out = found.left_out;
+    Ok(started)
+}
+
+fn search(entry: &Entry, is_confined: bool) -> Search {
+    Search::new(&entry.node, entry.engine.program())
+        .with_folder(entry.subfolder.as_deref(), is_confined)
 }
 
 /// Checks out and builds the revision that an engine's table names.
@@ -69,7 +87,9 @@ fn add_option_files(engine: &mut Engine, node: &Node, bot: &BotInfo) -> Result<(
         let spec = OptionSpec::find(&bot.options, &given.key)?;
         if spec.kind == OptionKind::File {
             let file = hashed(&given.path()).map_err(|error| given.refuse(error))?;
-            engine.options.set(&spec.name, Value::Text(file.path.to_string_lossy().into_owned()));
+            // An option is text, which the name of the working folder need not be.
+            let path = if file.path.to_str().is_some() { file.path.clone() } else { given.path() };
+            engine.options.set(&spec.name, Value::Text(path.to_string_lossy().into_owned()));
             engine.files.insert(Engine::file_role(&spec.name), file);
         }
     }
@@ -94,47 +114,4 @@ fn memories(run: &Node, name: &str, bot: &BotInfo) -> Result<BTreeMap<String, Me
         return Err(run.refuse(reason));
     }
     Ok(own)
-}
-
-/// Whether running or keeping a program leaves this behind, so that it is no part of the program.
-fn is_cache_or_log(path: &Path) -> bool {
-    let name = name_of(path).to_ascii_lowercase();
-    if path.is_dir() {
-        let is_named = matches!(&*name, "log" | "logs" | ".git")
-            || name.trim_end_matches('_').ends_with("cache");
-        return is_named || path.join("CACHEDIR.TAG").exists();
-    }
-    // A source file may well be named `log.py`.
-    let is_text = path.extension().is_none_or(|extension| {
-        ["log", "txt", "out", "old"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-            || extension.to_string_lossy().parse::<u32>().is_ok()
-    });
-    (is_text && program::is_log("", path)) || name.ends_with(".pyc") || name == ".ds_store"
-}
-
-/// Makes every file in an entrant's subfolder a part of it.
-fn add_folder(engine: &mut Engine, folder: &Path) -> Result<(), Invalid> {
-    let mut pending = vec![folder.to_owned()];
-    let mut seen = 0;
-    let program =
-        engine.files.get(Engine::PROGRAM_ROLE).and_then(|program| program.path.canonicalize().ok());
-    while let Some(inner) = pending.pop() {
-        let paths = list(&inner).map_err(|cause| {
-            Invalid::new(format!("cannot read the folder: {cause}")).in_file(&inner)
-        })?;
-        seen += paths.len();
-        if seen > MOST_FILES {
-            let reason = format!("the entrant is over the limit of {MOST_FILES} files");
-            return Err(Invalid::new(reason).in_file(folder));
-        }
-        for path in paths.into_iter().filter(|path| !is_cache_or_log(path)) {
-            if path.is_dir() && !path.is_symlink() {
-                pending.push(path);
-            } else if path.is_file() && path.canonicalize().ok() != program {
-                let role = format!("file {}", path.strip_prefix(folder).unwrap_or(&path).display());
-                engine.files.insert(role, hashed(&path)?);
-            }
-        }
-    }
-    Ok(())
 }

@@ -4,7 +4,9 @@
 
 mod book;
 mod engine;
+mod files;
 mod handshake;
+mod imports;
 mod program;
 mod rules_program;
 mod sandbox;
@@ -26,7 +28,9 @@ use super::tree::Node;
 use crate::Registry;
 use crate::error::Result;
 use crate::plan::identity::{Scope, identity};
-use crate::plan::{Book, Definition, EngineKind, Execution, Goal, Plan, Refereeing, defaults};
+use crate::plan::{
+    Book, Definition, EngineKind, Execution, Goal, Plan, Refereeing, defaults, is_hashed_since_0_2,
+};
 use crate::system::cores;
 use crate::system::hash::short_hash;
 
@@ -38,10 +42,11 @@ impl Spec {
         let sandbox = Sandbox::of(&self)?;
         let (tablebase_rule, tablebases) = tablebases::open(&self.root, &*rules)?.unzip();
         book::check_file(&self.root, rules.info())?;
+        let is_confined = sandbox.is_some();
         let is_entrant = |entry: &Entry| entry.is_entrant;
         let needs_build = |entry: &Entry| entry.node.get("git").is_some();
         self.for_each_engine(is_entrant, |entry| {
-            if needs_build(entry) { Ok(()) } else { engine::assemble(entry, &*rules) }
+            if needs_build(entry) { Ok(()) } else { engine::assemble(entry, &*rules, is_confined) }
         })?;
         if let Some(tune) = &self.tune {
             tune::try_with_bot(tune, &self.entries, &*rules)?;
@@ -62,7 +67,7 @@ impl Spec {
 
         // Only now are engines built and started.
         self.for_each_engine(is_entrant, |entry| {
-            if needs_build(entry) { engine::assemble(entry, &*rules) } else { Ok(()) }
+            if needs_build(entry) { engine::assemble(entry, &*rules, is_confined) } else { Ok(()) }
         })?;
         let is_hidden = rules_program.as_ref().map(|program| program.game.hidden);
         self.restart_if_hidden(is_hidden, &*rules, &opened.book);
@@ -72,7 +77,12 @@ impl Spec {
         let mut notes = [std::mem::take(&mut self.notes), opened.notes].concat();
         let mut shortcomings = Vec::new();
         let greet = |entry: &mut Entry| {
-            shortcomings.extend(handshake(entry, &rules, &settings, &mut notes)?);
+            let (lacking, remarks) = engine::watching_files(entry, |entry| {
+                let mut remarks = Vec::new();
+                Ok((handshake(entry, &rules, &settings, &mut remarks)?, remarks))
+            })?;
+            shortcomings.extend(lacking);
+            notes.extend(remarks);
             Ok(())
         };
         self.for_each_engine(|_| true, greet)?;
@@ -104,6 +114,7 @@ impl Spec {
             anchor: self.rating.anchor,
             anchors: self.rating.anchors,
         };
+        let former_name = if self.name.is_none() { former_name(&definition) } else { None };
         definition.name = self.name.unwrap_or_else(|| name_by_contents(&definition));
         let execution = execution(&self.root, &definition, &mut notes);
         let plan = Plan {
@@ -115,6 +126,7 @@ impl Spec {
             tablebases,
             recording: self.recording,
             execution,
+            former_name,
             text: self.text,
             notes,
         };
@@ -169,6 +181,17 @@ fn name_by_contents(definition: &Definition) -> String {
     let engines = definition.engine_names().take(2);
     let names: Vec<String> = engines.map(|name| name.chars().take(24).collect()).collect();
     format!("{}-{}", names.join("-vs-"), short_hash(&identity.to_string(), 6))
+}
+
+/// The name that joust 0.1 gave a match, if it hashed fewer of the files.
+fn former_name(definition: &Definition) -> Option<String> {
+    let mut former = definition.clone();
+    let programs = former.engines.iter_mut().filter(|engine| engine.program().is_some());
+    let rules = former.rules_program.iter_mut().map(|rules| &mut rules.files);
+    for files in programs.map(|engine| &mut engine.files).chain(rules) {
+        files.retain(|role, file| !is_hashed_since_0_2(role, file));
+    }
+    Some(name_by_contents(&former)).filter(|name| *name != name_by_contents(definition))
 }
 
 /// How the run is carried out. The usual concurrency depends on the options that engines took.

@@ -1,56 +1,32 @@
-//! Finding an outside program, and hashing the files that it names.
+//! Finding an outside program.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use joust_core::text::quoted;
 
 use crate::config::tree::Node;
 use crate::error::Result;
-use crate::plan::{Engine, Program};
-use crate::system::hash::{HashedFile, hashed};
+use crate::plan::Program;
+use crate::system::files::path_text;
 
 /// Where Debian puts engines. It is often missing from `PATH`.
 const GAME_FOLDERS: &str = "/usr/games:/usr/local/games";
 
-/// Finds a program's executable and its folder, and gives the files that it depends on.
-pub(super) fn locate(program: &mut Program, node: &Node) -> Result<BTreeMap<String, HashedFile>> {
-    let command = node.each("command");
-    let executable = &command[0];
-    // The paths of a program that was built from a commit start at its checkout.
-    let checkout = program.git.as_ref().map(|build| build.checkout.as_path());
-    let home = checkout.unwrap_or(executable.folder());
-    let dir = match node.get("dir") {
-        Some(dir) => checkout.unwrap_or(dir.folder()).join(dir.string()),
-        None => home.join("."),
-    };
+/// Finds a program's executable and its folder.
+pub(super) fn locate(program: &mut Program, node: &Node) -> Result<()> {
+    let executable = &node.each("command")[0];
+    let tree = program.tree.as_deref();
+    let whole_path = |given: &Node| tree.unwrap_or(given.folder()).join(".").join(given.string());
+    let home = tree.unwrap_or(executable.folder());
+    let dir = node.get("dir").map_or_else(|| home.join("."), whole_path);
     let Some(dir) = std::path::absolute(&dir).ok().filter(|dir| dir.is_dir()) else {
         return Err(node.refuse_at("dir", format!("{} is not a folder", dir.display())));
     };
-    let path = find(executable, home)?;
-    let hashed_program = hashed(&path).map_err(|error| executable.refuse(error))?;
-    let mut files = BTreeMap::from([(Engine::PROGRAM_ROLE.to_owned(), hashed_program)]);
-
-    // A script or a network is as much the engine as the program that loads it. A log is not.
-    let arguments = command.iter().enumerate().skip(1);
-    let arguments = arguments.map(|(index, argument)| (format!("argument {index}"), argument));
-    let options =
-        node.each("options").iter().map(|option| (Engine::file_role(&option.key), option));
-    for (role, given) in arguments.chain(options) {
-        let file = dir.join(given.string());
-        if file.is_file() && !is_log(&given.key, &file) {
-            files.insert(role, hashed(&file).map_err(|error| given.refuse(error))?);
-        }
-    }
-    program.path = path;
+    let listed = node.each("files").iter().flat_map(|it| std::path::absolute(whole_path(it)));
+    program.listed = listed.map(|path| path_text(&path)).collect();
+    program.path = find(executable, home)?;
     program.dir = dir;
-    Ok(files)
-}
-
-pub(super) fn is_log(key: &str, file: &Path) -> bool {
-    let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let words = format!("{key} {name}").to_ascii_lowercase();
-    words.split(|c: char| !c.is_ascii_alphabetic()).any(|word| matches!(word, "log" | "logfile"))
+    Ok(())
 }
 
 /// The installed program of this name.

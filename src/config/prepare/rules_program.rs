@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use joust_core::erased::Rules;
 use joust_core::{Invalid, Options, Seed};
 
+use super::files::{Found, Search};
 use super::{book, program};
 use crate::config::spec::game::RulesCommand;
 use crate::config::tree::Node;
@@ -20,9 +21,11 @@ pub(super) struct Greeted {
 
 pub(super) fn greet(root: &Node, command: RulesCommand, settings: &Options) -> Result<Greeted> {
     let RulesCommand { mut program, node } = command;
-    let files = program::locate(&mut program, &node)?;
+    program::locate(&mut program, &node)?;
     let failed = |fault| node.refuse_at("command", format!("the rules {fault}"));
-    let mut process = RulesProcess::greet(&program, settings, Arc::default()).map_err(failed)?;
+    let start = || RulesProcess::greet(&program, settings, Arc::default()).map_err(failed);
+    let (mut process, Found { files, left_out, .. }) =
+        Search::new(&node, Some(&program)).run_around(start)?;
     let seed = RulesProgram::chance_seed(Seed::default());
     // A game that is played from a book need have no standard start.
     if root.get("openings.file").is_none_or(book::means_no_book) {
@@ -37,5 +40,5 @@ pub(super) fn greet(root: &Node, command: RulesCommand, settings: &Options) -> R
         session.next_prompt().map(drop).ok_or_else(|| Invalid::new("this game is already over"))
     };
     let book_rules = Arc::new(game.rules().checking_starts(check));
-    Ok(Greeted { program: RulesProgram { program, files, game }, book_rules })
+    Ok(Greeted { program: RulesProgram { program, files, left_out, game }, book_rules })
 }

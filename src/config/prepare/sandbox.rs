@@ -8,7 +8,7 @@ use crate::config::spec::Spec;
 use crate::config::spec::contest::canonical;
 use crate::config::spec::engine::Entry;
 use crate::error::Result;
-use crate::plan::{Engine, EngineKind};
+use crate::plan::{Engine, EngineKind, Role};
 use crate::system::sandbox::{Confinement, View, check_guards};
 
 pub(super) struct Sandbox {
@@ -105,5 +105,7 @@ fn named_paths(engine: &Engine) -> BTreeSet<PathBuf> {
         EngineKind::Outside(program) => Some(&program.dir),
         EngineKind::Builtin { .. } => None,
     };
-    engine.files.values().map(|file| &file.path).chain(dir).map(|path| canonical(path)).collect()
+    // To import a file does not give the right to read it.
+    let named = engine.files.iter().filter(|(role, _)| !Role::Module.is_kind_of(role));
+    named.map(|(_, file)| &file.path).chain(dir).map(|path| canonical(path)).collect()
 }

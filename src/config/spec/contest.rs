@@ -18,7 +18,7 @@ use crate::player::Fault;
 
 const MEMORY_RANGE: std::ops::RangeInclusive<ByteSize> = ByteSize::mib(16)..=ByteSize::tib(16);
 /// These would run a command outside the sandbox, or give an entrant more than the others have.
-const ORGANISERS_KEYS: &[&str] = &["git", "build", "limit", "memory"];
+const ORGANISERS_KEYS: &[&str] = &["git", "build", "limit", "memory", "writes"];
 const NO_SANDBOX: &str =
     "with `sandbox = false`, entrants have all your rights and no cap on memory or processes";
 
@@ -52,6 +52,12 @@ pub(super) fn screened_table(entrant: &Entrant, rules: &dyn Rules) -> Result<Nod
     let bots_options = node.get("bot").and(node.get("options"));
     if let Some(key) = node.first_of(ORGANISERS_KEYS).or(bots_options) {
         return Err(key.refuse_key(format!("an entrant may not set `{}`", key.key)));
+    }
+    let is_its_own = |file: &Node| {
+        bounds.as_ref().is_some_and(|folder| canonical(&file.path()).starts_with(folder))
+    };
+    if let Some(file) = node.each("files").iter().find(|file| !is_its_own(file)) {
+        return Err(file.refuse("an entrant's `files` must be in a subfolder of its own"));
     }
     if node.text("bot").is_some_and(|bot| rules.info().bot(&bot).is_ok_and(|bot| bot.oracle)) {
         return Err(node.refuse_at("bot", "an entrant may not be an oracle"));

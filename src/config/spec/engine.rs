@@ -13,7 +13,7 @@ use super::time::{self, GivenLimit};
 use super::{contest, program};
 use crate::config::tree::Node;
 use crate::error::Result;
-use crate::plan::{Contest, Engine, EngineKind};
+use crate::plan::{Contest, Engine, EngineKind, LeftOut};
 
 const MAX_NAME_LENGTH: usize = 100;
 pub(super) const BOT_KEYS: &[&str] = &["bot", "memory", "frozen"];
@@ -23,6 +23,8 @@ pub(super) const PROGRAM_KEYS: &[&str] = &[
     "build",
     "protocol",
     "dir",
+    "files",
+    "writes",
     "env",
     "restart",
     "white_pov",
@@ -138,6 +140,7 @@ fn read(
         overtime,
         later_periods,
         files: BTreeMap::new(),
+        left_out: LeftOut::default(),
         memories: BTreeMap::new(),
     };
     Ok(Entry { engine, node, declared, is_entrant: false, subfolder: None })

@@ -55,7 +55,15 @@ impl Game {
     fn of_program(root: &Node, game: &Node, command: &Node) -> Result<Self> {
         let mut options = Node { key: "options".to_owned(), ..game.clone() };
         options.remove("command");
-        let node = Node { item: Item::Table(vec![command.clone(), options]), ..game.clone() };
+        let mut keys = vec![command.clone()];
+        // A single value is a setting, as in a board of eight files.
+        for key in ["files", "writes"] {
+            if game.get(key).is_some_and(|given| given.value().is_none()) {
+                keys.extend(options.remove(key));
+            }
+        }
+        keys.push(options);
+        let node = Node { item: Item::Table(keys), ..game.clone() };
         let mut program = program::read(&node, Protocol::Jsonl)?;
         program.startup_timeout =
             allowance(root, "referee.rules_timeout")?.unwrap_or(defaults::RULES_TIMEOUT);

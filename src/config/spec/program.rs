@@ -54,6 +54,8 @@ pub(super) fn read(node: &Node, protocol: Protocol) -> Result<Program> {
         arguments: arguments.to_vec(),
         protocol,
         dir: PathBuf::new(),
+        tree: None,
+        listed: Vec::new(),
         env: node.values("env").map(|(name, value)| (name.to_owned(), value.to_string())).collect(),
         restart: node.is_true("restart"),
         white_pov: node.is_true("white_pov"),

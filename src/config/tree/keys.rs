@@ -38,6 +38,8 @@ const GAME: Shape = Open(
     &[
         key("kind", Text, "A built-in game"),
         key("command", Texts, "In place of `kind`: a rules program and its arguments"),
+        key("files", Texts, "A list of further files and folders that make up the rules program"),
+        key("writes", Texts, "A list of files and folders that the rules program writes"),
     ],
     &Scalar,
 );
@@ -248,6 +250,8 @@ pub(crate) const ENGINE: Shape = Table(&[
     key("memory", Text, "A bot that learns: the run folder whose memories it starts from"),
     key("frozen", Flag, "A bot that learns: keep its memory as it is"),
     key("dir", Text, "The program's working folder. Default: that of the file"),
+    key("files", Texts, "Further files and folders that make the program what it is"),
+    key("writes", Texts, "Files and folders that the program writes, and that are no part of it"),
     key("env", Open(&[], &Scalar), "Variables added to the program's environment"),
     key(
         "skip_invalid_options",

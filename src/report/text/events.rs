@@ -8,6 +8,7 @@ use crate::executor::{Disturbance, Note, Warning};
 use crate::system::words::counted;
 
 const MOST_PAIRS_LISTED: usize = 20;
+const MOST_FILES_LISTED: usize = 12;
 
 impl Display for Note {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
@@ -23,6 +24,15 @@ impl Display for Note {
             Self::KeptOption { engine, option, value } => &printable(&format!(
                 "{engine} keeps this run's {option}={value}, which is not the default"
             )),
+            Self::LeftOut { owner, paths } => &printable(&format!(
+                "taken for output of {owner}, and not compared between launches: {}; list any input under `files`",
+                first_few(paths, MOST_FILES_LISTED)
+            )),
+            Self::NotCompared { owner, paths } => &printable(&format!(
+                "an earlier joust stored no hash of these files of {owner}, which are taken to be unchanged: {}",
+                first_few(paths, MOST_FILES_LISTED)
+            )),
+            Self::Unchanged { files } => &unchanged(files),
             Self::Undamaged => "nothing is damaged",
             Self::Repaired { pairs, lost } => &repaired(pairs, lost),
             Self::Replayed { pair, cause } => &format!("pair {pair} is played again: {cause}"),
@@ -67,12 +77,26 @@ fn repaired(again: &[u64], lost: &[u64]) -> String {
     }
 }
 
-fn listed(pairs: &[u64]) -> String {
-    let mut listed: Vec<_> = pairs.iter().take(MOST_PAIRS_LISTED).map(u64::to_string).collect();
-    if pairs.len() > MOST_PAIRS_LISTED {
-        listed.push(format!("and {} more", pairs.len() - MOST_PAIRS_LISTED));
+fn unchanged(files: &[(String, Vec<String>)]) -> String {
+    let mut text = "these files were compared, and have not changed:".to_owned();
+    for (owner, paths) in files {
+        text += &format!("\n  {}: ", printable(owner));
+        text += &printable(&first_few(paths, MOST_FILES_LISTED));
     }
-    format!("{} {}", if pairs.len() == 1 { "pair" } else { "pairs" }, listed.join(", "))
+    text + "\n  If a program depends on another file, list that under `files`."
+}
+
+fn listed(pairs: &[u64]) -> String {
+    let noun = if pairs.len() == 1 { "pair" } else { "pairs" };
+    format!("{noun} {}", first_few(pairs, MOST_PAIRS_LISTED))
+}
+
+fn first_few(items: &[impl Display], most: usize) -> String {
+    let mut listed: Vec<_> = items.iter().take(most).map(ToString::to_string).collect();
+    if items.len() > most {
+        listed.push(format!("and {} more", items.len() - most));
+    }
+    listed.join(", ")
 }
 
 impl Display for Disturbance {

@@ -1,0 +1,84 @@
+//! The files that an engine or a rules program is made of.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::definition::is_default;
+use crate::system::files::path_text;
+use crate::system::hash::HashedFile;
+
+/// Files by their role, such as `program` or `argument 1`. A role is the same on every machine.
+pub(crate) type Files = BTreeMap<String, HashedFile>;
+
+/// Why a file belongs to a program, unless it is the executable.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Argument,
+    /// What follows the `=` in an argument.
+    Value,
+    Option,
+    /// A Python script imports it.
+    Module,
+    /// It is in an entrant's folder, or `files` names it.
+    File,
+}
+
+impl Role {
+    fn prefix(self) -> &'static str {
+        match self {
+            Self::Argument => "argument ",
+            Self::Value => "value of argument ",
+            Self::Option => "option ",
+            Self::Module => "module ",
+            Self::File => "file ",
+        }
+    }
+
+    pub(crate) fn of(self, which: impl Display) -> String {
+        format!("{}{which}", self.prefix())
+    }
+
+    pub(crate) fn is_kind_of(self, role: &str) -> bool {
+        role.starts_with(self.prefix())
+    }
+}
+
+/// What is missing from a program's [`Files`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct LeftOut {
+    /// The files and folders that it writes.
+    pub(crate) outputs: Vec<String>,
+    /// Whether joust 0.1 stored it, and so the files that [`is_hashed_since_0_2`] are missing.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) by_0_1: bool,
+}
+
+impl LeftOut {
+    pub(crate) fn is_output(&self, path: &Path) -> bool {
+        let path = path_text(&path.canonicalize().unwrap_or_else(|_| path.to_owned()));
+        self.outputs.iter().any(|output| Path::new(&path).starts_with(output))
+    }
+}
+
+/// Whether joust 0.1 may have passed over a file of a program.
+pub(crate) fn is_hashed_since_0_2(role: &str, file: &HashedFile) -> bool {
+    let name = file.path.file_name().unwrap_or_default().to_string_lossy();
+    let text = format!("{role} {name}").to_ascii_lowercase();
+    let has_word = |words: &[&str]| {
+        text.split(|c: char| !c.is_ascii_alphabetic()).any(|it| words.contains(&it))
+    };
+    if Role::Argument.is_kind_of(role) || Role::Option.is_kind_of(role) {
+        has_word(&["log", "logfile"])
+    } else if Role::File.is_kind_of(role) {
+        let mut folders = file.path.ancestors().skip(1).take(role.matches('/').count());
+        has_word(&["log", "logs", "logfile", "pyc"])
+            || text.contains("cache")
+            || folders.any(Path::is_symlink)
+    } else {
+        Role::Module.is_kind_of(role) || Role::Value.is_kind_of(role)
+    }
+}
