@@ -112,6 +112,10 @@ impl Player for Builtin {
         self.caller.off_the_clock("answer the rules' question", Some(situation.record), ask)
     }
 
+    fn counts(&self) -> Vec<(&'static str, u64)> {
+        catch_panic(|| self.bot.counts()).unwrap_or_default()
+    }
+
     fn learn(&mut self, situation: &Situation) -> Result<Option<Memory>, Fault> {
         let score = situation.record.score.filter(|&score| score != 0.5);
         let winner = score.map(|score| if score > 0.5 { Side::First } else { Side::Second });

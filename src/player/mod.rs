@@ -116,6 +116,11 @@ pub(crate) trait Player {
         true
     }
 
+    /// What it has counted during the game, by name.
+    fn counts(&self) -> Vec<(&'static str, u64)> {
+        Vec::new()
+    }
+
     /// Takes other option values between games, if it can.
     fn retune(&mut self, _options: &Options) -> bool {
         false

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use joust_core::erased::Board;
 use joust_core::text::{excerpt, quoted};
 use joust_core::{
-    Effort, GameRecord, MoveError, Opening, Question, RecordedMove, Score, Settlement, Side,
-    Termination, Thought,
+    Effort, GameRecord, Measure, MoveError, Opening, Question, RecordedMove, Score, Settlement,
+    Side, Termination, Thought,
 };
 
 use super::adjudicator::{self, Adjudicator, Ruling};
@@ -27,6 +27,7 @@ pub(super) struct RefereedGame<'a> {
     movers: Vec<Mover>,
     timers: [Timer; 2],
     usage: [Usage; 2],
+    counts: Vec<Measure>,
     adjudicator: Adjudicator,
     details: Option<DetailKeeper<'a>>,
     pub(super) warnings: Vec<String>,
@@ -56,6 +57,7 @@ impl<'a> RefereedGame<'a> {
             movers: Vec::new(),
             timers,
             usage: [Usage::default(); 2],
+            counts: Vec::new(),
             adjudicator: Adjudicator::default(),
             details: DetailKeeper::new(plan),
             warnings: Vec::new(),
@@ -82,6 +84,13 @@ impl<'a> RefereedGame<'a> {
     /// Notes what a side did wrong short of a forfeit, in words that follow its name.
     pub(super) fn warn(&mut self, side: Side, message: &str) {
         self.warnings.push(format!("{} {message}", self.name(side)));
+    }
+
+    /// Keeps what a side's player has counted during the game.
+    pub(super) fn note_counts(&mut self, side: Side, counts: Vec<(&str, u64)>) {
+        for (name, count) in counts {
+            self.counts.push(Measure { name: name.to_owned(), side, value: count as f64 });
+        }
     }
 
     /// Plays a move of the opening, or a forced one.
@@ -304,6 +313,7 @@ impl<'a> RefereedGame<'a> {
             _ => Vec::new(),
         };
         measures.retain(|measure| measure.value.is_finite());
+        measures.extend(self.counts);
         let cause = self.cause.expect("a game is finished only after its end");
         PlayedGame { record, cause, usage, measures, details, trace: None }
     }

@@ -86,6 +86,7 @@ impl Sitting<'_> {
             for warning in pooled.player.take_warnings() {
                 game.warn(side, &warning);
             }
+            game.note_counts(side, pooled.player.counts());
         }
         for (seat, pooled) in seated.into_iter().enumerate() {
             // The culprit is dropped, so that what it was about to say cannot reach a later game.

@@ -43,7 +43,8 @@ pub struct Standing {
     pub seconds_per_move: Option<f64>,
     /// The mean of the nodes that it reported.
     pub nodes_per_move: Option<f64>,
-    /// The mean of each of the game's own figures, unless a game that was cut short lacks them.
+    /// The mean of each of the game's own figures, unless a game that was cut short lacks them, and
+    /// of what a bot counts in a game.
     pub measures: BTreeMap<String, f64>,
 }
 

@@ -21,11 +21,16 @@ struct EngineTotals {
     /// The nodes reported, and the moves of the games that reported any.
     nodes: (f64, f64),
     measures: BTreeMap<String, Sample>,
-    /// The games that did not end by the rules, and so have no measures.
+    /// The games that did not end by the rules, and so lack the game's own measures.
     cut_short: u64,
 }
 
 impl EngineTotals {
+    /// Whether games that were cut short are missing from a measure. A bot's counts are in all games.
+    fn is_partial(&self, measure: &Sample) -> bool {
+        self.cut_short > 0 && measure.count() < self.games
+    }
+
     fn spend(&mut self, usage: &Usage) {
         self.overruns += u64::from(usage.overruns);
         self.moves += f64::from(usage.moves);
@@ -129,7 +134,7 @@ impl Totals {
     /// The engines whose measures would be means over some of their games only.
     pub(super) fn with_partial_measures(&self) -> Vec<String> {
         let partial =
-            self.engines.iter().filter(|own| own.cut_short > 0 && !own.measures.is_empty());
+            self.engines.iter().filter(|own| own.measures.values().any(|it| own.is_partial(it)));
         partial.map(|own| own.name.clone()).collect()
     }
 
@@ -145,6 +150,7 @@ impl Totals {
         let means = own
             .measures
             .iter()
+            .filter(|(_, measure)| !own.is_partial(measure))
             .filter_map(|(name, mean)| Some((name.clone(), mean.checked_mean()?)));
         Standing {
             engine: engine.to_owned(),
@@ -154,7 +160,7 @@ impl Totals {
             overruns: own.overruns,
             seconds_per_move: ratio(own.seconds, own.moves),
             nodes_per_move: ratio(own.nodes.0, own.nodes.1),
-            measures: if own.cut_short == 0 { means.collect() } else { BTreeMap::new() },
+            measures: means.collect(),
             ..Standing::default()
         }
     }

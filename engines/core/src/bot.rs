@@ -31,6 +31,11 @@ pub trait Bot<G: Game, Sees = <G as Game>::View>: Send {
         if *question == Question::DEAD_STONES { self.dead_stones(seen) } else { None }
     }
 
+    /// What it has counted during this game, by name. The standings show the mean of each per game.
+    fn counts(&self) -> Vec<(&'static str, u64)> {
+        Vec::new()
+    }
+
     /// The memory after a game. Asked of the first seat of a side, if the bot is declared to learn.
     fn learn(&mut self, _review: &Review<G>) -> Option<Memory> {
         None

@@ -89,6 +89,7 @@ impl Engine for Players {
         let found = with_domain!(&evaluation.weights, domain => {
             searcher.search(domain, request).on_threads(threads, |search| search.think(&seen.board))
         });
+        searcher.count_cuts(&found);
         let thought = Thought {
             nodes: Some(found.nodes),
             depth: Some(found.depth),

@@ -79,6 +79,7 @@ impl Engine for Players {
     ) -> Decision<Move> {
         let evaluator = Evaluator(weights);
         let (best, found) = evaluator.think(searcher.search(Open::new(evaluator), request), seen);
+        searcher.count_cuts(&found);
         let value = Score::Value(f64::from(found.value) / f64::from(PAWN));
         let thought = Thought {
             nodes: Some(found.nodes),

@@ -282,6 +282,11 @@ impl AnyBot {
         self.0.new_game(briefing);
     }
 
+    /// [`crate::Bot::counts`].
+    pub fn counts(&self) -> Vec<(&'static str, u64)> {
+        self.0.counts()
+    }
+
     fn typed<G: Game>(&mut self) -> &mut crate::bot::Instance<G> {
         self.downcast()
     }
@@ -294,6 +299,10 @@ impl AnyBot {
 
 trait Briefed: Any + Send {
     fn new_game(&mut self, briefing: &Briefing);
+
+    fn counts(&self) -> Vec<(&'static str, u64)> {
+        Vec::new()
+    }
 }
 
 impl<G: Game> Briefed for crate::bot::Instance<G> {
@@ -301,6 +310,13 @@ impl<G: Game> Briefed for crate::bot::Instance<G> {
         match self {
             Self::Fair(bot) => bot.new_game(briefing),
             Self::Oracle(bot) => bot.new_game(briefing),
+        }
+    }
+
+    fn counts(&self) -> Vec<(&'static str, u64)> {
+        match self {
+            Self::Fair(bot) => bot.counts(),
+            Self::Oracle(bot) => bot.counts(),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::budget::Stopped;
 use super::domain::{Domain, Node};
-use super::midgame::{INFINITY, UNKNOWN, static_cut};
+use super::midgame::{INFINITY, UNKNOWN};
 use super::ordering::{History, Queue, Ranking, only};
 use super::root::Search;
 use super::sigma::LARGEST_FACTOR;
@@ -220,7 +220,7 @@ impl<D: Domain> Search<'_, D> {
         {
             t *= self.sigma_factor(model, node, static_eval);
         }
-        if !PV && let Some(high) = static_cut::<D>(checks, t, static_eval, beta) {
+        if !PV && let Some(high) = self.static_cut(checks, t, static_eval, beta) {
             return Ok(if high { beta } else { alpha });
         }
         let moves = domain.moves(&node.position);

@@ -74,6 +74,23 @@ impl Checks {
     }
 }
 
+/// How often a search checked a node for a probable cut, and how often that ended the node.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CutCounts {
+    /// The nodes that were checked.
+    pub tried: u64,
+    /// Those of them that were cut.
+    pub made: u64,
+}
+
+impl std::ops::AddAssign for CutCounts {
+    fn add_assign(&mut self, other: Self) {
+        self.tried += other.tried;
+        self.made += other.made;
+    }
+}
+
 /// The selective part of a search.
 #[derive(Clone, Debug, Default)]
 pub struct Cuts {
@@ -93,6 +110,11 @@ impl Cuts {
     /// No cuts: a full-width search.
     pub fn none() -> Self {
         Self::default()
+    }
+
+    /// Whether any of the cuts goes by a calibration.
+    pub(super) fn are_probable(&self) -> bool {
+        !self.midgame.is_empty()
     }
 
     /// ProbCut: at height `deep`, cut if a search of depth `shallow` puts the value `t` standard

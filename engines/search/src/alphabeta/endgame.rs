@@ -2,7 +2,7 @@
 
 use super::budget::Stopped;
 use super::domain::{Domain, Node};
-use super::midgame::{INFINITY, UNKNOWN, static_cut};
+use super::midgame::{INFINITY, UNKNOWN};
 use super::ordering::{Queue, Ranking, each, only};
 use super::root::Search;
 use super::table::{Entry, NO_MOVE};
@@ -205,7 +205,7 @@ impl<D: Domain> Search<'_, D> {
     fn finish(&mut self, position: &D::Position, static_eval: i32, beta: i32) -> i32 {
         let checks = self.cuts.to_the_end(self.domain.remaining(position));
         if self.endcut_t.is_finite()
-            && let Some(high) = static_cut::<D>(checks, self.endcut_t, static_eval, line::<D>(beta))
+            && let Some(high) = self.static_cut(checks, self.endcut_t, static_eval, line::<D>(beta))
         {
             self.guesses += 1;
             return if high { beta } else { beta - 1 };

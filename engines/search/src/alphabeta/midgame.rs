@@ -15,19 +15,6 @@ pub(super) const INFINITY: i32 = i16::MAX as i32;
 /// Stands for a static value that has not been computed.
 pub(super) const UNKNOWN: i32 = i16::MIN as i32;
 
-/// As [`Search::probable_cut`], by a known static value alone.
-#[inline(always)]
-pub(super) fn static_cut<D: Tree>(
-    checks: &[Check],
-    t: f32,
-    static_eval: i32,
-    beta: i32,
-) -> Option<bool> {
-    let check = checks.first().filter(|check| check.depth == 0 && static_eval != UNKNOWN)?;
-    let [low, high] = check.bounds::<D>(t, beta);
-    (static_eval <= low || static_eval >= high).then_some(static_eval >= high)
-}
-
 #[expect(private_bounds, reason = "games implement one of the two traits behind it")]
 impl<D: Tree> Search<'_, D> {
     #[inline(always)]
@@ -138,6 +125,23 @@ impl<D: Tree> Search<'_, D> {
         Ok(best)
     }
 
+    /// As [`Self::probable_cut`], by a known static value alone.
+    #[inline(always)]
+    pub(super) fn static_cut(
+        &mut self,
+        checks: &[Check],
+        t: f32,
+        static_eval: i32,
+        beta: i32,
+    ) -> Option<bool> {
+        let check = checks.first().filter(|check| check.depth == 0 && static_eval != UNKNOWN)?;
+        let [low, high] = check.bounds::<D>(t, beta);
+        let is_cut = static_eval <= low || static_eval >= high;
+        self.cut_counts.tried += 1;
+        self.cut_counts.made += u64::from(is_cut);
+        is_cut.then_some(static_eval >= high)
+    }
+
     /// Whether the checks say that a deep value is at least `beta`, or below it, or neither.
     #[inline(always)]
     pub(super) fn probable_cut(
@@ -150,6 +154,7 @@ impl<D: Tree> Search<'_, D> {
         beta: i32,
     ) -> Result<Option<bool>, Stopped> {
         let static_eval = self.static_eval(node, static_eval);
+        self.cut_counts.tried += u64::from(!checks.is_empty());
         let mut factor = match model {
             Some(model) => self.sigma_factor(model, node, static_eval),
             None => 1.0,
@@ -168,12 +173,14 @@ impl<D: Tree> Search<'_, D> {
                 && static_eval >= high - slack
                 && self.search::<false>(node, static_eval, check.depth, high - 1, high)? >= high
             {
+                self.cut_counts.made += 1;
                 return Ok(Some(true));
             }
             if low > -D::LARGEST
                 && static_eval <= low + slack
                 && self.search::<false>(node, static_eval, check.depth, low, low + 1)? <= low
             {
+                self.cut_counts.made += 1;
                 return Ok(Some(false));
             }
         }

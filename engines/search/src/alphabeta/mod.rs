@@ -26,7 +26,7 @@ mod tree;
 pub(crate) use budget::allot;
 pub use calibrate::{Sampling, Scatter, calibrate, calibrate_open};
 pub use calibration::Calibration;
-pub use cuts::Cuts;
+pub use cuts::{CutCounts, Cuts};
 pub use domain::{Domain, Scratch};
 pub use findings::Units;
 pub use open::{Open, OpenEnded};

@@ -9,7 +9,7 @@ use joust_core::{
 };
 
 use super::tree::Tree;
-use super::{Calibration, Cuts, Search, Table};
+use super::{Calibration, CutCounts, Cuts, Finding, Search, Table};
 
 const MAX_CALIBRATION_BYTES: u64 = 1 << 20;
 
@@ -32,7 +32,7 @@ pub trait Engine: 'static {
     /// The calibration of the built-in weights.
     fn calibration() -> Result<Arc<Calibration>, Invalid>;
 
-    /// Chooses a move with a search from `searcher`.
+    /// Chooses a move with a search from `searcher`, and has that [count its cuts](Searcher::count_cuts).
     fn decide(
         game: &Self::Game,
         weights: &Self::Weights,
@@ -48,12 +48,19 @@ pub struct Searcher {
     table: Table,
     cpu_time: bool,
     threads: usize,
+    /// The cuts of the game so far.
+    cut_counts: CutCounts,
 }
 
 impl Searcher {
     /// The threads that a search is to run on.
     pub fn threads(&self) -> usize {
         self.threads
+    }
+
+    /// Adds a finished search's cuts to those of the game, which the standings show.
+    pub fn count_cuts(&mut self, found: &Finding) {
+        self.cut_counts += found.cuts;
     }
 
     /// A search with the bot's table, cuts and way of counting time.
@@ -73,6 +80,16 @@ struct Player<E: Engine> {
 impl<E: Engine> Bot<E::Game> for Player<E> {
     fn new_game(&mut self, _: &Briefing) {
         self.searcher.table.clear();
+        self.searcher.cut_counts = CutCounts::default();
+    }
+
+    fn counts(&self) -> Vec<(&'static str, u64)> {
+        let CutCounts { tried, made } = self.searcher.cut_counts;
+        if self.searcher.cuts.are_probable() {
+            vec![("cuts tried", tried), ("cuts made", made)]
+        } else {
+            Vec::new()
+        }
     }
 
     fn choose(
@@ -95,7 +112,9 @@ pub fn searching<E: Engine>(
         let weights = weights::<E>(options)?;
         let (cuts, table) = (cuts(&weights, options)?, table(options)?);
         let threads = if E::HAS_THREADS { count(options, "threads") as usize } else { 1 };
-        let searcher = Searcher { cuts, table, cpu_time: options.flag("cpu_time"), threads };
+        let cpu_time = options.flag("cpu_time");
+        let searcher =
+            Searcher { cuts, table, cpu_time, threads, cut_counts: CutCounts::default() };
         Ok(Player::<E> { game: game.clone(), weights, searcher })
     })
     .options([

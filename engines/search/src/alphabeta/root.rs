@@ -3,7 +3,7 @@
 use joust_core::Request;
 
 use super::budget::{Budget, Stopped};
-use super::cuts::Cuts;
+use super::cuts::{CutCounts, Cuts};
 use super::domain::{Domain, Node, Scratch};
 use super::midgame::{INFINITY, UNKNOWN};
 use super::ordering::each;
@@ -35,6 +35,8 @@ pub struct Finding {
     pub confidence: Option<f64>,
     /// The positions visited.
     pub nodes: u64,
+    /// The probable cuts that it tried and made.
+    pub cuts: CutCounts,
 }
 
 /// What [`Search::solve`] is to find.
@@ -55,6 +57,7 @@ pub struct Search<'a, D: Tree> {
     pub(super) budget: Budget<'a>,
     pub(super) history: D::History,
     pub(super) nodes: u64,
+    pub(super) cut_counts: CutCounts,
     /// EndCut's threshold in the current pass; infinite in an exact one.
     pub(super) endcut_t: f32,
     /// Counts EndCut's cuts. A subtree that adds none is proven.
@@ -99,6 +102,7 @@ impl<'a, D: Tree> Search<'a, D> {
             budget,
             history,
             nodes: 0,
+            cut_counts: CutCounts::default(),
             endcut_t,
             guesses: 0,
             scratch: None,
@@ -134,7 +138,7 @@ impl<'a, D: Tree> Search<'a, D> {
         } else {
             (Some(root.moves[0]), root.found.value)
         };
-        Finding { best, value, nodes: self.nodes, ..root.found }
+        Finding { best, value, nodes: self.nodes, cuts: self.cut_counts, ..root.found }
     }
 
     fn report(&mut self, root: &Root<D>) {

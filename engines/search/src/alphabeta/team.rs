@@ -11,6 +11,7 @@ use std::thread;
 use joust_core::{Limit, Request};
 
 use super::budget::Stopped;
+use super::cuts::CutCounts;
 use super::domain::{Domain, Node};
 use super::ordering::Queue;
 use super::root::{Finding, Search};
@@ -159,7 +160,10 @@ impl<D: Domain<Position: Send, Features: Send> + Send> Search<'_, D> {
             let mut found = search(self);
             drop(dismissal);
             for helper in helpers {
-                found.nodes += helper.join().unwrap_or_else(|it| std::panic::resume_unwind(it));
+                let (nodes, cuts) =
+                    helper.join().unwrap_or_else(|it| std::panic::resume_unwind(it));
+                found.nodes += nodes;
+                found.cuts += cuts;
             }
             found
         })
@@ -167,8 +171,8 @@ impl<D: Domain<Position: Send, Features: Send> + Send> Search<'_, D> {
 }
 
 impl<D: Domain> Search<'_, D> {
-    /// Follows the leader's orders, and returns the nodes searched.
-    fn help(mut self, team: &Arc<Team<Node<D>>>, helper: usize) -> u64 {
+    /// Follows the leader's orders, and returns the nodes searched and the cuts among them.
+    fn help(mut self, team: &Arc<Team<Node<D>>>, helper: usize) -> (u64, CutCounts) {
         self.member = Some(Member::new(team, false));
         self.budget.look_next_at(0);
         let mut seen = 0;
@@ -177,7 +181,7 @@ impl<D: Domain> Search<'_, D> {
             // All that a helper finds reaches the leader through the table.
             let _ = self.share(&task);
         }
-        self.nodes
+        (self.nodes, self.cut_counts)
     }
 
     /// The threads of this search.
