@@ -16,6 +16,7 @@ mod rules;
 mod sandbox;
 mod scale;
 mod serve;
+mod threshold;
 
 #[expect(dead_code, reason = "the tests use more of it")]
 #[path = "../../tests/cli/nats.rs"]
@@ -28,7 +29,7 @@ mod support;
 
 use std::process::ExitCode;
 
-const USAGE: &str = "name one of: book, million, serve GAME, rating, players, league, swiss, wide-report, race, model, model-six, overhead PATH_OF_FASTCHESS, cluster, \
+const USAGE: &str = "name one of: book, million, serve GAME, rating, players, league, swiss, wide-report, race, model, model-six, tune-t, overhead PATH_OF_FASTCHESS, cluster, \
     go SIZE LEVEL PAIRS [NODES], bayes, rules, sandbox, reading";
 
 fn main() -> ExitCode {
@@ -48,6 +49,7 @@ fn main() -> ExitCode {
         ["players"] => players::rate(),
         ["model"] => model::against_sweep(),
         ["model-six"] => model::against_spsa(),
+        ["tune-t"] => threshold::over_ten_seeds(),
         ["race"] => race::against_sweep(),
         ["overhead", fastchess] => overhead::against(fastchess),
         ["rules"] => rules::overhead(),

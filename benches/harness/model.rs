@@ -39,18 +39,23 @@ fn tune(method: &str, pairs: u64, seed: u64, options: &str, engines: &str) -> Va
     dice::json(&sandbox, "tune t.toml")
 }
 
-fn covers(report: &Value, option: &str, truth: f64) -> Option<bool> {
+/// Whether an option's interval covers the truth, and its width.
+fn covers(report: &Value, option: &str, truth: f64) -> Option<(bool, f64)> {
     let [low, high] = [0, 1].map(|end| report["intervals"][option][end].as_f64());
-    Some((low?..=high?).contains(&truth))
+    Some(((low?..=high?).contains(&truth), high? - low?))
 }
 
-/// A trial gives the Elo lost, and whether each interval covers the truth.
-fn show(what: &str, trial: impl Fn(u64) -> (f64, Vec<bool>) + Sync + Send) {
-    let (losses, covered): (Vec<f64>, Vec<Vec<bool>>) =
+/// A trial gives the Elo lost, and what [`covers`] says of each interval.
+fn show(what: &str, trial: impl Fn(u64) -> (f64, Vec<(bool, f64)>) + Sync + Send) {
+    let (losses, intervals): (Vec<f64>, Vec<Vec<_>>) =
         (0..TRIALS).into_par_iter().map(trial).unzip();
     let losses: Sample = losses.into_iter().collect();
-    let covered: Sample = covered.concat().into_iter().map(f64::from).collect();
-    let coverage = covered.checked_mean().map(|share| format!("; {:.1}% covered", 100.0 * share));
+    let intervals = intervals.concat();
+    let covered: Sample = intervals.iter().map(|&(covers, _)| f64::from(covers)).collect();
+    let widths: Sample = intervals.iter().map(|&(_, width)| width).collect();
+    let coverage = covered
+        .checked_mean()
+        .map(|share| format!("; {:.1}% covered, {:.2} wide", 100.0 * share, widths.mean()));
     println!(
         "  {what}: {:.1} ± {:.1} Elo lost{}",
         losses.mean(),

@@ -58,7 +58,10 @@ pub(super) fn with_advice(error: &Error) -> String {
         Error::Read { source, .. } | Error::Write { source, .. } if source.is::<Damage>() => {
             "\nTo replay the damaged pairs, give the run's command again with --repair."
         }
-        Error::RunDiffers { .. } => "\nUndo the change to resume it, or start another with --out.",
+        Error::RunDiffers { .. } => {
+            "\nUndo the change to resume it, or start another with --out. If a bundled tournament \
+             has changed with a new release, use --out; `joust report` still shows the stored run."
+        }
         Error::FolderExposed { .. } => "; name another folder with --out",
         Error::TooFewFiles { most_games: most @ 1.., .. } => {
             &format!(", or give --concurrency {most}")

@@ -10,6 +10,8 @@ use crate::executor::Event;
 use crate::system::git::BUILDING;
 
 const PLAIN_INTERVAL: Duration = Duration::from_secs(5);
+const PACE_KNOWN_AFTER: Duration = Duration::from_secs(2);
+const LONG_RUN: Duration = Duration::from_secs(60);
 const MOST_WARNINGS: usize = 20;
 
 /// Writes a line to standard error, which may have been closed.
@@ -23,6 +25,30 @@ pub(crate) struct ProgressLine {
     origin: (Instant, u64),
     last_line: Instant,
     warned: HashSet<String>,
+}
+
+/// Tells once how long a run will take, as soon as its first games have shown the pace.
+#[derive(Default)]
+struct Forecast {
+    first_result: Option<Duration>,
+    is_over: bool,
+}
+
+impl Forecast {
+    /// The time for the games that are left, if that is long and is to be told now.
+    fn due(&mut self, elapsed: Duration, played: u64, left: u64) -> Option<Duration> {
+        if self.is_over || played == 0 {
+            return None;
+        }
+        let first_result = *self.first_result.get_or_insert(elapsed);
+        if elapsed < (2 * first_result).max(PACE_KNOWN_AFTER) {
+            return None;
+        }
+        self.is_over = true;
+        // The games in play are half done on average, and do not count yet.
+        let per_game = (elapsed - first_result / 2).as_secs_f64() / played as f64;
+        Duration::try_from_secs_f64(per_game * left as f64).ok().filter(|&time| time >= LONG_RUN)
+    }
 }
 
 impl ProgressLine {
@@ -86,15 +112,28 @@ impl ProgressLine {
 
 /// Shows a run's events.
 #[derive(Default)]
-pub(super) struct RunDisplay(Option<ProgressLine>);
+pub(super) struct RunDisplay {
+    line: Option<ProgressLine>,
+    forecast: Forecast,
+}
 
 impl RunDisplay {
     pub(super) fn show(&mut self, event: Event) {
-        match (event, &mut self.0) {
+        match (event, &mut self.line) {
             (Event::Progress(now), line) => {
                 let is_exact = now.expected_games == now.planned_games;
                 let unit = if is_exact { "games" } else { "games expected" };
                 let line = line.get_or_insert_with(|| ProgressLine::new(now.games));
+                let played = now.games.saturating_sub(line.origin.1);
+                let left = now.expected_games.saturating_sub(now.games);
+                if let Some(time) = self.forecast.due(line.origin.0.elapsed(), played, left) {
+                    line.aside(|| {
+                        say(format_args!(
+                            "note: the remaining {left} {unit} will take about {}",
+                            HumanDuration(time)
+                        ));
+                    });
+                }
                 line.show(
                     now.games,
                     now.expected_games.max(now.games),
@@ -136,4 +175,29 @@ pub(super) fn show_builds() -> tracing::subscriber::DefaultGuard {
     let only_builds =
         tracing_subscriber::filter::Targets::new().with_target(BUILDING, tracing::Level::INFO);
     tracing::subscriber::set_default(tracing_subscriber::registry().with(only_builds).with(plain))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What is told of a run whose games each take so long, with eight in play at once.
+    fn forecasts(game_seconds: u64, games: u64) -> Vec<u64> {
+        let mut forecast = Forecast::default();
+        let told = (0..game_seconds * games / 8).filter_map(|second| {
+            let played = second / game_seconds * 8;
+            forecast.due(Duration::from_secs(second), played, games - played)
+        });
+        told.map(|time| time.as_secs()).collect()
+    }
+
+    #[test]
+    fn a_long_run_is_told_once_how_long_it_will_take_and_a_short_one_never() {
+        for game_seconds in [1, 60] {
+            let [told] = forecasts(game_seconds, 8000)[..] else { panic!("it was not told once") };
+            let truth = 1000 * game_seconds;
+            assert!(told.abs_diff(truth) < truth * 3 / 10, "{told}");
+        }
+        assert!(forecasts(1, 400).is_empty());
+    }
 }

@@ -6,6 +6,7 @@ mod versions;
 
 use std::collections::BTreeMap;
 
+use joust_core::Options;
 use serde::{Deserialize, Serialize};
 
 pub use self::outcome::{Bracket, Candidate, Decider, KnockoutMatch, LeagueState, SwissPlace};
@@ -47,12 +48,16 @@ pub(crate) struct Withdrawal {
 }
 
 /// Marks a tuning that has gone on with other values or more pairs.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Extension {
     /// How often that has happened, so that each confirmation is a match of its own.
     pub(crate) number: u64,
     /// The first launch's `confirmation_pairs`, which decided the openings that are kept back.
     pub(crate) openings_kept: u64,
+    /// What the search had picked when it last happened, from the pairs below `first_pair`.
+    pub(crate) pick: Options,
+    pub(crate) first_pair: u64,
 }
 
 impl History {

@@ -115,10 +115,16 @@ pub(crate) struct TunerState {
 
 /// What a tuning method knew when it made its pick.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Findings {
     pub(crate) candidates: Vec<Candidate>,
     /// The interval of each option's optimum, where the method gives one.
     pub(crate) intervals: BTreeMap<String, [Value; 2]>,
+    /// The options whose interval is the whole range. Each has the `schedule.pairs` that would probably
+    /// narrow it, unless the curve looks flat.
+    pub(crate) undetermined: BTreeMap<String, Option<u64>>,
+    /// What the search expects of its pick against the fixed opponent, or else the starting values.
+    pub(crate) promise: Option<Candidate>,
     /// The options whose values all gave the same games.
     pub(crate) no_effect: Vec<String>,
 }

@@ -102,7 +102,7 @@ impl StoredRun<'_> {
             (Goal::Tuning(was), Goal::Tuning(now)) => {
                 let [old_options, new_options] =
                     [was, now].map(|tune| tune.options.iter().map(|option| &option.name));
-                matches!(now.method, Method::Sweep | Method::RoundRobin | Method::Model)
+                now.method != Method::Race
                     && old_options.eq(new_options)
                     && old.engine_names().eq(new.engine_names())
             }
@@ -145,7 +145,7 @@ impl StoredRun<'_> {
         allowed
     }
 
-    /// Whether a model would have to judge values that it can no longer try.
+    /// Whether a model or SPSA would have to judge values that it can no longer try.
     fn lacks_pairs_for_new_values(&self, new: &Definition) -> bool {
         let (Goal::Tuning(was), Goal::Tuning(now), Outcome::Tuning(tuner)) =
             (&self.definition.goal, &new.goal, &self.history.outcome)
@@ -153,10 +153,17 @@ impl StoredRun<'_> {
             return false;
         };
         let mut options = was.options.iter().zip(&now.options);
-        now.method == Method::Model
+        let has_new_values = match now.method {
+            Method::Model => {
+                options.any(|(old, new)| new.grid().iter().any(|value| !old.allows(value)))
+            }
+            Method::Spsa => options
+                .any(|(old, new)| [old.from, old.to, old.step] != [new.from, new.to, new.step]),
+            _ => false,
+        };
+        has_new_values
             && tuner.confirmation.is_some()
             && new.schedule.pairs == self.definition.schedule.pairs
-            && options.any(|(old, new)| new.grid().iter().any(|value| !old.allows(value)))
     }
 
     /// What an engine of the file must be. A new version must have the limit of the earlier ones.
@@ -183,8 +190,14 @@ impl StoredRun<'_> {
         if self.has_other_jobs_than(new) {
             history.inherit(self.counted, &self.early);
             if let Goal::Tuning(tune) = &self.definition.goal {
-                let first = Extension { number: 0, openings_kept: tune.confirmation_pairs };
-                history.extension.get_or_insert(first).number += 1;
+                let first =
+                    Extension { openings_kept: tune.confirmation_pairs, ..Extension::default() };
+                let extension = history.extension.get_or_insert(first);
+                extension.number += 1;
+                if let Outcome::Tuning(tuner) = &self.history.outcome {
+                    extension.pick = tuner.pick.clone();
+                    extension.first_pair = self.counted;
+                }
             }
         }
         history

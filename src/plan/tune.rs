@@ -43,7 +43,7 @@ pub(crate) struct Dimension {
     pub(crate) name: String,
     pub(crate) from: f64,
     pub(crate) to: f64,
-    /// A factor, on a log scale.
+    /// A factor, on a log scale. With 0, the option is not changed.
     pub(crate) step: f64,
     pub(crate) integer: bool,
     /// The engine's own value, or `None` if that is not finite.
@@ -59,6 +59,11 @@ pub(crate) struct Dimension {
 }
 
 impl Dimension {
+    /// Whether it stays at its starting value, which is then its whole range.
+    pub(crate) fn is_fixed(&self) -> bool {
+        self.step == 0.0 && self.values.is_empty()
+    }
+
     /// The distance between the values of a grid.
     pub(crate) fn spacing(&self) -> f64 {
         if self.integer { self.step.max(1.0) } else { self.step }
@@ -68,6 +73,7 @@ impl Dimension {
     pub(crate) fn count(&self) -> u64 {
         let steps = match self.scale {
             _ if !self.values.is_empty() => return self.values.len() as u64,
+            _ if self.is_fixed() => 0.0,
             Scale::Linear => (self.to - self.from) / self.spacing(),
             Scale::Log => (self.to / self.from).ln() / self.step.ln(),
         };
@@ -110,7 +116,7 @@ impl Dimension {
         }
         let scaled = |number: f64| if self.scale == Scale::Log { number.ln() } else { number };
         let [own, from, to] = [text.trim().parse().ok()?, self.from, self.to].map(scaled);
-        Some((own - from) / (to - from))
+        Some(if own == from { 0.0 } else { (own - from) / (to - from) })
     }
 
     /// Whether a number is the first or the last of three or more.

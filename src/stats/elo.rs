@@ -12,7 +12,7 @@ use super::tilt::dot;
 pub(super) const Z95: f64 = 1.959_963_984_540_054;
 
 /// The standard errors by which a difference must exceed that to be found four times in five.
-const Z_PROBABLE: f64 = 0.841_621;
+pub(super) const Z_PROBABLE: f64 = 0.841_621;
 
 /// Normalized Elo for a score that is one standard deviation of a game above even.
 pub(super) const NORMALIZED_SCALE: f64 = 800.0 / LN_10;

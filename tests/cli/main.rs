@@ -54,6 +54,7 @@ mod support;
 mod support_tests;
 mod tictactoe;
 mod tuning;
+mod tuning_results;
 mod verdicts;
 mod wording;
 mod xboard;

@@ -146,7 +146,8 @@ fn openbenchs_list_comes_back_in_its_own_form() {
     );
     assert!(printed.contains(&list) && sandbox.read("logs/t/best.txt") == list, "{printed}");
     for (line, cause) in [
-        ("t; float; 1; 0; 2; 0.2; 0.002", "seven fields"),
+        ("t, float, 1, 0, 2, 0.2", "seven fields"),
+        ("t, float, 1,5, 0, 2, 0.2, 0.002", "seven fields"),
         ("t, real, 1, 0, 2, 0.2, 0.002", "`int` or `float`"),
         ("t, float, nan, 0, 2, 0.2, 0.002", "not a number"),
         ("t, float, 1, 2, 1, 0.2, 0.002", "range is empty"),
@@ -155,6 +156,98 @@ fn openbenchs_list_comes_back_in_its_own_form() {
         sandbox.write("spsa.txt", format!("\n{line}"));
         sandbox.refuses("tune t.toml", &["spsa.txt, line 2", cause]);
     }
+}
+
+#[test]
+fn openbenchs_list_is_read_as_spreadsheets_and_programs_write_it() {
+    let sandbox = othello("options_file = 'spsa.txt'");
+    sandbox.write("spsa.txt", "t, float, 1.5, 0.5, 2.5, 0.2, 0.002");
+    let clean = sandbox.json("tune t.toml");
+    for text in [
+        "t\tfloat\t1.5\t0.5\t2.5\t0.2\t0.002\t\n\t\t\t\n",
+        "t;float;1.5;0.5;2.5;0.2;0.002\n;;;;;;\n",
+        "t;float;1,5;0,5;2,5;0,2;0,002",
+        "t,\tfloat,\t1.5,\t0.5,\t2.5,\t0.2,\t0.002",
+        "t, float, 1.5, 0.5, 2.5, 0.2, 0.002,",
+        "\"t\", \"float\", \"1.5\",\"0.5\",2.5,0.2,\"0.002\"",
+        "'t, float, 1.5, 0.5, 2.5, 0.2, 0.002',",
+    ] {
+        sandbox.write("spsa.txt", text);
+        // Any other reading would be refused, or would play again.
+        assert_eq!(sandbox.json("tune t.toml"), clean, "{text}");
+    }
+}
+
+#[test]
+fn an_option_with_a_step_of_0_stays_as_it_is() {
+    let sandbox = othello("options_file = 'spsa.txt'");
+    let fixed = "table_mb, int, 2, 1, 8, 0, 0.002\ns, int, 3, 3, 3, 0.0, 0\n";
+    sandbox.write("spsa.txt", format!("t, float, 1.5, 0.5, 2.5, 0.2, 0.002\n{fixed}"));
+    let report = sandbox.json("tune t.toml");
+    assert_eq!([&report["best"]["table_mb"], &report["recommended"]["s"]], [2, 3]);
+    assert!(sandbox.read("logs/t/best.txt").ends_with(fixed));
+    let games = sandbox.games("logs/t");
+    let sent = games.iter().flat_map(|game| game["options"].as_array().unwrap());
+    let sent: Vec<&Value> = sent.filter(|options| options["t"].is_number()).collect();
+    assert!(sent.iter().all(|options| options["table_mb"] == 2 && options["s"] == 3));
+    assert!(sent.iter().any(|options| options["t"] != 1.5));
+    sandbox.write("spsa.txt", fixed);
+    sandbox.refuses("tune t.toml --out other", &["every option has a step of 0"]);
+
+    for method in ["spsa", "round-robin"] {
+        let options = "{ t = { from = 0, to = 2, step = 0 }, s = { from = 1, to = 3, step = 1 } }";
+        let report =
+            othello(&format!("method = '{method}'\noptions = {options}")).json("tune t.toml");
+        assert_eq!(report["best"]["t"], 0.5, "{report}");
+    }
+}
+
+#[test]
+fn spsa_takes_5000_options() {
+    let sandbox = Sandbox::with(
+        "game.kind = 'tictactoe'\nschedule.pairs = 2\n\
+         tune = { options_file = 'spsa.txt', confirmation_pairs = 1 }\n\
+         engine = [{ name = 'e', command = ['python3', 'bot.py'] }]",
+    );
+    sandbox.write(
+        "bot.py",
+        "import json, sys\nfor line in sys.stdin:\n    asked = json.loads(line)\n    \
+         answer = {'move': asked['legal_moves'][0]} if asked['type'] == 'move' else {}\n    \
+         print(json.dumps(answer), flush=True)\n",
+    );
+    let list =
+        |count| String::from_iter((0..count).map(|n| format!("W{n}, int, 0, -9, 9, 6, 0.002\n")));
+    sandbox.write("spsa.txt", list(5000));
+    let report = sandbox.json("tune t.toml");
+    assert_eq!(report["games"], 6);
+    assert!(report["verdict"].as_str().unwrap().len() < 500, "{}", report["verdict"]);
+    assert_eq!(sandbox.read("logs/t/best.txt"), list(5000));
+    let sent = sandbox.games("logs/t")[0]["options"][0].as_object().unwrap().clone();
+    assert!(sent.len() == 5000 && sent.values().all(|value| *value == 6 || *value == -6));
+    sandbox.write("spsa.txt", list(10_001));
+    sandbox.refuses("tune t.toml", &["at most 10000 options"]);
+}
+
+#[test]
+fn spsa_goes_on_with_more_pairs_from_where_it_was() {
+    let sandbox = Sandbox::with(&fallible("spsa", 40, "from = 0.0, to = 1.0, step = 0.05"));
+    let reached = sandbox.json("tune t.toml")["best"]["attention"].as_f64().unwrap();
+    let before = sandbox.games("logs/t");
+    sandbox
+        .refuses("tune t.toml --set tune.options.attention.step=0.1", &["raise `schedule.pairs`"]);
+    sandbox.refuses("tune t.toml --set schedule.pairs=39", &["pairs was 40"]);
+    let report = sandbox.json("tune t.toml --set schedule.pairs=100");
+    let after = sandbox.games("logs/t");
+    assert!(after.starts_with(&before) && report["complete"] == true);
+    assert_eq!(report["confirmation"]["engines"][0], "e (tuned 2)");
+    let nudged =
+        after.iter().filter(|game| game["players"].as_array().unwrap().contains(&json!("e+")));
+    assert_eq!(nudged.count(), 200);
+    let sent =
+        [0, 1].map(|side| after[before.len()]["options"][side]["attention"].as_f64().unwrap());
+    assert!(reached != 0.1 && (sent[0].midpoint(sent[1]) - reached).abs() < 1e-6, "{sent:?}");
+    assert_eq!(sandbox.json("tune t.toml --set schedule.pairs=100"), report);
+    assert_eq!(sandbox.json("report logs/t"), report);
 }
 
 #[test]

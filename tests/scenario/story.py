@@ -26,7 +26,7 @@ LONG_GOALS = ("sprt", "league", "tune spsa", "tune model")
 GROWING = ("round-robin", "gauntlet", "league")
 # The goals that go on after each edit. Any other must refuse it.
 GOALS_THAT_ALLOW = {
-    "more pairs": (*GROWING, "sprt", "tune sweep", "tune round-robin", "tune model"),
+    "more pairs": (*GROWING, "sprt", "tune sweep", "tune round-robin", "tune spsa", "tune model"),
     "add": GROWING,
     "remove": GROWING,
     "change": ("league",),

@@ -26,6 +26,7 @@ STORIES = {
     "swiss": [Step(Setup(FIELD, "swiss"))],
     "knockout": [Step(Setup(FIELD, "knockout"))],
     "tuning": [Step(Setup(FIELD[1:2], "tune sweep"))],
+    "values": [Step(Setup(FIELD[1:2], "tune round-robin", pairs=4))],
 }
 
 
@@ -111,6 +112,13 @@ FALSEHOODS = {
         ("swiss", "now.summary.swiss", lambda table: table[::-1]),
     ],
     "the_knockout_matches_the_reference": [("knockout", "now.summary.knockout.winner", "cy")],
+    "an_interval_holds_the_pick_or_says_that_it_is_the_whole_range": [
+        ("values", "now.summary.best", {"skill": -1}),
+        ("values", "now.summary.undetermined", lambda old: {} if old else {"skill": 9}),
+    ],
+    "a_sweep_says_if_its_pick_did_worse_than_promised": [
+        ("tuning", "now.summary.notes", ["The pick did worse than the search promised."]),
+    ],
     "a_sweep_picks_the_highest_score": [("tuning", "now.summary.best", {"skill": 0})],
     "the_pick_is_confirmed_on_unused_openings": [
         ("tuning", "now.summary.best", {"skill": 0}),

@@ -71,7 +71,7 @@ impl Comparison {
         self.effects.see(pair);
     }
 
-    fn best(&self) -> usize {
+    pub(super) fn best(&self) -> usize {
         self.scores.highest(|_| true)
     }
 
@@ -81,8 +81,10 @@ impl Comparison {
 
     /// Every candidate's score, and whether it can be told from that of the pick.
     pub(super) fn findings_beside(&self, pick: usize) -> Solved<Findings> {
+        let candidates = self.scores.describe(pick)?;
         Ok(Findings {
-            candidates: self.scores.describe(pick)?,
+            promise: Some(candidates[pick].clone()),
+            candidates,
             no_effect: self.effects.options_without(),
             ..Findings::default()
         })

@@ -1,9 +1,11 @@
 //! Tuning by tournament: a search for the best values, then matches that check them afresh.
 
 mod comparison;
+mod curve;
 mod effects;
 mod model;
 mod race;
+mod round_robin;
 mod scores;
 mod spsa;
 
@@ -14,7 +16,7 @@ use joust_core::{Options, Seed};
 
 use self::comparison::Comparison;
 use super::{Batch, Competition, Phase, Played};
-use crate::history::{Findings, History, Outcome, TunerState};
+use crate::history::{Extension, Findings, History, Outcome, TunerState};
 use crate::job::{Entrant, Matchup, PairResult, Stage};
 use crate::plan::{Definition, Method, Seating, Tune, assignments};
 use crate::stats::Solved;
@@ -58,13 +60,15 @@ struct Search {
     openings: Range<u64>,
     /// No round of the search from this one on has been played.
     inherited: u64,
+    /// Where the run stood when its file last changed.
+    extension: Extension,
 }
 
 impl Search {
     fn method(&self) -> Box<dyn TuningMethod> {
         match self.tune.method {
             Method::Sweep => Box::new(Comparison::sweep(self)),
-            Method::RoundRobin => Box::new(Comparison::round_robin(self)),
+            Method::RoundRobin => Box::new(round_robin::RoundRobin::new(self)),
             Method::Race => Box::new(race::Race::new(self)),
             Method::Spsa => Box::new(spsa::Spsa::new(self)),
             Method::Model => Box::new(model::Model::new(self)),
@@ -90,7 +94,11 @@ impl Search {
         Entrant { name, engine: self.tune.engine.clone(), options }
     }
 
+    /// The tuned engine with these values, named after them. With none it is the engine itself.
     fn candidate(&self, options: &Options) -> Entrant {
+        if options.is_empty() {
+            return Entrant::plain(&self.tune.engine);
+        }
         self.entrant(&format!(":{}", assignments(options.iter()).join(",")), options.clone())
     }
 
@@ -110,15 +118,14 @@ pub(super) struct Tuner {
     method: Box<dyn TuningMethod>,
     /// The positions in the book that are kept back from the search.
     kept_openings: Range<u64>,
-    /// How often the run has gone on with a changed file.
-    extensions: u64,
     /// The confirmation match and then any retest, once the search is over.
     checks: Vec<Batch>,
 }
 
 impl Tuner {
     pub(super) fn new(definition: &Definition, history: &History, tune: &Tune) -> Self {
-        let kept = history.extension.map_or(tune.confirmation_pairs, |it| it.openings_kept);
+        let kept =
+            history.extension.as_ref().map_or(tune.confirmation_pairs, |it| it.openings_kept);
         let (openings, kept_openings) = match definition.openings.period() {
             None => (0..u64::MAX, 0..u64::MAX),
             Some(1) => (0..1, 0..1),
@@ -136,18 +143,13 @@ impl Tuner {
             start: definition.engine(&tune.engine).options.clone(),
             openings,
             inherited: history.inherited,
+            extension: history.extension.clone().unwrap_or_default(),
         };
-        Self {
-            method: search.method(),
-            search,
-            kept_openings,
-            extensions: history.extension.map_or(0, |extension| extension.number),
-            checks: Vec::new(),
-        }
+        Self { method: search.method(), search, kept_openings, checks: Vec::new() }
     }
 
     fn check_rounds(&self) -> Range<u64> {
-        let first = (self.extensions + 1) * CONFIRMATION_ROUND;
+        let first = (self.search.extension.number + 1) * CONFIRMATION_ROUND;
         first..first + self.search.tune.confirmation_pairs
     }
 
@@ -163,7 +165,7 @@ impl Tuner {
         if opponents.is_empty() {
             opponents.push((runner_up, Seating::Swap));
         }
-        let suffix = match self.extensions {
+        let suffix = match self.search.extension.number {
             0 => " (tuned)".to_owned(),
             earlier => format!(" (tuned {})", earlier + 1),
         };

@@ -3,18 +3,16 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
-use joust_core::{Options, Sample, Seed, Value};
+use joust_core::{Options, Sample, Seed};
 
+use super::curve::{Points, with_fitted};
 use super::effects::Effects;
 use super::{Search, TuningMethod};
 use crate::competition::evidence::Replays;
 use crate::competition::{Competition, Phase, Played};
 use crate::history::{Candidate, Findings};
 use crate::job::{Entrant, Matchup, PairResult, Stage};
-use crate::plan::Dimension;
-use crate::stats::{
-    Axis, Criterion, Observation, Opponent, Purpose, Response, Solved, Space, Trial,
-};
+use crate::stats::{Criterion, Observation, Opponent, Purpose, Response, Solved, Trial};
 
 /// A batch is a sixth of the pairs so far, at least so many pairs, and at most so many trials.
 const LEAST_BATCH: u64 = 16;
@@ -41,9 +39,8 @@ struct Meeting {
 
 pub(super) struct Model {
     search: Search,
-    values: Vec<Vec<Value>>,
     seed: Seed,
-    space: Space,
+    points: Points,
     response: Response,
     meetings: BTreeMap<[String; 2], Meeting>,
     replays: Replays,
@@ -61,25 +58,12 @@ pub(super) struct Model {
 impl Model {
     pub(super) fn new(search: &Search) -> Self {
         let tune = &search.tune;
-        let values: Vec<Vec<Value>> = tune.options.iter().map(Dimension::grid).collect();
-        let axis = |(dimension, values): (&Dimension, &Vec<Value>)| {
-            let places = values.iter().map(|value| dimension.place(value));
-            let axis = match places.collect() {
-                Some(places) if dimension.is_ordered() => Axis::Ordered(places),
-                _ => Axis::Unordered(values.len()),
-            };
-            let start = search.start.get(&dimension.name).and_then(|value| dimension.place(value));
-            let start = axis.nearest(start.filter(|place| place.is_finite()).unwrap_or(0.5));
-            (axis, start)
-        };
-        let (axes, start) = tune.options.iter().zip(&values).map(axis).unzip();
-        let space = Space::new(axes, start);
+        let points = Points::new(search);
         Self {
             search: search.clone(),
-            values,
             seed: search.seed.labelled("model"),
-            response: Response::prior(&space, tune.measure),
-            space,
+            response: Response::prior(&points.space, tune.measure),
+            points,
             meetings: BTreeMap::new(),
             replays: Replays::default(),
             unspent: search.pairs,
@@ -93,7 +77,7 @@ impl Model {
 
     /// Has both ends of each range play the same openings.
     fn plan_probes(&mut self) {
-        for (own, axis) in self.space.axes.iter().enumerate() {
+        for (own, axis) in self.points.space.axes.iter().enumerate() {
             let ends = [0, axis.len() - 1].map(|end| self.response.varied(own, end));
             for round in self.round..self.round + PROBE_ROUNDS {
                 let [low, high] = ends.clone();
@@ -110,11 +94,6 @@ impl Model {
 
     fn opponent(&self) -> Opponent {
         if self.search.tune.against.is_some() { Opponent::Fixed } else { Opponent::EachOther }
-    }
-
-    fn options(&self, point: &[usize]) -> Options {
-        let values = self.values.iter().zip(point).map(|(values, &index)| values[index].clone());
-        self.search.tune.options.iter().map(|dimension| &dimension.name).zip(values).collect()
     }
 
     fn plan_batch(&mut self, purpose: Purpose) -> Solved<()> {
@@ -135,12 +114,12 @@ impl Model {
         let observations: Vec<Observation> =
             observations.filter(|seen| seen.results.count() > 0).collect();
         let purpose = if self.unspent == 0 { Purpose::Final } else { purpose };
-        self.response.fit(&self.space, &observations, purpose, generator)?;
+        self.response.fit(&self.points.space, &observations, purpose, generator)?;
 
         let size = (self.spent / 6).max(LEAST_BATCH).min(self.unspent);
         let each = size.div_ceil(MOST_TRIALS).max(1);
         let shape = [size / each, each].map(|count| count as usize);
-        let trials = self.response.choose(&self.space, self.opponent(), shape, generator);
+        let trials = self.response.choose(&self.points.space, self.opponent(), shape, generator);
         let jobs = trials.into_iter().flat_map(|trial| std::iter::repeat_n(trial, shape[1]));
         self.queue = jobs.zip(self.round..).collect();
         self.round += self.queue.len() as u64;
@@ -151,13 +130,7 @@ impl Model {
     fn learn(&mut self, pair: &PairResult) {
         self.spent += 1;
         self.effects.see(pair);
-        let places = |options: &Options| -> Option<Vec<f64>> {
-            let place = |dimension: &Dimension| {
-                let place = dimension.place(options.get(&dimension.name)?)?;
-                (!dimension.is_ordered() || (-1e-6..=1.0 + 1e-6).contains(&place)).then_some(place)
-            };
-            self.search.tune.options.iter().map(place).collect()
-        };
+        let places = |options| self.points.places(options);
         let against = match self.opponent() {
             Opponent::Fixed => Some(None),
             Opponent::EachOther => places(&pair.entrants[1].options).map(Some),
@@ -178,22 +151,16 @@ impl Model {
             }
         }
         if pair.margin.is_none() && self.response.criterion == Criterion::Margin {
-            self.response = Response::prior(&self.space, Criterion::Score);
+            self.response = Response::prior(&self.points.space, Criterion::Score);
         }
     }
 
     fn candidate(&self, point: &[usize]) -> Candidate {
-        let Entrant { name, options, .. } = self.search.candidate(&self.options(point));
+        let Entrant { name, options, .. } = self.search.candidate(&self.points.options(point));
         let own = self.meetings.iter().filter(|(names, _)| names.contains(&name));
         let pairs = own.map(|(_, meeting)| meeting.all.scores.count()).sum();
-        let (candidate, fitted) = (
-            Candidate::new(options, pairs),
-            self.response.predict(&self.space, point, self.opponent()),
-        );
-        match self.response.criterion {
-            Criterion::Score => candidate.with_score(fitted),
-            Criterion::Margin => candidate.with_margin(fitted),
-        }
+        let fitted = self.response.predict(&self.points.space, point, self.opponent());
+        with_fitted(Candidate::new(options, pairs), &self.response, fitted)
     }
 }
 
@@ -205,7 +172,7 @@ impl Competition for Model {
 
     // Its rounds come after all that were played, so it cannot repeat a job.
     fn begin(&mut self, _: &Rc<Played>) -> Solved<()> {
-        let probes = 2 * PROBE_ROUNDS * self.values.len() as u64;
+        let probes = 2 * PROBE_ROUNDS * self.points.values.len() as u64;
         if self.spent > 0 || self.unspent < 8 * probes {
             return self.plan_batch(Purpose::Final);
         }
@@ -216,7 +183,7 @@ impl Competition for Model {
     fn next(&mut self) -> Option<Matchup> {
         let ((point, other), round) = self.queue.pop_front()?;
         self.in_play += 1;
-        let entrant = |point: &[usize]| self.search.candidate(&self.options(point));
+        let entrant = |point: &[usize]| self.search.candidate(&self.points.options(point));
         let opponent =
             self.search.opponent().unwrap_or_else(|| entrant(&other.unwrap_or_default()));
         Some(Matchup::new([entrant(&point), opponent], self.search.seats, Stage::Search, round))
@@ -242,43 +209,45 @@ impl Competition for Model {
 
 impl TuningMethod for Model {
     fn pick(&self) -> Options {
-        self.options(&self.response.best)
+        self.points.options(&self.response.best)
     }
 
     /// A neighbouring value of the first option.
     fn runner_up(&self) -> Options {
-        self.options(&self.response.varied(0, self.response.best[0].checked_sub(1).unwrap_or(1)))
+        self.points
+            .options(&self.response.varied(0, self.response.best[0].checked_sub(1).unwrap_or(1)))
     }
 
     /// The fitted curves through the best point, and the interval of each numeric option's optimum.
     fn findings(&self) -> Solved<Findings> {
+        let Points { values, space, .. } = &self.points;
+        let contenders = self.response.contenders(space, &mut self.seed.generator());
         let mut candidates = Vec::new();
-        let mut intervals = BTreeMap::new();
-        let contenders = self.response.contenders(&self.space, &mut self.seed.generator());
-        for (own, (dimension, values)) in
-            self.search.tune.options.iter().zip(&self.values).enumerate()
-        {
-            let (contenders, last) = (&contenders[own], values.len() - 1);
-            let mut stride = 1;
-            if let (true, Some(low), Some(high)) =
-                (dimension.is_ordered(), contenders.first(), contenders.last())
-            {
-                // The optimum may lie between a value and the next.
-                let ends = [low.saturating_sub(1), last.min(high + 1)];
-                intervals.insert(dimension.name.clone(), ends.map(|end| values[end].clone()));
-                stride = last.div_ceil((CURVE_POINTS / self.values.len()).clamp(5, 20));
-            }
+        for (own, dimension) in self.search.tune.options.iter().enumerate() {
+            let last = values[own].len() - 1;
+            let shown = (CURVE_POINTS / values.len()).clamp(5, 20);
+            let stride = if dimension.is_ordered() { last.div_ceil(shown) } else { 1 };
             for index in 0..=last {
                 let is_best = index == self.response.best[own];
                 if if is_best { own == 0 } else { index % stride == 0 || index == last } {
                     let point = self.response.varied(own, index);
                     candidates.push(Candidate {
-                        tied: contenders.contains(&index),
+                        tied: contenders[own].contains(&index),
                         ..self.candidate(&point)
                     });
                 }
             }
         }
-        Ok(Findings { candidates, intervals, no_effect: self.effects.options_without() })
+        let best = &self.response.best;
+        let promise = match self.opponent() {
+            Opponent::Fixed => Some(self.candidate(best)),
+            Opponent::EachOther => self.points.against_start(&self.response, best),
+        };
+        Ok(Findings {
+            candidates,
+            promise,
+            no_effect: self.effects.options_without(),
+            ..self.points.intervals(&self.response, &contenders, self.spent)
+        })
     }
 }

@@ -57,6 +57,10 @@ impl CandidateScores {
         self.candidates.len()
     }
 
+    pub(super) fn criterion(&self) -> Criterion {
+        self.criterion
+    }
+
     pub(super) fn options(&self, candidate: usize) -> &Options {
         &self.candidates[candidate].0
     }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use joust_core::{Options, Seed};
+use joust_core::{Options, Seed, Value};
 use rand::RngExt;
 
 use super::comparison::Comparison;
@@ -15,6 +15,12 @@ use crate::stats::{Criterion, Solved};
 
 /// The values of each option that are tried around the result.
 const PROFILE_VALUES: u32 = 5;
+/// With more options than this, their curves would take more games than a search does.
+const MOST_PROFILED: usize = 100;
+/// The rounds that are set aside for the profile of each extension.
+const PROFILE_ROUNDS: u64 = 1 << 28;
+/// With more options than this, the values so far do not fit on a line of progress.
+const MOST_SHOWN: usize = 20;
 /// A won pair moves an option by this many of its steps, over the root of the iterations.
 const GAIN: f64 = 4.0;
 /// The usual distance of a pair's score from a half, to which margins are scaled.
@@ -48,7 +54,9 @@ impl Spsa {
         let tune = &search.tune;
         let iterations = search.pairs;
         let start = tune.options.iter().map(|dimension| {
-            dimension.start.unwrap_or(dimension.at(0.5)).clamp(dimension.from, dimension.to)
+            let reached = search.extension.pick.get(&dimension.name).and_then(Value::as_number);
+            let start = reached.or(dimension.start).unwrap_or(dimension.at(0.5));
+            start.clamp(dimension.from, dimension.to)
         });
         Self {
             search: search.clone(),
@@ -75,7 +83,30 @@ impl Spsa {
     }
 
     fn profile_pairs(&self) -> u64 {
-        self.search.pairs.div_ceil(4)
+        if self.search.tune.options.len() > MOST_PROFILED {
+            0
+        } else {
+            self.search.pairs.div_ceil(4)
+        }
+    }
+
+    fn first_profile_round(&self) -> u64 {
+        PROFILE_ROUND + self.search.extension.number * PROFILE_ROUNDS
+    }
+
+    /// Passes over the iterations from before the file last changed. They count as having stood at
+    /// the values that they led to, where the path now begins.
+    fn skip_to(&mut self, iterations: u64) {
+        self.recorded = self.recorded.max(iterations * self.jobs_per_iteration());
+        let passed = self.recorded / self.jobs_per_iteration();
+        let late = passed.saturating_sub(self.search.pairs / 2) as f64;
+        self.late = (self.newest().iter().map(|at| at * late).collect(), late);
+    }
+
+    fn profile_if_due(&mut self) {
+        if self.recorded == self.jobs() && self.profile_pairs() > 0 && self.profile.is_none() {
+            self.profile = Some(self.profile_around(&self.pick()));
+        }
     }
 
     /// For each option, the direction of its nudge, and the dither that rounds a whole number
@@ -94,7 +125,8 @@ impl Spsa {
         if iteration == self.search.pairs || basis > finished {
             return None;
         }
-        let point = &self.points[self.points.len() - 1 - (finished - basis) as usize];
+        let point =
+            &self.points[(self.points.len() - 1).saturating_sub((finished - basis) as usize)];
         let nudges = self.nudges(iteration);
         let side = |index: usize| {
             let values = self.search.tune.options.iter().zip(point).zip(&nudges).map(
@@ -159,9 +191,7 @@ impl Spsa {
         if self.points.len() as u64 > self.lag {
             self.points.pop_front();
         }
-        if self.recorded == self.jobs() {
-            self.profile = Some(self.profile_around(&self.pick()));
-        }
+        self.profile_if_due();
     }
 
     fn newest(&self) -> &[f64] {
@@ -181,28 +211,40 @@ impl Spsa {
                 }
             }
         }
-        let rounds = self.profile_pairs().div_ceil(candidates.len() as u64);
-        let rounds = PROFILE_ROUND..PROFILE_ROUND + rounds;
+        let rounds = self.search.pairs.div_ceil(4).div_ceil(candidates.len() as u64);
+        let rounds = self.first_profile_round()..self.first_profile_round() + rounds;
         Comparison::new(&self.search, candidates, Stage::Profile, rounds)
     }
 }
 
 impl Competition for Spsa {
     fn inherit(&mut self, pair: &PairResult) {
+        if pair.stage == Stage::Profile && pair.round < self.first_profile_round() {
+            return;
+        }
+        if pair.number < self.search.extension.first_pair {
+            self.skip_to(pair.round + 1);
+            self.issued = self.recorded;
+            return;
+        }
         let is_second_job = pair.entrants[0].name == self.sides[1].name;
         let place = pair.round * self.jobs_per_iteration() + u64::from(is_second_job);
         // A pair that is lost moves nothing.
         while self.recorded < place.min(self.jobs()) {
             self.step(0.5);
         }
-        match &mut self.profile {
-            Some(profile) => profile.inherit(pair),
-            None => self.step_by(pair),
+        if pair.stage == Stage::Profile {
+            // A profile that has begun stands, whatever the number of options.
+            let profile = self.profile.take().unwrap_or_else(|| self.profile_around(&self.pick()));
+            self.profile.insert(profile).inherit(pair);
+        } else if place == self.recorded {
+            self.step_by(pair);
         }
         self.issued = self.recorded;
     }
 
     fn begin(&mut self, played: &Rc<Played>) -> Solved<()> {
+        self.profile_if_due();
         self.profile.as_mut().map_or(Ok(()), |profile| profile.begin(played))
     }
 
@@ -229,7 +271,8 @@ impl Competition for Spsa {
     }
 
     fn phase(&self) -> Option<Phase> {
-        self.profile.is_none().then(|| self.search.phase(&self.pick()))
+        let fits = self.search.tune.options.len() <= MOST_SHOWN;
+        (fits && self.profile.is_none()).then(|| self.search.phase(&self.pick()))
     }
 }
 
@@ -242,13 +285,15 @@ impl TuningMethod for Spsa {
             let unit = 10_f64
                 .powf((dimension.to - dimension.from).log10().floor() - 3.0)
                 .min(if dimension.integer { 1.0 } else { f64::MAX });
-            (&dimension.name, dimension.value((sum / count / unit).round() * unit))
+            let mean = sum / count;
+            let rounded = if dimension.is_fixed() { mean } else { (mean / unit).round() * unit };
+            (&dimension.name, dimension.value(rounded))
         });
         values.collect()
     }
 
     fn runner_up(&self) -> Options {
-        self.profile.as_ref().map_or_else(|| self.pick(), |profile| profile.best_apart_from(0))
+        self.profile.as_ref().map_or_else(Options::default, |profile| profile.best_apart_from(0))
     }
 
     fn findings(&self) -> Solved<Findings> {

@@ -1,7 +1,8 @@
 use joust_core::{Seed, Value};
 
 use super::*;
-use crate::competition::simulation::{definition, play_out};
+use crate::competition::simulation::{definition, play_out, result_of, scheduler};
+use crate::job::Job;
 use crate::plan::{Dimension, Goal, grid};
 
 fn range(name: &str, [from, to, step]: [f64; 3], start: f64) -> Dimension {
@@ -218,5 +219,100 @@ fn every_fit_of_a_model_converges_against_a_far_weaker_or_stronger_opponent() {
             play_out(&definition, 1, elo).0.tune();
         let pick = candidates.iter().find(|candidate| candidate.options == best).unwrap();
         assert!((pick.score.unwrap() - f64::from(rival < 0.0)).abs() < 0.1, "{pick:?}");
+    }
+}
+
+fn interval_of_t(findings: &Findings) -> [f64; 2] {
+    findings.intervals["t"].each_ref().map(|end| end.as_number().unwrap())
+}
+
+#[test]
+fn a_round_robin_has_an_interval_that_holds_the_peak_and_the_pick() {
+    let mut definition = tuning(Method::RoundRobin, 60, &[range("t", [0.0, 4.0, 0.5], 3.0)]);
+    definition.engines[0].options.set("t", Value::Real(3.0));
+    let mut covered = 0;
+    for seed in 0..20 {
+        definition.seed = Seed(seed);
+        let TunerState { pick, findings, .. } = play_out(&definition, 1, hill).0.tune();
+        let [low, high] = interval_of_t(&findings);
+        assert!((low..=high).contains(&number(&pick, "t").unwrap()) && high - low <= 2.0);
+        assert!(findings.undetermined.is_empty());
+        covered += u32::from((low..=high).contains(&1.3));
+        // The starting value is 289 Elo below the peak, which makes a score of 84%.
+        let promised = findings.promise.unwrap().score.unwrap();
+        assert!((promised - 0.84).abs() < 0.08, "{promised}");
+    }
+    assert!(covered >= 19, "{covered}");
+}
+
+#[test]
+fn a_round_robin_of_two_options_has_an_interval_for_each() {
+    let options = [range("idle", [0.0, 2.0, 1.0], 0.0), range("t", [0.0, 4.0, 1.0], 3.0)];
+    let findings = play_out(&tuning(Method::RoundRobin, 30, &options), 1, hill).0.tune().findings;
+    let [low, high] = interval_of_t(&findings);
+    assert!(low <= 1.0 && (2.0..4.0).contains(&high), "{low} to {high}");
+    assert_eq!(Vec::from_iter(findings.undetermined.keys()), ["idle"]);
+}
+
+/// Of the tunings that leave `t` undetermined and forecast a length, how many that length settles.
+fn settled_as_forecast(method: Method, pairs: u64, step: f64, seeds: Range<u64>) -> [u32; 2] {
+    let gentle = |entrant: &Entrant| 0.15 * hill(entrant);
+    let [mut settled, mut forecasts] = [0, 0];
+    for seed in seeds {
+        let mut definition = tuning(method, pairs, &[range("t", [0.0, 4.0, step], 2.0)]);
+        definition.seed = Seed(seed);
+        let findings = play_out(&definition, 1, gentle).0.tune().findings;
+        assert!(findings.undetermined.is_empty() || interval_of_t(&findings) == [0.0, 4.0]);
+        if let Some(&Some(needed)) = findings.undetermined.get("t") {
+            assert!(needed >= 2 * pairs);
+            definition.schedule.pairs = needed;
+            let longer = play_out(&definition, 1, gentle).0.tune().findings;
+            settled += u32::from(longer.undetermined.is_empty());
+            forecasts += 1;
+        }
+    }
+    [settled, forecasts]
+}
+
+#[test]
+fn the_pairs_that_are_forecast_mostly_settle_a_round_robin() {
+    let [settled, forecasts] = settled_as_forecast(Method::RoundRobin, 2, 0.5, 0..40);
+    assert!(forecasts >= 10 && 3 * settled >= 2 * forecasts, "{settled} of {forecasts}");
+}
+
+#[test]
+#[ignore = "it fits some thousand curves"]
+fn slow_the_pairs_that_are_forecast_mostly_settle_a_model() {
+    let [settled, forecasts] = settled_as_forecast(Method::Model, 64, 0.2, 0..30);
+    assert!(forecasts >= 10 && 3 * settled >= 2 * forecasts, "{settled} of {forecasts}");
+}
+
+#[test]
+fn spsa_goes_on_from_its_pick_and_comes_closer_with_more_pairs() {
+    for against in [None, Some("rival".to_owned())] {
+        let mut definition = tuning(Method::Spsa, 100, &[range("t", [0.0, 4.0, 0.1], 3.5)]);
+        set_opponent(&mut definition, against);
+        let (outcome, earlier) = play_out(&definition, 1, hill);
+        let reached = outcome.tune().pick;
+        let first_pair = earlier.len() as u64;
+        let extension =
+            Extension { number: 1, openings_kept: 10, pick: reached.clone(), first_pair };
+        let history =
+            History { inherited: first_pair, extension: Some(extension), ..History::default() };
+        definition.schedule.pairs = 6000;
+        let mut scheduler = scheduler(&definition, history);
+        let play = |job: &Job| result_of(job, hill, definition.seed.numbered(job.number));
+        earlier.iter().for_each(|job| scheduler.count(&play(job)).unwrap());
+        let mut later = Vec::new();
+        while let Some(job) = scheduler.next() {
+            scheduler.count(&play(&job)).unwrap();
+            later.push(job.matchup);
+        }
+        let reached = number(&reached, "t").unwrap();
+        let first_sent = number(&later[0].entrants[0].options, "t").unwrap();
+        assert!(later[0].round == 100 && ((first_sent - reached).abs() - 0.1).abs() < 1e-6);
+        assert_eq!(later.iter().rfind(|it| it.stage == Stage::Search).unwrap().round, 5999);
+        let pick = number(&scheduler.sum_up().unwrap().outcome.clone().tune().pick, "t").unwrap();
+        assert!(reached > 2.3 && (pick - 1.3).abs() < 0.3, "{reached}, {pick}");
     }
 }

@@ -83,6 +83,11 @@ fn dimensions(spec: &TuneSpec, tuned: &Entry) -> Result<(Vec<Dimension>, Options
             format!("{size} combinations are over the limit of {MAX_CANDIDATES}; {advice}");
         return Err(spec.listing.refuse(reason));
     }
+    if options.iter().all(Dimension::is_fixed) {
+        return Err(spec
+            .listing
+            .refuse("every option has a step of 0, so nothing is left to tune"));
+    }
     if size < 2.0 || (tries_all(method) && grid(&options).len() < 2) {
         return Err(spec.listing.refuse("the range holds only one whole number"));
     }
@@ -126,6 +131,13 @@ fn dimension(option: &TunedOption, tuned: &Entry) -> Result<(Dimension, Value)> 
     }
     if number.is_none() {
         return Err(option.refuse_name(format!("{name} is not a number; list its `values`")));
+    }
+    if dimension.is_fixed() {
+        let stays = dimension.start.ok_or_else(|| {
+            option.refuse_at("step", format!("{name} has no finite value to stay at"))
+        })?;
+        dimension.from = stays;
+        dimension.to = stays;
     }
     for (key, end) in [("from", dimension.from), ("to", dimension.to)] {
         check(&Value::Real(end)).map_err(|error| option.refuse_at(key, error))?;

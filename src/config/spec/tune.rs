@@ -3,7 +3,7 @@
 use super::engine::{Entry, named};
 use super::tune_list;
 use super::tune_option::TunedOption;
-use crate::config::tree::{MAX_ENTRIES, Node};
+use crate::config::tree::Node;
 use crate::error::Result;
 use crate::plan::{Method, Schedule, Tune, defaults};
 
@@ -52,7 +52,7 @@ pub(super) fn read(
         let reason = "name an option to tune, as in `t = { from = 0.5, to = 2.5, step = 0.1 }`";
         return Err(listing.refuse(reason));
     }
-    let most = if method == Method::Model { MAX_MODEL_OPTIONS } else { MAX_ENTRIES };
+    let most = if method == Method::Model { MAX_MODEL_OPTIONS } else { tune_list::MAX_OPTIONS };
     if options.len() > most {
         return Err(listing.refuse(format!("this method takes at most {most} options")));
     }

@@ -59,6 +59,10 @@ impl TunedOption {
 
     pub(super) fn with_checked_range(self) -> Result<Self> {
         let Dimension { from, to, step, scale, .. } = self.dimension;
+        let has_own_step = self.line.is_some() || self.node.get("step").is_some();
+        if step == 0.0 && has_own_step && scale == Scale::Linear {
+            return Ok(self);
+        }
         if from >= to {
             let reason = format!("the range is empty: `to` must be above `from`, which is {from}");
             return Err(self.refuse_at("to", reason));

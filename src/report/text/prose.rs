@@ -2,7 +2,7 @@
 
 pub(crate) use crate::system::words::counted;
 
-pub(super) const MOST_NAMED: usize = 6;
+pub(crate) const MOST_NAMED: usize = 6;
 
 pub(crate) fn percent(fraction: Option<f64>) -> String {
     fraction.map_or("-".to_owned(), |fraction| format!("{:.1}%", 100.0 * fraction))
@@ -39,6 +39,12 @@ pub(crate) fn interval(
         (None, _) => format!("at most {}", show(high)),
         _ => format!("{} to {}", show(low), show(high)),
     }
+}
+
+/// A count that is only a forecast, rounded up to two digits.
+pub(crate) fn forecast(count: u64) -> u64 {
+    let unit = 10_u64.pow(count.max(10).ilog10() - 1);
+    count.div_ceil(unit).saturating_mul(unit)
 }
 
 pub(crate) fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {

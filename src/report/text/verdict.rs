@@ -70,10 +70,8 @@ fn measurement(pairing: &Pairing) -> String {
     }
 }
 
-/// A count that is only a forecast, rounded up to two digits.
 fn more_pairs(count: u64) -> String {
-    let unit = 10_u64.pow(count.max(10).ilog10() - 1);
-    let count = count.div_ceil(unit).saturating_mul(unit);
+    let count = super::prose::forecast(count);
     format!("About {count} more {}", if count == 1 { "pair" } else { "pairs" })
 }
 

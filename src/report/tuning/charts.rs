@@ -45,5 +45,5 @@ pub(crate) fn charts(tuning: &Tuning) -> Vec<Chart> {
         let title = format!("{figure} of {} by {name}", tune.engine);
         Some(Chart { title, x_label: name.clone(), y_label: y_label.to_owned(), series })
     };
-    tune.options.iter().filter_map(chart).collect()
+    tune.options.iter().filter(|dimension| !dimension.is_fixed()).filter_map(chart).collect()
 }

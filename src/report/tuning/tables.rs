@@ -1,13 +1,15 @@
 //! The tables of a tuning run.
 
+use std::collections::{BTreeSet, HashMap};
+
 use joust_core::Table;
 
 use crate::history::Candidate;
 use crate::plan::{Method, assignments};
 use crate::report::text::columns::Columns;
-use crate::report::text::prose::{hundredths, interval, percent};
+use crate::report::text::prose::{hundredths, interval, percent, rounded};
 use crate::report::text::tables::{self, CANDIDATES, FITTED_CURVE, MOST_IN_CROSSTABLE, Medium};
-use crate::standings::{Figures, Tuning};
+use crate::standings::{Figures, Standing, Tuning};
 
 /// The title of the table under which a page judges the pick.
 pub(crate) const START: &str = "Against the starting values";
@@ -15,7 +17,7 @@ pub(crate) const START: &str = "Against the starting values";
 pub(crate) fn tables(tuning: &Tuning, figures: &Figures, medium: Medium) -> Vec<Table> {
     let confirmations = Vec::from_iter(tuning.confirmation.iter().chain(&tuning.retest));
     let mut all = vec![
-        candidates(tuning, medium),
+        candidates(tuning, figures, medium),
         crosstable(tuning, figures),
         tables::pairings(tables::CONFIRMATION, &confirmations, true),
         tables::margins(figures, &confirmations),
@@ -37,7 +39,7 @@ fn starting_values(tuning: &Tuning) -> Table {
         .table()
 }
 
-fn candidates(tuning: &Tuning, medium: Medium) -> Table {
+fn candidates(tuning: &Tuning, figures: &Figures, medium: Medium) -> Table {
     let title = match (tuning.tune.method, &tuning.tune.against) {
         (Method::Model, Some(opponent)) => &format!("{FITTED_CURVE}, against {opponent}"),
         (Method::Model, None) => &format!("{FITTED_CURVE}, against the best values"),
@@ -48,7 +50,7 @@ fn candidates(tuning: &Tuning, medium: Medium) -> Table {
         columns = columns.optional(name, |candidate| candidate.options.get(name));
     }
     let has_score = |own: &Candidate| own.score.is_some() || own.margin.is_none();
-    columns
+    columns = columns
         .optional("margin", |own| own.margin.is_some().then(|| hundredths(own.margin)))
         .optional("95% interval", |own| {
             own.margin.is_some().then(|| interval(own.margin_low, own.margin_high, hundredths))
@@ -57,9 +59,35 @@ fn candidates(tuning: &Tuning, medium: Medium) -> Table {
         .optional("95% interval", |own| {
             has_score(own).then(|| interval(own.score_low, own.score_high, percent))
         })
-        .text("pairs", |own| own.pairs)
+        .text("pairs", |own| own.pairs);
+    with_measures(columns, tuning, figures)
         .text("standing", |own| standing(own, tuning, medium))
         .table()
+}
+
+/// Adds the means per game of what the game or a bot has counted, such as ProbCut's cuts.
+fn with_measures<'a>(
+    mut columns: Columns<&'a Candidate>,
+    tuning: &Tuning,
+    figures: &Figures,
+) -> Columns<&'a Candidate> {
+    let by_engine: HashMap<&String, &Standing> =
+        figures.standings.iter().map(|standing| (&standing.engine, standing)).collect();
+    let standings = tuning.entrants.iter().map(|entrant| by_engine.get(entrant));
+    let played: Vec<_> = tuning
+        .candidates
+        .iter()
+        .zip(standings)
+        .filter_map(|(candidate, standing)| Some((candidate, &standing?.measures)))
+        .collect();
+    for name in BTreeSet::from_iter(played.iter().flat_map(|(_, measures)| measures.keys())) {
+        columns = columns.optional(name, |own| {
+            let (_, measures) =
+                played.iter().find(|(candidate, _)| candidate.options == own.options)?;
+            Some(rounded(*measures.get(name)?, 2))
+        });
+    }
+    columns
 }
 
 fn standing(candidate: &Candidate, tuning: &Tuning, medium: Medium) -> String {

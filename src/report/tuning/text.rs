@@ -3,13 +3,21 @@
 use joust_core::Options;
 
 use crate::plan::{Method, assignments};
-use crate::report::text::prose::{counted, interval, listed, percent};
+use crate::report::text::prose::{
+    MOST_NAMED, counted, forecast, hundredths, interval, listed, percent,
+};
 use crate::report::text::verdict::comparison;
 use crate::standings::{Figures, Tuning};
 use crate::stats::Criterion;
 
+/// With more options than this, a sentence names only the first few.
+const MOST_SPELLED_OUT: usize = 20;
+
 pub(crate) fn verdict(tuning: &Tuning, figures: &Figures) -> String {
-    let values = |options: &Options| assignments(options.iter()).join(", ");
+    let values = |options: &Options| match assignments(options.iter()) {
+        many if many.len() > MOST_SPELLED_OUT => listed(many),
+        few => few.join(", "),
+    };
     let (engine, best, start) = (&tuning.tune.engine, values(&tuning.best), values(&tuning.start));
     let confirmation = tuning.confirmation.as_ref();
     let advice = if !figures.complete {
@@ -50,11 +58,17 @@ pub(crate) fn judgement(tuning: &Tuning, figures: &Figures) -> String {
         None => "is not proven better than",
     };
     format!(
-        "The pick {finding} the starting values: it scored {} (95%: {}) against them, in {} on unused openings.",
+        "The pick {finding} the starting values: it scored {} (95%: {}) against them, in {} {}.",
         percent(confirmation.score),
         interval(confirmation.score_low, confirmation.score_high, percent),
         counted(confirmation.pairs(), "pair"),
+        after_the_search(figures),
     )
+}
+
+/// Where or when the pick was checked. It takes a book of two openings to keep one back.
+fn after_the_search(figures: &Figures) -> &'static str {
+    if figures.run.openings > Some(1) { "on unused openings" } else { "after the search" }
 }
 
 pub(crate) fn notes(tuning: &Tuning, figures: &Figures) -> Vec<String> {
@@ -67,7 +81,14 @@ pub(crate) fn notes(tuning: &Tuning, figures: &Figures) -> Vec<String> {
         .map(|candidate| departure(&candidate.options, &tuning.best));
     let tied: Vec<String> = tied.collect();
     for (name, [low, high]) in &tuning.intervals {
-        notes.push(format!("The best {name} probably lies between {low} and {high}."));
+        match tuning.undetermined.get(name) {
+            _ if figures.complete && tuning.no_effect.contains(name) => {}
+            Some(&needed) => notes.push(format!(
+                "{name} is not determined: its best value may lie anywhere from {low} to {high}.{}",
+                outlook(needed, tuning, figures)
+            )),
+            None => notes.push(format!("The best {name} probably lies between {low} and {high}.")),
+        }
     }
     if !tuning.candidates.is_empty() && tuning.tune.method != Method::Model {
         notes.push(match tied.len() {
@@ -79,17 +100,27 @@ pub(crate) fn notes(tuning: &Tuning, figures: &Figures) -> Vec<String> {
             ),
         });
     }
+    let mut at_edges = Vec::new();
     for dimension in tuning.tune.options.iter().filter(|_| figures.complete) {
         let (name, best) = (&dimension.name, tuning.best.get(&dimension.name));
         if tuning.no_effect.contains(name) {
             notes
                 .push(format!("{name} had no effect: the games were the same whatever its value."));
         } else if let Some(best) = best.filter(|best| dimension.is_at_edge(best)) {
-            notes.push(format!(
-                "{name}={best} is at the edge of its range; a better value may lie beyond it."
-            ));
+            at_edges.push(format!("{name}={best}"));
         }
     }
+    if at_edges.len() > MOST_NAMED {
+        notes.push(format!(
+            "{} are at the edges of their ranges; better values may lie beyond them.",
+            listed(at_edges)
+        ));
+    } else {
+        notes.extend(at_edges.iter().map(|value| {
+            format!("{value} is at the edge of its range; a better value may lie beyond it.")
+        }));
+    }
+    notes.extend(letdown(tuning, figures));
     if tuning.tune.measure == Criterion::Margin
         && tuning.candidates.iter().all(|candidate| candidate.margin.is_none())
         && figures.complete
@@ -102,6 +133,41 @@ pub(crate) fn notes(tuning: &Tuning, figures: &Figures) -> Vec<String> {
         );
     }
     notes
+}
+
+/// What it would take to narrow an interval that is the whole range.
+fn outlook(needed: Option<u64>, tuning: &Tuning, figures: &Figures) -> String {
+    let each =
+        if tuning.tune.method == Method::RoundRobin { " between each two values" } else { "" };
+    match needed {
+        _ if !figures.complete => String::new(),
+        Some(pairs) => format!(
+            " About {} pairs{each} would probably settle it, if the curve is as fitted. Raise \
+             `schedule.pairs` to that.",
+            forecast(pairs)
+        ),
+        None => {
+            " The fitted curve is so flat that even a hundred times the pairs might not settle it."
+                .to_owned()
+        }
+    }
+}
+
+fn letdown(tuning: &Tuning, figures: &Figures) -> Option<String> {
+    let letdown = tuning.letdown.as_ref()?;
+    let (figure, show): (_, fn(Option<f64>) -> String) = match letdown.criterion {
+        Criterion::Score => ("score", percent),
+        Criterion::Margin => ("margin", hundredths),
+    };
+    let [promised, measured] = [letdown.promised, letdown.measured]
+        .map(|it| format!("{} (95%: {})", show(it.value), interval(it.low, it.high, show)));
+    Some(format!(
+        "The pick did clearly worse {} than the search promised: its {figure} against {} was \
+         {measured}, where {promised} was expected. Go by the lower figure, as the search was \
+         lucky or misjudged the curve.",
+        after_the_search(figures),
+        letdown.opponent,
+    ))
 }
 
 /// The values in which a candidate differs from the best.

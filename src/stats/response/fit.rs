@@ -3,7 +3,8 @@
 use joust_core::{Generator, Sample};
 use nalgebra::{DMatrix, DVector};
 
-use super::{Axis, Criterion, Observation, Response, Space, USUAL_DISPERSION, dot, minus};
+use super::cliff::Regression;
+use super::{Axis, Criterion, Observation, Response, Space, dot, minus};
 use crate::stats::{Solved, Unsolved};
 
 const FAILURE: Unsolved = Unsolved("the response of strength to the options");
@@ -68,6 +69,9 @@ struct Expansion {
     gradient: DVector<f64>,
     /// The features, each column times its observation's information.
     weighted: DMatrix<f64>,
+    information: DVector<f64>,
+    /// How far each observation lies above the fit, in logits, times its information.
+    surplus: DVector<f64>,
     /// The squared misses, in variances without the dispersion.
     misfit: f64,
 }
@@ -86,13 +90,14 @@ impl Response {
         let mut all = Sample::default();
         observations.iter().for_each(|seen| all.merge(seen.results));
         let count = all.count() as f64;
+        let pairs = count * self.pairs_per_result;
         if observations.is_empty() {
             return Ok(());
         }
         if self.criterion == Criterion::Margin {
             let deviation = all.deviation().filter(|&deviation| deviation > 0.0);
             let unit = deviation.map_or(all.mean().abs().max(1.0), |deviation| {
-                deviation / (4.0 * USUAL_DISPERSION).sqrt()
+                deviation / (4.0 * self.usual_dispersion()).sqrt()
             });
             self.unit = unit;
         }
@@ -110,7 +115,7 @@ impl Response {
             sides[1..].iter().fold(sides[0].clone(), |own, against| minus(own, against))
         });
         let features = DMatrix::from_iterator(space.features.len(), observations.len(), rows);
-        let locality = if space.axes.len() > 1 { count / LOCAL_AFTER } else { 0.0 };
+        let locality = if space.axes.len() > 1 { pairs / LOCAL_AFTER } else { 0.0 };
         let data = Data { observations, features };
         for round in 1..=MOST_ROUNDS {
             let top = dot(&space.at_point(&self.best), &self.weights);
@@ -127,18 +132,32 @@ impl Response {
             }
             self.rescale(space);
             let before = self.dispersion;
-            self.dispersion =
-                (misfit + DISPERSION_WEIGHT * USUAL_DISPERSION) / (count + DISPERSION_WEIGHT);
+            self.dispersion = (misfit + DISPERSION_WEIGHT * self.usual_dispersion())
+                / (count + DISPERSION_WEIGHT);
             if may_end && (self.dispersion / before).ln().abs() <= purpose.tolerance() {
-                self.pick_best(space, count, generator);
+                self.pick_best(space, pairs, generator);
+                self.regression = Some(self.regression(space, data, &discounts));
                 return Ok(());
             }
         }
         Err(FAILURE)
     }
 
-    fn pick_best(&mut self, space: &Space, count: f64, generator: &mut Generator) {
-        self.pull = PULL / count.sqrt();
+    fn regression(&self, space: &Space, data: Data, discounts: &[f64]) -> Regression {
+        let Expansion { weighted, information, surplus, .. } = self.expand(space, &data, discounts);
+        let shifts = self.weights.iter().zip(&space.features).map(|(weight, it)| weight - it.mean);
+        let shifts = DVector::from_iterator(self.weights.len(), shifts);
+        let places = |seen: &Observation| (seen.places.to_vec(), seen.against.map(<[f64]>::to_vec));
+        Regression {
+            places: data.observations.iter().map(places).collect(),
+            features: data.features,
+            information,
+            surplus: surplus + weighted.tr_mul(&shifts),
+        }
+    }
+
+    fn pick_best(&mut self, space: &Space, pairs: f64, generator: &mut Generator) {
+        self.pull = PULL / pairs.sqrt();
         self.best = space.climb(&self.weights, self.best.clone(), self.pull / 3.0);
         // The middle of the plausible optima loses less than the top of the mean response.
         let optima = self.plausible_optima(space, DRAWS_FOR_BEST, self.pull, generator);
@@ -167,31 +186,32 @@ impl Response {
     fn expand(&self, space: &Space, data: &Data, discounts: &[f64]) -> Expansion {
         let leads = data.features.tr_mul(&DVector::from_column_slice(&self.weights));
         let mut weighted = data.features.clone();
+        let mut information = DVector::zeros(leads.len());
         let mut surplus = DVector::zeros(leads.len());
         let mut misfit = 0.0;
         for (index, (seen, &lead)) in data.observations.iter().zip(&leads).enumerate() {
             let [expected, slope, variance] = self.link_within(lead, LONGEST_ODDS);
             let count = seen.results.count() as f64;
             let noise = self.dispersion * variance / (slope * slope);
-            let information = count / noise / discounts[index];
+            information[index] = count / noise / discounts[index];
             let miss = seen.results.mean() - expected;
-            weighted.column_mut(index).scale_mut(information);
-            surplus[index] = information * miss / slope;
+            weighted.column_mut(index).scale_mut(information[index]);
+            surplus[index] = information[index] * miss / slope;
             // A surprise at long odds must not pass for noise everywhere.
             misfit +=
                 (seen.results.scatter() + count * miss * miss) / variance.max(self.link(2.0)[2]);
         }
-        let mut gradient = &data.features * surplus;
+        let mut gradient = &data.features * &surplus;
         for (index, feature) in space.features.iter().enumerate() {
             gradient[index] -=
                 (self.weights[index] - feature.mean) / self.prior_variance(space, index);
         }
-        Expansion { gradient, weighted, misfit }
+        Expansion { gradient, weighted, information, surplus, misfit }
     }
 
     /// Takes one of Newton's steps, and gives the misfit from before it.
     fn step(&mut self, space: &Space, data: &Data, discounts: &[f64], reach: f64) -> Solved<f64> {
-        let Expansion { gradient, weighted, misfit } = self.expand(space, data, discounts);
+        let Expansion { gradient, weighted, misfit, .. } = self.expand(space, data, discounts);
         let mut precision = weighted * data.features.transpose();
         for index in 0..space.features.len() {
             precision[(index, index)] += 1.0 / self.prior_variance(space, index);

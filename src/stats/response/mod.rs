@@ -4,6 +4,7 @@
 //! for whatever a quadratic cannot follow. The results decide how strong each part is.
 
 mod choice;
+mod cliff;
 mod fit;
 mod space;
 
@@ -13,10 +14,11 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 
 pub(crate) use self::choice::{Opponent, Trial};
+use self::cliff::Regression;
 pub(crate) use self::fit::Purpose;
 pub(crate) use self::space::{Axis, Space};
 use super::Estimate;
-use super::elo::Z95;
+use super::elo::{Z_PROBABLE, Z95};
 
 /// The variance of a pair's score over that of a coin, until results tell.
 const USUAL_DISPERSION: f64 = 0.4;
@@ -44,6 +46,8 @@ pub(crate) struct Response {
     pub(crate) criterion: Criterion,
     /// The margin that stands for one logit, so that one prior serves both kinds of result.
     unit: f64,
+    /// Each result is the mean of so many pairs.
+    pairs_per_result: f64,
     dispersion: f64,
     /// A feature's variance is the prior's times both of these.
     group_scales: Vec<f64>,
@@ -51,6 +55,8 @@ pub(crate) struct Response {
     weights: Vec<f64>,
     /// The inverse of the Cholesky factor of the weights' precision.
     whitening: DMatrix<f64>,
+    /// The results of the last fit.
+    regression: Option<Regression>,
     pull: f64,
     pub(crate) best: Vec<usize>,
 }
@@ -70,6 +76,7 @@ impl Response {
         Self {
             criterion,
             unit: 1.0,
+            pairs_per_result: 1.0,
             dispersion: USUAL_DISPERSION,
             group_scales: vec![1.0; space.groups],
             feature_scales: vec![1.0; space.features.len()],
@@ -78,9 +85,19 @@ impl Response {
                 space.features.len(),
                 spreads,
             )),
+            regression: None,
             pull: 0.3,
             best: space.start.clone(),
         }
+    }
+
+    /// The same for results that are each the mean of so many pairs.
+    pub(crate) fn for_means_of(self, pairs: f64) -> Self {
+        Self { pairs_per_result: pairs, dispersion: USUAL_DISPERSION / pairs, ..self }
+    }
+
+    fn usual_dispersion(&self) -> f64 {
+        USUAL_DISPERSION / self.pairs_per_result
     }
 
     /// The expected result at a lead in logits, its slope, and its variance without the dispersion.
@@ -123,7 +140,33 @@ impl Response {
         let features = against
             .iter()
             .fold(space.at_point(point), |own, against| minus(own, &space.at_point(against)));
+        self.lead_of(features)
+    }
+
+    fn lead_of(&self, features: Vec<f64>) -> Estimate {
         Estimate::around(dot(&features, &self.weights), Z95 * self.whitened(&[features]).norm())
+    }
+
+    /// The expected result of a point against the values at these places.
+    pub(crate) fn predict_against(
+        &self,
+        space: &Space,
+        point: &[usize],
+        places: &[f64],
+    ) -> Estimate {
+        self.lead_of(minus(space.at_point(point), &space.at(places))).map(|lead| self.link(lead)[0])
+    }
+
+    /// How many times the results so far would probably show a point to be worse than the best, if
+    /// the response is as fitted. It is infinite for a point that is fitted as no worse.
+    pub(crate) fn effort_to_rule_out(&self, space: &Space, point: &[usize]) -> f64 {
+        let lead = self.lead(space, point, Some(&self.best));
+        match lead.value.zip(lead.radius()) {
+            Some((lead, radius)) if lead < 0.0 => {
+                ((1.0 + Z_PROBABLE / Z95) * radius / lead).powi(2)
+            }
+            _ => f64::INFINITY,
+        }
     }
 
     /// The expected result of a point against the fixed opponent, or else against the best.
@@ -140,7 +183,7 @@ impl Response {
     }
 
     /// For each option, the values that may be the best: those not clearly worse than the pick,
-    /// and the middle 95% of the plausible optima.
+    /// and the middle 95% of the plausible optima, with a cliff and without one.
     pub(crate) fn contenders(&self, space: &Space, generator: &mut Generator) -> Vec<Vec<usize>> {
         let optima = self.plausible_optima(space, DRAWS_FOR_INTERVALS, 0.0, generator);
         let of_axis = |(own, axis): (usize, &Axis)| {
@@ -149,11 +192,18 @@ impl Response {
                 lead.high.is_none_or(|high| high >= 0.0)
             };
             let mut close: Vec<usize> = (0..axis.len()).filter(is_close).collect();
-            let Axis::Ordered(_) = axis else { return close };
-            let mut drawn: Vec<usize> = optima.iter().map(|optimum| optimum[own]).collect();
-            drawn.sort_unstable();
-            let tail = DRAWS_FOR_INTERVALS / 40;
-            close.extend([drawn[tail], drawn[DRAWS_FOR_INTERVALS - 1 - tail]]);
+            let Axis::Ordered(places) = axis else { return close };
+            let smooth: Vec<usize> = optima.iter().map(|optimum| optimum[own]).collect();
+            // Each draw with a cliff takes the place of one without.
+            let mut mixed = self
+                .optima_at_cliffs(space, own, places, DRAWS_FOR_INTERVALS, generator)
+                .unwrap_or_default();
+            mixed.extend(&smooth[mixed.len()..]);
+            for mut drawn in [smooth, mixed] {
+                drawn.sort_unstable();
+                let tail = DRAWS_FOR_INTERVALS / 40;
+                close.extend([drawn[tail], drawn[DRAWS_FOR_INTERVALS - 1 - tail]]);
+            }
             close.sort_unstable();
             (close[0]..=close[close.len() - 1]).collect()
         };

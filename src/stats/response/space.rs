@@ -71,6 +71,12 @@ pub(super) struct Feature {
     pub(super) group: usize,
 }
 
+impl Feature {
+    pub(super) fn is_bend_of(&self, axis: usize) -> bool {
+        self.group == BENDS && self.factors[0].0 == axis
+    }
+}
+
 /// A point is an index into each axis.
 pub(crate) struct Space {
     pub(crate) axes: Vec<Axis>,

@@ -1,5 +1,7 @@
 """Checks of a finished tuning."""
 
+import math
+
 from reference.match import SCORES
 from reference.samples import pairs_of
 
@@ -47,7 +49,42 @@ def the_pick_is_recommended_just_if_it_won(scene):
     yield from differences("the recommendation", summary["recommended"], due)
 
 
+def an_interval_holds_the_pick_or_says_that_it_is_the_whole_range(scene):
+    if not is_finished_tuning(scene) or scene.setup.goal not in ("tune model", "tune round-robin"):
+        return
+    summary = scene.now.summary
+    option, values = strength_option(scene.setup, scene.setup.engines[0])
+    low, high = summary["intervals"][option]
+    if not low <= summary["best"][option] <= high:
+        yield f"the pick {summary['best']} lies outside {low} to {high}"
+    is_whole = math.isclose(high - low, values[-1] - values[0])
+    if is_whole != (option in summary["undetermined"]):
+        yield f"the interval is {low} to {high}, and undetermined is {summary['undetermined']}"
+    is_said = any(f"{option} is not determined" in note for note in summary["notes"])
+    if is_said != (is_whole and option not in summary["no_effect"]):
+        yield f"the interval is {low} to {high}, and the notes are {summary['notes']}"
+
+
+def a_sweep_says_if_its_pick_did_worse_than_promised(scene):
+    if not is_finished_tuning(scene) or scene.setup.goal != "tune sweep":
+        return
+    summary = scene.now.summary
+    opponent = scene.setup.engines[:2][-1].name
+    (promise,) = (own for own in summary["candidates"] if own["options"] == summary["best"])
+    checks = [summary[key] for key in ("confirmation", "retest") if summary[key]]
+    is_due = any(
+        promise["score"] - check["score"]
+        > math.hypot(promise["score"] - promise["score_low"], check["score_high"] - check["score"])
+        for check in checks
+        if check["engines"][1] == opponent
+    )
+    if is_due != any("than the search promised" in note for note in summary["notes"]):
+        yield f"the search promised {promise}, and the notes are {summary['notes']}"
+
+
 CHECKS = (
+    an_interval_holds_the_pick_or_says_that_it_is_the_whole_range,
+    a_sweep_says_if_its_pick_did_worse_than_promised,
     a_sweep_picks_the_highest_score,
     the_pick_is_confirmed_on_unused_openings,
     the_pick_is_recommended_just_if_it_won,
