@@ -41,17 +41,19 @@ impl Check {
                 line(format!("note: {} of them had not ended at `move_limit`", found.unfinished))?;
             }
         }
+        let mut failed = Vec::new();
         for engine in &definition.engines {
             match try_engine(&plan, &engine.name) {
                 Err(Error::Invalid(failure)) if definition.contest.is_some() => {
+                    failed.push(&engine.name);
                     line(failure.reason)?
                 }
                 tried => line(trial(engine, tried?))?,
             }
         }
-        for NotStarted { name, reason, .. } in
-            definition.contest.iter().flat_map(|contest| &contest.unstarted)
-        {
+        let unstarted = definition.contest.as_ref().map_or(&[][..], |contest| &contest.unstarted);
+        for NotStarted { name, reason, .. } in unstarted {
+            failed.push(name);
             super::print(format_args!("{} {reason}\n", printable(name)))?;
         }
         plan.notes.iter().try_for_each(|note| super::print(format_args!("note: {note}\n")))?;
@@ -66,7 +68,14 @@ impl Check {
             }
             _ => format!("{} planned", counted(games, "game")),
         };
-        super::print(format_args!("ok: {}, {openings}, {games}\n", definition.game))
+        let planned = format!("{}, {openings}, {games}", definition.game);
+        if failed.is_empty() {
+            return line(format!("ok: {planned}"));
+        }
+        line(planned)?;
+        let entrants = definition.engines.len() + unstarted.len();
+        let names = Vec::from_iter(failed.iter().map(|name| name.as_str())).join(", ");
+        line(format!("{} of the {entrants} entrants cannot play: {names}", failed.len()))
     }
 }
 

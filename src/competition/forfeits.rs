@@ -41,6 +41,7 @@ impl ForfeitPolicy {
     }
 
     pub(super) fn see(&mut self, pair: &PairResult) -> Option<Breach> {
+        let mut breach = None;
         for (index, game) in pair.games.iter().enumerate() {
             let Some(culprit) = game.forfeiter() else {
                 for entrant in &pair.entrants {
@@ -51,10 +52,11 @@ impl ForfeitPolicy {
             let engine = &pair.entrants[culprit].engine;
             let streak = self.streaks.entry(engine.clone()).or_default();
             *streak += 1;
-            if *streak == self.limit {
-                return Some(Breach { engine: engine.clone(), game: index });
+            // It is over the limit if that has been lowered.
+            if (1..=*streak).contains(&self.limit) {
+                breach.get_or_insert_with(|| Breach { engine: engine.clone(), game: index });
             }
         }
-        None
+        breach
     }
 }

@@ -119,9 +119,11 @@ impl Scheduler {
         if self.forfeits.penalty == Penalty::Withdraw
             && !is_walkover
             && let Some(Breach { engine, game }) = self.forfeits.see(pair)
+            && pair.number >= self.history.max_failures_since
             && !self.history.is_withdrawn(&engine)
         {
-            let withdrawal = Withdrawal { engine, pair: pair.number, game: game as u64 };
+            let withdrawal =
+                Withdrawal { engine, pair: pair.number, game: game as u64, former_limit: None };
             self.history.withdrawals.push(withdrawal);
         }
     }

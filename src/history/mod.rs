@@ -24,6 +24,8 @@ pub(crate) struct History {
     pub(crate) retired: Vec<Engine>,
     pub(crate) revision_changes: Vec<RevisionChange>,
     pub(crate) withdrawals: Vec<Withdrawal>,
+    /// The pairs below this number were counted under another `max_failures`.
+    pub(crate) max_failures_since: u64,
     /// The pairs below this number were handed out before the schedule last changed.
     pub(crate) inherited: u64,
     /// The anchor that a league had when its schedule last changed.
@@ -45,6 +47,9 @@ pub(crate) struct Withdrawal {
     pub(crate) engine: String,
     pub(crate) pair: u64,
     pub(crate) game: u64,
+    /// The `max_failures` that it reached, if that has been changed since.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) former_limit: Option<u64>,
 }
 
 /// Marks a tuning that has gone on with other values or more pairs.

@@ -32,7 +32,7 @@ impl Continuation {
         Self {
             definition: asked.clone(),
             history: History::default(),
-            adoption: Adoption::default(),
+            adoption: Adoption { seed: asked.drawn_seed(), ..Adoption::default() },
         }
     }
 }
@@ -44,7 +44,8 @@ pub(crate) fn reconcile(
     game: &GameInfo,
 ) -> Result<Continuation, Vec<String>> {
     let may_grow = stored.may_grow_into(asked);
-    let mut adoption = Adoption::default();
+    let seed = asked.drawn_seed().and(Some(stored.definition.seed));
+    let mut adoption = Adoption { seed, ..Adoption::default() };
     if may_grow && matches!(asked.goal, Goal::League { .. }) {
         let versions: Vec<&Engine> = stored.engines().collect();
         adoption.versions = assign_versions(&asked.engines, &versions, game);
@@ -180,6 +181,15 @@ impl StoredRun<'_> {
         history.retired.extend(self.definition.engines.iter().cloned());
         history.retired.retain(|old| new.find_engine(&old.name).is_none());
         history.revision_changes.extend(new.engines.iter().filter_map(|it| self.revision_of(it)));
+
+        if let (Some(was), Some(now)) = (&self.definition.contest, &new.contest)
+            && was.max_failures != now.max_failures
+        {
+            history.max_failures_since = self.counted.max(history.counted_before_repair);
+            for withdrawal in &mut history.withdrawals {
+                withdrawal.former_limit.get_or_insert(was.max_failures);
+            }
+        }
 
         history.mark_gaps(self.counted, &self.early);
         for gap in history.gaps.values_mut() {

@@ -3,18 +3,20 @@
 use std::collections::HashSet;
 
 use joust_core::erased::GameInfo;
-use joust_core::{OptionSpec, Options, Value};
+use joust_core::{OptionSpec, Options, Seed, Value};
 use serde::{Deserialize, Serialize};
 
 use crate::plan::identity::{Scope, engine_identity};
 use crate::plan::{Definition, Engine, EngineKind, Files, LeftOut, is_hashed_since_0_2};
 
-/// What the engines of a file take over from a stored run. A worker has no store, and is sent this.
+/// What a file takes over from a stored run. A worker has no store, and is sent this.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Adoption {
     /// Each engine that is a later version, by its name in the file and its name in the run.
     pub(super) versions: Vec<[String; 2]>,
     pub(crate) kept_options: Vec<KeptOption>,
+    /// The run's seed, where the file leaves it to be drawn.
+    pub(super) seed: Option<Seed>,
 }
 
 /// An option that the file leaves unset, with a stored value that is not its default.
@@ -42,6 +44,7 @@ impl Adoption {
     /// The definition with its engines named as the run names them, and with the kept options.
     pub(crate) fn applied_to(&self, definition: &Definition, game: &GameInfo) -> Definition {
         let mut adopted = definition.clone();
+        adopted.seed = definition.drawn_seed().and(self.seed).unwrap_or(definition.seed);
         for engine in &mut adopted.engines {
             if let Some([_, name]) = self.versions.iter().find(|[name, _]| *name == engine.name) {
                 engine.version_of = Some(std::mem::replace(&mut engine.name, name.clone()));

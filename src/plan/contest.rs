@@ -9,6 +9,9 @@ pub(crate) struct Contest {
     pub(crate) processes: usize,
     /// The forfeits in a row that withdraw an entrant; 0 for never.
     pub(crate) max_failures: u64,
+    /// Whether the file has no seed, so that a secret one was drawn. A stored run keeps its own.
+    #[serde(skip)]
+    pub(crate) has_drawn_seed: bool,
     /// The entrants that could not start at the last launch. They are not among its engines.
     pub(crate) unstarted: Vec<NotStarted>,
 }

@@ -46,6 +46,11 @@ impl Definition {
         self.engines.iter().map(|engine| engine.name.as_str())
     }
 
+    /// Its seed, if that was drawn and not given.
+    pub(crate) fn drawn_seed(&self) -> Option<Seed> {
+        self.contest.as_ref()?.has_drawn_seed.then_some(self.seed)
+    }
+
     pub(crate) fn is_sandboxed(&self) -> bool {
         self.contest.as_ref().is_some_and(|contest| contest.sandbox)
     }

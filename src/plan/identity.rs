@@ -29,7 +29,7 @@ pub(crate) fn identity(definition: &Definition, scope: Scope) -> Value {
     identity["tune"] = json!(definition.goal.tune());
     forget(&mut identity["openings"], &["file"]);
     if let Some(contest) = identity.get_mut("contest") {
-        forget(contest, &["unstarted"]);
+        forget(contest, &["max_failures", "unstarted"]);
     }
     if let Some(rules) = &definition.rules_program {
         let own = &mut identity["rules_program"];

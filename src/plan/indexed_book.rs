@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use joust_core::archive::Reading;
 use joust_core::erased::Rules;
@@ -18,12 +19,13 @@ const MOST_LINES_READ_WHOLE: usize = 100_000;
 const MOST_SUBSTITUTES_TRIED: usize = 1000;
 const BUFFER_BYTES: usize = 1 << 18;
 
+#[derive(Clone)]
 pub(crate) struct IndexedBook {
     pub(crate) path: PathBuf,
     pub(crate) format: &'static str,
     pub(crate) plies: usize,
     pub(crate) skips_invalid: bool,
-    file: File,
+    file: Arc<File>,
     /// Where each opening's line begins and ends, in the order of play.
     pub(crate) lines: Vec<[u32; 2]>,
     /// Of the openings' lines, so that saving the file in another way changes nothing.
@@ -56,7 +58,7 @@ impl IndexedBook {
             format,
             plies,
             skips_invalid: false,
-            file,
+            file: file.into(),
             lines,
             sha256,
         }))

@@ -66,6 +66,15 @@ impl Plan {
         }
     }
 
+    /// The plan with its definition as a stored run has adopted it.
+    pub(crate) fn adopting(mut self, definition: Definition) -> Self {
+        if definition.seed != self.definition.seed {
+            self.book =
+                self.book.reseeded(&definition.openings, self.definition.seed, definition.seed);
+        }
+        Self { definition, ..self }
+    }
+
     /// The book's opening at a position in the order of play, without any random moves.
     pub(crate) fn opening(&self, position: u64) -> Result<Opening, Invalid> {
         self.book.opening(&*self.rules, position)

@@ -24,6 +24,8 @@ pub(crate) const MAX_LINE_BYTES: usize = 1 << 20;
 const READ_BYTES: usize = 1 << 14;
 const STDERR_BYTES_KEPT: usize = 2000;
 const STDERR_LINES_SHOWN: usize = 5;
+/// An entrant cannot run the game again to see more, and some tracebacks begin with their cause.
+const STDERR_LINES_FOR_ENTRANT: usize = 20;
 /// How soon a stop, or an exit that leaves the pipes open, is noticed.
 const SLICE: Duration = Duration::from_millis(100);
 const TIME_TO_EXIT: Duration = Duration::from_millis(300);
@@ -293,7 +295,8 @@ impl Link {
         }
         let text = String::from_utf8_lossy(&self.stderr_tail);
         let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
-        let shown = &lines[lines.len().saturating_sub(STDERR_LINES_SHOWN)..];
+        let most = self.sandbox().map_or(STDERR_LINES_SHOWN, |_| STDERR_LINES_FOR_ENTRANT);
+        let shown = &lines[lines.len().saturating_sub(most)..];
         let stderr = shown.iter().map(|line| printable(line)).collect();
         Fault::Forfeit(Forfeit { cause, message, stderr })
     }

@@ -66,7 +66,7 @@ pub(super) fn resume(
         }
         None => Scheduler::new(&definition, history, max_failures)?,
     };
-    Ok(Resumed { plan: Plan { definition, ..plan }, adoption, scheduler })
+    Ok(Resumed { plan: plan.adopting(definition), adoption, scheduler })
 }
 
 fn continuation(plan: &Plan, store: Option<&Store>) -> Result<Continuation> {

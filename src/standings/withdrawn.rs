@@ -36,9 +36,9 @@ impl<'a> Withdrawn<'a> {
         let store = self.store;
         let Some(contest) = &store.definition.contest else { return Ok(Vec::new()) };
         let mut standings = Vec::new();
-        for (Withdrawal { engine, pair, game }, totals) in self.entrants {
-            let mut reason =
-                format!("forfeited {} in a row", counted(contest.max_failures, "game"));
+        for (Withdrawal { engine, pair, game, former_limit }, totals) in self.entrants {
+            let limit = former_limit.unwrap_or(contest.max_failures);
+            let mut reason = format!("forfeited {} in a row", counted(limit, "game"));
             let mut brief_reason = reason.clone();
             for stored in store.games_of(*pair)? {
                 // A repair may have played that game again, with another end.

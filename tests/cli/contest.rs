@@ -89,7 +89,9 @@ fn an_entrants_file_cannot_claim_more_than_the_others_have() {
     let summary = sandbox.json("run t.toml");
     claims.iter().for_each(|(name, _, cause)| assert_withdrawn(&summary, name, cause));
     assert_withdrawn(&summary, "copyist", "No such file");
-    assert!(sandbox.ok("check t.toml").contains("copyist could not start"));
+    let checked = sandbox.ok("check t.toml");
+    assert!(checked.contains("copyist could not start") && !checked.contains("\nok"));
+    assert!(checked.lines().last().unwrap().starts_with("6 of the 8 entrants cannot play: "));
 
     sandbox.refuses("run t.toml --out entrants/one/run", &["would be able to read"]);
     sandbox.refuses("check t.toml --set contest.read=entrants", &["holds the tournament file or"]);
@@ -237,4 +239,42 @@ fn a_withdrawals_brief_reason_ends_with_the_entrants_last_line() {
         let expected = format!("{cause} exited (exit status: 3): stderr: last\n");
         assert!(marks.contains(&expected), "{marks}");
     }
+}
+
+#[test]
+fn a_contest_without_a_seed_draws_a_secret_one_and_keeps_it() {
+    let engines = "engine = [{ bot = 'random', name = 'a' }, { bot = 'random', name = 'b' }]";
+    for game in ["othello", "bridge"] {
+        let keys = "schedule.pairs = 2\ncontest = {}";
+        let sandbox = Sandbox::with(&format!("game.kind = '{game}'\n{keys}\n{engines}"));
+        sandbox.ok("run t.toml");
+        sandbox.ok("run t.toml --out other");
+        assert_ne!(sandbox.games("logs/t")[0]["seed"], sandbox.games("other")[0]["seed"]);
+
+        sandbox.ok("run t.toml --set schedule.pairs=5");
+        let store = rusqlite::Connection::open(sandbox.path("logs/t/games.sqlite")).unwrap();
+        let stored = "SELECT json_extract(definition, '$.seed') FROM run";
+        let seed: u64 = store.query_row(stored, [], |row| row.get(0)).unwrap();
+        assert!(sandbox.read("logs/t/report.html").contains(&seed.to_string()));
+        sandbox.ok(&format!("run t.toml --set schedule.pairs=5 --set seed={seed} --out given"));
+        assert_eq!(sandbox.games("logs/t"), sandbox.games("given"));
+        sandbox.refuses("run t.toml --set schedule.pairs=5 --set seed=1", &["seed was"]);
+    }
+}
+
+#[test]
+fn a_new_max_failures_holds_from_the_next_game_on() {
+    let sandbox = contest("bid", "[[engine]]\nbot = 'random'");
+    enter_script(&sandbox, "sound", "", "");
+    enter_script(&sandbox, "illegal", "move=0", "");
+    let run = |pairs: u32, most: u32| {
+        sandbox.json(&format!(
+            "run t.toml --set schedule.pairs={pairs} --set referee.max_failures={most}"
+        ))
+    };
+    assert_eq!(ranking(&run(1, 10)).len(), 3);
+    // It has forfeited four games in a row by now.
+    assert_eq!(ranking(&run(1, 3)).len(), 3);
+    assert_withdrawn(&run(2, 3), "illegal", "forfeited 3 games in a row");
+    assert_withdrawn(&run(3, 10), "illegal", "forfeited 3 games in a row");
 }

@@ -8,7 +8,6 @@ use joust_core::archive::{BadRecords, Entry, Reading, Skipped, files_at};
 use joust_core::erased::{GameInfo, Rules};
 use joust_core::text::unknown;
 use joust_core::{FormatInfo, Invalid, Opening, Seed};
-use rand::seq::SliceRandom;
 
 use crate::config::spec::engine::Entry as EngineEntry;
 use crate::config::tree::Node;
@@ -51,7 +50,6 @@ pub(super) fn check_file(root: &Node, game: &GameInfo) -> Result<()> {
 }
 
 pub(super) fn read(root: &Node, rules: &dyn Rules, seed: Seed) -> Result<OpenedBook> {
-    let seed = seed.labelled("openings");
     let order = root.text("openings.order");
     let plies = root.count("openings.plies").map_or(usize::MAX, |plies| plies as usize);
     let file = root.get("openings.file");
@@ -67,7 +65,7 @@ pub(super) fn read(root: &Node, rules: &dyn Rules, seed: Seed) -> Result<OpenedB
         && let Some(mut book) = index(root, file, rules.info(), plies)?
     {
         book.skips_invalid = root.is_true("openings.skip_invalid");
-        arrange(&mut book.lines, &openings, seed);
+        openings.arrange(&mut book.lines, seed);
         openings.count = Some(book.lines.len() as u64);
         openings.sha256.clone_from(&book.sha256);
         openings.indexed = true;
@@ -96,7 +94,7 @@ pub(super) fn read(root: &Node, rules: &dyn Rules, seed: Seed) -> Result<OpenedB
             "the book repeats {repeats} of its {listed} openings; each is used once"
         ));
     }
-    arrange(&mut list, &openings, seed);
+    openings.arrange(&mut list, seed);
     Ok(OpenedBook { book: Book::Listed(list.into()), openings, notes })
 }
 
@@ -154,14 +152,6 @@ pub(super) fn check_random_moves(root: &Node, plan: &Plan) -> Result<()> {
         counted(wanted, "random move")
     );
     Err(root.refuse_at("openings.random_moves", reason))
-}
-
-/// Puts a book into the order of play.
-fn arrange<T>(openings: &mut [T], described: &Openings, seed: Seed) {
-    if described.shuffled {
-        openings.shuffle(&mut seed.generator());
-    }
-    openings.rotate_left((described.offset % openings.len() as u64) as usize);
 }
 
 /// The index of a large book with an opening on each line. Any other book is read whole, which

@@ -41,8 +41,17 @@ pub(super) fn read(root: &Node, notes: &mut Vec<String>) -> Result<Option<Contes
         memory_bytes: ByteSize::as_u64(&memory),
         processes: table.count("processes").unwrap_or(defaults::CONTEST_PROCESSES) as usize,
         max_failures: root.count("referee.max_failures").unwrap_or(defaults::MAX_FAILURES),
+        has_drawn_seed: root.get("seed").is_none(),
         unstarted: Vec::new(),
     }))
+}
+
+/// A seed that no entrant can rehearse with. It has 53 bits, which every JSON library reads exactly.
+pub(super) fn draw_seed() -> Result<u64> {
+    let drawn = ring::rand::generate(&ring::rand::SystemRandom::new()).map_err(|_| {
+        Error::System { action: "draw a secret seed", source: std::io::Error::last_os_error() }
+    })?;
+    Ok(u64::from_le_bytes(drawn.expose()) >> 11)
 }
 
 /// The keys of an entrant's engine files, unless they ask for what an entrant may not have.

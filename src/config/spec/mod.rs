@@ -108,6 +108,10 @@ impl Spec {
         let entries = engine::read_all(&root, &entrants, rules, contest.as_mut())?;
         let goal = schedule::goal(&root, &entries)?;
         let schedule = schedule::schedule(&root, &goal);
+        let seed = match root.count("seed") {
+            None if contest.is_some() => contest::draw_seed()?,
+            given => given.unwrap_or(defaults::SEED),
+        };
         let source = &root.location.source;
         let is_from_flags = source.label.is_none();
         let text =
@@ -115,7 +119,7 @@ impl Spec {
         Ok(Self {
             text,
             name: default_name.map(|default| root.text("name").unwrap_or(default.to_owned())),
-            seed: Seed(root.count("seed").unwrap_or(defaults::SEED)),
+            seed: Seed(seed),
             referee: referee::read(&root, rules)?,
             recording: referee::recording(&root, rules)?,
             rating: rating::read(&root, &entries, &goal)?,

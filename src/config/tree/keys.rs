@@ -16,7 +16,8 @@ const NUMBER: Shape = Real(-1e15, 1e15);
 
 pub(crate) const TOURNAMENT: Shape = Table(&[
     key("name", Text, "The run's name. Default: the file's stem"),
-    key("seed", Whole(0, i64::MAX), "The source of all randomness").or(|| json!(defaults::SEED)),
+    key("seed", Whole(0, i64::MAX), "The source of all randomness")
+        .or(|| format!("{}, or in a contest a secret one", defaults::SEED).into()),
     key("game", GAME, "The game and its settings"),
     key("schedule", SCHEDULE, "Who plays whom, and how often"),
     key("openings", OPENINGS, "Where games begin"),
@@ -160,8 +161,12 @@ const REFEREE: Shape = Table(&[
         Texts,
         "UCI: keep the last line of each search that matches these patterns",
     ),
-    key("max_failures", Whole(0, 1_000_000), "Forfeits in a row that stop the run")
-        .or(|| json!(defaults::MAX_FAILURES)),
+    key(
+        "max_failures",
+        Whole(0, 1_000_000),
+        "Forfeits in a row that stop the run, or withdraw an entrant",
+    )
+    .or(|| json!(defaults::MAX_FAILURES)),
     key("rules_timeout", Duration, "The wait for each answer of a rules program")
         .or(|| format!("{:?}", defaults::RULES_TIMEOUT).into()),
     key("strict", Flag, "Stop at the first forfeit or warning"),

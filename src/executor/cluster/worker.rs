@@ -70,7 +70,7 @@ impl Worker {
 
     fn plan_for(&self, notice: &Notice) -> Plan {
         let definition = notice.adoption.applied_to(&self.plan.definition, self.plan.rules.info());
-        Plan { definition, ..self.plan.clone() }
+        self.plan.clone().adopting(definition)
     }
 
     /// The plan to play, and the factor by which its times are scaled to this machine.

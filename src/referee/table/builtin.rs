@@ -5,7 +5,7 @@ use joust_core::{GameRecord, Invalid, Seed};
 use super::{Table, replay};
 use crate::error::Result;
 use crate::job::{Cause, PlayedGame};
-use crate::plan::Plan;
+use crate::plan::{Plan, RulesProgram};
 use crate::player::{Fault, Position};
 use crate::referee::rules_error;
 use crate::referee::sitting::Sitting;
@@ -17,7 +17,9 @@ impl Table for BuiltinTable {
         let plan = sitting.plan;
         let board = self.set_up(plan, sitting.job.seed, sitting.opening.start.as_deref());
         let mut board = board.map_err(|fault| rules_error(plan, fault))?;
-        sitting.play_on(&mut *board, |seed| seed)
+        // An entrant must not be able to work out the run's seed from its own.
+        let is_secret = plan.definition.contest.is_some();
+        sitting.play_on(&mut *board, if is_secret { RulesProgram::bot_seed } else { |seed| seed })
     }
 
     fn set_up<'a>(

@@ -77,7 +77,7 @@ impl Store {
         let walkovers = self.all_rows(query, |row| <(String, u64)>::try_from(row));
         let withdrawal = |(reason, first): (String, u64)| {
             let engine = reason.strip_suffix(" was withdrawn")?.to_owned();
-            Some(Withdrawal { engine, pair: first.checked_sub(1)?, game: 0 })
+            Some(Withdrawal { engine, pair: first.checked_sub(1)?, game: 0, former_limit: None })
         };
         walkovers.unwrap_or_default().into_iter().filter_map(withdrawal).collect()
     }
