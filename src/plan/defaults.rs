@@ -23,6 +23,7 @@ pub(crate) const TUNE_METHOD: Method = Method::Sweep;
 pub(crate) const TUNE_RATE: f64 = 1.0;
 
 pub(crate) const CONTEST_MEMORY: &str = "512MiB";
+pub(crate) const CONTEST_SIZE: &str = "256MiB";
 pub(crate) const CONTEST_PROCESSES: u64 = 32;
 
 pub(crate) const STARTUP_TIMEOUT: Duration = Duration::from_secs(10);

@@ -169,6 +169,9 @@ pub(crate) struct Program {
     pub(crate) protocol: Protocol,
     #[serde(serialize_with = "serialize_path")]
     pub(crate) dir: PathBuf,
+    /// The command that builds it from an entrant's files.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) build: Vec<String>,
     /// The folder that it was built in, at which the paths in its table start.
     #[serde(skip)]
     pub(crate) tree: Option<PathBuf>,

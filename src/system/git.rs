@@ -8,6 +8,7 @@ use std::process::{Command, ExitStatus, Stdio};
 use joust_core::text::{printable, quoted};
 
 use super::TOKEN_VARIABLE;
+use super::cache::{CacheEntry, CacheError};
 use super::hash::short_hash;
 
 /// The target of the events that say what is being built, which may take minutes.
@@ -28,8 +29,8 @@ pub(crate) enum GitError {
     UnknownRevision { address: String, revision: String },
     #[error("the build of {commit} failed ({status}); its output is in {}, and ends:{output}", log.display())]
     Build { commit: String, status: ExitStatus, log: PathBuf, output: String },
-    #[error("cannot use {} for builds: {source}", path.display())]
-    Cache { path: PathBuf, source: io::Error },
+    #[error(transparent)]
+    Cache(#[from] CacheError),
 }
 
 fn command(program: impl AsRef<Path>, folder: &Path) -> Command {
@@ -56,46 +57,6 @@ fn git(folder: &Path, action: &str, arguments: &[&str]) -> Result<String, GitErr
     match output.status.success() {
         true => Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned()),
         false => Err(GitError::Refused { action: printable(action), said: tail(&output.stderr) }),
-    }
-}
-
-/// A folder in the cache, which no other joust uses until this is dropped.
-struct CacheEntry {
-    path: PathBuf,
-    _lock: File,
-}
-
-impl CacheEntry {
-    fn open(name: &str) -> Result<Self, GitError> {
-        let given =
-            std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-        let cache = given
-            .unwrap_or_else(|| std::env::home_dir().unwrap_or_default().join(".cache"))
-            .join("joust");
-        let open = || {
-            std::fs::create_dir_all(&cache)?;
-            let path = cache.canonicalize()?.join(name);
-            let lock = File::create(path.with_extension("lock"))?;
-            lock.lock().map(|()| Self { path, _lock: lock })
-        };
-        open().map_err(|source| GitError::Cache { path: cache.clone(), source })
-    }
-
-    fn failed(&self) -> impl Fn(io::Error) -> GitError {
-        |source| GitError::Cache { path: self.path.clone(), source }
-    }
-
-    /// Makes the folder with `fill`, unless that has once succeeded.
-    fn fill_once(&self, fill: impl FnOnce() -> Result<(), GitError>) -> Result<(), GitError> {
-        let done = self.path.with_extension("done");
-        if done.exists() && self.path.exists() {
-            return Ok(());
-        }
-        // Either may be missing, and a folder that cannot be removed is not made anew below.
-        let _ = (std::fs::remove_file(&done), std::fs::remove_dir_all(&self.path));
-        std::fs::create_dir(&self.path).map_err(self.failed())?;
-        fill()?;
-        std::fs::write(done, "").map_err(self.failed())
     }
 }
 

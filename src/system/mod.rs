@@ -1,5 +1,7 @@
 //! Files, hashes, logs, signals and processes. Nothing here knows of games.
 
+pub(crate) mod build;
+pub(crate) mod cache;
 pub(crate) mod cancel;
 pub(crate) mod files;
 pub(crate) mod git;
@@ -11,6 +13,7 @@ pub(crate) mod process;
 pub(crate) mod sandbox;
 pub(crate) mod signals;
 pub(crate) mod time;
+pub(crate) mod upload;
 pub(crate) mod words;
 
 /// Holds a NATS server's token. Unlike an argument, the machine's other users cannot see it.

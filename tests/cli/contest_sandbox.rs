@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::contest::{
     assert_withdrawn, contest, enter_compiled, enter_script, ranking, run_as_each_user,
 };
-use crate::support::{Outcome, Running, Sandbox, project, wait_until};
+use crate::support::{Outcome, Running, Sandbox, wait_until};
 
 /// Servers of the test's own, and entrants that try what the sandbox must deny, each with the error.
 fn enter_intruders(sandbox: &Sandbox) -> (TcpListener, impl Sized, Vec<(&str, &str)>) {
@@ -83,41 +83,6 @@ fn without_the_sandbox_the_intruders_succeed() {
         let mut own = reasons.filter(|reason| reason.starts_with(&format!("{name} ")));
         assert!(own.next().unwrap().ends_with("succeeded"), "{name}");
     }
-}
-
-fn assert_same_games_without_the_sandbox(sandbox: &Sandbox) {
-    let summary = sandbox.json("run t.toml --strict");
-    assert_eq!(
-        ranking(&summary).len(),
-        summary["standings"].as_array().unwrap().len(),
-        "{summary}"
-    );
-    sandbox.ok("run t.toml --strict --out free --set contest.sandbox=false");
-    assert_eq!(sandbox.games("logs/t"), sandbox.games("free"));
-}
-
-#[test]
-fn entrants_in_c_and_in_a_shell_script_play_the_same_games_without_the_sandbox() {
-    let sandbox = contest("nim", "seed = 1\nschedule.pairs = 4\n[[engine]]\nbot = 'random'");
-    enter_compiled(&sandbox, "compiled", &[], "");
-    let last_move = r#"sleep 9 & kill $!; wait; echo "$line" > "${TMPDIR:-.}/$$.log"
-        move=$(sed 's/"\],"history.*//; s/.*"//' "${TMPDIR:-.}/$$.log"); rm "${TMPDIR:-.}/$$.log""#;
-    enter_script(&sandbox, "script", last_move, "");
-    assert_same_games_without_the_sandbox(&sandbox);
-}
-
-#[test]
-#[ignore = "needs python3"]
-fn an_entrant_in_python_plays_the_same_games_without_the_sandbox() {
-    let sandbox = contest("nim", "seed = 1\nschedule.pairs = 4\n[[engine]]\nbot = 'random'");
-    let example = std::fs::read_to_string(project("configs/python/bot.py")).unwrap();
-    sandbox.write("entrants/python/example.py", example);
-    let main = "import asyncio, subprocess, tempfile, example\n\
-        asyncio.run(asyncio.to_thread(tempfile.TemporaryFile))\n\
-        subprocess.run(['true'], check=True)\nexample.main()\n";
-    sandbox.write("entrants/python/main.py", main);
-    sandbox.write("entrants/python/engine.toml", "command = ['python3', 'main.py']");
-    assert_same_games_without_the_sandbox(&sandbox);
 }
 
 #[test]

@@ -11,7 +11,11 @@ mod comparison;
 #[cfg(target_os = "linux")]
 mod contest;
 #[cfg(target_os = "linux")]
+mod contest_runtimes;
+#[cfg(target_os = "linux")]
 mod contest_sandbox;
+#[cfg(target_os = "linux")]
+mod contest_submissions;
 mod disturbed;
 mod engines;
 mod fastchess;

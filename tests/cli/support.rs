@@ -152,6 +152,7 @@ impl Sandbox {
     pub(crate) fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(JOUST);
         command.args(arguments.split_whitespace()).current_dir(self.folder.path());
+        command.env("XDG_CACHE_HOME", self.path("cache"));
         command
     }
 

@@ -73,6 +73,11 @@ impl Search {
         for given in self.node.each("files") {
             self.add_listed(given, &mut found).map_err(|error| given.refuse(error))?;
         }
+        // An entrant's sources stand for what is built from them, which need not be the same twice.
+        let built = self.program.as_ref().filter(|program| !program.build.is_empty());
+        if let Some(built) = built.and_then(|program| program.tree.as_ref()) {
+            found.files.retain(|_, file| !file.path.starts_with(built));
+        }
         // A name may suggest an output, though the file counts for a better reason.
         let counted: BTreeSet<_> = found.files.values().map(|file| canonical(&file.path)).collect();
         let outputs = found.outputs.iter().filter(|&path| !counted.contains(path));
@@ -124,6 +129,10 @@ impl Search {
             named.push((Engine::file_role(&given.key), given, given.key.clone(), given.string()));
         }
         named.retain(|(.., text)| program.dir.join(text).is_file());
+        // An entrant can name a file of any size that is not its own.
+        if let Some(folder) = self.folder.as_deref().filter(|_| self.is_confined).map(canonical) {
+            named.retain(|(.., text)| canonical(&program.dir.join(text)).starts_with(&folder));
+        }
         for (role, given, key, text) in named {
             let path = program.dir.join(text);
             let is_interpreted = program.is_interpreter() && role == Role::Argument.of(1);

@@ -10,6 +10,7 @@ mod imports;
 mod program;
 mod rules_program;
 mod sandbox;
+mod submission;
 mod tablebases;
 mod tune;
 mod warnings;
@@ -26,7 +27,7 @@ use super::spec::engine::Entry;
 use super::spec::{Spec, contest, schedule};
 use super::tree::Node;
 use crate::Registry;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::plan::identity::{Scope, identity};
 use crate::plan::{
     Book, Definition, EngineKind, Execution, Goal, Plan, Refereeing, defaults, is_hashed_since_0_2,
@@ -44,7 +45,7 @@ impl Spec {
         book::check_file(&self.root, rules.info())?;
         let is_confined = sandbox.is_some();
         let is_entrant = |entry: &Entry| entry.is_entrant;
-        let needs_build = |entry: &Entry| entry.node.get("git").is_some();
+        let needs_build = |entry: &Entry| entry.node.get("git").is_some() || entry.upload.is_some();
         self.for_each_engine(is_entrant, |entry| {
             if needs_build(entry) { Ok(()) } else { engine::assemble(entry, &*rules, is_confined) }
         })?;
@@ -67,6 +68,7 @@ impl Spec {
 
         // Only now are engines built and started.
         self.for_each_engine(is_entrant, |entry| {
+            submission::unpack(entry, sandbox.as_ref().map(|sandbox| &sandbox.shared))?;
             if needs_build(entry) { engine::assemble(entry, &*rules, is_confined) } else { Ok(()) }
         })?;
         let is_hidden = rules_program.as_ref().map(|program| program.game.hidden);
@@ -118,7 +120,11 @@ impl Spec {
         definition.name = self.name.unwrap_or_else(|| name_by_contents(&definition));
         let execution = execution(&self.root, &definition, &mut notes);
         let plan = Plan {
-            warnings: warnings::of(&definition, &execution, &shortcomings, &*rules),
+            warnings: [
+                self.warnings,
+                warnings::of(&definition, &execution, &shortcomings, &*rules),
+            ]
+            .concat(),
             late_reply_forfeits: definition.contest.is_some(),
             definition,
             rules,
@@ -135,7 +141,7 @@ impl Spec {
     }
 
     /// Takes a step with each engine. A failure ends the preparing, unless this is a contest and
-    /// the engine `may_be_withdrawn`.
+    /// the engine `may_be_withdrawn`. A disk that cannot be written to is no engine's fault.
     fn for_each_engine(
         &mut self,
         may_be_withdrawn: impl Fn(&Entry) -> bool,
@@ -147,7 +153,7 @@ impl Spec {
         for mut entry in std::mem::take(&mut self.entries) {
             match step(&mut entry) {
                 Ok(()) => self.entries.push(entry),
-                Err(error) if may_be_withdrawn(&entry) => {
+                Err(error) if may_be_withdrawn(&entry) && !matches!(error, Error::Write { .. }) => {
                     contest::withdraw(contest, entry.engine.name, &error);
                 }
                 Err(error) => return Err(error),

@@ -9,14 +9,16 @@ use crate::config::spec::contest::canonical;
 use crate::config::spec::engine::Entry;
 use crate::error::Result;
 use crate::plan::{Engine, EngineKind, Role};
+use crate::system::cache;
 use crate::system::sandbox::{Confinement, View, check_guards};
 
 pub(super) struct Sandbox {
     /// The limits and the readable paths that all entrants have.
-    shared: Confinement,
+    pub(super) shared: Confinement,
     /// The folder of the tournament file.
     home: PathBuf,
-    subfolders: Vec<PathBuf>,
+    /// The file or folder of each entrant.
+    entrants: Vec<PathBuf>,
     /// The folders that hold the tournament file or an entrant.
     private: Vec<PathBuf>,
 }
@@ -37,12 +39,12 @@ impl Sandbox {
             return Err(table.refuse_at("sandbox", reason));
         }
         let home = canonical(&spec.root.folder().join("."));
-        let subfolders: Vec<_> = spec.subfolders.iter().map(|folder| canonical(folder)).collect();
+        let entrants: Vec<_> = spec.entrants_paths.iter().map(|path| canonical(path)).collect();
         let mut private = vec![home.clone()];
         private.extend(spec.root.get("engines.dir").map(|dir| canonical(&dir.path())));
-        private.extend(subfolders.clone());
+        private.extend(entrants.clone());
         let mut view = View::of_system();
-        private.iter().for_each(|folder| view.hide(folder));
+        private.iter().chain([&cache::folder()]).for_each(|folder| view.hide(folder));
         for given in table.each("read") {
             let path = given.canonical_path()?;
             if private.iter().any(|secret| secret.starts_with(&path)) {
@@ -54,7 +56,7 @@ impl Sandbox {
         }
         let shared =
             Confinement { memory_bytes: contest.memory_bytes, processes: contest.processes, view };
-        Ok(Some(Self { shared, home, subfolders, private }))
+        Ok(Some(Self { shared, home, entrants, private }))
     }
 
     /// Confines every program to its own files and the shared ones.
@@ -67,7 +69,8 @@ impl Sandbox {
                     engine.files.retain(|role, file| {
                         role == Engine::PROGRAM_ROLE || canonical(&file.path).starts_with(&folder)
                     });
-                    vec![folder]
+                    let built = engine.program().and_then(|program| program.tree.clone());
+                    [folder].into_iter().chain(built).collect()
                 }
                 None => self.own_paths(&named, index),
             };
@@ -87,7 +90,7 @@ impl Sandbox {
         let others = named.iter().enumerate().filter(|&(other, _)| other != index);
         let taken: Vec<_> = others.flat_map(|(_, paths)| paths).chain(&self.private).collect();
         let is_its_own = |folder: &Path| taken.iter().all(|path| !path.starts_with(folder));
-        let is_a_rivals = |path: &Path| self.subfolders.iter().any(|it| path.starts_with(it));
+        let is_a_rivals = |path: &Path| self.entrants.iter().any(|it| path.starts_with(it));
         let paths = named[index].iter().map(PathBuf::as_path);
         let parents =
             paths.clone().filter(|path| path.starts_with(&self.home)).filter_map(Path::parent);

@@ -9,16 +9,16 @@ use joust_core::text::quoted;
 
 use super::engine::Entry;
 use super::folder::Entrant;
-use super::inherit::inherit;
+use super::schedule::refuse_learners;
 use super::time::allowance;
 use crate::config::tree::Node;
 use crate::error::{Error, Result};
-use crate::plan::{Contest, NotStarted, defaults};
+use crate::plan::{Contest, LEAGUE, NotStarted, defaults};
 use crate::player::Fault;
 
-const MEMORY_RANGE: std::ops::RangeInclusive<ByteSize> = ByteSize::mib(16)..=ByteSize::tib(16);
+const LARGEST_SIZE: ByteSize = ByteSize::tib(16);
 /// These would run a command outside the sandbox, or give an entrant more than the others have.
-const ORGANISERS_KEYS: &[&str] = &["git", "build", "limit", "memory", "writes"];
+const ORGANISERS_KEYS: &[&str] = &["git", "limit", "memory", "writes"];
 const NO_SANDBOX: &str =
     "with `sandbox = false`, entrants have all your rights and no cap on memory or processes";
 
@@ -27,23 +27,28 @@ pub(super) fn read(root: &Node, notes: &mut Vec<String>) -> Result<Option<Contes
     if let Some(other) = root.first_of(&["tune", "sprt"]) {
         return Err(other.refuse_key(format!("a contest cannot have [{}]", other.key)));
     }
-    let memory = table.text("memory").unwrap_or_else(|| defaults::CONTEST_MEMORY.to_owned());
-    let Some(memory) = memory.parse().ok().filter(|size| MEMORY_RANGE.contains(size)) else {
-        let reason = r#"`memory` must be a size from "16MiB" up, such as "512MiB" or "2GiB""#;
-        return Err(table.refuse_at("memory", reason));
-    };
     let sandbox = table.flag("sandbox").unwrap_or(true);
     if !sandbox {
         notes.push(NO_SANDBOX.to_owned());
     }
     Ok(Some(Contest {
         sandbox,
-        memory_bytes: ByteSize::as_u64(&memory),
+        memory_bytes: size(table, "memory", defaults::CONTEST_MEMORY, 16)?,
         processes: table.count("processes").unwrap_or(defaults::CONTEST_PROCESSES) as usize,
         max_failures: root.count("referee.max_failures").unwrap_or(defaults::MAX_FAILURES),
         has_drawn_seed: root.get("seed").is_none(),
         unstarted: Vec::new(),
     }))
+}
+
+/// The bytes that a key such as `memory` gives.
+pub(super) fn size(table: &Node, key: &str, default: &str, least_mib: u64) -> Result<u64> {
+    let text = table.text(key).unwrap_or_else(|| default.to_owned());
+    let allowed = ByteSize::mib(least_mib)..=LARGEST_SIZE;
+    let size = text.parse::<ByteSize>().ok().filter(|size| allowed.contains(size));
+    let reason =
+        format!(r#"`{key}` must be a size from "{least_mib}MiB" up, such as "512MiB" or "2GiB""#);
+    size.map(|size| size.as_u64()).ok_or_else(|| table.refuse_at(key, reason))
 }
 
 /// A seed that no entrant can rehearse with. It has 53 bits, which every JSON library reads exactly.
@@ -54,10 +59,9 @@ pub(super) fn draw_seed() -> Result<u64> {
     Ok(u64::from_le_bytes(drawn.expose()) >> 11)
 }
 
-/// The keys of an entrant's engine files, unless they ask for what an entrant may not have.
-pub(super) fn screened_table(entrant: &Entrant, rules: &dyn Rules) -> Result<Node> {
-    let bounds = entrant.subfolder.as_deref().map(canonical);
-    let node = inherit(entrant.listed.clone(), bounds.as_deref())?;
+/// Refuses an entrant's keys if they ask for what an entrant may not have.
+pub(super) fn screen(node: &Node, entrant: &Entrant, rules: &dyn Rules) -> Result<()> {
+    let bounds = entrant.subfolder().map(canonical);
     let bots_options = node.get("bot").and(node.get("options"));
     if let Some(key) = node.first_of(ORGANISERS_KEYS).or(bots_options) {
         return Err(key.refuse_key(format!("an entrant may not set `{}`", key.key)));
@@ -74,11 +78,21 @@ pub(super) fn screened_table(entrant: &Entrant, rules: &dyn Rules) -> Result<Nod
     let waits =
         [("startup_timeout", defaults::STARTUP_TIMEOUT), ("move_timeout", defaults::MOVE_TIMEOUT)];
     for (key, most) in waits {
-        if allowance(&node, key)? > Some(most) {
+        if allowance(node, key)? > Some(most) {
             return Err(node.refuse_at(key, format!("an entrant's `{key}` is at most {most:?}")));
         }
     }
-    Ok(node)
+    Ok(())
+}
+
+/// Refuses an entrant that the others could not play in this format.
+pub(super) fn check_format(root: &Node, entry: &Entry) -> Result<()> {
+    match root.text("schedule.format") {
+        Some(format) if format == LEAGUE => {
+            refuse_learners(std::slice::from_ref(entry), "a league")
+        }
+        _ => Ok(()),
+    }
 }
 
 pub(crate) fn withdraw(contest: &mut Contest, name: String, error: &Error) {

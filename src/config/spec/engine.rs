@@ -1,7 +1,7 @@
 //! `[[engine]]` tables.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use joust_core::erased::Rules;
 use joust_core::text::{quoted, unknown};
@@ -9,11 +9,13 @@ use joust_core::{OptionKind, OptionSpec, Options, Value};
 
 use super::folder::Entrant;
 use super::inherit::inherit;
+use super::submission::{Submission, Terms};
 use super::time::{self, GivenLimit};
 use super::{contest, program};
 use crate::config::tree::Node;
 use crate::error::Result;
 use crate::plan::{Contest, Engine, EngineKind, LeftOut};
+use crate::system::upload::Upload;
 
 const MAX_NAME_LENGTH: usize = 100;
 pub(super) const BOT_KEYS: &[&str] = &["bot", "memory", "frozen"];
@@ -41,38 +43,51 @@ pub(crate) struct Entry {
     pub(crate) declared: Option<Vec<OptionSpec>>,
     /// Whether it is one of `engines.dir`, and so was not written by the organiser.
     pub(crate) is_entrant: bool,
+    /// The folder that an entrant is made of. Preparing an upload makes that a copy in the cache.
     pub(crate) subfolder: Option<PathBuf>,
+    /// What it has handed in, if that must be unpacked or built.
+    pub(crate) upload: Option<Upload>,
 }
 
-/// Reads the file's own engines and then the entrants. In a contest, an entrant whose file is at
+/// Reads the file's own engines and then the entrants. In a contest, an entrant whose files are at
 /// fault is withdrawn.
 pub(super) fn read_all(
     root: &Node,
     entrants: &[Entrant],
     rules: &dyn Rules,
-    mut contest: Option<&mut Contest>,
+    mut contest: Option<(&mut Contest, &Terms)>,
 ) -> Result<Vec<Entry>> {
     let shared_limit = time::limit(root)?;
+    let read_listed = |listed: &Node| {
+        let node = inherit(listed.clone(), None)?;
+        read(listed, Submission { node, upload: None }, &shared_limit, rules)
+    };
+    let read_submitted = |entrant: &Entrant, terms: &Terms| {
+        let submission = terms.submission(entrant)?;
+        contest::screen(&submission.node, entrant, rules)?;
+        let entry = read(&entrant.listed, submission, &shared_limit, rules)?;
+        contest::check_format(root, &entry).map(|()| entry)
+    };
     let mut entries = Vec::new();
     for listed in root.each("engine") {
-        let entry = read(listed, inherit(listed.clone(), None)?, &shared_limit, rules)?;
-        add(&mut entries, entry, listed)?;
+        add(&mut entries, read_listed(listed)?, listed)?;
     }
-    for entrant @ Entrant { listed, subfolder } in entrants {
-        let node = match contest {
-            Some(_) => contest::screened_table(entrant, rules),
-            None => inherit(listed.clone(), None),
+    for entrant @ Entrant { listed, .. } in entrants {
+        let entry = match &contest {
+            Some((_, terms)) => read_submitted(entrant, terms),
+            None => read_listed(listed),
         };
-        match (node.and_then(|node| read(listed, node, &shared_limit, rules)), &mut contest) {
-            (Ok(entry), _) => {
-                let entry = Entry { is_entrant: true, subfolder: subfolder.clone(), ..entry };
-                add(&mut entries, entry, listed)?;
+        let subfolder = entrant.subfolder().map(Path::to_owned);
+        let entry = entry.map(|entry| Entry { is_entrant: true, subfolder, ..entry });
+        match (entry.and_then(|entry| add(&mut entries, entry, listed)), &mut contest) {
+            (Ok(()), _) => {}
+            (Err(error), Some((contest, _))) => {
+                contest::withdraw(contest, listed.engine_name(), &error);
             }
-            (Err(error), Some(contest)) => contest::withdraw(contest, listed.engine_name(), &error),
             (Err(error), None) => return Err(error),
         }
     }
-    if let Some(contest) = contest {
+    if let Some((contest, _)) = contest {
         contest::check_remaining(contest, root, &entries)?;
     }
     let needed = if root.get("tune").is_some() { 1 } else { 2 };
@@ -105,11 +120,15 @@ pub(super) fn named<'a>(entries: &'a [Entry], name: &Node) -> Result<&'a Entry> 
 /// Reads one engine. `node` is the `listed` table with the keys of its engine files.
 fn read(
     listed: &Node,
-    node: Node,
+    Submission { node, upload }: Submission,
     shared_limit: &Option<GivenLimit>,
     rules: &dyn Rules,
 ) -> Result<Entry> {
     check_kind(&node)?;
+    if let Some(build) = node.get("build").filter(|_| node.get("git").is_none() && upload.is_none())
+    {
+        return Err(build.refuse_key("`build` needs `git`, or a revision as in engine.toml@main"));
+    }
     let name = node.text("name").unwrap_or_else(|| listed.engine_name());
     if name.trim().is_empty()
         || name.chars().count() > MAX_NAME_LENGTH
@@ -143,7 +162,7 @@ fn read(
         left_out: LeftOut::default(),
         memories: BTreeMap::new(),
     };
-    Ok(Entry { engine, node, declared, is_entrant: false, subfolder: None })
+    Ok(Entry { engine, node, declared, is_entrant: false, subfolder: None, upload })
 }
 
 /// Checks that a table is either a bot's or a program's, and has no key of the other kind.

@@ -12,6 +12,7 @@ pub(super) mod program;
 mod rating;
 mod referee;
 pub(super) mod schedule;
+mod submission;
 #[cfg(test)]
 mod tests;
 pub(super) mod time;
@@ -27,6 +28,7 @@ use self::engine::Entry;
 use self::game::Game;
 pub(crate) use self::program::is_python;
 use self::rating::Rating;
+use self::submission::Terms;
 use self::tune::TuneSpec;
 use super::bundle;
 use super::tree::{Node, Source, keys, overrides};
@@ -45,8 +47,8 @@ pub(crate) struct Spec {
     pub(super) seed: Seed,
     pub(super) game: Game,
     pub(super) entries: Vec<Entry>,
-    /// The subfolder of each entrant that has one, even if the entrant is withdrawn.
-    pub(super) subfolders: Vec<PathBuf>,
+    /// The file or folder of each entrant, even if the entrant is withdrawn.
+    pub(super) entrants_paths: Vec<PathBuf>,
     pub(super) contest: Option<Contest>,
     pub(super) schedule: Schedule,
     /// Where there is a `tune`, that becomes the goal once its engine has declared its options.
@@ -58,6 +60,7 @@ pub(crate) struct Spec {
     pub(super) rating: Rating,
     pub(super) scale: bool,
     pub(super) notes: Vec<String>,
+    pub(super) warnings: Vec<String>,
 }
 
 impl Spec {
@@ -104,8 +107,13 @@ impl Spec {
         let game = Game::read(&root, registry)?;
         let rules = &*game.rules;
         let mut contest = contest::read(&root, &mut notes)?;
-        let entrants = folder::entrants(&root, &mut notes)?;
-        let entries = engine::read_all(&root, &entrants, rules, contest.as_mut())?;
+        let terms = Terms::read(&root)?;
+        let mut warnings = Vec::new();
+        // In a contest, what is passed over may be somebody's work.
+        let passed_over = if contest.is_some() { &mut warnings } else { &mut notes };
+        let entrants = folder::entrants(&root, terms.as_ref(), passed_over)?;
+        let entries =
+            engine::read_all(&root, &entrants, rules, contest.as_mut().zip(terms.as_ref()))?;
         let goal = schedule::goal(&root, &entries)?;
         let schedule = schedule::schedule(&root, &goal);
         let seed = match root.count("seed") {
@@ -125,7 +133,7 @@ impl Spec {
             rating: rating::read(&root, &entries, &goal)?,
             tune: tune::read(&root, &entries, &schedule, &mut notes)?,
             scale: time::scale(&root, &entries)?,
-            subfolders: entrants.into_iter().filter_map(|entrant| entrant.subfolder).collect(),
+            entrants_paths: entrants.into_iter().map(|entrant| entrant.path).collect(),
             root,
             game,
             entries,
@@ -133,6 +141,7 @@ impl Spec {
             schedule,
             goal,
             notes,
+            warnings,
         })
     }
 

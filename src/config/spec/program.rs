@@ -34,15 +34,8 @@ pub(super) fn read(node: &Node, protocol: Protocol) -> Result<Program> {
     let Some((executable, arguments)) = command.split_first() else {
         return Err(node.refuse_at("command", "`command` is empty"));
     };
-    if let Some(build) = node.get("build") {
-        if node.get("git").is_none() {
-            return Err(
-                build.refuse_key("`build` needs `git`, or a revision as in engine.toml@main")
-            );
-        }
-        if node.each("build").is_empty() {
-            return Err(build.refuse("`build` is empty"));
-        }
+    if let Some(build) = node.get("build").filter(|_| node.each("build").is_empty()) {
+        return Err(build.refuse("`build` is empty"));
     }
     for value in node.each("options").iter().chain(node.each("env")) {
         if value.key.is_empty() || (value.string() + &value.key).contains(char::is_control) {
@@ -54,6 +47,7 @@ pub(super) fn read(node: &Node, protocol: Protocol) -> Result<Program> {
         arguments: arguments.to_vec(),
         protocol,
         dir: PathBuf::new(),
+        build: if node.get("git").is_none() { node.strings("build") } else { Vec::new() },
         tree: None,
         listed: Vec::new(),
         env: node.values("env").map(|(name, value)| (name.to_owned(), value.to_string())).collect(),

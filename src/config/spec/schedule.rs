@@ -77,7 +77,7 @@ fn league(root: &Node, entries: &[Entry]) -> Result<Goal> {
     })
 }
 
-fn refuse_learners(entries: &[Entry], what: &str) -> Result<()> {
+pub(super) fn refuse_learners(entries: &[Entry], what: &str) -> Result<()> {
     let Some(Entry { engine, node, .. }) = entries.iter().find(|entry| entry.engine.learns())
     else {
         return Ok(());

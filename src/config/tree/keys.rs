@@ -12,6 +12,7 @@ use crate::stats::{MOST_ELO, Sprt};
 
 const PAIRS: Shape = Whole(1, 1_000_000_000);
 const PLIES: Shape = Whole(1, 1_000_000);
+const PROTOCOL: Shape = Word(&["uci", "xboard", "gtp", "nboard", "jsonl"]);
 const NUMBER: Shape = Real(-1e15, 1e15);
 
 pub(crate) const TOURNAMENT: Shape = Table(&[
@@ -50,8 +51,22 @@ const CONTEST: Shape = Table(&[
         .or(|| json!(defaults::CONTEST_MEMORY)),
     key("processes", Whole(1, 4096), "The most processes that an entrant may have at once")
         .or(|| json!(defaults::CONTEST_PROCESSES)),
+    key("size", Text, "The most that an entrant may hand in, both packed and unpacked")
+        .or(|| json!(defaults::CONTEST_SIZE)),
+    key(
+        "languages",
+        Open(&[], &LANGUAGE),
+        "For an entrant with no engine.toml: the first pattern that one of its files matches",
+    ),
     key("read", Texts, "More files or folders that every entrant may read"),
     key("sandbox", Flag, "Whether entrants are confined").or(|| json!(true)),
+]);
+
+const LANGUAGE: Shape = Table(&[
+    key("command", Texts, "The program and its arguments. {file} is the file that matches"),
+    key("build", Texts, "The command that builds it. {file} is each file that matches"),
+    key("protocol", PROTOCOL, "What it speaks. Default: jsonl"),
+    key("env", Open(&[], &Scalar), "Variables added to the program's environment"),
 ]);
 
 /// The formats of a fixed schedule, and then the league.
@@ -244,12 +259,12 @@ pub(crate) const ENGINE: Shape = Table(&[
         GIT,
         "The revision to check out. `command` and `dir` are then relative to the checkout",
     ),
-    key("build", Texts, "The command that builds the checkout; never run through a shell"),
     key(
-        "protocol",
-        Word(&["uci", "xboard", "gtp", "nboard", "jsonl"]),
-        "What it speaks. Default: the usual one",
+        "build",
+        Texts,
+        "The command that builds the checkout, or an entrant; never run through a shell",
     ),
+    key("protocol", PROTOCOL, "What it speaks. Default: the usual one"),
     key("options", Open(&[], &Scalar), "Its options"),
     key("limit", LIMIT, "Its own limit"),
     key("memory", Text, "A bot that learns: the run folder whose memories it starts from"),

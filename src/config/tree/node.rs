@@ -97,6 +97,13 @@ impl Node {
         self.get(key).unwrap_or(self).refuse(reason)
     }
 
+    /// A copy whose errors do not quote its file. Its paths still start where they did.
+    pub(crate) fn unquoted(&self) -> Self {
+        let source = Source { folder: self.folder().to_owned(), ..Source::default() };
+        let location = Location { source: Rc::new(source), span: 0..0 };
+        Self { key_location: location.clone(), location, ..self.clone() }
+    }
+
     /// The entries of a table or a list.
     pub(crate) fn children(&self) -> &[Self] {
         match &self.item {

@@ -9,7 +9,7 @@ use joust_core::text::{decode, printable, read_file};
 
 use crate::error::{self, Error, Result};
 
-const MAX_FILE_BYTES: u64 = 4 << 20;
+pub(crate) const MAX_FILE_BYTES: u64 = 4 << 20;
 
 #[derive(Debug, Default)]
 pub(crate) struct Source {
@@ -29,8 +29,11 @@ impl Source {
     }
 
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        let bytes = read_file(path, MAX_FILE_BYTES)?;
-        let text = decode(&bytes).map_err(|error| error.in_file(path))?;
+        Self::of_bytes(path, &read_file(path, MAX_FILE_BYTES)?)
+    }
+
+    pub(crate) fn of_bytes(path: &Path, bytes: &[u8]) -> Result<Self> {
+        let text = decode(bytes).map_err(|error| error.in_file(path))?;
         // Word processors put in no-break spaces, which TOML refuses in words that mislead.
         let lines: Vec<&str> = text.lines().map(|line| line.trim_matches('\u{a0}')).collect();
         let text = lines.join("\n") + "\n";

@@ -70,7 +70,9 @@ impl View {
     }
 
     pub(crate) fn hide(&mut self, folder: &Path) {
-        self.put(folder, Entry::Hidden);
+        if folder.is_dir() {
+            self.put(folder, Entry::Hidden);
+        }
     }
 
     fn put(&mut self, path: &Path, entry: Entry) {
