@@ -33,6 +33,7 @@ use crate::config::{self, FileKind};
 use crate::error::{Error, Result};
 use crate::executor::cluster::without_secrets;
 use crate::report::Summary;
+use crate::system::git::without_logins;
 use crate::system::signals;
 
 /// A tournament harness for game engines: which is stronger, by how much, and how surely
@@ -188,7 +189,8 @@ fn say_written(path: &Path) {
     say(format_args!("wrote {}", path.display()));
 }
 
-/// This process's command line as it would be typed, without the secret in a server's address.
+/// This process's command line as it would be typed, without the secret in the address of a server
+/// or a repository.
 fn command_line() -> String {
     let mut words = vec!["joust".to_owned()];
     for argument in std::env::args_os().skip(1) {
@@ -196,6 +198,7 @@ fn command_line() -> String {
         let text = match text.strip_prefix("--cluster=") {
             Some(url) => format!("--cluster={}", without_secrets(url)),
             None if words.last().is_some_and(|last| last == "--cluster") => without_secrets(&text),
+            None if text.contains("repo") => without_logins(&text),
             None => text.into_owned(),
         };
         // Quoting fails only on a NUL, which no argument can hold.

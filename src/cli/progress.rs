@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 use crate::executor::Event;
-use crate::system::git::BUILDING;
+use crate::system::cache::BUILDING;
 
 const PLAIN_INTERVAL: Duration = Duration::from_secs(5);
 const PACE_KNOWN_AFTER: Duration = Duration::from_secs(2);

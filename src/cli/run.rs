@@ -105,8 +105,10 @@ impl RunFlags {
         let canceller = Canceller::default();
         cancel_on_signal(canceller.clone())?;
         let mut display = RunDisplay::default();
+        let command = resuming_command(&plan);
+        let may_move_on = !plan.pins.is_empty();
         let mut run = runner::Run::new(plan)
-            .launched_by(super::command_line(), self.access.clone())
+            .launched_by(command.clone(), self.access.clone())
             .cancelled_by(&canceller)
             .on_event(move |event| display.show(event));
         if let Some(folder) = &self.out {
@@ -115,10 +117,17 @@ impl RunFlags {
         if self.repair {
             run = run.repairing();
         }
-        let Report { summary, written } = run.play_and_report()?;
+        let Report { summary, written } = match run.play_and_report() {
+            // The same command would play other commits once a branch has moved.
+            Err(Error::Interrupted) if may_move_on => return Err(Failure::Interrupted { command }),
+            Err(error @ (Error::Stopped { .. } | Error::Store { .. })) if may_move_on => {
+                return Err(Failure::Stopped { reason: error.to_string(), command });
+            }
+            played => played?,
+        };
         let printed = self.output.print(&summary);
         if !summary.figures.complete {
-            return Err(Failure::Interrupted { command: super::command_line() });
+            return Err(Failure::Interrupted { command });
         }
         written?.iter().for_each(|path| super::say_written(path));
         if let Some(required) = self.require {
@@ -126,6 +135,12 @@ impl RunFlags {
         }
         Ok(printed?)
     }
+}
+
+/// This process's command line, with each engine held at the commit that it is played at.
+fn resuming_command(plan: &Plan) -> String {
+    let flag = |pin: &String| format!(" --set {}", shlex::try_quote(pin).unwrap_or_default());
+    super::command_line() + &plan.pins.iter().map(flag).collect::<String>()
 }
 
 /// Fails unless the run's test ended as required.

@@ -8,7 +8,7 @@ use joust_core::Seed;
 use super::forfeits::{ForfeitPolicy, Penalty};
 use super::running_score::RunningScore;
 use super::{Breach, Competition, Phase, Played, Score};
-use crate::history::{History, Withdrawal};
+use crate::history::{History, StandIn, Withdrawal};
 use crate::job::{Job, Matchup, PairResult};
 use crate::plan::Definition;
 use crate::stats::Solved;
@@ -178,6 +178,10 @@ impl Scheduler {
     }
 
     /// The history so far. Its outcome is as old as the last call of [`Self::sum_up`].
+    pub(crate) fn add_stand_ins(&mut self, stand_ins: Vec<StandIn>) {
+        self.history.stand_ins.extend(stand_ins);
+    }
+
     pub(crate) fn history(&self) -> &History {
         &self.history
     }

@@ -275,6 +275,7 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
         if !self.in_play.remove(&played.job.number) {
             return Ok(());
         }
+        self.scheduler.add_stand_ins(executor.take_stand_ins());
         self.store(played)?;
         let verdict = self.check_conduct(played);
         if let Some(pairing) = self.learning_pairing(&played.job) {

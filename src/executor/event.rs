@@ -103,7 +103,7 @@ pub enum Note {
 pub enum Disturbance {
     /// A bot off the clock outlasted the default timeout, which is then raised.
     SlowMove { engine: String, allowed: Duration },
-    /// An engine's file was written, though with the same contents.
+    /// An engine's file or the book was written, though with the same contents.
     FileWritten,
     /// The whole process was paused for so long.
     Pause(Duration),

@@ -12,6 +12,7 @@ pub(crate) use self::event::Observer;
 pub use self::event::{CountedPair, Disturbance, Event, Note, Progress, Status, Warning};
 pub(crate) use self::local::Local;
 use crate::error::{Error, Result};
+use crate::history::StandIn;
 use crate::job::{Job, PlayedPair};
 
 /// Why an executor is closed.
@@ -41,6 +42,11 @@ pub(crate) trait Executor {
 
     /// What it has to tell that is nobody's fault.
     fn take_notes(&mut self) -> Vec<Note> {
+        Vec::new()
+    }
+
+    /// The binaries of other machines that have played since this was last called.
+    fn take_stand_ins(&mut self) -> Vec<StandIn> {
         Vec::new()
     }
 

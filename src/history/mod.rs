@@ -4,7 +4,7 @@ mod outcome;
 mod reconcile;
 mod versions;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use joust_core::Options;
 use serde::{Deserialize, Serialize};
@@ -26,6 +26,8 @@ pub(crate) struct History {
     pub(crate) withdrawals: Vec<Withdrawal>,
     /// The pairs below this number were counted under another `max_failures`.
     pub(crate) max_failures_since: u64,
+    /// The binaries of workers that have played in place of the coordinator's.
+    pub(crate) stand_ins: BTreeSet<StandIn>,
     /// The pairs below this number were handed out before the schedule last changed.
     pub(crate) inherited: u64,
     /// The anchor that a league had when its schedule last changed.
@@ -39,6 +41,13 @@ pub(crate) struct History {
     /// Whether nothing is left to play after the counted pairs.
     pub(crate) is_complete: bool,
     pub(crate) outcome: Outcome,
+}
+
+/// A worker's own build of a program, with the coordinator's. Each is given by its hash.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct StandIn {
+    pub(crate) original: String,
+    pub(crate) build: String,
 }
 
 /// An entrant's withdrawal from a contest, with the game that brought it about.

@@ -200,6 +200,9 @@ pub(crate) struct Program {
 /// The commit that a program was built from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Build {
+    /// The repository's whole path, or its address without a login. joust 0.1 did not store it.
+    #[serde(default)]
+    pub(crate) repo: Option<String>,
     pub(crate) commit: String,
     pub(crate) command: Vec<String>,
     #[serde(serialize_with = "serialize_path")]
@@ -216,6 +219,17 @@ impl Program {
     pub(crate) fn is_interpreter(&self) -> bool {
         let name = self.path.file_name().unwrap_or_default().to_string_lossy();
         INTERPRETERS.contains(&name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
+    }
+
+    /// Whether a file in this role, if it is a binary, is compiled from the engine's own source.
+    pub(crate) fn may_be_compiled(&self, role: &str) -> bool {
+        Role::Module.is_kind_of(role) || role == Engine::PROGRAM_ROLE && !self.is_interpreter()
+    }
+
+    /// Whether each machine of a cluster may have its own of this file.
+    pub(crate) fn may_differ_in(&self, role: &str, file: &HashedFile) -> bool {
+        let is_interpreter = role == Engine::PROGRAM_ROLE && self.is_interpreter();
+        is_interpreter || file.is_binary && self.may_be_compiled(role)
     }
 
     /// Whether the option stands in an argument as `{name}`, instead of being sent by protocol.

@@ -1,19 +1,16 @@
 //! Whether two definitions give the same games, and if not, what differs.
 
-use std::collections::BTreeMap;
-
 use joust_core::text::printable;
 use serde_json::{Value, json};
 
-use super::{Definition, Engine, Goal, LEAGUE, defaults};
-use crate::system::hash::HashedFile;
+use super::{Definition, Engine, Files, Goal, LEAGUE, Program, defaults};
 
 /// What two definitions are compared for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Scope {
     /// Resuming, which goes on across revisions of a bot.
     OneMachine,
-    /// Sharing jobs. Each machine may have its own build of a program, but not of a bot.
+    /// Sharing jobs. Each machine may have its own build of a binary, but not of a bot.
     Cluster,
 }
 
@@ -34,7 +31,7 @@ pub(crate) fn identity(definition: &Definition, scope: Scope) -> Value {
     if let Some(rules) = &definition.rules_program {
         let own = &mut identity["rules_program"];
         forget(own, &["path", "dir", "listed", "left_out", "startup_timeout", "move_timeout"]);
-        own["files"] = files_identity(&rules.files, scope);
+        own["files"] = files_identity(&rules.files, Some(&rules.program), scope);
     }
     identity["engines"] = definition.engine_names().collect();
     for engine in &definition.engines {
@@ -89,17 +86,17 @@ pub(crate) fn engine_identity(engine: &Engine, scope: Scope) -> Value {
     let file_options: Vec<&str> =
         names.filter(|name| engine.files.contains_key(&Engine::file_role(name))).collect();
     forget(&mut own["options"], &file_options);
-    own.get_mut("git").into_iter().for_each(|git| forget(git, &["checkout"]));
+    own.get_mut("git").into_iter().for_each(|git| forget(git, &["checkout", "repo"]));
     let files =
         engine.files_apart_from_commit().map(|(role, file)| (role.clone(), file.clone())).collect();
-    own["files"] = files_identity(&files, scope);
+    own["files"] = files_identity(&files, engine.program(), scope);
     own
 }
 
-fn files_identity(files: &BTreeMap<String, HashedFile>, scope: Scope) -> Value {
-    let files = files
-        .iter()
-        .filter(|(role, _)| scope == Scope::OneMachine || *role != Engine::PROGRAM_ROLE);
+fn files_identity(files: &Files, program: Option<&Program>, scope: Scope) -> Value {
+    let files = files.iter().filter(|(role, file)| {
+        scope == Scope::OneMachine || !program.is_some_and(|it| it.may_differ_in(role, file))
+    });
     files.map(|(role, file)| (role, json!({"sha256": file.sha256}))).collect()
 }
 

@@ -12,7 +12,7 @@ use joust_core::text::unmarked;
 use joust_core::{Invalid, Opening, Place};
 
 use super::book::checked_opening;
-use crate::system::hash::Hasher;
+use crate::system::hash::{FileVersion, HashedFile, Hasher, hashed};
 
 /// A book with no more lines than this is read whole.
 const MOST_LINES_READ_WHOLE: usize = 100_000;
@@ -26,6 +26,8 @@ pub(crate) struct IndexedBook {
     pub(crate) plies: usize,
     pub(crate) skips_invalid: bool,
     file: Arc<File>,
+    /// The whole file as it was indexed, which it must stay while it is played from.
+    pub(crate) contents: HashedFile,
     /// Where each opening's line begins and ends, in the order of play.
     pub(crate) lines: Vec<[u32; 2]>,
     /// Of the openings' lines, so that saving the file in another way changes nothing.
@@ -36,6 +38,7 @@ impl IndexedBook {
     /// Indexes a book, unless it is small, or in an encoding whose lines cannot be found as bytes.
     pub(crate) fn new(path: &Path, format: &'static str, plies: usize) -> io::Result<Option<Self>> {
         let file = File::open(path)?;
+        let version = FileVersion::of(&file.metadata()?);
         let mut reader = BufReader::with_capacity(BUFFER_BYTES, (&file).take(u32::MAX.into()));
         if reader.fill_buf()?.contains(&0) {
             return Ok(None);
@@ -52,15 +55,22 @@ impl IndexedBook {
             start += length;
             line.clear();
         }
-        let (path, sha256) = (path.to_owned(), hasher.finish());
-        Ok((lines.len() > MOST_LINES_READ_WHOLE).then_some(Self {
-            path,
+        if lines.len() <= MOST_LINES_READ_WHOLE {
+            return Ok(None);
+        }
+        let contents = hashed(path).map_err(io::Error::other)?;
+        if FileVersion::of(&path.metadata()?) != version {
+            return Err(io::Error::other("the book was written while it was read"));
+        }
+        Ok(Some(Self {
+            path: path.to_owned(),
+            contents,
             format,
             plies,
             skips_invalid: false,
             file: file.into(),
             lines,
-            sha256,
+            sha256: hasher.finish(),
         }))
     }
 

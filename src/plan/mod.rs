@@ -49,7 +49,9 @@ pub struct Plan {
     pub(crate) late_reply_forfeits: bool,
     /// The name that joust 0.1 gave this match, where that is another.
     pub(crate) former_name: Option<String>,
-    /// The tournament file's text.
+    /// Settings, as for `--set`, that hold each engine at its commit when its branch moves on.
+    pub(crate) pins: Vec<String>,
+    /// The tournament file's text, without the logins in its addresses.
     pub(crate) text: String,
     /// What the user should know, though it is no mistake.
     pub(crate) notes: Vec<String>,

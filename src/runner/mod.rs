@@ -19,7 +19,7 @@ pub(crate) use self::refresh::{Report, report};
 use self::resume::{OnDamage, Resumed};
 use crate::Registry;
 use crate::error::{Error, Result};
-use crate::executor::cluster::{Access, Coordinator, TIME_TO_START};
+use crate::executor::cluster::{Access, Builds, Coordinator, TIME_TO_START};
 use crate::executor::{self, Dispatcher, Event, Local, Note, Observer, Warning};
 use crate::plan::{Plan, defaults};
 use crate::report::Summary;
@@ -135,6 +135,7 @@ impl<'a> Run<'a> {
         let id = recorder.store.id;
         let is_over = scheduler.is_over();
         let [_, most_jobs, _] = scheduler.pairs();
+        let builds = Builds::of(&plan.definition, scheduler.history());
         let dispatcher = Dispatcher::new(&plan, scheduler, &mut recorder, &mut observer)?;
         let refresher = Refresher::start(Arc::clone(&plan.rules), folder.clone(), id);
         let ending = if is_over {
@@ -144,8 +145,8 @@ impl<'a> Run<'a> {
             Ok(())
         } else if let Some(server) = server {
             runtime.block_on(async {
-                let started =
-                    canceller.unless_cancelled(Coordinator::start(&server, &plan, adoption, id));
+                let started = canceller
+                    .unless_cancelled(Coordinator::start(&server, &plan, adoption, builds, id));
                 dispatcher.run(started.await?, &canceller, &log).await
             })
         } else {

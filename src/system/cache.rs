@@ -1,10 +1,21 @@
 //! Folders that take time to make, and are kept for later runs.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use joust_core::text::printable;
+
+use super::files::path_text;
+use super::hash::FileVersion;
 use crate::error::Error;
+
+/// The target of the events that say what is being built, which may take minutes.
+pub(crate) const BUILDING: &str = "building";
+
+/// The size and the dates of each file, by its path in the entry.
+type Contents = BTreeMap<String, (u64, [i64; 4])>;
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot use {} for builds: {source}", path.display())]
@@ -28,7 +39,7 @@ pub(crate) fn folder() -> PathBuf {
 /// A folder in the cache, which no other joust uses until this is dropped.
 pub(crate) struct CacheEntry {
     pub(crate) path: PathBuf,
-    _lock: File,
+    lock: File,
 }
 
 impl CacheEntry {
@@ -37,14 +48,26 @@ impl CacheEntry {
         let open = || {
             std::fs::create_dir_all(&cache)?;
             let path = cache.canonicalize()?.join(name);
-            let lock = File::create(path.with_extension("lock"))?;
-            lock.lock().map(|()| Self { path, _lock: lock })
+            let mut options = File::options();
+            options.read(true).write(true).create(true).truncate(true);
+            let lock = options.open(path.with_extension("lock"))?;
+            lock.lock().map(|()| Self { path, lock })
         };
         open().map_err(|source| CacheError { path: cache.clone(), source })
     }
 
+    /// An empty file for a command's standard input. The entry stays locked while the command has
+    /// it, so that one which outlives a killed joust does not meet the next launch.
+    pub(crate) fn lock(&self) -> Result<File, CacheError> {
+        self.lock.try_clone().map_err(self.failed())
+    }
+
     pub(crate) fn failed(&self) -> impl Fn(io::Error) -> CacheError {
         |source| CacheError { path: self.path.clone(), source }
+    }
+
+    fn receipt(&self) -> PathBuf {
+        self.path.with_extension("done")
     }
 
     /// Makes the folder with `fill`, unless that has once succeeded.
@@ -52,14 +75,61 @@ impl CacheEntry {
         &self,
         fill: impl FnOnce() -> Result<(), E>,
     ) -> Result<(), E> {
-        let done = self.path.with_extension("done");
-        if done.exists() && self.path.exists() {
+        if self.receipt().exists() && self.path.exists() {
             return Ok(());
         }
-        // Either may be missing, and a folder that cannot be removed is not made anew below.
-        let _ = (std::fs::remove_file(&done), std::fs::remove_dir_all(&self.path));
-        std::fs::create_dir(&self.path).map_err(self.failed())?;
+        self.make_empty()?;
         fill()?;
-        Ok(std::fs::write(done, "").map_err(self.failed())?)
+        Ok(std::fs::write(self.receipt(), "").map_err(self.failed())?)
     }
+
+    /// Makes the folder with `fill`, unless it still has every file that that once left in it.
+    pub(crate) fn fill_unless_intact<E: From<CacheError>>(
+        &self,
+        fill: impl FnOnce() -> Result<(), E>,
+    ) -> Result<(), E> {
+        let receipt = std::fs::read(self.receipt()).unwrap_or_default();
+        if let Ok(built) = serde_json::from_slice::<Contents>(&receipt) {
+            let now = contents(&self.path).unwrap_or_default();
+            let Some((file, _)) = built.iter().find(|&(file, was)| now.get(file) != Some(was))
+            else {
+                return Ok(());
+            };
+            tracing::info!(target: BUILDING, "{} has changed in the cache", printable(file));
+        }
+        self.make_empty()?;
+        fill()?;
+        let record = || std::fs::write(self.receipt(), serde_json::to_vec(&contents(&self.path)?)?);
+        Ok(record().map_err(self.failed())?)
+    }
+
+    fn make_empty(&self) -> Result<(), CacheError> {
+        // Either may be missing, and a folder that cannot be removed is not made anew below.
+        let _ = std::fs::remove_file(self.receipt());
+        let _ = std::fs::remove_dir_all(&self.path);
+        std::fs::create_dir(&self.path).map_err(self.failed())
+    }
+}
+
+fn contents(top: &Path) -> io::Result<Contents> {
+    let mut contents = Contents::new();
+    let mut pending = vec![PathBuf::new()];
+    while let Some(folder) = pending.pop() {
+        for entry in std::fs::read_dir(top.join(&folder))? {
+            let entry = entry?;
+            let path = folder.join(entry.file_name());
+            // Git and the engine itself go on writing these.
+            let is_log = path.extension().is_some_and(|extension| extension == "log");
+            if is_log || path.ends_with(".git") || path.ends_with("__pycache__") {
+                continue;
+            }
+            let metadata = entry.metadata()?;
+            if metadata.is_dir() {
+                pending.push(path);
+            } else {
+                contents.insert(path_text(&path), FileVersion::of(&metadata).size_and_dates());
+            }
+        }
+    }
+    Ok(contents)
 }

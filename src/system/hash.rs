@@ -12,7 +12,7 @@ use joust_core::Invalid;
 use ring::digest::{Context, SHA256};
 use serde::{Deserialize, Serialize};
 
-use super::files::{FileId, serialize_path};
+use super::files::{FileId, begins_with, serialize_path};
 
 /// SHA-256. That of `ring` is fast without the CPU's own instructions too, and in a debug build.
 pub(crate) struct Hasher(Context);
@@ -51,7 +51,13 @@ pub(crate) struct HashedFile {
     #[serde(serialize_with = "serialize_path")]
     pub(crate) path: PathBuf,
     pub(crate) sha256: String,
+    /// Whether it is machine code, and so may be built differently on another machine.
+    #[serde(skip)]
+    pub(crate) is_binary: bool,
 }
+
+/// How ELF, Mach-O, universal and Windows programs begin.
+const BINARY_MARKS: [&[u8]; 4] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ"];
 
 /// Changes whenever a file is written or replaced, even if its date is put back.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,26 +68,32 @@ impl FileVersion {
         let times = [file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()];
         Self(FileId::of(file), file.len(), times)
     }
+
+    /// The part that stays the same when a disk is mounted again.
+    pub(crate) fn size_and_dates(self) -> (u64, [i64; 4]) {
+        (self.1, self.2)
+    }
 }
 
 pub(crate) fn hashed(path: &Path) -> Result<HashedFile, Invalid> {
     // Many engines may share one program, which with its network can be very large.
-    static KNOWN: Mutex<BTreeMap<FileVersion, String>> = Mutex::new(BTreeMap::new());
+    static KNOWN: Mutex<BTreeMap<FileVersion, (String, bool)>> = Mutex::new(BTreeMap::new());
     let read = || -> io::Result<HashedFile> {
         let (path, metadata) = (std::path::absolute(path)?, path.metadata()?);
         if !metadata.is_file() {
             return Err(io::Error::other("it is not a plain file"));
         }
         let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-        let sha256 = match known.entry(FileVersion::of(&metadata)) {
+        let (sha256, is_binary) = match known.entry(FileVersion::of(&metadata)) {
             Entry::Occupied(entry) => entry.get().clone(),
             Entry::Vacant(entry) => {
                 let mut hasher = Hasher::new();
                 io::copy(&mut BufReader::with_capacity(1 << 18, File::open(&path)?), &mut hasher)?;
-                entry.insert(hasher.finish()).clone()
+                let is_binary = BINARY_MARKS.iter().any(|mark| begins_with(&path, mark));
+                entry.insert((hasher.finish(), is_binary)).clone()
             }
         };
-        Ok(HashedFile { path, sha256 })
+        Ok(HashedFile { path, sha256, is_binary })
     };
     read().map_err(|cause| Invalid::new(format!("cannot read the file: {cause}")).in_file(path))
 }

@@ -53,7 +53,17 @@ pub(crate) struct Process {
 }
 
 impl Process {
+    /// Starts a command with pipes for its input, output and errors.
     pub(crate) fn spawn(
+        command: &mut Command,
+        confinement: Option<&Confinement>,
+    ) -> io::Result<Self> {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        Self::guarded(command, confinement)
+    }
+
+    /// Starts a command with the input and outputs that it has been given.
+    pub(crate) fn guarded(
         command: &mut Command,
         confinement: Option<&Confinement>,
     ) -> io::Result<Self> {
@@ -66,7 +76,6 @@ impl Process {
             .stdout(Stdio::null())
             .stderr(Stdio::null());
         let mut guard = guard.process_group(0).spawn()?;
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let group = Pid::from_raw(guard.id() as i32);
         command.process_group(group.as_raw());
         let started = match confinement {

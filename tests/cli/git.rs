@@ -1,12 +1,16 @@
 //! Engines that are built from git revisions.
 
-use std::process::Command;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
 
 use serde_json::Value;
 
 use crate::growth::standing;
 use crate::nats::Server;
-use crate::support::{Outcome, Running, Sandbox};
+use crate::support::{Outcome, Running, Sandbox, wait_until};
 
 /// Plays its first legal move, or resigns.
 const ENGINE: &str = r#"#!/bin/sh
@@ -19,14 +23,28 @@ while read -r line; do
 done
 "#;
 
-fn git(sandbox: &Sandbox, arguments: &str) -> String {
+pub(crate) fn git(sandbox: &Sandbox, arguments: &str) -> String {
+    git_in(sandbox, "repo", arguments)
+}
+
+pub(crate) fn git_in(sandbox: &Sandbox, folder: &str, arguments: &str) -> String {
     let mut git = Command::new("git");
     git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"])
         .args(arguments.split(' '));
-    Outcome::of(git.current_dir(sandbox.path("repo"))).expect(0, &[]).out.trim().to_owned()
+    Outcome::of(isolated(&mut git, sandbox).current_dir(sandbox.path(folder)))
+        .expect(0, &[])
+        .out
+        .trim()
+        .to_owned()
 }
 
-fn commit(sandbox: &Sandbox, resigns: &str) -> String {
+/// Keeps the settings of this machine and of its user from git.
+fn isolated<'a>(command: &'a mut Command, sandbox: &Sandbox) -> &'a mut Command {
+    command.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_CONFIG_GLOBAL", sandbox.path("gitconfig"));
+    command.env("GIT_TERMINAL_PROMPT", "0").env("no_proxy", "*").env_remove("SUDO_UID")
+}
+
+pub(crate) fn commit(sandbox: &Sandbox, resigns: &str) -> String {
     sandbox.write("repo/source.sh", ENGINE.replace("RESIGNS", resigns));
     git(sandbox, "add .");
     git(sandbox, "commit --quiet --allow-empty --message change");
@@ -34,7 +52,7 @@ fn commit(sandbox: &Sandbox, resigns: &str) -> String {
 }
 
 /// A repository whose engine resigns on `main` and plays on `my/branch`, with those two commits.
-fn repository() -> (Sandbox, [String; 2]) {
+pub(crate) fn repository() -> (Sandbox, [String; 2]) {
     let sandbox = Sandbox::new();
     sandbox.write("repo/build.sh", "echo built >> \"$BUILDS\"\nsh -n source.sh || exit 3\ncp source.sh engine && chmod +x engine");
     sandbox.write(
@@ -48,9 +66,10 @@ fn repository() -> (Sandbox, [String; 2]) {
     (sandbox, [main, branch])
 }
 
-fn joust(sandbox: &Sandbox, arguments: &str) -> Command {
+pub(crate) fn joust(sandbox: &Sandbox, arguments: &str) -> Command {
     let mut command = sandbox.command(arguments);
     command.env("XDG_CACHE_HOME", sandbox.path("cache")).env("BUILDS", sandbox.path("builds"));
+    isolated(&mut command, sandbox);
     command
 }
 
@@ -118,12 +137,14 @@ fn a_branch_that_moves_is_a_new_version_in_a_league_and_refused_elsewhere() {
 fn an_unknown_revision_or_a_failed_build_plays_nothing() {
     let (sandbox, _) = repository();
     commit(&sandbox, "\" ((");
+    git(&sandbox, "tag main");
     sandbox.write("outside.toml", "command = ['./engine']");
     for (engine, causes) in [
         ("repo/engine.toml@nowhere", &["has no revision `nowhere`"][..]),
         ("repo/engine.toml@--all", &["has no revision `--all`"]),
         ("repo/engine.toml@", &["the revision is missing"]),
-        ("repo/engine.toml", &["`build` needs `git`"]),
+        ("repo/engine.toml", &["the build of the working tree failed (exit status: 3)"]),
+        ("repo/engine.toml@main~0", &["`main` is both a tag and a branch", "`heads/main`"]),
         ("outside.toml@main", &["cannot read a git repository"]),
         ("repo/engine.toml@HEAD", &["failed (exit status: 3)", "source.sh"]),
         ("repo/engine.toml@HEAD", &["building", "failed (exit status: 3)"]),
@@ -132,6 +153,7 @@ fn an_unknown_revision_or_a_failed_build_plays_nothing() {
             .expect(2, causes);
     }
     assert!(!sandbox.path("logs").exists());
+    json(&sandbox, "match othello repo/engine.toml@heads/main random --pairs 1");
 }
 
 #[test]
@@ -146,7 +168,7 @@ fn a_worker_builds_its_own_copy_and_is_refused_at_another_commit() {
     commit(&sandbox, "false");
     let server = Server::start(&sandbox, "");
     let cluster = format!("t.toml --cluster {}", server.url());
-    let quiet = std::process::Stdio::null;
+    let quiet = Stdio::null;
     let mut run = Running(
         joust(&sandbox, &format!("run {cluster}")).stdout(quiet()).stderr(quiet()).spawn().unwrap(),
     );
@@ -161,4 +183,123 @@ fn a_worker_builds_its_own_copy_and_is_refused_at_another_commit() {
     worker("").expect(0, &["building `dev`", "played 2 pairs"]);
     assert!(run.0.wait().unwrap().success());
     assert_eq!(standing(&json(&sandbox, "report logs/t"), "dev#2")["games"], 4);
+}
+
+/// The checkout that a test has built, if it has built only one.
+fn checkout(sandbox: &Sandbox) -> PathBuf {
+    let entries = std::fs::read_dir(sandbox.path("cache/joust")).unwrap();
+    entries.map(|entry| entry.unwrap().path()).find(|path| path.is_dir()).unwrap()
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_cached_build_that_was_changed_is_made_again() {
+    let (sandbox, _) = repository();
+    let play = |out: u32| {
+        let play = format!("match othello repo/engine.toml@my/branch random --pairs 1 --out {out}");
+        json(&sandbox, &play);
+        assert!(sandbox.games(&out.to_string()).iter().all(|game| game["termination"] != "resign"));
+        sandbox.read("builds").lines().count()
+    };
+    assert_eq!(play(1), 1);
+    let checkout = checkout(&sandbox);
+    std::fs::write(checkout.join("trace.txt"), "written by the engine").unwrap();
+    assert_eq!(play(2), 1);
+    std::fs::write(checkout.join("engine"), ENGINE.replace("RESIGNS", "true ")).unwrap();
+    assert_eq!(play(3), 2);
+    std::fs::remove_file(checkout.join("engine")).unwrap();
+    assert_eq!(play(4), 3);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_build_ends_with_a_killed_joust() {
+    let (sandbox, _) = repository();
+    let slow = "sleep 100 & echo $! > \"$BUILDS.child\"; mv \"$BUILDS.child\" \"$BUILDS\"; wait";
+    let script = format!("[ -e \"$BUILDS\" ] || {{ {slow}; }}\n{}", sandbox.read("repo/build.sh"));
+    sandbox.write("repo/build.sh", script);
+    commit(&sandbox, "false");
+    let play = "match othello repo/engine.toml@HEAD random --pairs 1";
+    let running = Running(joust(&sandbox, play).stderr(Stdio::null()).spawn().unwrap());
+    wait_until("the build has a child", || sandbox.path("builds").exists());
+    let child = format!("/proc/{}/cmdline", sandbox.read("builds").trim());
+    let is_alive = || std::fs::read(&child).is_ok_and(|command| !command.is_empty());
+    assert!(is_alive());
+    drop(running);
+    json(&sandbox, play);
+    assert!(!is_alive());
+    assert_eq!(sandbox.read("builds").matches("built").count(), 1);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn the_printed_command_resumes_after_a_branch_has_moved() {
+    let (sandbox, [_, first]) = repository();
+    let play = "match tictactoe repo/engine.toml@my/branch:a=1 random --pairs 100000000 --json";
+    let interrupt = |command: &mut Command, games: usize| {
+        let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        wait_until("it has played", || {
+            let runs = std::fs::read_dir(sandbox.path("logs")).into_iter().flatten();
+            let logged =
+                runs.map(|run| sandbox.games_logged(run.unwrap().path().to_str().unwrap()));
+            logged.sum::<usize>() > games + 4
+        });
+        kill(Pid::from_raw(child.id() as i32), Signal::SIGINT).unwrap();
+        let output = child.wait_with_output().unwrap();
+        let said = String::from_utf8(output.stderr).unwrap();
+        let resuming = said.split_once("to resume, run: ").expect(&said).1.trim().to_owned();
+        (serde_json::from_slice::<Value>(&output.stdout).unwrap(), resuming)
+    };
+    let (before, resuming) = interrupt(&mut joust(&sandbox, play), 0);
+    commit(&sandbox, "true");
+    let run = std::fs::read_dir(sandbox.path("logs")).unwrap().next().unwrap().unwrap().path();
+    let words = shlex::split(&resuming).unwrap();
+    let logged = sandbox.games_logged(run.to_str().unwrap());
+    let (after, again) = interrupt(joust(&sandbox, "").args(&words[1..]), logged);
+    assert_eq!(again, resuming);
+    assert_eq!(standing(&after, "engine@my/branch:a=1")["commit"], first);
+    assert!(after["games"].as_u64() >= before["games"].as_u64());
+    assert_eq!(std::fs::read_dir(sandbox.path("logs")).unwrap().count(), 1);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn an_engine_file_without_a_revision_plays_the_working_tree() {
+    let (sandbox, [main, _]) = repository();
+    sandbox.write("repo/tests/engine.toml", sandbox.read("repo/engine.toml"));
+    let file = "game.kind = 'othello'\nschedule.pairs = 1\n\
+        engine = [{ from = 'repo/tests/engine.toml' }, { from = 'repo/engine.toml@main' }]";
+    sandbox.write("t.toml", file);
+    let report = json(&sandbox, "run t.toml");
+    assert_eq!(standing(&report, "engine")["score"], 1.0);
+    assert_eq!(standing(&report, "engine@main")["commit"], main);
+
+    let play = "match othello repo/engine.toml random --pairs 1";
+    json(&sandbox, play);
+    Outcome::of(&mut joust(&sandbox, play)).expect(0, &["nothing is left to play"]);
+    sandbox.write("repo/source.sh", ENGINE.replace("RESIGNS", "true"));
+    assert_eq!(standing(&json(&sandbox, play), "engine")["score"], 0.0);
+    Outcome::of(&mut joust(&sandbox, "run t.toml")).expect(2, &["the file has other contents"]);
+
+    sandbox.write("repo/other.toml", "from = 'engine.toml'\nbuild = ['sh', 'build.sh', '-O0']");
+    Outcome::of(&mut joust(&sandbox, "match othello repo/engine.toml repo/other.toml"))
+        .expect(2, &["one would overwrite the other"]);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn the_winner_of_a_tuning_is_built_again_from_its_commit() {
+    let (sandbox, [_, tuned]) = repository();
+    sandbox.write(
+        "t.toml",
+        "game.kind = 'tictactoe'\nschedule.pairs = 1\n\
+         engine = [{ name = 'dev', from = 'repo/engine.toml@my/branch', files = 'source.sh', options.a = 1 }, { bot = 'random' }]\n\
+         tune = { method = 'sweep', against = 'random', confirmation_pairs = 1, options.a.values = [1, 2] }",
+    );
+    json(&sandbox, "tune t.toml");
+    assert!(!sandbox.read("logs/t/best.toml").contains("cache"));
+    commit(&sandbox, "true");
+    std::fs::remove_dir_all(sandbox.path("cache")).unwrap();
+    let report = json(&sandbox, "match tictactoe logs/t/best.toml random --pairs 1");
+    assert_eq!(standing(&report, "best")["commit"], tuned);
 }

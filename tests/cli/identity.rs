@@ -1,9 +1,12 @@
 //! Which files make an engine what it is, and which do not.
 
 use std::ffi::OsStr;
+use std::fs::Permissions;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
 
 use crate::growth::standing;
+use crate::nats::Server;
 use crate::support::{Outcome, Sandbox, project};
 
 const BOT: &str = include_str!("bot.sh");
@@ -191,5 +194,110 @@ fn file_names_need_not_be_utf8() {
         joust(command).expect(0, &[]);
     }
     write(b"entrants/ada/\xe8", "changed");
+    write(b"entrants/ren\xe9.toml", "bot = 'random'");
+    joust("check t.toml").expect(0, &[]).out.find("has a name that is not UTF-8").unwrap();
     joust("run t.toml").expect(2, &[r"file \xe8: the file has other contents"]);
+}
+
+#[test]
+fn a_large_book_that_is_rewritten_in_place_stops_the_run() {
+    let book = |rooks: &str| -> String {
+        (0..100_001)
+            .map(|number| format!("4k3/8/8/8/8/8/8/{rooks} w - - 0 {}\n", number % 999 + 1))
+            .collect()
+    };
+    let sandbox = with_engine(
+        "command = ['sh', 'bot.sh']\nenv.BEFORE = 'echo >> moves; \
+         [ $(wc -l < moves) = 3 ] && dd if=other.epd of=book.epd conv=notrunc 2> /dev/null'",
+    );
+    sandbox.write("book.epd", book("R3K3"));
+    sandbox.write("other.epd", book("3RK3"));
+    let play = "match chess e.toml random --openings book.epd --pairs 6 --concurrency 1 \
+        --set referee.move_limit=1 --out run";
+    sandbox.run(play).expect(1, &["the book: ", "book.epd has changed"]);
+    sandbox.write("book.epd", book("R3K3"));
+    sandbox.ok(play);
+    let games = sandbox.games("run");
+    assert_eq!(games.len(), 12);
+    assert!(games.iter().all(|game| game["start"].as_str().unwrap().contains("R3K3")));
+}
+
+/// A league in `here`, whose worker has its own copy in `there`.
+struct Cluster {
+    sandbox: Sandbox,
+    server: Server,
+}
+
+impl Cluster {
+    fn new(command: &str) -> Self {
+        let sandbox = Sandbox::new();
+        for machine in ["here", "there"] {
+            let file = "game.kind = 'tictactoe'\nschedule.format = 'league'\n\
+                engine = [{ bot = 'random' }]\nengines.dir = 'entrants'";
+            sandbox.write(&format!("{machine}/t.toml"), file);
+            sandbox.write(&format!("{machine}/entrants/c/bot.sh"), BOT);
+            let keys = format!("command = {command}\nprotocol = 'jsonl'");
+            sandbox.write(&format!("{machine}/entrants/c/engine.toml"), keys);
+        }
+        Self { server: Server::start(&sandbox, ""), sandbox }
+    }
+
+    /// Installs a program, which some bytes at its end make another.
+    fn install(&self, machine: &str, program: &[u8], ending: &str) {
+        let file = format!("{machine}/entrants/c/program");
+        self.sandbox.write(&file, [program, ending.as_bytes()].concat());
+        std::fs::set_permissions(self.sandbox.path(&file), Permissions::from_mode(0o755)).unwrap();
+    }
+
+    /// What the worker makes of a launch with so many pairs.
+    fn work(&self, pairs: u32) -> Outcome {
+        let flags = format!("--cluster {} --set schedule.pairs={pairs}", self.server.url());
+        let mut run = self.sandbox.start(&format!("run here/t.toml {flags}"));
+        let worker = self.sandbox.run(&format!("worker there/t.toml {flags}"));
+        if worker.status == Some(0) {
+            assert!(run.0.wait().unwrap().success());
+        }
+        worker
+    }
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_worker_must_have_the_coordinators_script() {
+    let cluster = Cluster::new("['./program']");
+    cluster.install("here", BOT.as_bytes(), "# new");
+    cluster.install("there", BOT.as_bytes(), "# old");
+    cluster.sandbox.write("here/entrants/c/opening_cache/lines", "");
+    let causes = ["program: the file has other contents", "opening_cache/lines is there present"];
+    cluster.work(2).expect(2, &causes);
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_worker_may_have_its_own_binary_but_not_that_of_another_version() {
+    let cluster = Cluster::new("['./program', 'bot.sh']");
+    let shell = std::fs::read("/bin/sh").unwrap();
+    cluster.install("here", &shell, "first, built here");
+    cluster.install("there", &shell, "first, built there");
+    cluster.work(2).expect(0, &["played 2 pairs"]);
+
+    cluster.install("here", &shell, "second, built here");
+    let stale = "engine `c#2`: the program here is also that of `c`";
+    cluster.work(4).expect(2, &[stale]);
+    cluster.install("there", &shell, "first, built here");
+    cluster.work(4).expect(2, &[stale]);
+    cluster.install("there", &shell, "second, built there");
+    cluster.work(4).expect(0, &["played 2 pairs"]);
+    assert_eq!(standing(&cluster.sandbox.json("report logs/t"), "c#2")["games"], 4);
+}
+
+#[test]
+fn a_stored_run_without_the_hash_of_a_file_goes_on_and_then_has_it() {
+    let sandbox = Sandbox::with_fixtures("04d41ba/runs/contest");
+    let weights = "entrants/bold/opening_cache/lines";
+    sandbox.write(weights, "");
+    let play = "run t.toml --out finished";
+    sandbox.run(play).expect(0, &[NOTHING, "stored no hash", weights]);
+    edit(&sandbox, weights);
+    sandbox.refuses(play, &["opening_cache/lines: the file has other contents"]);
 }

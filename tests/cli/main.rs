@@ -23,6 +23,7 @@ mod fastchess_flags;
 mod files;
 mod fixtures;
 mod git;
+mod git_sources;
 mod go;
 mod go_engines;
 mod growth;

@@ -21,6 +21,10 @@ BOTS = {
     ("othello", "deterministic"): ("probcut", "t", (0.0, 0.3, 0.6, 0.9, 1.2, 1.5)),
 }
 FIXED_OPTIONS = {"probcut": {"table_mb": 1, "s": 0, "d": 2}}
+SCRIPT = """import os, sys
+from skill_of_{name} import SKILL
+os.execve(sys.argv[1], sys.argv[1:], dict(os.environ, SKILL=str(SKILL)))
+"""
 
 
 def toml(value):
@@ -46,6 +50,10 @@ def engine_table(setup, engine):
     if not engine.is_builtin:
         fault = [engine.fault, str(engine.forfeit_percent)] if engine.fault else []
         command = ["./mock", "engine", engine.style, *fault]
+        if engine.is_script:
+            # The system's Python is one that a contest's entrant may read.
+            command = ["/usr/bin/python3", "-BS", f"log_{engine.name}.py", *command]
+            options = None
         return {"command": command, "protocol": "jsonl", "options": options}
     bot = BOTS[setup.game, engine.style][0]
     must_be_frozen = engine.style == "learning" and setup.goal in ("sprt", "league")
@@ -125,3 +133,12 @@ def write(setup, folder):
         shutil.copy(folder / "mock", own)
         table = {**engine_table(setup, engine), "env": {"BRAKE": f"../../{BRAKE}"}}
         (own / "engine.toml").write_text(keys(table))
+    for engine in setup.engines:
+        if engine.is_script:
+            is_entrant = engine in submissions(setup)
+            write_script(engine, folder / "entrants" / engine.name if is_entrant else folder)
+
+
+def write_script(engine, folder):
+    (folder / f"log_{engine.name}.py").write_text(SCRIPT.format(name=engine.name))
+    (folder / f"skill_of_{engine.name}.py").write_text(f"SKILL = {engine.strength}\n")

@@ -109,7 +109,7 @@ static void forfeit(const char *fault) {
 }
 
 static void engine(int is_random, const char *fault, unsigned percent) {
-    int skill = 0, moves = 0;
+    int skill = getenv("SKILL") ? atoi(getenv("SKILL")) : 0, moves = 0;
     uint64_t dice = 0;
     while (fgets(line, sizeof line, stdin) && !has_type("quit")) {
         if (has_type("move")) {

@@ -83,6 +83,9 @@ class Player:
         self.shell.note(f"Step {len(self.steps)}: edit: {step.edit}; mishap: {step.mishap}")
         for engine in files.submissions(step.setup):
             self.shell.note(f"entrants/{engine.name} is {engine}")
+        for engine in step.setup.engines:
+            if engine.is_script:
+                self.shell.note(f"skill_of_{engine.name}.py has SKILL = {engine.strength}")
         self.shell.transcript.append(f"cp {kept} {files.TOURNAMENT}")
 
     def scene(self, terminal=None, is_midway=False):

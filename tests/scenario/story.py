@@ -19,6 +19,7 @@ RATED_FROM = ("jsonl", "folder", "jsonl with figures", "csv")
 HYPOTHESES = ((0, 100, "normalized"), (-80, 0, "normalized"), (-60, 60, "logistic"))
 STRENGTHS = range(6)
 NAMES = ("ada", "bo", "cy", "dot", "eve", "fay", "gus", "hal", "ivy")
+SCRIPTS = ("bo", "dot")  # The first engine is none, since its option is tuned.
 MAX_FAILURES = 3
 
 # For these, `pairs` is the length of the whole run, and not of each match.
@@ -41,6 +42,11 @@ class Engine:
     is_builtin: bool = False
     fault: str | None = None
     forfeit_percent: int = 0
+
+    @property
+    def is_script(self):
+        """Whether its strength is in a module that it imports, and not in an option."""
+        return self.name in SCRIPTS and not self.is_builtin
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,13 @@ use joust_core::text::quoted;
 use joust_core::{BotInfo, Memory, OptionKind, OptionSpec, Value};
 
 use super::files::Search;
-use super::program;
+use super::{build, program};
 use crate::config::spec::engine::Entry;
 use crate::config::tree::Node;
 use crate::error::Result;
-use crate::plan::{Build, Engine, EngineKind, defaults};
+use crate::plan::{Engine, EngineKind};
 use crate::player::build_bot;
 use crate::store::Store;
-use crate::system::git::Repository;
 use crate::system::hash::hashed;
 
 /// Builds an engine if it has `git`, and finds and hashes its files.
@@ -23,7 +22,7 @@ pub(super) fn assemble(entry: &mut Entry, rules: &dyn Rules, is_confined: bool) 
     match &mut engine.kind {
         EngineKind::Outside(program) => {
             if let Some(git) = node.get("git") {
-                let build = build(node, git, &engine.name)?;
+                let build = build::commit(node, git, &engine.name)?;
                 program.tree = Some(build.checkout.clone());
                 program.git = Some(Box::new(build));
             }
@@ -62,23 +61,6 @@ pub(super) fn watching_files<T>(
 fn search(entry: &Entry, is_confined: bool) -> Search {
     Search::new(&entry.node, entry.engine.program())
         .with_folder(entry.subfolder.as_deref(), is_confined)
-}
-
-/// Checks out and builds the revision that an engine's table names.
-fn build(node: &Node, git: &Node, name: &str) -> Result<Build> {
-    let repo = git.get("repo");
-    let opened = match repo {
-        Some(repo) => Repository::open(&repo.string(), repo.folder()),
-        None => Repository::open(".", node.require("command")?.folder()),
-    };
-    let repository = opened.map_err(|error| repo.unwrap_or(git).refuse(error))?;
-    let revision = git.text("revision").unwrap_or_else(|| defaults::GIT_REVISION.to_owned());
-    let commit = repository.commit(&revision).map_err(|error| git.refuse_at("revision", error))?;
-    let command = node.strings("build");
-    let checkout = repository
-        .build(&commit, &command, &quoted(name))
-        .map_err(|error| node.get("build").unwrap_or(git).refuse(error))?;
-    Ok(Build { commit, command, checkout })
 }
 
 /// Makes the files that a bot's options name a part of it.

@@ -3,6 +3,7 @@
 //! Whatever needs no program comes first, so that no mistake waits for a build or for an engine.
 
 mod book;
+mod build;
 mod engine;
 mod files;
 mod handshake;
@@ -33,6 +34,7 @@ use crate::plan::{
     Book, Definition, EngineKind, Execution, Goal, Plan, Refereeing, defaults, is_hashed_since_0_2,
 };
 use crate::system::cores;
+use crate::system::git::without_logins;
 use crate::system::hash::short_hash;
 
 impl Spec {
@@ -45,7 +47,9 @@ impl Spec {
         book::check_file(&self.root, rules.info())?;
         let is_confined = sandbox.is_some();
         let is_entrant = |entry: &Entry| entry.is_entrant;
-        let needs_build = |entry: &Entry| entry.node.get("git").is_some() || entry.upload.is_some();
+        let needs_build = |entry: &Entry| {
+            entry.node.first_of(&["git", "build"]).is_some() || entry.upload.is_some()
+        };
         self.for_each_engine(is_entrant, |entry| {
             if needs_build(entry) { Ok(()) } else { engine::assemble(entry, &*rules, is_confined) }
         })?;
@@ -66,7 +70,9 @@ impl Spec {
         tune::check_measure(&self.root, &*rules)?;
         self.for_each_engine(|_| true, |entry| book::check_set_up(&opened.book, entry, &*rules))?;
 
-        // Only now are engines built and started.
+        // Only now are engines built and started. No command of a contest's entrant runs unconfined.
+        let is_trusted = |entry: &&mut Entry| !entry.is_entrant || self.contest.is_none();
+        build::working_trees(self.entries.iter_mut().filter(is_trusted))?;
         self.for_each_engine(is_entrant, |entry| {
             submission::unpack(entry, sandbox.as_ref().map(|sandbox| &sandbox.shared))?;
             if needs_build(entry) { engine::assemble(entry, &*rules, is_confined) } else { Ok(()) }
@@ -88,6 +94,7 @@ impl Spec {
             Ok(())
         };
         self.for_each_engine(|_| true, greet)?;
+        let pins = build::pins(&self.root, &self.entries);
         let goal = match self.tune {
             Some(tune) => Goal::Tuning(tune::finish(tune, &mut self.entries)?),
             // A contest's schedule is of those that have started.
@@ -133,7 +140,8 @@ impl Spec {
             recording: self.recording,
             execution,
             former_name,
-            text: self.text,
+            pins,
+            text: without_logins(&self.text),
             notes,
         };
         book::check_random_moves(&self.root, &plan)?;

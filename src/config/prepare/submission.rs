@@ -9,8 +9,7 @@ use crate::config::spec::engine::Entry;
 use crate::error::{Error, Result};
 use crate::plan::EngineKind;
 use crate::system::build::build;
-use crate::system::cache::CacheEntry;
-use crate::system::git::BUILDING;
+use crate::system::cache::{BUILDING, CacheEntry};
 use crate::system::hash::short_hash;
 use crate::system::sandbox::Confinement;
 
@@ -22,7 +21,9 @@ pub(super) fn unpack(entry: &mut Entry, confinement: Option<&Confinement>) -> Re
     // Without a sandbox, an entrant can change its copy.
     let kind = if confinement.is_some() { "entrant" } else { "free-entrant" };
     let source = CacheEntry::open(&format!("{kind}-{digest}"))?;
-    source.fill_once(|| upload.copy_to(&source.path).map_err(blame(&source.path, unusable)))?;
+    source.fill_unless_intact(|| {
+        upload.copy_to(&source.path).map_err(blame(&source.path, unusable))
+    })?;
     *subfolder = Some(source.path.clone());
 
     let EngineKind::Outside(program) = &mut engine.kind else { return Ok(()) };
@@ -30,7 +31,7 @@ pub(super) fn unpack(entry: &mut Entry, confinement: Option<&Confinement>) -> Re
     if !program.build.is_empty() {
         let command = short_hash(&program.build.join("\0"), 12);
         let built = CacheEntry::open(&format!("{kind}-{digest}-{command}"))?;
-        built.fill_once(|| {
+        built.fill_unless_intact(|| {
             tracing::info!(target: BUILDING, "building {}", quoted(&engine.name));
             let outcome = build(&program.build, &source.path, &built.path, confinement);
             outcome.map_err(blame(&built.path, |cause| cause.to_string()))

@@ -125,10 +125,6 @@ fn read(
     rules: &dyn Rules,
 ) -> Result<Entry> {
     check_kind(&node)?;
-    if let Some(build) = node.get("build").filter(|_| node.get("git").is_none() && upload.is_none())
-    {
-        return Err(build.refuse_key("`build` needs `git`, or a revision as in engine.toml@main"));
-    }
     let name = node.text("name").unwrap_or_else(|| listed.engine_name());
     if name.trim().is_empty()
         || name.chars().count() > MAX_NAME_LENGTH
@@ -146,6 +142,9 @@ fn read(
         Some(bot) => read_bot(&node, bot, rules)?,
         None => {
             let mut program = program::read(&node, program::protocol(&node, &limit, rules)?)?;
+            if upload.is_some() {
+                program.build = node.strings("build");
+            }
             program.limit_is_given = limit_is_given;
             (EngineKind::Outside(program), node.values("options").collect(), None)
         }

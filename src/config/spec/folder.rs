@@ -51,6 +51,7 @@ pub(super) fn entrants(
         let is_hidden = name.starts_with('.') || name.starts_with("__");
         let fault = match (terms, engine_file(&path), found.get(&name)) {
             (None, ..) if is_hidden => continue,
+            (_, None, _) if has_engine_file(&path) => "has a name that is not UTF-8".to_owned(),
             (None, None, _) if !path.is_dir() => continue,
             (None, Some(_), Some(other)) => {
                 let files = format!("{} and {}", name_of(other), name_of(&path));
@@ -103,10 +104,15 @@ pub(super) fn entrants(
 /// The path from the folder of entrants to the engine file of `NAME.toml` or `NAME/`.
 fn engine_file(path: &Path) -> Option<PathBuf> {
     let entry = Path::new(path.file_name()?.to_str()?);
+    let file = if path.is_dir() { entry.join(ENGINE_FILE) } else { entry.to_owned() };
+    has_engine_file(path).then_some(file)
+}
+
+fn has_engine_file(path: &Path) -> bool {
     if path.is_dir() {
-        return path.join(ENGINE_FILE).is_file().then(|| entry.join(ENGINE_FILE));
+        return path.join(ENGINE_FILE).is_file();
     }
-    path.extension()?.eq_ignore_ascii_case("toml").then(|| entry.to_owned())
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
 /// The entries of a folder, in the order of their names.

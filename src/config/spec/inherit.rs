@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use joust_core::Value;
+
 use super::engine::{BOT_KEYS, PROGRAM_KEYS};
 use crate::config::bundle;
-use crate::config::tree::{Node, Source, keys};
+use crate::config::tree::{Item, Node, Source, keys};
 use crate::error::Result;
 
 const MAX_NESTING: usize = 16;
@@ -13,12 +15,30 @@ const MAX_NESTING: usize = 16;
 pub(super) fn inherit(mut node: Node, bounds: Option<&Path>) -> Result<Node> {
     let mut files = Vec::new();
     let mut users = Vec::new();
-    while let Some(from) = node.remove("from") {
+    while let Some(mut from) = node.remove("from") {
+        if let Some((file, revision)) = from.file_and_revision() {
+            add_revision(&mut node, &from, revision)?;
+            from.item = Item::Scalar(Value::Text(file));
+        }
         let mut base = Node::parse(read(&from, bounds, &mut files)?)?;
         keys::ENGINE.check(&mut base)?;
         users.push(std::mem::replace(&mut node, base));
     }
     Ok(users.into_iter().rfold(node, |base, user| with_keys_of(&base, user)))
+}
+
+/// Puts the revision of a `from` into its table, unless that has `git.revision` itself.
+fn add_revision(node: &mut Node, from: &Node, revision: String) -> Result<()> {
+    if revision.is_empty() {
+        return Err(from.refuse("the revision is missing after the @"));
+    }
+    let entry = |key: &str, item| Node { key: key.to_owned(), item, ..from.clone() };
+    let mut git = node.remove("git").unwrap_or_else(|| entry("git", Item::Table(Vec::new())));
+    if git.get("revision").is_none() {
+        git.put(entry("revision", Item::Scalar(Value::Text(revision))));
+    }
+    node.put(git);
+    Ok(())
 }
 
 /// Reads the file that a `from` names, and adds it to the `files` that led there.

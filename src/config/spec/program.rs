@@ -47,7 +47,7 @@ pub(super) fn read(node: &Node, protocol: Protocol) -> Result<Program> {
         arguments: arguments.to_vec(),
         protocol,
         dir: PathBuf::new(),
-        build: if node.get("git").is_none() { node.strings("build") } else { Vec::new() },
+        build: Vec::new(),
         tree: None,
         listed: Vec::new(),
         env: node.values("env").map(|(name, value)| (name.to_owned(), value.to_string())).collect(),

@@ -251,7 +251,7 @@ const RANGE: Shape = Table(&[
 
 pub(crate) const ENGINE: Shape = Table(&[
     key("name", Text, "Its name. Default: that of its bot, program or file"),
-    key("from", Text, "An engine file; keys given here override it"),
+    key("from", Text, "An engine file, or FILE.toml@REVISION; keys given here override it"),
     key("bot", Text, "A built-in bot"),
     key("command", Texts, "A program and its arguments; never run through a shell"),
     key(
@@ -262,7 +262,7 @@ pub(crate) const ENGINE: Shape = Table(&[
     key(
         "build",
         Texts,
-        "The command that builds the checkout, or an entrant; never run through a shell",
+        "Builds the checkout, the working tree or an entrant; never run through a shell",
     ),
     key("protocol", PROTOCOL, "What it speaks. Default: the usual one"),
     key("options", Open(&[], &Scalar), "Its options"),

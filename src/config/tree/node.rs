@@ -165,11 +165,23 @@ impl Node {
         path.canonicalize().map_err(unreadable)
     }
 
+    /// The two parts of a value such as `engine.toml@dev`, unless a file has that very name.
+    pub(crate) fn file_and_revision(&self) -> Option<(String, String)> {
+        let text = self.string();
+        let end = text.to_ascii_lowercase().find(".toml@")? + ".toml".len();
+        (!self.path().is_file()).then(|| (text[..end].to_owned(), text[end + 1..].to_owned()))
+    }
+
     /// The name of an engine, as far as its own table tells.
     pub(crate) fn engine_name(&self) -> String {
         let from_path = || {
-            let path = self.each("command").first().or(self.get("from"))?.string();
-            Some(Path::new(&path).file_stem()?.to_string_lossy().into_owned())
+            let stem =
+                |path: &str| Some(Path::new(path).file_stem()?.to_string_lossy().into_owned());
+            let given = self.each("command").first().or(self.get("from"))?;
+            match given.file_and_revision() {
+                Some((file, revision)) => Some(format!("{}@{revision}", stem(&file)?)),
+                None => stem(&given.string()),
+            }
         };
         self.first_of(&["name", "bot"]).map(Self::string).or_else(from_path).unwrap_or_default()
     }

@@ -5,12 +5,16 @@ use joust_core::text::{quoted, unknown};
 use super::node::{Item, Node};
 use super::source::Source;
 use crate::error::{Error, Result};
+use crate::system::git::without_logins;
 
 pub(crate) fn apply(root: &mut Node, setting: &str) -> Result<()> {
-    let Some((key, value)) = setting.split_once('=') else {
+    // A key in quotes may hold a `=`, as the name of an engine with options does.
+    let mut splits = setting.match_indices('=').map(|(at, _)| (&setting[..at], &setting[at + 1..]));
+    let is_key = |(key, _): &(&str, &str)| format!("{key}=0").parse::<toml::Table>().is_ok();
+    let Some((key, value)) = splits.clone().find(is_key).or(splits.next()) else {
         return Err(Error::input(format!(
             "a setting is written KEY=VALUE, not {}",
-            quoted(setting)
+            quoted(&without_logins(setting))
         )));
     };
     let parse = |value: &str| Node::parse(Source::labelled("--set", format!("{key}={value}")));

@@ -7,6 +7,7 @@ use serde_json::json;
 use super::node::{Item, Node};
 use crate::config::spec::time::parse_clock;
 use crate::error::Result;
+use crate::system::git::without_logins;
 use crate::system::time::parse_duration;
 
 /// The most entries in a table or a list, and so the most engines and options.
@@ -87,7 +88,7 @@ impl Shape {
                     return Ok(());
                 }
                 None if matches!(value, Value::Text(_)) => {
-                    format!("the text {}", quoted(&value.to_string()))
+                    format!("the text {}", quoted(&without_logins(&value.to_string())))
                 }
                 None => value.to_string(),
             },

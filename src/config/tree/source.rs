@@ -8,6 +8,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use joust_core::text::{decode, printable, read_file};
 
 use crate::error::{self, Error, Result};
+use crate::system::git::{masked, without_logins};
 
 pub(crate) const MAX_FILE_BYTES: u64 = 4 << 20;
 
@@ -52,9 +53,9 @@ impl Location {
     pub(crate) fn refuse(&self, reason: impl Into<error::Source>) -> Error {
         let source = reason.into();
         let Some(label) = &self.source.label else {
-            return Error::Located { excerpt: source.to_string(), source };
+            return Error::Located { excerpt: without_logins(&source.to_string()), source };
         };
-        let (reason, text) = (source.to_string(), &self.source.text);
+        let (reason, text) = (without_logins(&source.to_string()), &masked(&self.source.text));
         let start = text.floor_char_boundary(self.span.start);
         let line_end = text[start..].find('\n').map_or(text.len(), |at| start + at);
         let end = text.floor_char_boundary(self.span.end).clamp(start, line_end);

@@ -14,10 +14,10 @@ use super::relay::{self, Event};
 use super::streams::Server;
 use super::topology::{Queue, TOO_LARGE, Topology};
 use super::wire::{self, Delivery, Fatal, Notice, Order, State};
-use super::{Fallible, HEARTBEAT, LEASE, audit, speed, stream_error};
+use super::{Builds, Fallible, HEARTBEAT, LEASE, audit, speed, stream_error};
 use crate::error::{Error, Result};
 use crate::executor::{Ending, Executor, Note};
-use crate::history::Adoption;
+use crate::history::{Adoption, StandIn};
 use crate::job::{Job, PlayedPair};
 use crate::plan::Plan;
 use crate::plan::identity::{Scope, identity};
@@ -60,6 +60,7 @@ pub(crate) struct Coordinator {
     /// What has gone wrong since the last sound result.
     trouble: Option<String>,
     notes: Vec<Note>,
+    stand_ins: Vec<StandIn>,
 }
 
 /// Makes requests that set a run up, and waits out any election of the cluster's leader.
@@ -73,6 +74,7 @@ impl Coordinator {
         server: &Server,
         plan: &Arc<Plan>,
         adoption: Adoption,
+        builds: Builds,
         run: u64,
     ) -> Result<Self> {
         let name = plan.definition.name.clone();
@@ -100,6 +102,7 @@ impl Coordinator {
             name,
             identity: identity(&plan.definition, Scope::Cluster),
             adoption,
+            builds,
             speed,
             queue_bytes: None,
             run,
@@ -144,6 +147,7 @@ impl Coordinator {
             quiet_beats: 0,
             trouble: None,
             notes,
+            stand_ins: Vec::new(),
         })
     }
 
@@ -208,6 +212,7 @@ impl Coordinator {
         if delivery.seconds_per_job > 0.0 {
             self.seconds_per_job = self.seconds_per_job.midpoint(delivery.seconds_per_job);
         }
+        self.stand_ins.extend(delivery.stand_ins);
         for mut played in delivery.played {
             // A result that comes twice finds its job gone.
             let Some((job, _)) = self.pending.get(&played.job.number) else { continue };
@@ -306,6 +311,10 @@ impl Executor for Coordinator {
 
     fn take_notes(&mut self) -> Vec<Note> {
         std::mem::take(&mut self.notes)
+    }
+
+    fn take_stand_ins(&mut self) -> Vec<StandIn> {
+        std::mem::take(&mut self.stand_ins)
     }
 
     fn status(&self) -> Option<String> {

@@ -5,6 +5,7 @@
 
 mod access;
 mod audit;
+mod builds;
 mod coordinator;
 mod orders;
 mod relay;
@@ -17,6 +18,7 @@ mod worker;
 use std::time::Duration;
 
 pub(crate) use self::access::{Access, without_secrets};
+pub(crate) use self::builds::Builds;
 pub(crate) use self::coordinator::Coordinator;
 pub(crate) use self::worker::Worker;
 use crate::error::Error;

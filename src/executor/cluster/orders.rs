@@ -159,7 +159,10 @@ impl<'a> OrderWorker<'a> {
     }
 
     fn empty_delivery(&self) -> Delivery {
-        Delivery { run: self.notice.run, worker: self.name.to_owned(), ..Delivery::default() }
+        let stand_ins = self.notice.builds.stand_ins(&self.plan.definition).into_iter();
+        let stand_ins = stand_ins.map(|(stand_in, _)| stand_in).collect();
+        let worker = self.name.to_owned();
+        Delivery { run: self.notice.run, worker, stand_ins, ..Delivery::default() }
     }
 
     fn renew(&mut self) {

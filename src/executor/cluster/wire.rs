@@ -4,8 +4,9 @@ use miniz_oxide::{deflate, inflate};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::Builds;
 use crate::error::Source;
-use crate::history::Adoption;
+use crate::history::{Adoption, StandIn};
 use crate::job::{Job, PlayedPair};
 
 const MAX_INFLATED_BYTES: usize = 256 << 20;
@@ -21,6 +22,8 @@ pub(super) struct Notice {
     // Another version's notice must still be read, so that a worker can name the difference.
     #[serde(default)]
     pub(super) adoption: Adoption,
+    #[serde(default)]
+    pub(super) builds: Builds,
     /// With `limit.scale`, the coordinator's speed, at which times are as the file gives them.
     pub(super) speed: Option<f64>,
     /// The size of the smaller queue, where the account requires sizes.
@@ -61,6 +64,9 @@ pub(super) struct Delivery {
     /// The time that one job of the order took, on average.
     pub(super) seconds_per_job: f64,
     pub(super) played: Vec<PlayedPair>,
+    /// The worker's own builds.
+    #[serde(default)]
+    pub(super) stand_ins: Vec<StandIn>,
     /// The jobs that could not be played, each with the cause.
     pub(super) failed: Vec<(u64, String)>,
     /// What the worker met that must stop the whole run.

@@ -95,11 +95,11 @@ impl Worker {
                 crate::VERSION
             )];
         }
-        differences(
-            &notice.identity,
-            &identity(&self.plan_for(notice).definition, Scope::Cluster),
-            ["is there", "and here"],
-        )
+        let own = self.plan_for(notice).definition;
+        let own_identity = identity(&own, Scope::Cluster);
+        let mut found = differences(&notice.identity, &own_identity, ["is there", "and here"]);
+        found.extend(notice.builds.differences(&own));
+        found
     }
 
     fn gave_up(&self) -> Error {

@@ -1,11 +1,12 @@
-//! Whether the programs and files of a job are still those that the run has hashed.
+//! Whether the programs, files and book of a job are still those that the run has hashed.
 
 use joust_core::text::{printable, quoted};
 
 use crate::error::Error;
 use crate::job::Job;
-use crate::plan::Definition;
-use crate::system::hash::{FileVersion, hashed};
+use crate::plan::{Book, Plan};
+use crate::system::files::path_text;
+use crate::system::hash::{FileVersion, HashedFile, hashed};
 
 pub(super) enum Change {
     Rewritten(Error),
@@ -14,30 +15,31 @@ pub(super) enum Change {
 }
 
 /// The files' versions, which differ between two calls if one was written, even with its old contents.
-pub(super) fn verify(definition: &Definition, job: &Job) -> Result<Vec<FileVersion>, Change> {
-    let engines = job.matchup.entrants.iter().map(|entrant| definition.engine(&entrant.engine));
-    let engines = engines.map(|engine| (Some(&engine.name), &engine.files));
-    let rules = definition.rules_files().map(|files| (None, files));
+pub(super) fn verify(plan: &Plan, job: &Job) -> Result<Vec<FileVersion>, Change> {
     let mut versions = Vec::new();
-    for (engine, files) in engines.chain(rules) {
-        for (role, file) in files {
-            let now = hashed(&file.path);
-            if let (Ok(metadata), Ok(now)) = (file.path.metadata(), &now)
-                && now.sha256 == file.sha256
-            {
-                versions.push(FileVersion::of(&metadata));
-                continue;
-            }
-            let owner =
-                engine.map_or("the rules".to_owned(), |name| format!("engine {}", quoted(name)));
-            let path = printable(&file.path.to_string_lossy());
-            let error =
-                |what| Error::FileChanged { change: format!("{owner}, {role}: {path} {what}") };
-            return Err(match now {
-                Ok(_) => Change::Rewritten(error("has changed")),
-                Err(_) => Change::Unreadable(error("can no longer be read")),
-            });
+    for entrant in &job.matchup.entrants {
+        let engine = plan.definition.engine(&entrant.engine);
+        for (role, file) in &engine.files {
+            versions.push(version(file, || format!("engine {}, {role}", quoted(&engine.name)))?);
         }
     }
+    for (role, file) in plan.definition.rules_files().into_iter().flatten() {
+        versions.push(version(file, || format!("the rules, {role}"))?);
+    }
+    if let Book::Indexed(book) = &plan.book {
+        versions.push(version(&book.contents, || "the book".to_owned())?);
+    }
     Ok(versions)
+}
+
+fn version(file: &HashedFile, what: impl Fn() -> String) -> Result<FileVersion, Change> {
+    let error = |change| {
+        let change = printable(&format!("{}: {} {change}", what(), path_text(&file.path)));
+        Error::FileChanged { change }
+    };
+    match (hashed(&file.path), file.path.metadata()) {
+        (Ok(now), Ok(metadata)) if now.sha256 == file.sha256 => Ok(FileVersion::of(&metadata)),
+        (Ok(_), _) => Err(Change::Rewritten(error("has changed"))),
+        (Err(_), _) => Err(Change::Unreadable(error("can no longer be read"))),
+    }
 }

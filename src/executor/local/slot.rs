@@ -51,14 +51,13 @@ impl<'a> Slot<'a> {
     }
 
     fn play_undisturbed(&mut self, job: &Job) -> Result<Result<PlayedPair>, Change> {
-        let mut versions = engine_files::verify(&self.plan.definition, job)?;
+        let mut versions = engine_files::verify(self.plan, job)?;
         let mut replays = 0;
         loop {
             self.watchdog.take_longest_pause(self.index);
             let outcome = self.referee.play(job.clone());
             let pause = self.watchdog.take_longest_pause(self.index);
-            let before =
-                std::mem::replace(&mut versions, engine_files::verify(&self.plan.definition, job)?);
+            let before = std::mem::replace(&mut versions, engine_files::verify(self.plan, job)?);
             let cause = if let Some(call) = self.watchdog.watch(self.index).take_cut_short() {
                 Disturbance::SlowMove { engine: call.engine.to_string(), allowed: call.allowed }
             } else if matches!(outcome, Err(Error::Interrupted)) {

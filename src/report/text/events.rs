@@ -108,7 +108,7 @@ impl Display for Disturbance {
                 quoted(engine)
             ),
             Self::FileWritten => {
-                write!(out, "an engine's file was rewritten, though with the same contents")
+                write!(out, "a file of the run was rewritten, though with the same contents")
             }
             Self::Pause(pause) => write!(out, "joust was paused for {pause:.1?}"),
         }

@@ -7,10 +7,10 @@ use joust_core::{Limit, Options};
 use serde_json::json;
 
 use crate::error::{Error, Result};
-use crate::plan::{Engine, EngineKind};
+use crate::plan::{Engine, EngineKind, LeftOut, Program};
 use crate::report::site::svg;
 use crate::standings::Tuning;
-use crate::system::files;
+use crate::system::files::{self, path_text};
 use crate::system::time::format_duration;
 
 /// Writes the curves and the recommended values, and gives the path of the winner's engine file.
@@ -43,19 +43,8 @@ pub(crate) fn options_list(tuning: &Tuning) -> String {
 fn engine_file(engine: &Engine, best: &Options) -> serde_json::Value {
     let mut file = match &engine.kind {
         EngineKind::Builtin { bot, .. } => json!({"bot": bot}),
-        EngineKind::Outside(program) => json!({
-            "command": std::iter::once(program.path.to_string_lossy().into_owned()).chain(program.arguments.clone()).collect::<Vec<_>>(),
-            "protocol": program.protocol,
-            "dir": program.dir.to_string_lossy(),
-            "restart": program.restart,
-            "startup_timeout": format_duration(program.startup_timeout),
-            "move_timeout": format_duration(program.move_timeout),
-            "env": program.env,
-        }),
+        EngineKind::Outside(program) => program_keys(program, &engine.left_out),
     };
-    if matches!(&engine.kind, EngineKind::Outside(program) if program.white_pov) {
-        file["white_pov"] = true.into();
-    }
     file["options"] = json!(engine.options_with(best));
     // The tournament that uses the file sets the limit, except where a protocol needs its own.
     if let (EngineKind::Outside(program), Limit { depth: Some(depth), .. }) =
@@ -65,4 +54,37 @@ fn engine_file(engine: &Engine, best: &Options) -> serde_json::Value {
         file["limit"] = json!({"depth": depth});
     }
     file
+}
+
+fn program_keys(program: &Program, left_out: &LeftOut) -> serde_json::Value {
+    // A checkout is made again wherever it is needed, so its paths are given from its top.
+    let build = program.git.as_deref().filter(|build| build.repo.is_some());
+    let path = |path: &Path| match build.and_then(|it| path.strip_prefix(&it.checkout).ok()) {
+        Some(inner) => path_text(&Path::new(".").join(inner)),
+        None => path_text(path),
+    };
+    let mut keys = json!({
+        "command": ([&[path(&program.path)], &program.arguments[..]].concat()),
+        "protocol": program.protocol,
+        "dir": path(&program.dir),
+        "restart": program.restart,
+        "startup_timeout": format_duration(program.startup_timeout),
+        "move_timeout": format_duration(program.move_timeout),
+        "env": program.env,
+    });
+    for (key, paths) in [("files", &program.listed), ("writes", &left_out.outputs)] {
+        if !paths.is_empty() {
+            keys[key] = paths.iter().map(|text| path(Path::new(text))).collect();
+        }
+    }
+    if let Some(build) = build {
+        keys["git"] = json!({"repo": build.repo, "revision": build.commit});
+        if !build.command.is_empty() {
+            keys["build"] = json!(build.command);
+        }
+    }
+    if program.white_pov {
+        keys["white_pov"] = true.into();
+    }
+    keys
 }

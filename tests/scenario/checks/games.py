@@ -115,7 +115,8 @@ def games_are_played_by_the_engines_named(scene):
             elif forfeiter(game) == name and not engine.fault:
                 yield f"{where}: {name} is sound, and forfeited: {game['reason']}"
             elif scene.setup.has_rules_program and not engine.is_builtin:
-                skill = game["options"][side]["skill"] if "options" in game else engine.strength
+                options = game["options"][side] if "options" in game else {}
+                skill = options.get("skill", engine.strength)
                 for bid in game["moves"][side::2]:
                     if int(bid[0]) != int(float(skill) + 0.5):
                         yield f"{where}: {name} has the skill {skill}, and bid {bid}"
