@@ -30,6 +30,9 @@ pub enum Error {
     /// A file could not be written.
     #[error("cannot write {}: {source}", path.display())]
     Write { path: PathBuf, source: Source },
+    /// A file is in the way that joust did not write, or that has been changed since.
+    #[error("{} is left as it is, because joust did not write it or it has been changed since", path.display())]
+    NotOurs { path: PathBuf },
     /// Games could not be stored.
     #[error("cannot write {}: {source}; is the disk full? What was stored is intact", path.display())]
     Store { path: PathBuf, source: Source },
@@ -90,6 +93,7 @@ impl Error {
             Self::Invalid(_)
             | Self::Located { .. }
             | Self::Read { .. }
+            | Self::NotOurs { .. }
             | Self::FolderInUse { .. }
             | Self::FolderExposed { .. }
             | Self::TooFewFiles { .. }

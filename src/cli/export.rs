@@ -83,7 +83,7 @@ fn split(exporter: &Exporter, pairs: Range<u64>, folder: &Path) -> Result<()> {
             }
             Err(_) => written += 1,
         }
-        files::write(&path, text)
+        files::replace(&path, text)
     })?;
     say(format_args!("wrote {} to {}", counted(written, "file"), folder.display()));
     Ok(())

@@ -62,6 +62,7 @@ pub(super) fn with_advice(error: &Error) -> String {
             "\nUndo the change to resume it, or start another with --out. If a bundled tournament \
              has changed with a new release, use --out; `joust report` still shows the stored run."
         }
+        Error::NotOurs { .. } => "; move it away, or name another place with --out",
         Error::FolderExposed { .. } => "; name another folder with --out",
         Error::TooFewFiles { most_games: most @ 1.., .. } => {
             &format!(", or give --concurrency {most}")

@@ -54,7 +54,7 @@ pub(crate) fn unpack(folder: &Path) -> Result<[Vec<PathBuf>; 2]> {
         for file in dir.files() {
             let path = folder.join(top).join(file.path());
             if !path.exists() {
-                crate::system::files::write(&path, file.contents())?;
+                crate::system::files::replace(&path, file.contents())?;
                 written.push(path);
             } else if !std::fs::read(&path).is_ok_and(|old| old == file.contents()) {
                 kept.push(path);

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use joust_core::erased::Rules;
 use joust_core::{Findings, Tool};
+use regex::Regex;
 
 use super::site::{INDEX_NAME, page, svg};
 use super::{Summary, export, kinds};
 use crate::error::{Error, Result};
 use crate::store::Store;
-use crate::system::files;
+use crate::system::{files, own_files};
 
 /// Writes a run's page, and the files that its kind of run has besides. Gives the paths worth
 /// telling. The pairs in `wanted` are sure to be in the page.
@@ -21,24 +22,57 @@ pub(crate) fn write_run(
     wanted: &[u64],
 ) -> Result<Vec<PathBuf>> {
     let page = folder.join(page::FILE_NAME);
+    adopt_unlisted_files(&page)?;
     files::write(&page, page::of_run(summary, store, rules, wanted)?)?;
     let mut written = kinds::write_files(&summary.figures, store, rules, folder)?;
     written.push(page);
     Ok(written)
 }
 
+/// Fails beforehand if a folder's page could not be replaced.
+pub(crate) fn check_page(folder: &Path) -> Result<()> {
+    own_files::check(&folder.join(page::FILE_NAME))
+}
+
+/// joust 0.1 kept no list of its files. If it wrote this page, which then names no generator, it
+/// also wrote those beside it that have its names.
+fn adopt_unlisted_files(page: &Path) -> Result<()> {
+    const NAMES: &str =
+        r"^(best\.(toml|txt)|marks\.csv|score-.*\.svg|table-\d+\.csv|chart-\d+\.svg)$";
+    let text = std::fs::read_to_string(page).unwrap_or_default();
+    if text.is_empty() || text.contains("<meta name=\"generator\"") || !own_files::is_own(page) {
+        return Ok(());
+    }
+    let names = Regex::new(NAMES).expect("the pattern is valid");
+    for entry in std::fs::read_dir(page.with_file_name(".")).into_iter().flatten().flatten() {
+        if names.is_match(&entry.file_name().to_string_lossy())
+            && let Ok(bytes) = std::fs::read(entry.path())
+        {
+            own_files::remember(&entry.path(), &bytes)?;
+        }
+    }
+    Ok(())
+}
+
 /// Writes a tool's product to the file `out`, or else its tables, charts and page to that folder.
+/// A product replaces any file that the user `has_named` for it.
 pub(crate) fn write_findings(
     tool: &Tool,
     findings: &Findings,
     command: &str,
     out: &Path,
+    has_named: bool,
     wrote: impl Fn(&Path),
 ) -> Result<()> {
     let write = |path: &Path, bytes: &[u8]| files::write(path, bytes).map(|()| wrote(path));
     let page = || page::of_findings(tool.name, tool.about, command, findings);
     if let Some(product) = &findings.product {
-        write(out, product)?;
+        if has_named {
+            files::replace(out, product)?
+        } else {
+            files::write(out, product)?
+        }
+        wrote(out);
         let has_page = !findings.charts.is_empty()
             && out.symlink_metadata().is_ok_and(|metadata| metadata.is_file());
         if has_page {
@@ -47,6 +81,7 @@ pub(crate) fn write_findings(
         return Ok(());
     }
     files::create_folder(out)?;
+    adopt_unlisted_files(&out.join(page::FILE_NAME))?;
     for (number, table) in (1..).zip(&findings.tables) {
         write(&out.join(format!("table-{number}.csv")), &export::table_csv(table))?;
     }
@@ -57,9 +92,9 @@ pub(crate) fn write_findings(
     for (stem, extension, count) in
         [("table", "csv", findings.tables.len()), ("chart", "svg", findings.charts.len())]
     {
-        let mut number = count + 1;
-        while std::fs::remove_file(out.join(format!("{stem}-{number}.{extension}"))).is_ok() {
-            number += 1;
+        let paths = (count + 1..).map(|number| out.join(format!("{stem}-{number}.{extension}")));
+        for path in paths.take_while(|path| own_files::is_own(path)) {
+            std::fs::remove_file(&path).map_err(|cause| Error::writing(&path, cause))?;
         }
     }
     write(&out.join(page::FILE_NAME), page().as_bytes())
@@ -87,5 +122,5 @@ pub(crate) fn is_only_a_page(path: &Path) -> bool {
 }
 
 pub(crate) fn has_page(folder: &Path) -> bool {
-    folder.join(page::FILE_NAME).exists()
+    own_files::is_own(&folder.join(page::FILE_NAME))
 }

@@ -119,6 +119,7 @@ impl<'a> Run<'a> {
         if plan.definition.scale && server.is_none() {
             observer.note(Note::NoWorkersToScale);
         }
+        crate::report::files::check_page(&folder)?;
         let lock = FolderLock::acquire(&folder)?;
         contest::prepare(&plan, &folder, &mut observer)?;
         let Resumed { plan, adoption, mut scheduler } =

@@ -58,6 +58,14 @@ fn has_live_holder(path: &Path) -> bool {
     false
 }
 
+/// Whether a file is empty or has the lines of a lock. A power cut may leave it full of zeros.
+fn is_ours(path: &Path) -> bool {
+    let bytes = std::fs::read(path).unwrap_or_default();
+    let text = String::from_utf8_lossy(&bytes);
+    let is_number = |line: &str| line.parse::<u64>().is_ok();
+    bytes.iter().all(|&byte| byte == 0) || text.lines().nth(1).is_some_and(is_number)
+}
+
 impl FolderLock {
     /// Makes the folder if it is missing.
     pub(crate) fn acquire(folder: &Path) -> Result<Self> {
@@ -69,6 +77,9 @@ impl FolderLock {
         // Some network disks have no locks at all, which leaves the heartbeat.
         if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) || has_live_holder(&path) {
             return Err(Error::FolderInUse { folder: folder.to_owned() });
+        }
+        if !is_ours(&path) {
+            return Err(Error::NotOurs { path });
         }
         file.set_len(0).map_err(failed)?;
         let holder = format!("{}\n{}\n", host(), std::process::id());

@@ -62,6 +62,10 @@ impl Recorder {
         // Whether it is damaged shows best before its format is asked for.
         connection.execute_batch("PRAGMA schema_version").map_err(failed)?;
         let is_new = format_of(connection, &path)? == 0;
+        let has_tables = "SELECT EXISTS (SELECT 1 FROM sqlite_schema)";
+        if is_new && connection.query_row(has_tables, [], |row| row.get(0)).map_err(failed)? {
+            return Err(Error::NotOurs { path });
+        }
         // A kill loses nothing that was committed; a power cut may lose the last pairs, never half of one.
         let begin = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE";
         connection.execute_batch(begin).map_err(failed)?;

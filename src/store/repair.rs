@@ -15,7 +15,6 @@ use crate::job::PlayedGame;
 use crate::plan::Definition;
 
 /// The store as it was before the last repair.
-const BACKUP_NAME: &str = "damaged.sqlite";
 
 /// What a look at every row has found.
 #[derive(Default)]
@@ -109,7 +108,13 @@ impl Store {
     }
 
     fn back_up(&self) -> Result<(), Source> {
-        let backup = self.folder().join(BACKUP_NAME);
+        let mut backup = self.folder().join("damaged.sqlite");
+        for number in 2.. {
+            if !backup.exists() {
+                break;
+            }
+            backup.set_file_name(format!("damaged-{number}.sqlite"));
+        }
         remove_companions(&backup);
         std::fs::copy(&self.path, &backup)?;
         let log = companion(&self.path, "-wal");

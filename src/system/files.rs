@@ -6,6 +6,7 @@ use std::io::{self, Read, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
+use super::own_files;
 use crate::error::{Error, Result};
 
 /// Tells a file from any that takes its name, for as long as it is open.
@@ -66,19 +67,30 @@ pub(crate) fn draft_in(folder: &Path) -> io::Result<tempfile::NamedTempFile> {
     tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)
 }
 
-/// Replaces a file in one step, so that a reader or a kill never meets half of it.
+/// Writes a file whose name joust has chosen. It replaces only a file that joust wrote.
 pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    let is_same = || std::fs::read(path).is_ok_and(|present| present == bytes.as_ref());
+    if path.is_file() && !is_same() {
+        own_files::check(path)?;
+    }
+    // This comes first, so that no kill leaves a file of ours that is not known to be.
+    own_files::remember(path, bytes.as_ref())?;
+    replace(path, bytes)
+}
+
+/// Replaces whatever file is there in one step, so that a reader or a kill never meets half of it.
+pub(crate) fn replace(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     let failed = |cause| Error::writing(path, cause);
     // A link, or a device such as standard output, is written through and not replaced.
     if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
         return std::fs::write(path, bytes).map_err(failed);
     }
-    let replace = || {
+    let swap = || {
         let mut draft = draft_in(path.parent().unwrap_or(Path::new("")))?;
         draft.as_file_mut().write_all(bytes.as_ref())?;
         draft.persist(path).map(drop).map_err(io::Error::from)
     };
-    replace().map_err(failed)
+    swap().map_err(failed)
 }
 
 /// Finds out beforehand whether [`write`] could succeed, and makes the file's folder.

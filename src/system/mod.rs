@@ -8,6 +8,7 @@ pub(crate) mod git;
 pub(crate) mod hash;
 pub(crate) mod log;
 pub(crate) mod open_files;
+pub(crate) mod own_files;
 pub(crate) mod panic;
 pub(crate) mod process;
 pub(crate) mod sandbox;

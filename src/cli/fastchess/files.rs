@@ -1,77 +1,145 @@
-//! `-pgnout`, `-epdout` and `-log`.
+//! `-pgnout` and `-epdout`, which hold each of a run's games once, however often it is resumed.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use joust_core::archive::Tags;
 use joust_core::erased::Rules;
 use joust_core::{GameRecord, Invalid, Opening};
 
+use super::appender::{Appender, Layout, digest};
 use super::endings;
-use super::outputs::{OutputFile, Outputs};
+use super::journal::{GameId, Journal};
+use super::outputs::Outputs;
+use super::session::Session;
 use crate::error::{Error, Result};
+use crate::executor::Event;
 use crate::report::annotations;
-use crate::store::StoredGame;
-use crate::system::files::create_folder;
+use crate::store::{Store, StoredGame};
 
-pub(super) struct Writer {
-    pub(super) path: PathBuf,
-    file: File,
-    /// Of the whole file, where that is wanted.
-    checksum: Option<crc32fast::Hasher>,
+type Format = fn(&StoredGame, &dyn Rules, &Outputs) -> Result<String, Invalid>;
+
+struct GameFile<'a> {
+    rules: &'a dyn Rules,
+    outputs: &'a Outputs,
+    extension: &'static str,
+    format: Format,
+    appender: Appender,
+    /// It lies in the run's folder, and so is opened only once the run has begun.
+    journal: Option<Journal>,
 }
 
-impl Writer {
-    /// Without a path, the file is named as the run is.
-    pub(super) fn open(wanted: &OutputFile, run: &str, extension: &str) -> Result<Self> {
-        let path = wanted.path.clone().unwrap_or_else(|| format!("{run}.{extension}").into());
-        path.parent().map_or(Ok(()), create_folder)?;
-        let mut options = File::options();
-        options.create(true).write(true).append(!wanted.replaces).truncate(wanted.replaces);
-        let file = options.open(&path).map_err(|cause| Error::writing(&path, cause))?;
-        Ok(Self { path, file, checksum: None })
+impl GameFile<'_> {
+    fn text(&self, game: &StoredGame) -> Result<String> {
+        let text = (self.format)(game, self.rules, self.outputs);
+        text.map_err(|cause| Error::writing(&self.appender.path, cause))
     }
 
-    pub(super) fn keep_checksum(&mut self) -> Result<()> {
-        let bytes = std::fs::read(&self.path).map_err(|cause| Error::reading(&self.path, cause))?;
-        self.checksum.insert(crc32fast::Hasher::new()).update(&bytes);
+    fn write(&mut self, game: &StoredGame) -> Result<()> {
+        let text = self.text(game)?;
+        if let Some(journal) = &mut self.journal {
+            journal.enter(
+                [game.pair, game.game],
+                self.appender.length(),
+                digest(text.as_bytes()),
+            )?;
+        }
+        self.appender.write(text.as_bytes())
+    }
+
+    /// Opens the journal, and writes those of the `earlier` games that the file lacks.
+    fn catch_up(&mut self, earlier: &[GameId], session: &Session) -> Result<()> {
+        let path = session.folder.join(format!(".{}-journal", self.extension));
+        let journal = self.journal.insert(Journal::open(path, session.resumes)?);
+        if earlier.is_empty() {
+            return Ok(());
+        }
+        let is_readable = self.appender.is_plain_file;
+        let entered = journal.digests(is_readable.then(|| self.appender.length()))?;
+        let store = Store::open(&session.folder)?;
+        for id @ [pair, number] in earlier {
+            let mut digests = entered.get(id).into_iter().flatten();
+            if digests.any(|&digest| !is_readable || self.appender.claim(digest)) {
+                continue;
+            }
+            let games = store.games_of(*pair)?;
+            let Some(game) = games.get(*number as usize) else { continue };
+            // Without a journal, a game is known only by the text that it has now.
+            let is_held =
+                !session.has_journals && self.appender.claim(digest(self.text(game)?.as_bytes()));
+            if !is_held {
+                self.write(game)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Writes a run's files as it goes on. That does not depend on whether anybody reads what is printed.
+pub(super) struct Files<'a> {
+    outputs: &'a Outputs,
+    session: &'a Session,
+    files: Vec<GameFile<'a>>,
+    /// The games of earlier launches, until the files have caught up with them.
+    earlier: Option<Vec<GameId>>,
+}
+
+impl<'a> Files<'a> {
+    /// A file without a path is named as the `run` is.
+    pub(super) fn open(
+        run: &str,
+        rules: &'a dyn Rules,
+        outputs: &'a Outputs,
+        session: &'a Session,
+    ) -> Result<Self> {
+        let kinds: [(_, _, _, Format); 2] = [
+            (&outputs.pgn, "pgn", Layout::PgnGames, pgn),
+            (&outputs.epd, "epd", Layout::Lines, epd),
+        ];
+        let mut files = Vec::new();
+        for (wanted, extension, layout, format) in kinds {
+            let Some(wanted) = wanted else { continue };
+            let name = format!("{run}.{extension}");
+            let mut appender = Appender::open(wanted, &name, layout, session.resumes)?;
+            if extension == "pgn" && outputs.prints_checksum {
+                appender.keep_checksum()?;
+            }
+            files.push(GameFile { rules, outputs, extension, format, appender, journal: None });
+        }
+        Ok(Self { outputs, session, files, earlier: Some(Vec::new()) })
+    }
+
+    pub(super) fn take(&mut self, event: Event) -> Result<()> {
+        match event {
+            Event::CountedEarlier(pair) => {
+                let games = self.outputs.in_order(0..pair.result.games.len() as u64);
+                let ids = games.into_iter().map(|game| [pair.number(), game]);
+                self.earlier.get_or_insert_default().extend(ids);
+            }
+            // Only now is the run known to be this one.
+            Event::Progress(_) | Event::NothingToPlay(_) => {
+                let Some(earlier) = self.earlier.take() else { return Ok(()) };
+                self.session.save()?;
+                for file in &mut self.files {
+                    file.catch_up(&earlier, self.session)?;
+                }
+            }
+            Event::Counted(pair) => {
+                for game in self.outputs.in_order(&pair.games) {
+                    self.files.iter_mut().try_for_each(|file| file.write(game))?;
+                }
+            }
+            Event::Note(_) | Event::Warning(_) => {}
+        }
         Ok(())
     }
 
-    pub(super) fn checksum(&self) -> Option<u32> {
-        self.checksum.clone().map(crc32fast::Hasher::finalize)
-    }
-
-    pub(super) fn write(&mut self, text: &str) -> Result<()> {
-        self.checksum.iter_mut().for_each(|checksum| checksum.update(text.as_bytes()));
-        self.file.write_all(text.as_bytes()).map_err(|cause| Error::writing(&self.path, cause))
-    }
-
-    /// Copies the run's log and transcript, without the lines of some levels.
-    pub(super) fn copy_logs(&mut self, folder: &Path, levels_left_out: &[&str]) -> Result<()> {
-        let mut copy = |log: File| -> io::Result<()> {
-            let mut out = io::BufWriter::new(&mut self.file);
-            for line in BufReader::new(log).lines() {
-                let line = line?;
-                if !line.split_whitespace().take(3).any(|word| levels_left_out.contains(&word)) {
-                    writeln!(out, "{line}")?;
-                }
-            }
-            out.flush()
-        };
-        let mut logs = ["joust.log", "transcript.log"]
-            .iter()
-            .filter_map(|name| File::open(folder.join(name)).ok());
-        logs.try_for_each(&mut copy).map_err(|cause| Error::writing(&self.path, cause))
+    /// The PGN file and its checksum, where that is wanted.
+    pub(super) fn checksum(&self) -> Option<(&Path, u32)> {
+        self.files.iter().find_map(|file| Some((&*file.appender.path, file.appender.checksum()?)))
     }
 }
 
-pub(super) fn pgn(
-    game: &StoredGame,
-    rules: &dyn Rules,
-    outputs: &Outputs,
-) -> Result<String, Invalid> {
+fn pgn(game: &StoredGame, rules: &dyn Rules, outputs: &Outputs) -> Result<String, Invalid> {
     let mut annotations = annotations::of(rules, game);
     let mut record = GameRecord {
         event: outputs.event.clone().unwrap_or_else(|| game.record.event.clone()),
@@ -94,7 +162,8 @@ pub(super) fn pgn(
 }
 
 /// The game's last position.
-pub(super) fn epd(record: &GameRecord, rules: &dyn Rules) -> Result<String, Invalid> {
+fn epd(game: &StoredGame, rules: &dyn Rules, _: &Outputs) -> Result<String, Invalid> {
+    let record = &game.record;
     let moves = record.moves.iter().map(|mv| mv.text.clone()).collect();
     let position = rules.open(&Opening { start: record.start.clone(), moves })?.position();
     let fields: Vec<&str> = position.split(' ').collect();

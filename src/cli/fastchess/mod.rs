@@ -1,9 +1,11 @@
 //! `joust fastchess`: fastchess's command line and printed lines around an ordinary run.
 
+mod appender;
 mod endings;
 mod engines;
 mod files;
 mod flag;
+mod journal;
 mod length;
 mod outputs;
 mod printer;
@@ -15,7 +17,8 @@ use std::time::Instant;
 
 use clap::Args;
 
-use self::files::Writer;
+use self::appender::{Appender, Layout};
+use self::files::Files;
 use self::outputs::{Outputs, Style};
 use self::printer::{Printer, print};
 use self::session::Session;
@@ -69,11 +72,12 @@ impl Fastchess {
         let mut plan = spec.prepare(registry)?;
         plan.warnings.extend(outputs.remark.clone());
         plan.execution.reports_hangs = true;
-        let log =
-            outputs.log.as_ref().map(|file| Writer::open(file, plan.name(), "log")).transpose()?;
+        let name = format!("{}.log", plan.name());
+        let open = |file| Appender::open(file, &name, Layout::Lines, session.resumes);
+        let log = outputs.log.as_ref().map(open).transpose()?;
         let played = play(plan, &outputs, &session).map_err(|failure| match failure {
-            Failure::Library(Error::Stopped { reason }) => {
-                Failure::Stopped { reason, command: session.resuming_command() }
+            Failure::Library(error @ (Error::Stopped { .. } | Error::Store { .. })) => {
+                Failure::Stopped { reason: error.to_string(), command: session.resuming_command() }
             }
             failure => failure,
         });
@@ -91,21 +95,30 @@ fn play(plan: Plan, outputs: &Outputs, session: &Session) -> Result<(), Failure>
     if let Some(note) = plan.notes.first().filter(|_| plan.execution.strict) {
         return Err(Error::input(format!("in strict mode: {note}")).into());
     }
-    let mut printer = Printer::new(&definition, &*rules, outputs, session)?;
+    let mut files = Files::open(&definition.name, &*rules, outputs, session)?;
+    let mut printer = Printer::new(&definition, outputs)?;
+    let mut filed = Ok(());
     let mut shown = Ok(());
     let run = Run::new(plan)
         .folder(&session.folder)
         .launched_by(super::command_line(), Default::default());
     let run = run.cancelled_by(&canceller).telling_pairs().on_event(|event| {
-        if shown.is_ok() {
-            shown = printer.show(event);
+        if filed.is_ok() {
+            filed = files.take(event);
         }
-        if shown.is_err() || printer.breakdown.is_some() {
+        if filed.is_ok() && shown.is_ok() {
+            shown = printer.show(event, &files);
+        }
+        if filed.is_err() || shown.is_err() || printer.breakdown.is_some() {
             canceller.cancel();
         }
     });
     let report = run.play_and_report();
-    shown?;
+    let stopped = |error: Error| Error::Stopped { reason: error.to_string() };
+    filed.map_err(stopped)?;
+    // A reader that has left is no failure, unless the run was cut short by it.
+    let is_complete = report.as_ref().is_ok_and(|report| report.summary.figures.complete);
+    shown.map_err(|error| if is_complete { error } else { stopped(error) })?;
     let Report { summary, written } = report?;
 
     let sprt = if let RunKind::Sprt(sprt) = &summary.figures.kind {

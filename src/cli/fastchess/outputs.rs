@@ -67,6 +67,15 @@ impl Default for Outputs {
 }
 
 impl Outputs {
+    /// A pair's games in the order in which they are listed.
+    pub(super) fn in_order<T>(&self, games: impl IntoIterator<Item = T>) -> Vec<T> {
+        let mut games = Vec::from_iter(games);
+        if self.is_reversed {
+            games.reverse();
+        }
+        games
+    }
+
     /// Some of these flags also need the referee to keep more.
     pub(super) fn read(&mut self, flag: Flag, keys: &mut Node) -> Result<()> {
         match flag.name {

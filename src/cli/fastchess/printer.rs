@@ -1,14 +1,11 @@
-//! Prints and writes each pair of a run as it is counted.
-
-use joust_core::erased::Rules;
+//! Prints each pair of a run as it is counted.
 
 use super::endings;
-use super::files::{self, Writer};
-use super::outputs::{OutputFile, Outputs, Style};
+use super::files::Files;
+use super::outputs::{Outputs, Style};
 use super::scores::Scores;
-use super::session::Session;
 use crate::competition;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::executor::{CountedPair, Event, Note, Warning};
 use crate::plan::Definition;
 use crate::stats::Verdict;
@@ -33,13 +30,8 @@ pub(super) fn warn(text: &str) -> Result<()> {
 }
 
 pub(super) struct Printer<'a> {
-    rules: &'a dyn Rules,
     outputs: &'a Outputs,
-    session: &'a Session,
-    is_session_saved: bool,
     scores: Scores<'a>,
-    pgn: Option<Writer>,
-    epd: Option<Writer>,
     games_per_pair: u64,
     planned_games: u64,
     pairs: u64,
@@ -51,27 +43,11 @@ pub(super) struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    pub(super) fn new(
-        definition: &'a Definition,
-        rules: &'a dyn Rules,
-        outputs: &'a Outputs,
-        session: &'a Session,
-    ) -> Result<Self> {
-        let open = |file: &OutputFile, extension| {
-            let file = OutputFile { replaces: file.replaces && !session.resumes, ..file.clone() };
-            Writer::open(&file, &definition.name, extension)
-        };
-        let mut pgn = outputs.pgn.as_ref().map(|file| open(file, "pgn")).transpose()?;
-        pgn.iter_mut().filter(|_| outputs.prints_checksum).try_for_each(Writer::keep_checksum)?;
+    pub(super) fn new(definition: &'a Definition, outputs: &'a Outputs) -> Result<Self> {
         let games_per_pair = definition.schedule.seats.games().into();
         Ok(Self {
-            rules,
             outputs,
-            session,
-            is_session_saved: false,
             scores: Scores::new(definition, outputs),
-            pgn,
-            epd: outputs.epd.as_ref().map(|file| open(file, "epd")).transpose()?,
             games_per_pair,
             planned_games: competition::planned_games(definition)?,
             pairs: 0,
@@ -81,14 +57,10 @@ impl<'a> Printer<'a> {
         })
     }
 
-    pub(super) fn show(&mut self, event: Event) -> Result<()> {
+    /// The `files` must have taken the event already.
+    pub(super) fn show(&mut self, event: Event, files: &Files) -> Result<()> {
         match event {
-            // Only now is the run known to be this one.
-            Event::Progress(_) if !self.is_session_saved => {
-                self.is_session_saved = true;
-                self.session.save()
-            }
-            Event::Counted(pair) => self.print_pair(pair),
+            Event::Counted(pair) => self.print_pair(pair, files),
             Event::CountedEarlier(pair) => {
                 self.count(pair);
                 Ok(())
@@ -111,14 +83,11 @@ impl<'a> Printer<'a> {
         self.pairs += 1;
     }
 
-    fn print_pair(&mut self, pair: &CountedPair) -> Result<()> {
-        let mut games: Vec<&StoredGame> = pair.games.iter().collect();
-        if self.outputs.is_reversed {
-            games.reverse();
-        }
+    fn print_pair(&mut self, pair: &CountedPair, files: &Files) -> Result<()> {
+        let games = self.outputs.in_order(&pair.games);
         let played = self.pairs * self.games_per_pair;
         for (number, game) in (played + 1..).zip(games) {
-            self.print_game(number, game)?;
+            self.print_game(number, game, files)?;
         }
         self.count(pair);
 
@@ -140,23 +109,15 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn print_game(&mut self, number: u64, game: &StoredGame) -> Result<()> {
+    fn print_game(&mut self, number: u64, game: &StoredGame, files: &Files) -> Result<()> {
         let record = &game.record;
         let players = record.players.join(" vs ");
         print(&format!("Started game {number} of {} ({players})", self.planned_games))?;
         if let Some((mv, player)) = endings::illegal_move(record, &game.cause) {
             warn(&format!("Illegal move {mv} played by {player}"))?;
         }
-        if let Some(pgn) = &mut self.pgn {
-            let text = files::pgn(game, self.rules, self.outputs);
-            pgn.write(&text.map_err(|cause| Error::writing(&pgn.path, cause))?)?;
-            if let Some(checksum) = pgn.checksum() {
-                print(&format!("File {} has CRC32: {checksum:#x}", pgn.path.display()))?;
-            }
-        }
-        if let Some(epd) = &mut self.epd {
-            let text = files::epd(record, self.rules);
-            epd.write(&text.map_err(|cause| Error::writing(&epd.path, cause))?)?;
+        if let Some((path, checksum)) = files.checksum() {
+            print(&format!("File {} has CRC32: {checksum:#x}", path.display()))?;
         }
         if !self.outputs.recovers && endings::is_breakdown(record, &game.cause) {
             self.breakdown.get_or_insert(format!("game {number}: {}", record.reason));

@@ -24,6 +24,9 @@ pub(super) struct Session {
     /// The arguments that describe the run.
     pub(super) arguments: Vec<String>,
     pub(super) folder: PathBuf,
+    /// Whether every game that was ever written out is in a journal. joust 0.1 kept none.
+    #[serde(default)]
+    pub(super) has_journals: bool,
     #[serde(skip)]
     config: PathBuf,
     /// Whether the folder holds the run already.
@@ -98,18 +101,25 @@ impl Session {
         let stored = flags(earlier.as_ref().map_or(&[], |earlier| &earlier.arguments))?;
         let arguments = merged(stored, described)?;
 
-        let resumed = if resumes { earlier.map(|earlier| earlier.folder) } else { None };
+        let earlier = earlier.filter(|_| resumes);
+        let has_journals = earlier.as_ref().is_none_or(|earlier| earlier.has_journals);
+        let resumed = earlier.map(|earlier| earlier.folder);
         let folder = out.or(resumed.clone()).unwrap_or_else(new_folder);
-        match (Store::find(&folder)?.is_some(), resumed.is_some()) {
-            (true, false) => Err(Error::input(format!(
+        let own_config = folder.join(CONFIG_NAME);
+        if !Self::may_replace(&own_config) {
+            return Err(Error::NotOurs { path: own_config });
+        }
+        match (Store::find(&folder)?, resumed.is_some()) {
+            // A run that was killed before its first game may have no file to be resumed with.
+            (Some(store), false) if !store.stored_run().is_empty() => Err(Error::input(format!(
                 "{} holds a run already; to resume it, use `-config file={}`",
                 folder.display(),
-                folder.join(CONFIG_NAME).display()
+                own_config.display()
             ))),
-            (false, true) => {
+            (None, true) => {
                 Err(Error::input(format!("the run to resume is not in {}", folder.display())))
             }
-            _ => Ok(Self { arguments, folder, config, resumes: resumed.is_some() }),
+            _ => Ok(Self { arguments, folder, has_journals, config, resumes: resumed.is_some() }),
         }
     }
 
@@ -119,13 +129,17 @@ impl Session {
         })
     }
 
+    fn may_replace(path: &Path) -> bool {
+        !path.exists() || Self::read(path).is_ok()
+    }
+
     /// Writes the file in the run's folder, and in the usual place unless something else is there.
     pub(super) fn save(&self) -> Result<()> {
         let text = serde_json::to_string_pretty(self)
             .map_err(|cause| Error::writing(&self.config, cause))?;
-        files::write(&self.folder.join(CONFIG_NAME), &text)?;
-        if !self.config.exists() || Self::read(&self.config).is_ok() {
-            return files::write(&self.config, &text);
+        files::replace(&self.folder.join(CONFIG_NAME), &text)?;
+        if Self::may_replace(&self.config) {
+            return files::replace(&self.config, &text);
         }
         let (config, command) = (self.config.display(), self.resuming_command());
         super::printer::warn(&format!(
@@ -134,7 +148,11 @@ impl Session {
     }
 
     pub(super) fn resuming_command(&self) -> String {
-        let setting = format!("{}", self.folder.join(CONFIG_NAME).display());
+        let config = self.folder.join(CONFIG_NAME);
+        if !config.exists() {
+            return crate::cli::command_line();
+        }
+        let setting = config.to_string_lossy();
         format!("joust fastchess -config file={}", shlex::try_quote(&setting).unwrap_or_default())
     }
 }

@@ -53,7 +53,7 @@ impl PlayerMemory {
 
     pub(super) fn keep(&mut self, memory: Memory) -> Result<()> {
         if let Some((_, file)) = &self.kept {
-            files::write(file, format!("{memory}\n"))?;
+            files::replace(file, format!("{memory}\n"))?;
         }
         self.memory = Some(memory);
         Ok(())

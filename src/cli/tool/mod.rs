@@ -2,20 +2,22 @@
 
 mod console;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use joust_core::{OptionKind, OptionSpec, Options, Tool, ToolCall, ToolKind, Value};
 
 use self::console::Console;
 use super::{Failure, print, print_json};
 use crate::Registry;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::plan::defaults;
-use crate::report::files::write_findings;
+use crate::report::files::{check_page, write_findings};
 use crate::report::terminal;
+use crate::system::files::FileId;
 use crate::system::panic::catch_panic;
-use crate::system::{self, files};
+use crate::system::{self, files, own_files};
 
 const KINDS: [(ToolKind, &str, &str); 6] = [
     (ToolKind::Solve, "solve", "Find the exact values of positions"),
@@ -109,6 +111,18 @@ pub(super) fn chosen<'a>(
     Some((tools_of(registry, word).into_iter().find(|tool| tool.name == name)?, arguments))
 }
 
+fn check_product(file: &Path, has_named: bool, inputs: &[PathBuf]) -> Result<()> {
+    let id = FileId::at(file).ok().filter(|_| file.is_file());
+    if id.is_some() && inputs.iter().any(|input| FileId::at(input).ok() == id) {
+        let reason = "is one of the inputs, and would be lost; name another file with --out";
+        return Err(Error::input(format!("{} {reason}", file.display())));
+    }
+    if !has_named {
+        own_files::check(file)?;
+    }
+    files::check_writable(file)
+}
+
 pub(super) fn execute(tool: &Tool, arguments: &ArgMatches) -> Result<(), Failure> {
     let given = tool.options.iter().filter_map(|spec| {
         let text = arguments.get_one::<String>(&format!("option {}", spec.name))?;
@@ -122,9 +136,13 @@ pub(super) fn execute(tool: &Tool, arguments: &ArgMatches) -> Result<(), Failure
     call.threads_are_given = arguments.contains_id("threads");
     let json = arguments.get_flag("json");
     let out = arguments.try_get_one::<PathBuf>("out").ok().flatten();
-    // Hours of work must not end on a folder that is not there.
-    if let Some(file) = out.filter(|_| tool.product.is_some()) {
-        files::check_writable(file)?;
+    let has_named =
+        out.is_some() && arguments.value_source("out") == Some(ValueSource::CommandLine);
+    // Hours of work must not end on a file that cannot be written.
+    match out {
+        Some(file) if tool.product.is_some() => check_product(file, has_named, &call.inputs)?,
+        Some(folder) => check_page(folder)?,
+        None => {}
     }
     let observer = Console::new(json);
     let findings = catch_panic(|| (tool.run)(&call, &observer))
@@ -133,7 +151,8 @@ pub(super) fn execute(tool: &Tool, arguments: &ArgMatches) -> Result<(), Failure
     drop(observer);
 
     let command = super::command_line();
-    let saved = out.map(|out| write_findings(tool, &findings, &command, out, super::say_written));
+    let saved = out
+        .map(|out| write_findings(tool, &findings, &command, out, has_named, super::say_written));
     if !json {
         print(terminal::findings(&findings.tables, &findings.notes))?;
     } else if let Some(table) = findings.tables.first().filter(|_| !streamed) {

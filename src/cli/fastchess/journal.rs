@@ -1,0 +1,54 @@
+//! The games that a run has begun to write to one of its output files.
+//!
+//! A game is entered here first, with the digest of its text. So a resumed run can tell which of the
+//! file's records are its own, whatever stopped it and whatever flags it has now.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::Write;
+use std::path::PathBuf;
+
+use crate::error::{Error, Result};
+
+/// The numbers of a pair and of its game.
+pub(super) type GameId = [u64; 2];
+
+pub(super) struct Journal {
+    path: PathBuf,
+    file: File,
+}
+
+impl Journal {
+    /// Unless the run `resumes`, it begins empty.
+    pub(super) fn open(path: PathBuf, resumes: bool) -> Result<Self> {
+        let file = File::options().create(true).append(true).open(&path);
+        let file = file.map_err(|cause| Error::writing(&path, cause))?;
+        if !resumes {
+            file.set_len(0).map_err(|cause| Error::writing(&path, cause))?;
+        }
+        Ok(Self { path, file })
+    }
+
+    /// `offset` is where the game is about to be written.
+    pub(super) fn enter(&mut self, [pair, game]: GameId, offset: u64, digest: u64) -> Result<()> {
+        // The line break comes first, so that an entry which was cut off cannot spoil the next.
+        let entry = format!("\n{pair} {game} {offset} {digest}");
+        self.file.write_all(entry.as_bytes()).map_err(|cause| Error::writing(&self.path, cause))
+    }
+
+    /// The digests that each game was entered with. Those at the output file's present `length` are
+    /// left out, since nothing came of them.
+    pub(super) fn digests(&self, length: Option<u64>) -> Result<HashMap<GameId, Vec<u64>>> {
+        let bytes = std::fs::read(&self.path).map_err(|cause| Error::reading(&self.path, cause))?;
+        let mut digests: HashMap<GameId, Vec<u64>> = HashMap::new();
+        for entry in String::from_utf8_lossy(&bytes).lines() {
+            let numbers: Vec<u64> = entry.split(' ').filter_map(|word| word.parse().ok()).collect();
+            if let [pair, game, offset, digest] = numbers[..]
+                && Some(offset) != length
+            {
+                digests.entry([pair, game]).or_default().push(digest);
+            }
+        }
+        Ok(digests)
+    }
+}

@@ -1,0 +1,64 @@
+//! Telling the files that joust wrote from a user's own.
+//!
+//! A page says so itself. Any other file is known by its hash, which is listed in its folder.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use super::hash::Hasher;
+use crate::error::{Error, Result};
+
+const LIST_NAME: &str = ".joust-written";
+const HEAD_BYTES: usize = 4096;
+
+/// Whether a file begins as the pages of every version do.
+fn is_page(bytes: &[u8]) -> bool {
+    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(HEAD_BYTES)]);
+    head.contains("<link rel=\"icon\" href=\"data:,\">") && head.contains(" · joust</title>")
+}
+
+fn list_beside(path: &Path) -> PathBuf {
+    path.with_file_name(LIST_NAME)
+}
+
+fn entry(path: &Path, bytes: &[u8]) -> String {
+    let mut hasher = Hasher::new();
+    hasher.update(bytes);
+    format!("{} {}", &hasher.finish()[..16], path.file_name().unwrap_or_default().display())
+}
+
+fn is_known(path: &Path, bytes: &[u8]) -> bool {
+    if bytes.is_empty() || is_page(bytes) {
+        return true;
+    }
+    let list = std::fs::read(list_beside(path)).unwrap_or_default();
+    let entry = entry(path, bytes);
+    String::from_utf8_lossy(&list).lines().any(|line| line == entry)
+}
+
+/// Whether there is a file that is just as joust wrote it.
+pub(crate) fn is_own(path: &Path) -> bool {
+    path.is_file() && std::fs::read(path).is_ok_and(|bytes| is_known(path, &bytes))
+}
+
+/// Fails if there is a file that joust may not replace.
+pub(crate) fn check(path: &Path) -> Result<()> {
+    if path.is_file() && !is_own(path) {
+        return Err(Error::NotOurs { path: path.to_owned() });
+    }
+    Ok(())
+}
+
+/// Notes that a file with these contents is joust's. The list is only ever added to, so that two
+/// processes may do this at once.
+pub(crate) fn remember(path: &Path, bytes: &[u8]) -> Result<()> {
+    if is_known(path, bytes) {
+        return Ok(());
+    }
+    let list = File::options().create(true).append(true).open(list_beside(path));
+    // The line break comes first, so that an entry which was cut off cannot spoil the next.
+    let line = format!("\n{}", entry(path, bytes));
+    let written = list.and_then(|mut list| list.write_all(line.as_bytes()));
+    written.map_err(|cause| Error::writing(path, cause))
+}
