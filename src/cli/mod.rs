@@ -15,6 +15,7 @@ mod progress;
 mod quick_match;
 mod rate;
 mod report;
+mod rerun;
 mod run;
 mod stats;
 mod tool;
@@ -61,6 +62,7 @@ enum Command {
     #[command(after_help = run::TUNE_EXAMPLES)]
     Tune(run::RunFile),
     Check(check::Check),
+    Rerun(rerun::Rerun),
     Report(report::Report),
     Export(export::Export),
     Stats(stats::Stats),
@@ -90,7 +92,7 @@ enum Command {
 
 /// The headings of `--help`, each with its commands.
 const GROUPS: [(&str, &[&str]); 5] = [
-    ("Playing tournaments", &["match", "run", "tune", "check", "fastchess", "worker"]),
+    ("Playing tournaments", &["match", "run", "tune", "check", "rerun", "fastchess", "worker"]),
     ("Reading results", &["report", "export", "rate", "stats"]),
     ("Setting up", &["list", "init", "schema", "completions"]),
     ("Using the built-in games and bots", &["play", "engine", "perft"]),
@@ -115,7 +117,7 @@ fn grammar(registry: &Registry) -> clap::Command {
 
 /// Runs the command line of this process, with the games of a registry.
 pub fn main(registry: Registry) -> ExitCode {
-    let _building = progress::show_builds();
+    let _building = progress::show_events(crate::system::cache::BUILDING);
     let matches = grammar(&registry).get_matches();
     match dispatch(&registry, &matches) {
         Ok(()) => ExitCode::SUCCESS,
@@ -134,6 +136,7 @@ fn dispatch(registry: &Registry, matches: &clap::ArgMatches) -> Result<(), Failu
         Command::Fastchess(command) => command.execute(registry)?,
         Command::Tune(command) => command.tune(registry)?,
         Command::Check(command) => command.execute(registry)?,
+        Command::Rerun(command) => command.execute(registry)?,
         Command::Report(command) => command.execute(registry)?,
         Command::Export(command) => command.execute(registry)?,
         Command::Stats(command) => command.execute()?,

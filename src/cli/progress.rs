@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
-use crate::executor::Event;
-use crate::system::cache::BUILDING;
+use crate::executor::{Event, Warning};
 
 const PLAIN_INTERVAL: Duration = Duration::from_secs(5);
 const PACE_KNOWN_AFTER: Duration = Duration::from_secs(2);
@@ -113,11 +113,17 @@ impl ProgressLine {
 /// Shows a run's events.
 #[derive(Default)]
 pub(super) struct RunDisplay {
+    /// A worker has none.
+    folder: Option<PathBuf>,
     line: Option<ProgressLine>,
     forecast: Forecast,
 }
 
 impl RunDisplay {
+    pub(super) fn of(folder: &Path) -> Self {
+        Self { folder: Some(folder.to_owned()), ..Self::default() }
+    }
+
     pub(super) fn show(&mut self, event: Event) {
         match (event, &mut self.line) {
             (Event::Progress(now), line) => {
@@ -141,6 +147,12 @@ impl RunDisplay {
                     &now.status.to_string(),
                 );
             }
+            (Event::Warning(warning @ Warning::Forfeit { pair, .. }), Some(line))
+                if let Some(folder) = &self.folder =>
+            {
+                let command = super::rerun::command(folder, *pair);
+                line.warn(&format!("{warning}; to see it again, run: {command}"));
+            }
             (Event::Warning(warning), Some(line)) => line.warn(&warning.to_string()),
             (Event::Warning(warning), None) => say(format_args!("warning: {warning}")),
             (Event::Note(note), Some(line)) => line.aside(|| say(format_args!("note: {note}"))),
@@ -163,8 +175,8 @@ impl Drop for ProgressLine {
     }
 }
 
-/// Says what is being built, until the guard is dropped.
-pub(super) fn show_builds() -> tracing::subscriber::DefaultGuard {
+/// Copies the log's events with this target to standard error, until the guard is dropped.
+pub(super) fn show_events(target: &str) -> tracing::subscriber::DefaultGuard {
     use tracing_subscriber::prelude::*;
 
     let plain = tracing_subscriber::fmt::layer()
@@ -172,9 +184,9 @@ pub(super) fn show_builds() -> tracing::subscriber::DefaultGuard {
         .with_level(false)
         .with_target(false)
         .with_writer(io::stderr);
-    let only_builds =
-        tracing_subscriber::filter::Targets::new().with_target(BUILDING, tracing::Level::INFO);
-    tracing::subscriber::set_default(tracing_subscriber::registry().with(only_builds).with(plain))
+    let wanted =
+        tracing_subscriber::filter::Targets::new().with_target(target, tracing::Level::TRACE);
+    tracing::subscriber::set_default(tracing_subscriber::registry().with(wanted).with(plain))
 }
 
 #[cfg(test)]

@@ -104,19 +104,19 @@ impl RunFlags {
     pub(super) fn play(&self, plan: Plan) -> Result<(), Failure> {
         let canceller = Canceller::default();
         cancel_on_signal(canceller.clone())?;
-        let mut display = RunDisplay::default();
         let command = resuming_command(&plan);
         let may_move_on = !plan.pins.is_empty();
         let mut run = runner::Run::new(plan)
             .launched_by(command.clone(), self.access.clone())
-            .cancelled_by(&canceller)
-            .on_event(move |event| display.show(event));
+            .cancelled_by(&canceller);
         if let Some(folder) = &self.out {
             run = run.folder(folder);
         }
         if self.repair {
             run = run.repairing();
         }
+        let mut display = RunDisplay::of(run.path());
+        let run = run.on_event(move |event| display.show(event));
         let Report { summary, written } = match run.play_and_report() {
             // The same command would play other commits once a branch has moved.
             Err(Error::Interrupted) if may_move_on => return Err(Failure::Interrupted { command }),

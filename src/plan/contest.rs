@@ -1,6 +1,13 @@
 //! A tournament of entrants that are not trusted to work or to behave.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
+
+use super::{Engine, EngineKind};
+use crate::system::files::serialize_paths;
+use crate::system::sandbox::Confinement;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Contest {
@@ -24,4 +31,26 @@ pub(crate) struct NotStarted {
     pub(crate) reason: String,
     /// The last line that it wrote to standard error.
     pub(crate) last_words: Option<String>,
+}
+
+/// How the files that an entrant sees differ from the system's.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SandboxPaths {
+    #[serde(serialize_with = "serialize_paths")]
+    pub(crate) hidden: Vec<PathBuf>,
+    #[serde(serialize_with = "serialize_paths")]
+    pub(crate) shown: Vec<PathBuf>,
+}
+
+impl Engine {
+    /// Confines a program to what all entrants may use, and to its own [`SandboxPaths`].
+    pub(crate) fn confine(&mut self, shared: &Confinement) {
+        let EngineKind::Outside(program) = &mut self.kind else { return };
+        let mut own = shared.clone();
+        program.sandbox_paths.hidden.iter().for_each(|path| own.view.hide(path));
+        program.sandbox_paths.shown.iter().for_each(|path| own.view.show(path));
+        let files = self.files.values().map(|file| &file.path);
+        files.chain([&program.path, &program.dir]).for_each(|path| own.view.lead_to(path));
+        program.confinement = Some(Arc::new(own));
+    }
 }

@@ -1,12 +1,14 @@
 //! Everything that decides a run's games. It is stored with the run, so that reports need no
 //! other file. A field that is added later needs a default, or stored runs would not open.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use joust_core::{Options, Seed};
 use serde::{Deserialize, Serialize};
 
 use super::{Contest, Dimension, Engine, Goal, RulesProgram};
+use crate::system::files::serialize_paths;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Definition {
@@ -19,6 +21,9 @@ pub(crate) struct Definition {
     pub(crate) schedule: Schedule,
     pub(crate) openings: Openings,
     pub(crate) referee: Refereeing,
+    /// Where the referee's tablebases lie, so that a pair can be played again without the file.
+    #[serde(default, skip_serializing_if = "Vec::is_empty", serialize_with = "serialize_paths")]
+    pub(crate) tablebase_folders: Vec<PathBuf>,
     pub(crate) engines: Vec<Engine>,
     /// Whether workers scale the engines' times to their speed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

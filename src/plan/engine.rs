@@ -9,7 +9,7 @@ use joust_core::{Clock, Dialects, Limit, Memory, Options, Value};
 use serde::{Deserialize, Serialize};
 
 use super::definition::is_default;
-use super::{Files, LeftOut, Overtime, Role};
+use super::{Files, LeftOut, Overtime, Role, SandboxPaths};
 use crate::system::files::serialize_path;
 use crate::system::hash::HashedFile;
 use crate::system::sandbox::Confinement;
@@ -143,6 +143,7 @@ impl Engine {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(untagged)]
+#[expect(clippy::large_enum_variant, reason = "a run has few engines")]
 pub(crate) enum EngineKind {
     Builtin {
         bot: String,
@@ -193,6 +194,9 @@ pub(crate) struct Program {
     /// In a contest. It follows from where files lie, and so is not stored.
     #[serde(skip)]
     pub(crate) confinement: Option<Arc<Confinement>>,
+    /// What its confinement is made from, so that a pair can be played again without the file.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) sandbox_paths: SandboxPaths,
     /// What it called itself in the handshake.
     pub(crate) identity: String,
 }

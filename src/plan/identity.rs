@@ -20,7 +20,7 @@ pub(crate) enum Scope {
 /// be left out while it has its default.
 pub(crate) fn identity(definition: &Definition, scope: Scope) -> Value {
     let mut identity = json!(definition);
-    forget(&mut identity, &["name", "goal", "anchor", "anchors"]);
+    forget(&mut identity, &["name", "goal", "anchor", "anchors", "tablebase_folders"]);
     identity["schedule"] = schedule_identity(definition);
     identity["sprt"] = json!(definition.goal.sprt());
     identity["tune"] = json!(definition.goal.tune());
@@ -73,6 +73,7 @@ pub(crate) fn engine_identity(engine: &Engine, scope: Scope) -> Value {
             "listed",
             "left_out",
             "identity",
+            "sandbox_paths",
             "startup_timeout",
             "move_timeout",
             "unset",

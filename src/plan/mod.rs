@@ -20,7 +20,7 @@ use joust_core::erased::Rules;
 use joust_core::{Invalid, Opening, Tablebases};
 
 pub(crate) use self::book::{Book, checked_opening};
-pub(crate) use self::contest::{Contest, NotStarted};
+pub(crate) use self::contest::{Contest, NotStarted, SandboxPaths};
 pub(crate) use self::definition::{
     Adjudication, Definition, Lineup, Openings, Refereeing, Schedule, Seating, TablebaseRule,
 };
@@ -106,7 +106,7 @@ impl Plan {
 }
 
 /// How a run is carried out. None of it changes a game, so it may change between launches.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Execution {
     pub(crate) concurrency: usize,
     pub(crate) max_failures: u64,

@@ -6,7 +6,7 @@ use joust_core::text::quoted;
 
 use crate::error::{Error, Result};
 use crate::executor::{self, Ending, Executor, Local};
-use crate::job::Job;
+use crate::job::{Job, PlayedPair};
 use crate::plan::{Plan, Seating};
 use crate::player::advice_on;
 use crate::referee::{RulesTrial, open_table};
@@ -17,19 +17,24 @@ pub(crate) fn try_rules(plan: &Plan) -> Result<Option<RulesTrial>> {
     trial.map_err(|error| Error::input(error.to_string()))
 }
 
+/// Plays one job on this machine.
+pub(super) fn play_alone(mut plan: Plan, job: Job) -> Result<PlayedPair> {
+    plan.execution.concurrency = 1;
+    executor::runtime()?.block_on(async {
+        let mut local = Local::start(&Arc::new(plan), 1)?;
+        local.submit(job);
+        let played = local.finished().await;
+        local.close(Ending::Complete).await;
+        played
+    })
+}
+
 /// Has an engine begin a game against itself, and gives its first move, if it was asked for one.
 pub(crate) fn try_engine(plan: &Plan, engine: &str) -> Result<Option<String>> {
     let mut trial = plan.clone();
     // Two plies, since the first may be forced.
     trial.definition.referee.move_limit = 2;
-    trial.execution.concurrency = 1;
-    let played = executor::runtime()?.block_on(async {
-        let mut local = Local::start(&Arc::new(trial), 1)?;
-        local.submit(Job::trial([engine; 2], Seating::First, plan.definition.seed));
-        let played = local.finished().await;
-        local.close(Ending::Complete).await;
-        played
-    })?;
+    let played = play_alone(trial, Job::trial([engine; 2], Seating::First, plan.definition.seed))?;
     let record = &played.games[0].record;
     if record.termination.is_forfeit() {
         return Err(Error::input(format!(

@@ -5,6 +5,7 @@ mod contest;
 mod files;
 mod overview;
 mod refresh;
+mod rerun;
 mod resume;
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,7 @@ pub(crate) use self::check::{try_engine, try_rules};
 pub(crate) use self::overview::overview;
 use self::refresh::Refresher;
 pub(crate) use self::refresh::{Report, report};
+pub(crate) use self::rerun::Rerun;
 use self::resume::{OnDamage, Resumed};
 use crate::Registry;
 use crate::error::{Error, Result};
@@ -69,6 +71,10 @@ impl<'a> Run<'a> {
     /// Plays into this folder.
     pub fn folder(self, folder: impl Into<PathBuf>) -> Self {
         Self { folder: folder.into(), ..self }
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.folder
     }
 
     /// Calls `observer` with the run's progress and warnings, on the thread that calls [`Run::play`].

@@ -297,8 +297,7 @@ impl Store {
         if self.require_pair(pair).is_err() {
             return Ok(Vec::new());
         }
-        let whole = self.read(|connection| rows::whole(connection, self, pair))?;
-        whole.map(|(_, games)| games).map_err(|cause| self.damaged_pair(pair, cause))
+        self.whole_pair(pair).map(|(_, games)| games)
     }
 
     /// Every memory, with its learner and opponent.

@@ -14,8 +14,6 @@ use crate::history::Continuation;
 use crate::job::PlayedGame;
 use crate::plan::Definition;
 
-/// The store as it was before the last repair.
-
 /// What a look at every row has found.
 #[derive(Default)]
 struct Survey {
@@ -107,6 +105,7 @@ impl Store {
         Ok(survey)
     }
 
+    /// Keeps the store as it is before a repair, under a name that is still free.
     fn back_up(&self) -> Result<(), Source> {
         let mut backup = self.folder().join("damaged.sqlite");
         for number in 2.. {

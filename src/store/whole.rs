@@ -65,6 +65,16 @@ impl Store {
         })
     }
 
+    /// A stored pair with its games, even if it still waits for an earlier one to be counted.
+    pub(crate) fn whole_pair(&self, number: u64) -> Result<(PairResult, Vec<StoredGame>)> {
+        if !self.early_pairs()?.contains(&number) {
+            self.require_pair(number)?;
+        }
+        let whole = self.read(|connection| rows::whole(connection, self, number))?;
+        let (pair, games) = whole.map_err(|cause| self.damaged_pair(number, cause))?;
+        Ok((pair.result, games))
+    }
+
     /// The places of a game's engines in the file, unless the order of the games shows them. A
     /// tuner's candidate has no place.
     fn order_of(&self, game: &StoredGame) -> Option<[usize; 2]> {

@@ -128,6 +128,13 @@ pub(crate) fn serialize_path<S: serde::Serializer>(path: &Path, to: S) -> Result
     to.serialize_str(&path_text(path))
 }
 
+pub(crate) fn serialize_paths<S: serde::Serializer>(
+    paths: &[std::path::PathBuf],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(paths.iter().map(|path| path_text(path)))
+}
+
 /// A file name that stays inside its folder, whatever the text.
 pub(crate) fn safe_name(text: &str) -> String {
     let safe = |c: char| if c.is_alphanumeric() || "-_.+=,".contains(c) { c } else { '_' };

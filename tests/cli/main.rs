@@ -50,6 +50,7 @@ mod released_interface;
 mod released_runs;
 mod released_stores;
 mod report_server;
+mod rerun;
 mod resume;
 mod rules_program;
 mod samples;

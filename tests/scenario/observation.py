@@ -10,6 +10,8 @@ from reference.samples import read_export
 # What differs between two plays of the same game.
 CIRCUMSTANCES = ("figures", "worker")
 
+USERS_TEXT = "A user wrote this.\n"
+
 
 @dataclass
 class Observation:
@@ -19,6 +21,9 @@ class Observation:
     rated: dict | None = None  # The JSON of `rate` on the export.
     marks: list | None = None
     uncounted: list = field(default_factory=list)  # The games of withdrawn entrants.
+    rerun: dict | None = None  # The JSON of `rerun` on one pair.
+    changed_by_rerun: list = field(default_factory=list)  # Files of the run's folder.
+    users_files: dict = field(default_factory=dict)  # Their contents after a report among them.
 
     @property
     def stored(self):
@@ -58,6 +63,35 @@ def observe(shell, run, rated_from, terminal=None):
     if any(standing["withdrawn"] for standing in seen.summary["standings"]):
         seen.uncounted = uncounted_games(shell, run, {game["pair"] for game in seen.games})
     return seen
+
+
+def observe_rerun(shell, run, seen, moment):
+    """Plays a pair again whose engines are still there."""
+    retired = {own["engine"] for own in seen.summary["standings"] if own["retired"]}
+    pairs = [game["pair"] for game in seen.games if retired.isdisjoint(game["players"])]
+    if not pairs:
+        return
+
+    def contents():
+        paths = (shell.folder / run).iterdir()
+        # A reader of a killed run may rebuild the index of SQLite's log.
+        paths = (path for path in paths if path.is_file() and not path.name.endswith("-shm"))
+        return {(path.name, path.read_bytes()) for path in paths}
+
+    before = contents()
+    pair = pairs[round(moment * (len(pairs) - 1))]
+    seen.rerun = json.loads(shell.joust("rerun", run, "--pair", pair, "--json").stdout)
+    seen.changed_by_rerun = sorted({name for name, _ in before ^ contents()})
+
+
+def observe_users_files(shell, run, seen):
+    """Has a report written into a folder in which a user has files with joust's names."""
+    paths = [shell.folder / "mine" / name for name in ("best.toml", "marks.csv")]
+    for path in paths:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(USERS_TEXT)
+    shell.joust("report", run, "--out", "mine", statuses=(0, 2))
+    seen.users_files = {path.name: path.read_text() for path in paths}
 
 
 def rate(shell, run, source):

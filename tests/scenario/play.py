@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from . import files
-from .observation import Observation, observe, observe_games
+from .observation import Observation, observe, observe_games, observe_rerun, observe_users_files
 from .shell import CommandError
 from .story import Step, cast_of
 
@@ -72,6 +72,9 @@ class Player:
             if step.mishap in SIGNALS:
                 yield from self.stop_midway(step, self.logged_games(CALM) - games_before)
             scene = self.scene(self.play_roughly(step))
+            observe_rerun(self.shell, ROUGH, scene.now, step.moment)
+            if step is story[-1]:
+                observe_users_files(self.shell, ROUGH, scene.now)
             if step is story[-1] and step.edit != "none":
                 scene.fresh = self.play_afresh(step.setup)
             yield scene

@@ -82,6 +82,14 @@ FALSEHOODS = {
         ("sprt", "now.games.0.termination", "crash"),
         ("tuning", "now.games.0.options.0.skill", 5),
     ],
+    "a_rerun_gives_the_stored_games_and_stores_nothing": [
+        ("contest", "now.rerun.games.0.moves", []),
+        ("tuning", "now.rerun.games", []),
+        ("sprt", "now.changed_by_rerun", ["games.sqlite"]),
+    ],
+    "no_file_of_a_users_is_replaced": [
+        ("contest", "now.users_files", lambda files: dict.fromkeys(files, "rank,entrant")),
+    ],
     "results_follow_from_the_moves": [("sprt", "now.games.0.margin", nudged)],
     "pairings_match_the_reference": [
         *(("close", f"{PAIRING}.{key}", nudged) for key in ("elo", "elo_low", "nelo", "los")),

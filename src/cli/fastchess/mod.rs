@@ -127,8 +127,11 @@ fn play(plan: Plan, outputs: &Outputs, session: &Session) -> Result<(), Failure>
         None
     };
     printer.finish(sprt.map(|(verdict, _)| verdict))?;
-    if let Some(game) = printer.breakdown {
-        let reason = format!("{game}; to play on after such a game, add `-recover`");
+    if let Some((pair, game)) = printer.breakdown {
+        let rerun = super::rerun::command(&session.folder, pair);
+        let reason = format!(
+            "{game}; to play on after such a game, add `-recover`\nTo see it again, run: {rerun}"
+        );
         return Err(Error::Stopped { reason }.into());
     }
     if !summary.figures.complete {

@@ -38,8 +38,8 @@ pub(super) struct Printer<'a> {
     /// The pairs that the last ratings were of.
     rated_pairs: u64,
     repeats_told: u64,
-    /// The game that ends the run, for lack of `-recover`.
-    pub(super) breakdown: Option<String>,
+    /// The pair and the game that end the run, for lack of `-recover`.
+    pub(super) breakdown: Option<(u64, String)>,
 }
 
 impl<'a> Printer<'a> {
@@ -120,7 +120,7 @@ impl<'a> Printer<'a> {
             print(&format!("File {} has CRC32: {checksum:#x}", path.display()))?;
         }
         if !self.outputs.recovers && endings::is_breakdown(record, &game.cause) {
-            self.breakdown.get_or_insert(format!("game {number}: {}", record.reason));
+            self.breakdown.get_or_insert((game.pair, format!("game {number}: {}", record.reason)));
         }
         let (result, reason) = (endings::result(record), endings::reason(record, &game.cause));
         print(&format!("Finished game {number} ({players}): {result} {{{reason}}}"))

@@ -116,6 +116,7 @@ impl Spec {
             schedule: self.schedule,
             openings: opened.openings,
             referee: Refereeing { tablebases: tablebase_rule, ..self.referee },
+            tablebase_folders: tablebases::folders(&self.root),
             scale: self.scale,
             engines: self.entries.into_iter().map(|entry| entry.engine).collect(),
             contest: self.contest,

@@ -2,19 +2,20 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use crate::config::spec::Spec;
 use crate::config::spec::contest::canonical;
 use crate::config::spec::engine::Entry;
 use crate::error::Result;
-use crate::plan::{Engine, EngineKind, Role};
+use crate::plan::{Engine, EngineKind, Role, SandboxPaths};
 use crate::system::cache;
 use crate::system::sandbox::{Confinement, View, check_guards};
 
 pub(super) struct Sandbox {
     /// The limits and the readable paths that all entrants have.
     pub(super) shared: Confinement,
+    /// How those paths differ from the system's.
+    shared_paths: SandboxPaths,
     /// The folder of the tournament file.
     home: PathBuf,
     /// The file or folder of each entrant.
@@ -44,7 +45,10 @@ impl Sandbox {
         private.extend(spec.root.get("engines.dir").map(|dir| canonical(&dir.path())));
         private.extend(entrants.clone());
         let mut view = View::of_system();
-        private.iter().chain([&cache::folder()]).for_each(|folder| view.hide(folder));
+        let secret = [&private[..], &[cache::folder()]].concat();
+        let hidden = secret.iter().filter(|path| view.shows(&canonical(path))).cloned().collect();
+        let mut shared_paths = SandboxPaths { hidden, shown: Vec::new() };
+        secret.iter().for_each(|folder| view.hide(folder));
         for given in table.each("read") {
             let path = given.canonical_path()?;
             if private.iter().any(|secret| secret.starts_with(&path)) {
@@ -53,10 +57,11 @@ impl Sandbox {
                 ));
             }
             view.show(&given.path());
+            shared_paths.shown.extend(std::path::absolute(given.path()));
         }
         let shared =
             Confinement { memory_bytes: contest.memory_bytes, processes: contest.processes, view };
-        Ok(Some(Self { shared, home, entrants, private }))
+        Ok(Some(Self { shared, shared_paths, home, entrants, private }))
     }
 
     /// Confines every program to its own files and the shared ones.
@@ -75,12 +80,10 @@ impl Sandbox {
                 None => self.own_paths(&named, index),
             };
             if let EngineKind::Outside(program) = &mut engine.kind {
-                let mut own = self.shared.clone();
-                readable.iter().for_each(|path| own.view.show(path));
-                let files = engine.files.values().map(|file| &file.path);
-                files.chain([&program.path, &program.dir]).for_each(|path| own.view.lead_to(path));
-                program.confinement = Some(Arc::new(own));
+                program.sandbox_paths = self.shared_paths.clone();
+                program.sandbox_paths.shown.extend(readable);
             }
+            engine.confine(&self.shared);
         }
     }
 

@@ -1,5 +1,6 @@
 //! `referee.tablebases`.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use joust_core::Tablebases;
@@ -10,17 +11,22 @@ use crate::error::Result;
 use crate::plan::TablebaseRule;
 use crate::system::hash::short_hash;
 
+/// The whole paths of the folders that hold the tables.
+pub(super) fn folders(root: &Node) -> Vec<PathBuf> {
+    let Some(path) = root.get("referee.tablebases.path") else { return Vec::new() };
+    std::env::split_paths(&path.string())
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .filter_map(|folder| std::path::absolute(path.folder().join(folder)).ok())
+        .collect()
+}
+
 pub(super) fn open(
     root: &Node,
     rules: &dyn Rules,
 ) -> Result<Option<(TablebaseRule, Arc<dyn Tablebases>)>> {
     let Some(node) = root.get("referee.tablebases") else { return Ok(None) };
     let path = node.require("path")?;
-    let folders: Vec<_> = std::env::split_paths(&path.string())
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .map(|folder| path.folder().join(folder))
-        .collect();
-    let tables = rules.tablebases(&folders).map_err(|error| path.refuse(error))?;
+    let tables = rules.tablebases(&folders(root)).map_err(|error| path.refuse(error))?;
     let most = node.count("pieces").map_or(u32::MAX, |pieces| pieces as u32);
     let used: Vec<_> = tables.tables().iter().filter(|(_, size)| *size <= most).collect();
     let Some(pieces) = used.iter().map(|(_, size)| *size).max() else {

@@ -58,6 +58,7 @@ pub(super) fn read(node: &Node, protocol: Protocol) -> Result<Program> {
         limit_is_given: false,
         git: None,
         confinement: None,
+        sandbox_paths: Default::default(),
         identity: String::new(),
     })
 }

@@ -137,7 +137,23 @@ def results_follow_from_the_moves(scene):
         yield from differences(f"game {game['pair']}.{game['game']}", game, expected)
 
 
+def a_rerun_gives_the_stored_games_and_stores_nothing(scene):
+    rerun = scene.now.rerun
+    if rerun is None:
+        return
+    keys = ("players", "start", "opening", "moves", "score", "termination")
+    stored = [game for game in scene.now.games if game["pair"] == rerun["pair"]]
+    if len(rerun["games"]) != len(stored):
+        yield f"the rerun has {len(rerun['games'])} games, and the pair {len(stored)}"
+    for again, game in zip(rerun["games"], stored, strict=False):
+        expected = {key: game[key] for key in keys} | {"same": True}
+        yield from differences(f"the rerun of game {game['pair']}.{game['game']}", again, expected)
+    for name in scene.now.changed_by_rerun:
+        yield f"the rerun changed {name}"
+
+
 CHECKS = (
+    a_rerun_gives_the_stored_games_and_stores_nothing,
     no_stored_game_is_lost_or_changes,
     mishaps_change_no_game,
     mishaps_change_no_result,

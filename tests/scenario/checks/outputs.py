@@ -3,6 +3,7 @@
 from reference import run
 
 from .. import terminal
+from ..observation import USERS_TEXT
 from .compare import differences, lead_of, ranked, rating_of
 
 
@@ -108,7 +109,14 @@ def rate_matches_the_json(scene):
         yield from differences(f"rate on {name}", ranked(rated)[name], expected)
 
 
+def no_file_of_a_users_is_replaced(scene):
+    for name, text in scene.now.users_files.items():
+        if text != USERS_TEXT:
+            yield f"a user's {name} was replaced"
+
+
 CHECKS = (
+    no_file_of_a_users_is_replaced,
     the_terminal_matches_the_json,
     the_marks_match_the_json,
     the_marks_rank_the_winner_first,

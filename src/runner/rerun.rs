@@ -1,0 +1,159 @@
+//! Playing a stored pair again from the store alone, and storing nothing.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use joust_core::erased::Rules;
+use joust_core::text::{printable, quoted};
+use joust_core::{GameRecord, Opening, Tablebases};
+
+use super::check::play_alone;
+use crate::Registry;
+use crate::error::{Error, Result};
+use crate::job::{GameResult, Job, Matchup, PairResult, PlayedPair};
+use crate::plan::{Book, Definition, Engine, EngineKind, Execution, Files, Plan, Recording};
+use crate::store::{Store, StoredGame};
+use crate::system::hash::hashed;
+use crate::system::sandbox::{Confinement, View, check_guards};
+
+/// A stored pair that is ready to be played again.
+pub(crate) struct Rerun {
+    plan: Plan,
+    job: Job,
+    pub(crate) stored: Vec<GameRecord>,
+}
+
+impl Rerun {
+    pub(crate) fn prepare(registry: &Registry, folder: &Path, number: u64) -> Result<Self> {
+        let store = Store::open(folder)?;
+        let (pair, games) = store.whole_pair(number)?;
+        let Some(rules) = store.definition.rules(registry) else {
+            let game = quoted(&store.definition.game);
+            return Err(Error::input(format!("this program does not have the run's game, {game}")));
+        };
+        let mut warnings = Vec::new();
+        let mut definition = as_played(&store.definition, &games[0]);
+        confine(&mut definition)?;
+        for engine in &mut definition.engines {
+            warnings.extend(bot_changes(engine, &*rules));
+            warnings.extend(take_files_as_they_are(&engine.name, &mut engine.files));
+        }
+        if let Some(program) = &mut definition.rules_program {
+            warnings.extend(take_files_as_they_are("the rules", &mut program.files));
+        }
+        let record = &games[0].record;
+        let moves = record.moves[..record.opening_length].iter().map(|mv| mv.text.clone());
+        let opening = Opening { start: record.start.clone(), moves: moves.collect() };
+        let job = job_of(pair, &definition);
+        let plan = Plan {
+            tablebases: tablebases(&definition, &*rules, &mut warnings),
+            late_reply_forfeits: definition.contest.is_some(),
+            definition,
+            rules,
+            book: Book::Listed([opening].into()),
+            execution: Execution::default(),
+            recording: Recording::default(),
+            former_name: None,
+            pins: Default::default(),
+            text: String::new(),
+            notes: Vec::new(),
+            warnings,
+        };
+        Ok(Self { plan, job, stored: games.into_iter().map(|game| game.record).collect() })
+    }
+
+    /// The known reasons why the games may not be the stored ones.
+    pub(crate) fn warnings(&self) -> &[String] {
+        &self.plan.warnings
+    }
+
+    pub(crate) fn play(&self) -> Result<PlayedPair> {
+        play_alone(self.plan.clone(), self.job.clone())
+    }
+}
+
+/// The run's definition with only a game's engines, as they were when it was played.
+fn as_played(run: &Definition, game: &StoredGame) -> Definition {
+    let mut definition = run.clone();
+    definition.engines = game.versions.iter().map(|version| version.engine.clone()).collect();
+    definition.engines.dedup_by(|one, other| one.name == other.name);
+    // A stored opening has its random moves already.
+    definition.openings.random_moves = 0;
+    definition
+}
+
+fn job_of(pair: PairResult, definition: &Definition) -> Job {
+    let PairResult { number, entrants, stage, round, seed, games, .. } = pair;
+    let memories = entrants.iter().zip(entrants.iter().rev());
+    let memories = memories
+        .map(|(own, other)| definition.engine(&own.engine).memories.get(&other.engine).cloned())
+        .collect();
+    let lineups = games.iter().map(GameResult::lineup).collect();
+    Job { number, matchup: Matchup { entrants, lineups, stage, round }, opening: 0, seed, memories }
+}
+
+/// Why a built-in bot may play otherwise now.
+fn bot_changes(engine: &Engine, rules: &dyn Rules) -> Option<String> {
+    let (bot, revision) = engine.bot_revision()?;
+    let info = rules.info().bot(bot).ok()?;
+    let name = &engine.name;
+    if info.revision != revision {
+        Some(format!(
+            "{name} played as revision {revision} of its bot, which is now {}",
+            info.revision
+        ))
+    } else if engine.learns() {
+        Some(format!("{name} plays without what it had learnt from the run's earlier pairs"))
+    } else {
+        None
+    }
+}
+
+/// Names the files that have changed. They are played all the same, as that is how a fix is tried.
+fn take_files_as_they_are(owner: &str, files: &mut Files) -> Vec<String> {
+    let mut warnings = Vec::new();
+    files.retain(|_, file| {
+        let is_same = hashed(&file.path).is_ok_and(|now| now.sha256 == file.sha256);
+        if !is_same {
+            let path = printable(&file.path.to_string_lossy());
+            warnings
+                .push(format!("{path}, a file of {owner}, has changed since the pair was played"));
+        }
+        is_same
+    });
+    warnings
+}
+
+/// Puts a contest's entrants into the sandbox that they had.
+fn confine(definition: &mut Definition) -> Result<()> {
+    let Some(contest) = definition.contest.as_ref().filter(|contest| contest.sandbox) else {
+        return Ok(());
+    };
+    check_guards().map_err(|guard| {
+        Error::input(format!(
+            "the contest's sandbox needs {guard}, which this machine does not give"
+        ))
+    })?;
+    let (memory_bytes, processes) = (contest.memory_bytes, contest.processes);
+    let shared = Confinement { memory_bytes, processes, view: View::of_system() };
+    for engine in &mut definition.engines {
+        // joust 0.1 did not store what an entrant could read.
+        if let EngineKind::Outside(program) = &mut engine.kind
+            && program.sandbox_paths.shown.is_empty()
+        {
+            program.sandbox_paths.shown.extend(engine.files.values().map(|file| file.path.clone()));
+        }
+        engine.confine(&shared);
+    }
+    Ok(())
+}
+
+fn tablebases(
+    definition: &Definition,
+    rules: &dyn Rules,
+    warnings: &mut Vec<String>,
+) -> Option<Arc<dyn Tablebases>> {
+    definition.referee.tablebases.as_ref()?;
+    let opened = rules.tablebases(&definition.tablebase_folders);
+    opened.map_err(|cause| warnings.push(format!("no game is ended by tablebases: {cause}"))).ok()
+}
