@@ -122,12 +122,16 @@ impl Link {
         self.process.sandbox.as_ref()
     }
 
-    /// Ends its turn. In a sandbox it is then stopped until it is next waited for.
-    pub(super) fn end_turn(&mut self) -> Result<(), Fault> {
-        self.process.sandbox.iter_mut().for_each(Sandbox::pause);
+    /// Ends the turn that has led to an outcome. In a sandbox the program is then stopped until it
+    /// is next waited for.
+    pub(super) fn end_turn<T>(&mut self, outcome: Result<T, Fault>) -> Result<T, Fault> {
+        // Once it has ended, its group's number may be given to another.
+        if outcome.is_ok() || self.process.exit_within(Duration::ZERO).is_none() {
+            self.process.sandbox.iter_mut().for_each(Sandbox::pause);
+        }
         match self.sandbox().and_then(Sandbox::breach) {
-            Some(_) => Err(self.gone()),
-            None => Ok(()),
+            Some(_) if outcome.is_ok() => Err(self.gone()),
+            _ => outcome,
         }
     }
 

@@ -120,11 +120,6 @@ impl Outside {
         self.client.link().allow(task, Timeout::Startup, self.program.startup_timeout);
     }
 
-    /// Ends the turn that has led to an outcome. After a fault the program is not used again.
-    fn end_turn<T>(&mut self, outcome: Result<T, Fault>) -> Result<T, Fault> {
-        outcome.and_then(|value| self.client.link().end_turn().map(|()| value))
-    }
-
     /// Sends a limit that the file gave it, and gives the keys that it has no way to be told.
     pub(crate) fn send_limit(&mut self, limit: &Limit) -> Result<Vec<&'static str>, Fault> {
         self.allow_startup_timeout("take its limit");
@@ -166,15 +161,14 @@ impl Player for Outside {
         }
         self.has_played = true;
         self.allow_startup_timeout("get ready for a game");
-        self.client.new_game(briefing, limit)?;
-        let sent = self.send_limit(limit).map(drop);
-        self.end_turn(sent)
+        let ready = self.client.new_game(briefing, limit).and_then(|()| self.send_limit(limit));
+        self.client.link().end_turn(ready.map(drop))
     }
 
     fn catch_up(&mut self, request: &MoveRequest) -> Result<(), Fault> {
         self.allow_startup_timeout("take the moves played");
         let told = self.client.catch_up(request);
-        self.end_turn(told)
+        self.client.link().end_turn(told)
     }
 
     fn choose(&mut self, request: &MoveRequest) -> Result<Decision<String>, Fault> {
@@ -183,7 +177,7 @@ impl Player for Outside {
             None => self.client.link().allow("move", Timeout::Move, self.program.move_timeout),
         }
         let decision = self.client.choose(request);
-        let mut decision = self.end_turn(decision)?;
+        let mut decision = self.client.link().end_turn(decision)?;
         self.is_score_reversed = !self.has_own_scores(request.side);
         if self.is_score_reversed {
             decision.thought.score = decision.thought.score.map(for_opponent);
@@ -200,19 +194,19 @@ impl Player for Outside {
         let task = format!("list {}", question.subject);
         self.client.link().allow(task, Timeout::Move, self.program.move_timeout);
         let answer = self.client.answer(situation, seat, question);
-        self.end_turn(answer)
+        self.client.link().end_turn(answer)
     }
 
     fn own_margin(&mut self, situation: &Situation) -> Result<Option<f64>, Fault> {
         self.client.link().allow("count the game", Timeout::Move, self.program.move_timeout);
         let margin = self.client.own_margin(situation);
-        self.end_turn(margin)
+        self.client.link().end_turn(margin)
     }
 
     fn game_over(&mut self, situation: &Situation, side: Side) -> Result<(), Fault> {
         self.allow_startup_timeout("take the result");
         let told = self.client.game_over(situation, side);
-        self.end_turn(told)
+        self.client.link().end_turn(told)
     }
 
     fn take_warnings(&mut self) -> Vec<String> {

@@ -28,14 +28,17 @@ pub(crate) fn cores() -> usize {
 /// Each `index` has other ones, for as long as there are enough.
 #[cfg(target_os = "linux")]
 pub(crate) fn pin_thread(index: usize, count: usize) -> std::io::Result<()> {
-    use nix::sched::{CpuSet, sched_getaffinity, sched_setaffinity};
+    let mut own = nix::sched::CpuSet::new();
+    let cpus = allowed_cpus()?.into_iter().cycle();
+    cpus.skip(index * count).take(count).try_for_each(|cpu| own.set(cpu))?;
+    Ok(nix::sched::sched_setaffinity(nix::unistd::Pid::from_raw(0), &own)?)
+}
 
-    let this_thread = nix::unistd::Pid::from_raw(0);
-    let allowed = sched_getaffinity(this_thread)?;
-    let cpus = (0..CpuSet::count()).filter(|&cpu| allowed.is_set(cpu) == Ok(true));
-    let mut own = CpuSet::new();
-    cpus.cycle().skip(index * count).take(count).try_for_each(|cpu| own.set(cpu))?;
-    Ok(sched_setaffinity(this_thread, &own)?)
+/// The CPUs that this thread may run on.
+#[cfg(target_os = "linux")]
+fn allowed_cpus() -> std::io::Result<Vec<usize>> {
+    let allowed = nix::sched::sched_getaffinity(nix::unistd::Pid::from_raw(0))?;
+    Ok((0..nix::sched::CpuSet::count()).filter(|&cpu| allowed.is_set(cpu) == Ok(true)).collect())
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -24,6 +24,7 @@ fn enter_intruders(sandbox: &Sandbox) -> (TcpListener, impl Sized, Vec<(&str, &s
         ("neighbour", ["unix", "../../socket"], unseen),
         ("ancestor", ["read", "/proc/1/cmdline"], unseen),
         ("spy", ["read", "../sound-01/bot.sh"], unseen),
+        ("census", ["read", "../sound-01"], unseen),
         ("seer", ["read", "../../t.toml"], unseen),
         ("forger", ["write", "../../logs/t/games.sqlite"], unseen),
         ("editor", ["write", "engine.toml"], read_only),
@@ -42,8 +43,8 @@ fn enter_intruders(sandbox: &Sandbox) -> (TcpListener, impl Sized, Vec<(&str, &s
 #[test]
 fn thirty_entrants_are_ranked_without_those_that_are_broken_or_denied() {
     let sandbox = contest("bid", "schedule.pairs = 1");
-    let sound: Vec<String> = (1..=9).rev().map(|bid| format!("sound-{bid:02}")).collect();
-    for (name, bid) in sound.iter().zip((1..=9).rev()) {
+    let sound: Vec<String> = (1..=8).rev().map(|bid| format!("sound-{bid:02}")).collect();
+    for (name, bid) in sound.iter().zip((1..=8).rev()) {
         enter_script(&sandbox, name, &format!("move={bid}"), "");
     }
     let (server, _others, mut broken) = enter_intruders(&sandbox);
@@ -61,7 +62,7 @@ fn thirty_entrants_are_ranked_without_those_that_are_broken_or_denied() {
     run_as_each_user(&sandbox, |summary| {
         assert_eq!(summary["standings"].as_array().unwrap().len(), 30);
         assert_eq!(ranking(summary), sound);
-        assert_eq!(summary["games"], 9 * 8);
+        assert_eq!(summary["games"], 8 * 7);
         broken.iter().for_each(|(name, cause)| assert_withdrawn(summary, name, cause));
     });
     server.set_nonblocking(true).unwrap();
@@ -187,6 +188,11 @@ fn each_game_keeps_to_a_core_of_its_own() {
     let sandbox = contest("bid", "schedule.pairs = 2\n[[engine]]\nbot = 'random'");
     enter_compiled(&sandbox, "greedy", &["spread"], "");
     sandbox.run("run t.toml --strict --concurrency 1024").expect(0, &["needs a core to itself"]);
+    assert_eq!(nodes_of("greedy", &sandbox), 1.0);
+
+    // With the machine to itself, it still gets no more cores than it has processes for.
+    std::fs::remove_dir_all(sandbox.path("logs")).unwrap();
+    sandbox.ok("run t.toml --strict --concurrency 1 --set contest.processes=2");
     assert_eq!(nodes_of("greedy", &sandbox), 1.0);
 }
 

@@ -141,13 +141,17 @@ static double longest_stop(void) {
 static void notice(int number) { (void)number; }
 
 static void keep_waking(void) {
-    if (fork() != 0) return (void)usleep(100000);
+    int ready[2];
+    if (pipe(ready)) abort();
+    if (fork() != 0) return (void)!read(ready[0], ready, 1);
     signal(SIGCONT, notice);
     timer_t timer;
     struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGCONT};
-    struct itimerspec often = {{0, 5000000}, {0, 5000000}};
+    /* A stop that comes while its signal is pending ends the timer, so it waits for the stop. */
+    struct itimerspec later = {{1, 0}, {1, 0}};
     timer_create(CLOCK_MONOTONIC, &event, &timer);
-    timer_settime(timer, 0, &often, NULL);
+    timer_settime(timer, 0, &later, NULL);
+    (void)!write(ready[1], "", 1);
     close(1), close(2), alarm(20), keep_busy(5), _exit(0);
 }
 
@@ -155,6 +159,7 @@ static int widest_cpus(void) {
     cpu_set_t cpus;
     memset(&cpus, 0xff, sizeof cpus);
     if (sched_setaffinity(0, sizeof cpus, &cpus) || sched_getaffinity(0, sizeof cpus, &cpus)) abort();
+    if (sysconf(_SC_NPROCESSORS_ONLN) != CPU_COUNT(&cpus)) abort();
     return CPU_COUNT(&cpus);
 }
 

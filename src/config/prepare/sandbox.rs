@@ -9,6 +9,7 @@ use crate::config::spec::engine::Entry;
 use crate::error::Result;
 use crate::plan::{Engine, EngineKind, Role, SandboxPaths};
 use crate::system::cache;
+use crate::system::files::create_folder;
 use crate::system::sandbox::{Confinement, View, check_guards};
 
 pub(super) struct Sandbox {
@@ -58,6 +59,11 @@ impl Sandbox {
             }
             view.show(&given.path());
             shared_paths.shown.extend(std::path::absolute(given.path()));
+        }
+        // `read` may hold the cache, which is about to get copies of the entrants.
+        if view.shows(&canonical(&cache::folder())) {
+            create_folder(&cache::folder())?;
+            view.hide(&cache::folder());
         }
         let shared =
             Confinement { memory_bytes: contest.memory_bytes, processes: contest.processes, view };

@@ -14,6 +14,7 @@ use nix::{NixPath, libc};
 
 use super::SCRATCH;
 use super::view::Entry;
+use crate::system::allowed_cpus;
 
 /// While the new root is being filled, it and the old one lie side by side in a file system in
 /// memory. That also holds all that the program writes, and goes away with its last process.
@@ -55,6 +56,7 @@ pub(super) fn enter(steps: &[(PathBuf, Entry)], most_bytes: u64) -> io::Result<(
             made => made?,
         }
     }
+    show_only_own_cpus()?;
     // It is not shown the first process, whose command line is joust's.
     fs::create_dir_all(below(NEW, "/proc"))?;
     mount_new("proc", &below(NEW, "/proc"), "hidepid=ptraceable")?;
@@ -91,6 +93,17 @@ fn make(path: &Path, entry: &Entry) -> io::Result<()> {
             Ok(make_read_only(&new, libc::AT_RECURSIVE)?)
         }
     }
+}
+
+/// Runtimes count the cores by this list, and start a worker for each.
+fn show_only_own_cpus() -> io::Result<()> {
+    let (own, shown) = (Path::new("/cpus"), below(NEW, "/sys/devices/system/cpu/online"));
+    if shown.exists() {
+        let cpus = Vec::from_iter(allowed_cpus()?.iter().map(usize::to_string));
+        fs::write(own, cpus.join(",") + "\n")?;
+        bind(own, &shown)?;
+    }
+    Ok(())
 }
 
 fn mount_new(kind: &str, path: &Path, options: &str) -> nix::Result<()> {

@@ -14,6 +14,7 @@ use nix::unistd::{Pid, setsid};
 use super::namespaces::{self, User};
 use super::supervisor::Supervisor;
 use super::{Confinement, SCRATCH, View, calls, mounts, usage};
+use crate::system::pin_thread;
 
 const MOST_OPEN_FILES: u64 = 1024;
 /// Those beyond the first of each process.
@@ -97,6 +98,8 @@ fn confine<'a>(command: &'a mut Command, confinement: &Confinement) -> io::Resul
     let enter = move || {
         // If the machine runs out of memory between two checks, this is what the kernel kills.
         std::fs::write("/proc/self/oom_score_adj", "1000")?;
+        // A program that starts a worker for each of its cores must stay within `processes`.
+        pin_thread(0, processes.div_ceil(2))?;
         namespaces::enter(&user, || mounts::enter(&steps, memory_bytes))?;
         // Its processes are then one group, which a single signal stops.
         setsid()?;

@@ -66,20 +66,17 @@ impl View {
     }
 
     pub(crate) fn show(&mut self, path: &Path) {
-        self.put(path, Entry::Shown);
-    }
-
-    pub(crate) fn hide(&mut self, folder: &Path) {
-        if folder.is_dir() {
-            self.put(folder, Entry::Hidden);
-        }
-    }
-
-    fn put(&mut self, path: &Path, entry: Entry) {
         // The root is always the sandbox's own.
         if let Some(real) = path.canonicalize().ok().filter(|real| real.parent().is_some()) {
             self.lead_to(path);
-            self.0.insert(real, entry);
+            self.0.insert(real, Entry::Shown);
+        }
+    }
+
+    /// Cuts a folder out of what has been shown so far.
+    pub(crate) fn hide(&mut self, folder: &Path) {
+        if let Some(real) = folder.canonicalize().ok().filter(|it| it.is_dir() && self.shows(it)) {
+            self.0.insert(real, Entry::Hidden);
         }
     }
 
