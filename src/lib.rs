@@ -62,8 +62,8 @@ pub use plan::Plan;
 pub use registry::Registry;
 pub use report::Summary;
 pub use runner::Run;
-pub use standings::{Figures, Pairing, RunKind, Standing, Tuning};
-pub use stats::Verdict;
+pub use standings::{Clear, Figures, Pairing, RunKind, Standing, Tuning};
+pub use stats::{Verdict, VerdictRule};
 pub use system::cancel::Canceller;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -13,6 +13,8 @@ CARDS = ["J", "Q", "K"]
 class Kuhn(joust.Game):
     hidden = True
     margin_unit = "chips"
+    measure = "margin"
+    points_range = (-2, 2)
 
     def start(self, rng: random.Random) -> None:
         self.cards = rng.sample(CARDS, 2)

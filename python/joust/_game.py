@@ -4,7 +4,7 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, Literal
 
 from joust._protocol import Message, RefusalError, Scalar, serve, set_attributes
 
@@ -40,6 +40,10 @@ class Game(ABC):
     """Whether a seat may not see everything. Bots are then not told of the moves played."""
     sides: tuple[str, str] | None = None
     margin_unit: str | None = None
+    measure: Literal["score", "margin"] | None = None
+    """What engines are compared by, unless the user says. A game for stakes takes `"margin"`."""
+    points_range: tuple[float, float] | None = None
+    """The least and the most that a seat can get, which makes the intervals of margins exact."""
 
     def configure(self, settings: Mapping[str, Scalar]) -> None:
         """Takes the other keys of `[game]`, once."""
@@ -98,6 +102,8 @@ class _Referee:
                     "hidden": game.hidden,
                     "sides": game.sides,
                     "margin_unit": game.margin_unit,
+                    "measure": game.measure,
+                    "points_range": game.points_range,
                 }
             case "new_game":
                 game.start(random.Random(message["seed"]))

@@ -7,6 +7,7 @@ A move is OpenSpiel's number of the action.
 """
 
 import argparse
+import math
 import random
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
@@ -59,8 +60,14 @@ class OpenSpielGame(Game):
         self._game = _load(self.name, settings)
         self._kind = self._game.get_type()
         self.hidden = _is_hidden(self._game)
-        if (self._game.min_utility(), self._game.max_utility()) != (-1, 1):
+        least, most = self._game.min_utility(), self._game.max_utility()
+        if (least, most) != (-1, 1):
             self.margin_unit = "points"
+            # A margin is half the difference of the returns.
+            largest = (most - least) / 2
+            self.points_range = (-largest, largest) if 0 < largest < math.inf else None
+        if (least, most) not in ((-1, 1), (0, 1)):
+            self.measure = "margin"
 
     def start(self, rng: random.Random) -> None:
         if _is_sampled(self._game):

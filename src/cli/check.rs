@@ -63,6 +63,9 @@ impl Check {
             Goal::League { precision } if definition.schedule.pairs == defaults::LEAGUE_PAIRS => {
                 format!("a league to ±{precision} Elo")
             }
+            Goal::Test { .. } if definition.schedule.pairs == defaults::UNTIL_CLEAR_PAIRS => {
+                "a match until the answer is clear".to_owned()
+            }
             Goal::Test { .. } => {
                 format!("at most {}, or until the test decides", counted(games, "game"))
             }

@@ -12,12 +12,14 @@ use crate::Registry;
 use crate::config::{Node, Spec};
 use crate::error::{Error, Result};
 use crate::plan::defaults;
+use crate::stats::Criterion;
 use crate::system::time::format_duration;
 
 /// Play a match without a file
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
+  joust match othello probcut full-width --until-clear --nodes 5000
   joust match othello probcut:t=1.2 full-width --pairs 100 --nodes 20000
   joust match chess ./dev ./base:Hash=16 --clock 10+0.1 --sprt 0,5
   joust match chess engine.toml@my-branch engine.toml@main --sprt 0,5
@@ -48,6 +50,11 @@ pub(super) struct Match {
     /// Stop as soon as an SPRT between these normalized Elo bounds has a verdict
     #[arg(long, value_name = "ELO0,ELO1", value_delimiter = ',', allow_hyphen_values = true)]
     sprt: Vec<f64>,
+    #[arg(long, value_name = "ELO", conflicts_with = "sprt", help = format!("Play until one engine is shown to be stronger, or both to be within ELO of each other [default: {}]", defaults::PRECISION))]
+    until_clear: Option<Option<f64>>,
+    /// What the engines are compared by [default: the game's choice, or else the score]
+    #[arg(long, ignore_case = true)]
+    measure: Option<Criterion>,
     #[command(flatten)]
     flags: RunFlags,
 }
@@ -59,6 +66,9 @@ impl Match {
         keys.set_optional("seed", self.seed);
         keys.set("game", named_engine::game_table(registry, &self.game)?);
         keys.set_optional("schedule.pairs", self.pairs);
+        keys.set_optional("schedule.until_clear", self.until_clear.map(|_| true));
+        keys.set_optional("schedule.precision", self.until_clear.flatten());
+        keys.set_optional("measure", self.measure.map(Criterion::name));
         let book = self.openings.as_ref().map(|path| path.to_string_lossy().into_owned());
         keys.set_optional("openings.file", book);
         keys.set_optional("openings.random_moves", self.random_moves);

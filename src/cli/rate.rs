@@ -15,10 +15,11 @@ use crate::Registry;
 use crate::cli::progress::{ProgressLine, say};
 use crate::error::{Error, Result};
 use crate::import::{Import, Request};
+use crate::plan::{Measuring, largest_margin};
 use crate::report::prose::counted;
 use crate::report::{Summary, files};
-use crate::standings::Figures;
-use crate::stats::MOST_ELO;
+use crate::standings::{Figures, Terms};
+use crate::stats::{Criterion, MOST_ELO};
 
 /// Of names that look like one player's.
 const MOST_WARNINGS: usize = 5;
@@ -44,6 +45,12 @@ pub(super) struct Rate {
     /// Rate builds that share a name as one engine, and allow different games in one list
     #[arg(long)]
     merge: bool,
+    /// What the engines are compared by [default: what their runs went by, or else the score]
+    #[arg(long, ignore_case = true)]
+    measure: Option<Criterion>,
+    /// The least and the most points that a player can get from a game, which makes the intervals of margins exact
+    #[arg(long, value_name = "LOW,HIGH", value_parser = points_range, allow_hyphen_values = true)]
+    points_range: Option<f64>,
     /// Refuse a bad record, rather than skip it
     #[arg(long)]
     strict: bool,
@@ -67,6 +74,7 @@ impl Rate {
             paths: &paths,
             game: self.game.as_ref().map(|text| game(registry, text)).transpose()?,
             merge: self.merge,
+            measuring: Measuring { measure: self.measure, largest_margin: self.points_range },
             bad_records: if self.strict { BadRecords::Refuse } else { BadRecords::Skip },
         };
         let import = Import::of(registry, &request)?;
@@ -81,10 +89,16 @@ impl Rate {
             [] => import.given.clone(),
             anchors => given_ratings(anchors, &import)?,
         };
+        if import.measuring.is_by_margin() && given.iter().any(|(_, elo)| *elo != 0.0) {
+            return Err(Error::input(
+                "known ratings are in Elo, but this list is of margins; give --anchor one name alone",
+            ));
+        }
+        let terms = Terms { given, measuring: import.measuring, rule: import.rule };
         let mut line = ProgressLine::new(0);
         let mut show = |done: f64| line.show((100.0 * done) as u64, 100, "of the fit", "");
         let game = import.rules.as_deref().map(Rules::info);
-        let mut figures = Figures::of_totals("ratings", &import.totals, &given, game, &mut show)?;
+        let mut figures = Figures::of_totals("ratings", &import.totals, terms, game, &mut show)?;
         figures.game = figures.game.or(import.game.clone());
         let mut summary = Summary::of(figures);
         drop(line);
@@ -95,6 +109,15 @@ impl Rate {
         let json = Json { summary: &summary, skipped: import.skipped.count() };
         self.output.print_as(&json, &summary)
     }
+}
+
+/// Reads `--points-range` as the largest margin that it allows.
+fn points_range(text: &str) -> Result<f64, String> {
+    let ends = text
+        .split_once(',')
+        .and_then(|(least, most)| Some([least.trim().parse().ok()?, most.trim().parse().ok()?]));
+    largest_margin(ends.ok_or("it takes two numbers, as in -4,4")?)
+        .map_err(|reason| format!("it {reason}"))
 }
 
 /// Reads each `--anchor`. A name may itself hold `=`, so an exact name wins.

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::error::{Error, Result};
 use crate::report::{Columns, terminal};
-use crate::stats::{Counts, Model, Sprt};
+use crate::stats::{Counts, Model, Samples, Sprt, elo_of};
 
 /// Compute Elo and the SPRT from counts of pairs
 #[derive(Args)]
@@ -56,13 +56,17 @@ impl Stats {
         }
         let test = Sprt { elo0, elo1, model, alpha, beta };
         test.check().map_err(|error| Error::input(error.to_string()))?;
-        let (elo, nelo, llr, [lower, upper]) =
-            (counts.elo()?, counts.normalized_elo(2)?, test.llr(counts, 2)?, test.bounds());
+        let samples = Samples::from(counts);
+        let score = samples.estimate()?;
+        let elo = score.map(elo_of);
+        let nelo = samples.normalized(score, 2);
+        let llr = test.llr(&samples, 2)?;
+        let [lower, upper] = test.bounds();
         let figures = json!({
-            "pairs": counts.total(), "score": counts.score()?.value,
+            "pairs": counts.total(), "score": score.value,
             "elo": elo.value, "elo_low": elo.low, "elo_high": elo.high,
             "nelo": nelo.value, "nelo_low": nelo.low, "nelo_high": nelo.high,
-            "los": counts.los()?, "llr": llr, "lower": lower, "upper": upper, "verdict": test.verdict(llr),
+            "los": samples.los()?, "llr": llr, "lower": lower, "upper": upper, "verdict": test.verdict(llr),
         });
         if json {
             return super::print_json(&figures);

@@ -1,9 +1,12 @@
 //! What to play next. A competition is a state machine that runs nothing.
 
 mod batch;
+#[cfg(test)]
+mod error_rate_tests;
 mod evidence;
 mod forfeits;
 pub(crate) mod formats;
+mod gauge;
 mod league;
 mod played;
 mod running_score;
@@ -16,7 +19,7 @@ mod tune;
 use std::rc::Rc;
 
 use self::batch::Batch;
-pub(crate) use self::evidence::Evidence;
+pub(crate) use self::evidence::{Evidence, field};
 pub(crate) use self::forfeits::Breach;
 use self::played::Played;
 pub(crate) use self::running_score::Score;
@@ -95,9 +98,9 @@ pub(crate) enum Phase {
 fn of(definition: &Definition, history: &History) -> Box<dyn Competition> {
     match &definition.goal {
         Goal::Schedule(format) => formats::start(definition, format),
-        Goal::Test { format, sprt } => {
+        Goal::Test { format, question } => {
             let pairs = formats::start(definition, format);
-            Box::new(sequential::Sequential::new(pairs, *sprt, definition.schedule.seats))
+            Box::new(sequential::Sequential::new(pairs, *question, definition))
         }
         Goal::League { precision } => {
             Box::new(league::League::new(definition, history, *precision))

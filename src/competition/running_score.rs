@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::Evidence;
 use crate::job::PairResult;
-use crate::plan::Definition;
-use crate::stats::{Counts, Estimate};
+use crate::plan::{Definition, Measuring};
+use crate::stats::{Estimate, Samples, Scale, VerdictRule, elo_of};
 
 /// An engine's score against all that it has met.
 #[derive(Clone, Debug)]
@@ -14,11 +14,17 @@ pub(crate) struct Score {
     pub(crate) opponents: usize,
     /// Its losses, draws and wins.
     pub(crate) games: [u64; 3],
-    pub(crate) elo: Estimate,
+    /// Its lead in Elo, or its mean margin.
+    pub(crate) lead: Estimate,
+    pub(crate) is_by_margin: bool,
+    /// Whether the lead is shown by a test that holds however often it is looked at.
+    pub(crate) is_clear: bool,
+    pub(crate) replays: u64,
 }
 
 pub(super) struct RunningScore {
     engine: String,
+    measuring: Measuring,
     games: [u64; 3],
     by_opponent: HashMap<String, Evidence>,
 }
@@ -29,6 +35,7 @@ impl RunningScore {
         let is_wanted = definition.goal.format().is_some() && definition.contest.is_none();
         is_wanted.then(|| Self {
             engine: definition.engines[0].name.clone(),
+            measuring: definition.measuring,
             games: [0; 3],
             by_opponent: HashMap::new(),
         })
@@ -45,9 +52,19 @@ impl RunningScore {
     }
 
     pub(super) fn so_far(&self) -> Option<Score> {
-        let tallies = self.by_opponent.values().map(|evidence| evidence.tally().counts);
-        let elo = tallies.fold(Counts::default(), Counts::merged).elo().ok()?;
-        let opponents = self.by_opponent.len();
-        Some(Score { engine: self.engine.clone(), opponents, games: self.games, elo })
+        let all = || self.by_opponent.values();
+        let scale = self.measuring.scale(all().map(Evidence::largest_margin).fold(0.0, f64::max));
+        let samples = all().map(|it| it.samples(scale)).fold(Samples::new(scale), Samples::merged);
+        let mean = samples.estimate().ok()?;
+        let stronger = samples.stronger(VerdictRule::AnyTime).ok()?;
+        Some(Score {
+            engine: self.engine.clone(),
+            opponents: self.by_opponent.len(),
+            games: self.games,
+            lead: if scale == Scale::Score { mean.map(elo_of) } else { mean },
+            is_by_margin: self.measuring.is_by_margin(),
+            is_clear: stronger.is_some() && !all().any(Evidence::is_one_sided),
+            replays: all().map(Evidence::replays).sum(),
+        })
     }
 }

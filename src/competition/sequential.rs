@@ -1,4 +1,4 @@
-//! A match that stops as soon as the SPRT has a verdict, or its book has nothing new to show.
+//! A match that stops as soon as it has an answer, or its book cannot supply one.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -8,8 +8,11 @@ use serde::Serialize;
 use super::{Competition, Evidence, Phase, Played};
 use crate::history::Outcome;
 use crate::job::{Matchup, PairResult};
-use crate::plan::Seating;
-use crate::stats::{Solved, Sprt, Verdict};
+use crate::plan::{Definition, Measuring, Question};
+use crate::stats::{Samples, Scale, Solved, Sprt, Verdict, VerdictRule};
+
+/// A test gives up once its book cannot supply even this share of the evidence that it expects to need.
+const LEAST_SUPPLY: f64 = 0.5;
 
 /// Where an SPRT stands.
 #[derive(Clone, Debug, Serialize)]
@@ -27,25 +30,27 @@ pub struct SprtState {
     pub pairs: u64,
     #[serde(flatten)]
     pub(crate) test: Sprt,
-    /// The further pairs that a verdict is expected to take, unless the book has run out.
+    /// The further pairs that a verdict is expected to take, unless they need another book.
     #[serde(skip)]
     pub(crate) pairs_to_go: Option<u64>,
 }
 
 impl SprtState {
-    pub(crate) fn of(test: Sprt, evidence: &Evidence, seats: Seating) -> Solved<Self> {
-        let counts = evidence.tally().counts;
-        let llr = test.llr(counts, seats.games())?;
-        let expected = test.expected_samples(counts, seats.games())?;
+    pub(crate) fn of(test: Sprt, evidence: &Evidence, scale: Scale, games: u32) -> Solved<Self> {
+        let samples = evidence.samples(scale);
+        let llr = test.llr(&samples, games)?;
+        let expected = test.expected_samples(&samples, games)?;
+        let is_short = evidence.room(scale).is_some_and(|room| room.most < room.now + expected);
         let [lower, upper] = test.bounds();
         Ok(Self {
             llr,
             lower,
             upper,
             verdict: test.verdict(llr),
-            pairs: counts.total(),
+            pairs: evidence.pentanomial().total(),
             test,
-            pairs_to_go: (evidence.replays() == 0).then(|| expected.ceil().max(1.0) as u64),
+            pairs_to_go: (evidence.replays() == 0 && !is_short)
+                .then(|| (expected / evidence.discount(scale)).ceil().max(1.0) as u64),
         })
     }
 }
@@ -53,25 +58,90 @@ impl SprtState {
 pub(super) struct Sequential {
     /// The match, as long as it may get.
     pairs: Box<dyn Competition>,
-    test: Sprt,
-    seats: Seating,
+    question: Question,
+    measuring: Measuring,
+    games_per_sample: u32,
     evidence: Evidence,
     /// It is computed when it is asked for, so that resuming does not fit every stored pair.
-    llr: OnceCell<Solved<f64>>,
+    is_over: OnceCell<Solved<bool>>,
 }
 
 impl Sequential {
-    pub(super) fn new(pairs: Box<dyn Competition>, test: Sprt, seats: Seating) -> Self {
-        Self { pairs, test, seats, evidence: Evidence::default(), llr: OnceCell::new() }
+    pub(super) fn new(
+        pairs: Box<dyn Competition>,
+        question: Question,
+        definition: &Definition,
+    ) -> Self {
+        Self {
+            pairs,
+            question,
+            measuring: definition.measuring,
+            games_per_sample: definition.schedule.seats.games(),
+            evidence: Evidence::default(),
+            is_over: OnceCell::new(),
+        }
     }
 
     fn add(&mut self, pair: &PairResult) {
         self.evidence.add(pair);
-        self.llr.take();
+        self.is_over.take();
     }
 
-    fn llr(&self) -> Solved<f64> {
-        *self.llr.get_or_init(|| self.test.llr(self.evidence.tally().counts, self.seats.games()))
+    fn scale(&self) -> Scale {
+        self.measuring.scale(self.evidence.largest_margin())
+    }
+
+    fn is_answered_by(&self, samples: &Samples) -> Solved<bool> {
+        Ok(match self.question {
+            Question::Sprt(test) => {
+                test.verdict(test.llr(samples, self.games_per_sample)?).is_some()
+            }
+            Question::Clear { precision } => {
+                samples.stronger(VerdictRule::AnyTime)?.is_some()
+                    || samples.are_within(precision, self.games_per_sample)
+            }
+        })
+    }
+
+    /// Whether an answer would take far more evidence than the `most` that the book can supply.
+    fn is_out_of_reach(&self, samples: Samples, most: f64) -> Solved<bool> {
+        Ok(match self.question {
+            Question::Sprt(test) => {
+                let expected = test.expected_samples(&samples, self.games_per_sample)?;
+                most - samples.total() < LEAST_SUPPLY * expected
+            }
+            Question::Clear { .. } => !self.is_answered_by(&samples.worth(most / LEAST_SUPPLY))?,
+        })
+    }
+
+    fn is_over(&self) -> Solved<bool> {
+        *self.is_over.get_or_init(|| {
+            let samples = self.evidence.samples(self.scale());
+            if self.is_answered_by(&samples)? {
+                return Ok(true);
+            }
+            let Some(room) = self.evidence.room(self.scale()) else { return Ok(false) };
+            Ok(room.is_used_up() || self.is_out_of_reach(samples, room.most)?)
+        })
+    }
+
+    /// The further pairs that an answer will probably take.
+    fn pairs_to_go(&self) -> Option<u64> {
+        let scale = self.scale();
+        match self.question {
+            Question::Sprt(test) => {
+                SprtState::of(test, &self.evidence, scale, self.games_per_sample).ok()?.pairs_to_go
+            }
+            Question::Clear { .. } => {
+                let samples = self.evidence.samples(scale);
+                let is_enough = |&factor: &f64| {
+                    let scaled = samples.clone().worth(factor * samples.total());
+                    self.is_answered_by(&scaled) == Ok(true)
+                };
+                let factor = (1..100).map(|step| 1.25_f64.powi(step)).find(is_enough)?;
+                Some(((factor - 1.0) * self.evidence.pairs() as f64).ceil() as u64)
+            }
+        }
     }
 }
 
@@ -84,8 +154,8 @@ impl Competition for Sequential {
         self.pairs.begin(played)
     }
 
-    // A stored test may have played on past a verdict, with a ratio that was not exact. It keeps
-    // all its pairs, and stands where they all put it.
+    // A stored match may have played on past an answer. It keeps all its pairs, and stands where
+    // they all put it.
     fn next(&mut self) -> Option<Matchup> {
         self.pairs.next()
     }
@@ -96,21 +166,21 @@ impl Competition for Sequential {
     }
 
     fn remaining(&self) -> u64 {
-        let is_undecided = self.llr().is_ok_and(|llr| self.test.verdict(llr).is_none());
-        if is_undecided && !self.evidence.is_exhausted() { self.pairs.remaining() } else { 0 }
+        if self.is_over() == Ok(false) { self.pairs.remaining() } else { 0 }
     }
 
-    // A ratio that cannot be computed ends the test with an error.
+    // A figure that cannot be computed ends the match with an error.
     fn outcome(&self) -> Solved<Outcome> {
-        self.llr().map(|_| Outcome::Ratings)
+        self.is_over().map(|_| Outcome::Ratings)
     }
 
     fn expected(&self) -> u64 {
-        let state = SprtState::of(self.test, &self.evidence, self.seats).ok();
-        state.and_then(|state| state.pairs_to_go).unwrap_or(u64::MAX).min(self.remaining())
+        self.pairs_to_go().unwrap_or(u64::MAX).min(self.remaining())
     }
 
     fn phase(&self) -> Option<Phase> {
-        Some(Phase::Testing { llr: self.llr().ok()?, bounds: self.test.bounds() })
+        let Question::Sprt(test) = self.question else { return None };
+        let llr = test.llr(&self.evidence.samples(self.scale()), self.games_per_sample).ok()?;
+        Some(Phase::Testing { llr, bounds: test.bounds() })
     }
 }

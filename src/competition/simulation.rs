@@ -27,6 +27,7 @@ pub(crate) fn result_of(job: &Job, elo: impl Fn(&Entrant) -> f64, luck: Seed) ->
         stage: job.matchup.stage,
         round: job.matchup.round,
         seed: job.seed,
+        opening_hash: job.opening,
         ..pair(["", ""], score)
     }
 }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use tokio::time::MissedTickBehavior;
 
 use super::complaints::complain;
+use super::twins::Twins;
 use super::walkover::walkover;
 use super::{Ending, Event, Executor, Observer, Progress, Status, Warning};
 use crate::competition::{Breach, Scheduler};
@@ -40,6 +41,7 @@ pub(crate) struct Dispatcher<'a, 'o> {
     /// Whether the competition has asked for another job than the one stored under that number.
     is_off_course: bool,
     next_summary: Instant,
+    twins: Twins,
 }
 
 impl<'a, 'o> Dispatcher<'a, 'o> {
@@ -62,6 +64,7 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
             in_line: HashMap::new(),
             is_off_course: false,
             next_summary: Instant::now(),
+            twins: Twins::default(),
         })
     }
 
@@ -296,6 +299,9 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
         let result = &self.early[&played.job.number];
         let execution = &self.plan.execution;
         complain(played, result, execution.strict, self.observer)?;
+        if let Some(warning) = self.twins.see(played) {
+            self.observer.warn(warning);
+        }
         let Some(Breach { engine, game }) = self.scheduler.must_stop_at(result) else {
             return Ok(());
         };

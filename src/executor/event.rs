@@ -120,6 +120,8 @@ pub enum Warning {
     Forfeit { pair: u64, termination: Termination, reason: String },
     /// An engine did something wrong short of a forfeit.
     Misconduct { remark: String },
+    /// Two engines have played the same game twice in each of their first so many pairs.
+    SameMoves { engines: [String; 2], pairs: u64 },
     /// A contest's entrant is withdrawn, because it could not be started.
     NotStarted { engine: String, cause: String },
     /// A contest's entrant is withdrawn after a pair, for its forfeits in a row.

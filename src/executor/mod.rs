@@ -5,6 +5,7 @@ mod complaints;
 mod dispatcher;
 mod event;
 mod local;
+mod twins;
 mod walkover;
 
 pub(crate) use self::dispatcher::Dispatcher;

@@ -15,6 +15,7 @@ pub(crate) use self::reconcile::{Continuation, StoredRun, reconcile};
 pub(crate) use self::versions::{Adoption, KeptOption, RevisionChange};
 use crate::job::Matchup;
 use crate::plan::{Definition, Engine};
+use crate::stats::VerdictRule;
 
 /// The facts that a store keeps beside the games, so that a reader need not work them out again.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -40,6 +41,10 @@ pub(crate) struct History {
     pub(crate) counted_before_repair: u64,
     /// Whether nothing is left to play after the counted pairs.
     pub(crate) is_complete: bool,
+    /// The number of pairs at which each earlier launch came to the run's end, with the rule then.
+    pub(crate) earlier_ends: BTreeMap<u64, VerdictRule>,
+    /// Whether its length was changed after such an end, or was ever left to depend on the results.
+    pub(crate) has_unplanned_length: bool,
     pub(crate) outcome: Outcome,
 }
 
@@ -106,6 +111,16 @@ impl History {
             given.extend(self.outcome.anchor().map(|anchor| (anchor.to_owned(), 0.0)));
         }
         given
+    }
+
+    /// What it takes to call an engine of this run stronger.
+    pub(crate) fn verdict_rule(&self, definition: &Definition) -> VerdictRule {
+        let is_as_planned = self.is_complete && !self.has_unplanned_length;
+        match &definition.goal {
+            goal if goal.sprt().is_some() && self.is_complete => VerdictRule::Sprt,
+            goal if is_as_planned && !goal.is_until_clear() => VerdictRule::Fixed,
+            _ => VerdictRule::AnyTime,
+        }
     }
 
     /// Whether a pair number will never hold a pair.

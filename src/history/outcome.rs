@@ -79,7 +79,7 @@ pub enum Decider {
     Score,
     /// The score after extra pairs.
     TieBreak,
-    /// The sum of the margins, as the score stayed level.
+    /// The sum of the margins, as the run goes by them or the score stayed level.
     Margin,
     /// The higher seed, as all else was level.
     Seeding,

@@ -123,6 +123,10 @@ impl StoredRun<'_> {
         let more_pairs = allowed.schedule.pairs.max(new.schedule.pairs);
         allowed.schedule.pairs = match &allowed.goal {
             Goal::League { .. } => new.schedule.pairs,
+            // Here `pairs` is only a cap.
+            goal if goal.is_until_clear() || new.goal.is_until_clear() => {
+                new.schedule.pairs.max(self.history.pairs_below(self.counted))
+            }
             Goal::Tuning(_) if may_grow => more_pairs,
             goal if goal.has_fixed_pairings() => more_pairs,
             _ => allowed.schedule.pairs,
@@ -190,6 +194,11 @@ impl StoredRun<'_> {
                 withdrawal.former_limit.get_or_insert(was.max_failures);
             }
         }
+        if history.is_complete {
+            history.earlier_ends.insert(self.counted, self.history.verdict_rule(self.definition));
+        }
+        let has_ended = !history.earlier_ends.is_empty();
+        history.has_unplanned_length |= self.has_length_changed_by(new, has_ended);
 
         history.mark_gaps(self.counted, &self.early);
         for gap in history.gaps.values_mut() {
@@ -211,6 +220,19 @@ impl StoredRun<'_> {
             }
         }
         history
+    }
+
+    /// Whether a definition gives the run a length that its results so far may have decided: a longer
+    /// one after it `has_ended`, or a shorter one at any time.
+    fn has_length_changed_by(&self, new: &Definition, has_ended: bool) -> bool {
+        let precision = |run: &Definition| match run.goal {
+            Goal::League { precision } => precision,
+            _ => 0.0,
+        };
+        let old = self.definition;
+        let is_longer = new.schedule.pairs > old.schedule.pairs || precision(new) < precision(old);
+        let is_shorter = new.schedule.pairs < old.schedule.pairs || precision(new) > precision(old);
+        old.goal.is_until_clear() || if has_ended { is_longer } else { is_shorter }
     }
 
     /// The change of an engine's bot, if its revision is not the stored one.

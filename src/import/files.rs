@@ -31,12 +31,14 @@ pub(super) struct Reader<'a> {
     only: Option<&'a GameKind>,
     /// By the tags that name a game and its settings.
     rules: HashMap<[Option<String>; 2], Option<Arc<dyn Rules>>>,
+    /// Whether a table's column `margin` is wanted, even if joust did not write the table.
+    pub(super) wants_margins: bool,
     pub(super) first_doubt: Option<Invalid>,
 }
 
 impl<'a> Reader<'a> {
     pub(super) fn new(registry: &'a Registry, only: Option<&'a GameKind>) -> Self {
-        Self { registry, only, rules: HashMap::new(), first_doubt: None }
+        Self { registry, only, rules: HashMap::new(), wants_margins: false, first_doubt: None }
     }
 
     fn games(&self) -> impl Iterator<Item = &'a GameKind> + use<'a> {
@@ -80,7 +82,7 @@ impl<'a> Reader<'a> {
             });
         }
         if is_one_of(SHEETS) {
-            return sheet::read(&text::decode(bytes)?, self.only, sink);
+            return sheet::read(&text::decode(bytes)?, self.only, self.wants_margins, sink);
         }
         let (rules, format) = self.format(path, bytes)?;
         rules.read_entries(format, bytes, Reading::RESULTS, &mut |entry| {

@@ -46,17 +46,23 @@ impl Round {
 pub(super) struct Play {
     /// Where the file shows the opening.
     pub(super) opening: Option<Seed>,
+    /// Whether that is not just the standard start.
+    pub(super) has_book: bool,
     pub(super) first_move: Seed,
     /// `None` if it cannot show the game to be a repeat.
     pub(super) whole: Option<Seed>,
     /// Games under other conditions differ without any engine varying.
     pub(super) conditions: Seed,
+    /// [`Origin::revisions`].
+    pub(super) revisions: usize,
     /// [`Origin::views`].
     pub(super) views: Option<Seed>,
     /// A hash of [`Origin::luck`] and the game's settings.
     pub(super) luck: Option<Seed>,
     /// Whether its run counted every repeat.
     pub(super) repeats_count: bool,
+    /// Whether its file lists the players without saying who moved first.
+    pub(super) has_unknown_sides: bool,
 }
 
 impl Play {
@@ -65,6 +71,7 @@ impl Play {
         moves: impl IntoIterator<Item = &'a str>,
         opening_length: usize,
     ) -> Self {
+        let has_book = start.is_some() || opening_length > 0;
         let start = Seed(0).labelled(start.unwrap_or_default());
         let (mut opening, mut first_move, mut whole) = (start, start, start);
         for (index, mv) in moves.into_iter().enumerate() {
@@ -76,7 +83,7 @@ impl Play {
                 opening = whole;
             }
         }
-        Self { opening: Some(opening), first_move, whole: Some(whole), ..Self::default() }
+        Self { opening: Some(opening), has_book, first_move, whole: Some(whole), ..Self::default() }
     }
 
     /// With what its origin adds. `source` numbers the path, for a game that names no conditions.
@@ -91,7 +98,8 @@ impl Play {
         let start = Seed(if origin.conditions.is_some() { 0 } else { 1 + source });
         let conditions = labels.fold(start, |seed, label| seed.labelled(&label));
         Self {
-            conditions: conditions.numbered(origin.revisions.unwrap_or(0) as u64),
+            conditions,
+            revisions: origin.revisions.unwrap_or(0),
             views: origin.views.as_ref().map(|views| Seed(0).labelled(views)),
             luck,
             repeats_count: origin.repeats_count == Some(true),

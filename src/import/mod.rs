@@ -2,6 +2,7 @@
 
 mod files;
 mod game;
+mod judging;
 mod pairing;
 mod players;
 mod repeats;
@@ -20,16 +21,19 @@ use joust_core::{Invalid, Options, Place};
 
 use self::files::Reader;
 use self::game::{ImportedGame, Play};
+use self::judging::Judging;
 use self::pairing::LoneGame;
 use self::players::Players;
 use self::repeats::Hasher;
 use self::variant::{Variant, Variants};
 use crate::Registry;
+use crate::config::largest_margin;
 use crate::error::{Error, Result};
 use crate::job::exported::Origin;
 use crate::job::{EngineVersion, Entrant, GameResult, PairResult};
-use crate::plan::Seating;
+use crate::plan::{Measuring, Seating};
 use crate::standings::Totals;
+use crate::stats::VerdictRule;
 use crate::store::Store;
 
 const MAX_FILE_BYTES: u64 = 4 << 30;
@@ -39,6 +43,8 @@ const MOST_PLAYERS: usize = 5000;
 /// Results from any number of paths, and what did not go into them.
 pub(crate) struct Import {
     pub(crate) totals: Totals,
+    pub(crate) measuring: Measuring,
+    pub(crate) rule: VerdictRule,
     /// Their game, if it is known and they have only one.
     pub(crate) game: Option<String>,
     pub(crate) rules: Option<Arc<dyn Rules>>,
@@ -69,6 +75,7 @@ impl Import {
             variants: Variants::new(registry, request),
             players: Players::default(),
             hasher: Hasher::default(),
+            judging: Judging::default(),
             sources: 0,
             totals: Totals::default(),
             games: Vec::new(),
@@ -79,6 +86,7 @@ impl Import {
             rules: None,
         };
         let mut reader = Reader::new(registry, request.game.as_ref().map(|(kind, _)| *kind));
+        reader.wants_margins = request.measuring.is_by_margin();
         let mut skipped = Skipped::new(request.bad_records);
         for (path, store) in open_runs(request.paths)? {
             match store {
@@ -87,7 +95,7 @@ impl Import {
             }
             pool.check_size().map_err(|error| error.in_file(path))?;
         }
-        Ok(pool.finish(skipped, reader.first_doubt))
+        pool.finish(skipped, reader.first_doubt)
     }
 }
 
@@ -129,6 +137,8 @@ pub(crate) struct Request<'a> {
     pub(crate) game: Option<(&'a GameKind, Options)>,
     /// Whether builds that share a name, and different games, are pooled.
     pub(crate) merge: bool,
+    /// What the user says of the measure.
+    pub(crate) measuring: Measuring,
     pub(crate) bad_records: BadRecords,
 }
 
@@ -138,6 +148,7 @@ struct Pool<'a> {
     variants: Variants<'a>,
     players: Players,
     hasher: Hasher,
+    judging: Judging,
     /// The paths so far with more than one game. Files of one game each are taken as one source.
     sources: u64,
     totals: Totals,
@@ -178,6 +189,7 @@ impl Pool<'_> {
         let rules = definition.rules(self.registry);
         self.rules.clone_from(&rules);
         let game = rules.as_deref().map(Rules::info);
+        self.judging.see_run(definition.measuring, store.history.verdict_rule(definition));
         let is_alone = self.request.paths.len() == 1;
         for engine in store.rated_engines().filter(|_| store.counted > 0) {
             let build = (!self.request.merge)
@@ -189,6 +201,7 @@ impl Pool<'_> {
             self.given = store.given_ratings();
             return store.each_result(0..store.counted, |pair| {
                 if !pair.names().iter().any(|name| store.history.is_withdrawn(name)) {
+                    self.judging.see_pair(&pair);
                     self.totals.add(pair);
                 }
                 Ok(())
@@ -260,6 +273,7 @@ impl Pool<'_> {
     /// The game with the number of its variant, if it can be rated.
     fn lone(&mut self, game: ImportedGame) -> Option<(usize, LoneGame)> {
         let ImportedGame { margin, termination, round, seated_first, .. } = game;
+        self.judging.see_game(self.sources, round, &game.origin);
         let is_named = game.players.iter().all(|name| !matches!(&*normal_name(name), "" | "?"));
         let (play, seats) = (game.play.within(&game.origin, self.sources), game.origin.seats);
         let players =
@@ -293,6 +307,7 @@ impl Pool<'_> {
             return;
         }
         self.hasher.mark(&mut pair, plays);
+        self.judging.see_pair(&pair);
         self.totals.add(pair);
     }
 
@@ -307,6 +322,7 @@ impl Pool<'_> {
         };
         let named = entrants.map(|number| Entrant::plain(self.players.name(number)));
         let mut pair = PairResult::of_games(named.into(), games().map(result).collect());
+        pair.has_unknown_sides = first.play.has_unknown_sides;
         if let Some(rules) = first.duplicate.map(|game| self.variants.rules(game)) {
             // In a team match, one team may declare at both tables.
             let sign =
@@ -316,7 +332,7 @@ impl Pool<'_> {
         self.add(pair, &mut games().map(|game| (game.players[0], game.play)).collect::<Vec<_>>());
     }
 
-    fn finish(mut self, skipped: Skipped, first_doubt: Option<Invalid>) -> Import {
+    fn finish(mut self, skipped: Skipped, first_doubt: Option<Invalid>) -> Result<Import> {
         let games = std::mem::take(&mut self.games);
         let samples = pairing::samples(&games);
         let sample = |&(first, second): &(usize, Option<usize>)| {
@@ -339,8 +355,13 @@ impl Pool<'_> {
         let game = self.variants.game();
         let rules =
             |game: &String| self.rules.or_else(|| self.registry.rules(game, &Options::default()));
-        Import {
-            rules: game.as_ref().and_then(rules),
+        let rules = game.as_ref().and_then(rules);
+        let of_game = rules.as_deref().and_then(|it| largest_margin(it, self.totals.duplicate));
+        let is_one_match = self.request.paths.len() == 1 && self.totals.names().count() == 2;
+        Ok(Import {
+            measuring: self.judging.measuring(self.request.measuring, of_game)?,
+            rule: self.judging.rule(is_one_match),
+            rules,
             game,
             given: self.given,
             skipped,
@@ -352,6 +373,6 @@ impl Pool<'_> {
             later_builds: self.players.later_builds,
             first_doubt,
             totals: self.totals,
-        }
+        })
     }
 }

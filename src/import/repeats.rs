@@ -1,4 +1,4 @@
-//! The hashes by which the rule for repeats compares pairs that come from different sources.
+//! The hashes by which the evidence compares pairs that come from different sources.
 
 use std::collections::{HashMap, HashSet};
 
@@ -9,8 +9,8 @@ use crate::job::PairResult;
 
 #[derive(Default)]
 pub(super) struct Hasher {
-    /// For the games of each pair so far: its conditions, and the hashes that it was given.
-    seen: HashMap<Seed, [Seed; 3]>,
+    /// For the games of each pair so far: its conditions, and the hash of its play.
+    seen: HashMap<Seed, [Seed; 2]>,
     unknown: u64,
     /// A hash of the seed, the players and the moves of each pair that has shown them.
     seeded: HashSet<Seed>,
@@ -35,31 +35,32 @@ impl Hasher {
     /// They do not depend on which entrant is first. The same games are a repeat under any
     /// conditions, but other games show that engines vary only under the same ones.
     pub(super) fn mark(&mut self, pair: &mut PairResult, plays: &mut [(usize, Play)]) {
-        let Play { conditions, views, repeats_count, .. } = plays[0].1;
+        let Play { conditions, views, repeats_count, revisions, has_book, .. } = plays[0].1;
         plays.sort_by_key(|&(first, _)| first);
-        let hash = |part: fn(&Play) -> Option<Seed>| {
-            plays.iter().try_fold(Seed(0), |seed, (first, play)| {
-                Some(seed.numbered(*first as u64).numbered(part(play)?.0))
-            })
+        // Who had the first side is a part of the play, and not of the start.
+        let opening = plays.iter().map(|(_, play)| play.opening).min_by_key(|it| it.map(|it| it.0));
+        let whole = plays.iter().try_fold(Seed(0), |seed, (first, play)| {
+            Some(seed.numbered(*first as u64).numbered(play.whole?.0))
+        });
+        let Some(opening) = opening.flatten().filter(|_| has_book || whole.is_some()) else {
+            // Games that do not show their start each count as a start of their own.
+            self.unknown += 1;
+            pair.opening_hash = Seed(1).numbered(self.unknown).0;
+            pair.play_hash = Some(pair.opening_hash);
+            return;
         };
-        let [opening, play] = match hash(|play| play.opening).zip(hash(|play| play.whole)) {
-            Some((opening, whole)) if !repeats_count => {
-                // The hash of a rules program's views does depend on which entrant is first.
-                let conditions = views.map_or(conditions, |_| conditions.labelled(pair.names()[0]));
-                let own = [conditions, opening.numbered(conditions.0), views.unwrap_or(whole)];
-                let mut names = pair.names();
-                names.sort();
-                let games = whole.numbered(opening.0).labelled(names[0]).labelled(names[1]);
-                let first = *self.seen.entry(games).or_insert(own);
-                let [_, opening, play] = if first[0] == conditions { own } else { first };
-                [opening, play]
-            }
-            // Games that show too little to be compared are neither repeats nor a sign of variation.
-            _ => {
-                self.unknown += 1;
-                [Seed(1).numbered(self.unknown); 2]
-            }
-        };
-        (pair.opening_hash, pair.play_hash) = (opening.0, (!repeats_count).then_some(play.0));
+        pair.opening_hash = opening.numbered(revisions as u64).0;
+        pair.play_hash = None;
+        let Some(whole) = whole.filter(|_| !repeats_count) else { return };
+        // The hash of a rules program's views does depend on which entrant is first.
+        let conditions = views.map_or(conditions, |_| conditions.labelled(pair.names()[0]));
+        let own = [conditions, views.unwrap_or(whole)];
+        let mut names = pair.names();
+        names.sort();
+        let games = whole.numbered(opening.0).labelled(names[0]).labelled(names[1]);
+        let first = *self.seen.entry(games).or_insert(own);
+        let [conditions, play] = if first[0] == conditions { own } else { first };
+        pair.conditions = conditions.0;
+        pair.play_hash = Some(play.0);
     }
 }

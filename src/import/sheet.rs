@@ -47,6 +47,8 @@ struct Columns {
     result: usize,
     /// Whether `players` are White and Black.
     has_colours: bool,
+    /// Whether they say who moved first.
+    has_sides: bool,
     others: Vec<(&'static str, usize)>,
 }
 
@@ -69,6 +71,7 @@ impl Columns {
             players,
             result: RESULTS.into_iter().find_map(column)?,
             has_colours: names[0] == "white",
+            has_sides: ["first", "white", "player1", "home"].contains(&names[0]),
             others: others.collect(),
         })
     }
@@ -92,6 +95,7 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = (Place, StringRecord)
 pub(super) fn read(
     text: &str,
     game: Option<&GameKind>,
+    wants_margins: bool,
     sink: &mut GameSink,
 ) -> Result<(), Invalid> {
     let found = SEPARATORS.into_iter().find_map(|separator| {
@@ -131,19 +135,26 @@ pub(super) fn read(
             return Err(Invalid::new(reason).at(place));
         }
         let lead = usize::from(is_black_first && first_side == Some("Black"));
-        let imported = columns.game(&row, lead).map(|mut exported| {
+        let imported = columns.game(&row, lead).and_then(|mut exported| {
+            let cells = columns.cells(&row);
             exported.kind = exported.kind.or(kind.map(str::to_owned));
             if columns.has_colours && first_side == Some("Black") {
                 exported.players.reverse();
                 exported.score = exported.score.map(|score| 1.0 - score);
                 exported.margin = None;
             }
-            let (game, cells) = (ImportedGame::from(exported), columns.cells(&row));
+            if wants_margins && !columns.is_export() {
+                // The result says whose the margin is, whichever side the table gives it from.
+                let lead = exported.score.map_or(0.0, |score| 2.0 * score - 1.0);
+                exported.margin = parse_tag(&cells, "margin", number)?.map(|it| lead * it.abs());
+            }
+            let mut game = ImportedGame::from(exported);
+            game.play.has_unknown_sides = !columns.has_sides;
             let cell = |name: &str| cells.get(name).map_or("", String::as_str);
-            ImportedGame {
+            Ok(ImportedGame {
                 round: game.round.or(Round::named(cell("event"), cell("round"))),
                 ..game
-            }
+            })
         });
         sink(imported.map(|game| (place, game)).map_err(|error| error.at(place)))?;
     }

@@ -7,11 +7,13 @@ use joust_core::erased::GameInfo;
 use joust_core::text::quoted;
 use joust_core::{Invalid, Options, Termination};
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{EngineVersion, Entrant};
 use crate::plan::{Definition, Engine, Seating};
+use crate::stats::{Criterion, VerdictRule};
 use crate::system::hash::short_hash;
 
 pub(super) const HASH_DIGITS: usize = 12;
@@ -77,6 +79,15 @@ pub(crate) struct Origin {
     /// A hash of all that a rules program showed in the pair, which chance can change though the moves are the same.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) views: Option<String>,
+    /// What it takes to call an engine stronger, if the run's games end with this pair.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) verdict_rule: Option<VerdictRule>,
+    /// What the run compares engines by, where that was chosen.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) measure: Option<Criterion>,
+    /// The least and the largest margin that the rules allow, in a run that goes by margins.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) points_range: Option<[f64; 2]>,
     /// A hash of the pair's seed, which JSON lines have in full.
     #[serde(skip)]
     pub(crate) luck: Option<String>,
@@ -84,7 +95,7 @@ pub(crate) struct Origin {
 
 impl Origin {
     /// The names in [`Origin::tags`], which are also columns of the CSV.
-    pub(crate) const TAGS: [&str; 10] = [
+    pub(crate) const TAGS: [&str; 13] = [
         "settings",
         "seats",
         "repeats",
@@ -95,6 +106,9 @@ impl Origin {
         "views",
         "revisions",
         "luck",
+        "rule",
+        "measure",
+        "range",
     ];
 
     /// The `luck` of a pair with this exported seed.
@@ -125,6 +139,8 @@ impl Origin {
         Self {
             settings: settings.unwrap_or_else(|| definition.settings.clone()),
             builds: Some([0, 1].map(|side| versions[side].build(&entrants[side].options, game))),
+            measure: definition.measuring.measure,
+            points_range: definition.measuring.largest_margin.map(|largest| [-largest, largest]),
             conditions: Some(short_hash(&conditions.to_string(), HASH_DIGITS)),
             ..Self::default()
         }
@@ -133,7 +149,7 @@ impl Origin {
     pub(crate) fn tags(&self) -> Tags {
         let values = [
             Some(options_text(&self.settings)).filter(|text| !text.is_empty()),
-            self.seats.map(|seats| json!(seats).as_str().unwrap_or_default().to_owned()),
+            self.seats.map(word),
             self.repeats_count.map(|count| if count { "count" } else { "once" }.to_owned()),
             self.builds.as_ref().map(|builds| builds.join(" ")),
             self.conditions.clone(),
@@ -142,6 +158,9 @@ impl Origin {
             self.views.clone(),
             self.revisions.map(|changes| changes.to_string()),
             self.luck.clone(),
+            self.verdict_rule.map(word),
+            self.measure.map(word),
+            self.points_range.map(|[_, largest]| largest.to_string()),
         ];
         let named = Self::TAGS.into_iter().zip(values);
         named.filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
@@ -153,7 +172,7 @@ impl Origin {
         };
         Ok(Self {
             settings: parse_tag(tags, "settings", parse_options)?.unwrap_or_default(),
-            seats: parse_tag(tags, "seats", |text| serde_json::from_value(text.into()).ok())?,
+            seats: parse_tag(tags, "seats", from_word)?,
             repeats_count: parse_tag(tags, "repeats", |text| {
                 ["count", "once"].contains(&text).then_some(text == "count")
             })?,
@@ -167,8 +186,22 @@ impl Origin {
             luck: parse_tag(tags, "luck", |text| Some(text.to_owned()))?,
             views: parse_tag(tags, "views", |text| Some(text.to_owned()))?,
             anchor: parse_tag(tags, "anchor", |text| text.parse().ok())?,
+            verdict_rule: parse_tag(tags, "rule", from_word)?,
+            measure: parse_tag(tags, "measure", from_word)?,
+            points_range: parse_tag(tags, "range", |text| {
+                text.parse().ok().map(|largest: f64| [-largest, largest])
+            })?,
         })
     }
+}
+
+/// A variant of an enum as JSON names it.
+fn word(variant: impl Serialize) -> String {
+    json!(variant).as_str().unwrap_or_default().to_owned()
+}
+
+fn from_word<T: DeserializeOwned>(text: &str) -> Option<T> {
+    serde_json::from_value(text.into()).ok()
 }
 
 /// The value of a tag, if it is there, whatever letter case it has been put in.

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::cause::{Cause, Forfeit, ForfeitCause};
 pub(crate) use self::details::{Collapse, GameDetails, MoveInfo, StoredCollapse};
 pub(crate) use self::exported::ExportedGame;
-pub(crate) use self::result::{GameResult, PairResult, Seat};
+pub(crate) use self::result::{FullMargin, GameResult, PairResult, Seat};
 pub(crate) use self::trace::Trace;
 pub(crate) use self::version::EngineVersion;
 use crate::plan::{Lineup, Seating};

@@ -3,7 +3,7 @@
 use joust_core::{GameRecord, Measure, Seed, Termination};
 
 use super::{Entrant, Matchup, PlayedPair, Stage, Usage};
-use crate::plan::{Lineup, Plan};
+use crate::plan::{Lineup, Method, Plan};
 
 /// How a game went for one seat.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -61,6 +61,32 @@ impl GameResult {
     }
 }
 
+/// A margin in which each game that has none counts as the worst result for its loser. What that is
+/// may not be known until the run ends.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct FullMargin {
+    pub(crate) known: f64,
+    /// How often the worst result is added. It is negative for the entrant that lost such games.
+    pub(crate) worsts: f64,
+}
+
+impl FullMargin {
+    fn of(margin: Option<f64>, score: f64) -> Self {
+        let worsts = if margin.is_some() { 0.0 } else { 2.0 * score - 1.0 };
+        Self { known: margin.unwrap_or(0.0), worsts }
+    }
+
+    /// Adds another margin so many times.
+    pub(crate) fn add(&mut self, other: Self, times: f64) {
+        self.known += times * other.known;
+        self.worsts += times * other.worsts;
+    }
+
+    pub(crate) fn at(self, worst: f64) -> f64 {
+        self.known + self.worsts * worst
+    }
+}
+
 /// The result of a job. The score and the margin are the first entrant's.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct PairResult {
@@ -77,6 +103,10 @@ pub(crate) struct PairResult {
     pub(crate) opening_hash: u64,
     /// A hash of every move, or `None` where an engine is known to vary its play.
     pub(crate) play_hash: Option<u64>,
+    /// Among pooled results, a hash of what else shapes the play, such as the limits.
+    pub(crate) conditions: u64,
+    /// Whether it comes from a table of results that does not say who moved first.
+    pub(crate) has_unknown_sides: bool,
     pub(crate) worker: Option<String>,
     /// What its times were multiplied by, under `limit.scale`.
     pub(crate) scale: Option<f64>,
@@ -124,8 +154,18 @@ impl PairResult {
             // A new revision of a bot plays an opening anew, and is no sign that the bot varies.
             opening_hash: hash(Seed(revisions as u64), first, first.opening_length).0,
             play_hash: (!varies).then(|| {
-                let moves = Self::hash_of_moves(played.games.iter().map(|game| &game.record));
-                let traces = played.games.iter().filter_map(|game| game.trace.as_ref());
+                let mut games = Vec::from_iter(&played.games);
+                // A model's candidates meet in either order, and then play the same two games.
+                let tune = plan.definition.goal.tune().filter(|tune| tune.against.is_none());
+                let has_either_order = tune.is_some_and(|tune| tune.method == Method::Model);
+                if has_either_order
+                    && *stage == Stage::Search
+                    && entrants[0].name > entrants[1].name
+                {
+                    games.reverse();
+                }
+                let moves = Self::hash_of_moves(games.iter().map(|game| &game.record));
+                let traces = games.iter().filter_map(|game| game.trace.as_ref());
                 traces.fold(moves, |seed, trace| seed.numbered(trace.digest.0)).0
             }),
             worker: played.worker.clone(),
@@ -170,6 +210,25 @@ impl PairResult {
             [only] => Seed(self.opening_hash).numbered(only.seats[0].entrant as u64),
             _ => Seed(self.opening_hash),
         }
+    }
+
+    /// The first entrant's margin, with no game left out.
+    pub(crate) fn full_margin(&self) -> FullMargin {
+        if self.duplicate || self.margin.is_some() {
+            return FullMargin::of(self.margin, self.score);
+        }
+        let mut mean = FullMargin::default();
+        for game in &self.games {
+            let own = FullMargin::of(game.entrant_margin(), game.entrant_score());
+            mean.add(own, 1.0 / self.games.len() as f64);
+        }
+        mean
+    }
+
+    /// The size of its largest margin: that of a game, or its own in a duplicate game.
+    pub(crate) fn largest_margin(&self) -> f64 {
+        let of_games = self.games.iter().filter(|_| !self.duplicate).map(|game| game.margin);
+        of_games.chain([self.margin]).flatten().map(f64::abs).fold(0.0, f64::max)
     }
 
     /// Whether it was played for this very matchup.

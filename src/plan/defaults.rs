@@ -8,6 +8,7 @@ pub(crate) const SEED: u64 = 1;
 pub(crate) const FORMAT: &str = "round-robin";
 pub(crate) const PAIRS: u64 = 50;
 pub(crate) const SPRT_PAIRS: u64 = 100_000;
+pub(crate) const UNTIL_CLEAR_PAIRS: u64 = 1_000_000_000;
 pub(crate) const SEATS: Seating = Seating::Swap;
 pub(crate) const TIE_BREAK_PAIRS: u64 = 10;
 pub(crate) const OPENING_ORDER: &str = "random";
@@ -34,6 +35,6 @@ pub(crate) const MOVE_TIMEOUT: Duration = Duration::from_secs(60);
 pub(crate) const RUNS_FOLDER: &str = "logs";
 
 /// In Elo either way.
-pub(crate) const LEAGUE_PRECISION: f64 = 25.0;
+pub(crate) const PRECISION: f64 = 25.0;
 pub(crate) const LEAGUE_PAIRS: u64 = u64::MAX;
 pub(crate) const GIT_REVISION: &str = "HEAD";

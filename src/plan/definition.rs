@@ -7,7 +7,7 @@ use std::time::Duration;
 use joust_core::{Options, Seed};
 use serde::{Deserialize, Serialize};
 
-use super::{Contest, Dimension, Engine, Goal, RulesProgram};
+use super::{Contest, Dimension, Engine, Goal, Measuring, RulesProgram};
 use crate::system::files::serialize_paths;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -31,6 +31,8 @@ pub(crate) struct Definition {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) contest: Option<Contest>,
     pub(crate) goal: Goal,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) measuring: Measuring,
     pub(crate) anchor: Option<String>,
     /// Engines whose ratings are given.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -17,12 +17,26 @@ pub(crate) const LEAGUE: &str = "league";
 pub(crate) enum Goal {
     /// The ranking after a fixed schedule.
     Schedule(Format),
-    /// The verdict of a sequential test. The format says which engine is the one under test.
-    Test { format: Format, sprt: Sprt },
+    /// The answer of a sequential test. The format says which engine is the one under test.
+    Test {
+        format: Format,
+        #[serde(flatten)]
+        question: Question,
+    },
     /// Every engine's rating, to within so many Elo.
     League { precision: f64 },
     /// The best values of an engine's options.
     Tuning(Tune),
+}
+
+/// What a match of two engines is played until it can answer.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Question {
+    /// Which of two hypotheses holds.
+    Sprt(Sprt),
+    /// Which engine is stronger, unless they are within so many Elo of each other.
+    Clear { precision: f64 },
 }
 
 impl Goal {
@@ -34,7 +48,16 @@ impl Goal {
     }
 
     pub(crate) fn sprt(&self) -> Option<Sprt> {
-        if let Self::Test { sprt, .. } = self { Some(*sprt) } else { None }
+        if let Self::Test { question: Question::Sprt(sprt), .. } = self {
+            Some(*sprt)
+        } else {
+            None
+        }
+    }
+
+    /// Whether it is played until one engine is clearly stronger, or both are clearly close.
+    pub(crate) fn is_until_clear(&self) -> bool {
+        matches!(self, Self::Test { question: Question::Clear { .. }, .. })
     }
 
     pub(crate) fn tune(&self) -> Option<&Tune> {

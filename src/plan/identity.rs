@@ -20,7 +20,12 @@ pub(crate) enum Scope {
 /// be left out while it has its default.
 pub(crate) fn identity(definition: &Definition, scope: Scope) -> Value {
     let mut identity = json!(definition);
-    forget(&mut identity, &["name", "goal", "anchor", "anchors", "tablebase_folders"]);
+    forget(&mut identity, &["name", "goal", "measuring", "anchor", "anchors", "tablebase_folders"]);
+    // The same games can be judged by either measure, unless the results decide what is played.
+    let is_only_judged = definition.goal.has_fixed_pairings() && definition.goal.sprt().is_none();
+    if definition.measuring.is_by_margin() && !is_only_judged {
+        identity["measure"] = json!(definition.measuring.measure);
+    }
     identity["schedule"] = schedule_identity(definition);
     identity["sprt"] = json!(definition.goal.sprt());
     identity["tune"] = json!(definition.goal.tune());
@@ -31,6 +36,7 @@ pub(crate) fn identity(definition: &Definition, scope: Scope) -> Value {
     if let Some(rules) = &definition.rules_program {
         let own = &mut identity["rules_program"];
         forget(own, &["path", "dir", "listed", "left_out", "startup_timeout", "move_timeout"]);
+        forget(&mut own["game"], &["measure", "largest_margin"]);
         own["files"] = files_identity(&rules.files, Some(&rules.program), scope);
     }
     identity["engines"] = definition.engine_names().collect();

@@ -9,6 +9,7 @@ mod files;
 mod goal;
 pub(crate) mod identity;
 mod indexed_book;
+mod measuring;
 mod overtime;
 mod recording;
 mod rules_program;
@@ -26,8 +27,9 @@ pub(crate) use self::definition::{
 };
 pub(crate) use self::engine::{Build, Engine, EngineKind, Program, Protocol, split_version};
 pub(crate) use self::files::{Files, LeftOut, Role, is_hashed_since_0_2};
-pub(crate) use self::goal::{Format, Goal, LEAGUE};
+pub(crate) use self::goal::{Format, Goal, LEAGUE, Question};
 pub(crate) use self::indexed_book::IndexedBook;
+pub(crate) use self::measuring::{Measuring, largest_margin};
 pub(crate) use self::overtime::{Overtime, OvertimeKind};
 pub(crate) use self::recording::{Figure, Recording, VariationCheck};
 pub(crate) use self::rules_program::{Description, RulesProgram};

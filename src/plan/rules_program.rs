@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::definition::is_default;
 use super::{Definition, Files, LeftOut, Program};
 use crate::Registry;
+use crate::stats::Criterion;
 use crate::system::hash::Hasher;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -30,6 +31,11 @@ pub(crate) struct Description {
     pub(crate) hidden: bool,
     pub(crate) sides: [String; 2],
     pub(crate) margin_unit: Option<String>,
+    /// What engines are compared by, unless the user says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) measure: Option<Criterion>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) largest_margin: Option<f64>,
 }
 
 impl Description {

@@ -7,10 +7,10 @@ use joust_core::{Chart, Table};
 
 use super::site::charts;
 use super::text::tables::{self, Medium};
-use super::text::{notes, verdict};
+use super::text::{comparison, notes, verdict};
 use super::{contest, tuning};
 use crate::error::Result;
-use crate::standings::{Figures, RunKind};
+use crate::standings::{Clear, Figures, RunKind};
 use crate::store::Store;
 
 pub(super) fn verdict(figures: &Figures) -> String {
@@ -20,6 +20,10 @@ pub(super) fn verdict(figures: &Figures) -> String {
     let result = match &figures.kind {
         RunKind::Tuning(found) => tuning::verdict(found, figures),
         RunKind::Sprt(sprt) => verdict::tested(sprt, first, figures),
+        RunKind::UntilClear { precision, clear } => {
+            let equal_within = (*clear == Some(Clear::Equal)).then_some(*precision);
+            comparison::until_clear(first, equal_within, figures)
+        }
         RunKind::Knockout(bracket) if let Some(winner) = &bracket.winner => {
             verdict::knockout(winner, figures)
         }
@@ -29,7 +33,9 @@ pub(super) fn verdict(figures: &Figures) -> String {
             verdict::rated(first, figures)
         }
     };
-    result + &verdict::limits(first, figures) + &verdict::forfeits(figures)
+    let cycles = if shows_ratings(figures) { verdict::cycles(figures) } else { String::new() };
+    let starts = verdict::starts(figures);
+    [result, cycles, starts, verdict::limits(first, figures), verdict::forfeits(figures)].concat()
 }
 
 pub(super) fn notes(figures: &Figures) -> Vec<String> {
@@ -40,9 +46,9 @@ pub(super) fn notes(figures: &Figures) -> Vec<String> {
              margin. Any without a margin come last, those with fewer forfeits first."
         )],
         RunKind::League(league) => {
-            [notes::groups(figures), notes::league(league, figures)].concat()
+            [notes::ratings(figures), notes::league(league, figures)].concat()
         }
-        _ => notes::groups(figures),
+        _ => notes::ratings(figures),
     };
     [own, notes::general(figures)].concat()
 }
@@ -51,7 +57,9 @@ pub(super) fn tables(figures: &Figures, medium: Medium) -> Vec<Table> {
     let ratings = || tables::ratings(figures, medium);
     let engines = || vec![contest::withdrawals(figures), tables::engines(figures, |_| true)];
     let mut all = match &figures.kind {
-        RunKind::Ratings | RunKind::League(_) => [ratings(), engines()].concat(),
+        RunKind::Ratings | RunKind::League(_) | RunKind::UntilClear { .. } => {
+            [ratings(), engines()].concat()
+        }
         RunKind::Sprt(sprt) => [ratings(), vec![tables::sprt(sprt)], engines()].concat(),
         RunKind::Swiss(places) => [vec![tables::swiss(places)], ratings(), engines()].concat(),
         RunKind::Knockout(bracket) => {

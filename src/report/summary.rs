@@ -9,7 +9,10 @@ use super::text::terminal;
 use crate::competition::SprtState;
 use crate::history::{Bracket, SwissPlace};
 use crate::job::StoredCollapse;
-use crate::standings::{Belief, Figures, FirstMover, Pairing, RunKind, Standing, Tuning, Worker};
+use crate::standings::{
+    Belief, Clear, Figures, FirstMover, Pairing, RunKind, Standing, Tuning, Worker,
+};
+use crate::stats::{Criterion, VerdictRule};
 
 pub(super) const JSON_FORMAT: u32 = 1;
 
@@ -46,6 +49,10 @@ struct Json<'a> {
     games: u64,
     verdict: &'a str,
     winner: Option<&'a str>,
+    measure: Criterion,
+    verdict_rule: VerdictRule,
+    clear: Option<Clear>,
+    cycles: &'a [Vec<String>],
     standings: Vec<&'a Standing>,
     pairings: &'a [Pairing],
     sprt: Option<&'a SprtState>,
@@ -78,6 +85,10 @@ impl Serialize for Summary {
             games: figures.games,
             verdict: &self.verdict,
             winner: figures.winner.as_deref(),
+            measure: figures.measuring.measure.unwrap_or_default(),
+            verdict_rule: figures.verdict_rule,
+            clear: None,
+            cycles: &figures.cycles,
             standings: figures.standings.iter().chain(&figures.withdrawn).collect(),
             pairings: &figures.pairings,
             sprt: None,
@@ -94,6 +105,7 @@ impl Serialize for Summary {
         };
         match &figures.kind {
             RunKind::Sprt(sprt) => json.sprt = Some(sprt),
+            RunKind::UntilClear { clear, .. } => json.clear = *clear,
             RunKind::Swiss(places) => json.swiss = Some(places),
             RunKind::Knockout(bracket) => json.knockout = Some(bracket),
             RunKind::Tuning(tuning) => json.tuning = Some(tuning),

@@ -1,6 +1,8 @@
 //! Figures from stored results: typed, and with no wording.
 
 mod fixed_seats;
+mod list;
+mod pairing;
 mod rows;
 mod run;
 mod totals;
@@ -14,16 +16,18 @@ use joust_core::Table;
 use joust_core::erased::GameInfo;
 use serde::Serialize;
 
-pub(crate) use self::rows::FirstMover;
+use self::list::List;
+use self::pairing::Judge;
+pub(crate) use self::rows::{Doubt, FirstMover};
 pub use self::rows::{Pairing, Standing};
 pub(crate) use self::totals::Totals;
 pub use self::tuning::Tuning;
 pub(crate) use self::workers::Worker;
-use crate::competition::SprtState;
+use crate::competition::{Evidence, SprtState};
 use crate::history::{Bracket, LeagueState, RevisionChange, SwissPlace};
 use crate::job::StoredCollapse;
-use crate::plan::Engine;
-use crate::stats::{Group, Solved};
+use crate::plan::{Engine, Measuring};
+use crate::stats::{Group, Misfit, Solved, VerdictRule};
 
 /// All the figures of a run.
 #[derive(Clone, Debug)]
@@ -49,10 +53,23 @@ pub struct Figures {
     pub anchor: Option<String>,
     /// The engine that the results show to be stronger than each of the others.
     pub winner: Option<String>,
+    /// What it took, or would take, to call an engine stronger.
+    pub verdict_rule: VerdictRule,
+    /// Engines that each clearly beat the next, as the last does the first.
+    pub cycles: Vec<Vec<String>>,
     /// The unit of margins, in the plural.
     pub margin_unit: Option<&'static str>,
     /// The engines whose ratings were given, with those.
     pub(crate) given: Vec<(String, f64)>,
+    pub(crate) measuring: Measuring,
+    /// The difference of ratings that is worth one Elo, or one normalized Elo of the margin.
+    pub(crate) one_elo: f64,
+    /// The pairing that the ratings explain worst, if they fail to explain the results.
+    pub(crate) misfit: Option<Misfit>,
+    /// Whether the ratings would show a winner, if the run's length had been planned.
+    pub(crate) has_early_winner: bool,
+    /// Whether the ratings include an advantage of the sides that cannot be told from strength.
+    pub(crate) includes_first_move: bool,
     pub(crate) first_mover: Option<FirstMover>,
     /// What the first side is called.
     pub(crate) first_side: Option<&'static str>,
@@ -74,6 +91,14 @@ pub enum RunKind {
     Ratings,
     /// A sequential test.
     Sprt(SprtState),
+    /// A match that is played until its answer is clear.
+    #[non_exhaustive]
+    UntilClear {
+        /// The Elo within which the engines count as equal.
+        precision: f64,
+        /// The answer, if there is one.
+        clear: Option<Clear>,
+    },
     /// A Swiss tournament, with its table.
     Swiss(Vec<SwissPlace>),
     /// A knockout.
@@ -90,6 +115,25 @@ pub enum RunKind {
         /// The opponent.
         opponent: String,
     },
+}
+
+/// The answer of a match that was played until it was clear.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Clear {
+    /// One engine is stronger.
+    Stronger,
+    /// The engines are within the precision of each other.
+    Equal,
+}
+
+/// The terms on which results are rated.
+pub(crate) struct Terms {
+    /// The engines whose ratings are given, with those.
+    pub(crate) given: Vec<(String, f64)>,
+    pub(crate) measuring: Measuring,
+    pub(crate) rule: VerdictRule,
 }
 
 /// What only a stored run has, and a list rated from records has not.
@@ -123,37 +167,55 @@ pub(crate) struct Belief {
 }
 
 impl Figures {
-    /// The ratings of any results, some of which may be given. `progress` gets the fraction done.
+    /// The figures of any results. `progress` gets the fraction done.
     pub(crate) fn of_totals(
         name: &str,
         totals: &Totals,
-        given: &[(String, f64)],
+        Terms { given, measuring, rule }: Terms,
         game: Option<&GameInfo>,
         progress: &mut dyn FnMut(f64),
     ) -> Solved<Self> {
-        let ratings = totals.rate(given, progress)?;
-        let name_of = |engine| totals.name(engine).to_owned();
+        let largest_seen = totals.evidence().map(Evidence::largest_margin).fold(0.0, f64::max);
+        let judge = Judge {
+            scale: measuring.scale(largest_seen),
+            margins: measuring.margin_scale(largest_seen),
+            is_unchosen: measuring.measure.is_none(),
+            rule,
+        };
+        let list = List::of(totals, &judge, &given, progress)?;
+        let pairings = totals.pairings(&judge)?;
+        let winner = list.winner(rule, &pairings)?;
+        let has_early_winner = winner.is_none()
+            && rule != VerdictRule::Fixed
+            && list.winner(VerdictRule::Fixed, &pairings)?.is_some();
         Ok(Self {
             name: name.to_owned(),
             game: game.map(|game| game.name.to_owned()),
             complete: true,
             games: totals.games,
             kind: RunKind::Ratings,
-            standings: totals.standings(&ratings),
+            standings: list.standings(),
             withdrawn: Vec::new(),
-            pairings: totals.pairings()?,
-            anchor: ratings.anchor.map(name_of),
-            given: given.to_vec(),
-            winner: ratings.winner.map(name_of),
+            pairings,
+            anchor: list.anchor(),
+            given,
+            winner,
+            verdict_rule: rule,
+            cycles: list.cycles()?,
+            measuring,
+            one_elo: list.one_elo(),
+            misfit: list.misfit(),
+            has_early_winner,
+            includes_first_move: list.includes_first_move(),
             partial_measures: totals.with_partial_measures(),
             margin_unit: game.and_then(|game| {
                 if totals.duplicate { game.duplicate_unit } else { game.margin_unit }
             }),
-            first_mover: totals.first_mover()?,
+            first_mover: list.first_mover()?,
             first_side: game.map(|game| game.sides[0]),
             duplicate: totals.duplicate,
             names: totals.names().map(str::to_owned).collect(),
-            groups: ratings.groups,
+            groups: list.into_groups(),
             run: RunDetails::default(),
         })
     }

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use crate::stats::{Estimate, Samples};
+
 /// An engine's line in the standings.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
@@ -21,6 +23,16 @@ pub struct Standing {
     pub elo_low: Option<f64>,
     /// The upper end.
     pub elo_high: Option<f64>,
+    /// Where the run goes by margins: its expected margin against the anchor, in the game's unit. Two
+    /// engines without one each have their own mean margin.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub margin: Option<f64>,
+    /// The lower end of that margin's 95% interval.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub margin_low: Option<f64>,
+    /// The upper end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub margin_high: Option<f64>,
     /// Ratings can be compared only within a group.
     pub group: usize,
     /// Whether it sees what is hidden from the others.
@@ -46,6 +58,13 @@ pub struct Standing {
     /// The mean of each of the game's own figures, unless a game that was cut short lacks them, and
     /// of what a bot counts in a game.
     pub measures: BTreeMap<String, f64>,
+}
+
+impl Standing {
+    /// What the engines of a group are ranked by.
+    pub(crate) fn merit(&self) -> f64 {
+        self.margin.or(self.elo).or(self.score).unwrap_or(0.0)
+    }
 }
 
 /// The games between two engines, from the side of the first.
@@ -74,9 +93,9 @@ pub struct Pairing {
     pub elo_low: Option<f64>,
     /// The upper end.
     pub elo_high: Option<f64>,
-    /// The normalized Elo difference.
+    /// The normalized Elo difference, by the run's measure.
     pub nelo: Option<f64>,
-    /// The likelihood of superiority.
+    /// The likelihood of superiority, by the run's measure.
     pub los: Option<f64>,
     /// The mean margin.
     pub margin: Option<f64>,
@@ -86,27 +105,72 @@ pub struct Pairing {
     pub margin_high: Option<f64>,
     /// The pairs that only repeated an earlier one, and are left out of every interval.
     pub replays: u64,
-    /// The engine that the interval shows to be stronger.
+    /// The number of different starts.
+    pub openings: u64,
+    /// The number of independent pairs that would prove as much as these do.
+    pub effective_pairs: f64,
+    /// The engine that is shown to be stronger.
     pub stronger: Option<String>,
-    /// The pairs that have a margin. Unless all that count do, `margin` is withheld.
+    /// The pairs that have a margin. Unless all do, `margin` is withheld from a run that goes by scores.
     pub margins: u64,
-    /// The further pairs that would probably show which is stronger, given a lead and no verdict.
     #[serde(skip)]
-    pub(crate) pairs_to_settle: Option<u64>,
+    pub(crate) doubt: Option<Doubt>,
+    /// Whether its starts are too few to stand for others, and yet count more than once each.
+    #[serde(skip)]
+    pub(crate) holds_only_for_its_starts: bool,
+    /// The single games in which the first engine moved first, less those in which the other did,
+    /// where that is allowed for.
+    #[serde(skip)]
+    pub(crate) extra_first_moves: i64,
+    /// The most that its book could make `effective_pairs`, if a limit has shown.
+    #[serde(skip)]
+    pub(crate) most_effective_pairs: Option<f64>,
+    /// By the run's measure.
+    #[serde(skip)]
+    pub(crate) samples: Samples,
+}
+
+/// Why no engine of a pairing is called stronger, whatever its interval says.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Doubt {
+    /// Each engine had one side only.
+    OneSided,
+    /// Nobody chose a measure, and the engine with the better score has this clearly worse margin.
+    MarginDisagrees(Estimate),
+    /// Nothing bounds the margins, and they are too few for Student's interval.
+    TooFewMargins,
+    /// The run's length may depend on its results, and the any-time test is not passed.
+    UnplannedLength,
 }
 
 impl Pairing {
-    /// The pairs that count as evidence.
+    /// The pairs that are no replays.
     pub(crate) fn pairs(&self) -> u64 {
         self.pentanomial.iter().sum()
     }
+
+    pub(crate) fn margin_estimate(&self) -> Estimate {
+        Estimate { value: self.margin, low: self.margin_low, high: self.margin_high }
+    }
+
+    pub(crate) fn elo_estimate(&self) -> Estimate {
+        Estimate { value: self.elo, low: self.elo_low, high: self.elo_high }
+    }
+
+    /// Whether the first engine did better, by the run's measure and by however little.
+    pub(crate) fn is_first_ahead(&self) -> bool {
+        self.samples.mean() > self.samples.scale.even() + 1e-12
+    }
 }
 
-/// How the first side did, in pairs where both engines had it.
+/// How the first side does between equal engines.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct FirstMover {
     pub(crate) score: Option<f64>,
     pub(crate) elo: Option<f64>,
     pub(crate) elo_low: Option<f64>,
     pub(crate) elo_high: Option<f64>,
+    /// Whether it was fitted with the ratings, as the engines had the sides unequally often.
+    #[serde(skip)]
+    pub(crate) is_fitted: bool,
 }

@@ -4,11 +4,12 @@ use joust_core::erased::{GameInfo, Rules};
 
 use super::withdrawn::Withdrawn;
 use super::workers::Workers;
-use super::{Belief, Figures, RunDetails, RunKind, Totals, Tuning, fixed_seats};
+use super::{Belief, Clear, Figures, RunDetails, RunKind, Terms, Totals, Tuning, fixed_seats};
 use crate::competition::{Evidence, SprtState};
 use crate::error::Result;
 use crate::history::Outcome;
-use crate::plan::{Engine, Goal};
+use crate::plan::{Definition, Engine, Goal, Question};
+use crate::stats::VerdictRule;
 use crate::store::Store;
 
 const PATH_POINTS: u64 = 400;
@@ -20,8 +21,6 @@ const FORFEITS_LISTED: usize = 50;
 struct Pass {
     totals: Totals,
     run: RunDetails,
-    /// The evidence of a sequential test.
-    evidence: Evidence,
 }
 
 impl Pass {
@@ -29,7 +28,7 @@ impl Pass {
         let definition = &store.definition;
         let mut pass = Self::default();
         let mut workers = Workers::default();
-        let Self { totals, run, evidence } = &mut pass;
+        let Self { totals, run } = &mut pass;
         for engine in store.rated_engines() {
             totals.enter(&engine.name);
         }
@@ -40,15 +39,6 @@ impl Pass {
             if withdrawn.take(&pair) {
                 return Ok(());
             }
-            if let Some(test) = definition.goal.sprt() {
-                evidence.add(&pair);
-                let seen = pair.number + 1;
-                if seen % stride == 0 || seen == store.counted {
-                    let llr =
-                        test.llr(evidence.tally().counts, definition.schedule.seats.games())?;
-                    run.llr_path.push([seen as f64, llr]);
-                }
-            }
             let forfeited = pair.has_forfeit();
             if forfeited && run.forfeited_pairs.len() < FORFEITS_LISTED {
                 run.forfeited_pairs.push(pair.number);
@@ -58,7 +48,16 @@ impl Pass {
             }
             let worker = pair.worker.take();
             let scale = pair.scale;
+            let seen = pair.number + 1;
             let (pairing, score) = totals.add(pair);
+            if let Some((test, evidence)) = definition.goal.sprt().zip(totals.evidence().next())
+                && (seen % stride == 0 || seen == store.counted)
+            {
+                let samples =
+                    evidence.samples(definition.measuring.scale(evidence.largest_margin()));
+                let llr = test.llr(&samples, definition.schedule.seats.games())?;
+                run.llr_path.push([seen as f64, llr]);
+            }
             if let Some(worker) = worker {
                 workers.add(worker, pairing, score, forfeited.into(), scale);
             }
@@ -75,9 +74,13 @@ impl Figures {
         let Store { definition, history, .. } = store;
         let game = rules.map(Rules::info);
         let mut withdrawn = Withdrawn::of(store);
-        let Pass { totals, mut run, evidence } = Pass::over(store, &mut withdrawn)?;
-        let given = store.given_ratings();
-        let mut figures = Self::of_totals(&definition.name, &totals, &given, game, &mut |_| {})?;
+        let Pass { totals, mut run } = Pass::over(store, &mut withdrawn)?;
+        let terms = Terms {
+            given: store.given_ratings(),
+            measuring: definition.measuring,
+            rule: history.verdict_rule(definition),
+        };
+        let mut figures = Self::of_totals(&definition.name, &totals, terms, game, &mut |_| {})?;
         figures.game = Some(definition.game.clone());
         figures.complete = history.is_complete;
         figures.withdrawn = withdrawn.standings(figures.groups.len())?;
@@ -89,10 +92,10 @@ impl Figures {
             }
         }
         figures.kind = match (&definition.goal, history.outcome.clone()) {
-            (Goal::Test { sprt, .. }, _) => {
-                let state = SprtState::of(*sprt, &evidence, definition.schedule.seats)?;
-                figures.complete |= state.verdict.is_some();
-                RunKind::Sprt(state)
+            (Goal::Test { question, .. }, _) => {
+                let none = Evidence::default();
+                let evidence = totals.evidence().next().unwrap_or(&none);
+                answer(*question, evidence, definition, &mut figures)?
             }
             (Goal::Tuning(tune), Outcome::Tuning(tuner)) => {
                 RunKind::Tuning(Box::new(Tuning::new(*tuner, tune, definition, &figures)))
@@ -128,6 +131,30 @@ impl Figures {
         };
         Ok(figures)
     }
+}
+
+/// Where a sequential test stands.
+fn answer(
+    question: Question,
+    evidence: &Evidence,
+    definition: &Definition,
+    figures: &mut Figures,
+) -> Result<RunKind> {
+    let scale = definition.measuring.scale(evidence.largest_margin());
+    let games = definition.schedule.seats.games();
+    Ok(match question {
+        Question::Sprt(test) => {
+            let state = SprtState::of(test, evidence, scale, games)?;
+            figures.complete |= state.verdict.is_some();
+            figures.verdict_rule = VerdictRule::Sprt;
+            RunKind::Sprt(state)
+        }
+        Question::Clear { precision } => {
+            let is_equal = evidence.samples(scale).are_within(precision, games);
+            let stronger = figures.winner.as_ref().map(|_| Clear::Stronger);
+            RunKind::UntilClear { precision, clear: stronger.or(is_equal.then_some(Clear::Equal)) }
+        }
+    })
 }
 
 /// The engine that played under a name. Any name but an engine's own was made up by the tuner.

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, HashMap};
 
 use joust_core::{Sample, Termination};
 
-use super::{FirstMover, Pairing, Standing};
-use crate::competition::Evidence;
+use super::pairing::{Judge, KnownScores};
+use super::{Pairing, Standing};
+use crate::competition::{Evidence, field};
 use crate::job::{PairResult, Usage};
-use crate::stats::{Anchor, Counts, Encounter, Estimate, RatingList, Solved, elo_of, rate};
+use crate::stats::{Field, Scale, Solved};
 
 #[derive(Default)]
 struct EngineTotals {
@@ -57,7 +58,7 @@ pub(crate) struct Totals {
     pairing_index: HashMap<[usize; 2], usize>,
     pub(super) games: u64,
     /// Whether the games of a pair were judged against each other.
-    pub(super) duplicate: bool,
+    pub(crate) duplicate: bool,
 }
 
 impl Totals {
@@ -115,20 +116,22 @@ impl Totals {
         (index, pair.score)
     }
 
-    pub(super) fn rate(
-        &self,
-        given: &[(String, f64)],
-        progress: &mut dyn FnMut(f64),
-    ) -> Solved<RatingList> {
-        let encounter = |met: &PairingTotals| Encounter {
-            engines: met.engines,
-            counts: met.evidence.tally().counts,
-        };
-        let encounters: Vec<Encounter> = self.pairings.iter().map(encounter).collect();
-        let anchors = given.iter().filter_map(|(name, elo)| {
-            Some(Anchor { engine: *self.engine_index.get(name)?, elo: *elo })
-        });
-        rate(self.engines.len(), &encounters, &anchors.collect::<Vec<_>>(), progress)
+    pub(super) fn number(&self, name: &str) -> Option<usize> {
+        self.engine_index.get(name).copied()
+    }
+
+    pub(super) fn evidence(&self) -> impl Iterator<Item = &Evidence> {
+        self.pairings.iter().map(|met| &met.evidence)
+    }
+
+    pub(super) fn field(&self, scale: Scale) -> Field {
+        let pairings = self.pairings.iter().map(|met| (met.engines, &met.evidence));
+        field(self.engines.len(), pairings, scale)
+    }
+
+    pub(super) fn score(&self, engine: usize) -> Option<f64> {
+        let own = &self.engines[engine];
+        (own.games > 0).then(|| own.points / own.games as f64)
     }
 
     /// The engines whose measures would be means over some of their games only.
@@ -165,93 +168,12 @@ impl Totals {
         }
     }
 
-    /// Group by group, the best first.
-    pub(super) fn standings(&self, ratings: &RatingList) -> Vec<Standing> {
-        let members =
-            ratings.groups.iter().enumerate().flat_map(|(group, rated)| {
-                rated.members.iter().map(move |&engine| (group, engine))
-            });
-        let standings = members.map(|(group, engine)| {
-            let (own, elo) = (&self.engines[engine], ratings.elo[engine]);
-            Standing {
-                score: (own.games > 0).then(|| own.points / own.games as f64),
-                elo: elo.value,
-                elo_low: elo.low,
-                elo_high: elo.high,
-                ..self.unrated(&own.name, group)
-            }
-        });
-        let mut standings: Vec<Standing> = standings.collect();
-        // Equal ratings keep the order of entry. The fit leaves them equal only up to its rounding.
-        let strength = |standing: &Standing| standing.elo.or(standing.score).unwrap_or(0.0);
-        standings.sort_by_key(|own| (own.group, -(1e6 * strength(own)).round() as i64));
-        standings
-    }
-
-    pub(super) fn pairings(&self) -> Solved<Vec<Pairing>> {
-        // A large field has few different results, and an interval takes a search.
-        let mut known = HashMap::new();
+    pub(super) fn pairings(&self, judge: &Judge) -> Solved<Vec<Pairing>> {
+        let mut known = KnownScores::default();
         let pairing = |met: &PairingTotals| {
-            let (tally, [losses, draws, wins]) = (met.evidence.tally(), met.outcomes);
-            let (counts, games_per_sample) =
-                (tally.counts, 1 + u32::from(tally.first_side.total() > 0));
-            let (score, nelo, los) =
-                (*known.entry((counts, games_per_sample)).or_insert_with(|| {
-                    Ok((
-                        counts.score()?,
-                        counts.normalized_elo(games_per_sample)?.value,
-                        counts.los()?,
-                    ))
-                }))?;
-            let elo = score.map(elo_of);
-            // Games that were resigned, adjudicated or forfeited are no fair sample, and nor are the rest.
-            let margin = if tally.margin.count() == counts.total() {
-                Estimate::of_mean(tally.margin)
-            } else {
-                Estimate::default()
-            };
-            let stronger =
-                [score.low > Some(0.5), score.high < Some(0.5)].iter().position(|&shown| shown);
-            let to_settle = counts.samples_to_settle().filter(|_| stronger.is_none());
-            Ok(Pairing {
-                engines: met.engines.map(|engine| self.name(engine).to_owned()),
-                wins,
-                draws,
-                losses,
-                score: Some((wins as f64 + draws as f64 / 2.0) / (wins + draws + losses) as f64),
-                score_low: score.low,
-                score_high: score.high,
-                pentanomial: tally.counts.0,
-                elo: elo.value,
-                elo_low: elo.low,
-                elo_high: elo.high,
-                nelo,
-                los,
-                margin: margin.value,
-                margin_low: margin.low,
-                margin_high: margin.high,
-                replays: met.evidence.replays(),
-                stronger: stronger.map(|side| self.name(met.engines[side]).to_owned()),
-                margins: tally.margin.count(),
-                pairs_to_settle: to_settle
-                    .map(|pairs| (pairs as u64).saturating_sub(counts.total()).max(1)),
-            })
+            let names = met.engines.map(|engine| self.name(engine).to_owned());
+            judge.pairing(names, met.outcomes, &met.evidence, &mut known)
         };
         self.pairings.iter().map(pairing).collect()
-    }
-
-    pub(super) fn first_mover(&self) -> Solved<Option<FirstMover>> {
-        let counts = self
-            .pairings
-            .iter()
-            .fold(Counts::default(), |sum, met| sum.merged(met.evidence.tally().first_side));
-        let score = counts.score()?;
-        let elo = score.map(elo_of);
-        Ok((counts.total() > 0).then_some(FirstMover {
-            score: score.value,
-            elo: elo.value,
-            elo_low: elo.low,
-            elo_high: elo.high,
-        }))
     }
 }

@@ -115,11 +115,8 @@ impl Tuning {
             ))
         });
         let start: Options = start.collect();
-        let has_won = figures.complete
-            && confirmation.as_ref().is_some_and(|pairing| {
-                let [lost, behind, _, ahead, won] = pairing.pentanomial;
-                2 * won + ahead > 2 * lost + behind
-            });
+        let has_won =
+            figures.complete && confirmation.as_ref().is_some_and(Pairing::is_first_ahead);
         let recommended = if has_won { &best } else { &start }.clone();
         Self {
             best,

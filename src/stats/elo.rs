@@ -2,10 +2,6 @@
 
 use std::f64::consts::LN_10;
 
-use joust_core::Sample;
-
-use super::Solved;
-use super::bound::{TAIL, lower_bound, p_value};
 use super::tilt::dot;
 
 /// Half the width of a 95% interval, in standard errors.
@@ -20,9 +16,6 @@ pub(super) const NORMALIZED_SCALE: f64 = 800.0 / LN_10;
 /// The score of each cell of [`Counts`].
 pub(super) const CELL_SCORES: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
 
-/// Stands in for an empty cell, as in Fishtest, so that every likelihood is finite.
-const EMPTY_CELL: f64 = 0.001;
-
 /// A figure with its 95% interval. What is unbounded or unknown is `None`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Estimate {
@@ -34,14 +27,6 @@ pub(crate) struct Estimate {
 impl Estimate {
     pub(crate) fn around(value: f64, radius: f64) -> Self {
         Self { value: Some(value), low: Some(value - radius), high: Some(value + radius) }
-    }
-
-    /// A sample's mean, with Student's interval.
-    pub(crate) fn of_mean(sample: Sample) -> Self {
-        match sample.margin() {
-            Some(margin) => Self::around(sample.mean(), margin),
-            None => Self { value: sample.checked_mean(), ..Self::default() },
-        }
     }
 
     /// The distance to the further end of the interval.
@@ -63,7 +48,7 @@ pub(crate) fn elo_of(score: f64) -> f64 {
 }
 
 /// The expected score at this Elo difference.
-pub(super) fn score_of(elo: f64) -> f64 {
+pub(crate) fn score_of(elo: f64) -> f64 {
     1.0 / (1.0 + 10_f64.powf(-elo / 400.0))
 }
 
@@ -89,12 +74,6 @@ impl Counts {
         Self(std::array::from_fn(|cell| self.0[cell] + other.0[cell]))
     }
 
-    /// The counts from the opponent's side.
-    pub(crate) fn reversed(mut self) -> Self {
-        self.0.reverse();
-        self
-    }
-
     pub(crate) fn total(self) -> u64 {
         self.0.iter().sum()
     }
@@ -102,67 +81,6 @@ impl Counts {
     /// The sum of `term` over the score of every sample.
     pub(super) fn sum(self, term: impl Fn(f64) -> f64) -> f64 {
         self.0.iter().zip(CELL_SCORES).map(|(&count, score)| count as f64 * term(score)).sum()
-    }
-
-    /// The number of samples, and each cell's share of them, with no cell quite empty.
-    pub(super) fn shares(self) -> (f64, [f64; 5]) {
-        let counts = self.0.map(|count| if count == 0 { EMPTY_CELL } else { count as f64 });
-        let total: f64 = counts.iter().sum();
-        (total, counts.map(|count| count / total))
-    }
-
-    /// The mean and standard deviation of the samples, given one.
-    fn spread(self) -> Option<(f64, f64)> {
-        let mut filled = (0..5).filter(|&cell| self.0[cell] > 0);
-        match (filled.next()?, filled.next()) {
-            (cell, None) => Some((CELL_SCORES[cell], 0.0)),
-            _ => Some(moments(&self.shares().1)),
-        }
-    }
-
-    /// The mean score.
-    pub(crate) fn score(self) -> Solved<Estimate> {
-        let Some((mean, _)) = self.spread() else { return Ok(Estimate::default()) };
-        Ok(Estimate {
-            value: Some(mean),
-            low: Some(lower_bound(self)?),
-            high: Some(1.0 - lower_bound(self.reversed())?),
-        })
-    }
-
-    /// The Elo difference.
-    pub(crate) fn elo(self) -> Solved<Estimate> {
-        Ok(self.score()?.map(elo_of))
-    }
-
-    /// The normalized Elo difference, where a sample is this many games.
-    pub(crate) fn normalized_elo(self, games_per_sample: u32) -> Solved<Estimate> {
-        let Some((_, deviation @ f64::MIN_POSITIVE..)) = self.spread() else {
-            return Ok(Estimate::default());
-        };
-        let per_game = deviation * f64::from(games_per_sample).sqrt();
-        Ok(self.score()?.map(|score| (score - 0.5) / per_game * NORMALIZED_SCALE))
-    }
-
-    /// The likelihood of superiority: the confidence with which the lead's bound is 0. So it is
-    /// over 97.5% just when the interval lies above 0.
-    pub(crate) fn los(self) -> Solved<Option<f64>> {
-        let not_better = p_value(self, 0.5)?;
-        let not_worse = p_value(self.reversed(), 0.5)?;
-        let los = if not_better < 0.5 { 1.0 - not_better } else { not_worse.min(0.5) };
-        Ok((self.total() > 0).then_some(los))
-    }
-
-    /// The samples in all with which the interval would probably leave out 0, if the lead seen
-    /// is the true one. `None` without a lead.
-    pub(crate) fn samples_to_settle(self) -> Option<f64> {
-        let (mean, deviation) = self.spread()?;
-        let lead = Some((mean - 0.5).abs()).filter(|_| self.sum(|score| score - 0.5) != 0.0)?;
-        // The bound's extra sample takes half a point from the lead: lead - 0.5 / n = noise / √n.
-        let noise = (Z95 + Z_PROBABLE) * deviation;
-        let root = (noise + (noise * noise + 2.0 * lead).sqrt()) / (2.0 * lead);
-        let if_all_alike = TAIL.ln() / (0.5 / (0.5 + lead)).ln();
-        Some((root * root).max(if_all_alike).ceil())
     }
 }
 
@@ -175,11 +93,29 @@ pub(super) fn moments(shares: &[f64; 5]) -> (f64, f64) {
 
 #[cfg(test)]
 mod tests {
-    use joust_core::Seed;
+    use joust_core::{Sample, Seed};
     use statrs::distribution::{ContinuousCDF, StudentsT};
 
     use super::*;
+    use crate::stats::VerdictRule::AnyTime;
+    use crate::stats::bound::TAIL;
     use crate::stats::simulation::pair_score;
+    use crate::stats::{Samples, Solved};
+
+    impl Counts {
+        pub(crate) fn reversed(mut self) -> Self {
+            self.0.reverse();
+            self
+        }
+
+        pub(crate) fn score(self) -> Solved<Estimate> {
+            Samples::from(self).estimate()
+        }
+
+        pub(crate) fn elo(self) -> Solved<Estimate> {
+            Ok(self.score()?.map(elo_of))
+        }
+    }
 
     #[test]
     fn lopsided_counts_give_one_sided_bounds() {
@@ -206,7 +142,7 @@ mod tests {
         for freedom in 1..=10_000 {
             sample.add(f64::from(freedom % 2));
             let error = sample.deviation().unwrap() / f64::from(freedom + 1).sqrt();
-            let quantile = Estimate::of_mean(sample).radius().unwrap() / error;
+            let quantile = sample.margin().unwrap() / error;
             let tail = StudentsT::new(0.0, 1.0, freedom.into()).unwrap().sf(quantile);
             assert!((tail - TAIL).abs() < 1e-5, "{tail} with {freedom} degrees of freedom");
         }
@@ -218,13 +154,14 @@ mod tests {
         let mut play = |pairs| {
             let mut counts = Counts::default();
             (0..pairs).for_each(|_| counts.add(pair_score(60.0, &mut generator)));
-            counts
+            Samples::from(counts)
         };
         let pairs = play(100_000).samples_to_settle().unwrap() as u64;
-        let settled = (0..500).filter(|_| play(pairs).los().unwrap() > Some(0.975)).count();
+        let settled = (0..500).filter(|_| play(pairs).stronger(AnyTime) == Ok(Some(0))).count();
         assert!((360..=440).contains(&settled), "{settled} of 500 with {pairs} pairs");
-        assert_eq!(Counts([0, 0, 0, 0, 3]).samples_to_settle(), Some(6.0));
-        assert_eq!(Counts([1, 0, 4, 2, 0]).samples_to_settle(), None);
+        let to_settle = |cells| Samples::from(Counts(cells)).samples_to_settle();
+        assert_eq!(to_settle([0, 0, 0, 0, 3]), Some(8.0));
+        assert_eq!(to_settle([1, 0, 4, 2, 0]), None);
     }
 
     #[test]

@@ -218,8 +218,11 @@ pub(super) fn whole(
     let games: Vec<StoredGame> = games.collect::<Result<_, _>>()?;
     let records = || games.iter().map(|game| &game.record);
     // With a rules program, the hash of the play also covers what is not stored.
-    let has_other_hash = !store.has_traces()
-        && pair.result.play_hash.is_some_and(|hash| hash != PairResult::hash_of_moves(records()).0);
+    let is_of_moves = |hash| {
+        hash == PairResult::hash_of_moves(records()).0
+            || hash == PairResult::hash_of_moves(records().rev()).0
+    };
+    let has_other_hash = !store.has_traces() && !pair.result.play_hash.is_none_or(is_of_moves);
     if has_other_hash || records().any(|record| record.opening_length > record.moves.len()) {
         return Err("its moves are not those that were played".into());
     }

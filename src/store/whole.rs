@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::job::PairResult;
 use crate::job::exported::Origin;
 use crate::plan::{Seating, defaults};
+use crate::stats::VerdictRule;
 
 impl Store {
     /// Visits the pairs with these numbers, each with its games and their origins. Those of a
@@ -23,6 +24,7 @@ impl Store {
     ) -> Result<()> {
         let mut known: HashMap<[usize; 2], Origin> = HashMap::new();
         let given = self.given_ratings();
+        let last_pairs = self.last_pairs()?;
         let is_alone = numbers.end == numbers.start + 1;
         self.each_pair(self.without_gaps(numbers), rows::whole, |number, whole| {
             let (StoredPair { result: pair, lineups, versions }, games) = whole?;
@@ -52,6 +54,8 @@ impl Store {
                     of_players()
                 };
                 origin.seats = Some(seats);
+                origin.verdict_rule =
+                    Some(last_pairs.get(&number).copied().unwrap_or(VerdictRule::AnyTime));
                 origin.repeats_count = Some(pair.play_hash.is_none());
                 // The letter keeps a spreadsheet from taking it for a number.
                 let views = if self.has_traces() { pair.play_hash } else { None };
@@ -73,6 +77,37 @@ impl Store {
         let whole = self.read(|connection| rows::whole(connection, self, number))?;
         let (pair, games) = whole.map_err(|cause| self.damaged_pair(number, cause))?;
         Ok((pair.result, games))
+    }
+
+    /// The last pair that counts before each end of the run, with the rule of a verdict there.
+    fn last_pairs(&self) -> Result<HashMap<u64, VerdictRule>> {
+        let mut ends = self.history.earlier_ends.clone();
+        if self.history.is_complete {
+            ends.insert(self.counted, self.history.verdict_rule(&self.definition));
+        }
+        let mut last_pairs = HashMap::new();
+        for (end, rule) in ends.into_iter().filter(|&(end, _)| end <= self.counted) {
+            let mut last = end.checked_sub(1);
+            while let Some(number) = last
+                && !self.counts_for_list(number)?
+            {
+                last = number.checked_sub(1);
+            }
+            last_pairs.extend(last.map(|number| (number, rule)));
+        }
+        Ok(last_pairs)
+    }
+
+    /// Whether a pair number holds a pair, and not one of a withdrawn entrant.
+    fn counts_for_list(&self, number: u64) -> Result<bool> {
+        let mut counts = !self.history.stays_empty(number);
+        if !self.history.withdrawals.is_empty() {
+            self.each_result(number..number + 1, |pair| {
+                counts = !pair.names().iter().any(|name| self.history.is_withdrawn(name));
+                Ok(())
+            })?;
+        }
+        Ok(counts)
     }
 
     /// The places of a game's engines in the file, unless the order of the games shows them. A

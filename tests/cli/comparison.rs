@@ -66,8 +66,29 @@ pub(crate) fn released(file: &str) -> Value {
 /// Checks that `now` has all that `then` had.
 #[track_caller]
 pub(crate) fn assert_keeps(what: &str, now: &Value, then: &Value, same: Same) {
-    let losses = losses("", now, then, same);
+    let losses = losses("", &within_groups(now), &within_groups(then), same);
     assert!(losses.is_empty(), "{what}:\n{}", losses[..losses.len().min(40)].join("\n"));
+}
+
+/// A report with the ratings of each group relative to its own anchor, as the releases had them.
+/// They did not list a group above those that it swept.
+fn within_groups(report: &Value) -> Value {
+    let mut report = report.clone();
+    let main_anchor = report.get("anchor").cloned().unwrap_or_default();
+    let Some(Value::Array(standings)) = report.get_mut("standings") else { return report };
+    for group in standings.chunk_by_mut(|one, other| one["group"] == other["group"]) {
+        let anchor = group.iter().find(|own| own["elo_low"] == own["elo_high"]);
+        let is_main = group.iter().any(|own| own["engine"] == main_anchor);
+        let Some(offset) = anchor.and_then(|own| own["elo"].as_f64()).filter(|_| !is_main) else {
+            continue;
+        };
+        for own in group {
+            for key in ["elo", "elo_low", "elo_high"] {
+                own[key] = own[key].as_f64().map(|elo| elo - offset).into();
+            }
+        }
+    }
+    report
 }
 
 /// A JSON pointer without its indices, as in `pairings.los`.

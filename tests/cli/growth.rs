@@ -192,7 +192,9 @@ fn a_league_of_engines_that_never_vary_ends_with_its_book() {
     sandbox.write("book.txt", "f5d6\nf5f6\nf5f4\n");
     let report = sandbox.json("run t.toml");
     assert!(
-        report["games"] == 10 && report["notes"].to_string().contains("the openings are used up"),
+        report["games"].as_u64() < Some(100)
+            && report["pairings"][0]["effective_pairs"] == 3.0
+            && report["notes"].to_string().contains("the openings are used up"),
         "{report}"
     );
 }

@@ -12,7 +12,7 @@ const UNFINISHED: [&str; 4] = ["earlier", "failing", "stopped", "confirming"];
 
 /// The runs that go on to other games than the release played. They must still keep every stored
 /// game and reach an end.
-const ON_ANOTHER_PATH: &[&str] = &[];
+const ON_ANOTHER_PATH: &[&str] = &["contest-league", "league-own-anchor"];
 
 /// Declares both tests for each folder of `runs/`, whose name has `-` for `_`.
 macro_rules! released_runs {

@@ -93,7 +93,7 @@ fn a_test_ends_once_its_book_has_nothing_new_to_show() {
     let test = "match othello full-width mpc --depth 1 --sprt 0,5 --set openings.file=none";
     sandbox.ok(&format!("{test} --out run"));
     let report = sandbox.json("report run");
-    assert_eq!(report["pairings"][0]["replays"], 50);
+    assert_eq!(report["pairings"][0]["replays"], 30);
     assert!(report["complete"] == true && report["sprt"]["verdict"].is_null());
-    assert!(report["verdict"].as_str().unwrap().contains("ran out of openings after 102 games"));
+    assert!(report["verdict"].as_str().unwrap().contains("ran out of openings after 62 games"));
 }

@@ -189,10 +189,12 @@ impl Sandbox {
         serde_json::from_str(&self.ok(&format!("{arguments} --json"))).unwrap()
     }
 
-    /// A run's exported games.
+    /// A run's exported games, without the marks of where it came to an end.
     #[track_caller]
     pub(crate) fn games(&self, folder: &str) -> Vec<Value> {
-        json_lines(&self.ok(&format!("export {folder} --format jsonl")))
+        let mut games = json_lines(&self.ok(&format!("export {folder} --format jsonl")));
+        games.iter_mut().for_each(|game| _ = game.as_object_mut().unwrap().remove("verdict_rule"));
+        games
     }
 
     /// The number of games that a run has stored.

@@ -95,7 +95,7 @@ fn an_idle_option_and_a_best_value_at_the_edge_are_named() {
 }
 
 #[test]
-fn margins_rank_values_that_all_win_and_give_way_to_scores_where_one_is_missing() {
+fn margins_rank_values_that_all_win_even_where_one_is_missing() {
     for method in ["sweep", "race", "spsa", "model"] {
         let sandbox = othello(&format!(
             "method = '{method}'\nmeasure = 'margin'\noptions.t = {{ from = 1, to = 2, step = 0.5 }}"
@@ -103,7 +103,7 @@ fn margins_rank_values_that_all_win_and_give_way_to_scores_where_one_is_missing(
         let report = sandbox.json("tune t.toml");
         assert!(report["candidates"][0]["margin"].is_number(), "{report}");
         let cut = sandbox.json("tune t.toml --set referee.move_limit=4 --out cut");
-        assert!(cut["notes"].to_string().contains("compared scores instead"), "{cut}");
+        assert!(cut["candidates"][0]["margin"].as_f64().unwrap().abs() < 1e-9, "{cut}");
     }
     let sandbox = othello("measure = 'margin'\noptions.t.values = [1, 2]");
     let margin = sandbox.json("tune t.toml")["candidates"][0]["margin"].as_f64().unwrap();

@@ -63,7 +63,7 @@ fn the_difference_is_shown_whole_and_a_short_sweep_is_no_proof() {
     assert_eq!(
         sweep["verdict"],
         "After 6 games, full-width:table_mb=1 has scored 100% against random, but 3 pairs cannot rule out luck. \
-         About 3 more pairs would probably settle it, if the difference is as measured. Each engine had a limit of depth 3."
+         About 5 more pairs would probably settle it, if the difference is as measured. Each engine had a limit of depth 3."
     );
     assert_eq!(format!("{:.1}", sweep["pairings"][0]["elo_high"].as_f64().unwrap()), "153.5");
 }
@@ -106,18 +106,18 @@ fn an_sprt_says_first_whether_the_change_passed() {
 fn one_crash_does_not_make_replays_count() {
     let sandbox = Sandbox::with_fixtures("0.1.0/runs/repeats");
     let report = sandbox.json("run t.toml");
-    assert!(text(&report, "verdict").contains("first forfeited 1 of 80 games (crash)"), "{report}");
+    assert!(text(&report, "verdict").contains("first forfeited 1 of 64 games (crash)"), "{report}");
     assert_eq!(
         [&report["sprt"]["verdict"], &report["sprt"]["pairs"], &report["pairings"][0]["replays"]],
-        [&Value::Null, &json!(2), &json!(38)]
+        [&Value::Null, &json!(3), &json!(29)]
     );
 
     // The release accepted H1 on the same games.
     let stored = json_lines(&sandbox.read("games.jsonl"));
     let opened = sandbox.json("report finished");
     assert_eq!((&opened["games"], &opened["complete"]), (&json!(stored.len()), &json!(false)));
-    assert_eq!(opened["sprt"], report["sprt"]);
-    assert_eq!(sandbox.json("run t.toml --out finished")["games"], 80);
+    assert_eq!((&opened["sprt"]["verdict"], &opened["sprt"]["pairs"]), (&Value::Null, &json!(3)));
+    assert!(sandbox.json("run t.toml --out finished")["sprt"]["verdict"].is_null());
     // The games added to the release's also say that `full-width` has been revised since.
     let mut resumed = sandbox.games("finished");
     resumed.iter_mut().for_each(|game| drop(game.as_object_mut().unwrap().remove("revisions")));

@@ -103,7 +103,7 @@ fn a_sweep_that_may_be_luck_shows_no_bound() {
 #[test]
 fn no_top_rating_is_named_among_engines_that_never_met() {
     let sandbox = Sandbox::new();
-    let rows = [("a,b,1-0", 24), ("a,b,0-1", 16), ("c,d,1-0", 36), ("c,d,0-1", 4)];
+    let rows = [("a,b,1-0", 12), ("b,a,1-0", 12), ("c,d,1-0", 18), ("d,c,0-1", 18), ("c,d,0-1", 4)];
     let rows = rows.map(|(row, times)| format!("{row}\n").repeat(times)).concat();
     sandbox.write("games.csv", format!("White,Black,Result\n{rows}"));
     let list = sandbox.json("rate games.csv");

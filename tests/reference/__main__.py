@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 from . import formats, run
+from .evidence import Terms
 from .samples import pairs_of, read_export
 
 parser = argparse.ArgumentParser(
@@ -31,7 +32,7 @@ if arguments.anchor not in (None, *engines):
 pairs = pairs_of(games)
 figures = run.summary(games, anchors=arguments.anchor and [arguments.anchor])
 if arguments.sprt:
-    figures["sprt"] = formats.sprt(pairs, engines[0], *arguments.sprt, arguments.model)
+    figures["sprt"] = formats.sprt(pairs, engines[0], Terms.of(games), *arguments.sprt, arguments.model)
 if arguments.swiss:
     figures["swiss"] = formats.swiss(pairs, engines, arguments.swiss)
 if arguments.marks is not None:

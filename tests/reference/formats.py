@@ -4,23 +4,36 @@ import math
 from collections import Counter, defaultdict
 from statistics import fmean
 
+from . import evidence, match
 from .llr import llr
-from .match import counts_of
 from .samples import by_pairing, forfeiter
 
 
-def sprt(pairs, engine, elo0, elo1, model="normalized", alpha=0.05, beta=0.05):
+def sprt(pairs, engine, terms, elo0, elo1, model="normalized", alpha=0.05, beta=0.05):
     """The JSON's `sprt`, for the engine under test."""
-    counts = counts_of(pairs, engine)
-    ratio = float(llr(counts, elo0, elo1, model, len(pairs[0].games)))
+    games = len(pairs[0].games)
+    if terms.is_by_margin:
+        ratio = match.margins_of(pairs, engine, terms).margin_llr(elo0, elo1, games)
+    else:
+        ratio = float(llr(match.counts_of(pairs, engine), elo0, elo1, model, games))
     lower = math.log(beta / (1 - alpha))
     upper = math.log((1 - beta) / alpha)
     verdict = "H1" if ratio >= upper else "H0" if ratio <= lower else None
-    return {"llr": ratio, "lower": lower, "upper": upper, "verdict": verdict, "pairs": sum(counts)}
+    counted = len(evidence.without_replays(pairs))
+    return {"llr": ratio, "lower": lower, "upper": upper, "verdict": verdict, "pairs": counted}
 
 
-def lead(pairs, engine):
-    return sum(pair.score(engine) - 0.5 for pair in pairs)
+def clear(pairs, precision, terms):
+    """The JSON's `clear`."""
+    if match.stronger(pairs, terms):
+        return "stronger"
+    return "equal" if match.are_within(pairs, precision, terms) else None
+
+
+def lead(met, engine, pairs):
+    """By how much an engine won a match, as far as the run's `pairs` up to then show the worst."""
+    terms = evidence.Terms.of([game for pair in pairs for game in pair.games])
+    return sum(map(terms.result(engine), met)) - (0 if terms.is_by_margin else len(met) / 2)
 
 
 def swiss(pairs, engines, pairs_per_match):
@@ -32,7 +45,7 @@ def swiss(pairs, engines, pairs_per_match):
         matches = by_pairing(pairs[end - per_round : end])
         byes.update(set(engines).difference(*matches))
         for (one, other), met in matches.items():
-            ahead = lead(met, one)
+            ahead = lead(met, one, pairs[:end])
             point = 1 if ahead > 0 else 0 if ahead < 0 else 0.5
             taken[one].append((other, point))
             taken[other].append((one, 1 - point))
@@ -61,8 +74,18 @@ def knockout(pairs, seeding):
     """The winner of each match, under the set of its two engines."""
 
     def merit(engine, met):
+        later = (pair for pair in pairs[met[-1].number + 1 :] if rounds[pair] > rounds[met[0]])
+        so_far = pairs[: next((pair.number for pair in later), len(pairs))]
         margin = sum(pair.margin(engine) or 0 for pair in met)
-        return lead(met, engine), margin, -seeding.index(engine)
+        is_by_margin = met[0].games[0].get("measure") == "margin"
+        return lead(met, engine, so_far), 0 if is_by_margin else margin, -seeding.index(engine)
+
+    rounds = {}
+    played = Counter()
+    for two, met in by_pairing(pairs).items():
+        number = 1 + max(played[engine] for engine in two)
+        played.update({engine: number - played[engine] for engine in two})
+        rounds.update(dict.fromkeys(met, number))
 
     matches = by_pairing(pairs).items()
     return {two: max(two, key=lambda engine: merit(engine, met)) for two, met in matches}

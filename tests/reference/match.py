@@ -4,12 +4,12 @@ import math
 from functools import cache
 
 import numpy as np
-from scipy import optimize, special
 
-from .samples import evidence, pentanomial, points
+from . import evidence
+from .evidence import SCORES, Terms
+from .means import NORMALIZED_ELO, Leads
+from .samples import pentanomial, points
 
-TAIL = 0.025
-SCORES = np.linspace(0, 1, 5)
 EMPTY_COUNT = 0.001
 
 
@@ -17,44 +17,18 @@ def elo(score):
     return 400 * math.log10(score / (1 - score)) if 0 < score < 1 else None
 
 
-def chance_at_most(counts, score):
-    """The chance that Gaffke's weighted mean, with one more sample at 0, is at most `score`.
-
-    The weights are gamma variables over their sum, so this is the chance that a combination of
-    gamma variables is negative. Gil-Pelaez's formula gives it from the characteristic function.
-    """
-    shapes = np.add(counts, [1, 0, 0, 0, 0])
-    factors = (SCORES - score)[shapes > 0]
-    shapes = shapes[shapes > 0]
-    if factors.max() <= 0:
-        return 1.0
-    if factors.min() >= 0:
-        return 0.0
-    factors = factors / math.sqrt(shapes @ factors**2)
-    # Over log t the integrand is smooth and dies away at both ends, which suits the trapezoid rule.
-    step = 1 / (5 + 2 * math.sqrt(shapes.sum()))
-    t = np.exp(np.arange(-25, 16, step))
-    arguments = np.outer(t, factors)
-    modulus = np.exp(-np.log1p(arguments**2) @ shapes / 2)
-    phase = np.arctan(arguments) @ shapes
-    return float(0.5 - step * modulus @ np.sin(phase) / math.pi)
+def score_leads(counts):
+    return Leads(SCORES - 0.5, np.array(counts, dtype=float))
 
 
 @cache
 def lower_bound(counts):
     """The lower end of the mean score's 95% interval."""
-    mean = np.average(SCORES, weights=counts)
-    if mean == 0:
-        return 0.0
-    return optimize.brentq(lambda score: chance_at_most(counts, score) - TAIL, 0, mean, xtol=1e-11)
+    return 0.5 + score_leads(counts).lower_bound()
 
 
 def interval(counts):
     return lower_bound(counts), 1 - lower_bound(counts[::-1])
-
-
-def is_clearly_ahead(counts):
-    return lower_bound(counts) > 0.5
 
 
 def mean_and_deviation(counts):
@@ -66,43 +40,77 @@ def mean_and_deviation(counts):
     return mean, math.sqrt(np.average((SCORES - mean) ** 2, weights=weights))
 
 
-def likelihood_of_superiority(counts):
-    """The confidence at which an end of the interval is 50%, or a half if neither can be."""
-    ahead = 1 - chance_at_most(counts, 0.5)
-    behind = 1 - chance_at_most(counts[::-1], 0.5)
-    return ahead if ahead > 0.5 else min(1 - behind, 0.5)
-
-
 def elo_figures(counts):
     low, high = interval(counts)
     return {"elo": elo(mean_and_deviation(counts)[0]), "elo_low": elo(low), "elo_high": elo(high)}
 
 
-def margin_figures(margins):
-    """The mean with Student's interval, if every pair has a margin."""
-    mean = low = high = None
-    if None not in margins:
-        mean = float(np.mean(margins))
-    if None not in margins and len(margins) > 1:
-        error = np.std(margins, ddof=1) / math.sqrt(len(margins))
-        radius = float(special.stdtrit(len(margins) - 1, 1 - TAIL) * error)
-        low, high = mean - radius, mean + radius
-    known = len(margins) - margins.count(None)
-    return {"margin": mean, "margin_low": low, "margin_high": high, "margins": known}
-
-
 def counts_of(pairs, engine):
-    """The pentanomial of one pairing, from this engine's side."""
-    return pentanomial(pair.score(engine) for pair in evidence(pairs))
+    """What the pairs of one pairing count for at each score, from this engine's side."""
+    return evidence.cells(*evidence.weighted(pairs, Terms().result(engine), engine))
 
 
-def pairing(pairs, engine, opponent):
+def margins_of(pairs, engine, terms):
+    weighted = evidence.weighted(pairs, terms.margin(engine), engine)
+    return Leads(*weighted, terms.worst, is_bounded=terms.limit is not None)
+
+
+def leads_of(pairs, engine, terms):
+    """The results by the run's measure."""
+    if terms.is_by_margin:
+        return margins_of(pairs, engine, terms)
+    return score_leads(counts_of(pairs, engine))
+
+
+def margin_figures(margins):
+    low, high = margins.interval()
+    return {"margin": margins.mean, "margin_low": low, "margin_high": high}
+
+
+def beats(pairs, engine, terms, rule=None):
+    """Whether a pairing shows this engine to be the stronger, by the measure alone."""
+    rule = rule or terms.rule
+    if rule == "sprt":
+        rule = "fixed" if engine == pairs[0].engines[0] else "any-time"
+    return not evidence.is_one_sided(pairs) and leads_of(pairs, engine, terms).is_clearly_ahead(rule)
+
+
+def is_contested(pairs, terms):
+    """Whether nobody chose a measure, and the score and the margin clearly disagree."""
+    return terms.measure is None and any(
+        beats(pairs, engine, terms, "fixed") and (-margins_of(pairs, engine, terms)).is_clearly_ahead()
+        for engine in pairs[0].engines
+    )
+
+
+def stronger(pairs, terms):
+    shown = (engine for engine in pairs[0].engines if beats(pairs, engine, terms))
+    return None if is_contested(pairs, terms) else next(shown, None)
+
+
+def are_within(pairs, precision, terms):
+    leads = leads_of(pairs, pairs[0].engines[0], terms)
+    floor = 1 / (1 + 10 ** (precision / 400)) - 0.5
+    if terms.is_by_margin:
+        variance = (leads.scatter + leads.reach**2) / (leads.total + 1)
+        floor = -precision / NORMALIZED_ELO * math.sqrt(len(pairs[0].games) * variance)
+    return leads.is_enough and leads.is_shown_above(floor) and (-leads).is_shown_above(floor)
+
+
+def pairing(pairs, engine, opponent, terms):
     """An entry of the JSON's `pairings`."""
     results = [points(game, engine) for pair in pairs for game in pair.games]
+    counted = evidence.without_replays(pairs)
     counts = counts_of(pairs, engine)
     low, high = interval(counts)
+    leads = leads_of(pairs, engine, terms)
     mean, deviation = mean_and_deviation(counts)
+    lead = mean - 0.5
+    if terms.is_by_margin:
+        lead, deviation = leads.mean, math.sqrt(leads.scatter / leads.total)
     game_deviation = deviation * math.sqrt(len(pairs[0].games))
+    with_margin = sum(pair.margin(engine) is not None for pair in counted)
+    margins = margin_figures(margins_of(pairs, engine, terms))
     return {
         "engines": [engine, opponent],
         "wins": results.count(1),
@@ -111,20 +119,28 @@ def pairing(pairs, engine, opponent):
         "score": sum(results) / len(results),
         "score_low": low,
         "score_high": high,
-        "pentanomial": list(counts),
-        "replays": len(pairs) - sum(counts),
+        "pentanomial": list(pentanomial(pair.score(engine) for pair in counted)),
+        "replays": len(pairs) - len(counted),
+        "openings": len({pair.start for pair in pairs}),
+        "effective_pairs": leads.total,
         **elo_figures(counts),
-        "nelo": (mean - 0.5) / game_deviation * 800 / math.log(10) if deviation else None,
-        "los": likelihood_of_superiority(counts),
-        "stronger": engine if low > 0.5 else opponent if high < 0.5 else None,
-        **margin_figures([pair.margin(engine) for pair in evidence(pairs)]),
+        "nelo": lead / game_deviation * NORMALIZED_ELO if deviation > 1e-12 else None,
+        "los": leads.likelihood_of_superiority(),
+        "stronger": stronger(pairs, terms),
+        **(margins if terms.is_by_margin or with_margin == len(counted) else dict.fromkeys(margins)),
+        "margins": with_margin,
     }
 
 
 def first_mover(pairings):
     """How the first side did, over the pairs in which both engines had it."""
-    pairs = [pair for met in pairings.values() for pair in evidence(met) if len(pair.games) == 2]
-    if not pairs:
+
+    def first_side(pair):
+        return sum(game["score"] for game in pair.games) / 2
+
+    both_sides = [met for met in pairings.values() if len(met[0].games) == 2]
+    if not both_sides:
         return None
-    counts = pentanomial(sum(game["score"] for game in pair.games) / 2 for pair in pairs)
+    each = [evidence.cells(*evidence.weighted(met, first_side, None)) for met in both_sides]
+    counts = tuple(np.sum(each, axis=0))
     return {"score": mean_and_deviation(counts)[0], **elo_figures(counts)}

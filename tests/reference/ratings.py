@@ -1,105 +1,79 @@
-"""A Bradley-Terry rating list, its intervals, and the winner that it shows.
+"""A rating list of some pairings, its intervals, and the winner that it shows."""
 
-`results` has the pentanomial of each two engines that met, under `(engine, opponent)`, both ways.
-"""
-
+import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cache
+from operator import methodcaller
 
 import numpy as np
 from scipy import optimize, special
 
-from .match import SCORES, TAIL, elo_figures, is_clearly_ahead
+from . import evidence, match
+from .fit import ELO_PER_LOGIT, Fit, Row
+from .means import TAIL
 
-ELO_PER_LOGIT = 400 / math.log(10)
 KEYS = ("elo", "elo_low", "elo_high")
+MARGIN_KEYS = ("margin", "margin_low", "margin_high")
 
 
 @dataclass
 class RatingList:
-    ratings: dict  # For each engine, the figures under `KEYS`.
+    ratings: dict  # For each engine, its rating and the ends of the interval.
     groups: list  # Sets of engines, in no order.
     anchor: str | None
-    winner: str | None
+    winner: str | None = None
+    fits: list = field(default_factory=list)
+    beaten: set = field(default_factory=set)  # Each clear `(winner, loser)` in a fit that fails.
 
 
-class Fit:
-    """The likeliest ratings of one group, as a logistic regression with a row for each pairing."""
-
-    def __init__(self, results, members, anchor):
-        self.members = members
-        self.free = [engine for engine in members if engine != anchor]
-        met = [(a, b) for a, b in results if a < b and a in members and b in members]
-        self.design = np.array([self.unit(a) - self.unit(b) for a, b in met])
-        counts = np.array([results[pairing] for pairing in met])
-        samples = counts.sum(axis=1)
-
-        def unexplained_points(logits):
-            return self.design.T @ (counts @ SCORES - samples * special.expit(self.design @ logits))
-
-        self.logits = optimize.root(unexplained_points, np.zeros(len(self.free)), tol=1e-12).x
-        if np.abs(unexplained_points(self.logits)).max() > 1e-8 * samples.sum():
-            raise ArithmeticError(f"the ratings of {members} did not converge")
-        self.expected = special.expit(self.design @ self.logits)
-        coin = self.expected * (1 - self.expected)
-        self.information = samples * coin
-        covariance = np.linalg.inv(self.design.T @ np.diag(self.information) @ self.design)
-        # How far each rating moves when the first engine of a pairing takes one more point.
-        self.influence = self.design @ covariance
-        # The scatter that the pairs had, and the most that the fit can have absorbed of it.
-        leverage = self.information * np.diag(self.influence @ self.design.T)
-        squares = (SCORES - self.expected[:, None]) ** 2
-        self.scatter = (counts * squares).sum(axis=1) + leverage * coin
-
-    def unit(self, engine):
-        return np.array([float(engine == own) for own in self.free])
-
-    def lead(self, engine, other):
-        """One engine's lead over another, with its interval."""
-        contrast = self.unit(engine) - self.unit(other)
-        if not contrast.any():
-            return dict.fromkeys(KEYS, 0.0)
-        lead = contrast @ self.logits
-        slopes = self.influence @ contrast
-        ends = (lead, lead - self.reach(-slopes), lead + self.reach(slopes))
-        return {key: float(end * ELO_PER_LOGIT) for key, end in zip(KEYS, ends, strict=True)}
-
-    def reach(self, slopes):
-        """The distance to the upper end of the interval of a figure with these influences."""
-        one_more_pair = max(np.outer(slopes, [0, 1]).ravel() - np.repeat(slopes * self.expected, 2))
-        plain = special.ndtri(1 - TAIL) * math.sqrt(self.scatter @ slopes**2 + one_more_pair**2)
-        # The end is nearer where the information grows on the way to it, and further otherwise.
-        third_moment = self.information @ (slopes**3 * (1 - 2 * self.expected))
-        growth = third_moment / (self.information @ slopes**2) ** 2
-        change = abs(growth) * plain / 2
-        shortening = 1 - math.log1p(change) / change if change else 0
-        return plain * (1 - math.copysign(shortening, growth))
-
-    def clear_leader(self):
-        for engine in self.members:
-            others = (other for other in self.members if other != engine)
-            if all(self.lead(engine, other)["elo_low"] > 0 for other in others):
-                return engine
-        return None
+def has_unequal_sides(pairings):
+    extra = {
+        (engine, two): evidence.extra_first_moves(met, engine)
+        for two, met in pairings.items()
+        for engine in two
+    }
+    totals = (sum(n for (own, _), n in extra.items() if own == engine) for engine, _ in extra)
+    return any(abs(count) > evidence.MOST_EXTRA_FIRST_MOVES for count in (*extra.values(), *totals))
 
 
-def took_points(results, engine, opponent):
-    return any(results.get((engine, opponent), ())[1:])
+def rows_of(pairings, terms):
+    """A row for each pairing, or for each of its sides if the engines had those unequally often."""
+    rows = []
+    is_by_side = has_unequal_sides(pairings)
+    for met in pairings.values():
+        engine, opponent = met[0].engines
+        leads = match.leads_of(met, engine, terms)
+        if not is_by_side:
+            rows.append(Row(engine, opponent, 0, leads))
+            continue
+        result = terms.result(engine)
+        for own in evidence.grouped(evidence.sampled(met), methodcaller("side", engine)):
+            values = np.array(list(map(result, own))) - (0 if terms.is_by_margin else 0.5)
+            weights = np.full(len(own), evidence.discount(met, result))
+            own_leads = replace(leads, values=values, weights=weights)
+            rows.append(Row(engine, opponent, own[0].side(engine), own_leads))
+    return rows
 
 
-def at_or_below(results, engine):
+def took_points(rows, terms):
+    """Each `(engine, opponent)` of which the first is not infinitely far behind."""
+    views = [(row.engine, row.opponent, row.leads) for row in rows]
+    views += [(opponent, engine, -leads) for engine, opponent, leads in views]
+    return {(a, b) for a, b, leads in views if terms.is_by_margin or leads.mean > -0.5 + 1e-12}
+
+
+def at_or_below(scored, engine):
     """The engine, and all that it took points from, if only through third ones."""
     reached = [engine]
     for own in reached:
-        reached += [
-            b for a, b in results if a == own and b not in reached and took_points(results, a, b)
-        ]
+        reached += [b for a, b in scored if a == own and b not in reached]
     return set(reached)
 
 
-def groups_of(results, engines):
+def groups_of(scored, engines):
     """The engines that each took points from each other, if only through third ones."""
-    below = {engine: at_or_below(results, engine) for engine in engines}
+    below = {engine: at_or_below(scored, engine) for engine in engines}
     groups = (tuple(b for b in engines if b in below[a] and a in below[b]) for a in engines)
     return list(dict.fromkeys(groups))
 
@@ -114,86 +88,125 @@ def least_rating_to_sweep(opponents):
     return optimize.brentq(surprise, -1e5, 1e5)
 
 
-def bound_of_sweep(results, engine, rated):
+def bounds_of_sweep(sweeps, engine, rated):
     """The one-sided bound of an engine that won, or lost, all its games against those rated."""
-    met = {other: results[engine, other] for other in rated if (engine, other) in results}
-    if not met:
-        return {}
-    if took_points(results, engine, next(iter(met))):
-        opponents = [(rated[other]["elo_low"], sum(counts)) for other, counts in met.items()]
-        return {"elo_low": least_rating_to_sweep(opponents)}
-    opponents = [(-rated[other]["elo_high"], sum(counts)) for other, counts in met.items()]
-    return {"elo_high": -least_rating_to_sweep(opponents)}
+    won = [(rated[b][1], n) for a, b, n in sweeps if a == engine and b in rated]
+    lost = [(-rated[a][2], n) for a, b, n in sweeps if b == engine and a in rated]
+    low = least_rating_to_sweep(won) if won else None
+    return None, low, -least_rating_to_sweep(lost) if lost else None
 
 
-def rate_two(results, engines, anchor):
-    """Two engines have the figures of their pairing, or half of them each without an anchor."""
+def listed_apart(ratings, sweeps, group_of, island):
+    """The ratings with each group as far above those it swept as one more drawn pair would put it.
+
+    `island` has the anchor first, whose group stays where it is, and then all that are linked to it.
+    """
+
+    @cache
+    def offset(group):
+        gaps = (
+            offset(group_of[b]) + (ratings[b][0] or 0) - (ratings[a][0] or 0) + 400 * math.log10(2 * n + 1)
+            for a, b, n in sweeps
+            if a in group
+        )
+        return max(gaps, default=0)
+
+    def moved(engine, rating):
+        shift = offset(group_of[engine]) - (offset(group_of[island[0]]) if engine in island else 0)
+        return rating if rating[0] is None else tuple(end + shift for end in rating)
+
+    return {engine: moved(engine, rating) for engine, rating in ratings.items()}
+
+
+def rate_two(met, engines, anchor, terms):
+    """Two engines have the figures of their pairing. Without an anchor, Elo is halved."""
     ratings = {}
-    winner = None
-    for (engine, _), counts in results.items():
-        share = 0.5 if anchor is None else 1
-        figures = elo_figures(counts).items()
-        ratings[engine] = {key: None if elo is None else elo * share for key, elo in figures}
-        if is_clearly_ahead(counts):
-            winner = engine
+    for engine in engines:
+        if terms.is_by_margin:
+            ratings[engine] = tuple(match.margin_figures(match.margins_of(met, engine, terms)).values())
+        else:
+            share = 0.5 if anchor is None else 1
+            figures = match.elo_figures(match.counts_of(met, engine)).values()
+            ratings[engine] = tuple(None if elo is None else elo * share for elo in figures)
     if anchor is not None:
-        ratings[anchor] = dict.fromkeys(KEYS, 0.0)
-    return RatingList(ratings, [set(engines)], anchor, winner)
+        ratings[anchor] = (0.0, 0.0, 0.0)
+    return RatingList(ratings, [set(engines)], anchor, match.stronger(met, terms))
 
 
-def rate(results, engines, anchors=()):
+def rate(pairings, engines, anchors, terms):
     """The list of these engines.
 
     A group is rated around the first of `anchors` that is in it, or else around its busiest
     engine, of which the first in `engines` is taken.
     """
-    if len(engines) == 2 and results:
-        return rate_two(results, engines, next(iter(anchors), None))
+    rows = rows_of(pairings, terms)
+    scored = took_points(rows, terms)
 
     def samples(engine):
-        return sum(sum(counts) for (own, _), counts in results.items() if own == engine)
+        return round(sum(row.leads.total for row in rows if engine in (row.engine, row.opponent)), 6)
 
-    groups = groups_of(results, engines)
-    ratings = {engine: dict.fromkeys(KEYS) for engine in engines}
-    leaders = [group[0] for group in groups if len(group) == 1]
-    anchored = {}
+    groups = groups_of(scored, engines)
+    group_of = {engine: group for group in groups for engine in group}
+    ratings = dict.fromkeys(engines, (None, None, None))
+    fits = {}
     for group in (group for group in groups if len(group) > 1):
         anchor = next((own for own in anchors if own in group), max(group, key=samples))
-        anchored[anchor] = group
-        fit = Fit(results, group, anchor)
-        ratings.update({engine: fit.lead(engine, anchor) for engine in group})
-        leaders.append(fit.clear_leader())
+        fits[anchor] = Fit(rows, group, anchor, terms.is_by_margin)
+        ratings.update({engine: fits[anchor].lead(engine, anchor) for engine in group})
+    if len(engines) == 2 and pairings:
+        (met,) = pairings.values()
+        return replace(rate_two(met, engines, next(iter(anchors), None), terms), fits=[*fits.values()])
 
-    anchor = next((own for own in (*anchors, *anchored) if own in anchored), None)
-    main = {engine: ratings[engine] for engine in anchored.get(anchor, ())}
+    anchor = next((own for own in (*anchors, *fits) if own in fits), None)
+    sweeps = [
+        (a, b, row.leads.total)
+        for row in rows
+        for a, b in itertools.permutations((row.engine, row.opponent))
+        if group_of[a] != group_of[b] and (a, b) in scored
+    ]
+    main = {engine: ratings[engine] for engine in group_of.get(anchor, ())}
     alone = [group[0] for group in groups if len(group) == 1]
-    for engine in alone:
-        ratings[engine].update(bound_of_sweep(results, engine, main))
+    ratings.update({engine: bounds_of_sweep(sweeps, engine, main) for engine in alone})
     on_scale = {engine: ratings[engine] for engine in (*main, *alone)}
-    groups = [set(group) for group in groups]
-    winners = (own for own in leaders if own and is_winner(results, groups, on_scale, own))
-    return RatingList(ratings, groups, anchor, next(winners, None))
+    if terms.rule != "fixed" or has_unequal_sides(pairings):
+        on_scale = {}
 
+    def beats(engine, opponent, rule=None):
+        met = pairings.get(frozenset((engine, opponent)))
+        return bool(met) and match.beats(met, engine, terms, rule)
 
-def is_winner(results, groups, on_scale, leader):
-    """Whether the leader of a group clearly lost no match, and is clearly ahead of all the rest."""
-    group_of = {engine: group for group in groups for engine in group}
-    for (engine, opponent), counts in results.items():
-        if opponent == leader and is_clearly_ahead(counts):
+    def leader(fit):
+        if not (fit.fails() or fit.is_confounded):
+            return fit.clear_leader(terms.rule)
+        others = {own: set(fit.members) - {own} for own in fit.members}
+        return next((own for own in others if all(beats(own, it) for it in others[own])), None)
+
+    def is_winner(engine):
+        """Whether the leader of a group clearly lost no match, and is clearly ahead of the rest."""
+        own_matches = [met for two, met in pairings.items() if engine in two]
+        if (
+            any(beats(other, engine, "fixed") for other in engines if other != engine)
+            or any(loser in group_of[engine] for _, loser, _ in sweeps)
+            or any(match.is_contested(met, terms) for met in own_matches)
+        ):
             return False
-        is_from_outside = opponent in group_of[leader] and engine not in group_of[leader]
-        if is_from_outside and took_points(results, engine, opponent):
-            return False
-    low = on_scale.get(leader, {}).get("elo_low")
-    behind = set(group_of[leader])
-    for engine, rating in on_scale.items():
-        if None not in (low, rating["elo_high"]) and low > rating["elo_high"]:
-            behind.add(engine)
-    # Whoever was clearly swept by one that is behind is behind too.
-    for _ in groups:
-        behind |= {
-            loser
-            for (engine, loser), counts in results.items()
-            if engine in behind and loser not in group_of[engine] and is_clearly_ahead(counts)
-        }
-    return behind == set(group_of)
+        low = on_scale.get(engine, [None] * 3)[1]
+        behind = set(group_of[engine])
+        behind |= {own for own, (*_, high) in on_scale.items() if None not in (low, high) and low > high}
+        # Whoever was clearly swept by one that is behind is behind too.
+        for _ in groups:
+            behind |= {b for a, b, _ in sweeps if a in behind and beats(a, b)}
+        return behind == set(engines)
+
+    leaders = [*alone, *map(leader, fits.values())]
+    failed = (fit.members for fit in fits.values() if fit.fails())
+    meetings = (two for members in failed for two in itertools.permutations(members, 2))
+    linked = at_or_below(scored | {two[::-1] for two in scored}, anchor) if anchor else ()
+    return RatingList(
+        listed_apart(ratings, sweeps, group_of, [anchor, *linked] if anchor else []),
+        [set(group) for group in groups],
+        anchor,
+        next((own for own in leaders if own and is_winner(own)), None),
+        [*fits.values()],
+        {two for two in meetings if beats(*two, "fixed")},
+    )

@@ -1,9 +1,11 @@
 """The figures of a whole run, under the keys of joust's JSON and of `marks.csv`."""
 
 from collections import Counter
+from dataclasses import replace
 from statistics import fmean
 
 from . import match, ratings
+from .evidence import Terms
 from .samples import by_pairing, forfeiter, pairs_of, points
 
 
@@ -23,13 +25,36 @@ def anchors_of(games):
     return [game["players"][game["anchor"]] for game in games if "anchor" in game][:1]
 
 
-def results_of(games):
-    """The pentanomial under each `(engine, opponent)`."""
-    results = {}
-    for (one, other), pairs in by_pairing(pairs_of(games)).items():
-        results[one, other] = match.counts_of(pairs, one)
-        results[other, one] = results[one, other][::-1]
-    return results
+def scored_in(games):
+    """Each `(engine, opponent)` of which the first is not infinitely far behind."""
+    terms = Terms.of(games)
+    return ratings.took_points(ratings.rows_of(by_pairing(pairs_of(games)), terms), terms)
+
+
+def rated(games, engines, anchors):
+    """The list by the run's measure, and each engine's figures under the JSON's keys."""
+    terms = Terms.of(games)
+    pairings = by_pairing(pairs_of(games))
+    own = in_elo = ratings.rate(pairings, engines, anchors, terms)
+    figures = {engine: dict.fromkeys(ratings.KEYS) for engine in engines}
+    if terms.is_by_margin:
+        in_elo = ratings.rate(pairings, engines, [own.anchor], replace(terms, measure="score"))
+        for engine in engines:
+            known = zip(ratings.MARGIN_KEYS, own.ratings[engine], strict=True)
+            figures[engine].update({key: figure for key, figure in known if figure is not None})
+    if own is in_elo or len(in_elo.groups) == 1:
+        for engine in engines:
+            figures[engine].update(zip(ratings.KEYS, in_elo.ratings[engine], strict=True))
+    return replace(own, fits=in_elo.fits), figures
+
+
+def first_mover(games, rating_list):
+    """The first mover's advantage: as fitted with the ratings, or else as the pairs show it."""
+    fitted = [fit.advantage() for fit in rating_list.fits if fit.has_advantage]
+    if not fitted:
+        return match.first_mover(by_pairing(pairs_of(games)))
+    elo, low, high = min(fitted, key=lambda ends: max(ends[0] - ends[1], ends[2] - ends[0]))
+    return {"score": 1 / (1 + 10 ** (-elo / 400)), "elo": elo, "elo_low": low, "elo_high": high}
 
 
 def totals(games, engine):
@@ -46,39 +71,46 @@ def totals(games, engine):
 def summary(games, engines=None, anchors=None):
     """What `--json` prints for any format. `engines` may add some that have played no game."""
     engines = engines or engines_of(games)
-    results = results_of(games)
-    rated = ratings.rate(results, engines, anchors_of(games) if anchors is None else anchors)
-    groups = sorted(rated.groups, key=lambda group: -len(ratings.at_or_below(results, min(group))))
+    terms = Terms.of(games)
+    scored = scored_in(games)
+    listed, figures = rated(games, engines, anchors_of(games) if anchors is None else anchors)
+    groups = sorted(listed.groups, key=lambda group: -len(ratings.at_or_below(scored, min(group))))
     standings = [
-        {**totals(games, engine), **rated.ratings[engine], "group": number}
+        {**totals(games, engine), **figures[engine], "group": number}
         for number, group in enumerate(groups)
         for engine in sorted(group, key=engines.index)
     ]
     pairings = by_pairing(pairs_of(games))
     return {
         "games": len(games),
-        "winner": rated.winner,
-        "anchor": rated.anchor,
+        "winner": listed.winner,
+        "anchor": listed.anchor,
+        "measure": terms.measure or "score",
+        "verdict_rule": terms.rule,
         "standings": sorted(standings, key=merit, reverse=True),
-        "pairings": [match.pairing(pairs, *pairs[0].engines) for pairs in pairings.values()],
-        "first_mover": match.first_mover(pairings),
+        "pairings": [match.pairing(met, *met[0].engines, terms) for met in pairings.values()],
+        "first_mover": first_mover(games, listed),
     }
 
 
 def merit(standing):
     """What a list is sorted by. Ratings that differ only by rounding are equal."""
-    strength = standing["score"] if standing["elo"] is None else standing["elo"]
-    return -standing["group"], round(strength or 0, 3)
+    known = (standing.get(key) for key in ("margin", "elo", "score"))
+    return -standing["group"], round(next((it for it in known if it is not None), 0), 3)
 
 
 def shown_ratings(figures):
     """The ratings that people are shown: of two engines without an anchor, the second is one."""
+    keys = ratings.MARGIN_KEYS if figures["measure"] == "margin" else ratings.KEYS
+
+    def shown(entry):
+        return dict(zip(ratings.KEYS, map(entry.get, keys), strict=True))
+
     if figures["anchor"] is None and len(figures["standings"]) == 2 and figures["pairings"]:
         (pairing,) = figures["pairings"]
         first, second = pairing["engines"]
-        lead = {key: pairing[key] for key in ratings.KEYS}
-        return {first: lead, second: dict.fromkeys(ratings.KEYS, 0.0)}
-    return {own["engine"]: {key: own[key] for key in ratings.KEYS} for own in figures["standings"]}
+        return {first: shown(pairing), second: dict.fromkeys(ratings.KEYS, 0.0)}
+    return {own["engine"]: shown(own) for own in figures["standings"]}
 
 
 def marks(figures, retired=()):

@@ -1,4 +1,4 @@
-"""The games of an export as pairs, and the pairs that are evidence."""
+"""The games of an export as pairs."""
 
 import json
 from collections import Counter, defaultdict
@@ -25,7 +25,7 @@ def forfeiter(game):
     return game["players"][0 if game["score"] == 0 else 1]
 
 
-@dataclass
+@dataclass(eq=False)
 class Pair:
     """One sample: an opening from both sides, or from one where the seats are fixed."""
 
@@ -44,10 +44,14 @@ class Pair:
         return (game["start"], *game["opening"])
 
     @property
+    def start(self):
+        """A new revision of a bot plays an opening anew."""
+        return self.opening, self.games[0].get("revisions")
+
+    @property
     def situation(self):
-        """What deterministic play depends on: the opening, who starts, and the bots' revisions."""
-        starters = frozenset(game["players"][0] for game in self.games)
-        return self.opening, starters, self.games[0].get("revisions")
+        """What deterministic play depends on: the start, and who moves first."""
+        return self.start, frozenset(game["players"][0] for game in self.games)
 
     @property
     def play(self):
@@ -63,6 +67,18 @@ class Pair:
 
     def score(self, engine):
         return fmean(points(game, engine) for game in self.games)
+
+    def side(self, engine):
+        """1 if the engine moved first in a single game, -1 if it did not, and 0 for two games."""
+        return 0 if len(self.games) == 2 else 1 if self.games[0]["players"][0] == engine else -1
+
+    def full_margin(self, engine, worst):
+        """The margin, where a game without one costs its loser the worst."""
+        return fmean(
+            (worst * (2 * game["score"] - 1) if game["margin"] is None else game["margin"])
+            * (1 if game["players"][0] == engine else -1)
+            for game in self.games
+        )
 
     def margin(self, engine):
         if any(game["margin"] is None for game in self.games):
@@ -89,27 +105,6 @@ def by_pairing(pairs):
     for pair in pairs:
         pairings[frozenset(pair.engines)].append(pair)
     return dict(pairings)
-
-
-def evidence(pairs):
-    """One pairing's pairs without the replays."""
-    firsts = {}
-    completed_plays = defaultdict(set)
-    for pair in pairs:
-        firsts.setdefault(pair.situation, pair)
-        if not pair.has_forfeit:
-            completed_plays[pair.situation].add(pair.play)
-    is_known_to_vary = any(pair.games[0]["repeats_count"] for pair in pairs)
-    is_seen_to_vary = any(len(plays) > 1 for plays in completed_plays.values())
-    plays = {(pair.situation, pair.play, pair.has_forfeit) for pair in pairs}
-    mostly_differ = len(plays) - len(firsts) > len(pairs) - len(plays)
-    return pairs if is_known_to_vary or is_seen_to_vary or mostly_differ else list(firsts.values())
-
-
-def is_exhausted(pairs):
-    """Whether there are at least 50 replays, and at least as many as pairs that count."""
-    counted = len(evidence(pairs))
-    return len(pairs) - counted >= max(counted, 50)
 
 
 def pentanomial(scores):

@@ -10,8 +10,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from reference import formats, match, ratings, run
-from reference.samples import evidence, pairs_of
+from reference import evidence, formats, match, run
+from reference.fit import Fit, Row
+from reference.means import Leads
+from reference.samples import pairs_of
 
 
 def games_of(*pairs):
@@ -40,23 +42,42 @@ def test_the_bound_is_a_quantile_of_means_under_dirichlet_weights(counts):
 
 
 def test_ratings_add_up_along_a_chain():
-    results = {("a", "b"): (10, 0, 0, 0, 30), ("b", "c"): (10, 0, 0, 0, 20)}
-    results |= {two[::-1]: counts[::-1] for two, counts in results.items()}
-    rated = ratings.rate(results, ["a", "b", "c"], anchors=["c"])
-    assert rated.ratings["a"]["elo"] == pytest.approx(400 * math.log10(3 * 2))
-    assert rated.winner == "a"
+    rows = [Row("a", "b", 0, match.score_leads((10, 0, 0, 0, 30)))]
+    rows.append(Row("b", "c", 0, match.score_leads((10, 0, 0, 0, 20))))
+    fit = Fit(rows, ["a", "b", "c"], anchor="c")
+    assert fit.lead("a", "c")[0] == pytest.approx(400 * math.log10(3 * 2))
+    assert fit.clear_leader("fixed") == "a"
 
 
 def test_a_long_match_has_the_same_interval_in_a_list():
     counts = (1200, 8500, 19000, 9900, 1400)
-    fit = ratings.Fit({("a", "b"): counts}, ["a", "b"], anchor="b")
-    assert fit.lead("a", "b") == pytest.approx(match.elo_figures(counts), abs=0.01)
+    fit = Fit([Row("a", "b", 0, match.score_leads(counts))], ["a", "b"], anchor="b")
+    assert fit.lead("a", "b") == pytest.approx(tuple(match.elo_figures(counts).values()), abs=0.01)
+
+
+def test_the_first_movers_advantage_is_told_from_strength_only_with_both_sides():
+    rows = [Row("a", "b", 1, match.score_leads((54, 0, 0, 0, 126)))]
+    assert Fit(rows, ["a", "b"], anchor="b").is_confounded
+    fit = Fit([*rows, Row("a", "b", -1, match.score_leads((14, 0, 0, 0, 6)))], ["a", "b"], "b")
+    assert (fit.lead("a", "b")[0], fit.advantage()[0]) == pytest.approx((0, 147.2), abs=0.05)
+
+
+def test_a_gambler_on_even_results_keeps_his_wealth_on_average():
+    def is_shown(wins, losses):
+        return Leads(np.array([0.5, -0.5]), np.array([wins, losses])).is_shown_above(0)
+
+    # The chance of each number of wins, among the matches that have not been stopped yet.
+    chances = np.ones(1)
+    for pairs in range(1, 151):
+        chances = np.convolve(chances, [0.5, 0.5])
+        chances[[wins for wins in range(pairs // 2, pairs + 1) if is_shown(wins, pairs - wins)]] = 0
+    assert 0.01 < 1 - chances.sum() <= 0.025
 
 
 def test_replays_count_once_the_engines_have_varied():
     same = [("a", "b", (1, 0), opening, "x") for opening in "pqpq"]
-    assert len(evidence(pairs_of(games_of(*same)))) == 2
-    assert len(evidence(pairs_of(games_of(*same, ("a", "b", (1, 0), "p", "y"))))) == 5
+    assert len(evidence.without_replays(pairs_of(games_of(*same)))) == 2
+    assert len(evidence.without_replays(pairs_of(games_of(*same, ("a", "b", (1, 0), "p", "y"))))) == 5
 
 
 def test_a_swiss_of_three():

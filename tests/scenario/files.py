@@ -4,7 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
-from .story import MAX_FAILURES
+from .story import MAX_FAILURES, TESTS
 
 TOURNAMENT = "story.toml"
 BRAKE = Path("shared/brake")
@@ -56,14 +56,15 @@ def engine_table(setup, engine):
             options = None
         return {"command": command, "protocol": "jsonl", "options": options}
     bot = BOTS[setup.game, engine.style][0]
-    must_be_frozen = engine.style == "learning" and setup.goal in ("sprt", "league")
+    must_be_frozen = engine.style == "learning" and setup.goal in (*TESTS, "league")
     options.update(FIXED_OPTIONS.get(bot, {}))
     return {"bot": bot, "options": options, "frozen": must_be_frozen or None}
 
 
 def game_table(setup):
     if setup.has_rules_program:
-        return {"command": ["./mock", "rules", RULES_VARIANTS[setup.game]]}
+        stakes = ["stakes"] if setup.measure == "margin by the rules" else []
+        return {"command": ["./mock", "rules", RULES_VARIANTS[setup.game], *stakes]}
     return {"kind": setup.game, "size": 3 if setup.game == "tictactoe" else None}
 
 
@@ -91,17 +92,20 @@ def tournament(setup):
         tables["rating"] = {"anchor": setup.anchor}
     if setup.goal == "sprt":
         tables["sprt"] = dict(zip(("elo0", "elo1", "model"), setup.hypotheses, strict=True))
+    elif setup.goal == "until clear":
+        tables["schedule"]["until_clear"] = True
     elif setup.is_tuning:
         tables["tune"] = tune_table(setup)
     else:
         tables["schedule"]["format"] = setup.goal
-    if setup.goal == "league":
+    if setup.goal in ("league", "until clear"):
         tables["schedule"]["precision"] = setup.precision
     if setup.is_contest:
         tables["contest"] = {"read": str(BRAKE.parent)}
     if submissions(setup):
         tables["engines"] = {"dir": "entrants"}
-    text = keys({"seed": setup.seed})
+    measure = None if setup.measure == "margin by the rules" else setup.measure
+    text = keys({"seed": setup.seed, "measure": measure})
     text += "".join(f"\n[{name}]\n{keys(table)}" for name, table in tables.items())
     for engine in setup.engines:
         if engine not in submissions(setup):

@@ -1,10 +1,11 @@
 /* The outside programs of a story. Both speak JSON lines, and start in a millisecond.
  *
- *   mock rules plain|chance|hidden
+ *   mock rules plain|chance|hidden [stakes]
  *   mock engine deterministic|random|unstartable [crash|illegal|protocol PERCENT]
  *
  * The rules are those of "bids". Each seat in turn names two digits, and the higher sum wins. Seat
- * 0 also gets the number that the book's line begins with, and under chance `seed % 3 - 1`.
+ * 0 also gets the number that the book's line begins with, and under chance `seed % 3 - 1`. With
+ * `stakes`, they ask for engines to be compared by their margins, and give the range of those.
  *
  * The engine bids its option `skill`, then a digit from 0 to 4. So its strength is known, and each
  * move shows who made it. In other games it picks any legal move. A deterministic one goes by what
@@ -63,13 +64,14 @@ static void ask(int seat, unsigned deal) {
     puts("]}]}");
 }
 
-static void rules(const char *variant) {
+static void rules(const char *variant, int has_stakes) {
     int margin = 0, seat = 0;
     unsigned deal = 0;
     while (fgets(line, sizeof line, stdin) && !has_type("quit")) {
         if (has_type("hello")) {
             const char *hidden = is(variant, "hidden") ? "true" : "false";
-            printf("{\"name\":\"bids\",\"hidden\":%s,\"margin_unit\":\"pips\"}\n", hidden);
+            const char *stakes = has_stakes ? ",\"measure\":\"margin\",\"points_range\":[-12,12]" : "";
+            printf("{\"name\":\"bids\",\"hidden\":%s,\"margin_unit\":\"pips\"%s}\n", hidden, stakes);
         } else if (has_type("new_game")) {
             brake();
             const char *start = value_of("start");
@@ -134,7 +136,7 @@ static void engine(int is_random, const char *fault, unsigned percent) {
 
 int main(int count, char **arguments) {
     if (count < 3 || is(arguments[2], "unstartable")) return 2;
-    if (is(arguments[1], "rules")) rules(arguments[2]);
+    if (is(arguments[1], "rules")) rules(arguments[2], count > 3);
     else if (count == 5) engine(is(arguments[2], "random"), arguments[3], atoi(arguments[4]));
     else engine(is(arguments[2], "random"), "", 0);
     return 0;

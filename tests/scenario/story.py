@@ -6,8 +6,11 @@ from dataclasses import dataclass, replace
 GAMES = ("tictactoe", "othello", "bids", "bids with chance", "hidden bids")
 FORMATS = ("round-robin", "gauntlet", "swiss", "knockout", "league")
 TUNERS = ("tune sweep", "tune round-robin", "tune race", "tune spsa", "tune model")
-GOALS = (*FORMATS, "sprt", *TUNERS)
+TESTS = ("sprt", "until clear")
+GOALS = (*FORMATS, *TESTS, *TUNERS)
 BOOKS = ("book", "short book", "no book")
+# What the file chooses, or the rules do. They also give their range of points.
+MEASURES = (None, "score", "margin", "margin by the rules")
 SEATS = ("swap", "first", "second", "alternate")
 STYLES = ("deterministic", "random", "learning", "unstartable")
 FAULTS = ("crash", "illegal", "protocol")
@@ -23,11 +26,11 @@ SCRIPTS = ("bo", "dot")  # The first engine is none, since its option is tuned.
 MAX_FAILURES = 3
 
 # For these, `pairs` is the length of the whole run, and not of each match.
-LONG_GOALS = ("sprt", "league", "tune spsa", "tune model")
+LONG_GOALS = (*TESTS, "league", "tune spsa", "tune model")
 GROWING = ("round-robin", "gauntlet", "league")
 # The goals that go on after each edit. Any other must refuse it.
 GOALS_THAT_ALLOW = {
-    "more pairs": (*GROWING, "sprt", "tune sweep", "tune round-robin", "tune spsa", "tune model"),
+    "more pairs": (*GROWING, *TESTS, "tune sweep", "tune round-robin", "tune spsa", "tune model"),
     "add": GROWING,
     "remove": GROWING,
     "change": ("league",),
@@ -63,6 +66,7 @@ class Setup:
     anchor: str | None = None
     hypotheses: tuple[int, int, str] = HYPOTHESES[0]
     precision: int = 120
+    measure: str | None = None
     seed: int = 1
 
     @property
@@ -72,6 +76,10 @@ class Setup:
     @property
     def has_rules_program(self):
         return "bids" in self.game
+
+    @property
+    def is_by_margin(self):
+        return "margin" in (self.measure or "")
 
     @property
     def starters(self):
@@ -147,13 +155,16 @@ def draw_setup(dice, goal):
         precision=dice.choice([100, 150, 250]),
         seed=dice.randrange(1, 10**9),
     )
+    setup = with_measure(setup)
+    if goal == "until clear" and setup.seats != "swap":
+        setup = replace(setup, seats="alternate")
     if (setup.game, setup.book) == ("othello", "no book"):
         # Whole games take long.
         setup = replace(setup, pairs=min(setup.pairs or 12, 12 if goal in LONG_GOALS else 3))
     if setup.is_tuning:
         count = 1 if goal == "tune round-robin" else dice.randint(1, 2)
     else:
-        count = 2 if goal == "sprt" else dice.randint(2, 4 if goal in GROWING else 6)
+        count = 2 if goal in TESTS else dice.randint(2, 4 if goal in GROWING else 6)
     engines = [draw_engine(dice, setup, name) for name in NAMES[:count]]
     if setup.is_tuning and engines[0].is_builtin and setup.has_rules_program:
         engines[0] = replace(engines[0], is_builtin=False)
@@ -164,8 +175,18 @@ def draw_setup(dice, goal):
     return replace(setup, engines=in_order_of_entry(setup, engines), anchor=anchor)
 
 
+def with_measure(setup):
+    """The setup with a measure that its game allows."""
+    dice = random.Random(setup.seed)
+    allowed = 4 if setup.has_rules_program else 3 if setup.game == "othello" else 2
+    setup = replace(setup, measure=dice.choices(MEASURES[:allowed], (5, 1, 2, 2)[:allowed])[0])
+    if setup.is_by_margin and setup.hypotheses[2] == "logistic":
+        return replace(setup, hypotheses=HYPOTHESES[0])
+    return setup
+
+
 def draw_pairs(dice, goal):
-    if goal in ("sprt", "league"):
+    if goal in (*TESTS, "league"):
         return dice.choice([None, 20, 60])
     if goal in ("swiss", "knockout"):
         return dice.randint(1, 6)

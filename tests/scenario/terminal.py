@@ -6,6 +6,8 @@ from dataclasses import dataclass
 MOST_NAMED = 6  # A longer list of engines ends in "and 3 more".
 NUMBER = r"[+-]?\d+(?:\.\d+)?"
 ELO = rf"(?P<elo>{NUMBER}) Elo \(95%: (?P<interval>[^)]*)\)"
+MARGIN = rf"(?P<margin>{NUMBER}) \w+ a game( \((approximate )?95%: (?P<margins>[^)]*)\))?"
+LEAD = f"({ELO}|{MARGIN})"
 SWEEP = r"it scored 100%, which is a lead of (?P<interval>at least \S+) Elo with 95%(?P<elo>)"
 
 # What a verdict may say. ENGINE and OTHER stand for names.
@@ -14,13 +16,18 @@ CLAIMS = {
     "no games": r"No game (has finished|counts)",
     "winner": r"ENGINE is stronger than each of the others(, scoring (?P<score>[\d.]+%))?",
     "no winner": r"no engine is clearly ahead|do not show any engine to be clearly ahead",
-    "top rating": r"ENGINE has the top rating, scoring (?P<score>[\d.]+%)",
-    "stronger": rf"ENGINE is stronger than OTHER: {ELO}",
+    "top rating": r"ENGINE has the top rating(, scoring (?P<score>[\d.]+%)| by margin)",
+    "stronger": rf"ENGINE is stronger than OTHER: {LEAD}",
     "far stronger": rf"ENGINE is stronger than OTHER: {SWEEP}",
-    "level": rf"ENGINE and OTHER cannot be told apart: (?P=engine) is measured at {ELO}",
+    "level": rf"ENGINE and OTHER cannot be told apart: (?P=engine) is measured at {LEAD}",
+    "equal": r"ENGINE and OTHER are within \d+ (normalized )?Elo of each other",
+    "doubted": r", but (that is not clear yet|margins whose range|.* in every game, so the first)",
+    "contested": r"score and margin disagree, so there is no winner",
+    "cycle": r"The results form a cycle",
+    "few starts": r"This holds for the (one|(?P<count>\d+)) starts? that",
     "lucky": r"ENGINE has scored 100% against OTHER, but \d+ pairs? cannot rule out luck",
     "sweep": r"ENGINE has scored 100% against OTHER",
-    "measures": rf"(?<=\. )ENGINE is measured at {ELO}",
+    "measures": rf"(?<=[.,:] )ENGINE is measured at {LEAD}",
     "passed": r"ENGINE passed the test",
     "failed": r"ENGINE failed the test",
     "undecided": r"The SPRT has no verdict",
@@ -33,6 +40,7 @@ CLAIMS = {
 }
 
 # For each table that is checked: its title, and the JSON's key for each of its headings.
+MARGIN_UNITS = ("discs", "pips")
 INTERVAL = {"95% interval": ("elo_low", "elo_high")}
 RESULTS = {
     "W-D-L": ("wins", "draws", "losses"),
@@ -82,8 +90,6 @@ def figure(text):
 
 
 def interval(text):
-    if text == "anchor":
-        return [Shown("0"), Shown("0")]
     if text == "too few games":
         return [OpenToLuck(-1), OpenToLuck(1)]
     ends = [Shown(end) for end in re.findall(NUMBER, text)]
@@ -120,8 +126,14 @@ def figures_of(row, keys):
     elif "engine" in row:
         figures["engine"] = row["engine"].removesuffix(" (retired)")
     for heading, key in keys.items():
-        text = row[heading]
-        if heading == "pentanomial":
+        # Under the margin, the list is in the game's unit, and the pairings give no Elo.
+        unit = next((own for own in row if own in MARGIN_UNITS), None)
+        text = row.get(unit if heading == "Elo" and unit else heading)
+        if text is None:
+            continue
+        if text == "anchor":
+            figures.update(dict.fromkeys(key, figures["elo"]))
+        elif heading == "pentanomial":
             figures[key] = [int(count) for count in text.split("/")]
         elif heading == "W-D-L":
             figures.update(zip(key, map(int, text.split("-")), strict=True))
@@ -139,7 +151,12 @@ def claims(verdict, names):
         pattern = pattern.replace("ENGINE", rf"\b(?P<engine>{name})")
         for found in re.finditer(pattern.replace("OTHER", f"(?P<other>{name})"), verdict):
             parts = found.groupdict()
+            if "margin" in parts:
+                unused = ("elo", "interval") if parts["margin"] else ("margin", "margins")
+                parts = {key: parts[key] for key in parts if key not in unused}
             if "interval" in parts:
                 parts["elo_low"], parts["elo_high"] = interval(parts.pop("interval"))
-            numbers = parts.keys() & {"elo", "score", "count", "games", "value"}
+            if "margins" in parts:
+                parts["margin_low"], parts["margin_high"] = interval(parts.pop("margins") or "-")
+            numbers = parts.keys() & {"elo", "margin", "score", "count", "games", "value"}
             yield kind, parts | {key: figure(parts[key]) for key in numbers}

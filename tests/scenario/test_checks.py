@@ -23,6 +23,7 @@ STORIES = {
     "contest": [Step(CONTEST), Step(replace(CONTEST, pairs=16), "more pairs")],
     "close": [Step(Setup(tuple(Engine(name) for name in ("ada", "bo", "cy"))))],
     "sprt": [Step(Setup(FIELD[:2], "sprt", pairs=None))],
+    "clear": [Step(Setup(FIELD[:2], "until clear", pairs=None, measure="margin by the rules"))],
     "swiss": [Step(Setup(FIELD, "swiss"))],
     "knockout": [Step(Setup(FIELD, "knockout"))],
     "tuning": [Step(Setup(FIELD[1:2], "tune sweep"))],
@@ -35,7 +36,7 @@ def falsify(scene, path, new):
     old = scene
     for word in path.split("."):
         holder = old if isinstance(old, dict | list) else vars(old)
-        key = int(word) if word.isdigit() else word
+        key = int(word) if word.lstrip("-").isdigit() else word
         old = holder[key]
     holder[key] = new(old) if callable(new) else new
 
@@ -96,7 +97,13 @@ FALSEHOODS = {
         *(("close", f"{PAIRING}.{key}", nudged) for key in ("score_high", "margin_low", "wins")),
         ("close", f"{PAIRING}.stronger", "ada"),
         ("close", f"{PAIRING}.elo_high", None),
-        ("close", "now.summary.first_mover.elo", nudged),
+        ("close", f"{PAIRING}.effective_pairs", nudged),
+        ("clear", f"{PAIRING}.margin_low", lambda old: old + 0.2),
+    ],
+    "the_terms_are_those_due": [
+        ("close", "now.summary.verdict_rule", "any-time"),
+        ("contest", "now.games.-1.verdict_rule", "fixed"),
+        ("clear", "now.games.-1.points_range", [-1, 1]),
     ],
     "pairs_that_differ_all_count": [("close", f"{PAIRING}.pentanomial", [0, 0, 1, 0, 0])],
     "the_right_engines_are_listed": [
@@ -108,9 +115,14 @@ FALSEHOODS = {
         ("contest", "now.summary.standings", lambda standings: standings[::-1]),
         ("contest", "now.summary.winner", None),
         ("close", "now.summary.winner", "ada"),
+        ("close", "now.summary.first_mover.elo", nudged),
+        ("close", "now.summary.cycles", [["ada", "bo", "cy"]]),
+        ("clear", "now.summary.standings.0.margin", nudged),
     ],
     "the_anchor_is_the_one_due": [("close", "setup", lambda setup: replace(setup, anchor="cy"))],
-    "the_sprt_matches_the_reference": [
+    "the_test_matches_the_reference": [
+        ("clear", "now.summary.clear", None),
+        ("clear", "now.games", with_a_further_pair),
         ("sprt", "now.summary.sprt.llr", nudged),
         ("sprt", "now.summary.sprt.verdict", "H0"),
         ("sprt", "now.games", with_a_further_pair),
@@ -134,7 +146,7 @@ FALSEHOODS = {
     ],
     "the_pick_is_recommended_just_if_it_won": [
         ("tuning", "now.summary.recommended", {"skill": 2}),
-        ("tuning", "now.summary.confirmation.pentanomial", [1, 0, 0, 0, 0]),
+        ("tuning", "now.games", lambda games: [game | {"score": 0.5} for game in games]),
     ],
     "the_terminal_matches_the_json": [
         *(("contest", f"{SECOND}.{key}", lambda old: old + 1) for key in ("elo_low", "games")),

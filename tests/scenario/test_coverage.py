@@ -24,6 +24,8 @@ def features(step):
         "anchor": [setup.anchor is not None],
         "open-ended": [setup.pairs is None],
         "hypotheses": [setup.hypotheses],
+        "measure": [setup.measure],
+        "by margin": [setup.is_by_margin],
         "style": [engine.style for engine in setup.engines],
         "built-in bot": [engine.is_builtin for engine in setup.engines],
         "fault": [engine.fault for engine in setup.engines],
@@ -40,7 +42,7 @@ COMBINATIONS = [
     {"goal": story.GOALS, "rules program": EITHER},
     {"goal": story.GOALS, "style": ("deterministic", "random")},
     {"goal": story.FORMATS, "contest": EITHER},
-    {"goal": ("sprt", "league"), "open-ended": EITHER},
+    {"goal": (*story.TESTS, "league"), "open-ended": EITHER},
     {"goal": ("sprt",), "hypotheses": story.HYPOTHESES},
     {"goal": story.GROWING, "edit": ("add", "remove", "undo")},
     {"goal": story.GOALS_THAT_ALLOW["more pairs"], "edit": ("more pairs",)},
@@ -53,6 +55,8 @@ COMBINATIONS = [
     {"style": story.STYLES, "mishap": story.FIRST_MISHAPS},
     {"built-in bot": EITHER, "rules program": EITHER},
     {"seats": story.SEATS},
+    {"goal": story.GOALS, "by margin": EITHER},
+    {"measure": story.MEASURES, "contest": EITHER},
     {"anchor": EITHER, "rated from": story.RATED_FROM},
 ]
 

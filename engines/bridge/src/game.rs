@@ -144,7 +144,12 @@ impl Game for Bridge {
     }
 
     fn capabilities(&self) -> Capabilities {
-        Capabilities { loss_measures: &TRICKS_LOST, ..Capabilities::default() }
+        Capabilities {
+            loss_measures: &TRICKS_LOST,
+            largest_margin: Some(7600.0),
+            largest_duplicate_margin: Some(24.0),
+            ..Capabilities::default()
+        }
     }
 
     fn score_scale(&self) -> Option<ScoreScale> {

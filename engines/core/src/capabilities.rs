@@ -8,7 +8,7 @@
 /// let dated = Capabilities { annotated: Some(ClockTags::MainTime), ..Capabilities::default() };
 /// assert!(!dated.collapses);
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Capabilities {
     /// Each game's dates and each move's search info are stored. The writer of a format gets them
     /// as [`Annotations`](crate::archive::Annotations), with the clock in these tags.
@@ -25,6 +25,10 @@ pub struct Capabilities {
     /// The names of the [`Measure`](crate::Measure)s that add up what single moves gave away.
     /// The report marks those moves.
     pub loss_measures: &'static [&'static str],
+    /// The largest margin by which a game can be won, if the rules set a limit.
+    pub largest_margin: Option<f64>,
+    /// The largest that [`Game::duplicate_margin`](crate::Game::duplicate_margin) can give.
+    pub largest_duplicate_margin: Option<f64>,
 }
 
 /// The tags in which a game's records state the clock.

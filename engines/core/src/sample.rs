@@ -18,6 +18,12 @@ pub struct Sample {
 }
 
 impl Sample {
+    /// So many observations with this mean, and this sum of squared distances from it.
+    pub fn of(count: u64, mean: f64, scatter: f64) -> Self {
+        let sum = count as f64 * mean;
+        Self { count, sum, squares: scatter + sum * mean }
+    }
+
     /// Adds an observation.
     pub fn add(&mut self, value: f64) {
         self.merge(Self { count: 1, sum: value, squares: value * value });
@@ -58,10 +64,13 @@ impl Sample {
     /// Half the width of the mean's 95% interval, by Student's t.
     pub fn margin(&self) -> Option<f64> {
         let deviation = self.deviation()?;
-        let freedom = self.count - 1;
+        Some(Self::quantile(self.count - 1) * deviation / (self.count as f64).sqrt())
+    }
+
+    /// Student's t at 97.5%, for so many degrees of freedom.
+    pub fn quantile(freedom: u64) -> f64 {
         let series = QUANTILE_SERIES.iter().rfold(0.0, |rest, term| term + rest / freedom as f64);
-        let t = FIRST_QUANTILES.get(freedom as usize - 1).unwrap_or(&series);
-        Some(t * deviation / (self.count as f64).sqrt())
+        *FIRST_QUANTILES.get((freedom as usize).wrapping_sub(1)).unwrap_or(&series)
     }
 
     /// The mean and its interval as a point of a chart.

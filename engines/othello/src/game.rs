@@ -101,6 +101,10 @@ impl Game for Othello {
     }
 
     fn capabilities(&self) -> Capabilities {
-        Capabilities { perfect_information: true, ..Capabilities::default() }
+        Capabilities {
+            perfect_information: true,
+            largest_margin: Some(64.0),
+            ..Capabilities::default()
+        }
     }
 }

@@ -10,7 +10,7 @@ use crate::competition::Evidence;
 use crate::job::PairResult;
 use crate::plan::{Definition, Engine};
 use crate::report::annotations::time_control;
-use crate::stats::{Counts, Solved, Sprt, Verdict};
+use crate::stats::{Counts, Scale, Solved, Sprt, Verdict};
 
 const Z95: f64 = 1.959963984540054;
 
@@ -110,9 +110,13 @@ impl<'a> Scores<'a> {
         self.results[second][first].add(&pair.clone().reversed());
     }
 
-    /// The pairs that only repeat earlier ones.
+    /// The pairs that prove nothing new: the replays, or else those that a used-up book has discounted.
     pub(super) fn repeats(&self) -> u64 {
-        self.evidence.values().map(Evidence::replays).sum()
+        let repeats = |evidence: &Evidence| match evidence.room(Scale::Score) {
+            Some(room) => evidence.pairs() - room.now.round() as u64,
+            None => evidence.replays(),
+        };
+        self.evidence.values().map(repeats).sum()
     }
 
     fn strength(&self, results: Results) -> Strength {
@@ -250,7 +254,8 @@ impl<'a> Scores<'a> {
     }
 
     fn sprt_line(&self, test: Sprt, verdict: Option<Verdict>) -> Solved<String> {
-        let llr = test.llr(self.results[0][1].pairs, self.definition.schedule.seats.games())?;
+        let llr =
+            test.llr(&self.results[0][1].pairs.into(), self.definition.schedule.seats.games())?;
         let ([lower, upper], Sprt { elo0, elo1, .. }) = (test.bounds(), test);
         let percent = 100.0 * llr / if llr < 0.0 { -lower } else { upper };
         Ok(match self.style {

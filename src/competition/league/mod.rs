@@ -10,19 +10,19 @@ use std::rc::Rc;
 
 use joust_core::Seed;
 
+use super::evidence::Room;
 use super::{Competition, Evidence, Phase, Played};
 use crate::history::{History, LeagueState, Outcome};
 use crate::job::{Entrant, Matchup, PairResult, Stage};
-use crate::plan::{Definition, Seating};
-use crate::stats::{Anchor, Solved};
-
-/// How many openings a pairing repeats before it is taken not to vary.
-const TRIAL_REPEATS: u64 = 2;
+use crate::plan::{Definition, Measuring, Seating};
+use crate::stats::{Anchor, Scale, Solved};
 
 #[derive(Default)]
 struct Pairing {
     evidence: Evidence,
     next_round: u64,
+    /// What its book could still add when the batch was chosen, if there is a limit.
+    room: Option<Room>,
 }
 
 #[derive(Default)]
@@ -35,7 +35,7 @@ pub(super) struct League {
     anchors: Vec<Anchor>,
     precision: f64,
     most_pairs: u64,
-    openings: Option<u64>,
+    measuring: Measuring,
     seed: Seed,
     /// Each with its engines in the order of their names.
     pairings: BTreeMap<[usize; 2], Pairing>,
@@ -61,7 +61,7 @@ impl League {
         if given.is_empty() {
             given.extend(history.inherited_anchor.clone().map(|anchor| (anchor, 0.0)));
         }
-        let anchor = |(name, elo)| Some(Anchor { engine: *number_of.get(&name)?, elo });
+        let anchor = |(name, rating)| Some(Anchor { engine: *number_of.get(&name)?, rating });
         Self {
             anchors: given.into_iter().filter_map(anchor).collect(),
             names,
@@ -69,7 +69,7 @@ impl League {
             active: definition.engines.len(),
             precision,
             most_pairs: definition.schedule.pairs,
-            openings: definition.openings.period(),
+            measuring: definition.measuring,
             seed: definition.seed,
             ..Self::default()
         }
@@ -100,20 +100,25 @@ impl League {
         if self.names[one] < self.names[other] { [one, other] } else { [other, one] }
     }
 
-    /// Whether two engines both play, and another pair of theirs could be new evidence.
-    fn may_meet(&self, engines: [usize; 2]) -> bool {
-        let has_openings = |pairing: &Pairing| {
-            pairing.evidence.varies()
-                || self.openings.is_none_or(|count| pairing.next_round < count + TRIAL_REPEATS)
-        };
-        engines.iter().all(|&engine| self.plays(engine))
-            && self.pairings.get(&self.in_order(engines)).is_none_or(has_openings)
+    fn scale(&self) -> Scale {
+        let margins = self.pairings.values().map(|pairing| pairing.evidence.largest_margin());
+        self.measuring.scale(margins.fold(0.0, f64::max))
     }
 
-    /// Adds up to so many pairs to the batch, and says whether the engines may meet again.
-    fn enqueue(&mut self, engines: [usize; 2], mut pairs: u64) -> bool {
+    fn room(&self, engines: [usize; 2]) -> Option<Room> {
+        self.pairings.get(&self.in_order(engines))?.room
+    }
+
+    /// Whether two engines both play, and another pair of theirs could be new evidence.
+    fn may_meet(&self, engines: [usize; 2]) -> bool {
+        engines.iter().all(|&engine| self.plays(engine))
+            && !self.room(engines).is_some_and(Room::is_used_up)
+    }
+
+    /// Adds so many pairs to the batch.
+    fn enqueue(&mut self, engines: [usize; 2], mut pairs: u64) {
         let engines = self.in_order(engines);
-        while pairs > 0 && self.may_meet(engines) {
+        while pairs > 0 {
             let next_round = &mut self.pairings.entry(engines).or_default().next_round;
             let round = std::mem::replace(next_round, *next_round + 1);
             if !self.played.has(engines.map(|engine| &*self.names[engine]), round) {
@@ -121,7 +126,6 @@ impl League {
                 pairs -= 1;
             }
         }
-        self.may_meet(engines)
     }
 }
 

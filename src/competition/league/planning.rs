@@ -1,9 +1,12 @@
 //! Choosing a league's next batch.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use super::League;
-use crate::stats::{
-    Anchor, Counts, Design, Encounter, Fit, Group, RatingList, Solved, rate, rate_in_groups,
-};
+use crate::competition::batch::all_pairings;
+use crate::competition::evidence::{Room, field};
+use crate::stats::{Anchor, Design, Encounter, Field, Fit, Group, RatingList, Samples, Solved};
 
 /// A batch is this share of the pairs so far: small enough to follow the results, and large
 /// enough that fitting the list costs little.
@@ -12,33 +15,38 @@ const SMALLEST_BATCH: u64 = 16;
 /// The pairs after which two groups of which one has won them all are left apart.
 const MOST_LINKING_PAIRS: u64 = 60;
 const LINKING_PAIRS_PER_BATCH: u64 = 4;
-/// How close a rating must come to the best that a retired anchor's games allow.
+/// How close an interval must come to the narrowest that further games could give.
 const ABOVE_FLOOR: f64 = 1.25;
+/// A pairing that can go on without end counts as playing this many times the pairs of the whole league.
+const ENDLESS: f64 = 100.0;
 
 impl League {
+    pub(super) fn field(&self) -> Field {
+        let pairings = self.pairings.iter().map(|(&engines, pairing)| (engines, &pairing.evidence));
+        field(self.names.len(), pairings, self.scale())
+    }
+
     /// Fills the queue, or leaves it empty when nothing more is worth playing.
     pub(super) fn plan_batch(&mut self) -> Solved<()> {
-        let played = self.pairings.iter().map(|(&engines, pairing)| Encounter {
-            engines,
-            counts: pairing.evidence.tally().counts,
-        });
-        let encounters: Vec<Encounter> =
-            played.filter(|encounter| encounter.counts.total() > 0).collect();
-        let mut list = rate(self.names.len(), &encounters, &self.anchors, &mut |_| {})?;
-        if list.fits.is_empty() {
-            list = rate_in_groups(self.names.len(), &encounters, &self.anchors, &mut |_| {})?;
+        let field = self.field();
+        for pairing in self.pairings.values_mut() {
+            pairing.room = pairing.evidence.room(field.scale);
         }
-        self.link_groups(&list, &encounters)?;
+        let mut list = field.rate(&self.anchors, &mut |_| {})?;
+        if list.fits.is_empty() {
+            list = field.rate_in_groups(&self.anchors, &mut |_| {})?;
+        }
+        self.link_groups(&list, &field)?;
         if self.anchors.is_empty()
             && let Some(engine) = self.choose_anchor(&list)
         {
-            self.anchors.push(Anchor { engine, elo: 0.0 });
-            list = rate(self.names.len(), &encounters, &self.anchors, &mut |_| {})?;
+            self.anchors.push(Anchor { engine, rating: 0.0 });
+            list = field.rate(&self.anchors, &mut |_| {})?;
         }
         self.widest = None;
         self.batch_start = self.recorded;
         for (group, fit) in &list.fits {
-            self.narrow(&list, &list.groups[*group], fit, &encounters)?;
+            self.narrow(&list, &list.groups[*group], fit)?;
         }
         Ok(())
     }
@@ -54,7 +62,8 @@ impl League {
     fn choose_anchor(&self, list: &RatingList) -> Option<usize> {
         let largest = list.groups.iter().max_by_key(|group| self.active_in(group).count())?;
         let mut engines: Vec<usize> = self.active_in(largest).collect();
-        engines.sort_by_key(|&engine| list.elo[engine].value.map(|elo| elo.round() as i64));
+        engines
+            .sort_by_key(|&engine| list.ratings[engine].value.map(|it| (1e3 * it).round() as i64));
         let playing = (0..self.active).filter(|&engine| self.plays(engine)).count();
         let is_settled =
             engines.len() > 1 && (4 * engines.len() >= 3 * playing || self.queue.is_empty());
@@ -62,13 +71,13 @@ impl League {
     }
 
     /// Pairs groups that seem to be neighbours, to bring them onto one scale.
-    fn link_groups(&mut self, list: &RatingList, encounters: &[Encounter]) -> Solved<()> {
+    fn link_groups(&mut self, list: &RatingList, field: &Field) -> Solved<()> {
         let mut groups: Vec<&Group> =
             list.groups.iter().filter(|group| self.active_in(group).next().is_some()).collect();
         if groups.len() < 2 {
             return Ok(());
         }
-        let guesses = self.guess_ratings(encounters)?;
+        let guesses = self.guess_ratings(field)?;
         let mean = |group: &Group| {
             self.active_in(group).map(|engine| guesses[engine]).sum::<i64>()
                 / self.active_in(group).count() as i64
@@ -89,9 +98,8 @@ impl League {
             let between = self.pairings.iter().filter(|&(&[a, b], _)| {
                 (is_in(one, a) && is_in(other, b)) || (is_in(one, b) && is_in(other, a))
             });
-            let played: u64 = between
-                .map(|(_, pairing)| pairing.next_round.max(pairing.evidence.tally().counts.total()))
-                .sum();
+            let played: u64 =
+                between.map(|(_, pairing)| pairing.next_round.max(pairing.evidence.pairs())).sum();
             let pairings =
                 self.active_in(one).flat_map(|a| self.active_in(other).map(move |b| [a, b]));
             let closest = pairings
@@ -110,75 +118,98 @@ impl League {
     }
 
     /// A finite rating for every engine, as if each had also drawn a pair with one imagined opponent.
-    fn guess_ratings(&self, encounters: &[Encounter]) -> Solved<Vec<i64>> {
+    fn guess_ratings(&self, field: &Field) -> Solved<Vec<i64>> {
         let imagined = self.names.len();
-        let draws = (0..imagined).map(|engine| Encounter {
-            engines: [engine, imagined],
-            counts: Counts([0, 0, 1, 0, 0]),
-        });
-        let encounters: Vec<Encounter> = encounters.iter().copied().chain(draws).collect();
+        let mut draw = Samples::new(field.scale);
+        draw.add(field.scale.even(), 1.0, 0.0);
+        let draws = (0..imagined).map(|engine| Encounter::fair([engine, imagined], draw.clone()));
+        let draws = Vec::from_iter(draws);
         let fit = Fit::new(
+            field.scale,
             &Vec::from_iter(0..=imagined),
-            &encounters,
-            &[Anchor { engine: imagined, elo: 0.0 }],
+            &Vec::from_iter(field.pairings.iter().chain(&draws)),
+            &[Anchor { engine: imagined, rating: 0.0 }],
             &mut |_| {},
         )?;
+        let one_elo = fit.one_elo();
         let mut guesses = vec![0; imagined + 1];
-        fit.ratings().for_each(|(engine, elo)| guesses[engine] = elo.round() as i64);
+        fit.ratings()
+            .for_each(|(engine, rating)| guesses[engine] = (rating / one_elo).round() as i64);
         Ok(guesses)
     }
 
-    /// Adds the pairs that narrow a group's widest intervals most.
-    fn narrow(
-        &mut self,
-        list: &RatingList,
-        group: &Group,
-        fit: &Fit,
-        encounters: &[Encounter],
-    ) -> Solved<()> {
-        let (wanted, active) =
-            (self.precision.max(ABOVE_FLOOR * self.floor(fit, encounters)?), self.active);
-        let width = |engine: usize| {
-            list.elo[engine]
-                .radius()
-                .filter(|_| engine < active)
-                .map_or(0.0, |radius| radius / wanted)
+    /// Each engine's interval as a multiple of the one wanted. One that further games could hardly
+    /// narrow, as its books are used up or the anchor has retired, is as narrow as is wanted.
+    fn widths(&self, list: &RatingList, fit: &Fit) -> Solved<Vec<f64>> {
+        let endless = ENDLESS * (self.inherited + self.recorded) as f64;
+        let further = |engines| match self.room(engines) {
+            _ if !self.may_meet(engines) => 0.0,
+            Some(room) => room.most - room.now,
+            None => endless,
         };
-        let too_wide = group.members.iter().filter(|&&engine| width(engine) > 1.0).count() as u64;
+        let wanted = self.precision * fit.one_elo();
+        let mut widths = vec![0.0; self.names.len()];
+        for (engine, least) in fit.least_widths(further)? {
+            if let Some(radius) = list.ratings[engine].radius().filter(|_| self.plays(engine)) {
+                widths[engine] = (radius / wanted).min(1.0 / (ABOVE_FLOOR * least));
+            }
+        }
+        Ok(widths)
+    }
+
+    /// Adds the pairs that narrow a group's widest intervals most.
+    fn narrow(&mut self, list: &RatingList, group: &Group, fit: &Fit) -> Solved<()> {
+        let widths = self.widths(list, fit)?;
+        let too_wide = widths.iter().filter(|&&width| width > 1.0).count() as u64;
+        let own = self.active_in(group).count() as u64;
+        let size = ((BATCH_SHARE * self.recorded as f64) as u64).max(SMALLEST_BATCH);
+        let size = (size.max(2 * too_wide) * own / self.active as u64).max(1);
+        if too_wide > 0 {
+            self.widest = Some(widths.iter().copied().fold(self.widest.unwrap_or(0.0), f64::max));
+        }
+        if fit.misfit().is_some() {
+            self.fill_evenly(group, size, too_wide > 0);
+            return Ok(());
+        }
         if too_wide == 0 {
             return Ok(());
         }
-        let widest = group.members.iter().map(|&engine| width(engine)).fold(0.0, f64::max);
-        self.widest = Some(self.widest.unwrap_or(0.0).max(widest));
-        let own = self.active_in(group).count() as u64;
-        let so_far = self.recorded as f64;
-        let size = ((BATCH_SHARE * so_far) as u64).max(SMALLEST_BATCH).max(2 * too_wide) * own
-            / active as u64;
+        let worth = |engines| match self.room(engines) {
+            _ if !self.may_meet(engines) => 0.0,
+            room => room.map_or(1.0, Room::next_pair),
+        };
         // A choice takes time by the square of the engines, so a large batch takes several pairs at once.
         let at_once = (size / (3 * own)).max(1);
-        let mut design = Design::new(fit, width, |engines| self.may_meet(engines));
-        for chosen in 0..size.div_ceil(at_once).max(1) {
-            let is_done = chosen * at_once >= SMALLEST_BATCH && design.is_enough();
-            if is_done || !design.choose(at_once, |engines| self.enqueue(engines, at_once)) {
+        let mut design = Design::new(fit, |engine| widths[engine], worth);
+        for chosen in 0..size.div_ceil(at_once) {
+            if chosen * at_once >= SMALLEST_BATCH && design.is_enough() {
                 break;
             }
+            let Some(engines) = design.choose(at_once) else { break };
+            self.enqueue(engines, at_once);
         }
         Ok(())
     }
 
-    /// The interval that is left however much the others play, if every anchor has retired.
-    fn floor(&self, fit: &Fit, encounters: &[Encounter]) -> Solved<f64> {
-        let playing = fit.ratings().filter(|&(engine, _)| engine < self.active);
-        let known: Vec<Anchor> = playing.map(|(engine, elo)| Anchor { engine, elo }).collect();
-        if known.is_empty() || fit.anchors.iter().any(|anchor| anchor.engine < self.active) {
-            return Ok(0.0);
+    /// Adds up to so many pairs to the pairings that have fewest. Where no ratings explain the results,
+    /// the ranks would otherwise depend on who met whom most. Unless it `wants_more`, it only levels them.
+    fn fill_evenly(&mut self, group: &Group, size: u64, wants_more: bool) {
+        let members = Vec::from_iter(self.active_in(group));
+        let pairings = all_pairings(members.len()).into_iter().map(|two| two.map(|at| members[at]));
+        let with_pairs = |engines| {
+            let pairing = self.pairings.get(&self.in_order(engines));
+            Reverse((pairing.map_or(0, |pairing| pairing.evidence.pairs()), engines))
+        };
+        let mut fewest: BinaryHeap<_> =
+            pairings.filter(|&engines| self.may_meet(engines)).map(with_pairs).collect();
+        let most = fewest.iter().map(|Reverse((pairs, _))| *pairs).max().unwrap_or(0);
+        for _ in 0..size {
+            let Some(Reverse((pairs, engines))) = fewest.pop() else { break };
+            if pairs >= most && !wants_more {
+                break;
+            }
+            self.enqueue(engines, 1);
+            fewest.push(Reverse((pairs + 1, engines)));
         }
-        let list = rate(self.names.len(), encounters, &known, &mut |_| {})?;
-        Ok(fit
-            .anchors
-            .iter()
-            .filter_map(|anchor| list.elo[anchor.engine].radius())
-            .reduce(f64::min)
-            .unwrap_or(0.0))
     }
 }

@@ -4,7 +4,7 @@ use super::*;
 use crate::competition::simulation::{definition, play_out, result_of};
 use crate::job::Job;
 use crate::stats::simulation::pair_score;
-use crate::stats::{Counts, Encounter, RatingList, rate};
+use crate::stats::{Counts, Encounter, Field, RatingList};
 
 /// Engines that are named after their true ratings.
 fn league(ratings: &[i32], keys: &str) -> Definition {
@@ -32,7 +32,7 @@ fn play_after(
     }
     league.begin(&Rc::new(played)).unwrap();
     while let Some(matchup) = league.next() {
-        let job = Job::new(0, matchup, 0, definition.seed);
+        let job = Job::new(0, matchup.clone(), matchup.round, definition.seed);
         stored.push(result_of(&job, |entrant| elo(&entrant.name), job.seed));
         league.record(&stored[stored.len() - 1]).unwrap();
     }
@@ -46,15 +46,14 @@ fn play(definition: &Definition, precision: f64, stored: &mut Vec<PairResult>) -
 }
 
 fn ratings(league: &League) -> RatingList {
-    let encounters = league
-        .pairings
-        .iter()
-        .map(|(&engines, pairing)| Encounter { engines, counts: pairing.evidence.tally().counts });
-    rate(league.names.len(), &encounters.collect::<Vec<_>>(), &league.anchors, &mut |_| {}).unwrap()
+    league.field().rate(&league.anchors, &mut |_| {}).unwrap()
 }
 
 fn widest(list: &RatingList, engines: usize) -> f64 {
-    list.elo[..engines].iter().map(|elo| elo.radius().unwrap_or(f64::INFINITY)).fold(0.0, f64::max)
+    list.ratings[..engines]
+        .iter()
+        .map(|elo| elo.radius().unwrap_or(f64::INFINITY))
+        .fold(0.0, f64::max)
 }
 
 #[test]
@@ -72,8 +71,8 @@ fn it_covers_the_truth_and_beats_a_round_robin_of_twice_the_pairs() {
         definition.seed = Seed(seed);
         let league = play(&definition, 100.0, &mut Vec::new());
         let (list, anchor) = (ratings(&league), truth[league.anchors[0].engine]);
-        assert!((85.0..=100.0).contains(&widest(&list, 12)), "{:?}", list.elo);
-        let misses = list.elo.iter().zip(&truth).filter(|(elo, truth)| {
+        assert!((85.0..=100.0).contains(&widest(&list, 12)), "{:?}", list.ratings);
+        let misses = list.ratings.iter().zip(&truth).filter(|(elo, truth)| {
             !(elo.low..=elo.high).contains(&Some(f64::from(*truth - anchor)))
         });
         covered += 11 - misses.count();
@@ -85,11 +84,15 @@ fn it_covers_the_truth_and_beats_a_round_robin_of_twice_the_pairs() {
                 (0..2 * league.recorded / 66).for_each(|_| {
                     counts.add(pair_score(f64::from(truth[a] - truth[b]), &mut generator))
                 });
-                Encounter { engines, counts }
+                Encounter::fair(engines, counts.into())
             });
         narrower += u32::from(
-            widest(&rate(12, &all.collect::<Vec<_>>(), &league.anchors, &mut |_| {}).unwrap(), 12)
-                > 100.0,
+            widest(
+                &Field::fair(12, Scale::Score, all.collect())
+                    .rate(&league.anchors, &mut |_| {})
+                    .unwrap(),
+                12,
+            ) > 100.0,
         );
     }
     assert!(
@@ -112,13 +115,13 @@ fn engines_that_win_or_lose_everything_get_few_pairs_and_a_bound() {
         pairs("-9000")
     );
     assert!(
-        list.elo[0].low > Some(200.0)
-            && list.elo[0].high.is_none()
-            && list.elo[4].high.unwrap() < -200.0,
+        list.ratings[0].low > Some(200.0)
+            && list.ratings[0].high.is_none()
+            && list.ratings[4].high.unwrap() < -200.0,
         "{:?}",
-        list.elo
+        list.ratings
     );
-    assert!(list.elo[1..4].iter().all(|elo| elo.radius().unwrap() <= 60.0));
+    assert!(list.ratings[1..4].iter().all(|elo| elo.radius().unwrap() <= 60.0));
     assert_eq!(play(&self::league(&[0, 9000], ""), 10.0, &mut Vec::new()).recorded, 60);
 }
 

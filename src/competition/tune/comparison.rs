@@ -13,7 +13,7 @@ use crate::competition::batch::all_pairings;
 use crate::competition::{Batch, Competition, Played};
 use crate::history::Findings;
 use crate::job::{Entrant, Matchup, PairResult, Stage};
-use crate::plan::{Seating, grid};
+use crate::plan::grid;
 use crate::stats::Solved;
 
 pub(super) struct Comparison {
@@ -37,13 +37,9 @@ impl Comparison {
         let mut batch = Batch::new(entrants, search.seats);
         let count = candidates.len();
         batch.play((0..count).map(|candidate| [candidate, count]).collect(), stage, rounds.clone());
-        // With an odd number of openings, alternating sides meet each from the other side next time.
-        let openings = search.openings.end;
-        let passes = if search.seats == Seating::Alternate { 1 + openings % 2 } else { 1 };
-        let period = openings.saturating_mul(passes);
         Self {
             batch,
-            scores: CandidateScores::new(candidates, rounds.start, period, search.tune.measure),
+            scores: CandidateScores::new(candidates, rounds.start, search.gauge),
             effects: Effects::new(&search.tune.options),
         }
     }

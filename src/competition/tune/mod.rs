@@ -15,10 +15,11 @@ use std::rc::Rc;
 use joust_core::{Options, Seed};
 
 use self::comparison::Comparison;
+use super::gauge::Gauge;
 use super::{Batch, Competition, Phase, Played};
 use crate::history::{Extension, Findings, History, Outcome, TunerState};
 use crate::job::{Entrant, Matchup, PairResult, Stage};
-use crate::plan::{Definition, Method, Seating, Tune, assignments};
+use crate::plan::{Definition, Measuring, Method, Seating, Tune, assignments};
 use crate::stats::Solved;
 
 /// The first rounds of the later stages, far apart so that no stage repeats another's seeds.
@@ -49,6 +50,8 @@ trait TuningMethod: Competition {
 #[derive(Clone)]
 struct Search {
     tune: Tune,
+    /// It goes by the tuning's own measure.
+    gauge: Gauge,
     pairs: u64,
     seats: Seating,
     seed: Seed,
@@ -136,6 +139,7 @@ impl Tuner {
         };
         let search = Search {
             tune: tune.clone(),
+            gauge: Gauge::new(Measuring { measure: Some(tune.measure), ..definition.measuring }),
             pairs: definition.schedule.pairs,
             seats: definition.schedule.seats,
             seed: definition.seed,

@@ -3,16 +3,15 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
-use joust_core::{Options, Sample, Seed};
+use joust_core::{Options, Seed};
 
 use super::curve::{Points, with_fitted};
 use super::effects::Effects;
 use super::{Search, TuningMethod};
-use crate::competition::evidence::Replays;
-use crate::competition::{Competition, Phase, Played};
+use crate::competition::{Competition, Evidence, Phase, Played};
 use crate::history::{Candidate, Findings};
 use crate::job::{Entrant, Matchup, PairResult, Stage};
-use crate::stats::{Criterion, Observation, Opponent, Purpose, Response, Solved, Trial};
+use crate::stats::{Observation, Opponent, Purpose, Response, Solved, Trial};
 
 /// A batch is a sixth of the pairs so far, at least so many pairs, and at most so many trials.
 const LEAST_BATCH: u64 = 16;
@@ -22,19 +21,11 @@ const PROBE_ROUNDS: u64 = 4;
 /// The values of all options' curves together, about.
 const CURVE_POINTS: usize = 40;
 
-#[derive(Default)]
-struct Results {
-    scores: Sample,
-    margins: Sample,
-}
-
 /// The results between two entrants.
 struct Meeting {
     places: Vec<f64>,
     against: Option<Vec<f64>>,
-    all: Results,
-    /// Without replays.
-    distinct: Results,
+    evidence: Evidence,
 }
 
 pub(super) struct Model {
@@ -43,7 +34,6 @@ pub(super) struct Model {
     points: Points,
     response: Response,
     meetings: BTreeMap<[String; 2], Meeting>,
-    replays: Replays,
     /// The pairs that it may still hand out.
     unspent: u64,
     spent: u64,
@@ -65,7 +55,6 @@ impl Model {
             response: Response::prior(&points.space, tune.measure),
             points,
             meetings: BTreeMap::new(),
-            replays: Replays::default(),
             unspent: search.pairs,
             spent: 0,
             round: search.inherited,
@@ -98,18 +87,11 @@ impl Model {
 
     fn plan_batch(&mut self, purpose: Purpose) -> Solved<()> {
         let generator = &mut self.seed.numbered(self.spent).generator();
-        let observe = |meeting: &'_ Meeting| {
-            let results = if self.replays.varies() { &meeting.all } else { &meeting.distinct };
-            if self.response.criterion == Criterion::Score {
-                results.scores
-            } else {
-                results.margins
-            }
-        };
+        let scale = self.search.gauge.scale();
         let observations = self.meetings.values().map(|meeting| Observation {
             places: &meeting.places,
             against: meeting.against.as_deref(),
-            results: observe(meeting),
+            results: meeting.evidence.samples(scale).summary(),
         });
         let observations: Vec<Observation> =
             observations.filter(|seen| seen.results.count() > 0).collect();
@@ -137,28 +119,17 @@ impl Model {
         };
         // Values that the file no longer has say nothing about those that it has.
         if let Some((places, against)) = places(&pair.entrants[0].options).zip(against) {
-            let names = pair.names();
-            let situation = names.into_iter().fold(pair.situation(), Seed::labelled);
-            let is_replay = self.replays.see(situation, pair);
-            let meeting = self.meetings.entry(names.map(str::to_owned)).or_insert_with(|| {
-                Meeting { places, against, all: Results::default(), distinct: Results::default() }
-            });
-            for results in
-                [&mut meeting.all].into_iter().chain((!is_replay).then_some(&mut meeting.distinct))
-            {
-                results.scores.add(pair.score);
-                pair.margin.into_iter().for_each(|margin| results.margins.add(margin));
-            }
-        }
-        if pair.margin.is_none() && self.response.criterion == Criterion::Margin {
-            self.response = Response::prior(&self.points.space, Criterion::Score);
+            self.search.gauge.lead(pair);
+            let meeting = self.meetings.entry(pair.names().map(str::to_owned));
+            let first = || Meeting { places, against, evidence: Evidence::default() };
+            meeting.or_insert_with(first).evidence.add(pair);
         }
     }
 
     fn candidate(&self, point: &[usize]) -> Candidate {
         let Entrant { name, options, .. } = self.search.candidate(&self.points.options(point));
         let own = self.meetings.iter().filter(|(names, _)| names.contains(&name));
-        let pairs = own.map(|(_, meeting)| meeting.all.scores.count()).sum();
+        let pairs = own.map(|(_, meeting)| meeting.evidence.pairs()).sum();
         let fitted = self.response.predict(&self.points.space, point, self.opponent());
         with_fitted(Candidate::new(options, pairs), &self.response, fitted)
     }

@@ -51,7 +51,8 @@ impl BlendedMeans {
             (0..scores.len()).map(|candidate| scores.by_round(candidate).collect()).collect();
         let freedom: u64 = means.iter().map(|mean| mean.count().saturating_sub(1)).sum();
         let scatter: f64 = means.iter().map(|mean| mean.scatter()).sum();
-        Self { variance: (scatter + PRIOR_SCATTER) / (freedom + 1) as f64, means }
+        let variance = (scatter + PRIOR_SCATTER) / (freedom + 1) as f64;
+        Self { variance: variance / scores.discount(scores.scale()), means }
     }
 
     fn value(&self, blend: &[(usize, f64)]) -> f64 {

@@ -10,7 +10,7 @@ use super::{Search, TuningMethod};
 use crate::competition::{Competition, Played};
 use crate::history::Findings;
 use crate::job::{Matchup, PairResult};
-use crate::stats::{Criterion, Observation, Purpose, Response, Solved};
+use crate::stats::{Observation, Purpose, Response, Solved};
 
 pub(super) struct RoundRobin {
     comparison: Comparison,
@@ -31,15 +31,17 @@ impl RoundRobin {
     /// of a round share their opening.
     fn against_field(&self, candidate: usize) -> Sample {
         let scores = &self.comparison.scores;
-        let even = if scores.criterion() == Criterion::Score { 0.5 } else { 0.0 };
+        let even = scores.scale().even();
         let against_others: Sample = scores.by_round(candidate).collect();
         // The field includes the candidate itself, with which it would draw.
         let share = 1.0 - 1.0 / scores.len() as f64;
         let mean = even + share * (against_others.mean() - even);
         // What one candidate wins another loses, so their gap varies more than if they were
         // independent. With this scatter, the gap has its true variance.
-        let sample = |result| mean + share.sqrt() * (result - against_others.mean());
-        scores.by_round(candidate).map(sample).collect()
+        let scatter = share * against_others.scatter();
+        let discount = scores.discount(scores.scale());
+        let rounds = (discount * against_others.count() as f64).ceil();
+        Sample::of(rounds as u64, mean, discount * scatter)
     }
 
     fn fit(&self) -> Solved<Response> {

@@ -1,12 +1,15 @@
 //! The candidates' scores, round by round, so that they can be compared on the same openings.
 
+use std::collections::BTreeMap;
+
 use joust_core::{Options, Sample};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use crate::competition::evidence::Replays;
+use crate::competition::Evidence;
+use crate::competition::gauge::Gauge;
 use crate::history::Candidate;
-use crate::job::PairResult;
-use crate::stats::{Counts, Criterion, Estimate, Solved};
+use crate::job::{FullMargin, PairResult};
+use crate::stats::{Counts, Criterion, Estimate, Samples, Scale, Solved};
 
 /// The variance of one coin toss, added once to the scatter seen so that a few equal results
 /// prove nothing.
@@ -16,41 +19,31 @@ pub(super) const PRIOR_SCATTER: f64 = 0.25;
 #[derive(Clone, Copy, Default)]
 struct Round {
     scores: [u16; 5],
-    margin_sum: f32,
+    /// The sum of its leads, by the tuning's measure.
+    lead: FullMargin,
+    /// Whether any of them was more than a replay.
+    has_new_play: bool,
 }
 
 impl Round {
     fn counts(self) -> Counts {
         Counts(self.scores.map(u64::from))
     }
-
-    fn mean(self, criterion: Criterion) -> f64 {
-        match criterion {
-            Criterion::Score => self.counts().mean(),
-            Criterion::Margin => f64::from(self.margin_sum) / self.counts().total() as f64,
-        }
-    }
 }
 
 pub(super) struct CandidateScores {
     candidates: Vec<(Options, Vec<Round>)>,
     first_round: u64,
-    /// The rounds after which the openings and the sides repeat.
-    period: u64,
-    replays: Replays,
-    /// The score, once a pair has lacked a margin.
-    criterion: Criterion,
+    gauge: Gauge,
+    evidence: BTreeMap<[usize; 2], Evidence>,
+    /// Whether no two pairs of any pairing have differed from one start.
+    is_steady: bool,
 }
 
 impl CandidateScores {
-    pub(super) fn new(
-        candidates: Vec<Options>,
-        first_round: u64,
-        period: u64,
-        criterion: Criterion,
-    ) -> Self {
+    pub(super) fn new(candidates: Vec<Options>, first_round: u64, gauge: Gauge) -> Self {
         let candidates = candidates.into_iter().map(|options| (options, Vec::new())).collect();
-        Self { candidates, first_round, period, replays: Replays::default(), criterion }
+        Self { candidates, first_round, gauge, evidence: BTreeMap::new(), is_steady: true }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -58,7 +51,7 @@ impl CandidateScores {
     }
 
     pub(super) fn criterion(&self) -> Criterion {
-        self.criterion
+        self.gauge.measuring.measure.unwrap_or_default()
     }
 
     pub(super) fn options(&self, candidate: usize) -> &Options {
@@ -67,36 +60,58 @@ impl CandidateScores {
 
     /// Takes a result. An entrant beyond the candidates is the fixed opponent.
     pub(super) fn add(&mut self, pairing: [usize; 2], pair: &PairResult) {
-        let meeting =
-            pairing.iter().fold(pair.situation(), |seed, &entrant| seed.numbered(entrant as u64));
-        self.replays.see(meeting, pair);
-        let round = (pair.round - self.first_round) as usize;
-        if pair.margin.is_none() {
-            self.criterion = Criterion::Score;
-        }
-        let margin = pair.margin.unwrap_or_default() as f32;
-        for (entrant, (score, margin)) in
-            pairing.into_iter().zip([(pair.score, margin), (1.0 - pair.score, -margin)])
-        {
+        let evidence = self.evidence.entry(pairing).or_default();
+        let is_replay = evidence.add(pair);
+        self.is_steady &= evidence.is_steady();
+        let lead = self.gauge.lead(pair);
+        let index = (pair.round - self.first_round) as usize;
+        for (entrant, sign) in pairing.into_iter().zip([1.0, -1.0]) {
             if let Some((_, rounds)) = self.candidates.get_mut(entrant) {
-                rounds.resize(rounds.len().max(round + 1), Round::default());
-                rounds[round].scores[Counts::cell(score)] += 1;
-                rounds[round].margin_sum += margin;
+                rounds.resize(rounds.len().max(index + 1), Round::default());
+                let round = &mut rounds[index];
+                round.scores[Counts::cell(0.5 + sign * (pair.score - 0.5))] += 1;
+                round.lead.add(lead, sign);
+                round.has_new_play |= !is_replay;
             }
         }
     }
 
     /// A candidate's rounds, without those that only replayed earlier ones.
     fn rounds(&self, candidate: usize) -> impl Iterator<Item = &Round> {
-        let distinct = if self.replays.varies() { u64::MAX } else { self.period };
-        let rounds =
-            self.candidates[candidate].1.iter().take(distinct.try_into().unwrap_or(usize::MAX));
         // A run that has gone on may have gaps until it ends.
-        rounds.filter(|round| round.counts().total() > 0)
+        let played = self.candidates[candidate].1.iter().filter(|round| round.counts().total() > 0);
+        played.filter(|round| round.has_new_play || !self.is_steady)
     }
 
+    /// A candidate's mean score or margin in each of its rounds.
     pub(super) fn by_round(&self, candidate: usize) -> impl Iterator<Item = f64> {
-        self.rounds(candidate).map(|round| round.mean(self.criterion))
+        let even = self.gauge.scale().even();
+        let mean =
+            move |round: &Round| self.gauge.value(round.lead) / round.counts().total() as f64;
+        self.rounds(candidate).map(move |round| even + mean(round))
+    }
+
+    /// What each of those rounds counts for, from 0 to 1, given how alike the pairs of a start are.
+    pub(super) fn discount(&self, scale: Scale) -> f64 {
+        if self.is_steady {
+            return 1.0;
+        }
+        let all = || self.evidence.values();
+        let effective: f64 = all().map(|evidence| evidence.samples(scale).total()).sum();
+        effective / all().map(Evidence::pairs).sum::<u64>() as f64
+    }
+
+    pub(super) fn scale(&self) -> Scale {
+        self.gauge.scale()
+    }
+
+    /// A candidate's margins against all its opponents.
+    fn margins(&self, candidate: usize) -> Samples {
+        let own = self.evidence.iter().filter(|(pairing, _)| pairing.contains(&candidate));
+        own.fold(Samples::new(self.scale()), |all, (pairing, evidence)| {
+            let samples = evidence.samples(self.scale());
+            all.merged(if pairing[0] == candidate { samples } else { samples.reversed() })
+        })
     }
 
     /// The eligible candidate with the highest score.
@@ -114,22 +129,24 @@ impl CandidateScores {
     pub(super) fn describe(&self, best: usize) -> Solved<Vec<Candidate>> {
         // Any of the others might have come out on top by luck, so each has a share of the 5%.
         let level = 0.05 / (self.len().max(2) - 1) as f64;
+        let [discount, score_discount] = [self.scale(), Scale::Score].map(|it| self.discount(it));
         let describe = |candidate| {
             let gap: Sample = self
                 .by_round(best)
                 .zip(self.by_round(candidate))
                 .map(|(top, own)| top - own)
                 .collect();
-            let error = (gap.scatter() + PRIOR_SCATTER).sqrt() / gap.count() as f64;
-            let student = StudentsT::new(0.0, 1.0, gap.count() as f64).ok();
+            let error = ((gap.scatter() + PRIOR_SCATTER) / discount).sqrt() / gap.count() as f64;
+            let student = StudentsT::new(0.0, 1.0, discount * gap.count() as f64).ok();
             let counts = self
                 .rounds(candidate)
                 .fold(Counts::default(), |sum, round| sum.merged(round.counts()));
-            let score = counts.score()?;
+            let score = Samples::from(counts).worth(score_discount * counts.total() as f64);
+            let score = score.estimate()?;
             let mut own = Candidate::new(self.options(candidate).clone(), counts.total())
                 .with_score(Estimate { value: score.value.map(|_| counts.mean()), ..score });
-            if self.criterion == Criterion::Margin {
-                own = own.with_margin(Estimate::of_mean(self.by_round(candidate).collect()));
+            if self.scale() != Scale::Score {
+                own = own.with_margin(self.margins(candidate).estimate()?);
             }
             Ok(Candidate {
                 tied: gap

@@ -11,7 +11,7 @@ use super::{PROFILE_ROUND, Search, TuningMethod};
 use crate::competition::{Competition, Phase, Played};
 use crate::history::Findings;
 use crate::job::{Entrant, Matchup, PairResult, Stage};
-use crate::stats::{Criterion, Solved};
+use crate::stats::Solved;
 
 /// The values of each option that are tried around the result.
 const PROFILE_VALUES: u32 = 5;
@@ -43,8 +43,8 @@ pub(super) struct Spsa {
     recorded: u64,
     /// How far the first side is ahead in the iteration being recorded.
     lead: f64,
-    /// The sum of the squares of all margins, as long as it goes by them.
-    margin_squares: Option<f64>,
+    /// The sum of the squares of all margins, where it goes by them.
+    margin_squares: f64,
     /// After the last iteration, this shows how much each option matters around the result.
     profile: Option<Comparison>,
 }
@@ -69,7 +69,7 @@ impl Spsa {
             issued: 0,
             recorded: 0,
             lead: 0.0,
-            margin_squares: (tune.measure == Criterion::Margin).then_some(0.0),
+            margin_squares: 0.0,
             profile: None,
         }
     }
@@ -150,12 +150,14 @@ impl Spsa {
 
     /// A pair's score, or its margin on the scale of one.
     fn score(&mut self, pair: &PairResult) -> f64 {
-        let both = self.margin_squares.zip(pair.margin);
-        self.margin_squares = both.map(|(squares, margin)| squares + margin * margin);
-        let Some((squares, margin)) = self.margin_squares.zip(pair.margin) else {
+        if !self.search.gauge.measuring.is_by_margin() {
             return pair.score;
-        };
-        0.5 + USUAL_LEAD * margin / (squares / (self.recorded + 1) as f64).sqrt().max(1e-9)
+        }
+        let lead = self.search.gauge.lead(pair);
+        let margin = self.search.gauge.value(lead);
+        self.margin_squares += margin * margin;
+        let usual_size = (self.margin_squares / (self.recorded + 1) as f64).sqrt();
+        0.5 + USUAL_LEAD * margin / usual_size.max(1e-9)
     }
 
     fn step_by(&mut self, pair: &PairResult) {

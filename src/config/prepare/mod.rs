@@ -8,6 +8,7 @@ mod engine;
 mod files;
 mod handshake;
 mod imports;
+mod measure;
 mod program;
 mod rules_program;
 mod sandbox;
@@ -22,6 +23,7 @@ use joust_core::erased::Rules;
 
 pub(crate) use self::book::format_of;
 use self::handshake::handshake;
+pub(crate) use self::measure::largest_margin;
 pub(crate) use self::program::look_up;
 use self::sandbox::Sandbox;
 use super::spec::engine::Entry;
@@ -31,7 +33,8 @@ use crate::Registry;
 use crate::error::{Error, Result};
 use crate::plan::identity::{Scope, identity};
 use crate::plan::{
-    Book, Definition, EngineKind, Execution, Goal, Plan, Refereeing, defaults, is_hashed_since_0_2,
+    Book, Definition, EngineKind, Execution, Goal, Plan, Refereeing, Tune, defaults,
+    is_hashed_since_0_2,
 };
 use crate::system::cores;
 use crate::system::git::without_logins;
@@ -67,7 +70,8 @@ impl Spec {
             rules_program = Some(greeted.program);
         }
         let opened = book::read(&self.root, &*book_rules, self.seed)?;
-        tune::check_measure(&self.root, &*rules)?;
+        let description = rules_program.as_ref().map(|program| &program.game);
+        let measuring = measure::read(&self.root, &*rules, description, self.schedule.seats)?;
         self.for_each_engine(|_| true, |entry| book::check_set_up(&opened.book, entry, &*rules))?;
 
         // Only now are engines built and started. No command of a contest's entrant runs unconfined.
@@ -96,7 +100,11 @@ impl Spec {
         self.for_each_engine(|_| true, greet)?;
         let pins = build::pins(&self.root, &self.entries);
         let goal = match self.tune {
-            Some(tune) => Goal::Tuning(tune::finish(tune, &mut self.entries)?),
+            Some(tune) => {
+                let measure = self.root.word("tune.measure").or(measuring.measure);
+                let tune = tune::finish(tune, &mut self.entries)?;
+                Goal::Tuning(Tune { measure: measure.unwrap_or_default(), ..tune })
+            }
             // A contest's schedule is of those that have started.
             None if self.contest.is_some() => schedule::goal(&self.root, &self.entries)?,
             None => self.goal,
@@ -121,6 +129,7 @@ impl Spec {
             engines: self.entries.into_iter().map(|entry| entry.engine).collect(),
             contest: self.contest,
             goal,
+            measuring,
             anchor: self.rating.anchor,
             anchors: self.rating.anchors,
         };

@@ -7,21 +7,12 @@ use joust_core::{OptionKind, OptionSpec, Options, Value};
 use crate::config::spec::engine::Entry;
 use crate::config::spec::tune::TuneSpec;
 use crate::config::spec::tune_option::{TunedOption, distinct_values};
-use crate::config::tree::Node;
 use crate::error::Result;
 use crate::plan::{Dimension, EngineKind, Method, Scale, Tune, grid};
 use crate::player::build_bot;
-use crate::stats::Criterion;
 
 const MAX_CANDIDATES: f64 = 1000.0;
 const MAX_MODEL_VALUES: u64 = 1000;
-
-pub(super) fn check_measure(root: &Node, rules: &dyn Rules) -> Result<()> {
-    if root.word("tune.measure") == Some(Criterion::Margin) && rules.info().margin_unit.is_none() {
-        return Err(root.refuse_at("tune.measure", "this game has no margins"));
-    }
-    Ok(())
-}
 
 /// If a built-in bot is tuned, builds it with the values that it will get. This needs no program.
 pub(super) fn try_with_bot(spec: &TuneSpec, entries: &[Entry], rules: &dyn Rules) -> Result<()> {

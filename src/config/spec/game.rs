@@ -72,6 +72,8 @@ impl Game {
             hidden: false,
             sides: Default::default(),
             margin_unit: None,
+            measure: None,
+            largest_margin: None,
         };
         Ok(Self {
             settings: node.values("options").collect(),

@@ -6,13 +6,14 @@ use super::engine::{Entry, named};
 use crate::competition::formats::{self, FORMATS};
 use crate::config::tree::Node;
 use crate::error::Result;
-use crate::plan::{Format, Goal, LEAGUE, Schedule, Seating, defaults};
+use crate::plan::{Format, Goal, LEAGUE, Question, Schedule, Seating, defaults};
 use crate::stats::Sprt;
 
 pub(super) fn schedule(root: &Node, goal: &Goal) -> Schedule {
     let usual_pairs = match goal {
         Goal::League { .. } => defaults::LEAGUE_PAIRS,
-        Goal::Test { .. } => defaults::SPRT_PAIRS,
+        Goal::Test { question: Question::Sprt(_), .. } => defaults::SPRT_PAIRS,
+        Goal::Test { question: Question::Clear { .. }, .. } => defaults::UNTIL_CLEAR_PAIRS,
         Goal::Schedule(_) | Goal::Tuning(_) => defaults::PAIRS,
     };
     Schedule {
@@ -42,14 +43,27 @@ pub(crate) fn goal(root: &Node, entries: &[Entry]) -> Result<Goal> {
         }),
         None => league(root, entries)?,
     };
-    match root.get("sprt") {
-        Some(node) => test(root, node, goal, entries),
-        None => Ok(goal),
+    let until_clear =
+        root.get("schedule.until_clear").filter(|_| root.is_true("schedule.until_clear"));
+    match (root.get("sprt"), until_clear) {
+        (Some(_), Some(node)) => {
+            Err(node.refuse_key("a match has [sprt] or `until_clear`, not both"))
+        }
+        (Some(node), None) => test(root, node, "[sprt]", sprt(node)?, goal, entries),
+        (None, Some(node)) => test(root, node, "`until_clear`", clear(root)?, goal, entries),
+        (None, None) => Ok(goal),
     }
 }
 
 fn refuse_keys_of_other_formats(root: &Node, format: &str) -> Result<()> {
-    let mut owners = vec![("precision", LEAGUE)];
+    if let Some(stray) = root.get("schedule.precision")
+        && format != LEAGUE
+        && !root.is_true("schedule.until_clear")
+    {
+        let reason = "`precision` applies only with `format = \"league\"` or `until_clear`";
+        return Err(stray.refuse_key(reason));
+    }
+    let mut owners = Vec::new();
     for kind in FORMATS {
         owners.extend(kind.has_challengers.then_some(("against", kind.name)));
         owners.extend(kind.settings.iter().map(|setting| (setting.key, kind.name)));
@@ -72,9 +86,11 @@ fn league(root: &Node, entries: &[Entry]) -> Result<Goal> {
         );
     }
     refuse_learners(entries, "a league")?;
-    Ok(Goal::League {
-        precision: root.real("schedule.precision").unwrap_or(defaults::LEAGUE_PRECISION),
-    })
+    Ok(Goal::League { precision: precision(root) })
+}
+
+fn precision(root: &Node) -> f64 {
+    root.real("schedule.precision").unwrap_or(defaults::PRECISION)
 }
 
 pub(super) fn refuse_learners(entries: &[Entry], what: &str) -> Result<()> {
@@ -102,7 +118,7 @@ fn opponents(root: &Node, entries: &[Entry]) -> Result<Vec<String>> {
     Ok(against)
 }
 
-fn test(root: &Node, node: &Node, schedule: Goal, entries: &[Entry]) -> Result<Goal> {
+fn sprt(node: &Node) -> Result<Question> {
     let sprt = Sprt {
         elo0: node.real("elo0").unwrap_or(Sprt::DEFAULT.elo0),
         elo1: node.real("elo1").unwrap_or(Sprt::DEFAULT.elo1),
@@ -111,14 +127,36 @@ fn test(root: &Node, node: &Node, schedule: Goal, entries: &[Entry]) -> Result<G
         beta: node.real("beta").unwrap_or(Sprt::DEFAULT.beta),
     };
     sprt.check().map_err(|error| node.refuse_at(error.key, error))?;
+    Ok(Question::Sprt(sprt))
+}
+
+fn clear(root: &Node) -> Result<Question> {
+    if matches!(root.word("schedule.seats"), Some(Seating::First | Seating::Second)) {
+        let reason = "`until_clear` needs both engines to play both sides, or it could never be clear \
+                      whether a lead is the engine's or the side's";
+        return Err(root.refuse_at("schedule.seats", reason));
+    }
+    Ok(Question::Clear { precision: precision(root) })
+}
+
+/// The schedule as a sequential test, which the `node` with this `name` asks for.
+fn test(
+    root: &Node,
+    node: &Node,
+    name: &str,
+    question: Question,
+    schedule: Goal,
+    entries: &[Entry],
+) -> Result<Goal> {
     if root.get("tune").is_some() {
-        return Err(node.refuse("a file has [sprt] or [tune], not both"));
+        return Err(node.refuse(format!("a file has {name} or [tune], not both")));
     }
     match schedule {
         Goal::Schedule(format) if format.has_fixed_pairings && entries.len() == 2 => {
-            refuse_learners(entries, "[sprt]")?;
-            Ok(Goal::Test { format, sprt })
+            refuse_learners(entries, name)?;
+            Ok(Goal::Test { format, question })
         }
-        _ => Err(node.refuse("[sprt] needs exactly two engines, in a round-robin or a gauntlet")),
+        _ => Err(node
+            .refuse(format!("{name} needs exactly two engines, in a round-robin or a gauntlet"))),
     }
 }

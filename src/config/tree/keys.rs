@@ -19,6 +19,11 @@ pub(crate) const TOURNAMENT: Shape = Table(&[
     key("name", Text, "The run's name. Default: the file's stem"),
     key("seed", Whole(0, i64::MAX), "The source of all randomness")
         .or(|| format!("{}, or in a contest a secret one", defaults::SEED).into()),
+    key(
+        "measure",
+        Word(&["score", "margin"]),
+        "What engines are compared by. Default: the game's choice, or else the score",
+    ),
     key("game", GAME, "The game and its settings"),
     key("schedule", SCHEDULE, "Who plays whom, and how often"),
     key("openings", OPENINGS, "Where games begin"),
@@ -84,7 +89,7 @@ const SCHEDULE: Shape = Table(&[
     key("format", Word(&FORMAT_NAMES), "Who plays whom").or(|| json!(defaults::FORMAT)),
     key("pairs", PAIRS, "Openings per pairing").or(|| {
         format!(
-            "{}, or {} with [sprt]. In a league: the total, unlimited by default",
+            "{}, or {} with [sprt], or no limit with `until_clear`. In a league: the total, unlimited by default",
             defaults::PAIRS,
             defaults::SPRT_PAIRS
         )
@@ -96,12 +101,13 @@ const SCHEDULE: Shape = Table(&[
     key("rounds", Whole(1, 1000), "Swiss: the rounds. Default: log2 of the engines, rounded up"),
     key("tie_break_pairs", Whole(0, 1_000_000), "Knockout: the most extra pairs that break a tie")
         .or(|| json!(defaults::TIE_BREAK_PAIRS)),
+    key("until_clear", Flag, "Play two engines until one is stronger, or both are within `precision`"),
     key(
         "precision",
         Real(0.1, 1000.0),
-        "League: play until every rating is known to plus or minus this many Elo",
+        "The Elo either way to which a league knows each rating, or within which `until_clear` calls two engines equal",
     )
-    .or(|| json!(defaults::LEAGUE_PRECISION)),
+    .or(|| json!(defaults::PRECISION)),
     key(
         "concurrency",
         Whole(1, 1024),
@@ -232,8 +238,11 @@ const TUNE: Shape = Table(&[
     key("method", Word(&["sweep", "round-robin", "race", "spsa", "model"]), "How values are tried")
         .or(|| json!(defaults::TUNE_METHOD)),
     key("against", Text, "The fixed opponent"),
-    key("measure", Word(&["score", "margin"]), "What the search maximizes")
-        .or(|| json!(crate::stats::Criterion::default())),
+    key(
+        "measure",
+        Word(&["score", "margin"]),
+        "What the search maximizes. Default: the run's `measure`",
+    ),
     key("options", Open(&[], &RANGE), "The options to tune"),
     key("options_file", Text, "More of them, as in OpenBench's list for SPSA"),
     key("confirmation_pairs", PAIRS, "Pairs in the confirmation match. Default: as `pairs`"),

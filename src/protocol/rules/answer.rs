@@ -7,8 +7,9 @@ use joust_core::text::quoted;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::plan::Description;
+use crate::plan::{Description, largest_margin};
 use crate::player::{Ending, Prompt};
+use crate::stats::Criterion;
 
 const LONGEST_NAME: usize = 200;
 const LONGEST_REASON: usize = 500;
@@ -21,6 +22,8 @@ pub(super) struct Answer {
     hidden: Option<bool>,
     sides: Option<[String; 2]>,
     margin_unit: Option<String>,
+    measure: Option<Criterion>,
+    points_range: Option<[f64; 2]>,
     turn: Option<Vec<Mover>>,
     over: Option<Over>,
     picture: Option<String>,
@@ -48,7 +51,7 @@ pub(super) enum State {
 
 impl Answer {
     pub(super) fn description(self) -> Result<Description, String> {
-        let Self { name, hidden, sides, margin_unit, .. } = self;
+        let Self { name, hidden, sides, margin_unit, measure, points_range, .. } = self;
         let name = name.ok_or("the answer to `hello` needs the game's `name`")?;
         let sides = sides.unwrap_or_else(|| ["First", "Second"].map(str::to_owned));
         let is_name = |text: &String| {
@@ -61,7 +64,10 @@ impl Answer {
                 "`name`, `sides` and `margin_unit` take 1 to {LONGEST_NAME} characters on one line"
             ));
         }
-        Ok(Description { name, hidden: hidden.unwrap_or(false), sides, margin_unit })
+        let largest_margin = points_range.map(largest_margin).transpose();
+        let largest_margin = largest_margin.map_err(|reason| format!("`points_range` {reason}"))?;
+        let hidden = hidden.unwrap_or(false);
+        Ok(Description { name, hidden, sides, margin_unit, measure, largest_margin })
     }
 
     /// The state and its picture. `history` is for [`Prompt::history`].

@@ -3,16 +3,17 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use joust_core::{Invalid, Seed};
+use joust_core::{GameRecord, Invalid, Seed, Termination};
 
 use super::{RulesTrial, Table, replay, trial};
 use crate::error::Result;
 use crate::job::PlayedGame;
-use crate::plan::{Plan, RulesProgram};
+use crate::plan::{Definition, Plan, RulesProgram};
 use crate::player::{Fault, Position};
 use crate::protocol::rules::{RulesProcess, Session};
 use crate::referee::rules_error;
 use crate::referee::sitting::Sitting;
+use crate::stats::Criterion;
 
 pub(super) struct ProgramTable {
     rules: RulesProgram,
@@ -50,12 +51,31 @@ impl ProgramTable {
     }
 }
 
+/// What is wrong with a game's margin, in a run that goes by margins.
+fn misfit_margin(plan: &Plan, record: &GameRecord) -> Option<String> {
+    let Definition { measuring, goal, .. } = &plan.definition;
+    let is_tuned_by_margin = goal.tune().is_some_and(|tune| tune.measure == Criterion::Margin);
+    let is_won = record.termination == Termination::Normal && record.score != Some(0.5);
+    match (record.margin, measuring.largest_margin) {
+        (Some(margin), Some(largest)) if margin.abs() > largest => {
+            Some(format!("gave a `margin` of {margin}, which is beyond their `points_range`"))
+        }
+        (None, _) if is_won && (measuring.is_by_margin() || is_tuned_by_margin) => {
+            Some("ended a game without a `margin`, which `measure = \"margin\"` needs".to_owned())
+        }
+        _ => None,
+    }
+}
+
 impl Table for ProgramTable {
     fn play(&mut self, sitting: Sitting) -> Result<PlayedGame> {
         let plan = sitting.plan;
         let session = self.new_game(plan, sitting.job.seed, sitting.opening.start.as_deref());
         let mut session = session.map_err(|fault| rules_error(plan, fault))?;
         let game = sitting.play_on(&mut session, RulesProgram::bot_seed)?;
+        if let Some(reason) = misfit_margin(plan, &game.record) {
+            return Err(rules_error(plan, session.fault(&reason)));
+        }
         Ok(PlayedGame { trace: Some(session.finish()), ..game })
     }
 

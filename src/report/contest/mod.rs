@@ -85,7 +85,7 @@ fn entrants<'a>(figures: &'a Figures, definition: &'a Definition) -> Vec<Entrant
     let current = || figures.standings.iter().filter(|standing| !standing.retired);
     // Equal results share a rank. The fit leaves them equal only up to its rounding.
     let merit = |standing: &Standing| {
-        (standing.group, standing.elo.or(standing.score).map(|merit| (1e3 * merit).round()))
+        (standing.group, standing.score.map(|_| (1e3 * standing.merit()).round()))
     };
     let rank = |own| current().position(|other| merit(other) == merit(own)).map(|index| index + 1);
     let ranked = current().map(|standing| (standing, rank(standing)));

@@ -6,7 +6,7 @@ use joust_core::{Chart, Point, Series};
 
 use crate::competition::SprtState;
 use crate::plan::split_version;
-use crate::report::text::tables::shown_rating;
+use crate::report::text::tables::{rating_unit, shown_rating};
 use crate::standings::Figures;
 
 const MARGIN_BINS: i64 = 20;
@@ -80,7 +80,7 @@ pub(crate) fn versions(figures: &Figures) -> Option<Chart> {
     (series.len() > 0).then(|| Chart {
         title: "Rating by version".to_owned(),
         x_label: "version".to_owned(),
-        y_label: "Elo".to_owned(),
+        y_label: rating_unit(figures).to_owned(),
         series: series.collect(),
     })
 }

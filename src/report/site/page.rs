@@ -45,7 +45,7 @@ fn bars(figures: &Figures) -> Vec<Bar> {
     let rated = || shown.clone().map(|own| (own, tables::shown_rating(figures, own)));
     let ends = rated().flat_map(|(_, elo)| [elo.low, elo.value, elo.high]).flatten();
     let (least, most) = ends.fold((f64::MAX, f64::MIN), |(least, most), end| {
-        ((end - 1.0).min(least), (end + 1.0).max(most))
+        ((end - figures.one_elo).min(least), (end + figures.one_elo).max(most))
     });
     let place = |elo: f64| (3.0 + 94.0 * (elo - least) / (most - least)).round();
     let bars = rated().map(|(standing, elo)| {

@@ -19,7 +19,11 @@ impl<Item: Copy> Columns<Item> {
     /// Adds a column that numbers the rows from 1.
     pub(crate) fn ranked(self) -> Self {
         let ranks = 1..=self.items.len();
-        self.with_cells("#", ranks.map(|rank| rank.to_string().into()).collect())
+        self.with_ranks(ranks)
+    }
+
+    pub(crate) fn with_ranks(self, ranks: impl IntoIterator<Item = usize>) -> Self {
+        self.with_cells("#", ranks.into_iter().map(|rank| rank.to_string().into()).collect())
     }
 
     /// Adds a column of text.

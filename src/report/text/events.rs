@@ -122,6 +122,10 @@ impl Display for Warning {
             Self::Forfeit { pair, termination, reason } => {
                 &format!("pair {pair}: {} forfeit: {reason}", termination.name())
             }
+            Self::SameMoves { engines: [first, second], pairs } => &printable(&format!(
+                "{first} and {second} played the very same moves in their first {pairs} pairs; \
+                 if they should differ, check that each has the program and options that you meant"
+            )),
             Self::NotStarted { engine, cause } => {
                 let cause = cause.lines().next().unwrap_or_default();
                 &printable(&format!("{engine} is withdrawn: it {cause}"))

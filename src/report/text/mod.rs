@@ -1,6 +1,7 @@
 //! Sentences and tables, which the terminal and the page both show.
 
 pub(super) mod columns;
+pub(super) mod comparison;
 mod events;
 pub(super) mod notes;
 pub(crate) mod prose;

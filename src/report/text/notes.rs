@@ -1,10 +1,15 @@
 //! What the figures do not say by themselves.
 
-use super::prose::{MOST_NAMED, counted, interval, listed, percent, signed};
+use super::comparison::MORE_STARTS;
+use super::prose::{MOST_NAMED, counted, hundredths, interval, listed, percent, signed};
 use super::tables::{is_match, shown_rating};
 use crate::history::{LeagueState, RevisionChange};
 use crate::report::Summary;
-use crate::standings::Figures;
+use crate::standings::{Figures, Pairing};
+use crate::stats::Misfit;
+
+/// Repeated starts get a note once the pairs are worth less than this share of their number.
+const NOTABLE_DISCOUNT: f64 = 0.8;
 
 /// The notes that every kind of run may need.
 pub(crate) fn general(figures: &Figures) -> Vec<String> {
@@ -16,6 +21,14 @@ pub(crate) fn footnotes(summary: &Summary) -> Vec<String> {
     // A side that won or lost every game has no Elo, and gets a note of its own.
     let first_mover = summary.figures.first_mover.as_ref().filter(|mover| mover.elo.is_some());
     let first_mover = first_mover.map(|mover| {
+        if mover.is_fitted {
+            return format!(
+                "The engines had the sides unequally often, and the figures allow for that. {} is worth {} Elo (95%: {}).",
+                first_side(&summary.figures),
+                signed(mover.elo),
+                interval(mover.elo_low, mover.elo_high, signed),
+            );
+        }
         format!(
             "{} scored {}, whichever engine played it. Playing that side is worth {} Elo (95%: {}).",
             first_side(&summary.figures),
@@ -33,12 +46,34 @@ fn first_side(figures: &Figures) -> String {
         .map_or("The side that moves first".to_owned(), |side| format!("The {side} side"))
 }
 
+/// Where the ratings are not to be taken as they stand.
+pub(crate) fn ratings(figures: &Figures) -> Vec<String> {
+    let misfit = figures.misfit.map(|Misfit { engines, seen, expected }| {
+        let [engine, opponent] = engines.map(|engine| &figures.names[engine]);
+        let (verb, show): (_, fn(_) -> _) = match figures.measuring.is_by_margin() {
+            true => ("has a mean margin of", hundredths),
+            false => ("scored", percent),
+        };
+        format!(
+            "One rating for each engine does not explain the results, so the ranks depend on who \
+             played whom. For instance, {engine} {verb} {} against {opponent}, where the ratings expect {}.",
+            show(Some(seen)),
+            show(Some(expected)),
+        )
+    });
+    misfit.into_iter().chain(groups(figures)).collect()
+}
+
 /// Why some ratings cannot be compared.
-pub(crate) fn groups(figures: &Figures) -> Vec<String> {
+fn groups(figures: &Figures) -> Vec<String> {
     if figures.groups.len() < 2 || figures.games == 0 || is_match(figures) {
         return Vec::new();
     }
     let mut notes = vec!["Ratings can be compared only within a group.".to_owned()];
+    if figures.groups.iter().any(|group| group.anchor.is_some() && group.offset != 0.0) {
+        notes[0] += " Where one group won every game against another, they are listed as far apart as \
+                     one further drawn pair would leave them. The true gap may be far larger.";
+    }
     for (number, group) in (1..).zip(&figures.groups).take(2 * MOST_NAMED) {
         let apart = figures.groups.iter().any(|other| other.island != group.island);
         let facts = [
@@ -69,7 +104,18 @@ fn caveats(figures: &Figures) -> Vec<String> {
         };
         notes.push(format!(
             "{count}: the same engines met the same opening again, and did not vary their play. \
-             Replays are not counted as new evidence; use a book with more openings."
+             Replays are not counted as new evidence; {MORE_STARTS}."
+        ));
+    }
+    let is_discounted = |own: &&Pairing| {
+        own.extra_first_moves == 0 && own.effective_pairs < NOTABLE_DISCOUNT * own.pairs() as f64
+    };
+    let discounted = || figures.pairings.iter().filter(is_discounted);
+    if discounted().next().is_some() {
+        notes.push(format!(
+            "Pairs from the same start ended alike so often that {} count as {:.0} independent ones; {MORE_STARTS}.",
+            counted(discounted().map(Pairing::pairs).sum::<u64>(), "pair"),
+            discounted().map(|own| own.effective_pairs).sum::<f64>(),
         ));
     }
     if let Some(score @ (0.0 | 1.0)) = figures.first_mover.as_ref().and_then(|mover| mover.score) {
@@ -122,7 +168,22 @@ fn withheld(figures: &Figures) -> Vec<String> {
     // Results alone, as read from some records, have no margins to miss.
     let cut_short =
         figures.pairings.iter().any(|pairing| pairing.margins > 0) || figures.run.is_stored;
-    if figures.margin_unit.is_some() && cut_short && !partial.is_empty() {
+    if figures.measuring.is_by_margin() {
+        let worst = match figures.measuring.largest_margin {
+            Some(_) => "the worst result that the rules allow",
+            None => "the worst result seen in any game",
+        };
+        if !partial.is_empty() {
+            notes.push(format!("A game that was resigned or forfeited counts as {worst}."));
+        }
+        if figures.measuring.largest_margin.is_none() && figures.games > 0 {
+            notes.push(
+                "The range of points is not known, so the intervals are approximate: rare large \
+                 losses may not have shown yet."
+                    .to_owned(),
+            );
+        }
+    } else if figures.margin_unit.is_some() && cut_short && !partial.is_empty() {
         let (all, with_margin) = partial
             .iter()
             .fold((0, 0), |(all, with), pairing| (all + pairing.pairs(), with + pairing.margins));
@@ -152,8 +213,8 @@ fn withheld(figures: &Figures) -> Vec<String> {
 pub(crate) fn league(league: &LeagueState, figures: &Figures) -> Vec<String> {
     let (precision, playing) =
         (league.precision, || figures.standings.iter().filter(|standing| !standing.retired));
-    let too_wide =
-        playing().filter(|standing| shown_rating(figures, standing).radius() > Some(precision));
+    let wanted = Some(precision * figures.one_elo);
+    let too_wide = playing().filter(|standing| shown_rating(figures, standing).radius() > wanted);
     let too_wide: Vec<&String> = too_wide.map(|standing| &standing.engine).collect();
     if !figures.complete || too_wide.is_empty() {
         return Vec::from_iter(
@@ -164,13 +225,16 @@ pub(crate) fn league(league: &LeagueState, figures: &Figures) -> Vec<String> {
     let anchor_plays = playing().any(|standing| Some(&standing.engine) == figures.anchor.as_ref());
     let cause = match (league.capped, anchor_plays) {
         (true, _) => "the league has played all its `pairs`",
-        (_, true) => "the openings are used up against every opponent of similar strength",
+        (_, true) => &format!(
+            "the openings are used up against every opponent of similar strength; {MORE_STARTS}"
+        ),
         (_, false) => {
             "the anchor has retired and plays no more games; name another anchor under [rating]"
         }
     };
+    let unit = if figures.measuring.is_by_margin() { "normalized Elo" } else { "Elo" };
     vec![format!(
-        "These ratings are not known to ±{precision} Elo: {}. That is because {cause}.",
+        "These ratings are not known to ±{precision} {unit}: {}. That is because {cause}.",
         listed(too_wide)
     )]
 }

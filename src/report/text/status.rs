@@ -2,25 +2,42 @@
 
 use std::fmt;
 
-use super::prose::{counted, interval, rounded, signed};
+use super::prose::{counted, hundredths, interval, rounded, signed};
 use crate::competition::{Phase, Score};
 use crate::executor::Status;
 
 impl fmt::Display for Status {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let parts =
-            [self.score.as_ref().map(score), self.phase.as_ref().map(phase), self.executor.clone()];
+        // An SPRT has its own bounds to reach.
+        let is_sprt = matches!(self.phase, Some(Phase::Testing { .. }));
+        let clarity = self.score.as_ref().filter(|_| !is_sprt).map(clarity);
+        let parts = [
+            self.score.as_ref().map(score),
+            clarity,
+            self.phase.as_ref().map(phase),
+            self.executor.clone(),
+        ];
         formatter.write_str(&parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
     }
 }
 
-fn score(Score { engine, opponents, games, elo }: &Score) -> String {
-    let elo = elo.value.map_or(String::new(), |value| {
-        format!(", Elo {} ({})", signed(Some(value)), interval(elo.low, elo.high, signed))
-    });
-    let against = if *opponents > 1 { " against the others" } else { "" };
-    let [losses, draws, wins] = games;
-    format!("{engine}{against}: W-D-L {wins}-{draws}-{losses}{elo}")
+fn score(score: &Score) -> String {
+    let Score { engine, games: [losses, draws, wins], lead, .. } = score;
+    let against = if score.opponents > 1 { " against the others" } else { "" };
+    let mut text = format!("{engine}{against}: W-D-L {wins}-{draws}-{losses}");
+    if lead.value.is_some() {
+        let name = if score.is_by_margin { "margin" } else { "Elo" };
+        let show = if score.is_by_margin { hundredths } else { signed };
+        text += &format!(", {name} {} ({})", show(lead.value), interval(lead.low, lead.high, show));
+    }
+    if score.replays > 0 {
+        text += &format!(", {}", counted(score.replays, "replay"));
+    }
+    text
+}
+
+fn clarity(score: &Score) -> String {
+    if score.is_clear { "clear" } else { "not clear yet" }.to_owned()
 }
 
 fn phase(phase: &Phase) -> String {

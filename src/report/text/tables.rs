@@ -62,7 +62,7 @@ pub(crate) fn legend(title: &str) -> &'static str {
 
 /// Whether two engines only played each other, so that the verdict gives the one Elo figure.
 pub(crate) fn is_match(figures: &Figures) -> bool {
-    matches!(figures.kind, RunKind::Ratings | RunKind::Sprt(_))
+    matches!(figures.kind, RunKind::Ratings | RunKind::Sprt(_) | RunKind::UntilClear { .. })
         && matches!((&figures.standings[..], &figures.pairings[..]), ([_, _], [_]))
         && figures.anchor.is_none()
 }
@@ -84,22 +84,48 @@ impl Standing {
 /// The rating that people are shown for an engine. Of two engines without an anchor, the one that
 /// is listed second serves as one, so the other has the whole difference.
 pub(crate) fn shown_rating(figures: &Figures, standing: &Standing) -> Estimate {
+    let is_by_margin = figures.measuring.is_by_margin();
     match (&figures.anchor, &figures.pairings[..]) {
         (None, [only]) if figures.standings.len() == 2 => {
             match only.engines[0] == standing.engine {
-                true => Estimate { value: only.elo, low: only.elo_low, high: only.elo_high },
+                true if is_by_margin => only.margin_estimate(),
+                true => only.elo_estimate(),
                 false => Estimate::around(0.0, 0.0),
             }
         }
+        _ if is_by_margin => Estimate {
+            value: standing.margin,
+            low: standing.margin_low,
+            high: standing.margin_high,
+        },
         _ => Estimate { value: standing.elo, low: standing.elo_low, high: standing.elo_high },
     }
+}
+
+/// What ratings are in: Elo, or the game's unit.
+pub(crate) fn rating_unit(figures: &Figures) -> &'static str {
+    if figures.measuring.is_by_margin() { margin_heading(figures) } else { "Elo" }
+}
+
+/// Each standing's rank. It counts only the engines that the games put above it.
+fn ranks(figures: &Figures) -> Vec<usize> {
+    let groups = figures.standings.chunk_by(|one, other| one.group == other.group);
+    let ranks_in = |group: &[Standing]| {
+        let above = figures.groups[group[0].group].engines_above;
+        above + 1..=above + group.len()
+    };
+    groups.flat_map(ranks_in).collect()
 }
 
 /// A shown rating and its interval, in words.
 pub(crate) fn rating_cells(figures: &Figures, elo: Estimate) -> [String; 2] {
     // Ratings on a known scale are no differences, and so have no sign.
     let is_absolute = figures.given.iter().any(|(_, elo)| *elo != 0.0);
-    let show = if is_absolute { |elo: Option<f64>| signed(elo).replace('+', "") } else { signed };
+    let show = match (figures.measuring.is_by_margin(), is_absolute) {
+        (true, _) => hundredths,
+        (false, true) => |elo: Option<f64>| signed(elo).replace('+', ""),
+        (false, false) => signed,
+    };
     [
         show(elo.value),
         if elo.radius() == Some(0.0) {
@@ -116,8 +142,8 @@ pub(crate) fn ratings(figures: &Figures, medium: Medium) -> Vec<Table> {
         Medium::Terminal if figures.pairings.len() > MOST_PAIRINGS => Vec::new(),
         _ => figures.pairings.iter().take(MOST_ROWS).collect(),
     };
-    let between_two =
-        vec![pairings(PAIRINGS, &listed, !is_match(figures)), margins(figures, &listed)];
+    let with_elo = !is_match(figures) && !figures.measuring.is_by_margin();
+    let between_two = vec![pairings(PAIRINGS, &listed, with_elo), margins(figures, &listed)];
     if is_match(figures) {
         return between_two;
     }
@@ -128,11 +154,11 @@ fn standings(figures: &Figures) -> Table {
     let is_grouped = figures.standings.iter().any(|standing| standing.group > 0);
     let rating = |standing| rating_cells(figures, shown_rating(figures, standing));
     let columns = Columns::new("Standings", &figures.standings)
-        .ranked()
+        .with_ranks(ranks(figures))
         .text("engine", Standing::label)
         .optional("commit", |standing| standing.commit.as_deref().map(short_commit))
         .optional("group", |standing| is_grouped.then_some(standing.group + 1))
-        .text("Elo", |standing| rating(standing)[0].clone())
+        .text(rating_unit(figures), |standing| rating(standing)[0].clone())
         .text("95% interval", |standing| rating(standing)[1].clone());
     with_results(columns, figures)
 }

@@ -1,11 +1,12 @@
 //! The result of a run in a sentence or two.
 
+use super::comparison::{MORE_STARTS, beside_test, comparison, more_pairs, outlook, why_unplanned};
 use super::prose::{counted, interval, listed, percent, signed};
 use crate::competition::SprtState;
 use crate::history::SwissPlace;
 use crate::plan::Engine;
 use crate::report::annotations::period;
-use crate::standings::{Figures, Pairing};
+use crate::standings::{Doubt, Figures, Pairing};
 use crate::stats::Verdict;
 
 const MOST_CLEAR_RESULTS: usize = 3;
@@ -28,97 +29,75 @@ pub(crate) fn swiss(leader: &SwissPlace, figures: &Figures) -> String {
     format!("{engine} {verb} the Swiss with {}. {}", counted(points, "point"), strongest(figures))
 }
 
-/// The Elo difference with its interval, from the side of the engine with this index.
-fn difference(pairing: &Pairing, side: usize) -> String {
-    let [elo, low, high] = match side {
-        0 => [pairing.elo, pairing.elo_low, pairing.elo_high],
-        _ => [pairing.elo, pairing.elo_high, pairing.elo_low].map(|elo| elo.map(|elo| -elo)),
-    };
-    match elo {
-        Some(_) => format!("{} Elo (95%: {})", signed(elo), interval(low, high, signed)),
-        None => {
-            format!("a lead of at least {} Elo with 95% confidence", signed(low))
-        }
-    }
-}
-
-/// Which of two engines is stronger, by how much, and how surely.
-pub(crate) fn comparison(pairing: &Pairing) -> String {
-    let [first, second] = &pairing.engines;
-    match &pairing.stronger {
-        Some(engine) => {
-            let side = usize::from(engine != first);
-            let sweep = if pairing.elo.is_none() { "it scored 100%, which is " } else { "" };
-            let weaker = &pairing.engines[1 - side];
-            format!("{engine} is stronger than {weaker}: {sweep}{}", difference(pairing, side))
-        }
-        None if pairing.elo.is_none() => {
-            let pairs = counted(pairing.pairs(), "pair");
-            format!("{}, but {pairs} cannot rule out luck", measurement(pairing))
-        }
-        None => format!("{first} and {second} cannot be told apart: {}", measurement(pairing)),
-    }
-}
-
-/// What was measured of the first engine. A score of 0% or 100% has no Elo.
-fn measurement(pairing: &Pairing) -> String {
-    let [first, second] = &pairing.engines;
-    match (pairing.elo, pairing.elo_low) {
-        (Some(_), _) => format!("{first} is measured at {}", difference(pairing, 0)),
-        (None, Some(_)) => format!("{first} has scored 100% against {second}"),
-        (None, None) => format!("{second} has scored 100% against {first}"),
-    }
-}
-
-fn more_pairs(count: u64) -> String {
-    let count = super::prose::forecast(count);
-    format!("About {count} more {}", if count == 1 { "pair" } else { "pairs" })
-}
-
-/// What it would take to decide a pairing.
-fn outlook(pairing: &Pairing) -> String {
-    let fresh = if pairing.replays > 0 { ", on new openings," } else { "" };
-    match (&pairing.stronger, pairing.pairs_to_settle) {
-        (Some(_), _) => String::new(),
-        (None, Some(pairs)) => format!(
-            " {}{fresh} would probably settle it, if the difference is as measured.",
-            more_pairs(pairs)
-        ),
-        (None, None) => {
-            format!(" {}{fresh} would halve the interval.", more_pairs(3 * pairing.pairs()))
-        }
-    }
-}
-
 pub(crate) fn rated(first: &Pairing, figures: &Figures) -> String {
     let games = counted(figures.games, "game");
     let [top, second, rest @ ..] = &figures.standings[..] else { return strongest(figures) };
     if rest.is_empty() {
-        return format!("After {games}, {}.{}", comparison(first), outlook(first));
+        return format!("After {games}, {}.{}", comparison(first, figures), outlook(first));
     }
-    let (engine, score) = (&top.engine, percent(top.score));
+    let engine = &top.engine;
+    let score = match figures.measuring.is_by_margin() {
+        true => " by margin".to_owned(),
+        false => format!(", scoring {}", percent(top.score)),
+    };
     if figures.winner.as_ref() == Some(engine) {
-        return format!(
-            "After {games}, {engine} is stronger than each of the others, scoring {score}."
-        );
+        return format!("After {games}, {engine} is stronger than each of the others{score}.");
     }
     let undecided = format!("After {games}, no engine is clearly ahead of all the others.");
+    let head_to_head = |pairing| format!(" Head to head, {}.", comparison(pairing, figures));
     if figures.groups.iter().filter(|group| !group.was_swept).count() > 1 {
         let clear = figures.pairings.iter().filter(|pairing| pairing.stronger.is_some());
-        let clear = clear.take(MOST_CLEAR_RESULTS);
-        let clear: String = clear.map(|it| format!(" Head to head, {}.", comparison(it))).collect();
+        let clear: String = clear.take(MOST_CLEAR_RESULTS).map(head_to_head).collect();
         return format!("{undecided} The games do not put the groups in one order.{clear}");
     }
-    let top_rating = top.elo.map(|_| format!(" {engine} has the top rating, scoring {score}."));
-    let leaders = [engine, &second.engine];
-    let direct = figures
-        .pairings
-        .iter()
-        .find(|pairing| leaders.iter().all(|name| pairing.engines.contains(name)));
-    let direct = direct.filter(|pairing| pairing.stronger.is_none());
-    let direct = direct
-        .map(|pairing| format!(" Head to head, {}.{}", comparison(pairing), outlook(pairing)));
-    undecided + &top_rating.unwrap_or_default() + &direct.unwrap_or_default()
+    if figures.includes_first_move {
+        return format!(
+            "{undecided} The engines had the sides unequally often, in such a way that the first \
+             mover's advantage cannot be told from strength."
+        );
+    }
+    if !figures.cycles.is_empty() {
+        return undecided;
+    }
+    let mut top_rating = String::new();
+    if top.margin.or(top.elo).is_some() {
+        top_rating = format!(" {engine} has the top rating{score}.");
+    }
+    let own = || figures.pairings.iter().filter(|pairing| pairing.engines.contains(engine));
+    let contested = own().find(|it| matches!(it.doubt, Some(Doubt::MarginDisagrees(_))));
+    let lost = own().find(|it| it.stronger.as_ref().is_some_and(|stronger| stronger != engine));
+    let direct = own().find(|it| it.stronger.is_none() && it.engines.contains(&second.engine));
+    let detail = match contested.or(lost).or(direct) {
+        _ if figures.has_early_winner => {
+            format!(" The lead of {engine} is not clear yet, as {}.", why_unplanned(figures))
+        }
+        Some(pairing) => head_to_head(pairing) + &outlook(pairing),
+        None => String::new(),
+    };
+    undecided + &top_rating + &detail
+}
+
+/// The engines that beat each other in a circle, which no ranking can show.
+pub(crate) fn cycles(figures: &Figures) -> String {
+    let sentence = |cycle: &Vec<String>| {
+        let winners = cycle.iter().zip(cycle.iter().cycle().skip(1));
+        let wins = Vec::from_iter(winners.map(|(winner, loser)| format!("{winner} beats {loser}")));
+        format!(" The results form a cycle, which no ratings can explain: {}.", wins.join(", "))
+    };
+    figures.cycles.iter().take(MOST_CLEAR_RESULTS).map(sentence).collect()
+}
+
+/// A result from a few starts says nothing of the others.
+pub(crate) fn starts(figures: &Figures) -> String {
+    let busiest = figures.pairings.iter().max_by_key(|pairing| pairing.openings);
+    let has_few = |own: &Pairing| {
+        own.holds_only_for_its_starts && Some(own.openings) == busiest.map(|it| it.openings)
+    };
+    match figures.pairings.iter().find(|own| has_few(own)).map(|own| own.openings) {
+        None => String::new(),
+        Some(1) => " This holds for the one start that was played.".to_owned(),
+        Some(count) => format!(" This holds for the {count} starts that were played."),
+    }
 }
 
 fn strongest(figures: &Figures) -> String {
@@ -152,15 +131,11 @@ pub(crate) fn tested(sprt: &SprtState, pairing: &Pairing, figures: &Figures) -> 
     let [engine, opponent] = &pairing.engines;
     let test = sprt.test;
     let games = counted(figures.games, "game");
-    let measured = match (pairing.elo, &pairing.stronger) {
-        (None, Some(ahead)) => {
-            let lead = difference(pairing, usize::from(ahead != engine));
-            format!("{}, which is {lead}", measurement(pairing))
-        }
-        _ => measurement(pairing),
-    };
-    let h0 = format!("H0 (a gain of at most {} {} Elo)", test.elo0 + 0.0, test.model.name());
-    let h1 = format!("H1 (a gain of at least {} {} Elo)", test.elo1 + 0.0, test.model.name());
+    let measured = beside_test(pairing, figures);
+    let of_margin = if figures.measuring.is_by_margin() { " of the margin" } else { "" };
+    let unit = format!("{} Elo{of_margin}", test.model.name());
+    let h0 = format!("H0 (a gain of at most {} {unit})", test.elo0 + 0.0);
+    let h1 = format!("H1 (a gain of at least {} {unit})", test.elo1 + 0.0);
     // The narrower type hides the error of multiplying by 100.
     let [alpha, beta] = [test.alpha, test.beta].map(|rate| (100.0 * rate) as f32);
     let decided = |result: &str, accepted: &str, rejected: &str| {
@@ -172,7 +147,7 @@ pub(crate) fn tested(sprt: &SprtState, pairing: &Pairing, figures: &Figures) -> 
     };
     let outlook = match sprt.pairs_to_go {
         Some(pairs) => format!("{} would probably settle it", more_pairs(pairs)),
-        None => "The test needs a book with more openings".to_owned(),
+        None => format!("The test needs more starts; {MORE_STARTS}"),
     };
     let supply = if sprt.pairs_to_go.is_some() { "pairs" } else { "openings" };
     match sprt.verdict {

@@ -3,10 +3,10 @@
 use joust_core::Options;
 
 use crate::plan::{Method, assignments};
+use crate::report::text::comparison::comparison;
 use crate::report::text::prose::{
     MOST_NAMED, counted, forecast, hundredths, interval, listed, percent,
 };
-use crate::report::text::verdict::comparison;
 use crate::standings::{Figures, Tuning};
 use crate::stats::Criterion;
 
@@ -34,7 +34,7 @@ pub(crate) fn verdict(tuning: &Tuning, figures: &Figures) -> String {
         format!("Best for {engine}, though not proven better than {start}: {best}.")
     };
     confirmation.iter().fold(advice, |advice, pairing| {
-        format!("{advice} In the confirmation match, {}.", comparison(pairing))
+        format!("{advice} In the confirmation match, {}.", comparison(pairing, figures))
     })
 }
 
@@ -121,12 +121,6 @@ pub(crate) fn notes(tuning: &Tuning, figures: &Figures) -> Vec<String> {
         }));
     }
     notes.extend(letdown(tuning, figures));
-    if tuning.tune.measure == Criterion::Margin
-        && tuning.candidates.iter().all(|candidate| candidate.margin.is_none())
-        && figures.complete
-    {
-        notes.push("Some games had no margin, so the search compared scores instead.".to_owned());
-    }
     if figures.run.openings == Some(1) {
         notes.push(
             "The book has only one opening, so the confirmation match has to reuse it.".to_owned(),

@@ -6,6 +6,8 @@ use statrs::distribution::Beta;
 use statrs::function::factorial::ln_factorial;
 
 use super::*;
+use crate::stats::Counts;
+use crate::stats::elo::CELL_SCORES;
 use crate::stats::simulation::seeded;
 
 const MOST_ENUMERATED: u64 = 12;
@@ -54,8 +56,8 @@ fn draw(chances: [f64; 5], generator: &mut Generator) -> usize {
 /// say, and that they are never within 0.75 standard errors of the mean, which spares most of the work.
 fn excludes(counts: Counts, score: f64) -> bool {
     let (mean, error) = mean_and_error(counts);
-    (mean - error > score && p_value(counts, score).unwrap() < TAIL)
-        || (mean + error < score && p_value(counts.reversed(), 1.0 - score).unwrap() < TAIL)
+    (mean - error > score && p_value(&counts.into(), score).unwrap() < TAIL)
+        || (mean + error < score && p_value(&counts.reversed().into(), 1.0 - score).unwrap() < TAIL)
 }
 
 fn mean_and_error(counts: Counts) -> (f64, f64) {
@@ -115,9 +117,9 @@ fn the_interval_covers_the_truth_at_every_size() {
 #[test]
 fn wins_and_losses_alone_give_clopper_and_pearsons_bound() {
     for (wins, losses) in [(1, 0), (3, 7), (60, 4), (65, 0), (1, 99), (5000, 3), (600, 400)] {
-        let bound = lower_bound(Counts([losses, 0, 0, 0, wins])).unwrap();
+        let bound = lower_bound(&Counts([losses, 0, 0, 0, wins]).into()).unwrap();
         let tail = Beta::new(wins as f64, losses as f64 + 1.0).unwrap().cdf(bound);
-        let allowed = if wins + losses <= MOST_EXACT { 1e-9 } else { 1e-3 };
+        let allowed = if wins + losses <= MOST_EXACT as u64 { 1e-9 } else { 1e-3 };
         assert!((tail - TAIL).abs() < allowed, "{wins} to {losses}: {tail}");
     }
 }
@@ -126,7 +128,7 @@ fn wins_and_losses_alone_give_clopper_and_pearsons_bound() {
 fn the_bound_is_a_quantile_of_dirichlet_means() {
     let mut generator = Seed(4).generator();
     for counts in [[0, 0, 0, 1, 2], [1, 4, 10, 6, 2], [0, 0, 90, 3, 0], [2, 30, 70, 41, 5]] {
-        let bound = lower_bound(Counts(counts)).unwrap();
+        let bound = lower_bound(&Counts(counts).into()).unwrap();
         let below = (0..40_000).filter(|_| {
             let shape = |cell: usize| (counts[cell] + u64::from(cell == 0)) as f64;
             let mut weight = |cell| {
@@ -145,7 +147,7 @@ fn check(counts: Counts) {
         [score.low.unwrap(), score.high.unwrap()]
     };
     let ([low, high], (mean, error), los) =
-        (bounds(counts), mean_and_error(counts), counts.los().unwrap().unwrap());
+        (bounds(counts), mean_and_error(counts), Samples::from(counts).los().unwrap().unwrap());
     assert!(low <= (mean - error).max(0.0) && (mean + error).min(1.0) <= high, "{counts:?}");
     assert_eq!([low > 0.5, high < 0.5], [los > 1.0 - TAIL, los < TAIL], "{counts:?}");
     assert_eq!(low > 0.5 || high < 0.5, excludes(counts, 0.5), "{counts:?}");
@@ -157,7 +159,7 @@ fn check(counts: Counts) {
         assert!(
             better_low >= low
                 && better_high >= high
-                && better.los().unwrap().unwrap() >= los - 1e-12,
+                && Samples::from(better).los().unwrap().unwrap() >= los - 1e-12,
             "{counts:?} to {better:?}"
         );
     }
@@ -180,6 +182,18 @@ proptest! {
     }
 
     #[test]
+    fn discounted_counts_have_an_interval_around_their_mean(
+        cells in prop::array::uniform5(prop_oneof![Just(0), 0..3_u64, 0..100_000_u64]),
+        worth in prop_oneof![1.0..3.0, 1.0..1000.0],
+    ) {
+        prop_assume!(cells != [0; 5]);
+        let samples = Samples::from(Counts(cells)).worth(worth);
+        let score = samples.estimate()?;
+        prop_assert!((score.low.unwrap()..=score.high.unwrap() + 1e-12).contains(&samples.mean()), "{score:?}");
+        prop_assert!((0.0..=1.0).contains(&samples.los()?.unwrap()));
+    }
+
+    #[test]
     fn counts_of_any_size_have_an_interval_around_their_mean(
         cells in prop::array::uniform5(prop_oneof![Just(0), Just(0), 0..3_u64, 0..100_000_u64, 0..=1_000_000_000_000_u64]),
     ) {
@@ -187,6 +201,6 @@ proptest! {
         let counts = Counts(cells);
         let score = counts.score()?;
         prop_assert!((score.low.unwrap()..=score.high.unwrap()).contains(&counts.mean()), "{score:?}");
-        prop_assert!((0.0..=1.0).contains(&counts.los()?.unwrap()));
+        prop_assert!((0.0..=1.0).contains(&Samples::from(counts).los()?.unwrap()));
     }
 }

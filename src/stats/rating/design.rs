@@ -3,12 +3,40 @@
 use nalgebra::DMatrix;
 
 use super::Fit;
-use super::fit::expected_score;
+use super::fit::{FAILURE, difference};
+use crate::stats::Solved;
 
 /// An interval's weight is this power of its width. The higher, the more only the widest count.
 const SHARPNESS: i32 = 6;
-/// Engines further apart than this score, about 1,200 Elo, tell nothing about each other.
-const LEAST_SCORE: f64 = 0.001;
+/// Engines whose samples tell less than this, about 1,200 Elo apart, tell nothing about each other.
+const LEAST_SLOPE: f64 = 0.001;
+
+impl Fit {
+    /// Each two places that tell something about each other, with what one sample of theirs tells.
+    fn possible_links(&self) -> impl Iterator<Item = ([usize; 2], f64)> {
+        let size = self.engines.len();
+        let places = (0..size).flat_map(move |one| (one + 1..size).map(move |other| [one, other]));
+        let links =
+            places.map(|places| (places, self.scale.slope(difference(&self.ratings, places))));
+        links.filter(|&(_, slope)| slope > LEAST_SLOPE)
+    }
+
+    /// Each engine but the anchors, with the share of its interval that would be left if every two
+    /// engines played `further` samples.
+    pub(crate) fn least_widths(
+        &self,
+        further: impl Fn([usize; 2]) -> f64,
+    ) -> Solved<Vec<(usize, f64)>> {
+        let mut information = self.information();
+        for (places, slope) in self.possible_links() {
+            let samples = further(places.map(|place| self.engines[place]));
+            information.edges.push((places, slope * samples));
+        }
+        let least = information.inverse(&mut |_| {}).ok_or(FAILURE)?;
+        let share = |place: usize| (least[(place, place)] / self.inverse[(place, place)]).sqrt();
+        Ok((0..self.free()).map(|place| (self.engines[place], share(place))).collect())
+    }
+}
 
 /// Chooses samples one after another, each time to lower a weighted sum of variances most.
 /// Matrices go by the fit's places, and are symmetric.
@@ -26,10 +54,11 @@ pub(crate) struct Design<'a> {
 
 impl<'a> Design<'a> {
     /// `width` gives an engine's interval as a multiple of the one wanted, or 0 if that does not matter.
+    /// `worth` gives the samples that one more pair of two engines adds, or 0 if they may not meet.
     pub(crate) fn new(
         fit: &'a Fit,
         width: impl Fn(usize) -> f64,
-        may_meet: impl Fn([usize; 2]) -> bool,
+        worth: impl Fn([usize; 2]) -> f64,
     ) -> Self {
         let (size, free) = (fit.engines.len(), fit.inverse.nrows());
         let covariance = fit.inverse.clone().resize(size, size, 0.0);
@@ -41,14 +70,10 @@ impl<'a> Design<'a> {
                 .column_mut(place)
                 .scale_mut((width / widest).powi(SHARPNESS) / covariance[(place, place)]);
         }
-        let places = (0..size).flat_map(|one| (one + 1..size).map(move |other| [one, other]));
-        let candidates = places
-            .filter(|places| may_meet(places.map(|place| fit.engines[place])))
-            .filter_map(|places| {
-                let expected = expected_score(&fit.ratings, places);
-                (expected.min(1.0 - expected) > LEAST_SCORE)
-                    .then(|| (places, 1.0 / (expected * (1.0 - expected))))
-            });
+        let candidates = fit.possible_links().filter_map(|(places, slope)| {
+            let worth = worth(places.map(|place| fit.engines[place]));
+            (worth > 0.0).then(|| (places, 1.0 / (slope * worth)))
+        });
         Self {
             fit,
             scales: widths
@@ -71,9 +96,8 @@ impl<'a> Design<'a> {
             .all(|(place, scale)| scale * self.covariance[place * (size + 1)] <= 1.0)
     }
 
-    /// The engines that should play so many samples next. `play` is told, and says whether they
-    /// may be chosen again. `false` if no two can.
-    pub(crate) fn choose(&mut self, samples: u64, play: impl FnOnce([usize; 2]) -> bool) -> bool {
+    /// The engines that should play so many samples next, unless no two can.
+    pub(crate) fn choose(&mut self, samples: u64) -> Option<[usize; 2]> {
         let size = self.fit.engines.len();
         let of_gap = |matrix: &[f64], [a, b]: [usize; 2]| {
             matrix[a * size + a] + matrix[b * size + b] - 2.0 * matrix[a * size + b]
@@ -87,11 +111,7 @@ impl<'a> Design<'a> {
                 best = (Some(index), gain);
             }
         }
-        let Some(index) = best.0 else { return false };
-        let (places @ [a, b], noise) = self.candidates[index];
-        if !play(places.map(|place| self.fit.engines[place])) {
-            self.candidates.remove(index);
-        }
+        let (places @ [a, b], noise) = self.candidates[best.0?];
 
         // Sherman and Morrison's update of C, and what follows from it for C W C.
         let column = |matrix: &[f64]| -> Vec<f64> {
@@ -108,6 +128,6 @@ impl<'a> Design<'a> {
                 weighteds[column] -= cross * plain[column] + own * weighted[column];
             }
         }
-        true
+        Some(places.map(|place| self.fit.engines[place]))
     }
 }

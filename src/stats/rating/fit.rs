@@ -1,223 +1,220 @@
-//! Bradley-Terry ratings of engines that results tie together, and how sure they are.
+//! The likeliest ratings of engines that results tie together, and the first mover's advantage.
 
 use std::collections::HashMap;
-use std::f64::consts::LN_10;
 
 use nalgebra::{DMatrix, DVector};
 
 use super::matrix::Laplacian;
 use super::{Anchor, Encounter};
-use crate::stats::elo::Z95;
-use crate::stats::{Estimate, Solved, Unsolved};
+use crate::stats::{Estimate, Scale, Solved, Unsolved};
 
-pub(super) const ELO_PER_LOGIT: f64 = 400.0 / LN_10;
-const FAILURE: Unsolved = Unsolved("the ratings");
+pub(super) const FAILURE: Unsolved = Unsolved("the ratings");
 /// No step changes a gap by more than a logit, and given ratings may be 115 logits apart.
 const MOST_STEPS: usize = 1000;
 /// How far an engine's mean score may lie from the one that the ratings expect of it.
 const RESIDUAL: f64 = 1e-9;
 /// The share of a large fit's time that goes into the inverse.
-const INVERSE_SHARE: f64 = 0.75;
+pub(super) const INVERSE_SHARE: f64 = 0.75;
+/// The first mover's advantage is unknown once the results say less of it than this share of one sample.
+const LEAST_INFORMATION: f64 = 1e-4;
 
-/// Two engines that met, by their places in the fit.
-struct Link {
-    places: [usize; 2],
-    /// The first one's expected score.
-    expected: f64,
-    /// Its samples times the variance of a coin with that chance.
-    information: f64,
-    /// The variance of the sum of its samples.
-    scatter: f64,
+/// What a fit knows of the first mover's advantage.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum FirstMove {
+    /// The engines had the sides equally often, so it favoured none of them.
+    Shared,
+    /// The ratings allow for this advantage.
+    Worth(Estimate),
+    /// It cannot be told from strength, and so is part of the ratings.
+    Unknown,
+}
+
+/// An encounter, with its engines by their places in the fit and its results in the fit's unit.
+pub(super) struct Link {
+    pub(super) places: [usize; 2],
+    side: f64,
+    pub(super) samples: f64,
+    pub(super) mean: f64,
+    /// The sum of squared distances from that mean.
+    pub(super) scatter: f64,
+    /// The first engine's lead as fitted, with any advantage of its side.
+    pub(super) gap: f64,
+    /// The part of `side` that no ratings can stand in for.
+    pub(super) own_side: f64,
+}
+
+/// The first mover's advantage in a fit.
+pub(super) struct Advantage {
+    pub(super) value: f64,
+    pub(super) information: f64,
+    /// How far each free rating falls when the advantage is taken to be one more.
+    pub(super) pull: DVector<f64>,
 }
 
 pub(crate) struct Fit {
+    pub(super) scale: Scale,
     /// The engine at each place. Anchors come last.
     pub(super) engines: Vec<usize>,
-    /// In logits, by place.
+    /// By place.
     pub(super) ratings: Vec<f64>,
-    pub(crate) anchors: Vec<Anchor>,
+    pub(super) anchors: Vec<Anchor>,
     /// The inverse of the information, for the places before the anchors'.
     pub(super) inverse: DMatrix<f64>,
-    links: Vec<Link>,
+    pub(super) links: Vec<Link>,
+    pub(super) advantage: Option<Advantage>,
 }
 
-pub(super) fn expected_score(ratings: &[f64], [first, second]: [usize; 2]) -> f64 {
-    1.0 / (1.0 + (ratings[second] - ratings[first]).exp())
-}
-
-/// The variance of a coin with the expected score as its chance. It is above 0 at any odds.
-fn coin_variance(ratings: &[f64], [first, second]: [usize; 2]) -> f64 {
-    expected_score(ratings, [first, second]) * expected_score(ratings, [second, first])
-}
-
-fn information(ratings: &[f64], free: usize, encounters: &[Encounter]) -> Laplacian {
-    let edges = encounters.iter().map(|&Encounter { engines, counts }| {
-        (engines, counts.total() as f64 * coin_variance(ratings, engines))
-    });
-    Laplacian { free, edges: edges.collect() }
-}
-
-/// The points that each engine took beyond those expected, which is the likelihood's gradient.
-fn surpluses(ratings: &[f64], encounters: &[Encounter]) -> Vec<f64> {
-    let mut surpluses = vec![0.0; ratings.len()];
-    for &Encounter { engines: [first, second], counts } in encounters {
-        let [own, other] = [[first, second], [second, first]].map(|at| expected_score(ratings, at));
-        // In this form the points of a lopsided encounter keep their digits.
-        let surplus = counts.sum(|score| score * other - (1.0 - score) * own);
-        surpluses[first] += surplus;
-        surpluses[second] -= surplus;
-    }
-    surpluses
-}
-
-/// Newton's method, on the first `free` ratings.
-///
-/// A step is shortened until no gap changes by more than a logit. Over that distance the curvature
-/// grows by a factor of e at most, so each step gains over a quarter of what its slope promises.
-/// The log-likelihood is concave, so the steps converge to its maximum.
-fn maximise_likelihood(ratings: &mut [f64], free: usize, encounters: &[Encounter]) -> Solved<()> {
-    for _ in 0..MOST_STEPS {
-        let gradient = DVector::from_column_slice(&surpluses(ratings, encounters)[..free]);
-        let step = information(ratings, free, encounters).solve(gradient);
-        let at = |place: usize| step.get(place).copied().unwrap_or(0.0);
-        let gaps = encounters
-            .iter()
-            .map(|encounter| (at(encounter.engines[0]) - at(encounter.engines[1])).abs());
-        let longest = gaps.fold(0.0, f64::max);
-        ratings.iter_mut().zip(&step).for_each(|(rating, step)| *rating += step / longest.max(1.0));
-        if longest < 1e-7 {
-            break;
-        }
-    }
-    let mut samples = vec![0.0; ratings.len()];
-    for &Encounter { engines, counts } in encounters {
-        engines.into_iter().for_each(|engine| samples[engine] += counts.total() as f64);
-    }
-    let mut each = surpluses(ratings, encounters).into_iter().zip(samples).take(free);
-    each.try_for_each(|(surplus, samples)| FAILURE.unless_within(surplus, RESIDUAL * samples))
+/// By how much the first of two places is ahead. Those beyond the vector are anchors, and have 0.
+pub(super) fn difference(vector: &[f64], places: [usize; 2]) -> f64 {
+    let [first, second] = places.map(|place| vector.get(place).copied().unwrap_or(0.0));
+    first - second
 }
 
 impl Fit {
     /// The likeliest ratings of `members`, among which are the anchors and all who meet in `encounters`.
     pub(crate) fn new(
+        scale: Scale,
         members: &[usize],
-        encounters: &[Encounter],
+        encounters: &[&Encounter],
         anchors: &[Anchor],
         progress: &mut dyn FnMut(f64),
     ) -> Solved<Self> {
         let is_free = |engine: &usize| anchors.iter().all(|anchor| anchor.engine != *engine);
         let mut engines: Vec<usize> = members.iter().copied().filter(is_free).collect();
-        let free = engines.len();
         engines.extend(anchors.iter().map(|anchor| anchor.engine));
         let place_of: HashMap<usize, usize> = engines.iter().copied().zip(0..).collect();
-        let placed = |encounter: &Encounter| Encounter {
-            engines: encounter.engines.map(|engine| place_of[&engine]),
-            ..*encounter
+        let link = |Encounter { engines, samples, side }: &Encounter| Link {
+            places: engines.map(|engine| place_of[&engine]),
+            side: *side,
+            samples: samples.total(),
+            mean: samples.mean() / scale.result_unit(),
+            scatter: samples.scatter_around(samples.mean()) / scale.result_unit().powi(2),
+            gap: 0.0,
+            own_side: 0.0,
         };
-        let encounters: Vec<Encounter> = encounters.iter().map(placed).collect();
+        let mut fit = Self {
+            scale,
+            links: encounters.iter().copied().map(link).collect(),
+            engines,
+            ratings: Vec::new(),
+            anchors: anchors.to_vec(),
+            inverse: DMatrix::zeros(0, 0),
+            advantage: None,
+        };
+        fit.maximise_likelihood(fit.has_unequal_sides())?;
+        let inverse = fit.information().inverse(&mut |done| progress(INVERSE_SHARE * done));
+        fit.inverse = inverse.ok_or(FAILURE)?;
+        Ok(fit)
+    }
 
-        let given = anchors.iter().map(|anchor| anchor.elo / ELO_PER_LOGIT);
-        let mut ratings = vec![given.clone().sum::<f64>() / anchors.len() as f64; free];
-        ratings.extend(given);
-        maximise_likelihood(&mut ratings, free, &encounters)?;
-        let inverse = information(&ratings, free, &encounters)
-            .inverse(&mut |done| progress(INVERSE_SHARE * done))
-            .ok_or(FAILURE)?;
+    /// The number of places before the anchors'.
+    pub(super) fn free(&self) -> usize {
+        self.engines.len() - self.anchors.len()
+    }
 
-        // The scatter seen is used, which draws and paired openings make smaller than a coin's.
-        // The fit itself hides some, as much as the encounter's leverage, and that part is put
-        // back at its largest possible size.
-        let at = |row: usize, column: usize| inverse.get((row, column)).map_or(0.0, |entry| *entry);
-        let links = encounters.iter().map(|&Encounter { engines: places @ [a, b], counts }| {
-            let expected = expected_score(&ratings, places);
-            let coin = coin_variance(&ratings, places);
-            let leverage = counts.total() as f64 * coin * (at(a, a) + at(b, b) - 2.0 * at(a, b));
-            Link {
-                places,
-                expected,
-                information: counts.total() as f64 * coin,
-                scatter: counts.sum(|score| (score - expected).powi(2)) + leverage * coin,
+    pub(super) fn has_unequal_sides(&self) -> bool {
+        self.links.iter().any(|link| link.side != 0.0)
+    }
+
+    /// What a link's samples tell of its gap.
+    pub(super) fn weight(&self, link: &Link) -> f64 {
+        link.samples * self.scale.slope(link.gap)
+    }
+
+    /// The points that a link's first engine took beyond those expected.
+    pub(super) fn surplus(&self, link: &Link) -> f64 {
+        link.samples * self.scale.surplus(link.mean, link.gap)
+    }
+
+    pub(super) fn information(&self) -> Laplacian {
+        let edges = self.links.iter().map(|link| (link.places, self.weight(link)));
+        Laplacian { free: self.free(), edges: edges.collect() }
+    }
+
+    /// For each free place, the sum of `term` over its links, as that engine sees them.
+    fn sums(&self, term: impl Fn(&Link) -> f64) -> DVector<f64> {
+        let mut sums = vec![0.0; self.engines.len()];
+        for link in &self.links {
+            let term = term(link);
+            sums[link.places[0]] += term;
+            sums[link.places[1]] -= term;
+        }
+        DVector::from_column_slice(&sums[..self.free()])
+    }
+
+    /// Works out what the results say of the advantage, beyond what they say of the ratings.
+    fn separate_advantage(&mut self, information: &Laplacian, value: f64) -> Advantage {
+        let pull = information.solve(self.sums(|link| self.weight(link) * link.side));
+        for link in &mut self.links {
+            link.own_side = link.side - difference(pull.as_slice(), link.places);
+        }
+        let each = self.links.iter().map(|link| self.weight(link) * link.own_side.powi(2));
+        Advantage { value, information: each.sum(), pull }
+    }
+
+    /// Newton's method.
+    ///
+    /// A step is shortened until no gap changes by more than a logit. Over that distance the curvature
+    /// grows by a factor of e at most, so each step gains over a quarter of what its slope promises.
+    /// The log-likelihood is concave, so the steps converge to its maximum. The advantage may have
+    /// none, and then the information on it dwindles, and the fit is made without it.
+    fn maximise_likelihood(&mut self, with_advantage: bool) -> Solved<()> {
+        let given = self.anchors.iter().map(|anchor| anchor.rating / self.scale.rating_unit());
+        self.ratings = vec![given.clone().sum::<f64>() / self.anchors.len() as f64; self.free()];
+        self.ratings.extend(given);
+        self.advantage = None;
+        for link in &mut self.links {
+            link.gap = difference(&self.ratings, link.places);
+        }
+        let mut value = 0.0;
+        for _ in 0..MOST_STEPS {
+            let information = self.information();
+            let mut step = information.solve(self.sums(|link| self.surplus(link)));
+            let mut advantage_step = 0.0;
+            if with_advantage {
+                let advantage = self.separate_advantage(&information, value);
+                if advantage.information < LEAST_INFORMATION {
+                    return self.maximise_likelihood(false);
+                }
+                let slopes = self.links.iter().map(|link| self.surplus(link) * link.own_side);
+                advantage_step = slopes.sum::<f64>() / advantage.information;
+                step.axpy(-advantage_step, &advantage.pull, 1.0);
+                self.advantage = Some(advantage);
             }
-        });
-        let links = links.collect();
-        Ok(Self { engines, ratings, anchors: anchors.to_vec(), inverse, links })
+            let change =
+                |link: &Link| difference(step.as_slice(), link.places) + advantage_step * link.side;
+            let longest = self.links.iter().map(|link| change(link).abs()).fold(0.0, f64::max);
+            value += advantage_step / longest.max(1.0);
+            for (rating, step) in self.ratings.iter_mut().zip(&step) {
+                *rating += step / longest.max(1.0);
+            }
+            for link in &mut self.links {
+                link.gap = difference(&self.ratings, link.places) + value * link.side;
+            }
+            if longest < 1e-7 {
+                break;
+            }
+        }
+        self.check_residuals()
     }
 
-    /// Each engine with its Elo.
+    fn check_residuals(&self) -> Solved<()> {
+        let mut samples = vec![0.0; self.engines.len()];
+        for link in &self.links {
+            link.places.into_iter().for_each(|place| samples[place] += link.samples);
+        }
+        if self.advantage.is_some() {
+            let surplus = self.links.iter().map(|link| self.surplus(link) * link.side).sum();
+            FAILURE.unless_within(surplus, RESIDUAL * samples.iter().sum::<f64>())?;
+        }
+        let surpluses = self.sums(|link| self.surplus(link));
+        let mut each = surpluses.iter().zip(samples);
+        each.try_for_each(|(&surplus, samples)| FAILURE.unless_within(surplus, RESIDUAL * samples))
+    }
+
+    /// Each engine with its rating.
     pub(crate) fn ratings(&self) -> impl Iterator<Item = (usize, f64)> {
-        self.engines
-            .iter()
-            .zip(&self.ratings)
-            .map(|(&engine, logits)| (engine, logits * ELO_PER_LOGIT))
-    }
-
-    /// How far the rating at a place moves when each engine takes one more point.
-    fn influence(&self, place: usize) -> Vec<f64> {
-        let mut influence = vec![0.0; self.engines.len()];
-        let free = self.inverse.nrows();
-        if place < free {
-            influence[..free].copy_from_slice(self.inverse.column(place).as_slice());
-        }
-        influence
-    }
-
-    /// The interval of a figure with this influence, by the sandwich estimate. As with the bound
-    /// of one pairing, each end also allows for the one further sample that would move it most.
-    fn interval(&self, value: f64, influence: &[f64]) -> Estimate {
-        let (mut variance, mut down, mut up) = (0.0, 0.0_f64, 0.0_f64);
-        let (mut second, mut third) = (0.0, 0.0);
-        for &Link { places: [a, b], expected, information, scatter } in &self.links {
-            let slope = influence[a] - influence[b];
-            second += information * slope * slope;
-            third += information * slope.powi(3) * (1.0 - 2.0 * expected);
-            variance += scatter * slope * slope;
-            let (lost, won) = (-slope * expected, slope * (1.0 - expected));
-            (down, up) = (down.min(lost.min(won)), up.max(lost.max(won)));
-        }
-        // At long odds the information grows fast towards even ones, by this much of itself for
-        // each logit upwards. So that end lies nearer, and the other further out.
-        let growth = third / f64::max(second * second, f64::MIN_POSITIVE);
-        let radius = |further: f64, growth: f64| {
-            let plain = Z95 * (variance + further * further).sqrt();
-            let change = (growth.abs() * plain / 2.0).max(f64::MIN_POSITIVE);
-            let nearer = change.ln_1p() / change;
-            plain * if growth > 0.0 { nearer } else { 2.0 - nearer }
-        };
-        Estimate {
-            value: Some(value),
-            low: Some(value - radius(down, -growth)),
-            high: Some(value + radius(up, growth)),
-        }
-        .map(|logits| logits * ELO_PER_LOGIT)
-    }
-
-    /// Each engine's rating.
-    pub(super) fn estimates(
-        &self,
-        progress: &mut dyn FnMut(f64),
-    ) -> impl Iterator<Item = (usize, Estimate)> {
-        let free = self.inverse.nrows();
-        let fitted = (0..free).map(move |place| {
-            progress(INVERSE_SHARE + (1.0 - INVERSE_SHARE) * place as f64 / free as f64);
-            (self.engines[place], self.interval(self.ratings[place], &self.influence(place)))
-        });
-        fitted.chain(
-            self.anchors.iter().map(|anchor| (anchor.engine, Estimate::around(anchor.elo, 0.0))),
-        )
-    }
-
-    /// The best engine, if the interval of its lead over each other one lies above 0. Naming the
-    /// wrong one needs the true best to fail that test, so no correction for their number is due.
-    pub(super) fn clear_leader(&self) -> Option<usize> {
-        let mut places: Vec<usize> = (0..self.engines.len()).collect();
-        places.sort_by(|&a, &b| self.ratings[b].total_cmp(&self.ratings[a]));
-        let (&top, others) = places.split_first()?;
-        let own = self.influence(top);
-        let is_behind = |&other: &usize| {
-            let influence: Vec<f64> =
-                own.iter().zip(self.influence(other)).map(|(own, other)| own - other).collect();
-            self.interval(self.ratings[top] - self.ratings[other], &influence).low > Some(0.0)
-        };
-        others.iter().all(is_behind).then(|| self.engines[top])
+        let ratings = self.ratings.iter().map(|rating| rating * self.scale.rating_unit());
+        self.engines.iter().copied().zip(ratings)
     }
 }

@@ -26,13 +26,31 @@ const USUAL_DISPERSION: f64 = 0.4;
 const LONGEST_LEAD: f64 = 8.0;
 const DRAWS_FOR_INTERVALS: usize = 400;
 
-/// What a result is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+/// What engines are compared by.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    serde::Serialize,
+    serde::Deserialize,
+    clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Criterion {
+    /// Wins, draws and losses
     #[default]
     Score,
+    /// By how much games are won and lost
     Margin,
+}
+
+impl Criterion {
+    pub(crate) fn name(self) -> &'static str {
+        if self == Self::Score { "score" } else { "margin" }
+    }
 }
 
 /// The results of one point against the fixed opponent, or against another point.

@@ -2,13 +2,14 @@
 //! hypothesis is represented by the likeliest distribution over the cells that satisfies it.
 
 mod hypothesis;
+mod margin;
 
 use serde::{Deserialize, Serialize};
 
 use self::hypothesis::Hypothesis;
 use super::elo::{NORMALIZED_SCALE, score_of};
 use super::tilt::{Tilt, dot};
-use super::{Counts, Solved};
+use super::{Counts, Samples, Scale, Solved};
 
 /// The scale on which the hypotheses are stated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -96,38 +97,53 @@ impl Sprt {
     }
 
     /// The log-likelihood ratio of H1 to H0, where a sample is this many games.
-    pub(crate) fn llr(&self, counts: Counts, games_per_sample: u32) -> Solved<f64> {
-        if counts.total() == 0 {
+    pub(crate) fn llr(&self, samples: &Samples, games_per_sample: u32) -> Solved<f64> {
+        if samples.total() == 0.0 {
             return Ok(0.0);
         }
-        let (total, seen) = counts.shares();
+        if samples.scale != Scale::Score {
+            return Ok(margin::llr(samples, self.t_values(games_per_sample)));
+        }
+        let (total, seen) = samples.shares();
         let [h0, h1] = self.fits(&seen, games_per_sample)?;
         Ok(total * (h0.cost - h1.cost))
     }
 
+    /// The mean lead of a sample under each normalized hypothesis, in standard deviations.
+    fn t_values(&self, games_per_sample: u32) -> [f64; 2] {
+        [self.elo0, self.elo1]
+            .map(|elo| elo / NORMALIZED_SCALE * f64::from(games_per_sample).sqrt())
+    }
+
     fn fits(&self, seen: &[f64; 5], games_per_sample: u32) -> Solved<[Tilt; 2]> {
-        let hypothesis = |elo: f64| match self.model {
-            Model::Logistic => Hypothesis::Score(score_of(elo)),
-            Model::Normalized => {
-                Hypothesis::TValue(elo / NORMALIZED_SCALE * f64::from(games_per_sample).sqrt())
-            }
+        let [h0, h1] = match self.model {
+            Model::Logistic => [self.elo0, self.elo1].map(score_of).map(Hypothesis::Score),
+            Model::Normalized => self.t_values(games_per_sample).map(Hypothesis::TValue),
         };
-        Ok([hypothesis(self.elo0).fit(seen)?, hypothesis(self.elo1).fit(seen)?])
+        Ok([h0.fit(seen)?, h1.fit(seen)?])
     }
 
     /// The further samples that a verdict is expected to take, if results go on as they began.
     /// The ratio is taken for a Brownian motion between the two bounds.
-    pub(crate) fn expected_samples(&self, counts: Counts, games_per_sample: u32) -> Solved<f64> {
-        // One sample in each cell keeps the first few from passing for a trend.
-        let (_, seen) = counts.merged(Counts([1; 5])).shares();
-        let [h0, h1] = self.fits(&seen, games_per_sample)?;
-        // What a sample in each cell adds to the ratio.
-        let steps = std::array::from_fn(|cell| (h0.divisors[cell] / h1.divisors[cell]).ln());
-        let drift = dot(&seen, &steps);
-        let variance = dot(&seen, &steps.map(|step| (step - drift).powi(2)));
-        let llr = self.llr(counts, games_per_sample)?;
+    pub(crate) fn expected_samples(&self, samples: &Samples, games_per_sample: u32) -> Solved<f64> {
+        let [drift, variance] = match samples.scale {
+            Scale::Score => self.steps(samples, games_per_sample)?,
+            Scale::Margin { .. } => margin::steps(samples, self.t_values(games_per_sample)),
+        };
+        let llr = self.llr(samples, games_per_sample)?;
         let [lower, upper] = self.bounds();
         Ok(exit_time(drift, variance, [llr - lower, upper - llr]))
+    }
+
+    /// The mean and the variance of what a score adds to the ratio.
+    fn steps(&self, scores: &Samples, games_per_sample: u32) -> Solved<[f64; 2]> {
+        // One sample in each cell keeps the first few from passing for a trend.
+        let (_, seen) = scores.clone().merged(Counts([1; 5]).into()).shares();
+        let [h0, h1] = self.fits(&seen, games_per_sample)?;
+        let steps: [f64; 5] =
+            std::array::from_fn(|cell| (h0.divisors[cell] / h1.divisors[cell]).ln());
+        let drift = dot(&seen, &steps);
+        Ok([drift, dot(&seen, &steps.map(|step| (step - drift).powi(2)))])
     }
 }
 

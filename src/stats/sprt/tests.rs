@@ -14,7 +14,7 @@ fn test(model: Model, elo0: f64, elo1: f64) -> Sprt {
 fn wins_and_losses_alone_give_walds_binomial_ratio() {
     let (p0, p1) = (score_of(0.0), score_of(20.0));
     let wald = 600.0 * (p1 / p0).ln() + 400.0 * ((1.0 - p1) / (1.0 - p0)).ln();
-    let llr = test(Model::Logistic, 0.0, 20.0).llr(Counts([400, 0, 0, 0, 600]), 1).unwrap();
+    let llr = test(Model::Logistic, 0.0, 20.0).llr(&Counts([400, 0, 0, 0, 600]).into(), 1).unwrap();
     assert!((llr - wald).abs() < 1e-3, "{llr} against {wald}");
 }
 
@@ -22,7 +22,7 @@ fn run(sprt: &Sprt, truth: f64, generator: &mut Generator) -> Verdict {
     let mut counts = Counts::default();
     loop {
         counts.add(pair_score(truth, generator));
-        if let Some(verdict) = sprt.verdict(sprt.llr(counts, 2).unwrap()) {
+        if let Some(verdict) = sprt.verdict(sprt.llr(&counts.into(), 2).unwrap()) {
             return verdict;
         }
     }
@@ -33,7 +33,7 @@ fn error_rates_agree_with_alpha_and_beta() {
     let mut generator = Seed(2).generator();
     let mut large = Counts::default();
     (0..400_000).for_each(|_| large.add(pair_score(30.0, &mut generator)));
-    let normalized = large.normalized_elo(2).unwrap().value.unwrap();
+    let normalized = Samples::from(large).normalized(large.score().unwrap(), 2).value.unwrap();
     for sprt in [test(Model::Logistic, 0.0, 30.0), test(Model::Normalized, 0.0, normalized)] {
         let mut rate = |truth, wrong| {
             let errors = (0..1000).filter(|_| run(&sprt, truth, &mut generator) == wrong);
@@ -57,13 +57,13 @@ fn the_expected_length_is_that_of_simulated_tests() {
         let mut taken = 0;
         for _ in 0..300 {
             let mut counts = start;
-            while sprt.verdict(sprt.llr(counts, 2).unwrap()).is_none() {
+            while sprt.verdict(sprt.llr(&counts.into(), 2).unwrap()).is_none() {
                 counts.add(pair_score(truth, &mut generator));
                 taken += 1;
             }
         }
         let (expected, taken) =
-            (sprt.expected_samples(start, 2).unwrap(), f64::from(taken) / 300.0);
+            (sprt.expected_samples(&start.into(), 2).unwrap(), f64::from(taken) / 300.0);
         assert!((0.7..1.4).contains(&(expected / taken)), "{expected} for {taken} at {truth}");
     }
 }
@@ -100,14 +100,14 @@ fn counts_that_once_gave_a_wrong_ratio_give_the_right_one() {
         ([0, 1, 40, 1, 0], [100.0, 200.0], -13.640_517),
     ];
     for (cells, [elo0, elo1], right) in cases {
-        let llr = test(Model::Normalized, elo0, elo1).llr(Counts(cells), 2).unwrap();
+        let llr = test(Model::Normalized, elo0, elo1).llr(&Counts(cells).into(), 2).unwrap();
         assert!((llr - right).abs() < 1e-6, "{cells:?}: {llr}");
     }
 }
 
 /// Checks that both fits meet their hypotheses, and that mirroring everything negates the ratio.
 fn check(sprt: Sprt, counts: Counts, games_per_sample: u32) {
-    let (total, seen) = counts.shares();
+    let (total, seen) = Samples::from(counts).shares();
     let fits =
         sprt.fits(&seen, games_per_sample).unwrap_or_else(|_| panic!("{sprt:?}, {counts:?}"));
     let fitted = fits.map(|tilt| tilt.apply(&seen));
@@ -128,10 +128,14 @@ fn check(sprt: Sprt, counts: Counts, games_per_sample: u32) {
             "{sprt:?}, {counts:?}: {elo}, {shares:?}"
         );
     }
-    let llr =
-        total * dot(&seen, &std::array::from_fn(|cell| (fitted[1][cell] / fitted[0][cell]).ln()));
-    let mirrored =
-        test(sprt.model, -sprt.elo1, -sprt.elo0).llr(counts.reversed(), games_per_sample).unwrap();
+    let llr = total
+        * dot(
+            &seen,
+            &std::array::from_fn::<_, 5, _>(|cell| (fitted[1][cell] / fitted[0][cell]).ln()),
+        );
+    let mirrored = test(sprt.model, -sprt.elo1, -sprt.elo0)
+        .llr(&counts.reversed().into(), games_per_sample)
+        .unwrap();
     assert!(
         (llr + mirrored).abs() < 1e-12 * total.max(1.0),
         "{sprt:?}, {counts:?}: {llr}, {mirrored}"
@@ -203,6 +207,6 @@ proptest! {
         prop_assume!(counts.total() > 0);
         let sprt = test(model, shares[0] * widest, shares[1] * widest);
         check(sprt, counts, games_per_sample);
-        prop_assert!(sprt.expected_samples(counts, games_per_sample)? >= 0.0);
+        prop_assert!(sprt.expected_samples(&counts.into(), games_per_sample)? >= 0.0);
     }
 }

@@ -1,12 +1,16 @@
 """Checks of the JSON against the reference."""
 
+import math
 from collections import Counter
+from dataclasses import replace
 
-from reference import formats, match, ratings, run
-from reference.samples import by_pairing, is_exhausted, pairs_of
+from reference import evidence, formats, match, run
+from reference.evidence import Terms
+from reference.ratings import at_or_below
+from reference.samples import by_pairing, pairs_of
 
-from ..story import MAX_FAILURES
-from .compare import differences, interval_tolerance, ranked, rating_of
+from ..story import MAX_FAILURES, TESTS
+from .compare import differences, interval_tolerance, is_undiscounted, ranked, rating_of, tolerance_of
 
 
 def pairings_match_the_reference(scene):
@@ -18,20 +22,30 @@ def pairings_match_the_reference(scene):
         return
     yield from differences("the run", summary, {"games": len(scene.now.games)})
     matches = [summary[key] for key in ("confirmation", "retest") if summary.get(key)]
+    terms = Terms.of(scene.now.games)
     for actual in summary["pairings"] + matches:
-        expected = match.pairing(pairings[frozenset(actual["engines"])], *actual["engines"])
-        tolerance = interval_tolerance(sum(expected["pentanomial"]))
-        if expected["margin_low"] is not None:
-            # joust has Student's quantiles to 0.02%.
-            width = expected["margin_high"] - expected["margin_low"]
-            tolerance |= dict.fromkeys(("margin_low", "margin_high"), 1e-9 + 1e-4 * width)
+        met = pairings[frozenset(actual["engines"])]
+        expected = match.pairing(met, *actual["engines"], terms)
+        tolerance = tolerance_of(expected, terms)
         yield from differences(" against ".join(actual["engines"]), actual, expected, tolerance)
-    expected = match.first_mover(pairings)
-    if expected and summary["first_mover"]:
-        tolerance = interval_tolerance(sum(sum(own["pentanomial"]) for own in summary["pairings"]))
-        yield from differences("the first mover", summary["first_mover"], expected, tolerance)
-    else:
-        yield from differences("the run", summary, {"first_mover": expected})
+
+
+def the_terms_are_those_due(scene):
+    """The measure, the range and the rule, in the JSON and in the export."""
+    setup, summary = scene.setup, scene.now.summary
+    lengths = {step.setup.pairs for step in scene.steps if not step.is_refused}
+    if scene.is_midway and len(lengths) > 1:
+        # A launch that was stopped at once may not have stored its file.
+        return
+    is_planned = summary["complete"] and len(lengths) == 1 and setup.goal != "until clear"
+    rule = "sprt" if setup.goal == "sprt" else "fixed" if is_planned else "any-time"
+    measure = "margin" if setup.is_by_margin else setup.measure
+    yield from differences("the run", summary, {"verdict_rule": rule, "measure": measure or "score"})
+    limit = 12 if setup.measure == "margin by the rules" else None
+    limit = 64 if setup.is_by_margin and setup.game == "othello" else limit
+    due = {"rule": rule if summary["complete"] else "any-time", "measure": measure, "limit": limit}
+    if scene.now.games and (summary["complete"] or len(scene.steps) == 1):
+        yield from differences("the export", vars(Terms.of(scene.now.games)), due)
 
 
 def pairs_that_differ_all_count(scene):
@@ -67,29 +81,56 @@ def the_right_engines_are_listed(scene):
         yield from differences(name, actual[name], expected[name])
 
 
+def first_mover_differences(summary, expected):
+    if not (expected and summary["first_mover"]):
+        return differences("the run", summary, {"first_mover": expected})
+    pairs = [sum(own["pentanomial"]) for own in summary["pairings"]]
+    is_whole = pairs == [own["openings"] for own in summary["pairings"]]
+    tolerance = interval_tolerance(sum(pairs) if is_whole else 0, is_whole)
+    tolerance |= {} if is_whole else {"score": 1e-4, "elo": 0.1}
+    return differences("the first mover", summary["first_mover"], expected, tolerance)
+
+
+def cycle_differences(cycles, beaten):
+    for cycle in cycles:
+        if not beaten.issuperset(zip(cycle, [*cycle[1:], cycle[0]], strict=True)):
+            yield f"{cycle} do not each clearly beat the next"
+    tangled = [winner for winner, loser in beaten if winner in at_or_below(beaten, loser)]
+    if tangled and not cycles:
+        yield f"{tangled} are in a cycle, and none is named"
+
+
 def ratings_match_the_reference(scene):
     summary, games = scene.now.summary, scene.now.games
     standings = ranked(summary)
     if not games:
         return
     # Which of two equally busy engines a group is rated around is joust's choice.
-    held = [name for name, own in standings.items() if own["elo_low"] == own["elo_high"] == 0]
+    terms = Terms.of(games)
+    low, high = ("margin_low", "margin_high") if terms.is_by_margin else ("elo_low", "elo_high")
+    held = [name for name, own in standings.items() if own.get(low, 0) == own.get(high) is not None]
+    held = [] if len(standings) == 2 and not summary["anchor"] else held
     anchors = sorted(held, key=lambda name: name != summary["anchor"])
-    results = run.results_of(games)
-    expected = ratings.rate(results, list(standings), anchors)
+    expected, figures = run.rated(games, list(standings), anchors)
+    pairings = summary["pairings"]
+    is_whole = all(map(is_undiscounted, pairings))
     tolerance = {}
     if len(standings) == 2:
-        tolerance = interval_tolerance(sum(summary["pairings"][0]["pentanomial"]))
+        tolerance = tolerance_of(pairings[0], terms)
+    elif terms.is_by_margin or not is_whole:
+        tolerance = dict.fromkeys(("elo", "elo_low", "elo_high"), 0.2)
+        tolerance |= dict.fromkeys(("margin", "margin_low", "margin_high"), 1e-3 * terms.worst)
     for name, actual in standings.items():
         yield from differences(name, actual, run.totals(games, name))
-        yield from differences(name, rating_of(actual), expected.ratings[name], tolerance)
+        yield from differences(name, actual, rating_of(figures[name]), tolerance)
         group = {other for other, own in standings.items() if own["group"] == actual["group"]}
         if group not in expected.groups:
             yield f"{name} is in the group {sorted(group)}, and the groups are {expected.groups}"
-    for engine, opponent in results:
-        is_lower = standings[engine]["group"] > standings[opponent]["group"]
-        if is_lower and ratings.took_points(results, engine, opponent):
+    for engine, opponent in run.scored_in(games):
+        if standings[engine]["group"] > standings[opponent]["group"]:
             yield f"{engine} won every game against {opponent}, and is in a lower group"
+    yield from first_mover_differences(summary, run.first_mover(games, expected))
+    yield from cycle_differences(summary["cycles"], expected.beaten)
     merits = [run.merit(standing) for standing in standings.values()]
     if merits != sorted(merits, reverse=True):
         yield f"the standings are out of order: {list(standings)}"
@@ -110,7 +151,7 @@ def the_anchor_is_the_one_due(scene):
 
     def samples(name):
         own = (pairing for pairing in summary["pairings"] if name in pairing["engines"])
-        return sum(sum(pairing["pentanomial"]) for pairing in own)
+        return round(sum(pairing["effective_pairs"] for pairing in own), 5)
 
     anchor = summary["anchor"]
     if setup.anchor in standings and len(group_of(setup.anchor)) > 1:
@@ -121,23 +162,40 @@ def the_anchor_is_the_one_due(scene):
         yield f"the anchor is {anchor}, which is not the busiest of its group"
 
 
-def the_sprt_matches_the_reference(scene):
+def the_test_matches_the_reference(scene):
     setup, pairs = scene.setup, pairs_of(scene.now.games)
-    if setup.goal != "sprt" or not pairs:
+    if setup.goal not in TESTS or not pairs:
         return
+    engine = setup.engines[0].name
 
-    def test(pairs):
-        return formats.sprt(pairs, setup.engines[0].name, *setup.hypotheses)
+    def terms_of(pairs):
+        return Terms.of([game for pair in pairs for game in pair.games])
 
-    def is_over(pairs):
-        return test(pairs)["verdict"] or is_exhausted(pairs)
+    def sprt(pairs):
+        return formats.sprt(pairs, engine, terms_of(pairs), *setup.hypotheses)
 
-    expected = test(pairs)
-    yield from differences("the SPRT", scene.now.summary["sprt"], expected, {"llr": 1e-4})
-    if len(pairs) > 1 and is_over(pairs[:-1]):
-        yield "the SPRT played on after its verdict, or after its book ran out"
-    if not scene.is_midway and not is_over(pairs) and len(pairs) != setup.pairs:
-        yield f"the SPRT stopped after {len(pairs)} pairs without a verdict"
+    def has_answer(pairs):
+        if setup.goal == "sprt":
+            return sprt(pairs)["verdict"]
+        # Where score and margin disagree, more games would not help.
+        terms = replace(terms_of(pairs), measure=terms_of(pairs).measure or "score")
+        return formats.clear(pairs, setup.precision, terms)
+
+    def room(pairs):
+        """The share of all that its book can supply which the match has not used yet."""
+        most = evidence.most_effective_pairs(pairs, terms_of(pairs).result(engine))
+        return 1 - match.leads_of(pairs, engine, terms_of(pairs)).total / (most or math.inf)
+
+    summary = scene.now.summary
+    if setup.goal == "sprt":
+        yield from differences("the SPRT", summary["sprt"], sprt(pairs), {"llr": 2e-3})
+    else:
+        clear = formats.clear(pairs, setup.precision, terms_of(pairs))
+        yield from differences("the run", summary, {"clear": clear})
+    if len(pairs) > 1 and (has_answer(pairs[:-1]) or room(pairs[:-1]) < 0.099):
+        yield "the test played on after its answer, or after its book was used up"
+    if not (scene.is_midway or has_answer(pairs) or room(pairs) < 1 or len(pairs) == setup.pairs):
+        yield f"the test stopped after {len(pairs)} pairs without an answer"
 
 
 def the_swiss_matches_the_reference(scene):
@@ -172,11 +230,12 @@ def the_knockout_matches_the_reference(scene):
 
 CHECKS = (
     pairings_match_the_reference,
+    the_terms_are_those_due,
     pairs_that_differ_all_count,
     the_right_engines_are_listed,
     ratings_match_the_reference,
     the_anchor_is_the_one_due,
-    the_sprt_matches_the_reference,
+    the_test_matches_the_reference,
     the_swiss_matches_the_reference,
     the_knockout_matches_the_reference,
 )

@@ -5,10 +5,11 @@ import math
 
 from reference.samples import FORFEITS, by_pairing, forfeiter, pairs_of
 
+from ..story import TESTS
 from .compare import differences, ranked
 
 # These keys of an exported game describe its run as it is now.
-LABELS = ("order", "anchor")
+LABELS = ("order", "anchor", "verdict_rule")
 # These figures depend on the machine.
 TIMINGS = ("seconds_per_move", "overruns")
 
@@ -86,7 +87,7 @@ def the_schedule_is_played_out(scene):
         sides = {tuple(game["players"]) for game in pair.games}
         if not len(pair.games) == len(sides) == (2 if setup.seats == "swap" else 1):
             yield f"pair {pair.number} has the games {sides}"
-    if setup.goal in ("sprt", "league") and len(pairs) > (setup.pairs or math.inf):
+    if setup.goal in (*TESTS, "league") and len(pairs) > (setup.pairs or math.inf):
         yield f"{len(pairs)} pairs were played, where {setup.pairs} is the most"
     first, *others = names = [engine.name for engine in setup.starters]
     due = {

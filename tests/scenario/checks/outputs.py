@@ -98,12 +98,13 @@ def rate_matches_the_json(scene):
         two = pairing["engines"]
         yield from differences(f"rate on {two}", lead_of(rated, *two), lead_of(summary, *two))
     yield from differences("rate", rated, {"games": summary["games"], "skipped": 0})
+    yield from differences("rate", rated, {"measure": summary["measure"]})
     # An export cannot show an engine that has played no game.
     if len(standings) < len(ranked(summary)):
         return
     yield from differences("rate", rated, {"anchor": summary["anchor"]})
     if not scene.setup.is_tuning:
-        yield from differences("rate", rated, {"winner": summary["winner"]})
+        yield from differences("rate", rated, {key: summary[key] for key in ("winner", "cycles")})
     for name, own in standings.items():
         expected = {key: own[key] for key in ("games", "score", "forfeits")} | rating_of(own)
         yield from differences(f"rate on {name}", ranked(rated)[name], expected)

@@ -2,8 +2,9 @@
 
 import math
 
-from reference.match import SCORES
-from reference.samples import pairs_of
+from reference import match
+from reference.evidence import Terms
+from reference.samples import by_pairing, pairs_of
 
 from ..files import strength_option
 from .compare import differences
@@ -17,7 +18,8 @@ def a_sweep_picks_the_highest_score(scene):
     if not is_finished_tuning(scene) or scene.setup.goal != "tune sweep":
         return
     summary = scene.now.summary
-    scores = {str(own["options"]): own["score"] for own in summary["candidates"]}
+    measure = "margin" if scene.setup.is_by_margin else "score"
+    scores = {str(own["options"]): own[measure] for own in summary["candidates"]}
     # The counts that stand in for empty ones move a score a little.
     if scores[str(summary["best"])] < max(scores.values()) - 1e-3:
         yield f"the sweep picked {summary['best']}, and the scores are {scores}"
@@ -44,7 +46,9 @@ def the_pick_is_recommended_just_if_it_won(scene):
     summary = scene.now.summary
     tuned = scene.setup.engines[0]
     option, values = strength_option(scene.setup, tuned)
-    has_won = (SCORES - 0.5) @ summary["confirmation"]["pentanomial"] > 0
+    two = summary["confirmation"]["engines"]
+    met = by_pairing(pairs_of(scene.now.games))[frozenset(two)]
+    has_won = match.leads_of(met, two[0], Terms.of(scene.now.games)).mean > 1e-9
     due = summary["best"] if has_won else {option: values[tuned.strength]}
     yield from differences("the recommendation", summary["recommended"], due)
 
@@ -72,11 +76,12 @@ def a_sweep_says_if_its_pick_did_worse_than_promised(scene):
     opponent = scene.setup.engines[:2][-1].name
     (promise,) = (own for own in summary["candidates"] if own["options"] == summary["best"])
     checks = [summary[key] for key in ("confirmation", "retest") if summary[key]]
+    key = "margin" if scene.setup.is_by_margin else "score"
     is_due = any(
-        promise["score"] - check["score"]
-        > math.hypot(promise["score"] - promise["score_low"], check["score_high"] - check["score"])
+        promise[key] - check[key]
+        > math.hypot(promise[key] - promise[f"{key}_low"], check[f"{key}_high"] - check[key])
         for check in checks
-        if check["engines"][1] == opponent
+        if check["engines"][1] == opponent and None not in (promise[f"{key}_low"], check[f"{key}_high"])
     )
     if is_due != any("than the search promised" in note for note in summary["notes"]):
         yield f"the search promised {promise}, and the notes are {summary['notes']}"

@@ -7,12 +7,17 @@ from .compare import differences, lead_of, ranked, rating_of
 
 SPRT_VERDICTS = {"passed": "H1", "failed": "H0", "undecided": None}
 # A verdict makes at least one claim of another kind.
-ASIDES = ("games", "forfeits", "measures", "sweep")
+ASIDES = ("games", "forfeits", "measures", "sweep", "few starts", "cycle")
 
 
 def claims_of(scene):
     names = [own["engine"] for own in scene.now.summary["standings"]]
     return list(terminal.claims(scene.now.summary["verdict"], [*names, *scene.cast]))
+
+
+def figures_in(claim, lead):
+    """Those figures of a lead that a claim gives."""
+    return {key: figure for key, figure in rating_of(lead).items() if key in claim}
 
 
 def facts(kind, claim, summary):
@@ -30,10 +35,20 @@ def facts(kind, claim, summary):
         case "no winner":
             return {}, summary["winner"] is None
         case "top rating":
-            return {"engine": summary["standings"][0]["engine"], "score": standing["score"]}, True
+            score = {"score": standing["score"]} if claim["score"] else {}
+            return {"engine": summary["standings"][0]["engine"], **score}, True
         case "stronger" | "far stronger" | "level":
             lead = lead_of(summary, engine, claim["other"])
-            return rating_of(lead), lead["stronger"] == (None if kind == "level" else engine)
+            return figures_in(claim, lead), lead["stronger"] == (None if kind == "level" else engine)
+        case "equal":
+            return {}, summary["clear"] == "equal"
+        case "doubted" | "contested":
+            return {}, any(pairing["stronger"] is None for pairing in summary["pairings"])
+        case "cycle":
+            return {}, bool(summary["cycles"])
+        case "few starts":
+            starts = max(pairing["openings"] for pairing in summary["pairings"])
+            return {}, (claim["count"] or 1) == starts
         case "lucky":
             return {}, lead_of(summary, engine, claim["other"])["stronger"] is None
         case "sweep":
@@ -41,7 +56,7 @@ def facts(kind, claim, summary):
             return {}, lead["elo"] is None and lead["elo_low"] is not None
         case "measures":
             leads = filter(None, (lead_of(summary, engine, other) for other in ranked(summary)))
-            return {}, any(rating_of(claim) == rating_of(lead) for lead in leads)
+            return {}, any(figures_in(claim, claim) == figures_in(claim, lead) for lead in leads)
         case "passed" | "failed" | "undecided":
             return {}, summary["sprt"]["verdict"] == SPRT_VERDICTS[kind]
         case "swiss":
@@ -69,6 +84,8 @@ def the_verdict_agrees_with_the_figures(scene):
         yield from differences(what, claim, expected)
         if not holds:
             yield f"the figures contradict {what}"
+    if summary["cycles"] and not scene.setup.is_tuning and "cycle" not in dict(claims):
+        yield f"the verdict is silent about a cycle: {summary['verdict']}"
     culprits = sum(bool(own["forfeits"]) for own in ranked(summary).values())
     if sum(kind == "forfeits" for kind, _ in claims) < min(culprits, terminal.MOST_NAMED):
         yield f"the verdict is silent about forfeits: {summary['verdict']}"
@@ -77,9 +94,9 @@ def the_verdict_agrees_with_the_figures(scene):
 def the_top_rating_is_a_rating_above_the_others(scene):
     standings = ranked(scene.now.summary)
     for top in (claim["engine"] for kind, claim in claims_of(scene) if kind == "top rating"):
-        if standings[top]["elo"] is None:
+        if standings[top].get("margin", standings[top]["elo"]) is None:
             yield f"{top} has the top rating, and no rating"
-        elif apart := standings.keys() - ratings.at_or_below(run.results_of(scene.now.games), top):
+        elif apart := standings.keys() - ratings.at_or_below(run.scored_in(scene.now.games), top):
             yield f"{top} has the top rating, and no games put it above {sorted(apart)}"
 
 

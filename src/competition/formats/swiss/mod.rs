@@ -8,9 +8,10 @@ use joust_core::Sample;
 
 use self::search::PairingSearch;
 use super::{FormatKind, Setting};
+use crate::competition::gauge::Gauge;
 use crate::competition::{Batch, Competition, Phase};
 use crate::history::{Outcome, SwissPlace};
-use crate::job::{Matchup, PairResult, Stage};
+use crate::job::{FullMargin, Matchup, PairResult, Stage};
 use crate::plan::{Definition, Format};
 use crate::stats::Solved;
 
@@ -43,7 +44,8 @@ struct Swiss {
     round: u64,
     records: Vec<SwissRecord>,
     /// How far the first engine of each match of this round is ahead.
-    leads: BTreeMap<[usize; 2], f64>,
+    leads: BTreeMap<[usize; 2], FullMargin>,
+    gauge: Gauge,
     bye: Option<usize>,
 }
 
@@ -56,6 +58,7 @@ impl Swiss {
             round: 0,
             records: vec![SwissRecord::default(); definition.engines.len()],
             leads: BTreeMap::new(),
+            gauge: Gauge::new(definition.measuring),
             bye: None,
         };
         swiss.start_round();
@@ -122,6 +125,7 @@ impl Swiss {
 
     fn finish_round(&mut self) {
         for ([first, second], lead) in std::mem::take(&mut self.leads) {
+            let lead = self.gauge.value(lead);
             let points = if lead == 0.0 { 0.5 } else { f64::from(lead > 0.0) };
             self.records[first].matches.push((second, points));
             self.records[second].matches.push((first, 1.0 - points));
@@ -143,7 +147,7 @@ impl Competition for Swiss {
 
     fn record(&mut self, pair: &PairResult) -> Solved<()> {
         let [first, second] = self.batch.take(pair);
-        *self.leads.entry([first, second]).or_default() += pair.score - 0.5;
+        self.leads.entry([first, second]).or_default().add(self.gauge.lead(pair), 1.0);
         self.records[first].score.add(pair.score);
         self.records[second].score.add(1.0 - pair.score);
         if self.batch.remaining() == 0 {

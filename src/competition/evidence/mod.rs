@@ -1,0 +1,241 @@
+//! What the pairs of two engines prove. Every verdict, test, list, tuner and import asks here.
+//!
+//! The pairs from one start are a cluster, and are discounted by how alike they are. Engines that
+//! never vary thus count once for each start, and independent pairs count in full.
+
+mod plays;
+mod starts;
+mod tally;
+#[cfg(test)]
+mod tests;
+
+use self::plays::Plays;
+use self::starts::{Quantity, Starts};
+use self::tally::Tally;
+use crate::job::PairResult;
+use crate::stats::{Counts, Encounter, Field, Samples, Scale};
+
+/// Engines that vary may still play a few pairs alike by chance. So a book is judged only after so
+/// many pairs without a new start, and after a whole further pass through it.
+const FEWEST_RETURNS: u64 = 30;
+/// A book that has given this share of all that it can give is used up.
+const USED_UP: f64 = 0.9;
+/// An engine may move first so many more times than second before that is allowed for. So few games
+/// can give no verdict, and would tell too little of the advantage.
+const MOST_EXTRA_FIRST_MOVES: i64 = 5;
+
+/// The evidence of one pairing, from the side of its first entrant.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Evidence {
+    all: Tally,
+    /// The same without replays, from the first replay on, and until the engines are seen to vary.
+    without_replays: Option<Box<Tally>>,
+    plays: Plays,
+    starts: Starts,
+    largest_margin: f64,
+}
+
+impl Evidence {
+    /// Takes a pair, and says whether it is a replay, unless the engines turn out to vary.
+    pub(crate) fn add(&mut self, pair: &PairResult) -> bool {
+        let is_repeat = self.plays.add(pair);
+        if self.plays.vary() {
+            self.without_replays = None;
+        } else if is_repeat {
+            self.without_replays.get_or_insert_with(|| Box::new(self.all.clone()));
+        } else if let Some(tally) = &mut self.without_replays {
+            tally.add(pair);
+        }
+        self.all.add(pair);
+        self.starts.add(pair);
+        self.largest_margin = self.largest_margin.max(pair.largest_margin());
+        is_repeat
+    }
+
+    fn new_pairs(&self) -> &Tally {
+        self.without_replays.as_deref().unwrap_or(&self.all)
+    }
+
+    /// The pairs that the samples are made of. Once pairs from one start differ, even if only by a
+    /// forfeit, each result must weigh as often as it happened.
+    fn tally(&self) -> &Tally {
+        if self.is_steady() { self.new_pairs() } else { &self.all }
+    }
+
+    /// Whether no two pairs from one start have differed.
+    pub(crate) fn is_steady(&self) -> bool {
+        self.plays.are_steady()
+    }
+
+    /// All its pairs, replays included.
+    pub(crate) fn pairs(&self) -> u64 {
+        self.all.scores().total()
+    }
+
+    /// The scores of the pairs that are no replays.
+    pub(crate) fn pentanomial(&self) -> Counts {
+        self.new_pairs().scores()
+    }
+
+    pub(crate) fn replays(&self) -> u64 {
+        self.pairs() - self.pentanomial().total()
+    }
+
+    /// The pairs, apart from replays, in which every game ended with a margin.
+    pub(crate) fn pairs_with_margin(&self) -> u64 {
+        self.new_pairs().with_margin
+    }
+
+    pub(crate) fn largest_margin(&self) -> f64 {
+        self.largest_margin
+    }
+
+    /// The number of different starts.
+    pub(crate) fn starts(&self) -> u64 {
+        self.starts.count()
+    }
+
+    /// Whether starts were too few to stand for others, and yet count more than once each.
+    pub(crate) fn holds_only_for_its_starts(&self) -> bool {
+        self.starts.are_few() && !self.is_steady() && self.pairs() > self.starts()
+    }
+
+    /// The games of a sample: 2 if the engines changed sides within it.
+    pub(crate) fn games_per_sample(&self) -> u32 {
+        1 + u32::from(self.all.first_side.total() > 0)
+    }
+
+    /// The single games in which the first entrant moved first, less those in which the other did.
+    pub(crate) fn extra_first_moves(&self) -> i64 {
+        let [_, first, second] = self.tally().sizes();
+        first as i64 - second as i64
+    }
+
+    /// Whether one engine had the first side so much more often that it must be allowed for.
+    pub(crate) fn has_unequal_sides(&self) -> bool {
+        self.extra_first_moves().abs() > MOST_EXTRA_FIRST_MOVES
+    }
+
+    /// Whether each engine had one side only, so that the side's advantage cannot be told from strength.
+    pub(crate) fn is_one_sided(&self) -> bool {
+        self.has_unequal_sides() && matches!(self.tally().sizes(), [0, 0, _] | [0, _, 0])
+    }
+
+    /// The number of independent pairs that would prove as much of a quantity, if `all` are its samples.
+    fn effective_pairs(&self, quantity: Quantity, all: &Samples) -> f64 {
+        let clusters = self.starts.clusters(quantity, all);
+        let by_results = clusters.map_or(all.total(), |clusters| clusters.effective_samples());
+        let share = all.total() / self.pairs() as f64;
+        self.plays.most_pairs().map_or(by_results, |pairs| by_results.min(share * pairs as f64))
+    }
+
+    /// What each pair of the samples counts for, from 0 to 1.
+    pub(crate) fn discount(&self, scale: Scale) -> f64 {
+        if self.is_steady() {
+            return 1.0;
+        }
+        let all = self.all.samples(scale);
+        self.effective_pairs(Quantity::Result(scale), &all) / all.total()
+    }
+
+    /// The discounted samples in which neither engine moved first more often, then those in which
+    /// the first entrant did, and those in which the other did.
+    fn by_side(&self, scale: Scale) -> [Samples; 3] {
+        let discount = self.discount(scale);
+        self.tally().by_side(scale).map(|samples| {
+            let total = discount * samples.total();
+            samples.worth(total)
+        })
+    }
+
+    /// The samples that every figure of the pairing is made from. If the engines had the sides
+    /// unequally often, the two sides are given the same weight.
+    pub(crate) fn samples(&self, scale: Scale) -> Samples {
+        let [fair, mut first, mut second] = self.by_side(scale);
+        if self.has_unequal_sides() && !self.is_one_sided() {
+            // The mean of the two sides' means is as certain as one of twice so many samples.
+            let each = 2.0 * first.total() * second.total() / (first.total() + second.total());
+            first = first.worth(each);
+            second = second.worth(each);
+        }
+        fair.merged(first).merged(second)
+    }
+
+    /// The scores of whoever moved first, in the pairs in which both engines did.
+    pub(crate) fn first_side(&self) -> Samples {
+        let samples = Samples::from(self.tally().first_side);
+        if self.is_steady() || samples.total() == 0.0 {
+            return samples;
+        }
+        let total = self.effective_pairs(Quantity::FirstSide, &samples);
+        samples.worth(total)
+    }
+
+    /// What more pairs from the same book could add, once it is clear that there is a limit.
+    pub(crate) fn room(&self, scale: Scale) -> Option<Room> {
+        let has_come_round = self.starts.have_come_round();
+        let runs_dry = self.plays.have_run_dry();
+        if !(has_come_round || runs_dry) {
+            return None;
+        }
+        let now = self.discount(scale) * self.tally().scores().total() as f64;
+        if runs_dry {
+            return Some(Room { now, most: now });
+        }
+        let clusters = self.starts.clusters(Quantity::Result(scale), &self.all.samples(scale))?;
+        let most = clusters.most_effective_samples().filter(|_| !self.is_steady())?;
+        Some(Room { now, most: most.max(now) })
+    }
+
+    /// Its samples as a list takes them, between the engines with these numbers.
+    fn encounter(&self, engines: [usize; 2], scale: Scale) -> Encounter {
+        let side = if self.is_one_sided() { self.extra_first_moves().signum() } else { 0 };
+        Encounter { engines, samples: self.samples(scale), side: side as f64 }
+    }
+}
+
+/// The independent pairs that a pairing is worth, and the most that its book can make it worth.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Room {
+    pub(crate) now: f64,
+    pub(crate) most: f64,
+}
+
+impl Room {
+    pub(crate) fn is_used_up(self) -> bool {
+        self.now >= USED_UP * self.most
+    }
+
+    /// About what one more pair would add.
+    pub(crate) fn next_pair(self) -> f64 {
+        (1.0 - self.now / self.most).powi(2)
+    }
+}
+
+/// The results of so many engines, from the evidence of each two that met.
+pub(crate) fn field<'a>(
+    engines: usize,
+    pairings: impl Iterator<Item = ([usize; 2], &'a Evidence)> + Clone,
+    scale: Scale,
+) -> Field {
+    let pairings = pairings.filter(|(_, evidence)| evidence.pairs() > 0);
+    let mut extra_first_moves = vec![0; engines];
+    for ([first, second], evidence) in pairings.clone() {
+        extra_first_moves[first] += evidence.extra_first_moves();
+        extra_first_moves[second] -= evidence.extra_first_moves();
+    }
+    let has_unequal_sides =
+        extra_first_moves.iter().any(|extra| extra.abs() > MOST_EXTRA_FIRST_MOVES)
+            || pairings.clone().any(|(_, evidence)| evidence.has_unequal_sides());
+    let by_side = pairings.clone().flat_map(|(engines, evidence)| {
+        let each = evidence.by_side(scale).into_iter().zip([0.0, 1.0, -1.0]);
+        let played = each.filter(|(samples, _)| samples.total() > 0.0);
+        played.map(move |(samples, side)| Encounter { engines, samples, side })
+    });
+    Field {
+        engines,
+        scale,
+        by_side: has_unequal_sides.then(|| by_side.collect()),
+        pairings: pairings.map(|(engines, evidence)| evidence.encounter(engines, scale)).collect(),
+    }
+}

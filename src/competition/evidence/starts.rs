@@ -1,0 +1,95 @@
+//! How the results of the pairs from each start scatter.
+
+use std::collections::HashMap;
+
+use super::FEWEST_RETURNS;
+use super::tally::first_side_score;
+use crate::job::PairResult;
+use crate::stats::{Clusters, Samples, Scale};
+
+/// Fewer starts than this are no sample of starts in general.
+const FEWEST_STARTS: u64 = 10;
+/// Nor are more, if the pairs are spread over them no more evenly than over this many.
+const FEWEST_BUSY_STARTS: f64 = 5.0;
+
+/// A figure that each pair has.
+#[derive(Clone, Copy)]
+pub(super) enum Quantity {
+    Result(Scale),
+    FirstSide,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Start {
+    pairs: f64,
+    /// The means of the score, the first side's score, and the two parts of the margin.
+    means: [f64; 4],
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Starts {
+    by_hash: HashMap<u64, Start>,
+    pairs: u64,
+    /// The sum of the squares of each start's pairs.
+    squared_pairs: f64,
+    /// The scatter of each figure around the means of the starts, and that of the margin's two parts together.
+    scatter: [f64; 4],
+    margin_product: f64,
+    pairs_since_new: u64,
+}
+
+impl Starts {
+    pub(super) fn add(&mut self, pair: &PairResult) {
+        let margin = pair.full_margin();
+        let figures =
+            [pair.score, first_side_score(pair).unwrap_or(0.5), margin.known, margin.worsts];
+        let start = self.by_hash.entry(pair.opening_hash).or_default();
+        self.pairs += 1;
+        self.squared_pairs += 2.0 * start.pairs + 1.0;
+        self.pairs_since_new = if start.pairs == 0.0 { 0 } else { self.pairs_since_new + 1 };
+
+        // This is Welford's update.
+        let distances: [f64; 4] = std::array::from_fn(|index| figures[index] - start.means[index]);
+        let share = start.pairs / (start.pairs + 1.0);
+        start.pairs += 1.0;
+        for (index, distance) in distances.into_iter().enumerate() {
+            start.means[index] += distance / start.pairs;
+            self.scatter[index] += share * distance * distance;
+        }
+        self.margin_product += share * distances[2] * distances[3];
+    }
+
+    pub(super) fn count(&self) -> u64 {
+        self.by_hash.len() as u64
+    }
+
+    pub(super) fn are_few(&self) -> bool {
+        self.count() < FEWEST_STARTS
+            || (self.pairs as f64).powi(2) < FEWEST_BUSY_STARTS * self.squared_pairs
+    }
+
+    /// Whether a whole further pass through the book has brought no new start.
+    pub(super) fn have_come_round(&self) -> bool {
+        self.pairs_since_new >= FEWEST_RETURNS.max(self.count())
+    }
+
+    /// The analysis of a quantity, of which these are all the samples. There is none if the starts
+    /// are few, or if none was played twice.
+    pub(super) fn clusters(&self, quantity: Quantity, all: &Samples) -> Option<Clusters> {
+        let [score, first_side, known, worsts] = self.scatter;
+        let scatter_within = match quantity {
+            Quantity::FirstSide => first_side,
+            Quantity::Result(Scale::Score) => score,
+            Quantity::Result(Scale::Margin { worst, .. }) => {
+                (known + 2.0 * worst * self.margin_product + worst * worst * worsts).max(0.0)
+            }
+        };
+        (!self.are_few() && self.pairs > self.count()).then(|| Clusters {
+            samples: self.pairs as f64,
+            clusters: self.count() as f64,
+            squared_sizes: self.squared_pairs,
+            scatter: all.scatter_around(all.mean()),
+            scatter_within,
+        })
+    }
+}

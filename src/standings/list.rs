@@ -1,0 +1,143 @@
+//! The rating list of some results, and what it shows.
+
+use super::pairing::Judge;
+use super::{Doubt, FirstMover, Pairing, Standing, Totals};
+use crate::stats::{
+    Anchor, Estimate, Field, FirstMove, Group, Misfit, RatingList, Samples, Scale, Solved,
+    VerdictRule, elo_of, score_of,
+};
+
+pub(super) struct List<'a> {
+    totals: &'a Totals,
+    field: Field,
+    /// By the run's measure.
+    rated: RatingList,
+    /// The list of scores, where the measure is the margin.
+    in_elo: Option<RatingList>,
+}
+
+impl<'a> List<'a> {
+    /// `progress` gets the fraction done.
+    pub(super) fn of(
+        totals: &'a Totals,
+        judge: &Judge,
+        given: &[(String, f64)],
+        progress: &mut dyn FnMut(f64),
+    ) -> Solved<Self> {
+        let anchor = |(name, rating): &(String, f64)| {
+            Some(Anchor { engine: totals.number(name)?, rating: *rating })
+        };
+        let field = totals.field(judge.scale);
+        let rated = field.rate(&Vec::from_iter(given.iter().filter_map(anchor)), progress)?;
+        let mut in_elo = None;
+        if judge.scale != Scale::Score {
+            let anchors = rated.groups.iter().filter_map(|group| group.anchor).take(1);
+            let anchors = Vec::from_iter(anchors.map(|engine| Anchor { engine, rating: 0.0 }));
+            in_elo = Some(totals.field(Scale::Score).rate(&anchors, &mut |_| {})?);
+        }
+        Ok(Self { totals, field, rated, in_elo })
+    }
+
+    fn name(&self, engine: usize) -> String {
+        self.totals.name(engine).to_owned()
+    }
+
+    pub(super) fn anchor(&self) -> Option<String> {
+        self.rated.anchor.map(|engine| self.name(engine))
+    }
+
+    /// The engine that is shown to be stronger than each of the others.
+    pub(super) fn winner(&self, rule: VerdictRule, pairings: &[Pairing]) -> Solved<Option<String>> {
+        let winner = self.rated.winner(&self.field, rule)?.map(|engine| self.name(engine));
+        let is_contested = |winner: &String| {
+            let mut own = pairings.iter().filter(|pairing| pairing.engines.contains(winner));
+            own.any(|pairing| matches!(pairing.doubt, Some(Doubt::MarginDisagrees(_))))
+        };
+        Ok(winner.filter(|winner| !is_contested(winner)))
+    }
+
+    /// Group by group, the best first.
+    pub(super) fn standings(&self) -> Vec<Standing> {
+        let mut standings = Vec::new();
+        for (index, group) in self.rated.groups.iter().enumerate() {
+            let own = group.members.iter().map(|&engine| self.standing(engine, index, group));
+            standings.extend(own);
+        }
+        // Equal ratings keep the order of entry. The fit leaves them equal only up to its rounding.
+        standings.sort_by_key(|own| (own.group, -(1e6 * own.merit()).round() as i64));
+        standings
+    }
+
+    fn standing(&self, engine: usize, index: usize, group: &Group) -> Standing {
+        let mut rating = self.rated.ratings[engine];
+        if rating.value.is_some() {
+            rating = rating.map(|rating| rating + group.offset);
+        }
+        let (elo, margin) = match &self.in_elo {
+            None => (rating, Estimate::default()),
+            // Ratings in Elo have groups of their own, which the list does not show.
+            Some(list) if list.groups.len() > 1 => (Estimate::default(), rating),
+            Some(list) => (list.ratings[engine], rating),
+        };
+        Standing {
+            score: self.totals.score(engine),
+            elo: elo.value,
+            elo_low: elo.low,
+            elo_high: elo.high,
+            margin: margin.value,
+            margin_low: margin.low,
+            margin_high: margin.high,
+            ..self.totals.unrated(self.totals.name(engine), index)
+        }
+    }
+
+    pub(super) fn one_elo(&self) -> f64 {
+        self.rated.fits.first().map_or(1.0, |(_, fit)| fit.one_elo())
+    }
+
+    /// The pairing that the ratings explain worst, if they fail to explain the results.
+    pub(super) fn misfit(&self) -> Option<Misfit> {
+        self.rated.fits.iter().find_map(|(_, fit)| fit.misfit()).filter(|_| self.field.engines > 2)
+    }
+
+    pub(super) fn cycles(&self) -> Solved<Vec<Vec<String>>> {
+        let named = |cycle: Vec<usize>| cycle.into_iter().map(|engine| self.name(engine)).collect();
+        Ok(self.rated.cycles(&self.field)?.into_iter().map(named).collect())
+    }
+
+    /// Whether some rating includes an advantage of the sides that could not be told from strength.
+    pub(super) fn includes_first_move(&self) -> bool {
+        self.field.engines > 2
+            && self.rated.fits.iter().any(|(_, fit)| fit.first_move() == FirstMove::Unknown)
+    }
+
+    /// How the first side did: as fitted where the engines had it unequally often, and otherwise in
+    /// the pairs in which both had it.
+    pub(super) fn first_mover(&self) -> Solved<Option<FirstMover>> {
+        let fits = self.in_elo.as_ref().unwrap_or(&self.rated).fits.iter();
+        let fitted = fits.filter_map(|(_, fit)| match fit.first_move() {
+            FirstMove::Worth(elo) => Some(elo),
+            FirstMove::Shared | FirstMove::Unknown => None,
+        });
+        let fitted = fitted.min_by_key(|elo| elo.radius().map(|radius| (1e3 * radius) as u64));
+        let score = match fitted {
+            Some(elo) => elo.map(score_of),
+            None => {
+                let each = self.totals.evidence().map(|evidence| evidence.first_side());
+                each.fold(Samples::new(Scale::Score), Samples::merged).estimate()?
+            }
+        };
+        let elo = fitted.unwrap_or(score.map(elo_of));
+        Ok(score.value.is_some().then_some(FirstMover {
+            score: score.value,
+            elo: elo.value,
+            elo_low: elo.low,
+            elo_high: elo.high,
+            is_fitted: fitted.is_some(),
+        }))
+    }
+
+    pub(super) fn into_groups(self) -> Vec<Group> {
+        self.rated.groups
+    }
+}

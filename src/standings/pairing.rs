@@ -1,0 +1,128 @@
+//! The figures of each two engines that met.
+
+use std::collections::HashMap;
+
+use super::{Doubt, Pairing};
+use crate::competition::Evidence;
+use crate::stats::{Estimate, Samples, Scale, Solved, VerdictRule, elo_of};
+
+/// How a run's results are judged.
+#[derive(Clone, Copy)]
+pub(super) struct Judge {
+    /// The scale that verdicts go by.
+    pub(super) scale: Scale,
+    /// That of margins, whether or not verdicts go by them.
+    pub(super) margins: Scale,
+    /// Whether neither the user nor the game has said what to go by.
+    pub(super) is_unchosen: bool,
+    pub(super) rule: VerdictRule,
+}
+
+/// The scores' intervals so far, by their weights. A large field has few different results, and an
+/// interval takes a search.
+#[derive(Default)]
+pub(super) struct KnownScores(HashMap<[u64; 5], (Estimate, Option<f64>)>);
+
+impl KnownScores {
+    /// The mean score and the likelihood of superiority.
+    fn of(&mut self, scores: &Samples) -> Solved<(Estimate, Option<f64>)> {
+        let key = scores.cells().map(f64::to_bits);
+        if let Some(&known) = self.0.get(&key) {
+            return Ok(known);
+        }
+        Ok(*self.0.entry(key).or_insert((scores.estimate()?, scores.los()?)))
+    }
+}
+
+impl Judge {
+    pub(super) fn pairing(
+        &self,
+        engines: [String; 2],
+        [losses, draws, wins]: [u64; 3],
+        evidence: &Evidence,
+        known: &mut KnownScores,
+    ) -> Solved<Pairing> {
+        let samples = evidence.samples(self.scale);
+        let (score, margin, los);
+        if self.scale == Scale::Score {
+            (score, los) = known.of(&samples)?;
+            // Games that were resigned, adjudicated or forfeited are no fair sample, and nor are the rest.
+            let are_all_known = evidence.pairs_with_margin() == evidence.pentanomial().total();
+            let margins = are_all_known.then(|| evidence.samples(self.margins).estimate());
+            margin = margins.transpose()?.unwrap_or_default();
+        } else {
+            (score, _) = known.of(&evidence.samples(Scale::Score))?;
+            margin = samples.estimate()?;
+            los = samples.los()?;
+        }
+        let measured = if self.scale == Scale::Score { score } else { margin };
+        let doubt = self.doubt(measured, &samples, evidence)?;
+        let stronger = ahead(measured, self.scale).filter(|_| doubt.is_none());
+        let elo = score.map(elo_of);
+        Ok(Pairing {
+            stronger: stronger.map(|index| engines[index].clone()),
+            engines,
+            wins,
+            draws,
+            losses,
+            score: Some((wins as f64 + draws as f64 / 2.0) / (wins + draws + losses) as f64),
+            score_low: score.low,
+            score_high: score.high,
+            pentanomial: evidence.pentanomial().0,
+            elo: elo.value,
+            elo_low: elo.low,
+            elo_high: elo.high,
+            nelo: samples.normalized(measured, evidence.games_per_sample()).value,
+            los,
+            margin: margin.value,
+            margin_low: margin.low,
+            margin_high: margin.high,
+            replays: evidence.replays(),
+            openings: evidence.starts(),
+            effective_pairs: samples.total(),
+            margins: evidence.pairs_with_margin(),
+            doubt,
+            holds_only_for_its_starts: evidence.holds_only_for_its_starts(),
+            extra_first_moves: if evidence.has_unequal_sides() {
+                evidence.extra_first_moves()
+            } else {
+                0
+            },
+            most_effective_pairs: evidence.room(self.scale).map(|room| room.most),
+            samples,
+        })
+    }
+
+    /// Why no engine may be called stronger, even if the interval of what was `measured` says so.
+    fn doubt(
+        &self,
+        measured: Estimate,
+        samples: &Samples,
+        evidence: &Evidence,
+    ) -> Solved<Option<Doubt>> {
+        if evidence.is_one_sided() {
+            return Ok(Some(Doubt::OneSided));
+        }
+        let Some(leader) = ahead(measured, self.scale) else { return Ok(None) };
+        if self.is_unchosen && evidence.largest_margin() > 0.0 {
+            let margins = evidence.samples(self.margins);
+            if margins.stronger(VerdictRule::Fixed)? == Some(1 - leader) {
+                return Ok(Some(Doubt::MarginDisagrees(margins.estimate()?)));
+            }
+        }
+        Ok(if !self.scale.is_enough(samples.total()) {
+            Some(Doubt::TooFewMargins)
+        } else if self.rule != VerdictRule::Fixed && samples.stronger(self.rule)?.is_none() {
+            Some(Doubt::UnplannedLength)
+        } else {
+            None
+        })
+    }
+}
+
+/// The engine that an interval puts ahead.
+fn ahead(measured: Estimate, scale: Scale) -> Option<usize> {
+    let is_ahead = measured.low.is_some_and(|low| low > scale.even());
+    let is_behind = measured.high.is_some_and(|high| high < scale.even());
+    [is_ahead, is_behind].iter().position(|&is_shown| is_shown)
+}

@@ -1,0 +1,144 @@
+"""The ratings of one group, as a regression with a row for each pairing, or for each of its sides.
+
+Scores have a logistic regression, in logits. Margins have a linear one, in multiples of the worst.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import optimize, special, stats
+
+from .means import NORMALIZED_ELO, TAIL, Leads
+
+ELO_PER_LOGIT = 400 / math.log(10)
+Z95 = special.ndtri(1 - TAIL)
+
+
+@dataclass
+class Row:
+    engine: str
+    opponent: str
+    side: int  # 1 if the engine moved first throughout, -1 if the opponent did, and otherwise 0.
+    leads: Leads
+
+
+class Fit:
+    def __init__(self, rows, members, anchor, is_of_margins=False):
+        self.members = members
+        self.free = [engine for engine in members if engine != anchor]
+        self.rows = rows = [row for row in rows if {row.engine, row.opponent} <= set(members)]
+        self.is_of_margins = is_of_margins
+        self.unit = rows[0].leads.reach if is_of_margins else ELO_PER_LOGIT
+        # Results are scores from 0 to 1, or margins from -1 to 1.
+        factor, even = (1 / self.unit, 0) if is_of_margins else (1, 0.5)
+        self.samples = np.array([row.leads.total for row in rows])
+        means = np.array([even + factor * row.leads.mean for row in rows])
+        self.inner_scatter = np.array([factor**2 * row.leads.scatter for row in rows])
+
+        sides = np.array([row.side for row in rows])
+        gaps = np.array([self.contrast(row.engine, row.opponent) for row in rows])
+        self.design = np.column_stack([gaps[:, :-1], sides])
+        self.is_confounded = sides.any() and self.is_advantage_unbounded(means)
+        self.has_advantage = sides.any() and not self.is_confounded
+        self.design = self.design if self.has_advantage else self.design[:, :-1]
+        link = (lambda gap: gap) if is_of_margins else special.expit
+
+        def unexplained(values):
+            return self.design.T @ (self.samples * (means - link(self.design @ values)))
+
+        self.values = optimize.root(unexplained, np.zeros(self.design.shape[1]), tol=1e-12).x
+        if np.abs(unexplained(self.values)).max() > 1e-8 * self.samples.sum():
+            raise ArithmeticError(f"the ratings of {members} did not converge")
+        self.expected = link(self.design @ self.values)
+        self.slope = np.ones(len(rows)) if is_of_margins else self.expected * (1 - self.expected)
+        self.information = self.samples * self.slope
+        covariance = np.linalg.inv(self.design.T @ np.diag(self.information) @ self.design)
+        # How far each figure moves when the first engine of a row takes one more point.
+        self.influence = self.design @ covariance
+        self.leverage = self.information * np.diag(self.influence @ self.design.T)
+        self.surplus = self.samples * (means - self.expected)
+        self.scatter = self.inner_scatter + self.surplus**2 / self.samples
+
+    def is_advantage_unbounded(self, means):
+        """Whether the first mover's advantage can change for ever without losing likelihood."""
+        is_sweep = np.isin(means, (0, 1)) & (not self.is_of_margins)
+        upwards = (self.design * (1 - 2 * means)[:, None])[is_sweep]
+        level = self.design[~is_sweep]
+        return any(
+            optimize.linprog(
+                np.zeros(self.design.shape[1]),
+                *((upwards, np.zeros(len(upwards))) if len(upwards) else (None, None)),
+                *((level, np.zeros(len(level))) if len(level) else (None, None)),
+                bounds=[(None, None)] * len(self.free) + [(sign, sign)],
+            ).success
+            for sign in (1, -1)
+        )
+
+    def contrast(self, engine, other):
+        """The last place is that of the first mover's advantage."""
+        return np.array([float(engine == own) - float(other == own) for own in self.free] + [0])
+
+    @property
+    def one_elo(self):
+        """In the fit's unit. For margins it is one normalized Elo."""
+        if not self.is_of_margins:
+            return 1 / ELO_PER_LOGIT
+        variance = (self.inner_scatter.sum() + 1) / (self.samples.sum() + 1)
+        return math.sqrt(2 * variance) / NORMALIZED_ELO
+
+    def estimate(self, contrast, rule="fixed"):
+        """A figure with the two ends of its interval."""
+        contrast = contrast[: len(self.values)]
+        if not contrast.any():
+            return 0.0, 0.0, 0.0
+        value = contrast @ self.values
+        slopes = self.influence @ contrast
+        ends = (value, value - self.reach(-slopes, rule), value + self.reach(slopes, rule))
+        return tuple(float(end * self.unit) for end in ends)
+
+    def lead(self, engine, other, rule="fixed"):
+        return self.estimate(self.contrast(engine, other), rule)
+
+    def advantage(self):
+        return self.estimate(np.eye(len(self.values))[-1])
+
+    def reach(self, slopes, rule):
+        """The distance to the upper end of the interval of a figure with these influences."""
+        extremes = np.array([-1 if self.is_of_margins else 0, 1])
+        one_more_pair = (slopes[:, None] * (extremes - self.expected[:, None])).max()
+        if self.is_of_margins and self.rows[0].leads.is_bounded:
+            one_more_pair *= -math.log(TAIL) / Z95
+        # The scatter that the pairs had, and the most that the fit can have absorbed of it.
+        scatter = self.scatter + self.leverage * self.slope
+        error = math.sqrt(scatter @ slopes**2 + max(one_more_pair, 0) ** 2)
+        ratio = (100 * self.one_elo / error) ** 2
+        any_time = math.sqrt((1 + 1 / ratio) * math.log((1 + ratio) / (2 * TAIL) ** 2))
+        plain = error * (Z95 if rule == "fixed" else any_time)
+        if self.is_of_margins:
+            return plain
+        # The end is nearer where the information grows on the way to it, and further otherwise.
+        third_moment = self.information @ (slopes**3 * (1 - 2 * self.expected))
+        growth = third_moment / (self.information @ slopes**2) ** 2
+        change = abs(growth) * plain / 2
+        shortening = 1 - math.log1p(change) / change if change else 0
+        return plain * (1 - math.copysign(shortening, growth))
+
+    def fails(self):
+        """Whether Pearson's test rejects the ratings, where each row may be about 10 Elo off."""
+        usual = self.scatter.sum() / self.information.sum() * self.information
+        tolerated = 10 * self.one_elo * self.information
+        errors = self.surplus**2 / (np.maximum(self.scatter, usual) + self.slope + tolerated**2)
+        freedom = len(self.rows) - len(self.values)
+        return freedom > 0 and stats.chi2.sf(errors.sum(), freedom) < 1e-3 and errors.max() >= Z95**2
+
+    def clear_leader(self, rule):
+        for engine in self.members:
+            own = (row.leads.total for row in self.rows if engine in (row.engine, row.opponent))
+            if sum(own) < 30 and not self.rows[0].leads.is_bounded:
+                return None
+        for engine in self.members:
+            others = (other for other in self.members if other != engine)
+            if all(self.lead(engine, other, rule)[1] > 0 for other in others):
+                return engine
+        return None
