@@ -1,8 +1,6 @@
 //! What to play next. A competition is a state machine that runs nothing.
 
 mod batch;
-#[cfg(test)]
-mod error_rate_tests;
 mod evidence;
 mod forfeits;
 pub(crate) mod formats;
@@ -14,6 +12,8 @@ mod scheduler;
 mod sequential;
 #[cfg(test)]
 mod simulation;
+#[cfg(test)]
+mod tests;
 mod tune;
 
 use std::rc::Rc;

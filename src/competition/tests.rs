@@ -1,6 +1,6 @@
 //! How often verdicts are wrong, and how long they take, by seeded simulation.
 //!
-//! `cargo test --lib error_rate -- --include-ignored --nocapture` prints the figures.
+//! `cargo test --lib competition::tests -- --include-ignored --nocapture` prints the figures.
 
 use joust_core::{Generator, Seed, Termination};
 use rand::RngExt;
