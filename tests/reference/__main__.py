@@ -32,7 +32,9 @@ if arguments.anchor not in (None, *engines):
 pairs = pairs_of(games)
 figures = run.summary(games, anchors=arguments.anchor and [arguments.anchor])
 if arguments.sprt:
-    figures["sprt"] = formats.sprt(pairs, engines[0], Terms.of(games), *arguments.sprt, arguments.model)
+    figures["sprt"] = formats.sprt(
+        pairs, engines[0], Terms.of(games), *arguments.sprt, arguments.model
+    )
 if arguments.swiss:
     figures["swiss"] = formats.swiss(pairs, engines, arguments.swiss)
 if arguments.marks is not None:

@@ -139,7 +139,7 @@ def is_one_sided(pairs):
 
 
 def weighted(pairs, result, engine):
-    """The results that count, and their weights. Sides that were played unequally weigh the same."""
+    """The results that count, and their weights, by which unequal sides weigh the same."""
     counted = sampled(pairs)
     weights = np.full(len(counted), discount(pairs, result))
     sides = [pair.side(engine) for pair in counted]

@@ -130,7 +130,9 @@ class Fit:
         tolerated = 10 * self.one_elo * self.information
         errors = self.surplus**2 / (np.maximum(self.scatter, usual) + self.slope + tolerated**2)
         freedom = len(self.rows) - len(self.values)
-        return freedom > 0 and stats.chi2.sf(errors.sum(), freedom) < 1e-3 and errors.max() >= Z95**2
+        return (
+            freedom > 0 and stats.chi2.sf(errors.sum(), freedom) < 1e-3 and errors.max() >= Z95**2
+        )
 
     def clear_leader(self, rule):
         for engine in self.members:

@@ -72,13 +72,16 @@ def beats(pairs, engine, terms, rule=None):
     rule = rule or terms.rule
     if rule == "sprt":
         rule = "fixed" if engine == pairs[0].engines[0] else "any-time"
-    return not evidence.is_one_sided(pairs) and leads_of(pairs, engine, terms).is_clearly_ahead(rule)
+    return not evidence.is_one_sided(pairs) and leads_of(pairs, engine, terms).is_clearly_ahead(
+        rule
+    )
 
 
 def is_contested(pairs, terms):
     """Whether nobody chose a measure, and the score and the margin clearly disagree."""
     return terms.measure is None and any(
-        beats(pairs, engine, terms, "fixed") and (-margins_of(pairs, engine, terms)).is_clearly_ahead()
+        beats(pairs, engine, terms, "fixed")
+        and (-margins_of(pairs, engine, terms)).is_clearly_ahead()
         for engine in pairs[0].engines
     )
 
@@ -127,7 +130,9 @@ def pairing(pairs, engine, opponent, terms):
         "nelo": lead / game_deviation * NORMALIZED_ELO if deviation > 1e-12 else None,
         "los": leads.likelihood_of_superiority(),
         "stronger": stronger(pairs, terms),
-        **(margins if terms.is_by_margin or with_margin == len(counted) else dict.fromkeys(margins)),
+        **(
+            margins if terms.is_by_margin or with_margin == len(counted) else dict.fromkeys(margins)
+        ),
         "margins": with_margin,
     }
 

@@ -99,13 +99,16 @@ def bounds_of_sweep(sweeps, engine, rated):
 def listed_apart(ratings, sweeps, group_of, island):
     """The ratings with each group as far above those it swept as one more drawn pair would put it.
 
-    `island` has the anchor first, whose group stays where it is, and then all that are linked to it.
+    `island` has the anchor first, whose group stays where it is, and then all linked to it.
     """
 
     @cache
     def offset(group):
         gaps = (
-            offset(group_of[b]) + (ratings[b][0] or 0) - (ratings[a][0] or 0) + 400 * math.log10(2 * n + 1)
+            offset(group_of[b])
+            + (ratings[b][0] or 0)
+            - (ratings[a][0] or 0)
+            + 400 * math.log10(2 * n + 1)
             for a, b, n in sweeps
             if a in group
         )
@@ -123,7 +126,9 @@ def rate_two(met, engines, anchor, terms):
     ratings = {}
     for engine in engines:
         if terms.is_by_margin:
-            ratings[engine] = tuple(match.margin_figures(match.margins_of(met, engine, terms)).values())
+            ratings[engine] = tuple(
+                match.margin_figures(match.margins_of(met, engine, terms)).values()
+            )
         else:
             share = 0.5 if anchor is None else 1
             figures = match.elo_figures(match.counts_of(met, engine)).values()
@@ -143,7 +148,9 @@ def rate(pairings, engines, anchors, terms):
     scored = took_points(rows, terms)
 
     def samples(engine):
-        return round(sum(row.leads.total for row in rows if engine in (row.engine, row.opponent)), 6)
+        return round(
+            sum(row.leads.total for row in rows if engine in (row.engine, row.opponent)), 6
+        )
 
     groups = groups_of(scored, engines)
     group_of = {engine: group for group in groups for engine in group}
@@ -155,7 +162,9 @@ def rate(pairings, engines, anchors, terms):
         ratings.update({engine: fits[anchor].lead(engine, anchor) for engine in group})
     if len(engines) == 2 and pairings:
         (met,) = pairings.values()
-        return replace(rate_two(met, engines, next(iter(anchors), None), terms), fits=[*fits.values()])
+        return replace(
+            rate_two(met, engines, next(iter(anchors), None), terms), fits=[*fits.values()]
+        )
 
     anchor = next((own for own in (*anchors, *fits) if own in fits), None)
     sweeps = [
@@ -192,7 +201,9 @@ def rate(pairings, engines, anchors, terms):
             return False
         low = on_scale.get(engine, [None] * 3)[1]
         behind = set(group_of[engine])
-        behind |= {own for own, (*_, high) in on_scale.items() if None not in (low, high) and low > high}
+        behind |= {
+            own for own, (*_, high) in on_scale.items() if None not in (low, high) and low > high
+        }
         # Whoever was clearly swept by one that is behind is behind too.
         for _ in groups:
             behind |= {b for a, b, _ in sweeps if a in behind and beats(a, b)}

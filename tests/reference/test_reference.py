@@ -77,7 +77,9 @@ def test_a_gambler_on_even_results_keeps_his_wealth_on_average():
 def test_replays_count_once_the_engines_have_varied():
     same = [("a", "b", (1, 0), opening, "x") for opening in "pqpq"]
     assert len(evidence.without_replays(pairs_of(games_of(*same)))) == 2
-    assert len(evidence.without_replays(pairs_of(games_of(*same, ("a", "b", (1, 0), "p", "y"))))) == 5
+    assert (
+        len(evidence.without_replays(pairs_of(games_of(*same, ("a", "b", (1, 0), "p", "y"))))) == 5
+    )
 
 
 def test_a_swiss_of_three():

@@ -1,7 +1,8 @@
 """Compares figures."""
 
-from reference.ratings import KEYS, MARGIN_KEYS
 from scipy.special import expit
+
+from reference.ratings import KEYS, MARGIN_KEYS
 
 # joust's interval is exact up to this many pairs, and a saddlepoint approximation beyond.
 MOST_EXACT_PAIRS = 64
@@ -33,13 +34,21 @@ def interval_tolerance(pairs, is_whole=True):
     if pairs <= MOST_EXACT_PAIRS and is_whole:
         return {"elo_low": 1e-3, "elo_high": 1e-3}
     if pairs <= MOST_EXACT_PAIRS:
-        return {"score_low": 8e-3, "score_high": 8e-3, "los": 0.03, "elo_low": None, "elo_high": None}
+        return {
+            "score_low": 8e-3,
+            "score_high": 8e-3,
+            "los": 0.03,
+            "elo_low": None,
+            "elo_high": None,
+        }
     return {"score_low": 5e-4, "score_high": 5e-4, "los": 3e-3, "elo_low": 3, "elo_high": 3}
 
 
 def is_undiscounted(pairing):
     pairs = sum(pairing["pentanomial"])
-    return pairing["effective_pairs"] == pairs and (not pairing["replays"] or pairs == pairing["openings"])
+    return pairing["effective_pairs"] == pairs and (
+        not pairing["replays"] or pairs == pairing["openings"]
+    )
 
 
 def tolerance_of(pairing, terms):

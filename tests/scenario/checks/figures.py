@@ -10,7 +10,14 @@ from reference.ratings import at_or_below
 from reference.samples import by_pairing, pairs_of
 
 from ..story import MAX_FAILURES, TESTS
-from .compare import differences, interval_tolerance, is_undiscounted, ranked, rating_of, tolerance_of
+from .compare import (
+    differences,
+    interval_tolerance,
+    is_undiscounted,
+    ranked,
+    rating_of,
+    tolerance_of,
+)
 
 
 def pairings_match_the_reference(scene):
@@ -40,7 +47,9 @@ def the_terms_are_those_due(scene):
     is_planned = summary["complete"] and len(lengths) == 1 and setup.goal != "until clear"
     rule = "sprt" if setup.goal == "sprt" else "fixed" if is_planned else "any-time"
     measure = "margin" if setup.is_by_margin else setup.measure
-    yield from differences("the run", summary, {"verdict_rule": rule, "measure": measure or "score"})
+    yield from differences(
+        "the run", summary, {"verdict_rule": rule, "measure": measure or "score"}
+    )
     limit = 12 if setup.measure == "margin by the rules" else None
     limit = 64 if setup.is_by_margin and setup.game == "othello" else limit
     due = {"rule": rule if summary["complete"] else "any-time", "measure": measure, "limit": limit}

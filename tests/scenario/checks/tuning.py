@@ -81,7 +81,8 @@ def a_sweep_says_if_its_pick_did_worse_than_promised(scene):
         promise[key] - check[key]
         > math.hypot(promise[key] - promise[f"{key}_low"], check[f"{key}_high"] - check[key])
         for check in checks
-        if check["engines"][1] == opponent and None not in (promise[f"{key}_low"], check[f"{key}_high"])
+        if check["engines"][1] == opponent
+        and None not in (promise[f"{key}_low"], check[f"{key}_high"])
     )
     if is_due != any("than the search promised" in note for note in summary["notes"]):
         yield f"the search promised {promise}, and the notes are {summary['notes']}"

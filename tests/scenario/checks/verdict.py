@@ -39,7 +39,9 @@ def facts(kind, claim, summary):
             return {"engine": summary["standings"][0]["engine"], **score}, True
         case "stronger" | "far stronger" | "level":
             lead = lead_of(summary, engine, claim["other"])
-            return figures_in(claim, lead), lead["stronger"] == (None if kind == "level" else engine)
+            return figures_in(claim, lead), lead["stronger"] == (
+                None if kind == "level" else engine
+            )
         case "equal":
             return {}, summary["clear"] == "equal"
         case "doubted" | "contested":
