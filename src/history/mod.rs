@@ -123,6 +123,15 @@ impl History {
         }
     }
 
+    /// The earlier ends, and the present one if the run is complete after its `counted` pairs.
+    pub(crate) fn ends(&self, definition: &Definition, counted: u64) -> BTreeMap<u64, VerdictRule> {
+        let mut ends = self.earlier_ends.clone();
+        if self.is_complete {
+            ends.insert(counted, self.verdict_rule(definition));
+        }
+        ends
+    }
+
     /// Whether a pair number will never hold a pair.
     pub(crate) fn stays_empty(&self, pair: u64) -> bool {
         pair < self.inherited && self.gaps.get(&pair) == Some(&None)

@@ -194,9 +194,8 @@ impl StoredRun<'_> {
                 withdrawal.former_limit.get_or_insert(was.max_failures);
             }
         }
-        if history.is_complete {
-            history.earlier_ends.insert(self.counted, self.history.verdict_rule(self.definition));
-        }
+
+        history.earlier_ends = self.history.ends(self.definition, self.counted);
         let has_ended = !history.earlier_ends.is_empty();
         history.has_unplanned_length |= self.has_length_changed_by(new, has_ended);
 

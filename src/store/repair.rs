@@ -56,6 +56,7 @@ impl Store {
         memories.retain(|(names, _)| names.iter().any(|name| next.history.is_retired(name)));
 
         let mut history = self.history.clone();
+        history.earlier_ends = history.ends(&self.definition, self.counted);
         history.is_complete = false;
         if self.definition.goal.can_inherit() {
             let stored = sound.iter().chain(&damaged).filter(|&&pair| pair < self.counted);

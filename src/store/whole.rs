@@ -81,10 +81,7 @@ impl Store {
 
     /// The last pair that counts before each end of the run, with the rule of a verdict there.
     fn last_pairs(&self) -> Result<HashMap<u64, VerdictRule>> {
-        let mut ends = self.history.earlier_ends.clone();
-        if self.history.is_complete {
-            ends.insert(self.counted, self.history.verdict_rule(&self.definition));
-        }
+        let ends = self.history.ends(&self.definition, self.counted);
         let mut last_pairs = HashMap::new();
         for (end, rule) in ends.into_iter().filter(|&(end, _)| end <= self.counted) {
             let mut last = end.checked_sub(1);

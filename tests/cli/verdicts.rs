@@ -121,7 +121,10 @@ fn one_crash_does_not_make_replays_count() {
     // The games added to the release's also say that `full-width` has been revised since.
     let mut resumed = sandbox.games("finished");
     resumed.iter_mut().for_each(|game| drop(game.as_object_mut().unwrap().remove("revisions")));
-    assert!(resumed.len() >= stored.len() && sandbox.games("logs/t").starts_with(&resumed[..stored.len()]));
+    assert!(
+        resumed.len() >= stored.len()
+            && sandbox.games("logs/t").starts_with(&resumed[..stored.len()])
+    );
 }
 
 #[test]
