@@ -18,6 +18,7 @@ mod contest_sandbox;
 mod contest_submissions;
 mod disturbed;
 mod engines;
+mod evidence;
 mod fastchess;
 mod fastchess_files;
 mod fastchess_flags;
