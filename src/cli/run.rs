@@ -14,7 +14,7 @@ use crate::executor::cluster::Access;
 use crate::plan::Plan;
 use crate::report::Summary;
 use crate::runner::{self, Report};
-use crate::standings::{Figures, RunKind};
+use crate::standings::{Figures, Pairing, RunKind};
 use crate::stats::Verdict;
 use crate::system::cancel::Canceller;
 use crate::system::signals::cancel_on_signal;
@@ -146,7 +146,8 @@ fn resuming_command(plan: &Plan) -> String {
 /// Fails unless the run's test ended as required.
 fn require(required: Verdict, summary: &Summary) -> Result<(), Failure> {
     let RunKind::Sprt(sprt) = &summary.figures.kind else { return Ok(()) };
-    let verdict = if sprt.verdict != Some(required) {
+    let is_contested = summary.figures.pairings.iter().any(Pairing::is_contested);
+    let verdict = if sprt.verdict != Some(required) || is_contested {
         summary.verdict.clone()
     } else if required == Verdict::H1
         && let Some(faults) = faults_of_tested_engine(&summary.figures)

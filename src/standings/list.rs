@@ -1,7 +1,7 @@
 //! The rating list of some results, and what it shows.
 
 use super::pairing::Judge;
-use super::{Doubt, FirstMover, Pairing, Standing, Totals};
+use super::{FirstMover, Pairing, Standing, Totals};
 use crate::stats::{
     Anchor, Estimate, Field, FirstMove, Group, Misfit, RatingList, Samples, Scale, Solved,
     VerdictRule, elo_of, score_of,
@@ -51,7 +51,7 @@ impl<'a> List<'a> {
         let winner = self.rated.winner(&self.field, rule)?.map(|engine| self.name(engine));
         let is_contested = |winner: &String| {
             let mut own = pairings.iter().filter(|pairing| pairing.engines.contains(winner));
-            own.any(|pairing| matches!(pairing.doubt, Some(Doubt::MarginDisagrees(_))))
+            own.any(Pairing::is_contested)
         };
         Ok(winner.filter(|winner| !is_contested(winner)))
     }

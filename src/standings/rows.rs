@@ -149,6 +149,11 @@ impl Pairing {
         self.pentanomial.iter().sum()
     }
 
+    /// Whether its score and its margin clearly disagree, and nobody has chosen between them.
+    pub(crate) fn is_contested(&self) -> bool {
+        matches!(self.doubt, Some(Doubt::MarginDisagrees(_)))
+    }
+
     pub(crate) fn margin_estimate(&self) -> Estimate {
         Estimate { value: self.margin, low: self.margin_low, high: self.margin_high }
     }

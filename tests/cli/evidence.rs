@@ -86,6 +86,9 @@ fn where_score_and_margin_disagree_there_is_no_winner_until_one_is_chosen() {
     sandbox.refuses("rate games.jsonl --measure margin --points-range -4,4", &["a margin of 10"]);
     sandbox.refuses("rate games.jsonl --points-range -10,10", &["only with --measure margin"]);
 
+    let test = sandbox.run("run t.toml --set sprt.elo1=5 --require h1 --out test");
+    test.expect(3, &["score and margin disagree"]);
+
     let games = sandbox.ok("export logs/t --figures --pair 0");
     assert_eq!(sandbox.json("run t.toml --set measure=score")["winner"], "wild");
     let by_margin = sandbox.json("run t.toml --set measure=margin");
@@ -209,6 +212,8 @@ fn a_match_until_clear_ends_with_either_answer_and_takes_over_an_undecided_one()
         [&json!("stronger"), &json!("any-time"), &short["name"]]
     );
     assert!(verdict(&clear).contains("This holds for the one start"), "{clear}");
+
+    sandbox.run(&format!("{play} --seed 2")).expect(0, &["not clear yet"]);
 
     let equal = sandbox.json("match tictactoe:size=3 random random --until-clear 60");
     assert!(equal["clear"] == "equal" && equal["games"].as_u64() > Some(100), "{equal}");

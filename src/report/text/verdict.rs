@@ -6,7 +6,7 @@ use crate::competition::SprtState;
 use crate::history::SwissPlace;
 use crate::plan::Engine;
 use crate::report::annotations::period;
-use crate::standings::{Doubt, Figures, Pairing};
+use crate::standings::{Figures, Pairing};
 use crate::stats::Verdict;
 
 const MOST_CLEAR_RESULTS: usize = 3;
@@ -64,7 +64,7 @@ pub(crate) fn rated(first: &Pairing, figures: &Figures) -> String {
         top_rating = format!(" {engine} has the top rating{score}.");
     }
     let own = || figures.pairings.iter().filter(|pairing| pairing.engines.contains(engine));
-    let contested = own().find(|it| matches!(it.doubt, Some(Doubt::MarginDisagrees(_))));
+    let contested = own().find(|it| it.is_contested());
     let lost = own().find(|it| it.stronger.as_ref().is_some_and(|stronger| stronger != engine));
     let direct = own().find(|it| it.stronger.is_none() && it.engines.contains(&second.engine));
     let detail = match contested.or(lost).or(direct) {
