@@ -1,5 +1,6 @@
 //! The verdict holds however the run was made: looked at early, played on, or played for stakes.
 
+use joust::{Canceller, Event, Plan, Registry, Run};
 use serde_json::{Value, json};
 
 use crate::support::Sandbox;
@@ -213,8 +214,6 @@ fn a_match_until_clear_ends_with_either_answer_and_takes_over_an_undecided_one()
     );
     assert!(verdict(&clear).contains("This holds for the one start"), "{clear}");
 
-    sandbox.run(&format!("{play} --seed 2")).expect(0, &["not clear yet"]);
-
     let equal = sandbox.json("match tictactoe:size=3 random random --until-clear 60");
     assert!(equal["clear"] == "equal" && equal["games"].as_u64() > Some(100), "{equal}");
     assert!(verdict(&equal).contains("are within 60 Elo of each other"), "{equal}");
@@ -230,6 +229,30 @@ fn a_match_until_clear_ends_with_either_answer_and_takes_over_an_undecided_one()
         "match othello random random --until-clear --set schedule.seats=first",
         &["both sides"],
     );
+}
+
+#[test]
+fn a_run_that_is_stopped_once_its_progress_line_is_clear_has_a_winner() {
+    let sandbox = Sandbox::new();
+    let canceller = Canceller::default();
+    let mut lines = Vec::new();
+    let watch = |event: Event| {
+        if let Event::Progress(progress) = event {
+            lines.push(progress.status.to_string());
+            if lines[lines.len() - 1].ends_with(", clear") {
+                canceller.cancel();
+            }
+        }
+    };
+    let text = "game.kind = 'othello'\nlimit.depth = 2\nschedule.pairs = 100_000\n\
+                engine = [{ bot = 'full-width', options.table_mb = 1 }, { bot = 'random' }]";
+    let plan = Plan::from_text(&Registry::builtin(), text, &[]).unwrap();
+    let run = Run::new(plan).folder(sandbox.path("run")).on_event(watch);
+    run.cancelled_by(&canceller).play().unwrap();
+    assert!(lines[0].ends_with(", not clear yet"), "{lines:?}");
+    let report = sandbox.json("report run");
+    assert_eq!([&report["winner"], &report["verdict_rule"]], ["full-width", "any-time"]);
+    assert_rate_agrees(&sandbox, "run");
 }
 
 #[test]
