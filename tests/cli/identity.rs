@@ -122,6 +122,11 @@ fn the_modules_that_a_script_imports_are_part_of_it() {
     sandbox.write("bot/__main__.py", format!("from . import search\n{PYTHON_BOT}"));
     sandbox.write("bot/search.py", "");
     assert_made_of(&sandbox, &["bot/__main__.py", "bot/search.py"], &["bot/unused.py"]);
+
+    sandbox.write("e.toml", "protocol = 'jsonl'\ncommand = ['sh', 'src/start.sh']");
+    sandbox.write("src/start.sh", "# unrelated.py\nexec python3 \"$(dirname \"$0\")/main.py\"");
+    sandbox.write("src/main.py", format!("import lazy\n{PYTHON_BOT}"));
+    assert_made_of(&sandbox, &["src/main.py", "src/lazy.py"], &["src/unrelated.py"]);
 }
 
 #[test]

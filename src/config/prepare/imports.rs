@@ -36,6 +36,12 @@ pub(super) fn is_source(path: &Path) -> bool {
     is_python(&name_of(path)) || begins_with(path, b"#!") && names_python()
 }
 
+fn is_shell_script(path: &Path) -> bool {
+    let names_a_shell = || read(path).lines().next().is_some_and(|line| line.contains("sh"));
+    path.extension().is_some_and(|extension| extension == "sh")
+        || begins_with(path, b"#!") && !is_source(path) && names_a_shell()
+}
+
 fn read(path: &Path) -> String {
     let bytes = joust_core::text::read_file(path, MOST_BYTES_READ).unwrap_or_default();
     String::from_utf8_lossy(joust_core::text::unmarked(&bytes)).replace('\r', "")
@@ -53,6 +59,12 @@ pub(super) fn modules(program: &Program, named: &[PathBuf]) -> Vec<(PathBuf, Pat
     }
     if program.is_interpreter() {
         walk.follow_arguments(&program.arguments);
+        for command in program.arguments.iter().filter(|argument| argument.contains(' ')) {
+            walk.follow_shell(command, &program.dir);
+        }
+    }
+    for script in named.iter().filter(|path| is_shell_script(path)) {
+        walk.follow_shell(&read(script), script.parent().unwrap_or(script));
     }
     let inherited = std::env::var_os("PYTHONPATH");
     let search_path = program.env.get("PYTHONPATH").map(Into::into).or(inherited);
@@ -93,6 +105,22 @@ impl Walk {
                 _ => continue,
             }
             return self.add_root(&folder);
+        }
+    }
+
+    /// Follows the Python scripts that the commands of a shell name, as in `"$HERE"/bot.py`.
+    fn follow_shell(&mut self, commands: &str, folder: &Path) {
+        let lines = commands.lines().filter(|line| !line.trim_start().starts_with('#'));
+        let words = lines.flat_map(|line| line.split([' ', '\t', '"', '\'', ';', ')', '}']));
+        for word in words.filter(|word| is_python(word)) {
+            // A variable at the start of a path most likely holds the script's own folder.
+            let rest = word.split_once('/').map_or(word, |(_, rest)| rest);
+            let places = [self.working_folder.join(word), folder.join(word), folder.join(rest)];
+            let Some(script) = places.into_iter().find(|path| path.is_file()) else { continue };
+            let script = canonical(&script);
+            let home = script.parent().unwrap_or(&script);
+            self.add_root(home);
+            self.add_file(script.clone(), home);
         }
     }
 
@@ -192,12 +220,16 @@ impl Walk {
         compiled.retain(|path| name_of(path).split('.').next() == Some(name));
         let plain = ["py", "pyc"].map(|extension| folder.join(format!("{name}.{extension}")));
         for path in plain.into_iter().find(|path| path.is_file()).into_iter().chain(compiled) {
-            if path.is_file() && self.seen.insert(canonical(&path)) {
-                if is_source(&path) {
-                    self.scan(&read(&path), folder);
-                }
-                self.found.push(path);
+            self.add_file(path, folder);
+        }
+    }
+
+    fn add_file(&mut self, path: PathBuf, folder: &Path) {
+        if path.is_file() && self.seen.insert(canonical(&path)) {
+            if is_source(&path) {
+                self.scan(&read(&path), folder);
             }
+            self.found.push(path);
         }
     }
 }
