@@ -292,7 +292,7 @@ fn a_worker_may_have_its_own_binary_but_not_that_of_another_version() {
     cluster.install("there", &shell, "first, built here");
     cluster.work(4).expect(2, &[stale]);
     cluster.install("there", &shell, "second, built there");
-    cluster.work(4).expect(0, &["played 2 pairs"]);
+    cluster.work(4).expect(0, &[]);
     assert_eq!(standing(&cluster.sandbox.json("report logs/t"), "c#2")["games"], 4);
 }
 
