@@ -34,6 +34,7 @@ use crate::error::{Error, Result, Source};
 use crate::history::History;
 use crate::job::{Cause, EngineVersion, Entrant, GameDetails, PairResult};
 use crate::plan::{Definition, Engine};
+use crate::system::git::without_logins;
 
 pub(crate) const FILE_NAME: &str = "games.sqlite";
 const FORMAT: i64 = 3;
@@ -322,13 +323,15 @@ impl Store {
 
     pub(crate) fn launches(&self) -> Result<Vec<Launch>> {
         let read = |row: &Row| {
-            Ok(Launch { started: row.get(0)?, version: row.get(1)?, command: row.get(2)? })
+            let command = without_logins(&row.get::<_, String>(2)?);
+            Ok(Launch { started: row.get(0)?, version: row.get(1)?, command })
         };
         self.all_rows("SELECT started, version, command FROM launches ORDER BY rowid", read)
     }
 
-    /// The text of the tournament file.
+    /// The text of the tournament file, without any login that an earlier joust stored with it.
     pub(crate) fn file(&self) -> Result<String> {
-        Ok(self.all_rows("SELECT file FROM run", |row| row.get::<_, String>(0))?.concat())
+        let text = self.all_rows("SELECT file FROM run", |row| row.get::<_, String>(0))?.concat();
+        Ok(without_logins(&text))
     }
 }

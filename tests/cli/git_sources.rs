@@ -228,6 +228,14 @@ fn an_address_gives_its_large_files_and_its_password_stays_secret() {
         let outcome = Outcome::of(&mut joust(&sandbox, &format!("run t.toml {flags}")));
         assert_no_password(&sandbox, &outcome.expect(status, &[]));
     }
+    // An earlier release stored the password.
+    let store = rusqlite::Connection::open(sandbox.path("logs/t/games.sqlite")).unwrap();
+    store.execute("UPDATE run SET file = ?", [&repo]).unwrap();
+    store.execute("UPDATE launches SET command = ?", [&repo]).unwrap();
+    drop(store);
+    sandbox.ok("report logs/t");
+    assert!(!sandbox.read("logs/t/report.html").contains(PASSWORD));
+
     for mistake in ["nowhere", "old', broken '"] {
         assert_no_password(&sandbox, &play(&sandbox, &repo, mistake).expect(2, &["t.toml"]));
     }
