@@ -84,6 +84,9 @@ impl Check {
 
 fn described(openings: &Openings) -> String {
     let book = match openings.count {
+        Some(count) if openings.generator.is_some() => {
+            format!("{} and then generated ones", counted(count, "opening"))
+        }
         Some(count) => counted(count, "opening"),
         None => "dealt openings".to_owned(),
     };

@@ -18,6 +18,8 @@ pub(crate) struct Scheduler {
     competition: Box<dyn Competition>,
     history: History,
     seed: Seed,
+    /// The lines of the book that come before its generated openings, or 0 if it has none.
+    lines: u64,
     forfeits: ForfeitPolicy,
     score: Option<RunningScore>,
     /// The inherited jobs so far. The competition gets them once they are all in.
@@ -40,6 +42,7 @@ impl Scheduler {
         let mut scheduler = Self {
             competition: super::of(definition, &history),
             seed: definition.seed,
+            lines: definition.openings.first_generated().unwrap_or(0),
             forfeits: ForfeitPolicy::new(definition, max_failures),
             score: RunningScore::of(definition),
             played: Some(Played::default()),
@@ -63,7 +66,11 @@ impl Scheduler {
                 (self.issued - 1, matchup)
             }
         };
-        let opening = self.competition.opening(&matchup);
+        let mut opening = self.competition.opening(&matchup);
+        // Wherever in the book two entrants begin, they play all its lines first.
+        if matchup.round < self.lines {
+            opening %= self.lines;
+        }
         Some(Job::new(number, matchup, opening, self.seed))
     }
 

@@ -45,7 +45,10 @@ pub(crate) fn reconcile(
 ) -> Result<Continuation, Vec<String>> {
     let may_grow = stored.may_grow_into(asked);
     let seed = asked.drawn_seed().and(Some(stored.definition.seed));
-    let mut adoption = Adoption { seed, ..Adoption::default() };
+    // A tuner compares its values on the same openings, so those must not change halfway.
+    let repeats_book =
+        asked.goal.tune().is_some() && stored.definition.openings.generator.is_none();
+    let mut adoption = Adoption { seed, repeats_book, ..Adoption::default() };
     if may_grow && matches!(asked.goal, Goal::League { .. }) {
         let versions: Vec<&Engine> = stored.engines().collect();
         adoption.versions = assign_versions(&asked.engines, &versions, game);
@@ -120,6 +123,10 @@ impl StoredRun<'_> {
     ) -> Definition {
         let mut allowed = self.definition.clone();
         add_defaults(&mut allowed.settings, &game.settings);
+        // A run that began without a generator of openings gains one, but no run may change its own.
+        if allowed.openings.generator.is_none() || new.openings.generator.is_none() {
+            allowed.openings.generator = new.openings.generator;
+        }
         let more_pairs = allowed.schedule.pairs.max(new.schedule.pairs);
         allowed.schedule.pairs = match &allowed.goal {
             Goal::League { .. } => new.schedule.pairs,

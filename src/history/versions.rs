@@ -17,6 +17,8 @@ pub(crate) struct Adoption {
     pub(crate) kept_options: Vec<KeptOption>,
     /// The run's seed, where the file leaves it to be drawn.
     pub(super) seed: Option<Seed>,
+    /// Whether the built-in book starts again after its lines, as it did when the run began.
+    pub(super) repeats_book: bool,
 }
 
 /// An option that the file leaves unset, with a stored value that is not its default.
@@ -45,6 +47,9 @@ impl Adoption {
     pub(crate) fn applied_to(&self, definition: &Definition, game: &GameInfo) -> Definition {
         let mut adopted = definition.clone();
         adopted.seed = definition.drawn_seed().and(self.seed).unwrap_or(definition.seed);
+        if self.repeats_book {
+            adopted.openings.generator = None;
+        }
         for engine in &mut adopted.engines {
             if let Some([_, name]) = self.versions.iter().find(|[name, _]| *name == engine.name) {
                 engine.version_of = Some(std::mem::replace(&mut engine.name, name.clone()));

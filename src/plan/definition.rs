@@ -129,7 +129,7 @@ impl Seating {
 pub(crate) struct Openings {
     pub(crate) file: Option<String>,
     pub(crate) shuffled: bool,
-    /// The number of openings, or `None` where the game deals them without end.
+    /// The number of the book's lines, or `None` where the game deals its openings.
     pub(crate) count: Option<u64>,
     /// Of the openings as read, so that saving the file in another way changes nothing.
     pub(crate) sha256: String,
@@ -139,6 +139,9 @@ pub(crate) struct Openings {
     /// Whether the book is too large to be read whole, which gives it another order and hash.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) indexed: bool,
+    /// The version of the game's generator, where that goes on after the built-in book's lines.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) generator: Option<u32>,
     /// The plies that are played at random after each opening.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) random_moves: u64,
@@ -147,7 +150,17 @@ pub(crate) struct Openings {
 impl Openings {
     /// After how many openings the same ones come round in the same order, if they ever do.
     pub(crate) fn period(&self) -> Option<u64> {
-        self.count.filter(|_| self.random_moves == 0)
+        self.finite_lines().filter(|_| self.random_moves == 0)
+    }
+
+    /// The number of the book's lines, if it starts again after them.
+    pub(crate) fn finite_lines(&self) -> Option<u64> {
+        self.count.filter(|_| self.generator.is_none())
+    }
+
+    /// The position in the order of play from which openings are generated, if they ever are.
+    pub(crate) fn first_generated(&self) -> Option<u64> {
+        self.generator.and(self.count).map(|lines| lines.saturating_sub(self.offset))
     }
 }
 

@@ -81,6 +81,13 @@ impl Plan {
 
     /// The book's opening at a position in the order of play, without any random moves.
     pub(crate) fn opening(&self, position: u64) -> Result<Opening, Invalid> {
+        let Definition { openings, seed, .. } = &self.definition;
+        if openings.first_generated().is_some_and(|first| position >= first)
+            && let Some(generator) = self.rules.opening_generator()
+        {
+            let number = position.wrapping_add(openings.offset);
+            return Ok((generator.generate)(seed.labelled("generated openings").numbered(number)));
+        }
         self.book.opening(&*self.rules, position)
     }
 

@@ -101,3 +101,175 @@ fn a_rules_program_gets_random_moves_and_fewer_where_its_game_is_too_short() {
         assert_eq!(line.len(), if heap == "2" { 1 } else { 3 });
     }
 }
+
+#[test]
+fn exports_group_random_starts_as_the_run_does() {
+    let steady = "engine = [{ name = 'a', command = ['sh', 'bot.sh'] }, { name = 'b', command = ['sh', 'bot.sh'] }]";
+    let sandbox =
+        with_rules("nim", &format!("schedule.pairs = 60\nopenings.random_moves = 2\n{steady}"));
+    let run = sandbox.json("run t.toml");
+    let distinct: HashSet<_> = openings(&sandbox.games("logs/t")).into_iter().collect();
+    assert_eq!(distinct.len(), 3 * 3);
+    let store = rusqlite::Connection::open(sandbox.path("logs/t/games.sqlite")).unwrap();
+    let query = "SELECT count(DISTINCT opening_hash) FROM pairs";
+    assert_eq!(store.query_row(query, [], |row| row.get(0)), Ok(9));
+    for format in ["jsonl", "csv"] {
+        let file = format!("games.{format}");
+        sandbox.write(&file, sandbox.ok(&format!("export logs/t --format {format}")));
+        assert_eq!(sandbox.json(&format!("rate {file}"))["pairings"], run["pairings"], "{format}");
+    }
+}
+
+/// A match whose games end after one move, as only their openings matter.
+fn brief_match(game: &str, rest: &str) -> String {
+    format!("match {game} random random --set referee.move_limit=1 {rest}")
+}
+
+fn othello_lines() -> HashSet<String> {
+    include_str!("../../engines/othello/data/book.txt").lines().map(str::to_owned).collect()
+}
+
+fn transcripts(games: &[Value]) -> Vec<String> {
+    openings(games).into_iter().map(|(_, line)| line.concat()).collect()
+}
+
+#[test]
+fn a_built_in_book_goes_on_after_its_lines_with_openings_that_follow_from_the_seed() {
+    for (game, lines) in [("othello", 1000), ("chess", 406), ("chess:variant=chess960", 960)] {
+        let sandbox = Sandbox::new();
+        let play = |out: &str, rest: String| {
+            sandbox.ok(&brief_match(game, &format!("--out {out} {rest}")));
+            openings(&sandbox.games(out))
+        };
+        let all = play("all", format!("--pairs {}", lines + 40));
+        assert_eq!(all.iter().collect::<HashSet<_>>().len(), lines + 40, "{game}");
+        let length = all[0].1.len();
+        assert_eq!(all.iter().position(|(_, line)| line.len() != length), Some(lines), "{game}");
+        let from = |start: usize| format!("--pairs 20 --set openings.start={}", start + 1);
+        assert_eq!(play("across", from(lines - 5)), all[lines - 5..lines + 15], "{game}");
+        assert_eq!(play("beyond", from(lines + 20)), all[lines + 20..], "{game}");
+        let other = play("other", from(lines) + " --seed 2");
+        assert!(other.iter().all(|opening| !all.contains(opening)), "{game}");
+    }
+}
+
+#[test]
+fn a_book_that_is_cut_short_or_comes_from_a_file_starts_again() {
+    let sandbox = Sandbox::new();
+    sandbox.write("book.txt", "f5d6\nf5f6\n");
+    for (out, book) in [("file", "--openings book.txt"), ("cut", "--set openings.plies=1")] {
+        sandbox.ok(&brief_match("othello", &format!("--pairs 12 --out {out} {book}")));
+        let lines = transcripts(&sandbox.games(out));
+        assert_eq!(lines[..8], lines[4..], "{book}");
+    }
+}
+
+#[test]
+fn a_league_plays_the_lines_before_generated_openings() {
+    let rest = "schedule = { format = 'league', precision = 1, pairs = 1020 }";
+    let sandbox = Sandbox::with(&format!("game.kind = 'othello'\n{rest}\n{RANDOM}"));
+    sandbox.ok("run t.toml");
+    let lines = transcripts(&sandbox.games("logs/t"));
+    assert!(HashSet::from_iter(lines[..1000].iter().cloned()) == othello_lines());
+    assert_eq!(lines.iter().collect::<HashSet<_>>().len(), 1020);
+}
+
+const TUNING: &str = "game.kind = 'othello'\nlimit.depth = 1\nreferee.move_limit = 1
+    tune = { against = 'random', options.t.values = [1, 2], confirmation_pairs = 20 }
+    engine = [{ bot = 'probcut', options.table_mb = 1 }, { bot = 'random' }]";
+
+/// The openings of a tuning's search, and those of its checks.
+fn by_stage(sandbox: &Sandbox) -> [HashSet<String>; 2] {
+    let (checks, search): (Vec<Value>, Vec<Value>) = sandbox
+        .games("logs/t")
+        .into_iter()
+        .partition(|game| game["players"].to_string().contains("(tuned"));
+    [search, checks].map(|games| transcripts(&games).into_iter().collect())
+}
+
+#[test]
+fn a_tuner_holds_back_a_stream_of_its_own() {
+    let sandbox = Sandbox::with(TUNING);
+    sandbox.ok("run t.toml --set schedule.pairs=1030");
+    let [search, checks] = by_stage(&sandbox);
+    assert_eq!((search.len(), checks.len()), (1030, 20));
+    assert!(search.is_disjoint(&checks) && search.is_superset(&othello_lines()));
+}
+
+#[test]
+fn a_tuner_holds_back_lines_of_a_book_file_and_varies_their_random_moves() {
+    let sandbox = Sandbox::with(TUNING);
+    sandbox.write("book.txt", "f5d6\nf5f6\n");
+    let book = "--set openings.file=book.txt --set openings.random_moves=6";
+    sandbox.ok(&format!("run t.toml --set schedule.pairs=20 {book}"));
+    let stages = by_stage(&sandbox);
+    let [search, checks] =
+        stages.each_ref().map(|all| all.iter().map(|it| &it[..4]).collect::<HashSet<_>>());
+    assert!(search.len() == 1 && search.is_disjoint(&checks), "{stages:?}");
+    assert_eq!(stages.map(|all| all.len()), [20, 20]);
+}
+
+/// A file of the built-in lines is stored as the releases stored the book itself, with no generator.
+#[test]
+fn a_run_that_went_round_the_book_keeps_its_games_and_goes_on() {
+    let book = include_str!("../../engines/othello/data/book.txt");
+    let sandbox = Sandbox::with(TUNING);
+    sandbox.write("book.txt", book);
+    let old = sandbox.json(&brief_match("othello", "--pairs 1010 --openings book.txt"));
+    let folder = format!("logs/{}", old["name"].as_str().unwrap());
+    let stored = sandbox.games(&folder);
+    sandbox.ok(&brief_match("othello", "--pairs 1030"));
+    let games = sandbox.games(&folder);
+    assert!(games[..stored.len()] == stored);
+    assert_eq!(transcripts(&games).iter().collect::<HashSet<_>>().len(), 1020);
+
+    sandbox.ok("run t.toml --set schedule.pairs=10 --set openings.file=book.txt");
+    sandbox.ok("run t.toml --set schedule.pairs=1010");
+    let [search, checks] = by_stage(&sandbox);
+    assert_eq!((search.len(), checks.len()), (980, 20));
+    assert!(&search | &checks == othello_lines());
+}
+
+#[test]
+fn a_run_does_not_go_on_with_another_generator() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&brief_match("othello", "--pairs 1 --out t"));
+    let store = rusqlite::Connection::open(sandbox.path("t/games.sqlite")).unwrap();
+    let change = "UPDATE run SET definition = json_replace(definition, '$.openings.generator', 2)";
+    store.execute(change, []).unwrap();
+    drop(store);
+    sandbox.refuses(&brief_match("othello", "--pairs 2 --out t"), &["generator was 2, is now 1"]);
+}
+
+#[test]
+fn the_books_that_joust_makes_can_be_played_and_do_not_depend_on_the_threads() {
+    let books = [
+        ("chess", "chess --depth 3 --plies 6", "book.txt"),
+        ("chess:variant=chess960", "chess --depth 3 --plies 6 --variant chess960", "book.txt"),
+        (
+            "go:size=7,komi=5.5",
+            "go --size 7 --komi 5.5 --plies 6 --playouts 30 --margin 5",
+            "book.sgf",
+        ),
+    ];
+    for (game, tool, file) in books {
+        let sandbox = Sandbox::new();
+        sandbox.ok(&format!("openings {tool} --count 12 --threads 1 --out {file}"));
+        sandbox.ok(&format!("openings {tool} --count 12 --threads 3 --out again"));
+        assert_eq!(sandbox.read(file), sandbox.read("again"), "{game}");
+        sandbox.ok(&brief_match(game, &format!("--pairs 12 --openings {file} --out t --strict")));
+        let played: HashSet<_> = openings(&sandbox.games("t")).into_iter().collect();
+        assert!(played.len() == 12 && played.iter().all(|(_, line)| line.len() == 6), "{game}");
+    }
+    // Of the 9 inner points of the smallest board, 3 differ under symmetry.
+    let single = "openings go --size 5 --plies 1 --playouts 10 --margin 100 --count 7";
+    Sandbox::new().refuses(single, &["only 3 such openings"]);
+}
+
+/// Stored runs of Go go on alike only while its dealer stays as it is.
+#[test]
+fn the_openings_of_go_are_those_of_the_releases() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&brief_match("go", "--pairs 3 --out t"));
+    assert_eq!(transcripts(&sandbox.games("t")), ["C7C6F4", "F5C5E5", "G3G5F3"]);
+}

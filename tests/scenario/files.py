@@ -86,8 +86,9 @@ def tournament(setup):
         "limit": {"depth": 2},
         "referee": {"max_failures": MAX_FAILURES if setup.is_contest else 0},
     }
+    tables["openings"] = {"random_moves": setup.random_moves or None}
     if setup.game != "tictactoe":
-        tables["openings"] = {"file": "book.txt" if setup.book in OPENINGS else "none"}
+        tables["openings"]["file"] = "book.txt" if setup.book in OPENINGS else "none"
     if setup.anchor:
         tables["rating"] = {"anchor": setup.anchor}
     if setup.goal == "sprt":

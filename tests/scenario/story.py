@@ -68,6 +68,7 @@ class Setup:
     precision: int = 120
     measure: str | None = None
     seed: int = 1
+    random_moves: int = 0
 
     @property
     def is_tuning(self):
@@ -158,6 +159,9 @@ def draw_setup(dice, goal):
     setup = with_measure(setup)
     if goal == "until clear" and setup.seats != "swap":
         setup = replace(setup, seats="alternate")
+    if setup.seed % 3 == 0:
+        # A game of bids has only two moves.
+        setup = replace(setup, random_moves=1 if setup.has_rules_program else 2)
     if (setup.game, setup.book) == ("othello", "no book"):
         # Whole games take long.
         setup = replace(setup, pairs=min(setup.pairs or 12, 12 if goal in LONG_GOALS else 3))

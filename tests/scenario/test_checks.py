@@ -24,6 +24,7 @@ STORIES = {
     "close": [Step(Setup(tuple(Engine(name) for name in ("ada", "bo", "cy"))))],
     "sprt": [Step(Setup(FIELD[:2], "sprt", pairs=None))],
     "clear": [Step(Setup(FIELD[:2], "until clear", pairs=None, measure="margin by the rules"))],
+    "random moves": [Step(Setup(FIELD[:2], pairs=12, random_moves=1))],
     "swiss": [Step(Setup(FIELD, "swiss"))],
     "knockout": [Step(Setup(FIELD, "knockout"))],
     "tuning": [Step(Setup(FIELD[1:2], "tune sweep"))],
@@ -92,6 +93,13 @@ FALSEHOODS = {
         ("contest", "now.users_files", lambda files: dict.fromkeys(files, "rank,entrant")),
     ],
     "results_follow_from_the_moves": [("sprt", "now.games.0.margin", nudged)],
+    "starts_are_book_lines_and_random_moves": [
+        ("random moves", "now.games.0.opening", ["99"]),
+        ("random moves", "now.games.0.moves", []),
+        ("random moves", "now.games", lambda games: [game | {"opening": []} for game in games]),
+        ("random moves", "now.games", lambda games: [game | {"opening": ["00"]} for game in games]),
+        ("close", "now.games", lambda games: [game | {"opening": ["00"]} for game in games]),
+    ],
     "pairings_match_the_reference": [
         *(("close", f"{PAIRING}.{key}", nudged) for key in ("elo", "elo_low", "nelo", "los")),
         *(("close", f"{PAIRING}.{key}", nudged) for key in ("score_high", "margin_low", "wins")),

@@ -19,6 +19,7 @@ def features(step):
         "game": [setup.game],
         "rules program": [setup.has_rules_program],
         "book": [setup.book],
+        "random moves": [setup.random_moves > 0],
         "seats": [setup.seats],
         "contest": [setup.is_contest],
         "anchor": [setup.anchor is not None],
@@ -57,6 +58,9 @@ COMBINATIONS = [
     {"seats": story.SEATS},
     {"goal": story.GOALS, "by margin": EITHER},
     {"measure": story.MEASURES, "contest": EITHER},
+    {"random moves": EITHER, "mishap": story.MISHAPS, "rules program": EITHER},
+    {"random moves": EITHER, "book": story.BOOKS},
+    {"random moves": EITHER, "goal": story.FORMATS},
     {"anchor": EITHER, "rated from": story.RATED_FROM},
 ]
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use cozy_chess::Board;
 use joust_core::archive::Reading;
+use joust_core::openings::OpeningGenerator;
 use joust_core::{
     Capabilities, ClockTags, Counters, Dialects, Game, Invalid, MoveError, Opening, OptionSpec,
     Options, Outcome, Picture, ScoreScale, Seed, Side, Tablebases, Turn,
@@ -12,7 +13,7 @@ use joust_core::{
 
 use crate::replay::OnChessboard;
 use crate::variant::{self, Starts, Variant};
-use crate::{Move, Position, epd, fen, san};
+use crate::{Move, Position, epd, fen, generator, san};
 
 const BOOK: &str = include_str!("../data/book.txt");
 
@@ -139,6 +140,10 @@ impl Game for Chess {
         });
         read.expect("the built-in book is legal");
         book
+    }
+
+    fn opening_generator(&self) -> Option<OpeningGenerator> {
+        Some(generator::of(self.variant()))
     }
 
     fn picture(&self, state: &Position) -> Option<Picture> {

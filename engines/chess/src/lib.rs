@@ -18,6 +18,7 @@ mod endgame;
 mod engine;
 mod epd;
 mod fen;
+mod generator;
 mod krk;
 mod moves;
 mod pgn;

@@ -40,5 +40,6 @@ pub fn package() -> Package<Go> {
         .archive(sgf::format())
         .conditions(&["komi", "handicap", "compensation", "random_moves"])
         .tool(gogol::explain::tool())
+        .tool(gogol::openings::tool())
         .tool(gogol::train::tool())
 }

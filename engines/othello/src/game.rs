@@ -1,5 +1,6 @@
 //! The rules, as the harness sees them.
 
+use joust_core::openings::OpeningGenerator;
 use joust_core::{
     Capabilities, Dialects, Game, Grid, GridStyle, GtpDialect, Invalid, MoveError, Opening,
     Options, Outcome, Picture, Piece, ScoreScale, Side, Turn,
@@ -7,6 +8,7 @@ use joust_core::{
 
 use crate::board::Board;
 use crate::formats::transcript;
+use crate::generator::GENERATOR;
 use crate::position::{Move, Position};
 
 /// Othello on the standard board. The winner gets the empty squares.
@@ -73,6 +75,10 @@ impl Game for Othello {
             Opening { start: None, moves: replay.moves.iter().map(Move::to_string).collect() }
         };
         include_str!("../data/book.txt").lines().map(opening).collect()
+    }
+
+    fn opening_generator(&self) -> Option<OpeningGenerator> {
+        Some(GENERATOR)
     }
 
     fn score_scale(&self) -> Option<ScoreScale> {

@@ -19,6 +19,7 @@ mod eval;
 mod finish;
 mod formats;
 mod game;
+mod generator;
 mod kernel;
 mod last_move;
 mod position;

@@ -129,7 +129,8 @@ impl Tuner {
     pub(super) fn new(definition: &Definition, history: &History, tune: &Tune) -> Self {
         let kept =
             history.extension.as_ref().map_or(tune.confirmation_pairs, |it| it.openings_kept);
-        let (openings, kept_openings) = match definition.openings.period() {
+        // Where openings have no end, the rounds of each stage are a stream of their own.
+        let (openings, kept_openings) = match definition.openings.finite_lines() {
             None => (0..u64::MAX, 0..u64::MAX),
             Some(1) => (0..1, 0..1),
             Some(count) => {
@@ -235,7 +236,11 @@ impl Competition for Tuner {
     fn opening(&self, matchup: &Matchup) -> u64 {
         let is_check = matchup.stage == Stage::Confirmation;
         let openings = if is_check { &self.kept_openings } else { &self.search.openings };
-        openings.start + matchup.round % (openings.end - openings.start)
+        let count = openings.end - openings.start;
+        // Each pass has positions of its own, so that it gets other random moves after the lines.
+        let lines = self.kept_openings.end;
+        let pass = (matchup.round / count) % (u64::MAX / lines);
+        pass * lines + openings.start + matchup.round % count
     }
 
     fn outcome(&self) -> Solved<Outcome> {

@@ -85,6 +85,9 @@ pub(super) fn read(root: &Node, rules: &dyn Rules, seed: Seed) -> Result<OpenedB
         return Err(file.unwrap_or(root).refuse("the book holds no openings"));
     }
     list.iter_mut().for_each(|opening| opening.moves.truncate(plies));
+    // Generated openings that were cut short would be neither balanced nor new.
+    let generator = rules.opening_generator().filter(|it| file.is_none() && it.plies <= plies);
+    openings.generator = generator.map(|generator| generator.version);
     let listed = list.len();
     openings.sha256 = hash_and_deduplicate(&mut list, root.is_true("openings.keep_repeats"));
     openings.count = Some(list.len() as u64);

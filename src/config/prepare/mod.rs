@@ -200,7 +200,10 @@ impl Spec {
 /// A name that gives the same match the same folder, so that it resumes or extends, while any other
 /// match gets its own.
 fn name_by_contents(definition: &Definition) -> String {
-    let mut identity = identity(definition, Scope::OneMachine);
+    // A match must find its folder again, whichever generator of openings it began with.
+    let mut definition = definition.clone();
+    definition.openings.generator = None;
+    let mut identity = identity(&definition, Scope::OneMachine);
     identity["schedule"]["pairs"].take();
     let engines = definition.engine_names().take(2);
     let names: Vec<String> = engines.map(|name| name.chars().take(24).collect()).collect();

@@ -5,6 +5,7 @@ import math
 
 from reference.samples import FORFEITS, by_pairing, forfeiter, pairs_of
 
+from ..files import OPENINGS, book
 from ..story import TESTS
 from .compare import differences, ranked
 
@@ -118,20 +119,21 @@ def games_are_played_by_the_engines_named(scene):
             elif scene.setup.has_rules_program and not engine.is_builtin:
                 options = game["options"][side] if "options" in game else {}
                 skill = options.get("skill", engine.strength)
-                for bid in game["moves"][side::2]:
+                for bid in game["moves"][(side + len(game["opening"])) % 2 :: 2]:
                     if int(bid[0]) != int(float(skill) + 0.5):
                         yield f"{where}: {name} has the skill {skill}, and bid {bid}"
 
 
 def results_follow_from_the_moves(scene):
     for game in scene.now.games if scene.setup.has_rules_program else ():
+        moves = game["opening"] + game["moves"]
         if game["termination"] in FORFEITS:
             # Whoever was to move has lost.
-            expected = {"score": len(game["moves"]), "margin": None}
+            expected = {"score": len(moves), "margin": None}
         elif game["termination"] != "normal":
             expected = {"termination": "normal"}
         else:
-            first, second = (sum(map(int, bid)) for bid in game["moves"])
+            first, second = (sum(map(int, bid)) for bid in moves)
             luck = 0 if scene.setup.game == "bids" else game["seed"] % 3 - 1
             margin = first - second + luck + int((game["start"] or "0").split()[0])
             expected = {"score": 1 if margin > 0 else 0 if margin < 0 else 0.5, "margin": margin}
@@ -153,6 +155,27 @@ def a_rerun_gives_the_stored_games_and_stores_nothing(scene):
         yield f"the rerun changed {name}"
 
 
+def starts_are_book_lines_and_random_moves(scene):
+    setup = scene.setup
+    lines = book(setup) if setup.book in OPENINGS else [""]
+    random_lines = {}
+    for pair in pairs_of(scene.now.games):
+        first, *others = ((game["start"], game["opening"]) for game in pair.games)
+        if any(other != first for other in others):
+            yield f"the games of pair {pair.number} begin differently"
+        start, moves = first
+        from_book = len(moves) - setup.random_moves
+        line = (start or "") + "".join(moves[:from_book])
+        if from_book < 0 or line not in lines:
+            yield f"pair {pair.number} begins with {start} and {moves}"
+        if any(game["termination"] == "normal" and not game["moves"] for game in pair.games):
+            yield f"pair {pair.number} was over before the engines moved"
+        random_lines.setdefault(frozenset(pair.games[0]["players"]), []).append(moves[from_book:])
+    for names, drawn in random_lines.items() if setup.random_moves else ():
+        if len(drawn) >= 12 and all(moves == drawn[0] for moves in drawn):
+            yield f"{' and '.join(sorted(names))} always got the random moves {drawn[0]}"
+
+
 CHECKS = (
     a_rerun_gives_the_stored_games_and_stores_nothing,
     no_stored_game_is_lost_or_changes,
@@ -162,4 +185,5 @@ CHECKS = (
     the_schedule_is_played_out,
     games_are_played_by_the_engines_named,
     results_follow_from_the_moves,
+    starts_are_book_lines_and_random_moves,
 )

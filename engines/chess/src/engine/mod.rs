@@ -3,6 +3,7 @@
 mod calibrate;
 mod domain;
 mod exchange;
+mod openings;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -48,6 +49,7 @@ pub(crate) fn equip(package: Package<Chess>) -> Package<Chess> {
         .bot(null_move.options([reduction]))
         .tool(train::tool())
         .tool(calibrate::tool())
+        .tool(openings::tool())
 }
 
 struct Players;

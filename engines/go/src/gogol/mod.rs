@@ -13,6 +13,7 @@ mod interest;
 mod life;
 mod main_line;
 mod network;
+pub(crate) mod openings;
 mod outlook;
 mod prospects;
 pub(crate) mod search;
@@ -72,8 +73,12 @@ fn options() -> Vec<OptionSpec> {
             "How much each point at stake lessens surprise",
         ),
         OptionSpec::real("blend", 0.2, 0.0..=0.9, "The weight of a position against its replies"),
-        OptionSpec::file("weights", "A file from `joust train go`, in place of the built-in one"),
+        weights_option(),
     ]
+}
+
+fn weights_option() -> OptionSpec {
+    OptionSpec::file("weights", "A file from `joust train go`, in place of the built-in one")
 }
 
 /// The checked options.

@@ -11,6 +11,7 @@ use joust_core::{Detail, GameRecord, Invalid, Place, RecordedMove, Side, Value};
 
 use self::play::Play;
 use self::syntax::{Games, Property};
+pub(crate) use self::write::write;
 use crate::rule_sets::RuleSet;
 use crate::rules::{Go, MOST_MOVES};
 use crate::state::State;
@@ -22,7 +23,7 @@ pub(crate) const EXTENSIONS: &[&str] = &["sgf", "sgfs"];
 const TAGS_PROPERTY: &str = "JO";
 
 pub(crate) fn format() -> ArchiveFormat<Go> {
-    ArchiveFormat::new("sgf", EXTENSIONS, read).annotating_writer(write::write)
+    ArchiveFormat::new("sgf", EXTENSIONS, read).annotating_writer(write)
 }
 
 fn read(rules: &Go, bytes: &[u8], reading: Reading, sink: &mut EntrySink) -> Result<(), Invalid> {

@@ -11,7 +11,7 @@ use crate::vertex::{Move, Vertex};
 const LETTERS: [char; 2] = ['B', 'W'];
 const MOVES_PER_LINE: usize = 12;
 
-pub(super) fn write(
+pub(crate) fn write(
     rules: &Go,
     record: &GameRecord,
     tags: &Tags,
