@@ -60,7 +60,7 @@ COMBINATIONS = [
     {"measure": story.MEASURES, "contest": EITHER},
     {"random moves": EITHER, "mishap": story.MISHAPS, "rules program": EITHER},
     {"random moves": EITHER, "book": story.BOOKS},
-    {"random moves": EITHER, "goal": story.FORMATS},
+    {"random moves": EITHER, "goal": story.GROWING},
     {"anchor": EITHER, "rated from": story.RATED_FROM},
 ]
 
