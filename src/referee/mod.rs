@@ -9,6 +9,7 @@ mod opening;
 mod pool;
 mod sitting;
 mod table;
+mod teaching;
 mod variations;
 
 use std::sync::Arc;

@@ -12,6 +12,7 @@ use crate::Registry;
 use crate::error::{Error, Result};
 use crate::job::{GameResult, Job, Matchup, PairResult, PlayedPair};
 use crate::plan::{Book, Definition, Engine, EngineKind, Execution, Files, Plan, Recording};
+use crate::referee::Referee;
 use crate::store::{Store, StoredGame};
 use crate::system::hash::hashed;
 use crate::system::sandbox::{Confinement, View, check_guards};
@@ -35,7 +36,7 @@ impl Rerun {
         let mut definition = as_played(&store.definition, &games[0]);
         confine(&mut definition)?;
         for engine in &mut definition.engines {
-            warnings.extend(bot_changes(engine, &*rules));
+            warnings.extend(other_revision(engine, &*rules));
             warnings.extend(take_files_as_they_are(&engine.name, &mut engine.files));
         }
         if let Some(program) = &mut definition.rules_program {
@@ -44,7 +45,7 @@ impl Rerun {
         let record = &games[0].record;
         let moves = record.moves[..record.opening_length].iter().map(|mv| mv.text.clone());
         let opening = Opening { start: record.start.clone(), moves: moves.collect() };
-        let job = job_of(pair, &definition);
+        let mut job = job_of(pair, &definition);
         let plan = Plan {
             tablebases: tablebases(&definition, &*rules, &mut warnings),
             late_reply_forfeits: definition.contest.is_some(),
@@ -59,6 +60,7 @@ impl Rerun {
             notes: Vec::new(),
             warnings,
         };
+        recall_memories(&mut job, &plan, &store)?;
         Ok(Self { plan, job, stored: games.into_iter().map(|game| game.record).collect() })
     }
 
@@ -92,21 +94,32 @@ fn job_of(pair: PairResult, definition: &Definition) -> Job {
     Job { number, matchup: Matchup { entrants, lineups, stage, round }, opening: 0, seed, memories }
 }
 
-/// Why a built-in bot may play otherwise now.
-fn bot_changes(engine: &Engine, rules: &dyn Rules) -> Option<String> {
-    let (bot, revision) = engine.bot_revision()?;
-    let info = rules.info().bot(bot).ok()?;
-    let name = &engine.name;
-    if info.revision != revision {
-        Some(format!(
-            "{name} played as revision {revision} of its bot, which is now {}",
-            info.revision
-        ))
-    } else if engine.learns() {
-        Some(format!("{name} plays without what it had learnt from the run's earlier pairs"))
-    } else {
-        None
+/// Gives the bots that learn the memories that they had before a job.
+fn recall_memories(job: &mut Job, plan: &Plan, store: &Store) -> Result<()> {
+    if !plan.definition.engines.iter().any(Engine::learns) {
+        return Ok(());
     }
+    let mut referee = Referee::new(plan, Arc::default());
+    let entrants = job.matchup.entrants.clone();
+    let end = job.number.min(store.counted);
+    let teach = |pair: PairResult| {
+        if entrants.iter().all(|entrant| pair.names().contains(&entrant.name.as_str())) {
+            for game in store.whole_pair(pair.number)?.1 {
+                referee.teach(job, &game.record, pair.seed.numbered(game.game))?;
+            }
+        }
+        Ok(())
+    };
+    store.each_result(0..end, teach)
+}
+
+/// A warning if a built-in bot has been revised since it played.
+fn other_revision(engine: &Engine, rules: &dyn Rules) -> Option<String> {
+    let (bot, then) = engine.bot_revision()?;
+    let now = rules.info().bot(bot).ok()?.revision;
+    let name = &engine.name;
+    (now != then)
+        .then(|| format!("{name} played as revision {then} of its bot, which is now {now}"))
 }
 
 /// Names the files that have changed. They are played all the same, as that is how a fix is tried.

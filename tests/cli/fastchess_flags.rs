@@ -72,6 +72,7 @@ fn a_matchs_length_is_read_as_fastchess_does_unless_only_cutechess_can() {
         assert_eq!(printed.err.is_empty(), remark.is_empty(), "{flags}");
     }
     sandbox.refuses(&format!("{ENGINES} -games 12 -repeat 4"), &["`-repeat 4`"]);
+    sandbox.refuses(&format!("{ENGINES} -games 6 -repeat -openings policy=round"), &["6 times"]);
 
     let sandbox = with_engines("");
     let out = sandbox.ok(&format!("{ENGINES} -games 10 -repeat --out run"));

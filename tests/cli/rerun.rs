@@ -47,6 +47,13 @@ fn a_pair_is_played_again_from_the_store_alone() {
 }
 
 #[test]
+fn a_bot_that_learns_has_the_memory_that_it_had() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("match tictactoe bayes bayes:window=5 random --depth 2 --pairs 8 --out run");
+    (0..24).for_each(|pair| assert_plays_as_stored(&sandbox, pair));
+}
+
+#[test]
 fn a_forfeits_warning_names_the_command_that_shows_the_crash_and_tries_its_fix() {
     let sandbox = Sandbox::new();
     write_mock(&sandbox, "dev", "[ $ply = 3 ] && echo out of memory >&2 && exit 9");

@@ -13,6 +13,8 @@ pub(super) struct Length {
     repeat: Option<u32>,
     rounds: Option<u32>,
     is_repeat_last: bool,
+    /// Whether `-openings` has `policy=round`, under which all of a round has one opening.
+    pub(super) has_policy: bool,
 }
 
 /// What is played.
@@ -71,10 +73,12 @@ impl Length {
     }
 
     fn as_cutechess(self, games_per_round: u32) -> Result<Rounds> {
-        let games = self.repeat.unwrap_or(1);
+        let games = if self.has_policy { games_per_round } else { self.repeat.unwrap_or(1) };
         if !(1..=2).contains(&games) {
-            let reason =
-                format!("`-repeat {games}` is not supported; an opening is played once or twice");
+            let flag = if self.has_policy { "policy=round" } else { &format!("-repeat {games}") };
+            let reason = format!(
+                "`{flag}` would play each opening {games} times, and only once or twice is supported"
+            );
             return Err(Error::input(reason));
         }
         let total = games_per_round.saturating_mul(self.rounds.unwrap_or(1));

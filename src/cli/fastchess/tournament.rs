@@ -91,7 +91,11 @@ impl<'a> Reader<'a> {
                 let variants = [("standard", None), ("fischerandom", Some("chess960"))];
                 keys.set_optional("game.variant", flag.only()?.choice(&variants)?);
             }
-            "-openings" => read_openings(flag, keys)?,
+            "-openings" => {
+                self.length.has_policy |=
+                    flag.values.iter().any(|word| word.starts_with("policy="));
+                read_openings(flag, keys)?;
+            }
             "-sprt" => keys.set("sprt", sprt(flag)?),
             "-startup-ms" | "-ucinewgame-ms" | "-ping-ms" => self.waits.push(flag.only()?.count()?),
             "-wait" if flag.only()?.count()? == 0 => {}
