@@ -14,7 +14,7 @@ pub(crate) use self::outcome::{Findings, Outcome, TunerState};
 pub(crate) use self::reconcile::{Continuation, StoredRun, reconcile};
 pub(crate) use self::versions::{Adoption, KeptOption, RevisionChange};
 use crate::job::Matchup;
-use crate::plan::{Definition, Engine};
+use crate::plan::{Contest, Definition, Engine};
 use crate::stats::VerdictRule;
 
 /// The facts that a store keeps beside the games, so that a reader need not work them out again.
@@ -64,6 +64,13 @@ pub(crate) struct Withdrawal {
     /// The `max_failures` that it reached, if that has been changed since.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) former_limit: Option<u64>,
+}
+
+impl Withdrawal {
+    /// The forfeits in a row that it took.
+    pub(crate) fn limit(&self, contest: &Contest) -> u64 {
+        self.former_limit.unwrap_or(contest.max_failures)
+    }
 }
 
 /// Marks a tuning that has gone on with other values or more pairs.

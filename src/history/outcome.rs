@@ -44,6 +44,13 @@ pub struct SwissPlace {
     pub byes: u32,
 }
 
+impl SwissPlace {
+    /// What the table is ordered by, the weightiest first.
+    pub(crate) fn merits(&self) -> [f64; 4] {
+        [self.points, self.buchholz, self.sonneborn_berger, self.score.unwrap_or(0.0)]
+    }
+}
+
 /// The results of a knockout so far.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -18,6 +18,7 @@ pub(super) fn verdict(figures: &Figures) -> String {
         return verdict::without_games(figures).to_owned();
     };
     let result = match &figures.kind {
+        _ if let Some(headline) = contest::headline(figures) => headline,
         RunKind::Tuning(found) => tuning::verdict(found, figures),
         RunKind::Sprt(sprt) => verdict::tested(sprt, first, figures),
         RunKind::UntilClear { precision, clear } => {
@@ -61,7 +62,9 @@ pub(super) fn tables(figures: &Figures, medium: Medium) -> Vec<Table> {
             [ratings(), engines()].concat()
         }
         RunKind::Sprt(sprt) => [ratings(), vec![tables::sprt(sprt)], engines()].concat(),
-        RunKind::Swiss(places) => [vec![tables::swiss(places)], ratings(), engines()].concat(),
+        RunKind::Swiss(places) => {
+            [vec![tables::swiss(places, figures)], ratings(), engines()].concat()
+        }
         RunKind::Knockout(bracket) => {
             [vec![tables::knockout(bracket)], ratings(), engines()].concat()
         }

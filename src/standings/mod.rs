@@ -3,6 +3,7 @@
 mod fixed_seats;
 mod list;
 mod pairing;
+mod ranking;
 mod rows;
 mod run;
 mod totals;

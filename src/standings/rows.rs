@@ -13,6 +13,9 @@ use crate::stats::{Estimate, Samples};
 pub struct Standing {
     /// Its name.
     pub engine: String,
+    /// Its rank in a contest, unless it is retired or withdrawn. Equal results share a rank.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rank: Option<usize>,
     /// The games that it played.
     pub games: u64,
     /// Its share of their points.

@@ -111,6 +111,9 @@ impl Figures {
         if matches!(figures.kind, RunKind::Tuning(_) | RunKind::FixedSeats { .. }) {
             figures.winner = None;
         }
+        if definition.contest.is_some() {
+            figures.rank_entrants();
+        }
 
         if let ([only], None) = (&figures.pairings[..], definition.goal.tune()) {
             let engines = only.engines.iter().filter_map(|name| engine_behind(store, name));

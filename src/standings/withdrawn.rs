@@ -36,8 +36,8 @@ impl<'a> Withdrawn<'a> {
         let store = self.store;
         let Some(contest) = &store.definition.contest else { return Ok(Vec::new()) };
         let mut standings = Vec::new();
-        for (Withdrawal { engine, pair, game, former_limit }, totals) in self.entrants {
-            let limit = former_limit.unwrap_or(contest.max_failures);
+        for (withdrawal @ Withdrawal { engine, pair, game, .. }, totals) in self.entrants {
+            let limit = withdrawal.limit(contest);
             let mut reason = format!("forfeited {} in a row", counted(limit, "game"));
             let mut brief_reason = reason.clone();
             for stored in store.games_of(*pair)? {

@@ -123,7 +123,7 @@ fn an_engine_of_the_organisers_reads_what_it_names_and_what_is_shared() {
 }
 
 /// Three that play by chance, and one that forfeits only against some bids.
-fn with_a_flaky_entrant(rest: &str) -> Sandbox {
+pub(crate) fn with_a_flaky_entrant(rest: &str) -> Sandbox {
     let sandbox = contest("nim", &format!("seed = 987654321\n{rest}"));
     for name in ["ann", "bo", "=cy"] {
         sandbox.write(&format!("entrants/{name}.toml"), "bot = 'random'");
@@ -169,35 +169,6 @@ fn the_others_are_ranked_as_if_the_withdrawn_had_never_entered() {
 }
 
 #[test]
-fn every_entrant_has_a_page_and_a_line_of_marks() {
-    let sandbox = with_a_flaky_entrant("schedule.pairs = 5");
-    enter_script(&sandbox, "stuck", "", "env.AT_START = 'echo no module >&2; exit'");
-    let summary = sandbox.json("run t.toml");
-    let mut reader = csv::Reader::from_path(sandbox.path("logs/t/marks.csv")).unwrap();
-    let rows: Vec<csv::StringRecord> = reader.records().map(Result::unwrap).collect();
-    let names: Vec<String> = rows.iter().map(|row| row[0].replace("'=", "=")).collect();
-    assert_eq!(names, [ranking(&summary), vec!["flaky", "stuck"]].concat());
-    assert!(&rows[0][2] == "1" && rows[3][2].is_empty() && rows[3][10].starts_with("forfeited"));
-    assert_eq!(rows[0][3].parse::<f64>().ok(), summary["standings"][0]["score"].as_f64());
-
-    let lost = |game: &&Value| game["players"][game["score"].as_f64().unwrap() as usize] == "ann";
-    let losses = sandbox.games("logs/t").iter().filter(lost).count();
-    let page = sandbox.read("logs/t/entrants/ann.html");
-    assert_eq!(page.matches(r#"{"pair":"#).count(), losses);
-    assert!(
-        page.contains("ann is number") && !page.contains("987654321") && !page.contains("flaky")
-    );
-    let page = sandbox.read("logs/t/entrants/flaky.html");
-    assert!(
-        page.contains("Its first forfeits")
-            && page.contains("lost my way")
-            && !page.contains("<i>lost")
-    );
-    assert!(sandbox.read("logs/t/entrants/stuck.html").contains("no module"));
-    assert!(sandbox.ok("report logs/t").contains("Withdrawn"));
-}
-
-#[test]
 fn in_a_league_a_resubmission_plays_only_its_own_games() {
     let sandbox = with_a_flaky_entrant("schedule.format = 'league'\nschedule.precision = 150");
     sandbox.ok("run t.toml");
@@ -236,7 +207,7 @@ fn a_withdrawals_brief_reason_ends_with_the_entrants_last_line() {
     sandbox.ok("run t.toml");
     let marks = sandbox.read("logs/t/marks.csv");
     for cause in ["in a row; the last: quitter", "could not start: the engine `unborn`"] {
-        let expected = format!("{cause} exited (exit status: 3): stderr: last\n");
+        let expected = format!("{cause} exited (exit status: 3): stderr: last,");
         assert!(marks.contains(&expected), "{marks}");
     }
 }

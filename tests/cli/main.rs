@@ -11,6 +11,8 @@ mod comparison;
 #[cfg(target_os = "linux")]
 mod contest;
 #[cfg(target_os = "linux")]
+mod contest_marks;
+#[cfg(target_os = "linux")]
 mod contest_runtimes;
 #[cfg(target_os = "linux")]
 mod contest_sandbox;

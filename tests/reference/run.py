@@ -1,5 +1,6 @@
 """The figures of a whole run, under the keys of joust's JSON and of `marks.csv`."""
 
+import math
 from collections import Counter
 from dataclasses import replace
 from statistics import fmean
@@ -113,17 +114,45 @@ def shown_ratings(figures):
     return {own["engine"]: shown(own) for own in figures["standings"]}
 
 
+def place(standing, figures):
+    """What a contest ranks an entrant by. Lower is better."""
+    engine = standing["engine"]
+    if figures.get("swiss"):
+        (own,) = (own for own in figures["swiss"] if own["engine"] == engine)
+        return [-(own[key] or 0) for key in ("points", "buchholz", "sonneborn_berger", "score")]
+    if figures.get("knockout", {}).get("winner"):
+        lost = (own["round"] for own in figures["knockout"]["matches"] if own["loser"] == engine)
+        return -next(lost, math.inf)
+    if not standing["games"]:
+        return math.inf
+    group_of = {own["engine"]: own["group"] for own in figures["standings"]}
+    sizes = Counter(group_of.values())
+    met = {tuple(sorted(map(group_of.get, own["engines"]))) for own in figures["pairings"]}
+
+    def above(group):
+        uppers = (upper for upper, lower in met if upper < lower == group)
+        return max((above(upper) + sizes[upper] for upper in uppers), default=0)
+
+    peers = (own for own in figures["standings"] if own["group"] == standing["group"])
+    return above(standing["group"]) + sum(merit(own) > merit(standing) for own in peers)
+
+
 def marks(figures, retired=()):
     """The lines of `marks.csv` for the entrants that were not withdrawn, from a `summary`."""
     current = [own for own in figures["standings"] if own["engine"] not in retired]
+    places = {own["engine"]: place(own, figures) for own in current}
     shown = shown_ratings(figures)
+    for rating in shown.values():
+        # An anchor has no interval.
+        if rating["elo_low"] == rating["elo_high"]:
+            rating.update(elo_low=None, elo_high=None)
 
     def line(standing):
         entrant, _, version = standing["engine"].partition("#")
         return {
             "entrant": entrant,
             "version": int(version or 1),
-            "rank": 1 + sum(merit(other) > merit(standing) for other in current),
+            "rank": 1 + sum(other < places[standing["engine"]] for other in places.values()),
             "score": standing["score"],
             **shown[standing["engine"]],
             "group": standing["group"] + 1,

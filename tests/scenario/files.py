@@ -8,6 +8,9 @@ from .story import MAX_FAILURES, TESTS
 
 TOURNAMENT = "story.toml"
 BRAKE = Path("shared/brake")
+# The entrants that hand in sources to be built, and those that hand in an archive.
+BUILT = ("cy", "eve")
+ZIPPED = ("bo", "eve")
 OPENINGS = {"book": 60, "short book": 3}
 RULES_VARIANTS = {"bids": "plain", "bids with chance": "chance", "hidden bids": "hidden"}
 # Positions from random games of Othello, as boards and as moves, with little left to play.
@@ -136,12 +139,20 @@ def write(setup, folder):
         own = folder / "entrants" / engine.name
         own.mkdir(parents=True)
         shutil.copy(folder / "mock", own)
-        table = {**engine_table(setup, engine), "env": {"BRAKE": f"../../{BRAKE}"}}
+        table = {**engine_table(setup, engine), "env": {"BRAKE": str(folder / BRAKE)}}
+        if engine.name in BUILT:
+            (own / "mock").rename(own / "source")
+            table["build"] = ["cp", "source", "mock"]
         (own / "engine.toml").write_text(keys(table))
     for engine in setup.engines:
         if engine.is_script:
             is_entrant = engine in submissions(setup)
             write_script(engine, folder / "entrants" / engine.name if is_entrant else folder)
+    for engine in submissions(setup):
+        if engine.name in ZIPPED:
+            own = folder / "entrants" / engine.name
+            shutil.make_archive(own, "zip", own.parent, own.name)
+            shutil.rmtree(own)
 
 
 def write_script(engine, folder):

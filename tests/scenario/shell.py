@@ -1,6 +1,7 @@
 """Runs commands in a story's folder, and keeps them for the report of a failure."""
 
 import json
+import os
 import shlex
 import subprocess
 import tempfile
@@ -32,8 +33,14 @@ class Process:
     def __init__(self, command, folder, stdout, stderr):
         self.command = shlex.join(command)
         self.streams = (stdout, stderr)
+        environment = {**os.environ, "XDG_CACHE_HOME": str(folder / "cache")}
         self.child = subprocess.Popen(
-            command, cwd=folder, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr
+            command,
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=stdout,
+            stderr=stderr,
         )
 
     def wait_until(self, condition):

@@ -5,9 +5,9 @@ test_waiting.py fails once that story passes: then delete the entry.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from .story import NAMES, Engine, Setup, Step
+from .story import Step
 
 
 @dataclass
@@ -21,29 +21,4 @@ class WaitingFault:
         return failure.check in self.checks and self.applies(failure)
 
 
-def has_a_retired_winner(failure):
-    summary = failure.scene.now.summary
-    return any(
-        own["retired"] and own["engine"] == summary["winner"] for own in summary["standings"]
-    )
-
-
-ADA, BO, CY = Engine("ada", strength=3), Engine("bo", strength=2), Engine("cy", strength=2)
-
-WAITING = (
-    WaitingFault(
-        "the winner of a Swiss or a knockout is not first in the marks",
-        ("the_marks_rank_the_winner_first",),
-        [Step(Setup(tuple(map(Engine, NAMES[:4])), "swiss", pairs=3, is_contest=True, seed=20))],
-        lambda failure: failure.scene.setup.goal in ("swiss", "knockout"),
-    ),
-    WaitingFault(
-        "a retired entrant is the winner of a contest",
-        ("the_marks_rank_the_winner_first",),
-        [
-            Step(Setup((replace(ADA, strength=5), BO, CY), is_contest=True, pairs=12)),
-            Step(Setup((BO, CY), is_contest=True, pairs=12), "remove"),
-        ],
-        has_a_retired_winner,
-    ),
-)
+WAITING = ()

@@ -1,43 +1,37 @@
 //! What a contest writes besides its report: a page for each entrant, and a table for marks.
 
-use std::collections::{HashMap, HashSet};
+mod feedback;
+
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use joust_core::Table;
 use joust_core::erased::Rules;
 
+use self::feedback::Pages;
 use super::export;
-use super::site::browser::Selection;
-use super::site::page;
 use super::text::columns::Columns;
-use super::text::prose::{counted, percent};
-use super::text::tables::{rating_cells, shown_rating};
-use crate::error::Result;
+use super::text::comparison::comparison;
+use super::text::prose::{counted, listed};
+use super::text::tables::shown_rating;
+use crate::error::{Error, Result};
 use crate::plan::{Definition, split_version};
-use crate::standings::{Figures, Standing};
+use crate::standings::{Figures, RunKind, Standing};
+use crate::stats::Estimate;
 use crate::store::Store;
-use crate::system::files;
+use crate::system::hash::short_hash;
+use crate::system::{files, own_files};
 
 const FOLDER: &str = "entrants";
 const MARKS: &str = "marks.csv";
-const MOST_GAMES: usize = 50;
-/// While a run goes on its pages are written again and again.
-const MOST_GAMES_WHILE_RUNNING: usize = 2;
 
 /// An entrant as it plays now.
 struct Entrant<'a> {
     /// Without its version.
     name: &'a str,
-    rank: Option<usize>,
     standing: &'a Standing,
-}
-
-/// The first of an entrant's games of each kind, by pair and game.
-#[derive(Default)]
-struct Setbacks {
-    forfeits: Vec<[u64; 2]>,
-    losses: Vec<[u64; 2]>,
-    all_losses: u64,
+    /// The name of its page's file.
+    page: String,
 }
 
 /// Gives the paths worth telling.
@@ -48,99 +42,90 @@ pub(super) fn write(
     folder: &Path,
 ) -> Result<Vec<PathBuf>> {
     let entrants = entrants(figures, &store.definition);
-    let most = if figures.complete { MOST_GAMES } else { MOST_GAMES_WHILE_RUNNING };
-    let (mut setbacks, pages) = (setbacks(store, most)?, folder.join(FOLDER));
-    let ranked = entrants.iter().filter(|entrant| entrant.rank.is_some()).count();
-    files::create_folder(&pages)?;
-    let mut taken = HashSet::new();
+    let pages_folder = folder.join(FOLDER);
+    files::create_folder(&pages_folder)?;
+    remove_stale_pages(&pages_folder, &entrants)?;
+    let pages = Pages::new(figures, store, rules)?;
     for entrant in &entrants {
-        let engine = &entrant.standing.engine;
-        let own = setbacks.remove(engine).unwrap_or_default();
-        let statement = match own.all_losses {
-            all if all == own.losses.len() as u64 => "Every game that it lost is here.".to_owned(),
-            all => format!("This page has {} of the {all} games that it lost.", own.losses.len()),
-        };
-        let lost = rules.filter(|_| !own.losses.is_empty());
-        let lost = lost.map(|rules| Selection::of_games(store, rules, &own.losses, statement));
-        let tables = [results(figures, engine), forfeits(store, &own.forfeits)?];
-        let text = page::of_entrant(
-            engine,
-            figures,
-            &verdict(entrant, ranked, figures),
-            &tables,
-            lost.transpose()?,
-        );
-        files::write(&pages.join(files::unused_name(entrant.name, "html", &mut taken)), text)?;
+        files::write(&pages_folder.join(&entrant.page), pages.page_of(entrant)?)?;
     }
     let marks = folder.join(MARKS);
     files::write(&marks, export::table_csv(&marks_table(&entrants, figures)))?;
-    Ok(vec![marks, pages])
+    Ok(vec![marks, pages_folder])
 }
 
+/// The ranked entrants in their order, and then the withdrawn ones.
 fn entrants<'a>(figures: &'a Figures, definition: &'a Definition) -> Vec<Entrant<'a>> {
-    let name = |standing: &'a Standing| {
-        let engine = definition.engines.iter().find(|engine| engine.name == standing.engine);
-        engine.map_or(split_version(&standing.engine).0, |engine| engine.name_in_file())
+    let unstarted = || definition.contest.iter().flat_map(|contest| &contest.unstarted);
+    let name = |standing: &'a Standing| match definition.find_engine(&standing.engine) {
+        Some(engine) => engine.name_in_file(),
+        None if unstarted().any(|it| it.name == standing.engine) => &standing.engine,
+        None => split_version(&standing.engine).0,
     };
-    let current = || figures.standings.iter().filter(|standing| !standing.retired);
-    // Equal results share a rank. The fit leaves them equal only up to its rounding.
-    let merit = |standing: &Standing| {
-        (standing.group, standing.score.map(|_| (1e3 * standing.merit()).round()))
-    };
-    let rank = |own| current().position(|other| merit(other) == merit(own)).map(|index| index + 1);
-    let ranked = current().map(|standing| (standing, rank(standing)));
     let withdrawn = figures.withdrawn.iter().filter(|standing| !standing.retired);
-    let all = ranked.chain(withdrawn.map(|standing| (standing, None)));
-    all.map(|(standing, rank)| Entrant { name: name(standing), rank, standing }).collect()
+    let standings = Vec::from_iter(figures.ranked().chain(withdrawn));
+    let names = Vec::from_iter(standings.iter().map(|standing| name(standing)));
+    let named = names.iter().zip(standings);
+    named
+        .map(|(name, standing)| Entrant { name, standing, page: page_name(name, &names) })
+        .collect()
 }
 
-fn setbacks(store: &Store, most: usize) -> Result<HashMap<String, Setbacks>> {
-    let mut all = HashMap::<_, Setbacks>::new();
-    store.each_result(0..store.counted, |pair| {
-        let gone = || {
-            store.history.withdrawals.iter().filter(|gone| pair.names().contains(&&*gone.engine))
-        };
-        if gone().any(|withdrawal| pair.number > withdrawal.pair) {
-            return Ok(());
-        }
-        for (number, game) in (0..).zip(&pair.games) {
-            let Some(loser) = game.loser().map(|loser| &pair.entrants[loser].name) else {
-                continue;
-            };
-            // A game that does not count is of concern only to the one that was withdrawn.
-            if gone().next().is_some() && gone().all(|withdrawal| withdrawal.engine != *loser) {
-                continue;
-            }
-            let own = all.entry(loser.clone()).or_default();
-            own.all_losses += 1;
-            let forfeits = game.termination.is_forfeit().then_some(&mut own.forfeits);
-            for list in
-                forfeits.into_iter().chain([&mut own.losses]).filter(|list| list.len() < most)
-            {
-                list.push([pair.number, number]);
-            }
-        }
-        Ok(())
-    })?;
-    Ok(all)
-}
-
-fn verdict(Entrant { rank, standing, .. }: &Entrant, ranked: usize, figures: &Figures) -> String {
-    let engine = &standing.engine;
-    if let Some(reason) = &standing.withdrawn {
-        return format!("{engine} was withdrawn. It {reason}");
+/// A file name that does not depend on the results, and never passes to another entrant. It ends in
+/// a hash if the name had to be changed, or differs from another only by case, as some disks ignore that.
+fn page_name(name: &str, all: &[&str]) -> String {
+    let safe = files::safe_name(name);
+    let lowercase = name.to_lowercase();
+    let has_twin = || all.iter().any(|other| *other != name && other.to_lowercase() == lowercase);
+    if safe != name || name != lowercase && has_twin() {
+        return format!("{safe}~{}.html", short_hash(name, 8));
     }
-    let elo = shown_rating(figures, standing);
-    let [value, bounds] = rating_cells(figures, elo);
-    let rating = elo.value.map(|_| format!(" Its rating is {value} ({bounds})."));
-    format!(
-        "{engine} is number {} of {ranked}, scoring {} in {}, with {}.{}",
-        rank.unwrap_or_default(),
-        percent(standing.score),
-        counted(standing.games, "game"),
-        counted(standing.forfeits.values().sum::<u64>(), "forfeit"),
-        rating.unwrap_or_default()
-    )
+    format!("{name}.html")
+}
+
+/// Deletes the pages that joust wrote for entrants that have since left.
+fn remove_stale_pages(folder: &Path, entrants: &[Entrant]) -> Result<()> {
+    let failed = |cause| Error::writing(folder, cause);
+    for entry in std::fs::read_dir(folder).map_err(failed)? {
+        let path = entry.map_err(failed)?.path();
+        let is_current = entrants.iter().any(|entrant| path.ends_with(&entrant.page));
+        if !is_current && path.extension() == Some(OsStr::new("html")) && own_files::is_own(&path) {
+            std::fs::remove_file(&path).map_err(|cause| Error::writing(&path, cause))?;
+        }
+    }
+    Ok(())
+}
+
+/// The result, if the usual words for it could name an engine that has left, or only one of
+/// several that share the first rank.
+pub(super) fn headline(figures: &Figures) -> Option<String> {
+    let ranked = Vec::from_iter(figures.ranked());
+    let firsts =
+        Vec::from_iter(ranked.iter().filter(|own| own.rank == Some(1)).map(|own| &own.engine));
+    let is_sole_first = |engine: &String| firsts == [engine];
+    let is_usual = match &figures.kind {
+        _ if ranked.is_empty() => true,
+        RunKind::Swiss(places) => is_sole_first(&places.first()?.engine),
+        RunKind::Knockout(bracket) => is_sole_first(bracket.winner.as_ref()?),
+        _ if figures.standings.iter().any(|own| own.retired) => figures.winner.is_some(),
+        _ => firsts.len() == 1 || ranked.len() == 2,
+    };
+    if is_usual {
+        return None;
+    }
+    let mut headline = format!(
+        "After {}, {} {} first of {}.",
+        counted(figures.games, "game"),
+        listed(&firsts),
+        if firsts.len() == 1 { "ranks" } else { "rank joint" },
+        counted(ranked.len(), "entrant"),
+    );
+    let is_in_best_two = |engine: &String| ranked.iter().take(2).any(|own| own.engine == *engine);
+    if let Some(pairing) = figures.pairings.iter().find(|it| it.engines.iter().all(is_in_best_two))
+    {
+        headline += &format!(" Head to head, {}.", comparison(pairing, figures));
+    }
+    Some(headline)
 }
 
 /// The withdrawn entrants, each with its reason in brief. An entrant's own page has all of it.
@@ -151,49 +136,29 @@ pub(super) fn withdrawals(figures: &Figures) -> Table {
         .table()
 }
 
-fn results(figures: &Figures, engine: &str) -> Table {
-    let own_pairings = figures.pairings.iter().filter_map(|pairing| {
-        Some((pairing, pairing.engines.iter().position(|name| name == engine)?))
-    });
-    Columns::new("Results", own_pairings)
-        .text("against", |(pairing, own)| &pairing.engines[1 - own])
-        .text("won", |(pairing, own)| [pairing.wins, pairing.losses][own])
-        .text("drawn", |(pairing, _)| pairing.draws)
-        .text("lost", |(pairing, own)| [pairing.losses, pairing.wins][own])
-        .table()
-}
-
-fn forfeits(store: &Store, games: &[[u64; 2]]) -> Result<Table> {
-    let mut forfeited = Vec::new();
-    for &[pair, game] in games {
-        forfeited.extend(store.games_of(pair)?.into_iter().filter(|stored| stored.game == game));
-    }
-    let columns = Columns::new("Its first forfeits", &forfeited)
-        .text("game", |stored| &stored.record.round)
-        .text("kind", |stored| stored.record.termination.name())
-        .text("cause", |stored| &stored.record.reason);
-    Ok(columns.table())
-}
-
 fn marks_table(entrants: &[Entrant], figures: &Figures) -> Table {
     let rounded = |figure: Option<f64>, scale: f64| {
         figure.map(|figure| (figure * scale).round() / scale + 0.0)
     };
-    let elo =
-        |own: &Entrant| own.rank.map(|_| shown_rating(figures, own.standing)).unwrap_or_default();
+    let elo = |own: &Entrant| match own.standing.rank.map(|_| shown_rating(figures, own.standing)) {
+        // An anchor's rating is not measured, and so has no interval.
+        Some(elo) if elo.radius() == Some(0.0) => Estimate { low: None, high: None, ..elo },
+        elo => elo.unwrap_or_default(),
+    };
     Columns::new("", entrants)
         .value("entrant", |own| own.name)
         .value("version", |Entrant { name, standing, .. }| {
             if *name == standing.engine { 1 } else { split_version(&standing.engine).1 }
         })
-        .value("rank", |own| own.rank)
+        .value("rank", |own| own.standing.rank)
         .value("score", |own| rounded(own.standing.score, 1e4))
         .value("elo", |own| rounded(elo(own).value, 10.0))
         .value("elo_low", |own| rounded(elo(own).low, 10.0))
         .value("elo_high", |own| rounded(elo(own).high, 10.0))
-        .value("group", |own| own.rank.map(|_| own.standing.group + 1))
+        .value("group", |own| own.standing.rank.map(|_| own.standing.group + 1))
         .value("games", |own| own.standing.games)
         .value("forfeits", |own| own.standing.forfeits.values().sum::<u64>())
         .value("withdrawn", |own| own.standing.brief_reason.clone())
+        .value("page", |own| format!("{FOLDER}/{}", own.page))
         .table()
 }

@@ -38,6 +38,15 @@ pub(crate) struct Selection {
     pub(super) statement: String,
 }
 
+/// A game as an entrant may see it, which is without its rival's search.
+pub(crate) struct OwnGame {
+    pub(crate) pair: u64,
+    pub(crate) game: u64,
+    pub(crate) side: usize,
+    /// What to say of its end.
+    pub(crate) reason: String,
+}
+
 impl Selection {
     /// A sample of the run, in which the pairs in `wanted` are sure to be.
     pub(crate) fn of(
@@ -90,16 +99,16 @@ impl Selection {
         )))
     }
 
-    /// These games, each given by its pair and its number in that.
+    /// These games, in this order.
     pub(crate) fn of_games(
         store: &Store,
         rules: &dyn Rules,
-        wanted: &[[u64; 2]],
+        wanted: &[OwnGame],
         statement: String,
     ) -> Result<Self> {
         let mut games = Vec::new();
-        for &[pair, game] in wanted {
-            games.extend(embedded(store, rules, &result_of(store, pair)?, Some(game))?);
+        for own in wanted {
+            games.extend(embedded(store, rules, &result_of(store, own.pair)?, Some(own))?);
         }
         Ok(Self::new(&about(store, rules, json!({})), &games, statement))
     }
@@ -164,7 +173,7 @@ fn embedded(
     store: &Store,
     rules: &dyn Rules,
     pair: &PairResult,
-    only: Option<u64>,
+    only: Option<&OwnGame>,
 ) -> Result<Vec<String>> {
     let listed: Vec<_> = Listed::of(pair, pair.names()).collect();
     let text = |stored: StoredGame| {
@@ -172,13 +181,17 @@ fn embedded(
         let (Some(&listed), Some(result)) = (listed.get(game), pair.games.get(game)) else {
             return Err(store.damaged_pair(pair.number, "it changed while it was read"));
         };
-        let record = GameRecord { players: marked_players(&stored), ..stored.record };
+        let mut record = GameRecord { players: marked_players(&stored), ..stored.record };
         let mut frames = match store.trace(stored.pair, stored.game)? {
             Some(trace) => frames::by_trace(trace, &record),
             None => frames::by_rules(rules, &record),
         };
         if let Some(details) = &stored.details {
             frames::add_move_infos(&mut frames, &details.moves);
+        }
+        if let Some(own) = only {
+            frames::keep_only_search_of(own.side, &mut frames, &mut record);
+            record.reason.clone_from(&own.reason);
         }
         let loss = frames::total_loss(rules, &result.measures);
         frames::mark_losses(&mut frames, rules, &record, loss);
@@ -195,5 +208,5 @@ fn embedded(
         serde_json::to_string(&(facts, frames)).map_err(|cause| store.damaged(cause))
     };
     let games = store.games_of(pair.number)?.into_iter();
-    games.filter(|stored| only.is_none_or(|game| game == stored.game)).map(text).collect()
+    games.filter(|stored| only.is_none_or(|own| own.game == stored.game)).map(text).collect()
 }

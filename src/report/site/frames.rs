@@ -170,6 +170,21 @@ pub(super) fn add_move_infos(frames: &mut [Frame], infos: &[MoveInfo]) {
     }
 }
 
+/// Takes out what the other side reported of its moves, and how long they took.
+pub(super) fn keep_only_search_of(side: usize, frames: &mut [Frame], record: &mut GameRecord) {
+    for (index, mv) in record.moves.iter_mut().enumerate() {
+        if frames.get(index + 1).is_none_or(|frame| frame.side != side) {
+            *mv = RecordedMove::bare(std::mem::take(&mut mv.text));
+        }
+    }
+    for frame in frames.iter_mut().filter(|frame| frame.side != side) {
+        let Frame { mv, number, side, picture, changes, caption, edits, text, .. } =
+            std::mem::take(frame);
+        *frame =
+            Frame { mv, number, side, picture, changes, caption, edits, text, ..Frame::default() };
+    }
+}
+
 /// Adds up what the moves of a game gave away, by the measures that the game names for that.
 pub(super) fn total_loss(rules: &dyn Rules, measures: &[Measure]) -> f64 {
     let names = rules.capabilities().loss_measures;

@@ -67,8 +67,8 @@ struct Page {
     title: String,
     subtitle: String,
     verdict: String,
-    /// Lines that go with the verdict, and keep their layout.
-    details: String,
+    /// Texts that keep their layout, each with its title.
+    outputs: Vec<(String, String)>,
     running: bool,
     /// The state of the run, in a page that is served.
     version: String,
@@ -176,24 +176,34 @@ pub(super) fn served(
     Ok(page.to_string())
 }
 
-/// A page to hand to an entrant, which tells nothing of the run's seed or files.
-pub(crate) fn of_entrant(
-    engine: &str,
-    figures: &Figures,
-    verdict: &str,
-    tables: &[Table],
-    games: Option<Selection>,
-) -> String {
-    let mut lines = verdict.lines().map(printable);
-    let tables: Vec<Table> =
-        tables.iter().filter(|table| !table.rows.is_empty()).cloned().collect();
+/// What an entrant is told.
+pub(crate) struct Feedback<'a> {
+    pub(crate) headline: &'a str,
+    /// Tracebacks and the like, each with its title.
+    pub(crate) outputs: Vec<(String, String)>,
+    /// Each row begins with one of the `games`.
+    pub(crate) forfeits: Table,
+    pub(crate) results: Table,
+    pub(crate) games: Option<Selection>,
+}
+
+/// A page to hand to an entrant.
+pub(crate) fn of_entrant(engine: &str, figures: &Figures, feedback: Feedback) -> String {
+    let Feedback { headline, outputs, forfeits, results, games } = feedback;
+    let mut forfeits = Sheet::of(&forfeits);
+    if games.is_some() {
+        forfeits.link_games();
+    }
+    let lines = |text: String| Vec::from_iter(text.lines().map(printable)).join("\n");
+    let sheets = [forfeits, Sheet::of(&results)].into_iter();
     let page = Page {
         subtitle: printable(&figures.name),
-        verdict: lines.next().unwrap_or_default(),
-        details: lines.collect::<Vec<_>>().join("\n"),
+        verdict: printable(headline),
+        outputs: outputs.into_iter().map(|(title, text)| (title, lines(text))).collect(),
         running: !figures.complete,
+        sheets: sheets.filter(|sheet| !sheet.rows.is_empty()).collect(),
         games,
-        ..Page::of(engine, &tables, &[])
+        ..Page::of(engine, &[], &[])
     };
     page.to_string()
 }

@@ -91,6 +91,11 @@ impl Sheet {
         self.rows.iter_mut().zip(links).for_each(|(row, link)| row[0].link = link);
     }
 
+    /// Links each row to the game that its first cell names.
+    pub(super) fn link_games(&mut self) {
+        self.rows.iter_mut().for_each(|row| row[0].link = link(&[("game", &row[0].text)]));
+    }
+
     pub(super) fn unlink(&mut self) {
         self.rows.iter_mut().flatten().for_each(|cell| cell.link.clear());
     }

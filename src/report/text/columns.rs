@@ -19,11 +19,12 @@ impl<Item: Copy> Columns<Item> {
     /// Adds a column that numbers the rows from 1.
     pub(crate) fn ranked(self) -> Self {
         let ranks = 1..=self.items.len();
-        self.with_ranks(ranks)
+        self.with_ranks(ranks.map(Some))
     }
 
-    pub(crate) fn with_ranks(self, ranks: impl IntoIterator<Item = usize>) -> Self {
-        self.with_cells("#", ranks.into_iter().map(|rank| rank.to_string().into()).collect())
+    pub(crate) fn with_ranks(self, ranks: impl IntoIterator<Item = Option<usize>>) -> Self {
+        let cell = |rank: Option<usize>| rank.map_or(String::new(), |rank| rank.to_string()).into();
+        self.with_cells("#", ranks.into_iter().map(cell).collect())
     }
 
     /// Adds a column of text.

@@ -117,6 +117,19 @@ fn ranks(figures: &Figures) -> Vec<usize> {
     groups.flat_map(ranks_in).collect()
 }
 
+/// The ranks of some engines: in a contest its own, which not all have, and otherwise the `usual`.
+fn shown_ranks<'a>(
+    figures: &Figures,
+    engines: impl Iterator<Item = &'a String>,
+    usual: impl IntoIterator<Item = usize>,
+) -> Vec<Option<usize>> {
+    let ranks: HashMap<_, _> = figures.ranked().map(|own| (&own.engine, own.rank)).collect();
+    if ranks.is_empty() {
+        return engines.zip(usual).map(|(_, rank)| Some(rank)).collect();
+    }
+    engines.map(|engine| *ranks.get(engine)?).collect()
+}
+
 /// A shown rating and its interval, in words.
 pub(crate) fn rating_cells(figures: &Figures, elo: Estimate) -> [String; 2] {
     // Ratings on a known scale are no differences, and so have no sign.
@@ -154,7 +167,11 @@ fn standings(figures: &Figures) -> Table {
     let is_grouped = figures.standings.iter().any(|standing| standing.group > 0);
     let rating = |standing| rating_cells(figures, shown_rating(figures, standing));
     let columns = Columns::new("Standings", &figures.standings)
-        .with_ranks(ranks(figures))
+        .with_ranks(shown_ranks(
+            figures,
+            figures.standings.iter().map(|own| &own.engine),
+            ranks(figures),
+        ))
         .text("engine", Standing::label)
         .optional("commit", |standing| standing.commit.as_deref().map(short_commit))
         .optional("group", |standing| is_grouped.then_some(standing.group + 1))
@@ -168,8 +185,8 @@ pub(crate) fn challengers(figures: &Figures) -> Table {
     let by_engine: HashMap<&String, &Pairing> =
         figures.pairings.iter().map(|pairing| (&pairing.engines[0], pairing)).collect();
     let listed = figures.standings.iter().filter(|own| by_engine.contains_key(&own.engine));
-    let columns = Columns::new("Standings", listed)
-        .ranked()
+    let columns = Columns::new("Standings", listed.clone())
+        .with_ranks(shown_ranks(figures, listed.map(|own| &own.engine), 1..))
         .text("engine", Standing::label)
         .text(margin_heading(figures), |own| signed(by_engine[&own.engine].margin))
         .text("95% interval", |own| {
@@ -320,9 +337,9 @@ pub(crate) fn sprt(sprt: &SprtState) -> Table {
         .table()
 }
 
-pub(crate) fn swiss(places: &[SwissPlace]) -> Table {
+pub(crate) fn swiss(places: &[SwissPlace], figures: &Figures) -> Table {
     Columns::new("Swiss", places)
-        .ranked()
+        .with_ranks(shown_ranks(figures, places.iter().map(|place| &place.engine), 1..))
         .text("engine", |place| &place.engine)
         .text("points", |place| place.points)
         .text("Buchholz", |place| place.buchholz)

@@ -141,9 +141,14 @@ def ratings_match_the_reference(scene):
     yield from first_mover_differences(summary, run.first_mover(games, expected))
     yield from cycle_differences(summary["cycles"], expected.beaten)
     merits = [run.merit(standing) for standing in standings.values()]
+    has_own_order = summary.get("swiss") or summary.get("knockout", {}).get("winner")
+    if scene.setup.is_contest and has_own_order:
+        merits = [-standing["rank"] for standing in standings.values()]
     if merits != sorted(merits, reverse=True):
         yield f"the standings are out of order: {list(standings)}"
     winner = None if scene.setup.is_tuning else expected.winner
+    if scene.setup.is_contest and winner and standings[winner]["retired"]:
+        winner = None
     yield from differences("the run", summary, {"anchor": expected.anchor, "winner": winner})
 
 

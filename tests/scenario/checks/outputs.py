@@ -66,6 +66,8 @@ def the_marks_match_the_json(scene):
         yield from differences(f"the marks of {entrant}", actual, expected)
     for own in current:
         line = lines[own["engine"].partition("#")[0]]
+        if line["rank"] != str(own.get("rank", "")):
+            yield f"the marks and the JSON give {own['engine']} different ranks: {line}"
         if bool(line["withdrawn"]) != bool(own["withdrawn"]) or (own["withdrawn"] and line["rank"]):
             yield f"the marks and the JSON differ on whether {own['engine']} is withdrawn: {line}"
 
@@ -81,7 +83,8 @@ def the_marks_rank_the_winner_first(scene):
         winner = summary["knockout"]["winner"]
     first = [line for line in scene.now.marks if line["rank"] == "1"]
     names = [f"{line['entrant']}#{line['version']}".removesuffix("#1") for line in first]
-    if winner and winner not in names:
+    # In a Swiss or a knockout, a withdrawn entrant's earlier results stand.
+    if winner in ranked(summary) and winner not in names:
         yield f"{winner} wins, and the marks rank {names} first"
 
 
@@ -104,7 +107,11 @@ def rate_matches_the_json(scene):
         return
     yield from differences("rate", rated, {"anchor": summary["anchor"]})
     if not scene.setup.is_tuning:
-        yield from differences("rate", rated, {key: summary[key] for key in ("winner", "cycles")})
+        expected = {key: summary[key] for key in ("winner", "cycles")}
+        # An export does not say who has left a contest.
+        if scene.setup.is_contest and rated["winner"] and standings[rated["winner"]]["retired"]:
+            del expected["winner"]
+        yield from differences("rate", rated, expected)
     for name, own in standings.items():
         expected = {key: own[key] for key in ("games", "score", "forfeits")} | rating_of(own)
         yield from differences(f"rate on {name}", ranked(rated)[name], expected)

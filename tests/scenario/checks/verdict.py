@@ -64,6 +64,9 @@ def facts(kind, claim, summary):
         case "swiss":
             top = summary["swiss"][0]
             return {"engine": top["engine"], "count": top["points"]}, True
+        case "first":
+            count = sum("rank" in own for own in summary["standings"])
+            return {"count": count}, engine is None or standing["rank"] == 1
         case "knockout":
             return {"engine": summary["knockout"]["winner"]}, True
         case "best values" | "starting values":

@@ -83,10 +83,9 @@ impl Swiss {
             (engine, place)
         };
         let mut places: Vec<_> = self.records.iter().enumerate().map(place).collect();
-        let key = |place: &SwissPlace| {
-            [place.points, place.buchholz, place.sonneborn_berger, place.score.unwrap_or(0.0)]
-        };
-        places.sort_by(|(_, a), (_, b)| key(b).partial_cmp(&key(a)).expect("points are finite"));
+        places.sort_by(|(_, a), (_, b)| {
+            b.merits().partial_cmp(&a.merits()).expect("points are finite")
+        });
         places
     }
 
