@@ -118,6 +118,12 @@ fn slow_a_reused_book_gives_few_false_verdicts_in_matches() {
 }
 
 #[test]
+#[ignore = "takes a minute"]
+fn slow_a_large_book_gives_few_false_verdicts_after_100_passes() {
+    assert!(false_verdicts(400, 100, 0.1, 1000) <= 0.06);
+}
+
+#[test]
 #[ignore = "takes minutes"]
 fn slow_a_reused_book_gives_few_false_passes() {
     for openings in [20, 400] {

@@ -11,7 +11,6 @@ use crate::job::PairResult;
 pub(super) struct Hasher {
     /// For the games of each pair so far: its conditions, and the hash of its play.
     seen: HashMap<Seed, [Seed; 2]>,
-    unknown: u64,
     /// A hash of the seed, the players and the moves of each pair that has shown them.
     seeded: HashSet<Seed>,
 }
@@ -43,10 +42,7 @@ impl Hasher {
             Some(seed.numbered(*first as u64).numbered(play.whole?.0))
         });
         let Some(opening) = opening.flatten().filter(|_| has_book || whole.is_some()) else {
-            // Games that do not show their start each count as a start of their own.
-            self.unknown += 1;
-            pair.opening_hash = Seed(1).numbered(self.unknown).0;
-            pair.play_hash = Some(pair.opening_hash);
+            pair.has_unknown_start = true;
             return;
         };
         pair.opening_hash = opening.numbered(revisions as u64).0;

@@ -105,6 +105,8 @@ pub(crate) struct PairResult {
     pub(crate) play_hash: Option<u64>,
     /// Among pooled results, a hash of what else shapes the play, such as the limits.
     pub(crate) conditions: u64,
+    /// Whether its record does not show its start, which then counts as one of its own.
+    pub(crate) has_unknown_start: bool,
     /// Whether it comes from a table of results that does not say who moved first.
     pub(crate) has_unknown_sides: bool,
     pub(crate) worker: Option<String>,

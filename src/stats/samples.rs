@@ -2,6 +2,7 @@
 
 use joust_core::Sample;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::betting::{is_shown_above, samples_to_show};
@@ -66,9 +67,8 @@ pub enum VerdictRule {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Samples {
     pub(crate) scale: Scale,
-    /// For scores, these are always the five cells of [`Counts`].
-    pub(super) values: Vec<f64>,
-    pub(super) weights: Vec<f64>,
+    /// Each value with its weight. For scores, these are always the five cells of [`Counts`].
+    values: SmallVec<[(f64, f64); 5]>,
     /// A value may be the mean of several that are nearly equal. This is their scatter around it.
     inner_scatter: f64,
 }
@@ -77,8 +77,9 @@ impl From<Counts> for Samples {
     fn from(counts: Counts) -> Self {
         Self {
             scale: Scale::Score,
-            values: CELL_SCORES.into(),
-            weights: counts.0.map(|count| count as f64).into(),
+            values: SmallVec::from_buf(std::array::from_fn(|cell| {
+                (CELL_SCORES[cell], counts.0[cell] as f64)
+            })),
             inner_scatter: 0.0,
         }
     }
@@ -89,7 +90,7 @@ impl Samples {
     pub(crate) fn new(scale: Scale) -> Self {
         match scale {
             Scale::Score => Counts::default().into(),
-            _ => Self { scale, values: Vec::new(), weights: Vec::new(), inner_scatter: 0.0 },
+            _ => Self { scale, values: SmallVec::new(), inner_scatter: 0.0 },
         }
     }
 
@@ -97,10 +98,9 @@ impl Samples {
     pub(crate) fn add(&mut self, mean: f64, weight: f64, scatter: f64) {
         self.inner_scatter += scatter;
         if self.scale == Scale::Score {
-            self.weights[Counts::cell(mean)] += weight;
+            self.values[Counts::cell(mean)].1 += weight;
         } else {
-            self.values.push(mean);
-            self.weights.push(weight);
+            self.values.push((mean, weight));
         }
     }
 
@@ -114,7 +114,7 @@ impl Samples {
     pub(crate) fn worth(mut self, total: f64) -> Self {
         if self.total() > 0.0 {
             let factor = total / self.total();
-            self.weights.iter_mut().for_each(|weight| *weight *= factor);
+            self.values.iter_mut().for_each(|(_, weight)| *weight *= factor);
             self.inner_scatter *= factor;
         }
         self
@@ -123,17 +123,13 @@ impl Samples {
     /// The samples from the opponent's side.
     pub(crate) fn reversed(&self) -> Self {
         let even = self.scale.even();
-        Self {
-            values: self.values.iter().rev().map(|value| 2.0 * even - value).collect(),
-            weights: self.weights.iter().rev().copied().collect(),
-            ..*self
-        }
+        let values = self.values.iter().rev().map(|&(value, weight)| (2.0 * even - value, weight));
+        Self { values: values.collect(), ..*self }
     }
 
     /// Each value with its weight.
     pub(super) fn each(&self) -> impl Iterator<Item = (f64, f64)> + Clone {
-        let all = self.values.iter().copied().zip(self.weights.iter().copied());
-        all.filter(|&(_, weight)| weight > 0.0)
+        self.values.iter().copied().filter(|&(_, weight)| weight > 0.0)
     }
 
     /// The weighted sum of `term` over the samples.
@@ -142,7 +138,7 @@ impl Samples {
     }
 
     pub(crate) fn total(&self) -> f64 {
-        let total: f64 = self.weights.iter().sum();
+        let total: f64 = self.values.iter().map(|(_, weight)| weight).sum();
         // Weights that were scaled to a whole number must not fall short of it by rounding.
         if (total - total.round()).abs() < 1e-9 { total.round() } else { total }
     }
@@ -169,7 +165,7 @@ impl Samples {
 
     /// The weight of each of the five scores.
     pub(crate) fn cells(&self) -> [f64; 5] {
-        std::array::from_fn(|cell| self.weights[cell])
+        std::array::from_fn(|cell| self.values[cell].1)
     }
 
     /// The number of scores, and each cell's share of them, with no cell quite empty.

@@ -39,7 +39,7 @@ impl Evidence {
     /// Takes a pair, and says whether it is a replay, unless the engines turn out to vary.
     pub(crate) fn add(&mut self, pair: &PairResult) -> bool {
         let is_repeat = self.plays.add(pair);
-        if self.plays.vary() {
+        if self.plays.vary {
             self.without_replays = None;
         } else if is_repeat {
             self.without_replays.get_or_insert_with(|| Box::new(self.all.clone()));

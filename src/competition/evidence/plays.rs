@@ -27,54 +27,56 @@ struct Seen {
     /// The other plays that had no forfeit, and the conditions that they were played under.
     others: HashSet<(Seed, u64)>,
     other_conditions: HashSet<(Seed, u64)>,
-    /// The pairs that returned to a situation, and brought another play or another forfeit.
-    new_returns: u64,
+    /// Whether a pair has returned to a situation, and brought another play or another forfeit.
+    has_new_return: bool,
     /// The pairs since the last new situation, and how many of them were such.
     latest: [u64; 2],
 }
 
 /// A forfeit can cut short games that are otherwise the same, and so can other conditions change them.
 /// Neither shows that the engines vary, so it makes that pair count, but not the ones that repeat.
-#[derive(Clone, Debug)]
-pub(super) struct Plays(Option<Box<Seen>>);
-
-impl Default for Plays {
-    fn default() -> Self {
-        Self(Some(Box::default()))
-    }
+#[derive(Clone, Debug, Default)]
+pub(super) struct Plays {
+    /// Whether the engines are seen or known to vary.
+    pub(super) vary: bool,
+    /// There is none once they do, and none before a pair has shown its start.
+    seen: Option<Box<Seen>>,
+    /// The pairs that brought anything new.
+    new: u64,
 }
 
 impl Plays {
     /// Notes a pair, and says whether it repeats an earlier one.
     pub(super) fn add(&mut self, pair: &PairResult) -> bool {
-        let is_repeat = self.0.as_mut().zip(pair.play_hash).and_then(|(seen, hash)| {
-            let results = [pair.score, pair.margin.unwrap_or(0.0) + 0.0].map(f64::to_bits);
-            let hash = results.into_iter().fold(Seed(hash), Seed::numbered).0;
-            let play = Play { hash, conditions: pair.conditions, has_forfeit: pair.has_forfeit() };
-            seen.add(pair.situation(), play)
-        });
-        if is_repeat.is_none() {
-            self.0 = None;
+        let mut is_repeat = Some(false);
+        if !self.vary && !pair.has_unknown_start {
+            is_repeat = pair.play_hash.and_then(|hash| {
+                let results = [pair.score, pair.margin.unwrap_or(0.0) + 0.0].map(f64::to_bits);
+                let hash = results.into_iter().fold(Seed(hash), Seed::numbered).0;
+                let play =
+                    Play { hash, conditions: pair.conditions, has_forfeit: pair.has_forfeit() };
+                self.seen.get_or_insert_default().add(pair.situation(), play)
+            });
+        }
+        match is_repeat {
+            Some(is_repeat) => self.new += u64::from(!is_repeat),
+            None => *self = Self { vary: true, ..Self::default() },
         }
         is_repeat == Some(true)
     }
 
-    pub(super) fn vary(&self) -> bool {
-        self.0.is_none()
-    }
-
     pub(super) fn are_steady(&self) -> bool {
-        self.0.as_ref().is_some_and(|seen| seen.new_returns == 0)
+        !self.vary && self.seen.as_ref().is_none_or(|seen| !seen.has_new_return)
     }
 
     /// The pairs that brought anything new, unless the engines vary, and so all of them do.
     pub(super) fn most_pairs(&self) -> Option<u64> {
-        self.0.as_ref().map(|seen| seen.firsts.len() as u64 + seen.new_returns)
+        (!self.vary).then_some(self.new)
     }
 
     /// Whether a whole further pass through the book has brought next to nothing.
     pub(super) fn have_run_dry(&self) -> bool {
-        self.0.as_ref().is_some_and(|seen| {
+        self.seen.as_ref().is_some_and(|seen| {
             let [returns, new] = seen.latest;
             returns >= FEWEST_RETURNS.max(seen.firsts.len() as u64)
                 && RETURNS_FOR_EACH_NEW * new < returns
@@ -104,7 +106,7 @@ impl Seen {
             }
             self.others.insert((situation, play.hash));
         }
-        self.new_returns += 1;
+        self.has_new_return = true;
         self.latest[1] += 1;
         Some(false)
     }

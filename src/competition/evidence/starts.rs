@@ -29,6 +29,8 @@ struct Start {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Starts {
     by_hash: HashMap<u64, Start>,
+    /// The pairs that do not show their start.
+    unknown: u64,
     pairs: u64,
     /// The sum of the squares of each start's pairs.
     squared_pairs: f64,
@@ -40,6 +42,12 @@ pub(super) struct Starts {
 
 impl Starts {
     pub(super) fn add(&mut self, pair: &PairResult) {
+        if pair.has_unknown_start {
+            self.unknown += 1;
+            self.pairs += 1;
+            self.squared_pairs += 1.0;
+            return;
+        }
         let margin = pair.full_margin();
         let figures =
             [pair.score, first_side_score(pair).unwrap_or(0.5), margin.known, margin.worsts];
@@ -60,7 +68,7 @@ impl Starts {
     }
 
     pub(super) fn count(&self) -> u64 {
-        self.by_hash.len() as u64
+        self.by_hash.len() as u64 + self.unknown
     }
 
     pub(super) fn are_few(&self) -> bool {
