@@ -49,9 +49,12 @@ pub(super) fn entrants(
     for path in paths {
         let name = name_of(&if path.is_dir() { path.clone() } else { path.with_extension("") });
         let is_hidden = name.starts_with('.') || name.starts_with("__");
+        let is_admitted = terms.is_some_and(|terms| terms.admit(&path));
         let fault = match (terms, engine_file(&path), found.get(&name)) {
             (None, ..) if is_hidden => continue,
-            (_, None, _) if has_engine_file(&path) => "has a name that is not UTF-8".to_owned(),
+            (_, None, _) if !is_admitted && has_engine_file(&path) => {
+                "has a name that is not UTF-8".to_owned()
+            }
             (None, None, _) if !path.is_dir() => continue,
             (None, Some(_), Some(other)) => {
                 let files = format!("{} and {}", name_of(other), name_of(&path));
@@ -59,7 +62,7 @@ pub(super) fn entrants(
                 return Err(dir.refuse(printable(&reason)));
             }
             _ if is_hidden => "has the name of a hidden file".to_owned(),
-            (_, None, _) if !terms.is_some_and(|terms| terms.admit(&path)) => match path.is_dir() {
+            (_, None, _) if !is_admitted => match path.is_dir() {
                 true => format!("has no {ENGINE_FILE}"),
                 false => "is no folder or .zip, nor in one of `contest.languages`".to_owned(),
             },
