@@ -225,6 +225,8 @@ impl Competition for Spsa {
             return;
         }
         if pair.number < self.search.extension.first_pair {
+            // Its margin still counts towards the scale of later ones.
+            self.score(pair);
             self.skip_to(pair.round + 1);
             self.issued = self.recorded;
             return;

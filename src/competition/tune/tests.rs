@@ -4,6 +4,7 @@ use super::*;
 use crate::competition::simulation::{definition, play_out, result_of, scheduler};
 use crate::job::Job;
 use crate::plan::{Dimension, Goal, grid};
+use crate::stats::Criterion;
 
 fn range(name: &str, [from, to, step]: [f64; 3], start: f64) -> Dimension {
     Dimension {
@@ -287,32 +288,53 @@ fn slow_the_pairs_that_are_forecast_mostly_settle_a_model() {
     assert!(forecasts >= 10 && 3 * settled >= 2 * forecasts, "{settled} of {forecasts}");
 }
 
+/// Extends SPSA from 100 pairs to 6,000. Gives `t` as picked before and after, and the new matchups.
+fn extend_spsa(against: Option<&str>, measure: Criterion) -> ([f64; 2], Vec<Matchup>) {
+    let mut definition = tuning(Method::Spsa, 100, &[range("t", [0.0, 4.0, 0.1], 3.5)]);
+    set_opponent(&mut definition, against.map(str::to_owned));
+    let (outcome, earlier) = play_out(&definition, 1, hill);
+    let reached = outcome.tune().pick;
+    let first_pair = earlier.len() as u64;
+    let extension = Extension { number: 1, openings_kept: 10, pick: reached.clone(), first_pair };
+    let history =
+        History { inherited: first_pair, extension: Some(extension), ..History::default() };
+    definition.schedule.pairs = 6000;
+    let Goal::Tuning(tune) = &mut definition.goal else { panic!("it is no tuning") };
+    tune.measure = measure;
+
+    let mut scheduler = scheduler(&definition, history);
+    let play = |job: &Job| {
+        let pair = result_of(job, hill, definition.seed.numbered(job.number));
+        PairResult { margin: Some(20.0 * (pair.score - 0.5)), ..pair }
+    };
+    earlier.iter().for_each(|job| scheduler.count(&play(job)).unwrap());
+    let mut later = Vec::new();
+    while let Some(job) = scheduler.next() {
+        scheduler.count(&play(&job)).unwrap();
+        later.push(job.matchup);
+    }
+    let pick = scheduler.sum_up().unwrap().outcome.clone().tune().pick;
+    ([reached, pick].map(|values| number(&values, "t").unwrap()), later)
+}
+
 #[test]
 fn spsa_goes_on_from_its_pick_and_comes_closer_with_more_pairs() {
-    for against in [None, Some("rival".to_owned())] {
-        let mut definition = tuning(Method::Spsa, 100, &[range("t", [0.0, 4.0, 0.1], 3.5)]);
-        set_opponent(&mut definition, against);
-        let (outcome, earlier) = play_out(&definition, 1, hill);
-        let reached = outcome.tune().pick;
-        let first_pair = earlier.len() as u64;
-        let extension =
-            Extension { number: 1, openings_kept: 10, pick: reached.clone(), first_pair };
-        let history =
-            History { inherited: first_pair, extension: Some(extension), ..History::default() };
-        definition.schedule.pairs = 6000;
-        let mut scheduler = scheduler(&definition, history);
-        let play = |job: &Job| result_of(job, hill, definition.seed.numbered(job.number));
-        earlier.iter().for_each(|job| scheduler.count(&play(job)).unwrap());
-        let mut later = Vec::new();
-        while let Some(job) = scheduler.next() {
-            scheduler.count(&play(&job)).unwrap();
-            later.push(job.matchup);
-        }
-        let reached = number(&reached, "t").unwrap();
+    for against in [None, Some("rival")] {
+        let ([reached, pick], later) = extend_spsa(against, Criterion::Score);
         let first_sent = number(&later[0].entrants[0].options, "t").unwrap();
         assert!(later[0].round == 100 && ((first_sent - reached).abs() - 0.1).abs() < 1e-6);
         assert_eq!(later.iter().rfind(|it| it.stage == Stage::Search).unwrap().round, 5999);
-        let pick = number(&scheduler.sum_up().unwrap().outcome.clone().tune().pick, "t").unwrap();
         assert!(reached > 2.3 && (pick - 1.3).abs() < 0.3, "{reached}, {pick}");
     }
+}
+
+#[test]
+fn an_extended_spsa_keeps_its_scale_of_margins() {
+    let (_, later) = extend_spsa(None, Criterion::Margin);
+    let sent =
+        |matchup: &Matchup, side: usize| number(&matchup.entrants[side].options, "t").unwrap();
+    let path = Vec::from_iter(later[..200].iter().map(|it| sent(it, 0).midpoint(sent(it, 1))));
+    let longest = path.windows(2).map(|step| (step[1] - step[0]).abs()).fold(0.0, f64::max);
+    // By scores, a won pair would move it by 4 / √6000 steps of 0.1.
+    assert!((0.0025..0.01).contains(&longest), "{longest}");
 }
