@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::support::Sandbox;
 
 /// The tunings' settings were chosen on other seeds.
-const SEEDS: Range<u64> = 1..11;
+const SEEDS: Range<u64> = 11..21;
 
 fn cpu_seconds() -> f64 {
     let usage = getrusage(UsageWho::RUSAGE_CHILDREN).unwrap();
