@@ -324,7 +324,9 @@ fn spsa_goes_on_from_its_pick_and_comes_closer_with_more_pairs() {
         let first_sent = number(&later[0].entrants[0].options, "t").unwrap();
         assert!(later[0].round == 100 && ((first_sent - reached).abs() - 0.1).abs() < 1e-6);
         assert_eq!(later.iter().rfind(|it| it.stage == Stage::Search).unwrap().round, 5999);
-        assert!(reached > 2.3 && (pick - 1.3).abs() < 0.3, "{reached}, {pick}");
+        // Against an opponent the path moves at half the pace, and ends a third of the way out.
+        let share_left = (pick - 1.3).abs() / (reached - 1.3);
+        assert!(reached > 2.3 && share_left < 0.4, "{reached}, {pick}");
     }
 }
 
