@@ -146,8 +146,8 @@ fn resuming_command(plan: &Plan) -> String {
 /// Fails unless the run's test ended as required.
 fn require(required: Verdict, summary: &Summary) -> Result<(), Failure> {
     let RunKind::Sprt(sprt) = &summary.figures.kind else { return Ok(()) };
-    let is_contested = summary.figures.pairings.iter().any(Pairing::is_contested);
-    let verdict = if sprt.verdict != Some(required) || is_contested {
+    let is_in_doubt = summary.figures.pairings.iter().any(Pairing::needs_more_than_games);
+    let verdict = if sprt.verdict != Some(required) || is_in_doubt {
         summary.verdict.clone()
     } else if required == Verdict::H1
         && let Some(faults) = faults_of_tested_engine(&summary.figures)

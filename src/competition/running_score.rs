@@ -56,7 +56,9 @@ impl RunningScore {
         let scale = self.measuring.scale(all().map(Evidence::largest_margin).fold(0.0, f64::max));
         let samples = all().map(|it| it.samples(scale)).fold(Samples::new(scale), Samples::merged);
         let mean = samples.estimate().ok()?;
-        let stronger = samples.stronger(VerdictRule::AnyTime).ok()?;
+        // The pairs of a round share their opening, and together may prove no more than one does.
+        let rounds = samples.total() / self.by_opponent.len() as f64;
+        let stronger = samples.worth(rounds).stronger(VerdictRule::AnyTime).ok()?;
         Some(Score {
             engine: self.engine.clone(),
             opponents: self.by_opponent.len(),

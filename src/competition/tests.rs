@@ -305,6 +305,29 @@ fn skewed_margins_pass_few_tests_and_a_true_gain_passes_most() {
     assert!(share(300, |&trial| passes(4.0, 0.156, trial)) >= 0.92);
 }
 
+/// Two equal challengers meet ten weaker opponents. Each does well or badly from an opening, whoever
+/// the opponent is.
+#[test]
+fn openings_that_pairings_share_give_few_false_winners() {
+    let named = share(200, |&trial| {
+        let mut generator = Seed(trial).generator();
+        let pairings =
+            (0..2).flat_map(|one| (2..12).map(move |other| ([one, other], Evidence::default())));
+        let mut pairings = Vec::from_iter(pairings);
+        for opening_hash in 0..30 {
+            let form = [0, 1].map(|_| generator.random_range(-150.0..550.0));
+            for ([challenger, _], evidence) in &mut pairings {
+                let score = pair_score(form[*challenger], 0.0, &mut generator);
+                evidence.add(&PairResult { opening_hash, ..pair(["", ""], score) });
+            }
+        }
+        let field = field(12, pairings.iter().map(|(two, own)| (*two, own)), Scale::Score);
+        field.rate(&[], &mut |_| {}).unwrap().winner(&field, Fixed).unwrap().is_some()
+    });
+    println!("shared openings: {named}");
+    assert!(named <= 0.06);
+}
+
 /// A league of 3 to 6 engines. Some always play alike, some crash, and they may beat each other in a circle.
 fn play_awkward_league(seed: u64) -> Vec<([usize; 2], Evidence)> {
     let dice = &mut Seed(seed).generator();

@@ -358,8 +358,15 @@ impl Pool<'_> {
         let rules = game.as_ref().and_then(rules);
         let of_game = rules.as_deref().and_then(|it| largest_margin(it, self.totals.duplicate));
         let is_one_match = self.request.paths.len() == 1 && self.totals.names().count() == 2;
+        let measuring = self.judging.measuring(self.request.measuring, of_game)?;
+        if measuring.is_by_margin() && self.totals.has_mixed_margins() {
+            return Err(Error::input(
+                "some margins are of two tables and others of one, which are in different units; \
+                 rate them apart, or use --measure score",
+            ));
+        }
         Ok(Import {
-            measuring: self.judging.measuring(self.request.measuring, of_game)?,
+            measuring,
             rule: self.judging.rule(is_one_match),
             rules,
             game,

@@ -179,7 +179,7 @@ impl Figures {
         let largest_seen = totals.evidence().map(Evidence::largest_margin).fold(0.0, f64::max);
         let judge = Judge {
             scale: measuring.scale(largest_seen),
-            margins: measuring.margin_scale(largest_seen),
+            margins: (!totals.has_mixed_margins()).then(|| measuring.margin_scale(largest_seen)),
             is_unchosen: measuring.measure.is_none(),
             rule,
         };

@@ -11,8 +11,8 @@ use crate::stats::{Estimate, Samples, Scale, Solved, VerdictRule, elo_of};
 pub(super) struct Judge {
     /// The scale that verdicts go by.
     pub(super) scale: Scale,
-    /// That of margins, whether or not verdicts go by them.
-    pub(super) margins: Scale,
+    /// That of margins, whether or not verdicts go by them, if they all have one unit.
+    pub(super) margins: Option<Scale>,
     /// Whether neither the user nor the game has said what to go by.
     pub(super) is_unchosen: bool,
     pub(super) rule: VerdictRule,
@@ -48,7 +48,8 @@ impl Judge {
             (score, los) = known.of(&samples)?;
             // Games that were resigned, adjudicated or forfeited are no fair sample, and nor are the rest.
             let are_all_known = evidence.pairs_with_margin() == evidence.pentanomial().total();
-            let margins = are_all_known.then(|| evidence.samples(self.margins).estimate());
+            let margins =
+                self.margins.filter(|_| are_all_known).map(|it| evidence.samples(it).estimate());
             margin = margins.transpose()?.unwrap_or_default();
         } else {
             (score, _) = known.of(&evidence.samples(Scale::Score))?;
@@ -104,8 +105,11 @@ impl Judge {
             return Ok(Some(Doubt::OneSided));
         }
         let Some(leader) = ahead(measured, self.scale) else { return Ok(None) };
-        if self.is_unchosen && evidence.largest_margin() > 0.0 {
-            let margins = evidence.samples(self.margins);
+        if let Some(scale) = self.margins
+            && self.is_unchosen
+            && evidence.largest_margin() > 0.0
+        {
+            let margins = evidence.samples(scale);
             if margins.stronger(VerdictRule::Fixed)? == Some(1 - leader) {
                 return Ok(Some(Doubt::MarginDisagrees(margins.estimate()?)));
             }

@@ -157,6 +157,11 @@ impl Pairing {
         matches!(self.doubt, Some(Doubt::MarginDisagrees(_)))
     }
 
+    /// Whether no number of such games could show an engine to be stronger.
+    pub(crate) fn needs_more_than_games(&self) -> bool {
+        self.is_contested() || self.doubt == Some(Doubt::OneSided)
+    }
+
     pub(crate) fn margin_estimate(&self) -> Estimate {
         Estimate { value: self.margin, low: self.margin_low, high: self.margin_high }
     }

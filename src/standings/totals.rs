@@ -59,6 +59,8 @@ pub(crate) struct Totals {
     pub(super) games: u64,
     /// Whether the games of a pair were judged against each other.
     pub(crate) duplicate: bool,
+    /// Whether any margin is that of games which were not.
+    has_plain_margins: bool,
 }
 
 impl Totals {
@@ -79,6 +81,7 @@ impl Totals {
     /// that pairing's first engine.
     pub(crate) fn add(&mut self, mut pair: PairResult) -> (usize, f64) {
         self.duplicate |= pair.duplicate;
+        self.has_plain_margins |= !pair.duplicate && pair.margin.is_some();
         let engines = pair.names().map(|name| self.enter(name));
         for (game, score) in pair.games.iter().zip(pair.game_scores()) {
             self.games += 1;
@@ -114,6 +117,11 @@ impl Totals {
         pair.count_games(&mut met.outcomes);
         met.evidence.add(&pair);
         (index, pair.score)
+    }
+
+    /// Whether some margins are of pairs and others of single games, which have another unit.
+    pub(crate) fn has_mixed_margins(&self) -> bool {
+        self.duplicate && self.has_plain_margins
     }
 
     pub(super) fn number(&self, name: &str) -> Option<usize> {

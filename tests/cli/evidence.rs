@@ -162,6 +162,25 @@ fn a_league_of_rock_paper_and_scissors_names_the_cycle_and_plays_evenly() {
     let pairs = [0, 1, 2].map(|index| &report["pairings"][index]["effective_pairs"]);
     assert!(pairs[0] == pairs[1] && pairs[1] == pairs[2], "{pairs:?}");
     assert_rate_agrees(&sandbox, "logs/t");
+
+    // From one side only, the cycle looks like an advantage of that side.
+    sandbox.write(
+        "t.toml",
+        sandbox.read("t.toml").replace(keys, "schedule = { seats = 'first', pairs = 200 }"),
+    );
+    let one_sided = sandbox.json("run t.toml --out first");
+    assert!(one_sided["winner"].is_null() && one_sided["first_mover"].is_null(), "{one_sided}");
+}
+
+#[test]
+fn margins_of_single_tables_are_not_mixed_with_those_of_pairs() {
+    let sandbox = Sandbox::new();
+    for (seats, seed) in [("swap", 1), ("alternate", 2)] {
+        let flags = format!("--pairs 4 --seed {seed} --set schedule.seats={seats} --out {seats}");
+        sandbox.ok(&format!("match bridge random random {flags}"));
+    }
+    assert!(sandbox.json("rate swap alternate")["pairings"][0]["margin"].is_null());
+    sandbox.refuses("rate swap alternate --measure margin", &["different units"]);
 }
 
 #[test]
@@ -224,6 +243,8 @@ fn a_match_until_clear_ends_with_either_answer_and_takes_over_an_undecided_one()
     let steady =
         sandbox.json("match othello full-width mpc --depth 1 --openings none --until-clear");
     assert!(steady["clear"].is_null() && verdict(&steady).contains("random_moves"), "{steady}");
+    let one_sided = "match tictactoe:size=3 random random --sprt 0,50 --set schedule.seats=first";
+    sandbox.run(&format!("{one_sided} --require h1")).expect(3, &["cannot be told from strength"]);
     sandbox.refuses("match othello random random random --until-clear", &["exactly two engines"]);
     sandbox.refuses(
         "match othello random random --until-clear --set schedule.seats=first",

@@ -93,8 +93,7 @@ def start_sizes(pairs):
 
 
 def has_few_starts(pairs):
-    sizes = start_sizes(pairs)
-    return len(sizes) < 10 or sizes.sum() ** 2 < 5 * (sizes @ sizes)
+    return len(start_sizes(pairs)) < 10
 
 
 def mean_squares(pairs, result):
@@ -148,6 +147,19 @@ def weighted(pairs, result, engine):
         harmonic_mean = 2 / (1 / sizes[1] + 1 / sizes[-1])
         weights *= [harmonic_mean / sizes[side] for side in sides]
     return np.array(list(map(result, counted))), weights
+
+
+def surpluses_by_start(pairs, result, engine):
+    """What the pairs from each start took beyond the pairing's mean, as far as they count."""
+    starts = grouped(pairs, lambda pair: pair.start)
+    holds_only_for_them = (
+        has_few_starts(pairs) and not is_steady(pairs) and len(pairs) > len(starts)
+    )
+    if len(starts) < 2 or holds_only_for_them:
+        return {}
+    mean = np.mean(list(map(result, pairs)))
+    weight = weighted(pairs, result, engine)[1].sum() / len(pairs)
+    return {own[0].start: weight * sum(result(pair) - mean for pair in own) for own in starts}
 
 
 def cells(scores, weights):

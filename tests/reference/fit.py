@@ -3,7 +3,9 @@
 Scores have a logistic regression, in logits. Margins have a linear one, in multiples of the worst.
 """
 
+import itertools
 import math
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,11 +22,12 @@ class Row:
     engine: str
     opponent: str
     side: int  # 1 if the engine moved first throughout, -1 if the opponent did, and otherwise 0.
-    leads: Leads
+    leads: Leads | dict
 
 
 class Fit:
-    def __init__(self, rows, members, anchor, is_of_margins=False):
+    def __init__(self, rows, members, anchor, is_of_margins=False, by_start=()):
+        """`by_start` has a row for each pairing, with the surplus of each start for its leads."""
         self.members = members
         self.free = [engine for engine in members if engine != anchor]
         self.rows = rows = [row for row in rows if {row.engine, row.opponent} <= set(members)]
@@ -39,7 +42,8 @@ class Fit:
         sides = np.array([row.side for row in rows])
         gaps = np.array([self.contrast(row.engine, row.opponent) for row in rows])
         self.design = np.column_stack([gaps[:, :-1], sides])
-        self.is_confounded = sides.any() and self.is_advantage_unbounded(means)
+        is_one_circle = len(rows) == len(members) == len({(it.engine, it.opponent) for it in rows})
+        self.is_confounded = sides.any() and (is_one_circle or self.is_advantage_unbounded(means))
         self.has_advantage = sides.any() and not self.is_confounded
         self.design = self.design if self.has_advantage else self.design[:, :-1]
         link = (lambda gap: gap) if is_of_margins else special.expit
@@ -59,6 +63,43 @@ class Fit:
         self.leverage = self.information * np.diag(self.influence @ self.design.T)
         self.surplus = self.samples * (means - self.expected)
         self.scatter = self.inner_scatter + self.surplus**2 / self.samples
+
+        by_start = [row for row in by_start if {row.engine, row.opponent} <= set(members)]
+        starts = Counter(start for row in by_start for start in row.leads)
+        shared = [start for start, pairings in starts.items() if pairings > 1]
+        # For each pairing: its surplus from each shared start, and its row of the design.
+        self.shared = np.array(
+            [[factor * row.leads.get(it, 0) for it in shared] for row in by_start]
+        )
+        design = [[*self.contrast(row.engine, row.opponent)[:-1], row.side] for row in by_start]
+        self.shared_design = np.array(design)[:, : len(self.values)] if shared else None
+        self.covariance = covariance
+        if len(shared) < 3 or not self.go_together(by_start):
+            self.shared = None
+
+    def go_together(self, by_start):
+        """Whether an engine's surpluses from one start have the same sign more than by chance."""
+        products = [
+            one * other
+            for engine in self.members
+            for one, other in itertools.combinations(
+                [
+                    surpluses if row.engine == engine else -surpluses
+                    for row, surpluses in zip(by_start, self.shared, strict=True)
+                    if engine in (row.engine, row.opponent)
+                ],
+                2,
+            )
+        ]
+        return np.sum(products) > 2 * math.sqrt(np.sum(np.square(products))) + 1e-9
+
+    def variance_of_shared_starts(self, contrast):
+        if self.shared is None:
+            return 0
+        effects = (self.shared_design @ self.covariance @ contrast)[:, None] * self.shared
+        starts = effects.shape[1]
+        widening = (special.stdtrit(starts - 1, 1 - TAIL) / Z95) ** 2 * starts / (starts - 1)
+        return widening * max(0, np.sum(effects.sum(axis=0) ** 2) - np.sum(effects**2))
 
     def is_advantage_unbounded(self, means):
         """Whether the first mover's advantage can change for ever without losing likelihood."""
@@ -94,7 +135,9 @@ class Fit:
             return 0.0, 0.0, 0.0
         value = contrast @ self.values
         slopes = self.influence @ contrast
-        ends = (value, value - self.reach(-slopes, rule), value + self.reach(slopes, rule))
+        shared = self.variance_of_shared_starts(contrast)
+        down, up = (self.reach(sign * slopes, shared, rule) for sign in (-1, 1))
+        ends = (value, value - down, value + up)
         return tuple(float(end * self.unit) for end in ends)
 
     def lead(self, engine, other, rule="fixed"):
@@ -103,7 +146,7 @@ class Fit:
     def advantage(self):
         return self.estimate(np.eye(len(self.values))[-1])
 
-    def reach(self, slopes, rule):
+    def reach(self, slopes, shared, rule):
         """The distance to the upper end of the interval of a figure with these influences."""
         extremes = np.array([-1 if self.is_of_margins else 0, 1])
         one_more_pair = (slopes[:, None] * (extremes - self.expected[:, None])).max()
@@ -111,7 +154,7 @@ class Fit:
             one_more_pair *= -math.log(TAIL) / Z95
         # The scatter that the pairs had, and the most that the fit can have absorbed of it.
         scatter = self.scatter + self.leverage * self.slope
-        error = math.sqrt(scatter @ slopes**2 + max(one_more_pair, 0) ** 2)
+        error = math.sqrt(scatter @ slopes**2 + shared + max(one_more_pair, 0) ** 2)
         ratio = (100 * self.one_elo / error) ** 2
         any_time = math.sqrt((1 + 1 / ratio) * math.log((1 + ratio) / (2 * TAIL) ** 2))
         plain = error * (Z95 if rule == "fixed" else any_time)

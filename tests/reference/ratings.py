@@ -56,6 +56,16 @@ def rows_of(pairings, terms):
     return rows
 
 
+def rows_by_start(pairings, terms):
+    rows = []
+    for met in pairings.values():
+        engine, opponent = met[0].engines
+        side = met[0].side(engine) if evidence.is_one_sided(met) else 0
+        surpluses = evidence.surpluses_by_start(met, terms.result(engine), engine)
+        rows.append(Row(engine, opponent, side, surpluses))
+    return rows
+
+
 def took_points(rows, terms):
     """Each `(engine, opponent)` of which the first is not infinitely far behind."""
     views = [(row.engine, row.opponent, row.leads) for row in rows]
@@ -158,7 +168,7 @@ def rate(pairings, engines, anchors, terms):
     fits = {}
     for group in (group for group in groups if len(group) > 1):
         anchor = next((own for own in anchors if own in group), max(group, key=samples))
-        fits[anchor] = Fit(rows, group, anchor, terms.is_by_margin)
+        fits[anchor] = Fit(rows, group, anchor, terms.is_by_margin, rows_by_start(pairings, terms))
         ratings.update({engine: fits[anchor].lead(engine, anchor) for engine in group})
     if len(engines) == 2 and pairings:
         (met,) = pairings.values()
@@ -167,15 +177,20 @@ def rate(pairings, engines, anchors, terms):
         )
 
     anchor = next((own for own in (*anchors, *fits) if own in fits), None)
-    sweeps = [
-        (a, b, row.leads.total)
-        for row in rows
-        for a, b in itertools.permutations((row.engine, row.opponent))
-        if group_of[a] != group_of[b] and (a, b) in scored
-    ]
+
+    def sweeps_in(rows):
+        return [
+            (a, b, row.leads.total)
+            for row in rows
+            for a, b in itertools.permutations((row.engine, row.opponent))
+            if group_of[a] != group_of[b] and (a, b) in scored
+        ]
+
+    sweeps = sweeps_in(rows)
+    fair_sweeps = sweeps_in(row for row in rows if row.side == 0)
     main = {engine: ratings[engine] for engine in group_of.get(anchor, ())}
     alone = [group[0] for group in groups if len(group) == 1]
-    ratings.update({engine: bounds_of_sweep(sweeps, engine, main) for engine in alone})
+    ratings.update({engine: bounds_of_sweep(fair_sweeps, engine, main) for engine in alone})
     on_scale = {engine: ratings[engine] for engine in (*main, *alone)}
     if terms.rule != "fixed" or has_unequal_sides(pairings):
         on_scale = {}
@@ -194,7 +209,7 @@ def rate(pairings, engines, anchors, terms):
         """Whether the leader of a group clearly lost no match, and is clearly ahead of the rest."""
         own_matches = [met for two, met in pairings.items() if engine in two]
         if (
-            any(beats(other, engine, "fixed") for other in engines if other != engine)
+            any((-match.leads_of(met, engine, terms)).is_clearly_ahead() for met in own_matches)
             or any(loser in group_of[engine] for _, loser, _ in sweeps)
             or any(match.is_contested(met, terms) for met in own_matches)
         ):

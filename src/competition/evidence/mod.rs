@@ -13,7 +13,7 @@ use self::plays::Plays;
 use self::starts::{Quantity, Starts};
 use self::tally::Tally;
 use crate::job::PairResult;
-use crate::stats::{Counts, Encounter, Field, Samples, Scale};
+use crate::stats::{Counts, Encounter, Field, Samples, Scale, StartResult};
 
 /// Engines that vary may still play a few pairs alike by chance. So a book is judged only after so
 /// many pairs without a new start, and after a whole further pass through it.
@@ -189,8 +189,27 @@ impl Evidence {
 
     /// Its samples as a list takes them, between the engines with these numbers.
     fn encounter(&self, engines: [usize; 2], scale: Scale) -> Encounter {
-        let side = if self.is_one_sided() { self.extra_first_moves().signum() } else { 0 };
-        Encounter { engines, samples: self.samples(scale), side: side as f64 }
+        Encounter { engines, samples: self.samples(scale), side: self.side() }
+    }
+
+    fn side(&self) -> f64 {
+        if self.is_one_sided() { self.extra_first_moves().signum() as f64 } else { 0.0 }
+    }
+
+    /// Its results by start, unless it says nothing of other starts anyway.
+    fn by_start(&self, engines: [usize; 2], scale: Scale) -> Vec<StartResult> {
+        if self.starts.each(scale).nth(1).is_none() || self.holds_only_for_its_starts() {
+            return Vec::new();
+        }
+        let mean = self.all.samples(scale).mean();
+        let weight = self.samples(scale).total() / self.pairs() as f64;
+        let result = |(start, pairs, own): (u64, f64, f64)| StartResult {
+            start,
+            engines,
+            side: self.side(),
+            surplus: weight * pairs * (own - mean),
+        };
+        self.starts.each(scale).map(result).collect()
     }
 }
 
@@ -232,7 +251,9 @@ pub(crate) fn field<'a>(
         let played = each.filter(|(samples, _)| samples.total() > 0.0);
         played.map(move |(samples, side)| Encounter { engines, samples, side })
     });
+    let several = pairings.clone().filter(|_| engines > 2);
     Field {
+        by_start: several.flat_map(|(engines, own)| own.by_start(engines, scale)).collect(),
         engines,
         scale,
         by_side: has_unequal_sides.then(|| by_side.collect()),

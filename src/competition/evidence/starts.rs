@@ -9,8 +9,6 @@ use crate::stats::{Clusters, Samples, Scale};
 
 /// Fewer starts than this are no sample of starts in general.
 const FEWEST_STARTS: u64 = 10;
-/// Nor are more, if the pairs are spread over them no more evenly than over this many.
-const FEWEST_BUSY_STARTS: f64 = 5.0;
 
 /// A figure that each pair has.
 #[derive(Clone, Copy)]
@@ -73,7 +71,15 @@ impl Starts {
 
     pub(super) fn are_few(&self) -> bool {
         self.count() < FEWEST_STARTS
-            || (self.pairs as f64).powi(2) < FEWEST_BUSY_STARTS * self.squared_pairs
+    }
+
+    /// Each start that is known, with its pairs and their mean result.
+    pub(super) fn each(&self, scale: Scale) -> impl Iterator<Item = (u64, f64, f64)> {
+        self.by_hash.iter().map(move |(&hash, start)| {
+            let [score, _, known, worsts] = start.means;
+            let Scale::Margin { worst, .. } = scale else { return (hash, start.pairs, score) };
+            (hash, start.pairs, known + worst * worsts)
+        })
     }
 
     /// Whether a whole further pass through the book has brought no new start.

@@ -3,6 +3,7 @@ use joust_core::Termination;
 use super::*;
 use crate::competition::simulation::pair;
 use crate::job::GameResult;
+use crate::stats::VerdictRule;
 
 /// Plays from this number on have a forfeit.
 const FORFEIT: u64 = 99;
@@ -71,11 +72,10 @@ fn the_design_effect_is_that_of_an_analysis_of_variance() {
 }
 
 #[test]
-fn a_few_other_starts_do_not_discount_the_many_pairs_of_one() {
-    let usual = (0..500).map(|index| (0, None, f64::from(index % 2)));
-    let evidence = evidence(usual.chain((1..=12).map(|start| (start, None, 1.0))));
-    assert_eq!(evidence.samples(Scale::Score).total(), 512.0);
-    assert!(evidence.holds_only_for_its_starts());
+fn one_start_that_is_played_far_more_often_than_the_others_does_not_decide() {
+    let usual = (0..200).map(|_| (0, None, 1.0));
+    let evidence = evidence(usual.chain((1..=100).map(|start| (start, None, (start % 2) as f64))));
+    assert_eq!(evidence.samples(Scale::Score).stronger(VerdictRule::Fixed), Ok(None));
 }
 
 fn single_games(games: &[([usize; 2], f64, u32)]) -> Evidence {

@@ -5,7 +5,7 @@ use crate::standings::{Doubt, Figures, Pairing};
 use crate::stats::{Estimate, FEWEST_UNBOUNDED, Scale};
 
 /// What a verdict advises when a book has too little to give.
-pub(super) const MORE_STARTS: &str = "set `openings.random_moves`, or use a larger book";
+pub(super) const MORE_STARTS: &str = "set or raise `openings.random_moves`, or use a larger book";
 
 /// A figure of a pairing, from the side of the engine with this index.
 fn seen_by(figure: Estimate, side: usize) -> Estimate {
@@ -131,8 +131,7 @@ pub(super) fn more_pairs(count: u64) -> String {
 
 /// What it would take to decide a pairing. A run that is played on must pass the any-time test.
 pub(super) fn outlook(pairing: &Pairing) -> String {
-    let is_open = !matches!(pairing.doubt, Some(Doubt::OneSided | Doubt::MarginDisagrees(_)));
-    if pairing.stronger.is_some() || !is_open {
+    if pairing.stronger.is_some() || pairing.needs_more_than_games() {
         return String::new();
     }
     let (needed, effect) = match pairing.samples.samples_to_settle() {

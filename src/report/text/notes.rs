@@ -54,9 +54,10 @@ pub(crate) fn ratings(figures: &Figures) -> Vec<String> {
             true => ("has a mean margin of", hundredths),
             false => ("scored", percent),
         };
+        let side = if figures.first_mover.as_ref().is_some_and(|it| it.is_fitted) { " from one side" } else { "" };
         format!(
             "One rating for each engine does not explain the results, so the ranks depend on who \
-             played whom. For instance, {engine} {verb} {} against {opponent}, where the ratings expect {}.",
+             played whom. For instance, {engine} {verb} {} against {opponent}{side}, where the ratings expect {}.",
             show(Some(seen)),
             show(Some(expected)),
         )
@@ -174,7 +175,12 @@ fn withheld(figures: &Figures) -> Vec<String> {
             None => "the worst result seen in any game",
         };
         if !partial.is_empty() {
-            notes.push(format!("A game that was resigned or forfeited counts as {worst}."));
+            let pairs: u64 = partial.iter().map(|pairing| pairing.pairs() - pairing.margins).sum();
+            notes.push(format!(
+                "In {}, a game ended without a margin. One that was resigned or forfeited counts as \
+                 {worst}, and one that was drawn, as by `move_limit`, counts as 0.",
+                counted(pairs, "pair"),
+            ));
         }
         if figures.measuring.largest_margin.is_none() && figures.games > 0 {
             notes.push(

@@ -10,6 +10,8 @@ use crate::standings::{Figures, Pairing};
 use crate::stats::Verdict;
 
 const MOST_CLEAR_RESULTS: usize = 3;
+const UNKNOWN_SIDES: &str = "The engines had the sides unequally often, in such a way that the first \
+                             mover's advantage cannot be told from strength.";
 
 pub(crate) fn without_games(figures: &Figures) -> &'static str {
     if figures.complete && !figures.withdrawn.is_empty() {
@@ -51,10 +53,7 @@ pub(crate) fn rated(first: &Pairing, figures: &Figures) -> String {
         return format!("{undecided} The games do not put the groups in one order.{clear}");
     }
     if figures.includes_first_move {
-        return format!(
-            "{undecided} The engines had the sides unequally often, in such a way that the first \
-             mover's advantage cannot be told from strength."
-        );
+        return format!("{undecided} {UNKNOWN_SIDES}");
     }
     if !figures.cycles.is_empty() {
         return undecided;
@@ -106,7 +105,15 @@ fn strongest(figures: &Figures) -> String {
             format!("The games show that {winner} is stronger than each of the others.")
         }
         None => {
-            "The games do not show any engine to be clearly ahead of all the others.".to_owned()
+            let contested = figures.pairings.iter().find(|pairing| pairing.is_contested());
+            let cause = match contested {
+                _ if figures.includes_first_move => format!(" {UNKNOWN_SIDES}"),
+                Some(pairing) => format!(" Head to head, {}.", comparison(pairing, figures)),
+                None => String::new(),
+            };
+            format!(
+                "The games do not show any engine to be clearly ahead of all the others.{cause}"
+            )
         }
     }
 }

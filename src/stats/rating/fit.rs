@@ -1,11 +1,12 @@
 //! The likeliest ratings of engines that results tie together, and the first mover's advantage.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use nalgebra::{DMatrix, DVector};
 
 use super::matrix::Laplacian;
-use super::{Anchor, Encounter};
+use super::shared::SharedStarts;
+use super::{Anchor, Encounter, StartResult};
 use crate::stats::{Estimate, Scale, Solved, Unsolved};
 
 pub(super) const FAILURE: Unsolved = Unsolved("the ratings");
@@ -62,6 +63,7 @@ pub(crate) struct Fit {
     pub(super) inverse: DMatrix<f64>,
     pub(super) links: Vec<Link>,
     pub(super) advantage: Option<Advantage>,
+    pub(super) shared_starts: SharedStarts,
 }
 
 /// By how much the first of two places is ahead. Those beyond the vector are anchors, and have 0.
@@ -100,11 +102,31 @@ impl Fit {
             anchors: anchors.to_vec(),
             inverse: DMatrix::zeros(0, 0),
             advantage: None,
+            shared_starts: SharedStarts::default(),
         };
-        fit.maximise_likelihood(fit.has_unequal_sides())?;
+        fit.maximise_likelihood(fit.has_unequal_sides() && !fit.is_one_circle())?;
         let inverse = fit.information().inverse(&mut |done| progress(INVERSE_SHARE * done));
         fit.inverse = inverse.ok_or(FAILURE)?;
         Ok(fit)
+    }
+
+    /// Makes the intervals allow for any starts that its pairings have shared.
+    pub(super) fn allow_for_shared_starts(&mut self, by_start: &[StartResult]) {
+        let place_of: HashMap<usize, usize> = self.engines.iter().copied().zip(0..).collect();
+        let placed = |result: &StartResult| {
+            let [first, second] = result.engines.map(|engine| place_of.get(&engine).copied());
+            let surplus = result.surplus / self.scale.result_unit();
+            Some(StartResult { engines: [first?, second?], surplus, ..*result })
+        };
+        self.shared_starts = SharedStarts::of(by_start.iter().filter_map(placed).collect());
+    }
+
+    /// Whether the pairings form just one circle, and none of them was played from both sides. An
+    /// advantage would then explain any results exactly, even those of engines that beat each other in turn.
+    fn is_one_circle(&self) -> bool {
+        let pairings = || self.links.iter().map(|link| link.places);
+        self.links.len() == self.free() + 1
+            && pairings().collect::<HashSet<_>>().len() == self.links.len()
     }
 
     /// The number of places before the anchors'.

@@ -82,7 +82,9 @@ impl RatingList {
     pub(super) fn bound_sweeps(&mut self, sweeps: &[Encounter]) -> Solved<()> {
         let Some(main) = self.anchor.map(|anchor| self.group_of[anchor]) else { return Ok(()) };
         let mut swept = vec![(1.0, Vec::new()); self.ratings.len()];
-        for Encounter { engines: [winner, loser], samples, .. } in sweeps {
+        // A sweep from one side only may be that side's doing.
+        let fair = sweeps.iter().filter(|sweep| sweep.side == 0.0);
+        for Encounter { engines: [winner, loser], samples, .. } in fair {
             // A winless engine is an unbeaten one on a mirrored scale.
             let views = [
                 (*winner, *loser, 1.0, self.ratings[*loser].low),

@@ -95,6 +95,12 @@ impl Fit {
             down = down.min(lost.min(won));
             up = up.max(lost.max(won));
         }
+        let variance = self.shared_starts.variance(variance, |result| {
+            let pull =
+                self.advantage.iter().map(|it| difference(it.pull.as_slice(), result.engines));
+            let own_side = result.side - pull.sum::<f64>();
+            difference(&influence.engines, result.engines) + influence.first_mover * own_side
+        });
         // At long odds the information grows fast towards even ones, by this much of itself for
         // each logit upwards. So that end lies nearer, and the other further out.
         let growth = third / f64::max(second * second, f64::MIN_POSITIVE);

@@ -7,12 +7,14 @@ mod interval;
 mod matrix;
 mod misfit;
 mod model;
+mod shared;
 mod winner;
 
 pub(crate) use self::design::Design;
 pub(crate) use self::fit::{FirstMove, Fit};
 pub(crate) use self::groups::Group;
 pub(crate) use self::misfit::Misfit;
+pub(crate) use self::shared::StartResult;
 use super::{Estimate, Samples, Scale, Solved, VerdictRule, elo_of};
 
 /// An engine whose rating is given.
@@ -58,6 +60,8 @@ pub(crate) struct Field {
     pub(crate) pairings: Vec<Encounter>,
     /// The same results by side, where the engines had the sides unequally often.
     pub(crate) by_side: Option<Vec<Encounter>>,
+    /// The same results by start, where several pairings may have shared one.
+    pub(crate) by_start: Vec<StartResult>,
 }
 
 pub(crate) struct RatingList {
@@ -77,7 +81,7 @@ impl Field {
     /// Engines that had the sides equally often.
     #[cfg(test)]
     pub(crate) fn fair(engines: usize, scale: Scale, pairings: Vec<Encounter>) -> Self {
-        Self { engines, scale, pairings, by_side: None }
+        Self { engines, scale, pairings, by_side: None, by_start: Vec::new() }
     }
 
     /// The results that the ratings are fitted to.
@@ -138,7 +142,8 @@ impl Field {
                 held.extend(busiest.map(|&engine| Anchor { engine, rating: 0.0 }));
             }
             group.anchor = held.first().map(|anchor| anchor.engine);
-            let fit = Fit::new(self.scale, &group.members, &encounters, &held, progress)?;
+            let mut fit = Fit::new(self.scale, &group.members, &encounters, &held, progress)?;
+            fit.allow_for_shared_starts(&self.by_start);
             fit.estimates(progress).for_each(|(engine, estimate)| ratings[engine] = estimate);
             fits.push((index, fit));
         }

@@ -232,7 +232,7 @@ fn first_moves(truth: &[f64], advantage: f64, games: &[([usize; 2], f64)]) -> Fi
 #[test]
 fn the_first_movers_advantage_is_fitted_where_it_can_be_told_from_strength() {
     let truth = [0.0, 30.0, -80.0];
-    let games = [([0, 1], 180.0), ([0, 2], 90.0), ([2, 1], 50.0)];
+    let games = [([0, 1], 180.0), ([0, 2], 90.0), ([2, 1], 50.0), ([1, 0], 10.0)];
     let list = first_moves(&truth, 120.0, &games).rate(&[], &mut |_| {}).unwrap();
     for (rating, truth) in list.ratings.iter().zip(truth) {
         assert!((rating.value.unwrap() - truth).abs() < 1e-4, "{:?}", list.ratings);
@@ -240,6 +240,8 @@ fn the_first_movers_advantage_is_fitted_where_it_can_be_told_from_strength() {
     let FirstMove::Worth(advantage) = list.fits[0].1.first_move() else { panic!() };
     assert!((advantage.value.unwrap() - 120.0).abs() < 1e-4);
 
+    let circle = first_moves(&truth, 120.0, &games[..3]).rate(&[], &mut |_| {}).unwrap();
+    assert_eq!(circle.fits[0].1.first_move(), FirstMove::Unknown);
     let star = first_moves(&truth, 300.0, &games[..2]);
     assert_eq!(star.rate(&[], &mut |_| {}).unwrap().fits[0].1.first_move(), FirstMove::Unknown);
     assert_eq!(winner(&star), None);

@@ -11,7 +11,9 @@ impl RatingList {
         }
         let Some(leader) = self.leader_of_top_group(field, rule)? else { return Ok(None) };
         for pairing in field.pairings.iter().filter(|pairing| pairing.engines.contains(&leader)) {
-            if pairing.clear_result(VerdictRule::Fixed)?.is_some_and(|[_, loser]| loser == leader) {
+            // Even a match that the leader had to play from one side only speaks against it.
+            let ahead = pairing.samples.stronger(VerdictRule::Fixed)?;
+            if ahead.is_some_and(|index| pairing.engines[index] != leader) {
                 return Ok(None);
             }
         }

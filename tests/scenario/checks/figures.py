@@ -126,7 +126,7 @@ def ratings_match_the_reference(scene):
     tolerance = {}
     if len(standings) == 2:
         tolerance = tolerance_of(pairings[0], terms)
-    elif terms.is_by_margin or not is_whole:
+    elif terms.is_by_margin or not is_whole or any(it.shared is not None for it in expected.fits):
         tolerance = dict.fromkeys(("elo", "elo_low", "elo_high"), 0.2)
         tolerance |= dict.fromkeys(("margin", "margin_low", "margin_high"), 1e-3 * terms.worst)
     for name, actual in standings.items():
