@@ -60,7 +60,7 @@ impl<'a> List<'a> {
     pub(super) fn standings(&self) -> Vec<Standing> {
         let mut standings = Vec::new();
         for (index, group) in self.rated.groups.iter().enumerate() {
-            let own = group.members.iter().map(|&engine| self.standing(engine, index, group));
+            let own = group.members.iter().map(|&engine| self.standing(engine, index));
             standings.extend(own);
         }
         // Equal ratings keep the order of entry. The fit leaves them equal only up to its rounding.
@@ -68,11 +68,8 @@ impl<'a> List<'a> {
         standings
     }
 
-    fn standing(&self, engine: usize, index: usize, group: &Group) -> Standing {
-        let mut rating = self.rated.ratings[engine];
-        if rating.value.is_some() {
-            rating = rating.map(|rating| rating + group.offset);
-        }
+    fn standing(&self, engine: usize, index: usize) -> Standing {
+        let rating = self.rated.listed(engine);
         let (elo, margin) = match &self.in_elo {
             None => (rating, Estimate::default()),
             // Ratings in Elo have groups of their own, which the list does not show.

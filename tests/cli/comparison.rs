@@ -71,11 +71,16 @@ pub(crate) fn assert_keeps(what: &str, now: &Value, then: &Value, same: Same) {
 }
 
 /// A report with the ratings of each group relative to its own anchor, as the releases had them.
-/// They did not list a group above those that it swept.
+/// They did not list a group above those that it swept, nor carry bounds along a chain of sweeps.
 fn within_groups(report: &Value) -> Value {
     let mut report = report.clone();
     let main_anchor = report.get("anchor").cloned().unwrap_or_default();
     let Some(Value::Array(standings)) = report.get_mut("standings") else { return report };
+    let has_chain = standings.iter().any(|own| own["group"] == 2);
+    for own in standings.iter_mut().filter(|own| has_chain && own["elo"].is_null()) {
+        own["elo_low"].take();
+        own["elo_high"].take();
+    }
     for group in standings.chunk_by_mut(|one, other| one["group"] == other["group"]) {
         let anchor = group.iter().find(|own| own["elo_low"] == own["elo_high"]);
         let is_main = group.iter().any(|own| own["engine"] == main_anchor);

@@ -98,12 +98,22 @@ def least_rating_to_sweep(opponents):
     return optimize.brentq(surprise, -1e5, 1e5)
 
 
-def bounds_of_sweep(sweeps, engine, rated):
-    """The one-sided bound of an engine that won, or lost, all its games against those rated."""
-    won = [(rated[b][1], n) for a, b, n in sweeps if a == engine and b in rated]
-    lost = [(-rated[a][2], n) for a, b, n in sweeps if b == engine and a in rated]
-    low = least_rating_to_sweep(won) if won else None
-    return None, low, -least_rating_to_sweep(lost) if lost else None
+def with_bounds(ratings, sweeps):
+    """The ratings, with bounds for each engine that has none and swept others or was swept."""
+
+    @cache
+    def end(engine, sign):
+        """The lower end, or with a sign of -1 that of the mirrored scale."""
+        if ratings[engine][0] is not None:
+            return ratings[engine][1] if sign > 0 else -ratings[engine][2]
+        swept = [
+            (b, n) if sign > 0 else (a, n) for a, b, n in sweeps if engine == (a if sign > 0 else b)
+        ]
+        known = [(end(other, sign), n) for other, n in swept if end(other, sign) is not None]
+        return least_rating_to_sweep(known) if known else None
+
+    highs = {engine: None if end(engine, -1) is None else -end(engine, -1) for engine in ratings}
+    return {engine: (own[0], end(engine, 1), highs[engine]) for engine, own in ratings.items()}
 
 
 def listed_apart(ratings, sweeps, group_of, island):
@@ -188,12 +198,12 @@ def rate(pairings, engines, anchors, terms):
 
     sweeps = sweeps_in(rows)
     fair_sweeps = sweeps_in(row for row in rows if row.side == 0)
-    main = {engine: ratings[engine] for engine in group_of.get(anchor, ())}
     alone = [group[0] for group in groups if len(group) == 1]
-    ratings.update({engine: bounds_of_sweep(fair_sweeps, engine, main) for engine in alone})
-    on_scale = {engine: ratings[engine] for engine in (*main, *alone)}
-    if terms.rule != "fixed" or has_unequal_sides(pairings):
-        on_scale = {}
+    linked = at_or_below(scored | {two[::-1] for two in scored}, anchor) if anchor else ()
+    ratings = listed_apart(ratings, sweeps, group_of, [anchor, *linked] if anchor else [])
+    ratings = with_bounds(ratings, fair_sweeps)
+    is_one_scale = terms.rule == "fixed" and len(fits) == 1 and not has_unequal_sides(pairings)
+    on_scale = ratings if is_one_scale else {}
 
     def beats(engine, opponent, rule=None):
         met = pairings.get(frozenset((engine, opponent)))
@@ -227,9 +237,8 @@ def rate(pairings, engines, anchors, terms):
     leaders = [*alone, *map(leader, fits.values())]
     failed = (fit.members for fit in fits.values() if fit.fails())
     meetings = (two for members in failed for two in itertools.permutations(members, 2))
-    linked = at_or_below(scored | {two[::-1] for two in scored}, anchor) if anchor else ()
     return RatingList(
-        listed_apart(ratings, sweeps, group_of, [anchor, *linked] if anchor else []),
+        ratings,
         [set(group) for group in groups],
         anchor,
         next((own for own in leaders if own and is_winner(own)), None),

@@ -8,7 +8,7 @@ use super::model::ELO_PER_LOGIT;
 use super::{Anchor, Encounter, RatingList};
 use crate::stats::bound::TAIL;
 use crate::stats::solve::{Solved, Unsolved, root};
-use crate::stats::{Samples, Scale, elo_of};
+use crate::stats::{Estimate, Samples, Scale, elo_of};
 
 /// Engines that results tie to one scale: each took points from each other, if only through others.
 #[derive(Clone, Debug, Default)]
@@ -78,33 +78,40 @@ impl RatingList {
         sweeps
     }
 
-    /// Bounds each engine that is alone in its group and won, or lost, every game against the anchor's.
+    /// Bounds each engine that is alone in its group, by the opponents that it swept and those that
+    /// swept it. The bounds go by where the opponents are listed, so the groups must have their offsets.
     pub(super) fn bound_sweeps(&mut self, sweeps: &[Encounter]) -> Solved<()> {
-        let Some(main) = self.anchor.map(|anchor| self.group_of[anchor]) else { return Ok(()) };
-        let mut swept = vec![(1.0, Vec::new()); self.ratings.len()];
         // A sweep from one side only may be that side's doing.
         let fair = sweeps.iter().filter(|sweep| sweep.side == 0.0);
+        let mut opponents = vec![[Vec::new(), Vec::new()]; self.ratings.len()];
         for Encounter { engines: [winner, loser], samples, .. } in fair {
-            // A winless engine is an unbeaten one on a mirrored scale.
-            let views = [
-                (*winner, *loser, 1.0, self.ratings[*loser].low),
-                (*loser, *winner, -1.0, self.ratings[*winner].high),
-            ];
-            for (own, other, sign, end) in views {
-                let is_alone = self.groups[self.group_of[own]].members.len() == 1;
-                if is_alone && self.group_of[other] == main {
-                    swept[own].0 = sign;
-                    swept[own].1.extend(end.map(|elo| (sign * elo, samples.total())));
-                }
-            }
+            opponents[*winner][0].push((*loser, samples.total()));
+            opponents[*loser][1].push((*winner, samples.total()));
         }
-        for (elo, (sign, opponents)) in self.ratings.iter_mut().zip(swept) {
-            if !opponents.is_empty() {
-                let end = if sign > 0.0 { &mut elo.low } else { &mut elo.high };
-                *end = Some(sign * least_rating_to_sweep(&opponents)?);
-            }
+        let alone = self.groups.iter().filter(|group| group.members.len() == 1);
+        let alone: Vec<usize> = alone.map(|group| group.members[0]).collect();
+        for &engine in alone.iter().rev() {
+            let beaten = opponents[engine][0].iter();
+            let beaten =
+                beaten.filter_map(|&(other, samples)| Some((self.listed(other).low?, samples)));
+            self.ratings[engine].low = least_rating_to_sweep(&Vec::from_iter(beaten))?;
+        }
+        // A winless engine is an unbeaten one on a mirrored scale.
+        for &engine in &alone {
+            let above = opponents[engine][1].iter();
+            let above =
+                above.filter_map(|&(other, samples)| Some((-self.listed(other).high?, samples)));
+            self.ratings[engine].high =
+                least_rating_to_sweep(&Vec::from_iter(above))?.map(|elo| -elo);
         }
         Ok(())
+    }
+
+    /// An engine's rating as it is listed beside those of the other groups.
+    pub(crate) fn listed(&self, engine: usize) -> Estimate {
+        let group = &self.groups[self.group_of[engine]];
+        let offset = if group.members.len() > 1 { group.offset } else { 0.0 };
+        self.ratings[engine].map(|rating| rating + offset)
     }
 
     /// Ranks each group below those that swept it. It also gives each an offset, by which every sweep
@@ -136,7 +143,10 @@ impl RatingList {
 
 /// The rating below which winning every sample would be too unlikely. Each opponent is its rating
 /// and the samples against it.
-fn least_rating_to_sweep(opponents: &[(f64, f64)]) -> Solved<f64> {
+fn least_rating_to_sweep(opponents: &[(f64, f64)]) -> Solved<Option<f64>> {
+    if opponents.is_empty() {
+        return Ok(None);
+    }
     // A sample's log-chance is written so that it keeps its digits when it is nearly 0.
     let log_chance = |lead: f64| -(-lead / ELO_PER_LOGIT).exp().ln_1p();
     let sides = |rating: f64| {
@@ -146,5 +156,5 @@ fn least_rating_to_sweep(opponents: &[(f64, f64)]) -> Solved<f64> {
     // Even part of a win from 10,000 Elo below is too unlikely, and any number from as far above are likely.
     let strongest = opponents.iter().map(|&(elo, _)| elo).fold(f64::MIN, f64::max);
     let bracket = [strongest - 1e4, strongest + 1e4];
-    root(Unsolved("the bound of an unbeaten or winless engine"), bracket, 1e-13, sides)
+    root(Unsolved("the bound of an unbeaten or winless engine"), bracket, 1e-13, sides).map(Some)
 }

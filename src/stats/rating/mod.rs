@@ -151,8 +151,8 @@ impl Field {
         let anchor = given.or_else(|| groups.iter().find_map(|group| group.anchor));
         let mut list = RatingList { ratings, groups, anchor, fits, group_of };
         let sweeps = list.sweeps(self.encounters());
-        list.bound_sweeps(&sweeps)?;
         list.order_groups(&sweeps);
+        list.bound_sweeps(&sweeps)?;
         Ok(list)
     }
 }

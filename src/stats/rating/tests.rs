@@ -258,6 +258,18 @@ fn groups_that_sweep_each_other_are_listed_in_order_and_apart() {
 }
 
 #[test]
+fn a_bound_goes_by_every_opponent_that_was_swept() {
+    let [even, once, often] = [[10, 0, 0, 0, 10], [0, 0, 0, 0, 1], [0, 0, 0, 0, 60]];
+    let pairings = [(0, 1, even), (2, 3, even), (2, 0, often), (4, 2, often), (4, 0, once)];
+    let below = [(0, 5, often), (5, 6, often), (0, 6, once)];
+    let encounters =
+        pairings.into_iter().chain(below).map(|(one, other, cells)| encounter(one, other, cells));
+    let list = list_of(7, &Vec::from_iter(encounters), Some(0));
+    assert!(list.listed(4).low > list.listed(2).high && list.listed(2).low > list.listed(1).high);
+    assert!(list.listed(6).high.unwrap() < list.listed(5).high.unwrap() - 400.0);
+}
+
+#[test]
 fn margins_are_rated_by_least_squares_in_their_own_unit() {
     let scale = Scale::Margin { worst: 10.0, is_limit: true };
     let met = |engines, mean: f64| {

@@ -46,18 +46,12 @@ impl RatingList {
         rule: VerdictRule,
     ) -> Solved<bool> {
         let group_of = &self.group_of;
-        let on_scale = |engine: usize| {
-            self.groups[group_of[engine]].members.len() == 1
-                || self.anchor.is_some_and(|anchor| group_of[anchor] == group_of[engine])
-        };
-        // Intervals hold only for a planned length, and with nobody favoured by the sides.
-        let may_use_intervals = rule == VerdictRule::Fixed && field.by_side.is_none();
+        // Intervals hold only for a planned length, on one scale, and with nobody favoured by the sides.
+        let may_use_intervals =
+            rule == VerdictRule::Fixed && self.fits.len() == 1 && field.by_side.is_none();
         let is_below = |engine: usize| {
             let ends = self.ratings[leader].low.zip(self.ratings[engine].high);
-            may_use_intervals
-                && on_scale(leader)
-                && on_scale(engine)
-                && ends.is_some_and(|(low, high)| low > high)
+            may_use_intervals && ends.is_some_and(|(low, high)| low > high)
         };
         let mut behind: Vec<bool> =
             (0..field.engines).map(|engine| group_of[engine] == 0 || is_below(engine)).collect();
