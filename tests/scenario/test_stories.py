@@ -13,8 +13,8 @@ from .judge import judge
 from .story import draw_story
 from .waiting import WAITING
 
-# In story 1095, the pick of a tuner scores exactly 50%.
-QUICK_SEEDS = (*range(100), 1095)
+# Those past 100 add the combinations that test_coverage.py would miss.
+QUICK_SEEDS = (*range(100), 118, 126, 134, 142, 163, 241)
 SLOW_SEEDS = [seed for seed in range(2100) if seed not in QUICK_SEEDS]
 MOST_SHOWN = 8
 
