@@ -86,7 +86,7 @@ fn at_revision(text: &str, end: usize) -> Result<Node> {
     table.set("name", shortened(&format!("{}@{rest}", stem(file))));
     table.set("from", file);
     table.set("git.revision", revision);
-    table.set_table("options", option_table(&options, toml::Value::from));
+    table.set_table("options", option_table(&options, typed));
     Ok(table)
 }
 

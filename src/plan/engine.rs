@@ -1,6 +1,7 @@
 //! The engines of a run.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,7 +10,7 @@ use joust_core::{Clock, Dialects, Limit, Memory, Options, Value};
 use serde::{Deserialize, Serialize};
 
 use super::definition::is_default;
-use super::{Files, LeftOut, Overtime, Role, SandboxPaths};
+use super::{Files, Layout, LeftOut, Overtime, Role, SandboxPaths};
 use crate::system::files::serialize_path;
 use crate::system::hash::HashedFile;
 use crate::system::sandbox::Confinement;
@@ -31,6 +32,9 @@ pub(crate) struct Engine {
     /// The periods that follow the limit's clock, in order. The last period of all is repeated.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) later_periods: Vec<Clock>,
+    /// The `limit` of its own table, as it was written.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) own_limit: Option<serde_json::Value>,
     pub(crate) files: Files,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) left_out: LeftOut,
@@ -179,6 +183,8 @@ pub(crate) struct Program {
     /// The whole paths of what `files` names.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) listed: Vec<String>,
+    #[serde(skip)]
+    pub(crate) layout: Arc<Layout>,
     pub(crate) env: BTreeMap<String, String>,
     pub(crate) restart: bool,
     /// Whether its scores are the first side's, whichever side it has.
@@ -211,6 +217,9 @@ pub(crate) struct Build {
     pub(crate) command: Vec<String>,
     #[serde(serialize_with = "serialize_path")]
     pub(crate) checkout: PathBuf,
+    /// While this is open, no other launch is given the checkout.
+    #[serde(skip)]
+    pub(crate) _lease: Option<Arc<File>>,
 }
 
 /// The usual programs that run another, by their names without a version.
@@ -227,7 +236,9 @@ impl Program {
 
     /// Whether a file in this role, if it is a binary, is compiled from the engine's own source.
     pub(crate) fn may_be_compiled(&self, role: &str) -> bool {
-        Role::Module.is_kind_of(role) || role == Engine::PROGRAM_ROLE && !self.is_interpreter()
+        // An argument is the engine itself where the program is a wrapper, such as `nice`.
+        [Role::Module, Role::Argument].iter().any(|kind| kind.is_kind_of(role))
+            || role == Engine::PROGRAM_ROLE && !self.is_interpreter()
     }
 
     /// Whether each machine of a cluster may have its own of this file.

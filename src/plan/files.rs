@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +17,7 @@ pub(crate) type Files = BTreeMap<String, HashedFile>;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
     Argument,
-    /// What follows the `=` in an argument.
+    /// What follows the `=` in an argument, or an argument whose `{name}` is filled in.
     Value,
     Option,
     /// A Python script imports it.
@@ -43,6 +43,28 @@ impl Role {
 
     pub(crate) fn is_kind_of(self, role: &str) -> bool {
         role.starts_with(self.prefix())
+    }
+}
+
+/// How a program's [`Files`] were found, which must hold for as long as it plays.
+#[derive(Debug, Default)]
+pub(crate) struct Layout {
+    /// Where each link led, and `None` for each place where a module was looked for in vain.
+    pub(crate) targets: BTreeMap<PathBuf, Option<PathBuf>>,
+    /// For each folder that counts as a whole: the named folder that it lies in, its own path,
+    /// and its entries in order.
+    pub(crate) folders: Vec<(PathBuf, PathBuf, Vec<PathBuf>)>,
+    /// The logs that options and flags ask for, which may appear in those folders.
+    pub(crate) logs: Vec<PathBuf>,
+}
+
+impl Layout {
+    /// Notes where a path leads, unless that is to itself.
+    pub(crate) fn note(&mut self, path: &Path) {
+        let target = path.canonicalize().ok();
+        if target.as_deref() != Some(path) {
+            self.targets.insert(path.to_owned(), target);
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use joust_core::text::printable;
 use serde_json::{Value, json};
 
 use super::{Definition, Engine, Files, Goal, LEAGUE, Program, defaults};
+use crate::system::hash::HashedFile;
 
 /// What two definitions are compared for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -84,6 +85,7 @@ pub(crate) fn engine_identity(engine: &Engine, scope: Scope) -> Value {
             "move_timeout",
             "unset",
             "limit_is_given",
+            "own_limit",
         ],
     );
     if scope == Scope::OneMachine {
@@ -101,9 +103,12 @@ pub(crate) fn engine_identity(engine: &Engine, scope: Scope) -> Value {
 }
 
 fn files_identity(files: &Files, program: Option<&Program>, scope: Scope) -> Value {
-    let files = files.iter().filter(|(role, file)| {
-        scope == Scope::OneMachine || !program.is_some_and(|it| it.may_differ_in(role, file))
-    });
+    let may_differ = |(role, file): &(&String, &HashedFile)| {
+        scope == Scope::Cluster && program.is_some_and(|it| it.may_differ_in(role, file))
+    };
+    // One binary may have two roles, as an argument and as a file of an entrant's folder.
+    let own = Vec::from_iter(files.iter().filter(may_differ).map(|(_, file)| &file.sha256));
+    let files = files.iter().filter(|(_, file)| !own.contains(&&file.sha256));
     files.map(|(role, file)| (role, json!({"sha256": file.sha256}))).collect()
 }
 

@@ -26,7 +26,7 @@ pub(crate) use self::definition::{
     Adjudication, Definition, Lineup, Openings, Refereeing, Schedule, Seating, TablebaseRule,
 };
 pub(crate) use self::engine::{Build, Engine, EngineKind, Program, Protocol, split_version};
-pub(crate) use self::files::{Files, LeftOut, Role, is_hashed_since_0_2};
+pub(crate) use self::files::{Files, Layout, LeftOut, Role, is_hashed_since_0_2};
 pub(crate) use self::goal::{Format, Goal, LEAGUE, Question};
 pub(crate) use self::indexed_book::IndexedBook;
 pub(crate) use self::measuring::{Measuring, largest_margin};

@@ -14,6 +14,7 @@ fn shown<'a>(paths: impl Iterator<Item = &'a Path>) -> Vec<String> {
     let here = std::env::current_dir().unwrap_or_default();
     let mut seen = BTreeSet::new();
     let paths = paths.map(|path| path_text(path.strip_prefix(&here).unwrap_or(path)));
+    let paths = paths.map(|path| if path.is_empty() { "./".to_owned() } else { path });
     paths.filter(|path| seen.insert(path.clone())).collect()
 }
 

@@ -14,6 +14,7 @@ use crate::job::{GameResult, Job, Matchup, PairResult, PlayedPair};
 use crate::plan::{Book, Definition, Engine, EngineKind, Execution, Files, Plan, Recording};
 use crate::referee::Referee;
 use crate::store::{Store, StoredGame};
+use crate::system::git::Repository;
 use crate::system::hash::hashed;
 use crate::system::sandbox::{Confinement, View, check_guards};
 
@@ -34,6 +35,7 @@ impl Rerun {
         };
         let mut warnings = Vec::new();
         let mut definition = as_played(&store.definition, &games[0]);
+        definition.engines.iter_mut().try_for_each(build_if_missing)?;
         confine(&mut definition)?;
         for engine in &mut definition.engines {
             warnings.extend(other_revision(engine, &*rules));
@@ -111,6 +113,30 @@ fn recall_memories(job: &mut Job, plan: &Plan, store: &Store) -> Result<()> {
         Ok(())
     };
     store.each_result(0..end, teach)
+}
+
+/// Builds an engine's commit again if its checkout has gone from the cache.
+fn build_if_missing(engine: &mut Engine) -> Result<()> {
+    let EngineKind::Outside(program) = &mut engine.kind else { return Ok(()) };
+    let Some(build) = program.git.as_mut().filter(|it| !it.checkout.exists()) else {
+        return Ok(());
+    };
+    let name = quoted(&engine.name);
+    // joust 0.1 did not store the repository.
+    let repository = Repository::open(build.repo.as_deref().unwrap_or("."), Path::new(""));
+    let built = repository.and_then(|it| it.build(&build.commit, &build.command, &name));
+    let (checkout, lease) = built.map_err(|cause| {
+        Error::input(format!("{name} is no longer in the cache, and cannot be built: {cause}"))
+    })?;
+    let files = engine.files.values_mut().map(|file| &mut file.path);
+    let shown = &mut program.sandbox_paths.shown;
+    for path in files.chain([&mut program.path, &mut program.dir]).chain(shown) {
+        if let Ok(inner) = path.strip_prefix(&build.checkout) {
+            *path = checkout.join(inner);
+        }
+    }
+    (build.checkout, build._lease) = (checkout, Some(lease.into()));
+    Ok(())
 }
 
 /// A warning if a built-in bot has been revised since it played.

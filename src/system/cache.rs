@@ -1,7 +1,7 @@
 //! Folders that take time to make, and are kept for later runs.
 
 use std::collections::BTreeMap;
-use std::fs::File;
+use std::fs::{File, Metadata, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -14,7 +14,7 @@ use crate::error::Error;
 /// The target of the events that say what is being built, which may take minutes.
 pub(crate) const BUILDING: &str = "building";
 
-/// The size and the dates of each file, by its path in the entry.
+/// The size and the dates of each file, by its path in the entry. A folder has zeros.
 type Contents = BTreeMap<String, (u64, [i64; 4])>;
 
 #[derive(Debug, thiserror::Error)]
@@ -54,6 +54,40 @@ impl CacheEntry {
             lock.lock().map(|()| Self { path, lock })
         };
         open().map_err(|source| CacheError { path: cache.clone(), source })
+    }
+
+    /// The first entry of this name that no other launch has leased, and the lease, which lasts
+    /// until the file is closed.
+    pub(crate) fn lease(name: &str) -> Result<(Self, File), CacheError> {
+        let mut entry = Self::open(name)?;
+        for number in 2.. {
+            let lease = File::create(entry.path.with_extension("lease")).map_err(entry.failed())?;
+            match lease.try_lock() {
+                Ok(()) => return Ok((entry, lease)),
+                Err(TryLockError::WouldBlock) => entry = Self::open(&format!("{name}-{number}"))?,
+                Err(TryLockError::Error(cause)) => return Err(entry.failed()(cause)),
+            }
+        }
+        unreachable!("there are fewer launches than numbers")
+    }
+
+    /// Removes what has been added since [`Self::fill_unless_intact`] made the folder.
+    pub(crate) fn remove_additions(&self) -> Result<(), CacheError> {
+        let remove = || {
+            let built: Contents = serde_json::from_slice(&std::fs::read(self.receipt())?)?;
+            for (path, metadata) in entries(&self.path)?.into_iter().rev() {
+                if built.contains_key(&path_text(&path)) {
+                    continue;
+                } else if metadata.is_dir() {
+                    // It stays if it holds a log.
+                    let _ = std::fs::remove_dir(self.path.join(path));
+                } else {
+                    std::fs::remove_file(self.path.join(path))?;
+                }
+            }
+            Ok(())
+        };
+        remove().map_err(self.failed())
     }
 
     /// An empty file for a command's standard input. The entry stays locked while the command has
@@ -112,7 +146,16 @@ impl CacheEntry {
 }
 
 fn contents(top: &Path) -> io::Result<Contents> {
-    let mut contents = Contents::new();
+    let stamp = |(path, metadata): (PathBuf, Metadata)| {
+        let own = (!metadata.is_dir()).then(|| FileVersion::of(&metadata).size_and_dates());
+        (path_text(&path), own.unwrap_or_default())
+    };
+    Ok(entries(top)?.into_iter().map(stamp).collect())
+}
+
+/// All that is in a folder, with each inner folder before what it holds.
+fn entries(top: &Path) -> io::Result<Vec<(PathBuf, Metadata)>> {
+    let mut entries = Vec::new();
     let mut pending = vec![PathBuf::new()];
     while let Some(folder) = pending.pop() {
         for entry in std::fs::read_dir(top.join(&folder))? {
@@ -125,11 +168,10 @@ fn contents(top: &Path) -> io::Result<Contents> {
             }
             let metadata = entry.metadata()?;
             if metadata.is_dir() {
-                pending.push(path);
-            } else {
-                contents.insert(path_text(&path), FileVersion::of(&metadata).size_and_dates());
+                pending.push(path.clone());
             }
+            entries.push((path, metadata));
         }
     }
-    Ok(contents)
+    Ok(entries)
 }

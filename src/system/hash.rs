@@ -57,7 +57,8 @@ pub(crate) struct HashedFile {
 }
 
 /// How ELF, Mach-O, universal and Windows programs begin.
-const BINARY_MARKS: [&[u8]; 4] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ"];
+const BINARY_MARKS: [&[u8]; 5] =
+    [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\0", b"MZx\0"];
 
 /// Changes whenever a file is written or replaced, even if its date is put back.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -103,3 +103,39 @@ fn a_run_that_has_no_journals_knows_its_games_by_their_text() {
         assert_each_game_once(&sandbox, 0);
     }
 }
+
+#[test]
+fn games_that_a_user_has_annotated_are_not_written_again() {
+    let sandbox = with_engines("");
+    sandbox.ok(&format!("{ENGINES} {FILES} -rounds 1 --out other"));
+    let other = sandbox.read("games.pgn");
+    sandbox.ok(&format!("{ENGINES} {FILES} -rounds 2 --out run"));
+    let whole = sandbox.read("games.pgn");
+    let edited = whole.replace("[Site \"?\"]", "[Site \"Home\"]");
+    let edited = edited.replace("\n\n1. ", "\n\n{Nice [%eval 1]} $1 (1. e4 (1. d4) e5) 1. ");
+    assert!(edited.contains("Home") && edited.contains("Nice"));
+    for text in [edited, whole + "A note of mine\n"] {
+        sandbox.write("games.pgn", &text);
+        sandbox.write("ends.epd", sandbox.read("ends.epd").replace(";\n", "; c0 \"seen\";\n"));
+        assert!(!sandbox.ok(RESUME).contains("added again"));
+        assert_eq!(sandbox.read("games.pgn"), text);
+        assert_eq!(sandbox.read("ends.epd").lines().count(), 6);
+    }
+    // The other run's games have the same moves, and must not be taken for this one's.
+    sandbox.write("games.pgn", other);
+    assert!(sandbox.ok(RESUME).contains("added again"));
+    assert_each_game_once(&sandbox, 2);
+}
+
+#[test]
+fn no_output_may_be_the_book_or_a_configuration_of_the_users() {
+    let sandbox = with_engines("");
+    let book = sandbox.read("book.pgn");
+    for flag in ["-pgnout", "-epdout", "-log"] {
+        let flags =
+            format!("-openings file=book.pgn format=pgn {flag} file=./book.pgn append=false");
+        sandbox.refuses(&format!("{ENGINES} {flags}"), &[flag, "would write to the book"]);
+    }
+    sandbox.refuses(&format!("{ENGINES} -config outname=book.pgn"), &["book.pgn"]);
+    assert_eq!(sandbox.read("book.pgn"), book);
+}

@@ -73,7 +73,7 @@ pub(crate) fn joust(sandbox: &Sandbox, arguments: &str) -> Command {
     command
 }
 
-fn json(sandbox: &Sandbox, arguments: &str) -> Value {
+pub(crate) fn json(sandbox: &Sandbox, arguments: &str) -> Value {
     serde_json::from_str(&Outcome::of(joust(sandbox, arguments).arg("--json")).expect(0, &[]).out)
         .unwrap()
 }
@@ -293,11 +293,14 @@ fn the_winner_of_a_tuning_is_built_again_from_its_commit() {
     sandbox.write(
         "t.toml",
         "game.kind = 'tictactoe'\nschedule.pairs = 1\n\
-         engine = [{ name = 'dev', from = 'repo/engine.toml@my/branch', files = 'source.sh', options.a = 1 }, { bot = 'random' }]\n\
+         engine = [{ name = 'dev', from = 'repo/engine.toml@my/branch', files = 'source.sh', options.a = 1, \
+         git.repo = 'repo', command = ['sh', 'engine'], limit.nodes = 7 }, { bot = 'random' }]\n\
          tune = { method = 'sweep', against = 'random', confirmation_pairs = 1, options.a.values = [1, 2] }",
     );
     json(&sandbox, "tune t.toml");
-    assert!(!sandbox.read("logs/t/best.toml").contains("cache"));
+    let best = sandbox.read("logs/t/best.toml");
+    assert!(!best.contains("cache") && best.contains(r#"["sh", "engine"]"#), "{best}");
+    assert!(best.contains("[limit]\nnodes = 7"), "{best}");
     commit(&sandbox, "true");
     std::fs::remove_dir_all(sandbox.path("cache")).unwrap();
     let report = json(&sandbox, "match tictactoe logs/t/best.toml random --pairs 1");

@@ -9,9 +9,9 @@ use crate::growth::standing;
 use crate::nats::Server;
 use crate::support::{Outcome, Sandbox, project};
 
-const BOT: &str = include_str!("bot.sh");
+pub(crate) const BOT: &str = include_str!("bot.sh");
 const NOTHING: &str = "nothing is left to play";
-const PYTHON_BOT: &str = "
+pub(crate) const PYTHON_BOT: &str = "
 import json, sys
 for line in sys.stdin:
     asked = json.loads(line)
@@ -20,7 +20,7 @@ for line in sys.stdin:
 ";
 
 /// A sandbox with `bot.sh`, and an engine file `e.toml` that has these keys.
-fn with_engine(keys: &str) -> Sandbox {
+pub(crate) fn with_engine(keys: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("bot.sh", BOT);
     sandbox.write("e.toml", format!("protocol = 'jsonl'\n{keys}"));
@@ -38,7 +38,7 @@ fn edit(sandbox: &Sandbox, file: &str) {
 
 /// Checks that a match is played afresh after an edit of each of `parts`, and of no other file.
 #[track_caller]
-fn assert_made_of(sandbox: &Sandbox, parts: &[&str], others: &[&str]) {
+pub(crate) fn assert_made_of(sandbox: &Sandbox, parts: &[&str], others: &[&str]) {
     play(sandbox);
     others.iter().for_each(|file| edit(sandbox, file));
     let said = play(sandbox);
@@ -294,6 +294,18 @@ fn a_worker_may_have_its_own_binary_but_not_that_of_another_version() {
     cluster.install("there", &shell, "second, built there");
     cluster.work(4).expect(0, &[]);
     assert_eq!(standing(&cluster.sandbox.json("report logs/t"), "c#2")["games"], 4);
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_worker_may_have_its_own_binary_behind_a_wrapper() {
+    let cluster = Cluster::new("['nice', './program', 'bot.sh']");
+    let shell = std::fs::read("/bin/sh").unwrap();
+    cluster.install("here", &shell, "first, built here");
+    cluster.install("there", &shell, "first, built there");
+    cluster.work(2).expect(0, &["played 2 pairs"]);
+    cluster.install("here", &shell, "second, built here");
+    cluster.work(4).expect(2, &["the program here is also that of `c`"]);
 }
 
 #[test]

@@ -6,6 +6,7 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
+use super::gist::gist;
 use super::outputs::OutputFile;
 use crate::error::{Error, Result};
 use crate::system::files::create_folder;
@@ -47,11 +48,11 @@ pub(super) fn digest(record: &[u8]) -> u64 {
 pub(super) struct Appender {
     pub(super) path: PathBuf,
     file: File,
-    layout: Layout,
+    pub(super) layout: Layout,
     /// A device or a pipe cannot be read back.
     pub(super) is_plain_file: bool,
-    /// How many records with each digest the file held when the run was resumed.
-    held: HashMap<u64, usize>,
+    /// By digest, the offset and the gist of each record that the file held when the run was resumed.
+    held: HashMap<u64, Vec<(u64, Option<u64>)>>,
     /// The last of those records, which may have been cut off. The first write takes it.
     last_held: Option<Vec<u8>>,
     /// Of the whole file, where that is wanted.
@@ -87,22 +88,42 @@ impl Appender {
         let mut reader = BufReader::new(File::open(&self.path)?);
         let mut record = Vec::new();
         let mut line = Vec::new();
+        let mut offset = 0;
         while reader.read_until(b'\n', &mut line)? > 0 {
             if self.layout.begins_record(&line, &record) {
-                *self.held.entry(digest(&record)).or_default() += 1;
+                self.hold(offset, &record);
+                offset += record.len() as u64;
                 record.clear();
             }
             record.append(&mut line);
         }
-        *self.held.entry(digest(&record)).or_default() += 1;
+        self.hold(offset, &record);
         self.last_held = Some(record);
         Ok(())
     }
 
+    fn hold(&mut self, offset: u64, record: &[u8]) {
+        self.held.entry(digest(record)).or_default().push((offset, gist(self.layout, record)));
+    }
+
+    /// Whether a record begins at an offset, or the next one would. Ask before any is claimed.
+    pub(super) fn has_record_at(&self, offset: u64) -> bool {
+        offset == self.length() || self.held.values().flatten().any(|&(at, _)| at == offset)
+    }
+
+    /// How many of the unclaimed records from an offset on have each gist.
+    pub(super) fn unclaimed_gists(&self, start: u64) -> HashMap<u64, usize> {
+        let mut counts = HashMap::new();
+        let records = self.held.values().flatten().filter(|&&(offset, _)| offset >= start);
+        records
+            .filter_map(|&(_, gist)| gist)
+            .for_each(|gist| *counts.entry(gist).or_default() += 1);
+        counts
+    }
+
     /// Whether the file held a record with this digest that no earlier call has claimed.
     pub(super) fn claim(&mut self, digest: u64) -> bool {
-        let count = self.held.get_mut(&digest).filter(|count| **count > 0);
-        count.map(|count| *count -= 1).is_some()
+        self.held.get_mut(&digest).and_then(Vec::pop).is_some()
     }
 
     pub(super) fn keep_checksum(&mut self) -> Result<()> {

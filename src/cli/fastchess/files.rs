@@ -8,13 +8,16 @@ use joust_core::{GameRecord, Invalid, Opening};
 
 use super::appender::{Appender, Layout, digest};
 use super::endings;
+use super::gist::gist;
 use super::journal::{GameId, Journal};
 use super::outputs::Outputs;
+use super::printer::warn;
 use super::session::Session;
 use crate::error::{Error, Result};
 use crate::executor::Event;
 use crate::report::annotations;
 use crate::store::{Store, StoredGame};
+use crate::system::words::counted;
 
 type Format = fn(&StoredGame, &dyn Rules, &Outputs) -> Result<String, Invalid>;
 
@@ -54,23 +57,43 @@ impl GameFile<'_> {
             return Ok(());
         }
         let is_readable = self.appender.is_plain_file;
-        let entered = journal.digests(is_readable.then(|| self.appender.length()))?;
-        let store = Store::open(&session.folder)?;
-        for id @ [pair, number] in earlier {
+        let length = self.appender.length();
+        let (entered, start) = journal.digests(is_readable.then_some(length))?;
+        // Other runs' games lie before this one's first, unless an edit has moved that.
+        let start = start.filter(|&start| self.appender.has_record_at(start)).unwrap_or(0);
+        let mut unmatched = earlier.to_vec();
+        unmatched.retain(|id| {
             let mut digests = entered.get(id).into_iter().flatten();
-            if digests.any(|&digest| !is_readable || self.appender.claim(digest)) {
-                continue;
-            }
-            let games = store.games_of(*pair)?;
-            let Some(game) = games.get(*number as usize) else { continue };
+            !digests.any(|&digest| !is_readable || self.appender.claim(digest))
+        });
+        let mut edited = self.appender.unclaimed_gists(start);
+        let mut claim_edited = |gist| {
+            let count = edited.get_mut(&gist).filter(|count| **count > 0);
+            count.map(|count| *count -= 1).is_some()
+        };
+        let store = Store::open(&session.folder)?;
+        let mut repeated = 0;
+        for id @ [pair, number] in unmatched {
+            let games = store.games_of(pair)?;
+            let Some(game) = games.get(number as usize) else { continue };
+            let text = self.text(game)?;
+            let was_written = entered.contains_key(&id);
             // Without a journal, a game is known only by the text that it has now.
-            let is_held =
-                !session.has_journals && self.appender.claim(digest(self.text(game)?.as_bytes()));
+            let is_held = if was_written {
+                gist(self.appender.layout, text.as_bytes()).is_some_and(&mut claim_edited)
+            } else {
+                !session.has_journals && self.appender.claim(digest(text.as_bytes()))
+            };
             if !is_held {
+                repeated += usize::from(was_written);
                 self.write(game)?;
             }
         }
-        Ok(())
+        if repeated == 0 || length == 0 {
+            return Ok(());
+        }
+        let (path, games) = (self.appender.path.display(), counted(repeated, "game"));
+        warn(&format!("{path} no longer had {games} that this run wrote to it, now added again"))
     }
 }
 

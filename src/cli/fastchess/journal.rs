@@ -13,6 +13,8 @@ use crate::error::{Error, Result};
 /// The numbers of a pair and of its game.
 pub(super) type GameId = [u64; 2];
 
+type Digests = HashMap<GameId, Vec<u64>>;
+
 pub(super) struct Journal {
     path: PathBuf,
     file: File,
@@ -36,19 +38,19 @@ impl Journal {
         self.file.write_all(entry.as_bytes()).map_err(|cause| Error::writing(&self.path, cause))
     }
 
-    /// The digests that each game was entered with. Those at the output file's present `length` are
-    /// left out, since nothing came of them.
-    pub(super) fn digests(&self, length: Option<u64>) -> Result<HashMap<GameId, Vec<u64>>> {
+    /// The digests that each game was entered with, and the first offset of all. Digests at the
+    /// output file's present `length` are left out, since nothing came of them.
+    pub(super) fn digests(&self, length: Option<u64>) -> Result<(Digests, Option<u64>)> {
         let bytes = std::fs::read(&self.path).map_err(|cause| Error::reading(&self.path, cause))?;
-        let mut digests: HashMap<GameId, Vec<u64>> = HashMap::new();
+        let (mut digests, mut start) = (Digests::new(), None);
         for entry in String::from_utf8_lossy(&bytes).lines() {
             let numbers: Vec<u64> = entry.split(' ').filter_map(|word| word.parse().ok()).collect();
-            if let [pair, game, offset, digest] = numbers[..]
-                && Some(offset) != length
-            {
+            let [pair, game, offset, digest] = numbers[..] else { continue };
+            start.get_or_insert(offset);
+            if Some(offset) != length {
                 digests.entry([pair, game]).or_default().push(digest);
             }
         }
-        Ok(digests)
+        Ok((digests, start))
     }
 }

@@ -5,6 +5,7 @@ mod endings;
 mod engines;
 mod files;
 mod flag;
+mod gist;
 mod journal;
 mod length;
 mod outputs;
@@ -63,6 +64,7 @@ impl Fastchess {
         }
         let session = Session::new(&given)?;
         let (keys, outputs) = tournament::read(&flag::flags(&session.arguments)?)?;
+        keys.text("openings.file").map_or(Ok(()), |book| outputs.check_apart_from(&book))?;
         let name = session.folder.file_name().unwrap_or_default().to_string_lossy();
         let spec = Spec::read(registry, keys, Some(&name), &[])?;
         if has(&["--print-toml"]) {

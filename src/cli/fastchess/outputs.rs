@@ -1,12 +1,14 @@
 //! The flags that say what is printed and written, and so are no part of a tournament file.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use joust_core::archive::Notation;
+use joust_core::text::quoted;
 
 use super::flag::Flag;
 use crate::config::Node;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::system::files::FileId;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Style {
@@ -74,6 +76,21 @@ impl Outputs {
             games.reverse();
         }
         games
+    }
+
+    /// Refuses to write to the run's own book.
+    pub(super) fn check_apart_from(&self, book: &str) -> Result<()> {
+        let id = |path: &Path| path.metadata().ok().map(|file| FileId::of(&file));
+        let Some(book_id) = id(Path::new(book)) else { return Ok(()) };
+        for (flag, file) in [("-pgnout", &self.pgn), ("-epdout", &self.epd), ("-log", &self.log)] {
+            if file.as_ref().and_then(|file| id(file.path.as_ref()?)) == Some(book_id) {
+                let book = quoted(book);
+                return Err(Error::input(format!(
+                    "`{flag}` would write to the book, {book}; give it another file"
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// Some of these flags also need the referee to keep more.

@@ -96,6 +96,9 @@ impl Session {
                 _ => described.push(flag),
             }
         }
+        if let Some(path) = config.filter(|path| !Self::may_replace(path)) {
+            return Err(Error::NotOurs { path: path.to_owned() });
+        }
         let config = config.or(earlier).unwrap_or(Path::new(CONFIG_NAME)).to_owned();
         let earlier = earlier.map(Self::read).transpose()?;
         let stored = flags(earlier.as_ref().map_or(&[], |earlier| &earlier.arguments))?;
@@ -130,7 +133,7 @@ impl Session {
     }
 
     fn may_replace(path: &Path) -> bool {
-        !path.exists() || Self::read(path).is_ok()
+        !path.metadata().is_ok_and(|file| file.len() > 0) || Self::read(path).is_ok()
     }
 
     /// Writes the file in the run's folder, and in the usual place unless something else is there.

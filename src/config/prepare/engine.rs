@@ -6,23 +6,29 @@ use joust_core::erased::Rules;
 use joust_core::text::quoted;
 use joust_core::{BotInfo, Memory, OptionKind, OptionSpec, Value};
 
-use super::files::Search;
+use super::files::{Found, Search};
 use super::{build, program};
 use crate::config::spec::engine::Entry;
 use crate::config::tree::Node;
 use crate::error::Result;
-use crate::plan::{Engine, EngineKind};
+use crate::plan::{Build, Engine, EngineKind};
 use crate::player::build_bot;
 use crate::store::Store;
 use crate::system::hash::hashed;
 
-/// Builds an engine if it has `git`, and finds and hashes its files.
-pub(super) fn assemble(entry: &mut Entry, rules: &dyn Rules, is_confined: bool) -> Result<()> {
+/// Builds an engine if it has `git`, and finds and hashes its files. `builds` has this launch's
+/// checkouts so far.
+pub(super) fn assemble(
+    entry: &mut Entry,
+    rules: &dyn Rules,
+    is_confined: bool,
+    builds: &mut Vec<Build>,
+) -> Result<()> {
     let Entry { engine, node, .. } = entry;
     match &mut engine.kind {
         EngineKind::Outside(program) => {
             if let Some(git) = node.get("git") {
-                let build = build::commit(node, git, &engine.name)?;
+                let build = build::commit(node, git, &engine.name, builds)?;
                 program.tree = Some(build.checkout.clone());
                 program.git = Some(Box::new(build));
             }
@@ -39,9 +45,16 @@ pub(super) fn assemble(entry: &mut Entry, rules: &dyn Rules, is_confined: bool) 
         }
     }
     let found = search(entry, is_confined).run()?;
-    entry.engine.files.extend(found.files);
-    entry.engine.left_out = found.left_out;
-    Ok(())
+    take(&mut entry.engine, found);
+    build::check_apart_from_working_tree(entry)
+}
+
+fn take(engine: &mut Engine, found: Found) {
+    engine.files.extend(found.files);
+    engine.left_out = found.left_out;
+    if let EngineKind::Outside(program) = &mut engine.kind {
+        program.layout = found.layout.into();
+    }
 }
 
 /// Takes a step that starts an engine and ends it, and learns from that which files it writes.
@@ -53,8 +66,8 @@ pub(super) fn watching_files<T>(
         return start(entry);
     }
     let (started, found) = search(entry, false).run_around(|| start(entry))?;
-    entry.engine.files = found.files;
-    entry.engine.left_out = found.left_out;
+    entry.engine.files.clear();
+    take(&mut entry.engine, found);
     Ok(started)
 }
 

@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
-use joust_core::Invalid;
+use joust_core::{Invalid, Options};
 
 use super::imports;
 use crate::config::spec::contest::canonical;
 use crate::config::spec::folder::{list, name_of};
 use crate::config::tree::Node;
 use crate::error::Result;
-use crate::plan::{Engine, Files, LeftOut, Program, Role};
+use crate::plan::{Engine, Files, Layout, LeftOut, Program, Role};
 use crate::store;
 use crate::system::files::{begins_with, path_text};
 use crate::system::hash::{FileVersion, hashed};
@@ -35,6 +35,7 @@ pub(super) struct Search {
 pub(super) struct Found {
     pub(super) files: Files,
     pub(super) left_out: LeftOut,
+    pub(super) layout: Layout,
     /// Those of the files that may yet turn out to be written by the program.
     data: BTreeMap<PathBuf, FileVersion>,
     /// The files and folders that are left out, without links.
@@ -60,9 +61,8 @@ impl Search {
     pub(super) fn run(&self) -> Result<Found> {
         let mut found = Found::default();
         let declared = self.node.each("writes").iter().map(|given| self.path_of(given));
-        for path in declared.chain(self.written.iter().cloned()) {
-            found.leave_out(&path);
-        }
+        let outputs = declared.chain(self.written.iter().cloned());
+        found.outputs = outputs.map(|path| resolved(&path)).collect();
         if let Some(program) = &self.program {
             self.add_program(program, &mut found)?;
         }
@@ -77,6 +77,11 @@ impl Search {
         let built = self.program.as_ref().filter(|program| !program.build.is_empty());
         if let Some(built) = built.and_then(|program| program.tree.as_ref()) {
             found.files.retain(|_, file| !file.path.starts_with(built));
+        }
+        // Only the program itself adds to a checkout.
+        if let Some(build) = self.program.as_ref().and_then(|program| program.git.as_ref()) {
+            found.layout.targets.retain(|path, _| !path.starts_with(&build.checkout));
+            found.layout.folders.retain(|(top, ..)| !top.starts_with(&build.checkout));
         }
         // A name may suggest an output, though the file counts for a better reason.
         let counted: BTreeSet<_> = found.files.values().map(|file| canonical(&file.path)).collect();
@@ -117,17 +122,32 @@ impl Search {
         let refuse = |error| command[0].refuse(error);
         found.add(Engine::PROGRAM_ROLE.to_owned(), &program.path).map_err(refuse)?;
 
+        found.layout.note(&program.dir);
+
         let mut named = Vec::new();
-        for (index, given) in command.iter().enumerate().skip(1) {
-            let text = given.string();
-            if let Some((flag, value)) = text.split_once('=') {
-                named.push((Role::Value.of(index), given, flag.to_owned(), value.to_owned()));
+        let options: Options = self.node.values("options").collect();
+        for slot in 0..MOST_FILES {
+            let count = named.len();
+            let arguments = program.in_slot(slot, &options).arguments_with(&options);
+            for ((index, given), text) in command.iter().enumerate().skip(1).zip(arguments) {
+                if slot > 0 && !given.string().contains("{slot}") {
+                    continue;
+                }
+                if let Some((flag, value)) = text.split_once('=') {
+                    named.push((Role::Value.of(index), given, flag.to_owned(), value.to_owned()));
+                }
+                let role = if text == given.string() { Role::Argument } else { Role::Value };
+                named.push((role.of(index), given, String::new(), text));
             }
-            named.push((Role::Argument.of(index), given, String::new(), text));
+            if !named[count..].iter().any(|(.., text)| program.dir.join(text).is_file()) {
+                break;
+            }
         }
         for given in self.node.each("options") {
             named.push((Engine::file_role(&given.key), given, given.key.clone(), given.string()));
         }
+        let logs = named.iter().filter(|(_, _, key, _)| is_log_key(key));
+        found.layout.logs = logs.map(|(.., text)| resolved(&program.dir.join(text))).collect();
         named.retain(|(.., text)| program.dir.join(text).is_file());
         // An entrant can name a file of any size that is not its own.
         if let Some(folder) = self.folder.as_deref().filter(|_| self.is_confined).map(canonical) {
@@ -136,9 +156,13 @@ impl Search {
         for (role, given, key, text) in named {
             let path = program.dir.join(text);
             let is_interpreted = program.is_interpreter() && role == Role::Argument.of(1);
+            // To write in its whole working folder does not mean to write all that it is given.
+            let (real, dir) = (canonical(&path), canonical(&program.dir));
+            let is_output =
+                found.outputs.iter().any(|it| real.starts_with(it) && !dir.starts_with(it));
             let added = if is_script(&path) || is_interpreted {
                 found.add(role, &path)
-            } else if is_log_key(&key) || is_log(&path) || found.is_output(&path) {
+            } else if is_log_key(&key) || is_log(&path) || is_output {
                 found.leave_out(&path);
                 Ok(())
             } else {
@@ -148,7 +172,7 @@ impl Search {
         }
 
         let named: Vec<_> = found.files.values().map(|file| file.path.clone()).collect();
-        for (name, path) in imports::modules(program, &named) {
+        for (name, path) in imports::modules(program, &named, &mut found.layout) {
             found.add(Role::Module.of(path_text(&name)), &path).map_err(refuse)?;
         }
         Ok(())
@@ -173,6 +197,7 @@ impl Search {
         let top = canonical(folder);
         let mut pending = vec![folder.to_owned()];
         let mut seen = 0;
+        found.layout.note(folder);
         while let Some(inner) = pending.pop() {
             let paths = list(&inner).map_err(|cause| {
                 Invalid::new(format!("cannot read the folder: {cause}")).in_file(&inner)
@@ -182,6 +207,7 @@ impl Search {
                 let reason = format!("the folder is over the limit of {MOST_FILES} files");
                 return Err(Invalid::new(reason).in_file(folder));
             }
+            found.layout.folders.push((folder.to_owned(), inner, paths.clone()));
             for path in paths {
                 let relative = path.strip_prefix(folder).unwrap_or(&path);
                 let real = canonical(&path);
@@ -213,6 +239,7 @@ impl Search {
 impl Found {
     fn add(&mut self, mut role: String, path: &Path) -> Result<(), Invalid> {
         let file = hashed(path)?;
+        self.layout.note(&file.path);
         // Files of one name may come from two folders.
         while self.files.get(&role).is_some_and(|it| canonical(&it.path) != canonical(path)) {
             role += "'";
@@ -243,7 +270,17 @@ impl Found {
     }
 }
 
-fn is_script(path: &Path) -> bool {
+/// The whole path without links, also of a file that is yet to be written.
+fn resolved(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let from = |start: &Path| {
+        let rest = path.strip_prefix(start).ok()?;
+        Some(start.canonicalize().ok()?.components().chain(rest.components()).collect())
+    };
+    path.ancestors().find_map(from).unwrap_or_else(|| path.clone())
+}
+
+pub(super) fn is_script(path: &Path) -> bool {
     imports::is_source(path) || begins_with(path, b"#!")
 }
 
@@ -269,21 +306,21 @@ fn is_log(path: &Path) -> bool {
 }
 
 /// In a folder named `logs`, any text is a log, but a saved model is not.
-fn is_log_in_folder(relative: &Path, path: &Path) -> bool {
+pub(super) fn is_log_in_folder(relative: &Path, path: &Path) -> bool {
     let mut folders = relative.ancestors().skip(1).map(|folder| name_of(folder).to_lowercase());
     let is_text = path.extension().is_some_and(|own| LOG_EXTENSIONS.iter().any(|it| own == *it));
     path.is_file() && (is_log(path) || is_text && folders.any(|it| it == "log" || it == "logs"))
 }
 
 /// Whether Python, git, a file manager or joust itself keeps this, so that no program is made of it.
-fn is_bookkeeping(path: &Path) -> bool {
+pub(super) fn is_bookkeeping(path: &Path) -> bool {
     let kept = ["__pycache__", ".pytest_cache", ".mypy_cache", ".git", ".DS_Store"];
     let is_a_run = || [store::FILE_NAME, "joust.log"].iter().all(|file| path.join(file).is_file());
     kept.contains(&&*name_of(path)) || is_a_run()
 }
 
 /// Whether the tool that made a folder has marked it as one that can be made again.
-fn is_tagged_cache(path: &Path) -> bool {
+pub(super) fn is_tagged_cache(path: &Path) -> bool {
     path.join("CACHEDIR.TAG").is_file()
 }
 

@@ -1,4 +1,4 @@
-//! The local modules that a Python program imports, found by reading it. Nothing is run.
+//! The scripts and local modules that a program starts or imports, found by reading it. Nothing is run.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -9,11 +9,13 @@ use regex::{Captures, Regex};
 use crate::config::is_python;
 use crate::config::spec::contest::canonical;
 use crate::config::spec::folder::{list, name_of};
-use crate::plan::Program;
+use crate::plan::{Layout, Program};
 use crate::system::files::begins_with;
 
 /// A longer file is data that was written out as code.
 const MOST_BYTES_READ: u64 = 8 << 20;
+/// Of those that a shell script has changed to, the latest first.
+const MOST_FOLDERS_TRIED: usize = 8;
 
 static COMMENT_OR_STRING: LazyLock<Regex> = LazyLock::new(|| {
     let long = r#""""(?s:\\.|[^\\])*?"""|'''(?s:\\.|[^\\])*?'''"#;
@@ -22,6 +24,10 @@ static COMMENT_OR_STRING: LazyLock<Regex> = LazyLock::new(|| {
 static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?m)(?:^|[;:])[ \t]*(?:from[ \t]*([^ \t\n]+)[ \t]+)?import\b[ \t]*(\([^)]*|[^;\n]*)")
 });
+
+/// `-m MODULE`, also behind other letters as in `-um`.
+static MODULE_FLAG: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?:^|\s)-[bBdEiIOPqsSuv]*m\s*["']?([\w.]+)"#));
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
@@ -48,8 +54,12 @@ fn read(path: &Path) -> String {
 }
 
 /// Each module's path within the folder that it is imported from, and its whole path. `named` are
-/// the files that the command names, which are not given again.
-pub(super) fn modules(program: &Program, named: &[PathBuf]) -> Vec<(PathBuf, PathBuf)> {
+/// the files that the command names, which are not given again. `layout` is told where they were sought.
+pub(super) fn modules(
+    program: &Program,
+    named: &[PathBuf],
+    layout: &mut Layout,
+) -> Vec<(PathBuf, PathBuf)> {
     let mut walk = Walk { working_folder: canonical(&program.dir), ..Walk::default() };
     walk.seen.extend(named.iter().map(|path| canonical(path)));
     for script in named.iter().filter(|path| is_source(path)).map(|path| canonical(path)) {
@@ -59,19 +69,22 @@ pub(super) fn modules(program: &Program, named: &[PathBuf]) -> Vec<(PathBuf, Pat
     }
     if program.is_interpreter() {
         walk.follow_arguments(&program.arguments);
-        for command in program.arguments.iter().filter(|argument| argument.contains(' ')) {
-            walk.follow_shell(command, &program.dir);
-        }
     }
-    for script in named.iter().filter(|path| is_shell_script(path)) {
-        walk.follow_shell(&read(script), script.parent().unwrap_or(script));
+    walk.follow_shell(&program.arguments.join(" "), &program.dir);
+    // An interpreter may itself be a script, which only chooses among installed versions.
+    let own = named.iter().filter(|&path| !(program.is_interpreter() && *path == program.path));
+    walk.shell_scripts.extend(own.filter(|path| is_shell_script(path)).cloned());
+    while let Some(script) = walk.shell_scripts.pop() {
+        walk.follow_shell(&read(&script), script.parent().unwrap_or(&script));
     }
     let inherited = std::env::var_os("PYTHONPATH");
     let search_path = program.env.get("PYTHONPATH").map(Into::into).or(inherited);
     for folder in search_path.iter().flat_map(std::env::split_paths) {
         walk.add_root(&program.dir.join(folder));
     }
-    walk.finish()
+    let modules = walk.finish();
+    layout.targets.append(&mut walk.layout.targets);
+    modules
 }
 
 #[derive(Default)]
@@ -87,15 +100,20 @@ struct Walk {
     libraries: BTreeMap<PathBuf, Vec<PathBuf>>,
     seen: BTreeSet<PathBuf>,
     found: Vec<PathBuf>,
+    /// The shell scripts that are yet to be read.
+    shell_scripts: Vec<PathBuf>,
+    /// The folders that a shell has changed to.
+    entered: Vec<PathBuf>,
+    layout: Layout,
 }
 
 impl Walk {
-    /// Follows `python -m MODULE`, `python -c CODE` and `python FOLDER`.
+    /// Follows `python -c CODE` and `python FOLDER`.
     fn follow_arguments(&mut self, arguments: &[String]) {
         let folder = self.working_folder.clone();
         for (index, argument) in arguments.iter().enumerate() {
             match (argument.as_str(), arguments.get(index + 1)) {
-                ("-m", Some(module)) => self.want(&format!("{module}.__main__")),
+                ("-m", _) => return,
                 ("-c", Some(code)) => self.scan(code, &folder),
                 _ if folder.join(argument).join("__main__.py").is_file() => {
                     self.add_root(&folder.join(argument));
@@ -108,23 +126,65 @@ impl Walk {
         }
     }
 
-    /// Follows the Python scripts that the commands of a shell name, as in `"$HERE"/bot.py`.
+    /// Follows the scripts and modules that a shell's commands name, as in `"$HERE"/bot.py`, from
+    /// each folder that they change to, and with each that they put on `PYTHONPATH`.
     fn follow_shell(&mut self, commands: &str, folder: &Path) {
         let lines = commands.lines().filter(|line| !line.trim_start().starts_with('#'));
-        let words = lines.flat_map(|line| line.split([' ', '\t', '"', '\'', ';', ')', '}']));
-        for word in words.filter(|word| is_python(word)) {
-            // A variable at the start of a path most likely holds the script's own folder.
-            let rest = word.split_once('/').map_or(word, |(_, rest)| rest);
-            let places = [self.working_folder.join(word), folder.join(word), folder.join(rest)];
-            let Some(script) = places.into_iter().find(|path| path.is_file()) else { continue };
-            let script = canonical(&script);
-            let home = script.parent().unwrap_or(&script);
-            self.add_root(home);
-            self.add_file(script.clone(), home);
+        for command in lines.flat_map(|line| line.split([';', '&', '|'])) {
+            let words = command.split([' ', '\t', '"', '\'', '(', ')', '}', '=', ':']);
+            let words = Vec::from_iter(words.filter(|word| !word.is_empty()));
+            let changes_folder = words.iter().any(|word| ["cd", "pushd", "-C"].contains(word));
+            let places = words.iter().flat_map(|&word| {
+                self.places(word, folder).into_iter().map(move |path| (word, path))
+            });
+            for (word, path) in Vec::from_iter(places) {
+                // Any other word names an installed program.
+                let is_local = is_python(word)
+                    || word.ends_with(".sh")
+                    || word.contains('/') && path != Path::new(word);
+                if path.is_dir() && changes_folder && !self.entered.contains(&canonical(&path)) {
+                    self.entered.push(canonical(&path));
+                } else if path.is_dir() && words.contains(&"PYTHONPATH") {
+                    self.add_root(&path);
+                } else if is_local && path.is_file() && (is_source(&path) || is_shell_script(&path))
+                {
+                    self.layout.note(&path);
+                    let script = canonical(&path);
+                    let home = script.parent().unwrap_or(&script);
+                    if is_source(&script) {
+                        self.add_root(home);
+                    }
+                    self.add_file(script.clone(), home);
+                }
+            }
+            // After a script, `-m` is that script's own flag.
+            let Some(flag) = MODULE_FLAG.captures(command) else { continue };
+            let before = &command[..flag.get(0).map_or(0, |whole| whole.start())];
+            if !before.split([' ', '"', '\'']).any(is_python) {
+                self.want(&format!("{}.__main__", &flag[1]));
+                self.places(".", folder).iter().for_each(|root| self.add_root(root));
+            }
         }
     }
 
+    /// The paths that a word of a shell script in this folder may mean.
+    fn places(&self, word: &str, folder: &Path) -> Vec<PathBuf> {
+        // A variable at the start of a path most likely holds the script's own folder.
+        let rest =
+            word.split_once('/').filter(|(start, _)| start.is_empty() || start.contains('$'));
+        let starts = [&*self.working_folder, folder].into_iter();
+        let starts =
+            starts.chain(self.entered.iter().rev().take(MOST_FOLDERS_TRIED).map(PathBuf::as_path));
+        starts
+            .map(|start| start.join(word))
+            .chain(rest.map(|(_, rest)| folder.join(rest)))
+            .collect()
+    }
+
     fn add_root(&mut self, folder: &Path) {
+        if folder.is_dir() {
+            self.layout.note(folder);
+        }
         let folder = canonical(folder);
         let is_installed = folder.ends_with("site-packages") || folder.ends_with("dist-packages");
         if folder.is_dir() && !is_installed && !self.roots.contains(&folder) {
@@ -162,6 +222,9 @@ impl Walk {
         if code.contains("import_module") || code.contains("__import__") {
             strings.iter().for_each(|name| self.import(name, "", folder));
         }
+        if code.contains("__all__") && folder.join("__init__.py").is_file() {
+            strings.iter().for_each(|name| self.import(".", name, folder));
+        }
         if code.contains("sys.path") {
             self.guess_roots(&strings, folder);
         }
@@ -191,7 +254,7 @@ impl Walk {
         }
     }
 
-    fn finish(mut self) -> Vec<(PathBuf, PathBuf)> {
+    fn finish(&mut self) -> Vec<(PathBuf, PathBuf)> {
         while let Some((mut folder, module)) = self.pending.pop() {
             if module.contains('/') {
                 continue;
@@ -201,6 +264,9 @@ impl Walk {
                 self.add_module(&folder, part);
                 folder.push(part);
                 self.add_module(&folder, "__init__");
+                if !folder.is_dir() {
+                    break;
+                }
             }
         }
         let name = |path: &Path| {
@@ -219,6 +285,7 @@ impl Walk {
         let mut compiled = libraries.clone();
         compiled.retain(|path| name_of(path).split('.').next() == Some(name));
         let plain = ["py", "pyc"].map(|extension| folder.join(format!("{name}.{extension}")));
+        self.layout.note(&plain[0]);
         for path in plain.into_iter().find(|path| path.is_file()).into_iter().chain(compiled) {
             self.add_file(path, folder);
         }
@@ -228,6 +295,8 @@ impl Walk {
         if path.is_file() && self.seen.insert(canonical(&path)) {
             if is_source(&path) {
                 self.scan(&read(&path), folder);
+            } else if is_shell_script(&path) {
+                self.shell_scripts.push(path.clone());
             }
             self.found.push(path);
         }

@@ -8,6 +8,7 @@ mod engine;
 mod files;
 mod handshake;
 mod imports;
+mod layout;
 mod measure;
 mod program;
 mod rules_program;
@@ -23,6 +24,7 @@ use joust_core::erased::Rules;
 
 pub(crate) use self::book::format_of;
 use self::handshake::handshake;
+pub(crate) use self::layout::rearranged;
 pub(crate) use self::measure::largest_margin;
 pub(crate) use self::program::look_up;
 use self::sandbox::Sandbox;
@@ -49,12 +51,17 @@ impl Spec {
         let (tablebase_rule, tablebases) = tablebases::open(&self.root, &*rules)?.unzip();
         book::check_file(&self.root, rules.info())?;
         let is_confined = sandbox.is_some();
+        let mut builds = Vec::new();
         let is_entrant = |entry: &Entry| entry.is_entrant;
         let needs_build = |entry: &Entry| {
             entry.node.first_of(&["git", "build"]).is_some() || entry.upload.is_some()
         };
         self.for_each_engine(is_entrant, |entry| {
-            if needs_build(entry) { Ok(()) } else { engine::assemble(entry, &*rules, is_confined) }
+            if needs_build(entry) {
+                Ok(())
+            } else {
+                engine::assemble(entry, &*rules, is_confined, &mut builds)
+            }
         })?;
         if let Some(tune) = &self.tune {
             tune::try_with_bot(tune, &self.entries, &*rules)?;
@@ -79,7 +86,11 @@ impl Spec {
         build::working_trees(self.entries.iter_mut().filter(is_trusted))?;
         self.for_each_engine(is_entrant, |entry| {
             submission::unpack(entry, sandbox.as_ref().map(|sandbox| &sandbox.shared))?;
-            if needs_build(entry) { engine::assemble(entry, &*rules, is_confined) } else { Ok(()) }
+            if needs_build(entry) {
+                engine::assemble(entry, &*rules, is_confined, &mut builds)
+            } else {
+                Ok(())
+            }
         })?;
         let is_hidden = rules_program.as_ref().map(|program| program.game.hidden);
         self.restart_if_hidden(is_hidden, &*rules, &opened.book);
@@ -98,6 +109,7 @@ impl Spec {
             Ok(())
         };
         self.for_each_engine(|_| true, greet)?;
+        self.warnings.extend(self.entries.iter().flat_map(build::other_engine_files));
         let pins = build::pins(&self.root, &self.entries);
         let goal = match self.tune {
             Some(tune) => {

@@ -24,8 +24,9 @@ pub(super) fn greet(root: &Node, command: RulesCommand, settings: &Options) -> R
     program::locate(&mut program, &node)?;
     let failed = |fault| node.refuse_at("command", format!("the rules {fault}"));
     let start = || RulesProcess::greet(&program, settings, Arc::default()).map_err(failed);
-    let (mut process, Found { files, left_out, .. }) =
+    let (mut process, Found { files, left_out, layout, .. }) =
         Search::new(&node, Some(&program)).run_around(start)?;
+    program.layout = layout.into();
     let seed = RulesProgram::chance_seed(Seed::default());
     // A game that is played from a book need have no standard start.
     if root.get("openings.file").is_none_or(book::means_no_book) {

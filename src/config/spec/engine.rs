@@ -157,6 +157,7 @@ fn read(
         limit,
         overtime,
         later_periods,
+        own_limit: node.get("limit").map(|limit| serde_json::json!(limit.clone().into_toml())),
         files: BTreeMap::new(),
         left_out: LeftOut::default(),
         memories: BTreeMap::new(),

@@ -50,6 +50,7 @@ pub(super) fn read(node: &Node, protocol: Protocol) -> Result<Program> {
         build: Vec::new(),
         tree: None,
         listed: Vec::new(),
+        layout: Default::default(),
         env: node.values("env").map(|(name, value)| (name.to_owned(), value.to_string())).collect(),
         restart: node.is_true("restart"),
         white_pov: node.is_true("white_pov"),

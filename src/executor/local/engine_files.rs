@@ -1,10 +1,13 @@
 //! Whether the programs, files and book of a job are still those that the run has hashed.
 
+use std::path::Path;
+
 use joust_core::text::{printable, quoted};
 
+use crate::config::rearranged;
 use crate::error::Error;
 use crate::job::Job;
-use crate::plan::{Book, Plan};
+use crate::plan::{Book, LeftOut, Plan, Program};
 use crate::system::files::path_text;
 use crate::system::hash::{FileVersion, HashedFile, hashed};
 
@@ -22,6 +25,12 @@ pub(super) fn verify(plan: &Plan, job: &Job) -> Result<Vec<FileVersion>, Change>
         for (role, file) in &engine.files {
             versions.push(version(file, || format!("engine {}, {role}", quoted(&engine.name)))?);
         }
+        if let Some(program) = engine.program() {
+            check_layout(program, &engine.left_out, || format!("engine {}", quoted(&engine.name)))?;
+        }
+    }
+    if let Some(rules) = &plan.definition.rules_program {
+        check_layout(&rules.program, &rules.left_out, || "the rules".to_owned())?;
     }
     for (role, file) in plan.definition.rules_files().into_iter().flatten() {
         versions.push(version(file, || format!("the rules, {role}"))?);
@@ -32,11 +41,23 @@ pub(super) fn verify(plan: &Plan, job: &Job) -> Result<Vec<FileVersion>, Change>
     Ok(versions)
 }
 
+fn changed(what: &str, path: &Path, change: &str) -> Error {
+    Error::FileChanged { change: printable(&format!("{what}: {} {change}", path_text(path))) }
+}
+
+fn check_layout(
+    program: &Program,
+    left_out: &LeftOut,
+    what: impl Fn() -> String,
+) -> Result<(), Change> {
+    match rearranged(program, left_out) {
+        Some((path, change)) => Err(Change::Rewritten(changed(&what(), &path, change))),
+        None => Ok(()),
+    }
+}
+
 fn version(file: &HashedFile, what: impl Fn() -> String) -> Result<FileVersion, Change> {
-    let error = |change| {
-        let change = printable(&format!("{}: {} {change}", what(), path_text(&file.path)));
-        Error::FileChanged { change }
-    };
+    let error = |change| changed(&what(), &file.path, change);
     match (hashed(&file.path), file.path.metadata()) {
         (Ok(now), Ok(metadata)) if now.sha256 == file.sha256 => Ok(FileVersion::of(&metadata)),
         (Ok(_), _) => Err(Change::Rewritten(error("has changed"))),

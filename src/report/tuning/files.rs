@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use joust_core::{Limit, Options};
 use serde_json::json;
 
+use crate::config::look_up;
 use crate::error::{Error, Result};
 use crate::plan::{Engine, EngineKind, LeftOut, Program};
 use crate::report::site::svg;
@@ -46,8 +47,10 @@ fn engine_file(engine: &Engine, best: &Options) -> serde_json::Value {
         EngineKind::Outside(program) => program_keys(program, &engine.left_out),
     };
     file["options"] = json!(engine.options_with(best));
-    // The tournament that uses the file sets the limit, except where a protocol needs its own.
-    if let (EngineKind::Outside(program), Limit { depth: Some(depth), .. }) =
+    // A shared limit is left to the tournament that uses the file, unless the protocol needs it.
+    if let Some(limit) = &engine.own_limit {
+        file["limit"] = limit.clone();
+    } else if let (EngineKind::Outside(program), Limit { depth: Some(depth), .. }) =
         (&engine.kind, engine.limit)
         && program.protocol == crate::plan::Protocol::Nboard
     {
@@ -63,8 +66,12 @@ fn program_keys(program: &Program, left_out: &LeftOut) -> serde_json::Value {
         Some(inner) => path_text(&Path::new(".").join(inner)),
         None => path_text(path),
     };
+    // Another machine that builds the commit has its own interpreter.
+    let name = path_text(Path::new(program.path.file_name().unwrap_or_default()));
+    let is_installed = build.is_some() && look_up(&name).as_ref() == Some(&program.path);
+    let executable = if is_installed { name } else { path(&program.path) };
     let mut keys = json!({
-        "command": ([&[path(&program.path)], &program.arguments[..]].concat()),
+        "command": ([&[executable], &program.arguments[..]].concat()),
         "protocol": program.protocol,
         "dir": path(&program.dir),
         "restart": program.restart,

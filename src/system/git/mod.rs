@@ -4,6 +4,7 @@ mod address;
 mod checkout;
 mod command;
 
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
@@ -109,19 +110,22 @@ impl Repository {
     }
 
     /// The checkout of a commit in which this command has succeeded, and which is as it left it.
+    /// An engine may write there, so no other launch is given it while the file is open.
     pub(crate) fn build(
         &self,
         commit: &str,
         words: &[String],
         purpose: &str,
-    ) -> Result<PathBuf, GitError> {
-        let entry = CacheEntry::open(&format!("{commit}-{}", short_hash(&words.join("\0"), 12)))?;
+    ) -> Result<(PathBuf, File), GitError> {
+        let name = format!("{commit}-{}", short_hash(&words.join("\0"), 12));
+        let (entry, lease) = CacheEntry::lease(&name)?;
         entry.fill_unless_intact(|| {
             tracing::info!(target: BUILDING, "building {purpose} at {}", short(commit));
             self.check_out(commit, &entry.path, &entry)?;
             command::build(words, &entry.path, &entry, short(commit))
         })?;
-        Ok(entry.path)
+        entry.remove_additions()?;
+        Ok((entry.path, lease))
     }
 }
 
@@ -129,6 +133,12 @@ impl Repository {
 pub(crate) fn working_tree(folder: &Path) -> PathBuf {
     let top = Git::default().path(folder, "", &["rev-parse", "--show-toplevel"]);
     top.or_else(|_| folder.canonicalize()).unwrap_or_else(|_| folder.to_owned())
+}
+
+/// Whether git tracks a file of a working tree, or any in a folder of it. Both paths are canonical.
+pub(crate) fn is_tracked(tree: &Path, path: &Path) -> bool {
+    let pattern = format!(":(literal){}", path.display());
+    path.starts_with(tree) && Git::default().files(tree, &pattern).is_ok_and(|it| !it.is_empty())
 }
 
 /// Runs a build command in a working tree. Only that command knows what is out of date.
