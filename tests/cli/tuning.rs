@@ -104,6 +104,8 @@ fn margins_rank_values_that_all_win_even_where_one_is_missing() {
         assert!(report["candidates"][0]["margin"].is_number(), "{report}");
         let cut = sandbox.json("tune t.toml --set referee.move_limit=4 --out cut");
         assert!(cut["candidates"][0]["margin"].as_f64().unwrap().abs() < 0.1, "{cut}");
+        // Every game is drawn, and a pick that scores exactly 50% has not won.
+        assert_eq!(cut["recommended"]["t"], 0.5, "{cut}");
     }
     let sandbox = othello("measure = 'margin'\noptions.t.values = [1, 2]");
     let margin = sandbox.json("tune t.toml")["candidates"][0]["margin"].as_f64().unwrap();
