@@ -148,11 +148,6 @@ pub(crate) struct Openings {
 }
 
 impl Openings {
-    /// After how many openings the same ones come round in the same order, if they ever do.
-    pub(crate) fn period(&self) -> Option<u64> {
-        self.finite_lines().filter(|_| self.random_moves == 0)
-    }
-
     /// The number of the book's lines, if it starts again after them.
     pub(crate) fn finite_lines(&self) -> Option<u64> {
         self.count.filter(|_| self.generator.is_none())

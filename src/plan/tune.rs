@@ -126,9 +126,10 @@ impl Dimension {
             ..=1000 => self.grid().last().and_then(Value::as_number).unwrap_or(self.to),
             _ => self.to,
         };
-        self.is_ordered()
-            && self.count() > 2
-            && value.as_number().is_some_and(|number| number <= self.from || number >= last)
+        // SPSA gives the mean of a path, which comes only near an edge that it is held at.
+        let near = (0.02 * (last - self.from)).min(self.step / 2.0);
+        let is_near = |number: f64| number <= self.from + near || number >= last - near;
+        self.is_ordered() && self.count() > 2 && value.as_number().is_some_and(is_near)
     }
 
     /// Whether a tuner may send this value.

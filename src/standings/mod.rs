@@ -154,7 +154,8 @@ pub(crate) struct RunDetails {
     /// In a match of two, the engines, for the limits that they played under.
     pub(crate) limits: Vec<Engine>,
     pub(crate) oracles: Vec<String>,
-    pub(crate) openings: Option<u64>,
+    /// The pairs after a tuner's search whose start the search had played, and all those pairs.
+    pub(crate) checks_on_used_starts: [u64; 2],
     pub(crate) revision_changes: Vec<RevisionChange>,
 }
 

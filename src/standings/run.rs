@@ -1,5 +1,7 @@
 //! The figures of a stored run, in one pass over its results.
 
+use std::collections::HashSet;
+
 use joust_core::erased::{GameInfo, Rules};
 
 use super::withdrawn::Withdrawn;
@@ -8,6 +10,7 @@ use super::{Belief, Clear, Figures, RunDetails, RunKind, Terms, Totals, Tuning, 
 use crate::competition::{Evidence, SprtState};
 use crate::error::Result;
 use crate::history::Outcome;
+use crate::job::Stage;
 use crate::plan::{Definition, Engine, Goal, Question};
 use crate::stats::VerdictRule;
 use crate::store::Store;
@@ -28,6 +31,7 @@ impl Pass {
         let definition = &store.definition;
         let mut pass = Self::default();
         let mut workers = Workers::default();
+        let mut searched = HashSet::new();
         let Self { totals, run } = &mut pass;
         for engine in store.rated_engines() {
             totals.enter(&engine.name);
@@ -38,6 +42,15 @@ impl Pass {
         store.each_result(0..store.counted, |mut pair| {
             if withdrawn.take(&pair) {
                 return Ok(());
+            }
+            match pair.stage {
+                Stage::Search | Stage::Profile => _ = searched.insert(pair.opening_hash),
+                Stage::Confirmation => {
+                    run.checks_on_used_starts[0] +=
+                        u64::from(searched.contains(&pair.opening_hash));
+                    run.checks_on_used_starts[1] += 1;
+                }
+                Stage::Main | Stage::Round(_) => {}
             }
             let forfeited = pair.has_forfeit();
             if forfeited && run.forfeited_pairs.len() < FORFEITS_LISTED {
@@ -110,6 +123,7 @@ impl Figures {
         // Ratings do not compare values or challengers in the way that these runs do.
         if matches!(figures.kind, RunKind::Tuning(_) | RunKind::FixedSeats { .. }) {
             figures.winner = None;
+            figures.first_mover.take_if(|mover| mover.is_fitted);
         }
         if definition.contest.is_some() {
             figures.rank_entrants();
@@ -128,7 +142,6 @@ impl Figures {
             collapses: store.collapses(COLLAPSES_LISTED)?,
             beliefs: game.map(|game| beliefs(store, game)).transpose()?.unwrap_or_default(),
             oracles: oracles.map(|engine| engine.name.clone()).collect(),
-            openings: definition.openings.period(),
             revision_changes: changes.cloned().collect(),
             ..run
         };

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Figures, Pairing};
 use crate::history::{Candidate, Findings, TunerState};
-use crate::plan::{Definition, Tune};
+use crate::plan::{Definition, Seating, Tune};
 use crate::stats::{Criterion, Estimate};
 
 /// What a tuning run found.
@@ -99,6 +99,9 @@ impl Tuning {
         let retest = find(retest);
         let opponent = tune.against.as_ref().unwrap_or(&tune.engine);
         let check = confirmation.iter().chain(&retest).find(|check| check.engines[1] == *opponent);
+        // The starting values are always met from both sides, which a search from one does not predict.
+        let is_one_sided = matches!(definition.schedule.seats, Seating::First | Seating::Second);
+        let check = check.filter(|_| !(is_one_sided && *opponent == tune.engine));
         let letdown = match (promise, check) {
             (Some(promise), Some(check)) if figures.complete && promise.options == best => {
                 Letdown::of(&promise, check)

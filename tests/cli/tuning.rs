@@ -268,3 +268,19 @@ fn bad_values_are_refused() {
     Sandbox::with(&fallible("sweep", 1, "values = [0, 1]"))
         .refuses("tune t.toml --set tune.measure=margin", &["no margins"]);
 }
+
+#[test]
+fn values_that_play_each_other_must_have_both_sides() {
+    let sandbox = Sandbox::with(&fallible("round-robin", 2, "values = [0.2, 0.5]"));
+    sandbox.refuses("tune t.toml --set schedule.seats=first", &["must have both sides"]);
+}
+
+#[test]
+fn openings_are_called_unused_only_if_they_are() {
+    let sandbox = Sandbox::with(&fallible("sweep", 60, "values = [0.2, 0.5]"));
+    for (random_moves, are_reused) in [(1, true), (5, false)] {
+        let flags = format!("--set openings.random_moves={random_moves} --out {random_moves}");
+        let notes = sandbox.json(&format!("tune t.toml {flags}"))["notes"].to_string();
+        assert_eq!(notes.contains("had to reuse"), are_reused, "{notes}");
+    }
+}

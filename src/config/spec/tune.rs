@@ -1,11 +1,13 @@
 //! `[tune]`.
 
+use joust_core::text::quoted;
+
 use super::engine::{Entry, named};
 use super::tune_list;
 use super::tune_option::TunedOption;
 use crate::config::tree::Node;
 use crate::error::Result;
-use crate::plan::{Method, Schedule, Tune, defaults};
+use crate::plan::{Method, Schedule, Seating, Tune, defaults};
 
 const MAX_MODEL_OPTIONS: usize = 16;
 
@@ -33,6 +35,11 @@ pub(super) fn read(
     let method = node.word("method").unwrap_or(usual_method);
     let tuned = node.get("engine").map_or(Ok(&entries[0]), |name| named(entries, name))?;
     let against = opponent(node, entries, tuned, method)?;
+    if against.is_none() && matches!(schedule.seats, Seating::First | Seating::Second) {
+        let reason = "values that play each other must have both sides, or the side's advantage would \
+                      pass for theirs; use `swap` or `alternate`, or give a fixed opponent as `against`";
+        return Err(root.refuse_at("schedule.seats", reason));
+    }
     if method != Method::Spsa
         && let Some(stray) = node.get("rate")
     {
@@ -43,7 +50,16 @@ pub(super) fn read(
     let options = node.each("options").iter().map(|range| TunedOption::read(range, method));
     let mut options = options.collect::<Result<Vec<_>>>()?;
     if let Some(list) = list {
-        options.extend(tune_list::read(list)?);
+        let listed = tune_list::read(list)?;
+        let names = listed.iter().map(|option| &option.dimension.name);
+        if let Some(name) = names.into_iter().find(|name| tuned.engine.options.get(name).is_some())
+        {
+            notes.push(format!(
+                "the list's starting values take the place of the engine's own `options`, as for {}",
+                quoted(name)
+            ));
+        }
+        options.extend(listed);
         notes.push(
             "the list's R_end is not used: `tune.rate` sets the size of SPSA's steps".to_owned(),
         );

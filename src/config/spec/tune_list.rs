@@ -10,6 +10,8 @@ use crate::plan::Dimension;
 
 pub(super) const MAX_OPTIONS: usize = 10_000;
 const FORM: &str = "name, int or float, value, min, max, C_end, R_end";
+/// Word processors make quotes curly, and web pages put spaces of no width around words.
+const QUOTES: &str = "\"'“”„‘’\u{200b}";
 const SEPARATORS: [char; 3] = [';', '\t', ','];
 
 pub(super) fn read(node: &Node) -> Result<Vec<TunedOption>> {
@@ -28,7 +30,7 @@ pub(super) fn read(node: &Node) -> Result<Vec<TunedOption>> {
 
 /// Whether a character is of the kind that stands between fields, or around one.
 fn is_filler(character: char) -> bool {
-    character.is_whitespace() || SEPARATORS.contains(&character) || "\"'".contains(character)
+    character.is_whitespace() || SEPARATORS.contains(&character) || QUOTES.contains(character)
 }
 
 /// A line's fields, if this separator gives seven.

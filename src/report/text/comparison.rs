@@ -5,7 +5,7 @@ use crate::standings::{Doubt, Figures, Pairing};
 use crate::stats::{Estimate, FEWEST_UNBOUNDED, Scale};
 
 /// What a verdict advises when a book has too little to give.
-pub(super) const MORE_STARTS: &str = "set or raise `openings.random_moves`, or use a larger book";
+pub(crate) const MORE_STARTS: &str = "set or raise `openings.random_moves`, or use a larger book";
 
 /// A figure of a pairing, from the side of the engine with this index.
 fn seen_by(figure: Estimate, side: usize) -> Estimate {

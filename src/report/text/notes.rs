@@ -10,6 +10,8 @@ use crate::stats::Misfit;
 
 /// Repeated starts get a note once the pairs are worth less than this share of their number.
 const NOTABLE_DISCOUNT: f64 = 0.8;
+/// Even a book without end repeats a start now and then, which needs no note.
+const PAIRS_FOR_EACH_CHANCE_REPLAY: u64 = 50;
 
 /// The notes that every kind of run may need.
 pub(crate) fn general(figures: &Figures) -> Vec<String> {
@@ -97,7 +99,8 @@ fn groups(figures: &Figures) -> Vec<String> {
 fn caveats(figures: &Figures) -> Vec<String> {
     let mut notes = Vec::new();
     let replays: u64 = figures.pairings.iter().map(|pairing| pairing.replays).sum();
-    if replays > 0 {
+    let others: u64 = figures.pairings.iter().map(Pairing::pairs).sum();
+    if PAIRS_FOR_EACH_CHANCE_REPLAY * replays > others {
         let count = if replays == 1 {
             "1 pair was a replay".to_owned()
         } else {

@@ -3,7 +3,7 @@
 use joust_core::Options;
 
 use crate::plan::{Method, assignments};
-use crate::report::text::comparison::comparison;
+use crate::report::text::comparison::{MORE_STARTS, comparison};
 use crate::report::text::prose::{
     MOST_NAMED, counted, forecast, hundredths, interval, listed, percent,
 };
@@ -66,9 +66,16 @@ pub(crate) fn judgement(tuning: &Tuning, figures: &Figures) -> String {
     )
 }
 
-/// Where or when the pick was checked. It takes a book of two openings to keep one back.
+/// Whether the pick was checked on the search's own starts more than now and then, as happens in a
+/// game with few starts.
+fn reuses_starts(figures: &Figures) -> bool {
+    let [reused, all] = figures.run.checks_on_used_starts;
+    10 * reused > all
+}
+
+/// Where or when the pick was checked.
 fn after_the_search(figures: &Figures) -> &'static str {
-    if figures.run.openings > Some(1) { "on unused openings" } else { "after the search" }
+    if reuses_starts(figures) { "after the search" } else { "on unused openings" }
 }
 
 pub(crate) fn notes(tuning: &Tuning, figures: &Figures) -> Vec<String> {
@@ -121,10 +128,12 @@ pub(crate) fn notes(tuning: &Tuning, figures: &Figures) -> Vec<String> {
         }));
     }
     notes.extend(letdown(tuning, figures));
-    if figures.run.openings == Some(1) {
-        notes.push(
-            "The book has only one opening, so the confirmation match has to reuse it.".to_owned(),
-        );
+    if reuses_starts(figures) {
+        let [reused, all] = figures.run.checks_on_used_starts;
+        notes.push(format!(
+            "The starts are few, so {reused} of the {} after the search had to reuse one of its starts.",
+            counted(all, "pair"),
+        ));
     }
     notes
 }
@@ -135,6 +144,9 @@ fn outlook(needed: Option<u64>, tuning: &Tuning, figures: &Figures) -> String {
         if tuning.tune.method == Method::RoundRobin { " between each two values" } else { "" };
     match needed {
         _ if !figures.complete => String::new(),
+        _ if figures.pairings.iter().any(|own| own.replays > own.pairs()) => {
+            format!(" More pairs would mostly be replays, so {MORE_STARTS}.")
+        }
         Some(pairs) => format!(
             " About {} pairs{each} would probably settle it, if the curve is as fitted. Raise \
              `schedule.pairs` to that.",
