@@ -76,9 +76,9 @@ impl Check {
             return line(format!("ok: {planned}"));
         }
         line(planned)?;
-        let entrants = definition.engines.len() + unstarted.len();
+        let engines = definition.engines.len() + unstarted.len();
         let names = Vec::from_iter(failed.iter().map(|name| name.as_str())).join(", ");
-        line(format!("{} of the {entrants} entrants cannot play: {names}", failed.len()))
+        line(format!("{} of the {engines} engines cannot play: {names}", failed.len()))
     }
 }
 

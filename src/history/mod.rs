@@ -2,6 +2,7 @@
 
 mod outcome;
 mod reconcile;
+mod roster;
 mod versions;
 
 use std::collections::{BTreeMap, BTreeSet};

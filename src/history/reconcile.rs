@@ -3,6 +3,7 @@
 use joust_core::erased::GameInfo;
 use serde_json::json;
 
+use super::roster::{self, Roster};
 use super::versions::{add_defaults, align_files, assign_versions, options_to_keep, up_to_date};
 use super::{Adoption, Extension, History, Outcome, RevisionChange};
 use crate::plan::identity::{Scope, differences, identity};
@@ -48,10 +49,12 @@ pub(crate) fn reconcile(
     // A tuner compares its values on the same openings, so those must not change halfway.
     let repeats_book =
         asked.goal.tune().is_some() && stored.definition.openings.generator.is_none();
-    let mut adoption = Adoption { seed, repeats_book, ..Adoption::default() };
-    if may_grow && matches!(asked.goal, Goal::League { .. }) {
+    let roster = Roster::of(asked, stored, game);
+    let mut adoption = Adoption { seed, repeats_book, roster, ..Adoption::default() };
+    if may_grow && (matches!(asked.goal, Goal::League { .. }) || asked.contest.is_some()) {
         let versions: Vec<&Engine> = stored.engines().collect();
-        adoption.versions = assign_versions(&asked.engines, &versions, game);
+        let engines = adoption.applied_to(asked, game).engines;
+        adoption.versions = assign_versions(&engines, &versions, game);
     }
     for engine in &adoption.applied_to(asked, game).engines {
         if let Some(old) = stored.engine(&engine.name) {
@@ -70,6 +73,7 @@ pub(crate) fn reconcile(
         ));
     }
     if !found.is_empty() {
+        found.extend(roster::advice(&definition, stored, game));
         return Err(found);
     }
     let history = stored.history_under(&definition);
@@ -82,7 +86,7 @@ impl StoredRun<'_> {
         self.counted == 0 && self.early.is_empty() && self.history.gaps.is_empty()
     }
 
-    fn engines(&self) -> impl Iterator<Item = &Engine> {
+    pub(super) fn engines(&self) -> impl Iterator<Item = &Engine> {
         self.history.all_engines(self.definition)
     }
 

@@ -6,8 +6,9 @@ use joust_core::erased::GameInfo;
 use joust_core::{OptionSpec, Options, Seed, Value};
 use serde::{Deserialize, Serialize};
 
+use super::roster::Roster;
 use crate::plan::identity::{Scope, engine_identity};
-use crate::plan::{Definition, Engine, EngineKind, Files, LeftOut, is_hashed_since_0_2};
+use crate::plan::{Definition, Engine, EngineKind, Files, Goal, LeftOut, is_hashed_since_0_2};
 
 /// What a file takes over from a stored run. A worker has no store, and is sent this.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -19,6 +20,7 @@ pub(crate) struct Adoption {
     pub(super) seed: Option<Seed>,
     /// Whether the built-in book starts again after its lines, as it did when the run began.
     pub(super) repeats_book: bool,
+    pub(crate) roster: Roster,
 }
 
 /// An option that the file leaves unset, with a stored value that is not its default.
@@ -50,6 +52,14 @@ impl Adoption {
         if self.repeats_book {
             adopted.openings.generator = None;
         }
+        self.roster.apply_to(&mut adopted);
+        if let Goal::Schedule(format) = &mut adopted.goal {
+            for opponent in &mut format.against {
+                if let Some([_, name]) = self.versions.iter().find(|[name, _]| name == opponent) {
+                    opponent.clone_from(name);
+                }
+            }
+        }
         for engine in &mut adopted.engines {
             if let Some([_, name]) = self.versions.iter().find(|[name, _]| *name == engine.name) {
                 engine.version_of = Some(std::mem::replace(&mut engine.name, name.clone()));
@@ -66,7 +76,7 @@ impl Adoption {
     }
 }
 
-/// Names each engine of a league as the stored version that it is, or else as a new version.
+/// Names each engine of a league or a contest as the stored version that it is, or else as a new version.
 pub(super) fn assign_versions(
     engines: &[Engine],
     stored: &[&Engine],
@@ -94,7 +104,7 @@ pub(super) fn assign_versions(
 }
 
 /// Whether an engine has a stored engine's program, files and options.
-fn is_version(engine: &Engine, stored: &Engine, game: &GameInfo) -> bool {
+pub(super) fn is_version(engine: &Engine, stored: &Engine, game: &GameInfo) -> bool {
     let mut own = engine.with_limit_of(stored);
     for kept in options_to_keep(engine, stored) {
         // A value that the file gave then, and does not give now, makes it another version.

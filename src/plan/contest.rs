@@ -21,6 +21,12 @@ pub(crate) struct Contest {
     pub(crate) has_drawn_seed: bool,
     /// The entrants that could not start at the last launch. They are not among its engines.
     pub(crate) unstarted: Vec<NotStarted>,
+    /// The engines that this launch tried to start, whether or not they did.
+    #[serde(skip)]
+    pub(crate) tried: Vec<Engine>,
+    /// The keys that the file gives under `[schedule]`. Some others depend on who has started.
+    #[serde(skip)]
+    pub(crate) schedule_keys: Vec<String>,
 }
 
 /// An entrant that could not start.

@@ -18,7 +18,7 @@ use crate::system::sandbox::Confinement;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Engine {
     pub(crate) name: String,
-    /// Its name in the file, where a league has made it a later version of that.
+    /// Its name in the file, where a league or a contest has made it a later version of that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) version_of: Option<String>,
     #[serde(flatten)]

@@ -76,6 +76,11 @@ pub(crate) trait Player {
 
     fn choose(&mut self, request: &MoveRequest) -> Result<Decision<String>, Fault>;
 
+    /// How long joust has kept it waiting for joust's own checks, in all. That is not on its clock.
+    fn time_held_up(&mut self) -> Duration {
+        Duration::ZERO
+    }
+
     /// Its answer to the rules' question, if it has one. It is asked off the clock.
     fn answer(
         &mut self,

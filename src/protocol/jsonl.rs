@@ -137,11 +137,16 @@ impl Jsonl {
         let text =
             serde_json::to_string(message).map_err(|error| Fault::Machine(error.to_string()))?;
         self.link.send(&(text + "\n"))?;
+        // A print with no line break of its own ends up in front of the answer.
+        let mut spoilt = None;
         let reply = loop {
-            let line = self.link.line()?;
+            let line = self.link.line().map_err(|fault| with_hint(fault, spoilt.as_deref()))?;
             if line.starts_with('{') {
                 break from_lenient_json::<Reply>(line)
                     .map_err(|error| format!("sent {}: {error}", quoted(line)));
+            }
+            if line.contains('{') {
+                spoilt = Some(quoted(line));
             }
         };
         match reply {
@@ -152,6 +157,14 @@ impl Jsonl {
             Err(reason) => Err(self.link.refusal(reason)),
         }
     }
+}
+
+/// Adds to a forfeit the line that may have been meant as the answer.
+fn with_hint(mut fault: Fault, line: Option<&str>) -> Fault {
+    if let (Fault::Forfeit(forfeit), Some(line)) = (&mut fault, line) {
+        forfeit.message += &format!("; it printed {line}, but an answer must begin its line");
+    }
+    fault
 }
 
 /// An opening on one line, unless it is the standard start.

@@ -122,6 +122,11 @@ impl Link {
         self.process.sandbox.as_ref()
     }
 
+    /// How long the sandbox has kept the program waiting for its checks, in all.
+    pub(super) fn time_checking(&self) -> Duration {
+        self.sandbox().map_or(Duration::ZERO, Sandbox::time_checking)
+    }
+
     /// Ends the turn that has led to an outcome. In a sandbox the program is then stopped until it
     /// is next waited for.
     pub(super) fn end_turn<T>(&mut self, outcome: Result<T, Fault>) -> Result<T, Fault> {
@@ -222,6 +227,9 @@ impl Link {
     fn wait(&mut self, wanted: PollFlags) -> Result<(), Fault> {
         self.begin_turn();
         loop {
+            let checking = self.time_checking();
+            self.process.sandbox.iter_mut().for_each(Sandbox::check_if_due);
+            self.awaited.deadline += self.time_checking() - checking;
             let now = Instant::now();
             if self.stop.load(Ordering::Relaxed) {
                 return Err(Fault::Stopped);

@@ -209,6 +209,10 @@ impl Player for Outside {
         self.client.link().end_turn(told)
     }
 
+    fn time_held_up(&mut self) -> Duration {
+        self.client.link().time_checking()
+    }
+
     fn take_warnings(&mut self) -> Vec<String> {
         self.client.take_warnings()
     }

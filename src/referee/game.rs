@@ -199,9 +199,10 @@ impl<'a> RefereedGame<'a> {
             overtime: timer.overtime,
         };
         player.catch_up(&request)?;
+        let held_up_before = player.time_held_up();
         let asked = Instant::now();
         let decision = player.choose(&request)?;
-        let taken = asked.elapsed();
+        let taken = asked.elapsed().saturating_sub(player.time_held_up() - held_up_before);
         if let Some(allowed) = request.allowed.filter(|&allowed| taken > allowed) {
             let message = format!("took {taken:.1?} for a move, with {allowed:.1?} allowed");
             return Err(Fault::forfeit(ForfeitCause::Time, message));

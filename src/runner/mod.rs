@@ -127,9 +127,10 @@ impl<'a> Run<'a> {
         }
         crate::report::files::check_page(&folder)?;
         let lock = FolderLock::acquire(&folder)?;
-        contest::prepare(&plan, &folder, &mut observer)?;
+        contest::check_folder(&plan, &folder)?;
         let Resumed { plan, adoption, mut scheduler } =
             resume::resume(plan, &lock, on_damage, &mut observer)?;
+        contest::warn_of_failed_starts(&plan, &adoption, &mut observer);
         let plan = Arc::new(plan);
         let counted = scheduler.counted();
         let mut recorder = Recorder::open(lock, &plan, &command, counted, scheduler.sum_up()?)?;

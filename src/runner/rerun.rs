@@ -11,9 +11,12 @@ use super::check::play_alone;
 use crate::Registry;
 use crate::error::{Error, Result};
 use crate::job::{GameResult, Job, Matchup, PairResult, PlayedPair};
-use crate::plan::{Book, Definition, Engine, EngineKind, Execution, Files, Plan, Recording};
+use crate::plan::{
+    Book, Definition, Engine, EngineKind, Execution, Files, Plan, Program, Recording,
+};
 use crate::referee::Referee;
 use crate::store::{Store, StoredGame};
+use crate::system::cache;
 use crate::system::git::Repository;
 use crate::system::hash::hashed;
 use crate::system::sandbox::{Confinement, View, check_guards};
@@ -36,6 +39,9 @@ impl Rerun {
         let mut warnings = Vec::new();
         let mut definition = as_played(&store.definition, &games[0]);
         definition.engines.iter_mut().try_for_each(build_if_missing)?;
+        for engine in &definition.engines {
+            warnings.extend(cached_submission(engine)?);
+        }
         confine(&mut definition)?;
         for engine in &mut definition.engines {
             warnings.extend(other_revision(engine, &*rules));
@@ -137,6 +143,22 @@ fn build_if_missing(engine: &mut Engine) -> Result<()> {
     }
     (build.checkout, build._lease) = (checkout, Some(lease.into()));
     Ok(())
+}
+
+/// A warning if an entrant played from a copy of its files, which no later fix has reached.
+fn cached_submission(engine: &Engine) -> Result<Option<String>> {
+    let is_copy = |it: &&Program| it.git.is_none() && it.dir.starts_with(cache::folder());
+    let Some(program) = engine.program().filter(is_copy) else { return Ok(None) };
+    let name = quoted(&engine.name);
+    if !program.dir.exists() {
+        return Err(Error::input(format!(
+            "the copy of {name} that played is no longer in the cache; `joust check` on the \
+             contest's file makes it again, if the entrant's files are as they were"
+        )));
+    }
+    Ok(Some(format!(
+        "{name} plays from the copy of its files that played the pair; to try a fix, run the contest again"
+    )))
 }
 
 /// A warning if a built-in bot has been revised since it played.

@@ -156,6 +156,8 @@ pub(crate) struct RunDetails {
     pub(crate) oracles: Vec<String>,
     /// The pairs after a tuner's search whose start the search had played, and all those pairs.
     pub(crate) checks_on_used_starts: [u64; 2],
+    /// The anchors that the file names, and that a contest has withdrawn.
+    pub(crate) withdrawn_anchors: Vec<String>,
     pub(crate) revision_changes: Vec<RevisionChange>,
 }
 

@@ -49,7 +49,8 @@ impl Figures {
             _ if own.games == 0 => self.standings.len(),
             _ => {
                 // The fit leaves equal ratings equal only up to its rounding.
-                let merit = |standing: &Standing| (1e3 * standing.merit()).round();
+                let step = 1e-3 * self.one_elo.max(f64::EPSILON);
+                let merit = |standing: &Standing| (standing.merit() / step).round();
                 let group = self.standings.iter().filter(|other| other.group == own.group);
                 let above_in_group = group.filter(|other| merit(other) > merit(own)).count();
                 self.groups[own.group].engines_above + above_in_group

@@ -97,6 +97,7 @@ impl Process {
             if status.is_some() || Instant::now() >= deadline {
                 return status;
             }
+            self.sandbox.iter_mut().for_each(Sandbox::check_if_due);
             std::thread::sleep(Duration::from_millis(2));
         }
     }

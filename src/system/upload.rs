@@ -1,5 +1,6 @@
 //! Files as somebody else has handed them in: a folder, a zip archive or a single file.
 
+use std::ffi::OsStr;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufReader, Read};
 use std::os::unix::fs::{OpenOptionsExt, symlink};
@@ -15,6 +16,9 @@ const MOST_FILES: usize = 10_000;
 /// What archivers, file managers, git and Python leave behind.
 const LITTER: [&str; 6] =
     ["__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git", "__pycache__"];
+/// The extensions of reports and the like, which are often handed in beside a project.
+const DOCUMENTS: [&str; 10] =
+    ["pdf", "doc", "docx", "odt", "rtf", "ppt", "pptx", "md", "rst", "tex"];
 
 /// A list of files that is within the limits. Making it reads none of their contents.
 #[derive(Clone)]
@@ -48,6 +52,15 @@ pub(crate) fn is_zip(path: &Path) -> bool {
     path.is_file() && path.extension().is_some_and(|it| it.eq_ignore_ascii_case("zip"))
 }
 
+/// Whether a file is meant for people to read, and so says nothing of where a project's top is.
+pub(crate) fn is_document(name: &Path) -> bool {
+    let is_among = |part: Option<&OsStr>, words: &[&str]| {
+        part.is_some_and(|part| words.iter().any(|word| part.eq_ignore_ascii_case(word)))
+    };
+    is_among(name.extension(), &DOCUMENTS)
+        || is_among(name.file_name(), &["readme", "readme.txt", "report.txt", "license"])
+}
+
 impl Upload {
     /// `most_bytes` bounds both an archive and all that it holds.
     pub(crate) fn open(path: &Path, most_bytes: u64) -> io::Result<Self> {
@@ -73,16 +86,21 @@ impl Upload {
         Ok(Self { path: path.to_owned(), files })
     }
 
-    /// The files without the folders that hold them all, as those of most archives do, and with
-    /// names that are UTF-8, so that a command can name them.
-    pub(crate) fn tidied(mut self) -> Self {
-        let first = self.files.first().map(|file| file.name.clone()).unwrap_or_default();
-        let holds_all = |folder: &&Path| self.names().all(|name| name.starts_with(folder));
-        let wrapper = first.ancestors().skip(1).find(holds_all).map_or(0, |it| it.iter().count());
-        for file in &mut self.files {
-            file.name = path_text(&PathBuf::from_iter(file.name.iter().skip(wrapper))).into();
-        }
-        self
+    /// The files without the folders that hold all but the documents, as those of most archives do.
+    pub(crate) fn tidied(self) -> Self {
+        let names = || self.names().filter(|name| !is_document(name));
+        let holds_all = |folder: &&Path| names().all(|name| name.starts_with(folder));
+        let wrapper = names().next().and_then(|first| first.ancestors().skip(1).find(holds_all));
+        self.within(wrapper.unwrap_or(Path::new("")))
+    }
+
+    /// The files in one of its folders, with names that are UTF-8, so that a command can name them.
+    pub(crate) fn within(&self, folder: &Path) -> Self {
+        let inner = |file: &Member| {
+            let name = path_text(file.name.strip_prefix(folder).ok()?).into();
+            Some(Member { name, ..file.clone() })
+        };
+        Self { path: self.path.clone(), files: self.files.iter().filter_map(inner).collect() }
     }
 
     /// The paths of its files, those in the outermost folders first.
@@ -111,7 +129,7 @@ impl Upload {
             match origin {
                 Origin::File(path) => lines.push(format!("{name:?} {}", sha256(path)?)),
                 Origin::Link(target) => lines.push(format!("{name:?} {target:?}")),
-                Origin::Packed(_) => {}
+                Origin::Packed(_) => lines.push(format!("{name:?}")),
             }
         }
         Ok(short_hash(&lines.join("\n"), 32))
@@ -123,7 +141,12 @@ impl Upload {
         for file in &self.files {
             let path = folder.join(&file.name);
             fs::create_dir_all(path.parent().unwrap_or(folder))?;
-            if let Origin::Link(target) = &file.origin {
+            if path.symlink_metadata().is_ok() {
+                let name = path_text(&file.name);
+                return Err(io::Error::other(format!(
+                    "two of them are read as {name}; rename one"
+                )));
+            } else if let Origin::Link(target) = &file.origin {
                 symlink(target, path)?;
             } else {
                 let mut copy =

@@ -91,7 +91,7 @@ fn an_entrants_file_cannot_claim_more_than_the_others_have() {
     assert_withdrawn(&summary, "copyist", "No such file");
     let checked = sandbox.ok("check t.toml");
     assert!(checked.contains("copyist could not start") && !checked.contains("\nok"));
-    assert!(checked.lines().last().unwrap().starts_with("6 of the 8 entrants cannot play: "));
+    assert!(checked.lines().last().unwrap().starts_with("6 of the 8 engines cannot play: "));
 
     sandbox.refuses("run t.toml --out entrants/one/run", &["would be able to read"]);
     sandbox.refuses("check t.toml --set contest.read=entrants", &["holds the tournament file or"]);

@@ -134,7 +134,7 @@ fn deterministic_entrants_all_get_a_rank_and_equals_share_one() {
 
     // No game orders two challengers that both won everything.
     let sandbox = bidders("schedule.against = 'ann'", &[("ann", 1), ("bo", 5), ("dot", 9)]);
-    assert!(sandbox.ok("run t.toml").contains("bo, dot rank joint first of 3 entrants."));
+    assert!(sandbox.ok("run t.toml").contains("bo, dot rank joint first of 3 engines."));
     assert_ranks(&sandbox, &[("bo", 1), ("dot", 1), ("ann", 3)]);
 }
 
@@ -148,7 +148,7 @@ fn an_entrant_that_has_left_has_no_rank_and_no_page_and_is_not_the_winner() {
     assert_ranks(&sandbox, &[("bo", 1), ("cy", 2)]);
     let verdict = summary["verdict"].as_str().unwrap();
     assert!(
-        verdict.contains("bo ranks first of 2 entrants") && !verdict.contains(" ann "),
+        verdict.contains("bo ranks first of 2 engines") && !verdict.contains(" ann "),
         "{verdict}"
     );
     assert!(summary["winner"].is_null());
@@ -227,4 +227,28 @@ fn a_forfeits_link_opens_its_game() {
     tab.open(&format!("file://{}#game=0.1", page.display()).replace(' ', "%20"));
     tab.click("#table-forfeits a");
     tab.until("one('#game-list').value === '30.0' && text('#outcome').includes('exited')");
+}
+
+#[test]
+fn marks_by_margin_are_named_so_and_not_rounded() {
+    let sandbox = contest("cards", "seed = 1\nschedule.pairs = 7\nmeasure = 'margin'");
+    for name in ["ann", "bo", "=cy"] {
+        sandbox.write(&format!("entrants/{name}.toml"), "bot = 'random'");
+    }
+    let (summary, marks) = (sandbox.json("run t.toml"), marks(&sandbox));
+    assert!(marks.contains_key("'=cy") && !marks["ann"].contains_key("elo"), "{marks:?}");
+    let standings = summary["standings"].as_array().unwrap().iter();
+    for own in standings.filter(|own| own["engine"] != "=cy") {
+        let margin: f64 = marks[own["engine"].as_str().unwrap()]["margin"].parse().unwrap();
+        assert!((margin - own["margin"].as_f64().unwrap()).abs() < 1e-12);
+    }
+}
+
+#[test]
+fn a_withdrawn_anchor_gets_a_note_and_a_spoilt_answer_a_hint() {
+    let sandbox = bidders("rating.anchor = 'dots'", &[("ann", 1), ("bo", 2)]);
+    enter_script(&sandbox, "dots", "printf ...", "move_timeout = '1s'");
+    let summary = sandbox.json("run t.toml");
+    assert!(summary["notes"].to_string().contains("The anchor dots was withdrawn."));
+    assert!(marks(&sandbox)["dots"]["withdrawn"].contains("it printed `...{"));
 }

@@ -150,6 +150,19 @@ fn memory_that_children_share_counts_once_and_memory_out_of_sight_counts_too() {
 }
 
 #[test]
+fn checking_an_entrants_memory_is_on_nobodys_clock() {
+    let sandbox = contest("nim", "schedule.pairs = 1\nschedule.seats = 'first'\ngame.heap = 40");
+    enter_compiled(&sandbox, "helpers", &["helpers"], "");
+    enter_script(&sandbox, "rival", "sleep 0.03", "");
+    sandbox.ok("run t.toml --strict --set contest.memory=512MiB --set contest.processes=32");
+    let game: Value = serde_json::from_str(&sandbox.ok("export logs/t --figures")).unwrap();
+    // Each move takes 30 ms, and an exact measurement of `helpers` ten times as long.
+    let figures = game["figures"].as_array().unwrap();
+    let is_slow = |own: &&Value| own["seconds"].as_f64().is_some_and(|seconds| seconds > 0.2);
+    assert!(figures.len() >= 20 && figures.iter().filter(is_slow).count() <= 3, "{figures:?}");
+}
+
+#[test]
 fn a_script_that_forks_while_its_children_end_never_fails_to() {
     let sandbox = contest("nim", "schedule.pairs = 25\n[[engine]]\nbot = 'random'");
     let pipeline = "move=$(echo $move | cat | cat | cat | cat); echo >/dev/stderr";

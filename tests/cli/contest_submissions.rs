@@ -121,6 +121,38 @@ fn a_submission_that_cannot_be_used_withdraws_only_its_entrant() {
 }
 
 #[test]
+fn a_project_is_found_among_other_files_or_the_reason_says_why_not() {
+    let sandbox = with_two_sound_entrants();
+    let (reader, keys) = (". ./rest.txt", "command = ['sh', 'b.sh']");
+    let files = [("report.pdf", ""), ("p/bot.sh", reader), ("p/rest.txt", &script(3))];
+    sandbox.write("entrants/cy.zip", zip(&files));
+    let files = [("notes", ""), ("p/a.sh", ""), ("p/b.sh", &script(4)), ("p/engine.toml", keys)];
+    sandbox.write("entrants/dot.zip", zip(&files));
+    sandbox.write("entrants/eve/README.md", "");
+    sandbox.write("entrants/eve/final.zip", zip(&[("bot.sh", &script(5))]));
+    sandbox.write("entrants/setup.zip", zip(&[("setup.sh", ""), ("src/bot.sh", &script(1))]));
+    sandbox.write("entrants/nest.zip", zip(&[("inner.zip", "")]));
+    sandbox.write("entrants/twice.zip", zip(&[("a/engine.toml", keys), ("b/engine.toml", keys)]));
+    sandbox.write("entrants/idle/engine.toml", "bot = 'random'");
+    sandbox.write("entrants/idler.zip", zip(&[("engine.toml", "bot = 'random'")]));
+    for name in [b"M\xfcller.sh", b"M\xf6ller.sh"] {
+        std::fs::write(sandbox.path("entrants").join(OsStr::from_bytes(name)), "").unwrap();
+    }
+    let run = sandbox.run("run t.toml --json").expect(0, &["not UTF-8 and that reads like"]);
+    let summary: Value = serde_json::from_str(&run.out).unwrap();
+    assert_eq!(ranking(&summary), ["eve", "dot", "cy", "ann", "bo"]);
+    for (name, cause) in [
+        ("setup", "was started as `sh setup.sh`"),
+        ("nest", "holds the archive `inner.zip`"),
+        ("twice", "both a/engine.toml and b/engine.toml"),
+        ("idle", "not a built-in `bot`"),
+        ("idler", "not a built-in `bot`"),
+    ] {
+        assert_withdrawn(&summary, name, cause);
+    }
+}
+
+#[test]
 fn names_that_are_not_utf8_do_no_harm() {
     let sandbox = with_two_sound_entrants();
     enter_script(&sandbox, "cy", "move=3", "");
@@ -138,7 +170,7 @@ fn a_learner_is_withdrawn_from_a_league() {
     let keys = "schedule = { format = 'league', pairs = 4 }\nengines.dir = 'entrants'\n[contest]";
     let sandbox = Sandbox::with(&format!("game = {{ kind = 'tictactoe', size = 3 }}\n{keys}"));
     for (name, bot) in [("ann", "random"), ("bo", "random"), ("cy", "bayes")] {
-        sandbox.write(&format!("entrants/{name}/engine.toml"), format!("bot = '{bot}'"));
+        sandbox.write(&format!("entrants/{name}.toml"), format!("bot = '{bot}'"));
     }
     assert_withdrawn(&sandbox.json("run t.toml"), "cy", "learns");
 }
@@ -175,10 +207,15 @@ fn an_entrant_is_its_sources_and_its_build_command_whatever_the_build_makes() {
     submit(build, 3);
     sandbox.run("run t.toml").expect(0, &["building `cy`"]);
     assert!(!sandbox.run("run t.toml").expect(0, &[]).err.contains("building"));
+    sandbox.run("rerun logs/t --pair 1").expect(0, &["plays from the copy of its files"]);
+    std::fs::remove_dir_all(sandbox.path("cache")).unwrap();
+    sandbox.refuses("rerun logs/t --pair 1", &["no longer in the cache; `joust check`"]);
+    sandbox.ok("check t.toml");
+    sandbox.ok("rerun logs/t --pair 1");
     std::fs::remove_dir_all(sandbox.path("cache")).unwrap();
     sandbox.run("run t.toml --set schedule.pairs=2").expect(0, &["building `cy`"]);
     submit(build, 4);
-    sandbox.refuses("run t.toml --set schedule.pairs=2", &["bot.in: the file has other contents"]);
+    assert!(ranking(&sandbox.json("run t.toml --set schedule.pairs=2")).contains(&"cy#2"));
 
     std::fs::remove_dir_all(sandbox.path("cache")).unwrap();
     sandbox.write("cache", "");

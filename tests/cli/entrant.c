@@ -171,6 +171,7 @@ static int keep_habit(const char *habit, long *nodes) {
     HABIT("think", keep_busy(0.04));
     HABIT("crowd", start_busy_children(is_first ? 24 : 0));
     HABIT("share", is_first && (hold(150, MAP_PRIVATE), start_children(3, 0), usleep(300000)));
+    HABIT("helpers", (is_first && (hold(300, MAP_PRIVATE), start_children(24, 0), 0), usleep(30000)));
     HABIT("conceal", is_first && hold_unseen(400));
     HABIT("reserve", mmap(NULL, 1000L * MIB, PROT_WRITE, MAP_ANONYMOUS | MAP_PRIVATE, -1, 0) == MAP_FAILED && raise(SIGABRT));
     HABIT("ponder", *nodes = 1000 * longest_stop());

@@ -11,6 +11,7 @@ mod comparison;
 #[cfg(target_os = "linux")]
 mod contest;
 #[cfg(target_os = "linux")]
+mod contest_launches;
 mod contest_marks;
 #[cfg(target_os = "linux")]
 mod contest_runtimes;

@@ -146,6 +146,7 @@ def marks(figures, retired=()):
         # An anchor has no interval.
         if rating["elo_low"] == rating["elo_high"]:
             rating.update(elo_low=None, elo_high=None)
+    columns = ratings.MARGIN_KEYS if figures["measure"] == "margin" else ratings.KEYS
 
     def line(standing):
         entrant, _, version = standing["engine"].partition("#")
@@ -154,7 +155,7 @@ def marks(figures, retired=()):
             "version": int(version or 1),
             "rank": 1 + sum(other < places[standing["engine"]] for other in places.values()),
             "score": standing["score"],
-            **shown[standing["engine"]],
+            **dict(zip(columns, shown[standing["engine"]].values(), strict=True)),
             "group": standing["group"] + 1,
             "games": standing["games"],
             "forfeits": sum(standing["forfeits"].values()),

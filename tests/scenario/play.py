@@ -122,6 +122,9 @@ class Player:
     def play_afresh(self, setup):
         """The run of the last file alone, where the manual promises the same games."""
         names = [engine.name for engine in setup.engines]
+        # A later version has another name, and so other seeds.
+        if any("#" in name for name in cast_of(self.steps)):
+            return None
         if setup.goal not in ("round-robin", "gauntlet", "sprt") or setup.anchor not in (
             None,
             *names,

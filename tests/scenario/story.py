@@ -100,6 +100,8 @@ class Step:
 
     @property
     def is_refused(self):
+        if self.edit == "change" and self.setup.is_contest:
+            return self.setup.goal not in GROWING
         return self.setup.goal not in GOALS_THAT_ALLOW.get(self.edit, GOALS)
 
 
@@ -240,6 +242,9 @@ def draw_edit(dice, history):
     allowed = [edit for edit in possible if setup.goal in GOALS_THAT_ALLOW.get(edit, GOALS)]
     weights = [4 if edit in allowed and edit != "none" else 1 for edit in possible]
     edit = dice.choices(possible, weights)[0]
+    if edit == "add" and setup.is_contest and setup.goal not in GROWING:
+        # A latecomer is then listed as withdrawn, which no story follows.
+        edit = "none"
 
     if edit == "more pairs":
         return edit, replace(setup, pairs=setup.pairs + dice.randint(1, setup.pairs))

@@ -32,7 +32,7 @@ CLAIMS = {
     "failed": r"ENGINE failed the test",
     "undecided": r"The SPRT has no verdict",
     "swiss": rf"ENGINE (wins|leads) the Swiss with (?P<count>{NUMBER}) points?",
-    "first": r"(ENGINE|more) (ranks|rank joint) first of (?P<count>\d+) entrant",
+    "first": r"(ENGINE|more) (ranks|rank joint) first of (?P<count>\d+) engine",
     "knockout": r"ENGINE wins the knockout",
     "best values": r"Best for ENGINE(, though not proven [^:]*)?: \w+=(?P<value>[\d.]*\d)",
     "best so far": r"Best for ENGINE so far",

@@ -39,13 +39,19 @@ pub(super) fn handshake(
     settings: &Options,
     notes: &mut Vec<String>,
 ) -> Result<Option<Shortcomings>> {
-    let Entry { engine, node, .. } = entry;
+    let Entry { engine, node, upload, .. } = entry;
     let EngineKind::Outside(program) = &mut engine.kind else { return Ok(None) };
     let name = quoted(&engine.name);
     let protocol = program.protocol;
     let failed = |key, fault| {
         let mut advice = String::new();
         if let Fault::Forfeit(forfeit) = &fault {
+            // It may have been joust that chose the file.
+            if upload.is_some() {
+                advice += if forfeit.stderr.is_empty() { "; it" } else { "\nIt" };
+                advice +=
+                    &format!(" was started as {}", quoted(&node.strings("command").join(" ")));
+            }
             advice += advice_on(forfeit.cause.termination());
             if key == "command" && node.get("protocol").is_none() && protocol != Protocol::Jsonl {
                 advice += &format!(

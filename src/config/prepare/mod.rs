@@ -108,6 +108,9 @@ impl Spec {
             notes.extend(remarks);
             Ok(())
         };
+        if let Some(contest) = &mut self.contest {
+            contest.tried = self.entries.iter().map(|entry| entry.engine.clone()).collect();
+        }
         self.for_each_engine(|_| true, greet)?;
         self.warnings.extend(self.entries.iter().flat_map(build::other_engine_files));
         let pins = build::pins(&self.root, &self.entries);

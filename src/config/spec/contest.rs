@@ -38,6 +38,8 @@ pub(super) fn read(root: &Node, notes: &mut Vec<String>) -> Result<Option<Contes
         max_failures: root.count("referee.max_failures").unwrap_or(defaults::MAX_FAILURES),
         has_drawn_seed: root.get("seed").is_none(),
         unstarted: Vec::new(),
+        tried: Vec::new(),
+        schedule_keys: root.each("schedule").iter().map(|node| node.key.clone()).collect(),
     }))
 }
 
@@ -65,6 +67,11 @@ pub(super) fn screen(node: &Node, entrant: &Entrant, rules: &dyn Rules) -> Resul
     let bots_options = node.get("bot").and(node.get("options"));
     if let Some(key) = node.first_of(ORGANISERS_KEYS).or(bots_options) {
         return Err(key.refuse_key(format!("an entrant may not set `{}`", key.key)));
+    }
+    // A `NAME.toml` is the organiser's own.
+    let is_handed_in = bounds.is_some() || entrant.listed.get("from").is_none();
+    if let Some(bot) = node.get("bot").filter(|_| is_handed_in) {
+        return Err(bot.refuse_key("a submission must be a program, and not a built-in `bot`"));
     }
     let is_its_own = |file: &Node| {
         bounds.as_ref().is_some_and(|folder| canonical(&file.path()).starts_with(folder))

@@ -66,6 +66,9 @@ pub(super) fn entrants(
                 true => format!("has no {ENGINE_FILE}"),
                 false => "is no folder or .zip, nor in one of `contest.languages`".to_owned(),
             },
+            (.., Some(_)) if path.file_name().and_then(|name| name.to_str()).is_none() => {
+                "has a name that is not UTF-8 and that reads like another's".to_owned()
+            }
             (.., Some(other)) => format!("has the same name as {}", name_of(other)),
             (Some(_), ..) if own_names.contains(&name) => {
                 "has the name of an [[engine]]".to_owned()

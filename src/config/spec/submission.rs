@@ -12,7 +12,7 @@ use crate::config::tree::{MAX_FILE_BYTES, Node, Source, keys};
 use crate::error::{Error, Result};
 use crate::plan::{Protocol, defaults};
 use crate::system::files::path_text;
-use crate::system::upload::{Upload, is_zip};
+use crate::system::upload::{Upload, is_document, is_zip};
 
 const PLACEHOLDER: &str = "{file}";
 /// The stems of the file to start, where several fit a pattern.
@@ -86,9 +86,27 @@ impl Terms {
     fn open(&self, path: &Path) -> std::io::Result<Upload> {
         let upload = Upload::open(path, self.most_bytes)?;
         // Course sites put each archive into a folder of its own.
-        match &Vec::from_iter(upload.names().map(|name| path.join(name)))[..] {
+        let names = upload.names().filter(|name| !is_document(name));
+        match &Vec::from_iter(names.map(|name| path.join(name)))[..] {
             [only] if path.is_dir() && is_zip(only) && !only.is_symlink() => self.open(only),
-            _ => Ok(upload.tidied()),
+            _ => self.project_in(upload.tidied()),
+        }
+    }
+
+    /// The folder of the outermost engine file, unless a source file lies further out.
+    fn project_in(&self, upload: Upload) -> std::io::Result<Upload> {
+        let depth = |name: &Path| name.iter().count();
+        let is_source = |name: &&Path| self.languages.iter().any(|(it, _)| fits(it, name));
+        let sources_depth = upload.names().find(is_source).map_or(usize::MAX, depth);
+        let is_candidate =
+            |name: &&Path| name.ends_with(ENGINE_FILE) && depth(name) <= sources_depth;
+        match Vec::from_iter(upload.names().filter(is_candidate))[..] {
+            [one, other, ..] if depth(one) == depth(other) => {
+                let [one, other] = [one, other].map(path_text);
+                Err(std::io::Error::other(format!("it has both {one} and {other}")))
+            }
+            [file, ..] => Ok(upload.within(file.parent().unwrap_or(file))),
+            [] => Ok(upload),
         }
     }
 
@@ -107,6 +125,13 @@ impl Terms {
                 table.set("protocol", Protocol::Jsonl.name());
             }
             return Ok(table);
+        }
+        let is_archive =
+            |name: &&Path| name.extension().is_some_and(|it| it.eq_ignore_ascii_case("zip"));
+        if let Some(archive) = upload.names().find(is_archive) {
+            let archive = quoted(&path_text(archive));
+            let rule = "is unpacked only if it lies alone in a folder, and not inside another";
+            return Err(Error::input(format!("it holds the archive {archive}, which {rule}")));
         }
         let patterns = Vec::from_iter(self.languages.iter().map(|(it, _)| quoted(it.as_str())));
         Err(Error::input(match patterns.join(" or ") {

@@ -16,7 +16,7 @@ use crate::report::site::browser::{OwnGame, Selection};
 use crate::report::site::page::{self, Feedback};
 use crate::report::text::columns::Columns;
 use crate::report::text::prose::{counted, percent};
-use crate::report::text::tables::{rating_cells, shown_rating};
+use crate::report::text::tables::{rating_cells, rating_unit, shown_rating};
 use crate::standings::Figures;
 use crate::store::{Store, StoredGame};
 
@@ -150,7 +150,8 @@ impl<'a> Pages<'a> {
         }
         let elo = shown_rating(self.figures, standing);
         let [value, bounds] = rating_cells(self.figures, elo);
-        let rating = elo.value.map(|_| format!(" Its rating is {value} ({bounds})."));
+        let unit = rating_unit(self.figures);
+        let rating = elo.value.map(|_| format!(" Its rating is {value} {unit} ({bounds})."));
         format!(
             "{engine} is number {} of {}, scoring {} in {}, with {}.{}",
             standing.rank.unwrap_or_default(),

@@ -118,7 +118,7 @@ pub(super) fn headline(figures: &Figures) -> Option<String> {
         counted(figures.games, "game"),
         listed(&firsts),
         if firsts.len() == 1 { "ranks" } else { "rank joint" },
-        counted(ranked.len(), "entrant"),
+        counted(ranked.len(), "engine"),
     );
     let is_in_best_two = |engine: &String| ranked.iter().take(2).any(|own| own.engine == *engine);
     if let Some(pairing) = figures.pairings.iter().find(|it| it.engines.iter().all(is_in_best_two))
@@ -140,11 +140,19 @@ fn marks_table(entrants: &[Entrant], figures: &Figures) -> Table {
     let rounded = |figure: Option<f64>, scale: f64| {
         figure.map(|figure| (figure * scale).round() / scale + 0.0)
     };
-    let elo = |own: &Entrant| match own.standing.rank.map(|_| shown_rating(figures, own.standing)) {
-        // An anchor's rating is not measured, and so has no interval.
-        Some(elo) if elo.radius() == Some(0.0) => Estimate { low: None, high: None, ..elo },
-        elo => elo.unwrap_or_default(),
+    let rating =
+        |own: &Entrant| match own.standing.rank.map(|_| shown_rating(figures, own.standing)) {
+            // An anchor's rating is not measured, and so has no interval.
+            Some(elo) if elo.radius() == Some(0.0) => Estimate { low: None, high: None, ..elo },
+            elo => elo.unwrap_or_default(),
+        };
+    let is_by_margin = figures.measuring.is_by_margin();
+    let [value, low, high] = match is_by_margin {
+        true => ["margin", "margin_low", "margin_high"],
+        false => ["elo", "elo_low", "elo_high"],
     };
+    // A game's unit may be of any size, so no number of decimals suits every margin.
+    let shown = |figure| if is_by_margin { figure } else { rounded(figure, 10.0) };
     Columns::new("", entrants)
         .value("entrant", |own| own.name)
         .value("version", |Entrant { name, standing, .. }| {
@@ -152,9 +160,9 @@ fn marks_table(entrants: &[Entrant], figures: &Figures) -> Table {
         })
         .value("rank", |own| own.standing.rank)
         .value("score", |own| rounded(own.standing.score, 1e4))
-        .value("elo", |own| rounded(elo(own).value, 10.0))
-        .value("elo_low", |own| rounded(elo(own).low, 10.0))
-        .value("elo_high", |own| rounded(elo(own).high, 10.0))
+        .value(value, |own| shown(rating(own).value))
+        .value(low, |own| shown(rating(own).low))
+        .value(high, |own| shown(rating(own).high))
         .value("group", |own| own.standing.rank.map(|_| own.standing.group + 1))
         .value("games", |own| own.standing.games)
         .value("forfeits", |own| own.standing.forfeits.values().sum::<u64>())

@@ -143,6 +143,14 @@ fn run_caveats(figures: &Figures) -> Vec<String> {
             listed(oracles)
         ));
     }
+    for anchor in &figures.run.withdrawn_anchors {
+        let stand_in =
+            figures.anchor.as_ref().map(|own| format!(" The ratings are against {own}."));
+        notes.push(format!(
+            "The anchor {anchor} was withdrawn.{} You can name another under [rating].",
+            stand_in.unwrap_or_default()
+        ));
+    }
     for worker in figures.run.workers.iter().filter(|worker| worker.flagged) {
         notes.push(format!(
             "The worker {} has results or forfeits unlike those of the other workers; check that machine.",
@@ -222,6 +230,14 @@ fn withheld(figures: &Figures) -> Vec<String> {
 pub(crate) fn league(league: &LeagueState, figures: &Figures) -> Vec<String> {
     let (precision, playing) =
         (league.precision, || figures.standings.iter().filter(|standing| !standing.retired));
+    let unplayed = Vec::from_iter(playing().filter(|own| own.games == 0).map(|own| &own.engine));
+    if figures.complete && league.capped && !unplayed.is_empty() {
+        return vec![format!(
+            "No game was left for {}, because the league has played all its `pairs`. Raise \
+             `schedule.pairs` and run it again.",
+            listed(unplayed)
+        )];
+    }
     let wanted = Some(precision * figures.one_elo);
     let too_wide = playing().filter(|standing| shown_rating(figures, standing).radius() > wanted);
     let too_wide: Vec<&String> = too_wide.map(|standing| &standing.engine).collect();
@@ -233,7 +249,7 @@ pub(crate) fn league(league: &LeagueState, figures: &Figures) -> Vec<String> {
     }
     let anchor_plays = playing().any(|standing| Some(&standing.engine) == figures.anchor.as_ref());
     let cause = match (league.capped, anchor_plays) {
-        (true, _) => "the league has played all its `pairs`",
+        (true, _) => "the league has played all its `pairs`; raise `schedule.pairs` to go on",
         (_, true) => &format!(
             "the openings are used up against every opponent of similar strength; {MORE_STARTS}"
         ),

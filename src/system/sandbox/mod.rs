@@ -61,6 +61,12 @@ mod unsupported {
 
         pub(crate) fn resume(&mut self) {}
 
+        pub(crate) fn check_if_due(&mut self) {}
+
+        pub(crate) fn time_checking(&self) -> std::time::Duration {
+            match *self {}
+        }
+
         pub(crate) fn breach(&self) -> Option<&str> {
             match *self {}
         }

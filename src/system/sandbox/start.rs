@@ -7,6 +7,7 @@ use std::io;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::unistd::{Pid, setsid};
@@ -68,6 +69,16 @@ impl Sandbox {
 
     pub(crate) fn resume(&mut self) {
         self.supervisor.iter_mut().for_each(Supervisor::resume);
+    }
+
+    /// Stops it for a check of its limits, if it has run for long enough since the last one.
+    pub(crate) fn check_if_due(&mut self) {
+        self.supervisor.iter_mut().for_each(Supervisor::check_if_due);
+    }
+
+    /// How long joust has spent on stopping and checking it, in all.
+    pub(crate) fn time_checking(&self) -> Duration {
+        self.supervisor.as_ref().map_or(Duration::ZERO, Supervisor::time_checking)
     }
 
     /// The limit that it was ended for. It reads on from the program's name.

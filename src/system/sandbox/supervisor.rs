@@ -2,6 +2,9 @@
 //!
 //! The kernel's own limit on memory is for each process by itself, and counts what is merely
 //! reserved. Control groups count better, but need root.
+//!
+//! Measuring takes time on the game's core. So the game's own thread does it, while the program is
+//! stopped and its opponent is not thinking, and tells the referee how long that took.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -17,10 +20,11 @@ use std::time::{Duration, Instant};
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 
-use super::{Confinement, SCRATCH, usage};
+use super::usage::{self, Meter};
+use super::{Confinement, SCRATCH};
 
 const INTERVAL: Duration = Duration::from_millis(100);
-/// A turn this long can have taken much memory, so it ends with a check.
+/// So much running time can have taken much memory, so the turn ends with a check.
 const LONG_TURN: Duration = Duration::from_millis(20);
 /// Processes come and go while they are measured, so a limit is broken only if it stays broken.
 const MEASUREMENTS: usize = 3;
@@ -31,8 +35,16 @@ pub(super) struct Supervisor {
     watch: Arc<Watch>,
     /// The process group of all the program's processes.
     group: Pid,
-    /// When its turn began, unless it is stopped.
+    /// When it was last resumed, unless it is stopped.
     resumed: Option<Instant>,
+    /// How long it had run by then since its last check.
+    unchecked: Duration,
+    /// How long its checks have taken in all.
+    time_checking: Duration,
+    meter: Meter,
+    most_processes: usize,
+    most_bytes: u64,
+    scratch: File,
     /// The thread ends when the sender is dropped.
     thread: Option<(Sender<()>, JoinHandle<()>)>,
 }
@@ -41,9 +53,6 @@ struct Watch {
     keeper: Pid,
     /// The process group of the keeper and the init.
     guard: Pid,
-    scratch: File,
-    most_processes: usize,
-    most_bytes: u64,
     /// How often it has been stopped or resumed. It is stopped while this is odd.
     switches: AtomicU64,
     breach: OnceLock<String>,
@@ -61,32 +70,50 @@ impl Supervisor {
             Err(_) if usage::descendants(init).is_empty() => return Ok(None),
             opened => opened?,
         };
-        let watch = Arc::new(Watch {
-            keeper,
-            guard,
-            scratch,
-            most_processes: confinement.processes,
-            most_bytes: confinement.memory_bytes,
-            switches: AtomicU64::new(0),
-            breach: OnceLock::new(),
-        });
+        let watch =
+            Arc::new(Watch { keeper, guard, switches: AtomicU64::new(0), breach: OnceLock::new() });
         let (alive, closed) = mpsc::channel();
         let watched = Arc::clone(&watch);
         let thread = std::thread::Builder::new().name("supervisor".to_owned());
         let thread = thread.spawn(move || {
             watched.run(|| closed.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout));
         })?;
-        let resumed = Some(Instant::now());
-        Ok(Some(Self { watch, group, resumed, thread: Some((alive, thread)) }))
+        Ok(Some(Self {
+            watch,
+            group,
+            resumed: Some(Instant::now()),
+            unchecked: Duration::ZERO,
+            time_checking: Duration::ZERO,
+            meter: Meter::default(),
+            most_processes: confinement.processes,
+            most_bytes: confinement.memory_bytes,
+            scratch,
+            thread: Some((alive, thread)),
+        }))
     }
 
     pub(super) fn pause(&mut self) {
         let Some(resumed) = self.resumed.take() else { return };
+        let stopped = Instant::now();
         let _ = killpg(self.group, Signal::SIGSTOP);
         self.watch.switches.fetch_add(1, Ordering::SeqCst);
-        if resumed.elapsed() >= LONG_TURN {
-            self.watch.check_usage();
+        self.unchecked += stopped - resumed;
+        if self.unchecked >= LONG_TURN {
+            self.unchecked = Duration::ZERO;
+            self.check_usage();
         }
+        self.time_checking += stopped.elapsed();
+    }
+
+    pub(super) fn check_if_due(&mut self) {
+        if self.resumed.is_some_and(|resumed| self.unchecked + resumed.elapsed() >= INTERVAL) {
+            self.pause();
+            self.resume();
+        }
+    }
+
+    pub(super) fn time_checking(&self) -> Duration {
+        self.time_checking
     }
 
     pub(super) fn resume(&mut self) {
@@ -102,7 +129,24 @@ impl Supervisor {
     }
 
     pub(super) fn scratch(&self) -> PathBuf {
-        format!("/proc/self/fd/{}", self.watch.scratch.as_raw_fd()).into()
+        format!("/proc/self/fd/{}", self.scratch.as_raw_fd()).into()
+    }
+
+    fn check_usage(&mut self) {
+        let excess = (0..MEASUREMENTS).try_fold(String::new(), |_, _| self.excess());
+        if let Some(reason) = excess {
+            self.watch.end_for(reason);
+        }
+    }
+
+    /// The limit that it is over, if any.
+    fn excess(&mut self) -> Option<String> {
+        let members = self.watch.members();
+        if members.len() > self.most_processes {
+            return Some(format!("had more than its {} `processes`", self.most_processes));
+        }
+        let is_over = self.meter.holds_more_than(self.most_bytes, &members, &self.scratch);
+        is_over.then(|| format!("used more than its {} MiB of `memory`", self.most_bytes >> 20))
     }
 }
 
@@ -123,7 +167,6 @@ impl Watch {
         while wait_for_next_check() && self.breach.get().is_none() {
             let switches = self.switches.load(Ordering::SeqCst);
             if pause != Some(switches) {
-                self.check_usage();
                 times_before.clear();
             }
             pause = (switches % 2 == 1).then_some(switches);
@@ -148,23 +191,6 @@ impl Watch {
             now.checked_sub(*before.entry(member).or_insert(now))
         };
         self.members().into_iter().filter_map(growth).sum()
-    }
-
-    fn check_usage(&self) {
-        let excess = (0..MEASUREMENTS).try_fold(String::new(), |_, _| self.excess());
-        if let Some(reason) = excess {
-            self.end_for(reason);
-        }
-    }
-
-    /// The limit that it is over, if any.
-    fn excess(&self) -> Option<String> {
-        let members = self.members();
-        if members.len() > self.most_processes {
-            return Some(format!("had more than its {} `processes`", self.most_processes));
-        }
-        usage::holds_more_than(self.most_bytes, &members, &self.scratch)
-            .then(|| format!("used more than its {} MiB of `memory`", self.most_bytes >> 20))
     }
 
     fn end_for(&self, reason: String) {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use nix::libc;
 use nix::sys::statvfs::fstatvfs;
@@ -13,6 +13,8 @@ use super::view::entries;
 
 /// The unit of the times in /proc.
 const TICK: Duration = Duration::from_millis(10);
+/// An exact measurement can take half a second, and is relied on for so many times as long as it took.
+const REUSE: u32 = 10;
 const KCMP_VM: libc::c_int = 1;
 /// What the names of shared memory without a file begin with.
 const ANONYMOUS: [&str; 3] = ["/dev/zero", "/anon_hugepage", "[anon_shmem"];
@@ -56,23 +58,47 @@ pub(super) fn user_time(process: Pid) -> Option<Duration> {
     Some(TICK * ticks)
 }
 
-/// Whether these processes and their files hold more memory than this, with each page counted once.
-pub(super) fn holds_more_than(most_bytes: u64, processes: &[Pid], scratch: &File) -> bool {
-    // A first thread that has ended shows no memory, though the others go on.
-    let live_thread = |&process: &Pid| {
-        threads(process).find_map(|thread| {
-            let status = read(thread.join("status"));
-            status.contains("\nRssAnon:").then_some((thread, status))
-        })
-    };
-    let live: Vec<(PathBuf, String)> = processes.iter().filter_map(live_thread).collect();
-    let total = |keys: &[&str]| live.iter().map(|(_, status)| bytes(status, keys)).sum::<u64>();
-    let threads: Vec<&Path> = live.iter().map(|(thread, _)| thread.as_path()).collect();
-    let files =
-        fstatvfs(scratch).map_or(0, |it| (it.blocks() - it.blocks_free()) * it.block_size());
-    let others = files + total(&["VmPTE"]) + shared_bytes(&threads);
-    // The first figure is quick, but counts a page again for each process that has inherited it.
-    others + total(&["RssAnon", "VmSwap"]) > most_bytes && others + own_bytes(&threads) > most_bytes
+/// Measures a program's memory.
+#[derive(Default)]
+pub(super) struct Meter {
+    /// The bytes that the quick figure last counted twice or more, and until when that is relied on.
+    overcount: Option<(u64, Instant)>,
+}
+
+impl Meter {
+    /// Whether these processes and their files hold more memory than this, with each page counted once.
+    pub(super) fn holds_more_than(
+        &mut self,
+        most_bytes: u64,
+        processes: &[Pid],
+        scratch: &File,
+    ) -> bool {
+        // A first thread that has ended shows no memory, though the others go on.
+        let live_thread = |&process: &Pid| {
+            threads(process).find_map(|thread| {
+                let status = read(thread.join("status"));
+                status.contains("\nRssAnon:").then_some((thread, status))
+            })
+        };
+        let live: Vec<(PathBuf, String)> = processes.iter().filter_map(live_thread).collect();
+        let total = |keys: &[&str]| live.iter().map(|(_, status)| bytes(status, keys)).sum::<u64>();
+        let threads: Vec<&Path> = live.iter().map(|(thread, _)| thread.as_path()).collect();
+        let files =
+            fstatvfs(scratch).map_or(0, |it| (it.blocks() - it.blocks_free()) * it.block_size());
+        let others = files + total(&["VmPTE"]) + shared_bytes(&threads);
+        // This figure is quick, but counts a page again for each process that has inherited it.
+        let resident = total(&["RssAnon", "VmSwap"]);
+        let began = Instant::now();
+        let overcount =
+            self.overcount.filter(|&(_, until)| began < until).map_or(0, |(bytes, _)| bytes);
+        if others + resident.saturating_sub(overcount) <= most_bytes {
+            return false;
+        }
+        let own = own_bytes(&threads);
+        let until = Instant::now() + REUSE * began.elapsed();
+        self.overcount = Some((resident.saturating_sub(own), until));
+        others + own > most_bytes
+    }
 }
 
 /// The sum of some lines such as `RssAnon: 12 kB`.
