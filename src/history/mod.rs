@@ -121,23 +121,24 @@ impl History {
         given
     }
 
-    /// What it takes to call an engine of this run stronger.
-    pub(crate) fn verdict_rule(&self, definition: &Definition) -> VerdictRule {
-        let is_as_planned = self.is_complete && !self.has_unplanned_length;
-        match &definition.goal {
-            goal if goal.sprt().is_some() && self.is_complete => VerdictRule::Sprt,
-            goal if is_as_planned && !goal.is_until_clear() => VerdictRule::Fixed,
-            _ => VerdictRule::AnyTime,
-        }
-    }
-
-    /// The earlier ends, and the present one if the run is complete after its `counted` pairs.
+    /// The earlier ends, and the present one if the run is complete after its `counted` pairs. Each
+    /// has what it takes to call an engine stronger there.
     pub(crate) fn ends(&self, definition: &Definition, counted: u64) -> BTreeMap<u64, VerdictRule> {
+        let rule = match &definition.goal {
+            goal if goal.sprt().is_some() => VerdictRule::Sprt,
+            goal if goal.is_until_clear() || self.has_unplanned_length => VerdictRule::AnyTime,
+            _ => VerdictRule::Fixed,
+        };
         let mut ends = self.earlier_ends.clone();
         if self.is_complete {
-            ends.insert(counted, self.verdict_rule(definition));
+            ends.insert(counted, rule);
         }
         ends
+    }
+
+    /// What it takes to call an engine stronger after the `counted` pairs.
+    pub(crate) fn verdict_rule(&self, definition: &Definition, counted: u64) -> VerdictRule {
+        self.ends(definition, counted).get(&counted).copied().unwrap_or(VerdictRule::AnyTime)
     }
 
     /// Whether a pair number will never hold a pair.

@@ -189,7 +189,8 @@ impl Pool<'_> {
         let rules = definition.rules(self.registry);
         self.rules.clone_from(&rules);
         let game = rules.as_deref().map(Rules::info);
-        self.judging.see_run(definition.measuring, store.history.verdict_rule(definition));
+        self.judging
+            .see_run(definition.measuring, store.history.verdict_rule(definition, store.counted));
         let is_alone = self.request.paths.len() == 1;
         for engine in store.rated_engines().filter(|_| store.counted > 0) {
             let build = (!self.request.merge)

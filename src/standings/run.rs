@@ -91,7 +91,7 @@ impl Figures {
         let terms = Terms {
             given: store.given_ratings(),
             measuring: definition.measuring,
-            rule: history.verdict_rule(definition),
+            rule: history.verdict_rule(definition, store.counted),
         };
         let mut figures = Self::of_totals(&definition.name, &totals, terms, game, &mut |_| {})?;
         figures.game = Some(definition.game.clone());

@@ -41,8 +41,8 @@ def the_terms_are_those_due(scene):
     """The measure, the range and the rule, in the JSON and in the export."""
     setup, summary = scene.setup, scene.now.summary
     lengths = {step.setup.pairs for step in scene.steps if not step.is_refused}
-    if scene.is_midway and len(lengths) > 1:
-        # A launch that was stopped at once may not have stored its file.
+    if scene.is_midway and len(scene.steps) > 1:
+        # A launch that was stopped at once leaves the run at its earlier end.
         return
     is_planned = summary["complete"] and len(lengths) == 1 and setup.goal != "until clear"
     rule = "sprt" if setup.goal == "sprt" else "fixed" if is_planned else "any-time"
@@ -53,7 +53,7 @@ def the_terms_are_those_due(scene):
     limit = 12 if setup.measure == "margin by the rules" else None
     limit = 64 if setup.is_by_margin and setup.game == "othello" else limit
     due = {"rule": rule if summary["complete"] else "any-time", "measure": measure, "limit": limit}
-    if scene.now.games and (summary["complete"] or len(scene.steps) == 1):
+    if scene.now.games:
         yield from differences("the export", vars(Terms.of(scene.now.games)), due)
 
 
