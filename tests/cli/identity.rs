@@ -316,5 +316,5 @@ fn a_stored_run_without_the_hash_of_a_file_goes_on_and_then_has_it() {
     let play = "run t.toml --out finished";
     sandbox.run(play).expect(0, &[NOTHING, "stored no hash", weights]);
     edit(&sandbox, weights);
-    sandbox.refuses(play, &["opening_cache/lines: the file has other contents"]);
+    assert!(sandbox.ok(play).contains("bold#2"));
 }

@@ -138,7 +138,7 @@ impl<'a> Printer<'a> {
     fn warn_of_repeats(&mut self) -> Result<()> {
         self.repeats_told = self.scores.repeats();
         warn(&format!(
-            "{} of {} pairs only repeat what earlier ones from their openings showed. These lines count them, but the report and the end of an SPRT do not; use a larger book",
+            "{} of {} pairs repeat earlier ones, or their results. These lines count them, but the report and the end of an SPRT do not; use a larger book",
             self.repeats_told, self.pairs
         ))
     }
