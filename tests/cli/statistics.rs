@@ -278,7 +278,7 @@ fn a_tuning_run_that_is_stopped_goes_on_along_the_same_path() {
 fn a_range_that_makes_no_sense_is_refused_before_any_game() {
     let mistakes = [
         ("to = 0.9", "to = 0", "empty"),
-        ("step = 0.3", "step = 0", "above 0"),
+        ("step = 0.3", "step = 0", "nothing is left to tune"),
         ("{ t = {", "{ tt = {", "did you mean `t`"),
         ("from = 0", "from = -1", "from 0 to"),
         ("step = 0.3", "step = 1e-9", "over the limit"),
