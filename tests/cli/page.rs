@@ -317,7 +317,9 @@ fn the_pages_of_an_unfinished_run_a_knockout_a_cluster_run_and_forfeits() {
 fn an_sprt_a_tuning_run_and_a_calibration_have_their_charts() {
     let sandbox = Sandbox::new();
     sandbox.ok("match othello mpc random --depth 1 --sprt 0,100 --out sprt");
-    sandbox.ok("tune tune-t --set schedule.pairs=2 --set tune.confirmation_pairs=2 --set limit.nodes=100 --out tune");
+    // No search is deep enough for a cut, so all values are level and the first, which is the start, is picked.
+    let never_cuts = "--set engine.probcut.options.d=8 --set engine.probcut.options.t=0";
+    sandbox.ok(&format!("tune tune-t --set schedule.pairs=2 --set tune.confirmation_pairs=2 --set limit.nodes=100 {never_cuts} --out tune"));
     sandbox.ok("calibrate othello --positions 20 --depth 8 --empties 12 --out fits.txt");
     let shapes = |chart: usize| {
         format!(
@@ -329,7 +331,7 @@ fn an_sprt_a_tuning_run_and_a_calibration_have_their_charts() {
     let margins = tab.eval(&shapes(1));
     assert!(margins[0] == 0 && margins[3].as_u64() > Some(2), "{margins}");
     tab.open(&saved(&sandbox, "tune"));
-    assert_eq!(tab.eval(&shapes(0)), json!([2, 1, 23, 0]));
+    assert_eq!(tab.eval(&shapes(0)), json!([2, 1, 11, 0]));
     tab.until("text('.chart').includes('starting value, ') && text('#table-against-the-starting-values').includes('picked the starting values')");
     assert_eq!(tab.eval("texts('#table-candidates td').filter((cell) => cell.endsWith('starting values')).length"), 1);
     tab.open(&saved(&sandbox, "fits.txt").replace("/report.html", ".html"));
