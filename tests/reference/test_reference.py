@@ -62,7 +62,7 @@ def test_the_first_movers_advantage_is_told_from_strength_only_with_both_sides()
     assert (fit.lead("a", "b")[0], fit.advantage()[0]) == pytest.approx((0, 147.2), abs=0.05)
 
 
-def test_a_gambler_on_even_results_keeps_his_wealth_on_average():
+def test_a_gambler_on_even_results_keeps_its_wealth_on_average():
     def is_shown(wins, losses):
         return Leads(np.array([0.5, -0.5]), np.array([wins, losses])).is_shown_above(0)
 

@@ -27,8 +27,8 @@ STORIES = {
     "random moves": [Step(Setup(FIELD[:2], pairs=12, random_moves=1))],
     "swiss": [Step(Setup(FIELD, "swiss"))],
     "knockout": [Step(Setup(FIELD, "knockout"))],
-    "tuning": [Step(Setup(FIELD[1:2], "tune sweep"))],
-    "values": [Step(Setup(FIELD[1:2], "tune round-robin", pairs=4))],
+    "tuning": [Step(Setup((Engine("ada"),), "tune sweep"))],
+    "values": [Step(Setup((Engine("ada"),), "tune round-robin", pairs=4))],
 }
 
 
