@@ -175,6 +175,10 @@ fn every_game_setting_bot_option_and_bundled_tournament_is_accepted(sandbox: &Sa
 fn every_json_key_is_printed(sandbox: &Sandbox) {
     for case in json_lines(&sandbox.read("outputs.jsonl")) {
         let command = text(&case["command"]);
+        if command.starts_with("run contest.toml") {
+            // The changelog's upgrade step: a contest needs a seed to play the release's games.
+            sandbox.write("contest.toml", format!("seed = 1\n{}", sandbox.read("contest.toml")));
+        }
         let printed = json_lines(&sandbox.ok(command)).into();
         assert_keeps(command, &printed, &case["printed"], Same::Types);
     }
