@@ -10,7 +10,11 @@ use crate::plan::{Lineup, Method, Plan};
 pub(crate) struct Seat {
     /// The index of the pair's entrant that had the seat.
     pub(crate) entrant: usize,
-    pub(crate) points: f64,
+    /// The share of the other seats that it finished ahead of, with a tie as half.
+    pub(crate) score: f64,
+    /// Its own points in the game's unit, if the game gave it any.
+    pub(crate) points: Option<f64>,
+    pub(crate) has_forfeited: bool,
     pub(crate) usage: Usage,
 }
 
@@ -26,23 +30,37 @@ pub(crate) struct GameResult {
 impl GameResult {
     /// A game of two that ended normally, with this score for the first seat.
     pub(crate) fn of_two(lineup: [usize; 2], score: f64) -> Self {
-        let seat = |(entrant, points)| Seat { entrant, points, usage: Usage::default() };
+        let seat = |(entrant, score)| Seat { entrant, score, ..Seat::default() };
         let seats = lineup.into_iter().zip([score, 1.0 - score]).map(seat).collect();
         Self { seats, ..Self::default() }
+    }
+
+    /// A game in which the seats got these points. A seat without points has given up or
+    /// forfeited, and comes last.
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub(crate) fn of_points(lineup: &[usize], points: &[Option<f64>], forfeited: &[bool]) -> Self {
+        let seat = |(index, &entrant): (usize, &usize)| Seat {
+            entrant,
+            score: share_beaten(points, index),
+            points: points[index],
+            has_forfeited: forfeited[index],
+            usage: Usage::default(),
+        };
+        Self { seats: lineup.iter().enumerate().map(seat).collect(), ..Self::default() }
     }
 
     pub(crate) fn lineup(&self) -> Lineup {
         self.seats.iter().map(|seat| seat.entrant).collect()
     }
 
-    /// The first seat's points.
+    /// The first seat's score.
     pub(crate) fn score(&self) -> f64 {
-        self.seats[0].points
+        self.seats[0].score
     }
 
-    /// The points of the pair's first entrant.
+    /// The score of the pair's first entrant.
     pub(crate) fn entrant_score(&self) -> f64 {
-        self.seats.iter().filter(|seat| seat.entrant == 0).map(|seat| seat.points).sum()
+        self.seats.iter().filter(|seat| seat.entrant == 0).map(|seat| seat.score).sum()
     }
 
     /// By how much the pair's first entrant was ahead.
@@ -52,13 +70,27 @@ impl GameResult {
 
     /// The index of the entrant that lost.
     pub(crate) fn loser(&self) -> Option<usize> {
-        self.seats.iter().find(|seat| seat.points == 0.0).map(|seat| seat.entrant)
+        self.seats.iter().find(|seat| seat.score == 0.0).map(|seat| seat.entrant)
     }
 
     /// The index of the entrant that forfeited. A flag that falls to a draw is no forfeit.
     pub(crate) fn forfeiter(&self) -> Option<usize> {
         if self.termination.is_forfeit() { self.loser() } else { None }
     }
+}
+
+/// What finishing with `own` scores against finishing with `other`.
+pub(super) fn score_against<T: PartialOrd>(own: T, other: T) -> f64 {
+    if own == other { 0.5 } else { f64::from(own > other) }
+}
+
+/// The share of the other seats that one seat finished ahead of. It is a half for a seat that is alone.
+fn share_beaten(points: &[Option<f64>], seat: usize) -> f64 {
+    if points.len() == 1 {
+        return 0.5;
+    }
+    let with_itself: f64 = points.iter().map(|&other| score_against(points[seat], other)).sum();
+    (with_itself - 0.5) / (points.len() - 1) as f64
 }
 
 /// A margin in which each game that has none counts as the worst result for its loser. What that is
@@ -137,7 +169,13 @@ impl PairResult {
             let seats = lineup.iter().zip(game.points()).zip(&game.usage);
             GameResult {
                 seats: seats
-                    .map(|((&entrant, points), &usage)| Seat { entrant, points, usage })
+                    .map(|((&entrant, score), &usage)| Seat {
+                        entrant,
+                        score,
+                        points: None,
+                        has_forfeited: game.record.termination.is_forfeit() && score == 0.0,
+                        usage,
+                    })
                     .collect(),
                 margin: game.record.margin,
                 termination: game.record.termination,
@@ -284,6 +322,14 @@ mod tests {
         );
         pair.compare_tables(|[one, other]| Some(one - other));
         (pair.score, pair.margin)
+    }
+
+    #[test]
+    fn a_seat_scores_the_share_of_the_others_that_it_beat() {
+        let points = [Some(-3.0), Some(7.0), None, Some(7.0), Some(0.0)];
+        let game = GameResult::of_points(&[0, 1, 2, 3, 4], &points, &points.map(|it| it.is_none()));
+        let scores: Vec<f64> = game.seats.iter().map(|seat| seat.score).collect();
+        assert_eq!(scores, [0.25, 0.875, 0.0, 0.875, 0.5]);
     }
 
     #[test]

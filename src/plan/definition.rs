@@ -7,7 +7,7 @@ use std::time::Duration;
 use joust_core::{Options, Seed};
 use serde::{Deserialize, Serialize};
 
-use super::{Contest, Dimension, Engine, Goal, Measuring, RulesProgram};
+use super::{Contest, Dimension, Engine, Goal, Measuring, Players, RulesProgram};
 use crate::system::files::serialize_paths;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -18,6 +18,8 @@ pub(crate) struct Definition {
     pub(crate) settings: Options,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) rules_program: Option<RulesProgram>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) players: Players,
     pub(crate) schedule: Schedule,
     pub(crate) openings: Openings,
     pub(crate) referee: Refereeing,

@@ -145,13 +145,19 @@ fn pair(connection: &Connection, store: &Store, number: u64) -> Result<StoredPai
         let row = rows.next()?.filter(|row| row.get(0) == Ok(index)).ok_or("it lacks a game")?;
         let ending = row.get_ref(2)?.as_str()?;
         let termination = Termination::ALL.into_iter().find(|kind| kind.name() == ending);
+        let termination =
+            termination.ok_or_else(|| format!("a game ends by {}", quoted(ending)))?;
+        let mut seats = match store.old {
+            Some(_) => upgrade::seats(row, lineup)?,
+            None => seats(row, lineup)?,
+        };
+        for seat in &mut seats {
+            seat.has_forfeited = termination.is_forfeit() && seat.score == 0.0;
+        }
         pair.result.games.push(GameResult {
-            seats: match store.old {
-                Some(_) => upgrade::seats(row, lineup)?,
-                None => seats(row, lineup)?,
-            },
+            seats,
             margin: row.get(1)?,
-            termination: termination.ok_or_else(|| format!("a game ends by {}", quoted(ending)))?,
+            termination,
             measures: json::<Option<_>>(row, 3)?.unwrap_or_default(),
         });
     }
@@ -165,17 +171,18 @@ fn seats(row: &Row, lineup: &Lineup) -> Result<Vec<Seat>, Source> {
     if columns.len() != lineup.len() {
         return Err(format!("a game has {} seats", columns.len()).into());
     }
-    let seat = |((points, moves, seconds, nodes, overruns), &entrant)| Seat {
+    let seat = |((score, moves, seconds, nodes, overruns), &entrant)| Seat {
         entrant,
-        points,
+        score,
         usage: Usage { moves, seconds, nodes, overruns },
+        ..Seat::default()
     };
     Ok(columns.iter().copied().zip(lineup).map(seat).collect())
 }
 
 fn check_results(pair: &PairResult) -> Result<(), String> {
     for game in &pair.games {
-        let total: f64 = game.seats.iter().map(|seat| seat.points).sum();
+        let total: f64 = game.seats.iter().map(|seat| seat.score).sum();
         if !GAME_SCORES.contains(&game.score()) || total != 1.0 {
             return Err(format!("a game has the score {}, out of {total}", game.score()));
         }

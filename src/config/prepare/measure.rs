@@ -4,7 +4,7 @@ use joust_core::erased::Rules;
 
 use crate::config::tree::Node;
 use crate::error::Result;
-use crate::plan::{Description, Measuring, Seating};
+use crate::plan::{Description, Measuring, Players, Seating};
 use crate::stats::{Criterion, Model};
 
 /// What the file asks for, or else what a rules `program` does.
@@ -12,9 +12,11 @@ pub(super) fn read(
     root: &Node,
     rules: &dyn Rules,
     program: Option<&Description>,
+    players: Players,
     seats: Seating,
 ) -> Result<Measuring> {
     let measure = root.word("measure").or(program.and_then(|game| game.measure));
+    let measure = measure.or(players.goes_by_points().then_some(Criterion::Margin));
     let is_by_margin = measure == Some(Criterion::Margin);
     let asking = ["measure", "tune.measure"];
     let asking = asking.into_iter().find(|key| root.word(key) == Some(Criterion::Margin));
@@ -41,7 +43,7 @@ pub(super) fn read(
     }
 
     let largest_margin = match program {
-        Some(game) => game.largest_margin,
+        Some(game) => players.largest_margin().or(game.largest_margin),
         None => largest_margin(rules, seats == Seating::Swap),
     };
     Ok(Measuring { measure, largest_margin })

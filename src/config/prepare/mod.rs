@@ -35,7 +35,7 @@ use crate::Registry;
 use crate::error::{Error, Result};
 use crate::plan::identity::{Scope, identity};
 use crate::plan::{
-    Book, Definition, EngineKind, Execution, Goal, Plan, Refereeing, Tune, defaults,
+    Book, Definition, EngineKind, Execution, Goal, Plan, Players, Refereeing, Tune, defaults,
     is_hashed_since_0_2,
 };
 use crate::system::cores;
@@ -78,7 +78,9 @@ impl Spec {
         }
         let opened = book::read(&self.root, &*book_rules, self.seed)?;
         let description = rules_program.as_ref().map(|program| &program.game);
-        let measuring = measure::read(&self.root, &*rules, description, self.schedule.seats)?;
+        let players = Players::default();
+        let measuring =
+            measure::read(&self.root, &*rules, description, players, self.schedule.seats)?;
         self.for_each_engine(|_| true, |entry| book::check_set_up(&opened.book, entry, &*rules))?;
 
         // Only now are engines built and started. No command of a contest's entrant runs unconfined.
@@ -144,6 +146,7 @@ impl Spec {
             engines: self.entries.into_iter().map(|entry| entry.engine).collect(),
             contest: self.contest,
             goal,
+            players,
             measuring,
             anchor: self.rating.anchor,
             anchors: self.rating.anchors,

@@ -96,7 +96,7 @@ pub(in crate::store) fn seats(row: &Row, lineup: &Lineup) -> Result<Vec<Seat>, S
         return Err("it has a game from the wrong side".into());
     }
     let score: f64 = row.get(5)?;
-    let seat = |side: usize, points| -> rusqlite::Result<Seat> {
+    let seat = |side: usize, score| -> rusqlite::Result<Seat> {
         let first = 6 + 4 * side;
         let usage = Usage {
             moves: row.get(first)?,
@@ -104,7 +104,7 @@ pub(in crate::store) fn seats(row: &Row, lineup: &Lineup) -> Result<Vec<Seat>, S
             nodes: row.get(first + 2)?,
             overruns: row.get(first + 3)?,
         };
-        Ok(Seat { entrant: lineup[side], points, usage })
+        Ok(Seat { entrant: lineup[side], score, usage, ..Seat::default() })
     };
     Ok(vec![seat(0, score)?, seat(1, 1.0 - score)?])
 }
