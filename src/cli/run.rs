@@ -146,7 +146,7 @@ fn resuming_command(plan: &Plan) -> String {
 /// Fails unless the run's test ended as required.
 fn require(required: Verdict, summary: &Summary) -> Result<(), Failure> {
     let RunKind::Sprt(sprt) = &summary.figures.kind else { return Ok(()) };
-    let is_in_doubt = summary.figures.pairings.iter().any(Pairing::needs_more_than_games);
+    let is_in_doubt = summary.figures.pairings.iter().any(Pairing::needs_more_than_a_lead);
     let verdict = if sprt.verdict != Some(required) || is_in_doubt {
         summary.verdict.clone()
     } else if required == Verdict::H1

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::Evidence;
+use super::{Evidence, Stakes};
 use crate::job::PairResult;
 use crate::plan::{Definition, Measuring};
 use crate::stats::{Estimate, Samples, Scale, VerdictRule, elo_of};
@@ -53,19 +53,27 @@ impl RunningScore {
 
     pub(super) fn so_far(&self) -> Option<Score> {
         let all = || self.by_opponent.values();
-        let scale = self.measuring.scale(all().map(Evidence::largest_margin).fold(0.0, f64::max));
+        let largest_seen = all().map(Evidence::largest_margin).fold(0.0, f64::max);
+        let scale = self.measuring.scale(largest_seen);
         let samples = all().map(|it| it.samples(scale)).fold(Samples::new(scale), Samples::merged);
         let mean = samples.estimate().ok()?;
         // The pairs of a round share their opening, and together may prove no more than one does.
         let rounds = samples.total() / self.by_opponent.len() as f64;
         let stronger = samples.worth(rounds).stronger(VerdictRule::AnyTime).ok()?;
+        let stakes = all().filter_map(|it| it.stakes(self.measuring, largest_seen));
+        let objection = match stakes.reduce(Stakes::merged) {
+            Some(stakes) => stakes.of_leader().objection().ok()?,
+            None => None,
+        };
         Some(Score {
             engine: self.engine.clone(),
             opponents: self.by_opponent.len(),
             games: self.games,
             lead: if scale == Scale::Score { mean.map(elo_of) } else { mean },
             is_by_margin: self.measuring.is_by_margin(),
-            is_clear: stronger.is_some() && !all().any(Evidence::is_one_sided),
+            is_clear: stronger.is_some()
+                && objection.is_none()
+                && !all().any(Evidence::is_one_sided),
             replays: all().map(Evidence::replays).sum(),
         })
     }

@@ -5,11 +5,11 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
-use super::{Competition, Evidence, Phase, Played};
+use super::{Competition, Evidence, Objection, Phase, Played};
 use crate::history::Outcome;
 use crate::job::{Matchup, PairResult};
 use crate::plan::{Definition, Measuring, Question};
-use crate::stats::{Samples, Scale, Solved, Sprt, Verdict, VerdictRule};
+use crate::stats::{FEWEST_UNBOUNDED, Samples, Scale, Solved, Sprt, Verdict, VerdictRule};
 
 /// A test gives up once its book cannot supply even this share of the evidence that it expects to need.
 const LEAST_SUPPLY: f64 = 0.5;
@@ -33,20 +33,54 @@ pub struct SprtState {
     /// The further pairs that a verdict is expected to take, unless they need another book.
     #[serde(skip)]
     pub(crate) pairs_to_go: Option<u64>,
+    /// Why no hypothesis is accepted, although the ratio has reached a bound.
+    #[serde(skip)]
+    pub(crate) objection: Option<Objection>,
+}
+
+/// What the margins have against an answer that the scores give. Unless the first engine
+/// `has_passed` a test, an answer prefers only an engine whose score is clearly the better.
+fn objection(
+    evidence: &Evidence,
+    measuring: Measuring,
+    has_passed: bool,
+) -> Solved<Option<Objection>> {
+    let Some(stakes) = evidence.stakes(measuring, evidence.largest_margin()) else {
+        return Ok(None);
+    };
+    if has_passed {
+        return stakes.objection();
+    }
+    match evidence.samples(Scale::Score).stronger(VerdictRule::Fixed)? {
+        Some(_) => stakes.of_leader().objection(),
+        None => Ok(None),
+    }
 }
 
 impl SprtState {
-    pub(crate) fn of(test: Sprt, evidence: &Evidence, scale: Scale, games: u32) -> Solved<Self> {
+    pub(crate) fn of(
+        test: Sprt,
+        evidence: &Evidence,
+        measuring: Measuring,
+        games: u32,
+    ) -> Solved<Self> {
+        let scale = measuring.scale(evidence.largest_margin());
         let samples = evidence.samples(scale);
         let llr = test.llr(&samples, games)?;
         let expected = test.expected_samples(&samples, games)?;
         let is_short = evidence.room(scale).is_some_and(|room| room.most < room.now + expected);
         let [lower, upper] = test.bounds();
+        let verdict = test.verdict(llr);
+        let objection = match verdict {
+            Some(verdict) => objection(evidence, measuring, verdict == Verdict::H1)?,
+            None => None,
+        };
         Ok(Self {
             llr,
             lower,
             upper,
-            verdict: test.verdict(llr),
+            verdict: verdict.filter(|_| objection.is_none()),
+            objection,
             pairs: evidence.pentanomial().total(),
             test,
             pairs_to_go: (evidence.replays() == 0 && !is_short)
@@ -61,6 +95,8 @@ pub(super) struct Sequential {
     question: Question,
     measuring: Measuring,
     games_per_sample: u32,
+    /// Whether the game may be one for stakes. The built-in ones with a winner are played to win.
+    has_outside_rules: bool,
     evidence: Evidence,
     /// It is computed when it is asked for, so that resuming does not fit every stored pair.
     is_over: OnceCell<Solved<bool>>,
@@ -77,6 +113,7 @@ impl Sequential {
             question,
             measuring: definition.measuring,
             games_per_sample: definition.schedule.seats.games(),
+            has_outside_rules: definition.rules_program.is_some(),
             evidence: Evidence::default(),
             is_over: OnceCell::new(),
         }
@@ -114,11 +151,33 @@ impl Sequential {
         })
     }
 
+    /// Whether the margins must show more before the answer that these samples give can stand.
+    fn waits_for_margins(&self, samples: &Samples) -> Solved<bool> {
+        let evidence = &self.evidence;
+        if self.has_outside_rules
+            && self.measuring.measure.is_none()
+            && evidence.has_one_sided_margins()
+            && (evidence.pairs() as f64) < FEWEST_UNBOUNDED
+        {
+            return Ok(true);
+        }
+        let has_passed = match self.question {
+            Question::Sprt(test) => {
+                test.verdict(test.llr(samples, self.games_per_sample)?) == Some(Verdict::H1)
+            }
+            Question::Clear { .. } => false,
+        };
+        let objection = objection(evidence, self.measuring, has_passed)?;
+        let room = || evidence.room(self.measuring.margin_scale(evidence.largest_margin()));
+        Ok(objection.is_some_and(|objection| !objection.is_clear)
+            && room().is_none_or(|room| !room.is_used_up()))
+    }
+
     fn is_over(&self) -> Solved<bool> {
         *self.is_over.get_or_init(|| {
             let samples = self.evidence.samples(self.scale());
             if self.is_answered_by(&samples)? {
-                return Ok(true);
+                return Ok(!self.waits_for_margins(&samples)?);
             }
             let Some(room) = self.evidence.room(self.scale()) else { return Ok(false) };
             Ok(room.is_used_up() || self.is_out_of_reach(samples, room.most)?)
@@ -130,7 +189,9 @@ impl Sequential {
         let scale = self.scale();
         match self.question {
             Question::Sprt(test) => {
-                SprtState::of(test, &self.evidence, scale, self.games_per_sample).ok()?.pairs_to_go
+                SprtState::of(test, &self.evidence, self.measuring, self.games_per_sample)
+                    .ok()?
+                    .pairs_to_go
             }
             Question::Clear { .. } => {
                 let samples = self.evidence.samples(scale);

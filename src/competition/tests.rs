@@ -4,11 +4,12 @@
 
 use joust_core::{Generator, Seed, Termination};
 use rand::RngExt;
+use rand::seq::IndexedRandom;
 
 use super::simulation::{definition, pair, scheduler};
-use super::{Evidence, field};
+use super::{Evidence, SprtState, field};
 use crate::history::History;
-use crate::job::{Job, PairResult};
+use crate::job::{GameResult, Job, PairResult};
 use crate::plan::Definition;
 use crate::stats::VerdictRule::{AnyTime, Fixed};
 use crate::stats::{Counts, Samples, Scale, Sprt, Verdict, score_of};
@@ -303,6 +304,101 @@ fn skewed_margins_pass_few_tests_and_a_true_gain_passes_most() {
     }
     // This is a lead of 30 normalized Elo.
     assert!(share(300, |&trial| passes(4.0, 0.156, trial)) >= 0.92);
+}
+
+/// How runs between two engines end, if a game gives the first this margin: how often it is named or
+/// passes, and their mean length.
+fn by_margins(
+    definition: &Definition,
+    trials: u64,
+    game: impl Fn(&mut Generator) -> f64,
+) -> (f64, f64) {
+    let mut length = 0.0;
+    let named = share(trials, |&trial| {
+        let mut generator = Seed(trial).generator();
+        let mut evidence = Evidence::default();
+        let pairs = play_out(definition, 20_000, |_, opening_hash| {
+            let games = [([0, 1], 1.0), ([1, 0], -1.0)].map(|(lineup, sign)| {
+                let margin = sign * game(&mut generator);
+                let score = if margin == 0.0 { 0.5 } else { f64::from(margin > 0.0) };
+                GameResult { margin: Some(margin), ..GameResult::of_two(lineup, score) }
+            });
+            let played = PairResult::of_games(pair(["a", "b"], 0.5).entrants, games.into());
+            let played = PairResult { opening_hash, ..played };
+            evidence.add(&played);
+            played
+        });
+        length += pairs.expect("the run ends").len() as f64 / trials as f64;
+        if let Some(test) = definition.goal.sprt() {
+            let state = SprtState::of(test, &evidence, definition.measuring, 2).unwrap();
+            return state.verdict == Some(Verdict::H1);
+        }
+        let stakes = evidence.stakes(definition.measuring, evidence.largest_margin());
+        evidence.samples(Scale::Score).stronger(Fixed) == Ok(Some(0))
+            && stakes.is_none_or(|stakes| stakes.objection() == Ok(None))
+    });
+    (named, length)
+}
+
+const GOALS: [&str; 6] = [
+    "schedule.pairs = 10",
+    "schedule.pairs = 25",
+    "schedule.pairs = 100",
+    "schedule.until_clear = true",
+    "sprt.elo1 = 50",
+    "sprt = { elo0 = -50, elo1 = 0 }",
+];
+
+fn check_bots_that_win_hands_and_lose_chips(trials: u64) {
+    let kuhn = [(1.0, 0.56), (2.0, 0.05), (-1.0, 0.0), (-2.0, 0.39)];
+    let wild = [(1.0, 0.8), (-10.0, 0.2), (0.0, 0.0), (0.0, 0.0)];
+    let no_limit = [(1.0, 0.62), (40.0, 0.03), (-3.0, 0.3), (-40.0, 0.05)];
+    for (name, hands) in [("Kuhn", kuhn), ("wild", wild), ("no-limit", no_limit)] {
+        for goal in GOALS {
+            let hand =
+                |generator: &mut Generator| hands.choose_weighted(generator, |it| it.1).unwrap().0;
+            let (named, pairs) =
+                by_margins(&definition(&format!("{goal}\n{TWO_ENGINES}")), trials, hand);
+            println!("{name}, {goal}: {named:.3} named, after {pairs:.0} pairs");
+            assert!(named <= 0.06 + 3.0 / trials as f64, "{name}, {goal}");
+        }
+    }
+}
+
+#[test]
+fn a_bot_that_wins_most_hands_and_loses_chips_is_seldom_named_and_seldom_passes() {
+    check_bots_that_win_hands_and_lose_chips(20);
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn slow_a_bot_that_wins_most_hands_and_loses_chips_is_seldom_named_and_seldom_passes() {
+    check_bots_that_win_hands_and_lose_chips(400);
+}
+
+/// In Othello a stronger engine also wins by more. In Go a margin may say nothing of strength, and
+/// be half a point or the whole board.
+#[test]
+#[ignore = "takes a minute"]
+fn slow_margins_that_agree_with_the_score_cost_few_pairs_and_few_verdicts() {
+    let discs = |generator: &mut Generator| {
+        let luck: f64 = (0..3).map(|_| generator.random_range(-24.0..24.0)).sum();
+        (2.0 * (luck / 2.0 + 2.5).round()).clamp(-64.0, 64.0)
+    };
+    let stones = |generator: &mut Generator| {
+        let size = 0.5 + generator.random_range(-1.0_f64..4.4).exp().floor();
+        if generator.random_bool(0.58) { size } else { -size }
+    };
+    let games: [(_, &dyn Fn(&mut Generator) -> f64); 2] = [("Othello", &discs), ("Go", &stones)];
+    for (name, game) in games {
+        for goal in &GOALS[2..] {
+            let [unchosen, by_score] = ["", "measure = 'score'"].map(|measure| {
+                by_margins(&definition(&format!("{measure}\n{goal}\n{TWO_ENGINES}")), 300, game)
+            });
+            println!("{name}, {goal}: {unchosen:.3?}, and by the score alone {by_score:.3?}");
+            assert!(unchosen.0 >= by_score.0 - 0.05 && unchosen.1 <= 1.1 * by_score.1);
+        }
+    }
 }
 
 /// Two equal challengers meet ten weaker opponents. Each does well or badly from an opening, whoever

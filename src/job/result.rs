@@ -265,6 +265,12 @@ impl PairResult {
         mean
     }
 
+    /// The first entrant's margin in each game that has one, or the pair's own in a duplicate game.
+    pub(crate) fn known_margins(&self) -> impl Iterator<Item = f64> {
+        let games = self.games.iter().filter(|_| !self.duplicate);
+        games.filter_map(GameResult::entrant_margin).chain(self.margin.filter(|_| self.duplicate))
+    }
+
     /// The size of its largest margin: that of a game, or its own in a duplicate game.
     pub(crate) fn largest_margin(&self) -> f64 {
         let of_games = self.games.iter().filter(|_| !self.duplicate).map(|game| game.margin);

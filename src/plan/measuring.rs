@@ -7,7 +7,7 @@ use crate::stats::{Criterion, Scale};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Measuring {
     /// What the user or the game chose. Without a choice the score decides, unless the margin
-    /// clearly disagrees with it.
+    /// speaks against it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) measure: Option<Criterion>,
     /// The largest margin that the rules allow, where that is known and matters.

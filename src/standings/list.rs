@@ -2,6 +2,7 @@
 
 use super::pairing::Judge;
 use super::{FirstMover, Pairing, Standing, Totals};
+use crate::competition::Objection;
 use crate::stats::{
     Anchor, Estimate, Field, FirstMove, Group, Misfit, RatingList, Samples, Scale, Solved,
     VerdictRule, elo_of, score_of,
@@ -9,11 +10,14 @@ use crate::stats::{
 
 pub(super) struct List<'a> {
     totals: &'a Totals,
+    judge: Judge,
     field: Field,
     /// By the run's measure.
     rated: RatingList,
     /// The list of scores, where the measure is the margin.
     in_elo: Option<RatingList>,
+    /// The list that the games alone give, where several ratings were given.
+    of_games: Option<RatingList>,
 }
 
 impl<'a> List<'a> {
@@ -35,7 +39,8 @@ impl<'a> List<'a> {
             let anchors = Vec::from_iter(anchors.map(|engine| Anchor { engine, rating: 0.0 }));
             in_elo = Some(totals.field(Scale::Score).rate(&anchors, &mut |_| {})?);
         }
-        Ok(Self { totals, field, rated, in_elo })
+        let of_games = (given.len() > 1).then(|| field.rate(&[], &mut |_| {})).transpose()?;
+        Ok(Self { totals, judge: *judge, field, rated, in_elo, of_games })
     }
 
     fn name(&self, engine: usize) -> String {
@@ -46,14 +51,33 @@ impl<'a> List<'a> {
         self.rated.anchor.map(|engine| self.name(engine))
     }
 
+    /// The engine that the ratings show to be ahead of each of the others. Given ratings prove
+    /// nothing, so the games must show the same without them.
+    fn leader(&self, rule: VerdictRule) -> Solved<Option<usize>> {
+        let leader = self.rated.winner(&self.field, rule)?;
+        match &self.of_games {
+            Some(list) if list.winner(&self.field, rule)? != leader => Ok(None),
+            _ => Ok(leader),
+        }
+    }
+
+    /// What all its margins have against the leader, though no single pairing may show it.
+    pub(super) fn objection(&self, rule: VerdictRule) -> Solved<Option<Objection>> {
+        if self.totals.evidence().all(|evidence| evidence.largest_margin() == 0.0) {
+            return Ok(None);
+        }
+        let stakes = self.leader(rule)?.and_then(|leader| self.totals.stakes(leader, &self.judge));
+        stakes.map_or(Ok(None), |stakes| stakes.objection())
+    }
+
     /// The engine that is shown to be stronger than each of the others.
     pub(super) fn winner(&self, rule: VerdictRule, pairings: &[Pairing]) -> Solved<Option<String>> {
-        let winner = self.rated.winner(&self.field, rule)?.map(|engine| self.name(engine));
-        let is_contested = |winner: &String| {
-            let mut own = pairings.iter().filter(|pairing| pairing.engines.contains(winner));
-            own.any(Pairing::is_contested)
+        let Some(leader) = self.leader(rule)?.map(|engine| self.name(engine)) else {
+            return Ok(None);
         };
-        Ok(winner.filter(|winner| !is_contested(winner)))
+        let mut own = pairings.iter().filter(|pairing| pairing.engines.contains(&leader));
+        let is_contested = own.any(Pairing::is_contested) || self.objection(rule)?.is_some();
+        Ok((!is_contested).then_some(leader))
     }
 
     /// Group by group, the best first.

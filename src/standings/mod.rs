@@ -24,7 +24,7 @@ pub use self::rows::{Pairing, Standing};
 pub(crate) use self::totals::Totals;
 pub use self::tuning::Tuning;
 pub(crate) use self::workers::Worker;
-use crate::competition::{Evidence, SprtState};
+use crate::competition::{Evidence, Objection, SprtState};
 use crate::history::{Bracket, LeagueState, RevisionChange, SwissPlace};
 use crate::job::StoredCollapse;
 use crate::plan::{Engine, Measuring};
@@ -69,6 +69,8 @@ pub struct Figures {
     pub(crate) misfit: Option<Misfit>,
     /// Whether the ratings would show a winner, if the run's length had been planned.
     pub(crate) has_early_winner: bool,
+    /// What its margins have against the engine that the ratings put clearly ahead.
+    pub(crate) objection: Option<Objection>,
     /// Whether the ratings include an advantage of the sides that cannot be told from strength.
     pub(crate) includes_first_move: bool,
     pub(crate) first_mover: Option<FirstMover>,
@@ -183,7 +185,8 @@ impl Figures {
         let judge = Judge {
             scale: measuring.scale(largest_seen),
             margins: (!totals.has_mixed_margins()).then(|| measuring.margin_scale(largest_seen)),
-            is_unchosen: measuring.measure.is_none(),
+            measuring,
+            largest_seen,
             rule,
         };
         let list = List::of(totals, &judge, &given, progress)?;
@@ -210,6 +213,7 @@ impl Figures {
             one_elo: list.one_elo(),
             misfit: list.misfit(),
             has_early_winner,
+            objection: list.objection(rule)?,
             includes_first_move: list.includes_first_move(),
             partial_measures: totals.with_partial_measures(),
             margin_unit: game.and_then(|game| {

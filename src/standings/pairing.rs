@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use super::{Doubt, Pairing};
-use crate::competition::Evidence;
+use crate::competition::{Evidence, Stakes};
+use crate::plan::Measuring;
 use crate::stats::{Estimate, Samples, Scale, Solved, VerdictRule, elo_of};
 
 /// How a run's results are judged.
@@ -13,8 +14,9 @@ pub(super) struct Judge {
     pub(super) scale: Scale,
     /// That of margins, whether or not verdicts go by them, if they all have one unit.
     pub(super) margins: Option<Scale>,
-    /// Whether neither the user nor the game has said what to go by.
-    pub(super) is_unchosen: bool,
+    pub(super) measuring: Measuring,
+    /// The largest margin of any game.
+    pub(super) largest_seen: f64,
     pub(super) rule: VerdictRule,
 }
 
@@ -94,6 +96,11 @@ impl Judge {
         })
     }
 
+    /// A pairing's results by both measures, if its margins have a say beside its scores.
+    pub(super) fn stakes(&self, evidence: &Evidence) -> Option<Stakes> {
+        self.margins.and_then(|_| evidence.stakes(self.measuring, self.largest_seen))
+    }
+
     /// Why no engine may be called stronger, even if the interval of what was `measured` says so.
     fn doubt(
         &self,
@@ -104,15 +111,13 @@ impl Judge {
         if evidence.is_one_sided() {
             return Ok(Some(Doubt::OneSided));
         }
-        let Some(leader) = ahead(measured, self.scale) else { return Ok(None) };
-        if let Some(scale) = self.margins
-            && self.is_unchosen
-            && evidence.largest_margin() > 0.0
+        if ahead(measured, self.scale).is_none() {
+            return Ok(None);
+        }
+        if let Some(stakes) = self.stakes(evidence)
+            && let Some(objection) = stakes.of_leader().objection()?
         {
-            let margins = evidence.samples(scale);
-            if margins.stronger(VerdictRule::Fixed)? == Some(1 - leader) {
-                return Ok(Some(Doubt::MarginDisagrees(margins.estimate()?)));
-            }
+            return Ok(Some(Doubt::Margin(objection)));
         }
         Ok(if !self.scale.is_enough(samples.total()) {
             Some(Doubt::TooFewMargins)

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use crate::competition::Objection;
 use crate::stats::{Estimate, Samples};
 
 /// An engine's line in the standings.
@@ -138,8 +139,8 @@ pub struct Pairing {
 pub(crate) enum Doubt {
     /// Each engine had one side only.
     OneSided,
-    /// Nobody chose a measure, and the engine with the better score has this clearly worse margin.
-    MarginDisagrees(Estimate),
+    /// Nobody chose a measure, and the margin speaks against the engine with the better score.
+    Margin(Objection),
     /// Nothing bounds the margins, and they are too few for Student's interval.
     TooFewMargins,
     /// The run's length may depend on its results, and the any-time test is not passed.
@@ -152,13 +153,13 @@ impl Pairing {
         self.pentanomial.iter().sum()
     }
 
-    /// Whether its score and its margin clearly disagree, and nobody has chosen between them.
+    /// Whether its margin speaks against its score, and nobody has chosen between them.
     pub(crate) fn is_contested(&self) -> bool {
-        matches!(self.doubt, Some(Doubt::MarginDisagrees(_)))
+        matches!(self.doubt, Some(Doubt::Margin(_)))
     }
 
-    /// Whether no number of such games could show an engine to be stronger.
-    pub(crate) fn needs_more_than_games(&self) -> bool {
+    /// Whether no lead in score, however clear, could show an engine to be stronger.
+    pub(crate) fn needs_more_than_a_lead(&self) -> bool {
         self.is_contested() || self.doubt == Some(Doubt::OneSided)
     }
 

@@ -162,7 +162,7 @@ fn answer(
     let games = definition.schedule.seats.games();
     Ok(match question {
         Question::Sprt(test) => {
-            let state = SprtState::of(test, evidence, scale, games)?;
+            let state = SprtState::of(test, evidence, definition.measuring, games)?;
             figures.complete |= state.verdict.is_some();
             figures.verdict_rule = VerdictRule::Sprt;
             RunKind::Sprt(state)

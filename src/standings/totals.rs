@@ -6,7 +6,7 @@ use joust_core::{Sample, Termination};
 
 use super::pairing::{Judge, KnownScores};
 use super::{Pairing, Standing};
-use crate::competition::{Evidence, field};
+use crate::competition::{Evidence, Stakes, field};
 use crate::job::{PairResult, Usage};
 use crate::stats::{Field, Scale, Solved};
 
@@ -130,6 +130,16 @@ impl Totals {
 
     pub(super) fn evidence(&self) -> impl Iterator<Item = &Evidence> {
         self.pairings.iter().map(|met| &met.evidence)
+    }
+
+    /// All of an engine's results by both measures, if margins have a say beside scores.
+    pub(super) fn stakes(&self, engine: usize, judge: &Judge) -> Option<Stakes> {
+        let own = self.pairings.iter().filter(|met| met.engines.contains(&engine));
+        let stakes = own.filter_map(|met| {
+            let stakes = judge.stakes(&met.evidence)?;
+            Some(if met.engines[0] == engine { stakes } else { stakes.reversed() })
+        });
+        stakes.reduce(Stakes::merged)
     }
 
     pub(super) fn field(&self, scale: Scale) -> Field {

@@ -269,6 +269,14 @@ impl Samples {
             && is_shown_above(&self.reversed(), floor)
     }
 
+    /// Whether the interval of margins lies above a loss of so many normalized Elo. The worst margin
+    /// seen is taken for the limit, since Student's interval is too narrow where losses are rare.
+    pub(crate) fn is_shown_to_lose_less_than(&self, elo: f64, games: u32) -> Solved<bool> {
+        let scale = Scale::Margin { worst: self.scale.reach(), is_limit: true };
+        let floor = -elo * self.normalized_unit(games);
+        Ok(p_value(&Self { scale, ..self.clone() }, floor)? < super::bound::TAIL)
+    }
+
     /// The margin that is worth one normalized Elo. The deviation includes one more sample with the
     /// worst result, so that it is above 0 even if all margins are the same.
     fn normalized_unit(&self, games_per_sample: u32) -> f64 {

@@ -4,15 +4,19 @@
 //! never vary thus count once for each start, and independent pairs count in full.
 
 mod plays;
+mod stakes;
 mod starts;
 mod tally;
 #[cfg(test)]
 mod tests;
 
 use self::plays::Plays;
+use self::stakes::Sizes;
+pub(crate) use self::stakes::{Objection, Stakes};
 use self::starts::{Quantity, Starts};
 use self::tally::Tally;
 use crate::job::PairResult;
+use crate::plan::Measuring;
 use crate::stats::{Counts, Encounter, Field, Samples, Scale, StartResult};
 
 /// Engines that vary may still play a few pairs alike by chance. So a book is judged only after so
@@ -33,6 +37,7 @@ pub(crate) struct Evidence {
     plays: Plays,
     starts: Starts,
     largest_margin: f64,
+    sizes: Sizes,
 }
 
 impl Evidence {
@@ -48,6 +53,7 @@ impl Evidence {
         }
         self.all.add(pair);
         self.starts.add(pair);
+        self.sizes.add(pair);
         self.largest_margin = self.largest_margin.max(pair.largest_margin());
         is_repeat
     }
@@ -159,6 +165,23 @@ impl Evidence {
             second = second.worth(each);
         }
         fair.merged(first).merged(second)
+    }
+
+    /// Its results by both measures, if it has margins and nobody has chosen a measure. Margins up
+    /// to `largest_seen` have been seen in the run.
+    pub(crate) fn stakes(&self, measuring: Measuring, largest_seen: f64) -> Option<Stakes> {
+        (measuring.measure.is_none() && self.largest_margin > 0.0).then(|| Stakes {
+            scores: self.samples(Scale::Score),
+            margins: self.samples(measuring.margin_scale(largest_seen)),
+            sizes: self.sizes,
+            pairs: self.pairs(),
+            games_per_sample: self.games_per_sample(),
+        })
+    }
+
+    /// Whether one engine has won every game that had a margin.
+    pub(crate) fn has_one_sided_margins(&self) -> bool {
+        self.sizes.are_one_sided()
     }
 
     /// The scores of whoever moved first, in the pairs in which both engines did.

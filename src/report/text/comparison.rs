@@ -1,9 +1,12 @@
 //! What the games between two engines show, in words.
 
 use super::prose::{counted, forecast, hundredths, interval, percent, signed};
+use crate::competition::Objection;
 use crate::standings::{Doubt, Figures, Pairing};
 use crate::stats::{Estimate, FEWEST_UNBOUNDED, Scale};
 
+/// What a verdict advises when the margin speaks against the score.
+const CHOOSE_MEASURE: &str = "set `measure` to \"score\" or \"margin\"";
 /// What a verdict advises when a book has too little to give.
 pub(crate) const MORE_STARTS: &str = "set or raise `openings.random_moves`, or use a larger book";
 
@@ -56,8 +59,8 @@ pub(super) fn beside_test(pairing: &Pairing, figures: &Figures) -> String {
     let measured = measurement(pairing, figures);
     match pairing.doubt {
         Some(Doubt::OneSided) => format!("{measured}, but {}", one_sided(pairing, figures)),
-        Some(Doubt::MarginDisagrees(margin)) => {
-            format!("But {}", disagreement(pairing, margin, figures))
+        Some(Doubt::Margin(objection)) => {
+            format!("So far, {}", disagreement(pairing, objection, figures))
         }
         doubt if is_sweep(pairing) && (pairing.stronger.is_some() || doubt.is_some()) => {
             let ahead = usize::from(!pairing.is_first_ahead());
@@ -76,16 +79,30 @@ fn one_sided(pairing: &Pairing, figures: &Figures) -> String {
     )
 }
 
-fn disagreement(pairing: &Pairing, margin: Estimate, figures: &Figures) -> String {
+/// Why the better score of a pairing decides nothing.
+pub(super) fn disagreement(pairing: &Pairing, objection: Objection, figures: &Figures) -> String {
     let side = usize::from(!pairing.is_first_ahead());
     let [by_score, by_margin] = [side, 1 - side].map(|side| &pairing.engines[side]);
     let score = pairing.score.map(|score| if side == 0 { score } else { 1.0 - score });
+    let scores =
+        format!("{by_score} scores {}, which is {}", percent(score), lead(pairing, side, figures));
+    if !objection.is_clear {
+        return format!("{scores}, but {}", its_margin(objection, figures));
+    }
     format!(
-        "score and margin disagree, so there is no winner: {by_score} scores {}, which is {}, while \
-         {by_margin} gains {}. To choose, set `measure` to \"score\" or \"margin\"",
-        percent(score),
-        lead(pairing, side, figures),
-        in_margin(seen_by(margin, 1 - side), figures),
+        "score and margin disagree, so there is no winner: {scores}, while {by_margin} gains {}. \
+         To choose, {CHOOSE_MEASURE}",
+        in_margin(seen_by(objection.margin, 1), figures),
+    )
+}
+
+/// Why an engine's better score does not make it the winner.
+pub(super) fn its_margin(objection: Objection, figures: &Figures) -> String {
+    let advice = if objection.is_clear { "To choose," } else { "Play more pairs, or" };
+    format!(
+        "its losses are larger than its wins, so there is no winner: its margin is {}. {advice} \
+         {CHOOSE_MEASURE}",
+        in_margin(objection.margin, figures),
     )
 }
 
@@ -101,7 +118,7 @@ pub(crate) fn comparison(pairing: &Pairing, figures: &Figures) -> String {
             format!("{engine} is stronger than {weaker}: {sweep}{}", lead(pairing, side, figures))
         }
         (None, Some(Doubt::OneSided)) => format!("{measured}, but {}", one_sided(pairing, figures)),
-        (None, Some(Doubt::MarginDisagrees(margin))) => disagreement(pairing, margin, figures),
+        (None, Some(Doubt::Margin(objection))) => disagreement(pairing, objection, figures),
         (None, Some(Doubt::TooFewMargins)) => format!(
             "{measured}, but margins whose range is not known need {FEWEST_UNBOUNDED} pairs for a verdict"
         ),
@@ -131,7 +148,7 @@ pub(super) fn more_pairs(count: u64) -> String {
 
 /// What it would take to decide a pairing. A run that is played on must pass the any-time test.
 pub(super) fn outlook(pairing: &Pairing) -> String {
-    if pairing.stronger.is_some() || pairing.needs_more_than_games() {
+    if pairing.stronger.is_some() || pairing.needs_more_than_a_lead() {
         return String::new();
     }
     let (needed, effect) = match pairing.samples.samples_to_settle() {

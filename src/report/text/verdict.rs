@@ -1,6 +1,9 @@
 //! The result of a run in a sentence or two.
 
-use super::comparison::{MORE_STARTS, beside_test, comparison, more_pairs, outlook, why_unplanned};
+use super::comparison::{
+    MORE_STARTS, beside_test, comparison, disagreement, its_margin, more_pairs, outlook,
+    why_unplanned,
+};
 use super::prose::{counted, interval, listed, percent, signed};
 use crate::competition::SprtState;
 use crate::history::SwissPlace;
@@ -66,6 +69,9 @@ pub(crate) fn rated(first: &Pairing, figures: &Figures) -> String {
     let contested = own().find(|it| it.is_contested());
     let lost = own().find(|it| it.stronger.as_ref().is_some_and(|stronger| stronger != engine));
     let direct = own().find(|it| it.stronger.is_none() && it.engines.contains(&second.engine));
+    if let (None, Some(objection)) = (contested, figures.objection) {
+        return format!("{undecided}{top_rating} But {}.", its_margin(objection, figures));
+    }
     let detail = match contested.or(lost).or(direct) {
         _ if figures.has_early_winner => {
             format!(" The lead of {engine} is not clear yet, as {}.", why_unplanned(figures))
@@ -138,6 +144,10 @@ pub(crate) fn tested(sprt: &SprtState, pairing: &Pairing, figures: &Figures) -> 
     let [engine, opponent] = &pairing.engines;
     let test = sprt.test;
     let games = counted(figures.games, "game");
+    if let Some(objection) = sprt.objection {
+        let cause = disagreement(pairing, objection, figures);
+        return format!("The SPRT has no verdict after {games}: {cause}.");
+    }
     let measured = beside_test(pairing, figures);
     let of_margin = if figures.measuring.is_by_margin() { " of the margin" } else { "" };
     let unit = format!("{} Elo{of_margin}", test.model.name());
