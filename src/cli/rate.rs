@@ -100,6 +100,7 @@ impl Rate {
         let game = import.rules.as_deref().map(Rules::info);
         let mut figures = Figures::of_totals("ratings", &import.totals, terms, game, &mut show)?;
         figures.game = figures.game.or(import.game.clone());
+        figures.may_have_deals = import.game.as_ref().is_some_and(|it| registry.game(it).is_err());
         let mut summary = Summary::of(figures);
         drop(line);
         summary.notes.extend(notes(&import));

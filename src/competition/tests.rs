@@ -7,7 +7,7 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::simulation::{definition, pair, scheduler};
-use super::{Evidence, SprtState, field};
+use super::{Evidence, SprtState, field, first_side};
 use crate::history::History;
 use crate::job::{GameResult, Job, PairResult};
 use crate::plan::Definition;
@@ -389,8 +389,7 @@ fn slow_margins_that_agree_with_the_score_cost_few_pairs_and_few_verdicts() {
         let size = 0.5 + generator.random_range(-1.0_f64..4.4).exp().floor();
         if generator.random_bool(0.58) { size } else { -size }
     };
-    let games: [(_, &dyn Fn(&mut Generator) -> f64); 2] = [("Othello", &discs), ("Go", &stones)];
-    for (name, game) in games {
+    for (name, game) in [("Othello", discs as fn(&mut Generator) -> f64), ("Go", stones)] {
         for goal in &GOALS[2..] {
             let [unchosen, by_score] = ["", "measure = 'score'"].map(|measure| {
                 by_margins(&definition(&format!("{measure}\n{goal}\n{TWO_ENGINES}")), 300, game)
@@ -422,6 +421,27 @@ fn openings_that_pairings_share_give_few_false_winners() {
     });
     println!("shared openings: {named}");
     assert!(named <= 0.06);
+}
+
+/// Each opening favours one side, whoever plays it, and on average neither.
+#[test]
+fn the_first_movers_interval_allows_for_openings_that_pairings_share() {
+    let missed = share(200, |&trial| {
+        let mut generator = Seed(trial).generator();
+        let mut pairings = vec![Evidence::default(); 10];
+        for opening_hash in 0..20 {
+            let chance = generator.random_range(0.1..0.9);
+            for evidence in &mut pairings {
+                let games = [[0, 1], [1, 0]]
+                    .map(|lineup| GameResult::of_two(lineup, generator.random_bool(chance).into()));
+                let played = PairResult::of_games(Vec::new(), games.into());
+                evidence.add(&PairResult { opening_hash, ..played });
+            }
+        }
+        first_side(&Vec::from_iter(&pairings)).stronger(Fixed) != Ok(None)
+    });
+    println!("the first mover: {missed}");
+    assert!(missed <= 0.06);
 }
 
 /// A league of 3 to 6 engines. Some always play alike, some crash, and they may beat each other in a circle.

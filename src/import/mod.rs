@@ -81,6 +81,7 @@ impl Import {
             games: Vec::new(),
             unfinished: 0,
             copies: 0,
+            runs_of_single_games: Vec::new(),
             runs: HashSet::new(),
             given: Vec::new(),
             rules: None,
@@ -90,7 +91,7 @@ impl Import {
         let mut skipped = Skipped::new(request.bad_records);
         for (path, store) in open_runs(request.paths)? {
             match store {
-                Some(store) => pool.read_run(&store, path)?,
+                Some(store) => pool.read_run(store, path)?,
                 None => pool.read_files(path, &mut reader, &mut skipped)?,
             }
             pool.check_size().map_err(|error| error.in_file(path))?;
@@ -156,6 +157,8 @@ struct Pool<'a> {
     games: Vec<LoneGame>,
     unfinished: usize,
     copies: usize,
+    /// These are read last, since their games may be copies of those in pairs.
+    runs_of_single_games: Vec<Store>,
     runs: HashSet<u64>,
     given: Vec<(String, f64)>,
     /// Those of the last run, whose game may be a program.
@@ -175,7 +178,7 @@ impl Pool<'_> {
         }
     }
 
-    fn read_run(&mut self, store: &Store, path: &Path) -> Result<()> {
+    fn read_run(&mut self, store: Store, path: &Path) -> Result<()> {
         let definition = &store.definition;
         if !self.runs.insert(store.id) {
             return Err(Error::input(format!(
@@ -208,7 +211,18 @@ impl Pool<'_> {
                 Ok(())
             });
         }
-        // The stored hashes depend on the order of the engines, so they are taken anew.
+        if definition.schedule.seats == Seating::Swap {
+            return self.pool_run(&store);
+        }
+        self.runs_of_single_games.push(store);
+        Ok(())
+    }
+
+    /// Adds a run that is not the only source. Its stored hashes depend on the order of its engines,
+    /// so they are taken anew.
+    fn pool_run(&mut self, store: &Store) -> Result<()> {
+        let rules = store.definition.rules(self.registry);
+        let game = rules.as_deref().map(Rules::info);
         store.each_whole_pair(0..store.counted, game, |mut pair, games| {
             let mut plays = Vec::new();
             for ((stored, origin), result) in games.into_iter().zip(&pair.games) {
@@ -346,7 +360,14 @@ impl Pool<'_> {
         for number in players {
             self.totals.enter(self.players.name(number));
         }
-        rated().for_each(|(first, second)| self.add_sample(first, second));
+        let may_be_copy =
+            |(first, second): &(LoneGame, Option<_>)| second.is_none() && first.play.luck.is_some();
+        let in_order = rated().filter(|it| !may_be_copy(it)).chain(rated().filter(may_be_copy));
+        in_order.for_each(|(first, second)| self.add_sample(first, second));
+        for store in std::mem::take(&mut self.runs_of_single_games) {
+            self.pool_run(&store)?;
+            self.check_size()?;
+        }
         let is_uncompared = |(first, second): &(LoneGame, Option<_>)| {
             first.duplicate.is_some() && first.seats.is_none() && second.is_none()
         };

@@ -11,22 +11,23 @@ use crate::job::PairResult;
 pub(super) struct Hasher {
     /// For the games of each pair so far: its conditions, and the hash of its play.
     seen: HashMap<Seed, [Seed; 2]>,
-    /// A hash of the seed, the players and the moves of each pair that has shown them.
+    /// A hash of the seed, the players and the moves of each game that has shown them.
     seeded: HashSet<Seed>,
 }
 
 impl Hasher {
     /// Whether these very games have been seen with the same seed, as in two runs of one file.
-    /// However much the engines vary, the second time proves nothing.
-    pub(super) fn is_copy(&mut self, pair: &PairResult, plays: &mut [(usize, Play)]) -> bool {
-        plays.sort_by_key(|&(first, _)| first);
+    /// However much the engines vary, the second time proves nothing. A single game may be the copy
+    /// of one in a pair, so the pairs must come first.
+    pub(super) fn is_copy(&mut self, pair: &PairResult, plays: &[(usize, Play)]) -> bool {
         let mut names = pair.names();
         names.sort_unstable();
         let meeting = names.into_iter().fold(Seed(0), Seed::labelled);
-        let hash = plays.iter().try_fold(meeting, |seed, (first, play)| {
-            Some(seed.numbered(*first as u64).numbered(play.luck?.0).numbered(play.whole?.0))
-        });
-        hash.is_some_and(|hash| !self.seeded.insert(hash))
+        let hash = |(first, play): &(usize, Play)| {
+            Some(meeting.numbered(*first as u64).numbered(play.luck?.0).numbered(play.whole?.0))
+        };
+        let is_new = |hash: &Option<Seed>| hash.is_none_or(|hash| self.seeded.insert(hash));
+        plays.iter().map(hash).filter(is_new).count() == 0
     }
 
     /// Gives a pair its hashes, from each game's play and the number of whoever had the first side.
@@ -34,8 +35,8 @@ impl Hasher {
     /// They do not depend on which entrant is first. The same games are a repeat under any
     /// conditions, but other games show that engines vary only under the same ones.
     pub(super) fn mark(&mut self, pair: &mut PairResult, plays: &mut [(usize, Play)]) {
-        let Play { conditions, views, repeats_count, revisions, has_book, .. } = plays[0].1;
         plays.sort_by_key(|&(first, _)| first);
+        let Play { conditions, views, repeats_count, revisions, has_book, .. } = plays[0].1;
         // Who had the first side is a part of the play, and not of the start.
         let opening = plays.iter().map(|(_, play)| play.opening).min_by_key(|it| it.map(|it| it.0));
         let whole = plays.iter().try_fold(Seed(0), |seed, (first, play)| {

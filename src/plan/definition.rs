@@ -51,6 +51,11 @@ impl Definition {
         self.engines.iter().find(|engine| engine.name == name)
     }
 
+    /// Whether the game's start is a deal that only an outside program knows.
+    pub(crate) fn may_have_deals(&self) -> bool {
+        self.rules_program.as_ref().is_some_and(|rules| rules.game.hidden)
+    }
+
     pub(crate) fn engine_names(&self) -> impl Iterator<Item = &str> {
         self.engines.iter().map(|engine| engine.name.as_str())
     }

@@ -2,10 +2,10 @@
 
 use super::pairing::Judge;
 use super::{FirstMover, Pairing, Standing, Totals};
-use crate::competition::Objection;
+use crate::competition::{Objection, first_side};
 use crate::stats::{
-    Anchor, Estimate, Field, FirstMove, Group, Misfit, RatingList, Samples, Scale, Solved,
-    VerdictRule, elo_of, score_of,
+    Anchor, Estimate, Field, FirstMove, Group, Misfit, RatingList, Scale, Solved, VerdictRule,
+    elo_of, score_of,
 };
 
 pub(super) struct List<'a> {
@@ -143,10 +143,7 @@ impl<'a> List<'a> {
         let fitted = fitted.min_by_key(|elo| elo.radius().map(|radius| (1e3 * radius) as u64));
         let score = match fitted {
             Some(elo) => elo.map(score_of),
-            None => {
-                let each = self.totals.evidence().map(|evidence| evidence.first_side());
-                each.fold(Samples::new(Scale::Score), Samples::merged).estimate()?
-            }
+            None => first_side(&Vec::from_iter(self.totals.evidence())).estimate()?,
         };
         let elo = fitted.unwrap_or(score.map(elo_of));
         Ok(score.value.is_some().then_some(FirstMover {

@@ -78,6 +78,8 @@ pub struct Figures {
     pub(crate) first_side: Option<&'static str>,
     /// Whether the two games of a pair are judged against each other.
     pub(crate) duplicate: bool,
+    /// Whether an outside program may deal each game anew, though its record shows the same start.
+    pub(crate) may_have_deals: bool,
     /// The engines whose measures are withheld.
     pub(crate) partial_measures: Vec<String>,
     pub(crate) groups: Vec<Group>,
@@ -222,6 +224,7 @@ impl Figures {
             first_mover: list.first_mover()?,
             first_side: game.map(|game| game.sides[0]),
             duplicate: totals.duplicate,
+            may_have_deals: false,
             names: totals.names().map(str::to_owned).collect(),
             groups: list.into_groups(),
             run: RunDetails::default(),

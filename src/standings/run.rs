@@ -96,6 +96,7 @@ impl Figures {
         let mut figures = Self::of_totals(&definition.name, &totals, terms, game, &mut |_| {})?;
         figures.game = Some(definition.game.clone());
         figures.complete = history.is_complete;
+        figures.may_have_deals = definition.may_have_deals();
         figures.withdrawn = withdrawn.standings(figures.groups.len())?;
         for standing in &mut figures.standings {
             if let Some(engine) = engine_behind(store, &standing.engine) {

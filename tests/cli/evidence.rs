@@ -88,7 +88,7 @@ fn where_score_and_margin_disagree_there_is_no_winner_until_one_is_chosen() {
     sandbox.refuses("rate games.jsonl --points-range -10,10", &["only with --measure margin"]);
 
     let test = sandbox.run("run t.toml --set sprt.elo1=5 --require h1 --out test");
-    test.expect(3, &["score and margin disagree"]);
+    test.expect(3, &["The SPRT has no verdict", "score and margin disagree"]);
 
     let games = sandbox.ok("export logs/t --figures --pair 0");
     assert_eq!(sandbox.json("run t.toml --set measure=score")["winner"], "wild");
@@ -99,6 +99,99 @@ fn where_score_and_margin_disagree_there_is_no_winner_until_one_is_chosen() {
     assert_rate_agrees(&sandbox, "logs/t");
     let seconds = |export: &str| export.split_once("\"figures\"").unwrap().1[..60].to_owned();
     assert_eq!(seconds(&sandbox.ok("export logs/t --figures --pair 0")), seconds(&games));
+}
+
+#[test]
+fn no_early_stop_and_no_short_run_names_a_bot_that_wins_hands_and_loses_chips() {
+    let sandbox = stakes("", "", &["wild", "safe"]);
+    for seed in 1..=4 {
+        let play = |keys: &str, folder: &str| {
+            sandbox.json(&format!("run t.toml --set seed={seed} --set {keys} --out {folder}{seed}"))
+        };
+        let clear = play("schedule.until_clear=true", "clear");
+        assert!(clear["winner"].is_null() && clear["clear"].is_null(), "{clear}");
+        assert!(verdict(&clear).contains("score and margin disagree"), "{clear}");
+        let test = play("sprt.elo1=100", "test");
+        assert!(test["sprt"]["verdict"].is_null() && test["complete"] == true, "{test}");
+    }
+    let short = sandbox.json("run t.toml --set schedule.pairs=25");
+    assert!(short["winner"].is_null() && short["pairings"][0]["elo_low"].as_f64() > Some(0.0));
+    assert!(verdict(&short).contains("its losses are larger than its wins"), "{short}");
+    assert_rate_agrees(&sandbox, "logs/t");
+}
+
+#[test]
+fn a_list_names_no_winner_whose_margins_speak_against_it_only_together() {
+    let sandbox = Sandbox::new();
+    let rate = |loss: i32| {
+        let game = |index: usize| {
+            let margin = if index % 10 < 8 { 1 } else { loss };
+            let mut players = ["wild".to_owned(), format!("safe{}", index / 10)];
+            players.rotate_left(index % 2);
+            let margin = if index.is_multiple_of(2) { margin } else { -margin };
+            format!(
+                "{}\n",
+                json!({"players": players, "score": u8::from(margin > 0), "margin": margin})
+            )
+        };
+        // The others are level, and have met so often that their ratings are sure.
+        let level = (0..1200).map(|index| {
+            let players =
+                [index % 6, (index + 1 + index / 6 % 5) % 6].map(|it| format!("safe{it}"));
+            format!("{}\n", json!({"players": players, "score": 0.5, "margin": 0}))
+        });
+        sandbox.write("games.jsonl", String::from_iter((0..60).map(game).chain(level)));
+        sandbox.json("rate games.jsonl")
+    };
+    assert_eq!(rate(-1)["winner"], "wild");
+    let list = rate(-5);
+    assert!(list["winner"].is_null(), "{list}");
+    assert!(verdict(&list).contains("But its losses are larger than its wins"), "{list}");
+}
+
+#[test]
+fn given_ratings_make_no_engine_the_winner() {
+    let sandbox = Sandbox::new();
+    let rate = |results: [&str; 2]| {
+        let rows = ["a,b", "a,c"].map(|two| results.map(|it| format!("{two},{it}\n")).concat());
+        let level = "b,c,1-0\nb,c,0-1\n";
+        sandbox.write(
+            "games.csv",
+            format!("Engine,Opponent,Result\n{}", (rows.concat() + level).repeat(50)),
+        );
+        sandbox.json("rate games.csv --anchor a=3000 --anchor b=2000")["winner"].clone()
+    };
+    assert_eq!(rate(["1-0", "0-1"]), Value::Null);
+    assert_eq!(rate(["1-0", "1/2-1/2"]), "a");
+}
+
+#[test]
+fn a_game_that_two_runs_share_counts_once_whatever_their_seats() {
+    let sandbox = Sandbox::new();
+    for seats in ["alternate", "swap"] {
+        let flags = format!("--pairs 10 --set schedule.seats={seats} --out {seats}");
+        sandbox.ok(&format!("match othello random random {flags}"));
+        sandbox.write(&format!("{seats}.jsonl"), sandbox.ok(&format!("export {seats}")));
+    }
+    let lines = sandbox.read("alternate.jsonl") + &sandbox.read("swap.jsonl");
+    let play = |line| {
+        let game: Value = serde_json::from_str(line).unwrap();
+        format!("{} {}", game["players"], game["moves"])
+    };
+    let different = std::collections::HashSet::<_>::from_iter(lines.lines().map(play)).len();
+    assert!(different < 30);
+    for paths in ["alternate swap", "alternate.jsonl swap.jsonl", "alternate swap.jsonl"] {
+        assert_eq!(sandbox.json(&format!("rate {paths}"))["games"], different, "{paths}");
+    }
+}
+
+#[test]
+fn a_game_with_deals_is_not_said_to_have_one_start() {
+    let says_so = |says| {
+        let report = stakes("", says, &["rock", "scissors"]).json("run t.toml");
+        verdict(&report).contains("holds for the one start")
+    };
+    assert!(says_so("") && !says_so(r#""hidden": true"#));
 }
 
 #[test]

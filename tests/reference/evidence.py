@@ -119,13 +119,17 @@ def correlation(pairs, result):
     return (between - within) / (between + (usual_size - 1) * within)
 
 
+def design_effect(pairs, result):
+    sizes = start_sizes(pairs)
+    return 1 + (sizes @ sizes / len(pairs) - 1) * correlation(pairs, result)
+
+
 def discount(pairs, result):
     """What each sampled pair counts for."""
     if is_steady(pairs):
         return 1.0
-    sizes = start_sizes(pairs)
-    design_effect = 1 + (sizes @ sizes / len(pairs) - 1) * correlation(pairs, result)
-    return min(1 / design_effect, 1 if varies(pairs) else len(new_pairs(pairs)) / len(pairs))
+    most = 1 if varies(pairs) else len(new_pairs(pairs)) / len(pairs)
+    return min(1 / design_effect(pairs, result), most)
 
 
 def extra_first_moves(pairs, engine):

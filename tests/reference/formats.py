@@ -20,7 +20,23 @@ def sprt(pairs, engine, terms, elo0, elo1, model="normalized", alpha=0.05, beta=
     upper = math.log((1 - beta) / alpha)
     verdict = "H1" if ratio >= upper else "H0" if ratio <= lower else None
     counted = len(evidence.without_replays(pairs))
+    if verdict and objection(pairs, engine, terms, verdict):
+        verdict = None
     return {"llr": ratio, "lower": lower, "upper": upper, "verdict": verdict, "pairs": counted}
+
+
+def objection(pairs, engine, terms, answer):
+    """What the margins have against the answer that the scores give to a test."""
+    if answer == "H1":
+        return match.objection([pairs], engine, terms)
+    return match.objection_to_leader(pairs, terms)
+
+
+def awaits_a_first_loss(pairs, terms):
+    """Whether a test with a rules program plays on, as one engine has won every game so far."""
+    engine = pairs[0].engines[0]
+    signs = {margin > 0 for pair in pairs for margin in pair.known_margins(engine) if margin}
+    return terms.measure is None and len(signs) == 1 and len(pairs) < 30
 
 
 def clear(pairs, precision, terms):

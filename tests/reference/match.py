@@ -7,7 +7,7 @@ import numpy as np
 
 from . import evidence
 from .evidence import SCORES, Terms
-from .means import NORMALIZED_ELO, Leads
+from .means import NORMALIZED_ELO, TAIL, Leads
 from .samples import pentanomial, points
 
 EMPTY_COUNT = 0.001
@@ -77,26 +77,52 @@ def beats(pairs, engine, terms, rule=None):
     )
 
 
-def is_contested(pairs, terms):
-    """Whether nobody chose a measure, and the score and the margin clearly disagree."""
-    return terms.measure is None and any(
-        beats(pairs, engine, terms, "fixed")
-        and (-margins_of(pairs, engine, terms)).is_clearly_ahead()
-        for engine in pairs[0].engines
+def losses_excess(pairs, engine):
+    """The standard errors by which the engine's lost games are larger than its won ones."""
+    margins = np.array(
+        [margin for pair in pairs for margin in pair.known_margins(engine) if margin]
     )
+    sizes, is_loss = np.log(np.abs(margins)), margins < 0
+    if len(set(is_loss)) < 2 or np.ptp(sizes) < 1e-9:
+        return 0.0
+    return np.corrcoef(sizes, is_loss)[0, 1] * math.sqrt(len(margins) - 1)
+
+
+def objection(pairings, engine, terms):
+    """What these pairings' margins have against the engine's score: "clear", "open" or None."""
+    pairings = [met for met in pairings if any(any(it.known_margins(engine)) for it in met)]
+    if terms.measure or not pairings:
+        return None
+    scores = Leads.merged([leads_of(met, engine, terms) for met in pairings])
+    margins = Leads.merged([margins_of(met, engine, terms) for met in pairings])
+    if scores.mean <= 1e-12:
+        return None
+    if (-margins).is_clearly_ahead():
+        return "clear"
+    pairs = [pair for met in pairings for pair in met]
+    has_large_losses = losses_excess(pairs, engine) * math.sqrt(margins.total / len(pairs)) > 2
+    if not (has_large_losses or (margins.mean < 0 and scores.is_clearly_ahead())):
+        return None
+    small_loss = 10 * margins.normalized_unit(pairs[0].games_per_sample)
+    return None if margins.chance_at_most(-small_loss) < TAIL else "open"
+
+
+def objection_to_leader(pairs, terms):
+    """The objection to an engine whose score is clearly the better one."""
+    leaders = (own for own in pairs[0].engines if beats(pairs, own, terms, "fixed"))
+    return next((objection([pairs], own, terms) for own in leaders), None)
 
 
 def stronger(pairs, terms):
     shown = (engine for engine in pairs[0].engines if beats(pairs, engine, terms))
-    return None if is_contested(pairs, terms) else next(shown, None)
+    return None if objection_to_leader(pairs, terms) else next(shown, None)
 
 
 def are_within(pairs, precision, terms):
     leads = leads_of(pairs, pairs[0].engines[0], terms)
     floor = 1 / (1 + 10 ** (precision / 400)) - 0.5
     if terms.is_by_margin:
-        variance = (leads.scatter + leads.reach**2) / (leads.total + 1)
-        floor = -precision / NORMALIZED_ELO * math.sqrt(len(pairs[0].games) * variance)
+        floor = -precision * leads.normalized_unit(pairs[0].games_per_sample)
     return leads.is_enough and leads.is_shown_above(floor) and (-leads).is_shown_above(floor)
 
 
@@ -147,5 +173,9 @@ def first_mover(pairings):
     if not both_sides:
         return None
     each = [evidence.cells(*evidence.weighted(met, first_side, None)) for met in both_sides]
-    counts = tuple(np.sum(each, axis=0))
+    counts = np.sum(each, axis=0)
+    pooled = [pair for met in both_sides for pair in met]
+    if 1 < len(both_sides) == len(pairings):
+        counts *= min(1, len(pooled) / evidence.design_effect(pooled, first_side) / counts.sum())
+    counts = tuple(counts)
     return {"score": mean_and_deviation(counts)[0], **elo_figures(counts)}

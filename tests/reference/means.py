@@ -22,6 +22,13 @@ class Leads:
     reach: float = 0.5
     is_bounded: bool = True
 
+    @classmethod
+    def merged(cls, parts):
+        values = np.concatenate([part.values for part in parts])
+        return replace(
+            parts[0], values=values, weights=np.concatenate([it.weights for it in parts])
+        )
+
     def __neg__(self):
         return replace(self, values=-self.values)
 
@@ -40,6 +47,11 @@ class Leads:
     @property
     def is_enough(self):
         return self.is_bounded or self.total >= FEWEST_UNBOUNDED
+
+    def normalized_unit(self, games_per_sample):
+        """The margin that is worth one normalized Elo, after one more worst result."""
+        variance = (self.scatter + self.reach**2) / (self.total + 1)
+        return math.sqrt(games_per_sample * variance) / NORMALIZED_ELO
 
     def chance_at_most(self, mean):
         """The chance that Gaffke's weighted mean, with one more worst result, is at most `mean`.

@@ -221,7 +221,8 @@ def rate(pairings, engines, anchors, terms):
         if (
             any((-match.leads_of(met, engine, terms)).is_clearly_ahead() for met in own_matches)
             or any(loser in group_of[engine] for _, loser, _ in sweeps)
-            or any(match.is_contested(met, terms) for met in own_matches)
+            or any(match.objection_to_leader(met, terms) for met in own_matches)
+            or match.objection(own_matches, engine, terms)
         ):
             return False
         low = on_scale.get(engine, [None] * 3)[1]

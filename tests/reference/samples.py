@@ -80,6 +80,14 @@ class Pair:
             for game in self.games
         )
 
+    @property
+    def games_per_sample(self):
+        return len(self.games)
+
+    def known_margins(self, engine):
+        known = (game for game in self.games if game["margin"] is not None)
+        return [game["margin"] * (1 if game["players"][0] == engine else -1) for game in known]
+
     def margin(self, engine):
         if any(game["margin"] is None for game in self.games):
             return None

@@ -13,7 +13,7 @@ mod tests;
 use self::plays::Plays;
 use self::stakes::Sizes;
 pub(crate) use self::stakes::{Objection, Stakes};
-use self::starts::{Quantity, Starts};
+use self::starts::{Quantity, Starts, first_side_clusters};
 use self::tally::Tally;
 use crate::job::PairResult;
 use crate::plan::Measuring;
@@ -185,7 +185,7 @@ impl Evidence {
     }
 
     /// The scores of whoever moved first, in the pairs in which both engines did.
-    pub(crate) fn first_side(&self) -> Samples {
+    fn first_side(&self) -> Samples {
         let samples = Samples::from(self.tally().first_side);
         if self.is_steady() || samples.total() == 0.0 {
             return samples;
@@ -252,6 +252,23 @@ impl Room {
     pub(crate) fn next_pair(self) -> f64 {
         (1.0 - self.now / self.most).powi(2)
     }
+}
+
+/// The scores of whoever moved first in any of these pairings, discounted for the starts that they share.
+pub(crate) fn first_side(pairings: &[&Evidence]) -> Samples {
+    let merged =
+        |each: Vec<Samples>| each.into_iter().fold(Samples::new(Scale::Score), Samples::merged);
+    let apart = merged(pairings.iter().map(|own| own.first_side()).collect());
+    let shows_all =
+        |own: &&Evidence| own.starts.are_all_known() && own.all.first_side.total() == own.pairs();
+    if pairings.len() < 2 || !pairings.iter().all(shows_all) {
+        return apart;
+    }
+    let all = merged(pairings.iter().map(|own| own.all.first_side.into()).collect());
+    let clusters = first_side_clusters(pairings.iter().map(|own| &own.starts), &all);
+    let total = clusters.map_or(f64::INFINITY, |clusters| clusters.effective_samples());
+    let total = total.min(apart.total());
+    apart.worth(total)
 }
 
 /// The results of so many engines, from the evidence of each two that met.

@@ -1,6 +1,6 @@
 //! How the results of the pairs from each start scatter.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::FEWEST_RETURNS;
 use super::tally::first_side_score;
@@ -69,6 +69,10 @@ impl Starts {
         self.by_hash.len() as u64 + self.unknown
     }
 
+    pub(super) fn are_all_known(&self) -> bool {
+        self.unknown == 0
+    }
+
     pub(super) fn are_few(&self) -> bool {
         self.count() < FEWEST_STARTS
     }
@@ -106,4 +110,29 @@ impl Starts {
             scatter_within,
         })
     }
+}
+
+/// The analysis of the first side's scores in several pairings together, of which these are all the
+/// samples. An opening that favours a side does so whoever plays it.
+pub(super) fn first_side_clusters<'a>(
+    pairings: impl Iterator<Item = &'a Starts>,
+    all: &Samples,
+) -> Option<Clusters> {
+    let mut pooled: BTreeMap<u64, [f64; 2]> = BTreeMap::new();
+    for (&hash, start) in pairings.flat_map(|starts| &starts.by_hash) {
+        let [pairs, sum] = pooled.entry(hash).or_default();
+        *pairs += start.pairs;
+        *sum += start.pairs * start.means[1];
+    }
+    let (samples, mean) = (all.total(), all.mean());
+    let clusters = pooled.len() as f64;
+    let between = pooled.values().map(|[pairs, sum]| pairs * (sum / pairs - mean).powi(2));
+    let scatter = all.scatter_around(mean);
+    (clusters >= FEWEST_STARTS as f64 && samples > clusters).then(|| Clusters {
+        samples,
+        clusters,
+        squared_sizes: pooled.values().map(|[pairs, _]| pairs * pairs).sum(),
+        scatter,
+        scatter_within: (scatter - between.sum::<f64>()).max(0.0),
+    })
 }

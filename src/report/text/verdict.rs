@@ -100,6 +100,7 @@ pub(crate) fn starts(figures: &Figures) -> String {
     };
     match figures.pairings.iter().find(|own| has_few(own)).map(|own| own.openings) {
         None => String::new(),
+        Some(1) if figures.may_have_deals => String::new(),
         Some(1) => " This holds for the one start that was played.".to_owned(),
         Some(count) => format!(" This holds for the {count} starts that were played."),
     }

@@ -95,6 +95,7 @@ def first_mover_differences(summary, expected):
         return differences("the run", summary, {"first_mover": expected})
     pairs = [sum(own["pentanomial"]) for own in summary["pairings"]]
     is_whole = pairs == [own["openings"] for own in summary["pairings"]]
+    is_whole = is_whole and (len(pairs) == 1 or max(pairs) < 10)
     tolerance = interval_tolerance(sum(pairs) if is_whole else 0, is_whole)
     tolerance |= {} if is_whole else {"score": 1e-4, "elo": 0.1}
     return differences("the first mover", summary["first_mover"], expected, tolerance)
@@ -189,11 +190,16 @@ def the_test_matches_the_reference(scene):
         return formats.sprt(pairs, engine, terms_of(pairs), *setup.hypotheses)
 
     def has_answer(pairs):
+        terms = terms_of(pairs)
+        decided = replace(terms, measure=terms.measure or "score")
         if setup.goal == "sprt":
-            return sprt(pairs)["verdict"]
-        # Where score and margin disagree, more games would not help.
-        terms = replace(terms_of(pairs), measure=terms_of(pairs).measure or "score")
-        return formats.clear(pairs, setup.precision, terms)
+            answer = formats.sprt(pairs, engine, decided, *setup.hypotheses)["verdict"]
+        else:
+            answer = formats.clear(pairs, setup.precision, decided)
+        if setup.has_rules_program and formats.awaits_a_first_loss(pairs, terms):
+            return False
+        # Where score and margin clearly disagree, more games would not help.
+        return answer and formats.objection(pairs, engine, terms, answer) != "open"
 
     def room(pairs):
         """The share of all that its book can supply which the match has not used yet."""

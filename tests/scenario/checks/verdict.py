@@ -44,6 +44,8 @@ def facts(kind, claim, summary):
             )
         case "equal":
             return {}, summary["clear"] == "equal"
+        case "contested" if len(summary["pairings"]) > 1:
+            return {}, summary["winner"] is None
         case "doubted" | "contested":
             return {}, any(pairing["stronger"] is None for pairing in summary["pairings"])
         case "cycle":
