@@ -7,13 +7,13 @@ use std::rc::Rc;
 
 use super::{Competition, Played};
 use crate::job::{Entrant, Matchup, PairResult, Stage};
-use crate::plan::{Definition, Seating};
+use crate::plan::{Definition, Rotation};
 use crate::stats::Solved;
 
 pub(super) struct Batch {
     entrants: Vec<Entrant>,
     index_of: HashMap<String, usize>,
-    seats: Seating,
+    rotation: Rotation,
     played: Rc<Played>,
     pairings: Vec<[usize; 2]>,
     pub(super) stage: Stage,
@@ -25,11 +25,11 @@ pub(super) struct Batch {
 
 impl Batch {
     /// A batch with nothing to play until it is given pairings.
-    pub(super) fn new(entrants: Vec<Entrant>, seats: Seating) -> Self {
+    pub(super) fn new(entrants: Vec<Entrant>, rotation: Rotation) -> Self {
         Self {
             index_of: entrants.iter().map(|entrant| entrant.name.clone()).zip(0..).collect(),
             entrants,
-            seats,
+            rotation,
             played: Rc::default(),
             pairings: Vec::new(),
             stage: Stage::Main,
@@ -42,7 +42,7 @@ impl Batch {
     /// An empty batch between the engines of a definition.
     pub(super) fn of_engines(definition: &Definition) -> Self {
         let entrants = definition.engine_names().map(Entrant::plain).collect();
-        Self::new(entrants, definition.schedule.seats)
+        Self::new(entrants, definition.rotation())
     }
 
     /// Goes on with these pairings, each of which plays every round that it has not played yet.
@@ -53,7 +53,7 @@ impl Batch {
             let names = |pairing: [usize; 2]| pairing.map(|index| &*self.entrants[index].name);
             // The order of the entrants goes into the seed, so it stays as it was first played,
             // unless it decides who has the one side that is played.
-            let is_one_sided = matches!(self.seats, Seating::First | Seating::Second);
+            let is_one_sided = self.rotation.is_one_sided();
             if !is_one_sided && self.played.has_order(names([pairing[1], pairing[0]])) {
                 pairing.reverse();
             }
@@ -107,7 +107,7 @@ impl Competition for Batch {
             let entrants = pairing.map(|index| &self.entrants[index]);
             if !self.played.has(entrants.map(|entrant| &*entrant.name), round) {
                 let entrants = entrants.map(Entrant::clone);
-                return Some(Matchup::new(entrants, self.seats, self.stage, round));
+                return Some(Matchup::new(entrants, self.rotation, self.stage, round));
             }
         }
         None

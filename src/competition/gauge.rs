@@ -1,6 +1,6 @@
 //! Leads by a run's measure, for the competitions that only add them up.
 
-use crate::job::{FullMargin, PairResult};
+use crate::job::{Duel, FullMargin};
 use crate::plan::Measuring;
 
 #[derive(Clone, Copy, Debug)]
@@ -15,10 +15,10 @@ impl Gauge {
     }
 
     /// By how much a pair's first entrant was ahead: its margin, or its score less a half.
-    pub(super) fn lead(&mut self, pair: &PairResult) -> FullMargin {
-        self.largest_seen = self.largest_seen.max(pair.largest_margin());
+    pub(super) fn lead(&mut self, pair: &Duel) -> FullMargin {
+        self.largest_seen = self.largest_seen.max(pair.largest_margin);
         if self.measuring.is_by_margin() {
-            pair.full_margin()
+            pair.margin
         } else {
             FullMargin { known: pair.score - 0.5, worsts: 0.0 }
         }

@@ -6,12 +6,13 @@ mod forfeits;
 pub(crate) mod formats;
 mod gauge;
 mod league;
+mod meetings;
 mod played;
 mod running_score;
 mod scheduler;
 mod sequential;
 #[cfg(test)]
-mod simulation;
+pub(crate) mod simulation;
 #[cfg(test)]
 mod tests;
 mod tune;
@@ -113,5 +114,5 @@ fn of(definition: &Definition, history: &History) -> Box<dyn Competition> {
 pub(crate) fn planned_games(definition: &Definition) -> Solved<u64> {
     let mut competition = of(definition, &History::default());
     competition.begin(&Rc::default())?;
-    Ok(competition.remaining().saturating_mul(definition.schedule.seats.games().into()))
+    Ok(competition.remaining().saturating_mul(definition.games_per_job()))
 }

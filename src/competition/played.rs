@@ -11,7 +11,9 @@ pub(crate) struct Played(HashMap<String, HashMap<String, BTreeSet<u64>>>);
 
 impl Played {
     pub(super) fn add(&mut self, pair: &PairResult) {
-        let [first, second] = pair.names().map(str::to_owned);
+        // Only batches ask for these, and their jobs have two entrants.
+        let [first, second] = &pair.entrants[..] else { return };
+        let [first, second] = [first.name.clone(), second.name.clone()];
         self.0.entry(first).or_default().entry(second).or_default().insert(pair.round);
     }
 

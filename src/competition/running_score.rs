@@ -42,12 +42,14 @@ impl RunningScore {
     }
 
     pub(super) fn add(&mut self, pair: &PairResult) {
-        let [first, second] = pair.names();
-        if first == self.engine {
-            pair.count_games(&mut self.games);
-            self.by_opponent.entry(second.to_owned()).or_default().add(pair);
-        } else if second == self.engine {
-            self.add(&pair.clone().reversed());
+        let name = |entrant: usize| &pair.entrants[entrant].name;
+        for duel in pair.duels().filter(|duel| !duel.is_between_challengers()) {
+            let duel = if *name(duel.entrants[0]) == self.engine { duel } else { duel.reversed() };
+            let [own, opponent] = duel.entrants.map(name);
+            if *own == self.engine {
+                self.games = std::array::from_fn(|index| self.games[index] + duel.outcomes[index]);
+                self.by_opponent.entry(opponent.clone()).or_default().add(&duel);
+            }
         }
     }
 

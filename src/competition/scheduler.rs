@@ -10,7 +10,7 @@ use super::running_score::RunningScore;
 use super::{Breach, Competition, Phase, Played, Score};
 use crate::history::{History, StandIn, Withdrawal};
 use crate::job::{Job, Matchup, PairResult};
-use crate::plan::Definition;
+use crate::plan::{Definition, Players};
 use crate::stats::Solved;
 
 /// Numbers the jobs, counts their results in that order, and keeps the run's history up to date.
@@ -18,6 +18,7 @@ pub(crate) struct Scheduler {
     competition: Box<dyn Competition>,
     history: History,
     seed: Seed,
+    players: Players,
     /// The lines of the book that come before its generated openings, or 0 if it has none.
     lines: u64,
     forfeits: ForfeitPolicy,
@@ -42,6 +43,7 @@ impl Scheduler {
         let mut scheduler = Self {
             competition: super::of(definition, &history),
             seed: definition.seed,
+            players: definition.players,
             lines: definition.openings.first_generated().unwrap_or(0),
             forfeits: ForfeitPolicy::new(definition, max_failures),
             score: RunningScore::of(definition),
@@ -71,7 +73,7 @@ impl Scheduler {
         if matchup.round < self.lines {
             opening %= self.lines;
         }
-        Some(Job::new(number, matchup, opening, self.seed))
+        Some(Job::new(number, matchup, opening, self.seed, self.players))
     }
 
     /// Counts the next stored pair, unless it is not of the job that is due.

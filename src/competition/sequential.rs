@@ -112,7 +112,7 @@ impl Sequential {
             pairs,
             question,
             measuring: definition.measuring,
-            games_per_sample: definition.schedule.seats.games(),
+            games_per_sample: definition.games_of_two(),
             has_outside_rules: definition.rules_program.is_some(),
             evidence: Evidence::default(),
             is_over: OnceCell::new(),
@@ -120,7 +120,7 @@ impl Sequential {
     }
 
     fn add(&mut self, pair: &PairResult) {
-        self.evidence.add(pair);
+        self.evidence.add(&pair.duel());
         self.is_over.take();
     }
 

@@ -65,7 +65,7 @@ impl Rematch {
     fn test(&mut self, most_pairs: u64, discounts: bool) -> (Option<Verdict>, u64) {
         let mut evidence = Evidence::default();
         for pairs in 1..=most_pairs {
-            evidence.add(self.play(pairs - 1));
+            evidence.add(&self.play(pairs - 1).duel());
             if pairs % 50 == 0 {
                 let all = Samples::from(evidence.pentanomial());
                 let samples = if discounts { evidence.samples(Scale::Score) } else { all };
@@ -91,7 +91,7 @@ fn false_verdicts(openings: u64, most_passes: u64, repeats: f64, trials: u64) ->
         let mut evidence = Evidence::default();
         for (index, passes) in [2, 5, 20, 100].into_iter().enumerate() {
             for round in evidence.pairs()..openings * passes.min(most_passes) {
-                evidence.add(engines.play(round));
+                evidence.add(&engines.play(round).duel());
             }
             let stronger = evidence.samples(Scale::Score).stronger(Fixed).unwrap();
             named[index] += f64::from(stronger.is_some()) / trials as f64;
@@ -325,7 +325,7 @@ fn by_margins(
             });
             let played = PairResult::of_games(pair(["a", "b"], 0.5).entrants, games.into());
             let played = PairResult { opening_hash, ..played };
-            evidence.add(&played);
+            evidence.add(&played.duel());
             played
         });
         length += pairs.expect("the run ends").len() as f64 / trials as f64;
@@ -413,7 +413,7 @@ fn openings_that_pairings_share_give_few_false_winners() {
             let form = [0, 1].map(|_| generator.random_range(-150.0..550.0));
             for ([challenger, _], evidence) in &mut pairings {
                 let score = pair_score(form[*challenger], 0.0, &mut generator);
-                evidence.add(&PairResult { opening_hash, ..pair(["", ""], score) });
+                evidence.add(&PairResult { opening_hash, ..pair(["", ""], score) }.duel());
             }
         }
         let field = field(12, pairings.iter().map(|(two, own)| (*two, own)), Scale::Score);
@@ -435,7 +435,7 @@ fn the_first_movers_interval_allows_for_openings_that_pairings_share() {
                 let games = [[0, 1], [1, 0]]
                     .map(|lineup| GameResult::of_two(lineup, generator.random_bool(chance).into()));
                 let played = PairResult::of_games(Vec::new(), games.into());
-                evidence.add(&PairResult { opening_hash, ..played });
+                evidence.add(&PairResult { opening_hash, ..played }.duel());
             }
         }
         first_side(&Vec::from_iter(&pairings)).stronger(Fixed) != Ok(None)
@@ -477,7 +477,7 @@ fn play_awkward_league(seed: u64) -> Vec<([usize; 2], Evidence)> {
         if crasher.is_some() {
             result.games[0].termination = Termination::Crash;
         }
-        pairings.iter_mut().find(|(engines, _)| *engines == two).unwrap().1.add(&result);
+        pairings.iter_mut().find(|(engines, _)| *engines == two).unwrap().1.add(&result.duel());
         result
     });
     assert!(ended.is_some(), "league {seed} does not end");

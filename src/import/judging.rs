@@ -57,7 +57,8 @@ impl Judging {
     }
 
     pub(super) fn see_pair(&mut self, pair: &PairResult) {
-        self.largest_seen = self.largest_seen.max(pair.largest_margin());
+        self.largest_seen =
+            pair.duels().map(|duel| duel.largest_margin).fold(self.largest_seen, f64::max);
         for game in pair.games.iter().filter(|game| game.margin.is_none()) {
             self.adjudicated += u64::from(game.termination == Termination::Adjudicated);
             let is_decided = game.termination == Termination::Normal && game.score() != 0.5;

@@ -206,7 +206,7 @@ impl Pool<'_> {
             return store.each_result(0..store.counted, |pair| {
                 if !pair.names().iter().any(|name| store.history.is_withdrawn(name)) {
                     self.judging.see_pair(&pair);
-                    self.totals.add(pair);
+                    self.totals.add(&pair);
                 }
                 Ok(())
             });
@@ -323,7 +323,7 @@ impl Pool<'_> {
         }
         self.hasher.mark(&mut pair, plays);
         self.judging.see_pair(&pair);
-        self.totals.add(pair);
+        self.totals.add(&pair);
     }
 
     fn add_sample(&mut self, first: LoneGame, second: Option<LoneGame>) {

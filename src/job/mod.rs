@@ -2,6 +2,7 @@
 
 mod cause;
 mod details;
+mod duel;
 pub(crate) mod exported;
 mod result;
 mod trace;
@@ -12,11 +13,12 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::cause::{Cause, Forfeit, ForfeitCause};
 pub(crate) use self::details::{Collapse, GameDetails, MoveInfo, StoredCollapse};
+pub(crate) use self::duel::{Company, Duel, Sides};
 pub(crate) use self::exported::ExportedGame;
 pub(crate) use self::result::{FullMargin, GameResult, PairResult, Seat};
 pub(crate) use self::trace::Trace;
 pub(crate) use self::version::EngineVersion;
-use crate::plan::{Lineup, Seating};
+use crate::plan::{Lineup, Players, Rotation, Seating};
 
 /// An engine as it enters a pairing: under its own name, or a tuner's with some options changed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -67,8 +69,14 @@ pub(crate) struct Matchup {
 }
 
 impl Matchup {
-    pub(crate) fn new(entrants: [Entrant; 2], seats: Seating, stage: Stage, round: u64) -> Self {
-        Self { entrants: entrants.into(), lineups: seats.lineups(round), stage, round }
+    pub(crate) fn new(
+        entrants: impl Into<Vec<Entrant>>,
+        rotation: impl Into<Rotation>,
+        stage: Stage,
+        round: u64,
+    ) -> Self {
+        let entrants = entrants.into();
+        Self { lineups: rotation.into().lineups(entrants.len(), round), entrants, stage, round }
     }
 
     /// Whether it has two entrants, and games that each seat both. One from outside need not.
@@ -83,7 +91,17 @@ pub(crate) fn seats_two(lineups: &[Lineup]) -> bool {
 }
 
 /// The seed of a meeting. A tuner's candidates share their engine's name, and so face the same luck.
-pub(crate) fn meeting_seed(tournament: Seed, entrants: &[Entrant], round: u64) -> Seed {
+///
+/// Unless the game is head to head, all who play a round do, whenever they join the run.
+pub(crate) fn meeting_seed(
+    tournament: Seed,
+    players: Players,
+    entrants: &[Entrant],
+    round: u64,
+) -> Seed {
+    if !players.is_head_to_head() {
+        return tournament.labelled("round").numbered(round);
+    }
     entrants.iter().fold(tournament, |seed, entrant| seed.labelled(&entrant.engine)).numbered(round)
 }
 
@@ -100,8 +118,14 @@ pub(crate) struct Job {
 }
 
 impl Job {
-    pub(crate) fn new(number: u64, matchup: Matchup, opening: u64, tournament: Seed) -> Self {
-        let seed = meeting_seed(tournament, &matchup.entrants, matchup.round);
+    pub(crate) fn new(
+        number: u64,
+        matchup: Matchup,
+        opening: u64,
+        tournament: Seed,
+        players: Players,
+    ) -> Self {
+        let seed = meeting_seed(tournament, players, &matchup.entrants, matchup.round);
         let memories = vec![None; matchup.entrants.len()];
         Self { number, matchup, opening, seed, memories }
     }
@@ -109,7 +133,7 @@ impl Job {
     /// A job outside any competition, on the book's first opening.
     pub(crate) fn trial(engines: [&str; 2], seats: Seating, tournament: Seed) -> Self {
         let matchup = Matchup::new(engines.map(Entrant::plain), seats, Stage::Main, 0);
-        Self::new(0, matchup, 0, tournament)
+        Self::new(0, matchup, 0, tournament, Players::default())
     }
 }
 

@@ -3,7 +3,7 @@
 use joust_core::{GameRecord, Measure, Seed, Termination};
 
 use super::{Entrant, Matchup, PlayedPair, Stage, Usage};
-use crate::plan::{Lineup, Method, Plan};
+use crate::plan::{Lineup, Method, Plan, Players};
 
 /// How a game went for one seat.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -68,6 +68,13 @@ impl GameResult {
         self.margin.map(|margin| if self.seats[0].entrant == 0 { margin } else { -margin })
     }
 
+    /// Whether a seat got no points because its engine forfeited or resigned.
+    pub(crate) fn is_given_up_by(&self, seat: &Seat) -> bool {
+        let is_alone = self.seats.iter().all(|other| other.entrant == seat.entrant);
+        let has_resigned = is_alone && self.termination == Termination::Resign;
+        seat.points.is_none() && (seat.has_forfeited || has_resigned || seat.score < 0.5)
+    }
+
     /// The index of the entrant that lost.
     pub(crate) fn loser(&self) -> Option<usize> {
         self.seats.iter().find(|seat| seat.score == 0.0).map(|seat| seat.entrant)
@@ -124,6 +131,8 @@ impl FullMargin {
 pub(crate) struct PairResult {
     pub(crate) number: u64,
     pub(crate) entrants: Vec<Entrant>,
+    /// The seats of its game.
+    pub(crate) players: Players,
     pub(crate) stage: Stage,
     pub(crate) round: u64,
     pub(crate) seed: Seed,
@@ -188,6 +197,7 @@ impl PairResult {
         let first = &played.games[0].record;
         let mut result = Self {
             number: played.job.number,
+            players: plan.definition.players,
             stage: *stage,
             round: *round,
             seed: played.job.seed,
@@ -243,17 +253,8 @@ impl PairResult {
         self.duplicate = true;
     }
 
-    /// What its games began from: the opening and, for a single game, who had the first side.
-    /// Engines that never vary play alike whenever it comes round again.
-    pub(crate) fn situation(&self) -> Seed {
-        match &self.games[..] {
-            [only] => Seed(self.opening_hash).numbered(only.seats[0].entrant as u64),
-            _ => Seed(self.opening_hash),
-        }
-    }
-
     /// The first entrant's margin, with no game left out.
-    pub(crate) fn full_margin(&self) -> FullMargin {
+    pub(super) fn full_margin(&self) -> FullMargin {
         if self.duplicate || self.margin.is_some() {
             return FullMargin::of(self.margin, self.score);
         }
@@ -266,13 +267,13 @@ impl PairResult {
     }
 
     /// The first entrant's margin in each game that has one, or the pair's own in a duplicate game.
-    pub(crate) fn known_margins(&self) -> impl Iterator<Item = f64> {
+    pub(super) fn known_margins(&self) -> impl Iterator<Item = f64> {
         let games = self.games.iter().filter(|_| !self.duplicate);
         games.filter_map(GameResult::entrant_margin).chain(self.margin.filter(|_| self.duplicate))
     }
 
     /// The size of its largest margin: that of a game, or its own in a duplicate game.
-    pub(crate) fn largest_margin(&self) -> f64 {
+    pub(super) fn largest_margin(&self) -> f64 {
         let of_games = self.games.iter().filter(|_| !self.duplicate).map(|game| game.margin);
         of_games.chain([self.margin]).flatten().map(f64::abs).fold(0.0, f64::max)
     }
@@ -280,7 +281,9 @@ impl PairResult {
     /// Whether it was played for this very matchup.
     pub(crate) fn is_of(&self, matchup: &Matchup) -> bool {
         let mut entrants = self.entrants.iter().zip(&matchup.entrants);
-        self.round == matchup.round && entrants.all(|(own, other)| own.is_same_as(other))
+        self.round == matchup.round
+            && self.entrants.len() == matchup.entrants.len()
+            && entrants.all(|(own, other)| own.is_same_as(other))
     }
 
     pub(crate) fn has_forfeit(&self) -> bool {
@@ -290,11 +293,6 @@ impl PairResult {
     /// What each game counts for the first entrant.
     pub(crate) fn game_scores(&self) -> impl Iterator<Item = f64> {
         self.games.iter().map(|game| if self.duplicate { self.score } else { game.entrant_score() })
-    }
-
-    /// Adds its games to counts of the first entrant's losses, draws and wins.
-    pub(crate) fn count_games(&self, counts: &mut [u64; 3]) {
-        self.game_scores().for_each(|score| counts[((2.0 * score).round() as usize).min(2)] += 1);
     }
 
     /// The result as the second entrant sees it.

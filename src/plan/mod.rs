@@ -13,6 +13,7 @@ mod measuring;
 mod overtime;
 mod players;
 mod recording;
+mod rotation;
 mod rules_program;
 mod tune;
 
@@ -32,8 +33,9 @@ pub(crate) use self::goal::{Format, Goal, LEAGUE, Question};
 pub(crate) use self::indexed_book::IndexedBook;
 pub(crate) use self::measuring::{Measuring, largest_margin};
 pub(crate) use self::overtime::{Overtime, OvertimeKind};
-pub(crate) use self::players::Players;
+pub(crate) use self::players::{Payoffs, Players};
 pub(crate) use self::recording::{Figure, Recording, VariationCheck};
+pub(crate) use self::rotation::Rotation;
 pub(crate) use self::rules_program::{Description, RulesProgram};
 pub(crate) use self::tune::{Dimension, Method, Scale, Tune, assignments, grid};
 use crate::error::{Error, Result};

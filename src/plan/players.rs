@@ -32,7 +32,7 @@ impl Default for Players {
 }
 
 impl Players {
-    #[expect(dead_code)]
+    #[cfg_attr(not(test), expect(dead_code))]
     pub(crate) const MOST: usize = 16;
 
     /// Whether a game is two seats against each other.

@@ -81,26 +81,31 @@ impl<'a> List<'a> {
     }
 
     /// Group by group, the best first.
-    pub(super) fn standings(&self) -> Vec<Standing> {
+    pub(super) fn standings(&self) -> Solved<Vec<Standing>> {
         let mut standings = Vec::new();
         for (index, group) in self.rated.groups.iter().enumerate() {
-            let own = group.members.iter().map(|&engine| self.standing(engine, index));
-            standings.extend(own);
+            for &engine in &group.members {
+                standings.push(self.standing(engine, index)?);
+            }
         }
         // Equal ratings keep the order of entry. The fit leaves them equal only up to its rounding.
         standings.sort_by_key(|own| (own.group, -(1e6 * own.merit()).round() as i64));
-        standings
+        Ok(standings)
     }
 
-    fn standing(&self, engine: usize, index: usize) -> Standing {
+    fn standing(&self, engine: usize, index: usize) -> Solved<Standing> {
         let rating = self.rated.listed(engine);
-        let (elo, margin) = match &self.in_elo {
+        let (elo, mut margin) = match &self.in_elo {
             None => (rating, Estimate::default()),
             // Ratings in Elo have groups of their own, which the list does not show.
             Some(list) if list.groups.len() > 1 => (Estimate::default(), rating),
             Some(list) => (list.ratings[engine], rating),
         };
-        Standing {
+        if self.totals.players.count == 1 && self.in_elo.is_some() {
+            margin = self.totals.points_alone(engine)?;
+        }
+        Ok(Standing {
+            rating,
             score: self.totals.score(engine),
             elo: elo.value,
             elo_low: elo.low,
@@ -109,7 +114,7 @@ impl<'a> List<'a> {
             margin_low: margin.low,
             margin_high: margin.high,
             ..self.totals.unrated(self.totals.name(engine), index)
-        }
+        })
     }
 
     pub(super) fn one_elo(&self) -> f64 {

@@ -3,9 +3,12 @@
 mod fixed_seats;
 mod list;
 mod pairing;
+mod points;
 mod ranking;
 mod rows;
 mod run;
+#[cfg(test)]
+mod seat_tests;
 mod totals;
 mod tuning;
 mod withdrawn;
@@ -27,7 +30,7 @@ pub(crate) use self::workers::Worker;
 use crate::competition::{Evidence, Objection, SprtState};
 use crate::history::{Bracket, LeagueState, RevisionChange, SwissPlace};
 use crate::job::StoredCollapse;
-use crate::plan::{Engine, Measuring};
+use crate::plan::{Engine, Measuring, Players};
 use crate::stats::{Group, Misfit, Solved, VerdictRule};
 
 /// All the figures of a run.
@@ -38,6 +41,8 @@ pub struct Figures {
     pub name: String,
     /// The game's name.
     pub game: Option<String>,
+    /// The number of seats in a game.
+    pub players: usize,
     /// Whether nothing is left to play.
     pub complete: bool,
     /// The games that count.
@@ -63,6 +68,7 @@ pub struct Figures {
     /// The engines whose ratings were given, with those.
     pub(crate) given: Vec<(String, f64)>,
     pub(crate) measuring: Measuring,
+    pub(crate) seats: Players,
     /// The difference of ratings that is worth one Elo, or one normalized Elo of the margin.
     pub(crate) one_elo: f64,
     /// The pairing that the ratings explain worst, if they fail to explain the results.
@@ -200,10 +206,12 @@ impl Figures {
         Ok(Self {
             name: name.to_owned(),
             game: game.map(|game| game.name.to_owned()),
+            players: totals.players.count,
+            seats: totals.players,
             complete: true,
             games: totals.games,
             kind: RunKind::Ratings,
-            standings: list.standings(),
+            standings: list.standings()?,
             withdrawn: Vec::new(),
             pairings,
             anchor: list.anchor(),

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
+use super::totals::Outcomes;
 use super::{Doubt, Pairing};
 use crate::competition::{Evidence, Stakes};
 use crate::plan::Measuring;
-use crate::stats::{Estimate, Samples, Scale, Solved, VerdictRule, elo_of};
+use crate::stats::{Estimate, Samples, Scale, Solved, VerdictRule};
 
 /// How a run's results are judged.
 #[derive(Clone, Copy)]
@@ -28,6 +29,9 @@ pub(super) struct KnownScores(HashMap<[u64; 5], (Estimate, Option<f64>)>);
 impl KnownScores {
     /// The mean score and the likelihood of superiority.
     fn of(&mut self, scores: &Samples) -> Solved<(Estimate, Option<f64>)> {
+        if !scores.is_pentanomial() {
+            return Ok((scores.estimate()?, scores.los()?));
+        }
         let key = scores.cells().map(f64::to_bits);
         if let Some(&known) = self.0.get(&key) {
             return Ok(known);
@@ -40,10 +44,11 @@ impl Judge {
     pub(super) fn pairing(
         &self,
         engines: [String; 2],
-        [losses, draws, wins]: [u64; 3],
+        outcomes: Outcomes,
         evidence: &Evidence,
         known: &mut KnownScores,
     ) -> Solved<Pairing> {
+        let [losses, draws, wins] = outcomes.counts;
         let samples = evidence.samples(self.scale);
         let (score, margin, los);
         if self.scale == Scale::Score {
@@ -61,14 +66,14 @@ impl Judge {
         let measured = if self.scale == Scale::Score { score } else { margin };
         let doubt = self.doubt(measured, &samples, evidence)?;
         let stronger = ahead(measured, self.scale).filter(|_| doubt.is_none());
-        let elo = score.map(elo_of);
+        let elo = score.map(|score| evidence.elo_of(score));
         Ok(Pairing {
             stronger: stronger.map(|index| engines[index].clone()),
             engines,
             wins,
             draws,
             losses,
-            score: Some((wins as f64 + draws as f64 / 2.0) / (wins + draws + losses) as f64),
+            score: outcomes.score(),
             score_low: score.low,
             score_high: score.high,
             pentanomial: evidence.pentanomial().0,
@@ -84,6 +89,8 @@ impl Judge {
             openings: evidence.starts(),
             effective_pairs: samples.total(),
             margins: evidence.pairs_with_margin(),
+            is_head_to_head: evidence.is_head_to_head(),
+            are_challengers: evidence.is_between_challengers(),
             doubt,
             holds_only_for_its_starts: evidence.holds_only_for_its_starts(),
             extra_first_moves: if evidence.has_unequal_sides() {

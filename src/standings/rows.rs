@@ -19,8 +19,14 @@ pub struct Standing {
     pub rank: Option<usize>,
     /// The games that it played.
     pub games: u64,
-    /// Its share of their points.
+    /// The share of other engines' seats that it finished ahead of, with a tie as half.
     pub score: Option<f64>,
+    /// Its mean points for a seat, in a game that gives any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub points: Option<f64>,
+    /// Its rating in the list, by the run's measure.
+    #[serde(skip)]
+    pub(crate) rating: Estimate,
     /// Its rating against the anchor. Two engines without one each have half their difference.
     pub elo: Option<f64>,
     /// The lower end of the rating's 95% interval.
@@ -28,7 +34,7 @@ pub struct Standing {
     /// The upper end.
     pub elo_high: Option<f64>,
     /// Where the run goes by margins: its expected margin against the anchor, in the game's unit. Two
-    /// engines without one each have their own mean margin.
+    /// engines without one each have their own mean margin. In a game of one seat it is the engine's mean points.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub margin: Option<f64>,
     /// The lower end of that margin's 95% interval.
@@ -67,7 +73,7 @@ pub struct Standing {
 impl Standing {
     /// What the engines of a group are ranked by.
     pub(crate) fn merit(&self) -> f64 {
-        self.margin.or(self.elo).or(self.score).unwrap_or(0.0)
+        self.rating.value.or(self.score).unwrap_or(0.0)
     }
 }
 
@@ -77,7 +83,8 @@ impl Standing {
 pub struct Pairing {
     /// Their names.
     pub engines: [String; 2],
-    /// The games won.
+    /// The games won. With other than two seats, these three count how often a seat of the first
+    /// finished ahead of one of the second, level with it, and behind it.
     pub wins: u64,
     /// The games drawn.
     pub draws: u64,
@@ -89,7 +96,7 @@ pub struct Pairing {
     pub score_low: Option<f64>,
     /// The upper end.
     pub score_high: Option<f64>,
-    /// The pairs that scored 0, ½, 1, 1½ and 2, without replays.
+    /// The pairs that scored 0, ½, 1, 1½ and 2, without replays. Any other score counts as the nearest of those.
     pub pentanomial: [u64; 5],
     /// The Elo difference.
     pub elo: Option<f64>,
@@ -117,6 +124,12 @@ pub struct Pairing {
     pub stronger: Option<String>,
     /// The pairs that have a margin. Unless all do, `margin` is withheld from a run that goes by scores.
     pub margins: u64,
+    /// Whether its game is two seats against each other.
+    #[serde(skip)]
+    pub(crate) is_head_to_head: bool,
+    /// Whether the two only played the same field.
+    #[serde(skip)]
+    pub(crate) are_challengers: bool,
     #[serde(skip)]
     pub(crate) doubt: Option<Doubt>,
     /// Whether its starts are too few to stand for others, and yet count more than once each.

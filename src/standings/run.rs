@@ -10,7 +10,7 @@ use super::{Belief, Clear, Figures, RunDetails, RunKind, Terms, Totals, Tuning, 
 use crate::competition::{Evidence, SprtState};
 use crate::error::Result;
 use crate::history::Outcome;
-use crate::job::Stage;
+use crate::job::{Duel, Stage};
 use crate::plan::{Definition, Engine, Goal, Question};
 use crate::stats::VerdictRule;
 use crate::store::Store;
@@ -36,13 +36,14 @@ impl Pass {
         for engine in store.rated_engines() {
             totals.enter(&engine.name);
         }
+        totals.players = definition.players;
         run.llr_path.push([0.0; 2]);
         let stride = store.counted.div_ceil(PATH_POINTS).max(1);
         let is_match = store.rated_engines().count() == 2;
         store.each_result(0..store.counted, |mut pair| {
-            if withdrawn.take(&pair) {
-                return Ok(());
-            }
+            withdrawn.see(&pair);
+            let counts = |engine: &str| !store.history.is_withdrawn(engine);
+            let Some((pairing, score)) = totals.add_among(&pair, counts) else { return Ok(()) };
             match pair.stage {
                 Stage::Search | Stage::Profile => _ = searched.insert(pair.opening_hash),
                 Stage::Confirmation => {
@@ -56,19 +57,19 @@ impl Pass {
             if forfeited && run.forfeited_pairs.len() < FORFEITS_LISTED {
                 run.forfeited_pairs.push(pair.number);
             }
-            if is_match && let Some(margin) = pair.margin {
+            if is_match && let duel @ Duel { has_margin: true, .. } = pair.duel() {
+                let margin = duel.margin.known;
                 *run.margins.entry(i64::from((2.0 * margin).round() as i32)).or_default() += 1;
             }
             let worker = pair.worker.take();
             let scale = pair.scale;
             let seen = pair.number + 1;
-            let (pairing, score) = totals.add(pair);
             if let Some((test, evidence)) = definition.goal.sprt().zip(totals.evidence().next())
                 && (seen % stride == 0 || seen == store.counted)
             {
                 let samples =
                     evidence.samples(definition.measuring.scale(evidence.largest_margin()));
-                let llr = test.llr(&samples, definition.schedule.seats.games())?;
+                let llr = test.llr(&samples, definition.games_of_two())?;
                 run.llr_path.push([seen as f64, llr]);
             }
             if let Some(worker) = worker {
@@ -160,7 +161,7 @@ fn answer(
     figures: &mut Figures,
 ) -> Result<RunKind> {
     let scale = definition.measuring.scale(evidence.largest_margin());
-    let games = definition.schedule.seats.games();
+    let games = definition.games_of_two();
     Ok(match question {
         Question::Sprt(test) => {
             let state = SprtState::of(test, evidence, definition.measuring, games)?;

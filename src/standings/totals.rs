@@ -3,18 +3,42 @@
 use std::collections::{BTreeMap, HashMap};
 
 use joust_core::{Sample, Termination};
+use smallvec::SmallVec;
 
 use super::pairing::{Judge, KnownScores};
+use super::points::OwnPoints;
 use super::{Pairing, Standing};
 use crate::competition::{Evidence, Stakes, field};
-use crate::job::{PairResult, Usage};
-use crate::stats::{Field, Scale, Solved};
+use crate::job::{Duel, GameResult, PairResult, Usage};
+use crate::plan::Players;
+use crate::stats::{Estimate, Field, Scale, Solved};
+
+/// The comparisons of an engine's seats with those of others. Head to head, each is a game.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Outcomes {
+    /// Losses, draws and wins.
+    pub(super) counts: [u64; 3],
+    sum: f64,
+}
+
+impl Outcomes {
+    fn add(&mut self, duel: &Duel) {
+        self.counts = std::array::from_fn(|index| self.counts[index] + duel.outcomes[index]);
+        self.sum += duel.score * duel.outcomes.iter().sum::<u64>() as f64;
+    }
+
+    pub(super) fn score(self) -> Option<f64> {
+        let count: u64 = self.counts.iter().sum();
+        (count > 0).then(|| self.sum / count as f64)
+    }
+}
 
 #[derive(Default)]
 struct EngineTotals {
     name: String,
     games: u64,
-    points: f64,
+    score: Outcomes,
+    points: OwnPoints,
     forfeits: BTreeMap<&'static str, u64>,
     overruns: u64,
     moves: f64,
@@ -45,8 +69,7 @@ impl EngineTotals {
 #[derive(Default)]
 struct PairingTotals {
     engines: [usize; 2],
-    /// Losses, draws and wins.
-    outcomes: [u64; 3],
+    outcomes: Outcomes,
     evidence: Evidence,
 }
 
@@ -57,6 +80,7 @@ pub(crate) struct Totals {
     pairings: Vec<PairingTotals>,
     pairing_index: HashMap<[usize; 2], usize>,
     pub(super) games: u64,
+    pub(crate) players: Players,
     /// Whether the games of a pair were judged against each other.
     pub(crate) duplicate: bool,
     /// Whether any margin is that of games which were not.
@@ -77,31 +101,68 @@ impl Totals {
         self.engines.iter().map(|own| own.name.as_str())
     }
 
-    /// Adds a result between two different engines. Gives its pairing's index, and its score for
+    /// Adds a result of different engines. Gives the index of its first pairing, and its score for
     /// that pairing's first engine.
-    pub(crate) fn add(&mut self, mut pair: PairResult) -> (usize, f64) {
+    pub(crate) fn add(&mut self, pair: &PairResult) -> Option<(usize, f64)> {
+        self.add_among(pair, |_| true)
+    }
+
+    /// Adds what a result says of the engines that count, unless fewer than two do.
+    pub(crate) fn add_among(
+        &mut self,
+        pair: &PairResult,
+        counts: impl Fn(&str) -> bool,
+    ) -> Option<(usize, f64)> {
+        pair.entrants.iter().filter(|entrant| counts(&entrant.name)).nth(1)?;
+        let engines =
+            pair.entrants.iter().map(|own| counts(&own.name).then(|| self.enter(&own.name)));
+        let engines: SmallVec<[Option<usize>; 4]> = engines.collect();
+        self.players = pair.players;
         self.duplicate |= pair.duplicate;
         self.has_plain_margins |= !pair.duplicate && pair.margin.is_some();
-        let engines = pair.names().map(|name| self.enter(name));
-        for (game, score) in pair.games.iter().zip(pair.game_scores()) {
-            self.games += 1;
-            for seat in &game.seats {
-                let own = &mut self.engines[engines[seat.entrant]];
+        for game in &pair.games {
+            self.add_game(game, pair, &engines);
+        }
+        let mut first = None;
+        for duel in pair.duels() {
+            if let [Some(one), Some(other)] = duel.entrants.map(|entrant| engines[entrant]) {
+                let added = self.add_duel([one, other], duel);
+                first.get_or_insert(added);
+            }
+        }
+        first
+    }
+
+    /// `engines` has the number of each of the pair's entrants that counts.
+    fn add_game(&mut self, game: &GameResult, pair: &PairResult, engines: &[Option<usize>]) {
+        self.games += u64::from(game.seats.iter().any(|seat| engines[seat.entrant].is_some()));
+        for (index, seat) in game.seats.iter().enumerate() {
+            let Some(engine) = engines[seat.entrant] else { continue };
+            let own = &mut self.engines[engine];
+            own.spend(&seat.usage);
+            own.points.add(seat, game, pair);
+            let is_first_of_its_seats =
+                game.seats[..index].iter().all(|earlier| earlier.entrant != seat.entrant);
+            if is_first_of_its_seats {
                 own.games += 1;
-                own.points += [score, 1.0 - score][seat.entrant];
                 own.cut_short += u64::from(game.termination != Termination::Normal);
-                own.spend(&seat.usage);
             }
-            if let Some(entrant) = game.forfeiter() {
-                *self.engines[engines[entrant]]
-                    .forfeits
-                    .entry(game.termination.name())
-                    .or_default() += 1;
-            }
-            for measure in &game.measures {
-                let own = &mut self.engines[engines[game.seats[measure.side.index()].entrant]];
+        }
+        if let Some(engine) = game.forfeiter().and_then(|entrant| engines[entrant]) {
+            *self.engines[engine].forfeits.entry(game.termination.name()).or_default() += 1;
+        }
+        for measure in &game.measures {
+            if let Some(engine) = engines[game.seats[measure.side.index()].entrant] {
+                let own = &mut self.engines[engine];
                 own.measures.entry(measure.name.clone()).or_default().add(measure.value);
             }
+        }
+    }
+
+    fn add_duel(&mut self, engines: [usize; 2], mut duel: Duel) -> (usize, f64) {
+        if !duel.is_between_challengers() {
+            self.engines[engines[0]].score.add(&duel);
+            self.engines[engines[1]].score.add(&duel.reversed());
         }
         let index = *self
             .pairing_index
@@ -112,11 +173,23 @@ impl Totals {
             });
         let met = &mut self.pairings[index];
         if met.engines != engines {
-            pair = pair.reversed();
+            duel = duel.reversed();
         }
-        pair.count_games(&mut met.outcomes);
-        met.evidence.add(&pair);
-        (index, pair.score)
+        met.outcomes.add(&duel);
+        met.evidence.add(&duel);
+        (index, duel.score)
+    }
+
+    /// What a seat that was given up counts for: the least points that the rules allow, or that were seen.
+    fn worst_points(&self) -> Option<f64> {
+        let seen = self.engines.iter().filter_map(|own| own.points.least()).reduce(f64::min)?;
+        Some(self.players.points_range.map_or(seen, |[least, _]| least))
+    }
+
+    /// An engine's mean points in a game of one seat.
+    pub(super) fn points_alone(&self, engine: usize) -> Solved<Estimate> {
+        let Some(worst) = self.worst_points() else { return Ok(Estimate::default()) };
+        self.engines[engine].points.estimate(worst, self.players.points_range)
     }
 
     /// Whether some margins are of pairs and others of single games, which have another unit.
@@ -148,8 +221,7 @@ impl Totals {
     }
 
     pub(super) fn score(&self, engine: usize) -> Option<f64> {
-        let own = &self.engines[engine];
-        (own.games > 0).then(|| own.points / own.games as f64)
+        self.engines[engine].score.score()
     }
 
     /// The engines whose measures would be means over some of their games only.
@@ -176,6 +248,7 @@ impl Totals {
         Standing {
             engine: engine.to_owned(),
             games: own.games,
+            points: self.worst_points().and_then(|worst| own.points.mean(worst)),
             group,
             forfeits: own.forfeits.clone(),
             overruns: own.overruns,

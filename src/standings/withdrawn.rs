@@ -20,15 +20,13 @@ impl<'a> Withdrawn<'a> {
         Self { store, entrants: withdrawals.map(|it| (it, Totals::default())).collect() }
     }
 
-    /// Takes a pair if it is of a withdrawn entrant, and says whether it is.
-    pub(super) fn take(&mut self, pair: &PairResult) -> bool {
-        let own = self.entrants.iter_mut().filter(|(own, _)| pair.names().contains(&&*own.engine));
-        let own: Vec<_> = own.collect();
-        let is_taken = !own.is_empty();
+    /// Takes a pair that withdrawn entrants played before any of them was withdrawn.
+    pub(super) fn see(&mut self, pair: &PairResult) {
+        let is_in_it = |engine: &str| pair.entrants.iter().any(|entrant| entrant.name == engine);
+        let own = Vec::from_iter(self.entrants.iter_mut().filter(|(own, _)| is_in_it(&own.engine)));
         if own.iter().all(|(withdrawal, _)| pair.number <= withdrawal.pair) {
-            own.into_iter().for_each(|(_, totals)| _ = totals.add(pair.clone()));
+            own.into_iter().for_each(|(_, totals)| _ = totals.add(pair));
         }
-        is_taken
     }
 
     /// Their lines, and those of the entrants that could not start, in a group after the others.

@@ -61,6 +61,10 @@ impl Counts {
         ((score * 4.0).round() as usize).min(4)
     }
 
+    pub(crate) fn has_cell_for(score: f64) -> bool {
+        CELL_SCORES.contains(&score)
+    }
+
     pub(crate) fn add(&mut self, score: f64) {
         self.0[Self::cell(score)] += 1;
     }

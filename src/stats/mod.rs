@@ -16,7 +16,8 @@ mod tilt;
 pub(crate) use clusters::Clusters;
 pub(crate) use elo::{Counts, Estimate, elo_of, score_of};
 pub(crate) use rating::{
-    Anchor, Design, Encounter, Field, FirstMove, Fit, Group, Misfit, RatingList, StartResult,
+    Anchor, Design, Encounter, Field, FirstMove, Fit, Group, Misfit, RatingList, Shared,
+    StartResult,
 };
 pub(crate) use response::{
     Axis, Criterion, Observation, Opponent, Purpose, Response, Space, Trial,

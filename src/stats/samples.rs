@@ -67,7 +67,8 @@ pub enum VerdictRule {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Samples {
     pub(crate) scale: Scale,
-    /// Each value with its weight. For scores, these are always the five cells of [`Counts`].
+    /// Each value with its weight. Scores begin with the five cells of [`Counts`], and those of a
+    /// game of more seats may have others after them.
     values: SmallVec<[(f64, f64); 5]>,
     /// A value may be the mean of several that are nearly equal. This is their scatter around it.
     inner_scatter: f64,
@@ -97,7 +98,7 @@ impl Samples {
     /// Adds so many samples with this mean and this scatter around it.
     pub(crate) fn add(&mut self, mean: f64, weight: f64, scatter: f64) {
         self.inner_scatter += scatter;
-        if self.scale == Scale::Score {
+        if self.scale == Scale::Score && Counts::has_cell_for(mean) {
             self.values[Counts::cell(mean)].1 += weight;
         } else {
             self.values.push((mean, weight));
@@ -124,7 +125,11 @@ impl Samples {
     pub(crate) fn reversed(&self) -> Self {
         let even = self.scale.even();
         let values = self.values.iter().rev().map(|&(value, weight)| (2.0 * even - value, weight));
-        Self { values: values.collect(), ..*self }
+        let mut values: SmallVec<_> = values.collect();
+        if self.scale == Scale::Score {
+            values.rotate_right(CELL_SCORES.len());
+        }
+        Self { values, ..*self }
     }
 
     /// Each value with its weight.
@@ -163,6 +168,11 @@ impl Samples {
         }
     }
 
+    /// Whether they are scores that the five cells hold.
+    pub(crate) fn is_pentanomial(&self) -> bool {
+        self.scale == Scale::Score && self.values.len() == CELL_SCORES.len()
+    }
+
     /// The weight of each of the five scores.
     pub(crate) fn cells(&self) -> [f64; 5] {
         std::array::from_fn(|cell| self.values[cell].1)
@@ -180,7 +190,7 @@ impl Samples {
         let (only, _) = self.each().next()?;
         Some(match self.scale {
             Scale::Score if self.each().count() == 1 => (only, 0.0),
-            Scale::Score => super::elo::moments(&self.shares().1),
+            _ if self.is_pentanomial() => super::elo::moments(&self.shares().1),
             _ => (self.mean(), (self.scatter_around(self.mean()) / self.total()).sqrt()),
         })
     }

@@ -105,7 +105,14 @@ fn check_heading(
     if let Some(stranger) = result.entrants.iter().find(is_stranger) {
         return Err(format!("{} is not the engine that played", quoted(&stranger.name)));
     }
-    if result.seed != meeting_seed(store.definition.seed, &result.entrants, result.round) {
+    if result.seed
+        != meeting_seed(
+            store.definition.seed,
+            store.definition.players,
+            &result.entrants,
+            result.round,
+        )
+    {
         return Err("its seed is not that of its engines and its round".to_owned());
     }
     Ok(())

@@ -105,7 +105,7 @@ impl<'a> Scores<'a> {
         let index = |name| self.definition.engine_names().position(|own| own == name);
         let [first, second] = pair.names().map(|name| index(name).unwrap_or(0));
         self.last = [first, second];
-        self.evidence.entry(self.last).or_default().add(pair);
+        self.evidence.entry(self.last).or_default().add(&pair.duel());
         self.results[first][second].add(pair);
         self.results[second][first].add(&pair.clone().reversed());
     }

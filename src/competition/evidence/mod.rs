@@ -3,6 +3,7 @@
 //! The pairs from one start are a cluster, and are discounted by how alike they are. Engines that
 //! never vary thus count once for each start, and independent pairs count in full.
 
+mod company;
 mod plays;
 mod stakes;
 mod starts;
@@ -10,14 +11,15 @@ mod tally;
 #[cfg(test)]
 mod tests;
 
+use self::company::Companies;
 use self::plays::Plays;
 use self::stakes::Sizes;
 pub(crate) use self::stakes::{Objection, Stakes};
 use self::starts::{Quantity, Starts, first_side_clusters};
 use self::tally::Tally;
-use crate::job::PairResult;
+use crate::job::Duel;
 use crate::plan::Measuring;
-use crate::stats::{Counts, Encounter, Field, Samples, Scale, StartResult};
+use crate::stats::{Counts, Encounter, Field, Samples, Scale, Shared, StartResult, elo_of};
 
 /// Engines that vary may still play a few pairs alike by chance. So a book is judged only after so
 /// many pairs without a new start, and after a whole further pass through it.
@@ -27,6 +29,10 @@ const USED_UP: f64 = 0.9;
 /// An engine may move first so many more times than second before that is allowed for. So few games
 /// can give no verdict, and would tell too little of the advantage.
 const MOST_EXTRA_FIRST_MOVES: i64 = 5;
+/// A list goes by the scatter of the rounds alone once each pairing has so many, and they count for at
+/// least this share of their number.
+const MANY_ROUNDS: f64 = 30.0;
+const INDEPENDENT: f64 = 0.9;
 
 /// The evidence of one pairing, from the side of its first entrant.
 #[derive(Clone, Debug, Default)]
@@ -36,13 +42,16 @@ pub(crate) struct Evidence {
     without_replays: Option<Box<Tally>>,
     plays: Plays,
     starts: Starts,
+    /// Unless the game is two seats against each other.
+    companies: Option<Box<Companies>>,
+    most_games: u32,
     largest_margin: f64,
     sizes: Sizes,
 }
 
 impl Evidence {
     /// Takes a pair, and says whether it is a replay, unless the engines turn out to vary.
-    pub(crate) fn add(&mut self, pair: &PairResult) -> bool {
+    pub(crate) fn add(&mut self, pair: &Duel) -> bool {
         let is_repeat = self.plays.add(pair);
         if self.plays.vary {
             self.without_replays = None;
@@ -52,9 +61,13 @@ impl Evidence {
             tally.add(pair);
         }
         self.all.add(pair);
-        self.starts.add(pair);
+        self.starts.add(pair.start, pair);
+        if let Some(company) = pair.company {
+            self.companies.get_or_insert_default().add(company, pair);
+        }
+        self.most_games = self.most_games.max(pair.games);
+        self.largest_margin = self.largest_margin.max(pair.largest_margin);
         self.sizes.add(pair);
-        self.largest_margin = self.largest_margin.max(pair.largest_margin());
         is_repeat
     }
 
@@ -106,9 +119,32 @@ impl Evidence {
         self.starts.are_few() && !self.is_steady() && self.pairs() > self.starts()
     }
 
-    /// The games of a sample: 2 if the engines changed sides within it.
+    /// The games of a sample: 2 if two engines changed sides within it.
     pub(crate) fn games_per_sample(&self) -> u32 {
-        1 + u32::from(self.all.first_side.total() > 0)
+        self.most_games.max(1)
+    }
+
+    /// The lead in Elo that a mean score of its samples stands for.
+    pub(crate) fn elo_of(&self, score: f64) -> f64 {
+        match self.companies.as_ref().and_then(|companies| companies.level()) {
+            // Two challengers' scores against their field lie so far to either side of this level.
+            Some(level) => elo_of(level + (score - 0.5)) - elo_of(level - (score - 0.5)),
+            None => elo_of(score),
+        }
+    }
+
+    pub(crate) fn is_head_to_head(&self) -> bool {
+        self.companies.is_none()
+    }
+
+    /// Whether its two engines only played the same field.
+    pub(crate) fn is_between_challengers(&self) -> bool {
+        self.weight() == 0.0
+    }
+
+    /// What each of its samples counts for in a list, beside those of the pairings that share its games.
+    fn weight(&self) -> f64 {
+        self.companies.as_ref().map_or(1.0, |companies| companies.weight())
     }
 
     /// The single games in which the first entrant moved first, less those in which the other did.
@@ -224,15 +260,30 @@ impl Evidence {
         if self.starts.each(scale).nth(1).is_none() || self.holds_only_for_its_starts() {
             return Vec::new();
         }
+        self.surpluses(&self.starts, engines, scale)
+    }
+
+    fn by_round(&self, engines: [usize; 2], scale: Scale) -> Vec<StartResult> {
+        let rounds = self.companies.as_ref().map(|companies| &companies.rounds);
+        rounds.map_or(Vec::new(), |rounds| self.surpluses(rounds, engines, scale))
+    }
+
+    /// Whether it has so many independent samples that their scatter can be trusted by itself.
+    fn has_many_rounds(&self, scale: Scale) -> bool {
+        let samples = self.samples(scale).total();
+        samples >= MANY_ROUNDS && samples >= INDEPENDENT * self.pairs() as f64
+    }
+
+    fn surpluses(&self, clusters: &Starts, engines: [usize; 2], scale: Scale) -> Vec<StartResult> {
         let mean = self.all.samples(scale).mean();
-        let weight = self.samples(scale).total() / self.pairs() as f64;
+        let weight = self.weight() * self.samples(scale).total() / self.pairs() as f64;
         let result = |(start, pairs, own): (u64, f64, f64)| StartResult {
             start,
             engines,
             side: self.side(),
             surplus: weight * pairs * (own - mean),
         };
-        self.starts.each(scale).map(result).collect()
+        clusters.each(scale).map(result).collect()
     }
 }
 
@@ -277,7 +328,8 @@ pub(crate) fn field<'a>(
     pairings: impl Iterator<Item = ([usize; 2], &'a Evidence)> + Clone,
     scale: Scale,
 ) -> Field {
-    let pairings = pairings.filter(|(_, evidence)| evidence.pairs() > 0);
+    let pairings =
+        pairings.filter(|(_, evidence)| evidence.pairs() > 0 && !evidence.is_between_challengers());
     let mut extra_first_moves = vec![0; engines];
     for ([first, second], evidence) in pairings.clone() {
         extra_first_moves[first] += evidence.extra_first_moves();
@@ -289,14 +341,30 @@ pub(crate) fn field<'a>(
     let by_side = pairings.clone().flat_map(|(engines, evidence)| {
         let each = evidence.by_side(scale).into_iter().zip([0.0, 1.0, -1.0]);
         let played = each.filter(|(samples, _)| samples.total() > 0.0);
-        played.map(move |(samples, side)| Encounter { engines, samples, side })
+        played.map(move |(samples, side)| {
+            let total = evidence.weight() * samples.total();
+            Encounter { engines, samples: samples.worth(total), side }
+        })
     });
+    let share_games = pairings.clone().any(|(_, evidence)| evidence.weight() < 1.0);
     let several = pairings.clone().filter(|_| engines > 2);
     Field {
-        by_start: several.flat_map(|(engines, own)| own.by_start(engines, scale)).collect(),
+        shared: Shared {
+            by_start: several
+                .clone()
+                .flat_map(|(engines, own)| own.by_start(engines, scale))
+                .collect(),
+            by_round: several
+                .clone()
+                .flat_map(|(engines, own)| own.by_round(engines, scale))
+                .collect(),
+            has_many_rounds: several
+                .clone()
+                .all(|(_, own)| own.companies.is_some() && own.has_many_rounds(scale)),
+        },
         engines,
         scale,
-        by_side: has_unequal_sides.then(|| by_side.collect()),
+        weighted: (has_unequal_sides || share_games).then(|| by_side.collect()),
         pairings: pairings.map(|(engines, evidence)| evidence.encounter(engines, scale)).collect(),
     }
 }

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use joust_core::Seed;
 
 use super::FEWEST_RETURNS;
-use crate::job::PairResult;
+use crate::job::Duel;
 
 /// Returns to a start have run dry if fewer than one in so many bring anything new.
 const RETURNS_FOR_EACH_NEW: u64 = 10;
@@ -47,15 +47,16 @@ pub(super) struct Plays {
 
 impl Plays {
     /// Notes a pair, and says whether it repeats an earlier one.
-    pub(super) fn add(&mut self, pair: &PairResult) -> bool {
+    pub(super) fn add(&mut self, pair: &Duel) -> bool {
         let mut is_repeat = Some(false);
-        if !self.vary && !pair.has_unknown_start {
+        if let Some(situation) = pair.situation().filter(|_| !self.vary) {
             is_repeat = pair.play_hash.and_then(|hash| {
-                let results = [pair.score, pair.margin.unwrap_or(0.0) + 0.0].map(f64::to_bits);
+                let margin = if pair.has_margin { pair.margin.known } else { 0.0 };
+                let results = [pair.score, margin + 0.0].map(f64::to_bits);
                 let hash = results.into_iter().fold(Seed(hash), Seed::numbered).0;
                 let play =
-                    Play { hash, conditions: pair.conditions, has_forfeit: pair.has_forfeit() };
-                self.seen.get_or_insert_default().add(pair.situation(), play)
+                    Play { hash, conditions: pair.conditions, has_forfeit: pair.has_forfeit };
+                self.seen.get_or_insert_default().add(situation, play)
             });
         }
         match is_repeat {

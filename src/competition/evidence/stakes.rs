@@ -7,7 +7,7 @@
 
 use joust_core::Sample;
 
-use crate::job::PairResult;
+use crate::job::Duel;
 use crate::stats::{Estimate, Samples, Solved, VerdictRule};
 
 /// Losses count as larger than wins once they are so by this many standard errors.
@@ -35,8 +35,8 @@ pub(super) struct Sizes {
 }
 
 impl Sizes {
-    pub(super) fn add(&mut self, pair: &PairResult) {
-        for margin in pair.known_margins() {
+    pub(super) fn add(&mut self, pair: &Duel) {
+        for margin in pair.known_margins {
             if margin > 0.0 {
                 self.wins.add(margin.ln());
             } else if margin < 0.0 {

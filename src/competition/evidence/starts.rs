@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::FEWEST_RETURNS;
-use super::tally::first_side_score;
-use crate::job::PairResult;
+use crate::job::{Duel, Sides};
 use crate::stats::{Clusters, Samples, Scale};
 
 /// Fewer starts than this are no sample of starts in general.
@@ -39,17 +38,16 @@ pub(super) struct Starts {
 }
 
 impl Starts {
-    pub(super) fn add(&mut self, pair: &PairResult) {
-        if pair.has_unknown_start {
+    pub(super) fn add(&mut self, start: Option<u64>, pair: &Duel) {
+        let Some(start) = start else {
             self.unknown += 1;
             self.pairs += 1;
             self.squared_pairs += 1.0;
             return;
-        }
-        let margin = pair.full_margin();
-        let figures =
-            [pair.score, first_side_score(pair).unwrap_or(0.5), margin.known, margin.worsts];
-        let start = self.by_hash.entry(pair.opening_hash).or_default();
+        };
+        let first_side = if let Sides::Both(score) = pair.sides { score } else { 0.5 };
+        let figures = [pair.score, first_side, pair.margin.known, pair.margin.worsts];
+        let start = self.by_hash.entry(start).or_default();
         self.pairs += 1;
         self.squared_pairs += 2.0 * start.pairs + 1.0;
         self.pairs_since_new = if start.pairs == 0.0 { 0 } else { self.pairs_since_new + 1 };

@@ -2,7 +2,7 @@
 
 use joust_core::Sample;
 
-use crate::job::PairResult;
+use crate::job::{Duel, Sides};
 use crate::stats::{Counts, Samples, Scale};
 
 /// Margins share a bin if their exponents and this many binary digits agree. That keeps whole margins
@@ -11,41 +11,53 @@ const BIN_DIGITS: u32 = 7;
 
 #[derive(Clone, Debug, Default)]
 struct Results {
+    /// Each score in its nearest cell.
     scores: Counts,
-    /// The known parts of the margins, in the order of their bins and of the halves of a worst result that are added.
-    margins: Vec<((u64, i8), Sample)>,
+    /// The scores that lie between two cells, in order, each with how often it came.
+    odd_scores: Vec<(u64, u64)>,
+    /// The known parts of the margins, in the order of their bins and of the shares of a worst result that are added.
+    margins: Vec<([u64; 2], Sample)>,
+}
+
+/// The value under a key in a sorted list, which gains the key if it is new.
+fn entry<K: Ord + Copy, V: Default>(list: &mut Vec<(K, V)>, key: K) -> &mut V {
+    let place = list.binary_search_by_key(&key, |(key, _)| *key).unwrap_or_else(|place| {
+        list.reserve_exact(1);
+        list.insert(place, (key, V::default()));
+        place
+    });
+    &mut list[place].1
 }
 
 impl Results {
-    fn add(&mut self, pair: &PairResult) {
+    fn add(&mut self, pair: &Duel) {
         self.scores.add(pair.score);
-        let margin = pair.full_margin();
-        let bin = (margin.known + 0.0).to_bits() >> (f64::MANTISSA_DIGITS - BIN_DIGITS);
-        let key = (bin, (2.0 * margin.worsts) as i8);
-        let place =
-            self.margins.binary_search_by_key(&key, |&(key, _)| key).unwrap_or_else(|place| {
-                self.margins.reserve_exact(1);
-                self.margins.insert(place, (key, Sample::default()));
-                place
-            });
-        self.margins[place].1.add(margin.known);
+        if !Counts::has_cell_for(pair.score) {
+            *entry(&mut self.odd_scores, pair.score.to_bits()) += 1;
+        }
+        let bin = (pair.margin.known + 0.0).to_bits() >> (f64::MANTISSA_DIGITS - BIN_DIGITS);
+        entry(&mut self.margins, [bin, (pair.margin.worsts + 0.0).to_bits()])
+            .add(pair.margin.known);
     }
 
     fn samples(&self, scale: Scale) -> Samples {
-        let Scale::Margin { worst, .. } = scale else { return self.scores.into() };
+        let Scale::Margin { worst, .. } = scale else { return self.exact_scores() };
         let mut samples = Samples::new(scale);
-        for &((_, halves), known) in &self.margins {
-            let mean = (known.mean() + worst * f64::from(halves) / 2.0).clamp(-worst, worst);
+        for &([_, worsts], known) in &self.margins {
+            let mean = (known.mean() + worst * f64::from_bits(worsts)).clamp(-worst, worst);
             samples.add(mean, known.count() as f64, known.scatter());
         }
         samples
     }
-}
 
-/// The score of whoever moved first, if both engines did.
-pub(super) fn first_side_score(pair: &PairResult) -> Option<f64> {
-    let [one, other] = &pair.games[..] else { return None };
-    Some(one.score().midpoint(other.score()))
+    fn exact_scores(&self) -> Samples {
+        let odd = self.odd_scores.iter().map(|&(bits, count)| (f64::from_bits(bits), count));
+        let mut in_cells = self.scores;
+        odd.clone().for_each(|(score, count)| in_cells.0[Counts::cell(score)] -= count);
+        let mut samples = Samples::from(in_cells);
+        odd.for_each(|(score, count)| samples.add(score, count as f64, 0.0));
+        samples
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -58,16 +70,13 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    pub(super) fn add(&mut self, pair: &PairResult) {
-        let side = match &pair.games[..] {
-            [only] if !pair.has_unknown_sides => 1 + only.seats[0].entrant,
-            _ => 0,
-        };
+    pub(super) fn add(&mut self, pair: &Duel) {
+        let side = if let Sides::First(entrant) = pair.sides { 1 + entrant } else { 0 };
         self.by_side[side].add(pair);
-        if let Some(score) = first_side_score(pair) {
+        if let Sides::Both(score) = pair.sides {
             self.first_side.add(score);
         }
-        self.with_margin += u64::from(pair.margin.is_some());
+        self.with_margin += u64::from(pair.has_margin);
     }
 
     pub(super) fn sizes(&self) -> [u64; 3] {

@@ -2,7 +2,7 @@ use joust_core::Termination;
 
 use super::*;
 use crate::competition::simulation::pair;
-use crate::job::GameResult;
+use crate::job::{GameResult, PairResult};
 use crate::stats::VerdictRule;
 
 /// Plays from this number on have a forfeit.
@@ -16,7 +16,7 @@ fn evidence(pairs: impl IntoIterator<Item = (u64, Option<u64>, f64)>) -> Evidenc
         if play_hash >= Some(FORFEIT) {
             pair.games[0].termination = Termination::Crash;
         }
-        evidence.add(&pair);
+        evidence.add(&pair.duel());
     }
     evidence
 }
@@ -82,7 +82,7 @@ fn single_games(games: &[([usize; 2], f64, u32)]) -> Evidence {
     let mut evidence = Evidence::default();
     for &(lineup, score, count) in games {
         let game = PairResult::of_games(Vec::new(), vec![GameResult::of_two(lineup, score)]);
-        (0..count).for_each(|_| _ = evidence.add(&game));
+        (0..count).for_each(|_| _ = evidence.add(&game.duel()));
     }
     evidence
 }
@@ -105,7 +105,7 @@ fn a_game_without_a_margin_costs_the_worst_result() {
             ..GameResult::of_two(lineup, f64::from(margin.is_none_or(|margin| margin > 0.0)))
         };
         let games = margins.into_iter().zip([[0, 1], [1, 0]]).map(game).collect();
-        evidence.add(&PairResult::of_games(Vec::new(), games));
+        evidence.add(&PairResult::of_games(Vec::new(), games).duel());
     }
     let mean = |worst| evidence.samples(Scale::Margin { worst, is_limit: true }).mean();
     assert_eq!(evidence.largest_margin(), 3.0);

@@ -1,6 +1,6 @@
 //! The round-robin and the gauntlet, in which the same pairings play every round.
 
-use super::FormatKind;
+use super::{FormatKind, groups};
 use crate::competition::Competition;
 use crate::competition::batch::{Batch, all_pairings};
 use crate::job::Stage;
@@ -10,17 +10,28 @@ pub(super) const ROUND_ROBIN: FormatKind = FormatKind {
     name: "round-robin",
     has_fixed_pairings: true,
     has_challengers: false,
+    is_head_to_head: false,
     settings: &[],
-    start: |definition, _| every_round(definition, all_pairings(definition.engines.len())),
+    start: round_robin,
 };
 
 pub(super) const GAUNTLET: FormatKind =
     FormatKind { name: "gauntlet", has_challengers: true, start: gauntlet, ..ROUND_ROBIN };
 
+fn round_robin(definition: &Definition, _: &Format) -> Box<dyn Competition> {
+    if !definition.players.is_head_to_head() {
+        return Box::new(groups::RoundRobin::new(definition));
+    }
+    every_round(definition, all_pairings(definition.engines.len()))
+}
+
 fn gauntlet(definition: &Definition, format: &Format) -> Box<dyn Competition> {
     let engines = &definition.engines;
     let (opponents, challengers): (Vec<usize>, Vec<usize>) =
         (0..engines.len()).partition(|&engine| format.against.contains(&engines[engine].name));
+    if !definition.players.is_head_to_head() {
+        return Box::new(groups::Gauntlet::new(definition, challengers, opponents));
+    }
     let pairings =
         challengers.iter().flat_map(|&one| opponents.iter().map(move |&other| [one, other]));
     every_round(definition, pairings.collect())

@@ -12,6 +12,7 @@ pub(super) const FORMAT: FormatKind = FormatKind {
     name: "knockout",
     has_fixed_pairings: false,
     has_challengers: false,
+    is_head_to_head: true,
     settings: &[TIE_BREAK_PAIRS],
     start: |definition, format| Box::new(Knockout::new(definition, format)),
 };
@@ -124,7 +125,7 @@ impl Competition for Knockout {
         let [seed, _] = self.batch.take(pair);
         if let Some(open) = self.matches.iter_mut().find(|open| open.seed == seed) {
             open.pairs += 1;
-            open.lead.add(self.gauge.lead(pair), 1.0);
+            open.lead.add(self.gauge.lead(&pair.duel()), 1.0);
             open.score += pair.score;
             open.margin += pair.margin.unwrap_or(0.0);
         }

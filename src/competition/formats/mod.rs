@@ -1,6 +1,7 @@
 //! The tournament formats. A format is a file in this folder and a line in [`FORMATS`].
 
 mod all_play;
+mod groups;
 mod knockout;
 mod swiss;
 #[cfg(test)]
@@ -26,6 +27,8 @@ pub(crate) struct FormatKind {
     pub(crate) has_fixed_pairings: bool,
     /// Whether it takes `schedule.against`.
     pub(crate) has_challengers: bool,
+    /// Whether it is only for games of two seats against each other.
+    pub(crate) is_head_to_head: bool,
     pub(crate) settings: &'static [Setting],
     start: fn(&Definition, &Format) -> Box<dyn Competition>,
 }

@@ -3,6 +3,7 @@
 //! It plays in batches. Each is chosen from all results before it and from nothing else, so the
 //! games are the same at any concurrency.
 
+mod groups;
 mod planning;
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
@@ -11,10 +12,11 @@ use std::rc::Rc;
 use joust_core::Seed;
 
 use super::evidence::Room;
+use super::meetings::Meetings;
 use super::{Competition, Evidence, Phase, Played};
 use crate::history::{History, LeagueState, Outcome};
 use crate::job::{Entrant, Matchup, PairResult, Stage};
-use crate::plan::{Definition, Measuring, Seating};
+use crate::plan::{Definition, Measuring, Players, Rotation, Seating};
 use crate::stats::{Anchor, Scale, Solved};
 
 #[derive(Default)]
@@ -40,8 +42,12 @@ pub(super) struct League {
     /// Each with its engines in the order of their names.
     pairings: BTreeMap<[usize; 2], Pairing>,
     played: Rc<Played>,
-    /// The pairings and rounds of this batch that are not handed out yet.
-    queue: VecDeque<([usize; 2], u64)>,
+    players: Players,
+    /// Where jobs are groups of engines: how often each two have met, and the next round that no job has had.
+    meetings: Meetings,
+    round: u64,
+    /// The engines and rounds of this batch's jobs that are not handed out yet.
+    queue: VecDeque<(Vec<usize>, u64)>,
     in_play: u64,
     /// The pairs from before the schedule last changed, and those since.
     inherited: u64,
@@ -64,6 +70,12 @@ impl League {
         let anchor = |(name, rating)| Some(Anchor { engine: *number_of.get(&name)?, rating });
         Self {
             anchors: given.into_iter().filter_map(anchor).collect(),
+            players: definition.players,
+            meetings: Meetings::new(if definition.players.is_head_to_head() {
+                0
+            } else {
+                names.len()
+            }),
             names,
             number_of,
             active: definition.engines.len(),
@@ -76,9 +88,13 @@ impl League {
     }
 
     fn learn(&mut self, pair: &PairResult) {
-        let engines = pair.names().map(|name| self.number_of[name]);
-        if engines.iter().all(|engine| !self.withdrawn.contains(engine)) {
-            self.pairings.entry(engines).or_default().evidence.add(pair);
+        for duel in pair.duels() {
+            let engines = duel.entrants.map(|entrant| self.number_of[&pair.entrants[entrant].name]);
+            let in_order = self.in_order(engines);
+            if engines.iter().all(|engine| !self.withdrawn.contains(engine)) {
+                let duel = if engines == in_order { duel } else { duel.reversed() };
+                self.pairings.entry(in_order).or_default().evidence.add(&duel);
+            }
         }
     }
 
@@ -121,8 +137,9 @@ impl League {
         while pairs > 0 {
             let next_round = &mut self.pairings.entry(engines).or_default().next_round;
             let round = std::mem::replace(next_round, *next_round + 1);
-            if !self.played.has(engines.map(|engine| &*self.names[engine]), round) {
-                self.queue.push_back((engines, round));
+            let names = engines.map(|engine| &*self.names[engine]);
+            if !(self.players.is_head_to_head() && self.played.has(names, round)) {
+                self.queue.push_back((engines.into(), round));
                 pairs -= 1;
             }
         }
@@ -133,6 +150,7 @@ impl Competition for League {
     fn inherit(&mut self, pair: &PairResult) {
         self.learn(pair);
         self.inherited += 1;
+        self.inherit_group(pair);
     }
 
     fn begin(&mut self, played: &Rc<Played>) -> Solved<()> {
@@ -146,8 +164,9 @@ impl Competition for League {
         }
         let (engines, round) = self.queue.pop_front()?;
         self.in_play += 1;
-        let entrants = engines.map(|engine| Entrant::plain(&self.names[engine]));
-        Some(Matchup::new(entrants, Seating::Swap, Stage::Main, round))
+        let entrants = Vec::from_iter(engines.iter().map(|&own| Entrant::plain(&self.names[own])));
+        let rotation = Rotation { seating: Seating::Swap, players: self.players, field: 0 };
+        Some(Matchup::new(entrants, rotation, Stage::Main, round))
     }
 
     fn record(&mut self, pair: &PairResult) -> Solved<()> {

@@ -48,6 +48,7 @@ impl League {
         for (group, fit) in &list.fits {
             self.narrow(&list, &list.groups[*group], fit)?;
         }
+        self.form_groups();
         Ok(())
     }
 

@@ -32,7 +32,7 @@ fn play_after(
     }
     league.begin(&Rc::new(played)).unwrap();
     while let Some(matchup) = league.next() {
-        let job = Job::new(0, matchup.clone(), matchup.round, definition.seed);
+        let job = Job::new(0, matchup.clone(), matchup.round, definition.seed, definition.players);
         stored.push(result_of(&job, |entrant| elo(&entrant.name), job.seed));
         league.record(&stored[stored.len() - 1]).unwrap();
     }

@@ -34,7 +34,7 @@ impl Comparison {
         let mut entrants: Vec<Entrant> =
             candidates.iter().map(|options| search.candidate(options)).collect();
         entrants.push(search.opponent().unwrap_or_else(|| Entrant::plain(&search.tune.engine)));
-        let mut batch = Batch::new(entrants, search.seats);
+        let mut batch = Batch::new(entrants, search.rotation);
         let count = candidates.len();
         batch.play((0..count).map(|candidate| [candidate, count]).collect(), stage, rounds.clone());
         Self {

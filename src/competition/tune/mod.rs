@@ -19,7 +19,7 @@ use super::gauge::Gauge;
 use super::{Batch, Competition, Phase, Played};
 use crate::history::{Extension, Findings, History, Outcome, TunerState};
 use crate::job::{Entrant, Matchup, PairResult, Stage};
-use crate::plan::{Definition, Measuring, Method, Seating, Tune, assignments};
+use crate::plan::{Definition, Measuring, Method, Rotation, Tune, assignments};
 use crate::stats::Solved;
 
 /// The first rounds of the later stages, far apart so that no stage repeats another's seeds.
@@ -53,7 +53,7 @@ struct Search {
     /// It goes by the tuning's own measure.
     gauge: Gauge,
     pairs: u64,
-    seats: Seating,
+    rotation: Rotation,
     seed: Seed,
     /// The names of the file's engines, which no candidate may have.
     taken_names: Vec<String>,
@@ -142,7 +142,7 @@ impl Tuner {
             tune: tune.clone(),
             gauge: Gauge::new(Measuring { measure: Some(tune.measure), ..definition.measuring }),
             pairs: definition.schedule.pairs,
-            seats: definition.schedule.seats,
+            rotation: definition.rotation(),
             seed: definition.seed,
             taken_names: definition.engine_names().map(str::to_owned).collect(),
             start: definition.engine(&tune.engine).options.clone(),
@@ -164,19 +164,19 @@ impl Tuner {
         let mut opponents = Vec::new();
         // Starting values that win would only draw with themselves.
         if !search.is_start(&pick) {
-            opponents.push((Entrant::plain(&search.tune.engine), Seating::Swap));
+            opponents.push((Entrant::plain(&search.tune.engine), search.rotation.among_equals()));
         }
-        opponents.extend(search.outsider().map(|outsider| (outsider, search.seats)));
+        opponents.extend(search.outsider().map(|outsider| (outsider, search.rotation)));
         if opponents.is_empty() {
-            opponents.push((runner_up, Seating::Swap));
+            opponents.push((runner_up, search.rotation.among_equals()));
         }
         let suffix = match self.search.extension.number {
             0 => " (tuned)".to_owned(),
             earlier => format!(" (tuned {})", earlier + 1),
         };
         let winner = search.entrant(&suffix, pick);
-        for (opponent, seats) in opponents {
-            let mut check = Batch::new(vec![winner.clone(), opponent], seats);
+        for (opponent, rotation) in opponents {
+            let mut check = Batch::new(vec![winner.clone(), opponent], rotation);
             check.play(vec![[0, 1]], Stage::Confirmation, self.check_rounds());
             self.checks.push(check);
         }

@@ -119,10 +119,11 @@ impl Model {
         };
         // Values that the file no longer has say nothing about those that it has.
         if let Some((places, against)) = places(&pair.entrants[0].options).zip(against) {
-            self.search.gauge.lead(pair);
+            let duel = pair.duel();
+            self.search.gauge.lead(&duel);
             let meeting = self.meetings.entry(pair.names().map(str::to_owned));
             let first = || Meeting { places, against, evidence: Evidence::default() };
-            meeting.or_insert_with(first).evidence.add(pair);
+            meeting.or_insert_with(first).evidence.add(&duel);
         }
     }
 
@@ -157,7 +158,7 @@ impl Competition for Model {
         let entrant = |point: &[usize]| self.search.candidate(&self.points.options(point));
         let opponent =
             self.search.opponent().unwrap_or_else(|| entrant(&other.unwrap_or_default()));
-        Some(Matchup::new([entrant(&point), opponent], self.search.seats, Stage::Search, round))
+        Some(Matchup::new([entrant(&point), opponent], self.search.rotation, Stage::Search, round))
     }
 
     fn record(&mut self, pair: &PairResult) -> Solved<()> {

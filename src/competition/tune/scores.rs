@@ -61,15 +61,16 @@ impl CandidateScores {
     /// Takes a result. An entrant beyond the candidates is the fixed opponent.
     pub(super) fn add(&mut self, pairing: [usize; 2], pair: &PairResult) {
         let evidence = self.evidence.entry(pairing).or_default();
-        let is_replay = evidence.add(pair);
+        let duel = pair.duel();
+        let is_replay = evidence.add(&duel);
         self.is_steady &= evidence.is_steady();
-        let lead = self.gauge.lead(pair);
+        let lead = self.gauge.lead(&duel);
         let index = (pair.round - self.first_round) as usize;
         for (entrant, sign) in pairing.into_iter().zip([1.0, -1.0]) {
             if let Some((_, rounds)) = self.candidates.get_mut(entrant) {
                 rounds.resize(rounds.len().max(index + 1), Round::default());
                 let round = &mut rounds[index];
-                round.scores[Counts::cell(0.5 + sign * (pair.score - 0.5))] += 1;
+                round.scores[Counts::cell(0.5 + sign * (duel.score - 0.5))] += 1;
                 round.lead.add(lead, sign);
                 round.has_new_play |= !is_replay;
             }
@@ -105,11 +106,11 @@ impl CandidateScores {
         self.gauge.scale()
     }
 
-    /// A candidate's margins against all its opponents.
-    fn margins(&self, candidate: usize) -> Samples {
+    /// A candidate's results against all its opponents.
+    fn results(&self, candidate: usize, scale: Scale) -> Samples {
         let own = self.evidence.iter().filter(|(pairing, _)| pairing.contains(&candidate));
-        own.fold(Samples::new(self.scale()), |all, (pairing, evidence)| {
-            let samples = evidence.samples(self.scale());
+        own.fold(Samples::new(scale), |all, (pairing, evidence)| {
+            let samples = evidence.samples(scale);
             all.merged(if pairing[0] == candidate { samples } else { samples.reversed() })
         })
     }
@@ -141,12 +142,18 @@ impl CandidateScores {
             let counts = self
                 .rounds(candidate)
                 .fold(Counts::default(), |sum, round| sum.merged(round.counts()));
-            let score = Samples::from(counts).worth(score_discount * counts.total() as f64);
-            let score = score.estimate()?;
+            let mut scores = self.results(candidate, Scale::Score);
+            let mut mean = scores.mean();
+            // The rounds' counts would round the scores of a game of more seats.
+            if scores.is_pentanomial() {
+                scores = Samples::from(counts).worth(score_discount * counts.total() as f64);
+                mean = counts.mean();
+            }
+            let score = scores.estimate()?;
             let mut own = Candidate::new(self.options(candidate).clone(), counts.total())
-                .with_score(Estimate { value: score.value.map(|_| counts.mean()), ..score });
+                .with_score(Estimate { value: score.value.map(|_| mean), ..score });
             if self.scale() != Scale::Score {
-                own = own.with_margin(self.margins(candidate).estimate()?);
+                own = own.with_margin(self.results(candidate, self.scale()).estimate()?);
             }
             Ok(Candidate {
                 tied: gap

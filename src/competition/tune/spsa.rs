@@ -145,15 +145,16 @@ impl Spsa {
             None => [side(0), side(1)],
         };
         self.issued += 1;
-        Some(Matchup::new(entrants, self.search.seats, Stage::Search, iteration))
+        Some(Matchup::new(entrants, self.search.rotation, Stage::Search, iteration))
     }
 
     /// A pair's score, or its margin on the scale of one.
     fn score(&mut self, pair: &PairResult) -> f64 {
+        let duel = pair.duel();
         if !self.search.gauge.measuring.is_by_margin() {
-            return pair.score;
+            return duel.score;
         }
-        let lead = self.search.gauge.lead(pair);
+        let lead = self.search.gauge.lead(&duel);
         let margin = self.search.gauge.value(lead);
         self.margin_squares += margin * margin;
         let usual_size = (self.margin_squares / (self.recorded + 1) as f64).sqrt();

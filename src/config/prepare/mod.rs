@@ -13,6 +13,7 @@ mod measure;
 mod program;
 mod rules_program;
 mod sandbox;
+mod seats;
 mod submission;
 mod tablebases;
 mod tune;
@@ -79,6 +80,7 @@ impl Spec {
         let opened = book::read(&self.root, &*book_rules, self.seed)?;
         let description = rules_program.as_ref().map(|program| &program.game);
         let players = Players::default();
+        seats::check(&self.root, &self.goal, players)?;
         let measuring =
             measure::read(&self.root, &*rules, description, players, self.schedule.seats)?;
         self.for_each_engine(|_| true, |entry| book::check_set_up(&opened.book, entry, &*rules))?;

@@ -2,8 +2,9 @@
 
 use super::comparison::MORE_STARTS;
 use super::prose::{MOST_NAMED, counted, hundredths, interval, listed, percent, signed};
-use super::tables::{is_match, shown_rating};
+use super::tables::{is_match, lead_over_anchor};
 use crate::history::{LeagueState, RevisionChange};
+use crate::plan::Payoffs;
 use crate::report::Summary;
 use crate::standings::{Figures, Pairing};
 use crate::stats::Misfit;
@@ -15,7 +16,33 @@ const PAIRS_FOR_EACH_CHANCE_REPLAY: u64 = 50;
 
 /// The notes that every kind of run may need.
 pub(crate) fn general(figures: &Figures) -> Vec<String> {
-    [withheld(figures), caveats(figures), run_caveats(figures)].concat()
+    [seats(figures), withheld(figures), caveats(figures), run_caveats(figures)].concat()
+}
+
+/// What the figures mean in a game that is not two seats against each other.
+fn seats(figures: &Figures) -> Vec<String> {
+    let count = figures.players;
+    let note = match figures.seats.payoffs {
+        _ if figures.seats.is_head_to_head() || figures.games == 0 => return Vec::new(),
+        _ if count == 1 => {
+            "The game has one seat. The engines played the same seeds, and are compared by the \
+             differences of their points."
+                .to_owned()
+        }
+        Payoffs::Shared => "The seats share their points. So each engine had games of its own on the same \
+                            seeds, and the engines are compared by the points of those."
+            .to_owned(),
+        Payoffs::Own if figures.measuring.is_by_margin() => {
+            "The points do not sum to a constant, so each engine goes by its own points. A margin is \
+             the difference of two engines' mean points."
+                .to_owned()
+        }
+        Payoffs::Own | Payoffs::Opposed => format!(
+            "A game has {count} seats. An engine's score is the share of other engines' seats that it \
+             finished ahead of, and W-D-L counts those seats."
+        ),
+    };
+    vec![note]
 }
 
 /// The lines below the tables.
@@ -239,7 +266,8 @@ pub(crate) fn league(league: &LeagueState, figures: &Figures) -> Vec<String> {
         )];
     }
     let wanted = Some(precision * figures.one_elo);
-    let too_wide = playing().filter(|standing| shown_rating(figures, standing).radius() > wanted);
+    let too_wide =
+        playing().filter(|standing| lead_over_anchor(figures, standing).radius() > wanted);
     let too_wide: Vec<&String> = too_wide.map(|standing| &standing.engine).collect();
     if !figures.complete || too_wide.is_empty() {
         return Vec::from_iter(

@@ -65,6 +65,12 @@ pub(crate) fn is_match(figures: &Figures) -> bool {
     matches!(figures.kind, RunKind::Ratings | RunKind::Sprt(_) | RunKind::UntilClear { .. })
         && matches!((&figures.standings[..], &figures.pairings[..]), ([_, _], [_]))
         && figures.anchor.is_none()
+        && !shows_own_means(figures)
+}
+
+/// Whether the standings give each engine's mean points, and no lead over another engine.
+pub(crate) fn shows_own_means(figures: &Figures) -> bool {
+    figures.players == 1 && figures.measuring.is_by_margin()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -84,6 +90,17 @@ impl Standing {
 /// The rating that people are shown for an engine. Of two engines without an anchor, the one that
 /// is listed second serves as one, so the other has the whole difference.
 pub(crate) fn shown_rating(figures: &Figures, standing: &Standing) -> Estimate {
+    if shows_own_means(figures) {
+        return Estimate {
+            value: standing.margin,
+            low: standing.margin_low,
+            high: standing.margin_high,
+        };
+    }
+    lead_over_anchor(figures, standing)
+}
+
+pub(crate) fn lead_over_anchor(figures: &Figures, standing: &Standing) -> Estimate {
     let is_by_margin = figures.measuring.is_by_margin();
     match (&figures.anchor, &figures.pairings[..]) {
         (None, [only]) if figures.standings.len() == 2 => {
@@ -93,18 +110,17 @@ pub(crate) fn shown_rating(figures: &Figures, standing: &Standing) -> Estimate {
                 false => Estimate::around(0.0, 0.0),
             }
         }
-        _ if is_by_margin => Estimate {
-            value: standing.margin,
-            low: standing.margin_low,
-            high: standing.margin_high,
-        },
-        _ => Estimate { value: standing.elo, low: standing.elo_low, high: standing.elo_high },
+        _ => standing.rating,
     }
 }
 
 /// What ratings are in: Elo, or the game's unit.
 pub(crate) fn rating_unit(figures: &Figures) -> &'static str {
-    if figures.measuring.is_by_margin() { margin_heading(figures) } else { "Elo" }
+    match figures.measuring.is_by_margin() {
+        true if shows_own_means(figures) => "mean points",
+        true => margin_heading(figures),
+        false => "Elo",
+    }
 }
 
 /// Each standing's rank. It counts only the engines that the games put above it.
@@ -141,7 +157,7 @@ pub(crate) fn rating_cells(figures: &Figures, elo: Estimate) -> [String; 2] {
     };
     [
         show(elo.value),
-        if elo.radius() == Some(0.0) {
+        if elo.radius() == Some(0.0) && !shows_own_means(figures) {
             "anchor".to_owned()
         } else {
             interval(elo.low, elo.high, show)
@@ -205,6 +221,8 @@ fn with_results(columns: Columns<&Standing>, figures: &Figures) -> Table {
 }
 
 fn with_measures(mut columns: Columns<&Standing>, figures: &Figures) -> Table {
+    let points = |own: &Standing| own.points.filter(|_| !shows_own_means(figures));
+    columns = columns.optional("mean points", |own| Some(rounded(points(own)?, 2)));
     let measures = figures.standings.iter().flat_map(|standing| standing.measures.keys());
     for name in BTreeSet::from_iter(measures) {
         columns = columns.optional(name, |own| Some(rounded(*own.measures.get(name)?, 2)));
@@ -260,7 +278,10 @@ pub(crate) fn pairings(title: &str, pairings: &[&Pairing], with_elo: bool) -> Ta
         .optional("95% interval", |own| with_elo.then(|| elo_interval(own.elo_low, own.elo_high)))
         .text("nElo", |pairing| signed(pairing.nelo))
         .text("LOS", |pairing| percent(pairing.los))
-        .text("pentanomial", |pairing| pairing.pentanomial.map(|count| count.to_string()).join("/"))
+        .optional("pentanomial", |pairing| {
+            let counts = pairing.pentanomial.map(|count| count.to_string());
+            pairing.is_head_to_head.then(|| counts.join("/"))
+        })
         .table()
 }
 
@@ -286,7 +307,8 @@ pub(crate) fn margins(figures: &Figures, pairings: &[&Pairing]) -> Table {
 pub(crate) fn engines(figures: &Figures, is_listed: fn(&Standing) -> bool) -> Table {
     let is_match = is_match(figures);
     let listed = figures.standings.iter().filter(|own| {
-        let has_moved_columns = is_match && (own.commit.is_some() || !own.measures.is_empty());
+        let has_moved_columns =
+            is_match && (own.commit.is_some() || own.points.is_some() || !own.measures.is_empty());
         let has_figures = own.seconds_per_move.is_some() || !own.forfeits.is_empty();
         is_listed(own) && own.games > 0 && (has_figures || has_moved_columns)
     });

@@ -82,6 +82,18 @@ pub(crate) fn rated(first: &Pairing, figures: &Figures) -> String {
     undecided + &top_rating + &detail
 }
 
+/// How the best two challengers of a field compare, which is what a gauntlet is played for.
+pub(crate) fn challengers(figures: &Figures) -> String {
+    let place = |engine: &String| figures.standings.iter().position(|own| own.engine == *engine);
+    let among = figures.pairings.iter().filter(|pairing| pairing.are_challengers);
+    let best = among.min_by_key(|pairing| pairing.engines.iter().filter_map(place).sum::<usize>());
+    let is_settled =
+        |best: &&Pairing| best.engines.iter().any(|own| figures.winner.as_ref() == Some(own));
+    best.filter(|best| !is_settled(best)).map_or(String::new(), |best| {
+        format!(" Among the challengers, {}.", comparison(best, figures))
+    })
+}
+
 /// The engines that beat each other in a circle, which no ranking can show.
 pub(crate) fn cycles(figures: &Figures) -> String {
     let sentence = |cycle: &Vec<String>| {

@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use nalgebra::{DMatrix, DVector};
 
 use super::matrix::Laplacian;
-use super::shared::SharedStarts;
-use super::{Anchor, Encounter, StartResult};
+use super::shared::SharedLuck;
+use super::{Anchor, Encounter, Shared, StartResult};
 use crate::stats::{Estimate, Scale, Solved, Unsolved};
 
 pub(super) const FAILURE: Unsolved = Unsolved("the ratings");
@@ -63,7 +63,7 @@ pub(crate) struct Fit {
     pub(super) inverse: DMatrix<f64>,
     pub(super) links: Vec<Link>,
     pub(super) advantage: Option<Advantage>,
-    pub(super) shared_starts: SharedStarts,
+    pub(super) shared_luck: SharedLuck,
 }
 
 /// By how much the first of two places is ahead. Those beyond the vector are anchors, and have 0.
@@ -102,7 +102,7 @@ impl Fit {
             anchors: anchors.to_vec(),
             inverse: DMatrix::zeros(0, 0),
             advantage: None,
-            shared_starts: SharedStarts::default(),
+            shared_luck: SharedLuck::default(),
         };
         fit.maximise_likelihood(fit.has_unequal_sides() && !fit.is_one_circle())?;
         let inverse = fit.information().inverse(&mut |done| progress(INVERSE_SHARE * done));
@@ -110,15 +110,19 @@ impl Fit {
         Ok(fit)
     }
 
-    /// Makes the intervals allow for any starts that its pairings have shared.
-    pub(super) fn allow_for_shared_starts(&mut self, by_start: &[StartResult]) {
+    /// Makes the intervals allow for any starts and games that its pairings have shared.
+    pub(super) fn allow_for(&mut self, shared: &Shared) {
         let place_of: HashMap<usize, usize> = self.engines.iter().copied().zip(0..).collect();
         let placed = |result: &StartResult| {
             let [first, second] = result.engines.map(|engine| place_of.get(&engine).copied());
             let surplus = result.surplus / self.scale.result_unit();
             Some(StartResult { engines: [first?, second?], surplus, ..*result })
         };
-        self.shared_starts = SharedStarts::of(by_start.iter().filter_map(placed).collect());
+        self.shared_luck = SharedLuck::of(Shared {
+            by_start: shared.by_start.iter().filter_map(placed).collect(),
+            by_round: shared.by_round.iter().filter_map(placed).collect(),
+            ..*shared
+        });
     }
 
     /// Whether the pairings form just one circle, and none of them was played from both sides. An

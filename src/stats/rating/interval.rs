@@ -95,7 +95,7 @@ impl Fit {
             down = down.min(lost.min(won));
             up = up.max(lost.max(won));
         }
-        let variance = self.shared_starts.variance(variance, |result| {
+        let variance = self.shared_luck.variance(variance, |result| {
             let pull =
                 self.advantage.iter().map(|it| difference(it.pull.as_slice(), result.engines));
             let own_side = result.side - pull.sum::<f64>();

@@ -14,7 +14,7 @@ pub(crate) use self::design::Design;
 pub(crate) use self::fit::{FirstMove, Fit};
 pub(crate) use self::groups::Group;
 pub(crate) use self::misfit::Misfit;
-pub(crate) use self::shared::StartResult;
+pub(crate) use self::shared::{Shared, StartResult};
 use super::{Estimate, Samples, Scale, Solved, VerdictRule, elo_of};
 
 /// An engine whose rating is given.
@@ -58,10 +58,11 @@ pub(crate) struct Field {
     pub(crate) scale: Scale,
     /// All the results of each two engines that met.
     pub(crate) pairings: Vec<Encounter>,
-    /// The same results by side, where the engines had the sides unequally often.
-    pub(crate) by_side: Option<Vec<Encounter>>,
-    /// The same results by start, where several pairings may have shared one.
-    pub(crate) by_start: Vec<StartResult>,
+    /// The same results as the ratings take them, where that is otherwise: by side if the engines had
+    /// the sides unequally often, and with less weight if several pairings share their games.
+    pub(crate) weighted: Option<Vec<Encounter>>,
+    /// The same results by what several pairings may have shared.
+    pub(crate) shared: Shared,
 }
 
 pub(crate) struct RatingList {
@@ -81,12 +82,12 @@ impl Field {
     /// Engines that had the sides equally often.
     #[cfg(test)]
     pub(crate) fn fair(engines: usize, scale: Scale, pairings: Vec<Encounter>) -> Self {
-        Self { engines, scale, pairings, by_side: None, by_start: Vec::new() }
+        Self { engines, scale, pairings, weighted: None, shared: Shared::default() }
     }
 
     /// The results that the ratings are fitted to.
     fn encounters(&self) -> &[Encounter] {
-        self.by_side.as_ref().unwrap_or(&self.pairings)
+        self.weighted.as_ref().unwrap_or(&self.pairings)
     }
 
     /// The one pairing of a field of two.
@@ -143,7 +144,7 @@ impl Field {
             }
             group.anchor = held.first().map(|anchor| anchor.engine);
             let mut fit = Fit::new(self.scale, &group.members, &encounters, &held, progress)?;
-            fit.allow_for_shared_starts(&self.by_start);
+            fit.allow_for(&self.shared);
             fit.estimates(progress).for_each(|(engine, estimate)| ratings[engine] = estimate);
             fits.push((index, fit));
         }

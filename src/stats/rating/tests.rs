@@ -226,7 +226,7 @@ fn first_moves(truth: &[f64], advantage: f64, games: &[([usize; 2], f64)]) -> Fi
         Encounter { engines, samples, side: 1.0 }
     });
     let played = Vec::from_iter(played);
-    Field { by_side: Some(played.clone()), ..field(truth.len(), &played) }
+    Field { weighted: Some(played.clone()), ..field(truth.len(), &played) }
 }
 
 #[test]

@@ -48,7 +48,7 @@ impl RatingList {
         let group_of = &self.group_of;
         // Intervals hold only for a planned length, on one scale, and with nobody favoured by the sides.
         let may_use_intervals =
-            rule == VerdictRule::Fixed && self.fits.len() == 1 && field.by_side.is_none();
+            rule == VerdictRule::Fixed && self.fits.len() == 1 && field.weighted.is_none();
         let is_below = |engine: usize| {
             let ends = self.ratings[leader].low.zip(self.ratings[engine].high);
             may_use_intervals && ends.is_some_and(|(low, high)| low > high)

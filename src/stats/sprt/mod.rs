@@ -2,14 +2,14 @@
 //! hypothesis is represented by the likeliest distribution over the cells that satisfies it.
 
 mod hypothesis;
-mod margin;
+mod normal;
 
 use serde::{Deserialize, Serialize};
 
 use self::hypothesis::Hypothesis;
 use super::elo::{NORMALIZED_SCALE, score_of};
 use super::tilt::{Tilt, dot};
-use super::{Counts, Samples, Scale, Solved};
+use super::{Counts, Samples, Solved};
 
 /// The scale on which the hypotheses are stated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -101,8 +101,8 @@ impl Sprt {
         if samples.total() == 0.0 {
             return Ok(0.0);
         }
-        if samples.scale != Scale::Score {
-            return Ok(margin::llr(samples, self.t_values(games_per_sample)));
+        if !samples.is_pentanomial() {
+            return Ok(normal::llr(samples, self.hypotheses(games_per_sample)));
         }
         let (total, seen) = samples.shares();
         let [h0, h1] = self.fits(&seen, games_per_sample)?;
@@ -115,20 +115,25 @@ impl Sprt {
             .map(|elo| elo / NORMALIZED_SCALE * f64::from(games_per_sample).sqrt())
     }
 
-    fn fits(&self, seen: &[f64; 5], games_per_sample: u32) -> Solved<[Tilt; 2]> {
-        let [h0, h1] = match self.model {
+    fn hypotheses(&self, games_per_sample: u32) -> [Hypothesis; 2] {
+        match self.model {
             Model::Logistic => [self.elo0, self.elo1].map(score_of).map(Hypothesis::Score),
             Model::Normalized => self.t_values(games_per_sample).map(Hypothesis::TValue),
-        };
+        }
+    }
+
+    fn fits(&self, seen: &[f64; 5], games_per_sample: u32) -> Solved<[Tilt; 2]> {
+        let [h0, h1] = self.hypotheses(games_per_sample);
         Ok([h0.fit(seen)?, h1.fit(seen)?])
     }
 
     /// The further samples that a verdict is expected to take, if results go on as they began.
     /// The ratio is taken for a Brownian motion between the two bounds.
     pub(crate) fn expected_samples(&self, samples: &Samples, games_per_sample: u32) -> Solved<f64> {
-        let [drift, variance] = match samples.scale {
-            Scale::Score => self.steps(samples, games_per_sample)?,
-            Scale::Margin { .. } => margin::steps(samples, self.t_values(games_per_sample)),
+        let [drift, variance] = if samples.is_pentanomial() {
+            self.steps(samples, games_per_sample)?
+        } else {
+            normal::steps(samples, self.hypotheses(games_per_sample))
         };
         let llr = self.llr(samples, games_per_sample)?;
         let [lower, upper] = self.bounds();

@@ -71,7 +71,7 @@ impl OldLayout {
             result.scale = Some(only_row(connection, query, number, |row| Ok(row.get(0)?))?);
         }
         // Any other bit shows damage, and leaving it out makes the check of the seed fail.
-        let first_seed = meeting_seed(definition.seed, &result.entrants, 0);
+        let first_seed = meeting_seed(definition.seed, definition.players, &result.entrants, 0);
         result.round = (unmix(result.seed) ^ unmix(first_seed)) & !UNUSED_ROUND_BITS;
         result.stage = match &definition.goal {
             Goal::Tuning(_) => tuning_stage(result.round),

@@ -19,6 +19,7 @@ pub(super) const FORMAT: FormatKind = FormatKind {
     name: "swiss",
     has_fixed_pairings: false,
     has_challengers: false,
+    is_head_to_head: true,
     settings: &[ROUNDS],
     start: |definition, format| Box::new(Swiss::new(definition, format)),
 };
@@ -146,7 +147,7 @@ impl Competition for Swiss {
 
     fn record(&mut self, pair: &PairResult) -> Solved<()> {
         let [first, second] = self.batch.take(pair);
-        self.leads.entry([first, second]).or_default().add(self.gauge.lead(pair), 1.0);
+        self.leads.entry([first, second]).or_default().add(self.gauge.lead(&pair.duel()), 1.0);
         self.records[first].score.add(pair.score);
         self.records[second].score.add(1.0 - pair.score);
         if self.batch.remaining() == 0 {
