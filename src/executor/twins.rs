@@ -26,7 +26,7 @@ impl Twins {
         let alike = self.0.entry(engines.clone()).or_insert(Some(0));
         let [moves, other_moves] =
             [one, other].map(|game| game.record.moves.iter().map(|mv| &mv.text));
-        let have_both_moved = one.usage.iter().all(|usage| usage.moves > 0);
+        let have_both_moved = one.seats.iter().all(|seat| seat.usage.moves > 0);
         *alike = alike.filter(|_| have_both_moved && moves.eq(other_moves)).map(|pairs| pairs + 1);
         (*alike == Some(PAIRS_ALIKE)).then_some(Warning::SameMoves { engines, pairs: PAIRS_ALIKE })
     }

@@ -124,7 +124,7 @@ impl From<ExportedGame> for ImportedGame {
             play.opening = None;
         }
         Self {
-            players: game.players,
+            players: game.players.try_into().unwrap_or_default(),
             score: game.score,
             margin: game.margin,
             termination: game.termination,

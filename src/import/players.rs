@@ -30,8 +30,9 @@ impl Players {
         let mut numbers = [0; 2];
         // A pair's first entrant is numbered first, as in its run.
         for side in if origin.seats == Some(Seating::Second) { [1, 0] } else { [0, 1] } {
-            let build = origin.builds.as_ref().map(|builds| &builds[side]);
-            numbers[side] = self.number(&names[side], build, origin.order.map(|order| order[side]));
+            let build = origin.builds.as_ref().and_then(|builds| builds.get(side));
+            let order = origin.order.as_ref().and_then(|order| order.get(side).copied());
+            numbers[side] = self.number(&names[side], build, order);
         }
         self.anchor = self.anchor.or(origin.anchor.and_then(|side| numbers.get(side).copied()));
         numbers

@@ -198,7 +198,7 @@ impl Columns {
         let players = [first, second].map(|name| without_guard(name).to_owned());
         let mut game = ExportedGame {
             score: self.score(without_guard(result), &players, lead)?,
-            players,
+            players: players.into(),
             ..ExportedGame::default()
         };
         // In other people's sheets such columns as `Opening` mean other things.

@@ -14,7 +14,7 @@ pub(crate) enum Cause {
     /// Every seat gave this answer to the rules' question, such as the list of dead stones.
     Agreement(Vec<String>),
     Resignation,
-    /// The loser had been withdrawn, so the game was not played.
+    /// An entrant had been withdrawn, and so was out from the start.
     Walkover,
     /// The engines' scores met the resign rule or the draw rule.
     Scores,
@@ -32,6 +32,22 @@ impl Cause {
             Self::Scores | Self::Tablebases => Termination::Adjudicated,
             Self::MoveLimit => Termination::MoveLimit,
             Self::Forfeit(forfeit) => forfeit.cause.termination(),
+        }
+    }
+
+    /// Whether it is a way for a seat to leave a game.
+    pub(crate) fn is_exit(&self) -> bool {
+        matches!(self, Self::Forfeit(_) | Self::Resignation | Self::Walkover)
+    }
+
+    /// Says that the entrant with this name left a game for this cause.
+    pub(crate) fn of_exit_by(&self, name: &str) -> String {
+        match self {
+            Self::Forfeit(forfeit) => {
+                format!("{name} {}", forfeit.to_string().replace('\n', " | "))
+            }
+            Self::Walkover => format!("{name} was withdrawn"),
+            _ => format!("{name} resigned"),
         }
     }
 

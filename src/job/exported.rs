@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{EngineVersion, Entrant};
-use crate::plan::{Definition, Engine, Seating};
+use crate::plan::{Definition, Engine, Payoffs, Seating};
 use crate::stats::{Criterion, VerdictRule};
 use crate::system::hash::short_hash;
 
@@ -25,12 +25,24 @@ pub(super) const HASH_DIGITS: usize = 12;
 pub(crate) struct ExportedGame {
     pub(crate) pair: Option<u64>,
     pub(crate) game: u64,
-    pub(crate) players: [String; 2],
+    /// The name in each seat.
+    pub(crate) players: Vec<String>,
     pub(crate) start: Option<String>,
     pub(crate) opening: Vec<String>,
     pub(crate) moves: Vec<String>,
+    /// The first seat's, in a game of two.
     pub(crate) score: Option<f64>,
+    /// The first seat's, head to head.
     pub(crate) margin: Option<f64>,
+    /// Each seat's, where the game gives any. A seat that has left the game has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) points: Option<Vec<Option<f64>>>,
+    /// Each seat's share of the other seats that it finished ahead of, unless head to head.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) scores: Option<Vec<f64>>,
+    /// Whether each seat forfeited, unless head to head.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) forfeited: Option<Vec<bool>>,
     pub(crate) termination: Termination,
     pub(crate) reason: String,
     pub(crate) kind: Option<String>,
@@ -38,10 +50,10 @@ pub(crate) struct ExportedGame {
     #[serde(flatten)]
     pub(crate) origin: Origin,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) oracles: Option<[bool; 2]>,
-    /// Each side's options, in a tuning run.
+    pub(crate) oracles: Option<Vec<bool>>,
+    /// Each seat's options, in a tuning run.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) options: Option<[Options; 2]>,
+    pub(crate) options: Option<Vec<Options>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) figures: Option<Vec<Value>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -50,19 +62,19 @@ pub(crate) struct ExportedGame {
     pub(crate) scale: Option<f64>,
 }
 
-/// What a game needs to take along from its run, to be rated as it was there. Lists go by side.
+/// What a game needs to take along from its run, to be rated as it was there. Lists go by seat.
 /// Records from elsewhere have none of it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Origin {
     pub(crate) settings: Options,
-    /// The side of the pair's first entrant.
+    /// The side of the pair's first entrant, head to head.
     pub(crate) seats: Option<Seating>,
     /// Whether a pair is evidence even if it repeats another move for move.
     pub(crate) repeats_count: Option<bool>,
     /// Tells engines with one name apart.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) builds: Option<[String; 2]>,
+    pub(crate) builds: Option<Vec<String>>,
     /// A hash of what else shapes the play: the limits and the refereeing.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) conditions: Option<String>,
@@ -72,8 +84,8 @@ pub(crate) struct Origin {
     /// The engines' places in the tournament file, which break ties for the anchor. A round-robin
     /// that was never edited needs none, as its engines first play in that order.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) order: Option<[usize; 2]>,
-    /// The side of the run's anchor, where it plays.
+    pub(crate) order: Option<Vec<usize>>,
+    /// The first seat of the run's anchor, where it plays.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) anchor: Option<usize>,
     /// A hash of all that a rules program showed in the pair, which chance can change though the moves are the same.
@@ -88,6 +100,9 @@ pub(crate) struct Origin {
     /// The least and the largest margin that the rules allow, in a run that goes by margins.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) points_range: Option<[f64; 2]>,
+    /// How the seats' points relate, unless the game is head to head.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) payoffs: Option<Payoffs>,
     /// A hash of the pair's seed, which JSON lines have in full.
     #[serde(skip)]
     pub(crate) luck: Option<String>,
@@ -95,7 +110,7 @@ pub(crate) struct Origin {
 
 impl Origin {
     /// The names in [`Origin::tags`], which are also columns of the CSV.
-    pub(crate) const TAGS: [&str; 13] = [
+    pub(crate) const TAGS: [&str; 14] = [
         "settings",
         "seats",
         "repeats",
@@ -109,6 +124,7 @@ impl Origin {
         "rule",
         "measure",
         "range",
+        "payoffs",
     ];
 
     /// The `luck` of a pair with this exported seed.
@@ -117,28 +133,30 @@ impl Origin {
         format!("h{}", short_hash(&seed.to_string(), HASH_DIGITS))
     }
 
-    /// The settings, builds and conditions of a game between these two.
+    /// The settings, builds and conditions of a game with these in its seats.
     pub(crate) fn of(
         definition: &Definition,
-        entrants: &[Entrant; 2],
-        versions: &[Arc<EngineVersion>; 2],
+        entrants: &[Entrant],
+        versions: &[Arc<EngineVersion>],
         game: Option<&GameInfo>,
     ) -> Self {
-        let engines = versions.each_ref().map(|version| &version.engine);
-        let mut limits = [0, 1].map(|side| (&entrants[side].name, engines[side]));
-        limits.sort_by_key(|&(name, _)| name);
-        let limits =
-            limits.map(|(_, Engine { limit, overtime, later_periods, .. })| match overtime {
-                Some(overtime) => json!([limit, overtime]),
-                None if !later_periods.is_empty() => json!([limit, later_periods]),
-                None => json!(limit),
-            });
+        let players = definition.players;
+        let seats = entrants.iter().zip(versions);
+        let mut by_name = Vec::from_iter(seats.clone());
+        by_name.sort_by_key(|(entrant, _)| &entrant.name);
+        let limit = |Engine { limit, overtime, later_periods, .. }: &Engine| match overtime {
+            Some(overtime) => json!([limit, overtime]),
+            None if !later_periods.is_empty() => json!([limit, later_periods]),
+            None => json!(limit),
+        };
+        let limits = Vec::from_iter(by_name.iter().map(|(_, version)| limit(&version.engine)));
         let conditions = json!([definition.referee, limits]);
         // A setting that is newer than the run was at its default.
         let settings = game.and_then(|game| definition.settings.resolve(&game.settings).ok());
         Self {
             settings: settings.unwrap_or_else(|| definition.settings.clone()),
-            builds: Some([0, 1].map(|side| versions[side].build(&entrants[side].options, game))),
+            builds: Some(seats.map(|(it, version)| version.build(&it.options, game)).collect()),
+            payoffs: (!players.is_head_to_head()).then_some(players.payoffs),
             measure: definition.measuring.measure,
             points_range: definition.measuring.largest_margin.map(|largest| [-largest, largest]),
             conditions: Some(short_hash(&conditions.to_string(), HASH_DIGITS)),
@@ -153,7 +171,9 @@ impl Origin {
             self.repeats_count.map(|count| if count { "count" } else { "once" }.to_owned()),
             self.builds.as_ref().map(|builds| builds.join(" ")),
             self.conditions.clone(),
-            self.order.map(|[first, second]| format!("{first} {second}")),
+            self.order
+                .as_ref()
+                .map(|order| Vec::from_iter(order.iter().map(usize::to_string)).join(" ")),
             self.anchor.map(|side| side.to_string()),
             self.views.clone(),
             self.revisions.map(|changes| changes.to_string()),
@@ -161,32 +181,32 @@ impl Origin {
             self.verdict_rule.map(word),
             self.measure.map(word),
             self.points_range.map(|[_, largest]| largest.to_string()),
+            self.payoffs.map(word),
         ];
         let named = Self::TAGS.into_iter().zip(values);
         named.filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
     }
 
     pub(crate) fn from_tags(tags: &Tags) -> Result<Self, Invalid> {
-        let two = |text: &str| {
-            text.split_once(' ').map(|(one, other)| [one.to_owned(), other.to_owned()])
-        };
         Ok(Self {
             settings: parse_tag(tags, "settings", parse_options)?.unwrap_or_default(),
             seats: parse_tag(tags, "seats", from_word)?,
             repeats_count: parse_tag(tags, "repeats", |text| {
                 ["count", "once"].contains(&text).then_some(text == "count")
             })?,
-            builds: parse_tag(tags, "builds", two)?,
+            builds: parse_tag(tags, "builds", |text| {
+                Some(text.split(' ').map(str::to_owned).collect())
+            })?,
             conditions: parse_tag(tags, "conditions", |text| Some(text.to_owned()))?,
             order: parse_tag(tags, "order", |text| {
-                let [first, second] = two(text)?.map(|place| place.parse().ok());
-                Some([first?, second?])
+                text.split(' ').map(|place| place.parse().ok()).collect()
             })?,
             revisions: parse_tag(tags, "revisions", |text| text.parse().ok())?,
             luck: parse_tag(tags, "luck", |text| Some(text.to_owned()))?,
             views: parse_tag(tags, "views", |text| Some(text.to_owned()))?,
             anchor: parse_tag(tags, "anchor", |text| text.parse().ok())?,
             verdict_rule: parse_tag(tags, "rule", from_word)?,
+            payoffs: parse_tag(tags, "payoffs", from_word)?,
             measure: parse_tag(tags, "measure", from_word)?,
             points_range: parse_tag(tags, "range", |text| {
                 text.parse().ok().map(|largest: f64| [-largest, largest])

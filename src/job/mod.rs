@@ -4,18 +4,20 @@ mod cause;
 mod details;
 mod duel;
 pub(crate) mod exported;
+mod played;
 mod result;
 mod trace;
 mod version;
 
-use joust_core::{GameRecord, Measure, Memory, Options, Seed};
+use joust_core::{Memory, Options, Seed};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::cause::{Cause, Forfeit, ForfeitCause};
 pub(crate) use self::details::{Collapse, GameDetails, MoveInfo, StoredCollapse};
 pub(crate) use self::duel::{Company, Duel, Sides};
 pub(crate) use self::exported::ExportedGame;
-pub(crate) use self::result::{FullMargin, GameResult, PairResult, Seat};
+pub(crate) use self::played::{Conclusion, Payout, PlayedGame, PlayedSeat, leave, settle};
+pub(crate) use self::result::{FullMargin, GameResult, PairResult, Seat, share_beaten};
 pub(crate) use self::trace::Trace;
 pub(crate) use self::version::EngineVersion;
 use crate::plan::{Lineup, Players, Rotation, Seating};
@@ -69,6 +71,9 @@ pub(crate) struct Matchup {
 }
 
 impl Matchup {
+    /// The store has room for so many games of one job.
+    pub(crate) const MOST_GAMES: usize = 1 << 16;
+
     pub(crate) fn new(
         entrants: impl Into<Vec<Entrant>>,
         rotation: impl Into<Rotation>,
@@ -79,15 +84,22 @@ impl Matchup {
         Self { lineups: rotation.into().lineups(entrants.len(), round), entrants, stage, round }
     }
 
-    /// Whether it has two entrants, and games that each seat both. One from outside need not.
-    pub(crate) fn is_well_formed(&self) -> bool {
-        self.entrants.len() == 2 && seats_two(&self.lineups)
+    /// Whether its games can be played with these seats. One from outside need not be.
+    pub(crate) fn is_well_formed(&self, players: Players) -> bool {
+        fills_seats(&self.lineups, self.entrants.len(), players)
     }
 }
 
-/// Whether there is a game, and each has two entrants in its two seats.
-pub(crate) fn seats_two(lineups: &[Lineup]) -> bool {
-    !lineups.is_empty() && lineups.iter().all(|lineup| matches!(lineup[..], [0, 1] | [1, 0]))
+/// Whether there is a game, and each has one of so many entrants in every seat. Head to head there
+/// are two, and each has one seat.
+pub(crate) fn fills_seats(lineups: &[Lineup], entrants: usize, players: Players) -> bool {
+    let is_full = |lineup: &Lineup| {
+        if players.is_head_to_head() {
+            return entrants == 2 && matches!(lineup[..], [0, 1] | [1, 0]);
+        }
+        lineup.len() == players.count && lineup.iter().all(|&entrant| entrant < entrants)
+    };
+    (1..=Matchup::MOST_GAMES).contains(&lineups.len()) && lineups.iter().all(is_full)
 }
 
 /// The seed of a meeting. A tuner's candidates share their engine's name, and so face the same luck.
@@ -115,6 +127,9 @@ pub(crate) struct Job {
     pub(crate) seed: Seed,
     /// What each entrant has learnt about its opponent.
     pub(crate) memories: Vec<Option<Memory>>,
+    /// The indices of the entrants that have been withdrawn, and so are out of each game from its start.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) absent: Vec<usize>,
 }
 
 impl Job {
@@ -127,7 +142,15 @@ impl Job {
     ) -> Self {
         let seed = meeting_seed(tournament, players, &matchup.entrants, matchup.round);
         let memories = vec![None; matchup.entrants.len()];
-        Self { number, matchup, opening, seed, memories }
+        Self { number, matchup, opening, seed, memories, absent: Vec::new() }
+    }
+
+    /// The seed of the game with this index, from which its players' seeds follow. Entrants that
+    /// take turns in a seat get the same seeds, and so face the same luck.
+    pub(crate) fn game_seed(&self, index: usize) -> Seed {
+        let (earlier, own) = (&self.matchup.lineups[..index], &self.matchup.lineups[index]);
+        let played_by = |entrant| earlier.iter().filter(|lineup| lineup.contains(entrant)).count();
+        self.seed.numbered(own.iter().map(played_by).min().unwrap_or(0) as u64)
     }
 
     /// A job outside any competition, on the book's first opening.
@@ -137,7 +160,7 @@ impl Job {
     }
 }
 
-/// What one side spent on one game.
+/// What one seat spent on one game.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Usage {
     pub(crate) moves: u32,
@@ -145,28 +168,6 @@ pub(crate) struct Usage {
     pub(crate) nodes: Option<f64>,
     /// Moves that took longer than their limit.
     pub(crate) overruns: u32,
-}
-
-/// A finished game in full.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct PlayedGame {
-    pub(crate) record: GameRecord,
-    pub(crate) cause: Cause,
-    pub(crate) usage: [Usage; 2],
-    pub(crate) measures: Vec<Measure>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) details: Option<GameDetails>,
-    /// Where the rules are a program. A worker sends none: the coordinator's replay gives it.
-    #[serde(skip)]
-    pub(crate) trace: Option<Trace>,
-}
-
-impl PlayedGame {
-    /// The points of each seat.
-    pub(crate) fn points(&self) -> Vec<f64> {
-        let score = self.record.score.unwrap_or(0.5);
-        vec![score, 1.0 - score]
-    }
 }
 
 /// A finished job in full.

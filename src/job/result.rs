@@ -92,7 +92,7 @@ pub(super) fn score_against<T: PartialOrd>(own: T, other: T) -> f64 {
 }
 
 /// The share of the other seats that one seat finished ahead of. It is a half for a seat that is alone.
-fn share_beaten(points: &[Option<f64>], seat: usize) -> f64 {
+pub(crate) fn share_beaten<T: Copy + PartialOrd>(points: &[T], seat: usize) -> f64 {
     if points.len() == 1 {
         return 0.5;
     }
@@ -142,7 +142,7 @@ pub(crate) struct PairResult {
     /// Whether the games were judged against each other.
     pub(crate) duplicate: bool,
     pub(crate) opening_hash: u64,
-    /// A hash of every move, or `None` where an engine is known to vary its play.
+    /// A hash of every move, or `None` where they are not seen, or an engine is known to vary its play.
     pub(crate) play_hash: Option<u64>,
     /// Among pooled results, a hash of what else shapes the play, such as the limits.
     pub(crate) conditions: u64,
@@ -174,26 +174,11 @@ impl PairResult {
     /// Scores a played job. `revisions` is how often a bot's revision has changed during the run.
     pub(crate) fn judge(played: &PlayedPair, plan: &Plan, revisions: usize) -> Self {
         let Matchup { entrants, lineups, stage, round } = &played.job.matchup;
-        let games = played.games.iter().zip(lineups).map(|(game, lineup)| {
-            let seats = lineup.iter().zip(game.points()).zip(&game.usage);
-            GameResult {
-                seats: seats
-                    .map(|((&entrant, score), &usage)| Seat {
-                        entrant,
-                        score,
-                        points: None,
-                        has_forfeited: game.record.termination.is_forfeit() && score == 0.0,
-                        usage,
-                    })
-                    .collect(),
-                margin: game.record.margin,
-                termination: game.record.termination,
-                measures: game.measures.clone(),
-            }
-        });
+        let games = played.games.iter().zip(lineups).map(|(game, lineup)| game.result(lineup));
         let varies = entrants
             .iter()
             .any(|entrant| plan.definition.engine(&entrant.engine).is_known_to_vary());
+        let is_seen = played.games.iter().all(|game| !game.is_unseen);
         let first = &played.games[0].record;
         let mut result = Self {
             number: played.job.number,
@@ -203,13 +188,14 @@ impl PairResult {
             seed: played.job.seed,
             // A new revision of a bot plays an opening anew, and is no sign that the bot varies.
             opening_hash: hash(Seed(revisions as u64), first, first.opening_length).0,
-            play_hash: (!varies).then(|| {
+            play_hash: (is_seen && !varies).then(|| {
                 let mut games = Vec::from_iter(&played.games);
                 // A model's candidates meet in either order, and then play the same two games.
                 let tune = plan.definition.goal.tune().filter(|tune| tune.against.is_none());
                 let has_either_order = tune.is_some_and(|tune| tune.method == Method::Model);
                 if has_either_order
                     && *stage == Stage::Search
+                    && plan.definition.players.is_head_to_head()
                     && entrants[0].name > entrants[1].name
                 {
                     games.reverse();

@@ -66,6 +66,14 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// For each seat of the rules, its index in a lineup. They differ where partners share a side.
+    pub(crate) fn sides_of_seats(&self) -> Vec<usize> {
+        match self.definition.players.count {
+            2 => self.rules.info().seats.iter().map(|side| side.index()).collect(),
+            count => (0..count).collect(),
+        }
+    }
+
     /// The warnings, which in strict mode are an error.
     pub(crate) fn checked_warnings(&self) -> Result<&[String]> {
         match self.warnings.first().filter(|_| self.execution.strict) {

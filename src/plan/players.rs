@@ -32,12 +32,19 @@ impl Default for Players {
 }
 
 impl Players {
-    #[cfg_attr(not(test), expect(dead_code))]
     pub(crate) const MOST: usize = 16;
 
     /// Whether a game is two seats against each other.
     pub(crate) fn is_head_to_head(self) -> bool {
         self.count == 2 && self.payoffs == Payoffs::Opposed
+    }
+
+    /// The names of the seats, unless the game has its own.
+    pub(crate) fn usual_names(self) -> Vec<String> {
+        match self.count {
+            2 => vec!["First".to_owned(), "Second".to_owned()],
+            count => (0..count).map(|seat| format!("Seat {seat}")).collect(),
+        }
     }
 
     /// Whether the order of finishing says less than each engine's own points.

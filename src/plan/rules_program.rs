@@ -8,7 +8,7 @@ use joust_core::erased::{OutsideRules, Rules};
 use serde::{Deserialize, Serialize};
 
 use super::definition::is_default;
-use super::{Definition, Files, LeftOut, Program};
+use super::{Definition, Files, LeftOut, Players, Program};
 use crate::Registry;
 use crate::stats::Criterion;
 use crate::system::hash::Hasher;
@@ -29,19 +29,21 @@ pub(crate) struct RulesProgram {
 pub(crate) struct Description {
     pub(crate) name: String,
     pub(crate) hidden: bool,
-    pub(crate) sides: [String; 2],
+    /// A name for each seat.
+    pub(crate) sides: Vec<String>,
     pub(crate) margin_unit: Option<String>,
     /// What engines are compared by, unless the user says.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) measure: Option<Criterion>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) largest_margin: Option<f64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) players: Players,
 }
 
 impl Description {
     /// What is known of the game without its program.
     pub(crate) fn rules(&self) -> OutsideRules {
-        let sides = self.sides.each_ref().map(|side| interned(side));
+        // These name the two sides head to head. Any other game goes by `Definition::seat_names`.
+        let sides = [0, 1].map(|side| self.sides.get(side).map_or("", |name| interned(name)));
         OutsideRules::new(interned(&self.name), sides, self.margin_unit.as_deref().map(interned))
     }
 }
@@ -65,6 +67,15 @@ impl Definition {
         match &self.rules_program {
             Some(rules) => Some(Arc::new(rules.game.rules())),
             None => registry.rules(&self.game, &self.settings),
+        }
+    }
+
+    /// The name of each seat of a lineup.
+    pub(crate) fn seat_names(&self, rules: &dyn Rules) -> Vec<String> {
+        match &self.rules_program {
+            Some(program) => program.game.sides.clone(),
+            None if self.players.count == 2 => rules.info().sides.map(str::to_owned).into(),
+            None => self.players.usual_names(),
         }
     }
 

@@ -13,7 +13,7 @@ use joust_core::{Briefing, Clock, Decision, GameRecord, Limit, Memory, Options, 
 pub(crate) use self::builtin::{Builtin, Caller, build_bot};
 pub(crate) use self::fault::{Fault, advice_on};
 pub(crate) use self::position::{Ending, Position, Prompt, Status};
-use crate::job::MoveInfo;
+use crate::job::{MoveInfo, PlayedSeat};
 use crate::plan::Overtime;
 
 /// Who made a move, and whether anyone was asked.
@@ -44,6 +44,7 @@ impl Situation<'_> {
 pub(crate) struct MoveRequest<'a> {
     pub(crate) situation: Situation<'a>,
     pub(crate) seat: usize,
+    /// In a game of more than two sides, each but the first counts as the second.
     pub(crate) side: Side,
     pub(crate) limit: Limit,
     pub(crate) opponent_clock: Option<Clock>,
@@ -102,7 +103,7 @@ pub(crate) trait Player {
     }
 
     /// Tells it of the result.
-    fn game_over(&mut self, _situation: &Situation, _side: Side) -> Result<(), Fault> {
+    fn game_over(&mut self, _situation: &Situation, _seat: &PlayedSeat) -> Result<(), Fault> {
         Ok(())
     }
 

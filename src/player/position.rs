@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::sync::atomic::AtomicBool;
 
 use joust_core::erased::{AnyBot, Board};
-use joust_core::{Decision, Effort, MoveError, Outcome, Side, Turn};
+use joust_core::{Decision, Effort, MoveError, Outcome, Turn};
 use serde_json::value::RawValue;
 
 use super::{Fault, MoveRequest};
+use crate::job::Payout;
 
 /// What the referee and the players need of a game in progress.
 pub(crate) trait Position {
@@ -39,16 +40,14 @@ pub(crate) enum Status {
 /// How a game ended by its rules.
 #[derive(Clone)]
 pub(crate) struct Ending {
-    pub(crate) winner: Option<Side>,
-    /// The first side's margin.
-    pub(crate) margin: Option<f64>,
+    pub(crate) payout: Payout,
     /// The name of the rule that ended the game.
     pub(crate) rule: String,
 }
 
 impl From<Outcome> for Ending {
     fn from(Outcome { winner, margin, reason }: Outcome) -> Self {
-        Self { winner, margin, rule: reason.to_owned() }
+        Self { payout: Payout::Winner { winner, margin }, rule: reason.to_owned() }
     }
 }
 

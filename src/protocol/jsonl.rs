@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use joust_core::text::quoted;
-use joust_core::{Briefing, Clock, Decision, Limit, Opening, Options, Seed, Side, Termination};
+use joust_core::{Briefing, Clock, Decision, Limit, Opening, Options, Seed, Termination};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Number, Value};
@@ -11,6 +11,7 @@ use serde_json::{Number, Value};
 use super::link::Link;
 use super::search_info::{BadValues, from_lenient_json};
 use super::{Client, Greeting};
+use crate::job::PlayedSeat;
 use crate::player::{Fault, MoveRequest, Player, Situation};
 
 const VERSION: u32 = 1;
@@ -31,6 +32,8 @@ pub(crate) enum Message {
     },
     NewGame {
         seat: usize,
+        #[serde(default)]
+        players: usize,
         seed: Seed,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         start: Option<String>,
@@ -42,6 +45,8 @@ pub(crate) enum Message {
     },
     GameOver {
         score: f64,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        points: Option<f64>,
         termination: Termination,
     },
     Quit,
@@ -218,8 +223,8 @@ impl Client for Jsonl {
 impl Player for Jsonl {
     fn new_game(&mut self, briefing: &Briefing, _: &Limit) -> Result<(), Fault> {
         let start = briefing.opening.and_then(line_of);
-        self.exchange(&Message::NewGame { seat: briefing.seat, seed: briefing.seed, start })
-            .map(drop)
+        let Briefing { seat, players, seed, .. } = *briefing;
+        self.exchange(&Message::NewGame { seat, players, seed, start }).map(drop)
     }
 
     fn choose(&mut self, request: &MoveRequest) -> Result<Decision<String>, Fault> {
@@ -253,11 +258,10 @@ impl Player for Jsonl {
         Ok(Decision { choice: Some(mv), thought })
     }
 
-    fn game_over(&mut self, situation: &Situation, side: Side) -> Result<(), Fault> {
-        let first = situation.record.score.unwrap_or(0.5);
-        let score = if side == Side::First { first } else { 1.0 - first };
-        self.exchange(&Message::GameOver { score, termination: situation.record.termination })
-            .map(drop)
+    fn game_over(&mut self, situation: &Situation, seat: &PlayedSeat) -> Result<(), Fault> {
+        let PlayedSeat { score, points, .. } = *seat;
+        let termination = situation.record.termination;
+        self.exchange(&Message::GameOver { score, points, termination }).map(drop)
     }
 
     fn take_warnings(&mut self) -> Vec<String> {

@@ -20,7 +20,7 @@ use joust_core::{Briefing, Decision, Limit, OptionSpec, Options, Question, Score
 
 pub(crate) use self::link::MAX_LINE_BYTES;
 use self::link::{Link, Timeout};
-use crate::job::MoveInfo;
+use crate::job::{MoveInfo, PlayedSeat};
 use crate::plan::{Program, Protocol};
 use crate::player::{Fault, MoveRequest, Player, Situation};
 use crate::system::TOKEN_VARIABLE;
@@ -203,9 +203,9 @@ impl Player for Outside {
         self.client.link().end_turn(margin)
     }
 
-    fn game_over(&mut self, situation: &Situation, side: Side) -> Result<(), Fault> {
+    fn game_over(&mut self, situation: &Situation, seat: &PlayedSeat) -> Result<(), Fault> {
         self.allow_startup_timeout("take the result");
-        let told = self.client.game_over(situation, side);
+        let told = self.client.game_over(situation, seat);
         self.client.link().end_turn(told)
     }
 

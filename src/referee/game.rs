@@ -5,28 +5,38 @@ use std::time::{Duration, Instant};
 use joust_core::erased::Board;
 use joust_core::text::{excerpt, quoted};
 use joust_core::{
-    Effort, GameRecord, Measure, MoveError, Opening, Question, RecordedMove, Score, Settlement,
-    Side, Termination, Thought,
+    Effort, GameRecord, Measure, MoveError, Opening, Question, RecordedMove, Score, Seed,
+    Settlement, Side, Termination, Thought,
 };
 
 use super::adjudicator::{self, Adjudicator, Ruling};
 use super::clock::Timer;
 use super::details::{DetailKeeper, Search};
-use crate::job::{Cause, Forfeit, ForfeitCause, PlayedGame, Usage};
+use super::pool::PooledPlayer;
+use crate::job::{
+    Cause, Conclusion, Forfeit, ForfeitCause, Payout, PlayedGame, PlayedSeat, leave, settle,
+};
 use crate::plan::{Plan, Refereeing};
 use crate::player::{Fault, MoveRequest, Mover, Player, Position, Situation, Status};
 
+/// A `seat` here is one of the rules, and a `side` is an index in the lineup. They differ only where
+/// partners share a side, as in bridge.
 pub(super) struct RefereedGame<'a> {
     plan: &'a Plan,
     refereeing: &'a Refereeing,
-    seats: &'static [Side],
+    /// The side of each seat.
+    side_of: &'a [usize],
+    /// The entrant on each side.
+    lineup: &'a [usize],
     position: &'a mut dyn Position,
     record: GameRecord,
+    sides: Vec<PlayedSeat>,
+    /// How the game ended, unless it goes on or too many have left it.
+    conclusion: Option<Conclusion>,
     /// What ended the game, once it is over.
     cause: Option<Cause>,
     movers: Vec<Mover>,
-    timers: [Timer; 2],
-    usage: [Usage; 2],
+    timers: Vec<Timer>,
     counts: Vec<Measure>,
     adjudicator: Adjudicator,
     details: Option<DetailKeeper<'a>>,
@@ -39,24 +49,29 @@ impl<'a> RefereedGame<'a> {
         plan: &'a Plan,
         start: &'a mut dyn Position,
         opening: &Opening,
-        players: [String; 2],
-        timers: [Timer; 2],
+        side_of: &'a [usize],
+        lineup: &'a [usize],
+        sides: Vec<PlayedSeat>,
+        timers: Vec<Timer>,
     ) -> Result<Self, Fault> {
+        let names = Vec::from_iter(sides.iter().map(|side| side.name.clone()));
         let mut game = Self {
             plan,
             refereeing: &plan.definition.referee,
-            seats: plan.rules.info().seats,
+            side_of,
+            lineup,
             position: start,
             record: GameRecord {
-                players,
+                players: names.try_into().unwrap_or_default(),
                 start: opening.start.clone(),
                 opening_length: opening.moves.len(),
                 ..GameRecord::default()
             },
+            sides,
+            conclusion: None,
             cause: None,
             movers: Vec::new(),
             timers,
-            usage: [Usage::default(); 2],
             counts: Vec::new(),
             adjudicator: Adjudicator::default(),
             details: DetailKeeper::new(plan),
@@ -68,6 +83,7 @@ impl<'a> RefereedGame<'a> {
 
     /// Has the opening's moves count among those of each clock's period.
     pub(super) fn count_opening_moves(&mut self) {
+        // Only the engines of built-in games ask for this, so there are two sides.
         for mover in &self.movers {
             self.timers[mover.side.index()].count_move();
         }
@@ -77,17 +93,28 @@ impl<'a> RefereedGame<'a> {
         Situation { position: &*self.position, record: &self.record, movers: &self.movers }
     }
 
-    fn name(&self, side: Side) -> &str {
-        &self.record.players[side.index()]
+    /// The seat's side as it stands. Its score and its points are there once the game is over.
+    pub(super) fn side(&self, seat: usize) -> &PlayedSeat {
+        &self.sides[self.side_of[seat]]
     }
 
-    /// Notes what a side did wrong short of a forfeit, in words that follow its name.
-    pub(super) fn warn(&mut self, side: Side, message: &str) {
-        self.warnings.push(format!("{} {message}", self.name(side)));
+    /// The seat's side for the protocols and the rulings that know only two.
+    fn colour(&self, seat: usize) -> Side {
+        if self.side_of[seat] == 0 { Side::First } else { Side::Second }
     }
 
-    /// Keeps what a side's player has counted during the game.
-    pub(super) fn note_counts(&mut self, side: Side, counts: Vec<(&str, u64)>) {
+    pub(super) fn is_over(&self) -> bool {
+        self.cause.is_some()
+    }
+
+    /// Notes what a seat did wrong short of a forfeit, in words that follow its name.
+    pub(super) fn warn(&mut self, seat: usize, message: &str) {
+        self.warnings.push(format!("{} {message}", self.side(seat).name));
+    }
+
+    /// Keeps what a seat's player has counted during the game.
+    pub(super) fn note_counts(&mut self, seat: usize, counts: Vec<(&str, u64)>) {
+        let side = self.colour(seat);
         for (name, count) in counts {
             self.counts.push(Measure { name: name.to_owned(), side, value: count as f64 });
         }
@@ -100,18 +127,23 @@ impl<'a> RefereedGame<'a> {
         let refused = |error| Fault::refused_own_move(text, &error);
         let standard = self.position.play(text, Effort::Unknown)?.map_err(refused)?;
         if let Status::ToMove(seat) = status {
-            self.movers.push(Mover { side: self.seats[seat], forced });
+            self.movers.push(Mover { side: self.colour(seat), forced });
             self.record.moves.push(RecordedMove::bare(standard));
         }
         Ok(())
     }
 
-    /// Plays on to the end. A fault comes with the seat that it belongs to.
-    pub(super) fn play(&mut self, players: &mut [&mut dyn Player]) -> Result<(), (usize, Fault)> {
+    /// Plays on to the end, or to a fault, which comes with the seat that it belongs to. The moves
+    /// of a seat that has left the game follow from `stand_in`.
+    pub(super) fn play(
+        &mut self,
+        players: &mut [Option<PooledPlayer>],
+        stand_in: Seed,
+    ) -> Result<(), (usize, Fault)> {
         let mut ruling = None;
         // Why the players did not agree on an end. They are not asked twice.
         let mut dispute: Option<String> = None;
-        while self.cause.is_none() {
+        while !self.is_over() {
             let seat = match self.position.status() {
                 Status::ToMove(seat) => seat,
                 Status::Over(ending) => {
@@ -119,18 +151,17 @@ impl<'a> RefereedGame<'a> {
                         Some(dispute) => format!("{}; {dispute}", ending.rule),
                         None => ending.rule.clone(),
                     };
-                    self.end(ending.winner, ending.margin, Cause::Rule(ending.rule), reason);
+                    self.end(ending.payout, Cause::Rule(ending.rule), reason);
                     break;
                 }
             };
             let board = self.position.board();
             let plies = (self.record.moves.len() - self.record.opening_length) as u64;
             if let Some(Ruling { winner, cause, reason }) = self.probe().or(ruling.take()) {
-                self.end(winner, None, cause, reason);
+                self.end(Payout::Winner { winner, margin: None }, cause, reason);
             } else if plies >= self.refereeing.move_limit {
                 self.end(
-                    None,
-                    None,
+                    Payout::TIE,
                     Cause::MoveLimit,
                     format!("the limit of {plies} {}", if plies == 1 { "ply" } else { "plies" }),
                 );
@@ -140,11 +171,19 @@ impl<'a> RefereedGame<'a> {
                 dispute = self.seek_agreement(&question, players)?;
             } else if let Some(forced) = board.and_then(Board::forced_move) {
                 self.play_unasked(&forced).map_err(|fault| (seat, fault))?;
+            } else if let (None, Some(pooled)) = (&self.side(seat).exit, &mut players[seat]) {
+                ruling = self.ask(seat, &mut *pooled.player).map_err(|fault| (seat, fault))?;
             } else {
-                ruling = self.ask(seat, players[seat]).map_err(|fault| (seat, fault))?;
+                self.play_at_random(seat, stand_in.numbered(plies))
+                    .map_err(|fault| (seat, fault))?;
             }
         }
         Ok(())
+    }
+
+    fn play_at_random(&mut self, seat: usize, seed: Seed) -> Result<(), Fault> {
+        let text = seed.choose(&self.position.prompt(seat).legal_moves).cloned();
+        self.play_unasked(&text.unwrap_or_default())
     }
 
     fn probe(&self) -> Option<Ruling> {
@@ -156,20 +195,20 @@ impl<'a> RefereedGame<'a> {
     fn seek_agreement(
         &mut self,
         question: &Question,
-        players: &mut [&mut dyn Player],
+        players: &mut [Option<PooledPlayer>],
     ) -> Result<Option<String>, (usize, Fault)> {
         let Question { subject, claim, .. } = question;
         let mut settlements = Vec::new();
-        for (seat, player) in players.iter_mut().enumerate() {
-            let side = self.seats[seat];
+        for (seat, pooled) in players.iter_mut().enumerate() {
+            let Some(PooledPlayer { player, .. }) = pooled else { continue };
             let answer = player.answer(&self.situation(), seat, question);
             let Some(answer) = answer.map_err(|fault| (seat, fault))? else {
-                return Ok(Some(format!("{} did not list {subject}", self.name(side))));
+                return Ok(Some(format!("{} did not list {subject}", self.side(seat).name)));
             };
             let Some(settlement) = self.position.board().and_then(|it| it.settle(&answer)) else {
-                self.warn(side, &format!("gave a list of {subject} that the rules refuse"));
+                self.warn(seat, &format!("gave a list of {subject} that the rules refuse"));
                 let listed = quoted(&answer.join(" "));
-                return Ok(Some(format!("{} listed {listed} as {claim}", self.name(side))));
+                return Ok(Some(format!("{} listed {listed} as {claim}", self.side(seat).name)));
             };
             settlements.push(settlement);
         }
@@ -179,21 +218,26 @@ impl<'a> RefereedGame<'a> {
         };
         let listed = if answer.is_empty() { "none".to_owned() } else { answer.join(" ") };
         let reason = format!("{}; {claim}: {listed}", outcome.reason);
-        self.end(outcome.winner, outcome.margin, Cause::Agreement(answer.clone()), reason);
+        let payout = Payout::Winner { winner: outcome.winner, margin: outcome.margin };
+        self.end(payout, Cause::Agreement(answer.clone()), reason);
         Ok(None)
     }
 
     /// Has a seat move, and gives the adjudication that follows, if any.
     fn ask(&mut self, seat: usize, player: &mut dyn Player) -> Result<Option<Ruling>, Fault> {
-        let side = self.seats[seat];
-        let timer = &self.timers[side.index()];
+        let (index, side) = (self.side_of[seat], self.colour(seat));
+        let timer = &self.timers[index];
+        let opponent_clock = match &self.timers[..] {
+            both @ [_, _] => both[side.opponent().index()].limit().clock,
+            _ => None,
+        };
         let available = timer.available();
         let request = MoveRequest {
             situation: self.situation(),
             seat,
             side,
             limit: timer.limit(),
-            opponent_clock: self.timers[side.opponent().index()].limit().clock,
+            opponent_clock,
             period: timer.period(),
             allowed: available.map(|time| time + self.refereeing.time_margin),
             overtime: timer.overtime,
@@ -207,10 +251,9 @@ impl<'a> RefereedGame<'a> {
             let message = format!("took {taken:.1?} for a move, with {allowed:.1?} allowed");
             return Err(Fault::forfeit(ForfeitCause::Time, message));
         }
-        self.timers[side.index()].charge(taken);
+        self.timers[index].charge(taken);
         let Some(text) = decision.choice else {
-            let reason = format!("{} resigned", self.name(side));
-            self.end(Some(side.opponent()), None, Cause::Resignation, reason);
+            self.leave(seat, &Cause::Resignation);
             return Ok(None);
         };
 
@@ -224,13 +267,13 @@ impl<'a> RefereedGame<'a> {
                 output: player.uci_output(),
                 has_own_scores: player.has_own_scores(side),
                 taken,
-                time_left: self.timers[side.index()].limit().clock.map(|clock| clock.remaining),
+                time_left: self.timers[index].limit().clock.map(|clock| clock.remaining),
             };
             details.see(board, &self.record, search);
         }
-        self.play_chosen(side, &text, thought, taken)?;
+        self.play_chosen(seat, &text, thought, taken)?;
         let has_overrun = available.is_some_and(|time| taken > time);
-        self.usage[side.index()].overruns += u32::from(has_overrun);
+        self.sides[index].usage.overruns += u32::from(has_overrun);
 
         let score = if player.has_known_unit() { thought.score } else { None };
         let plies = self.movers.len() as u64;
@@ -241,7 +284,7 @@ impl<'a> RefereedGame<'a> {
     /// Plays and records a player's move, unless the rules refuse it.
     fn play_chosen(
         &mut self,
-        side: Side,
+        seat: usize,
         text: &str,
         thought: Thought,
         taken: Duration,
@@ -255,44 +298,60 @@ impl<'a> RefereedGame<'a> {
             Fault::forfeit(cause, format!("played {}, which is {error}", quoted(text)))
         })?;
         if !standard.eq_ignore_ascii_case(text) {
-            self.warn(side, &format!("wrote {} for `{standard}`", quoted(text)));
+            self.warn(seat, &format!("wrote {} for `{standard}`", quoted(text)));
         }
-        let usage = &mut self.usage[side.index()];
+        let usage = &mut self.sides[self.side_of[seat]].usage;
         usage.moves += 1;
         usage.seconds += taken.as_secs_f64();
         if let Some(nodes) = thought.nodes {
             *usage.nodes.get_or_insert(0.0) += nodes as f64;
         }
-        self.movers.push(Mover { side, forced: false });
+        self.movers.push(Mover { side: self.colour(seat), forced: false });
         self.record.moves.push(RecordedMove { text: standard, time: Some(taken), thought });
         Ok(())
     }
 
-    fn end(&mut self, winner: Option<Side>, margin: Option<f64>, cause: Cause, reason: String) {
-        self.record.score = Some(Side::score_of(winner));
-        self.record.margin = margin;
-        self.record.termination = cause.termination();
-        self.record.reason = reason;
-        self.cause = Some(cause);
+    fn end(&mut self, payout: Payout, cause: Cause, reason: String) {
+        self.conclusion = Some(Conclusion { payout, cause, reason });
+        self.settle();
     }
 
-    /// Ends the game on a seat's failure, in place of any result that it has.
-    pub(super) fn forfeit(&mut self, seat: usize, forfeit: Forfeit) {
-        let side = self.seats[seat];
-        let reason = format!("{} {}", self.name(side), forfeit.to_string().replace('\n', " | "));
-        let cause = Cause::Forfeit(forfeit);
-        let can_lose = self.position.board().is_none_or(|board| board.can_win(side.opponent()));
-        if can_lose || cause.termination() != Termination::Time {
-            return self.end(Some(side.opponent()), None, cause, reason);
+    fn settle(&mut self) {
+        let players = self.plan.definition.players;
+        self.cause =
+            Some(settle(players, &mut self.record, &mut self.sides, self.conclusion.as_ref()));
+    }
+
+    /// Takes a seat's entrant out of the game, even after its end. The game goes on only while two
+    /// other entrants are still in it.
+    pub(super) fn leave(&mut self, seat: usize, cause: &Cause) {
+        leave(&mut self.sides, self.lineup, self.side_of[seat], cause);
+        let staying = self.sides.iter().zip(self.lineup).filter(|(side, _)| side.exit.is_none());
+        let mut staying = staying.map(|(_, entrant)| entrant);
+        let first = staying.next();
+        if self.is_over() || staying.all(|entrant| Some(entrant) == first) {
+            self.settle();
         }
+    }
+
+    /// Charges a seat with its failure, in place of any result that it has.
+    pub(super) fn forfeit(&mut self, seat: usize, forfeit: Forfeit) {
+        let opponent = self.colour(seat).opponent();
+        let cause = Cause::Forfeit(forfeit);
+        let can_lose = self.position.board().is_none_or(|board| board.can_win(opponent));
+        if can_lose || cause.termination() != Termination::Time {
+            return self.leave(seat, &cause);
+        }
+        let reason = cause.of_exit_by(&self.side(seat).name);
         let reason = format!("{reason}; a draw, as its opponent has too little to win with");
-        self.usage[side.index()].overruns += 1;
+        self.sides[self.side_of[seat]].usage.overruns += 1;
         self.warnings.push(reason.clone());
-        self.end(None, None, cause, reason);
+        self.end(Payout::TIE, cause, reason);
     }
 
     /// Notes a player's own count of the finished game, if it is not the referee's.
-    pub(super) fn compare_count(&mut self, side: Side, margin: f64) {
+    pub(super) fn compare_count(&mut self, seat: usize, margin: f64) {
+        let side = self.colour(seat);
         if let Some(details) = &mut self.details {
             details.compare_count(&self.record, side, margin);
         }
@@ -307,7 +366,7 @@ impl<'a> RefereedGame<'a> {
             ));
         }
         warnings.append(&mut self.warnings);
-        let Self { record, movers, usage, .. } = self;
+        let Self { record, movers, sides, .. } = self;
         let details = self.details.map(|details| details.finish(&record, &movers, warnings));
         let mut measures = match (record.termination, self.position.board()) {
             (Termination::Normal, Some(board)) => board.measures(record.opening_length),
@@ -316,7 +375,7 @@ impl<'a> RefereedGame<'a> {
         measures.retain(|measure| measure.value.is_finite());
         measures.extend(self.counts);
         let cause = self.cause.expect("a game is finished only after its end");
-        PlayedGame { record, cause, usage, measures, details, trace: None }
+        PlayedGame { record, cause, seats: sides, measures, details, trace: None, is_unseen: false }
     }
 }
 

@@ -16,12 +16,12 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 pub(crate) use self::opening::JobOpening;
-pub(crate) use self::pool::MOST_IDLE;
 use self::pool::Pool;
+pub(crate) use self::pool::most_idle;
 use self::sitting::Sitting;
 pub(crate) use self::table::{RulesTrial, Table, open_table};
 use crate::error::{Error, Result};
-use crate::job::{Job, PlayedPair};
+use crate::job::{Job, PlayedPair, PlayedSeat};
 use crate::plan::Plan;
 use crate::player::Fault;
 use crate::player::watch::Watch;
@@ -88,16 +88,19 @@ impl<'a> Referee<'a> {
             let _span = tracing::info_span!("game", number = index).entered();
             let game = self.table.play(Sitting {
                 plan: self.plan,
-                seed: job.seed.numbered(index as u64),
+                seed: job.game_seed(index),
                 job: &mut job,
                 lineup,
                 opening: &opening,
                 pool: &mut self.pool,
                 warnings: &mut warnings,
             })?;
-            let [first, second] = &game.record.players;
-            let score = game.record.score.unwrap_or(0.5);
-            tracing::info!("{first} {score} against {second}: {}", game.record.reason);
+            match &game.seats[..] {
+                [PlayedSeat { name, score, .. }, other] => {
+                    tracing::info!("{name} {score} against {}: {}", other.name, game.record.reason);
+                }
+                seats => tracing::info!("{}: {}", PlayedSeat::listed(seats), game.record.reason),
+            }
             games.push(game);
         }
         Ok(PlayedPair { job, games, warnings, worker: None, scale: None })

@@ -12,8 +12,11 @@ use crate::player::watch::Watch;
 use crate::player::{Builtin, Caller, Fault, Player};
 use crate::protocol::Outside;
 
-/// Bounds memory in a tournament of many engines, each with a large table.
-pub(crate) const MOST_IDLE: usize = 8;
+/// Bounds memory in a tournament of many engines, each with a large table. There is always room for
+/// two engines that each fill every seat.
+pub(crate) fn most_idle(plan: &Plan) -> usize {
+    8.max(2 * plan.definition.players.count)
+}
 
 pub(super) struct PooledPlayer {
     engine: String,
@@ -104,11 +107,11 @@ impl Pool {
         Some(pooled)
     }
 
-    pub(super) fn release(&mut self, pooled: PooledPlayer) {
+    pub(super) fn release(&mut self, pooled: PooledPlayer, plan: &Plan) {
         if !pooled.restart {
             self.idle.push(pooled);
         }
-        if self.idle.len() > MOST_IDLE {
+        if self.idle.len() > most_idle(plan) {
             self.idle.remove(0);
         }
     }

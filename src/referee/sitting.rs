@@ -1,13 +1,13 @@
 //! The players of one game: seating them before it, and telling them the result after it.
 
-use joust_core::{Briefing, Opening, Seed, Side, Termination};
+use joust_core::{Briefing, Opening, Seed, Termination};
 
 use super::clock::Timer;
 use super::game::RefereedGame;
 use super::pool::{Pool, PooledPlayer};
 use super::rules_error;
 use crate::error::{Error, Result};
-use crate::job::{Entrant, Forfeit, ForfeitCause, Job, PlayedGame};
+use crate::job::{Cause, Entrant, Forfeit, ForfeitCause, Job, PlayedGame, PlayedSeat};
 use crate::plan::{Engine, Plan};
 use crate::player::{Fault, Player, Position};
 
@@ -44,37 +44,29 @@ impl Sitting<'_> {
         bot_seed: fn(Seed) -> Seed,
     ) -> Result<PlayedGame> {
         let plan = self.plan;
-        let seats = plan.rules.info().seats;
-        let names = Side::BOTH.map(|side| self.entrant(side).name.clone());
-        let engines = Side::BOTH.map(|side| self.engine(side));
-        let game = RefereedGame::new(plan, start, self.opening, names, engines.map(Timer::of));
+        let side_of = plan.sides_of_seats();
+        let sides = PlayedSeat::of_lineup(&self.job.matchup, self.lineup);
+        let engines = || (0..self.lineup.len()).map(|side| self.engine(side));
+        let timers = engines().map(Timer::of).collect();
+        let game =
+            RefereedGame::new(plan, start, self.opening, &side_of, self.lineup, sides, timers);
         let mut game = game.map_err(|fault| rules_error(plan, fault))?;
         // An engine cannot be told to count otherwise, and its opponent must have the same terms.
-        if engines.into_iter().any(Engine::counts_opening_moves) {
+        if engines().any(Engine::counts_opening_moves) {
             game.count_opening_moves();
         }
+        for (seat, &side) in side_of.iter().enumerate() {
+            if self.job.absent.contains(&self.lineup[side]) {
+                game.leave(seat, &Cause::Walkover);
+            }
+        }
 
-        let mut seated = Vec::new();
-        let outcome = self.seat_players(&mut seated, bot_seed).and_then(|()| {
-            let mut players: Vec<&mut dyn Player> =
-                seated.iter_mut().map(|pooled| &mut *pooled.player as _).collect();
-            game.play(&mut players)
-        });
-        let culprit = match outcome {
-            Ok(()) => None,
-            Err((seat, Fault::Forfeit(forfeit))) => {
-                if plan.execution.reports_hangs && has_hung(&forfeit, seated.get_mut(seat)) {
-                    self.pool.hung.push(self.entrant(seats[seat]).name.clone());
-                }
-                game.forfeit(seat, forfeit);
-                Some(seat)
-            }
-            Err((seat, fault @ Fault::Machine(_))) => {
-                let engine = self.entrant(seats[seat]).name.clone();
-                return Err(Error::Engine { engine, source: fault.into() });
-            }
-            Err((_, fault)) => return Err(rules_error(plan, fault)),
-        };
+        let mut seated = self.seat_players(&mut game, &side_of, bot_seed)?;
+        let stand_in = bot_seed(self.seed.labelled("stand-in"));
+        while let Err((seat, fault)) = game.play(&mut seated, stand_in) {
+            // The culprit is dropped, so that what it was about to say cannot reach a later game.
+            self.charge(&mut game, seat, fault, seated[seat].take())?;
+        }
 
         for name in self.pool.hung.drain(..) {
             if plan.execution.reports_hangs {
@@ -82,58 +74,85 @@ impl Sitting<'_> {
                 game.warnings.push(format!("Engine {name} is not responsive"));
             }
         }
-        for (pooled, &side) in seated.iter_mut().zip(seats) {
-            for warning in pooled.player.take_warnings() {
-                game.warn(side, &warning);
-            }
-            game.note_counts(side, pooled.player.counts());
+        for (seat, pooled) in seated.iter_mut().enumerate() {
+            pooled.iter_mut().for_each(|pooled| take_notes(&mut game, seat, pooled));
         }
         for (seat, pooled) in seated.into_iter().enumerate() {
-            // The culprit is dropped, so that what it was about to say cannot reach a later game.
-            if Some(seat) != culprit {
-                self.dismiss(&mut game, seat, pooled)?;
+            if let Some(pooled) = pooled {
+                self.dismiss(&mut game, &side_of, seat, pooled)?;
             }
         }
         Ok(game.finish(self.warnings))
     }
 
-    fn entrant(&self, side: Side) -> &Entrant {
-        &self.job.matchup.entrants[self.lineup[side.index()]]
+    fn entrant(&self, side: usize) -> &Entrant {
+        &self.job.matchup.entrants[self.lineup[side]]
     }
 
-    fn engine(&self, side: Side) -> &Engine {
+    fn engine(&self, side: usize) -> &Engine {
         self.plan.definition.engine(&self.entrant(side).engine)
     }
 
-    /// Adds a player for each seat, up to the first that fails.
+    /// A player for each seat that is still in the game, for as long as that is not over.
     fn seat_players(
         &mut self,
-        seated: &mut Vec<PooledPlayer>,
+        game: &mut RefereedGame,
+        side_of: &[usize],
         bot_seed: fn(Seed) -> Seed,
-    ) -> Result<(), (usize, Fault)> {
-        for (seat, side) in self.plan.rules.info().seats.iter().enumerate() {
-            let entrant = self.lineup[side.index()];
+    ) -> Result<Vec<Option<PooledPlayer>>> {
+        let mut seated = Vec::from_iter(side_of.iter().map(|_| None));
+        for (seat, &side) in side_of.iter().enumerate() {
+            if game.is_over() || game.side(seat).exit.is_some() {
+                continue;
+            }
+            let entrant = self.lineup[side];
             let seed = bot_seed(self.seed.numbered(seat as u64));
             let mut briefing = Briefing::new(seed, seat, self.job.memories[entrant].as_ref());
+            briefing.players = side_of.len();
             if self.plan.hides_nothing() {
                 briefing.opening = Some(self.opening);
             }
-            let pooled =
-                self.pool.acquire(self.plan, &self.job.matchup.entrants[entrant], &briefing);
-            seated.push(pooled.map_err(|fault| (seat, fault))?);
+            match self.pool.acquire(self.plan, &self.job.matchup.entrants[entrant], &briefing) {
+                Ok(pooled) => seated[seat] = Some(pooled),
+                Err(fault) => self.charge(game, seat, fault, None)?,
+            }
         }
-        Ok(())
+        Ok(seated)
+    }
+
+    /// Charges a seat with a fault of its own. Any other fault stops the run.
+    fn charge(
+        &mut self,
+        game: &mut RefereedGame,
+        seat: usize,
+        fault: Fault,
+        mut culprit: Option<PooledPlayer>,
+    ) -> Result<()> {
+        let engine = game.side(seat).name.clone();
+        match fault {
+            Fault::Forfeit(forfeit) => {
+                if self.plan.execution.reports_hangs && has_hung(&forfeit, culprit.as_mut()) {
+                    self.pool.hung.push(engine);
+                }
+                game.forfeit(seat, forfeit);
+                culprit.iter_mut().for_each(|pooled| take_notes(game, seat, pooled));
+                Ok(())
+            }
+            Fault::Machine(_) => Err(Error::Engine { engine, source: fault.into() }),
+            _ => Err(rules_error(self.plan, fault)),
+        }
     }
 
     /// Ends a player's game, and keeps the player for a later one unless it fails.
     fn dismiss(
         &mut self,
         game: &mut RefereedGame,
+        side_of: &[usize],
         seat: usize,
         mut pooled: PooledPlayer,
     ) -> Result<()> {
-        match self.debrief(game, seat, &mut *pooled.player) {
-            Ok(()) => self.pool.release(pooled),
+        match self.debrief(game, side_of, seat, &mut *pooled.player) {
+            Ok(()) => self.pool.release(pooled, self.plan),
             Err(Fault::Stopped) => return Err(Error::Interrupted),
             Err(Fault::Forfeit(forfeit))
                 if self.plan.late_reply_forfeits
@@ -142,8 +161,8 @@ impl Sitting<'_> {
                 game.forfeit(seat, forfeit);
             }
             Err(fault) => {
-                let name = &self.entrant(self.plan.rules.info().seats[seat]).name;
-                game.warnings.push(format!("after a game, {name} {fault}"));
+                let warning = format!("after a game, {} {fault}", game.side(seat).name);
+                game.warnings.push(warning);
             }
         }
         Ok(())
@@ -153,22 +172,30 @@ impl Sitting<'_> {
     fn debrief(
         &mut self,
         game: &mut RefereedGame,
+        side_of: &[usize],
         seat: usize,
         player: &mut dyn Player,
     ) -> Result<(), Fault> {
-        let seats = self.plan.rules.info().seats;
-        let side = seats[seat];
+        let side = side_of[seat];
         if let Some(margin) = player.own_margin(&game.situation())? {
-            game.compare_count(side, margin);
+            game.compare_count(seat, margin);
         }
-        player.game_over(&game.situation(), side)?;
-        let is_first_of_its_side = !seats[..seat].contains(&side);
+        player.game_over(&game.situation(), game.side(seat))?;
+        let is_first_of_its_side = !side_of[..seat].contains(&side);
         if is_first_of_its_side
             && self.engine(side).learns()
             && let Some(memory) = player.learn(&game.situation())?
         {
-            self.job.memories[self.lineup[side.index()]] = Some(memory);
+            self.job.memories[self.lineup[side]] = Some(memory);
         }
         Ok(())
     }
+}
+
+/// Keeps what a player has done wrong and has counted during the game.
+fn take_notes(game: &mut RefereedGame, seat: usize, pooled: &mut PooledPlayer) {
+    for warning in pooled.player.take_warnings() {
+        game.warn(seat, &warning);
+    }
+    game.note_counts(seat, pooled.player.counts());
 }

@@ -35,7 +35,7 @@ impl Referee<'_> {
             let briefing = Briefing::new(seed.numbered(seat as u64), seat, memory.as_ref());
             let mut pooled = self.pool.acquire(self.plan, entrant, &briefing)?;
             *memory = pooled.player.learn(&situation)?.or(memory.take());
-            self.pool.release(pooled);
+            self.pool.release(pooled, self.plan);
         }
         Ok(())
     }

@@ -34,7 +34,10 @@ pub(crate) fn try_engine(plan: &Plan, engine: &str) -> Result<Option<String>> {
     let mut trial = plan.clone();
     // Two plies, since the first may be forced.
     trial.definition.referee.move_limit = 2;
-    let played = play_alone(trial, Job::trial([engine; 2], Seating::First, plan.definition.seed))?;
+    let mut job = Job::trial([engine; 2], Seating::First, plan.definition.seed);
+    // However many seats there are, the first is one entrant's and the rest are the other's.
+    job.matchup.lineups[0].resize(plan.definition.players.count, 1);
+    let played = play_alone(trial, job)?;
     let record = &played.games[0].record;
     if record.termination.is_forfeit() {
         return Err(Error::input(format!(

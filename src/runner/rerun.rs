@@ -99,7 +99,14 @@ fn job_of(pair: PairResult, definition: &Definition) -> Job {
         .map(|(own, other)| definition.engine(&own.engine).memories.get(&other.engine).cloned())
         .collect();
     let lineups = games.iter().map(GameResult::lineup).collect();
-    Job { number, matchup: Matchup { entrants, lineups, stage, round }, opening: 0, seed, memories }
+    Job {
+        number,
+        matchup: Matchup { entrants, lineups, stage, round },
+        opening: 0,
+        seed,
+        memories,
+        absent: Vec::new(),
+    }
 }
 
 /// Gives the bots that learn the memories that they had before a job.

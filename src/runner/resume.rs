@@ -108,9 +108,8 @@ fn repair(
     next: &Continuation,
 ) -> Result<Option<Vec<u64>>> {
     let table = open_table(plan, Arc::default());
-    let check_game = |game: &PlayedGame| -> Result<(), Invalid> {
-        catch_panic(|| table.check(plan, &game.record, &game.cause))?
-    };
+    let check_game =
+        |game: &PlayedGame| -> Result<(), Invalid> { catch_panic(|| table.check(plan, game))? };
     let check_report = |store: &Store| Figures::of_run(store, Some(&*plan.rules)).map(drop);
     store.repair(lock, next, plan.rules.info(), check_game, check_report)
 }

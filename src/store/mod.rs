@@ -32,14 +32,14 @@ use self::rows::json;
 use self::upgrade::OldLayout;
 use crate::error::{Error, Result, Source};
 use crate::history::History;
-use crate::job::{Cause, EngineVersion, Entrant, GameDetails, PairResult};
+use crate::job::{Cause, EngineVersion, Entrant, GameDetails, Matchup, PairResult, PlayedSeat};
 use crate::plan::{Definition, Engine};
 use crate::system::git::without_logins;
 
 pub(crate) const FILE_NAME: &str = "games.sqlite";
 const FORMAT: i64 = 3;
 /// The ids of games that are set aside for each pair.
-const IDS_PER_PAIR: u64 = 1024;
+const IDS_PER_PAIR: u64 = Matchup::MOST_GAMES as u64;
 /// A turn of reading is short, so that a writer seldom spoils one.
 const TURN: Duration = Duration::from_millis(25);
 
@@ -76,19 +76,20 @@ pub(crate) struct StoredGame {
     pub(crate) seed: u64,
     pub(crate) worker: Option<String>,
     pub(crate) scale: Option<f64>,
-    /// By side.
-    pub(crate) entrants: [Entrant; 2],
-    /// By side, the engines as they were when the game was played.
-    pub(crate) versions: [Arc<EngineVersion>; 2],
+    /// By seat.
+    pub(crate) entrants: Vec<Entrant>,
+    /// By seat, the engines as they were when the game was played.
+    pub(crate) versions: Vec<Arc<EngineVersion>>,
+    pub(crate) seats: Vec<PlayedSeat>,
     pub(crate) record: GameRecord,
     pub(crate) cause: Cause,
     pub(crate) details: Option<GameDetails>,
 }
 
 impl StoredGame {
-    /// All the options that a side played with.
-    pub(crate) fn options(&self, side: usize) -> Options {
-        self.versions[side].engine.options_with(&self.entrants[side].options)
+    /// All the options that a seat played with.
+    pub(crate) fn options(&self, seat: usize) -> Options {
+        self.versions[seat].engine.options_with(&self.entrants[seat].options)
     }
 }
 

@@ -10,7 +10,7 @@ const PAIRS_IN_A_TURN: u64 = 10_000;
 
 impl Store {
     /// Visits the number, the entrants and the first entrant's score of each counted pair, unchecked.
-    pub(crate) fn each_outcome(&self, mut visit: impl FnMut(u64, [String; 2], f64)) -> Result<()> {
+    pub(crate) fn each_outcome(&self, mut visit: impl FnMut(u64, Vec<String>, f64)) -> Result<()> {
         let names = if self.old.is_some() { upgrade::NAMES } else { "entrants" };
         for first in (0..self.counted).step_by(PAIRS_IN_A_TURN as usize) {
             let end = self.counted.min(first + PAIRS_IN_A_TURN);

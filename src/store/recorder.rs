@@ -104,14 +104,13 @@ impl Recorder {
     pub(crate) fn add(&self, played: &PlayedPair, result: &PairResult) -> Result<()> {
         let versions: Vec<usize> =
             result.entrants.iter().map(|entrant| self.versions[&entrant.engine]).collect();
-        let [first, second] = result.names();
+        // Only the bots of built-in games learn, so a learner has one opponent.
+        let meetings = result.entrants.iter().zip(result.entrants.iter().rev());
         let insert = |connection| {
             write::pair(connection, result, &versions, &played.games)?;
-            for (memory, names) in
-                played.job.memories.iter().zip([[first, second], [second, first]])
-            {
+            for (memory, (learner, opponent)) in played.job.memories.iter().zip(meetings) {
                 if let Some(memory) = memory {
-                    write::memory(connection, names, memory)?;
+                    write::memory(connection, [&learner.name, &opponent.name], memory)?;
                 }
             }
             Ok(())

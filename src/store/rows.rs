@@ -11,7 +11,8 @@ use serde::de::DeserializeOwned;
 use super::{Store, StoredGame, details, figures, traces, upgrade};
 use crate::error::Source;
 use crate::job::{
-    Entrant, GameResult, Matchup, PairResult, PlayedGame, Seat, Usage, meeting_seed, seats_two,
+    Cause, Entrant, GameResult, Matchup, PairResult, PlayedGame, PlayedSeat, Seat, Usage,
+    fills_seats, meeting_seed, share_beaten,
 };
 use crate::plan::Lineup;
 
@@ -77,6 +78,7 @@ fn heading(connection: &Connection, store: &Store, number: u64) -> Result<Stored
             stage: json(row, 8)?,
             round: row.get(9)?,
             entrants,
+            players: store.definition.players,
             ..common_columns(row, number)?
         };
         Ok(StoredPair { result, lineups: json(row, 13)?, versions })
@@ -93,12 +95,15 @@ fn check_heading(
     StoredPair { result, lineups, versions }: &StoredPair,
     store: &Store,
 ) -> Result<(), String> {
-    if result.entrants.len() != 2 || versions.len() != 2 || !seats_two(lineups) {
-        return Err("it does not seat two entrants".to_owned());
+    let entrants = &result.entrants;
+    let players = store.definition.players;
+    if versions.len() != entrants.len() || !fills_seats(lineups, entrants.len(), players) {
+        return Err("its entrants do not fill the game's seats".to_owned());
     }
-    let [first, second] = result.names();
-    if first == second {
-        return Err(format!("{} plays itself", quoted(first)));
+    for (index, Entrant { name, .. }) in entrants.iter().enumerate() {
+        if entrants[..index].iter().any(|earlier| earlier.name == *name) {
+            return Err(format!("{} plays itself", quoted(name)));
+        }
     }
     // Only values from a tuner give an engine another name.
     let is_stranger = |it: &&Entrant| it.options.is_empty() && it.name != it.engine;
@@ -154,13 +159,10 @@ fn pair(connection: &Connection, store: &Store, number: u64) -> Result<StoredPai
         let termination = Termination::ALL.into_iter().find(|kind| kind.name() == ending);
         let termination =
             termination.ok_or_else(|| format!("a game ends by {}", quoted(ending)))?;
-        let mut seats = match store.old {
-            Some(_) => upgrade::seats(row, lineup)?,
+        let seats = match store.old {
+            Some(_) => upgrade::seats(row, lineup, termination)?,
             None => seats(row, lineup)?,
         };
-        for seat in &mut seats {
-            seat.has_forfeited = termination.is_forfeit() && seat.score == 0.0;
-        }
         pair.result.games.push(GameResult {
             seats,
             margin: row.get(1)?,
@@ -172,27 +174,49 @@ fn pair(connection: &Connection, store: &Store, number: u64) -> Result<StoredPai
     Ok(pair)
 }
 
+/// A seat as the column `seats` has it.
+type SeatColumns = (f64, u32, f64, Option<f64>, u32, Option<f64>, u8);
+
 fn seats(row: &Row, lineup: &Lineup) -> Result<Vec<Seat>, Source> {
-    let columns: Vec<(f64, u32, f64, Option<f64>, u32)> =
+    let columns: Vec<SeatColumns> =
         json(row, 4).map_err(|cause| format!("a game's seats cannot be read: {cause}"))?;
     if columns.len() != lineup.len() {
         return Err(format!("a game has {} seats", columns.len()).into());
     }
-    let seat = |((score, moves, seconds, nodes, overruns), &entrant)| Seat {
+    let seat = |((score, moves, seconds, nodes, overruns, points, forfeits), &entrant)| Seat {
         entrant,
         score,
+        points,
+        has_forfeited: forfeits > 0,
         usage: Usage { moves, seconds, nodes, overruns },
-        ..Seat::default()
     };
     Ok(columns.iter().copied().zip(lineup).map(seat).collect())
 }
 
+/// Checks that a game's scores are those of an order of its seats, which agrees with their points.
+fn check_scores(game: &GameResult) -> Result<(), String> {
+    let order = |seat: &Seat| (seat.points, seat.score);
+    let standings: Vec<_> = game.seats.iter().map(order).collect();
+    let is_tie = |own: &Seat, other: &Seat| own.points.is_some() && own.points == other.points;
+    for (index, seat) in game.seats.iter().enumerate() {
+        if seat.score != share_beaten(&standings, index)
+            || game.seats.iter().any(|other| is_tie(seat, other) && seat.score != other.score)
+        {
+            return Err(format!(
+                "a game has the score {}, which its seats do not bear out",
+                seat.score
+            ));
+        }
+    }
+    if game.seats.iter().any(|seat| seat.has_forfeited) && !game.termination.is_forfeit() {
+        return Err("a game has a forfeit, though it ended without one".to_owned());
+    }
+    Ok(())
+}
+
 fn check_results(pair: &PairResult) -> Result<(), String> {
     for game in &pair.games {
-        let total: f64 = game.seats.iter().map(|seat| seat.score).sum();
-        if !GAME_SCORES.contains(&game.score()) || total != 1.0 {
-            return Err(format!("a game has the score {}, out of {total}", game.score()));
-        }
+        check_scores(game)?;
         let usages = game.seats.iter().map(|seat| seat.usage);
         let mut spent = usages.flat_map(|usage| [usage.seconds, usage.nodes.unwrap_or(0.0)]);
         if let Some(wrong) = spent.find(|amount| !(0.0..f64::INFINITY).contains(amount)) {
@@ -250,39 +274,56 @@ fn game(
     index: usize,
 ) -> Result<StoredGame, Source> {
     let result = &pair.games[index];
-    let by_side = [0, 1].map(|side| result.seats[side].entrant);
+    let entrants = result.seats.iter().map(|seat| &pair.entrants[seat.entrant]);
     let id = store.game_id(pair.number, index as u64);
     let query = match store.old {
         Some(_) => upgrade::MOVES,
         None => {
-            "SELECT start, opening_length, reason, moves, figures, cause FROM moves WHERE id = ?"
+            "SELECT start, opening_length, reason, moves, figures, cause, exits FROM moves WHERE id = ?"
         }
     };
-    let (record, cause) = only_row(connection, query, id, |row| {
-        let record = GameRecord {
+    let (record, cause, exits) = only_row(connection, query, id, |row| {
+        let mut record = GameRecord {
             event: store.definition.name.clone(),
             round: format!("{}.{index}", pair.number),
-            players: by_side.map(|entrant| pair.entrants[entrant].name.clone()),
             start: row.get(0)?,
             opening_length: row.get(1)?,
             reason: row.get(2)?,
             moves: figures::decode(row.get_ref(3)?.as_str()?, row.get_ref(4)?.as_str()?)?,
-            score: Some(result.score()),
             margin: result.margin,
             termination: result.termination,
+            ..GameRecord::default()
         };
-        let cause =
-            if store.old.is_some() { upgrade::texts::cause(&record) } else { json(row, 5)? };
-        Ok((record, cause))
+        if let [first, second] = &result.seats[..] {
+            record.players = [first, second].map(|seat| pair.entrants[seat.entrant].name.clone());
+            record.score = Some(first.score);
+        }
+        if store.old.is_some() {
+            let cause = upgrade::texts::cause(&record);
+            let exits = upgrade::exits(result, &cause);
+            return Ok((record, cause, exits));
+        }
+        let exits: Option<Vec<Option<Cause>>> = json(row, 6)?;
+        Ok((record, json(row, 5)?, exits.unwrap_or_default()))
     })?;
+    let mut exits = exits.into_iter();
+    let seat = |(seat, entrant): (&Seat, &Entrant)| PlayedSeat {
+        name: entrant.name.clone(),
+        score: seat.score,
+        points: seat.points,
+        usage: seat.usage,
+        exit: exits.next().flatten(),
+    };
+    let version = |seat: &Seat| Arc::clone(&store.versions[versions[seat.entrant]]);
     Ok(StoredGame {
         pair: pair.number,
         game: index as u64,
         seed: pair.seed.0,
         worker: pair.worker.clone(),
         scale: pair.scale,
-        entrants: by_side.map(|entrant| pair.entrants[entrant].clone()),
-        versions: by_side.map(|entrant| Arc::clone(&store.versions[versions[entrant]])),
+        seats: result.seats.iter().zip(entrants.clone()).map(seat).collect(),
+        entrants: entrants.cloned().collect(),
+        versions: result.seats.iter().map(version).collect(),
         record,
         cause,
         details: details::read(connection, store, id)?,
@@ -300,10 +341,12 @@ pub(super) fn played(
         Ok(PlayedGame {
             record: stored.record,
             cause: stored.cause,
-            usage: [0, 1].map(|side| result.seats[side].usage),
+            seats: stored.seats,
             measures: result.measures.clone(),
             details: stored.details,
             trace: traces::read(connection, store, number, stored.game)?,
+            // Only judging asks for this, and the pair has been judged.
+            is_unseen: false,
         })
     };
     let games = games.into_iter().zip(&pair.result.games).map(played).collect::<Result<_, _>>()?;

@@ -1,5 +1,5 @@
 -- Format 3. Seeds and hashes are unsigned numbers, stored bit for bit.
--- A game's id is 1024 * pair + game.
+-- A game's id is 65536 * pair + game.
 
 CREATE TABLE run (
     id         INTEGER NOT NULL, -- random; tells this run from others of the same file
@@ -44,8 +44,9 @@ CREATE TABLE pairs (
 CREATE TABLE games (
     pair        INTEGER NOT NULL,
     game        INTEGER NOT NULL,
-    seats       TEXT NOT NULL,     -- JSON: for each seat [points, moves, seconds, nodes, overruns]
-    margin      REAL,              -- the first seat's
+    seats       TEXT NOT NULL,     -- JSON: for each seat [score, moves, seconds, nodes, overruns,
+                                   -- points, 1 if it forfeited]
+    margin      REAL,              -- the first seat's, head to head
     termination TEXT NOT NULL,
     measures    TEXT,              -- JSON
     PRIMARY KEY (pair, game)
@@ -58,6 +59,7 @@ CREATE TABLE moves (
     opening_length INTEGER NOT NULL,
     reason         TEXT NOT NULL,
     cause          TEXT NOT NULL,  -- JSON: what ended the game, of which `reason` is the wording
+    exits          TEXT,           -- JSON: for each seat, why it left the game, if any did
     moves          TEXT NOT NULL,  -- separated by spaces
     figures        TEXT NOT NULL   -- JSON: for each move [microseconds, nodes, depth, score, mate,
                                    -- confidence], without the nulls at the end

@@ -34,7 +34,8 @@ pub(super) fn read(
         let json = inflate::decompress_to_vec_zlib_with_limit(bytes, MAX_INFLATED_BYTES).ok();
         Ok(json.and_then(|json| serde_json::from_slice::<Trace>(&json).ok()))
     })?;
-    let trace = trace.filter(|trace| trace.seats.iter().all(|&seat| seat < 2));
+    let count = store.definition.players.count;
+    let trace = trace.filter(|trace| trace.seats.iter().all(|&seat| seat < count));
     Ok(Some(trace.ok_or("its pictures cannot be read")?))
 }
 

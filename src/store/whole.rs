@@ -22,19 +22,20 @@ impl Store {
         game: Option<&GameInfo>,
         mut visit: impl FnMut(PairResult, Vec<(StoredGame, Origin)>) -> Result<()>,
     ) -> Result<()> {
-        let mut known: HashMap<[usize; 2], Origin> = HashMap::new();
+        let mut known: HashMap<Vec<usize>, Origin> = HashMap::new();
         let given = self.given_ratings();
         let last_pairs = self.last_pairs()?;
         let is_alone = numbers.end == numbers.start + 1;
         self.each_pair(self.without_gaps(numbers), rows::whole, |number, whole| {
             let (StoredPair { result: pair, lineups, versions }, games) = whole?;
-            if !is_alone && pair.names().iter().any(|name| self.history.is_withdrawn(name)) {
+            if !is_alone && self.has_withdrawn(&pair) {
                 return Ok(());
             }
             let seats = match &lineups[..] {
-                [only] if only[0] == 0 => Seating::First,
-                [_] => Seating::Second,
-                _ => Seating::Swap,
+                _ if !self.definition.players.is_head_to_head() => None,
+                [only] if only[0] == 0 => Some(Seating::First),
+                [_] => Some(Seating::Second),
+                _ => Some(Seating::Swap),
             };
             let changes = self.history.revision_changes.iter();
             let changes = changes.filter(|change| change.pair <= number).count();
@@ -42,18 +43,19 @@ impl Store {
                 let of_players = || Origin {
                     order: self.order_of(&stored),
                     anchor: given.first().and_then(|(anchor, _)| {
-                        stored.record.players.iter().position(|player| player == anchor)
+                        stored.seats.iter().position(|seat| seat.name == *anchor)
                     }),
                     ..Origin::of(&self.definition, &stored.entrants, &stored.versions, game)
                 };
                 // A tuner may bring new options to every pair.
                 let mut origin = if stored.entrants.iter().all(|it| it.options.is_empty()) {
-                    let by_side = [0, 1].map(|side| versions[lineups[stored.game as usize][side]]);
-                    known.entry(by_side).or_insert_with(of_players).clone()
+                    let lineup = lineups[stored.game as usize].iter();
+                    let by_seat = lineup.map(|&entrant| versions[entrant]).collect();
+                    known.entry(by_seat).or_insert_with(of_players).clone()
                 } else {
                     of_players()
                 };
-                origin.seats = Some(seats);
+                origin.seats = seats;
                 origin.verdict_rule =
                     Some(last_pairs.get(&number).copied().unwrap_or(VerdictRule::AnyTime));
                 origin.repeats_count = Some(pair.play_hash.is_none());
@@ -95,12 +97,16 @@ impl Store {
         Ok(last_pairs)
     }
 
+    fn has_withdrawn(&self, pair: &PairResult) -> bool {
+        pair.entrants.iter().any(|entrant| self.history.is_withdrawn(&entrant.name))
+    }
+
     /// Whether a pair number holds a pair, and not one of a withdrawn entrant.
     fn counts_for_list(&self, number: u64) -> Result<bool> {
         let mut counts = !self.history.stays_empty(number);
         if !self.history.withdrawals.is_empty() {
             self.each_result(number..number + 1, |pair| {
-                counts = !pair.names().iter().any(|name| self.history.is_withdrawn(name));
+                counts = !self.has_withdrawn(&pair);
                 Ok(())
             })?;
         }
@@ -109,13 +115,14 @@ impl Store {
 
     /// The places of a game's engines in the file, unless the order of the games shows them. A
     /// tuner's candidate has no place.
-    fn order_of(&self, game: &StoredGame) -> Option<[usize; 2]> {
+    fn order_of(&self, game: &StoredGame) -> Option<Vec<usize>> {
         let format = self.definition.goal.format();
         let is_round_robin = format.is_some_and(|format| format.name == defaults::FORMAT);
-        if is_round_robin && self.history.inherited == 0 {
+        let is_head_to_head = self.definition.players.is_head_to_head();
+        if is_round_robin && is_head_to_head && self.history.inherited == 0 {
             return None;
         }
         let place = |name: &String| self.engines().position(|engine| engine.name == *name);
-        Some([place(&game.record.players[0])?, place(&game.record.players[1])?])
+        game.seats.iter().map(|seat| place(&seat.name)).collect()
     }
 }

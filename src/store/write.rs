@@ -74,7 +74,7 @@ pub(super) fn pair(
     for (index, (result, game)) in (0_u64..).zip(pair.games.iter().zip(games)) {
         let columns = |seat: &Seat| {
             let Usage { moves, seconds, nodes, overruns } = seat.usage;
-            (seat.score, moves, seconds, nodes, overruns)
+            (seat.score, moves, seconds, nodes, overruns, seat.points, u8::from(seat.has_forfeited))
         };
         let insert = "REPLACE INTO games VALUES (?, ?, ?, ?, ?, ?)";
         connection.prepare_cached(insert)?.execute(params![
@@ -92,14 +92,16 @@ pub(super) fn pair(
 
 fn moves(connection: &Connection, id: u64, game: &PlayedGame) -> rusqlite::Result<()> {
     let record = &game.record;
+    let exits: Vec<_> = game.seats.iter().map(|seat| seat.exit.as_ref()).collect();
     let moves: Vec<&str> = record.moves.iter().map(|mv| mv.text.as_str()).collect();
-    connection.prepare_cached("REPLACE INTO moves VALUES (?, ?, ?, ?, ?, ?, ?)")?.execute(
+    connection.prepare_cached("REPLACE INTO moves VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?.execute(
         params![
             id,
             record.start,
             record.opening_length,
             record.reason,
             text(&game.cause)?,
+            exits.iter().any(Option::is_some).then(|| text(&exits)).transpose()?,
             moves.join(" "),
             figures::encode(&record.moves),
         ],

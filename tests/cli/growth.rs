@@ -118,7 +118,7 @@ fn pairs_that_finished_early_and_pairs_that_are_repaired_fit_a_grown_run() {
     };
     // As a kill leaves it while pair 4 is still in play.
     change(
-        "UPDATE run SET counted = 4; DELETE FROM pairs WHERE pair = 4; DELETE FROM games WHERE pair = 4; DELETE FROM moves WHERE id / 1024 = 4",
+        "UPDATE run SET counted = 4; DELETE FROM pairs WHERE pair = 4; DELETE FROM games WHERE pair = 4; DELETE FROM moves WHERE id / 65536 = 4",
     );
     sandbox.write("t.toml", field("pairs = 4", &[1, 5, 7, 9]));
     sandbox.ok("run t.toml");

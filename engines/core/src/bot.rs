@@ -50,6 +50,8 @@ pub struct Briefing<'a> {
     pub seed: Seed,
     /// Its index in [`Game::SEATS`].
     pub seat: usize,
+    /// The number of seats in the game.
+    pub players: usize,
     /// What it has learnt about this opponent.
     pub memory: Option<&'a Memory>,
     /// Where the game begins, if the game declares that it has perfect information.
@@ -57,9 +59,9 @@ pub struct Briefing<'a> {
 }
 
 impl<'a> Briefing<'a> {
-    /// A briefing with these fields, and no opening.
+    /// A briefing with these fields, for two seats and with no opening.
     pub fn new(seed: Seed, seat: usize, memory: Option<&'a Memory>) -> Self {
-        Self { seed, seat, memory, opening: None }
+        Self { seed, seat, players: 2, memory, opening: None }
     }
 }
 

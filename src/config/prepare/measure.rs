@@ -43,7 +43,7 @@ pub(super) fn read(
     }
 
     let largest_margin = match program {
-        Some(game) => players.largest_margin().or(game.largest_margin),
+        Some(_) => players.largest_margin(),
         None => largest_margin(rules, seats == Seating::Swap),
     };
     Ok(Measuring { measure, largest_margin })

@@ -79,7 +79,7 @@ impl Spec {
         }
         let opened = book::read(&self.root, &*book_rules, self.seed)?;
         let description = rules_program.as_ref().map(|program| &program.game);
-        let players = Players::default();
+        let players = description.map_or_else(Players::default, |game| game.players);
         seats::check(&self.root, &self.goal, players)?;
         let measuring =
             measure::read(&self.root, &*rules, description, players, self.schedule.seats)?;

@@ -27,6 +27,10 @@ pub(super) fn greet(root: &Node, command: RulesCommand, settings: &Options) -> R
     let (mut process, Found { files, left_out, layout, .. }) =
         Search::new(&node, Some(&program)).run_around(start)?;
     program.layout = layout.into();
+    let adjudication = root.first_of(&["referee.resign", "referee.draw"]);
+    if let Some(rule) = adjudication.filter(|_| !process.game.players.is_head_to_head()) {
+        return Err(rule.refuse_key("only a game of two opposed seats can be adjudicated"));
+    }
     let seed = RulesProgram::chance_seed(Seed::default());
     // A game that is played from a book need have no standard start.
     if root.get("openings.file").is_none_or(book::means_no_book) {

@@ -73,7 +73,7 @@ impl Game {
             sides: Default::default(),
             margin_unit: None,
             measure: None,
-            largest_margin: None,
+            players: Default::default(),
         };
         Ok(Self {
             settings: node.values("options").collect(),

@@ -11,8 +11,10 @@ use crate::referee::{JobOpening, Table};
 
 /// A job may name only the worker's own engines, and set only tuned options, to their own values.
 pub(super) fn job(job: &Job, definition: &Definition) -> Result<(), Invalid> {
-    if !job.matchup.is_well_formed() || job.memories.len() != job.matchup.entrants.len() {
-        return Err(Invalid::new("it does not seat two entrants"));
+    if !job.matchup.is_well_formed(definition.players)
+        || job.memories.len() != job.matchup.entrants.len()
+    {
+        return Err(Invalid::new("its entrants do not fill the game's seats"));
     }
     for entrant in &job.matchup.entrants {
         if definition.engines.iter().all(|engine| engine.name != entrant.engine) {
@@ -72,7 +74,12 @@ fn check_job(
         return Err(Invalid::new("its times were not scaled as `limit.scale` says"));
     }
     for (game, lineup) in played.games.iter().zip(lineups) {
-        if !game.record.players.iter().eq(lineup.iter().map(|&entrant| &entrants[entrant].name)) {
+        if !game
+            .seats
+            .iter()
+            .map(|seat| &seat.name)
+            .eq(lineup.iter().map(|&entrant| &entrants[entrant].name))
+        {
             return Err(Invalid::new("a game has other players"));
         }
         check_opening(&game.record, opening)?;

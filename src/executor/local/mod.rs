@@ -16,7 +16,7 @@ use super::{Ending, Executor, Note};
 use crate::error::{Error, Result};
 use crate::job::{Job, PlayedPair};
 use crate::plan::{EngineKind, Plan};
-use crate::referee::MOST_IDLE;
+use crate::referee::most_idle;
 use crate::system::process::{FILES_PER_PROCESS, FILES_TO_SPAWN};
 use crate::system::{log, open_files, pin_thread};
 
@@ -47,14 +47,15 @@ fn spawn(name: String, work: impl FnOnce() + Send + 'static) -> Result<()> {
 
 /// Makes room for the pipes of every program that can be alive at once.
 fn allow_open_files(plan: &Plan, games: usize) -> Result<()> {
-    let (definition, seats) = (&plan.definition, plan.rules.info().seats.len());
+    let (definition, seats) = (&plan.definition, plan.sides_of_seats().len());
     let programs =
         definition.engines.iter().filter(|engine| matches!(engine.kind, EngineKind::Outside(_)));
     // An engine whose options vary may take both sides.
     let sides = |name| if definition.varied_options(name).is_empty() { 1 } else { 2 };
     let entrants: usize = programs.map(|engine| sides(&engine.name)).sum();
-    let alive =
-        (entrants * seats.div_ceil(2)).min(MOST_IDLE + seats) + definition.table_processes();
+    // Unless the game is head to head, one entrant may fill every seat.
+    let seats_each = if definition.players.is_head_to_head() { seats.div_ceil(2) } else { seats };
+    let alive = (entrants * seats_each).min(most_idle(plan) + seats) + definition.table_processes();
     // A sandbox keeps its scratch folder open.
     let each = FILES_PER_PROCESS + u64::from(definition.is_sandboxed());
     let per_game = if alive == 0 { 0 } else { alive as u64 * each + FILES_TO_SPAWN };

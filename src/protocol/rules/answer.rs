@@ -7,9 +7,11 @@ use joust_core::text::quoted;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::plan::{Description, largest_margin};
+use crate::job::{Payout, share_beaten};
+use crate::plan::{Description, Payoffs, Players, largest_margin};
 use crate::player::{Ending, Prompt};
 use crate::stats::Criterion;
+use crate::system::words::counted;
 
 const LONGEST_NAME: usize = 200;
 const LONGEST_REASON: usize = 500;
@@ -20,7 +22,9 @@ pub(super) struct Answer {
     pub(super) error: Option<String>,
     name: Option<String>,
     hidden: Option<bool>,
-    sides: Option<[String; 2]>,
+    players: Option<usize>,
+    payoffs: Option<Payoffs>,
+    sides: Option<Vec<String>>,
     margin_unit: Option<String>,
     measure: Option<Criterion>,
     points_range: Option<[f64; 2]>,
@@ -38,7 +42,8 @@ struct Mover {
 
 #[derive(Deserialize)]
 struct Over {
-    score: f64,
+    points: Option<Vec<f64>>,
+    score: Option<f64>,
     margin: Option<f64>,
     reason: Option<String>,
 }
@@ -51,9 +56,14 @@ pub(super) enum State {
 
 impl Answer {
     pub(super) fn description(self) -> Result<Description, String> {
-        let Self { name, hidden, sides, margin_unit, measure, points_range, .. } = self;
+        let players = self.players()?;
+        let Self { name, hidden, sides, margin_unit, measure, .. } = self;
         let name = name.ok_or("the answer to `hello` needs the game's `name`")?;
-        let sides = sides.unwrap_or_else(|| ["First", "Second"].map(str::to_owned));
+        let sides = sides.unwrap_or_else(|| players.usual_names());
+        if sides.len() != players.count {
+            let (names, seats) = (counted(sides.len() as u64, "name"), players.count);
+            return Err(format!("`sides` has {names}, but `players` is {seats}"));
+        }
         let is_name = |text: &String| {
             !text.trim().is_empty()
                 && text.chars().count() <= LONGEST_NAME
@@ -64,27 +74,34 @@ impl Answer {
                 "`name`, `sides` and `margin_unit` take 1 to {LONGEST_NAME} characters on one line"
             ));
         }
-        let largest_margin = points_range.map(largest_margin).transpose();
-        let largest_margin = largest_margin.map_err(|reason| format!("`points_range` {reason}"))?;
         let hidden = hidden.unwrap_or(false);
-        Ok(Description { name, hidden, sides, margin_unit, measure, largest_margin })
+        Ok(Description { name, hidden, sides, margin_unit, measure, players })
+    }
+
+    fn players(&self) -> Result<Players, String> {
+        let count = self.players.unwrap_or(Players::default().count);
+        if !(1..=Players::MOST).contains(&count) {
+            return Err(format!("`players` is {count}, and must be from 1 to {}", Players::MOST));
+        }
+        if let Some(range) = self.points_range {
+            largest_margin(range).map_err(|reason| format!("`points_range` {reason}"))?;
+        }
+        Ok(Players {
+            count,
+            payoffs: self.payoffs.unwrap_or_default(),
+            points_range: self.points_range,
+        })
     }
 
     /// The state and its picture. `history` is for [`Prompt::history`].
-    pub(super) fn state(self, history: Option<usize>) -> Result<(State, Option<String>), String> {
+    pub(super) fn state(
+        self,
+        players: Players,
+        history: Option<usize>,
+    ) -> Result<(State, Option<String>), String> {
         let state = match (self.turn, self.over) {
-            (Some(movers), None) => match &movers[..] {
-                [] => return Err("`turn` is empty".to_owned()),
-                [one, other] if one.seat == other.seat => {
-                    return Err(format!("`turn` lists seat {} twice", one.seat));
-                }
-                [_, _, _, ..] => return Err("`turn` has more than two entries".to_owned()),
-                _ => {
-                    let prompts = movers.into_iter().map(|mover| mover.prompt(history));
-                    State::Turn(prompts.collect::<Result<_, _>>()?)
-                }
-            },
-            (None, Some(ending)) => ending.state()?,
+            (Some(movers), None) => turn(movers, players, history)?,
+            (None, Some(ending)) => ending.state(players)?,
             (Some(_), Some(_)) => return Err("a state has `turn` or `over`, not both".to_owned()),
             (None, None) => return Err("a state needs `turn` or `over`".to_owned()),
         };
@@ -92,11 +109,26 @@ impl Answer {
     }
 }
 
+fn turn(movers: Vec<Mover>, players: Players, history: Option<usize>) -> Result<State, String> {
+    if movers.is_empty() {
+        return Err("`turn` is empty".to_owned());
+    }
+    let mut prompts: Vec<Prompt> = Vec::with_capacity(movers.len());
+    for mover in movers {
+        if prompts.iter().any(|earlier| earlier.seat == mover.seat) {
+            return Err(format!("`turn` lists seat {} twice", mover.seat));
+        }
+        prompts.push(mover.prompt(players, history)?);
+    }
+    Ok(State::Turn(prompts))
+}
+
 impl Mover {
-    fn prompt(self, history: Option<usize>) -> Result<Prompt, String> {
+    fn prompt(self, players: Players, history: Option<usize>) -> Result<Prompt, String> {
         let Self { seat, view, legal_moves } = self;
-        if seat > 1 {
-            return Err(format!("there is no seat {seat}; the seats are 0 and 1"));
+        if seat >= players.count {
+            let seats = counted(players.count as u64, "seat");
+            return Err(format!("there is no seat {seat}; the game has {seats}, numbered from 0"));
         }
         if legal_moves.is_empty() {
             return Err(format!("seat {seat} is to move, and has no legal move"));
@@ -116,20 +148,73 @@ impl Mover {
 }
 
 impl Over {
-    fn state(self) -> Result<State, String> {
-        let Self { score, margin, reason } = self;
-        let mut winners = [Some(Side::First), None, Some(Side::Second)].into_iter();
-        let winner = winners.find(|&winner| Side::score_of(winner) == score).ok_or_else(|| {
-            format!("`score` is {score}, and must be 0, 0.5 or 1; a finer result goes in `margin`")
-        })?;
-        if let Some(margin) = margin.filter(|margin| margin * (score - 0.5) < 0.0) {
-            return Err(format!(
-                "a `score` of {score} contradicts a `margin` of {margin}; both are seat 0's"
-            ));
-        }
+    fn state(self, players: Players) -> Result<State, String> {
+        let Self { points, score, margin, reason } = self;
+        let payout = match (points, score) {
+            (Some(points), _) => {
+                check_points(&points, players)?;
+                if players.is_head_to_head() {
+                    check_agreement(&points, score, margin)?;
+                }
+                Payout::Points(points)
+            }
+            (None, Some(score)) if players.is_head_to_head() => winner(score, margin)?,
+            _ if players.is_head_to_head() => return Err("`over` needs `points` or `score`".into()),
+            _ => return Err("`over` needs `points`, with a number for each seat".to_owned()),
+        };
         let reason = reason.unwrap_or_else(|| "by the rules".to_owned());
         let reason = reason.chars().take(LONGEST_REASON);
         let rule = reason.map(|c| if c.is_control() { ' ' } else { c }).collect();
-        Ok(State::Over(Ending { winner, margin, rule }))
+        Ok(State::Over(Ending { payout, rule }))
+    }
+}
+
+fn winner(score: f64, margin: Option<f64>) -> Result<Payout, String> {
+    let mut winners = [Some(Side::First), None, Some(Side::Second)].into_iter();
+    let winner = winners.find(|&winner| Side::score_of(winner) == score).ok_or_else(|| {
+        format!("`score` is {score}, and must be 0, 0.5 or 1; a finer result goes in `margin`")
+    })?;
+    if let Some(margin) = margin.filter(|margin| margin * (score - 0.5) < 0.0) {
+        return Err(format!(
+            "a `score` of {score} contradicts a `margin` of {margin}; both are seat 0's"
+        ));
+    }
+    Ok(Payout::Winner { winner, margin })
+}
+
+/// JSON has no number that is not finite.
+fn check_points(points: &[f64], players: Players) -> Result<(), String> {
+    if points.len() != players.count {
+        let (numbers, seats) = (counted(points.len() as u64, "number"), players.count);
+        return Err(format!("`points` has {numbers}, but `players` is {seats}"));
+    }
+    for (seat, &own) in points.iter().enumerate() {
+        if let Some([least, most]) = players.points_range
+            && !(least..=most).contains(&own)
+        {
+            return Err(format!(
+                "seat {seat} has {own} `points`, outside the `points_range` of {least} to {most}"
+            ));
+        }
+        if players.payoffs == Payoffs::Shared && own != points[0] {
+            return Err(format!(
+                "the `points` of seats 0 and {seat} differ, though they are shared"
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// A `score` or a `margin` beside the points of two seats must say the same as they do.
+fn check_agreement(points: &[f64], score: Option<f64>, margin: Option<f64>) -> Result<(), String> {
+    let lead = points[0] / 2.0 - points[1] / 2.0;
+    if let Some(score) = score.filter(|&score| score != share_beaten(points, 0)) {
+        return Err(format!("a `score` of {score} contradicts the `points`; it is seat 0's"));
+    }
+    match margin.filter(|margin| (margin - lead).abs() > 1e-9 * lead.abs()) {
+        Some(margin) => Err(format!(
+            "a `margin` of {margin} is not half the difference of the `points`; give only one of them"
+        )),
+        None => Ok(()),
     }
 }

@@ -9,7 +9,7 @@ use joust_core::{Decision, Effort, MoveError, Seed, Side};
 
 use super::answer::State;
 use super::{Message, RulesProcess, SeatMove, exchange};
-use crate::job::Trace;
+use crate::job::{Payout, Trace};
 use crate::player::{Fault, MoveRequest, Position, Prompt, Status};
 
 /// Of one game's pictures together. Later ones are not kept.
@@ -83,7 +83,8 @@ impl Session<'_> {
         };
         let RulesProcess { link, timeout, game } = &mut *self.process;
         let history = (!game.hidden).then_some(self.moves.len());
-        let answer = exchange(link, *timeout, &message, |answer| answer.state(history));
+        let answer =
+            exchange(link, *timeout, &message, |answer| answer.state(game.players, history));
         let (state, picture) = answer.map_err(|fault| match fault {
             Fault::Rules(reason) => self.fault(&reason),
             other => other,
@@ -93,10 +94,15 @@ impl Session<'_> {
                 let digest = digest.numbered(prompt.seat as u64).labelled(prompt.view.get());
                 prompt.legal_moves.iter().fold(digest, |digest, text| digest.labelled(text))
             }),
-            State::Over(ending) => self
-                .digest
-                .numbered(Side::score_of(ending.winner).to_bits())
-                .numbered(ending.margin.map_or(u64::MAX, f64::to_bits)),
+            State::Over(ending) => match &ending.payout {
+                &Payout::Winner { winner, margin } => self
+                    .digest
+                    .numbered(Side::score_of(winner).to_bits())
+                    .numbered(margin.map_or(u64::MAX, f64::to_bits)),
+                Payout::Points(points) => {
+                    points.iter().fold(self.digest, |digest, own| digest.numbered(own.to_bits()))
+                }
+            },
         };
         self.state = state;
         self.sent = self.moves.len();

@@ -14,7 +14,7 @@ use joust_core::{Briefing, Decision, Effort, Limit, Options, Score, Side, Though
 use self::features::Features;
 use super::link::{Link, Timeout};
 use super::{Client, Greeting};
-use crate::job::{Forfeit, ForfeitCause};
+use crate::job::{Forfeit, ForfeitCause, PlayedSeat};
 use crate::player::{Fault, MoveRequest, Player, Situation};
 
 /// The protocol's wait for more features from an engine that does not say when it is done.
@@ -283,7 +283,7 @@ impl Player for Xboard {
         self.exchange("?\n").is_ok()
     }
 
-    fn game_over(&mut self, situation: &Situation, _: Side) -> Result<(), Fault> {
+    fn game_over(&mut self, situation: &Situation, _: &PlayedSeat) -> Result<(), Fault> {
         let result = match situation.record.score {
             Some(1.0) => "1-0",
             Some(0.0) => "0-1",

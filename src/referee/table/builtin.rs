@@ -1,10 +1,10 @@
 //! The table of a game whose rules are compiled in.
 
-use joust_core::{GameRecord, Invalid, Seed};
+use joust_core::{Invalid, Seed};
 
 use super::{Table, replay};
 use crate::error::Result;
-use crate::job::{Cause, PlayedGame};
+use crate::job::PlayedGame;
 use crate::plan::{Plan, RulesProgram};
 use crate::player::{Fault, Position};
 use crate::referee::rules_error;
@@ -32,8 +32,9 @@ impl Table for BuiltinTable {
         Ok(Box::new(board))
     }
 
-    fn check(&self, plan: &Plan, record: &GameRecord, cause: &Cause) -> Result<(), Invalid> {
-        let mut board = plan.rules.board(record.start.as_deref())?;
-        replay(&mut board, record, cause).map_err(|fault| Invalid::new(fault.to_string()))?
+    fn check(&self, plan: &Plan, game: &PlayedGame) -> Result<(), Invalid> {
+        let mut board = plan.rules.board(game.record.start.as_deref())?;
+        replay(&mut board, game, plan.definition.players)
+            .map_err(|fault| Invalid::new(fault.to_string()))?
     }
 }

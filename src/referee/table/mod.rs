@@ -8,20 +8,20 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use joust_core::text::quoted;
-use joust_core::{Effort, GameRecord, Invalid, Seed, Side};
+use joust_core::{Effort, Invalid, Seed};
 
 use self::builtin::BuiltinTable;
 use self::program::ProgramTable;
 pub(crate) use self::trial::RulesTrial;
 use super::sitting::Sitting;
 use crate::error::Result;
-use crate::job::{Cause, PlayedGame};
-use crate::plan::Plan;
+use crate::job::{Cause, Payout, PlayedGame};
+use crate::plan::{Plan, Players};
 use crate::player::{Ending, Fault, Position, Status};
 
 /// Plays one game at a time. After an error it may be out of step, and is not used again.
 pub(crate) trait Table: Send {
-    /// Plays one lineup to its end. [`PlayedGame::points`] has each seat's points.
+    /// Plays one lineup to its end.
     fn play(&mut self, sitting: Sitting) -> Result<PlayedGame>;
 
     /// A game of the job with this seed at its start, to try moves on.
@@ -34,8 +34,11 @@ pub(crate) trait Table: Send {
 
     /// Checks that a game's result follows from its moves, as far as that can be told without
     /// starting a program.
-    fn check(&self, _plan: &Plan, _record: &GameRecord, _cause: &Cause) -> Result<(), Invalid> {
-        Ok(())
+    fn check(&self, plan: &Plan, game: &PlayedGame) -> Result<(), Invalid> {
+        if game.follows_from(plan.definition.players, game.claimed_payout()) {
+            return Ok(());
+        }
+        Err(Invalid::new("a game's result contradicts itself"))
     }
 
     /// Checks in full a game that was played elsewhere in the job with this seed, and adds what is
@@ -46,7 +49,7 @@ pub(crate) trait Table: Send {
         _: Seed,
         game: &mut PlayedGame,
     ) -> Result<Result<(), Invalid>> {
-        Ok(self.check(plan, &game.record, &game.cause))
+        Ok(self.check(plan, game))
     }
 
     /// Tries rules that the user supplied, for `joust check`.
@@ -63,14 +66,14 @@ pub(crate) fn open_table(plan: &Plan, stop: Arc<AtomicBool>) -> Box<dyn Table> {
     }
 }
 
-/// Plays a record's moves from its start, and checks that its result follows from them.
-/// The inner error rejects the record, and the outer one is a failure of the rules.
+/// Plays a game's moves from its start, and checks that its result follows from them.
+/// The inner error rejects the game, and the outer one is a failure of the rules.
 fn replay(
     position: &mut dyn Position,
-    record: &GameRecord,
-    cause: &Cause,
+    game: &PlayedGame,
+    players: Players,
 ) -> Result<Result<(), Invalid>, Fault> {
-    for mv in &record.moves {
+    for mv in &game.record.moves {
         if position.play(&mv.text, Effort::Unknown)?.as_ref() != Ok(&mv.text) {
             return Ok(Err(Invalid::new(format!(
                 "the move {} cannot be played",
@@ -78,27 +81,27 @@ fn replay(
             ))));
         }
     }
-    if !result_follows(position, record, cause) {
+    if !due_payout(position, game).is_some_and(|payout| game.follows_from(players, payout)) {
         return Ok(Err(Invalid::new("a game's result does not follow from its moves")));
     }
     Ok(Ok(()))
 }
 
-fn result_follows(end: &dyn Position, record: &GameRecord, cause: &Cause) -> bool {
-    let is_recorded = |ending: Ending| {
-        record.score == Some(Side::score_of(ending.winner)) && record.margin == ending.margin
-    };
-    if cause.termination() != record.termination {
-        return false;
-    }
-    match (cause, end.status()) {
-        (Cause::Rule(_) | Cause::Agreement(_), Status::Over(ending)) => is_recorded(ending),
-        (Cause::Rule(_), Status::ToMove(_)) => false,
+/// What the position after a game's moves gives to the seats, if the game can have ended there.
+fn due_payout(end: &dyn Position, game: &PlayedGame) -> Option<Payout> {
+    let has_exit = game.seats.iter().any(|seat| seat.exit.is_some());
+    match (&game.cause, end.status()) {
+        (Cause::Rule(_) | Cause::Agreement(_), Status::Over(ending)) => Some(ending.payout),
+        (_, Status::Over(ending)) if has_exit => Some(ending.payout),
+        (Cause::Rule(_), Status::ToMove(_)) => None,
         (Cause::Agreement(answer), Status::ToMove(_)) => {
-            let asking = end.board().filter(|board| board.question().is_some());
-            let settlement = asking.and_then(|board| board.settle(answer));
-            settlement.is_some_and(|settlement| is_recorded(settlement.outcome.into()))
+            let asking = end.board().filter(|board| board.question().is_some())?;
+            Some(Ending::from(asking.settle(answer)?.outcome).payout)
         }
-        _ => matches!(record.score, Some(0.0 | 0.5 | 1.0)) && record.margin.is_none(),
+        (Cause::Scores | Cause::Tablebases, _) => match game.claimed_payout() {
+            Payout::Winner { winner, .. } => Some(Payout::Winner { winner, margin: None }),
+            Payout::Points(_) => None,
+        },
+        _ => Some(Payout::TIE),
     }
 }

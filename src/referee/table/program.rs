@@ -53,7 +53,11 @@ impl ProgramTable {
 
 /// What is wrong with a game's margin, in a run that goes by margins.
 fn misfit_margin(plan: &Plan, record: &GameRecord) -> Option<String> {
-    let Definition { measuring, goal, .. } = &plan.definition;
+    let Definition { measuring, goal, players, .. } = &plan.definition;
+    // Any other game has points, which are checked as they come.
+    if !players.is_head_to_head() {
+        return None;
+    }
     let is_tuned_by_margin = goal.tune().is_some_and(|tune| tune.measure == Criterion::Margin);
     let is_won = record.termination == Termination::Normal && record.score != Some(0.5);
     match (record.margin, measuring.largest_margin) {
@@ -97,7 +101,7 @@ impl Table for ProgramTable {
         let failed = |fault| rules_error(plan, fault);
         let start = game.record.start.as_deref();
         let mut session = self.new_game(plan, job_seed, start).map_err(failed)?;
-        let verdict = replay(&mut session, &game.record, &game.cause).map_err(failed)?;
+        let verdict = replay(&mut session, game, plan.definition.players).map_err(failed)?;
         game.trace = Some(session.finish());
         Ok(verdict)
     }

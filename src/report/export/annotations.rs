@@ -17,7 +17,8 @@ pub(crate) fn of(rules: &dyn Rules, game: &StoredGame) -> Annotations {
     let mut annotations = Annotations::default();
     let Some(clock_tags) = rules.capabilities().annotated else { return annotations };
     let mut add = |name: &str, value| annotations.headers.push((name.to_owned(), value));
-    let engines = game.versions.each_ref().map(|version| &version.engine);
+    // Only built-in games are annotated, and those have two sides.
+    let engines = [0, 1].map(|side| &game.versions[side].engine);
     if clock_tags == ClockTags::TimeControl {
         match engines.map(whole_time_control) {
             [white, black] if white == black => add("TimeControl", white),

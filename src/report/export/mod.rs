@@ -12,12 +12,16 @@ use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
 use crate::job::exported::{Origin, tag_text};
-use crate::job::{ExportedGame, MoveInfo, Usage};
+use crate::job::{ExportedGame, MoveInfo, PlayedSeat};
+use crate::plan::Players;
 use crate::store::{Store, StoredGame};
 
-/// The columns of the CSV, before [`Origin::TAGS`]. New ones go at the end.
+/// The columns of the CSV head to head, before [`Origin::TAGS`]. New ones go at the end.
 const COLUMNS: &str = "pair game first second score margin termination reason start opening moves \
     first_options second_options first_seconds second_seconds first_nodes second_nodes kind";
+/// The columns of the CSV of any other game. Each that ends in `#` is there for every seat, from 0.
+const SEAT_COLUMNS: &str = "pair game player# points# score# forfeited# termination reason start \
+    opening moves options# seconds# nodes# kind";
 
 /// Whether an export has what differs from one playing of a game to the next.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,10 +49,15 @@ impl ExportedGame {
     fn of(store: &Store, stored: StoredGame, origin: Origin, contents: Contents) -> Self {
         let with_figures = contents == Contents::MovesAndFigures;
         let is_tuned = stored.entrants.iter().any(|entrant| !entrant.options.is_empty());
-        let options = is_tuned.then(|| [0, 1].map(|side| stored.options(side)));
-        let StoredGame { pair, game, seed, worker, scale, versions, record, details, .. } = stored;
-        let GameRecord { players, start, score, margin, termination, reason, .. } = record;
+        let options =
+            is_tuned.then(|| (0..stored.seats.len()).map(|it| stored.options(it)).collect());
+        let StoredGame {
+            pair, game, seed, worker, scale, versions, seats, record, details, ..
+        } = stored;
+        let GameRecord { start, score, margin, termination, reason, .. } = record;
         let definition = &store.definition;
+        let by_seat = !definition.players.is_head_to_head();
+        let has_points = by_seat || seats.iter().any(|seat| seat.points.is_some());
         let infos = details.map(|details| details.moves).unwrap_or_default();
         let figures = with_figures.then(|| {
             let played = record.moves.iter().enumerate().skip(record.opening_length);
@@ -58,12 +67,15 @@ impl ExportedGame {
         Self {
             pair: Some(pair),
             game,
-            players,
+            players: seats.iter().map(|seat| seat.name.clone()).collect(),
             start,
             opening: texts.by_ref().take(record.opening_length).collect(),
             moves: texts.collect(),
             score,
             margin,
+            points: has_points.then(|| seats.iter().map(|seat| seat.points).collect()),
+            scores: by_seat.then(|| seats.iter().map(|seat| seat.score).collect()),
+            forfeited: by_seat.then(|| seats.iter().map(PlayedSeat::has_forfeited).collect()),
             termination,
             reason,
             kind: Some(definition.game.clone()),
@@ -73,8 +85,10 @@ impl ExportedGame {
             } else {
                 Origin { builds: None, conditions: None, ..origin }
             },
-            oracles: Some(versions.each_ref().map(|version| version.engine.is_oracle()))
-                .filter(|oracles| oracles.contains(&true)),
+            oracles: Some(Vec::from_iter(
+                versions.iter().map(|version| version.engine.is_oracle()),
+            ))
+            .filter(|oracles| oracles.contains(&true)),
             options,
             figures,
             worker: worker.filter(|_| with_figures),
@@ -138,8 +152,7 @@ impl<'a> Exporter<'a> {
 
     /// What a file has before its games.
     pub(crate) fn heading(&self) -> Vec<u8> {
-        let headings: Vec<Value> =
-            COLUMNS.split(' ').chain(Origin::TAGS).map(Value::from).collect();
+        let headings = csv_headings(self.store.definition.players);
         if matches!(self.format, Format::Csv) { csv_line(&headings) } else { Vec::new() }
     }
 
@@ -149,8 +162,8 @@ impl<'a> Exporter<'a> {
         pairs: Range<u64>,
         mut visit: impl FnMut([u64; 2], Vec<u8>) -> Result<()>,
     ) -> Result<()> {
-        self.store.each_whole_pair(pairs, self.rules.map(Rules::info), |pair, games| {
-            games.into_iter().zip(pair.games).try_for_each(|((game, origin), result)| {
+        self.store.each_whole_pair(pairs, self.rules.map(Rules::info), |_, games| {
+            games.into_iter().try_for_each(|(game, origin)| {
                 let numbers = [game.pair, game.game];
                 let text = match &self.format {
                     Format::Lines(contents) => {
@@ -158,12 +171,7 @@ impl<'a> Exporter<'a> {
                         let line = serde_json::to_string(&game).expect("a game has a JSON form");
                         (line + "\n").into_bytes()
                     }
-                    Format::Csv => csv_row(
-                        self.store,
-                        game,
-                        origin,
-                        [0, 1].map(|side| result.seats[side].usage),
-                    ),
+                    Format::Csv => csv_row(self.store, game, origin),
                     Format::Records(rules, format, contents) => {
                         record(self.store, game, &origin, *rules, format.name, *contents)?
                     }
@@ -195,45 +203,62 @@ pub(crate) fn table_csv(table: &Table) -> Vec<u8> {
     std::iter::once(&headings).chain(&table.rows).flat_map(csv_line).collect()
 }
 
-/// The players' names, with any oracle marked, for formats that have no other place for that.
-pub(super) fn marked_players(game: &StoredGame) -> [String; 2] {
-    [0, 1].map(|side| {
-        let name = &game.entrants[side].name;
-        if game.versions[side].engine.is_oracle() {
-            format!("{name} (oracle)")
-        } else {
-            name.clone()
-        }
-    })
+/// The name in each seat, with any oracle marked, for formats that have no other place for that.
+pub(super) fn marked_players(game: &StoredGame) -> Vec<String> {
+    let mut names = Vec::new();
+    for (PlayedSeat { name, .. }, version) in game.seats.iter().zip(&game.versions) {
+        let mark = if version.engine.is_oracle() { " (oracle)" } else { "" };
+        names.push(format!("{name}{mark}"));
+    }
+    names
 }
 
-fn csv_row(store: &Store, game: StoredGame, origin: Origin, usage: [Usage; 2]) -> Vec<u8> {
-    let [first, second] = marked_players(&game);
-    let options = [0, 1].map(|side| {
-        let options = game.options(side);
+/// The game's record with [`marked_players`], if it has two.
+pub(super) fn marked_record(game: &StoredGame) -> GameRecord {
+    let players = marked_players(game).try_into().unwrap_or_default();
+    GameRecord { players, ..game.record.clone() }
+}
+
+fn csv_headings(players: Players) -> Vec<Value> {
+    let columns = if players.is_head_to_head() { COLUMNS } else { SEAT_COLUMNS };
+    let mut headings = Vec::new();
+    for column in columns.split(' ').chain(Origin::TAGS) {
+        match column.strip_suffix('#') {
+            Some(stem) => {
+                headings.extend((0..players.count).map(|seat| json!(format!("{stem}{seat}"))))
+            }
+            None => headings.push(json!(column)),
+        }
+    }
+    headings
+}
+
+fn csv_row(store: &Store, game: StoredGame, origin: Origin) -> Vec<u8> {
+    let options = |seat: usize| {
+        let options = game.options(seat);
         let items: Vec<String> =
             options.iter().map(|(name, value)| format!("{name}={value}")).collect();
         json!(items.join(","))
-    });
+    };
+    let StoredGame { record, seats, .. } = &game;
+    let moves = Vec::from_iter(record.moves.iter().map(|mv| mv.text.as_str()));
+    let (opening, moves) = moves.split_at(record.opening_length);
+    let mut cells = vec![json!(game.pair), json!(game.game)];
+    cells.extend(marked_players(&game).into_iter().map(Value::from));
+    if store.definition.players.is_head_to_head() {
+        cells.extend([json!(record.score), json!(record.margin)]);
+    } else {
+        cells.extend(seats.iter().map(|seat| json!(seat.points)));
+        cells.extend(seats.iter().map(|seat| json!(seat.score)));
+        cells.extend(seats.iter().map(|seat| json!(seat.has_forfeited())));
+    }
+    cells.extend([json!(record.termination), json!(record.reason), json!(record.start)]);
+    cells.extend([json!(opening.join(" ")), json!(moves.join(" "))]);
+    cells.extend((0..seats.len()).map(options));
+    cells.extend(seats.iter().map(|seat| json!((seat.usage.seconds * 1e6).round() / 1e6)));
+    cells.extend(seats.iter().map(|seat| json!(seat.usage.nodes.map(|nodes| nodes as u64))));
+    cells.push(json!(store.definition.game));
     let mut tags = origin.tags();
-    let line = ExportedGame::of(store, game, origin, Contents::Moves);
-    let mut cells = vec![
-        json!(line.pair),
-        json!(line.game),
-        json!(first),
-        json!(second),
-        json!(line.score),
-        json!(line.margin),
-        json!(line.termination),
-        json!(line.reason),
-        json!(line.start),
-        json!(line.opening.join(" ")),
-        json!(line.moves.join(" ")),
-    ];
-    cells.extend(options);
-    cells.extend(usage.map(|usage| json!((usage.seconds * 1e6).round() / 1e6)));
-    cells.extend(usage.map(|usage| json!(usage.nodes.map(|nodes| nodes as u64))));
-    cells.push(json!(line.kind));
     cells.extend(Origin::TAGS.map(|name| json!(tags.remove(name))));
     csv_line(&cells)
 }
@@ -250,7 +275,7 @@ fn record(
     if contents == Contents::MovesAndFigures || rules.capabilities().nodes_in_records {
         annotations::add_nodes(&mut annotations, &game);
     }
-    let record = GameRecord { players: marked_players(&game), ..game.record };
+    let record = marked_record(&game);
     let is_cut_short = record.termination != Termination::Normal;
     // No format can say each way of ending, and some must give a margin where there is none.
     let own = [

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use joust_core::FormatInfo;
 use joust_core::erased::Rules;
-use joust_core::{FormatInfo, GameRecord};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -12,7 +12,7 @@ use super::listing::{Listed, Listing};
 use super::sample::{Adds, Sample};
 use crate::error::Result;
 use crate::job::PairResult;
-use crate::report::export::{marked_players, writable_formats};
+use crate::report::export::{marked_record, writable_formats};
 use crate::standings::Figures;
 use crate::store::{Store, StoredGame};
 
@@ -87,7 +87,8 @@ impl Selection {
                 .sum::<usize>();
             used.bytes += games.iter().map(String::len).sum::<usize>();
             used.pairs += 1;
-            outcomes.push((result.names().map(str::to_owned), result.score));
+            outcomes
+                .push((result.entrants.iter().map(|it| it.name.clone()).collect(), result.score));
             pairs.insert(pair, games);
         }
         let about = about(store, rules, json!({"first": wanted.first()}));
@@ -128,7 +129,7 @@ impl Selection {
 fn about(store: &Store, rules: &dyn Rules, mut about: Value) -> Value {
     let oracles = store.engines().filter(|engine| engine.is_oracle());
     about["oracles"] = oracles.map(|engine| engine.name.as_str()).collect();
-    about["sides"] = json!(rules.info().sides);
+    about["sides"] = json!(store.definition.seat_names(rules));
     about["units"] = json!({
         "score": rules.score_scale().map(|scale| scale.unit),
         "margin": rules.info().margin_unit,
@@ -181,7 +182,7 @@ fn embedded(
         let (Some(&listed), Some(result)) = (listed.get(game), pair.games.get(game)) else {
             return Err(store.damaged_pair(pair.number, "it changed while it was read"));
         };
-        let mut record = GameRecord { players: marked_players(&stored), ..stored.record };
+        let mut record = marked_record(&stored);
         let mut frames = match store.trace(stored.pair, stored.game)? {
             Some(trace) => frames::by_trace(trace, &record),
             None => frames::by_rules(rules, &record),

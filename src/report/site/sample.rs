@@ -9,8 +9,8 @@ use crate::error::Result;
 use crate::report::text::prose::counted;
 use crate::store::Store;
 
-/// A pairing, and its first engine's score in quarters.
-type Stratum = ([u32; 2], u8);
+/// The entrants that met, and the first one's score in quarters.
+type Stratum = (Vec<u32>, u8);
 
 /// What a pair adds to those that come before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,10 +28,12 @@ pub(super) struct Sample {
     pairings: usize,
 }
 
-fn stratum(names: &mut Names, engines: [String; 2], score: f64) -> Stratum {
-    let [first, second] = engines.map(|name| names.number(name));
+fn stratum(names: &mut Names, engines: Vec<String>, score: f64) -> Stratum {
+    let mut pairing = Vec::from_iter(engines.into_iter().map(|name| names.number(name)));
     let quarters = (4.0 * score.clamp(0.0, 1.0)).round() as u8;
-    if first < second { ([first, second], quarters) } else { ([second, first], 4 - quarters) }
+    let is_reversed = matches!(pairing[..], [first, second] if first > second);
+    pairing.sort_unstable();
+    (pairing, if is_reversed { 4 - quarters } else { quarters })
 }
 
 impl Sample {
@@ -52,13 +54,14 @@ impl Sample {
         let (mut picks, count) = (Vec::new(), strata.len());
         for ((pairing, _), kept) in strata {
             let kept = kept.into_sorted_vec().into_iter().enumerate();
-            picks.extend(kept.map(|(rank, (hash, pair))| (rank, hash, pair, pairing)));
+            picks.extend(kept.map(|(rank, (hash, pair))| (rank, hash, pair, pairing.clone())));
         }
         picks.sort_unstable();
         let (mut engines, mut pairings) = (HashSet::new(), HashSet::new());
-        let judge = |(rank, _, pair, pairing): (usize, u64, u64, [u32; 2])| {
-            let has_new_engine = pairing.map(|engine| engines.insert(engine)).contains(&true);
-            match (has_new_engine, pairings.insert(pairing)) {
+        let judge = |(rank, _, pair, pairing): (usize, u64, u64, Vec<u32>)| {
+            let known = engines.len();
+            engines.extend(pairing.iter().copied());
+            match (engines.len() > known, pairings.insert(pairing)) {
                 (true, _) => (Adds::Engine, pair),
                 (false, true) => (Adds::Pairing, pair),
                 (false, false) => (Adds::Outcome(rank), pair),
@@ -70,7 +73,7 @@ impl Sample {
     }
 
     /// Says what a page with these pairs, each given by its engines and score, leaves out.
-    pub(crate) fn statement(&self, shown: Vec<([String; 2], f64)>, all: u64) -> String {
+    pub(crate) fn statement(&self, shown: Vec<(Vec<String>, f64)>, all: u64) -> String {
         let count = shown.len() as u64;
         if count == all {
             return "Every game is here.".to_owned();
@@ -78,7 +81,7 @@ impl Sample {
         let mut names = Names::default();
         let strata: HashSet<Stratum> =
             shown.into_iter().map(|(engines, score)| stratum(&mut names, engines, score)).collect();
-        let pairings: HashSet<[u32; 2]> = strata.iter().map(|&(pairing, _)| pairing).collect();
+        let pairings: HashSet<&Vec<u32>> = strata.iter().map(|(pairing, _)| pairing).collect();
         let missing = match (self.pairings - pairings.len(), self.strata - strata.len()) {
             (0, 0) => "Every result of every pairing has an example.".to_owned(),
             (0, outcomes) => format!(

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use joust_core::erased::GameInfo;
 use rusqlite::Connection;
 
-pub(super) use self::pairs::{GAMES, IDS_PER_PAIR, MOVES, NAMES, OldLayout, seats};
+pub(super) use self::pairs::{GAMES, IDS_PER_PAIR, MOVES, NAMES, OldLayout, exits, seats};
 use super::connection::Writer;
 use super::rewrite::Contents;
 use super::{FolderLock, Store, json};

@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use joust_core::Seed;
 use joust_core::text::quoted;
+use joust_core::{Seed, Termination};
 use rusqlite::{Connection, Row};
 
 use crate::competition::tuning_stage;
 use crate::error::Source;
 use crate::history::History;
-use crate::job::{Entrant, Seat, Stage, Usage, meeting_seed};
+use crate::job::{Cause, Entrant, GameResult, Seat, Stage, Usage, meeting_seed};
 use crate::plan::{Definition, Goal, Lineup, Seating};
 use crate::store::rows::{StoredPair, common_columns, only_row};
 use crate::store::{Store, json};
@@ -91,12 +91,16 @@ impl OldLayout {
 }
 
 /// The seats in a row of [`GAMES`].
-pub(in crate::store) fn seats(row: &Row, lineup: &Lineup) -> Result<Vec<Seat>, Source> {
+pub(in crate::store) fn seats(
+    row: &Row,
+    lineup: &Lineup,
+    termination: Termination,
+) -> Result<Vec<Seat>, Source> {
     if row.get::<_, usize>(4)? != lineup[0] {
         return Err("it has a game from the wrong side".into());
     }
     let score: f64 = row.get(5)?;
-    let seat = |side: usize, score| -> rusqlite::Result<Seat> {
+    let seat = |side: usize, score: f64| -> rusqlite::Result<Seat> {
         let first = 6 + 4 * side;
         let usage = Usage {
             moves: row.get(first)?,
@@ -104,9 +108,18 @@ pub(in crate::store) fn seats(row: &Row, lineup: &Lineup) -> Result<Vec<Seat>, S
             nodes: row.get(first + 2)?,
             overruns: row.get(first + 3)?,
         };
-        Ok(Seat { entrant: lineup[side], score, usage, ..Seat::default() })
+        let has_forfeited = termination.is_forfeit() && score == 0.0;
+        Ok(Seat { entrant: lineup[side], score, points: None, has_forfeited, usage })
     };
     Ok(vec![seat(0, score)?, seat(1, 1.0 - score)?])
+}
+
+/// Why each seat left a game that ended for this cause, if it did.
+pub(in crate::store) fn exits(game: &GameResult, cause: &Cause) -> Vec<Option<Cause>> {
+    game.seats
+        .iter()
+        .map(|seat| (cause.is_exit() && seat.score == 0.0).then(|| cause.clone()))
+        .collect()
 }
 
 /// Undoes the step of SplitMix64 with which [`Seed::numbered`] ends. What that step was given is
