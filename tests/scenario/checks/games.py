@@ -96,9 +96,11 @@ def the_schedule_is_played_out(scene):
         "gauntlet": itertools.product([first], others),
     }
     pairings = by_pairing(pairs)
+    playing = [name for name, own in ranked(scene.now.summary).items() if not own["retired"]]
+    versions = {name.partition("#")[0]: name for name in playing}
     for two in due.get(setup.goal, ()):
-        played = len(pairings.get(frozenset(two), ()))
-        if played != setup.pairs and ranked(scene.now.summary).keys() >= set(two):
+        played = len(pairings.get(frozenset(versions.get(name) for name in two), ()))
+        if played != setup.pairs and versions.keys() >= set(two):
             yield f"{' and '.join(two)} played {played} pairs of {setup.pairs}"
 
 
