@@ -12,7 +12,9 @@ mod tree;
 
 use std::path::Path;
 
-pub(crate) use self::prepare::{format_of, largest_margin, look_up, rearranged};
+pub(crate) use self::prepare::{
+    format_of, largest_margin, look_up, mark_filled_places, rearranged,
+};
 pub(crate) use self::spec::{Spec, is_python};
 pub(crate) use self::tree::{FileKind, Node, schema};
 use crate::Registry;

@@ -69,6 +69,8 @@ pub enum Note {
     KeptOption { engine: String, option: String, value: String },
     /// These files and folders are taken for a program's output, and so are no part of it.
     LeftOut { owner: String, paths: Vec<String> },
+    /// A program is given these folders, which are too large to compare or cannot be read.
+    Unread { owner: String, paths: Vec<String> },
     /// The run has no hash of these files, as an earlier joust stored it.
     NotCompared { owner: String, paths: Vec<String> },
     /// Nothing is played, as these files of each program are the same as in the finished run.

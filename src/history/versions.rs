@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::roster::Roster;
 use crate::plan::identity::{Scope, engine_identity};
-use crate::plan::{Definition, Engine, EngineKind, Files, Goal, LeftOut, is_hashed_since_0_2};
+use crate::plan::{Definition, Engine, EngineKind, Files, Goal, LeftOut, is_new_in_format_3};
 
 /// What a file takes over from a stored run. A worker has no store, and is sent this.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -150,7 +150,7 @@ pub(super) fn align_files(stored: (&mut Files, &LeftOut), present: (&Files, &Lef
     let (files, left_out) = stored;
     files.retain(|role, file| present.0.contains_key(role) || !present.1.is_output(&file.path));
     for (role, file) in present.0 {
-        if left_out.by_0_1 && is_hashed_since_0_2(role, file) {
+        if left_out.is_before_format_3 && is_new_in_format_3(role, file) {
             files.entry(role.clone()).or_insert_with(|| file.clone());
         }
     }

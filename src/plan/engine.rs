@@ -210,7 +210,7 @@ pub(crate) struct Program {
 /// The commit that a program was built from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Build {
-    /// The repository's whole path, or its address without a login. joust 0.1 did not store it.
+    /// The repository's whole path, or its address without a login. Formats 1 and 2 lack it.
     #[serde(default)]
     pub(crate) repo: Option<String>,
     pub(crate) commit: String,
@@ -244,7 +244,8 @@ impl Program {
     /// Whether each machine of a cluster may have its own of this file.
     pub(crate) fn may_differ_in(&self, role: &str, file: &HashedFile) -> bool {
         let is_interpreter = role == Engine::PROGRAM_ROLE && self.is_interpreter();
-        is_interpreter || file.is_binary && self.may_be_compiled(role)
+        let may_be_own_build = self.may_be_compiled(role) || Role::Within.is_kind_of(role);
+        is_interpreter || file.is_binary && may_be_own_build
     }
 
     /// Whether the option stands in an argument as `{name}`, instead of being sent by protocol.

@@ -1,6 +1,6 @@
 //! The files that an engine or a rules program is made of.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
@@ -20,6 +20,10 @@ pub(crate) enum Role {
     /// What follows the `=` in an argument, or an argument whose `{name}` is filled in.
     Value,
     Option,
+    /// A value of `env` names it.
+    Variable,
+    /// It is in a folder or a list of paths that an argument, an option or a variable names.
+    Within,
     /// A Python script imports it.
     Module,
     /// It is in an entrant's folder, or `files` names it.
@@ -32,6 +36,8 @@ impl Role {
             Self::Argument => "argument ",
             Self::Value => "value of argument ",
             Self::Option => "option ",
+            Self::Variable => "variable ",
+            Self::Within => "within ",
             Self::Module => "module ",
             Self::File => "file ",
         }
@@ -56,6 +62,9 @@ pub(crate) struct Layout {
     pub(crate) folders: Vec<(PathBuf, PathBuf, Vec<PathBuf>)>,
     /// The logs that options and flags ask for, which may appear in those folders.
     pub(crate) logs: Vec<PathBuf>,
+    /// The named paths at which there was nothing yet, each with whether a file there would be an
+    /// output, as a folder would.
+    pub(crate) empty_places: BTreeSet<(PathBuf, bool)>,
 }
 
 impl Layout {
@@ -74,9 +83,12 @@ impl Layout {
 pub(crate) struct LeftOut {
     /// The files and folders that it writes.
     pub(crate) outputs: Vec<String>,
-    /// Whether joust 0.1 stored it, and so the files that [`is_hashed_since_0_2`] are missing.
+    /// The folders that it is given, and that are too large or cannot be read.
+    #[serde(skip)]
+    pub(crate) unread: Vec<String>,
+    /// Whether it comes from a store of format 1 or 2, which lacks each file that [`is_new_in_format_3`].
     #[serde(skip_serializing_if = "is_default")]
-    pub(crate) by_0_1: bool,
+    pub(crate) is_before_format_3: bool,
 }
 
 impl LeftOut {
@@ -86,8 +98,8 @@ impl LeftOut {
     }
 }
 
-/// Whether joust 0.1 may have passed over a file of a program.
-pub(crate) fn is_hashed_since_0_2(role: &str, file: &HashedFile) -> bool {
+/// Whether a store of format 1 or 2 may have no hash of this file of a program.
+pub(crate) fn is_new_in_format_3(role: &str, file: &HashedFile) -> bool {
     let name = file.path.file_name().unwrap_or_default().to_string_lossy();
     let text = format!("{role} {name}").to_ascii_lowercase();
     let has_word = |words: &[&str]| {
@@ -101,6 +113,8 @@ pub(crate) fn is_hashed_since_0_2(role: &str, file: &HashedFile) -> bool {
             || text.contains("cache")
             || folders.any(Path::is_symlink)
     } else {
-        Role::Module.is_kind_of(role) || Role::Value.is_kind_of(role)
+        [Role::Module, Role::Value, Role::Variable, Role::Within]
+            .iter()
+            .any(|it| it.is_kind_of(role))
     }
 }

@@ -28,7 +28,7 @@ pub(crate) use self::definition::{
     Adjudication, Definition, Lineup, Openings, Refereeing, Schedule, Seating, TablebaseRule,
 };
 pub(crate) use self::engine::{Build, Engine, EngineKind, Program, Protocol, split_version};
-pub(crate) use self::files::{Files, Layout, LeftOut, Role, is_hashed_since_0_2};
+pub(crate) use self::files::{Files, Layout, LeftOut, Role, is_new_in_format_3};
 pub(crate) use self::goal::{Format, Goal, LEAGUE, Question};
 pub(crate) use self::indexed_book::IndexedBook;
 pub(crate) use self::measuring::{Measuring, largest_margin};
@@ -53,7 +53,7 @@ pub struct Plan {
     /// Whether an engine that times out after a game, as when it is told the result, loses that
     /// game. Otherwise an engine that is not trusted could hold up every game at no cost.
     pub(crate) late_reply_forfeits: bool,
-    /// The name that joust 0.1 gave this match, where that is another.
+    /// The name that this match has if it is stored in format 1 or 2, where that is another.
     pub(crate) former_name: Option<String>,
     /// Settings, as for `--set`, that hold each engine at its commit when its branch moves on.
     pub(crate) pins: Vec<String>,

@@ -34,8 +34,8 @@ pub(crate) fn check_page(folder: &Path) -> Result<()> {
     own_files::check(&folder.join(page::FILE_NAME))
 }
 
-/// joust 0.1 kept no list of its files. If it wrote this page, which then names no generator, it
-/// also wrote those beside it that have its names.
+/// A page of joust's that names no generator belongs to a folder without a list of joust's files.
+/// The files beside it that have joust's names are then joust's too.
 fn adopt_unlisted_files(page: &Path) -> Result<()> {
     const NAMES: &str =
         r"^(best\.(toml|txt)|marks\.csv|score-.*\.svg|table-\d+\.csv|chart-\d+\.svg)$";

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::executor::Note;
 use crate::history::reconcile;
-use crate::plan::{Definition, Plan};
+use crate::plan::{Definition, LeftOut, Plan};
 use crate::store::{FILE_NAME, Store};
 use crate::system::files::path_text;
 
@@ -18,12 +18,18 @@ fn shown<'a>(paths: impl Iterator<Item = &'a Path>) -> Vec<String> {
     paths.filter(|path| seen.insert(path.clone())).collect()
 }
 
-pub(super) fn left_out(definition: &Definition) -> impl Iterator<Item = Note> {
-    let programs = definition.all_files().filter(|(.., left_out)| !left_out.outputs.is_empty());
-    programs.map(|(owner, _, left_out)| Note::LeftOut {
-        owner: owner.to_owned(),
-        paths: shown(left_out.outputs.iter().map(Path::new)),
-    })
+pub(super) fn left_out(definition: &Definition) -> Vec<Note> {
+    let mut notes = Vec::new();
+    for (owner, _, LeftOut { outputs, unread, .. }) in definition.all_files() {
+        let paths = |texts: &[String]| shown(texts.iter().map(Path::new));
+        if !outputs.is_empty() {
+            notes.push(Note::LeftOut { owner: owner.to_owned(), paths: paths(outputs) });
+        }
+        if !unread.is_empty() {
+            notes.push(Note::Unread { owner: owner.to_owned(), paths: paths(unread) });
+        }
+    }
+    notes
 }
 
 /// Lists the files that make a launch the same as a finished run, if it has any.
@@ -39,11 +45,13 @@ pub(super) fn unchanged(definition: &Definition) -> Option<Note> {
     (!files.is_empty()).then_some(Note::Unchanged { files })
 }
 
-/// For each program that joust 0.1 stored, the files that it has now and had no hash of then.
+/// For each program of a store of format 1 or 2, its files of which that has no hash.
 fn without_hash<'a>(stored: &Definition, now: &'a Definition) -> Vec<(&'a str, Vec<&'a Path>)> {
     let mut found = Vec::new();
     for (owner, files, _) in now.all_files() {
-        let old = stored.all_files().find(|&(name, _, left_out)| name == owner && left_out.by_0_1);
+        let old = stored
+            .all_files()
+            .find(|&(name, _, left_out)| name == owner && left_out.is_before_format_3);
         let Some((_, old, _)) = old else { continue };
         let new = files.iter().filter(|(role, _)| !old.contains_key(*role));
         found.push((owner, new.map(|(_, file)| &*file.path).collect::<Vec<_>>()));

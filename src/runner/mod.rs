@@ -115,7 +115,7 @@ impl<'a> Run<'a> {
         for remark in &plan.notes {
             observer.note(Note::Setting { remark: remark.clone() });
         }
-        files::left_out(&plan.definition).for_each(|note| observer.note(note));
+        files::left_out(&plan.definition).into_iter().for_each(|note| observer.note(note));
         for remark in plan.checked_warnings()? {
             observer.warn(Warning::Setting { remark: remark.clone() });
         }

@@ -135,7 +135,7 @@ fn build_if_missing(engine: &mut Engine) -> Result<()> {
         return Ok(());
     };
     let name = quoted(&engine.name);
-    // joust 0.1 did not store the repository.
+    // Formats 1 and 2 do not store the repository.
     let repository = Repository::open(build.repo.as_deref().unwrap_or("."), Path::new(""));
     let built = repository.and_then(|it| it.build(&build.commit, &build.command, &name));
     let (checkout, lease) = built.map_err(|cause| {
@@ -205,7 +205,7 @@ fn confine(definition: &mut Definition) -> Result<()> {
     let (memory_bytes, processes) = (contest.memory_bytes, contest.processes);
     let shared = Confinement { memory_bytes, processes, view: View::of_system() };
     for engine in &mut definition.engines {
-        // joust 0.1 did not store what an entrant could read.
+        // Formats 1 and 2 do not store what an entrant may read.
         if let EngineKind::Outside(program) = &mut engine.kind
             && program.sandbox_paths.shown.is_empty()
         {

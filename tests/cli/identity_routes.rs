@@ -91,3 +91,79 @@ fn a_build_may_not_change_the_files_of_another_engine() {
     second("build = ['true']\ncommand = ['nice', './bot', 'bot.sh']".to_owned());
     sandbox.refuses(play, &["one would overwrite the other"]);
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn a_module_counts_if_its_name_is_given_or_worked_out() {
+    let by_argument = "importlib.import_module(sys.argv[1].split(':')[0])";
+    for (keys, code, module) in [
+        ("'runner.py', 'mybot']", by_argument, "mybot.py"),
+        ("'runner.py', 'bots.a:Bot']", by_argument, "bots/a.py"),
+        ("'runner.py', '--bot=mybot']", "__import__(sys.argv[1][6:])", "mybot.py"),
+        ("'runner.py', 'a']", "importlib.import_module(f'bots.{sys.argv[1]}')", "bots/a.py"),
+        ("'runner.py', 'a']", "importlib.import_module('.' + sys.argv[1], 'bots')", "bots/a.py"),
+        ("'runner.py']\nenv.BOT = 'mybot'", "__import__(os.environ['BOT'])", "mybot.py"),
+        ("'runner.py', 'bot.cfg']", "__import__(open(sys.argv[1]).read()[4:9])", "mybot.py"),
+        ("'runner.py']", "import settings; __import__(settings.BOT)", "mybot.py"),
+        ("'runner.py']", "__import__('my%s' % chr(98) + chr(111) + chr(116))", "mybot.py"),
+        (
+            "'runner.py']",
+            "[__import__(f'more.{it[:-3]}') for it in os.listdir('more') if '.' in it]",
+            "more/c.py",
+        ),
+        ("'runner.py']", "import runpy; runpy.run_path('bots/a.py')", "bots/a.py"),
+        ("'runner.py']", "exec(open(os.path.join('bots', 'a.py')).read())", "bots/a.py"),
+        ("'-m', 'runpy', 'runner']", "import mybot", "mybot.py"),
+    ] {
+        let sandbox = with_engine(&format!("command = ['python3', {keys}"));
+        sandbox.write("runner.py", format!("import importlib, os, sys\n{code}{PYTHON_BOT}"));
+        sandbox.write("bot.cfg", "bot=mybot");
+        sandbox.write("settings.py", "BOT = 'mybot'");
+        sandbox.write(module, "import helper");
+        let others = ["unused.py", "bots/b.py"];
+        others.iter().chain(&["helper.py"]).for_each(|file| sandbox.write(file, ""));
+        assert_made_of(&sandbox, &[module, "helper.py"], &others);
+    }
+}
+
+#[test]
+fn what_a_folder_argument_or_a_variable_names_counts() {
+    let sandbox = with_engine(
+        "command = ['sh', 'bot.sh', 'model', '--book=books/', '-cp', '.:out:lib/a.jar']\n\
+         options.NetDir = 'nets'\nenv = { WEIGHTS = 'w.bin', DATA = 'data', PYTHONPATH = 'other' }",
+    );
+    let parts = [
+        "model/deep/w.txt",
+        "books/main.pgn",
+        "Bot.class",
+        "out/Search.class",
+        "lib/a.jar",
+        "nets/1",
+        "w.bin",
+        "data/2",
+    ];
+    let others = ["unrelated.sh", "model/train.log", "lib/b.jar", "other/unused.py"];
+    parts.iter().chain(&others).for_each(|file| sandbox.write(file, ""));
+    assert_made_of(&sandbox, &parts, &others);
+}
+
+#[test]
+fn a_folder_that_is_written_or_huge_neither_stops_a_run_nor_makes_it_another() {
+    let sandbox = with_engine(
+        "command = ['sh', 'bot.sh', 'empty', 'made', 'games', '--save-dir', 'kept', 'many', 'big']\n\
+         options.SyzygyPath = 'tables:tables'\nenv.SEEN = 'seen.bin'\n\
+         env.BEFORE = 'mkdir -p made; for it in empty/$$ made/$$ games/$$.pgn kept/all $SEEN; \
+         do echo >> $it; done'",
+    );
+    std::fs::create_dir(sandbox.path("empty")).unwrap();
+    for file in ["games/1.pgn", "kept/all", "tables/KQvK.rtbw", "big/net"] {
+        sandbox.write(file, "");
+    }
+    (0..1001).for_each(|number| sandbox.write(&format!("many/{number}"), ""));
+    std::fs::File::create(sandbox.path("big/net")).unwrap().set_len(1 << 40).unwrap();
+    let play = |pairs| sandbox.run(&format!("match tictactoe e.toml random --pairs {pairs}"));
+    play(1).expect(0, &["too large", "many, big, tables;"]);
+    play(2).expect(0, &["output of e", "seen.bin, empty, made, games, kept;"]);
+    play(2).expect(0, &["nothing is left to play"]);
+    assert_eq!(std::fs::read_dir(sandbox.path("logs")).unwrap().count(), 1);
+}

@@ -52,7 +52,7 @@ fn its_own_files_are_replaced_when_their_contents_change() {
         sandbox.read("logs/t/marks.csv")
     };
     assert_ne!(marks(1), marks(2));
-    // The folder as joust 0.1 would have left it.
+    // A folder of format 2 has no list of files, and its page names no generator.
     std::fs::remove_file(sandbox.path("logs/t/.joust-written")).unwrap();
     let page = sandbox.read("logs/t/report.html");
     sandbox.write(

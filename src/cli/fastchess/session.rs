@@ -24,7 +24,7 @@ pub(super) struct Session {
     /// The arguments that describe the run.
     pub(super) arguments: Vec<String>,
     pub(super) folder: PathBuf,
-    /// Whether every game that was ever written out is in a journal. joust 0.1 kept none.
+    /// Whether every game that was ever written out is in a journal. A stored file may lack this key.
     #[serde(default)]
     pub(super) has_journals: bool,
     #[serde(skip)]

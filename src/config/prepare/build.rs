@@ -57,7 +57,9 @@ pub(super) fn check_apart_from_working_tree(Entry { engine, node, .. }: &Entry) 
             let advice = "take that folder off PYTHONPATH or `sys.path`, or give its path from the \
                 top of the repository, as in `env = { PYTHONPATH = \"src\" }`";
             places.push(("module", &file.path, "command", advice));
-        } else if role == Engine::PROGRAM_ROLE || is_script(&file.path) {
+        } else if role == Engine::PROGRAM_ROLE
+            || is_script(&file.path) && !Role::Within.is_kind_of(role)
+        {
             // A script is named before its modules, which only follow from it.
             places.insert(1, ("program", &file.path, "command", from_top));
         }

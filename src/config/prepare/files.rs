@@ -3,20 +3,26 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
-use joust_core::{Invalid, Options};
+use joust_core::Invalid;
 
 use super::imports;
+use super::layout::mark_filled_places;
+use super::mentions::{self, Mention, survey};
+use super::outputs::{
+    has_extension, holds_only_records, is_bookkeeping, is_log, is_log_in_folder, is_log_key,
+    is_output_key, is_tagged_cache, mark_of,
+};
 use crate::config::spec::contest::canonical;
 use crate::config::spec::folder::{list, name_of};
 use crate::config::tree::Node;
 use crate::error::Result;
 use crate::plan::{Engine, Files, Layout, LeftOut, Program, Role};
-use crate::store;
 use crate::system::files::{begins_with, path_text};
 use crate::system::hash::{FileVersion, hashed};
 
 const MOST_FILES: usize = 10_000;
-const LOG_EXTENSIONS: [&str; 7] = ["log", "txt", "out", "old", "csv", "json", "jsonl"];
+/// What an interpreter loads from a folder that it is given, as in `java -cp .` or `node .`.
+const CODE_EXTENSIONS: [&str; 4] = ["class", "js", "mjs", "so"];
 
 /// The places that an engine's files are looked for in.
 pub(super) struct Search {
@@ -67,7 +73,7 @@ impl Search {
             self.add_program(program, &mut found)?;
         }
         if let Some(folder) = &self.folder {
-            self.add_folder(folder, Path::new(""), &mut found)
+            self.add_folder(folder, &|relative| Role::File.of(path_text(relative)), &mut found)
                 .map_err(|error| self.node.refuse(error))?;
         }
         for given in self.node.each("files") {
@@ -98,6 +104,7 @@ impl Search {
     ) -> Result<(T, Found)> {
         let before = self.run()?;
         let started = start()?;
+        self.program.iter().for_each(|program| mark_filled_places(program, &before.layout));
         let after = self.run()?;
         let written_once = after.written_since(&before);
         if written_once.is_empty() {
@@ -116,64 +123,83 @@ impl Search {
         tree.unwrap_or(given.folder()).join(given.string())
     }
 
-    /// Adds the executable, the files that arguments and options name, and the modules of scripts.
+    /// Adds the executable, what arguments, options and variables name, and the modules of scripts.
     fn add_program(&self, program: &Program, found: &mut Found) -> Result<()> {
-        let command = self.node.each("command");
-        let refuse = |error| command[0].refuse(error);
+        let refuse = |error| self.node.each("command")[0].refuse(error);
         found.add(Engine::PROGRAM_ROLE.to_owned(), &program.path).map_err(refuse)?;
-
         found.layout.note(&program.dir);
 
-        let mut named = Vec::new();
-        let options: Options = self.node.values("options").collect();
-        for slot in 0..MOST_FILES {
-            let count = named.len();
-            let arguments = program.in_slot(slot, &options).arguments_with(&options);
-            for ((index, given), text) in command.iter().enumerate().skip(1).zip(arguments) {
-                if slot > 0 && !given.string().contains("{slot}") {
-                    continue;
-                }
-                if let Some((flag, value)) = text.split_once('=') {
-                    named.push((Role::Value.of(index), given, flag.to_owned(), value.to_owned()));
-                }
-                let role = if text == given.string() { Role::Argument } else { Role::Value };
-                named.push((role.of(index), given, String::new(), text));
-            }
-            if !named[count..].iter().any(|(.., text)| program.dir.join(text).is_file()) {
-                break;
-            }
-        }
-        for given in self.node.each("options") {
-            named.push((Engine::file_role(&given.key), given, given.key.clone(), given.string()));
-        }
-        let logs = named.iter().filter(|(_, _, key, _)| is_log_key(key));
-        found.layout.logs = logs.map(|(.., text)| resolved(&program.dir.join(text))).collect();
-        named.retain(|(.., text)| program.dir.join(text).is_file());
+        let mut mentions = mentions::of(&self.node, program);
+        let path_of = |mention: &Mention| program.dir.join(&mention.text);
+        let logs = mentions.iter().filter(|it| is_log_key(&it.key));
+        found.layout.logs = logs.map(|it| resolved(&path_of(it))).collect();
         // An entrant can name a file of any size that is not its own.
         if let Some(folder) = self.folder.as_deref().filter(|_| self.is_confined).map(canonical) {
-            named.retain(|(.., text)| canonical(&program.dir.join(text)).starts_with(&folder));
+            mentions.retain(|it| canonical(&path_of(it)).starts_with(&folder));
         }
-        for (role, given, key, text) in named {
-            let path = program.dir.join(text);
-            let is_interpreted = program.is_interpreter() && role == Role::Argument.of(1);
-            // To write in its whole working folder does not mean to write all that it is given.
-            let (real, dir) = (canonical(&path), canonical(&program.dir));
-            let is_output =
-                found.outputs.iter().any(|it| real.starts_with(it) && !dir.starts_with(it));
-            let added = if is_script(&path) || is_interpreted {
-                found.add(role, &path)
-            } else if is_log_key(&key) || is_log(&path) || is_output {
-                found.leave_out(&path);
-                Ok(())
-            } else {
-                found.add_data(role, &path)
-            };
-            added.map_err(|error| given.refuse(error))?;
+        let (files, others): (Vec<_>, _) = mentions.iter().partition(|it| path_of(it).is_file());
+        for mention in files {
+            found.add_named_file(program, mention).map_err(|error| mention.given.refuse(error))?;
         }
 
         let named: Vec<_> = found.files.values().map(|file| file.path.clone()).collect();
-        for (name, path) in imports::modules(program, &named, &mut found.layout) {
+        let options = self.node.each("options").iter().map(Node::string);
+        for (name, path) in imports::modules(program, &named, options, &mut found.layout) {
             found.add(Role::Module.of(path_text(&name)), &path).map_err(refuse)?;
+        }
+        for mention in others {
+            if self.add_named_folder(program, mention, found).is_err() {
+                found.left_out.unread.push(path_text(&resolved(&path_of(mention))));
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds what is in a folder that the program is given, unless it writes there. It is an error
+    /// if the folder cannot be read, or would take long to.
+    fn add_named_folder(
+        &self,
+        program: &Program,
+        mention: &Mention,
+        found: &mut Found,
+    ) -> Result<(), Invalid> {
+        let path = program.dir.join(&mention.text);
+        let real = resolved(&path);
+        let checkout = program.git.as_ref().map(|build| &build.checkout);
+        let mut counted_whole = self.folder.iter().chain(checkout);
+        // Of the package in `python -m bot`, only what is imported counts.
+        let is_package = mention.flag.ends_with('m') && path.join("__main__.py").is_file();
+        if is_package || counted_whole.any(|whole| real.starts_with(canonical(whole))) {
+            return Ok(());
+        }
+        let role =
+            |relative: &Path| Role::Within.of(format!("{}: {}", mention.role, path_text(relative)));
+        // The working folder holds much else, such as the runs and the other engines.
+        if canonical(&program.dir).starts_with(&real) {
+            let mut code = list(&path).unwrap_or_default();
+            code.retain(|file| has_extension(file, &CODE_EXTENSIONS));
+            return code.iter().try_for_each(|it| found.add(role(name_of(it).as_ref()), it));
+        }
+        let is_variable = Role::Variable.is_kind_of(&mention.role);
+        if !path.is_dir() {
+            // There may be thousands of numbers, and each place is looked at for each pair.
+            if mention.text.parse::<f64>().is_err() {
+                found.layout.empty_places.insert((real, is_variable));
+            }
+            return Ok(());
+        }
+        let is_called_output = is_output_key(&mention.key) || is_output_key(&mention.flag);
+        if is_called_output || found.writes_to(program, &path) || mark_of(program, &real).exists() {
+            found.leave_out(&path);
+            return Ok(());
+        }
+        let files = survey(&path).ok_or_else(|| Invalid::new("the folder is too large"))?;
+        if files.iter().all(|file| is_log(file)) {
+            found.layout.empty_places.insert((real, false));
+        } else if holds_only_records(&path, &files) {
+            found.leave_out(&path);
+        } else {
+            self.add_folder(&path, &role, found)?;
         }
         Ok(())
     }
@@ -185,14 +211,20 @@ impl Search {
         let parts = Path::new(&text).components();
         let name: PathBuf = parts.filter(|part| *part != Component::CurDir).collect();
         if path.is_dir() {
-            return self.add_folder(&path, &name, found);
+            let role = |relative: &Path| Role::File.of(path_text(&name.join(relative)));
+            return self.add_folder(&path, &role, found);
         }
         found.data.retain(|data, _| canonical(data) != canonical(&path));
         found.add(Role::File.of(path_text(&name)), &path)
     }
 
-    /// Adds all that is in a folder, with roles that begin with `name`.
-    fn add_folder(&self, folder: &Path, name: &Path, found: &mut Found) -> Result<(), Invalid> {
+    /// Adds all that is in a folder, with the `role` for each path within it.
+    fn add_folder(
+        &self,
+        folder: &Path,
+        role: &dyn Fn(&Path) -> String,
+        found: &mut Found,
+    ) -> Result<(), Invalid> {
         let program = self.program.as_ref().map(|program| canonical(&program.path));
         let top = canonical(folder);
         let mut pending = vec![folder.to_owned()];
@@ -223,7 +255,7 @@ impl Search {
                 } else if path.is_dir() {
                     pending.push(path);
                 } else if path.is_file() && Some(real) != program {
-                    let role = Role::File.of(path_text(&name.join(relative)));
+                    let role = role(relative);
                     if is_script(&path) {
                         found.add(role, &path)?;
                     } else {
@@ -237,6 +269,29 @@ impl Search {
 }
 
 impl Found {
+    fn add_named_file(&mut self, program: &Program, mention: &Mention) -> Result<(), Invalid> {
+        let Mention { role, key, text, .. } = mention;
+        let path = program.dir.join(text);
+        let is_interpreted = program.is_interpreter() && *role == Role::Argument.of(1);
+        if is_script(&path) || is_interpreted {
+            return self.add(role.clone(), &path);
+        }
+        let is_output_variable = Role::Variable.is_kind_of(role)
+            && (is_output_key(key) || mark_of(program, &canonical(&path)).exists());
+        if is_log_key(key) || is_log(&path) || is_output_variable || self.writes_to(program, &path)
+        {
+            self.leave_out(&path);
+            return Ok(());
+        }
+        self.add_data(role.clone(), &path)
+    }
+
+    /// To write in its whole working folder does not mean to write all that a program is given.
+    fn writes_to(&self, program: &Program, path: &Path) -> bool {
+        let (real, dir) = (canonical(path), canonical(&program.dir));
+        self.outputs.iter().any(|output| real.starts_with(output) && !dir.starts_with(output))
+    }
+
     fn add(&mut self, mut role: String, path: &Path) -> Result<(), Invalid> {
         let file = hashed(path)?;
         self.layout.note(&file.path);
@@ -282,62 +337,4 @@ fn resolved(path: &Path) -> PathBuf {
 
 pub(super) fn is_script(path: &Path) -> bool {
     imports::is_source(path) || begins_with(path, b"#!")
-}
-
-fn words(text: &str) -> Vec<String> {
-    let words = text.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| !word.is_empty());
-    words.map(str::to_ascii_lowercase).collect()
-}
-
-/// Whether an option or a flag asks for a log, as `Debug Log File` does and `log_weights` does not.
-fn is_log_key(key: &str) -> bool {
-    let words = words(key);
-    let subject = words.iter().rfind(|word| !matches!(&***word, "file" | "name" | "path" | "to"));
-    subject.is_some_and(|word| word == "log" || word == "logfile")
-}
-
-/// Whether a name is that of a log, as `bot.log.1` and `bot_log.txt` are and `log_reg.txt` is not.
-fn is_log(path: &Path) -> bool {
-    let mut words = words(&name_of(path));
-    if words.len() > 1 && path.extension().is_some() {
-        words.pop_if(|extension| extension != "log" && LOG_EXTENSIONS.contains(&&**extension));
-    }
-    words.last().is_some_and(|word| word == "log" || word == "logfile") && !is_script(path)
-}
-
-/// In a folder named `logs`, any text is a log, but a saved model is not.
-pub(super) fn is_log_in_folder(relative: &Path, path: &Path) -> bool {
-    let mut folders = relative.ancestors().skip(1).map(|folder| name_of(folder).to_lowercase());
-    let is_text = path.extension().is_some_and(|own| LOG_EXTENSIONS.iter().any(|it| own == *it));
-    path.is_file() && (is_log(path) || is_text && folders.any(|it| it == "log" || it == "logs"))
-}
-
-/// Whether Python, git, a file manager or joust itself keeps this, so that no program is made of it.
-pub(super) fn is_bookkeeping(path: &Path) -> bool {
-    let kept = ["__pycache__", ".pytest_cache", ".mypy_cache", ".git", ".DS_Store"];
-    let is_a_run = || [store::FILE_NAME, "joust.log"].iter().all(|file| path.join(file).is_file());
-    kept.contains(&&*name_of(path)) || is_a_run()
-}
-
-/// Whether the tool that made a folder has marked it as one that can be made again.
-pub(super) fn is_tagged_cache(path: &Path) -> bool {
-    path.join("CACHEDIR.TAG").is_file()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_the_name_of_a_log_is_taken_for_one() {
-        for name in ["a.log", "A.LOG.1", "log", "log.txt", "log-2.txt", "bot_log.csv", "a.log.old"]
-        {
-            assert!(is_log(Path::new(name)), "{name}");
-        }
-        for name in ["log.py", "log_reg.txt", "catalog.txt", "log.bin", "log_reg", "txt"] {
-            assert!(!is_log(Path::new(name)), "{name}");
-        }
-        assert!(["Debug Log File", "LogFile", "--log", "log_path"].into_iter().all(is_log_key));
-        assert!(!["log_weights", "EvalFile", "Dialog", ""].into_iter().any(is_log_key));
-    }
 }

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::{is_bookkeeping, is_log_in_folder, is_tagged_cache};
+use super::outputs::{is_bookkeeping, is_log_in_folder, is_tagged_cache, mark_of};
 use crate::config::spec::contest::canonical;
 use crate::config::spec::folder::{list, name_of};
-use crate::plan::{LeftOut, Program};
+use crate::plan::{Layout, LeftOut, Program};
 
 /// A link that now leads elsewhere, or a new file that would be part of the program.
 pub(crate) fn rearranged(program: &Program, left_out: &LeftOut) -> Option<(PathBuf, &'static str)> {
@@ -23,6 +23,21 @@ pub(crate) fn rearranged(program: &Program, left_out: &LeftOut) -> Option<(PathB
         let mut new = paths.into_iter().filter(|path| known.binary_search(path).is_err());
         Some((new.find_map(|path| first_part(top, path, &is_output))?, "is new"))
     })
+}
+
+/// Remembers each place that was empty at the launch and is no longer, as the program's output.
+pub(crate) fn mark_filled_places(program: &Program, layout: &Layout) {
+    for (place, may_be_file) in &layout.empty_places {
+        if !(place.is_dir() || *may_be_file && place.is_file()) {
+            continue;
+        }
+        let mark = mark_of(program, place);
+        if !mark.exists() && first_part(place, place.clone(), &|_| false).is_some() {
+            // Without the mark the place counts at the next launch, so no result can be wrong.
+            let _ = mark.parent().map(std::fs::create_dir_all);
+            let _ = std::fs::write(mark, "");
+        }
+    }
 }
 
 /// The first file at or below a path that counts. A hidden one is taken for an editor's.

@@ -10,6 +10,8 @@ mod handshake;
 mod imports;
 mod layout;
 mod measure;
+mod mentions;
+mod outputs;
 mod program;
 mod rules_program;
 mod sandbox;
@@ -25,7 +27,7 @@ use joust_core::erased::Rules;
 
 pub(crate) use self::book::format_of;
 use self::handshake::handshake;
-pub(crate) use self::layout::rearranged;
+pub(crate) use self::layout::{mark_filled_places, rearranged};
 pub(crate) use self::measure::largest_margin;
 pub(crate) use self::program::look_up;
 use self::sandbox::Sandbox;
@@ -37,7 +39,7 @@ use crate::error::{Error, Result};
 use crate::plan::identity::{Scope, identity};
 use crate::plan::{
     Book, Definition, EngineKind, Execution, Goal, Plan, Players, Refereeing, Tune, defaults,
-    is_hashed_since_0_2,
+    is_new_in_format_3,
 };
 use crate::system::cores;
 use crate::system::git::without_logins;
@@ -230,13 +232,13 @@ fn name_by_contents(definition: &Definition) -> String {
     format!("{}-{}", names.join("-vs-"), short_hash(&identity.to_string(), 6))
 }
 
-/// The name that joust 0.1 gave a match, if it hashed fewer of the files.
+/// The name that a match has if it is stored in format 1 or 2, where that is another.
 fn former_name(definition: &Definition) -> Option<String> {
     let mut former = definition.clone();
     let programs = former.engines.iter_mut().filter(|engine| engine.program().is_some());
     let rules = former.rules_program.iter_mut().map(|rules| &mut rules.files);
     for files in programs.map(|engine| &mut engine.files).chain(rules) {
-        files.retain(|role, file| !is_hashed_since_0_2(role, file));
+        files.retain(|role, file| !is_new_in_format_3(role, file));
     }
     Some(name_by_contents(&former)).filter(|name| *name != name_by_contents(definition))
 }

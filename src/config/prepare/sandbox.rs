@@ -117,7 +117,9 @@ fn named_paths(engine: &Engine) -> BTreeSet<PathBuf> {
         EngineKind::Outside(program) => Some(&program.dir),
         EngineKind::Builtin { .. } => None,
     };
-    // To import a file does not give the right to read it.
-    let named = engine.files.iter().filter(|(role, _)| !Role::Module.is_kind_of(role));
+    // To reach a file in one of these ways does not give the right to read it.
+    let indirect = [Role::Module, Role::Variable, Role::Within];
+    let named =
+        engine.files.iter().filter(|(role, _)| !indirect.iter().any(|it| it.is_kind_of(role)));
     named.map(|(_, file)| &file.path).chain(dir).map(|path| canonical(path)).collect()
 }

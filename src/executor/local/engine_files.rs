@@ -4,7 +4,7 @@ use std::path::Path;
 
 use joust_core::text::{printable, quoted};
 
-use crate::config::rearranged;
+use crate::config::{mark_filled_places, rearranged};
 use crate::error::Error;
 use crate::job::Job;
 use crate::plan::{Book, LeftOut, Plan, Program};
@@ -50,6 +50,7 @@ fn check_layout(
     left_out: &LeftOut,
     what: impl Fn() -> String,
 ) -> Result<(), Change> {
+    mark_filled_places(program, &program.layout);
     match rearranged(program, left_out) {
         Some((path, change)) => Err(Change::Rewritten(changed(&what(), &path, change))),
         None => Ok(()),

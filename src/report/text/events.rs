@@ -28,6 +28,10 @@ impl Display for Note {
                 "taken for output of {owner}, and not compared between launches: {}; list any input under `files`",
                 first_few(paths, MOST_FILES_LISTED)
             )),
+            Self::Unread { owner, paths } => &printable(&format!(
+                "these folders of {owner} are too large or cannot be read, and are not compared between launches: {}; list under `files` what may change in them",
+                first_few(paths, MOST_FILES_LISTED)
+            )),
             Self::NotCompared { owner, paths } => &printable(&format!(
                 "an earlier joust stored no hash of these files of {owner}, which are taken to be unchanged: {}",
                 first_few(paths, MOST_FILES_LISTED)

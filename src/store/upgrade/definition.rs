@@ -16,11 +16,11 @@ pub(super) fn split(mut stored: Map<String, Value>) -> Result<(Definition, Histo
             // Format 1 had neither revisions nor a list of the options that the file left unset.
             engine.entry("revision").or_insert(json!(1));
             engine.retain(|key, value| key != "unset" || !value.is_null());
-            engine.insert("left_out".to_owned(), json!({"by_0_1": true}));
+            engine.insert("left_out".to_owned(), json!({"is_before_format_3": true}));
         }
     }
     if let Some(rules) = stored.get_mut("rules_program").and_then(Value::as_object_mut) {
-        rules.insert("left_out".to_owned(), json!({"by_0_1": true}));
+        rules.insert("left_out".to_owned(), json!({"is_before_format_3": true}));
     }
     let mut stored = Value::Object(stored);
     let unstarted = stored.pointer_mut("/contest/unstarted").and_then(Value::as_array_mut);

@@ -83,7 +83,7 @@ mod tests {
 
     use super::*;
 
-    /// The search as release 0.1.0 has it.
+    /// The search without its short cuts. Stored runs have the pairings that this gives.
     fn plainly(met: &[Vec<usize>], order: &[usize], steps: &mut u32) -> Option<Vec<[usize; 2]>> {
         let Some((&top, rest)) = order.split_first() else { return Some(Vec::new()) };
         for (index, &other) in

@@ -1,5 +1,7 @@
 //! The scripts and local modules that a program starts or imports, found by reading it. Nothing is run.
 
+mod loaded;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -14,6 +16,8 @@ use crate::system::files::begins_with;
 
 /// A longer file is data that was written out as code.
 const MOST_BYTES_READ: u64 = 8 << 20;
+/// A longer file of data is not searched for the names of modules.
+const MOST_SETTINGS_BYTES: u64 = 16 << 10;
 /// Of those that a shell script has changed to, the latest first.
 const MOST_FOLDERS_TRIED: usize = 8;
 
@@ -28,6 +32,9 @@ static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
 /// `-m MODULE`, also behind other letters as in `-um`.
 static MODULE_FLAG: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?:^|\s)-[bBdEiIOPqsSuv]*m\s*["']?([\w.]+)"#));
+
+/// `package.module:Class`.
+static ENTRY_POINT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:^|=)[\w.]+:[\w.]+$"));
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
@@ -48,16 +55,22 @@ fn is_shell_script(path: &Path) -> bool {
         || begins_with(path, b"#!") && !is_source(path) && names_a_shell()
 }
 
+fn is_small_data(path: &Path) -> bool {
+    path.metadata().is_ok_and(|it| it.len() <= MOST_SETTINGS_BYTES) && !is_source(path)
+}
+
 fn read(path: &Path) -> String {
     let bytes = joust_core::text::read_file(path, MOST_BYTES_READ).unwrap_or_default();
     String::from_utf8_lossy(joust_core::text::unmarked(&bytes)).replace('\r', "")
 }
 
 /// Each module's path within the folder that it is imported from, and its whole path. `named` are
-/// the files that the command names, which are not given again. `layout` is told where they were sought.
+/// the files that the command names, which are not given again. The values of its `options` may name
+/// modules too. `layout` is told where they were sought.
 pub(super) fn modules(
     program: &Program,
     named: &[PathBuf],
+    options: impl Iterator<Item = String>,
     layout: &mut Layout,
 ) -> Vec<(PathBuf, PathBuf)> {
     let mut walk = Walk { working_folder: canonical(&program.dir), ..Walk::default() };
@@ -82,7 +95,24 @@ pub(super) fn modules(
     for folder in search_path.iter().flat_map(std::env::split_paths) {
         walk.add_root(&program.dir.join(folder));
     }
-    let modules = walk.finish();
+    walk.resolve();
+
+    // A runner is told by its command, its environment or a file of settings which bot to load.
+    let settings = named.iter().filter(|path| is_small_data(path)).map(|path| read(path));
+    let texts = options.chain(program.env.values().cloned()).chain(settings);
+    texts.for_each(|text| walk.note_names(&text));
+    let is_installed_runner = program.is_interpreter()
+        && name_of(&program.path).starts_with("py")
+        && !walk.seen.iter().any(|path| *path != canonical(&program.path) && is_source(path));
+    let is_installed_script = is_source(&program.path)
+        && !program.is_interpreter()
+        && program.arguments.iter().any(|argument| ENTRY_POINT.is_match(argument));
+    if is_installed_runner || is_installed_script {
+        walk.loads_by_name = true;
+        walk.add_root(&program.dir);
+    }
+    walk.guess_loaded_modules();
+    let modules = walk.modules();
     layout.targets.append(&mut walk.layout.targets);
     modules
 }
@@ -104,6 +134,16 @@ struct Walk {
     shell_scripts: Vec<PathBuf>,
     /// The folders that a shell has changed to.
     entered: Vec<PathBuf>,
+    /// Whether any of the code loads modules by names that it works out.
+    loads_by_name: bool,
+    /// The words that the program is given, any of which may be such a name.
+    names: BTreeSet<String>,
+    /// The beginnings of such names, each with the folder of the code that has it.
+    name_starts: BTreeSet<(PathBuf, String)>,
+    /// The packages that such names may be in, likewise.
+    packages: BTreeSet<(PathBuf, String)>,
+    /// The strings of all the code, each with its folder.
+    strings: BTreeSet<(PathBuf, String)>,
     layout: Layout,
 }
 
@@ -131,6 +171,7 @@ impl Walk {
     fn follow_shell(&mut self, commands: &str, folder: &Path) {
         let lines = commands.lines().filter(|line| !line.trim_start().starts_with('#'));
         for command in lines.flat_map(|line| line.split([';', '&', '|'])) {
+            self.note_names(command);
             let words = command.split([' ', '\t', '"', '\'', '(', ')', '}', '=', ':']);
             let words = Vec::from_iter(words.filter(|word| !word.is_empty()));
             let changes_folder = words.iter().any(|word| ["cd", "pushd", "-C"].contains(word));
@@ -219,9 +260,8 @@ impl Walk {
             }
         }
         // What a program works out as it runs can only be guessed from its strings.
-        if code.contains("import_module") || code.contains("__import__") {
-            strings.iter().for_each(|name| self.import(name, "", folder));
-        }
+        self.note_loader(&code, &strings, folder);
+        self.strings.extend(strings.iter().map(|text| (folder.to_owned(), text.clone())));
         if code.contains("__all__") && folder.join("__init__.py").is_file() {
             strings.iter().for_each(|name| self.import(".", name, folder));
         }
@@ -254,7 +294,8 @@ impl Walk {
         }
     }
 
-    fn finish(&mut self) -> Vec<(PathBuf, PathBuf)> {
+    /// Looks for the pending modules, and for those that they import.
+    fn resolve(&mut self) {
         while let Some((mut folder, module)) = self.pending.pop() {
             if module.contains('/') {
                 continue;
@@ -269,6 +310,9 @@ impl Walk {
                 }
             }
         }
+    }
+
+    fn modules(&self) -> Vec<(PathBuf, PathBuf)> {
         let name = |path: &Path| {
             let within = self.roots.iter().find_map(|root| path.strip_prefix(root).ok());
             within.map_or_else(|| name_of(path).into(), Path::to_owned)
@@ -276,14 +320,20 @@ impl Walk {
         self.found.iter().map(|path| (name(path), path.clone())).collect()
     }
 
-    /// Adds a module of a folder as source, as byte code, or compiled as `NAME.TAG.so`.
-    fn add_module(&mut self, folder: &Path, name: &str) {
+    /// The compiled modules `NAME.TAG.so` of a folder.
+    fn libraries_named(&mut self, folder: &Path, name: &str) -> Vec<PathBuf> {
         let libraries = self.libraries.entry(folder.to_owned()).or_insert_with(|| {
             let paths = list(folder).unwrap_or_default().into_iter();
             paths.filter(|path| path.extension().is_some_and(|it| it == "so")).collect()
         });
         let mut compiled = libraries.clone();
         compiled.retain(|path| name_of(path).split('.').next() == Some(name));
+        compiled
+    }
+
+    /// Adds a module of a folder as source, as byte code, or compiled.
+    fn add_module(&mut self, folder: &Path, name: &str) {
+        let compiled = self.libraries_named(folder, name);
         let plain = ["py", "pyc"].map(|extension| folder.join(format!("{name}.{extension}")));
         self.layout.note(&plain[0]);
         for path in plain.into_iter().find(|path| path.is_file()).into_iter().chain(compiled) {
