@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use super::files::{FileId, begins_with, path_text};
 use super::hash::Hasher;
 use crate::error::{Error, Result};
 
@@ -48,6 +49,25 @@ pub(crate) fn check(path: &Path) -> Result<()> {
         return Err(Error::NotOurs { path: path.to_owned() });
     }
     Ok(())
+}
+
+/// Fails if a file that the user has named for an output is a run's store, or one of the `inputs`
+/// of the same command. Any other may be replaced.
+pub(crate) fn check_named<'a>(
+    path: &Path,
+    inputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<()> {
+    let id = FileId::at(path).ok().filter(|_| path.is_file());
+    let is_journal =
+        [".sqlite-wal", ".sqlite-shm"].iter().any(|end| path_text(path).ends_with(end));
+    let what = if id.is_some() && inputs.into_iter().any(|input| FileId::at(input).ok() == id) {
+        "is one of the inputs"
+    } else if id.is_some() && (is_journal || begins_with(path, b"SQLite format 3\0")) {
+        "is a database, such as the store of a run"
+    } else {
+        return Ok(());
+    };
+    Err(Error::input(format!("{} {what}, and would be lost; name another file", path.display())))
 }
 
 /// Notes that a file with these contents is joust's. The list is only ever added to, so that two

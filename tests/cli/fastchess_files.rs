@@ -128,14 +128,22 @@ fn games_that_a_user_has_annotated_are_not_written_again() {
 }
 
 #[test]
-fn no_output_may_be_the_book_or_a_configuration_of_the_users() {
+fn no_output_may_be_an_input_a_store_or_a_configuration_of_the_users() {
     let sandbox = with_engines("");
     let book = sandbox.read("book.pgn");
+    sandbox.ok(&format!("{ENGINES} -rounds 1 --out run"));
     for flag in ["-pgnout", "-epdout", "-log"] {
-        let flags =
-            format!("-openings file=book.pgn format=pgn {flag} file=./book.pgn append=false");
-        sandbox.refuses(&format!("{ENGINES} {flags}"), &[flag, "would write to the book"]);
+        for file in ["book.pgn", "dev", "config.json", "run/games.sqlite"] {
+            let before = std::fs::read(sandbox.path(file)).unwrap();
+            let flags =
+                format!("-openings file=book.pgn format=pgn {flag} file=./{file} append=false");
+            sandbox.refuses(&format!("{ENGINES} {flags}"), &[flag, file, "would be lost"]);
+            assert!(std::fs::read(sandbox.path(file)).unwrap() == before, "{file}");
+        }
     }
+    sandbox.write("games.pgn", "of an earlier match");
+    sandbox.ok(&format!("{ENGINES} -rounds 1 -pgnout file=games.pgn append=false"));
+    assert!(sandbox.read("games.pgn").starts_with("[Event "));
     sandbox.refuses(&format!("{ENGINES} -config outname=book.pgn"), &["book.pgn"]);
     assert_eq!(sandbox.read("book.pgn"), book);
 }

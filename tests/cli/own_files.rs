@@ -87,14 +87,18 @@ fn a_repair_keeps_an_earlier_backup() {
 }
 
 #[test]
-fn a_tool_replaces_the_file_that_is_named_for_it_unless_that_is_its_input() {
+fn a_tool_replaces_the_file_that_is_named_for_it_unless_that_is_its_input_or_a_store() {
     let sandbox = Sandbox::new();
     sandbox.write("book.txt", MINE);
     sandbox.ok(&format!("{BOOK} --out book.txt"));
     let book = sandbox.read("book.txt");
     assert_ne!(book, MINE);
     sandbox.refuses("train othello book.txt --out ./book.txt", &["is one of the inputs"]);
+    sandbox.refuses("calibrate othello --weights book.txt --out book.txt", &["one of the inputs"]);
     assert_eq!(sandbox.read("book.txt"), book);
+    sandbox.ok(&format!("{MATCH} --out run"));
+    sandbox.refuses(&format!("{BOOK} --out run/games.sqlite"), &["the store of a run"]);
+    assert_eq!(sandbox.stored("run"), 2);
 }
 
 #[test]

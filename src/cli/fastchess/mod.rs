@@ -64,7 +64,8 @@ impl Fastchess {
         }
         let session = Session::new(&given)?;
         let (keys, outputs) = tournament::read(&flag::flags(&session.arguments)?)?;
-        keys.text("openings.file").map_or(Ok(()), |book| outputs.check_apart_from(&book))?;
+        let mut inputs = session.configs().to_vec();
+        inputs.extend(keys.text("openings.file").map(Into::into));
         let name = session.folder.file_name().unwrap_or_default().to_string_lossy();
         let spec = Spec::read(registry, keys, Some(&name), &[])?;
         if has(&["--print-toml"]) {
@@ -72,6 +73,9 @@ impl Fastchess {
             return Ok(super::print(spec.text())?);
         }
         let mut plan = spec.prepare(registry)?;
+        let files = plan.definition.all_files().flat_map(|(_, files, _)| files.values());
+        inputs.extend(files.map(|file| file.path.clone()));
+        outputs.check_apart_from(&inputs)?;
         plan.warnings.extend(outputs.remark.clone());
         plan.execution.reports_hangs = true;
         let name = format!("{}.log", plan.name());

@@ -1,14 +1,13 @@
 //! The flags that say what is printed and written, and so are no part of a tournament file.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use joust_core::archive::Notation;
-use joust_core::text::quoted;
 
 use super::flag::Flag;
 use crate::config::Node;
 use crate::error::{Error, Result};
-use crate::system::files::FileId;
+use crate::system::own_files;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Style {
@@ -78,17 +77,12 @@ impl Outputs {
         games
     }
 
-    /// Refuses to write to the run's own book.
-    pub(super) fn check_apart_from(&self, book: &str) -> Result<()> {
-        let id = |path: &Path| path.metadata().ok().map(|file| FileId::of(&file));
-        let Some(book_id) = id(Path::new(book)) else { return Ok(()) };
+    /// Refuses to write to a store, or to a file that the run reads, such as its book.
+    pub(super) fn check_apart_from(&self, inputs: &[PathBuf]) -> Result<()> {
         for (flag, file) in [("-pgnout", &self.pgn), ("-epdout", &self.epd), ("-log", &self.log)] {
-            if file.as_ref().and_then(|file| id(file.path.as_ref()?)) == Some(book_id) {
-                let book = quoted(book);
-                return Err(Error::input(format!(
-                    "`{flag}` would write to the book, {book}; give it another file"
-                )));
-            }
+            let Some(path) = file.as_ref().and_then(|file| file.path.as_ref()) else { continue };
+            own_files::check_named(path, inputs.iter().map(PathBuf::as_path))
+                .map_err(|error| Error::input(format!("`{flag}`: {error}")))?;
         }
         Ok(())
     }

@@ -150,6 +150,11 @@ impl Session {
         ))
     }
 
+    /// The files that [`Self::save`] writes.
+    pub(super) fn configs(&self) -> [PathBuf; 2] {
+        [self.folder.join(CONFIG_NAME), self.config.clone()]
+    }
+
     pub(super) fn resuming_command(&self) -> String {
         let config = self.folder.join(CONFIG_NAME);
         if !config.exists() {

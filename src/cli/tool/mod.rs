@@ -11,11 +11,10 @@ use joust_core::{OptionKind, OptionSpec, Options, Tool, ToolCall, ToolKind, Valu
 use self::console::Console;
 use super::{Failure, print, print_json};
 use crate::Registry;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::plan::defaults;
 use crate::report::files::{check_page, write_findings};
 use crate::report::terminal;
-use crate::system::files::FileId;
 use crate::system::panic::catch_panic;
 use crate::system::{self, files, own_files};
 
@@ -111,12 +110,15 @@ pub(super) fn chosen<'a>(
     Some((tools_of(registry, word).into_iter().find(|tool| tool.name == name)?, arguments))
 }
 
-fn check_product(file: &Path, has_named: bool, inputs: &[PathBuf]) -> Result<()> {
-    let id = FileId::at(file).ok().filter(|_| file.is_file());
-    if id.is_some() && inputs.iter().any(|input| FileId::at(input).ok() == id) {
-        let reason = "is one of the inputs, and would be lost; name another file with --out";
-        return Err(Error::input(format!("{} {reason}", file.display())));
-    }
+fn check_product(file: &Path, has_named: bool, tool: &Tool, call: &ToolCall) -> Result<()> {
+    let file_options = tool.options.iter().filter(|spec| spec.kind == OptionKind::File);
+    let mut inputs = call.inputs.clone();
+    inputs.extend(
+        file_options
+            .filter_map(|spec| call.options.get(&spec.name))
+            .map(|value| value.to_string().into()),
+    );
+    own_files::check_named(file, inputs.iter().map(PathBuf::as_path))?;
     if !has_named {
         own_files::check(file)?;
     }
@@ -140,7 +142,7 @@ pub(super) fn execute(tool: &Tool, arguments: &ArgMatches) -> Result<(), Failure
         out.is_some() && arguments.value_source("out") == Some(ValueSource::CommandLine);
     // Hours of work must not end on a file that cannot be written.
     match out {
-        Some(file) if tool.product.is_some() => check_product(file, has_named, &call.inputs)?,
+        Some(file) if tool.product.is_some() => check_product(file, has_named, tool, &call)?,
         Some(folder) => check_page(folder)?,
         None => {}
     }
