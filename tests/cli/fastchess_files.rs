@@ -147,3 +147,25 @@ fn no_output_may_be_an_input_a_store_or_a_configuration_of_the_users() {
     sandbox.refuses(&format!("{ENGINES} -config outname=book.pgn"), &["book.pgn"]);
     assert_eq!(sandbox.read("book.pgn"), book);
 }
+
+#[test]
+fn the_same_lines_of_another_run_are_not_taken_for_this_ones() {
+    let sandbox = with_engines("");
+    let play = |out: &str| format!("{ENGINES} -epdout file=ends.epd -rounds 3 --out {out}");
+    let lines = || sandbox.read("ends.epd").lines().filter(|line| line.contains("hmvc")).count();
+    sandbox.ok(&play("earlier"));
+    sandbox.ok(&play("run"));
+    let whole = sandbox.read("ends.epd");
+    sandbox.write("ends.epd", String::from_iter(whole.split_inclusive('\n').take(8)));
+    sandbox.ok(RESUME);
+    assert_eq!(sandbox.read("ends.epd"), whole);
+
+    // The disk is full at the first line, and then has room for a later run's.
+    sandbox.write("ends.epd", format!("{}\n", "%".repeat(8 << 20)));
+    let mut limited = Command::new("sh");
+    limited.args(["-c", &format!("ulimit -f 16384; exec \"$0\" {}", play("full")), JOUST]);
+    Outcome::of(limited.current_dir(sandbox.path(""))).expect(1, &["cannot write ends.epd"]);
+    sandbox.ok(&play("later"));
+    sandbox.ok("fastchess -config file=full/config.json");
+    assert_eq!(lines(), 12);
+}

@@ -111,11 +111,17 @@ impl Appender {
         offset == self.length() || self.held.values().flatten().any(|&(at, _)| at == offset)
     }
 
-    /// How many of the unclaimed records from an offset on have each gist.
-    pub(super) fn unclaimed_gists(&self, start: u64) -> HashMap<u64, usize> {
+    /// Lets no record before an offset be claimed.
+    pub(super) fn disown_before(&mut self, start: u64) {
+        self.held.values_mut().for_each(|same| same.retain(|&(offset, _)| offset >= start));
+    }
+
+    /// How many of the unclaimed records have each gist.
+    pub(super) fn unclaimed_gists(&self) -> HashMap<u64, usize> {
         let mut counts = HashMap::new();
-        let records = self.held.values().flatten().filter(|&&(offset, _)| offset >= start);
-        records
+        self.held
+            .values()
+            .flatten()
             .filter_map(|&(_, gist)| gist)
             .for_each(|gist| *counts.entry(gist).or_default() += 1);
         counts

@@ -39,14 +39,11 @@ impl GameFile<'_> {
 
     fn write(&mut self, game: &StoredGame) -> Result<()> {
         let text = self.text(game)?;
-        if let Some(journal) = &mut self.journal {
-            journal.enter(
-                [game.pair, game.game],
-                self.appender.length(),
-                digest(text.as_bytes()),
-            )?;
-        }
-        self.appender.write(text.as_bytes())
+        let Some(journal) = &mut self.journal else { return self.appender.write(text.as_bytes()) };
+        let id = [game.pair, game.game];
+        journal.enter(id, self.appender.length(), digest(text.as_bytes()))?;
+        // Another run may later write the same line, which must not be taken for this game.
+        self.appender.write(text.as_bytes()).inspect_err(|_| journal.take_back())
     }
 
     /// Opens the journal, and writes those of the `earlier` games that the file lacks.
@@ -61,12 +58,14 @@ impl GameFile<'_> {
         let (entered, start) = journal.digests(is_readable.then_some(length))?;
         // Other runs' games lie before this one's first, unless an edit has moved that.
         let start = start.filter(|&start| self.appender.has_record_at(start)).unwrap_or(0);
+        // A run without journals may have written games before its first entry.
+        self.appender.disown_before(if session.has_journals { start } else { 0 });
         let mut unmatched = earlier.to_vec();
         unmatched.retain(|id| {
             let mut digests = entered.get(id).into_iter().flatten();
             !digests.any(|&digest| !is_readable || self.appender.claim(digest))
         });
-        let mut edited = self.appender.unclaimed_gists(start);
+        let mut edited = self.appender.unclaimed_gists();
         let mut claim_edited = |gist| {
             let count = edited.get_mut(&gist).filter(|count| **count > 0);
             count.map(|count| *count -= 1).is_some()

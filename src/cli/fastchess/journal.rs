@@ -18,6 +18,8 @@ type Digests = HashMap<GameId, Vec<u64>>;
 pub(super) struct Journal {
     path: PathBuf,
     file: File,
+    /// The bytes of the latest entry.
+    last_length: u64,
 }
 
 impl Journal {
@@ -28,14 +30,21 @@ impl Journal {
         if !resumes {
             file.set_len(0).map_err(|cause| Error::writing(&path, cause))?;
         }
-        Ok(Self { path, file })
+        Ok(Self { path, file, last_length: 0 })
     }
 
     /// `offset` is where the game is about to be written.
     pub(super) fn enter(&mut self, [pair, game]: GameId, offset: u64, digest: u64) -> Result<()> {
         // The line break comes first, so that an entry which was cut off cannot spoil the next.
         let entry = format!("\n{pair} {game} {offset} {digest}");
+        self.last_length = entry.len() as u64;
         self.file.write_all(entry.as_bytes()).map_err(|cause| Error::writing(&self.path, cause))
+    }
+
+    /// Removes the latest entry, whose game could not be written. That needs no room on the disk.
+    pub(super) fn take_back(&mut self) {
+        let length = self.file.metadata().map(|file| file.len().saturating_sub(self.last_length));
+        let _ = length.and_then(|length| self.file.set_len(length));
     }
 
     /// The digests that each game was entered with, and the first offset of all. Digests at the
