@@ -57,11 +57,11 @@ fn options_keep_their_types_and_another_engine_file_is_named() {
     sandbox.write("repo/e.toml", keys);
     commit(&sandbox, "false");
     let play = || {
-        let play = "match tictactoe repo/e.toml@HEAD:quit=false,n=3 random --pairs 1";
+        let play = "match tictactoe repo/e.toml@HEAD:quit=false,n=3 random --pairs 1 --strict";
         Outcome::of(joust(&sandbox, play).env("LOG", sandbox.path("sent"))).expect(0, &[]).err
     };
     sandbox.write("repo/e.toml", format!("# A comment changes nothing.\n{keys}"));
-    assert!(!play().contains("warning"));
+    assert!(!play().contains("of its revision"));
     let sent = sandbox.read("sent");
     assert!(sent.contains(r#""quit":false"#) && sent.contains(r#""n":3"#), "{sent}");
     sandbox.write("repo/e.toml", format!("{keys}\nbuild = ['true']"));

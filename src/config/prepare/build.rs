@@ -77,11 +77,11 @@ pub(super) fn check_apart_from_working_tree(Entry { engine, node, .. }: &Entry) 
     }
 }
 
-/// A warning for each engine file that was read in the working tree, and has other keys in the
-/// engine's revision.
+/// A note for each engine file that was read in the working tree, and has other keys in the
+/// engine's revision. It is no warning, or a strict test against any older revision would be refused.
 pub(super) fn other_engine_files(Entry { engine, node, .. }: &Entry) -> Vec<String> {
     let keys = |path: &Path| Source::read(path).ok()?.text.parse::<toml::Table>().ok();
-    let warning = |file: &String| {
+    let note = |file: &String| {
         let (build, path) = (engine.build()?, canonical(Path::new(file)));
         let committed = keys(&build.checkout.join(path.strip_prefix(build.repo.as_ref()?).ok()?))?;
         let used = keys(&path).filter(|used| !used.contains_key("engine"))?;
@@ -92,7 +92,7 @@ pub(super) fn other_engine_files(Entry { engine, node, .. }: &Entry) -> Vec<Stri
         )))
     };
     let files = node.children().iter().filter_map(|key| key.location.source.label.as_ref());
-    BTreeSet::from_iter(files).into_iter().filter_map(warning).collect()
+    BTreeSet::from_iter(files).into_iter().filter_map(note).collect()
 }
 
 /// An engine that has been built in the working tree.

@@ -118,7 +118,7 @@ impl Spec {
             contest.tried = self.entries.iter().map(|entry| entry.engine.clone()).collect();
         }
         self.for_each_engine(|_| true, greet)?;
-        self.warnings.extend(self.entries.iter().flat_map(build::other_engine_files));
+        notes.extend(self.entries.iter().flat_map(build::other_engine_files));
         let pins = build::pins(&self.root, &self.entries);
         let goal = match self.tune {
             Some(tune) => {
