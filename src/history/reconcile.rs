@@ -50,7 +50,8 @@ pub(crate) fn reconcile(
     let repeats_book =
         asked.goal.tune().is_some() && stored.definition.openings.generator.is_none();
     let roster = Roster::of(asked, stored, game);
-    let mut adoption = Adoption { seed, repeats_book, roster, ..Adoption::default() };
+    let frozen = stored.reached_by_fixed_options(asked);
+    let mut adoption = Adoption { seed, repeats_book, roster, frozen, ..Adoption::default() };
     if may_grow && (matches!(asked.goal, Goal::League { .. }) || asked.contest.is_some()) {
         let versions: Vec<&Engine> = stored.engines().collect();
         let engines = adoption.applied_to(asked, game).engines;
@@ -159,6 +160,21 @@ impl StoredRun<'_> {
             align_files((&mut old.files, &old.left_out), (&new.files, &new.left_out));
         }
         allowed
+    }
+
+    /// The value that SPSA has reached for each option that a definition gives a step of 0.
+    fn reached_by_fixed_options(&self, new: &Definition) -> Vec<(String, f64)> {
+        let (Goal::Tuning(tune), Outcome::Tuning(tuner)) = (&new.goal, &self.history.outcome)
+        else {
+            return Vec::new();
+        };
+        let fixed = tune.options.iter().filter(|it| tune.method == Method::Spsa && it.is_fixed());
+        let reached = |name: &String| Some((name.clone(), tuner.pick.get(name)?.as_number()?));
+        let stays = |name: &String| {
+            let old = self.definition.goal.tune()?.options.iter().find(|it| it.name == *name)?;
+            old.is_fixed().then(|| (name.clone(), old.from))
+        };
+        fixed.filter_map(|option| stays(&option.name).or_else(|| reached(&option.name))).collect()
     }
 
     /// Whether a model or SPSA would have to judge values that it can no longer try.

@@ -21,6 +21,8 @@ pub(crate) struct Adoption {
     /// Whether the built-in book starts again after its lines, as it did when the run began.
     pub(super) repeats_book: bool,
     pub(crate) roster: Roster,
+    /// The options that SPSA is to leave alone from now on, with the values that it had led them to.
+    pub(super) frozen: Vec<(String, f64)>,
 }
 
 /// An option that the file leaves unset, with a stored value that is not its default.
@@ -57,6 +59,14 @@ impl Adoption {
             for opponent in &mut format.against {
                 if let Some([_, name]) = self.versions.iter().find(|[name, _]| name == opponent) {
                     opponent.clone_from(name);
+                }
+            }
+        }
+        if let Goal::Tuning(tune) = &mut adopted.goal {
+            for option in &mut tune.options {
+                if let Some(&(_, value)) = self.frozen.iter().find(|it| it.0 == option.name) {
+                    option.from = value;
+                    option.to = value;
                 }
             }
         }

@@ -284,3 +284,24 @@ fn openings_are_called_unused_only_if_they_are() {
         assert_eq!(notes.contains("had to reuse"), are_reused, "{notes}");
     }
 }
+
+#[test]
+fn an_option_that_is_given_a_step_of_0_later_stays_where_spsa_had_led_it() {
+    let sandbox = Sandbox::with(
+        "game.kind = 'tictactoe'\nschedule.pairs = 20\n\
+         engine = [{ bot = 'uct', options = { playouts = 5, exploration = 1.0 } }]\n\
+         [tune]\nmethod = 'spsa'\nconfirmation_pairs = 2\n\
+         options.playouts = { from = 1, to = 60, step = 10 }\noptions.exploration = { from = 0.5, to = 2.0 }",
+    );
+    let reached = sandbox.json("tune t.toml")["best"]["playouts"].clone();
+    assert_ne!(reached, 5);
+    let earlier = sandbox.stored("logs/t");
+    for pairs in [30, 30, 40] {
+        let flags = format!("--set schedule.pairs={pairs} --set tune.options.playouts.step=0");
+        assert_eq!(sandbox.json(&format!("tune t.toml {flags}"))["best"]["playouts"], reached);
+    }
+    let games = sandbox.games("logs/t").split_off(earlier);
+    let searching = games.iter().filter(|game| game["stage"] == "search");
+    let sent = Vec::from_iter(searching.map(|game| &game["options"][0]["playouts"]));
+    assert_eq!(sent, [&reached; 40]);
+}

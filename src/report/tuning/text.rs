@@ -1,6 +1,6 @@
 //! The verdict and the notes of a tuning run.
 
-use joust_core::Options;
+use joust_core::{Options, Value};
 
 use crate::plan::{Method, assignments};
 use crate::report::text::comparison::{MORE_STARTS, comparison};
@@ -90,6 +90,14 @@ pub(crate) fn notes(tuning: &Tuning, figures: &Figures) -> Vec<String> {
     for (name, [low, high]) in &tuning.intervals {
         match tuning.undetermined.get(name) {
             _ if figures.complete && tuning.no_effect.contains(name) => {}
+            Some(&needed)
+                if is_ruled_out(name, low, tuning) && is_ruled_out(name, high, tuning) =>
+            {
+                notes.push(format!(
+                    "{name} is not determined: {low} and {high} are clearly worse than the pick, but its best value may lie anywhere between them.{}",
+                    outlook(needed, tuning, figures)
+                ));
+            }
             Some(&needed) => notes.push(format!(
                 "{name} is not determined: its best value may lie anywhere from {low} to {high}.{}",
                 outlook(needed, tuning, figures)
@@ -136,6 +144,13 @@ pub(crate) fn notes(tuning: &Tuning, figures: &Figures) -> Vec<String> {
         ));
     }
     notes
+}
+
+/// Whether a value of an option was tried, and every candidate with it is clearly worse than the pick.
+fn is_ruled_out(name: &str, value: &Value, tuning: &Tuning) -> bool {
+    let mut tried =
+        tuning.candidates.iter().filter(|it| it.options.get(name) == Some(value)).peekable();
+    tried.peek().is_some() && tried.all(|it| !it.tied && it.options != tuning.best)
 }
 
 /// What it would take to narrow an interval that is the whole range.
