@@ -15,7 +15,7 @@ fn seconds(keys: &str, restart: &str) -> ([f64; 2], Vec<serde_json::Value>) {
         )
     };
     let sandbox = Sandbox::with(&format!(
-        "game.kind = 'othello'\nschedule.concurrency = 1\n{keys}\nengine = [{}, {}]\n[contest]",
+        "seed = 1\ngame.kind = 'othello'\nschedule.concurrency = 1\n{keys}\nengine = [{}, {}]\n[contest]",
         engine("a"),
         engine("b")
     ));

@@ -29,6 +29,12 @@ pub(crate) struct Contest {
     pub(crate) schedule_keys: Vec<String>,
 }
 
+impl Contest {
+    pub(crate) fn is_unstarted(&self, name: &str) -> bool {
+        self.unstarted.iter().any(|entrant| entrant.name == name)
+    }
+}
+
 /// An entrant that could not start.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct NotStarted {

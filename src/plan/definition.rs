@@ -87,8 +87,18 @@ impl Definition {
             .fold(1, |most, (_, threads)| most.max(threads))
     }
 
-    /// The ratings that the file holds fixed.
+    pub(crate) fn is_unstarted(&self, name: &str) -> bool {
+        self.contest.as_ref().is_some_and(|contest| contest.is_unstarted(name))
+    }
+
+    /// The ratings that the file holds fixed, of the engines that have started.
     pub(crate) fn given_ratings(&self) -> Vec<(String, f64)> {
+        let mut given = self.ratings_in_file();
+        given.retain(|(name, _)| !self.is_unstarted(name));
+        given
+    }
+
+    pub(crate) fn ratings_in_file(&self) -> Vec<(String, f64)> {
         let opponent = self.goal.tune().and_then(|tune| tune.against.as_ref());
         match self.anchor.as_ref().or(opponent) {
             Some(anchor) if self.anchors.is_empty() => vec![(anchor.clone(), 0.0)],

@@ -20,7 +20,7 @@ use joust_core::{Briefing, Decision, Limit, OptionSpec, Options, Question, Score
 
 pub(crate) use self::link::MAX_LINE_BYTES;
 use self::link::{Link, Timeout};
-use crate::job::{MoveInfo, PlayedSeat};
+use crate::job::{ForfeitCause, MoveInfo, PlayedSeat};
 use crate::plan::{Program, Protocol};
 use crate::player::{Fault, MoveRequest, Player, Situation};
 use crate::system::TOKEN_VARIABLE;
@@ -284,7 +284,14 @@ fn open_link(
             ErrorKind::NotFound => "; is it, or its interpreter, missing?",
             _ => "",
         };
-        Fault::Machine(format!("could not be started as {}: {cause}{hint}", program.path.display()))
+        let message = format!("could not be started as {}: {cause}{hint}", program.path.display());
+        // An entrant that lacks its program must not stop a contest.
+        let is_entrant = program.confinement.is_some() || !program.build.is_empty();
+        if is_entrant && cause.kind() == ErrorKind::NotFound {
+            Fault::forfeit(ForfeitCause::Crash, message)
+        } else {
+            Fault::Machine(message)
+        }
     })
 }
 

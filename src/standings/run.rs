@@ -139,9 +139,11 @@ impl Figures {
         // A revision that has played nothing in a finished run is of no concern.
         let changes = history.revision_changes.iter();
         let changes = changes.filter(|change| !figures.complete || change.pair < store.counted);
-        let anchors = definition.given_ratings().into_iter().map(|(anchor, _)| anchor);
+        let anchors = definition.ratings_in_file().into_iter().map(|(anchor, _)| anchor);
         figures.run = RunDetails {
-            withdrawn_anchors: anchors.filter(|anchor| history.is_withdrawn(anchor)).collect(),
+            withdrawn_anchors: anchors
+                .filter(|anchor| history.is_withdrawn(anchor) || definition.is_unstarted(anchor))
+                .collect(),
             is_stored: true,
             collapses: store.collapses(COLLAPSES_LISTED)?,
             beliefs: game.map(|game| beliefs(store, game)).transpose()?.unwrap_or_default(),

@@ -15,7 +15,9 @@ const CONTEST: &str = "engines.dir = 'entrants'\nreferee.max_failures = 2\n\
 const NOBODY: u32 = 65534;
 
 pub(crate) fn contest(game: &str, rest: &str) -> Sandbox {
-    with_rules(game, &format!("{CONTEST}\n{rest}"))
+    // Without a seed, a contest draws another each time.
+    let seed = if rest.starts_with("seed = ") { "" } else { "seed = 1" };
+    with_rules(game, &format!("{seed}\n{CONTEST}\n{rest}"))
 }
 
 /// Enters `bot.sh`, which runs `before` ahead of each move.
@@ -97,7 +99,7 @@ fn an_entrants_file_cannot_claim_more_than_the_others_have() {
     sandbox.refuses("check t.toml --set contest.read=entrants", &["holds the tournament file or"]);
     sandbox.refuses("check t.toml --set contest.memory=512", &["such as \"512MiB\""]);
     sandbox.refuses("check t.toml --set sprt.elo1=5", &["cannot have [sprt]"]);
-    sandbox.refuses("check t.toml --set rating.anchor=clock", &["the contest needs `clock`"]);
+    sandbox.ok("check t.toml --set rating.anchor=clock");
     std::fs::remove_dir_all(sandbox.path("entrants/two")).unwrap();
     sandbox.refuses("check t.toml", &["fewer than two entrants could start", "garbled"]);
 }

@@ -71,3 +71,52 @@ fn a_league_says_who_came_after_its_pairs_were_used_up() {
     let shown = sandbox.ok(&run);
     assert!(shown.contains("No game was left for late") && shown.contains("`schedule.pairs`"));
 }
+
+#[test]
+fn a_contest_goes_on_without_an_anchor_or_an_opponent_that_cannot_start() {
+    for (format, key, games) in [
+        ("round-robin", "rating.anchor='cy'", Some(24)),
+        ("league", "rating.anchor='cy'", None),
+        ("swiss", "rating.anchors={cy=100,bo=50}", None),
+        ("gauntlet", "schedule.against=['cy','bo']", Some(12)),
+        ("gauntlet", "schedule.against=['cy']", Some(24)),
+        ("gauntlet", "schedule.against=['ann','bo','dot','eve']", Some(24)),
+    ] {
+        for (file, text) in [("shared/up", "exit"), ("entrants/cy/engine.toml", "[garbled")] {
+            let sandbox = with_an_unreliable_entrant(format);
+            let run = format!("{RUN} --set {key}");
+            let sound = sandbox.read(file);
+            sandbox.write(file, text);
+            let summary = sandbox.json(&run);
+            assert_withdrawn(&summary, "cy", "could not start");
+            assert_eq!(ranking(&summary).len(), 4, "{key}");
+            assert!(games.is_none_or(|games| summary["games"] == games), "{key}: {summary}");
+            assert_eq!(
+                summary["notes"].to_string().contains("anchor cy"),
+                key.starts_with("rating"),
+                "{}",
+                summary["notes"]
+            );
+            sandbox.write(file, sound);
+            assert_eq!(ranking(&sandbox.json(&run)).contains(&"cy"), format != "swiss", "{key}");
+        }
+    }
+}
+
+#[test]
+fn an_unchanged_entrant_keeps_its_mark_though_it_cannot_be_built_again() {
+    for command in ["'./made'", "'sh', 'made'"] {
+        let sandbox = with_an_unreliable_entrant("round-robin");
+        let up = sandbox.path("shared/up");
+        let build = format!("['sh', '-c', '. \"$0\" && cp bot.sh made', {up:?}]");
+        sandbox.write("entrants/cy/engine.toml", format!("build = {build}\ncommand = [{command}]"));
+        assert!(ranking(&sandbox.json(RUN)).contains(&"cy"));
+        let marks = sandbox.read("logs/t/marks.csv");
+        std::fs::remove_dir_all(sandbox.path("cache")).unwrap();
+        sandbox.write("shared/up", "exit 1");
+        sandbox.run(RUN).expect(0, &["cy did not start this time"]);
+        assert_eq!(sandbox.read("logs/t/marks.csv"), marks, "{command}");
+        let longer = sandbox.json(&format!("{RUN} --set schedule.pairs=3"));
+        assert_withdrawn(&longer, "cy", "forfeited 2 games in a row");
+    }
+}

@@ -167,7 +167,7 @@ fn names_that_are_not_utf8_do_no_harm() {
 
 #[test]
 fn a_learner_is_withdrawn_from_a_league() {
-    let keys = "schedule = { format = 'league', pairs = 4 }\nengines.dir = 'entrants'\n[contest]";
+    let keys = "schedule = { format = 'league', pairs = 4 }\nengines.dir = 'entrants'\nseed = 1\n[contest]";
     let sandbox = Sandbox::with(&format!("game = {{ kind = 'tictactoe', size = 3 }}\n{keys}"));
     for (name, bot) in [("ann", "random"), ("bo", "random"), ("cy", "bayes")] {
         sandbox.write(&format!("entrants/{name}.toml"), format!("bot = '{bot}'"));

@@ -154,7 +154,7 @@ fn a_rules_program_is_made_of_files_as_an_engine_is() {
 fn a_resubmission_that_changes_only_a_cache_or_a_log_gets_a_new_mark() {
     let sandbox = Sandbox::with(
         "game.kind = 'tictactoe'\nschedule = { format = 'league', pairs = 2 }\n\
-         engines.dir = 'entrants'\nengine = [{ bot = 'random' }]\n[contest]",
+         engines.dir = 'entrants'\nengine = [{ bot = 'random' }]\nseed = 1\n[contest]",
     );
     sandbox.write("entrants/ada/engine.toml", "command = ['sh', 'bot.sh']\nprotocol = 'jsonl'");
     sandbox.write("entrants/ada/bot.sh", BOT);

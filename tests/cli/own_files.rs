@@ -6,7 +6,7 @@ const MATCH: &str = "match tictactoe random random --pairs 1";
 const MINE: &str = "a user's own\n";
 const TUNING: &str = "game.kind = 'tictactoe'\nschedule.pairs = 1\nengine = [{ bot = 'uct' }, { bot = 'random' }]\n\
     tune = { against = 'random', options.playouts.values = [1, 2] }";
-const CONTEST: &str = "game.kind = 'tictactoe'\nschedule.pairs = 1\ncontest.sandbox = false\n\
+const CONTEST: &str = "seed = 1\ngame.kind = 'tictactoe'\nschedule.pairs = 1\ncontest.sandbox = false\n\
     engine = [{ bot = 'random', name = 'a' }, { bot = 'random', name = 'b' }]";
 const BOOK: &str = "openings othello --count 2 --depth 2";
 const STUDY: &str = "study krk-error --sigma 1 --plies 0 --seeds 1 --out s";

@@ -301,7 +301,7 @@ fn an_option_that_is_given_a_step_of_0_later_stays_where_spsa_had_led_it() {
         assert_eq!(sandbox.json(&format!("tune t.toml {flags}"))["best"]["playouts"], reached);
     }
     let games = sandbox.games("logs/t").split_off(earlier);
-    let searching = games.iter().filter(|game| game["stage"] == "search");
-    let sent = Vec::from_iter(searching.map(|game| &game["options"][0]["playouts"]));
-    assert_eq!(sent, [&reached; 40]);
+    let sent = games.iter().flat_map(|game| game["options"].as_array().unwrap());
+    let sent = Vec::from_iter(sent.filter_map(|options| options.get("playouts")));
+    assert!(sent.len() >= 80 && sent.iter().all(|value| **value == reached), "{sent:?}");
 }

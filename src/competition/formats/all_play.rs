@@ -29,6 +29,10 @@ fn gauntlet(definition: &Definition, format: &Format) -> Box<dyn Competition> {
     let engines = &definition.engines;
     let (opponents, challengers): (Vec<usize>, Vec<usize>) =
         (0..engines.len()).partition(|&engine| format.against.contains(&engines[engine].name));
+    // If one side of a contest has nobody who could start, the others must still get their marks.
+    if opponents.is_empty() || challengers.is_empty() {
+        return round_robin(definition, format);
+    }
     if !definition.players.is_head_to_head() {
         return Box::new(groups::Gauntlet::new(definition, challengers, opponents));
     }

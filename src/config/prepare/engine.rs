@@ -1,6 +1,7 @@
 //! The files that an engine is made of, and what a bot has learnt.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use joust_core::erased::Rules;
 use joust_core::text::quoted;
@@ -24,7 +25,7 @@ pub(super) fn assemble(
     is_confined: bool,
     builds: &mut Vec<Build>,
 ) -> Result<()> {
-    let Entry { engine, node, .. } = entry;
+    let Entry { engine, node, failed_build, .. } = entry;
     match &mut engine.kind {
         EngineKind::Outside(program) => {
             if let Some(git) = node.get("git") {
@@ -32,7 +33,11 @@ pub(super) fn assemble(
                 program.tree = Some(build.checkout.clone());
                 program.git = Some(Box::new(build));
             }
-            program::locate(program, node)?;
+            let located = program::locate(program, node);
+            if let (Err(_), Some(_), Some(tree)) = (&located, failed_build, program.tree.clone()) {
+                return take_sources_only(entry, &tree, is_confined);
+            }
+            located?;
         }
         EngineKind::Builtin { bot, .. } => {
             let info = rules.info().bot(bot)?;
@@ -47,6 +52,18 @@ pub(super) fn assemble(
     let found = search(entry, is_confined).run()?;
     take(&mut entry.engine, found);
     build::check_apart_from_working_tree(entry)
+}
+
+/// Knows an entrant by its sources, as ever, though its build has left no program in the `tree`.
+fn take_sources_only(entry: &mut Entry, tree: &Path, is_confined: bool) -> Result<()> {
+    if let EngineKind::Outside(program) = &mut entry.engine.kind {
+        program.path = tree.join(&entry.node.strings("command")[0]);
+        program.dir = tree.to_owned();
+    }
+    let search =
+        Search::new(&entry.node, None).with_folder(entry.subfolder.as_deref(), is_confined);
+    take(&mut entry.engine, search.run()?);
+    Ok(())
 }
 
 fn take(engine: &mut Engine, found: Found) {

@@ -94,6 +94,7 @@ impl Spec {
             submission::unpack(entry, sandbox.as_ref().map(|sandbox| &sandbox.shared))?;
             if needs_build(entry) {
                 engine::assemble(entry, &*rules, is_confined, &mut builds)
+                    .map_err(|error| entry.failed_build.take().unwrap_or(error))
             } else {
                 Ok(())
             }
@@ -106,6 +107,7 @@ impl Spec {
         let mut notes = [std::mem::take(&mut self.notes), opened.notes].concat();
         let mut shortcomings = Vec::new();
         let greet = |entry: &mut Entry| {
+            entry.failed_build.take().map_or(Ok(()), Err)?;
             let (lacking, remarks) = engine::watching_files(entry, |entry| {
                 let mut remarks = Vec::new();
                 Ok((handshake(entry, &rules, &settings, &mut remarks)?, remarks))
@@ -127,7 +129,9 @@ impl Spec {
                 Goal::Tuning(Tune { measure: measure.unwrap_or_default(), ..tune })
             }
             // A contest's schedule is of those that have started.
-            None if self.contest.is_some() => schedule::goal(&self.root, &self.entries)?,
+            None if self.contest.is_some() => {
+                schedule::goal(&self.root, &self.entries, self.contest.as_ref())?
+            }
             None => self.goal,
         };
 
@@ -199,7 +203,7 @@ impl Spec {
                 Err(error) => return Err(error),
             }
         }
-        contest::check_remaining(contest, &self.root, &self.entries)
+        contest::check_remaining(contest, &self.entries)
     }
 
     /// Has programs start anew for each game if the seats see different things, since a process

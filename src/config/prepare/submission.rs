@@ -15,7 +15,9 @@ use crate::system::sandbox::Confinement;
 
 /// Gives an entrant a copy of what it has handed in, and builds that if it has a `build`.
 pub(super) fn unpack(entry: &mut Entry, confinement: Option<&Confinement>) -> Result<()> {
-    let Entry { engine, upload: Some(upload), subfolder, .. } = entry else { return Ok(()) };
+    let Entry { engine, upload: Some(upload), subfolder, failed_build, .. } = entry else {
+        return Ok(());
+    };
     let unusable = |cause| format!("its files cannot be read: {cause}");
     let digest = upload.digest().map_err(|cause| Error::input(unusable(cause)))?;
     // Without a sandbox, an entrant can change its copy.
@@ -31,11 +33,15 @@ pub(super) fn unpack(entry: &mut Entry, confinement: Option<&Confinement>) -> Re
     if !program.build.is_empty() {
         let command = short_hash(&program.build.join("\0"), 12);
         let built = CacheEntry::open(&format!("{kind}-{digest}-{command}"))?;
-        built.fill_unless_intact(|| {
+        let outcome = built.fill_unless_intact(|| {
             tracing::info!(target: BUILDING, "building {}", quoted(&engine.name));
             let outcome = build(&program.build, &source.path, &built.path, confinement);
             outcome.map_err(blame(&built.path, |cause| cause.to_string()))
-        })?;
+        });
+        match outcome {
+            Err(error) if !matches!(error, Error::Write { .. }) => *failed_build = Some(error),
+            outcome => outcome?,
+        }
         program.tree = Some(built.path);
     }
     Ok(())

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 use joust_core::erased::Rules;
-use joust_core::text::quoted;
 
 use super::engine::Entry;
 use super::folder::Entrant;
@@ -112,18 +111,8 @@ pub(crate) fn withdraw(contest: &mut Contest, name: String, error: &Error) {
     contest.unstarted.push(NotStarted { name, reason, last_words });
 }
 
-/// Refuses a contest that has lost an entrant whom the file names, or all entrants but one.
-pub(crate) fn check_remaining(contest: &Contest, root: &Node, entries: &[Entry]) -> Result<()> {
-    let values = root.each("schedule.against").iter().chain(root.get("rating.anchor"));
-    let values = values.map(|node| (node.string(), node));
-    let keys = root.each("rating.anchors").iter().map(|node| (node.key.clone(), node));
-    for (needed, node) in values.chain(keys) {
-        if let Some(NotStarted { name, reason, .. }) =
-            contest.unstarted.iter().find(|it| it.name == needed)
-        {
-            return Err(node.refuse(format!("the contest needs {}\nIt {reason}", quoted(name))));
-        }
-    }
+/// Refuses a contest that has lost all entrants but one.
+pub(crate) fn check_remaining(contest: &Contest, entries: &[Entry]) -> Result<()> {
     if entries.len() < 2 && !contest.unstarted.is_empty() {
         let reasons: String =
             contest.unstarted.iter().map(|it| format!("\n{} {}", it.name, it.reason)).collect();

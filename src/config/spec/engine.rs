@@ -13,7 +13,7 @@ use super::submission::{Submission, Terms};
 use super::time::{self, GivenLimit};
 use super::{contest, program};
 use crate::config::tree::Node;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::plan::{Contest, Engine, EngineKind, LeftOut};
 use crate::system::upload::Upload;
 
@@ -47,6 +47,8 @@ pub(crate) struct Entry {
     pub(crate) subfolder: Option<PathBuf>,
     /// What it has handed in, if that must be unpacked or built.
     pub(crate) upload: Option<Upload>,
+    /// Why its build failed. It is still hashed, since a run may know it from an earlier build.
+    pub(crate) failed_build: Option<Error>,
 }
 
 /// Reads the file's own engines and then the entrants. In a contest, an entrant whose files are at
@@ -88,7 +90,7 @@ pub(super) fn read_all(
         }
     }
     if let Some((contest, _)) = contest {
-        contest::check_remaining(contest, root, &entries)?;
+        contest::check_remaining(contest, &entries)?;
     }
     let needed = if root.get("tune").is_some() { 1 } else { 2 };
     if entries.len() < needed {
@@ -162,7 +164,15 @@ fn read(
         left_out: LeftOut::default(),
         memories: BTreeMap::new(),
     };
-    Ok(Entry { engine, node, declared, is_entrant: false, subfolder: None, upload })
+    Ok(Entry {
+        engine,
+        node,
+        declared,
+        is_entrant: false,
+        subfolder: None,
+        upload,
+        failed_build: None,
+    })
 }
 
 /// Checks that a table is either a bot's or a program's, and has no key of the other kind.

@@ -114,7 +114,7 @@ impl Spec {
         let entrants = folder::entrants(&root, terms.as_ref(), passed_over)?;
         let entries =
             engine::read_all(&root, &entrants, rules, contest.as_mut().zip(terms.as_ref()))?;
-        let goal = schedule::goal(&root, &entries)?;
+        let goal = schedule::goal(&root, &entries, contest.as_ref())?;
         let schedule = schedule::schedule(&root, &goal);
         let seed = match root.count("seed") {
             None if contest.is_some() => contest::draw_seed()?,
@@ -130,7 +130,7 @@ impl Spec {
             seed: Seed(seed),
             referee: referee::read(&root, rules)?,
             recording: referee::recording(&root, rules)?,
-            rating: rating::read(&root, &entries, &goal)?,
+            rating: rating::read(&root, &entries, &goal, contest.as_ref())?,
             tune: tune::read(&root, &entries, &schedule, &mut notes)?,
             scale: time::scale(&root, &entries)?,
             entrants_paths: entrants.into_iter().map(|entrant| entrant.path).collect(),

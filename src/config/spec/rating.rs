@@ -6,15 +6,22 @@ use joust_core::text::unknown;
 use super::engine::Entry;
 use crate::config::tree::Node;
 use crate::error::Result;
-use crate::plan::{Goal, split_version};
+use crate::plan::{Contest, Goal, split_version};
 
 pub(crate) struct Rating {
     pub(crate) anchor: Option<String>,
     pub(crate) anchors: Vec<(String, f64)>,
 }
 
-pub(super) fn read(root: &Node, entries: &[Entry], goal: &Goal) -> Result<Rating> {
-    let names = || entries.iter().map(|entry| &*entry.engine.name);
+pub(super) fn read(
+    root: &Node,
+    entries: &[Entry],
+    goal: &Goal,
+    contest: Option<&Contest>,
+) -> Result<Rating> {
+    let unstarted = contest.map_or(&[][..], |contest| &contest.unstarted);
+    let started = || entries.iter().map(|entry| &*entry.engine.name);
+    let names = || started().chain(unstarted.iter().map(|entrant| &*entrant.name));
     // Whether a league has the version named shows only when its folder is opened.
     let is_league = matches!(goal, Goal::League { .. });
     let check = |name: &str| {

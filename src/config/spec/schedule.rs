@@ -6,7 +6,7 @@ use super::engine::{Entry, named};
 use crate::competition::formats::{self, FORMATS};
 use crate::config::tree::Node;
 use crate::error::Result;
-use crate::plan::{Format, Goal, LEAGUE, Question, Schedule, Seating, defaults};
+use crate::plan::{Contest, Format, Goal, LEAGUE, Question, Schedule, Seating, defaults};
 use crate::stats::Sprt;
 
 pub(super) fn schedule(root: &Node, goal: &Goal) -> Schedule {
@@ -23,7 +23,7 @@ pub(super) fn schedule(root: &Node, goal: &Goal) -> Schedule {
 }
 
 /// The goal that `[schedule]` and `[sprt]` give. A tuning takes its place once it is prepared.
-pub(crate) fn goal(root: &Node, entries: &[Entry]) -> Result<Goal> {
+pub(crate) fn goal(root: &Node, entries: &[Entry], contest: Option<&Contest>) -> Result<Goal> {
     let implied =
         if root.get("schedule.against").is_some() { "gauntlet" } else { defaults::FORMAT };
     let name = root.text("schedule.format").unwrap_or_else(|| implied.to_owned());
@@ -32,7 +32,11 @@ pub(crate) fn goal(root: &Node, entries: &[Entry]) -> Result<Goal> {
         Some(kind) => Goal::Schedule(Format {
             name,
             has_fixed_pairings: kind.has_fixed_pairings,
-            against: if kind.has_challengers { opponents(root, entries)? } else { Vec::new() },
+            against: if kind.has_challengers {
+                opponents(root, entries, contest)?
+            } else {
+                Vec::new()
+            },
             settings: (kind.settings.iter())
                 .map(|setting| {
                     let given = root.count(&format!("schedule.{}", setting.key));
@@ -104,15 +108,19 @@ pub(super) fn refuse_learners(entries: &[Entry], what: &str) -> Result<()> {
     )))
 }
 
-fn opponents(root: &Node, entries: &[Entry]) -> Result<Vec<String>> {
+fn opponents(root: &Node, entries: &[Entry], contest: Option<&Contest>) -> Result<Vec<String>> {
     let name = |entry: &Entry| entry.engine.name.clone();
     let Some(list) = root.get("schedule.against") else {
         return Ok(entries.iter().skip(1).map(name).collect());
     };
-    let against =
-        root.each("schedule.against").iter().map(|listed| named(entries, listed).map(name));
-    let against = against.collect::<Result<Vec<_>>>()?;
-    if against.is_empty() || entries.iter().all(|entry| against.contains(&entry.engine.name)) {
+    let unstarted = contest.map_or(&[][..], |contest| &contest.unstarted);
+    let opponent = |listed: &Node| match listed.string() {
+        absent if unstarted.iter().any(|entrant| entrant.name == absent) => Ok(absent),
+        _ => named(entries, listed).map(name),
+    };
+    let against = root.each("schedule.against").iter().map(opponent).collect::<Result<Vec<_>>>()?;
+    let mut names = entries.iter().map(name).chain(unstarted.iter().map(|it| it.name.clone()));
+    if against.is_empty() || names.all(|name| against.contains(&name)) {
         return Err(list.refuse("`against` must name at least one engine, but not all of them"));
     }
     Ok(against)
