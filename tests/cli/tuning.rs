@@ -303,5 +303,6 @@ fn an_option_that_is_given_a_step_of_0_later_stays_where_spsa_had_led_it() {
     let games = sandbox.games("logs/t").split_off(earlier);
     let sent = games.iter().flat_map(|game| game["options"].as_array().unwrap());
     let sent = Vec::from_iter(sent.filter_map(|options| options.get("playouts")));
-    assert!(sent.len() >= 80 && sent.iter().all(|value| **value == reached), "{sent:?}");
+    // These are the two sides of the ten further pairs of the search.
+    assert_eq!(sent[..40], [&reached; 40]);
 }

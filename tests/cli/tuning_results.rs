@@ -124,14 +124,14 @@ fn a_long_tuning_soon_says_how_long_it_will_take() {
 
 #[test]
 fn ends_that_are_clearly_worse_are_not_said_to_be_possibly_the_best() {
-    // The higher bid wins, and the three values in the middle bid the same.
-    let sandbox = crate::rules_program::with_rules(
-        "bid",
-        "schedule.pairs = 12\n\
+    let sandbox = Sandbox::with(
+        "game.kind = 'tictactoe'\nopenings.random_moves = 2\nreferee.max_failures = 0\nschedule.pairs = 12\n\
          tune = { method = 'round-robin', options.t.values = [0, 1, 2, 3, 4], confirmation_pairs = 1 }\n\
          [[engine]]\nname = 'e'\ncommand = ['sh', 'bot.sh', '{t}']\noptions.t = 0\n\
-         env.BEFORE = 'move=$(($1 % 4 == 0 ? 1 : 5))'",
+         env.BEFORE = 'case $1 in 0|4) move=none;; esac'",
     );
+    sandbox.write("bot.sh", include_str!("bot.sh"));
     let notes = notes(&sandbox.json("tune t.toml"));
     assert!(notes.contains("not determined: 0 and 4 are clearly worse than the pick"), "{notes}");
+    assert!(!notes.contains("no effect"), "{notes}");
 }

@@ -24,6 +24,16 @@ struct Suspect {
     /// By all else about a pair: the option's values, and how the pair went.
     seen: HashMap<u64, [u64; 2]>,
     agreements: u64,
+    /// Whether each value has had a pair without a forfeit.
+    has_played_out: HashMap<String, bool>,
+}
+
+impl Suspect {
+    fn note_values(&mut self, pair: &PairResult, is_played_out: bool) {
+        for value in pair.entrants.iter().filter_map(|entrant| entrant.options.get(&self.name)) {
+            *self.has_played_out.entry(value.to_string()).or_default() |= is_played_out;
+        }
+    }
 }
 
 pub(super) struct Effects(Vec<Suspect>);
@@ -34,14 +44,18 @@ impl Effects {
             name: dimension.name.clone(),
             seen: HashMap::new(),
             agreements: 0,
+            has_played_out: HashMap::new(),
         };
         Self(dimensions.iter().map(suspect).collect())
     }
 
     pub(super) fn see(&mut self, pair: &PairResult) {
         if pair.has_forfeit() {
+            // A value that makes the engine fail has an effect, which the other pairs do not show.
+            self.0.iter_mut().for_each(|suspect| suspect.note_values(pair, false));
             return;
         }
+        self.0.iter_mut().for_each(|suspect| suspect.note_values(pair, true));
         let sides = [0, 1].map(|entrant| &pair.entrants[entrant].options);
         // A fixed opponent has no values.
         let are_both_tuned = sides.iter().all(|options| !options.is_empty());
@@ -76,6 +90,7 @@ impl Effects {
 
     pub(super) fn options_without(&self) -> Vec<String> {
         let sure = self.0.iter().filter(|suspect| suspect.agreements >= AGREEMENTS_NEEDED);
+        let sure = sure.filter(|suspect| suspect.has_played_out.values().all(|&has| has));
         sure.map(|suspect| suspect.name.clone()).collect()
     }
 }
