@@ -15,7 +15,7 @@ use crate::Registry;
 use crate::cli::progress::{ProgressLine, say};
 use crate::error::{Error, Result};
 use crate::import::{Import, Request};
-use crate::plan::{Measuring, largest_margin};
+use crate::plan::largest_margin;
 use crate::report::prose::counted;
 use crate::report::{Summary, files};
 use crate::standings::{Figures, Terms};
@@ -50,7 +50,7 @@ pub(super) struct Rate {
     measure: Option<Criterion>,
     /// The least and the most points that a player can get from a game, which makes the intervals of margins exact
     #[arg(long, value_name = "LOW,HIGH", value_parser = points_range, allow_hyphen_values = true)]
-    points_range: Option<f64>,
+    points_range: Option<[f64; 2]>,
     /// Refuse a bad record, rather than skip it
     #[arg(long)]
     strict: bool,
@@ -74,7 +74,8 @@ impl Rate {
             paths: &paths,
             game: self.game.as_ref().map(|text| game(registry, text)).transpose()?,
             merge: self.merge,
-            measuring: Measuring { measure: self.measure, largest_margin: self.points_range },
+            measure: self.measure,
+            points_range: self.points_range,
             bad_records: if self.strict { BadRecords::Refuse } else { BadRecords::Skip },
         };
         let import = Import::of(registry, &request)?;
@@ -112,13 +113,12 @@ impl Rate {
     }
 }
 
-/// Reads `--points-range` as the largest margin that it allows.
-fn points_range(text: &str) -> Result<f64, String> {
+fn points_range(text: &str) -> Result<[f64; 2], String> {
     let ends = text
         .split_once(',')
         .and_then(|(least, most)| Some([least.trim().parse().ok()?, most.trim().parse().ok()?]));
-    largest_margin(ends.ok_or("it takes two numbers, as in -4,4")?)
-        .map_err(|reason| format!("it {reason}"))
+    let ends = ends.ok_or("it takes two numbers, as in -4,4")?;
+    largest_margin(ends).map(|_| ends).map_err(|reason| format!("it {reason}"))
 }
 
 /// Reads each `--anchor`. A name may itself hold `=`, so an exact name wins.
@@ -207,6 +207,7 @@ fn notes(import: &Import) -> Vec<String> {
     };
     note(import.copies, "Left out, as another run has the same games from the same seed");
     note(import.halves, "Left out, as the other game of the pair is missing");
+    note(import.unmatched, "Left out, as no other player had the same seed");
     note(
         import.unpaired,
         "Counted one by one instead of in pairs, as the same players also have unpaired games",

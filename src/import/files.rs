@@ -15,6 +15,7 @@ use super::variant::Variant;
 use crate::Registry;
 use crate::config::format_of;
 use crate::job::exported::{ExportedGame, Origin, parse_tag, text_of_tag};
+use crate::plan::Players;
 
 const LINES: [&str; 2] = ["jsonl", "ndjson"];
 const SHEETS: [&str; 2] = ["csv", "tsv"];
@@ -124,7 +125,10 @@ impl<'a> Reader<'a> {
     fn game(&mut self, kind: &str, entry: Entry) -> Result<ImportedGame, Invalid> {
         let Entry { record, transcript, tags, .. } = &entry;
         let mut game = ImportedGame {
-            players: record.players.clone(),
+            players: record.players.to_vec(),
+            seats: Players::default(),
+            number: 0,
+            by_seat: None,
             score: record.score,
             margin: record.margin.filter(|_| record.termination == Termination::Normal),
             termination: record.termination,
@@ -208,6 +212,6 @@ fn json_line(line: &str) -> Result<ImportedGame, Invalid> {
     })?;
     match game.score.filter(|score| ![0.0, 0.5, 1.0].contains(score)) {
         Some(score) => Err(Invalid::new(format!("`score` must be 0, 0.5 or 1, not {score}"))),
-        None => Ok(game.into()),
+        None => ImportedGame::of_export(game),
     }
 }

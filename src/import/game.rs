@@ -1,13 +1,23 @@
 //! One game from any kind of file, before it is paired.
 
-use joust_core::{Seed, Side, Termination};
+use joust_core::{Invalid, Seed, Side, Termination};
 
 use super::variant::Variant;
+use crate::job::GameResult;
 use crate::job::exported::{ExportedGame, Origin};
+use crate::plan::Players;
+use crate::stats::Criterion;
 
 /// Figures are the first side's.
 pub(super) struct ImportedGame {
-    pub(super) players: [String; 2],
+    /// By seat.
+    pub(super) players: Vec<String>,
+    pub(super) seats: Players,
+    /// Its number within its pair, in an export.
+    pub(super) number: u64,
+    /// How each seat did, where the file says that. Its entrants are the seats' own numbers.
+    pub(super) by_seat: Option<GameResult>,
+    /// There is none for a game without a result.
     pub(super) score: Option<f64>,
     pub(super) margin: Option<f64>,
     pub(super) termination: Termination,
@@ -59,6 +69,8 @@ pub(super) struct Play {
     pub(super) views: Option<Seed>,
     /// A hash of [`Origin::luck`] and the game's settings.
     pub(super) luck: Option<Seed>,
+    /// A hash of the seed that a table gives it.
+    pub(super) deal: Option<Seed>,
     /// Whether its run counted every repeat.
     pub(super) repeats_count: bool,
     /// Whether its file lists the players without saying who moved first.
@@ -108,8 +120,64 @@ impl Play {
     }
 }
 
-impl From<ExportedGame> for ImportedGame {
-    fn from(mut game: ExportedGame) -> Self {
+/// How each seat of a game did, if it has points or scores for them.
+fn by_seat(game: &ExportedGame) -> Result<Option<GameResult>, Invalid> {
+    let count = game.players.len();
+    let lengths = [
+        ("points", game.points.as_ref().map(Vec::len)),
+        ("scores", game.scores.as_ref().map(Vec::len)),
+        ("forfeited", game.forfeited.as_ref().map(Vec::len)),
+    ];
+    if let Some((key, _)) = lengths.iter().find(|(_, own)| own.is_some_and(|own| own != count)) {
+        return Err(Invalid::new(format!(
+            "`{key}` must have an entry for each of the {count} players"
+        )));
+    }
+    if game.points.is_none() && game.scores.is_none() {
+        return match game.score {
+            Some(_) if count != 2 => Err(Invalid::new(format!(
+                "`score` is for two players, but the game has {count}; give `points` for each"
+            ))),
+            _ => Ok(None),
+        };
+    }
+    let mut result = GameResult::of_points(
+        &Vec::from_iter(0..count),
+        &game.points.clone().unwrap_or(vec![None; count]),
+        &game.forfeited.clone().unwrap_or(vec![false; count]),
+    );
+    for (seat, &score) in result.seats.iter_mut().zip(game.scores.iter().flatten()) {
+        seat.score = score;
+    }
+    Ok((count > 0).then_some(GameResult { termination: game.termination, ..result }))
+}
+
+impl ImportedGame {
+    pub(super) fn of_export(game: ExportedGame) -> Result<Self, Invalid> {
+        match game.players.len() {
+            count @ ..=Players::MOST => Self::with_seats(game, count),
+            count => Err(Invalid::new(format!(
+                "the game has {count} players, where {} is the most",
+                Players::MOST
+            ))),
+        }
+    }
+
+    /// A game that had room for so many players.
+    pub(super) fn with_seats(mut game: ExportedGame, count: usize) -> Result<Self, Invalid> {
+        let payoffs = game.origin.payoffs.unwrap_or_default();
+        let mut seats = Players { count, payoffs, points_range: None };
+        let by_seat = by_seat(&game)?;
+        if !seats.is_head_to_head() {
+            seats.points_range = game.origin.points_range;
+        } else if let Some([first, second]) = by_seat.as_ref().map(|result| &result.seats[..])
+            && game.score.is_none()
+        {
+            game.margin = first.points.zip(second.points).map(|(own, other)| (own - other) / 2.0);
+        }
+        if seats.goes_by_points() && by_seat.is_some() {
+            game.origin.measure.get_or_insert(Criterion::Margin);
+        }
         if game.seed != 0 {
             game.origin.luck = Some(Origin::luck_of(game.seed));
         }
@@ -123,9 +191,12 @@ impl From<ExportedGame> for ImportedGame {
         if game.pair.is_none() && game.start.is_none() && game.opening.is_empty() {
             play.opening = None;
         }
-        Self {
-            players: game.players.try_into().unwrap_or_default(),
-            score: game.score,
+        Ok(Self {
+            players: game.players,
+            seats,
+            number: game.game,
+            score: game.score.or(by_seat.as_ref().map(GameResult::score)),
+            by_seat,
             margin: game.margin,
             termination: game.termination,
             variant: Variant::new(game.kind, &game.origin.settings),
@@ -133,6 +204,6 @@ impl From<ExportedGame> for ImportedGame {
             play,
             origin: game.origin,
             seated_first: Side::First,
-        }
+        })
     }
 }

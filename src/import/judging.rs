@@ -4,10 +4,9 @@ use std::collections::HashMap;
 
 use joust_core::{Invalid, Termination};
 
-use super::game::Round;
+use super::game::{ImportedGame, Round};
 use crate::job::PairResult;
-use crate::job::exported::Origin;
-use crate::plan::{Measuring, largest_margin};
+use crate::plan::{Measuring, Players, largest_margin};
 use crate::stats::{Criterion, VerdictRule};
 
 /// How the exports in one source end. It may have those of several runs, in any order.
@@ -35,21 +34,29 @@ pub(super) struct Judging {
 }
 
 impl Judging {
-    pub(super) fn see_run(&mut self, measuring: Measuring, rule: VerdictRule) {
+    pub(super) fn see_run(&mut self, measuring: Measuring, seats: Players, rule: VerdictRule) {
         if let Some(measure) = measuring.measure {
             self.chosen[usize::from(measure == Criterion::Margin)] = true;
         }
-        match measuring.largest_margin {
+        let largest_margin =
+            if seats.is_head_to_head() { measuring.largest_margin } else { seats.largest_margin() };
+        match largest_margin {
             Some(own) => self.largest_allowed = Some(own.max(self.largest_allowed.unwrap_or(0.0))),
             None => self.has_unbounded = true,
         }
         self.rule = self.rule.max(rule);
     }
 
-    pub(super) fn see_game(&mut self, source: u64, round: Option<Round>, origin: &Origin) {
+    pub(super) fn see_game(&mut self, source: u64, game: &ImportedGame) {
+        let ImportedGame { seats, round, origin, .. } = game;
         let largest_margin = origin.points_range.and_then(|range| largest_margin(range).ok());
-        self.see_run(Measuring { measure: origin.measure, largest_margin }, VerdictRule::Fixed);
-        if let (Some(Round::Pair(number)), Some(rule)) = (round, origin.verdict_rule) {
+        let measuring = Measuring { measure: origin.measure, largest_margin };
+        self.see_run(measuring, *seats, VerdictRule::Fixed);
+        // Head to head all pairs have as many games, and a file may hold only one of them.
+        let is_counted = seats.is_head_to_head() || game.number == 0;
+        if let (Some(Round::Pair(number)), Some(rule), true) =
+            (*round, origin.verdict_rule, is_counted)
+        {
             let ends = self.exports.entry(source).or_default();
             ends.last = ends.last.max((number, rule));
             ends.open_runs += i64::from(number == 0) - i64::from(rule != VerdictRule::AnyTime);
@@ -61,8 +68,10 @@ impl Judging {
             pair.duels().map(|duel| duel.largest_margin).fold(self.largest_seen, f64::max);
         for game in pair.games.iter().filter(|game| game.margin.is_none()) {
             self.adjudicated += u64::from(game.termination == Termination::Adjudicated);
-            let is_decided = game.termination == Termination::Normal && game.score() != 0.5;
-            self.without_margin += u64::from(is_decided);
+            let is_decided = game.termination == Termination::Normal
+                && game.seats.iter().any(|seat| seat.score != 0.5);
+            let has_points = game.seats.iter().any(|seat| seat.points.is_some());
+            self.without_margin += u64::from(is_decided && !has_points);
         }
     }
 

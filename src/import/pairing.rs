@@ -17,6 +17,7 @@ pub(super) struct LoneGame {
     pub(super) players: [usize; 2],
     pub(super) score: f64,
     pub(super) margin: Option<f64>,
+    pub(super) points: [Option<f64>; 2],
     pub(super) termination: Termination,
     pub(super) round: Option<Round>,
     pub(super) play: Play,

@@ -21,21 +21,34 @@ pub(super) struct Players {
     by_name: HashMap<String, usize>,
     /// For each name with several builds, what the later ones are called.
     pub(super) later_builds: BTreeMap<String, Vec<String>>,
-    pub(super) anchor: Option<usize>,
+    anchor: Option<usize>,
+    given: BTreeMap<usize, f64>,
 }
 
 impl Players {
     /// The numbers of a game's players.
-    pub(super) fn of_game(&mut self, names: &[String; 2], origin: &Origin) -> [usize; 2] {
-        let mut numbers = [0; 2];
+    pub(super) fn of_game(&mut self, names: &[String], origin: &Origin) -> Vec<usize> {
+        let mut numbers = vec![0; names.len()];
         // A pair's first entrant is numbered first, as in its run.
-        for side in if origin.seats == Some(Seating::Second) { [1, 0] } else { [0, 1] } {
-            let build = origin.builds.as_ref().and_then(|builds| builds.get(side));
-            let order = origin.order.as_ref().and_then(|order| order.get(side).copied());
-            numbers[side] = self.number(&names[side], build, order);
+        let first = usize::from(origin.seats == Some(Seating::Second));
+        for seat in (first..names.len()).chain(0..first.min(names.len())) {
+            let build = origin.builds.as_ref().and_then(|builds| builds.get(seat));
+            let order = origin.order.as_ref().and_then(|order| order.get(seat).copied());
+            numbers[seat] = self.number(&names[seat], build, order);
         }
-        self.anchor = self.anchor.or(origin.anchor.and_then(|side| numbers.get(side).copied()));
+        self.anchor = self.anchor.or(origin.anchor.and_then(|seat| numbers.get(seat).copied()));
+        for (&number, rating) in numbers.iter().zip(origin.given.iter().flatten()) {
+            self.given.extend(rating.map(|rating| (number, rating)));
+        }
         numbers
+    }
+
+    /// The ratings that the games say were held fixed, with the anchor's first.
+    pub(super) fn given_ratings(&self) -> Vec<(String, f64)> {
+        let mut given = self.given.clone();
+        let anchor = self.anchor.map(|anchor| (anchor, given.remove(&anchor).unwrap_or(0.0)));
+        let named = |(number, rating)| (self.name(number).to_owned(), rating);
+        anchor.into_iter().chain(given).map(named).collect()
     }
 
     /// The later builds of `base` are `base#2` and so on. One that is not known is the first.

@@ -5,7 +5,14 @@ use std::collections::{HashMap, HashSet};
 use joust_core::Seed;
 
 use super::game::Play;
-use crate::job::PairResult;
+use crate::job::{GameResult, PairResult};
+
+/// A hash of a pair's entrants, in whatever order.
+fn meeting(pair: &PairResult) -> Seed {
+    let mut names = Vec::from_iter(pair.entrants.iter().map(|entrant| entrant.name.as_str()));
+    names.sort_unstable();
+    names.into_iter().fold(Seed(0), Seed::labelled)
+}
 
 #[derive(Default)]
 pub(super) struct Hasher {
@@ -20,14 +27,21 @@ impl Hasher {
     /// However much the engines vary, the second time proves nothing. A single game may be the copy
     /// of one in a pair, so the pairs must come first.
     pub(super) fn is_copy(&mut self, pair: &PairResult, plays: &[(usize, Play)]) -> bool {
-        let mut names = pair.names();
-        names.sort_unstable();
-        let meeting = names.into_iter().fold(Seed(0), Seed::labelled);
-        let hash = |(first, play): &(usize, Play)| {
-            Some(meeting.numbered(*first as u64).numbered(play.luck?.0).numbered(play.whole?.0))
-        };
+        let meeting = meeting(pair);
+        let hash =
+            |((first, play), game): (&(usize, Play), &GameResult)| {
+                let hash =
+                    meeting.numbered(*first as u64).numbered(play.luck?.0).numbered(play.whole?.0);
+                // A referee shows no moves, so only the results tell its games apart.
+                let points = game.seats.iter().filter(|_| !pair.players.is_head_to_head());
+                let results =
+                    points.filter_map(|seat| seat.points).chain(game.margin).chain([game.score()]);
+                Some(results.fold(hash, |hash, result| {
+                    hash.numbered((result as f32 + 0.0).to_bits().into())
+                }))
+            };
         let is_new = |hash: &Option<Seed>| hash.is_none_or(|hash| self.seeded.insert(hash));
-        plays.iter().map(hash).filter(is_new).count() == 0
+        plays.iter().zip(&pair.games).map(hash).filter(is_new).count() == 0
     }
 
     /// Gives a pair its hashes, from each game's play and the number of whoever had the first side.
@@ -37,6 +51,10 @@ impl Hasher {
     pub(super) fn mark(&mut self, pair: &mut PairResult, plays: &mut [(usize, Play)]) {
         plays.sort_by_key(|&(first, _)| first);
         let Play { conditions, views, repeats_count, revisions, has_book, .. } = plays[0].1;
+        if let Some(deal) = plays[0].1.deal {
+            pair.opening_hash = deal.0;
+            return;
+        }
         // Who had the first side is a part of the play, and not of the start.
         let opening = plays.iter().map(|(_, play)| play.opening).min_by_key(|it| it.map(|it| it.0));
         let whole = plays.iter().try_fold(Seed(0), |seed, (first, play)| {
@@ -50,11 +68,9 @@ impl Hasher {
         pair.play_hash = None;
         let Some(whole) = whole.filter(|_| !repeats_count) else { return };
         // The hash of a rules program's views does depend on which entrant is first.
-        let conditions = views.map_or(conditions, |_| conditions.labelled(pair.names()[0]));
+        let conditions = views.map_or(conditions, |_| conditions.labelled(&pair.entrants[0].name));
         let own = [conditions, views.unwrap_or(whole)];
-        let mut names = pair.names();
-        names.sort();
-        let games = whole.numbered(opening.0).labelled(names[0]).labelled(names[1]);
+        let games = whole.numbered(opening.0).numbered(meeting(pair).0);
         let first = *self.seen.entry(games).or_insert(own);
         let [conditions, play] = if first[0] == conditions { own } else { first };
         pair.conditions = conditions.0;

@@ -3,14 +3,16 @@
 use std::collections::HashMap;
 
 use csv::{ReaderBuilder, StringRecord, Trim};
-use joust_core::archive::Tags;
 use joust_core::erased::GameKind;
 use joust_core::text::{normal_name, quoted};
 use joust_core::{Invalid, Place};
 
+use super::cells::{Extras, check_length, number, outcome, plain, without_guard};
 use super::files::GameSink;
-use super::game::{ImportedGame, Round, termination_named};
-use crate::job::exported::{ExportedGame, Origin, parse_tag};
+use super::game::{ImportedGame, Round};
+use super::seat_headings::SeatHeadings;
+use super::seat_sheet;
+use crate::job::exported::{ExportedGame, parse_tag};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// The headings must be within so many rows of the top.
@@ -27,20 +29,6 @@ const PLAYERS: [[&str; 2]; 8] = [
     ["engine", "opponent"],
 ];
 const RESULTS: [&str; 4] = ["result", "winner", "outcome", "score"];
-/// The columns of an export that are read, beside [`Origin::TAGS`].
-const OTHERS: [&str; 10] = [
-    "pair",
-    "margin",
-    "termination",
-    "reason",
-    "start",
-    "opening",
-    "moves",
-    "kind",
-    "event",
-    "round",
-];
-
 struct Columns {
     headings: StringRecord,
     players: [usize; 2],
@@ -49,13 +37,11 @@ struct Columns {
     has_colours: bool,
     /// Whether they say who moved first.
     has_sides: bool,
-    others: Vec<(&'static str, usize)>,
+    extras: Extras,
 }
 
 impl Columns {
     fn of(headings: &StringRecord) -> Option<Self> {
-        let plain =
-            |heading: &str| heading.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
         let mut by_name = HashMap::new();
         for (index, heading) in headings.iter().enumerate() {
             by_name.entry(plain(heading)).or_insert(index);
@@ -64,16 +50,30 @@ impl Columns {
         let (names, players) = PLAYERS
             .iter()
             .find_map(|names| Some((names, [column(names[0])?, column(names[1])?])))?;
-        let others =
-            OTHERS.into_iter().chain(Origin::TAGS).filter_map(|name| Some((name, column(name)?)));
         Some(Self {
             headings: headings.clone(),
             players,
             result: RESULTS.into_iter().find_map(column)?,
             has_colours: names[0] == "white",
             has_sides: ["first", "white", "player1", "home"].contains(&names[0]),
-            others: others.collect(),
+            extras: Extras::of(headings),
         })
+    }
+}
+
+/// What a row of headings says of the rows below it.
+enum Layout {
+    /// Two players and one result.
+    Sides(Columns),
+    Seats(SeatHeadings),
+}
+
+impl Layout {
+    fn of(headings: &StringRecord) -> Option<Self> {
+        match SeatHeadings::of(headings) {
+            Some(seats) if seats.players.len() > 2 => Some(Self::Seats(seats)),
+            seats => Columns::of(headings).map(Self::Sides).or(seats.map(Self::Seats)),
+        }
     }
 }
 
@@ -100,15 +100,21 @@ pub(super) fn read(
 ) -> Result<(), Invalid> {
     let found = SEPARATORS.into_iter().find_map(|separator| {
         let mut rows = rows(text, separator);
-        let columns = rows.by_ref().take(MOST_TITLE_ROWS).find_map(|(_, row)| Columns::of(&row))?;
-        Some((columns, rows))
+        let mut titles = rows.by_ref().take(MOST_TITLE_ROWS);
+        let layout = titles.find_map(|(place, row)| Some((place, Layout::of(&row)?)))?;
+        Some((layout, rows))
     });
-    let Some((mut columns, body)) = found else {
+    let Some(((place, layout), body)) = found else {
         return Err(Invalid::new(
-            "no row has the headings of two players and a result, such as `White`, `Black` and `Result`",
+            "no row has the headings of players and their results, such as `White`, `Black` and \
+             `Result`; or `Player 1`, `Points 1` and so on; or `Player`, `Seed` and `Points`",
         ));
     };
     let kind = game.map(|kind| kind.info().name);
+    let mut columns = match layout {
+        Layout::Sides(columns) => columns,
+        Layout::Seats(headings) => return seat_sheet::read((place, headings), body, kind, sink),
+    };
     let first_side = game.map(|kind| kind.info().sides[0]);
     for (place, row) in body {
         // Files that were joined have their headings again, and perhaps other columns.
@@ -119,7 +125,11 @@ pub(super) fn read(
             continue;
         }
         // A duplicate game would be rated wrongly as any other.
-        if kind.is_none() && columns.is_export() && columns.has("reason") && !columns.has("kind") {
+        if kind.is_none()
+            && columns.extras.is_export()
+            && columns.extras.has("reason")
+            && !columns.extras.has("kind")
+        {
             let reason =
                 "this export does not say which game was played; name the game with --game";
             return Err(Invalid::new(reason));
@@ -136,19 +146,19 @@ pub(super) fn read(
         }
         let lead = usize::from(is_black_first && first_side == Some("Black"));
         let imported = columns.game(&row, lead).and_then(|mut exported| {
-            let cells = columns.cells(&row);
+            let cells = columns.extras.cells(&row);
             exported.kind = exported.kind.or(kind.map(str::to_owned));
             if columns.has_colours && first_side == Some("Black") {
                 exported.players.reverse();
                 exported.score = exported.score.map(|score| 1.0 - score);
                 exported.margin = None;
             }
-            if wants_margins && !columns.is_export() {
+            if wants_margins && !columns.extras.is_export() {
                 // The result says whose the margin is, whichever side the table gives it from.
                 let lead = exported.score.map_or(0.0, |score| 2.0 * score - 1.0);
                 exported.margin = parse_tag(&cells, "margin", number)?.map(|it| lead * it.abs());
             }
-            let mut game = ImportedGame::from(exported);
+            let mut game = ImportedGame::of_export(exported)?;
             game.play.has_unknown_sides = !columns.has_sides;
             let cell = |name: &str| cells.get(name).map_or("", String::as_str);
             Ok(ImportedGame {
@@ -162,63 +172,20 @@ pub(super) fn read(
 }
 
 impl Columns {
-    fn has(&self, name: &str) -> bool {
-        self.others.iter().any(|(own, _)| *own == name)
-    }
-
-    /// Whether the table is one that joust wrote.
-    fn is_export(&self) -> bool {
-        self.has("pair") && self.has("moves")
-    }
-
-    fn cells(&self, row: &StringRecord) -> Tags {
-        let cell = |&(name, index): &(&str, usize)| {
-            Some((name.to_owned(), without_guard(row.get(index)?).to_owned()))
-        };
-        self.others.iter().filter_map(cell).filter(|(_, cell)| !cell.is_empty()).collect()
-    }
-
     /// `lead` is the one of `players` whose points stand first in a result.
     fn game(&self, row: &StringRecord, lead: usize) -> Result<ExportedGame, Invalid> {
-        let (Some(first), Some(second), Some(result)) =
-            (row.get(self.players[0]), row.get(self.players[1]), row.get(self.result))
-        else {
-            return Err(Invalid::new(match row.iter().any(|cell| cell.contains('\n')) {
-                true => "a quote is never closed".to_owned(),
-                false => {
-                    format!("the row has {} of the {} columns", row.len(), self.headings.len())
-                }
-            }));
-        };
-        if row.iter().skip(self.headings.len()).any(|cell| !cell.is_empty()) {
-            return Err(Invalid::new(
-                "the row has more cells than there are headings; put a name or number that holds the separator in quotes",
-            ));
-        }
-        let players = [first, second].map(|name| without_guard(name).to_owned());
+        let [first, second] = self.players;
+        check_length(row, &self.headings, first.max(second).max(self.result))?;
+        let result = &row[self.result];
+        let players = self.players.map(|column| without_guard(&row[column]).to_owned());
         let mut game = ExportedGame {
             score: self.score(without_guard(result), &players, lead)?,
             players: players.into(),
             ..ExportedGame::default()
         };
-        // In other people's sheets such columns as `Opening` mean other things.
-        if !self.is_export() {
-            return Ok(game);
+        if self.extras.is_export() {
+            self.extras.read_exported(row, &mut game)?;
         }
-        let mut cells = self.cells(row);
-        game.pair = parse_tag(&cells, "pair", |text| text.trim_end_matches(".0").parse().ok())?;
-        game.margin = parse_tag(&cells, "margin", number)?;
-        game.termination = parse_tag(&cells, "termination", termination_named)?.unwrap_or_default();
-        game.origin = Origin::from_tags(&cells)?;
-        let mut words = |name| {
-            let cell = cells.remove(name).unwrap_or_default();
-            cell.split_whitespace().map(str::to_owned).collect()
-        };
-        game.opening = words("opening");
-        game.moves = words("moves");
-        game.start = cells.remove("start");
-        game.kind = cells.remove("kind");
-        game.reason = cells.remove("reason").unwrap_or_default();
         Ok(game)
     }
 
@@ -253,11 +220,8 @@ impl Columns {
 
 /// The score of whoever's points stand first in a result such as `1-0` or `40:24`.
 fn points(text: &str) -> Option<f64> {
-    match text {
-        "win" | "won" | "+/-" | "+:-" => return Some(1.0),
-        "draw" | "drawn" | "tie" | "jigo" | "=" => return Some(0.5),
-        "loss" | "lost" | "-/+" | "-:+" => return Some(0.0),
-        _ => {}
+    if let Some(score) = outcome(text) {
+        return Some(score);
     }
     if let Some(score) = number(text) {
         return [0.0, 0.5, 1.0].contains(&score).then_some(score);
@@ -269,18 +233,4 @@ fn points(text: &str) -> Option<f64> {
     let (own, other) = text.split_once(['-', '–', '—', ':'])?;
     let (own, other) = (part(own)?, part(other)?);
     Some(if own == other { 0.5 } else { f64::from(own > other) })
-}
-
-/// Without the apostrophe that keeps a spreadsheet from running a cell as a formula.
-fn without_guard(cell: &str) -> &str {
-    cell.strip_prefix('\'')
-        .filter(|rest| rest.trim_start().starts_with(['=', '+', '-', '@']))
-        .unwrap_or(cell)
-}
-
-fn number(text: &str) -> Option<f64> {
-    match text.trim() {
-        "½" | "1/2" => Some(0.5),
-        text => text.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite()),
-    }
 }

@@ -88,6 +88,15 @@ pub(crate) struct Origin {
     /// The first seat of the run's anchor, where it plays.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) anchor: Option<usize>,
+    /// The rating that each seat's engine was given, in a run with known ratings.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) given: Option<Vec<Option<f64>>>,
+    /// The pair's round, unless the game is head to head. The pairs of a round share their luck.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) round: Option<u64>,
+    /// The seats of entrants that a contest has withdrawn, where the others' results still count.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) withdrawn: Option<Vec<usize>>,
     /// A hash of all that a rules program showed in the pair, which chance can change though the moves are the same.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) views: Option<String>,
@@ -97,7 +106,8 @@ pub(crate) struct Origin {
     /// What the run compares engines by, where that was chosen.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) measure: Option<Criterion>,
-    /// The least and the largest margin that the rules allow, in a run that goes by margins.
+    /// Head to head, the least and the largest margin that the rules allow, in a run that goes by
+    /// margins. Otherwise the least and the most points of a seat, wherever they are known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) points_range: Option<[f64; 2]>,
     /// How the seats' points relate, unless the game is head to head.
@@ -110,7 +120,7 @@ pub(crate) struct Origin {
 
 impl Origin {
     /// The names in [`Origin::tags`], which are also columns of the CSV.
-    pub(crate) const TAGS: [&str; 14] = [
+    pub(crate) const TAGS: [&str; 17] = [
         "settings",
         "seats",
         "repeats",
@@ -125,6 +135,9 @@ impl Origin {
         "measure",
         "range",
         "payoffs",
+        "given",
+        "round",
+        "withdrawn",
     ];
 
     /// The `luck` of a pair with this exported seed.
@@ -158,7 +171,11 @@ impl Origin {
             builds: Some(seats.map(|(it, version)| version.build(&it.options, game)).collect()),
             payoffs: (!players.is_head_to_head()).then_some(players.payoffs),
             measure: definition.measuring.measure,
-            points_range: definition.measuring.largest_margin.map(|largest| [-largest, largest]),
+            points_range: if players.is_head_to_head() {
+                definition.measuring.largest_margin.map(|largest| [-largest, largest])
+            } else {
+                players.points_range
+            },
             conditions: Some(short_hash(&conditions.to_string(), HASH_DIGITS)),
             ..Self::default()
         }
@@ -171,17 +188,18 @@ impl Origin {
             self.repeats_count.map(|count| if count { "count" } else { "once" }.to_owned()),
             self.builds.as_ref().map(|builds| builds.join(" ")),
             self.conditions.clone(),
-            self.order
-                .as_ref()
-                .map(|order| Vec::from_iter(order.iter().map(usize::to_string)).join(" ")),
+            self.order.as_deref().map(list_text),
             self.anchor.map(|side| side.to_string()),
             self.views.clone(),
             self.revisions.map(|changes| changes.to_string()),
             self.luck.clone(),
             self.verdict_rule.map(word),
             self.measure.map(word),
-            self.points_range.map(|[_, largest]| largest.to_string()),
+            self.points_range.map(|range| list_text(&range[usize::from(range[0] == -range[1])..])),
             self.payoffs.map(word),
+            self.given.as_deref().map(list_text),
+            self.round.map(|round| round.to_string()),
+            self.withdrawn.as_deref().map(list_text),
         ];
         let named = Self::TAGS.into_iter().zip(values);
         named.filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
@@ -198,9 +216,10 @@ impl Origin {
                 Some(text.split(' ').map(str::to_owned).collect())
             })?,
             conditions: parse_tag(tags, "conditions", |text| Some(text.to_owned()))?,
-            order: parse_tag(tags, "order", |text| {
-                text.split(' ').map(|place| place.parse().ok()).collect()
-            })?,
+            order: parse_tag(tags, "order", parse_list)?,
+            given: parse_tag(tags, "given", parse_list)?,
+            round: parse_tag(tags, "round", |text| text.parse().ok())?,
+            withdrawn: parse_tag(tags, "withdrawn", parse_list)?,
             revisions: parse_tag(tags, "revisions", |text| text.parse().ok())?,
             luck: parse_tag(tags, "luck", |text| Some(text.to_owned()))?,
             views: parse_tag(tags, "views", |text| Some(text.to_owned()))?,
@@ -208,11 +227,23 @@ impl Origin {
             verdict_rule: parse_tag(tags, "rule", from_word)?,
             payoffs: parse_tag(tags, "payoffs", from_word)?,
             measure: parse_tag(tags, "measure", from_word)?,
-            points_range: parse_tag(tags, "range", |text| {
-                text.parse().ok().map(|largest: f64| [-largest, largest])
+            points_range: parse_tag(tags, "range", |text| match parse_list::<f64>(text)?[..] {
+                [largest] => Some([-largest, largest]),
+                [least, most] => Some([least, most]),
+                _ => None,
             })?,
         })
     }
+}
+
+/// Numbers as JSON writes them, with spaces between them.
+fn list_text(items: &[impl Serialize]) -> String {
+    let text = |item| json!(item).to_string().trim_end_matches(".0").to_owned();
+    Vec::from_iter(items.iter().map(text)).join(" ")
+}
+
+fn parse_list<T: DeserializeOwned>(text: &str) -> Option<Vec<T>> {
+    text.split(' ').map(|item| serde_json::from_str(item).ok()).collect()
 }
 
 /// A variant of an enum as JSON names it.

@@ -37,7 +37,6 @@ impl GameResult {
 
     /// A game in which the seats got these points. A seat without points has given up or
     /// forfeited, and comes last.
-    #[cfg_attr(not(test), expect(dead_code))]
     pub(crate) fn of_points(lineup: &[usize], points: &[Option<f64>], forfeited: &[bool]) -> Self {
         let seat = |(index, &entrant): (usize, &usize)| Seat {
             entrant,

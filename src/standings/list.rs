@@ -1,7 +1,7 @@
 //! The rating list of some results, and what it shows.
 
 use super::pairing::Judge;
-use super::{FirstMover, Pairing, Standing, Totals};
+use super::{Doubt, FirstMover, Pairing, Standing, Totals};
 use crate::competition::{Objection, first_side};
 use crate::stats::{
     Anchor, Estimate, Field, FirstMove, Group, Misfit, RatingList, Scale, Solved, VerdictRule,
@@ -70,6 +70,34 @@ impl<'a> List<'a> {
         stakes.map_or(Ok(None), |stakes| stakes.objection())
     }
 
+    /// Whether the leader is not clearly ahead of some engine, beside what their seats are worth.
+    pub(super) fn lead_may_be_of_seats(
+        &self,
+        rule: VerdictRule,
+        pairings: &[Pairing],
+    ) -> Solved<bool> {
+        let Some(of_seats) = self.totals.seating.ratings(self.field.engines, self.field.scale)
+        else {
+            return Ok(false);
+        };
+        let Some(leader) = self.leader(rule)? else { return Ok(false) };
+        let name = self.name(leader);
+        let is_in_doubt =
+            |own: &Pairing| own.doubt == Some(Doubt::Seats) && own.engines.contains(&name);
+        if self.field.engines == 2 {
+            return Ok(pairings.iter().any(is_in_doubt));
+        }
+        let list = self.field.rate(&[Anchor { engine: leader, rating: 0.0 }], &mut |_| {})?;
+        let is_within_reach = |other: usize| {
+            let gain = of_seats[leader] - of_seats[other];
+            let high = list.ratings[other].high.filter(|_| list.anchor == Some(leader));
+            gain > 0.0 && high.is_some_and(|high| high + gain >= 0.0)
+        };
+        // Ratings bound no lead over an engine that was swept, so its own pairing must show that.
+        let is_sweep_in_doubt = |own: &Pairing| is_in_doubt(own) && list.groups.len() > 1;
+        Ok((0..self.field.engines).any(is_within_reach) || pairings.iter().any(is_sweep_in_doubt))
+    }
+
     /// The engine that is shown to be stronger than each of the others.
     pub(super) fn winner(&self, rule: VerdictRule, pairings: &[Pairing]) -> Solved<Option<String>> {
         let Some(leader) = self.leader(rule)?.map(|engine| self.name(engine)) else {
@@ -77,7 +105,7 @@ impl<'a> List<'a> {
         };
         let mut own = pairings.iter().filter(|pairing| pairing.engines.contains(&leader));
         let is_contested = own.any(Pairing::is_contested) || self.objection(rule)?.is_some();
-        Ok((!is_contested).then_some(leader))
+        Ok((!is_contested && !self.lead_may_be_of_seats(rule, pairings)?).then_some(leader))
     }
 
     /// Group by group, the best first.

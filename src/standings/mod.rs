@@ -9,6 +9,7 @@ mod rows;
 mod run;
 #[cfg(test)]
 mod seat_tests;
+mod seating;
 mod totals;
 mod tuning;
 mod withdrawn;
@@ -77,6 +78,8 @@ pub struct Figures {
     pub(crate) has_early_winner: bool,
     /// What its margins have against the engine that the ratings put clearly ahead.
     pub(crate) objection: Option<Objection>,
+    /// Whether the engine that the ratings put clearly ahead may owe that to its seats.
+    pub(crate) lead_may_be_of_seats: bool,
     /// Whether the ratings include an advantage of the sides that cannot be told from strength.
     pub(crate) includes_first_move: bool,
     pub(crate) first_mover: Option<FirstMover>,
@@ -213,7 +216,6 @@ impl Figures {
             kind: RunKind::Ratings,
             standings: list.standings()?,
             withdrawn: Vec::new(),
-            pairings,
             anchor: list.anchor(),
             given,
             winner,
@@ -223,8 +225,10 @@ impl Figures {
             one_elo: list.one_elo(),
             misfit: list.misfit(),
             has_early_winner,
+            lead_may_be_of_seats: list.lead_may_be_of_seats(rule, &pairings)?,
             objection: list.objection(rule)?,
             includes_first_move: list.includes_first_move(),
+            pairings,
             partial_measures: totals.with_partial_measures(),
             margin_unit: game.and_then(|game| {
                 if totals.duplicate { game.duplicate_unit } else { game.margin_unit }

@@ -41,11 +41,13 @@ impl KnownScores {
 }
 
 impl Judge {
+    /// `of_seats` is the lead that the first engine would have from its seats alone.
     pub(super) fn pairing(
         &self,
         engines: [String; 2],
         outcomes: Outcomes,
         evidence: &Evidence,
+        of_seats: f64,
         known: &mut KnownScores,
     ) -> Solved<Pairing> {
         let [losses, draws, wins] = outcomes.counts;
@@ -64,7 +66,7 @@ impl Judge {
             los = samples.los()?;
         }
         let measured = if self.scale == Scale::Score { score } else { margin };
-        let doubt = self.doubt(measured, &samples, evidence)?;
+        let doubt = self.doubt(measured, &samples, evidence, of_seats)?;
         let stronger = ahead(measured, self.scale).filter(|_| doubt.is_none());
         let elo = score.map(|score| evidence.elo_of(score));
         Ok(Pairing {
@@ -114,12 +116,14 @@ impl Judge {
         measured: Estimate,
         samples: &Samples,
         evidence: &Evidence,
+        of_seats: f64,
     ) -> Solved<Option<Doubt>> {
         if evidence.is_one_sided() {
             return Ok(Some(Doubt::OneSided));
         }
-        if ahead(measured, self.scale).is_none() {
-            return Ok(None);
+        let Some(leader) = ahead(measured, self.scale) else { return Ok(None) };
+        if ahead(measured.map(|result| result - of_seats), self.scale) != Some(leader) {
+            return Ok(Some(Doubt::Seats));
         }
         if let Some(stakes) = self.stakes(evidence)
             && let Some(objection) = stakes.of_leader().objection()?

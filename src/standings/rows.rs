@@ -152,6 +152,8 @@ pub struct Pairing {
 pub(crate) enum Doubt {
     /// Each engine had one side only.
     OneSided,
+    /// The engines had the seats unequally often, and the lead is not clear beside what that is worth.
+    Seats,
     /// Nobody chose a measure, and the margin speaks against the engine with the better score.
     Margin(Objection),
     /// Nothing bounds the margins, and they are too few for Student's interval.
@@ -173,7 +175,7 @@ impl Pairing {
 
     /// Whether no lead in score, however clear, could show an engine to be stronger.
     pub(crate) fn needs_more_than_a_lead(&self) -> bool {
-        self.is_contested() || self.doubt == Some(Doubt::OneSided)
+        self.is_contested() || matches!(self.doubt, Some(Doubt::OneSided | Doubt::Seats))
     }
 
     pub(crate) fn margin_estimate(&self) -> Estimate {

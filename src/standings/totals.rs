@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::pairing::{Judge, KnownScores};
 use super::points::OwnPoints;
+use super::seating::Seating;
 use super::{Pairing, Standing};
 use crate::competition::{Evidence, Stakes, field};
 use crate::job::{Duel, GameResult, PairResult, Usage};
@@ -85,6 +86,7 @@ pub(crate) struct Totals {
     pub(crate) duplicate: bool,
     /// Whether any margin is that of games which were not.
     has_plain_margins: bool,
+    pub(super) seating: Seating,
 }
 
 impl Totals {
@@ -122,6 +124,13 @@ impl Totals {
         self.has_plain_margins |= !pair.duplicate && pair.margin.is_some();
         for game in &pair.games {
             self.add_game(game, pair, &engines);
+        }
+        if let [only] = &pair.games[..]
+            && !pair.players.is_head_to_head()
+            && !pair.has_unknown_sides
+            && let Some(lineup) = only.seats.iter().map(|seat| engines[seat.entrant]).collect()
+        {
+            self.seating.add(only, lineup);
         }
         let mut first = None;
         for duel in pair.duels() {
@@ -261,9 +270,11 @@ impl Totals {
 
     pub(super) fn pairings(&self, judge: &Judge) -> Solved<Vec<Pairing>> {
         let mut known = KnownScores::default();
+        let of_seats = self.seating.leads(judge.scale);
         let pairing = |met: &PairingTotals| {
+            let of_seats = of_seats.get(&met.engines).copied().unwrap_or(0.0);
             let names = met.engines.map(|engine| self.name(engine).to_owned());
-            judge.pairing(names, met.outcomes, &met.evidence, &mut known)
+            judge.pairing(names, met.outcomes, &met.evidence, of_seats, &mut known)
         };
         self.pairings.iter().map(pairing).collect()
     }

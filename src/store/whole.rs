@@ -14,8 +14,8 @@ use crate::plan::{Seating, defaults};
 use crate::stats::VerdictRule;
 
 impl Store {
-    /// Visits the pairs with these numbers, each with its games and their origins. Those of a
-    /// withdrawn entrant do not count, and are visited only if asked for alone.
+    /// Visits the pairs with these numbers, each with its games and their origins. Those that
+    /// withdrawals leave without two entrants do not count, and are visited only if asked for alone.
     pub(crate) fn each_whole_pair(
         &self,
         numbers: Range<u64>,
@@ -24,11 +24,12 @@ impl Store {
     ) -> Result<()> {
         let mut known: HashMap<Vec<usize>, Origin> = HashMap::new();
         let given = self.given_ratings();
+        let rating_of = |name: &str| given.iter().find(|it| it.0 == name).map(|it| it.1);
         let last_pairs = self.last_pairs()?;
         let is_alone = numbers.end == numbers.start + 1;
         self.each_pair(self.without_gaps(numbers), rows::whole, |number, whole| {
             let (StoredPair { result: pair, lineups, versions }, games) = whole?;
-            if !is_alone && self.has_withdrawn(&pair) {
+            if !is_alone && !self.has_two_left(&pair) {
                 return Ok(());
             }
             let seats = match &lineups[..] {
@@ -45,6 +46,9 @@ impl Store {
                     anchor: given.first().and_then(|(anchor, _)| {
                         stored.seats.iter().position(|seat| seat.name == *anchor)
                     }),
+                    given: (given.len() > 1 || given.iter().any(|&(_, rating)| rating != 0.0))
+                        .then(|| stored.seats.iter().map(|seat| rating_of(&seat.name)).collect()),
+                    withdrawn: self.withdrawn_seats(&stored),
                     ..Origin::of(&self.definition, &stored.entrants, &stored.versions, game)
                 };
                 // A tuner may bring new options to every pair.
@@ -56,6 +60,7 @@ impl Store {
                     of_players()
                 };
                 origin.seats = seats;
+                origin.round = seats.is_none().then_some(pair.round);
                 origin.verdict_rule =
                     Some(last_pairs.get(&number).copied().unwrap_or(VerdictRule::AnyTime));
                 origin.repeats_count = Some(pair.play_hash.is_none());
@@ -97,16 +102,24 @@ impl Store {
         Ok(last_pairs)
     }
 
-    fn has_withdrawn(&self, pair: &PairResult) -> bool {
-        pair.entrants.iter().any(|entrant| self.history.is_withdrawn(&entrant.name))
+    /// Whether two of a pair's entrants are left once the withdrawn ones are taken out.
+    fn has_two_left(&self, pair: &PairResult) -> bool {
+        pair.entrants.iter().filter(|own| !self.history.is_withdrawn(&own.name)).count() >= 2
     }
 
-    /// Whether a pair number holds a pair, and not one of a withdrawn entrant.
+    /// The seats of withdrawn entrants in a game that may count for the others.
+    fn withdrawn_seats(&self, game: &StoredGame) -> Option<Vec<usize>> {
+        let is_withdrawn = |&seat: &usize| self.history.is_withdrawn(&game.seats[seat].name);
+        let seats = Vec::from_iter((0..game.seats.len()).filter(is_withdrawn));
+        (!seats.is_empty() && !self.definition.players.is_head_to_head()).then_some(seats)
+    }
+
+    /// Whether a pair number holds a pair, with two entrants that are not withdrawn.
     fn counts_for_list(&self, number: u64) -> Result<bool> {
         let mut counts = !self.history.stays_empty(number);
         if !self.history.withdrawals.is_empty() {
             self.each_result(number..number + 1, |pair| {
-                counts = !self.has_withdrawn(&pair);
+                counts = self.has_two_left(&pair);
                 Ok(())
             })?;
         }

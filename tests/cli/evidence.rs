@@ -163,6 +163,21 @@ fn given_ratings_make_no_engine_the_winner() {
     };
     assert_eq!(rate(["1-0", "0-1"]), Value::Null);
     assert_eq!(rate(["1-0", "1/2-1/2"]), "a");
+
+    let keys = "schedule.pairs = 10\nrating.anchors = { scissors = -50, rock = 1500 }";
+    let sandbox = stakes(keys, "", &["rock", "paper", "scissors"]);
+    let ratings = |list: Value| {
+        let each = list["standings"].as_array().unwrap().iter();
+        (Vec::from_iter(each.map(|own| own["elo"].clone())), list["anchor"].clone())
+    };
+    let of_run = ratings(sandbox.json("run t.toml"));
+    for format in ["jsonl", "csv"] {
+        sandbox.write(
+            &format!("games.{format}"),
+            sandbox.ok(&format!("export logs/t --format {format}")),
+        );
+        assert_eq!(ratings(sandbox.json(&format!("rate games.{format}"))), of_run);
+    }
 }
 
 #[test]

@@ -51,6 +51,7 @@ mod patterns;
 mod play;
 mod programs;
 mod rate;
+mod rate_seats;
 mod released_api;
 mod released_interface;
 mod released_runs;

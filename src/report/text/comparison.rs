@@ -7,6 +7,8 @@ use crate::stats::{Estimate, FEWEST_UNBOUNDED, Scale};
 
 /// What a verdict advises when the margin speaks against the score.
 const CHOOSE_MEASURE: &str = "set `measure` to \"score\" or \"margin\"";
+pub(super) const MAY_BE_OF_SEATS: &str =
+    "may be due to the seats, which the engines did not have equally often";
 /// What a verdict advises when a book has too little to give.
 pub(crate) const MORE_STARTS: &str = "set or raise `openings.random_moves`, or use a larger book";
 
@@ -119,6 +121,7 @@ pub(crate) fn comparison(pairing: &Pairing, figures: &Figures) -> String {
         }
         (None, Some(Doubt::OneSided)) => format!("{measured}, but {}", one_sided(pairing, figures)),
         (None, Some(Doubt::Margin(objection))) => disagreement(pairing, objection, figures),
+        (None, Some(Doubt::Seats)) => format!("{measured}, but that {MAY_BE_OF_SEATS}"),
         (None, Some(Doubt::TooFewMargins)) => format!(
             "{measured}, but margins whose range is not known need {FEWEST_UNBOUNDED} pairs for a verdict"
         ),

@@ -1,8 +1,8 @@
 //! The result of a run in a sentence or two.
 
 use super::comparison::{
-    MORE_STARTS, beside_test, comparison, disagreement, its_margin, more_pairs, outlook,
-    why_unplanned,
+    MAY_BE_OF_SEATS, MORE_STARTS, beside_test, comparison, disagreement, its_margin, more_pairs,
+    outlook, why_unplanned,
 };
 use super::prose::{counted, interval, listed, percent, signed};
 use crate::competition::SprtState;
@@ -69,6 +69,9 @@ pub(crate) fn rated(first: &Pairing, figures: &Figures) -> String {
     let contested = own().find(|it| it.is_contested());
     let lost = own().find(|it| it.stronger.as_ref().is_some_and(|stronger| stronger != engine));
     let direct = own().find(|it| it.stronger.is_none() && it.engines.contains(&second.engine));
+    if figures.lead_may_be_of_seats {
+        return format!("{undecided}{top_rating} But its lead {MAY_BE_OF_SEATS}.");
+    }
     if let (None, Some(objection)) = (contested, figures.objection) {
         return format!("{undecided}{top_rating} But {}.", its_margin(objection, figures));
     }

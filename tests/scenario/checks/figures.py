@@ -90,12 +90,12 @@ def the_right_engines_are_listed(scene):
         yield from differences(name, actual[name], expected[name])
 
 
-def first_mover_differences(summary, expected):
+def first_mover_differences(summary, expected, starts):
     if not (expected and summary["first_mover"]):
         return differences("the run", summary, {"first_mover": expected})
     pairs = [sum(own["pentanomial"]) for own in summary["pairings"]]
     is_whole = pairs == [own["openings"] for own in summary["pairings"]]
-    is_whole = is_whole and (len(pairs) == 1 or max(pairs) < 10)
+    is_whole = is_whole and (len(pairs) == 1 or starts < 10)
     tolerance = interval_tolerance(sum(pairs) if is_whole else 0, is_whole)
     tolerance |= {} if is_whole else {"score": 1e-4, "elo": 0.1}
     return differences("the first mover", summary["first_mover"], expected, tolerance)
@@ -139,7 +139,8 @@ def ratings_match_the_reference(scene):
     for engine, opponent in run.scored_in(games):
         if standings[engine]["group"] > standings[opponent]["group"]:
             yield f"{engine} won every game against {opponent}, and is in a lower group"
-    yield from first_mover_differences(summary, run.first_mover(games, expected))
+    starts = len({pair.start for pair in pairs_of(games)})
+    yield from first_mover_differences(summary, run.first_mover(games, expected), starts)
     yield from cycle_differences(summary["cycles"], expected.beaten)
     merits = [run.merit(standing) for standing in standings.values()]
     has_own_order = summary.get("swiss") or summary.get("knockout", {}).get("winner")
