@@ -3,10 +3,12 @@
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any
 
-from joust._protocol import Message, Scalar, serve, set_attributes
+from joust._protocol import Message, Scalar, move_text, serve, set_attributes
+
+Move = str | int | tuple[Any, ...]
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Request:
 class Decision:
     """A move with figures for the report. A `move` of `None` resigns."""
 
-    move: str | int | None
+    move: Move | None
     score: float | None = None
     depth: int | None = None
     nodes: int | None = None
@@ -67,11 +69,11 @@ class Bot(ABC):
         """Forgets the last game."""
 
     @abstractmethod
-    def choose(self, request: Request) -> str | int | Decision:
+    def choose(self, request: Request) -> Move | Decision:
         """One of the legal moves."""
 
     def game_over(self, score: float) -> None:  # noqa: B027
-        """Hears its own score: 1, 0.5 or 0."""
+        """Hears the share of the other seats that it beat, with a tie as half."""
 
     @classmethod
     def main(cls) -> None:
@@ -90,10 +92,15 @@ def serve_bot(make: Callable[[], Bot]) -> None:
 class _Answerer:
     bot: Bot
     start: str | None = None
+    # Without a clock the limit stays the same, so the last one is kept with its message.
+    limit: Limit = field(default_factory=Limit)
+    written_limit: Message | None = None
 
     def answer(self, message: Message) -> Message:
         bot = self.bot
         match message["type"]:
+            case "move":
+                return _written(bot.choose(self._request(message)))
             case "hello":
                 bot.game, bot.settings = message["game"], message["settings"]
                 if not message.get("has_options"):
@@ -105,23 +112,24 @@ class _Answerer:
                 self.start = message.get("start")
                 bot.rng = random.Random(message["seed"])
                 bot.new_game(message["seat"])
-            case "move":
-                return _written(bot.choose(self._request(message)))
             case "game_over":
                 bot.game_over(message["score"])
         return {}
 
     def _request(self, message: Message) -> Request:
-        limit = Limit(**{field.name: message["limit"].get(field.name) for field in fields(Limit)})
+        written = message["limit"]
+        if written != self.written_limit:
+            self.limit = Limit(**{each.name: written.get(each.name) for each in fields(Limit)})
+            self.written_limit = written
         seat, view, legal_moves = message["seat"], message["view"], message["legal_moves"]
-        return Request(seat, view, legal_moves, message.get("history"), limit, self.start)
+        return Request(seat, view, legal_moves, message.get("history"), self.limit, self.start)
 
 
-def _written(choice: str | int | Decision | None) -> Message:
+def _written(choice: Move | Decision | None) -> Message:
     if choice is None:
         raise TypeError("`choose` returned None in place of a move")
     if not isinstance(choice, Decision):
-        return {"move": str(choice)}
+        return {"move": move_text(choice)}
     if choice.move is None:
         return {"resign": True}
-    return {**asdict(choice), "move": str(choice.move)}
+    return {**vars(choice), "move": move_text(choice.move)}

@@ -7,7 +7,7 @@ import sys
 import traceback
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Any, TextIO
+from typing import Any, BinaryIO
 
 Message = dict[str, Any]
 Scalar = bool | int | float | str
@@ -18,16 +18,16 @@ class RefusalError(Exception):
 
 
 @cache
-def take_pipes() -> tuple[TextIO, TextIO]:
+def take_pipes() -> tuple[BinaryIO, BinaryIO]:
     """Moves joust's pipes out of reach of `print`, `input` and C libraries."""
-    messages = open(os.dup(0), encoding="utf-8")  # noqa: SIM115
-    answers = open(os.dup(1), "w", encoding="utf-8")  # noqa: SIM115
+    messages = open(os.dup(0), "rb")  # noqa: SIM115
+    answers = open(os.dup(1), "wb")  # noqa: SIM115
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout.flush()
     sys.stdout = sys.stderr
     # Ends any line that was printed before.
-    answers.write("\n")
+    answers.write(b"\n")
     return messages, answers
 
 
@@ -39,22 +39,26 @@ if os.environ.pop("JOUST_PROTOCOL", None) == "jsonl":
 def serve(make_answerer: Callable[[], Callable[[Message], Message]]) -> None:
     """Answers joust's messages until it quits."""
     messages, answers = take_pipes()
+    # `json.loads` and `json.dumps` would take longer than all the rest of a simple move.
+    decode = json.JSONDecoder().raw_decode
+    encode = json.JSONEncoder(default=_plain, allow_nan=False, check_circular=False).encode
     answer = None
     with messages, answers:
         for line in messages:
-            message = json.loads(line)
+            message = decode(line.decode().lstrip())[0]
             if message["type"] == "quit":
                 return
             try:
                 answer = answer or make_answerer()
-                text = json.dumps(answer(message), default=_plain, allow_nan=False)
+                answered = answer(message)
+                text = encode(answered) if answered else "{}"
             except RefusalError as refusal:
                 print(refusal, file=sys.stderr)
                 text = json.dumps({"error": str(refusal)})
             except Exception as error:
                 traceback.print_exc()
                 text = json.dumps({"error": f"{type(error).__name__}: {error}"})
-            answers.write(text + "\n")
+            answers.write(f"{text}\n".encode())
             answers.flush()
 
 
@@ -67,6 +71,16 @@ def _plain(value: Any) -> object:
         # A set of strings has another order in every process.
         return sorted(value)
     raise TypeError(f"a {type(value).__name__} cannot be sent as JSON")
+
+
+def move_text(move: Any) -> str:
+    """A move as bots see it: its `str`, or for a tuple such as `(1, 2)`, its parts as `1,2`."""
+    text = str(move)
+    if " " in text:
+        parts = move.tolist() if hasattr(move, "tolist") else move
+        if isinstance(parts, tuple | list):
+            return ",".join(map(move_text, parts))
+    return text
 
 
 def set_attributes(target: object, base: type, values: Mapping[str, Scalar], noun: str) -> None:

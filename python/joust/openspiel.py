@@ -1,4 +1,4 @@
-"""OpenSpiel's two-player games as rules, and its bots as engines.
+"""OpenSpiel's games as rules, and its bots as engines.
 
     python -m joust.openspiel connect_four     # a rules program
     python -m joust.openspiel --bot mcts       # an engine for such a game
@@ -7,14 +7,18 @@ A move is OpenSpiel's number of the action.
 """
 
 import argparse
+import copy
+import importlib
 import math
 import random
+import sys
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from joust._bot import Bot, Decision, Request, serve_bot
-from joust._game import Game, Result, serve_game
+from joust._game import MOST_PLAYERS, Game, Payoffs, Result, listed, serve_game
 from joust._protocol import Message, RefusalError, Scalar, checked
 
 try:
@@ -30,14 +34,36 @@ _MCTS_MEMORY_MB = 1000
 def _load(name: str, settings: Mapping[str, Scalar]) -> Any:
     parameters = pyspiel.game_parameters_from_string(name)
     short_name = parameters.pop("name", "")
+    if short_name not in pyspiel.registered_names() or "python_" in name:
+        # This registers the games that are written in Python, and takes longer than all the rest.
+        importlib.import_module("open_spiel.python.games")
     kinds = {kind.short_name: kind for kind in pyspiel.registered_games()}
     if short_name not in kinds:
         raise RefusalError(f"OpenSpiel has no game `{short_name}`; see pyspiel.registered_names()")
     parameters |= checked(settings, kinds[short_name].parameter_specification, "setting")
     game = pyspiel.load_game(short_name, parameters)
-    if game.num_players() != 2:
-        raise RefusalError(f"{name} has {game.num_players()} players, and joust takes two")
+    if game.get_type().dynamics == pyspiel.GameType.Dynamics.MEAN_FIELD:
+        raise RefusalError(f"{name} is a mean-field game, which a population plays and not seats")
+    if game.num_players() > MOST_PLAYERS:
+        count = game.num_players()
+        raise RefusalError(f"{name} has {count} players, and joust takes at most {MOST_PLAYERS}")
     return game
+
+
+def _payoffs(game: Any) -> Payoffs:
+    utility, kinds = game.get_type().utility, pyspiel.GameType.Utility
+    if game.num_players() == 1 or utility == kinds.GENERAL_SUM:
+        return "own"
+    return "shared" if utility == kinds.IDENTICAL else "opposed"
+
+
+def _points_range(game: Any) -> tuple[float, float] | None:
+    least, most = game.min_utility(), game.max_utility()
+    adds_rewards = game.get_type().reward_model == pyspiel.GameType.RewardModel.REWARDS
+    # Such bounds are estimates: a good player of 2048 gets more than that game's.
+    if adds_rewards and _payoffs(game) != "opposed":
+        return None
+    return (least, most) if 0 < most - least < math.inf else None
 
 
 def _is_hidden(game: Any) -> bool:
@@ -60,13 +86,13 @@ class OpenSpielGame(Game):
         self._game = _load(self.name, settings)
         self._kind = self._game.get_type()
         self.hidden = _is_hidden(self._game)
-        least, most = self._game.min_utility(), self._game.max_utility()
-        if (least, most) != (-1, 1):
+        self.players, self.payoffs = self._game.num_players(), _payoffs(self._game)
+        bounds = (self._game.min_utility(), self._game.max_utility())
+        is_won_or_lost = bounds == (-1, 1) and (self.players, self.payoffs) == (2, "opposed")
+        if not is_won_or_lost:
             self.margin_unit = "points"
-            # A margin is half the difference of the returns.
-            largest = (most - least) / 2
-            self.points_range = (-largest, largest) if 0 < largest < math.inf else None
-        if (least, most) not in ((-1, 1), (0, 1)):
+            self.points_range = _points_range(self._game)
+        if bounds not in ((-1, 1), (0, 1)):
             self.measure = "margin"
 
     def start(self, rng: random.Random) -> None:
@@ -77,6 +103,12 @@ class OpenSpielGame(Game):
         self._state = self._game.new_initial_state()
         self._rng = rng
         self._chosen: dict[int, int] = {}
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "OpenSpielGame":
+        """A search copies the game for each playout, and must not load it each time."""
+        copied = copy.copy(self)
+        copied._state, copied._chosen = self._state.clone(), dict(self._chosen)
+        return copied
 
     def set_up(self, line: str) -> None:
         for word in line.replace(",", " ").split():
@@ -90,14 +122,17 @@ class OpenSpielGame(Game):
             actions, odds = zip(*state.chance_outcomes(), strict=True)
             state.apply_action(self._rng.choices(actions, odds)[0])
         if state.is_terminal():
-            first, second = state.returns()
-            result = Result.by_margin((first - second) / 2)
-            margin = result.margin if self.margin_unit else None
-            return Result(result.score, margin, f"returns of {first:g} and {second:g}")
+            return self._result(state.returns())
         return self._movers() if state.is_simultaneous_node() else int(state.current_player())
 
+    def _result(self, returns: Sequence[float]) -> Result:
+        reason = f"returns of {listed(returns)}"
+        if self.margin_unit:
+            return Result.by_points(returns, reason)
+        return Result(Result.by_margin(returns[0] - returns[1]).score, reason=reason)
+
     def _movers(self) -> list[int]:
-        return [seat for seat in (0, 1) if self._state.legal_actions(seat)]
+        return [seat for seat in range(self.players) if self._state.legal_actions(seat)]
 
     def view(self, seat: int) -> Message:
         state, kind = self._state, self._kind
@@ -126,7 +161,8 @@ class OpenSpielGame(Game):
             return
         self._chosen[seat] = move
         if len(self._chosen) == len(self._movers()):
-            actions = [self._chosen.pop(each, pyspiel.INVALID_ACTION) for each in (0, 1)]
+            seats = range(self.players)
+            actions = [self._chosen.pop(each, pyspiel.INVALID_ACTION) for each in seats]
             self._state.apply_actions(actions)
 
     def picture(self) -> str:
@@ -160,9 +196,10 @@ class OpenSpielBot(Bot):
         done = len(state.history())
         while done < len(actions):
             if state.is_simultaneous_node():
-                self._bot.inform_actions(state, actions[done : done + 2])
-                state.apply_actions(actions[done : done + 2])
-                done += 2
+                joint = actions[done : done + self._game.num_players()]
+                self._bot.inform_actions(state, joint)
+                state.apply_actions(joint)
+                done += len(joint)
                 continue
             if done not in self._chosen_at:
                 self._bot.inform_action(state, state.current_player(), actions[done])
@@ -184,7 +221,7 @@ class Mcts(OpenSpielBot):
     def configure(self, options: Mapping[str, Scalar]) -> None:
         super().configure(options)
         if self._game.get_type().dynamics != pyspiel.GameType.Dynamics.SEQUENTIAL:
-            raise RefusalError(f"MCTS needs turns, and in {self.game} both move at once")
+            raise RefusalError(f"MCTS needs turns, and in {self.game} the seats move at once")
         if min(self.simulations, self.rollouts) < 1:
             raise RefusalError("`simulations` and `rollouts` must be at least 1")
 
@@ -223,7 +260,13 @@ def _main() -> None:
     role.add_argument("name", nargs="?", help="the game to referee, as pyspiel.load_game takes it")
     role.add_argument("--bot", choices=bots, help="play as an engine")
     parser.add_argument("--tensors", action="store_true", help="add the tensors to each view")
+    parser.add_argument("--file", type=Path, help="a Python file that registers your own game")
     arguments = parser.parse_args()
+    if arguments.file:
+        if not arguments.file.is_file():
+            parser.error(f"there is no file {arguments.file}")
+        sys.path.insert(0, str(arguments.file.parent))
+        importlib.import_module(arguments.file.stem)
     if arguments.bot and arguments.tensors:
         parser.error("--tensors is for a game, not a bot")
     if arguments.bot:

@@ -36,6 +36,15 @@ def cli(*arguments: str | Path, cwd: Path | None = None) -> str:
     return subprocess.run(call, cwd=cwd, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
+def greeting(*arguments: str | Path, cwd: Path | None = None) -> Record:
+    """A rules program's answer to `hello`."""
+    hello = '{"type": "hello", "protocol": 1, "settings": {}}\n'
+    call = [sys.executable, *map(str, arguments)]
+    printed = subprocess.run(call, cwd=cwd, input=hello, stdout=subprocess.PIPE, text=True).stdout
+    answer: Record = json.loads(printed.splitlines()[-1])
+    return answer
+
+
 def games_after_a_kill(file: Path) -> list[Record]:
     """Kills a run as soon as it has stored a pair, and resumes it."""
     folder = file.parent / "killed"

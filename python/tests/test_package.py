@@ -138,3 +138,48 @@ def test_a_bot_is_configured_once_and_is_told_the_start(tmp_path: Path) -> None:
     cli("match", *players, "--openings", "book.txt", "--pairs", "1", "--strict", cwd=tmp_path)
     seen = [json.loads((tmp_path / f"{take}.json").read_text()) for take in (1, 2)]
     assert seen == [[[{}], "f5 d6"], [[{"take": 2, "style": "wild"}], "f5 d6"]]
+
+
+RACE = """
+import joust
+
+class Race(joust.Game):
+    players = 3
+    payoffs = "own"
+
+    def start(self, rng):
+        self.points = []
+
+    def turn(self):
+        return joust.Result.by_points(self.points) if self.points else range(self.players)
+
+    def view(self, seat):
+        return None
+
+    def legal_moves(self, seat):
+        return [(tens, seat) for tens in range(3)]
+
+    def play(self, seat, move):
+        self.points.append(10 * move[0] + move[1])
+
+Race.main()
+"""
+
+
+@pytest.mark.parametrize("players", [1, 3, 16])
+def test_a_game_has_any_number_of_seats_and_tuples_as_moves(tmp_path: Path, players: int) -> None:
+    (tmp_path / "race.py").write_text(RACE)
+    rest = f"game.players = {players}\nschedule.pairs = 2\n{RANDOM}"
+    games = play(write(tmp_path, command("race.py"), rest)).games
+    assert len(games) >= 4
+    for game in games:
+        parts = [move.split(",") for move in game["moves"]]
+        assert [int(seat) for _, seat in parts] == list(range(players))
+        assert game["points"] == [10 * int(tens) + int(seat) for tens, seat in parts]
+
+
+def test_a_game_may_keep_its_own_tables_as_players_and_payoffs(tmp_path: Path) -> None:
+    own = "players = ['me', 'you']\n    payoffs = {'take': 1}\n    heap = 21"
+    (tmp_path / "nim.py").write_text((EXAMPLES / "nim.py").read_text().replace("heap = 21", own))
+    games = play(write(tmp_path, command("nim.py"), f"schedule.pairs = 1\n{RANDOM}")).games
+    assert [len(game["players"]) for game in games] == [2, 2]
