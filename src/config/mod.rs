@@ -13,7 +13,7 @@ mod tree;
 use std::path::Path;
 
 pub(crate) use self::prepare::{
-    format_of, largest_margin, look_up, mark_filled_places, rearranged,
+    format_of, largest_margin, look_up, mark_filled_places, rearranged, rules_alone,
 };
 pub(crate) use self::spec::{Spec, is_python};
 pub(crate) use self::tree::{FileKind, Node, schema};

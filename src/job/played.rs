@@ -60,7 +60,7 @@ impl Payout {
     pub(crate) const TIE: Self = Self::Winner { winner: None, margin: None };
 
     /// A number by which the seat finishes ahead of those with a lower one.
-    fn standing(&self, seat: usize) -> f64 {
+    pub(crate) fn standing(&self, seat: usize) -> f64 {
         match self {
             Self::Winner { winner, .. } => f64::from(winner.is_some_and(|it| it.index() == seat)),
             Self::Points(points) => points[seat],

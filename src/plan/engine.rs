@@ -186,7 +186,11 @@ pub(crate) struct Program {
     #[serde(skip)]
     pub(crate) layout: Arc<Layout>,
     pub(crate) env: BTreeMap<String, String>,
+    /// Whether a game gets a new process.
     pub(crate) restart: bool,
+    /// Whether `restart` is only to hide deals, so that a process will do if it has not seen this one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) stays_for_new_deals: bool,
     /// Whether its scores are the first side's, whichever side it has.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) white_pov: bool,
@@ -229,6 +233,11 @@ const INTERPRETERS: &[&str] = &[
 ];
 
 impl Program {
+    /// Whether a process of it may play more than one game.
+    pub(crate) fn is_reused(&self) -> bool {
+        !self.restart || self.stays_for_new_deals
+    }
+
     pub(crate) fn is_interpreter(&self) -> bool {
         let name = self.path.file_name().unwrap_or_default().to_string_lossy();
         INTERPRETERS.contains(&name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))

@@ -81,6 +81,7 @@ pub(crate) fn engine_identity(engine: &Engine, scope: Scope) -> Value {
             "left_out",
             "identity",
             "sandbox_paths",
+            "stays_for_new_deals",
             "startup_timeout",
             "move_timeout",
             "unset",

@@ -44,7 +44,9 @@ impl Description {
     pub(crate) fn rules(&self) -> OutsideRules {
         // These name the two sides head to head. Any other game goes by `Definition::seat_names`.
         let sides = [0, 1].map(|side| self.sides.get(side).map_or("", |name| interned(name)));
-        OutsideRules::new(interned(&self.name), sides, self.margin_unit.as_deref().map(interned))
+        let margin_unit = self.margin_unit.as_deref().map(interned);
+        let rules = OutsideRules::new(interned(&self.name), sides, margin_unit);
+        joust_search::uct::add_to(rules, self.hidden)
     }
 }
 

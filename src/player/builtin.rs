@@ -77,15 +77,17 @@ impl Player for Builtin {
     fn choose(&mut self, request: &MoveRequest) -> Result<Decision<String>, Fault> {
         let Self { bot, caller } = self;
         let call = caller.call_to("move", request.allowed);
-        let search =
-            |stop: &AtomicBool| catch_panic(|| request.situation.position.ask(bot, request, stop));
+        let position = request.situation.position;
+        let search = |stop: &AtomicBool| {
+            catch_panic(|| position.ask(bot, request.seat, request.limit, stop))
+        };
         let (decision, timing) =
             caller.watch.time(call.clone(), Some(request.situation.record), search);
         // A search that was cut short must not end up in a stored game.
         if caller.stop.load(Ordering::Relaxed) {
             return Err(Fault::Stopped);
         }
-        let decision = decision.map_err(crash)?;
+        let decision = decision.map_err(crash)??;
         let within = match (timing, request.allowed, caller.move_timeout) {
             (Timing::InTime, ..) => return Ok(decision),
             (Timing::Overdue, Some(_), _) => "in time",

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::sync::atomic::AtomicBool;
 
 use joust_core::erased::{AnyBot, Board};
-use joust_core::{Decision, Effort, MoveError, Outcome, Turn};
+use joust_core::{Decision, Effort, Limit, MoveError, Outcome, Turn};
 use serde_json::value::RawValue;
 
-use super::{Fault, MoveRequest};
+use super::Fault;
 use crate::job::Payout;
 
 /// What the referee and the players need of a game in progress.
@@ -22,7 +22,18 @@ pub(crate) trait Position {
     fn prompt(&self, seat: usize) -> Cow<'_, Prompt>;
 
     /// Asks a built-in bot for the move of the seat whose turn it is.
-    fn ask(&self, bot: &mut AnyBot, request: &MoveRequest, stop: &AtomicBool) -> Decision<String>;
+    fn ask(
+        &self,
+        bot: &mut AnyBot,
+        seat: usize,
+        limit: Limit,
+        stop: &AtomicBool,
+    ) -> Result<Decision<String>, Fault>;
+
+    /// The whole state as text, if the rules are a program that has drawn it.
+    fn text_picture(&self) -> Option<&str> {
+        None
+    }
 
     /// The board of a built-in game, which knows more: forced moves, counters, measures and so on.
     fn board(&self) -> Option<&dyn Board> {
@@ -80,8 +91,14 @@ impl Position for Box<dyn Board + '_> {
         Cow::Owned(Prompt { seat, view, legal_moves, history: Some(usize::MAX) })
     }
 
-    fn ask(&self, bot: &mut AnyBot, request: &MoveRequest, stop: &AtomicBool) -> Decision<String> {
-        Board::ask(&**self, bot, request.seat, request.limit, stop)
+    fn ask(
+        &self,
+        bot: &mut AnyBot,
+        seat: usize,
+        limit: Limit,
+        stop: &AtomicBool,
+    ) -> Result<Decision<String>, Fault> {
+        Ok(Board::ask(&**self, bot, seat, limit, stop))
     }
 
     fn board(&self) -> Option<&dyn Board> {

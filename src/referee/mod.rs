@@ -3,6 +3,7 @@
 mod adjudicator;
 mod clock;
 mod collapse;
+mod deals;
 mod details;
 mod game;
 mod opening;

@@ -3,6 +3,7 @@
 use joust_core::{Briefing, Opening, Seed, Termination};
 
 use super::clock::Timer;
+use super::deals::Deal;
 use super::game::RefereedGame;
 use super::pool::{Pool, PooledPlayer};
 use super::rules_error;
@@ -100,6 +101,7 @@ impl Sitting<'_> {
         side_of: &[usize],
         bot_seed: fn(Seed) -> Seed,
     ) -> Result<Vec<Option<PooledPlayer>>> {
+        let deal = Deal::new(self.job.seed, self.opening.start.as_deref());
         let mut seated = Vec::from_iter(side_of.iter().map(|_| None));
         for (seat, &side) in side_of.iter().enumerate() {
             if game.is_over() || game.side(seat).exit.is_some() {
@@ -112,7 +114,8 @@ impl Sitting<'_> {
             if self.plan.hides_nothing() {
                 briefing.opening = Some(self.opening);
             }
-            match self.pool.acquire(self.plan, &self.job.matchup.entrants[entrant], &briefing) {
+            match self.pool.acquire(self.plan, &self.job.matchup.entrants[entrant], &briefing, deal)
+            {
                 Ok(pooled) => seated[seat] = Some(pooled),
                 Err(fault) => self.charge(game, seat, fault, None)?,
             }

@@ -2,6 +2,7 @@
 
 use joust_core::{Briefing, Effort, GameRecord, Seed};
 
+use super::deals::Deal;
 use super::{Referee, rules_error};
 use crate::error::Result;
 use crate::job::Job;
@@ -33,7 +34,8 @@ impl Referee<'_> {
                 continue;
             }
             let briefing = Briefing::new(seed.numbered(seat as u64), seat, memory.as_ref());
-            let mut pooled = self.pool.acquire(self.plan, entrant, &briefing)?;
+            let deal = Deal::new(job.seed, record.start.as_deref());
+            let mut pooled = self.pool.acquire(self.plan, entrant, &briefing, deal)?;
             *memory = pooled.player.learn(&situation)?.or(memory.take());
             self.pool.release(pooled, self.plan);
         }

@@ -87,21 +87,19 @@ fn without_the_sandbox_the_intruders_succeed() {
 }
 
 #[test]
-fn the_scratch_folder_is_emptied_and_a_hidden_game_starts_every_entrant_anew() {
+fn the_scratch_folder_is_emptied_between_games() {
     let tidy = r#"[ -z "$(ls "$HOME")" ] || exit; mkdir "$HOME/notes"; : > "$HOME/notes/a"
         echo "game $((games += 1))" >&2; [ $games = 1 ] || exit"#;
-    for (game, forfeits) in [("bid", json!({"crash": 2})), ("cards", json!({}))] {
+    // In the hidden game, each of the two games of a pair has its own process.
+    for game in ["bid", "cards"] {
         let sandbox = contest(game, "schedule.pairs = 2\n[[engine]]\nbot = 'random'");
         enter_script(&sandbox, "tidy", tidy, "restart = false");
-        let summary = sandbox.json("run t.toml");
+        let summary = sandbox.json("run t.toml --set referee.max_failures=0");
         let mut standings = summary["standings"].as_array().unwrap().iter();
-        assert_eq!(standings.find(|own| own["engine"] == "tidy").unwrap()["forfeits"], forfeits);
+        let own = standings.find(|own| own["engine"] == "tidy").unwrap();
+        assert_eq!(own["forfeits"], json!({"crash": 2}));
         // A process that lives to a second game finds no notes, and says so before it exits.
-        let exported = sandbox.ok("export logs/t");
-        assert_eq!(
-            exported.matches("game 2").count() as u64,
-            forfeits["crash"].as_u64().unwrap_or(0)
-        );
+        assert_eq!(sandbox.ok("export logs/t").matches("game 2").count(), 2);
     }
 }
 

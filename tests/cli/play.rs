@@ -8,7 +8,7 @@ use crate::support::{Outcome, Sandbox};
 const LOSING_GAME: &str = "a1\nc1\na2\n";
 const MEMORY: &str = "logs/players/tictactoe/bayes/ada.json";
 
-fn sit(sandbox: &Sandbox, arguments: &str, typed: impl AsRef<[u8]>) -> Outcome {
+pub(crate) fn sit(sandbox: &Sandbox, arguments: &str, typed: impl AsRef<[u8]>) -> Outcome {
     sandbox.write("typed", typed);
     let input = File::open(sandbox.path("typed")).unwrap();
     Outcome::of(sandbox.command(&format!("play {arguments}")).stdin(input))
@@ -16,7 +16,7 @@ fn sit(sandbox: &Sandbox, arguments: &str, typed: impl AsRef<[u8]>) -> Outcome {
 
 /// Checks that a sitting ends well, and shows these texts in this order.
 #[track_caller]
-fn shows(outcome: Outcome, texts: &[&str]) {
+pub(crate) fn shows(outcome: Outcome, texts: &[&str]) {
     let out = outcome.expect(0, &[]).out;
     texts.iter().fold(out.as_str(), |rest, text| {
         rest.split_once(text).unwrap_or_else(|| panic!("no {text:?} in its place in:\n{out}")).1

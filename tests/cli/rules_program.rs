@@ -75,7 +75,7 @@ fn every_format_the_sprt_and_tuning_work() {
 }
 
 #[test]
-fn a_hidden_game_tells_a_bot_only_its_view_and_starts_it_anew_for_each_game() {
+fn a_hidden_game_tells_a_bot_only_its_view_and_has_a_process_for_each_seat() {
     let sandbox = with_rules("cards", &format!("schedule.pairs = 5\n{STEADY}"));
     sandbox.ok("run t.toml --strict");
     let games = sandbox.games("logs/t");
@@ -93,7 +93,7 @@ fn a_hidden_game_tells_a_bot_only_its_view_and_starts_it_anew_for_each_game() {
     assert_ne!(games[0]["seed"], games[2]["seed"]);
     assert!(!sandbox.read("a.log").contains("secret"));
     // One more start is the check before the first game.
-    assert_eq!(received(&sandbox, "a", "hello").len(), 11);
+    assert_eq!(received(&sandbox, "a", "hello").len(), 3);
 
     sandbox.write("a.log", "");
     sandbox.ok("run t.toml --out kept --set engine.a.restart=false");

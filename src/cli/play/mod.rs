@@ -4,14 +4,14 @@ mod console;
 mod drawing;
 mod memory;
 mod series;
+mod tally;
+mod venue;
 
 use std::path::PathBuf;
 use std::time::SystemTime;
 
 use clap::Args;
-use joust_core::erased::{Board, GameInfo};
-use joust_core::text::{quoted, unknown};
-use joust_core::{Limit, Options, Picture, Seed, Side, Turn};
+use joust_core::{Limit, Options, Seed};
 
 use super::bots::{self, LimitFlags};
 use crate::Registry;
@@ -20,15 +20,17 @@ use crate::plan::defaults;
 use crate::player::build_bot;
 use memory::PlayerMemory;
 use series::Series;
+use venue::Venue;
 
-/// Play a board game against a bot, in the terminal
+/// Play a game against a bot, in the terminal
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   joust play tictactoe --name Ada
-  joust play othello --bot mpc --side white --depth 4")]
+  joust play othello --bot mpc --side white --depth 4
+  joust play ./nim.py:heap=10")]
 pub(super) struct Play {
-    /// The game, with any settings, as in go:size=9
+    /// A game or a rules program, with any settings, as in go:size=9 or ./nim.py:heap=7
     game: String,
     /// The bot, with any options, as in probcut:t=1.2 [default: one that learns, or the game's own]
     #[arg(long)]
@@ -54,10 +56,9 @@ pub(super) struct Play {
 
 impl Play {
     pub(super) fn execute(self, registry: &Registry) -> Result<()> {
-        let (kind, settings) = bots::game(registry, &self.game)?;
-        let (rules, game) = (kind.configure(&settings)?, kind.info());
-        check_playable(game, &*rules.board(self.position.as_deref())?)?;
-        let side = self.side.as_deref().map_or(Ok(Side::First), |text| side(game, text))?;
+        let venue = Venue::open(registry, &self.game, self.position)?;
+        let (rules, game) = (&*venue.rules, venue.rules.info());
+        let seat = self.side.as_deref().map_or(Ok(0), |text| venue.seat(text))?;
         let limit = Some(self.limit.limit()).filter(|&limit| limit != Limit::default());
 
         let (info, options) = match &self.bot {
@@ -65,10 +66,12 @@ impl Play {
                 let (name, options) = bots::name_and_options(text)?;
                 (game.bot(name)?, options)
             }
+            None if venue.is_hidden() => (game.bot("random")?, Options::default()),
             None => (bots::usual(game), Options::default()),
         };
         let options = options.resolve(&info.options)?;
-        let bot = build_bot(&*rules, info.name, &options).map_err(|error| match self.bot {
+        let bots = (1..venue.players.count).map(|_| build_bot(rules, info.name, &options));
+        let bots = bots.collect::<Result<_, _>>().map_err(|error| match self.bot {
             Some(_) => error.into(),
             None => Error::input(format!("`{}`: {error}; choose another --bot", info.name)),
         })?;
@@ -82,39 +85,14 @@ impl Play {
         };
         let now = || SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64;
         Series {
-            rules: &*rules,
-            start: self.position.as_deref(),
-            side,
+            venue: &venue,
+            seat,
             info,
-            bot,
+            bots,
             limit: limit.unwrap_or_else(|| rules.default_limit()),
             seed: Seed(self.seed.unwrap_or_else(now)),
             player_memory,
         }
         .play()
     }
-}
-
-fn check_playable(game: &GameInfo, board: &dyn Board) -> Result<()> {
-    let has_board = matches!(board.picture(), Some(Picture::Grid(_)));
-    if game.seats != Side::BOTH || (!has_board && board.view(0) != board.view(1)) {
-        let name = game.name;
-        return Err(Error::input(format!(
-            "`play` is for games of two players with nothing hidden, which {name} is not"
-        )));
-    }
-    match board.turn() {
-        Turn::Seat(_) => Ok(()),
-        Turn::Over(outcome) => Err(Error::input(format!(
-            "the game is already over at {}: {}",
-            quoted(&board.position()),
-            outcome.reason
-        ))),
-    }
-}
-
-fn side(game: &GameInfo, text: &str) -> Result<Side> {
-    let names = || game.sides.into_iter().chain(["first", "second"]);
-    let index = names().position(|name| name.eq_ignore_ascii_case(text));
-    Ok(Side::BOTH[index.ok_or_else(|| unknown("side", text, names()))? % 2])
 }

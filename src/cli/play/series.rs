@@ -3,14 +3,16 @@
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use joust_core::erased::{AnyBot, Board, Rules};
+use joust_core::erased::AnyBot;
 use joust_core::text::quoted;
-use joust_core::{BotInfo, Briefing, Effort, Limit, MoveError, Outcome, Seed, Side, Turn};
+use joust_core::{BotInfo, Briefing, Effort, Limit, MoveError, Seed};
 
-use super::console::{ask, has_colour, tell};
-use super::drawing::Drawing;
+use super::console::{ask, tell};
 use super::memory::PlayerMemory;
+use super::tally::{End, Tally};
+use super::venue::Venue;
 use crate::error::{Error, Result};
+use crate::player::{Fault, Position, Status};
 use crate::report::terminal;
 use crate::system::panic::catch_panic;
 
@@ -24,57 +26,45 @@ Type a move, or one of these:
   quit      leave; an unfinished game does not count";
 
 pub(super) struct Series<'a> {
-    pub(super) rules: &'a dyn Rules,
-    pub(super) start: Option<&'a str>,
-    /// The person's side.
-    pub(super) side: Side,
+    pub(super) venue: &'a Venue,
+    /// The person's seat.
+    pub(super) seat: usize,
     pub(super) info: &'a BotInfo,
-    pub(super) bot: AnyBot,
+    /// One for each other seat, in their order.
+    pub(super) bots: Vec<AnyBot>,
     pub(super) limit: Limit,
     pub(super) seed: Seed,
     pub(super) player_memory: Option<PlayerMemory>,
 }
 
-/// A game in progress, with the moves that it takes to set it up again.
+/// A game in progress, with all that it takes to set it up again.
 struct Game<'a> {
-    board: Box<dyn Board + 'a>,
+    position: Box<dyn Position + 'a>,
+    chance: Seed,
     moves: Vec<(String, Effort)>,
-}
-
-impl Game<'_> {
-    fn play(&mut self, text: &str, effort: Effort) -> Result<String, MoveError> {
-        let standard = self.board.play(text, effort)?;
-        self.moves.push((standard.clone(), effort));
-        Ok(standard)
-    }
+    /// What is yet to be said of moves that the person did not type, by the index of each.
+    news: Vec<(usize, String)>,
 }
 
 /// What came of a player's turn.
 enum Step {
     Moved,
-    Resigned(Side),
+    /// This seat gave up.
+    Resigned(usize),
     Left,
 }
 
 impl<'a> Series<'a> {
     pub(super) fn play(mut self) -> Result<()> {
-        let (bot, side) = (self.info.name, self.side_name(self.side));
-        tell(format_args!("You play {side} against {bot}. Type a move, or `help`."))?;
+        let (bot, side) = (self.info.name, self.seat_name());
+        let against = if self.bots.is_empty() { String::new() } else { format!(" against {bot}") };
+        tell(format_args!("You play {side}{against}. Type a move, or `help`."))?;
         if let Some(player_memory) = &self.player_memory {
             tell(player_memory.greeting(bot))?;
         }
-        let [mut won, mut drawn, mut lost] = [0; 3];
-        while let Some(outcome) = self.play_game()? {
-            let (tally, verdict) = match outcome.winner {
-                Some(winner) if winner == self.side => (&mut won, "You win".to_owned()),
-                Some(_) => (&mut lost, format!("{bot} wins")),
-                None => (&mut drawn, "A draw".to_owned()),
-            };
-            *tally += 1;
-            let margin = outcome.margin.zip(self.rules.info().margin_unit);
-            let margin = margin.map(|(margin, unit)| format!("; {unit}: {}", margin.abs()));
-            tell(format_args!("{verdict} ({}{}).", outcome.reason, margin.unwrap_or_default()))?;
-            tell(format_args!("You have won {won}, drawn {drawn} and lost {lost}."))?;
+        let mut tally = Tally::new(self.venue, self.seat, bot);
+        while let Some(end) = self.play_game()? {
+            tell(tally.add(&end))?;
             if !self.wants_another()? {
                 break;
             }
@@ -83,113 +73,143 @@ impl<'a> Series<'a> {
     }
 
     /// Plays one game and has the bot learn from it. `None` if the person left before its end.
-    fn play_game(&mut self) -> Result<Option<Outcome>> {
-        let mut game = self.set_up(&[])?;
-        let outcome = loop {
-            let mover = match game.board.turn() {
-                Turn::Seat(seat) => Side::BOTH[seat],
-                Turn::Over(outcome) => {
+    fn play_game(&mut self) -> Result<Option<End>> {
+        let mut game = self.set_up(self.seed.labelled("chance"), &[])?;
+        let end = loop {
+            tell_news(&mut game)?;
+            let mover = match game.position.status() {
+                Status::ToMove(seat) => seat,
+                Status::Over(ending) => {
                     self.show(&game)?;
-                    break outcome;
+                    break End::ByRule(ending);
                 }
             };
-            let step = match game.board.forced_move() {
-                Some(forced) => self.announce(&mut game, mover, "must play", &forced, None)?,
-                None if mover == self.side => self.persons_turn(&mut game)?,
-                None => self.bots_turn(&mut game)?,
+            let step = match game.position.board().and_then(|board| board.forced_move()) {
+                Some(forced) => self.play_for(&mut game, mover, "must play", &forced, None)?,
+                None if mover == self.seat => self.persons_turn(&mut game)?,
+                None => self.bots_turn(&mut game, mover)?,
             };
             match step {
                 Step::Moved => {}
-                Step::Resigned(side) => {
-                    let winner = Some(side.opponent());
-                    break Outcome { winner, margin: None, reason: "resignation" };
-                }
+                Step::Resigned(seat) => break End::Resignation(seat),
                 Step::Left => return Ok(None),
             }
         };
-        if self.player_memory.is_some() {
-            let memory = self.with_bot(|bot| game.board.teach(bot, 0, outcome.winner))?;
+        if self.player_memory.is_some()
+            && let Some(board) = game.position.board()
+        {
+            let memory = self.with_bot(0, |bot| board.teach(bot, 0, end.winner()))?;
             if let Some((player_memory, memory)) = self.player_memory.as_mut().zip(memory) {
                 player_memory.keep(memory)?;
             }
         }
-        Ok(Some(outcome))
+        Ok(Some(end))
     }
 
-    /// The game after these moves, with a bot that knows nothing of any others.
-    fn set_up(&mut self, moves: &[(String, Effort)]) -> Result<Game<'a>> {
-        let mut game = Game { board: self.rules.board(self.start)?, moves: Vec::new() };
+    /// The game after these moves, with bots that know nothing of any others.
+    fn set_up(&mut self, chance: Seed, moves: &[(String, Effort)]) -> Result<Game<'a>> {
+        let position = self.venue.new_game(chance)?;
+        let mut game = Game { position, chance, moves: Vec::new(), news: Vec::new() };
         for (text, effort) in moves {
-            game.play(text, *effort).expect("a move that was legal is legal again");
+            let refused = |error| self.venue.failure(Fault::refused_own_move(text, &error));
+            self.play_move(&mut game, text, *effort)?.map_err(refused)?;
         }
-        self.seed = self.seed.labelled("next");
         let memory = self.player_memory.as_ref().and_then(PlayerMemory::memory).cloned();
-        let briefing = Briefing::new(self.seed, self.side.opponent().index(), memory.as_ref());
-        self.with_bot(|bot| bot.new_game(&briefing)).map(|()| game)
+        self.seed = self.seed.labelled("next");
+        let mut seed = self.seed;
+        for index in 0..self.bots.len() {
+            let seat = index + usize::from(index >= self.seat);
+            let mut briefing = Briefing::new(seed, seat, memory.as_ref());
+            briefing.players = self.venue.players.count;
+            self.with_bot(index, |bot| bot.new_game(&briefing))?;
+            seed = seed.labelled("seat");
+        }
+        Ok(game)
     }
 
-    fn with_bot<T>(&mut self, work: impl FnOnce(&mut AnyBot) -> T) -> Result<T> {
-        catch_panic(|| work(&mut self.bot))
+    fn with_bot<T>(&mut self, index: usize, work: impl FnOnce(&mut AnyBot) -> T) -> Result<T> {
+        catch_panic(|| work(&mut self.bots[index]))
             .map_err(|panic| Error::Engine { engine: quoted(self.info.name), source: panic.into() })
     }
 
-    fn bots_turn(&mut self, game: &mut Game) -> Result<Step> {
-        let (side, limit, never) = (self.side.opponent(), self.limit, AtomicBool::new(false));
-        let decision = self.with_bot(|bot| game.board.ask(bot, side.index(), limit, &never))?;
+    /// The inner error refuses the move, and the outer one is a failure of the rules.
+    fn play_move(
+        &self,
+        game: &mut Game,
+        text: &str,
+        effort: Effort,
+    ) -> Result<Result<String, MoveError>> {
+        let played = game.position.play(text, effort).map_err(|fault| self.venue.failure(fault))?;
+        Ok(played.inspect(|standard| game.moves.push((standard.clone(), effort))))
+    }
+
+    fn bots_turn(&mut self, game: &mut Game, seat: usize) -> Result<Step> {
+        let (limit, never) = (self.limit, AtomicBool::new(false));
+        let index = seat - usize::from(seat > self.seat);
+        let decision = self.with_bot(index, |bot| game.position.ask(bot, seat, limit, &never))?;
+        let decision = decision.map_err(|fault| self.venue.failure(fault))?;
         match decision.choice {
-            Some(text) => self.announce(game, side, "plays", &text, decision.thought.nodes),
-            None => Ok(Step::Resigned(side)),
+            Some(text) => self.play_for(game, seat, "plays", &text, decision.thought.nodes),
+            None => Ok(Step::Resigned(seat)),
         }
     }
 
-    /// Plays a move that the person did not type, and says so.
-    fn announce(
+    /// Plays a move that the person did not type, and adds it to the news.
+    fn play_for(
         &self,
         game: &mut Game,
-        side: Side,
+        seat: usize,
         verb: &str,
         text: &str,
         nodes: Option<u64>,
     ) -> Result<Step> {
-        let who = if side == self.side { "You" } else { self.info.name };
-        let standard =
-            game.play(text, nodes.map_or(Effort::Unknown, Effort::Nodes)).map_err(|error| {
-                let source = format!("played {}, which is {error}", quoted(text)).into();
-                Error::Engine { engine: who.to_owned(), source }
-            })?;
-        tell(format_args!("{who} {verb} {standard}.")).map(|()| Step::Moved)
+        let who = match self.bots.len() {
+            _ if seat == self.seat => "You".to_owned(),
+            1 => self.info.name.to_owned(),
+            _ => format!("{} as {}", self.info.name, self.venue.seat_names[seat]),
+        };
+        let played = self.play_move(game, text, nodes.map_or(Effort::Unknown, Effort::Nodes))?;
+        let standard = played.map_err(|error| {
+            let source = format!("played {}, which is {error}", quoted(text)).into();
+            Error::Engine { engine: who.clone(), source }
+        })?;
+        game.news.push((game.moves.len() - 1, format!("{who} {verb} {standard}.")));
+        Ok(Step::Moved)
     }
 
     fn persons_turn(&mut self, game: &mut Game<'a>) -> Result<Step> {
         self.show(game)?;
         let mut shown = Instant::now();
-        while let Some(answer) = ask(&format!("Your move as {}:", self.side_name(self.side)))? {
-            match answer.to_ascii_lowercase().as_str() {
-                "" => {}
-                "quit" | "exit" | "q" => break,
-                "resign" => return Ok(Step::Resigned(self.side)),
-                "help" | "?" => tell(HELP)?,
-                "moves" => tell(game.board.legal_moves().join(" "))?,
-                "board" => self.show(game)?,
-                "beliefs" => self.show_beliefs()?,
+        while let Some(answer) = ask(&format!("Your move as {}:", self.seat_name()))? {
+            let legal_moves = game.position.prompt(self.seat).into_owned().legal_moves;
+            // A rules program may have a move that is spelt like a command.
+            let command = (!legal_moves.contains(&answer)).then(|| answer.to_ascii_lowercase());
+            match command.as_deref() {
+                Some("") => {}
+                Some("quit" | "exit" | "q") => break,
+                Some("resign") => return Ok(Step::Resigned(self.seat)),
+                Some("help" | "?") => tell(HELP)?,
+                Some("moves") => tell(legal_moves.join(" "))?,
+                Some("board") => self.show(game)?,
+                Some("beliefs") => self.show_beliefs()?,
                 // Only the person's moves are timed.
-                "undo" => {
+                Some("undo") => {
                     match game.moves.iter().rposition(|played| matches!(played.1, Effort::Time(_)))
                     {
                         Some(last) => {
-                            *game = self.set_up(&game.moves[..last])?;
+                            *game = self.set_up(game.chance, &game.moves[..last])?;
                             self.show(game)?;
                             shown = Instant::now();
                         }
                         None => tell("You have no move to take back.")?,
                     }
                 }
-                _ => match game.play(&answer, Effort::Time(shown.elapsed())) {
+                _ => match self.play_move(game, &answer, Effort::Time(shown.elapsed()))? {
                     Ok(_) => return Ok(Step::Moved),
                     Err(error) => tell(format_args!(
                         "{} is {error}. Try one such as {}, or `help`.",
                         quoted(&answer),
-                        game.board.legal_moves().first().map_or("", String::as_str)
+                        legal_moves.first().map_or("", String::as_str)
                     ))?,
                 },
             }
@@ -210,13 +230,8 @@ impl<'a> Series<'a> {
     }
 
     fn show(&self, game: &Game) -> Result<()> {
-        let drawing = Drawing {
-            sides: self.rules.info().sides,
-            viewer: self.side,
-            last_move: game.moves.last().map(|(text, _)| text.as_str()),
-            coloured: has_colour(),
-        };
-        tell(format_args!("\n{}\n", drawing.of(&*game.board)))
+        let last_move = game.moves.last().map(|(text, _)| text.as_str());
+        tell(format_args!("\n{}\n", self.venue.drawing(&*game.position, self.seat, last_move)))
     }
 
     fn show_beliefs(&self) -> Result<()> {
@@ -227,7 +242,18 @@ impl<'a> Series<'a> {
         }
     }
 
-    fn side_name(&self, side: Side) -> &'a str {
-        self.rules.info().sides[side.index()]
+    fn seat_name(&self) -> &'a str {
+        &self.venue.seat_names[self.seat]
     }
+}
+
+/// Tells of the moves that the person may know by now. In a hidden game that is none before its
+/// end, and moves that are made at once wait for the last of them.
+fn tell_news(game: &mut Game) -> Result<()> {
+    let known = match game.position.status() {
+        Status::ToMove(seat) => game.position.prompt(seat).history.unwrap_or(0),
+        Status::Over(_) => usize::MAX,
+    };
+    let due = game.news.partition_point(|&(index, _)| index < known);
+    game.news.drain(..due).try_for_each(|(_, line)| tell(line))
 }

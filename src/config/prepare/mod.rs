@@ -30,6 +30,7 @@ use self::handshake::handshake;
 pub(crate) use self::layout::{mark_filled_places, rearranged};
 pub(crate) use self::measure::largest_margin;
 pub(crate) use self::program::look_up;
+pub(crate) use self::rules_program::rules_alone;
 use self::sandbox::Sandbox;
 use super::spec::engine::Entry;
 use super::spec::{Spec, contest, schedule};
@@ -78,6 +79,7 @@ impl Spec {
             book_rules = greeted.book_rules;
             rules = Arc::new(greeted.program.game.rules());
             rules_program = Some(greeted.program);
+            self.for_each_engine(|_| true, |entry| rules_program::check_bot(entry, &*rules))?;
         }
         let opened = book::read(&self.root, &*book_rules, self.seed)?;
         let description = rules_program.as_ref().map(|program| &program.game);
@@ -208,16 +210,24 @@ impl Spec {
 
     /// Has programs start anew for each game if the seats see different things, since a process
     /// that played both games of a pair would know the deal from the other seat. A rules program
-    /// says whether its game `is_hidden`. Outside a contest, an engine's own `restart` decides.
+    /// says whether its game `is_hidden`, and a process is then kept for deals that are new to it.
+    /// Outside a contest, an engine's own `restart` decides.
     fn restart_if_hidden(&mut self, is_hidden: Option<bool>, rules: &dyn Rules, book: &Book) {
         let views_differ = || {
             let board = rules.open(&book.opening(rules, 0).ok()?).ok()?;
             Some(board.view(0) != board.view(1))
         };
         let is_forced = self.contest.is_some() && is_hidden.or_else(views_differ).unwrap_or(true);
+        // Two lines of a book may hold one deal, and an entrant would make use of that.
+        let are_deals_known = self.contest.is_none()
+            || self.root.get("openings.file").is_none_or(book::means_no_book);
         for Entry { engine, node, .. } in &mut self.entries {
             if let EngineKind::Outside(program) = &mut engine.kind {
                 program.restart = is_forced || node.flag("restart").or(is_hidden).unwrap_or(false);
+                program.stays_for_new_deals = program.restart
+                    && is_hidden.is_some()
+                    && are_deals_known
+                    && !node.is_true("restart");
             }
         }
     }

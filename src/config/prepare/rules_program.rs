@@ -7,10 +7,13 @@ use joust_core::{Invalid, Options, Seed};
 
 use super::files::{Found, Search};
 use super::{book, program};
-use crate::config::spec::game::RulesCommand;
+use crate::Registry;
+use crate::config::spec::engine::Entry;
+use crate::config::spec::game::{Game, RulesCommand};
 use crate::config::tree::Node;
 use crate::error::Result;
-use crate::plan::RulesProgram;
+use crate::plan::{EngineKind, RulesProgram};
+use crate::player::build_bot;
 use crate::protocol::rules::RulesProcess;
 
 pub(super) struct Greeted {
@@ -24,7 +27,7 @@ pub(super) fn greet(root: &Node, command: RulesCommand, settings: &Options) -> R
     program::locate(&mut program, &node)?;
     let failed = |fault| node.refuse_at("command", format!("the rules {fault}"));
     let start = || RulesProcess::greet(&program, settings, Arc::default()).map_err(failed);
-    let (mut process, Found { files, left_out, layout, .. }) =
+    let (process, Found { files, left_out, layout, .. }) =
         Search::new(&node, Some(&program)).run_around(start)?;
     program.layout = layout.into();
     let adjudication = root.first_of(&["referee.resign", "referee.draw"]);
@@ -39,11 +42,32 @@ pub(super) fn greet(root: &Node, command: RulesCommand, settings: &Options) -> R
     let game = process.game.clone();
     let process = Mutex::new(process);
     let check = move |line: &str| {
-        let mut process = process.lock().unwrap_or_else(PoisonError::into_inner);
+        let process = process.lock().unwrap_or_else(PoisonError::into_inner);
         let session = process.new_game(seed, Some(line));
         let session = session.map_err(|fault| Invalid::new(format!("the rules {fault}")))?;
         session.next_prompt().map(drop).ok_or_else(|| Invalid::new("this game is already over"))
     };
     let book_rules = Arc::new(game.rules().checking_starts(check));
     Ok(Greeted { program: RulesProgram { program, files, left_out, game }, book_rules })
+}
+
+/// Refuses a built-in bot that cannot play the game which the program has turned out to have.
+pub(super) fn check_bot(Entry { engine, node, .. }: &Entry, rules: &dyn Rules) -> Result<()> {
+    if let EngineKind::Builtin { bot, .. } = &engine.kind {
+        build_bot(rules, bot, &engine.options).map_err(|error| node.refuse_at("bot", error))?;
+    }
+    Ok(())
+}
+
+/// The rules program of a `game` table outside any tournament, with its settings.
+pub(crate) fn rules_alone(
+    registry: &Registry,
+    game: Node,
+) -> Result<Option<(RulesProgram, Options)>> {
+    let mut root = Node::default();
+    root.set("game", game);
+    let Game { settings, program: Some(command), .. } = Game::read(&root, registry)? else {
+        return Ok(None);
+    };
+    Ok(Some((greet(&root, command, &settings)?.program, settings)))
 }

@@ -28,7 +28,7 @@ pub(crate) struct RulesCommand {
 }
 
 impl Game {
-    pub(super) fn read(root: &Node, registry: &Registry) -> Result<Self> {
+    pub(crate) fn read(root: &Node, registry: &Registry) -> Result<Self> {
         let game = root.require("game")?;
         match (game.get("kind"), game.get("command")) {
             (Some(kind), None) => match root.get("referee.rules_timeout") {

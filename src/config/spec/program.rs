@@ -53,6 +53,7 @@ pub(super) fn read(node: &Node, protocol: Protocol) -> Result<Program> {
         layout: Default::default(),
         env: node.values("env").map(|(name, value)| (name.to_owned(), value.to_string())).collect(),
         restart: node.is_true("restart"),
+        stays_for_new_deals: false,
         white_pov: node.is_true("white_pov"),
         startup_timeout: allowance(node, "startup_timeout")?.unwrap_or(defaults::STARTUP_TIMEOUT),
         move_timeout: allowance(node, "move_timeout")?.unwrap_or(defaults::MOVE_TIMEOUT),

@@ -15,7 +15,7 @@ use self::watchdog::Watchdog;
 use super::{Ending, Executor, Note};
 use crate::error::{Error, Result};
 use crate::job::{Job, PlayedPair};
-use crate::plan::{EngineKind, Plan};
+use crate::plan::{Engine, EngineKind, Plan};
 use crate::referee::most_idle;
 use crate::system::process::{FILES_PER_PROCESS, FILES_TO_SPAWN};
 use crate::system::{log, open_files, pin_thread};
@@ -52,10 +52,15 @@ fn allow_open_files(plan: &Plan, games: usize) -> Result<()> {
         definition.engines.iter().filter(|engine| matches!(engine.kind, EngineKind::Outside(_)));
     // An engine whose options vary may take both sides.
     let sides = |name| if definition.varied_options(name).is_empty() { 1 } else { 2 };
-    let entrants: usize = programs.map(|engine| sides(&engine.name)).sum();
+    let entrants: usize = programs.clone().map(|engine| sides(&engine.name)).sum();
     // Unless the game is head to head, one entrant may fill every seat.
     let seats_each = if definition.players.is_head_to_head() { seats.div_ceil(2) } else { seats };
-    let alive = (entrants * seats_each).min(most_idle(plan) + seats) + definition.table_processes();
+    let mut players = most_idle(plan) + seats;
+    // In a hidden game, an entrant has a process for each time that it sees a deal.
+    if !programs.filter_map(Engine::program).any(|program| program.stays_for_new_deals) {
+        players = players.min(entrants * seats_each);
+    }
+    let alive = players + definition.table_processes();
     // A sandbox keeps its scratch folder open.
     let each = FILES_PER_PROCESS + u64::from(definition.is_sandboxed());
     let per_game = if alive == 0 { 0 } else { alive as u64 * each + FILES_TO_SPAWN };

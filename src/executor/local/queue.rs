@@ -21,7 +21,7 @@ pub(super) struct Queue {
 impl Queue {
     pub(super) fn new(definition: &Definition) -> Self {
         let reused = definition.engines.iter().filter(
-            |engine| matches!(&engine.kind, EngineKind::Outside(program) if !program.restart),
+            |engine| matches!(&engine.kind, EngineKind::Outside(program) if program.is_reused()),
         );
         let mut programs: Vec<String> = reused.map(|engine| engine.name.clone()).collect();
         programs.sort_unstable();

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use joust_core::Side;
 use joust_core::text::quoted;
+use joust_core::{Seed, Side};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -28,6 +28,8 @@ pub(super) struct Answer {
     margin_unit: Option<String>,
     measure: Option<Criterion>,
     points_range: Option<[f64; 2]>,
+    pub(super) can_save: Option<bool>,
+    pub(super) saved: Option<bool>,
     turn: Option<Vec<Mover>>,
     over: Option<Over>,
     picture: Option<String>,
@@ -52,6 +54,26 @@ pub(super) enum State {
     /// A prompt for each seat that moves. Several move at once.
     Turn(Vec<Prompt>),
     Over(Ending),
+}
+
+impl State {
+    /// A game's digest after this state, given that before it.
+    pub(super) fn digest_after(&self, digest: Seed) -> Seed {
+        match self {
+            Self::Turn(prompts) => prompts.iter().fold(digest, |digest, prompt| {
+                let digest = digest.numbered(prompt.seat as u64).labelled(prompt.view.get());
+                prompt.legal_moves.iter().fold(digest, |digest, text| digest.labelled(text))
+            }),
+            Self::Over(ending) => match &ending.payout {
+                &Payout::Winner { winner, margin } => digest
+                    .numbered(Side::score_of(winner).to_bits())
+                    .numbered(margin.map_or(u64::MAX, f64::to_bits)),
+                Payout::Points(points) => {
+                    points.iter().fold(digest, |digest, own| digest.numbered(own.to_bits()))
+                }
+            },
+        }
+    }
 }
 
 impl Answer {

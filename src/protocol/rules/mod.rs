@@ -2,7 +2,9 @@
 
 mod answer;
 mod session;
+mod simulation;
 
+use std::cell::RefCell;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -26,6 +28,9 @@ enum Message<'a> {
     Hello { protocol: u32, settings: &'a Options },
     NewGame { seed: Seed, start: Option<&'a str> },
     Play { moves: &'a [SeatMove] },
+    Save,
+    Restore { seed: Seed },
+    PlayOut { most_turns: usize },
 }
 
 #[derive(Serialize)]
@@ -37,8 +42,11 @@ struct SeatMove {
 
 /// A running rules program. After a fault it is out of step, and must be dropped.
 pub(crate) struct RulesProcess {
-    link: Link,
+    /// A search talks to the program while others look at the game.
+    link: RefCell<Link>,
     timeout: Duration,
+    /// Whether it knows `save`, `restore` and `play_out`.
+    can_save: bool,
     pub(crate) game: Description,
 }
 
@@ -53,8 +61,9 @@ impl RulesProcess {
             .map_err(|fault| blame(fault, None))?;
         let timeout = program.startup_timeout;
         let hello = Message::Hello { protocol: VERSION, settings };
-        let game = exchange(&mut link, timeout, &hello, Answer::description)?;
-        Ok(Self { link, timeout, game })
+        let read = |answer: Answer| Ok((answer.can_save == Some(true), answer.description()?));
+        let (can_save, game) = exchange(&mut link, timeout, &hello, read)?;
+        Ok(Self { link: RefCell::new(link), timeout, can_save, game })
     }
 
     pub(crate) fn start(
@@ -69,11 +78,19 @@ impl RulesProcess {
         let [now, before] = [&process.game, &rules.game].map(|game| serde_json::json!(game));
         Err(Fault::Rules(format!("answered `hello` with {now}, and earlier with {before}")))
     }
+
+    fn exchange<T>(
+        &self,
+        message: &Message,
+        read: impl FnOnce(Answer) -> Result<T, String>,
+    ) -> Result<T, Fault> {
+        exchange(&mut self.link.borrow_mut(), self.timeout, message, read)
+    }
 }
 
 impl Drop for RulesProcess {
     fn drop(&mut self) {
-        self.link.close(super::jsonl::QUIT);
+        self.link.get_mut().close(super::jsonl::QUIT);
     }
 }
 

@@ -1,27 +1,32 @@
 //! One game on a rules program.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::sync::atomic::AtomicBool;
 
 use joust_core::erased::AnyBot;
 use joust_core::text::quoted;
-use joust_core::{Decision, Effort, MoveError, Seed, Side};
+use joust_core::{Decision, Effort, Limit, MoveError, Seed};
 
 use super::answer::State;
-use super::{Message, RulesProcess, SeatMove, exchange};
-use crate::job::{Payout, Trace};
-use crate::player::{Fault, MoveRequest, Position, Prompt, Status};
+use super::{Message, RulesProcess, SeatMove};
+use crate::job::Trace;
+use crate::player::{Fault, Position, Prompt, Status};
 
 /// Of one game's pictures together. Later ones are not kept.
 const MOST_PICTURE_BYTES: usize = 1 << 20;
 const NO_MORE_PICTURES: &str = "(The game's pictures are over 1 MiB. No more were kept.)";
 
 pub(crate) struct Session<'a> {
-    process: &'a mut RulesProcess,
-    seed: Seed,
-    start: Option<String>,
+    pub(super) process: &'a RulesProcess,
+    pub(super) seed: Seed,
+    pub(super) start: Option<String>,
     state: State,
-    moves: Vec<SeatMove>,
+    pub(super) moves: Vec<SeatMove>,
+    /// One for each state so far, the first included.
+    pub(super) turns: Vec<Turn>,
+    /// Whether a search has taken the program to another state.
+    pub(super) is_astray: Cell<bool>,
     /// How many of the moves the program has been sent. The rest are of an unfinished turn.
     sent: usize,
     pictures: Vec<Option<String>>,
@@ -29,18 +34,32 @@ pub(crate) struct Session<'a> {
     digest: Seed,
 }
 
+/// What it takes to bring the program to a state again, and to know it.
+pub(super) struct Turn {
+    /// The number of moves that lead to it.
+    pub(super) sent: usize,
+    /// The game's digest before this state, and after it.
+    before: Seed,
+    after: Seed,
+}
+
+impl Turn {
+    pub(super) fn has_state(&self, state: &State) -> bool {
+        state.digest_after(self.before) == self.after
+    }
+}
+
 impl RulesProcess {
-    pub(crate) fn new_game(
-        &mut self,
-        seed: Seed,
-        start: Option<&str>,
-    ) -> Result<Session<'_>, Fault> {
+    /// Begins a game, after which any earlier session must not be used.
+    pub(crate) fn new_game(&self, seed: Seed, start: Option<&str>) -> Result<Session<'_>, Fault> {
         let mut session = Session {
             process: self,
             seed,
             start: start.map(str::to_owned),
             state: State::Turn(Vec::new()),
             moves: Vec::new(),
+            turns: Vec::new(),
+            is_astray: Cell::new(false),
             sent: 0,
             pictures: Vec::new(),
             picture_bytes: 0,
@@ -60,7 +79,7 @@ impl Session<'_> {
         }
     }
 
-    fn asked(&self) -> &Prompt {
+    pub(super) fn asked(&self) -> &Prompt {
         self.next_prompt().expect("nobody is asked once the game is over")
     }
 
@@ -77,33 +96,16 @@ impl Session<'_> {
 
     /// Sends the start of the game or the moves of a turn, and takes the state that follows.
     fn advance(&mut self) -> Result<(), Fault> {
+        self.return_from_search()?;
         let message = match &self.moves[self.sent..] {
             [] => Message::NewGame { seed: self.seed, start: self.start.as_deref() },
             moves => Message::Play { moves },
         };
-        let RulesProcess { link, timeout, game } = &mut *self.process;
-        let history = (!game.hidden).then_some(self.moves.len());
-        let answer =
-            exchange(link, *timeout, &message, |answer| answer.state(game.players, history));
-        let (state, picture) = answer.map_err(|fault| match fault {
-            Fault::Rules(reason) => self.fault(&reason),
-            other => other,
-        })?;
-        self.digest = match &state {
-            State::Turn(prompts) => prompts.iter().fold(self.digest, |digest, prompt| {
-                let digest = digest.numbered(prompt.seat as u64).labelled(prompt.view.get());
-                prompt.legal_moves.iter().fold(digest, |digest, text| digest.labelled(text))
-            }),
-            State::Over(ending) => match &ending.payout {
-                &Payout::Winner { winner, margin } => self
-                    .digest
-                    .numbered(Side::score_of(winner).to_bits())
-                    .numbered(margin.map_or(u64::MAX, f64::to_bits)),
-                Payout::Points(points) => {
-                    points.iter().fold(self.digest, |digest, own| digest.numbered(own.to_bits()))
-                }
-            },
-        };
+        let history = (!self.process.game.hidden).then_some(self.moves.len());
+        let (state, picture) = self.send(&message, history)?;
+        let after = state.digest_after(self.digest);
+        self.turns.push(Turn { sent: self.moves.len(), before: self.digest, after });
+        self.digest = after;
         self.state = state;
         self.sent = self.moves.len();
         if let Some(picture) = picture.filter(|_| self.picture_bytes <= MOST_PICTURE_BYTES) {
@@ -113,6 +115,20 @@ impl Session<'_> {
             self.pictures.push(Some(if fits { picture } else { NO_MORE_PICTURES.to_owned() }));
         }
         Ok(())
+    }
+
+    /// Sends a message that is answered with a state, and gives that with its picture.
+    pub(super) fn send(
+        &self,
+        message: &Message,
+        history: Option<usize>,
+    ) -> Result<(State, Option<String>), Fault> {
+        let players = self.process.game.players;
+        let answer = self.process.exchange(message, |answer| answer.state(players, history));
+        answer.map_err(|fault| match fault {
+            Fault::Rules(reason) => self.fault(&reason),
+            other => other,
+        })
     }
 
     /// A fault of the rules, with all that it takes to bring it about again.
@@ -155,7 +171,17 @@ impl Position for Session<'_> {
         Cow::Borrowed(self.asked())
     }
 
-    fn ask(&self, bot: &mut AnyBot, _: &MoveRequest, _: &AtomicBool) -> Decision<String> {
-        bot.choose_among(&self.asked().legal_moves)
+    fn ask(
+        &self,
+        bot: &mut AnyBot,
+        _: usize,
+        limit: Limit,
+        stop: &AtomicBool,
+    ) -> Result<Decision<String>, Fault> {
+        self.ask_bot(bot, limit, stop)
+    }
+
+    fn text_picture(&self) -> Option<&str> {
+        self.pictures.get(self.sent)?.as_deref()
     }
 }

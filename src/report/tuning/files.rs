@@ -74,11 +74,14 @@ fn program_keys(program: &Program, left_out: &LeftOut) -> serde_json::Value {
         "command": ([&[executable], &program.arguments[..]].concat()),
         "protocol": program.protocol,
         "dir": path(&program.dir),
-        "restart": program.restart,
         "startup_timeout": format_duration(program.startup_timeout),
         "move_timeout": format_duration(program.move_timeout),
         "env": program.env,
     });
+    // Without the key, a hidden game gets its default again.
+    if !program.stays_for_new_deals {
+        keys["restart"] = json!(program.restart);
+    }
     for (key, paths) in [("files", &program.listed), ("writes", &left_out.outputs)] {
         if !paths.is_empty() {
             keys[key] = paths.iter().map(|text| path(Path::new(text))).collect();

@@ -6,6 +6,7 @@
 mod board;
 mod outside;
 mod rules;
+mod simulation;
 
 use std::any::Any;
 use std::path::PathBuf;
@@ -14,6 +15,7 @@ use std::sync::atomic::AtomicBool;
 
 pub use self::outside::OutsideRules;
 use self::sealed::Sealed;
+pub use self::simulation::{OutsideBot, RulesFailed, Simulated, Simulation};
 use crate::archive::{Annotations, EntrySink, Reading, Tags};
 use crate::openings::OpeningGenerator;
 use crate::text::{quoted, unknown};

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use rand::seq::IndexedRandom;
 
-use super::{AnyBot, Board, Briefed, GameInfo, Rules};
+use super::{AnyBot, Board, Briefed, GameInfo, OutsideBot, Rules, RulesFailed, Simulation};
 use crate::archive::{Annotations, Entry, EntrySink, Reading, Tags};
 use crate::openings::OpeningGenerator;
 use crate::text::{self, unknown};
 use crate::{
-    Briefing, Capabilities, Decision, Dialects, FormatInfo, GameRecord, Generator, Invalid, Limit,
-    Opening, Options, Request, ScoreScale, Seed, Side, Tablebases, game, gtp, random,
+    BotInfo, Briefing, Capabilities, Decision, Dialects, FormatInfo, GameRecord, Generator,
+    Invalid, Limit, Opening, OptionSpec, Options, Request, ScoreScale, Seed, Side, Tablebases,
+    game, gtp, random,
 };
 
 /// A book has one start on each line.
@@ -19,11 +20,14 @@ const LINES: FormatInfo =
     FormatInfo { name: "lines", extensions: &[], writable: false, by_line: false };
 
 type StartCheck = dyn Fn(&str) -> Result<(), Invalid> + Send + Sync;
+type Build = dyn Fn(&Options) -> Result<Box<dyn OutsideBot>, Invalid> + Send + Sync;
 
-/// What can be known of a game without its program: its names, its books and the `random` bot.
+/// What can be known of a game without its program: its names, its books and its bots.
 /// It has no [`Board`].
 pub struct OutsideRules {
     info: GameInfo,
+    /// One for each of `info.bots`.
+    builds: Vec<Box<Build>>,
     check_start: Box<StartCheck>,
 }
 
@@ -47,7 +51,25 @@ impl OutsideRules {
             formats: vec![LINES],
             tools: Vec::new(),
         };
-        Self { info, check_start: Box::new(|_| Ok(())) }
+        let build_random = |_: &Options| Ok(Box::new(RandomChoice) as _);
+        Self { info, builds: vec![Box::new(build_random)], check_start: Box::new(|_| Ok(())) }
+    }
+
+    /// Adds a bot whose moves depend on its seed.
+    #[must_use]
+    pub fn with_bot<B: OutsideBot + 'static>(
+        mut self,
+        name: &'static str,
+        about: &'static str,
+        options: Vec<OptionSpec>,
+        build: impl Fn(&Options) -> Result<B, Invalid> + Send + Sync + 'static,
+    ) -> Self {
+        let mut info = BotInfo::new(name, about);
+        info.options = options;
+        info.randomised = true;
+        self.info.bots.push(info);
+        self.builds.push(Box::new(move |options| Ok(Box::new(build(options)?))));
+        self
     }
 
     /// Adds a check that refuses the lines of a book from which no game can be played.
@@ -81,8 +103,10 @@ impl Rules for OutsideRules {
     }
 
     fn bot(&self, name: &str, options: &Options) -> Result<AnyBot, Invalid> {
-        options.resolve(&self.info.bot(name)?.options)?;
-        Ok(AnyBot(Box::new(RandomChoice(Seed::default().generator()))))
+        let info = self.info.bot(name)?;
+        let index = self.info.bots.iter().take_while(|other| other.name != info.name).count();
+        let bot = self.builds[index](&options.resolve(&info.options)?)?;
+        Ok(AnyBot(Box::new(Seeded { bot, generator: Seed::default().generator() })))
     }
 
     fn ask_view(
@@ -167,18 +191,39 @@ impl Rules for OutsideRules {
 }
 
 /// The `random` bot, for a game whose moves are only text.
-struct RandomChoice(Generator);
+struct RandomChoice;
 
-impl Briefed for RandomChoice {
+impl OutsideBot for RandomChoice {
+    fn choose(
+        &mut self,
+        game: &mut dyn Simulation,
+        _: &Request,
+        generator: &mut Generator,
+    ) -> Result<Decision<String>, RulesFailed> {
+        let choice = game.legal_moves().choose(generator).cloned();
+        Ok(choice.map_or_else(Decision::resign, Decision::play))
+    }
+}
+
+struct Seeded {
+    bot: Box<dyn OutsideBot>,
+    generator: Generator,
+}
+
+impl Briefed for Seeded {
     fn new_game(&mut self, briefing: &Briefing) {
-        self.0 = briefing.seed.generator();
+        self.generator = briefing.seed.generator();
     }
 }
 
 impl AnyBot {
-    /// Asks the bot for one of these moves. The bot must come from [`OutsideRules`].
-    pub fn choose_among(&mut self, moves: &[String]) -> Decision<String> {
-        let RandomChoice(generator) = self.downcast();
-        moves.choose(generator).cloned().map_or_else(Decision::resign, Decision::play)
+    /// Asks the bot for its move in this game. The bot must come from [`OutsideRules`].
+    pub fn choose_in(
+        &mut self,
+        game: &mut dyn Simulation,
+        request: &Request,
+    ) -> Result<Decision<String>, RulesFailed> {
+        let Seeded { bot, generator } = self.downcast();
+        bot.choose(game, request, generator)
     }
 }

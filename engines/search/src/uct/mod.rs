@@ -4,29 +4,24 @@
 //! The search knows the rules and nothing else: UCB1 in the tree, one new position and one random
 //! playout per iteration, and the most visited move at the end.
 
+mod outside;
+mod settings;
+
 use std::ops::Range;
-use std::sync::atomic::Ordering;
-use std::time::Instant;
 
 use joust_core::{
-    Bot, BotSpec, Briefing, Decision, Game, Generator, Limit, OptionSpec, Request, Seed, Side,
-    Thought, Turn,
+    Bot, BotSpec, Briefing, Decision, Game, Generator, Options, Request, Seed, Side, Thought, Turn,
 };
 use rand::seq::{IndexedRandom, SliceRandom};
 
-use crate::alphabeta::allot;
+pub use self::outside::add_to;
+use self::settings::Settings;
 
-/// For a limit on depth alone, which means nothing to this search.
-const PLAYOUTS_WITHOUT_LIMIT: u64 = 1000;
+const NAME: &str = "uct";
+const ABOUT: &str = "Plain Monte Carlo tree search with random playouts";
 
 /// The tree stops growing at about 50 MiB; the playouts go on from its leaves.
 const MOST_NODES: usize = 1 << 21;
-
-/// What keeps a node's counts within 32 bits.
-const MOST_PLAYOUTS: u64 = 2_000_000_000;
-
-/// The moves that a clock is shared among, since the search cannot tell how long a game lasts.
-const MOVES_AHEAD: u32 = 20;
 
 /// A game with nothing hidden, in which random play always comes to an end.
 pub trait Domain: Game<View = <Self as Game>::State> {
@@ -53,31 +48,15 @@ pub trait Domain: Game<View = <Self as Game>::State> {
 
 /// The `uct` bot.
 pub fn spec<G: Domain>() -> BotSpec<G> {
-    let ceiling = G::PLAYOUT_CEILING.map(|most| format!(", up to {most}")).unwrap_or_default();
-    let playouts = format!("The playouts for a move; 0 is one for each node of the limit{ceiling}");
-    BotSpec::new(
-        "uct",
-        "Plain Monte Carlo tree search with random playouts",
-        |game: &G, options| {
-            Ok(Uct {
-                game: game.clone(),
-                playouts: Some(options.integer("playouts") as u64).filter(|&playouts| playouts > 0),
-                exploration: options.real("exploration"),
-                generator: Seed::default().generator(),
-                tree: Vec::new(),
-            })
-        },
-    )
-    .options([
-        OptionSpec::integer("playouts", 0, 0..=MOST_PLAYOUTS as i64, &playouts),
-        OptionSpec::real(
-            "exploration",
-            0.7,
-            0.0..=10.0,
-            "c in mean + c * sqrt(ln N / n), where a win is 1 and a loss 0",
-        ),
-    ])
-    .randomised()
+    let build = |game: &G, options: &Options| {
+        Ok(Uct {
+            game: game.clone(),
+            settings: Settings::new(options, G::PLAYOUT_CEILING),
+            generator: Seed::default().generator(),
+            tree: Vec::new(),
+        })
+    };
+    BotSpec::new(NAME, ABOUT, build).options(Settings::options(G::PLAYOUT_CEILING)).randomised()
 }
 
 struct Node<M> {
@@ -102,8 +81,7 @@ impl<M> Node<M> {
 
 struct Uct<G: Domain> {
     game: G,
-    playouts: Option<u64>,
-    exploration: f64,
+    settings: Settings,
     generator: Generator,
     tree: Vec<Node<G::Move>>,
 }
@@ -114,20 +92,14 @@ impl<G: Domain> Bot<G> for Uct<G> {
     }
 
     fn choose(&mut self, root: &G::State, request: &Request) -> Decision<G::Move> {
-        let started = Instant::now();
-        let limit = request.or_limit(self.game.default_limit()).limit;
-        let share = limit.clock.map(|clock| allot(clock, MOVES_AHEAD).0);
-        let time = limit.move_time.into_iter().chain(share).min();
+        let budget = self.settings.budget(request.or_limit(self.game.default_limit()));
         self.tree.clear();
         self.tree.push(Node::new(None));
         self.expand(0, root);
-        let most = if self.tree[0].children.len() > 1 { self.playouts(&limit) } else { 0 };
+        let has_choice = self.tree[0].children.len() > 1;
 
         let (mut playouts, mut path) = (0, Vec::new());
-        while playouts < most
-            && !request.stop.load(Ordering::Relaxed)
-            && time.is_none_or(|time| started.elapsed() < time)
-        {
+        while has_choice && budget.allows_more_than(playouts) {
             self.iterate(root.clone(), &mut path);
             playouts += 1;
         }
@@ -138,12 +110,6 @@ impl<G: Domain> Bot<G> for Uct<G> {
 }
 
 impl<G: Domain> Uct<G> {
-    fn playouts(&self, limit: &Limit) -> u64 {
-        let by_nodes = limit.nodes.map(|nodes| nodes.min(G::PLAYOUT_CEILING.unwrap_or(nodes)));
-        let otherwise = if limit.is_timed() { MOST_PLAYOUTS } else { PLAYOUTS_WITHOUT_LIMIT };
-        self.playouts.or(by_nodes).unwrap_or(otherwise).min(MOST_PLAYOUTS)
-    }
-
     /// Adds a node's children, shuffled so that neither first tries nor ties favour a move.
     fn expand(&mut self, at: usize, state: &G::State) {
         let mut moves = self.game.legal_moves(state);
@@ -187,7 +153,7 @@ impl<G: Domain> Uct<G> {
             }
             let visits = f64::from(node.visits);
             let mean = f64::from(node.half_points) / (2.0 * visits);
-            let bound = mean + self.exploration * (log_visits / visits).sqrt();
+            let bound = self.settings.upper_bound(mean, visits, log_visits);
             if bound > best.1 {
                 best = (at, bound);
             }
