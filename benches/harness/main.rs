@@ -12,6 +12,7 @@ mod players;
 mod process;
 mod race;
 mod reading;
+mod referee;
 mod rules;
 mod sandbox;
 mod scale;
@@ -30,7 +31,7 @@ mod support;
 use std::process::ExitCode;
 
 const USAGE: &str = "name one of: book, million, serve GAME, rating, players, league, swiss, wide-report, race, model, model-six, tune-t, overhead PATH_OF_FASTCHESS, cluster, \
-    go SIZE LEVEL PAIRS [NODES], bayes, rules, sandbox, reading";
+    go SIZE LEVEL PAIRS [NODES], bayes, rules, referee, sandbox, reading";
 
 fn main() -> ExitCode {
     if std::env::var_os(dice::AS_JOUST).is_some() {
@@ -53,6 +54,7 @@ fn main() -> ExitCode {
         ["race"] => race::against_sweep(),
         ["overhead", fastchess] => overhead::against(fastchess),
         ["rules"] => rules::overhead(),
+        ["referee"] => referee::overhead(),
         ["sandbox"] => sandbox::overhead(),
         ["cluster"] => cluster::scaling(),
         ["go", size, level, pairs] => go::against_gnugo(size, level, pairs, None),

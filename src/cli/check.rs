@@ -6,7 +6,7 @@ use clap::Args;
 use joust_core::text::{printable, quoted};
 
 use crate::error::{Error, Result};
-use crate::plan::{Engine, EngineKind, Goal, NotStarted, Openings, Plan, defaults};
+use crate::plan::{Engine, EngineKind, Goal, NotStarted, Openings, Plan, Protocol, defaults};
 use crate::runner::{try_engine, try_rules};
 use crate::system::words::counted;
 use crate::{Registry, competition};
@@ -101,6 +101,13 @@ fn trial(engine: &Engine, mv: Option<String>) -> String {
     let kind = match &engine.kind {
         EngineKind::Builtin { bot, oracle: true, .. } => format!("the oracle {bot}"),
         EngineKind::Builtin { bot, .. } => format!("the bot {bot}"),
+        EngineKind::Outside(program) if program.protocol == Protocol::Plain => {
+            return format!(
+                "{}: {}, played a game against itself",
+                engine.name,
+                program.path.display()
+            );
+        }
         EngineKind::Outside(program) => {
             format!("{} at {}", quoted(&program.identity), program.path.display())
         }

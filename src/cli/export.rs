@@ -9,7 +9,7 @@ use clap::Args;
 use super::say;
 use crate::Registry;
 use crate::error::{Error, Result};
-use crate::report::export::{Contents, Exporter, writable_formats};
+use crate::report::export::{Contents, Exporter, own_formats};
 use crate::store::Store;
 use crate::system::files;
 use crate::system::words::counted;
@@ -24,7 +24,7 @@ Examples:
 pub(super) struct Export {
     /// The run's folder
     folder: PathBuf,
-    /// jsonl, csv, or the game's own: ggf, pgn, sgf or pbn [default: jsonl; with --split, the game's own]
+    /// jsonl, csv, or the game's own: ggf, pgn, sgf, pbn or a referee's replay [default: jsonl; with --split, the game's own]
     #[arg(long)]
     format: Option<String>,
     /// Only this pair
@@ -46,10 +46,10 @@ impl Export {
             None => 0..store.counted,
         };
         let rules = store.definition.rules(registry);
-        let own = rules.as_deref().and_then(|rules| writable_formats(rules).next());
+        let own = own_formats(&store, rules.as_deref()).first().copied();
         let format = match (&self.format, own) {
             (Some(format), _) => format,
-            (None, Some(own)) if self.split.is_some() && !self.figures => own.name,
+            (None, Some(own)) if self.split.is_some() && !self.figures => own,
             _ => "jsonl",
         };
         let contents = if self.figures { Contents::MovesAndFigures } else { Contents::Moves };

@@ -91,13 +91,15 @@ fn at_revision(text: &str, end: usize) -> Result<Node> {
 }
 
 /// The `[game]` table for `go:size=9`, `./nim.py:heap=7` or `python3 -m joust.openspiel hex`.
+/// A program that is given the players, as in `./referee {players}`, is a referee.
 pub(super) fn game_table(registry: &Registry, text: &str) -> Result<Node> {
     let kind = text.split(':').next().unwrap_or_default();
     if registry.game(kind).is_err() {
         let mut engine = table(registry, text)?;
         if let Some(command) = engine.remove("command") {
             let mut game = engine.remove("options").unwrap_or_default();
-            game.put(command);
+            let is_referee = command.children().iter().any(|it| it.string().contains("{player"));
+            game.set(if is_referee { "play" } else { "command" }, command);
             game.set_optional("protocol", engine.remove("protocol"));
             return Ok(game);
         }

@@ -26,7 +26,7 @@ Examples:
   joust match go:size=9 'gnugo --mode gtp' mine.toml
   joust match ./nim.py ./mine.py random")]
 pub(super) struct Match {
-    /// A game or a rules program, with any settings, as in go:size=9 or ./nim.py:heap=7
+    /// A game, a rules program or a referee, with any settings, as in go:size=9, ./nim.py:heap=7 or './referee {players}:players=4'
     game: String,
     /// Two or more bots, programs or engine files, each with any options, as in probcut:t=1.2
     #[arg(required = true, num_args = 2.., value_name = "ENGINE")]

@@ -18,7 +18,7 @@ pub(crate) use self::duel::{Company, Duel, Sides};
 pub(crate) use self::exported::ExportedGame;
 pub(crate) use self::played::{Conclusion, Payout, PlayedGame, PlayedSeat, leave, settle};
 pub(crate) use self::result::{FullMargin, GameResult, PairResult, Seat, share_beaten};
-pub(crate) use self::trace::Trace;
+pub(crate) use self::trace::{Replay, Trace};
 pub(crate) use self::version::EngineVersion;
 use crate::plan::{Lineup, Players, Rotation, Seating};
 

@@ -78,7 +78,6 @@ pub(crate) struct Conclusion {
 
 impl Conclusion {
     /// The end of a game by the rule with this name.
-    #[cfg_attr(not(test), allow(dead_code))]
     pub(crate) fn by_rule(payout: Payout, rule: &str) -> Self {
         Self { payout, cause: Cause::Rule(rule.to_owned()), reason: rule.to_owned() }
     }
@@ -95,12 +94,14 @@ pub(crate) struct PlayedGame {
     pub(crate) measures: Vec<Measure>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) details: Option<GameDetails>,
-    /// Where the rules are a program. A worker sends none: the coordinator's replay gives it.
-    #[serde(skip)]
+    /// Where the rules are a program. A worker sends it only if there are no moves, from which the
+    /// coordinator's replay would give it.
+    #[serde(default, skip_serializing_if = "follows_from_moves")]
     pub(crate) trace: Option<Trace>,
-    /// Whether it was played out of sight, so that it cannot be told from a repeat of another.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) is_unseen: bool,
+}
+
+fn follows_from_moves(trace: &Option<Trace>) -> bool {
+    trace.as_ref().is_none_or(|trace| !trace.seats.is_empty())
 }
 
 impl PlayedGame {
@@ -114,19 +115,18 @@ impl PlayedGame {
     ) -> Self {
         let cause = settle(players, &mut record, &mut seats, conclusion.as_ref());
         let measures = Vec::new();
-        Self { record, cause, seats, measures, details: None, trace: None, is_unseen: false }
+        Self { record, cause, seats, measures, details: None, trace: None }
     }
 
     /// A game that something else has played whole, such as a referee. `exits` has the seats that
-    /// forfeited, and each takes its entrant's other seats with it. The `conclusion` may be left
-    /// out if there is any. Its points must be finite, and one for each seat.
-    #[cfg_attr(not(test), allow(dead_code))]
+    /// forfeited, and each takes its entrant's other seats with it. The `conclusion` has
+    /// finite points for each seat.
     pub(crate) fn without_moves(
         players: Players,
         matchup: &Matchup,
         lineup: &[usize],
         start: Option<String>,
-        conclusion: Option<Conclusion>,
+        conclusion: Conclusion,
         exits: impl IntoIterator<Item = (usize, Cause)>,
     ) -> Self {
         let mut seats = PlayedSeat::of_lineup(matchup, lineup);
@@ -134,7 +134,7 @@ impl PlayedGame {
             leave(&mut seats, lineup, seat, &cause);
         }
         let record = GameRecord { start, ..GameRecord::default() };
-        Self { is_unseen: true, ..Self::concluded(players, record, seats, conclusion) }
+        Self::concluded(players, record, seats, Some(conclusion))
     }
 
     /// What its result says that its end gave to the seats.
@@ -254,7 +254,7 @@ mod tests {
         let conclusion = Conclusion::by_rule(Payout::Points(points.to_vec()), "over");
         let crash = Cause::Forfeit(Forfeit::new(ForfeitCause::Crash, "exited"));
         let exits = crashed.iter().map(|&seat| (seat, crash.clone()));
-        PlayedGame::without_moves(players, &matchup, lineup, None, Some(conclusion), exits)
+        PlayedGame::without_moves(players, &matchup, lineup, None, conclusion, exits)
     }
 
     #[test]

@@ -141,7 +141,7 @@ pub(crate) struct PairResult {
     /// Whether the games were judged against each other.
     pub(crate) duplicate: bool,
     pub(crate) opening_hash: u64,
-    /// A hash of every move, or `None` where they are not seen, or an engine is known to vary its play.
+    /// A hash of every move, or `None` where an engine is known to vary its play.
     pub(crate) play_hash: Option<u64>,
     /// Among pooled results, a hash of what else shapes the play, such as the limits.
     pub(crate) conditions: u64,
@@ -177,7 +177,6 @@ impl PairResult {
         let varies = entrants
             .iter()
             .any(|entrant| plan.definition.engine(&entrant.engine).is_known_to_vary());
-        let is_seen = played.games.iter().all(|game| !game.is_unseen);
         let first = &played.games[0].record;
         let mut result = Self {
             number: played.job.number,
@@ -187,7 +186,7 @@ impl PairResult {
             seed: played.job.seed,
             // A new revision of a bot plays an opening anew, and is no sign that the bot varies.
             opening_hash: hash(Seed(revisions as u64), first, first.opening_length).0,
-            play_hash: (is_seen && !varies).then(|| {
+            play_hash: (!varies).then(|| {
                 let mut games = Vec::from_iter(&played.games);
                 // A model's candidates meet in either order, and then play the same two games.
                 let tune = plan.definition.goal.tune().filter(|tune| tune.against.is_none());

@@ -8,6 +8,7 @@ use joust_core::{Options, Seed};
 use serde::{Deserialize, Serialize};
 
 use super::{Contest, Dimension, Engine, Goal, Measuring, Players, RulesProgram};
+use crate::stats::Criterion;
 use crate::system::files::serialize_paths;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -67,6 +68,12 @@ impl Definition {
 
     pub(crate) fn is_sandboxed(&self) -> bool {
         self.contest.as_ref().is_some_and(|contest| contest.sandbox)
+    }
+
+    /// Whether its verdict or its tuner goes by margins.
+    pub(crate) fn needs_margins(&self) -> bool {
+        let tune = self.goal.tune();
+        self.measuring.is_by_margin() || tune.is_some_and(|tune| tune.measure == Criterion::Margin)
     }
 
     /// The options that the jobs of an engine may set.

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use joust_core::text::quoted;
 use joust_core::{Clock, Dialects, Limit, Memory, Options, Value};
 use serde::{Deserialize, Serialize};
 
@@ -262,6 +263,15 @@ impl Program {
         self.arguments.iter().any(|argument| argument.contains(&format!("{{{option}}}")))
     }
 
+    /// Says why an option cannot reach the program, if it has no protocol to be sent by.
+    pub(crate) fn check_takes(&self, option: &str) -> Result<(), String> {
+        if self.protocol != Protocol::Plain || self.takes_as_argument(option) {
+            return Ok(());
+        }
+        let placeholder = quoted(&format!("{{{option}}}"));
+        Err(format!("a referee's player gets an option only where its `command` has {placeholder}"))
+    }
+
     /// The program as one of the games at once starts it, with that game's number for `{slot}`.
     /// In the arguments, an option of that name comes first.
     pub(crate) fn in_slot(&self, slot: usize, options: &Options) -> Self {
@@ -291,6 +301,9 @@ pub(crate) enum Protocol {
     Gtp,
     Nboard,
     Jsonl,
+    /// It is only a command line, which a referee starts and talks to.
+    #[value(skip)]
+    Plain,
 }
 
 impl Protocol {
@@ -313,6 +326,7 @@ impl Protocol {
             Self::Gtp => "gtp",
             Self::Nboard => "nboard",
             Self::Jsonl => "jsonl",
+            Self::Plain => "plain",
         }
     }
 }

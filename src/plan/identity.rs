@@ -38,6 +38,7 @@ pub(crate) fn identity(definition: &Definition, scope: Scope) -> Value {
         let own = &mut identity["rules_program"];
         forget(own, &["path", "dir", "listed", "left_out", "startup_timeout", "move_timeout"]);
         forget(&mut own["game"], &["measure", "largest_margin"]);
+        own.get_mut("whole_games").into_iter().for_each(|keys| forget(keys, &["varies"]));
         own["files"] = files_identity(&rules.files, Some(&rules.program), scope);
     }
     identity["engines"] = definition.engine_names().collect();

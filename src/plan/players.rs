@@ -47,6 +47,30 @@ impl Players {
         }
     }
 
+    /// Says what is wrong with the points that these seats got in a game.
+    pub(crate) fn check_points(
+        self,
+        seats: impl Iterator<Item = (usize, f64)>,
+    ) -> Result<(), String> {
+        let mut first = None;
+        for (seat, own) in seats {
+            if let Some([least, most]) = self.points_range
+                && !(least..=most).contains(&own)
+            {
+                return Err(format!(
+                    "seat {seat} has {own} `points`, outside the `points_range` of {least} to {most}"
+                ));
+            }
+            let (other, others) = *first.get_or_insert((seat, own));
+            if self.payoffs == Payoffs::Shared && own != others {
+                return Err(format!(
+                    "the `points` of seats {other} and {seat} differ, though they are shared"
+                ));
+            }
+        }
+        Ok(())
+    }
+
     /// Whether the order of finishing says less than each engine's own points.
     pub(crate) fn goes_by_points(self) -> bool {
         self.count == 1 || self.payoffs != Payoffs::Opposed

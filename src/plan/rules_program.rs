@@ -8,20 +8,22 @@ use joust_core::erased::{OutsideRules, Rules};
 use serde::{Deserialize, Serialize};
 
 use super::definition::is_default;
-use super::{Definition, Files, LeftOut, Players, Program};
+use super::{Definition, Files, LeftOut, Players, Program, WholeGames};
 use crate::Registry;
 use crate::stats::Criterion;
 use crate::system::hash::Hasher;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct RulesProgram {
-    /// Its `startup_timeout` is the wait for every answer.
+    /// Its `startup_timeout` is the wait for every answer, or for a referee's whole game.
     #[serde(flatten)]
     pub(crate) program: Program,
     pub(crate) files: Files,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) left_out: LeftOut,
     pub(crate) game: Description,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) whole_games: Option<WholeGames>,
 }
 
 /// What a rules program says of its game.
@@ -81,6 +83,11 @@ impl Definition {
         }
     }
 
+    /// Whether a referee plays its games whole.
+    pub(crate) fn is_refereed(&self) -> bool {
+        self.rules_program.as_ref().is_some_and(|rules| rules.whole_games.is_some())
+    }
+
     /// The files that the game's rules depend on. Built-in rules have none.
     pub(crate) fn rules_files(&self) -> Option<&Files> {
         self.rules_program.as_ref().map(|rules| &rules.files)
@@ -99,7 +106,11 @@ impl Definition {
 
     /// The seed that exports give for the games of the job with this seed.
     pub(crate) fn exported_seed(&self, job: Seed) -> Seed {
-        if self.rules_program.is_some() { RulesProgram::chance_seed(job) } else { job }
+        match &self.rules_program {
+            Some(rules) if rules.whole_games.is_some() => RulesProgram::referee_seed(job),
+            Some(_) => RulesProgram::chance_seed(job),
+            None => job,
+        }
     }
 }
 

@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::AsFd;
-use std::process::{ChildStderr, ChildStdin, ChildStdout, Command};
+use std::process::{ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -38,6 +38,8 @@ pub(super) enum Timeout {
     Move,
     Startup,
     Rules,
+    /// That of the rules, for a referee's whole game.
+    Game,
 }
 
 /// What a program has to do, and by when.
@@ -59,7 +61,9 @@ impl Wait {
             Timeout::Clock => (ForfeitCause::Time, "in time"),
             Timeout::Move => (ForfeitCause::Time, "within `move_timeout`"),
             Timeout::Startup => (ForfeitCause::Stall, "within `startup_timeout`"),
-            Timeout::Rules => (ForfeitCause::Stall, "within `referee.rules_timeout`"),
+            Timeout::Rules | Timeout::Game => {
+                (ForfeitCause::Stall, "within `referee.rules_timeout`")
+            }
         };
         let advice = match self.timeout {
             Timeout::Rules => "; does the program flush its output after each line?",
@@ -202,6 +206,44 @@ impl Link {
         Ok(text)
     }
 
+    /// Gives the program no input, and adds its lines to `output` until it exits. They are trimmed,
+    /// and empty ones are left out.
+    pub(super) fn read_to_exit(
+        &mut self,
+        output: &mut String,
+        most_bytes: usize,
+    ) -> Result<ExitStatus, Fault> {
+        self.stdin = None;
+        let fault = loop {
+            match self.line() {
+                Ok("") => {}
+                Ok(line) => output.extend([line, "\n"]),
+                Err(fault) => break fault,
+            }
+            if output.len() > most_bytes {
+                return Err(Fault::protocol(format!("printed over {} MiB", most_bytes >> 20)));
+            }
+        };
+        // The last line needs no line break.
+        if self.end > self.start && self.end < MAX_LINE_BYTES {
+            self.buffer.truncate(self.end);
+            self.buffer.push(b'\n');
+            self.end += 1;
+            output.push_str(self.line()?);
+        }
+        if !matches!(fault, Fault::Forfeit(Forfeit { cause: ForfeitCause::Crash, .. })) {
+            return Err(fault);
+        }
+        // It may have closed its output, and yet go on to write its files.
+        loop {
+            if let Some(status) = self.process.exit_within(SLICE) {
+                return Ok(status);
+            }
+            self.check_deadline(Instant::now())?;
+            self.drain_errors();
+        }
+    }
+
     fn read_more(&mut self) -> Result<(), Fault> {
         if self.start > 0 {
             self.buffer.copy_within(self.start..self.end, 0);
@@ -231,14 +273,7 @@ impl Link {
             self.process.sandbox.iter_mut().for_each(Sandbox::check_if_due);
             self.awaited.deadline += self.time_checking() - checking;
             let now = Instant::now();
-            if self.stop.load(Ordering::Relaxed) {
-                return Err(Fault::Stopped);
-            }
-            if now >= self.awaited.deadline {
-                self.broken = true;
-                let (cause, message) = self.awaited.missed();
-                return Err(self.forfeit(cause, message));
-            }
+            self.check_deadline(now)?;
             let [ready, complained] = self.poll(wanted, (self.awaited.deadline - now).min(SLICE));
             if complained {
                 self.read_stderr();
@@ -256,6 +291,18 @@ impl Link {
                 }
             }
         }
+    }
+
+    fn check_deadline(&mut self, now: Instant) -> Result<(), Fault> {
+        if self.stop.load(Ordering::Relaxed) {
+            return Err(Fault::Stopped);
+        }
+        if now >= self.awaited.deadline {
+            self.broken = true;
+            let (cause, message) = self.awaited.missed();
+            return Err(self.forfeit(cause, message));
+        }
+        Ok(())
     }
 
     /// Whether the pipe wanted is ready, and whether standard error is.
@@ -299,18 +346,25 @@ impl Link {
 
     /// A forfeit, with the end of the program's standard error.
     fn forfeit(&mut self, cause: ForfeitCause, message: String) -> Fault {
-        // Enough to empty a pipe, but not to follow a child that goes on writing.
+        let most = self.sandbox().map_or(STDERR_LINES_SHOWN, |_| STDERR_LINES_FOR_ENTRANT);
+        Fault::Forfeit(Forfeit { cause, message, stderr: self.last_errors(most) })
+    }
+
+    /// Reads enough to empty a pipe, but not to follow a child that goes on writing.
+    fn drain_errors(&mut self) {
         for _ in 0..8 {
             if self.poll(PollFlags::POLLIN, Duration::ZERO)[1] {
                 self.read_stderr();
             }
         }
+    }
+
+    /// The last lines of the program's standard error.
+    pub(super) fn last_errors(&mut self, most: usize) -> Vec<String> {
+        self.drain_errors();
         let text = String::from_utf8_lossy(&self.stderr_tail);
         let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
-        let most = self.sandbox().map_or(STDERR_LINES_SHOWN, |_| STDERR_LINES_FOR_ENTRANT);
-        let shown = &lines[lines.len().saturating_sub(most)..];
-        let stderr = shown.iter().map(|line| printable(line)).collect();
-        Fault::Forfeit(Forfeit { cause, message, stderr })
+        lines[lines.len().saturating_sub(most)..].iter().map(|line| printable(line)).collect()
     }
 
     /// Gives a sound engine a moment to exit by itself, so that it can finish its own files.

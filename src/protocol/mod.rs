@@ -4,6 +4,7 @@ mod gtp;
 pub(crate) mod jsonl;
 mod link;
 pub(crate) mod nboard;
+pub(crate) mod referee;
 pub(crate) mod rules;
 mod search_info;
 pub(crate) mod uci;
@@ -102,6 +103,7 @@ impl Outside {
                 let has_options = options.iter().any(|(name, _)| !program.takes_as_argument(name));
                 Box::new(jsonl::Jsonl::new(link, rules.info().name, settings, has_options))
             }
+            Protocol::Plain => return Err(Fault::Machine("speaks only to a referee".to_owned())),
         };
         let greeting = client.greet()?;
         let outside = Self {
@@ -275,7 +277,9 @@ fn open_link(
     let mut command = Command::new(&program.path);
     command.args(arguments).current_dir(&program.dir).env_remove(TOKEN_VARIABLE).envs(&program.env);
     // The Python package then keeps `print` off the protocol from the moment that it is imported.
-    command.env("JOUST_PROTOCOL", program.protocol.name());
+    if program.protocol != Protocol::Plain {
+        command.env("JOUST_PROTOCOL", program.protocol.name());
+    }
     Link::open(name, &mut command, program.confinement.as_deref(), stop).map_err(|cause| {
         let hint = match cause.kind() {
             ErrorKind::NotFound if program.confinement.is_some() => {

@@ -375,7 +375,7 @@ impl<'a> RefereedGame<'a> {
         measures.retain(|measure| measure.value.is_finite());
         measures.extend(self.counts);
         let cause = self.cause.expect("a game is finished only after its end");
-        PlayedGame { record, cause, seats: sides, measures, details, trace: None, is_unseen: false }
+        PlayedGame { record, cause, seats: sides, measures, details, trace: None }
     }
 }
 

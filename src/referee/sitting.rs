@@ -86,11 +86,11 @@ impl Sitting<'_> {
         Ok(game.finish(self.warnings))
     }
 
-    fn entrant(&self, side: usize) -> &Entrant {
+    pub(super) fn entrant(&self, side: usize) -> &Entrant {
         &self.job.matchup.entrants[self.lineup[side]]
     }
 
-    fn engine(&self, side: usize) -> &Engine {
+    pub(super) fn engine(&self, side: usize) -> &Engine {
         self.plan.definition.engine(&self.entrant(side).engine)
     }
 

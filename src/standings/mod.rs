@@ -154,6 +154,8 @@ pub(crate) struct Terms {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct RunDetails {
     pub(crate) is_stored: bool,
+    /// Whether a referee played its games, so that no move was seen.
+    pub(crate) is_refereed: bool,
     pub(crate) workers: Vec<Worker>,
     pub(crate) beliefs: Vec<Belief>,
     /// The first pairs with a forfeit.

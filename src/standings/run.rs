@@ -131,7 +131,9 @@ impl Figures {
             figures.rank_entrants();
         }
 
-        if let ([only], None) = (&figures.pairings[..], definition.goal.tune()) {
+        if let ([only], None) = (&figures.pairings[..], definition.goal.tune())
+            && !definition.is_refereed()
+        {
             let engines = only.engines.iter().filter_map(|name| engine_behind(store, name));
             run.limits = engines.cloned().collect();
         }
@@ -144,6 +146,7 @@ impl Figures {
             withdrawn_anchors: anchors
                 .filter(|anchor| history.is_withdrawn(anchor) || definition.is_unstarted(anchor))
                 .collect(),
+            is_refereed: definition.is_refereed(),
             is_stored: true,
             collapses: store.collapses(COLLAPSES_LISTED)?,
             beliefs: game.map(|game| beliefs(store, game)).transpose()?.unwrap_or_default(),

@@ -345,8 +345,6 @@ pub(super) fn played(
             measures: result.measures.clone(),
             details: stored.details,
             trace: traces::read(connection, store, number, stored.game)?,
-            // Only judging asks for this, and the pair has been judged.
-            is_unseen: false,
         })
     };
     let games = games.into_iter().zip(&pair.result.games).map(played).collect::<Result<_, _>>()?;

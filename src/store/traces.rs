@@ -9,7 +9,8 @@ use crate::error::{Result, Source};
 use crate::job::Trace;
 
 const FASTEST: u8 = 1;
-const MAX_INFLATED_BYTES: usize = 64 << 20;
+/// JSON may take six bytes for each of a replay's.
+const MAX_INFLATED_BYTES: usize = 128 << 20;
 
 pub(super) fn insert(connection: &Connection, id: u64, trace: &Trace) -> rusqlite::Result<()> {
     let json = write::text(trace)?;

@@ -1,6 +1,5 @@
 //! An engine's processes, which never outlive their use or the harness.
 
-use std::fs::DirEntry;
 use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::os::unix::process::CommandExt;
@@ -21,18 +20,32 @@ kill -9 0"#;
 /// A process may start another just before it is killed.
 const MOST_SWEEPS: usize = 8;
 
+/// So many numbers are tried one by one, rather than all the machine's processes.
+const MOST_RECENT_IDS: i32 = 64;
+
+/// The numbers of all processes that may have been started since the one with this number.
+/// Numbers are given out in turn, so after a short game they are few.
+fn started_since(first: i32) -> Vec<i32> {
+    let last = std::fs::read_to_string("/proc/sys/kernel/ns_last_pid").unwrap_or_default();
+    match last.trim().parse() {
+        Ok(last) if (first..first + MOST_RECENT_IDS).contains(&last) => (first..=last).collect(),
+        _ => {
+            let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+            entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
+        }
+    }
+}
+
 /// Kills the processes that have this variable in their environment, where `/proc` shows that.
-/// Children inherit it, even those that leave the group.
-fn kill_marked(variable: &str) {
+/// Children inherit it, even those that leave the group. None is older than the `guard`.
+fn kill_marked(variable: &str, guard: Pid) {
     let mark = memchr::memmem::Finder::new(variable.as_bytes());
-    let kill_if_marked = |entry: DirEntry| {
-        let id = entry.file_name().to_str()?.parse().ok()?;
-        mark.find(&std::fs::read(entry.path().join("environ")).ok()?)?;
+    let kill_if_marked = |id: i32| {
+        mark.find(&std::fs::read(format!("/proc/{id}/environ")).ok()?)?;
         kill(Pid::from_raw(id), Signal::SIGKILL).ok()
     };
     for _ in 0..MOST_SWEEPS {
-        let processes = std::fs::read_dir("/proc").into_iter().flatten().flatten();
-        if processes.filter_map(kill_if_marked).count() == 0 {
+        if started_since(guard.as_raw()).into_iter().filter_map(kill_if_marked).count() == 0 {
             break;
         }
     }
@@ -105,13 +118,14 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        let _ = killpg(Pid::from_raw(self.guard.id() as i32), Signal::SIGKILL);
+        let guard = Pid::from_raw(self.guard.id() as i32);
+        let _ = killpg(guard, Signal::SIGKILL);
         // The engine may have left the group.
         let _ = self.engine.kill();
         let _ = self.engine.wait();
         // Its supervisor may signal the group, and so must end before the guard does.
         self.sandbox = None;
         let _ = self.guard.wait();
-        kill_marked(&self.mark);
+        kill_marked(&self.mark, guard);
     }
 }

@@ -137,3 +137,14 @@ fn an_engine_that_is_rebuilt_on_a_worker_stops_the_run() {
         .expect(1, &["the worker w1", "mock.sh has changed"]);
     assert_eq!((exit_status(&mut workers[0]), sandbox.stored("logs/t")), (Some(1), 0));
 }
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_referees_games_and_replays_come_back_from_a_cluster() {
+    let sandbox = crate::referee::with_referee("game.players = 4\nschedule.pairs = 6");
+    let play = r#"['sh', '-c', 'echo "$1" > "$0"; sh referee.sh "$@"', '{replay}', '{seed}'"#;
+    sandbox.write("t.toml", sandbox.read("t.toml").replace("['sh', 'referee.sh', '{seed}'", play));
+    let games = played_alike(&sandbox, &Server::start(&sandbox, ""), "t", "");
+    let seeds: String = games.iter().map(|game| format!("{}\n", game["seed"])).collect();
+    assert_eq!(sandbox.ok("export logs/t --format replay"), seeds);
+}

@@ -53,6 +53,7 @@ mod play;
 mod programs;
 mod rate;
 mod rate_seats;
+mod referee;
 mod released_api;
 mod released_interface;
 mod released_runs;

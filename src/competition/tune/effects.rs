@@ -14,8 +14,9 @@ fn hash(value: impl Hash) -> u64 {
 }
 
 fn course(game: &GameResult) -> impl Hash + PartialEq {
-    let moves: Vec<u32> = game.seats.iter().map(|seat| seat.usage.moves).collect();
-    (game.score().to_bits(), game.margin.map(f64::to_bits), moves)
+    let seats = game.seats.iter();
+    let seats = seats.map(|it| (it.score.to_bits(), it.points.map(f64::to_bits), it.usage.moves));
+    (game.margin.map(f64::to_bits), Vec::from_iter(seats))
 }
 
 /// An option that has made no difference so far.

@@ -32,7 +32,7 @@ struct FailedHandshake {
     advice: String,
 }
 
-/// Greets an engine, unless it is a built-in bot.
+/// Greets an engine, unless it is a built-in bot or a referee's player.
 pub(super) fn handshake(
     entry: &mut Entry,
     rules: &Arc<dyn Rules>,
@@ -43,6 +43,9 @@ pub(super) fn handshake(
     let EngineKind::Outside(program) = &mut engine.kind else { return Ok(None) };
     let name = quoted(&engine.name);
     let protocol = program.protocol;
+    if protocol == Protocol::Plain {
+        return Ok(None);
+    }
     let failed = |key, fault| {
         let mut advice = String::new();
         if let Fault::Forfeit(forfeit) = &fault {

@@ -10,9 +10,10 @@ use super::{book, program};
 use crate::Registry;
 use crate::config::spec::engine::Entry;
 use crate::config::spec::game::{Game, RulesCommand};
+use crate::config::spec::play::Play;
 use crate::config::tree::Node;
 use crate::error::Result;
-use crate::plan::{EngineKind, RulesProgram};
+use crate::plan::{Description, EngineKind, Program, RulesProgram};
 use crate::player::build_bot;
 use crate::protocol::rules::RulesProcess;
 
@@ -23,8 +24,11 @@ pub(super) struct Greeted {
 }
 
 pub(super) fn greet(root: &Node, command: RulesCommand, settings: &Options) -> Result<Greeted> {
-    let RulesCommand { mut program, node } = command;
+    let RulesCommand { mut program, node, play } = command;
     program::locate(&mut program, &node)?;
+    if let Some(play) = play {
+        return referee(program, &node, play);
+    }
     let failed = |fault| node.refuse_at("command", format!("the rules {fault}"));
     let start = || RulesProcess::greet(&program, settings, Arc::default()).map_err(failed);
     let (process, Found { files, left_out, layout, .. }) =
@@ -48,7 +52,28 @@ pub(super) fn greet(root: &Node, command: RulesCommand, settings: &Options) -> R
         session.next_prompt().map(drop).ok_or_else(|| Invalid::new("this game is already over"))
     };
     let book_rules = Arc::new(game.rules().checking_starts(check));
-    Ok(Greeted { program: RulesProgram { program, files, left_out, game }, book_rules })
+    Ok(Greeted {
+        program: RulesProgram { program, files, left_out, game, whole_games: None },
+        book_rules,
+    })
+}
+
+/// A referee is not greeted, as it does nothing but play. So it takes every line of a book on trust.
+fn referee(mut program: Program, node: &Node, play: Play) -> Result<Greeted> {
+    let Found { files, left_out, layout, .. } = Search::new(node, Some(&program)).run()?;
+    program.layout = layout.into();
+    let Play { name, players, whole_games } = play;
+    let game = Description {
+        name,
+        hidden: false,
+        sides: players.usual_names(),
+        margin_unit: Some("points".to_owned()),
+        measure: None,
+        players,
+    };
+    let book_rules = Arc::new(game.rules());
+    let program = RulesProgram { program, files, left_out, game, whole_games: Some(whole_games) };
+    Ok(Greeted { program, book_rules })
 }
 
 /// Refuses a built-in bot that cannot play the game which the program has turned out to have.

@@ -146,6 +146,9 @@ fn declaration<'a>(option: &TunedOption, tuned: &'a Entry) -> Result<Option<&'a 
     let name = &option.dimension.name;
     match (&tuned.engine.kind, &tuned.declared) {
         (EngineKind::Outside(program), _) if program.takes_as_argument(name) => Ok(None),
+        (EngineKind::Outside(program), None) => {
+            program.check_takes(name).map(|()| None).map_err(|reason| option.refuse_name(reason))
+        }
         (_, None) => Ok(None),
         (_, Some(declared)) => {
             OptionSpec::find(declared, name).map(Some).map_err(|error| option.refuse_name(error))

@@ -11,7 +11,7 @@ use super::folder::Entrant;
 use super::inherit::inherit;
 use super::submission::{Submission, Terms};
 use super::time::{self, GivenLimit};
-use super::{contest, program};
+use super::{contest, play, program};
 use crate::config::tree::Node;
 use crate::error::{Error, Result};
 use crate::plan::{Contest, Engine, EngineKind, LeftOut};
@@ -60,14 +60,18 @@ pub(super) fn read_all(
     mut contest: Option<(&mut Contest, &Terms)>,
 ) -> Result<Vec<Entry>> {
     let shared_limit = time::limit(root)?;
+    let read = |listed: &Node, submission| {
+        let entry = read(listed, submission, &shared_limit, rules)?;
+        if play::is_refereed(root) { play::as_command_line(entry) } else { Ok(entry) }
+    };
     let read_listed = |listed: &Node| {
         let node = inherit(listed.clone(), None)?;
-        read(listed, Submission { node, upload: None }, &shared_limit, rules)
+        read(listed, Submission { node, upload: None })
     };
     let read_submitted = |entrant: &Entrant, terms: &Terms| {
         let submission = terms.submission(entrant)?;
         contest::screen(&submission.node, entrant, rules)?;
-        let entry = read(&entrant.listed, submission, &shared_limit, rules)?;
+        let entry = read(&entrant.listed, submission)?;
         contest::check_format(root, &entry).map(|()| entry)
     };
     let mut entries = Vec::new();

@@ -8,6 +8,7 @@ pub(super) mod engine;
 pub(super) mod folder;
 pub(super) mod game;
 mod inherit;
+pub(super) mod play;
 pub(super) mod program;
 mod rating;
 mod referee;

@@ -8,6 +8,7 @@ use joust_core::text::{printable, quoted};
 use super::contest::{canonical, size};
 use super::folder::{ENGINE_FILE, Entrant};
 use super::inherit::inherit;
+use super::play::is_refereed;
 use crate::config::tree::{MAX_FILE_BYTES, Node, Source, keys};
 use crate::error::{Error, Result};
 use crate::plan::{Protocol, defaults};
@@ -28,6 +29,8 @@ pub(super) struct Terms {
     most_bytes: u64,
     /// Each entry of `[contest.languages]`, in the order of the file.
     languages: Vec<(Pattern, Node)>,
+    /// What an entrant speaks unless its language says. A referee's players speak only to it.
+    protocol: Option<Protocol>,
 }
 
 pub(super) struct Submission {
@@ -50,7 +53,9 @@ impl Terms {
                 return Err(language.refuse_at("command", "a language needs a `command`"));
             }
         }
-        Ok(Some(Self { most_bytes: size(table, "size", defaults::CONTEST_SIZE, 1)?, languages }))
+        let most_bytes = size(table, "size", defaults::CONTEST_SIZE, 1)?;
+        let protocol = (!is_refereed(root)).then_some(Protocol::Jsonl);
+        Ok(Some(Self { most_bytes, languages, protocol }))
     }
 
     /// Whether this can be an entrant, though it has no engine file in the usual place.
@@ -122,7 +127,7 @@ impl Terms {
             fill_in(&mut table, "build", &files)?;
             fill_in(&mut table, "command", &files)?;
             if table.get("protocol").is_none() {
-                table.set("protocol", Protocol::Jsonl.name());
+                table.set_optional("protocol", self.protocol.map(Protocol::name));
             }
             return Ok(table);
         }

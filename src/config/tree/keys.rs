@@ -7,7 +7,7 @@ use super::shape::Shape::{
 };
 use super::shape::{Shape, key};
 use crate::competition::formats::FORMATS;
-use crate::plan::{LEAGUE, defaults};
+use crate::plan::{LEAGUE, Players, defaults};
 use crate::stats::{MOST_ELO, Sprt};
 
 const PAIRS: Shape = Whole(1, 1_000_000_000);
@@ -45,10 +45,45 @@ const GAME: Shape = Open(
     &[
         key("kind", Text, "A built-in game"),
         key("command", Texts, "In place of `kind`: a rules program and its arguments"),
-        key("files", Texts, "A list of further files and folders that make up the rules program"),
-        key("writes", Texts, "A list of files and folders that the rules program writes"),
+        key(
+            "play",
+            Texts,
+            "In place of `kind`: a referee that plays whole games, and its arguments",
+        ),
+        key("players", Scalar, "With `play`: the seats. Default: 2"),
+        key("payoffs", Scalar, "With `play`: opposed, own or shared. Default: opposed"),
+        key(
+            "points_range",
+            Texts,
+            "With `play`: the least and the most points that a seat can get",
+        ),
+        key(
+            "varies",
+            Scalar,
+            "With `play`: every seed gives a new game, even with the same result",
+        ),
+        key(
+            "files",
+            Texts,
+            "A list of further files and folders that make up the rules program or the referee",
+        ),
+        key(
+            "writes",
+            Texts,
+            "A list of files and folders that the rules program or the referee writes",
+        ),
     ],
     &Scalar,
+);
+
+/// `[game]` once it is known to have a referee. Otherwise these names are free for settings.
+pub(crate) const REFEREED_GAME: Shape = Open(
+    &[
+        key("players", Whole(1, Players::MOST as i64), ""),
+        key("payoffs", Word(&["opposed", "own", "shared"]), ""),
+        key("varies", Flag, ""),
+    ],
+    &Texts,
 );
 
 const CONTEST: Shape = Table(&[
@@ -188,8 +223,15 @@ const REFEREE: Shape = Table(&[
         "Forfeits in a row that stop the run, or withdraw an entrant",
     )
     .or(|| json!(defaults::MAX_FAILURES)),
-    key("rules_timeout", Duration, "The wait for each answer of a rules program")
-        .or(|| format!("{:?}", defaults::RULES_TIMEOUT).into()),
+    key(
+        "rules_timeout",
+        Duration,
+        "The wait for each answer of a rules program, or for a referee's whole game",
+    )
+    .or(|| {
+        format!("{:?}, or {:?} for a referee", defaults::RULES_TIMEOUT, defaults::GAME_TIMEOUT)
+            .into()
+    }),
     key("strict", Flag, "Stop at the first forfeit or warning"),
     key("transcript", Flag, "Write all that is said to and by engines to transcript.log"),
     key("pin", Flag, "Keep each game on one CPU"),

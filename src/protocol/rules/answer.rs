@@ -210,21 +210,7 @@ fn check_points(points: &[f64], players: Players) -> Result<(), String> {
         let (numbers, seats) = (counted(points.len() as u64, "number"), players.count);
         return Err(format!("`points` has {numbers}, but `players` is {seats}"));
     }
-    for (seat, &own) in points.iter().enumerate() {
-        if let Some([least, most]) = players.points_range
-            && !(least..=most).contains(&own)
-        {
-            return Err(format!(
-                "seat {seat} has {own} `points`, outside the `points_range` of {least} to {most}"
-            ));
-        }
-        if players.payoffs == Payoffs::Shared && own != points[0] {
-            return Err(format!(
-                "the `points` of seats 0 and {seat} differ, though they are shared"
-            ));
-        }
-    }
-    Ok(())
+    players.check_points(points.iter().copied().enumerate())
 }
 
 /// A `score` or a `margin` beside the points of two seats must say the same as they do.

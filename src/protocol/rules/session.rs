@@ -146,7 +146,7 @@ impl Session<'_> {
 
     pub(crate) fn finish(self) -> Trace {
         let seats = self.moves.iter().map(|played| played.seat).collect();
-        Trace { seats, pictures: self.pictures, digest: self.digest }
+        Trace { seats, pictures: self.pictures, digest: self.digest, replay: None }
     }
 }
 

@@ -3,6 +3,7 @@
 mod builtin;
 mod program;
 mod trial;
+mod whole_game;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -13,6 +14,7 @@ use joust_core::{Effort, Invalid, Seed};
 use self::builtin::BuiltinTable;
 use self::program::ProgramTable;
 pub(crate) use self::trial::RulesTrial;
+use self::whole_game::WholeGameTable;
 use super::sitting::Sitting;
 use crate::error::Result;
 use crate::job::{Cause, Payout, PlayedGame};
@@ -49,6 +51,11 @@ pub(crate) trait Table: Send {
         _: Seed,
         game: &mut PlayedGame,
     ) -> Result<Result<(), Invalid>> {
+        // A referee's game brings a trace without moves, and a built-in game none.
+        let is_told = game.trace.as_ref().map(|trace| trace.seats.is_empty());
+        if is_told != plan.definition.rules_program.as_ref().map(|_| true) {
+            return Ok(Err(Invalid::new("a game was played at another kind of table")));
+        }
         Ok(self.check(plan, game))
     }
 
@@ -61,6 +68,9 @@ pub(crate) trait Table: Send {
 /// A table for the plan's game. It starts nothing until it is used, and gives up once `stop` is set.
 pub(crate) fn open_table(plan: &Plan, stop: Arc<AtomicBool>) -> Box<dyn Table> {
     match &plan.definition.rules_program {
+        Some(rules) if rules.whole_games.is_some() => {
+            Box::new(WholeGameTable::new(rules.clone(), stop))
+        }
         Some(rules) => Box::new(ProgramTable::new(rules.clone(), stop)),
         None => Box::new(BuiltinTable),
     }

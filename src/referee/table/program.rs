@@ -13,7 +13,6 @@ use crate::player::{Fault, Position};
 use crate::protocol::rules::{RulesProcess, Session};
 use crate::referee::rules_error;
 use crate::referee::sitting::Sitting;
-use crate::stats::Criterion;
 
 pub(super) struct ProgramTable {
     rules: RulesProgram,
@@ -53,18 +52,17 @@ impl ProgramTable {
 
 /// What is wrong with a game's margin, in a run that goes by margins.
 fn misfit_margin(plan: &Plan, record: &GameRecord) -> Option<String> {
-    let Definition { measuring, goal, players, .. } = &plan.definition;
+    let Definition { measuring, players, .. } = &plan.definition;
     // Any other game has points, which are checked as they come.
     if !players.is_head_to_head() {
         return None;
     }
-    let is_tuned_by_margin = goal.tune().is_some_and(|tune| tune.measure == Criterion::Margin);
     let is_won = record.termination == Termination::Normal && record.score != Some(0.5);
     match (record.margin, measuring.largest_margin) {
         (Some(margin), Some(largest)) if margin.abs() > largest => {
             Some(format!("gave a `margin` of {margin}, which is beyond their `points_range`"))
         }
-        (None, _) if is_won && (measuring.is_by_margin() || is_tuned_by_margin) => {
+        (None, _) if is_won && plan.definition.needs_margins() => {
             Some("ended a game without a `margin`, which `measure = \"margin\"` needs".to_owned())
         }
         _ => None,

@@ -101,9 +101,21 @@ pub(crate) fn writable_formats(rules: &dyn Rules) -> impl Iterator<Item = &Forma
     rules.info().formats.iter().filter(|format| format.writable)
 }
 
+/// The format of the files that a referee wrote.
+const REPLAY: &str = "replay";
+
+/// The names of the formats that are particular to a run's game.
+pub(crate) fn own_formats<'a>(store: &Store, rules: Option<&'a dyn Rules>) -> Vec<&'a str> {
+    let records = rules.into_iter().flat_map(writable_formats).map(|format| format.name);
+    let referee = store.definition.rules_program.as_ref().filter(|it| it.writes_replays());
+    records.chain(referee.map(|_| REPLAY)).collect()
+}
+
 enum Format<'a> {
     Lines(Contents),
     Csv,
+    /// What a referee wrote, in files with this extension.
+    Replay(&'a str),
     Records(&'a dyn Rules, FormatInfo, Contents),
 }
 
@@ -124,13 +136,17 @@ impl<'a> Exporter<'a> {
     ) -> Result<Self> {
         let own = || rules.into_iter().flat_map(writable_formats);
         let name = name.to_ascii_lowercase();
+        let referee = store.definition.rules_program.as_ref().filter(|it| it.writes_replays());
         let format = match (&*name, rules.zip(own().find(|format| format.name == name))) {
+            (REPLAY, _) if let Some(referee) = referee => {
+                Format::Replay(referee.replay_extension().unwrap_or(REPLAY))
+            }
             ("jsonl", _) => Format::Lines(contents),
             ("csv", _) => Format::Csv,
             (_, Some((rules, &format))) => Format::Records(rules, format, contents),
             (_, None) => {
                 let offered: Vec<&str> =
-                    ["jsonl", "csv"].into_iter().chain(own().map(|format| format.name)).collect();
+                    ["jsonl", "csv"].into_iter().chain(own_formats(store, rules)).collect();
                 return Err(Error::input(format!(
                     "{} games cannot be exported as {}; use one of {}",
                     store.definition.game,
@@ -142,10 +158,11 @@ impl<'a> Exporter<'a> {
         Ok(Self { store, rules, format })
     }
 
-    pub(crate) fn extension(&self) -> &'static str {
+    pub(crate) fn extension(&self) -> &str {
         match &self.format {
             Format::Lines(_) => "jsonl",
             Format::Csv => "csv",
+            Format::Replay(extension) => extension,
             Format::Records(_, format, _) => format.extensions.first().unwrap_or(&format.name),
         }
     }
@@ -172,6 +189,12 @@ impl<'a> Exporter<'a> {
                         (line + "\n").into_bytes()
                     }
                     Format::Csv => csv_row(self.store, game, origin),
+                    Format::Replay(_) => {
+                        match self.store.trace(game.pair, game.game)?.and_then(|it| it.replay) {
+                            Some(replay) => replay.into_bytes(),
+                            None => return Ok(()),
+                        }
+                    }
                     Format::Records(rules, format, contents) => {
                         record(self.store, game, &origin, *rules, format.name, *contents)?
                     }

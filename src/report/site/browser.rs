@@ -11,7 +11,7 @@ use super::frames;
 use super::listing::{Listed, Listing};
 use super::sample::{Adds, Sample};
 use crate::error::Result;
-use crate::job::PairResult;
+use crate::job::{PairResult, Trace};
 use crate::report::export::{marked_record, writable_formats};
 use crate::standings::Figures;
 use crate::store::{Store, StoredGame};
@@ -184,6 +184,10 @@ fn embedded(
         };
         let mut record = marked_record(&stored);
         let mut frames = match store.trace(stored.pair, stored.game)? {
+            // A referee's replay may hold what a rival has printed.
+            Some(trace) if only.is_some() => {
+                frames::by_trace(Trace { replay: None, ..trace }, &record)
+            }
             Some(trace) => frames::by_trace(trace, &record),
             None => frames::by_rules(rules, &record),
         };

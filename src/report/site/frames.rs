@@ -4,10 +4,12 @@ use joust_core::erased::{Board, Rules};
 use joust_core::{Effort, GameRecord, Measure, Opening, Picture, Piece, RecordedMove, Side, Turn};
 use serde::Serialize;
 
-use crate::job::{MoveInfo, Trace};
+use crate::job::{MoveInfo, Replay, Trace};
 
 /// Beyond this, a game is replayed with its first moves only.
 const MOST_PLIES: usize = 2000;
+/// A referee's replay is shown in place of a picture, if it is text and no longer than this.
+const MOST_REPLAY_BYTES: usize = 256 << 10;
 const CARDS_IN_A_TRICK: usize = 4;
 
 /// At a place in a text, counted in characters: so many are removed, and these put in.
@@ -151,8 +153,15 @@ pub(super) fn by_rules(rules: &dyn Rules, record: &GameRecord) -> Vec<Frame> {
     frames
 }
 
-pub(super) fn by_trace(Trace { seats, pictures, .. }: Trace, record: &GameRecord) -> Vec<Frame> {
-    let mut pictures = pictures.into_iter();
+pub(super) fn by_trace(
+    Trace { seats, pictures, replay, .. }: Trace,
+    record: &GameRecord,
+) -> Vec<Frame> {
+    let replay = replay.map(|replay| match replay {
+        Replay::Text(text) if text.len() <= MOST_REPLAY_BYTES => text,
+        _ => "`joust export --split` writes out this game's replay.".to_owned(),
+    });
+    let mut pictures = pictures.into_iter().chain([replay]);
     let mut frame = |number| Frame { text: pictures.next().flatten(), number, ..Frame::default() };
     let mut frames = vec![frame(None)];
     let moves = (1..=MOST_PLIES).zip(record.moves.iter().zip(seats));

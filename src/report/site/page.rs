@@ -11,7 +11,7 @@ use super::browser::Selection;
 use super::sheets::Sheet;
 use super::{charts, sheets, svg};
 use crate::error::Result;
-use crate::plan::EngineKind;
+use crate::plan::{EngineKind, Protocol};
 use crate::report::text::prose::counted;
 use crate::report::text::{notes, tables};
 use crate::report::{Summary, kinds};
@@ -143,7 +143,11 @@ fn engines(store: &Store) -> Sheet {
             EngineKind::Outside(program) => {
                 let commit = engine.build().map(|build| format!(", at commit {}", build.commit));
                 let protocol = program.protocol.name();
-                format!("{} over {protocol}{}", program.identity, commit.unwrap_or_default())
+                let kind = match program.protocol {
+                    Protocol::Plain => "a program that the referee starts".to_owned(),
+                    _ => format!("{} over {protocol}", program.identity),
+                };
+                kind + &commit.unwrap_or_default()
             }
         };
         add(&engine.name, kind, &engine.options, &engine.files);

@@ -10,7 +10,13 @@ const CHOOSE_MEASURE: &str = "set `measure` to \"score\" or \"margin\"";
 pub(super) const MAY_BE_OF_SEATS: &str =
     "may be due to the seats, which the engines did not have equally often";
 /// What a verdict advises when a book has too little to give.
-pub(crate) const MORE_STARTS: &str = "set or raise `openings.random_moves`, or use a larger book";
+pub(crate) fn more_starts(figures: &Figures) -> &'static str {
+    if figures.run.is_refereed {
+        "see that the referee uses `{seed}`, or, if its games differ though their results do not, set `game.varies = true`"
+    } else {
+        "set or raise `openings.random_moves`, or use a larger book"
+    }
+}
 
 /// A figure of a pairing, from the side of the engine with this index.
 fn seen_by(figure: Estimate, side: usize) -> Estimate {
@@ -184,7 +190,9 @@ pub(crate) fn until_clear(
     }
     let lacks_starts = pairing.stronger.is_none() && pairing.most_effective_pairs.is_some();
     let advice = match lacks_starts {
-        true => format!(" The book cannot supply the evidence for an answer; {MORE_STARTS}."),
+        true => {
+            format!(" The book cannot supply the evidence for an answer; {}.", more_starts(figures))
+        }
         false => outlook(pairing),
     };
     format!("After {games}, {}.{advice}", comparison(pairing, figures))

@@ -1,6 +1,6 @@
 //! What the figures do not say by themselves.
 
-use super::comparison::MORE_STARTS;
+use super::comparison::more_starts;
 use super::prose::{MOST_NAMED, counted, hundredths, interval, listed, percent, signed};
 use super::tables::{is_match, lead_over_anchor};
 use crate::history::{LeagueState, RevisionChange};
@@ -135,7 +135,8 @@ fn caveats(figures: &Figures) -> Vec<String> {
         };
         notes.push(format!(
             "{count}: the same engines met the same opening again, and did not vary their play. \
-             Replays are not counted as new evidence; {MORE_STARTS}."
+             Replays are not counted as new evidence; {}.",
+            more_starts(figures)
         ));
     }
     let is_discounted = |own: &&Pairing| {
@@ -144,9 +145,9 @@ fn caveats(figures: &Figures) -> Vec<String> {
     let discounted = || figures.pairings.iter().filter(is_discounted);
     if discounted().next().is_some() {
         notes.push(format!(
-            "Pairs from the same start ended alike so often that {} count as {:.0} independent ones; {MORE_STARTS}.",
+            "Pairs from the same start ended alike so often that {} count as {:.0} independent ones; {}.",
             counted(discounted().map(Pairing::pairs).sum::<u64>(), "pair"),
-            discounted().map(|own| own.effective_pairs).sum::<f64>(),
+            discounted().map(|own| own.effective_pairs).sum::<f64>(), more_starts(figures),
         ));
     }
     if let Some(score @ (0.0 | 1.0)) = figures.first_mover.as_ref().and_then(|mover| mover.score) {
@@ -279,7 +280,8 @@ pub(crate) fn league(league: &LeagueState, figures: &Figures) -> Vec<String> {
     let cause = match (league.capped, anchor_plays) {
         (true, _) => "the league has played all its `pairs`; raise `schedule.pairs` to go on",
         (_, true) => &format!(
-            "the openings are used up against every opponent of similar strength; {MORE_STARTS}"
+            "the openings are used up against every opponent of similar strength; {}",
+            more_starts(figures)
         ),
         (_, false) => {
             "the anchor has retired and plays no more games; name another anchor under [rating]"

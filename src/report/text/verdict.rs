@@ -1,7 +1,7 @@
 //! The result of a run in a sentence or two.
 
 use super::comparison::{
-    MAY_BE_OF_SEATS, MORE_STARTS, beside_test, comparison, disagreement, its_margin, more_pairs,
+    MAY_BE_OF_SEATS, beside_test, comparison, disagreement, its_margin, more_pairs, more_starts,
     outlook, why_unplanned,
 };
 use super::prose::{counted, interval, listed, percent, signed};
@@ -180,7 +180,7 @@ pub(crate) fn tested(sprt: &SprtState, pairing: &Pairing, figures: &Figures) -> 
     };
     let outlook = match sprt.pairs_to_go {
         Some(pairs) => format!("{} would probably settle it", more_pairs(pairs)),
-        None => format!("The test needs more starts; {MORE_STARTS}"),
+        None => format!("The test needs more starts; {}", more_starts(figures)),
     };
     let supply = if sprt.pairs_to_go.is_some() { "pairs" } else { "openings" };
     match sprt.verdict {

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::config::look_up;
 use crate::error::{Error, Result};
-use crate::plan::{Engine, EngineKind, LeftOut, Program};
+use crate::plan::{Engine, EngineKind, LeftOut, Program, Protocol};
 use crate::report::site::svg;
 use crate::standings::Tuning;
 use crate::system::files::{self, path_text};
@@ -52,7 +52,7 @@ fn engine_file(engine: &Engine, best: &Options) -> serde_json::Value {
         file["limit"] = limit.clone();
     } else if let (EngineKind::Outside(program), Limit { depth: Some(depth), .. }) =
         (&engine.kind, engine.limit)
-        && program.protocol == crate::plan::Protocol::Nboard
+        && program.protocol == Protocol::Nboard
     {
         file["limit"] = json!({"depth": depth});
     }
@@ -72,15 +72,17 @@ fn program_keys(program: &Program, left_out: &LeftOut) -> serde_json::Value {
     let executable = if is_installed { name } else { path(&program.path) };
     let mut keys = json!({
         "command": ([&[executable], &program.arguments[..]].concat()),
-        "protocol": program.protocol,
         "dir": path(&program.dir),
-        "startup_timeout": format_duration(program.startup_timeout),
-        "move_timeout": format_duration(program.move_timeout),
         "env": program.env,
     });
-    // Without the key, a hidden game gets its default again.
-    if !program.stays_for_new_deals {
-        keys["restart"] = json!(program.restart);
+    if program.protocol != Protocol::Plain {
+        keys["protocol"] = json!(program.protocol);
+        keys["startup_timeout"] = json!(format_duration(program.startup_timeout));
+        keys["move_timeout"] = json!(format_duration(program.move_timeout));
+        // Without the key, a hidden game gets its default again.
+        if !program.stays_for_new_deals {
+            keys["restart"] = json!(program.restart);
+        }
     }
     for (key, paths) in [("files", &program.listed), ("writes", &left_out.outputs)] {
         if !paths.is_empty() {

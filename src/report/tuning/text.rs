@@ -3,7 +3,7 @@
 use joust_core::{Options, Value};
 
 use crate::plan::{Method, assignments};
-use crate::report::text::comparison::{MORE_STARTS, comparison};
+use crate::report::text::comparison::{comparison, more_starts};
 use crate::report::text::prose::{
     MOST_NAMED, counted, forecast, hundredths, interval, listed, percent,
 };
@@ -160,7 +160,7 @@ fn outlook(needed: Option<u64>, tuning: &Tuning, figures: &Figures) -> String {
     match needed {
         _ if !figures.complete => String::new(),
         _ if figures.pairings.iter().any(|own| own.replays > own.pairs()) => {
-            format!(" More pairs would mostly be replays, so {MORE_STARTS}.")
+            format!(" More pairs would mostly be replays, so {}.", more_starts(figures))
         }
         Some(pairs) => format!(
             " About {} pairs{each} would probably settle it, if the curve is as fitted. Raise \

@@ -1,0 +1,23 @@
+"""The example of a referee, whose best bid is known from the theory of auctions."""
+
+import pytest
+
+import joust
+from support import PROJECT
+
+AUCTION = PROJECT / "configs" / "referee" / "auction.toml"
+
+
+def test_the_example_reaches_a_verdict(tmp_path):
+    joust.run(AUCTION, tmp_path, settings={"referee.strict": True})
+    assert joust.load(tmp_path).summary["winner"] == "shrewd"
+
+
+@pytest.mark.slow
+def test_the_share_is_tuned_to_three_quarters(tmp_path):
+    settings = {
+        "tune.against": "eager",
+        "tune.options.share": {"from": 0.55, "to": 0.95, "step": 0.1},
+    }
+    joust.run(AUCTION, tmp_path, settings=settings)
+    assert joust.load(tmp_path).summary["tuning"]["recommended"] == {"share": 0.75}
