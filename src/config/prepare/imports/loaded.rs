@@ -100,6 +100,12 @@ impl Walk {
 
     /// Adds the modules whose names are a given word behind this start. Tells whether there is any.
     fn load_named(&mut self, start: &str, folder: &Path) -> bool {
+        // Most strings begin no name, and trying each with every word would take long.
+        let is_followed =
+            |(root, within): (PathBuf, String)| !beginning_with(&root, &within).is_empty();
+        if !self.homes(start, folder).into_iter().any(is_followed) {
+            return false;
+        }
         let names = Vec::from_iter(self.names.iter().map(|name| format!("{start}{name}")));
         names.iter().filter(|name| self.load(name, folder)).count() > 0
     }
@@ -107,14 +113,11 @@ impl Walk {
     /// Adds every module whose name begins in this way.
     fn load_all(&mut self, start: &str, folder: &Path) {
         for (root, within) in self.homes(start, folder) {
-            let (package, first_letters) = within.rsplit_once('/').unwrap_or(("", &within));
-            for path in list(&root.join(package)).unwrap_or_default() {
-                let name = name_of(&path);
-                let is_module = is_python(&name) || path.join("__init__.py").is_file();
-                if is_module && name.starts_with(first_letters) {
-                    let module = format!("{package}/{}", name.trim_end_matches(".py"));
-                    self.pending.push((root.clone(), module.replace('/', ".")));
-                }
+            let mut paths = beginning_with(&root, &within);
+            paths.retain(|path| is_python(&name_of(path)) || path.join("__init__.py").is_file());
+            for module in paths.iter().filter_map(|path| path.strip_prefix(&root).ok()) {
+                let module = module.with_extension("").to_string_lossy().replace('/', ".");
+                self.pending.push((root.clone(), module));
             }
         }
     }
@@ -131,4 +134,12 @@ impl Walk {
         };
         roots.into_iter().map(|root| (root.to_owned(), within.clone())).collect()
     }
+}
+
+/// The files and folders whose paths from a root begin in this way, and go no deeper.
+fn beginning_with(root: &Path, start: &str) -> Vec<PathBuf> {
+    let (package, first_letters) = start.rsplit_once('/').unwrap_or(("", start));
+    let mut paths = list(&root.join(package)).unwrap_or_default();
+    paths.retain(|path| name_of(path).starts_with(first_letters));
+    paths
 }
