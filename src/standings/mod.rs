@@ -7,9 +7,9 @@ mod points;
 mod ranking;
 mod rows;
 mod run;
-#[cfg(test)]
-mod seat_tests;
 mod seating;
+#[cfg(test)]
+mod tests;
 mod totals;
 mod tuning;
 mod withdrawn;
