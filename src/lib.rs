@@ -58,6 +58,7 @@ pub use competition::SprtState;
 pub use error::Error;
 pub use executor::{CountedPair, Disturbance, Event, Note, Progress, Status, Warning};
 pub use history::{Bracket, Candidate, Decider, KnockoutMatch, LeagueState, SwissPlace};
+pub use job::PlayedSeat;
 pub use plan::Plan;
 pub use registry::Registry;
 pub use report::Summary;

@@ -2,7 +2,7 @@
 
 /** Browsers limit how often a page may rewrite its address. */
 const ADDRESS_DELAY = 120;
-const VALID = { result: /^(won|drawn|lost)$/, pair: /^\d{1,15}$/, game: /^\d{1,15}\.[01]$/, move: /^\d+$/ };
+const VALID = { result: /^(won|drawn|lost)$/, pair: /^\d{1,15}$/, game: /^\d{1,15}\.\d{1,4}$/, move: /^\d+$/ };
 const [about, embedded] = JSON.parse(byId("games").textContent);
 const saved = withFrames(embedded);
 const source = document.body.dataset.version ? servedGames() : savedGames(saved);

@@ -1,6 +1,8 @@
-// Charts of what the engines thought along a game, from the first side's view.
+// Charts of what the engines thought along a game, from the first side's view if it is head to head.
 
-const SIDE_COLOURS = ["var(--first)", "var(--second)"];
+/** The golden angle keeps any number of hues apart. */
+const sideColour = (/** @type {number} */ side) => ["var(--first)", "var(--second)"][side] ?? `hsl(${(side * 137.5) % 360} 55% 48%)`;
+const sidesOf = (/** @type {Object[]} */ points) => [...new Set(points.map((point) => point.side))].sort((one, other) => one - other);
 const PLOT = { width: 480, height: 180, left: 54, right: 14, top: 12, bottom: 22 };
 const MOST_SWINGS = 3;
 /** A change of score counts as a swing from this share of the axis. */
@@ -17,7 +19,7 @@ function roundStep(span) {
 /** @param {Object[]} points @param {(before: Object, after: Object) => number} size @returns {Object[]} the largest, in the game's order */
 function findSwings(points, size) {
   // Two engines may differ all along, so each is compared only with itself.
-  const steps = [0, 1].flatMap((side) => {
+  const steps = sidesOf(points).flatMap((side) => {
     const own = points.filter((point) => point.side === side);
     return own.slice(1).map((after, index) => ({ before: own[index], after, size: size(own[index], after) }));
   });
@@ -40,7 +42,7 @@ function chartsOf(frames, about) {
     const points = judged.map((frame) => ({ ...frame, value: frame.score ?? Math.sign(frame.mate) * high }));
     const change = (before, after) => Math.abs(after.value - before.value);
     const swings = findSwings(points, (before, after) => (change(before, after) >= LEAST_SWING * high ? change(before, after) : 0));
-    charts.push({ label: `${about.units.score ?? "score"} for ${about.sides[0]}`, low: -high, high, step: roundStep(2 * high), points, swings });
+    charts.push({ label: `${about.units.score ?? "score"} for ${about.headToHead ? about.sides[0] : "the mover"}`, low: -high, high, step: roundStep(2 * high), points, swings });
   }
   if (mates.length >= (reach > 0 ? LEAST_MATES : 1)) {
     const points = mates.map((frame) => ({ ...frame, value: Math.abs(frame.mate) }));
@@ -68,10 +70,10 @@ function drawChart(chart, frames, ply, goTo) {
   for (let at = 1; at <= last; at += Math.ceil(last / 6)) {
     svg.append(centred(frames[at].n?.replace(/\.+$/, "") ?? "", x(at), floor + PLOT.bottom / 2 + 2, small));
   }
-  SIDE_COLOURS.forEach((stroke, side) => {
+  for (const side of sidesOf(chart.points)) {
     const points = chart.points.filter((point) => point.side === side).map((point) => `${x(point.ply)},${y(point.value)}`);
-    svg.append(element("polyline", { points: points.join(" "), fill: "none", stroke, "stroke-width": 2 }));
-  });
+    svg.append(element("polyline", { points: points.join(" "), fill: "none", stroke: sideColour(side), "stroke-width": 2 }));
+  }
   for (const { after } of chart.swings) {
     svg.append(element("circle", { class: "swing", cx: x(after.ply), cy: y(after.value), r: 5.5, fill: "none", stroke: "var(--red)", "stroke-width": 2 }));
   }

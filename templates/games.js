@@ -1,16 +1,17 @@
 // Where the browser gets its games: from the page itself, or from the server that served it.
 
 const FILTERS = ["engine", "opponent", "result", "ending", "pair"];
-const POINTS = { won: 1, drawn: 0.5, lost: 0 };
+const RESULTS = { won: 1, drawn: 0.5, lost: 0 };
 const idOf = (/** @type {Object} */ game) => `${game.pair}.${game.game}`;
 const withFrames = (/** @type {Object[][]} */ games) => games.map(([facts, frames]) => ({ ...facts, frames }));
 
 /** @param {Object} game @param {Object} view @returns {boolean} by the rules that the server filters by */
 function fits(game, { engine, opponent, result, ending, pair }) {
-  const fitsSide = (side) => (!engine || game.engines[side] === engine) && (!opponent || game.engines[1 - side] === opponent)
-    && (!result || [game.points, 1 - game.points][side] === POINTS[result]);
+  const fitsSeat = (name, seat) => (!engine || name === engine)
+    && (!opponent || game.engines.some((other, at) => at !== seat && other === opponent))
+    && (!result || game.results[seat] === RESULTS[result]);
   return (!ending || game.termination === ending) && (!pair || game.pair === Number(pair))
-    && (engine || opponent ? [0, 1] : [0]).some(fitsSide);
+    && (engine || opponent ? game.engines : game.engines.slice(0, 1)).some(fitsSeat);
 }
 
 /** @param {Object[]} games @returns {Object} */

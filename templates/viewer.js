@@ -14,6 +14,7 @@ function button(text, act, attributes = {}) {
 
 /** @param {Object} game @param {Object} about @returns {string} */
 function resultOf(game, about) {
+  if (!about.headToHead) return game.points.map((points) => points ?? "–").join(" : ");
   const own = game.margin === null ? "" : `, ${signed(game.margin)} ${unitFor(game.margin, about.units.margin ?? "margin")}`;
   const pair = game.lead === null ? "" : `, pair ${signed(game.lead)} ${unitFor(game.lead, about.units.lead ?? "")}`;
   return `${{ 1: "1–0", 0: "0–1" }[game.score] ?? "½–½"}${own}${pair}`;
@@ -39,18 +40,20 @@ const givenAway = (/** @type {Object} */ frame) => `gave away ${frame.lost} ${un
 function describeMove(game, ply, about) {
   const frame = game.frames[ply];
   if (!frame?.move) return "The start.";
+  const mover = about.sides[frame.side];
+  const mate = (moves) => (about.headToHead ? `${about.sides[moves > 0 ? 0 : 1]} wins` : `${mover} ${moves > 0 ? "wins" : "loses"}`);
   const figures = [
     ply <= game.opening && "from the book",
     "lost" in frame && givenAway(frame),
-    "score" in frame && `${signed(frame.score)} for ${about.sides[0]}`,
-    "mate" in frame && `${about.sides[frame.mate > 0 ? 0 : 1]} wins in ${Math.abs(frame.mate)}`,
+    "score" in frame && `${signed(frame.score)} for ${about.headToHead ? about.sides[0] : mover}`,
+    "mate" in frame && `${mate(frame.mate)} in ${Math.abs(frame.mate)}`,
     "winrate" in frame && `${(100 * frame.winrate).toFixed(1)}% to win`,
     "depth" in frame && `depth ${frame.depth}`,
     "nodes" in frame && `${frame.nodes.toLocaleString("en")} ${unitFor(frame.nodes, "nodes")}`,
     "us" in frame && `${frame.us / 1000} ms`,
     "pv" in frame && `expecting ${frame.pv}`,
   ];
-  return [`${numbered(game, frame)} by ${about.sides[frame.side]}`, ...figures.filter(Boolean)].join(", ");
+  return [`${numbered(game, frame)} by ${mover}`, ...figures.filter(Boolean)].join(", ");
 }
 
 /** @param {Object} game @param {(ply: number) => void} goTo @returns {Element[]} the moves, grouped under their numbers */
@@ -78,16 +81,17 @@ function compareTables(game, pair, about, open) {
     return [table === game ? element("b", {}, name) : button(name, () => open(idOf(table))), ...table.players, ending, score];
   });
   const table = drawTable(["", ...about.sides, "result", about.units.margin ?? "margin"], rows);
-  const leader = game.players[game.points > 0.5 ? 0 : 1];
+  const leader = game.players[game.results[0] > 0.5 ? 0 : 1];
   const lead = game.lead ? ` by ${Math.abs(game.lead)} ${unitFor(game.lead, about.units.lead ?? "")}` : "";
-  const verdict = game.points === 0.5 ? "The pair is drawn." : `${leader} wins the pair${lead}.`;
+  const verdict = game.results[0] === 0.5 ? "The pair is drawn." : `${leader} wins the pair${lead}.`;
   return [element("div", { class: "scroll" }, table), element("p", { id: "pair-result" }, verdict)];
 }
 
 /** @param {Object} game @param {Object[]} pair @param {Object} about @param {{goTo: Function, open: Function}} actions */
 function showGame(game, pair, about, { goTo, open }) {
-  const names = game.players.map((name, side) => element("b", { class: `side${side}` }, `${name} (${about.sides[side]})`));
-  byId("players").replaceChildren(names[0], " against ", names[1]);
+  const names = game.players.map((name, side) => element("b", {}, `${name} (${about.sides[side]})`));
+  names.forEach((name, side) => { name.style.color = sideColour(side); });
+  byId("players").replaceChildren(...names.flatMap((name) => [about.headToHead ? " against " : ", ", name]).slice(1));
   byId("outcome").textContent = `Game ${idOf(game)}, ${resultOf(game, about)}: ${game.reason}`;
   byId("ply").max = Math.max(0, game.frames.length - 1);
   byId("moves").replaceChildren(...listMoves(game, goTo));

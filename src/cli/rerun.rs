@@ -9,6 +9,8 @@ use serde::Serialize;
 
 use super::{progress, say};
 use crate::error::Result;
+use crate::job::{PlayedGame, PlayedSeat};
+use crate::store::StoredGame;
 use crate::system::log::TRANSCRIPT;
 use crate::{Registry, runner};
 
@@ -34,41 +36,60 @@ pub(super) fn command(folder: &Path, pair: u64) -> String {
 /// A game that was played again.
 #[derive(Serialize)]
 struct Game<'a> {
-    players: &'a [String; 2],
+    players: Vec<&'a str>,
     start: Option<&'a str>,
     opening: Vec<&'a str>,
     moves: Vec<&'a str>,
     score: Option<f64>,
+    /// Each seat's, where the game gives any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    points: Option<Vec<Option<f64>>>,
     termination: &'static str,
     reason: &'a str,
     /// Whether its moves and its ending are those of the stored game.
     same: bool,
+    #[serde(skip)]
+    seats: &'a [PlayedSeat],
 }
 
 fn moves(record: &GameRecord) -> Vec<&str> {
     record.moves.iter().map(|mv| mv.text.as_str()).collect()
 }
 
+/// Whether a game's result is told by each seat's points, and not by the first one's score.
+fn has_points(seats: &[PlayedSeat]) -> bool {
+    seats.len() != 2 || seats.iter().any(|seat| seat.points.is_some())
+}
+
 impl<'a> Game<'a> {
-    fn of(played: &'a GameRecord, stored: &GameRecord) -> Self {
+    fn of(game: &'a PlayedGame, stored: &StoredGame) -> Self {
+        let PlayedGame { record: played, seats, .. } = game;
         let mut opening = moves(played);
-        let ending = |record: &GameRecord| (record.score, record.termination);
+        let result = |seat: &PlayedSeat| (seat.score, seat.points);
+        let ends_alike = played.termination == stored.record.termination
+            && seats.iter().map(result).eq(stored.seats.iter().map(result));
         Self {
-            same: opening == moves(stored) && ending(played) == ending(stored),
-            players: &played.players,
+            same: opening == moves(&stored.record) && ends_alike,
+            players: seats.iter().map(|seat| seat.name.as_str()).collect(),
             start: played.start.as_deref(),
             moves: opening.split_off(played.opening_length),
             opening,
             score: played.score,
+            points: has_points(seats).then(|| seats.iter().map(|seat| seat.points).collect()),
             termination: played.termination.name(),
             reason: &played.reason,
+            seats,
         }
     }
 
-    fn in_words(&self, stored: &GameRecord) -> String {
-        let [first, second] = self.players;
-        let score = self.score.unwrap_or(0.5);
-        let mut lines = vec![format!("{first} scores {score} against {second}: {}", self.reason)];
+    fn in_words(&self, stored: &StoredGame) -> String {
+        let result = match self.seats {
+            [first, second] if self.points.is_none() => {
+                format!("{} scores {} against {}", first.name, first.score, second.name)
+            }
+            seats => PlayedSeat::listed(seats).join(", "),
+        };
+        let mut lines = vec![format!("{result}: {}", self.reason)];
         lines.extend(self.start.map(|start| format!("  start: {start}")));
         if !self.opening.is_empty() {
             lines.push(format!("  opening: {}", self.opening.join(" ")));
@@ -78,11 +99,17 @@ impl<'a> Game<'a> {
             lines.push("  It is the same as the stored game.".to_owned());
         } else {
             let own = self.opening.iter().chain(&self.moves);
-            let shared = own.zip(moves(stored)).take_while(|(own, stored)| *own == stored).count();
+            let both = own.zip(moves(&stored.record));
+            let shared = both.take_while(|(own, stored)| *own == stored).count();
+            let result = match &stored.seats[..] {
+                seats if has_points(seats) => {
+                    format!("the points were {}", PlayedSeat::listed(seats).join(", "))
+                }
+                seats => format!("{} scored {}", seats[0].name, seats[0].score),
+            };
             lines.push(format!(
-                "  After ply {shared} it differs from the stored game, where {first} scored {}: {}",
-                stored.score.unwrap_or(0.5),
-                stored.reason
+                "  After ply {shared} it differs from the stored game, where {result}: {}",
+                stored.record.reason
             ));
         }
         lines.iter().map(|line| printable(line) + "\n").collect()
@@ -99,7 +126,7 @@ impl Rerun {
         played.warnings.iter().for_each(warn);
 
         let both = played.games.iter().zip(&rerun.stored);
-        let games = Vec::from_iter(both.map(|(game, stored)| Game::of(&game.record, stored)));
+        let games = Vec::from_iter(both.map(|(game, stored)| Game::of(game, stored)));
         let text = games.iter().zip(&rerun.stored).map(|(game, stored)| game.in_words(stored));
         let json = serde_json::json!({"pair": self.pair, "games": games});
         self.output.print_as(&json, Vec::from_iter(text).join("\n"))

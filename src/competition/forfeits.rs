@@ -43,18 +43,25 @@ impl ForfeitPolicy {
     pub(super) fn see(&mut self, pair: &PairResult) -> Option<Breach> {
         let mut breach = None;
         for (index, game) in pair.games.iter().enumerate() {
-            let Some(culprit) = game.forfeiter() else {
-                for entrant in &pair.entrants {
-                    self.streaks.remove(&entrant.engine);
+            let engine = |entrant: usize| &pair.entrants[entrant].engine;
+            let mut culprits =
+                Vec::from_iter(game.forfeiters().map(|(entrant, _)| engine(entrant)));
+            culprits.sort();
+            culprits.dedup();
+            for seat in &game.seats {
+                // A game that a forfeit has cut short shows nothing of the others.
+                let got_through = culprits.is_empty() || seat.points.is_some();
+                if got_through && !culprits.contains(&engine(seat.entrant)) {
+                    self.streaks.remove(engine(seat.entrant));
                 }
-                continue;
-            };
-            let engine = &pair.entrants[culprit].engine;
-            let streak = self.streaks.entry(engine.clone()).or_default();
-            *streak += 1;
-            // It is over the limit if that has been lowered.
-            if (1..=*streak).contains(&self.limit) {
-                breach.get_or_insert_with(|| Breach { engine: engine.clone(), game: index });
+            }
+            for engine in culprits {
+                let streak = self.streaks.entry(engine.clone()).or_default();
+                *streak += 1;
+                // It is over the limit if that has been lowered.
+                if (1..=*streak).contains(&self.limit) {
+                    breach.get_or_insert_with(|| Breach { engine: engine.clone(), game: index });
+                }
             }
         }
         breach

@@ -122,11 +122,8 @@ impl Scheduler {
     }
 
     fn withdraw_for_forfeits(&mut self, pair: &PairResult) {
-        let is_walkover = self.history.withdrawals.iter().any(|withdrawal| {
-            withdrawal.pair < pair.number && pair.names().contains(&withdrawal.engine.as_str())
-        });
         if self.forfeits.penalty == Penalty::Withdraw
-            && !is_walkover
+            && !self.history.is_walkover(pair.number, &pair.entrants)
             && let Some(Breach { engine, game }) = self.forfeits.see(pair)
             && pair.number >= self.history.max_failures_since
             && !self.history.is_withdrawn(&engine)

@@ -1,5 +1,7 @@
 //! The warnings that a played pair gives rise to.
 
+use joust_core::text::printable;
+
 use super::{Observer, Warning};
 use crate::error::{Error, Result};
 use crate::job::{PairResult, PlayedPair};
@@ -14,12 +16,16 @@ pub(super) fn complain(
     let misconduct = |remark: &String| Warning::Misconduct { remark: remark.clone() };
     let mut complaints: Vec<Warning> = played.warnings.iter().map(misconduct).collect();
     for (game, full) in result.games.iter().zip(&played.games) {
-        if game.forfeiter().is_some() {
-            complaints.push(Warning::Forfeit {
-                pair: result.number,
-                termination: game.termination,
-                reason: full.record.reason.clone(),
-            });
+        for (entrant, termination) in game.forfeiters() {
+            let name = &result.entrants[entrant].name;
+            let own = full.seats.iter().find(|seat| seat.name == *name);
+            complaints.extend(own.and_then(|seat| seat.exit.as_ref()).map(|exit| {
+                Warning::Forfeit {
+                    pair: result.number,
+                    termination,
+                    reason: printable(&exit.of_exit_by(name)),
+                }
+            }));
         }
     }
     let details = played.games.iter().filter_map(|game| game.details.as_ref());

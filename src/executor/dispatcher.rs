@@ -184,8 +184,9 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
         match self.open.get(&number) {
             Some(job) => {
                 // Even a pair that was played is a walkover, or the store would depend on timing.
-                if let Some(withdrawn) = history.withdrawn_from(number, &job.matchup) {
-                    self.store(&walkover(job, withdrawn, self.plan)?)?;
+                if history.is_walkover(number, &job.matchup.entrants) {
+                    let absent = history.absent_from(number, &job.matchup.entrants);
+                    self.store(&walkover(job, &absent, self.plan)?)?;
                 }
             }
             None if number < history.inherited => {}
@@ -199,17 +200,26 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
         self.open.remove(&result.number);
         let known = self.scheduler.history().withdrawals.len();
         self.scheduler.count(result)?;
-        let history = self.scheduler.history();
-        for withdrawal in &history.withdrawals[known..] {
-            let engine = withdrawal.engine.clone();
-            self.observer.warn(Warning::Withdrawn { engine, pair: withdrawal.pair });
-            for (&number, job) in &self.open {
-                if history.withdrawn_from(number, &job.matchup).is_some()
-                    && self.in_play.remove(&number)
-                {
-                    executor.cancel(number);
-                }
+        let withdrawals = self.scheduler.history().withdrawals[known..].to_vec();
+        for withdrawal in withdrawals {
+            self.go_on_without(&withdrawal.engine, executor)?;
+            self.observer
+                .warn(Warning::Withdrawn { engine: withdrawal.engine, pair: withdrawal.pair });
+        }
+        Ok(())
+    }
+
+    /// Has the open jobs of an engine that has just been withdrawn played anew without it.
+    fn go_on_without(&mut self, engine: &str, executor: &mut impl Executor) -> Result<()> {
+        let has_it = |job: &&Job| job.matchup.entrants.iter().any(|own| own.engine == engine);
+        let mut jobs = Vec::from_iter(self.open.values().filter(has_it).cloned());
+        jobs.sort_by_key(|job| job.number);
+        for job in jobs {
+            if self.in_play.remove(&job.number) {
+                executor.cancel(job.number);
             }
+            self.early.remove(&job.number);
+            self.submit(job, executor)?;
         }
         Ok(())
     }
@@ -222,10 +232,12 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
             return Ok(());
         }
         self.open.insert(job.number, job.clone());
-        if is_stored == Some(true) {
+        // A stored pair may have been played before one of its entrants was withdrawn.
+        let absent = self.scheduler.history().absent_from(job.number, &job.matchup.entrants);
+        if is_stored == Some(true) && absent.is_empty() {
             return Ok(());
         }
-        if self.early.remove(&job.number).is_some() {
+        if self.early.remove(&job.number).is_some() && is_stored == Some(false) {
             self.observer.warn(Warning::Replaced { pair: job.number });
         }
         if let Some(pairing) = self.learning_pairing(&job) {
@@ -250,10 +262,13 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
     }
 
     fn submit(&mut self, mut job: Job, executor: &mut impl Executor) -> Result<()> {
-        if self.scheduler.history().withdrawn_from(job.number, &job.matchup).is_some() {
+        let history = self.scheduler.history();
+        let entrants = &job.matchup.entrants;
+        if history.is_walkover(job.number, entrants) {
             return Ok(());
         }
-        let entrants = &job.matchup.entrants;
+        job.absent = history.absent_from(job.number, entrants);
+        // Only the bots of built-in games have memories, so each has one opponent.
         let opponents = entrants.iter().rev();
         for (memory, (own, other)) in job.memories.iter_mut().zip(entrants.iter().zip(opponents)) {
             let engine = self.plan.definition.engine(&own.engine);
@@ -275,7 +290,9 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
     }
 
     fn take(&mut self, played: &PlayedPair, executor: &mut impl Executor) -> Result<()> {
-        if !self.in_play.remove(&played.job.number) {
+        let Job { number, matchup, absent, .. } = &played.job;
+        let is_stale = *absent != self.scheduler.history().absent_from(*number, &matchup.entrants);
+        if is_stale || !self.in_play.remove(number) {
             return Ok(());
         }
         self.scheduler.add_stand_ins(executor.take_stand_ins());
@@ -305,18 +322,21 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
         let Some(Breach { engine, game }) = self.scheduler.must_stop_at(result) else {
             return Ok(());
         };
-        let last = &played.games[game].record;
+        let mut seats = played.games[game].seats.iter().zip(&result.games[game].seats);
+        let (last, _) = seats
+            .find(|(_, seat)| seat.has_forfeited && result.entrants[seat.entrant].engine == engine)
+            .expect("a breach is a forfeit in that game");
         let reason = format!(
             "{engine} forfeited {} in a row (`max_failures`); the last: {}{}",
             counted(execution.max_failures, "game"),
-            last.reason,
-            advice_on(last.termination),
+            last.exit_reason().unwrap_or_default(),
+            last.exit.as_ref().map_or("", |exit| advice_on(exit.termination())),
         );
         Err(Error::Stopped { reason })
     }
 
     fn show(&mut self, executor: Option<String>) {
-        let games = u64::from(self.plan.definition.schedule.seats.games());
+        let games = self.plan.definition.games_per_job();
         let [counted, planned, expected] = self.scheduler.pairs();
         self.observer.tell(Event::Progress(&Progress {
             games: (counted + self.early.len() as u64) * games,

@@ -7,7 +7,7 @@ use joust_core::{GameRecord, Termination};
 
 use crate::competition::{Phase, Score};
 use crate::error::Result;
-use crate::job::PairResult;
+use crate::job::{PairResult, PlayedSeat};
 use crate::store::{Store, StoredGame};
 
 /// Something that a [`Run`](crate::Run) has to tell.
@@ -149,7 +149,13 @@ impl CountedPair {
         self.result.number
     }
 
-    /// The pair's games, in the order of play.
+    /// The seats of each of the pair's games, in the order of play.
+    pub fn seats(&self) -> impl Iterator<Item = &[PlayedSeat]> {
+        self.games.iter().map(|game| &game.seats[..])
+    }
+
+    /// The pair's games, in the order of play. A record has players and a score only in a game of
+    /// two seats, and [`Self::seats`] has them for any.
     pub fn games(&self) -> impl Iterator<Item = &GameRecord> {
         self.games.iter().map(|game| &game.record)
     }

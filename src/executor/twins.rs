@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Warning;
-use crate::job::PlayedPair;
+use crate::job::{PlayedGame, PlayedPair};
 
 /// Two engines are called twins once their first so many pairs each had the same game twice.
 const PAIRS_ALIKE: u64 = 8;
@@ -12,22 +12,26 @@ const PAIRS_ALIKE: u64 = 8;
 #[derive(Default)]
 pub(super) struct Twins(HashMap<[String; 2], Option<u64>>);
 
+fn moves(game: &PlayedGame) -> impl Iterator<Item = &String> {
+    game.record.moves.iter().map(|mv| &mv.text)
+}
+
 impl Twins {
     pub(super) fn see(&mut self, played: &PlayedPair) -> Option<Warning> {
-        let ([first, second], [one, other]) = (&played.job.matchup.entrants[..], &played.games[..])
+        let ([first, second], [one, others @ ..]) =
+            (&played.job.matchup.entrants[..], &played.games[..])
         else {
             return None;
         };
         // A tuning says itself which of its options have no effect.
-        if !first.options.is_empty() || !second.options.is_empty() {
+        if others.is_empty() || !first.options.is_empty() || !second.options.is_empty() {
             return None;
         }
         let engines = [first.name.clone(), second.name.clone()];
         let alike = self.0.entry(engines.clone()).or_insert(Some(0));
-        let [moves, other_moves] =
-            [one, other].map(|game| game.record.moves.iter().map(|mv| &mv.text));
-        let have_both_moved = one.seats.iter().all(|seat| seat.usage.moves > 0);
-        *alike = alike.filter(|_| have_both_moved && moves.eq(other_moves)).map(|pairs| pairs + 1);
+        let are_alike = others.iter().all(|other| moves(one).eq(moves(other)));
+        let have_all_moved = one.seats.iter().all(|seat| seat.usage.moves > 0);
+        *alike = alike.filter(|_| have_all_moved && are_alike).map(|pairs| pairs + 1);
         (*alike == Some(PAIRS_ALIKE)).then_some(Warning::SameMoves { engines, pairs: PAIRS_ALIKE })
     }
 }

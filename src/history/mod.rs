@@ -14,7 +14,7 @@ pub use self::outcome::{Bracket, Candidate, Decider, KnockoutMatch, LeagueState,
 pub(crate) use self::outcome::{Findings, Outcome, TunerState};
 pub(crate) use self::reconcile::{Continuation, StoredRun, reconcile};
 pub(crate) use self::versions::{Adoption, KeptOption, RevisionChange};
-use crate::job::Matchup;
+use crate::job::{Entrant, Matchup};
 use crate::plan::{Contest, Definition, Engine};
 use crate::stats::VerdictRule;
 
@@ -104,11 +104,22 @@ impl History {
         self.withdrawals.iter().any(|withdrawal| withdrawal.engine == engine)
     }
 
-    /// The index of the entrant that was withdrawn before a pair. Of several, it is the first to go.
-    pub(crate) fn withdrawn_from(&self, pair: u64, matchup: &Matchup) -> Option<usize> {
-        self.withdrawals.iter().filter(|withdrawal| withdrawal.pair < pair).find_map(|withdrawal| {
-            matchup.entrants.iter().position(|entrant| entrant.engine == withdrawal.engine)
-        })
+    /// The indices of the entrants that were withdrawn before a pair, in the order of their going.
+    pub(crate) fn absent_from(&self, pair: u64, entrants: &[Entrant]) -> Vec<usize> {
+        let earlier = self.withdrawals.iter().filter(|withdrawal| withdrawal.pair < pair);
+        let index = |gone: &Withdrawal| entrants.iter().position(|own| own.engine == gone.engine);
+        earlier.filter_map(index).collect()
+    }
+
+    /// Whether withdrawals before a pair have left it too few entrants to be played.
+    pub(crate) fn is_walkover(&self, pair: u64, entrants: &[Entrant]) -> bool {
+        let absent = self.absent_from(pair, entrants).len();
+        absent > 0 && entrants.len() < absent + 2
+    }
+
+    /// Whether withdrawals, before or after a pair, have left it too few entrants to count.
+    pub(crate) fn is_void(&self, entrants: &[Entrant]) -> bool {
+        self.is_walkover(u64::MAX, entrants)
     }
 
     /// The ratings that the list holds fixed: those in the file, or else a league's own anchor.

@@ -3,18 +3,20 @@
 use joust_core::{GameRecord, Measure, Side};
 use serde::{Deserialize, Serialize};
 
-use super::{Cause, GameDetails, GameResult, Matchup, Seat, Trace, Usage, share_beaten};
+use super::{
+    Cause, ForfeitCause, GameDetails, GameResult, Matchup, Seat, Trace, Usage, share_beaten,
+};
 use crate::plan::Players;
 
 /// One seat of a game. In a game of partnerships, such as bridge, it is a side.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct PlayedSeat {
+pub struct PlayedSeat {
     /// The name of the entrant that had it.
-    pub(crate) name: String,
+    pub name: String,
     /// The share of the other seats that it finished ahead of, with a tie as half.
-    pub(crate) score: f64,
+    pub score: f64,
     /// Its own points in the game's unit, if the game gave it any.
-    pub(crate) points: Option<f64>,
+    pub points: Option<f64>,
     pub(crate) usage: Usage,
     /// Why it left the game, if it did: a forfeit, a resignation or a walkover.
     pub(crate) exit: Option<Cause>,
@@ -27,16 +29,17 @@ impl PlayedSeat {
         lineup.iter().map(|&entrant| Self { name: name(entrant), ..Self::default() }).collect()
     }
 
-    /// The name and the points of each seat, as in `a 3, b 0.5, c -`.
-    pub(crate) fn listed(seats: &[Self]) -> String {
+    /// The name and the points of each seat, as in `a 3`, or `b -` for one that has none.
+    pub(crate) fn listed(seats: &[Self]) -> Vec<String> {
         let text = |Self { name, points, .. }: &Self| match points {
             Some(points) => format!("{name} {points}"),
             None => format!("{name} -"),
         };
-        Vec::from_iter(seats.iter().map(text)).join(", ")
+        seats.iter().map(text).collect()
     }
 
-    pub(crate) fn has_forfeited(&self) -> bool {
+    /// Whether its entrant forfeited the game, in this seat or in another.
+    pub fn has_forfeited(&self) -> bool {
         matches!(self.exit, Some(Cause::Forfeit(_)))
     }
 
@@ -166,6 +169,11 @@ impl PlayedGame {
             score: seat.score,
             points: seat.points,
             has_forfeited: seat.has_forfeited(),
+            forfeit: seat
+                .exit
+                .as_ref()
+                .and_then(Cause::forfeit_cause)
+                .map(ForfeitCause::termination),
             usage: seat.usage,
         };
         GameResult {
@@ -245,7 +253,7 @@ mod tests {
     use joust_core::Termination;
 
     use super::*;
-    use crate::job::{Entrant, Forfeit, ForfeitCause, Stage};
+    use crate::job::{Entrant, Forfeit, Stage};
 
     fn game(lineup: &[usize], points: &[f64], crashed: &[usize]) -> PlayedGame {
         let entrants = ["a", "b", "c"].map(Entrant::plain).into();

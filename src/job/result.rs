@@ -15,6 +15,8 @@ pub(crate) struct Seat {
     /// Its own points in the game's unit, if the game gave it any.
     pub(crate) points: Option<f64>,
     pub(crate) has_forfeited: bool,
+    /// The kind of its forfeit, where that is known. A game with several has only the first one's.
+    pub(crate) forfeit: Option<Termination>,
     pub(crate) usage: Usage,
 }
 
@@ -43,7 +45,7 @@ impl GameResult {
             score: share_beaten(points, index),
             points: points[index],
             has_forfeited: forfeited[index],
-            usage: Usage::default(),
+            ..Seat::default()
         };
         Self { seats: lineup.iter().enumerate().map(seat).collect(), ..Self::default() }
     }
@@ -74,14 +76,26 @@ impl GameResult {
         seat.points.is_none() && (seat.has_forfeited || has_resigned || seat.score < 0.5)
     }
 
-    /// The index of the entrant that lost.
-    pub(crate) fn loser(&self) -> Option<usize> {
-        self.seats.iter().find(|seat| seat.score == 0.0).map(|seat| seat.entrant)
+    /// A half for a seat that shares first place with another entrant or has none to beat, 1 for any
+    /// other in first place, and otherwise 0.
+    pub(crate) fn outcome(&self, seat: &Seat) -> f64 {
+        if self.is_given_up_by(seat) || self.seats.iter().any(|other| other.score > seat.score) {
+            return 0.0;
+        }
+        let rivals = self.seats.iter().filter(|other| other.entrant != seat.entrant);
+        let best = rivals.map(|rival| rival.score).reduce(f64::max);
+        best.map_or(0.5, |best| score_against(seat.score, best))
     }
 
-    /// The index of the entrant that forfeited. A flag that falls to a draw is no forfeit.
-    pub(crate) fn forfeiter(&self) -> Option<usize> {
-        if self.termination.is_forfeit() { self.loser() } else { None }
+    /// The index of each entrant that forfeited, once, and how it did. A flag that falls to a draw is no forfeit.
+    pub(crate) fn forfeiters(&self) -> impl Iterator<Item = (usize, Termination)> {
+        let seats = self.seats.iter().enumerate().filter(|(_, seat)| seat.has_forfeited);
+        let is_first = |(index, seat): &(usize, &Seat)| {
+            self.seats[..*index].iter().all(|earlier| earlier.entrant != seat.entrant)
+        };
+        seats
+            .filter(is_first)
+            .map(|(_, seat)| (seat.entrant, seat.forfeit.unwrap_or(self.termination)))
     }
 }
 

@@ -100,7 +100,10 @@ impl<'a> Referee<'a> {
                 [PlayedSeat { name, score, .. }, other] => {
                     tracing::info!("{name} {score} against {}: {}", other.name, game.record.reason);
                 }
-                seats => tracing::info!("{}: {}", PlayedSeat::listed(seats), game.record.reason),
+                seats => {
+                    let points = PlayedSeat::listed(seats).join(" against ");
+                    tracing::info!("{points}: {}", game.record.reason);
+                }
             }
             games.push(game);
         }

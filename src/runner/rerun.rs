@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use joust_core::erased::Rules;
 use joust_core::text::{printable, quoted};
-use joust_core::{GameRecord, Opening, Tablebases};
+use joust_core::{Opening, Tablebases};
 
 use super::check::play_alone;
 use crate::Registry;
@@ -25,7 +25,7 @@ use crate::system::sandbox::{Confinement, View, check_guards};
 pub(crate) struct Rerun {
     plan: Plan,
     job: Job,
-    pub(crate) stored: Vec<GameRecord>,
+    pub(crate) stored: Vec<StoredGame>,
 }
 
 impl Rerun {
@@ -37,7 +37,7 @@ impl Rerun {
             return Err(Error::input(format!("this program does not have the run's game, {game}")));
         };
         let mut warnings = Vec::new();
-        let mut definition = as_played(&store.definition, &games[0]);
+        let mut definition = as_played(&store.definition, &games);
         definition.engines.iter_mut().try_for_each(build_if_missing)?;
         for engine in &definition.engines {
             warnings.extend(cached_submission(engine)?);
@@ -54,6 +54,10 @@ impl Rerun {
         let moves = record.moves[..record.opening_length].iter().map(|mv| mv.text.clone());
         let opening = Opening { start: record.start.clone(), moves: moves.collect() };
         let mut job = job_of(pair, &definition);
+        // Head to head the entrant that gave a walkover plays after all, as that is how a fix is tried.
+        if !definition.players.is_head_to_head() {
+            job.absent = store.history.absent_from(number, &job.matchup.entrants);
+        }
         let plan = Plan {
             tablebases: tablebases(&definition, &*rules, &mut warnings),
             late_reply_forfeits: definition.contest.is_some(),
@@ -69,7 +73,7 @@ impl Rerun {
             warnings,
         };
         recall_memories(&mut job, &plan, &store)?;
-        Ok(Self { plan, job, stored: games.into_iter().map(|game| game.record).collect() })
+        Ok(Self { plan, job, stored: games })
     }
 
     /// The known reasons why the games may not be the stored ones.
@@ -82,11 +86,15 @@ impl Rerun {
     }
 }
 
-/// The run's definition with only a game's engines, as they were when it was played.
-fn as_played(run: &Definition, game: &StoredGame) -> Definition {
+/// The run's definition with only the engines of these games, as they were when they played.
+fn as_played(run: &Definition, games: &[StoredGame]) -> Definition {
     let mut definition = run.clone();
-    definition.engines = game.versions.iter().map(|version| version.engine.clone()).collect();
-    definition.engines.dedup_by(|one, other| one.name == other.name);
+    definition.engines.clear();
+    for version in games.iter().flat_map(|game| &game.versions) {
+        if definition.find_engine(&version.engine.name).is_none() {
+            definition.engines.push(version.engine.clone());
+        }
+    }
     // A stored opening has its random moves already.
     definition.openings.random_moves = 0;
     definition

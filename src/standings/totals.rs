@@ -157,8 +157,9 @@ impl Totals {
                 own.cut_short += u64::from(game.termination != Termination::Normal);
             }
         }
-        if let Some(engine) = game.forfeiter().and_then(|entrant| engines[entrant]) {
-            *self.engines[engine].forfeits.entry(game.termination.name()).or_default() += 1;
+        for (entrant, kind) in game.forfeiters() {
+            let Some(engine) = engines[entrant] else { continue };
+            *self.engines[engine].forfeits.entry(kind.name()).or_default() += 1;
         }
         for measure in &game.measures {
             if let Some(engine) = engines[game.seats[measure.side.index()].entrant] {

@@ -20,12 +20,15 @@ impl<'a> Withdrawn<'a> {
         Self { store, entrants: withdrawals.map(|it| (it, Totals::default())).collect() }
     }
 
-    /// Takes a pair that withdrawn entrants played before any of them was withdrawn.
+    /// Takes a pair that a withdrawn entrant played before it was withdrawn.
     pub(super) fn see(&mut self, pair: &PairResult) {
-        let is_in_it = |engine: &str| pair.entrants.iter().any(|entrant| entrant.name == engine);
-        let own = Vec::from_iter(self.entrants.iter_mut().filter(|(own, _)| is_in_it(&own.engine)));
-        if own.iter().all(|(withdrawal, _)| pair.number <= withdrawal.pair) {
-            own.into_iter().for_each(|(_, totals)| _ = totals.add(pair));
+        for (withdrawal, totals) in &mut self.entrants {
+            if pair.number <= withdrawal.pair
+                && pair.entrants.iter().any(|entrant| entrant.name == withdrawal.engine)
+                && !self.store.history.is_walkover(pair.number, &pair.entrants)
+            {
+                totals.add(pair);
+            }
         }
     }
 
@@ -41,13 +44,11 @@ impl<'a> Withdrawn<'a> {
             for stored in store.games_of(*pair)? {
                 // A repair may have played that game again, with another end.
                 if stored.game == *game
-                    && let Cause::Forfeit(forfeit) = &stored.cause
+                    && let Some(exit @ Cause::Forfeit(forfeit)) = stored.exit_of(engine)
                 {
-                    let loser =
-                        &stored.record.players[usize::from(stored.record.score == Some(1.0))];
                     let last = brief(&forfeit.message, forfeit.stderr.last());
-                    brief_reason += &format!("; the last: {loser} {last}");
-                    reason += &format!("; the last: {}", stored.record.reason);
+                    brief_reason += &format!("; the last: {engine} {last}");
+                    reason += &format!("; the last: {}", exit.of_exit_by(engine));
                 }
             }
             standings.push(Standing {

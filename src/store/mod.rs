@@ -87,6 +87,11 @@ pub(crate) struct StoredGame {
 }
 
 impl StoredGame {
+    /// Why the entrant with this name left the game, if it did.
+    pub(crate) fn exit_of(&self, name: &str) -> Option<&Cause> {
+        self.seats.iter().find(|seat| seat.name == name)?.exit.as_ref()
+    }
+
     /// All the options that a seat played with.
     pub(crate) fn options(&self, seat: usize) -> Options {
         self.versions[seat].engine.options_with(&self.entrants[seat].options)

@@ -175,7 +175,7 @@ fn pair(connection: &Connection, store: &Store, number: u64) -> Result<StoredPai
 }
 
 /// A seat as the column `seats` has it.
-type SeatColumns = (f64, u32, f64, Option<f64>, u32, Option<f64>, u8);
+type SeatColumns = (f64, u32, f64, Option<f64>, u32, Option<f64>, Option<Termination>);
 
 fn seats(row: &Row, lineup: &Lineup) -> Result<Vec<Seat>, Source> {
     let columns: Vec<SeatColumns> =
@@ -183,11 +183,15 @@ fn seats(row: &Row, lineup: &Lineup) -> Result<Vec<Seat>, Source> {
     if columns.len() != lineup.len() {
         return Err(format!("a game has {} seats", columns.len()).into());
     }
-    let seat = |((score, moves, seconds, nodes, overruns, points, forfeits), &entrant)| Seat {
+    let seat = |((score, moves, seconds, nodes, overruns, points, forfeit), &entrant): (
+        SeatColumns,
+        _,
+    )| Seat {
         entrant,
         score,
         points,
-        has_forfeited: forfeits > 0,
+        has_forfeited: forfeit.is_some(),
+        forfeit,
         usage: Usage { moves, seconds, nodes, overruns },
     };
     Ok(columns.iter().copied().zip(lineup).map(seat).collect())

@@ -45,7 +45,7 @@ CREATE TABLE games (
     pair        INTEGER NOT NULL,
     game        INTEGER NOT NULL,
     seats       TEXT NOT NULL,     -- JSON: for each seat [score, moves, seconds, nodes, overruns,
-                                   -- points, 1 if it forfeited]
+                                   -- points, the kind of its forfeit]
     margin      REAL,              -- the first seat's, head to head
     termination TEXT NOT NULL,
     measures    TEXT,              -- JSON

@@ -29,7 +29,7 @@ impl Store {
         let is_alone = numbers.end == numbers.start + 1;
         self.each_pair(self.without_gaps(numbers), rows::whole, |number, whole| {
             let (StoredPair { result: pair, lineups, versions }, games) = whole?;
-            if !is_alone && !self.has_two_left(&pair) {
+            if !is_alone && self.history.is_void(&pair.entrants) {
                 return Ok(());
             }
             let seats = match &lineups[..] {
@@ -102,11 +102,6 @@ impl Store {
         Ok(last_pairs)
     }
 
-    /// Whether two of a pair's entrants are left once the withdrawn ones are taken out.
-    fn has_two_left(&self, pair: &PairResult) -> bool {
-        pair.entrants.iter().filter(|own| !self.history.is_withdrawn(&own.name)).count() >= 2
-    }
-
     /// The seats of withdrawn entrants in a game that may count for the others.
     fn withdrawn_seats(&self, game: &StoredGame) -> Option<Vec<usize>> {
         let is_withdrawn = |&seat: &usize| self.history.is_withdrawn(&game.seats[seat].name);
@@ -119,7 +114,7 @@ impl Store {
         let mut counts = !self.history.stays_empty(number);
         if !self.history.withdrawals.is_empty() {
             self.each_result(number..number + 1, |pair| {
-                counts = self.has_two_left(&pair);
+                counts = !self.history.is_void(&pair.entrants);
                 Ok(())
             })?;
         }

@@ -74,7 +74,7 @@ pub(super) fn pair(
     for (index, (result, game)) in (0_u64..).zip(pair.games.iter().zip(games)) {
         let columns = |seat: &Seat| {
             let Usage { moves, seconds, nodes, overruns } = seat.usage;
-            (seat.score, moves, seconds, nodes, overruns, seat.points, u8::from(seat.has_forfeited))
+            (seat.score, moves, seconds, nodes, overruns, seat.points, seat.forfeit)
         };
         let insert = "REPLACE INTO games VALUES (?, ?, ?, ?, ?, ?)";
         connection.prepare_cached(insert)?.execute(params![

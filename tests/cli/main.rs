@@ -64,6 +64,8 @@ mod resume;
 mod rules_program;
 mod rules_search;
 mod samples;
+mod seats;
+mod seats_shown;
 mod served;
 mod sprt;
 mod statistics;

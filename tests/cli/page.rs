@@ -15,7 +15,7 @@ const ODD_NAME: &str = "</script><img src=x onerror=alert(1)>&amp;\"";
 const VIEW: &str = "[all('#filters select, #filters input').map((box) => box.value), texts('#game-list option'), \
     one('#game-list').value, text('#outcome'), one('#board').innerHTML, text('#figures')]";
 
-fn saved(sandbox: &Sandbox, folder: &str) -> String {
+pub(crate) fn saved(sandbox: &Sandbox, folder: &str) -> String {
     format!("file://{}/report.html", sandbox.path(folder).display()).replace(' ', "%20")
 }
 

@@ -46,8 +46,10 @@ fn games_stored_at_each_stop(sandbox: &Sandbox, command: &str, folder: &str) -> 
             sandbox.start(&format!("{command} --out {folder} --concurrency {}", 1 + stops % 3));
         // Every other stop comes during the start-up, and the others after some progress.
         if stops % 2 == 1 {
+            // A pair may have more games than the first stops wait for.
+            let enough = before + 2 + stops / 8;
             wait_until("it has played", || {
-                run.0.try_wait().unwrap().is_some() || sandbox.games_logged(folder) > before + 2
+                run.0.try_wait().unwrap().is_some() || sandbox.games_logged(folder) > enough
             });
         }
         // The first waits are short, or a fast machine would finish before it was stopped.

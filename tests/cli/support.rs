@@ -214,7 +214,7 @@ impl Sandbox {
     /// The log tells of progress without the delay of a reader, in which a fast run could end.
     pub(crate) fn games_logged(&self, folder: &str) -> usize {
         let log = std::fs::read_to_string(self.path(&format!("{folder}/joust.log")));
-        log.unwrap_or_default().matches(" against ").count()
+        log.unwrap_or_default().lines().filter(|line| line.contains(" against ")).count()
     }
 }
 

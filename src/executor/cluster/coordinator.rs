@@ -216,6 +216,10 @@ impl Coordinator {
         for mut played in delivery.played {
             // A result that comes twice finds its job gone.
             let Some((job, _)) = self.pending.get(&played.job.number) else { continue };
+            // The job may have been handed out again since, without a withdrawn entrant.
+            if played.job.absent.len() < job.absent.len() {
+                continue;
+            }
             let checked = audit::result(&mut played, job, &self.plan, &mut *self.table)?;
             if let Err(cause) = checked {
                 let cause = format!("the result from {worker} was rejected: {cause}");

@@ -86,7 +86,10 @@ impl<'a> Slot<'a> {
         replays: u32,
     ) -> bool {
         let missed_deadline = outcome.as_ref().map_or(true, |played| {
-            played.games.iter().any(|game| game.record.termination == Termination::Time)
+            let seats = played.games.iter().flat_map(|game| &game.seats);
+            let exits = seats.filter_map(|seat| seat.exit.as_ref());
+            let mut causes = played.games.iter().map(|game| &game.cause).chain(exits);
+            causes.any(|cause| cause.termination() == Termination::Time)
         });
         let mut entrants = job.matchup.entrants.iter();
         let is_timed =

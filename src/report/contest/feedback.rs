@@ -11,7 +11,7 @@ use regex::Regex;
 
 use super::Entrant;
 use crate::error::Result;
-use crate::job::Cause;
+use crate::job::{Cause, GameResult};
 use crate::report::site::browser::{OwnGame, Selection};
 use crate::report::site::page::{self, Feedback};
 use crate::report::text::columns::Columns;
@@ -61,14 +61,14 @@ impl<'a> Pages<'a> {
     pub(super) fn page_of(&self, entrant: &Entrant) -> Result<String> {
         let engine = &entrant.standing.engine;
         let games = self.lost_games(engine)?;
-        let forfeited = games.iter().filter_map(|stored| match &stored.cause {
+        let forfeited = games.iter().filter_map(|stored| match stored.exit_of(engine)? {
             Cause::Forfeit(forfeit) => Some((stored, forfeit)),
             _ => None,
         });
         let clean = |text: &str| without_folders(text, entrant.name);
         let forfeits = Columns::new("Forfeits", forfeited.clone())
             .text("game", |(stored, _)| game_id(stored))
-            .text("kind", |(stored, _)| stored.record.termination.name())
+            .text("kind", |(_, forfeit)| forfeit.cause.termination().name())
             .text("cause", |(_, forfeit)| clean(&forfeit.message));
 
         let mut outputs = Vec::<(String, String)>::new();
@@ -103,9 +103,15 @@ impl<'a> Pages<'a> {
         let others = own.forfeits.iter().chain(&own.others).filter(|&&game| Some(game) != last);
         let mut games = Vec::new();
         for &[pair, game] in last.iter().chain(others).take(self.most_games) {
-            let stored = self.store.games_of(pair)?.into_iter();
+            if self.store.require_pair(pair).is_err() {
+                continue;
+            }
+            let (result, stored) = self.store.whole_pair(pair)?;
             // A repair may have played the last game again, with another end.
-            games.extend(stored.filter(|it| it.game == game && lost_side(it, engine).is_some()));
+            let own = result.entrants.iter().position(|entrant| entrant.name == engine);
+            let is_lost =
+                result.games.get(game as usize).zip(own).is_some_and(|(it, own)| has_lost(it, own));
+            games.extend(stored.into_iter().filter(|it| it.game == game && is_lost));
         }
         Ok(games)
     }
@@ -119,20 +125,13 @@ impl<'a> Pages<'a> {
             all if all == games.len() as u64 => "Every game that it lost is here.".to_owned(),
             all => format!("This page has {} of the {all} games that it lost.", games.len()),
         };
-        let own_game = |stored: &StoredGame| {
-            let reason = match &stored.cause {
-                Cause::Forfeit(forfeit) => format!("{engine} {}", forfeit.message),
-                _ => stored.record.reason.clone(),
-            };
-            let reason = without_folders(&reason, entrant.name);
-            Some(OwnGame {
-                pair: stored.pair,
-                game: stored.game,
-                side: lost_side(stored, engine)?,
-                reason,
-            })
+        let own_game = |stored: &StoredGame| OwnGame {
+            pair: stored.pair,
+            game: stored.game,
+            seats: (0..stored.seats.len()).filter(|&it| stored.seats[it].name == *engine).collect(),
+            reason: without_folders(&reason_for(engine, stored), entrant.name),
         };
-        let games = Vec::from_iter(games.iter().filter_map(own_game));
+        let games = Vec::from_iter(games.iter().map(own_game));
         Selection::of_games(self.store, rules, &games, statement).map(Some)
     }
 
@@ -168,35 +167,45 @@ fn game_id(stored: &StoredGame) -> String {
     format!("{}.{}", stored.pair, stored.game)
 }
 
-/// The side that an engine had in a game, if it lost that.
-fn lost_side(stored: &StoredGame, engine: &str) -> Option<usize> {
-    let side = stored.entrants.iter().position(|entrant| entrant.name == engine)?;
-    (stored.record.score == Some(side as f64)).then_some(side)
+/// Why a game ended, without anything that a rival said or wrote.
+fn reason_for(engine: &str, stored: &StoredGame) -> String {
+    let forfeiter = stored.seats.iter().find(|seat| seat.has_forfeited());
+    match (stored.exit_of(engine), forfeiter) {
+        (Some(Cause::Forfeit(forfeit)), _) => format!("{engine} {}", forfeit.message),
+        (_, Some(rival)) => format!("{} forfeited", rival.name),
+        _ => stored.record.reason.clone(),
+    }
+}
+
+/// Whether an entrant played a game, and had no seat in first place.
+fn has_lost(game: &GameResult, entrant: usize) -> bool {
+    let own = game.seats.iter().filter(|seat| seat.entrant == entrant);
+    own.map(|seat| game.outcome(seat)).reduce(f64::max) == Some(0.0)
 }
 
 fn losses(store: &Store, most: usize) -> Result<HashMap<String, Losses>> {
+    let history = &store.history;
     let mut all = HashMap::<_, Losses>::new();
     store.each_result(0..store.counted, |pair| {
-        let gone = || {
-            store.history.withdrawals.iter().filter(|gone| pair.names().contains(&&*gone.engine))
-        };
-        if gone().any(|withdrawal| pair.number > withdrawal.pair) {
+        if history.is_walkover(pair.number, &pair.entrants) {
             return Ok(());
         }
-        for (number, game) in (0..).zip(&pair.games) {
-            let Some(loser) = game.loser().map(|loser| &pair.entrants[loser].name) else {
-                continue;
-            };
+        let absent = history.absent_from(pair.number, &pair.entrants);
+        for (index, entrant) in pair.entrants.iter().enumerate() {
             // A game that does not count is of concern only to the one that was withdrawn.
-            if gone().next().is_some() && gone().all(|withdrawal| withdrawal.engine != *loser) {
+            let is_of_concern =
+                !history.is_void(&pair.entrants) || history.is_withdrawn(&entrant.name);
+            if absent.contains(&index) || !is_of_concern {
                 continue;
             }
-            let own = all.entry(loser.clone()).or_default();
-            own.count += 1;
-            let list =
-                if game.termination.is_forfeit() { &mut own.forfeits } else { &mut own.others };
-            if list.len() < most {
-                list.push([pair.number, number]);
+            for (number, game) in (0..).zip(&pair.games).filter(|(_, it)| has_lost(it, index)) {
+                let own = all.entry(entrant.name.clone()).or_default();
+                own.count += 1;
+                let has_forfeited = game.forfeiters().any(|(forfeiter, _)| forfeiter == index);
+                let list = if has_forfeited { &mut own.forfeits } else { &mut own.others };
+                if list.len() < most {
+                    list.push([pair.number, number]);
+                }
             }
         }
         Ok(())

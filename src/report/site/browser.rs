@@ -11,8 +11,8 @@ use super::frames;
 use super::listing::{Listed, Listing};
 use super::sample::{Adds, Sample};
 use crate::error::Result;
-use crate::job::{PairResult, Trace};
-use crate::report::export::{marked_record, writable_formats};
+use crate::job::PairResult;
+use crate::report::export::{marked_players, marked_record, writable_formats};
 use crate::standings::Figures;
 use crate::store::{Store, StoredGame};
 
@@ -38,11 +38,11 @@ pub(crate) struct Selection {
     pub(super) statement: String,
 }
 
-/// A game as an entrant may see it, which is without its rival's search.
+/// A game as an entrant may see it, which is without its rivals' search.
 pub(crate) struct OwnGame {
     pub(crate) pair: u64,
     pub(crate) game: u64,
-    pub(crate) side: usize,
+    pub(crate) seats: Vec<usize>,
     /// What to say of its end.
     pub(crate) reason: String,
 }
@@ -130,6 +130,7 @@ fn about(store: &Store, rules: &dyn Rules, mut about: Value) -> Value {
     let oracles = store.engines().filter(|engine| engine.is_oracle());
     about["oracles"] = oracles.map(|engine| engine.name.as_str()).collect();
     about["sides"] = json!(store.definition.seat_names(rules));
+    about["headToHead"] = json!(store.definition.players.is_head_to_head());
     about["units"] = json!({
         "score": rules.score_scale().map(|scale| scale.unit),
         "margin": rules.info().margin_unit,
@@ -162,8 +163,8 @@ pub(super) fn pair_json(store: &Store, rules: &dyn Rules, pair: u64) -> Result<S
 #[derive(Serialize)]
 struct Facts<'a> {
     #[serde(flatten)]
-    listed: Listed<&'a str>,
-    players: &'a [String; 2],
+    listed: Listed<'a>,
+    players: Vec<String>,
     reason: &'a str,
     opening: usize,
     record: String,
@@ -176,26 +177,27 @@ fn embedded(
     pair: &PairResult,
     only: Option<&OwnGame>,
 ) -> Result<Vec<String>> {
-    let listed: Vec<_> = Listed::of(pair, pair.names()).collect();
+    let mut listing = Listing::default();
+    listing.add(pair);
     let text = |stored: StoredGame| {
         let game = stored.game as usize;
-        let (Some(&listed), Some(result)) = (listed.get(game), pair.games.get(game)) else {
+        let Some(result) = pair.games.get(game) else {
             return Err(store.damaged_pair(pair.number, "it changed while it was read"));
         };
         let mut record = marked_record(&stored);
         let mut frames = match store.trace(stored.pair, stored.game)? {
-            // A referee's replay may hold what a rival has printed.
-            Some(trace) if only.is_some() => {
-                frames::by_trace(Trace { replay: None, ..trace }, &record)
+            Some(mut trace) => {
+                // A referee's replay may hold what a rival has printed.
+                trace.replay.take_if(|_| only.is_some());
+                frames::by_trace(trace, &record, pair.players.is_head_to_head())
             }
-            Some(trace) => frames::by_trace(trace, &record),
             None => frames::by_rules(rules, &record),
         };
         if let Some(details) = &stored.details {
             frames::add_move_infos(&mut frames, &details.moves);
         }
         if let Some(own) = only {
-            frames::keep_only_search_of(own.side, &mut frames, &mut record);
+            frames::keep_only_search_of(&own.seats, &mut frames, &mut record);
             record.reason.clone_from(&own.reason);
         }
         let loss = frames::total_loss(rules, &result.measures);
@@ -204,8 +206,8 @@ fn embedded(
             record_format(rules).and_then(|format| rules.write(format.name, &record).ok());
         let moves = || record.moves.iter().map(|mv| mv.text.as_str()).collect::<Vec<_>>().join(" ");
         let facts = Facts {
-            listed,
-            players: &record.players,
+            listed: listing.listed(game),
+            players: marked_players(&stored),
             reason: &record.reason,
             opening: record.opening_length,
             record: written.unwrap_or_else(moves),

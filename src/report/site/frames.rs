@@ -15,7 +15,8 @@ const CARDS_IN_A_TRICK: usize = 4;
 /// At a place in a text, counted in characters: so many are removed, and these put in.
 type Edit = (usize, usize, String);
 
-/// A move with its figures, and the position after it. Scores are the first side's.
+/// A move with its figures, and the position after it. Head to head, scores are the first side's,
+/// and otherwise the mover's own.
 #[derive(Default, Serialize)]
 pub(super) struct Frame {
     /// As players write it.
@@ -79,9 +80,10 @@ fn edits(old: &[char], new: &[char]) -> Vec<Edit> {
 }
 
 impl Frame {
-    fn after(self, mv: &RecordedMove, side: usize) -> Self {
+    fn after(self, mv: &RecordedMove, side: usize, is_head_to_head: bool) -> Self {
         let RecordedMove { text, time, thought } = mv;
-        let (sign, (score, mate)) = ([1, -1][side], thought.score_or_mate());
+        let (score, mate) = thought.score_or_mate();
+        let sign = if is_head_to_head && side == 1 { -1 } else { 1 };
         Self {
             mv: Some(text.clone()),
             side,
@@ -147,7 +149,7 @@ pub(super) fn by_rules(rules: &dyn Rules, record: &GameRecord) -> Vec<Frame> {
         else {
             break;
         };
-        let frame = Frame::showing(&*board, &mut shown).after(mv, side.index());
+        let frame = Frame::showing(&*board, &mut shown).after(mv, side.index(), true);
         frames.push(Frame { mv: written, number, ..frame });
     }
     frames
@@ -156,6 +158,7 @@ pub(super) fn by_rules(rules: &dyn Rules, record: &GameRecord) -> Vec<Frame> {
 pub(super) fn by_trace(
     Trace { seats, pictures, replay, .. }: Trace,
     record: &GameRecord,
+    is_head_to_head: bool,
 ) -> Vec<Frame> {
     let replay = replay.map(|replay| match replay {
         Replay::Text(text) if text.len() <= MOST_REPLAY_BYTES => text,
@@ -165,9 +168,9 @@ pub(super) fn by_trace(
     let mut frame = |number| Frame { text: pictures.next().flatten(), number, ..Frame::default() };
     let mut frames = vec![frame(None)];
     let moves = (1..=MOST_PLIES).zip(record.moves.iter().zip(seats));
-    frames.extend(
-        moves.map(|(number, (mv, seat))| frame(Some(format!("{number}."))).after(mv, seat)),
-    );
+    frames.extend(moves.map(|(number, (mv, seat))| {
+        frame(Some(format!("{number}."))).after(mv, seat, is_head_to_head)
+    }));
     frames
 }
 
@@ -179,14 +182,14 @@ pub(super) fn add_move_infos(frames: &mut [Frame], infos: &[MoveInfo]) {
     }
 }
 
-/// Takes out what the other side reported of its moves, and how long they took.
-pub(super) fn keep_only_search_of(side: usize, frames: &mut [Frame], record: &mut GameRecord) {
+/// Takes out what the other sides reported of their moves, and how long they took.
+pub(super) fn keep_only_search_of(sides: &[usize], frames: &mut [Frame], record: &mut GameRecord) {
     for (index, mv) in record.moves.iter_mut().enumerate() {
-        if frames.get(index + 1).is_none_or(|frame| frame.side != side) {
+        if frames.get(index + 1).is_none_or(|frame| !sides.contains(&frame.side)) {
             *mv = RecordedMove::bare(std::mem::take(&mut mv.text));
         }
     }
-    for frame in frames.iter_mut().filter(|frame| frame.side != side) {
+    for frame in frames.iter_mut().filter(|frame| !sides.contains(&frame.side)) {
         let Frame { mv, number, side, picture, changes, caption, edits, text, .. } =
             std::mem::take(frame);
         *frame =

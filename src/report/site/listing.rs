@@ -28,40 +28,34 @@ impl Names {
     }
 }
 
-/// A game as the browser lists it. Engines go by side, and figures are the first side's.
+/// What a list says of a game apart from its seats. Figures are the first side's, head to head.
 #[derive(Clone, Copy, Serialize)]
-pub(super) struct Listed<Name> {
+struct Entry {
     pair: u64,
-    game: u8,
-    engines: [Name; 2],
+    game: u16,
     score: f32,
     margin: Option<f32>,
     termination: Termination,
-    /// What the game counts in the standings, which in a duplicate game is the pair's score.
-    points: f32,
     /// The pair's margin, in a duplicate game.
     lead: Option<f32>,
 }
 
-impl<Name: Copy> Listed<Name> {
-    /// The games of a pair whose entrants go by these names.
-    pub(crate) fn of(pair: &PairResult, entrants: [Name; 2]) -> impl Iterator<Item = Self> {
-        let games = (0..).zip(&pair.games).zip(pair.game_scores());
-        games.map(move |((game, result), points)| {
-            let (points, sign) =
-                if result.seats[0].entrant == 0 { (points, 1.0) } else { (1.0 - points, -1.0) };
-            Self {
-                pair: pair.number,
-                game,
-                engines: [0, 1].map(|side| entrants[result.seats[side].entrant]),
-                score: result.score() as f32,
-                margin: result.margin.map(|margin| margin as f32),
-                termination: result.termination,
-                points: points as f32,
-                lead: pair.margin.filter(|_| pair.duplicate).map(|lead| (sign * lead) as f32),
-            }
-        })
-    }
+#[derive(Clone, Copy)]
+struct ListedSeat {
+    engine: u32,
+    /// Whether it won, drew or lost, as 1, a half or 0. In a duplicate game that goes by the pair.
+    result: f32,
+    points: Option<f64>,
+}
+
+/// A game as the browser lists it. Each list has an entry for each seat.
+#[derive(Serialize)]
+pub(super) struct Listed<'a> {
+    #[serde(flatten)]
+    entry: Entry,
+    engines: Vec<&'a str>,
+    results: Vec<f32>,
+    points: Vec<Option<f64>>,
 }
 
 /// Which games to list. The browser of a saved page filters by the same rules.
@@ -69,8 +63,8 @@ impl<Name: Copy> Listed<Name> {
 pub(super) struct Filter {
     pub(super) engine: Option<String>,
     pub(super) opponent: Option<String>,
-    /// The points of the engine; else of whoever met the opponent; else of the first side.
-    pub(super) points: Option<f32>,
+    /// The result of the engine; else of whoever met the opponent; else of the first seat.
+    pub(super) result: Option<f32>,
     pub(super) ending: Option<Termination>,
     pub(super) pair: Option<u64>,
 }
@@ -79,31 +73,73 @@ pub(super) struct Filter {
 #[derive(Clone, Copy)]
 pub(super) enum Around {
     Index(usize),
-    Game(u64, u8),
+    Game(u64, u16),
 }
 
 #[derive(Serialize)]
 pub(super) struct ListPage<'a> {
     total: usize,
     from: usize,
-    games: Vec<Listed<&'a str>>,
+    games: Vec<Listed<'a>>,
 }
 
 #[derive(Default)]
 pub(super) struct Listing {
     names: Names,
-    games: Vec<Listed<u32>>,
+    games: Vec<Entry>,
+    /// Those of each game in turn. Every game has equally many.
+    seats: Vec<ListedSeat>,
 }
 
 impl Listing {
     pub(crate) fn of(store: &Store) -> Result<Self> {
         let mut listing = Self::default();
         store.each_result(0..store.counted, |pair| {
-            let entrants = pair.names().map(|name| listing.names.number(name.to_owned()));
-            listing.games.extend(Listed::of(&pair, entrants));
+            listing.add(&pair);
             Ok(())
         })?;
         Ok(listing)
+    }
+
+    pub(super) fn add(&mut self, pair: &PairResult) {
+        let engines = pair.entrants.iter().map(|own| self.names.number(own.name.clone()));
+        let engines = Vec::from_iter(engines);
+        for (game, result) in (0..=u16::MAX).zip(&pair.games) {
+            let sign = if result.seats[0].entrant == 0 { 1.0 } else { -1.0 };
+            self.games.push(Entry {
+                pair: pair.number,
+                game,
+                score: result.score() as f32,
+                margin: result.margin.map(|margin| margin as f32),
+                termination: result.termination,
+                lead: pair.margin.filter(|_| pair.duplicate).map(|lead| (sign * lead) as f32),
+            });
+            for seat in &result.seats {
+                let outcome = match seat.entrant {
+                    _ if !pair.duplicate => result.outcome(seat),
+                    0 => pair.score,
+                    _ => 1.0 - pair.score,
+                };
+                let engine = engines[seat.entrant];
+                self.seats.push(ListedSeat { engine, result: outcome as f32, points: seat.points });
+            }
+        }
+    }
+
+    fn seats_of(&self, game: usize) -> &[ListedSeat] {
+        let count = self.seats.len() / self.games.len();
+        &self.seats[game * count..][..count]
+    }
+
+    /// The game with this index in the list.
+    pub(super) fn listed(&self, game: usize) -> Listed<'_> {
+        let seats = self.seats_of(game).iter();
+        Listed {
+            entry: self.games[game],
+            engines: seats.clone().map(|seat| &*self.names.names[seat.engine as usize]).collect(),
+            results: seats.clone().map(|seat| seat.result).collect(),
+            points: seats.map(|seat| seat.points).collect(),
+        }
     }
 
     pub(crate) fn engines(&self) -> &[String] {
@@ -120,36 +156,30 @@ impl Listing {
         let [engine, opponent] = [&filter.engine, &filter.opponent].map(|name| {
             name.as_ref().map(|name| self.names.numbers.get(name).copied().unwrap_or(u32::MAX))
         });
-        let sides = if engine.or(opponent).is_some() { 0..2 } else { 0..1 };
-        let fits = |game: &&Listed<u32>| {
-            let fits_side = |side: usize| {
-                engine.is_none_or(|engine| game.engines[side] == engine)
-                    && opponent.is_none_or(|opponent| game.engines[1 - side] == opponent)
-                    && filter
-                        .points
-                        .is_none_or(|points| [game.points, 1.0 - game.points][side] == points)
+        let fits = |&index: &usize| {
+            let (game, seats) = (&self.games[index], self.seats_of(index));
+            let fits_seat = |(own, seat): (usize, &ListedSeat)| {
+                let mut others = seats.iter().enumerate().filter(|&(other, _)| other != own);
+                engine.is_none_or(|engine| seat.engine == engine)
+                    && opponent.is_none_or(|it| others.any(|(_, other)| other.engine == it))
+                    && filter.result.is_none_or(|result| seat.result == result)
             };
+            let asked = if engine.or(opponent).is_some() { seats } else { &seats[..1] };
             filter.pair.is_none_or(|pair| game.pair == pair)
                 && filter.ending.is_none_or(|ending| game.termination == ending)
-                && sides.clone().any(fits_side)
+                && asked.iter().enumerate().any(fits_seat)
         };
-        let found: Vec<&Listed<u32>> = self.games.iter().filter(fits).collect();
+        let found = Vec::from_iter((0..self.games.len()).filter(fits));
         let index = match around {
             Around::Index(index) => index.min(found.len().saturating_sub(1)),
             Around::Game(pair, game) => found
-                .binary_search_by_key(&(pair, game), |listed| (listed.pair, listed.game))
+                .binary_search_by_key(&(pair, game), |&it| {
+                    (self.games[it].pair, self.games[it].game)
+                })
                 .unwrap_or(0),
         };
         let from = index / PAGE * PAGE;
-        let named = |listed: &&Listed<u32>| {
-            let Listed { pair, game, engines, score, margin, termination, points, lead } = **listed;
-            let engines = engines.map(|number| self.names.names[number as usize].as_str());
-            Listed { pair, game, engines, score, margin, termination, points, lead }
-        };
-        ListPage {
-            total: found.len(),
-            from,
-            games: found[from..].iter().take(PAGE).map(named).collect(),
-        }
+        let games = found[from..].iter().take(PAGE).map(|&game| self.listed(game)).collect();
+        ListPage { total: found.len(), from, games }
     }
 }

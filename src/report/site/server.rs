@@ -85,7 +85,7 @@ fn read_query(query: &str) -> Result<(Filter, Around), Refusal> {
                 "opponent" => filter.opponent = Some(value.to_string()),
                 "result" => {
                     let halves = ["lost", "drawn", "won"].iter().position(|word| *word == value)?;
-                    filter.points = Some(halves as f32 / 2.0);
+                    filter.result = Some(halves as f32 / 2.0);
                 }
                 "ending" => {
                     filter.ending =

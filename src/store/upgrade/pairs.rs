@@ -109,7 +109,8 @@ pub(in crate::store) fn seats(
             overruns: row.get(first + 3)?,
         };
         let has_forfeited = termination.is_forfeit() && score == 0.0;
-        Ok(Seat { entrant: lineup[side], score, points: None, has_forfeited, usage })
+        let forfeit = has_forfeited.then_some(termination);
+        Ok(Seat { entrant: lineup[side], score, points: None, has_forfeited, forfeit, usage })
     };
     Ok(vec![seat(0, score)?, seat(1, 1.0 - score)?])
 }
