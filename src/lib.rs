@@ -41,6 +41,7 @@ mod job;
 mod plan;
 mod player;
 mod protocol;
+mod queue;
 mod referee;
 mod registry;
 mod report;

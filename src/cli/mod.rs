@@ -12,6 +12,7 @@ mod named_engine;
 mod perft;
 mod play;
 mod progress;
+mod queue;
 mod quick_match;
 mod rate;
 mod report;
@@ -24,6 +25,7 @@ mod worker;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::{Args, CommandFactory, FromArgMatches, Parser};
 
@@ -61,6 +63,7 @@ enum Command {
     /// Find the best values of an engine's options, from a file with a `[tune]` table
     #[command(after_help = run::TUNE_EXAMPLES)]
     Tune(run::RunFile),
+    Queue(queue::QueueCommand),
     Check(check::Check),
     Rerun(rerun::Rerun),
     Report(report::Report),
@@ -92,7 +95,10 @@ enum Command {
 
 /// The headings of `--help`, each with its commands.
 const GROUPS: [(&str, &[&str]); 5] = [
-    ("Playing tournaments", &["match", "run", "tune", "check", "rerun", "fastchess", "worker"]),
+    (
+        "Playing tournaments",
+        &["match", "run", "tune", "queue", "check", "rerun", "fastchess", "worker"],
+    ),
     ("Reading results", &["report", "export", "rate", "stats"]),
     ("Setting up", &["list", "init", "schema", "completions"]),
     ("Using the built-in games and bots", &["play", "engine", "perft"]),
@@ -119,13 +125,13 @@ fn grammar(registry: &Registry) -> clap::Command {
 pub fn main(registry: Registry) -> ExitCode {
     let _building = progress::show_events(crate::system::cache::BUILDING);
     let matches = grammar(&registry).get_matches();
-    match dispatch(&registry, &matches) {
+    match dispatch(&Arc::new(registry), &matches) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => failure.report().into(),
     }
 }
 
-fn dispatch(registry: &Registry, matches: &clap::ArgMatches) -> Result<(), Failure> {
+fn dispatch(registry: &Arc<Registry>, matches: &clap::ArgMatches) -> Result<(), Failure> {
     signals::survive_file_size_limit()?;
     if let Some((tool, arguments)) = tool::chosen(registry, matches) {
         return tool::execute(tool, arguments);
@@ -135,6 +141,7 @@ fn dispatch(registry: &Registry, matches: &clap::ArgMatches) -> Result<(), Failu
         Command::Match(command) => command.execute(registry)?,
         Command::Fastchess(command) => command.execute(registry)?,
         Command::Tune(command) => command.tune(registry)?,
+        Command::Queue(command) => command.execute(registry)?,
         Command::Check(command) => command.execute(registry)?,
         Command::Rerun(command) => command.execute(registry)?,
         Command::Report(command) => command.execute(registry)?,

@@ -12,7 +12,7 @@ use crate::executor::{Event, Warning};
 const PLAIN_INTERVAL: Duration = Duration::from_secs(5);
 const PACE_KNOWN_AFTER: Duration = Duration::from_secs(2);
 const LONG_RUN: Duration = Duration::from_secs(60);
-const MOST_WARNINGS: usize = 20;
+pub(super) const MOST_WARNINGS: usize = 20;
 
 /// Writes a line to standard error, which may have been closed.
 pub(crate) fn say(line: impl std::fmt::Display) {

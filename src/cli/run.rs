@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use joust_core::Termination;
 
 use super::Failure;
 use super::progress::RunDisplay;
@@ -14,11 +13,9 @@ use crate::executor::cluster::Access;
 use crate::plan::Plan;
 use crate::report::Summary;
 use crate::runner::{self, Report};
-use crate::standings::{Figures, Pairing, RunKind};
 use crate::stats::Verdict;
 use crate::system::cancel::Canceller;
 use crate::system::signals::cancel_on_signal;
-use crate::system::words::counted;
 
 pub(super) const RUN_EXAMPLES: &str = "\
 Examples:
@@ -145,35 +142,14 @@ fn resuming_command(plan: &Plan) -> String {
 
 /// Fails unless the run's test ended as required.
 fn require(required: Verdict, summary: &Summary) -> Result<(), Failure> {
-    let RunKind::Sprt(sprt) = &summary.figures.kind else { return Ok(()) };
-    let is_in_doubt = summary.figures.pairings.iter().any(Pairing::needs_more_than_a_lead);
-    let verdict = if sprt.verdict != Some(required) || is_in_doubt {
+    let verdict = if summary.accepted() != Some(required) {
         summary.verdict.clone()
     } else if required == Verdict::H1
-        && let Some(faults) = faults_of_tested_engine(&summary.figures)
+        && let Some(objection) = summary.disqualification()
     {
-        format!(
-            "The test accepted it, but {faults}, and an engine with such a fault does not pass."
-        )
+        objection
     } else {
         return Ok(());
     };
     Err(Failure::VerdictNotReached { required: format!("{required:?}"), verdict })
-}
-
-/// The first engine's forfeits in words, except those on time, which a busy machine can cause.
-fn faults_of_tested_engine(figures: &Figures) -> Option<String> {
-    let tested = figures.names.first()?;
-    let standing = figures.standings.iter().find(|standing| standing.engine == *tested)?;
-    let causes = [
-        (Termination::Crash, "a crash"),
-        (Termination::Illegal, "an illegal move"),
-        (Termination::Protocol, "breaking the protocol"),
-    ];
-    let faults = causes.into_iter().filter_map(|(termination, cause)| {
-        let games = standing.forfeits.get(termination.name())?;
-        Some(format!("{games} of {} by {cause}", counted(standing.games, "game")))
-    });
-    let faults = faults.reduce(|list, fault| format!("{list} and {fault}"))?;
-    Some(format!("{tested} forfeited {faults}"))
 }

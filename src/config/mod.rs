@@ -4,10 +4,12 @@
 //! - `spec` reads the tree into a [`Spec`], which is what was asked for. It has no side effects.
 //! - `prepare` turns a spec into a plan: it reads the book, and builds, finds, hashes and greets
 //!   the programs.
+//! - `test_file` makes a spec of each stage of a queued test.
 
 pub(crate) mod bundle;
 mod prepare;
 mod spec;
+mod test_file;
 mod tree;
 
 use std::path::Path;
@@ -16,6 +18,7 @@ pub(crate) use self::prepare::{
     format_of, largest_margin, look_up, mark_filled_places, rearranged, rules_alone,
 };
 pub(crate) use self::spec::{Spec, is_python};
+pub(crate) use self::test_file::{Revision, TestFile};
 pub(crate) use self::tree::{FileKind, Node, schema};
 use crate::Registry;
 use crate::error::Result;

@@ -11,7 +11,7 @@ mod walkover;
 pub(crate) use self::dispatcher::Dispatcher;
 pub(crate) use self::event::Observer;
 pub use self::event::{CountedPair, Disturbance, Event, Note, Progress, Status, Warning};
-pub(crate) use self::local::Local;
+pub(crate) use self::local::{Cores, Local, Share};
 use crate::error::{Error, Result};
 use crate::history::StandIn;
 use crate::job::{Job, PlayedPair};

@@ -57,7 +57,7 @@ impl Openings {
     /// Puts a book into the order of play that a run's seed gives.
     pub(crate) fn arrange<T>(&self, book: &mut [T], seed: Seed) {
         if self.shuffled {
-            book.shuffle(&mut seed.labelled(LABEL).generator());
+            book.shuffle(&mut self.seed.unwrap_or(seed).labelled(LABEL).generator());
         }
         book.rotate_left((self.offset % book.len() as u64) as usize);
     }

@@ -153,6 +153,9 @@ impl Seating {
 pub(crate) struct Openings {
     pub(crate) file: Option<String>,
     pub(crate) shuffled: bool,
+    /// The seed that shuffles the book, where that is not the run's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) seed: Option<Seed>,
     /// The number of the book's lines, or `None` where the game deals its openings.
     pub(crate) count: Option<u64>,
     /// Of the openings as read, so that saving the file in another way changes nothing.

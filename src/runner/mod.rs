@@ -22,7 +22,7 @@ use self::resume::{OnDamage, Resumed};
 use crate::Registry;
 use crate::error::{Error, Result};
 use crate::executor::cluster::{Access, Builds, Coordinator, TIME_TO_START};
-use crate::executor::{self, Dispatcher, Event, Local, Note, Observer, Warning};
+use crate::executor::{self, Dispatcher, Event, Local, Note, Observer, Share, Warning};
 use crate::plan::{Plan, defaults};
 use crate::report::Summary;
 use crate::standings::Figures;
@@ -42,6 +42,8 @@ pub struct Run<'a> {
     command: String,
     cluster: Access,
     on_damage: OnDamage,
+    /// Its part of the cores, where other runs play on them too.
+    share: Option<Share>,
 }
 
 fn default_folder(name: &str) -> PathBuf {
@@ -65,6 +67,7 @@ impl<'a> Run<'a> {
             command: "(played through the library)".to_owned(),
             cluster: Access::default(),
             on_damage: OnDamage::Refuse,
+            share: None,
         }
     }
 
@@ -97,6 +100,10 @@ impl<'a> Run<'a> {
         Self { on_damage: OnDamage::Repair, ..self }
     }
 
+    pub(crate) fn sharing_cores(self, share: Share) -> Self {
+        Self { share: Some(share), ..self }
+    }
+
     pub(crate) fn launched_by(self, command: String, cluster: Access) -> Self {
         Self { command, cluster, ..self }
     }
@@ -111,7 +118,8 @@ impl<'a> Run<'a> {
     }
 
     pub(crate) fn play_and_report(self) -> Result<Report> {
-        let Self { plan, folder, mut observer, canceller, command, cluster, on_damage } = self;
+        let Self { plan, folder, mut observer, canceller, command, cluster, on_damage, share } =
+            self;
         for remark in &plan.notes {
             observer.note(Note::Setting { remark: remark.clone() });
         }
@@ -158,7 +166,7 @@ impl<'a> Run<'a> {
                 dispatcher.run(started.await?, &canceller, &log).await
             })
         } else {
-            let local = Local::start(&plan, most_jobs)?;
+            let local = Local::sharing(&plan, most_jobs, share)?;
             runtime.block_on(dispatcher.run(local, &canceller, &log))
         };
         match &ending {

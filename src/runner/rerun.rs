@@ -156,7 +156,7 @@ fn build_if_missing(engine: &mut Engine) -> Result<()> {
             *path = checkout.join(inner);
         }
     }
-    (build.checkout, build._lease) = (checkout, Some(lease.into()));
+    (build.checkout, build._lease) = (checkout, Some(lease));
     Ok(())
 }
 

@@ -39,13 +39,18 @@ fn host() -> String {
     gethostname().unwrap_or_default().to_string_lossy().into_owned()
 }
 
+/// Whether the text of a lock names a process that is not known to have ended.
+fn may_live(text: &str) -> bool {
+    let [holder, process, _] = text.lines().collect::<Vec<_>>()[..] else { return false };
+    let is_gone = |id| nix::sys::signal::kill(Pid::from_raw(id), None) == Err(Errno::ESRCH);
+    holder != host() || !process.parse().is_ok_and(is_gone)
+}
+
 /// Whether the run that wrote the file still renews it.
 fn has_live_holder(path: &Path) -> bool {
     let read = || std::fs::read_to_string(path).unwrap_or_default();
     let (first, started) = (read(), Instant::now());
-    let [holder, process, _] = first.lines().collect::<Vec<_>>()[..] else { return false };
-    let is_gone = |id| nix::sys::signal::kill(Pid::from_raw(id), None) == Err(Errno::ESRCH);
-    if holder == host() && process.parse().is_ok_and(is_gone) {
+    if !may_live(&first) {
         return false;
     }
     while started.elapsed() < SILENCE {
@@ -86,6 +91,23 @@ impl FolderLock {
         let mut lock = Self { folder: folder.to_owned(), file, holder, beat: 0 };
         lock.renew();
         Ok(lock)
+    }
+
+    /// Whether a folder seems to be in use. This neither waits nor disturbs the holder.
+    pub(crate) fn seems_held(folder: &Path) -> bool {
+        let path = folder.join(FILE_NAME);
+        let renewed = path.metadata().and_then(|file| file.modified());
+        renewed.is_ok_and(|time| time.elapsed().unwrap_or_default() < SILENCE)
+            && std::fs::read_to_string(path).is_ok_and(|text| may_live(&text))
+    }
+
+    /// Shows that its holder lives, or fails if that no longer has the lock.
+    pub(crate) fn keep(&mut self) -> Result<()> {
+        match self.renew() {
+            Tenure::Held => Ok(()),
+            Tenure::Removed => Err(Error::writing(&self.folder, "it has been moved or deleted")),
+            Tenure::TakenOver => Err(Error::FolderInUse { folder: self.folder.clone() }),
+        }
     }
 
     pub(crate) fn folder(&self) -> &Path {

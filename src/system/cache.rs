@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{File, Metadata, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use joust_core::text::printable;
 
@@ -56,14 +57,24 @@ impl CacheEntry {
         open().map_err(|source| CacheError { path: cache.clone(), source })
     }
 
-    /// The first entry of this name that no other launch has leased, and the lease, which lasts
+    /// The first entry of this name that no other process has leased, and the lease, which lasts
     /// until the file is closed.
-    pub(crate) fn lease(name: &str) -> Result<(Self, File), CacheError> {
+    pub(crate) fn lease(name: &str) -> Result<(Self, Arc<File>), CacheError> {
+        static LEASES: Mutex<BTreeMap<PathBuf, Weak<File>>> = Mutex::new(BTreeMap::new());
+        let leases = || LEASES.lock().unwrap_or_else(PoisonError::into_inner);
+
         let mut entry = Self::open(name)?;
         for number in 2.. {
+            if let Some(own) = leases().get(&entry.path).and_then(Weak::upgrade) {
+                return Ok((entry, own));
+            }
             let lease = File::create(entry.path.with_extension("lease")).map_err(entry.failed())?;
             match lease.try_lock() {
-                Ok(()) => return Ok((entry, lease)),
+                Ok(()) => {
+                    let lease = Arc::new(lease);
+                    leases().insert(entry.path.clone(), Arc::downgrade(&lease));
+                    return Ok((entry, lease));
+                }
                 Err(TryLockError::WouldBlock) => entry = Self::open(&format!("{name}-{number}"))?,
                 Err(TryLockError::Error(cause)) => return Err(entry.failed()(cause)),
             }
@@ -104,12 +115,16 @@ impl CacheEntry {
         self.path.with_extension("done")
     }
 
+    pub(crate) fn is_filled(&self) -> bool {
+        self.receipt().exists() && self.path.exists()
+    }
+
     /// Makes the folder with `fill`, unless that has once succeeded.
     pub(crate) fn fill_once<E: From<CacheError>>(
         &self,
         fill: impl FnOnce() -> Result<(), E>,
     ) -> Result<(), E> {
-        if self.receipt().exists() && self.path.exists() {
+        if self.is_filled() {
             return Ok(());
         }
         self.make_empty()?;

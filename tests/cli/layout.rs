@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::support::project;
 
 /// Each may import only those before it.
-const FOLDERS: [&str; 18] = [
+const FOLDERS: [&str; 19] = [
     "stats",
     "system",
     "plan",
@@ -23,6 +23,7 @@ const FOLDERS: [&str; 18] = [
     "import",
     "report",
     "runner",
+    "queue",
     "cli",
 ];
 const LOOSE: [&str; 4] = ["error.rs", "lib.rs", "main.rs", "registry.rs"];

@@ -51,6 +51,8 @@ mod page;
 mod patterns;
 mod play;
 mod programs;
+mod queue;
+mod queue_branches;
 mod rate;
 mod rate_seats;
 mod referee;

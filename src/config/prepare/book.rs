@@ -38,7 +38,7 @@ pub(super) fn means_no_book(file: &Node) -> bool {
 
 /// Refuses a book that is missing or has an unknown format. This does not read it, since a rules
 /// program is needed for that, and a pipe can be read only once.
-pub(super) fn check_file(root: &Node, game: &GameInfo) -> Result<()> {
+pub(crate) fn check_file(root: &Node, game: &GameInfo) -> Result<()> {
     let Some(file) = root.get("openings.file").filter(|file| !means_no_book(file)) else {
         return Ok(());
     };
@@ -56,6 +56,7 @@ pub(super) fn read(root: &Node, rules: &dyn Rules, seed: Seed) -> Result<OpenedB
     let mut openings = Openings {
         file: file.map(Node::string),
         shuffled: order.as_deref().unwrap_or(defaults::OPENING_ORDER) == "random",
+        seed: root.count("openings.seed").map(Seed),
         offset: root.count("openings.start").map_or(0, |start| start - 1),
         random_moves: root.count("openings.random_moves").unwrap_or(0),
         ..Openings::default()
@@ -78,6 +79,10 @@ pub(super) fn read(root: &Node, rules: &dyn Rules, seed: Seed) -> Result<OpenedB
         None if openings.offset > 0 => {
             let reason = "`start` needs a book, but this game deals its openings at random";
             return Err(root.refuse_at("openings.start", reason));
+        }
+        None if openings.seed.is_some() => {
+            let reason = "`seed` shuffles a book, but this game deals its openings at random";
+            return Err(root.refuse_at("openings.seed", reason));
         }
         None => return Ok(OpenedBook { book: Book::Dealt(seed), openings, notes }),
     };

@@ -16,6 +16,15 @@ use crate::system::files::path_text;
 use crate::system::git::{Repository, build_in_place, is_tracked, working_tree};
 use crate::system::hash::hashed;
 
+/// The repository that an engine's table names, or else the one that its file lies in.
+pub(crate) fn repository(node: &Node) -> Result<Repository> {
+    let opened = match node.get("git.repo") {
+        Some(repo) => Repository::open(&repo.string(), repo.folder()),
+        None => Repository::open(".", node.require("command")?.folder()),
+    };
+    opened.map_err(|error| node.first_of(&["git.repo", "git"]).unwrap_or(node).refuse(error))
+}
+
 /// Checks out and builds the revision that an engine's table names, unless it is among `builds`.
 pub(super) fn commit(
     node: &Node,
@@ -23,12 +32,7 @@ pub(super) fn commit(
     name: &str,
     builds: &mut Vec<Build>,
 ) -> Result<Build> {
-    let repo = git.get("repo");
-    let opened = match repo {
-        Some(repo) => Repository::open(&repo.string(), repo.folder()),
-        None => Repository::open(".", node.require("command")?.folder()),
-    };
-    let repository = opened.map_err(|error| repo.unwrap_or(git).refuse(error))?;
+    let repository = repository(node)?;
     let revision = git.text("revision").unwrap_or_else(|| defaults::GIT_REVISION.to_owned());
     let commit = repository.commit(&revision).map_err(|error| git.refuse_at("revision", error))?;
     let command = node.strings("build");
@@ -39,7 +43,7 @@ pub(super) fn commit(
     let (checkout, lease) = repository
         .build(&commit, &command, &quoted(name))
         .map_err(|error| node.get("build").unwrap_or(git).refuse(error))?;
-    let build = Build { repo, commit, command, checkout, _lease: Some(lease.into()) };
+    let build = Build { repo, commit, command, checkout, _lease: Some(lease) };
     builds.push(build.clone());
     Ok(build)
 }

@@ -2,7 +2,7 @@
 //!
 //! Whatever needs no program comes first, so that no mistake waits for a build or for an engine.
 
-mod book;
+pub(super) mod book;
 mod build;
 mod engine;
 mod files;
@@ -26,6 +26,7 @@ use std::sync::Arc;
 use joust_core::erased::Rules;
 
 pub(crate) use self::book::format_of;
+pub(super) use self::build::repository;
 use self::handshake::handshake;
 pub(crate) use self::layout::{mark_filled_places, rearranged};
 pub(crate) use self::measure::largest_margin;

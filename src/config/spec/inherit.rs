@@ -12,7 +12,7 @@ use crate::error::Result;
 const MAX_NESTING: usize = 16;
 
 /// The table with the keys of its engine files filled in. No file may lie outside `bounds`.
-pub(super) fn inherit(mut node: Node, bounds: Option<&Path>) -> Result<Node> {
+pub(crate) fn inherit(mut node: Node, bounds: Option<&Path>) -> Result<Node> {
     let mut files = Vec::new();
     let mut users = Vec::new();
     while let Some(mut from) = node.remove("from") {
@@ -46,7 +46,8 @@ fn read(from: &Node, bounds: Option<&Path>, files: &mut Vec<PathBuf>) -> Result<
     if from.location.source.is_bundled {
         return bundle::engine_file(&from.string());
     }
-    let path = from.canonical_path()?;
+    let source = &from.location.source;
+    let path = if source.has_pinned(&from.path()) { from.path() } else { from.canonical_path()? };
     if bounds.is_some_and(|folder| !path.starts_with(folder)) {
         let reason = format!("{} leads out of the entrant's folder", from.path().display());
         return Err(from.refuse(reason));
@@ -58,7 +59,7 @@ fn read(from: &Node, bounds: Option<&Path>, files: &mut Vec<PathBuf>) -> Result<
         return Err(from.refuse(format!("`from` is nested over the limit of {MAX_NESTING} files")));
     }
     files.push(path);
-    Source::read(&from.path())
+    source.read_named(&from.path())
 }
 
 /// A table's own keys win, and its `options`, `env` and `git` add to those of the base.

@@ -7,7 +7,7 @@ pub(super) mod contest;
 pub(super) mod engine;
 pub(super) mod folder;
 pub(super) mod game;
-mod inherit;
+pub(super) mod inherit;
 pub(super) mod play;
 pub(super) mod program;
 mod rating;
@@ -100,6 +100,10 @@ impl Spec {
             overrides::apply(&mut root, setting)?;
         }
         keys::TOURNAMENT.check(&mut root)?;
+        if let Some(stages) = root.get("stage") {
+            let reason = "a file with [[stage]] is played by `joust queue add FILE REVISION`, and then `joust queue run`";
+            return Err(stages.refuse_key(reason));
+        }
 
         let mut notes = Vec::new();
         if default_name.is_none() && root.get("name").is_some() {

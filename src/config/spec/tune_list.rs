@@ -4,7 +4,7 @@ use joust_core::Value;
 use joust_core::text::quoted;
 
 use super::tune_option::{Line, TunedOption};
-use crate::config::tree::{Node, Source};
+use crate::config::tree::Node;
 use crate::error::Result;
 use crate::plan::Dimension;
 
@@ -16,7 +16,7 @@ const SEPARATORS: [char; 3] = [';', '\t', ','];
 
 pub(super) fn read(node: &Node) -> Result<Vec<TunedOption>> {
     let path = node.path();
-    let source = Source::read(&path).map_err(|error| node.refuse(error))?;
+    let source = node.location.source.read_named(&path).map_err(|error| node.refuse(error))?;
     let lines = (1..).zip(source.text.lines()).filter(|(_, line)| !line.chars().all(is_filler));
     let read_line = |(number, text): (u32, &str)| {
         let place = format!("{}, line {number}", path.display());

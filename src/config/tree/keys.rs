@@ -33,12 +33,24 @@ pub(crate) const TOURNAMENT: Shape = Table(&[
     key("rating", RATING, "The rating list"),
     key("tune", TUNE, "Find the best values of an engine's options"),
     key("contest", CONTEST, "Entrants that are not trusted to work or to behave"),
+    key("stage", List(&STAGE), "For `joust queue`: the runs that a test must pass, in order"),
     key("engine", List(&ENGINE), "The players"),
     key(
         "engines",
         Table(&[key("dir", Text, "Enters every NAME.toml and NAME/engine.toml in this folder")]),
         "More players",
     ),
+]);
+
+const STAGE: Shape = Table(&[
+    key("name", Text, "The stage's name"),
+    key("alone", Flag, "Play this stage only when `--stage` names it"),
+    key("limit", LIMIT, "In place of the file's [limit]"),
+    key("sprt", SPRT, "Changes to the file's [sprt]"),
+    key("schedule", SCHEDULE, "Changes to the file's [schedule]"),
+    key("openings", OPENINGS, "Changes to the file's [openings]"),
+    key("referee", REFEREE, "Changes to the file's [referee]"),
+    key("options", Open(&[], &Scalar), "Changes to the engine's options"),
 ]);
 
 const GAME: Shape = Open(
@@ -169,6 +181,7 @@ const OPENINGS: Shape = Table(&[
     key("format", Text, "The book's format. Default: by its extension"),
     key("order", Word(&["random", "sequential"]), "The order of play")
         .or(|| json!(defaults::OPENING_ORDER)),
+    key("seed", Whole(0, i64::MAX), "The seed that shuffles the book. Default: the run's"),
     key("start", Whole(1, i64::MAX), "Begin with this opening, in the order of play. Default: 1"),
     key("keep_repeats", Flag, "Play an opening as often as the book lists it"),
     key("index", Flag, "Read a book of over 100,000 lines only as it is played. Default: true"),

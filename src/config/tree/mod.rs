@@ -10,7 +10,7 @@ mod source;
 pub(super) use self::node::Item;
 pub(crate) use self::node::Node;
 pub(super) use self::shape::MAX_ENTRIES;
-pub(super) use self::source::{MAX_FILE_BYTES, Source};
+pub(super) use self::source::{MAX_FILE_BYTES, Source, Texts};
 
 #[derive(Clone, Copy)]
 pub(crate) enum FileKind {

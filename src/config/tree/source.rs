@@ -1,5 +1,7 @@
 //! Where a setting was written, so that an error can point at it.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -12,6 +14,9 @@ use crate::system::git::{masked, without_logins};
 
 pub(crate) const MAX_FILE_BYTES: u64 = 4 << 20;
 
+/// The texts of files, by their paths.
+pub(crate) type Texts = BTreeMap<PathBuf, String>;
+
 #[derive(Debug, Default)]
 pub(crate) struct Source {
     /// What to call it in errors; `None` for keys that come from flags.
@@ -21,6 +26,8 @@ pub(crate) struct Source {
     pub(crate) folder: PathBuf,
     /// Whether it is built into the program, as the files that it names are then too.
     pub(crate) is_bundled: bool,
+    /// In a queued test, the files as they were first read. They are not read again.
+    pub(crate) pinned: Option<Rc<RefCell<Texts>>>,
 }
 
 impl Source {
@@ -31,6 +38,21 @@ impl Source {
 
     pub(crate) fn read(path: &Path) -> Result<Self> {
         Self::of_bytes(path, &read_file(path, MAX_FILE_BYTES)?)
+    }
+
+    /// Whether a file that this one names has been read already, and so need no longer exist.
+    pub(crate) fn has_pinned(&self, path: &Path) -> bool {
+        self.pinned.as_ref().is_some_and(|texts| texts.borrow().contains_key(path))
+    }
+
+    /// Reads a file that this one names.
+    pub(crate) fn read_named(&self, path: &Path) -> Result<Self> {
+        let Some(texts) = &self.pinned else { return Self::read(path) };
+        if !self.has_pinned(path) {
+            texts.borrow_mut().insert(path.to_owned(), Self::read(path)?.text);
+        }
+        let source = Self::of_bytes(path, texts.borrow()[path].as_bytes())?;
+        Ok(Self { pinned: self.pinned.clone(), ..source })
     }
 
     pub(crate) fn of_bytes(path: &Path, bytes: &[u8]) -> Result<Self> {

@@ -1,5 +1,6 @@
 //! Playing on this machine, each game on a thread of its own.
 
+mod cores;
 mod engine_files;
 mod queue;
 mod slot;
@@ -9,6 +10,8 @@ use std::sync::Arc;
 use std::sync::mpsc;
 use std::time::Duration;
 
+use self::cores::Lane;
+pub(crate) use self::cores::{Cores, Share};
 use self::queue::Queue;
 use self::slot::Slot;
 use self::watchdog::Watchdog;
@@ -37,6 +40,7 @@ pub(crate) struct Local {
     notes: mpsc::Receiver<Note>,
     watchdog: Arc<Watchdog>,
     capacity: usize,
+    share: Option<Share>,
 }
 
 fn spawn(name: String, work: impl FnOnce() + Send + 'static) -> Result<()> {
@@ -45,8 +49,9 @@ fn spawn(name: String, work: impl FnOnce() + Send + 'static) -> Result<()> {
     spawned.map(drop).map_err(|source| Error::System { action: "start a thread", source })
 }
 
-/// Makes room for the pipes of every program that can be alive at once.
-fn allow_open_files(plan: &Plan, games: usize) -> Result<()> {
+/// Makes room for the pipes of every program that can be alive at once, and if it can, for as many
+/// in each of the process's `runs`.
+fn allow_open_files(plan: &Plan, games: usize, runs: usize) -> Result<()> {
     let (definition, seats) = (&plan.definition, plan.sides_of_seats().len());
     let programs =
         definition.engines.iter().filter(|engine| matches!(engine.kind, EngineKind::Outside(_)));
@@ -65,17 +70,41 @@ fn allow_open_files(plan: &Plan, games: usize) -> Result<()> {
     let each = FILES_PER_PROCESS + u64::from(definition.is_sandboxed());
     let per_game = if alive == 0 { 0 } else { alive as u64 * each + FILES_TO_SPAWN };
     let needed = OTHER_FILES + games as u64 * per_game;
+    let _ = open_files::allow(needed * runs as u64);
     open_files::allow(needed).map_err(|limit| {
         let most_games = limit.saturating_sub(OTHER_FILES).checked_div(per_game).unwrap_or(0);
         Error::TooFewFiles { games, needed, limit, most_games }
     })
 }
 
+/// Waits for a job, and for a core if those are shared. A thread never waits for the one while it
+/// holds the other, which would keep the job from a thread that has a core, or the core idle.
+fn next_job(queue: &Queue, mut lane: Option<&mut Lane>, slot: &mut Slot) -> Option<Job> {
+    loop {
+        if let Some(lane) = lane.as_mut().filter(|_| !queue.has_job()) {
+            lane.release();
+        }
+        queue.wait().then_some(())?;
+        if let Some(lane) = &mut lane {
+            lane.take_turn(|| slot.referee.end_processes()).then_some(())?;
+        }
+        if let Some(job) = queue.take(|engine| slot.referee.has_idle(engine)) {
+            return Some(job);
+        }
+    }
+}
+
 impl Local {
     /// `most_jobs` bounds the jobs to come. Threads beyond it stay idle, and open no files.
     pub(crate) fn start(plan: &Arc<Plan>, most_jobs: u64) -> Result<Self> {
+        Self::sharing(plan, most_jobs, None)
+    }
+
+    /// Starts to play. With a `share`, each pair waits for its turn on cores that other runs use too.
+    pub(crate) fn sharing(plan: &Arc<Plan>, most_jobs: u64, share: Option<Share>) -> Result<Self> {
         let games = plan.execution.concurrency;
-        allow_open_files(plan, most_jobs.min(games as u64) as usize)?;
+        let runs = share.as_ref().map_or(1, |share| share.join(games));
+        allow_open_files(plan, most_jobs.min(games as u64) as usize, runs)?;
         let (queue, watchdog) =
             (Arc::new(Queue::new(&plan.definition)), Arc::new(Watchdog::new(games)));
         let capacity = (JOBS_PER_THREAD * games).max(queue.reach() + games);
@@ -83,11 +112,12 @@ impl Local {
             (tokio::sync::mpsc::channel(capacity), mpsc::channel());
         let own_cores = plan.cores_of_a_game();
         // From here on, dropping it ends the threads.
-        let local = Self { queue, results, notes, watchdog, capacity };
+        let local = Self { queue, results, notes, watchdog, capacity, share };
         for index in 0..games {
             let (plan, queue, watchdog) =
                 (Arc::clone(plan), Arc::clone(&local.queue), Arc::clone(&local.watchdog));
             let (sender, teller) = (sender.clone(), teller.clone());
+            let mut lane = local.share.as_ref().map(|share| share.lane(index));
             spawn(format!("game-{index}"), move || {
                 if let Some(Err(source)) = own_cores.map(|count| pin_thread(index, count)) {
                     let _ = sender.blocking_send(Err(Error::System {
@@ -97,7 +127,7 @@ impl Local {
                     return;
                 }
                 let mut slot = Slot::new(index, &plan, &watchdog, teller);
-                while let Some(job) = queue.take(|engine| slot.referee.has_idle(engine)) {
+                while let Some(job) = next_job(&queue, lane.as_mut(), &mut slot) {
                     let finished = slot.play(&job).map(|outcome| (job.number, outcome));
                     if sender.blocking_send(finished).is_err() {
                         break;
@@ -123,6 +153,7 @@ impl Local {
 
     fn stop(&self) {
         self.queue.close();
+        self.share.iter().for_each(Share::close);
         self.watchdog.stop_games();
     }
 }

@@ -41,10 +41,13 @@ impl Queue {
     }
 
     pub(super) fn add(&self, job: Job) {
-        if let Some(jobs) = &mut *self.jobs() {
-            jobs.push_back(job);
+        let mut jobs = self.jobs();
+        let Some(jobs) = &mut *jobs else { return };
+        jobs.push_back(job);
+        // Threads wait only while it is empty. All are woken, as some may not get a core.
+        if jobs.len() == 1 {
+            self.changed.notify_all();
         }
-        self.changed.notify_one();
     }
 
     pub(super) fn remove(&self, number: u64) {
@@ -53,12 +56,21 @@ impl Queue {
         }
     }
 
-    /// Waits for a job, unless the queue is closed.
-    pub(super) fn take(&self, is_running: impl Fn(&str) -> bool) -> Option<Job> {
+    pub(super) fn has_job(&self) -> bool {
+        self.jobs().as_ref().is_some_and(|jobs| !jobs.is_empty())
+    }
+
+    /// Waits until there is a job, which another thread may yet take. It is false once the queue
+    /// is closed.
+    pub(super) fn wait(&self) -> bool {
         let is_empty =
             |jobs: &mut Option<VecDeque<Job>>| jobs.as_ref().is_some_and(VecDeque::is_empty);
-        let mut jobs =
-            self.changed.wait_while(self.jobs(), is_empty).unwrap_or_else(PoisonError::into_inner);
+        let jobs = self.changed.wait_while(self.jobs(), is_empty);
+        jobs.unwrap_or_else(PoisonError::into_inner).is_some()
+    }
+
+    pub(super) fn take(&self, is_running: impl Fn(&str) -> bool) -> Option<Job> {
+        let mut jobs = self.jobs();
         let jobs = jobs.as_mut()?;
         let index = self.best(jobs, is_running);
         jobs.remove(index.unwrap_or(0))

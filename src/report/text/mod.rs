@@ -3,6 +3,7 @@
 pub(super) mod columns;
 pub(super) mod comparison;
 mod events;
+pub(crate) mod narrow;
 pub(super) mod notes;
 pub(crate) mod prose;
 mod status;

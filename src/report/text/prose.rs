@@ -20,7 +20,7 @@ fn with_sign(figure: Option<f64>, decimals: usize) -> String {
     })
 }
 
-pub(super) fn signed(figure: Option<f64>) -> String {
+pub(crate) fn signed(figure: Option<f64>) -> String {
     with_sign(figure, 1)
 }
 

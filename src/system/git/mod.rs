@@ -8,12 +8,13 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
+use std::sync::Arc;
 
 use joust_core::text::{printable, quoted};
 
 pub(crate) use self::address::{masked, without_logins};
 use self::command::Git;
-use super::cache::{BUILDING, CacheEntry, CacheError};
+use super::cache::{self, BUILDING, CacheEntry, CacheError};
 use super::files::path_text;
 use super::hash::short_hash;
 
@@ -60,7 +61,7 @@ impl Repository {
             return Self::around(&folder, git);
         }
         let address = git.take_login(address);
-        let mirror = CacheEntry::open(&format!("repo-{}", short_hash(&address, 16)))?;
+        let mirror = CacheEntry::open(&mirror_name(&address))?;
         let action = format!("fetch {address}");
         tracing::info!(target: BUILDING, "fetching {}", printable(&address));
         let holding = git.holding(&mirror)?;
@@ -68,6 +69,14 @@ impl Repository {
         mirror.fill_once(|| run(&["clone", "--quiet", "--mirror", "--", &address, "."]))?;
         run(&["fetch", "--quiet", "--prune", "--update-shallow"])?;
         Ok(Self { address, folder: mirror.path.clone(), git })
+    }
+
+    /// The repository with this [`Self::address`], as it was last fetched.
+    pub(crate) fn without_fetching(address: &str) -> Self {
+        let is_folder = Path::new(address).is_absolute();
+        let folder =
+            if is_folder { address.into() } else { cache::folder().join(mirror_name(address)) };
+        Self { address: address.to_owned(), folder, git: Git::default() }
     }
 
     fn around(folder: &Path, git: Git) -> Result<Self, GitError> {
@@ -110,15 +119,19 @@ impl Repository {
     }
 
     /// The checkout of a commit in which this command has succeeded, and which is as it left it.
-    /// An engine may write there, so no other launch is given it while the file is open.
+    /// An engine may write there, so no other process is given it while the file is open.
     pub(crate) fn build(
         &self,
         commit: &str,
         words: &[String],
         purpose: &str,
-    ) -> Result<(PathBuf, File), GitError> {
+    ) -> Result<(PathBuf, Arc<File>), GitError> {
         let name = format!("{commit}-{}", short_hash(&words.join("\0"), 12));
         let (entry, lease) = CacheEntry::lease(&name)?;
+        // Another run of this process plays there, as the tests of a queue do with their base.
+        if Arc::strong_count(&lease) > 1 && entry.is_filled() {
+            return Ok((entry.path, lease));
+        }
         entry.fill_unless_intact(|| {
             tracing::info!(target: BUILDING, "building {purpose} at {}", short(commit));
             self.check_out(commit, &entry.path, &entry)?;
@@ -146,6 +159,10 @@ pub(crate) fn build_in_place(tree: &Path, words: &[String], purpose: &str) -> Re
     let entry = CacheEntry::open(&format!("tree-{}", short_hash(&path_text(tree), 16)))?;
     tracing::info!(target: BUILDING, "building {purpose} in {}", printable(&path_text(tree)));
     command::build(words, tree, &entry, "the working tree")
+}
+
+fn mirror_name(address: &str) -> String {
+    format!("repo-{}", short_hash(address, 16))
 }
 
 fn short(commit: &str) -> &str {

@@ -1,0 +1,42 @@
+//! Whether the first engine of a run has passed, for `--require` and for the queue.
+
+use joust_core::Termination;
+
+use super::Summary;
+use super::prose::counted;
+use crate::standings::{Figures, Pairing, RunKind};
+use crate::stats::Verdict;
+
+impl Summary {
+    /// The hypothesis that an SPRT has accepted, unless its result is in doubt.
+    pub(crate) fn accepted(&self) -> Option<Verdict> {
+        let RunKind::Sprt(sprt) = &self.figures.kind else { return None };
+        let is_in_doubt = self.figures.pairings.iter().any(Pairing::needs_more_than_a_lead);
+        if is_in_doubt { None } else { sprt.verdict }
+    }
+
+    /// Why the first engine does not pass, although the results favour it.
+    pub(crate) fn disqualification(&self) -> Option<String> {
+        let faults = faults_of_tested_engine(&self.figures)?;
+        Some(format!(
+            "The test accepted it, but {faults}, and an engine with such a fault does not pass."
+        ))
+    }
+}
+
+/// The first engine's forfeits in words, except those on time, which a busy machine can cause.
+fn faults_of_tested_engine(figures: &Figures) -> Option<String> {
+    let tested = figures.names.first()?;
+    let standing = figures.standings.iter().find(|standing| standing.engine == *tested)?;
+    let causes = [
+        (Termination::Crash, "a crash"),
+        (Termination::Illegal, "an illegal move"),
+        (Termination::Protocol, "breaking the protocol"),
+    ];
+    let faults = causes.into_iter().filter_map(|(termination, cause)| {
+        let games = standing.forfeits.get(termination.name())?;
+        Some(format!("{games} of {} by {cause}", counted(standing.games, "game")))
+    });
+    let faults = faults.reduce(|list, fault| format!("{list} and {fault}"))?;
+    Some(format!("{tested} forfeited {faults}"))
+}
