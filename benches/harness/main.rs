@@ -10,6 +10,7 @@ mod model;
 mod overhead;
 mod players;
 mod process;
+mod queue;
 mod race;
 mod reading;
 mod referee;
@@ -22,6 +23,8 @@ mod threshold;
 #[expect(dead_code, reason = "the tests use more of it")]
 #[path = "../../tests/cli/nats.rs"]
 mod nats;
+#[path = "../../tests/cli/queue_branches.rs"]
+mod queue_branches;
 #[path = "../../tests/cli/report_server.rs"]
 mod report_server;
 #[expect(dead_code, reason = "the tests use more of it")]
@@ -31,7 +34,7 @@ mod support;
 use std::process::ExitCode;
 
 const USAGE: &str = "name one of: book, million, serve GAME, rating, players, league, swiss, wide-report, race, model, model-six, tune-t, overhead PATH_OF_FASTCHESS, cluster, \
-    go SIZE LEVEL PAIRS [NODES], bayes, rules, referee, sandbox, reading";
+    go SIZE LEVEL PAIRS [NODES], bayes, rules, referee, sandbox, queue, reading";
 
 fn main() -> ExitCode {
     if std::env::var_os(dice::AS_JOUST).is_some() {
@@ -53,6 +56,7 @@ fn main() -> ExitCode {
         ["tune-t"] => threshold::over_ten_seeds(),
         ["race"] => race::against_sweep(),
         ["overhead", fastchess] => overhead::against(fastchess),
+        ["queue"] => queue::idle_time_and_list(),
         ["rules"] => rules::overhead(),
         ["referee"] => referee::overhead(),
         ["sandbox"] => sandbox::overhead(),

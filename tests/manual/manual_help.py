@@ -20,10 +20,15 @@ def flags_in(help_text):
     return set(flags) - {"--help"}
 
 
+def is_game_tool(command):
+    return f"\n  {command} " in joust("help").partition("Game tools:")[2]
+
+
 def help_of_game_tools():
-    """The help of each command that has a subcommand, such as `solve othello`."""
+    """The help of each game tool, such as `solve othello`."""
     return {
         f"{command} {tool}": joust(command, tool, "--help")
         for command in commands_under()
+        if is_game_tool(command)
         for tool in commands_under(command)
     }

@@ -49,6 +49,7 @@ def replacements_for(page):
             return {
                 "--clock 10+0.1": "--depth 2",
                 'clock = "10+0.1"': "depth = 2",
+                'clock = "60+0.6"': "depth = 3",
                 "--sprt 0,5": "--sprt 0,100",
                 "elo1 = 5": "elo1 = 100",
             }

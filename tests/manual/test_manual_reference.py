@@ -3,7 +3,7 @@
 import json
 import re
 
-from manual_help import commands_under, flags_in, help_of_game_tools, joust
+from manual_help import commands_under, flags_in, help_of_game_tools, is_game_tool, joust
 from manual_pages import DOCS, names_in_tables
 
 REFERENCE = DOCS / "reference"
@@ -25,6 +25,14 @@ def flags_among(names):
     return {flag for name in names for flag in re.findall(r"^--[a-z0-9-]+", name)}
 
 
+def flags_of(command):
+    """Its flags and those of its subcommands, but for those on the page of game tools."""
+    if is_game_tool(command):
+        return set()
+    paths = [[command], *([command, action] for action in commands_under(command))]
+    return set().union(*(flags_in(joust(*path, "--help")) for path in paths))
+
+
 def test_the_keys_are_those_of_the_schema():
     documented = set()
     for heading, keys in names_in_tables(REFERENCE / "tournament-file.md").items():
@@ -34,6 +42,8 @@ def test_the_keys_are_those_of_the_schema():
             documented |= {table} | {f"{table}.{key}" for key in keys}
     # The page says once that an engine's own limit has the keys of the shared one.
     documented |= {f"engine.{key}" for key in documented if key.startswith("limit.")}
+    # A stage's tables have the keys of the file's.
+    documented |= {f"stage.{key}" for key in documented if f"stage.{key.split('.')[0]}" in documented}
 
     assert documented == set(keys_in(json.loads(joust("schema"))))
 
@@ -44,11 +54,7 @@ def test_the_commands_and_their_flags_are_those_of_the_help():
         for command in re.findall(r"`(?:joust )?([a-z-]+)`", heading):
             documented.setdefault(command, set()).update(flags_among(names))
 
-    # The flags of a command with subcommands are on the page of game tools.
-    assert documented == {
-        command: set() if commands_under(command) else flags_in(joust(command, "--help"))
-        for command in commands_under()
-    }
+    assert documented == {command: flags_of(command) for command in commands_under()}
 
 
 def test_the_game_tools_and_their_flags_are_those_of_the_help():
