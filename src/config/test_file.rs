@@ -121,6 +121,9 @@ impl TestFile {
         for stage in stages {
             let spec = self.spec_from(&origin, registry, stage, 0)?;
             book::check_file(&spec.root, spec.game.rules.info())?;
+            if self.revisions.iter().all(Option::is_none) {
+                spec.prepare(registry)?;
+            }
         }
         self.texts = origin.pinned.map(|texts| texts.take()).unwrap_or_default();
         if self.texts.values().chain(&self.settings).any(|text| *text != without_logins(text)) {

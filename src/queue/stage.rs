@@ -39,7 +39,7 @@ pub(super) struct Launch {
 /// How a stage that was played to its end has come out.
 pub(super) struct Outcome {
     pub(super) state: State,
-    /// Why it has not passed, although its results would.
+    /// What has kept it from passing, besides its results.
     pub(super) objection: Option<String>,
     pub(super) verdict: String,
     pub(super) standing: Standing,
@@ -106,8 +106,8 @@ fn judge(summary: &Summary, store: &Store, earlier: &[Store]) -> Result<Outcome>
     };
     let is_tuning = matches!(figures.kind, RunKind::Tuning(_));
     let (state, objection) = match has_passed {
-        None => (State::Undecided, None),
-        Some(false) => (State::Failed, None),
+        None => (State::Undecided, summary.faults()),
+        Some(false) => (State::Failed, summary.faults()),
         Some(true) if is_tuning => (State::Passed, None),
         Some(true) => match (summary.disqualification(), repeats(store, earlier)?) {
             (Some(faults), _) => (State::Failed, Some(faults)),

@@ -272,7 +272,8 @@ impl Working<'_> {
         })?;
         match ending {
             Ok(Outcome { state, objection, verdict, .. }) => {
-                (self.tell)(&stage.test, News::Ended(state, &objection.unwrap_or(verdict)));
+                let lines = Vec::from_iter([verdict].into_iter().chain(objection));
+                (self.tell)(&stage.test, News::Ended(state, &lines.join("\n")));
             }
             Err(Error::Interrupted) => {}
             Err(error) => (self.tell)(&stage.test, News::Ended(State::Error, &error.to_string())),

@@ -15,9 +15,14 @@ impl Summary {
         if is_in_doubt { None } else { sprt.verdict }
     }
 
+    /// The first engine's crashes, illegal moves and breaches of its protocol, in words.
+    pub(crate) fn faults(&self) -> Option<String> {
+        faults_of_tested_engine(&self.figures)
+    }
+
     /// Why the first engine does not pass, although the results favour it.
     pub(crate) fn disqualification(&self) -> Option<String> {
-        let faults = faults_of_tested_engine(&self.figures)?;
+        let faults = self.faults()?;
         Some(format!(
             "The test accepted it, but {faults}, and an engine with such a fault does not pass."
         ))

@@ -10,8 +10,9 @@ use crate::queue_branches::{STAGES, branch, branches, git, multiply, tests};
 use crate::support::{Outcome, Sandbox, wait_until};
 
 const ENDLESS: &str = "--stage fixed --set schedule.pairs=1000000";
+const OTHELLO: &str = "--set game.kind=othello --set referee.move_limit=2";
 const TUNING: &str = "game.kind = 'othello'\nschedule.pairs = 30\nlimit.depth = 1\n\
-    tune = { method = 'sweep', options.t.values = [1.0, 2.0] }\n[[engine]]\nbot = 'mpc'";
+    tune = { method = 'sweep', options.t_middle.values = [1.0, 2.0] }\n[[engine]]\nbot = 'mpc'";
 
 /// Each test's stage and state.
 fn states(sandbox: &Sandbox) -> Vec<String> {
@@ -45,13 +46,23 @@ fn each_branch_ends_in_its_state_and_only_the_better_reaches_the_second_stage() 
     branch(&sandbox, "broken", "echo 'search.c:7: no such variable'; exit 1", "Break the build");
     branch(&sandbox, "crashing", "crashes=yes", "Crash");
     sandbox.ok("queue add t.toml broken crashing better equal worse");
+    // Against a base that never resigns first, every game is a forfeit.
+    sandbox.ok("queue add t.toml crashing --base better");
     let printed = sandbox.ok("queue run");
     assert_eq!(
         states(&sandbox),
-        ["short error", "short error", "long passed", "short failed", "short failed"]
+        [
+            "short error",
+            "short failed",
+            "long passed",
+            "short failed",
+            "short failed",
+            "short error"
+        ]
     );
     let rows = tests(&sandbox);
-    for (row, cause) in rows.iter().zip(["no such variable", "crashing forfeited"]) {
+    for (index, cause) in [(0, "no such variable"), (1, "by a crash"), (5, "games in a row")] {
+        let row = &rows[index];
         assert!(row["error"].as_str().unwrap().contains(cause), "{row}");
     }
     let builds = sandbox.read("builds");
@@ -80,8 +91,8 @@ fn each_branch_ends_in_its_state_and_only_the_better_reaches_the_second_stage() 
 fn neither_an_edit_nor_a_moved_branch_nor_another_folder_changes_a_test() {
     let [edited, untouched] = [branches(), branches()];
     for sandbox in [&edited, &untouched] {
-        sandbox.write("book.txt", "a1\nb2\nc3\nb1\n");
-        sandbox.ok("queue add t.toml better --set openings.file=book.txt");
+        sandbox.write("book.txt", "f5d6\nf5f6\nf5f4\n");
+        sandbox.ok(&format!("queue add t.toml better {OTHELLO} --set openings.file=book.txt"));
     }
     assert_eq!(tests(&edited)[0]["base_moved"], false);
     branch(&edited, "main", "resigns=0", "Move on");
@@ -102,19 +113,15 @@ fn neither_an_edit_nor_a_moved_branch_nor_another_folder_changes_a_test() {
 #[ignore = "needs git"]
 fn a_later_stage_has_other_seeds_and_goes_on_in_the_book() {
     let sandbox = branches();
-    let squares = ["a1", "a2", "a3", "b1", "b2", "b3", "c1", "c2", "c3"];
-    let lines = squares.iter().flat_map(|first| squares.map(|second| [*first, second]));
-    let book: String = lines.filter(|[a, b]| a != b).map(|line| line.join(" ") + "\n").collect();
-    sandbox.write("book.txt", book);
     branch(&sandbox, "main", "resigns=90", "Weaken the base");
-    sandbox.ok("queue add t.toml better --set openings.file=book.txt --set schedule.pairs=36");
+    sandbox.ok(&format!("queue add t.toml better {OTHELLO} --set openings.plies=5"));
     sandbox.ok("queue run");
     assert_eq!(states(&sandbox), ["long passed"]);
     let distinct = |stage: &str, what: fn(&Value) -> String| -> HashSet<String> {
         sandbox.games(&format!("logs/1-better-{stage}")).iter().map(what).collect()
     };
     let seed = |game: &Value| game["seed"].to_string();
-    let opening = |game: &Value| format!("{} {}", game["moves"][0], game["moves"][1]);
+    let opening = |game: &Value| format!("{:?}", &game["moves"].as_array().unwrap()[..5]);
     for what in [seed, opening] {
         let [short, long] = ["short", "long"].map(|stage| distinct(stage, what));
         assert!(short.len() > 10 && short.is_disjoint(&long), "{short:?} {long:?}");
@@ -126,12 +133,8 @@ fn a_later_stage_has_other_seeds_and_goes_on_in_the_book() {
 fn a_stage_that_is_undecided_or_only_repeats_an_earlier_one_does_not_pass() {
     let sandbox = branches();
     branch(&sandbox, "main", "resigns=100", "Always resign");
-    let book = ["a1", "a2", "a3", "b1", "b2", "b3", "c1", "c2", "c3"]
-        .map(|first| ["a1", "b2", "c3"].map(|second| format!("{first} {second}\n")).concat());
-    sandbox.write("book.txt", book.concat());
     sandbox.ok("queue add t.toml better --set schedule.pairs=3");
-    let small_book = "--set openings.file=book.txt --set openings.skip_invalid=true";
-    sandbox.ok(&format!("queue add t.toml better {small_book}"));
+    sandbox.ok(&format!("queue add t.toml better {OTHELLO} --set openings.plies=3"));
     sandbox.ok("queue run");
     assert_eq!(states(&sandbox), ["short undecided", "long undecided"]);
     assert!(sandbox.ok("queue list").contains("only repeat an earlier stage"));
@@ -170,8 +173,9 @@ fn tests_are_added_stopped_and_resumed_while_the_queue_runs() {
     wait_for(&["fixed running", "fixed waiting", "fixed running"]);
     let outranked = sandbox.stored("logs/2-equal-fixed");
     let before = games(2);
-    wait_until("the higher priority plays", || games(2) > before);
-    assert_eq!(sandbox.stored("logs/2-equal-fixed"), outranked);
+    wait_until("the higher priority plays", || games(2) > before + 300);
+    // A core that the higher priority has no pair ready for is not left idle.
+    assert!(sandbox.stored("logs/2-equal-fixed") < outranked + 60);
     assert!(tests(&sandbox)[2]["seconds_left"].is_u64());
 
     sandbox.ok("queue stop 3");
