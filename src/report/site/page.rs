@@ -64,6 +64,8 @@ fn bars(figures: &Figures) -> Vec<Bar> {
 #[derive(Default, Template)]
 #[template(path = "report.html")]
 struct Page {
+    /// The address of the list of runs that this page belongs to.
+    home: Option<String>,
     title: String,
     subtitle: String,
     verdict: String,
