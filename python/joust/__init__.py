@@ -4,7 +4,7 @@ Subclass `Game` or `Bot` and call its `main`, to make a program that joust can s
 `run` plays a tournament file, and `load` reads a run's folder.
 """
 
-from joust._bot import Bot, Decision, Limit, Request
+from joust._bot import Bot, Decision, Limit, Request, Retry
 from joust._game import Game, Result
 from joust._runs import JoustError, Run, load, run
 
@@ -16,6 +16,7 @@ __all__ = [
     "Limit",
     "Request",
     "Result",
+    "Retry",
     "Run",
     "load",
     "run",

@@ -35,6 +35,15 @@ class Request:
     limit: Limit
     start: str | None = None
     """The line that the game began from, or `None` at the standard start and in a hidden game."""
+    rejected: str | None = None
+    """Its last answer, if that was illegal and `referee.illegal_retries` lets it try again."""
+
+
+@dataclass(frozen=True)
+class Retry:
+    """In place of a move: the bot is asked again after this time, none of which is on its clock."""
+
+    seconds: float
 
 
 @dataclass(frozen=True)
@@ -69,7 +78,7 @@ class Bot(ABC):
         """Forgets the last game."""
 
     @abstractmethod
-    def choose(self, request: Request) -> Move | Decision:
+    def choose(self, request: Request) -> Move | Decision | Retry:
         """One of the legal moves."""
 
     def game_over(self, score: float) -> None:  # noqa: B027
@@ -122,12 +131,15 @@ class _Answerer:
             self.limit = Limit(**{each.name: written.get(each.name) for each in fields(Limit)})
             self.written_limit = written
         seat, view, legal_moves = message["seat"], message["view"], message["legal_moves"]
-        return Request(seat, view, legal_moves, message.get("history"), self.limit, self.start)
+        history, rejected = message.get("history"), message.get("rejected")
+        return Request(seat, view, legal_moves, history, self.limit, self.start, rejected)
 
 
-def _written(choice: Move | Decision | None) -> Message:
+def _written(choice: Move | Decision | Retry | None) -> Message:
     if choice is None:
         raise TypeError("`choose` returned None in place of a move")
+    if isinstance(choice, Retry):
+        return {"retry": choice.seconds}
     if not isinstance(choice, Decision):
         return {"move": move_text(choice)}
     if choice.move is None:

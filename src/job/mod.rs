@@ -169,6 +169,10 @@ pub(crate) struct Usage {
     pub(crate) nodes: Option<f64>,
     /// Moves that took longer than their limit.
     pub(crate) overruns: u32,
+    /// How often it asked to be asked again later.
+    pub(crate) retries: u32,
+    /// How often it was asked again after a move that the rules refused.
+    pub(crate) illegal_retries: u32,
 }
 
 /// A finished job in full.

@@ -31,6 +31,7 @@ pub(crate) const STARTUP_TIMEOUT: Duration = Duration::from_secs(10);
 pub(crate) const RULES_TIMEOUT: Duration = Duration::from_secs(20);
 /// For a referee, which plays a whole game in it.
 pub(crate) const GAME_TIMEOUT: Duration = Duration::from_secs(600);
+pub(crate) const RETRY_TIMEOUT: Duration = Duration::from_secs(3600);
 pub(crate) const MOVE_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Holds each run's folder.

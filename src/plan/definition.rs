@@ -190,6 +190,9 @@ impl Openings {
 pub(crate) struct Refereeing {
     pub(crate) time_margin: Duration,
     pub(crate) move_limit: u64,
+    /// How often a move is asked for again after an illegal one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) illegal_retries: u64,
     pub(crate) resign: Option<Adjudication>,
     pub(crate) draw: Option<Adjudication>,
     #[serde(default, skip_serializing_if = "is_default")]

@@ -19,6 +19,7 @@ mod rules_program;
 mod tune;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use joust_core::erased::Rules;
 use joust_core::{Invalid, Opening, Tablebases};
@@ -113,6 +114,12 @@ impl Plan {
         }
     }
 
+    /// How long an engine may put off one move. In a contest it may not, or it could think meanwhile.
+    pub(crate) fn retry_timeout(&self) -> Option<Duration> {
+        let timeout = self.execution.retry_timeout.unwrap_or(defaults::RETRY_TIMEOUT);
+        self.definition.contest.is_none().then_some(timeout)
+    }
+
     /// How many cores each game is kept on, if it is. In a sandbox they are its own, so that no
     /// entrant can slow down a game that it has no part in.
     pub(crate) fn cores_of_a_game(&self) -> Option<usize> {
@@ -133,6 +140,8 @@ impl Plan {
 pub(crate) struct Execution {
     pub(crate) concurrency: usize,
     pub(crate) max_failures: u64,
+    /// How long an engine may put off one move, where that is not the default.
+    pub(crate) retry_timeout: Option<Duration>,
     pub(crate) strict: bool,
     /// Whether all that is said to and by engines is written down.
     pub(crate) transcript: bool,

@@ -55,6 +55,10 @@ pub(crate) struct MoveRequest<'a> {
     pub(crate) allowed: Option<Duration>,
     /// Where the clock has overtime, which `limit` can only imitate.
     pub(crate) overtime: Option<OvertimeClock>,
+    /// Its last answer, if it is asked again because the rules refused that.
+    pub(crate) rejected: Option<&'a str>,
+    /// How long it may put off the move, if it may at all.
+    pub(crate) retry_timeout: Option<Duration>,
 }
 
 /// A clock with overtime, as it stands.
@@ -77,7 +81,18 @@ pub(crate) trait Player {
 
     fn choose(&mut self, request: &MoveRequest) -> Result<Decision<String>, Fault>;
 
-    /// How long joust has kept it waiting for joust's own checks, in all. That is not on its clock.
+    /// Whether it can be told that its move was refused, and be asked for another.
+    fn takes_rejections(&self) -> bool {
+        false
+    }
+
+    /// How often it has put off a move since it was last asked this.
+    fn take_retries(&mut self) -> u32 {
+        0
+    }
+
+    /// How long it has been kept waiting, by joust's checks or by a service, in all. That is not on
+    /// its clock.
     fn time_held_up(&mut self) -> Duration {
         Duration::ZERO
     }

@@ -1,6 +1,6 @@
 //! JSON lines: the messages, and the harness's side. Each message but `quit` gets one object back.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use joust_core::text::quoted;
 use joust_core::{Briefing, Clock, Decision, Limit, Opening, Options, Seed, Termination};
@@ -15,6 +15,8 @@ use crate::job::PlayedSeat;
 use crate::player::{Fault, MoveRequest, Player, Situation};
 
 const VERSION: u32 = 1;
+/// So that a bot which asks for no wait at all does not keep a core busy.
+const SHORTEST_RETRY: Duration = Duration::from_millis(1);
 pub(super) const QUIT: &str = "{\"type\":\"quit\"}\n";
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -62,6 +64,8 @@ struct MoveMessage<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     history: Option<Vec<&'a str>>,
     limit: WireLimit,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rejected: Option<&'a str>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -108,6 +112,7 @@ pub(super) struct Reply {
     #[serde(rename = "move")]
     mv: Value,
     resign: Option<bool>,
+    retry: Value,
     score: Value,
     mate: Value,
     depth: Value,
@@ -120,6 +125,9 @@ pub(super) struct Jsonl {
     settings: Options,
     has_options: bool,
     bad_values: BadValues,
+    retries: u32,
+    /// The time that has gone on moves which it put off, and on the waits after them.
+    time_put_off: Duration,
 }
 
 impl Jsonl {
@@ -135,6 +143,40 @@ impl Jsonl {
             settings: settings.clone(),
             has_options,
             bad_values: BadValues::default(),
+            retries: 0,
+            time_put_off: Duration::ZERO,
+        }
+    }
+
+    /// Asks for a move until the answer is not `retry`. A service that stays away is no fault of the
+    /// bot's, so after the `timeout` the run stops, and can go on later.
+    fn ask(&mut self, message: &MoveMessage, timeout: Option<Duration>) -> Result<Reply, Fault> {
+        let (asked, put_off_before) = (Instant::now(), self.time_put_off);
+        loop {
+            let reply = self.exchange(message)?;
+            if reply.retry.is_null() || !reply.mv.is_null() || reply.resign == Some(true) {
+                return Ok(reply);
+            }
+            let Some(timeout) = timeout else {
+                return Err(self
+                    .link
+                    .refusal("answered with `retry`, which a contest does not allow"));
+            };
+            let Some(seconds) = reply.retry.as_f64().filter(|&seconds| seconds >= 0.0) else {
+                let shown = quoted(&reply.retry.to_string());
+                let reason =
+                    format!("sent {shown} as its `retry`, which must be a number of seconds");
+                return Err(self.link.refusal(reason));
+            };
+            if seconds > timeout.as_secs_f64() - asked.elapsed().as_secs_f64() {
+                return Err(Fault::Machine(format!(
+                    "would put off one move for longer than `referee.retry_timeout` ({timeout:?}); \
+                     run this again when its service answers"
+                )));
+            }
+            self.retries = self.retries.saturating_add(1);
+            self.link.start_again_after(Duration::from_secs_f64(seconds).max(SHORTEST_RETRY))?;
+            self.time_put_off = put_off_before + asked.elapsed();
         }
     }
 
@@ -236,8 +278,10 @@ impl Player for Jsonl {
             legal_moves: &prompt.legal_moves,
             history: prompt.history.map(|count| played.take(count).collect()),
             limit: request.limit.into(),
+            rejected: request.rejected,
         };
-        let Reply { mv, resign, score, mate, depth, nodes, .. } = self.exchange(&message)?;
+        let Reply { mv, resign, score, mate, depth, nodes, .. } =
+            self.ask(&message, request.retry_timeout)?;
         if resign == Some(true) {
             return Ok(Decision::resign());
         }
@@ -262,6 +306,18 @@ impl Player for Jsonl {
         let PlayedSeat { score, points, .. } = *seat;
         let termination = situation.record.termination;
         self.exchange(&Message::GameOver { score, points, termination }).map(drop)
+    }
+
+    fn takes_rejections(&self) -> bool {
+        true
+    }
+
+    fn take_retries(&mut self) -> u32 {
+        std::mem::take(&mut self.retries)
+    }
+
+    fn time_held_up(&mut self) -> Duration {
+        self.time_put_off
     }
 
     fn take_warnings(&mut self) -> Vec<String> {

@@ -158,6 +158,19 @@ impl Link {
         self.awaited = Wait::new(task.into(), timeout, time);
     }
 
+    /// Waits for this long, and then gives the program as much time for its task as it had at first.
+    pub(super) fn start_again_after(&mut self, pause: Duration) -> Result<(), Fault> {
+        let end = Instant::now() + pause;
+        while let Some(left) = end.checked_duration_since(Instant::now()) {
+            if self.stop.load(Ordering::Relaxed) {
+                return Err(Fault::Stopped);
+            }
+            std::thread::sleep(left.min(SLICE));
+        }
+        self.awaited.deadline = Instant::now() + self.awaited.allowed;
+        Ok(())
+    }
+
     /// Sends whole lines, in one write where the pipe has room.
     pub(super) fn send(&mut self, lines: &str) -> Result<(), Fault> {
         if tracing::enabled!(target: TRANSCRIPT, tracing::Level::TRACE) {

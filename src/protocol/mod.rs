@@ -212,7 +212,15 @@ impl Player for Outside {
     }
 
     fn time_held_up(&mut self) -> Duration {
-        self.client.link().time_checking()
+        self.client.link().time_checking() + self.client.time_held_up()
+    }
+
+    fn takes_rejections(&self) -> bool {
+        self.client.takes_rejections()
+    }
+
+    fn take_retries(&mut self) -> u32 {
+        self.client.take_retries()
     }
 
     fn take_warnings(&mut self) -> Vec<String> {

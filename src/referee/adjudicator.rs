@@ -130,6 +130,7 @@ mod tests {
     fn ending_under(rule: Adjudication, scores: &[f64]) -> Option<(u64, Option<Side>)> {
         let rule = |score| Some(Adjudication { score, moves: 2, ..rule });
         let rules = Refereeing {
+            illegal_retries: 0,
             time_margin: Duration::ZERO,
             move_limit: 99,
             resign: rule(5.0),

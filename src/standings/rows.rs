@@ -61,8 +61,14 @@ pub struct Standing {
     pub forfeits: BTreeMap<&'static str, u64>,
     /// Its moves that took longer than their limit, and were forgiven.
     pub overruns: u64,
+    /// How often it answered with `retry`.
+    pub retries: u64,
+    /// Its illegal moves after which it was asked again.
+    pub illegal_retries: u64,
     /// Its mean time for a move.
     pub seconds_per_move: Option<f64>,
+    /// The total of the nodes that it reported.
+    pub nodes: Option<u64>,
     /// The mean of the nodes that it reported.
     pub nodes_per_move: Option<f64>,
     /// The mean of each of the game's own figures, unless a game that was cut short lacks them, and

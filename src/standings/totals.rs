@@ -42,6 +42,8 @@ struct EngineTotals {
     points: OwnPoints,
     forfeits: BTreeMap<&'static str, u64>,
     overruns: u64,
+    retries: u64,
+    illegal_retries: u64,
     moves: f64,
     seconds: f64,
     /// The nodes reported, and the moves of the games that reported any.
@@ -59,6 +61,8 @@ impl EngineTotals {
 
     fn spend(&mut self, usage: &Usage) {
         self.overruns += u64::from(usage.overruns);
+        self.retries += u64::from(usage.retries);
+        self.illegal_retries += u64::from(usage.illegal_retries);
         self.moves += f64::from(usage.moves);
         self.seconds += usage.seconds;
         if let Some(nodes) = usage.nodes {
@@ -262,6 +266,9 @@ impl Totals {
             group,
             forfeits: own.forfeits.clone(),
             overruns: own.overruns,
+            retries: own.retries,
+            illegal_retries: own.illegal_retries,
+            nodes: (own.nodes != (0.0, 0.0)).then_some(own.nodes.0 as u64),
             seconds_per_move: ratio(own.seconds, own.moves),
             nodes_per_move: ratio(own.nodes.0, own.nodes.1),
             measures: means.collect(),

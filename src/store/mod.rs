@@ -11,6 +11,7 @@ mod results;
 mod resume;
 mod rewrite;
 mod rows;
+mod seats;
 mod traces;
 mod upgrade;
 mod whole;

@@ -8,11 +8,12 @@ use rusqlite::types::Type;
 use rusqlite::{Connection, Row};
 use serde::de::DeserializeOwned;
 
+use super::seats::SeatColumns;
 use super::{Store, StoredGame, details, figures, traces, upgrade};
 use crate::error::Source;
 use crate::job::{
-    Cause, Entrant, GameResult, Matchup, PairResult, PlayedGame, PlayedSeat, Seat, Usage,
-    fills_seats, meeting_seed, share_beaten,
+    Cause, Entrant, GameResult, Matchup, PairResult, PlayedGame, PlayedSeat, Seat, fills_seats,
+    meeting_seed, share_beaten,
 };
 use crate::plan::Lineup;
 
@@ -174,27 +175,13 @@ fn pair(connection: &Connection, store: &Store, number: u64) -> Result<StoredPai
     Ok(pair)
 }
 
-/// A seat as the column `seats` has it.
-type SeatColumns = (f64, u32, f64, Option<f64>, u32, Option<f64>, Option<Termination>);
-
 fn seats(row: &Row, lineup: &Lineup) -> Result<Vec<Seat>, Source> {
     let columns: Vec<SeatColumns> =
         json(row, 4).map_err(|cause| format!("a game's seats cannot be read: {cause}"))?;
     if columns.len() != lineup.len() {
         return Err(format!("a game has {} seats", columns.len()).into());
     }
-    let seat = |((score, moves, seconds, nodes, overruns, points, forfeit), &entrant): (
-        SeatColumns,
-        _,
-    )| Seat {
-        entrant,
-        score,
-        points,
-        has_forfeited: forfeit.is_some(),
-        forfeit,
-        usage: Usage { moves, seconds, nodes, overruns },
-    };
-    Ok(columns.iter().copied().zip(lineup).map(seat).collect())
+    Ok(columns.into_iter().zip(lineup).map(|(seat, &entrant)| seat.of_entrant(entrant)).collect())
 }
 
 /// Checks that a game's scores are those of an order of its seats, which agrees with their points.

@@ -45,7 +45,8 @@ CREATE TABLE games (
     pair        INTEGER NOT NULL,
     game        INTEGER NOT NULL,
     seats       TEXT NOT NULL,     -- JSON: for each seat [score, moves, seconds, nodes, overruns,
-                                   -- points, the kind of its forfeit]
+                                   -- points, the kind of its forfeit, and if there were any,
+                                   -- [retries, illegal retries]]
     margin      REAL,              -- the first seat's, head to head
     termination TEXT NOT NULL,
     measures    TEXT,              -- JSON

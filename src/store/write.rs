@@ -4,9 +4,10 @@ use joust_core::Memory;
 use rusqlite::{Connection, params};
 use serde::Serialize;
 
+use super::seats::SeatColumns;
 use super::{FORMAT, IDS_PER_PAIR, details, figures, traces};
 use crate::history::History;
-use crate::job::{EngineVersion, PairResult, PlayedGame, Seat, Usage};
+use crate::job::{EngineVersion, PairResult, PlayedGame};
 use crate::plan::{Definition, Lineup};
 
 pub(super) fn text(value: &impl Serialize) -> rusqlite::Result<String> {
@@ -72,15 +73,11 @@ pub(super) fn pair(
         pair.scale,
     ])?;
     for (index, (result, game)) in (0_u64..).zip(pair.games.iter().zip(games)) {
-        let columns = |seat: &Seat| {
-            let Usage { moves, seconds, nodes, overruns } = seat.usage;
-            (seat.score, moves, seconds, nodes, overruns, seat.points, seat.forfeit)
-        };
         let insert = "REPLACE INTO games VALUES (?, ?, ?, ?, ?, ?)";
         connection.prepare_cached(insert)?.execute(params![
             pair.number,
             index,
-            text(&result.seats.iter().map(columns).collect::<Vec<_>>())?,
+            text(&result.seats.iter().map(SeatColumns::from).collect::<Vec<_>>())?,
             result.margin,
             result.termination.name(),
             (!result.measures.is_empty()).then(|| text(&result.measures)).transpose()?,

@@ -1,6 +1,6 @@
 #!/bin/sh
 # A JSON-lines bot that plays its first legal move. It runs $AT_START once, and $BEFORE ahead of
-# each move, and adds what it is sent to the file $LOG.
+# each move, which may set another $answer. It adds what it is sent to the file $LOG.
 eval "$AT_START"
 while read -r line; do
     [ -n "$LOG" ] && printf '%s\n' "$line" >> "$LOG"
@@ -9,7 +9,7 @@ while read -r line; do
     *'"type":"move"'*)
         move=${line#*\"legal_moves\":\[\"} && move=${move%%\"*}
         eval "$BEFORE"
-        echo "{\"move\":\"$move\"}"
+        [ -n "$answer" ] && echo "$answer" || echo "{\"move\":\"$move\"}"
         ;;
     *) echo '{}' ;;
     esac

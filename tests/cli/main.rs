@@ -69,6 +69,7 @@ mod samples;
 mod seats;
 mod seats_shown;
 mod served;
+mod services;
 mod sprt;
 mod statistics;
 mod store;

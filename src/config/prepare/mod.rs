@@ -46,6 +46,7 @@ use crate::plan::{
 use crate::system::cores;
 use crate::system::git::without_logins;
 use crate::system::hash::short_hash;
+use crate::system::time::parse_duration;
 
 impl Spec {
     /// Reads the book, and builds, finds, hashes and greets the programs.
@@ -275,6 +276,7 @@ fn execution(root: &Node, definition: &Definition, notes: &mut Vec<String>) -> E
     Execution {
         concurrency,
         max_failures: root.count("referee.max_failures").unwrap_or(defaults::MAX_FAILURES),
+        retry_timeout: root.text("referee.retry_timeout").and_then(|text| parse_duration(&text)),
         strict: root.is_true("referee.strict"),
         transcript: root.is_true("referee.transcript"),
         pin,

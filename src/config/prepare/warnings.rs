@@ -5,7 +5,7 @@ use joust_core::erased::Rules;
 use joust_core::text::quoted;
 
 use super::handshake::Shortcomings;
-use crate::plan::{Adjudication, Definition, Execution};
+use crate::plan::{Adjudication, Definition, Execution, Protocol};
 use crate::system::words::counted;
 
 pub(super) fn of(
@@ -22,6 +22,13 @@ pub(super) fn of(
         warnings.extend(missing_scores(key, rule, programs, definition.engines.len()));
     }
     warnings.extend(programs.iter().filter_map(untold_limit));
+    if definition.referee.illegal_retries > 0 {
+        let unasked = programs.iter().filter(|program| program.protocol != Protocol::Jsonl.name());
+        warnings.extend(unasked.map(|program| {
+            let name = quoted(&program.engine);
+            format!("`illegal_retries` works only over JSON lines, so {name} forfeits by its first illegal move")
+        }));
+    }
     let threads = definition.most_threads();
     if execution.pin && threads > 1 {
         warnings.push(format!(

@@ -26,6 +26,9 @@ pub(super) fn read(root: &Node, notes: &mut Vec<String>) -> Result<Option<Contes
     if let Some(other) = root.first_of(&["tune", "sprt"]) {
         return Err(other.refuse_key(format!("a contest cannot have [{}]", other.key)));
     }
+    if let Some(stray) = root.get("referee.retry_timeout") {
+        return Err(stray.refuse_key("in a contest, an engine that answers with `retry` forfeits"));
+    }
     let sandbox = table.flag("sandbox").unwrap_or(true);
     if !sandbox {
         notes.push(NO_SANDBOX.to_owned());

@@ -20,6 +20,8 @@ const MOVE_KEYS: &[&str] = &[
     "openings.plies",
     "referee.time_margin",
     "referee.move_limit",
+    "referee.illegal_retries",
+    "referee.retry_timeout",
     "referee.resign",
     "referee.draw",
     "referee.tablebases",

@@ -14,6 +14,7 @@ pub(super) fn read(root: &Node, rules: &dyn Rules) -> Result<Refereeing> {
     Ok(Refereeing {
         time_margin: margin.unwrap_or(defaults::TIME_MARGIN),
         move_limit: root.count("referee.move_limit").unwrap_or(defaults::MOVE_LIMIT),
+        illegal_retries: root.count("referee.illegal_retries").unwrap_or(0),
         resign: rule("referee.resign")?,
         draw: rule("referee.draw")?,
         tablebases: None,

@@ -216,6 +216,18 @@ const REFEREE: Shape = Table(&[
         .or(|| format!("{:?}", defaults::TIME_MARGIN).into()),
     key("move_limit", PLIES, "Plies after the opening until a game is drawn")
         .or(|| json!(defaults::MOVE_LIMIT)),
+    key(
+        "illegal_retries",
+        Whole(0, 1000),
+        "JSON lines: how often a move is asked for again after an illegal one",
+    )
+    .or(|| json!(0)),
+    key(
+        "retry_timeout",
+        Duration,
+        "JSON lines: how long an engine may put off one move with `retry`, before the run stops",
+    )
+    .or(|| format!("{:?}", defaults::RETRY_TIMEOUT).into()),
     key("resign", ADJUDICATION, "End a game that an engine sees as lost"),
     key("draw", ADJUDICATION, "End a game that is seen as level"),
     key("tablebases", TABLEBASES, "Chess: end a game by Syzygy tables"),

@@ -323,7 +323,10 @@ pub(crate) fn engines(figures: &Figures, is_listed: fn(&Standing) -> bool) -> Ta
             Some(format!("{time:.1?}"))
         })
         .optional("nodes/move", |standing| Some(format!("{:.0}", standing.nodes_per_move?)))
+        .optional("nodes", |standing| standing.nodes)
         .optional("overruns", |standing| (standing.overruns > 0).then_some(standing.overruns))
+        .optional("retries", |standing| (standing.retries > 0).then_some(standing.retries))
+        .optional("illegal retries", |own| (own.illegal_retries > 0).then_some(own.illegal_retries))
         .text("forfeits", |standing| {
             let counts = standing.forfeits.iter().map(|(cause, count)| format!("{count} {cause}"));
             let counts = Vec::from_iter(counts).join(", ");

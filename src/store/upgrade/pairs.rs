@@ -107,6 +107,7 @@ pub(in crate::store) fn seats(
             seconds: row.get(first + 1)?,
             nodes: row.get(first + 2)?,
             overruns: row.get(first + 3)?,
+            ..Usage::default()
         };
         let has_forfeited = termination.is_forfeit() && score == 0.0;
         let forfeit = has_forfeited.then_some(termination);

@@ -1,23 +1,21 @@
 //! One game: clocks, legality and the result.
 
-use std::time::{Duration, Instant};
+mod asking;
 
 use joust_core::erased::Board;
-use joust_core::text::{excerpt, quoted};
+use joust_core::text::quoted;
 use joust_core::{
-    Effort, GameRecord, Measure, MoveError, Opening, Question, RecordedMove, Score, Seed,
-    Settlement, Side, Termination, Thought,
+    Effort, GameRecord, Measure, Opening, Question, RecordedMove, Seed, Settlement, Side,
+    Termination,
 };
 
 use super::adjudicator::{self, Adjudicator, Ruling};
 use super::clock::Timer;
-use super::details::{DetailKeeper, Search};
+use super::details::DetailKeeper;
 use super::pool::PooledPlayer;
-use crate::job::{
-    Cause, Conclusion, Forfeit, ForfeitCause, Payout, PlayedGame, PlayedSeat, leave, settle,
-};
+use crate::job::{Cause, Conclusion, Forfeit, Payout, PlayedGame, PlayedSeat, leave, settle};
 use crate::plan::{Plan, Refereeing};
-use crate::player::{Fault, MoveRequest, Mover, Player, Position, Situation, Status};
+use crate::player::{Fault, Mover, Player, Position, Situation, Status};
 
 /// A `seat` here is one of the rules, and a `side` is an index in the lineup. They differ only where
 /// partners share a side, as in bridge.
@@ -223,94 +221,6 @@ impl<'a> RefereedGame<'a> {
         Ok(None)
     }
 
-    /// Has a seat move, and gives the adjudication that follows, if any.
-    fn ask(&mut self, seat: usize, player: &mut dyn Player) -> Result<Option<Ruling>, Fault> {
-        let (index, side) = (self.side_of[seat], self.colour(seat));
-        let timer = &self.timers[index];
-        let opponent_clock = match &self.timers[..] {
-            both @ [_, _] => both[side.opponent().index()].limit().clock,
-            _ => None,
-        };
-        let available = timer.available();
-        let request = MoveRequest {
-            situation: self.situation(),
-            seat,
-            side,
-            limit: timer.limit(),
-            opponent_clock,
-            period: timer.period(),
-            allowed: available.map(|time| time + self.refereeing.time_margin),
-            overtime: timer.overtime,
-        };
-        player.catch_up(&request)?;
-        let held_up_before = player.time_held_up();
-        let asked = Instant::now();
-        let decision = player.choose(&request)?;
-        let taken = asked.elapsed().saturating_sub(player.time_held_up() - held_up_before);
-        if let Some(allowed) = request.allowed.filter(|&allowed| taken > allowed) {
-            let message = format!("took {taken:.1?} for a move, with {allowed:.1?} allowed");
-            return Err(Fault::forfeit(ForfeitCause::Time, message));
-        }
-        self.timers[index].charge(taken);
-        let Some(text) = decision.choice else {
-            self.leave(seat, &Cause::Resignation);
-            return Ok(None);
-        };
-
-        let thought = finite(decision.thought);
-        if let Some((details, board)) = self.details.as_mut().zip(self.position.board()) {
-            let search = Search {
-                side,
-                chosen: &text,
-                thought,
-                info: player.take_move_info(),
-                output: player.uci_output(),
-                has_own_scores: player.has_own_scores(side),
-                taken,
-                time_left: self.timers[index].limit().clock.map(|clock| clock.remaining),
-            };
-            details.see(board, &self.record, search);
-        }
-        self.play_chosen(seat, &text, thought, taken)?;
-        let has_overrun = available.is_some_and(|time| taken > time);
-        self.sides[index].usage.overruns += u32::from(has_overrun);
-
-        let score = if player.has_known_unit() { thought.score } else { None };
-        let plies = self.movers.len() as u64;
-        let counters = self.position.board().and_then(Board::counters);
-        Ok(self.adjudicator.see(self.refereeing, side, score, plies, counters))
-    }
-
-    /// Plays and records a player's move, unless the rules refuse it.
-    fn play_chosen(
-        &mut self,
-        seat: usize,
-        text: &str,
-        thought: Thought,
-        taken: Duration,
-    ) -> Result<(), Fault> {
-        let effort = thought.nodes.map_or(Effort::Unknown, Effort::Nodes);
-        let standard = self.position.play(text, effort)?.map_err(|error| {
-            let cause = match error {
-                MoveError::Garbled => ForfeitCause::GarbledMove(excerpt(text)),
-                MoveError::Illegal(_) => ForfeitCause::IllegalMove(excerpt(text)),
-            };
-            Fault::forfeit(cause, format!("played {}, which is {error}", quoted(text)))
-        })?;
-        if !standard.eq_ignore_ascii_case(text) {
-            self.warn(seat, &format!("wrote {} for `{standard}`", quoted(text)));
-        }
-        let usage = &mut self.sides[self.side_of[seat]].usage;
-        usage.moves += 1;
-        usage.seconds += taken.as_secs_f64();
-        if let Some(nodes) = thought.nodes {
-            *usage.nodes.get_or_insert(0.0) += nodes as f64;
-        }
-        self.movers.push(Mover { side: self.colour(seat), forced: false });
-        self.record.moves.push(RecordedMove { text: standard, time: Some(taken), thought });
-        Ok(())
-    }
-
     fn end(&mut self, payout: Payout, cause: Cause, reason: String) {
         self.conclusion = Some(Conclusion { payout, cause, reason });
         self.settle();
@@ -376,15 +286,5 @@ impl<'a> RefereedGame<'a> {
         measures.extend(self.counts);
         let cause = self.cause.expect("a game is finished only after its end");
         PlayedGame { record, cause, seats: sides, measures, details, trace: None }
-    }
-}
-
-/// Leaves out the numbers that JSON cannot hold.
-fn finite(thought: Thought) -> Thought {
-    let is_finite = |score: &Score| !matches!(score, Score::Value(value) if !value.is_finite());
-    Thought {
-        score: thought.score.filter(is_finite),
-        confidence: thought.confidence.filter(|confidence| confidence.is_finite()),
-        ..thought
     }
 }
