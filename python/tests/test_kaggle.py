@@ -69,7 +69,7 @@ def test_four_geese_play_the_same_games_again(tmp_path):
     [
         ("1 / 0", "ZeroDivisionError"),
         ("__import__('os')._exit(1)", "its process ended"),
-        ("return 99", "Invalid"),
+        ("return 99", "INVALID"),
         ("return (", "SyntaxError"),
     ],
 )

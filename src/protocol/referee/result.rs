@@ -9,6 +9,8 @@ use crate::system::words::counted;
 
 /// The score with which CodinGame's referees mark a player that they have put out of the game.
 const DISQUALIFIED: f64 = -1.0;
+/// The texts in `errors` that stand for no error.
+const SOUND: [&str; 7] = ["", "0", "0.0", "false", "null", "none", "ok"];
 
 /// How a referee says that its game went.
 #[derive(Debug, Default, PartialEq)]
@@ -170,7 +172,8 @@ fn failure(entry: &Value) -> Result<Option<String>, String> {
         Value::Null => false,
         Value::Bool(flag) => *flag,
         Value::Number(count) => count.as_f64() != Some(0.0),
-        Value::String(text) if text.is_empty() => false,
+        // A script may have made text of every value.
+        Value::String(text) if SOUND.iter().any(|it| it.eq_ignore_ascii_case(text.trim())) => false,
         Value::String(text) => return Ok(Some(format!("failed: {}", excerpt(text)))),
         Value::Array(_) | Value::Object(_) => {
             let entry = quoted(&entry.to_string());
@@ -220,6 +223,7 @@ mod tests {
             r#"{"ranks": [0, 2, 1], "errors": [0, 0, 0], "test_data": {}, "player_data": [{}]}"#,
             r#"[{"ranks": [1, 30, 2], "errors": [false, null, ""]}]"#,
             "{\n\"ranks\": [\n0,\n2,\n1\n]\n}\n",
+            r#"{"points": [2, 0, 1], "errors": ["0", "False", "None"]}"#,
             r#"{"points": [2, 0, 1], "ranks": [0, 2, 1]}"#,
         ] {
             assert_eq!(points(output, None), [Some(2.0), Some(0.0), Some(1.0)], "{output}");

@@ -116,6 +116,8 @@ pub(crate) fn starts(figures: &Figures) -> String {
     match figures.pairings.iter().find(|own| has_few(own)).map(|own| own.openings) {
         None => String::new(),
         Some(1) if figures.may_have_deals => String::new(),
+        // A referee makes its own start from each seed.
+        Some(1) if figures.run.is_refereed => String::new(),
         Some(1) => " This holds for the one start that was played.".to_owned(),
         Some(count) => format!(" This holds for the {count} starts that were played."),
     }
