@@ -34,7 +34,7 @@ mod support;
 use std::process::ExitCode;
 
 const USAGE: &str = "name one of: book, million, serve GAME, rating, players, league, swiss, wide-report, race, model, model-six, tune-t, overhead PATH_OF_FASTCHESS, cluster, \
-    go SIZE LEVEL PAIRS [NODES], bayes, rules, referee, sandbox, queue, reading";
+    go SIZE LEVEL PAIRS [NODES], bayes, rules, examples, referee, sandbox, queue, reading";
 
 fn main() -> ExitCode {
     if std::env::var_os(dice::AS_JOUST).is_some() {
@@ -59,6 +59,7 @@ fn main() -> ExitCode {
         ["queue"] => queue::idle_time_and_list(),
         ["rules"] => rules::overhead(),
         ["referee"] => referee::overhead(),
+        ["examples"] => rules::examples(),
         ["sandbox"] => sandbox::overhead(),
         ["cluster"] => cluster::scaling(),
         ["go", size, level, pairs] => go::against_gnugo(size, level, pairs, None),

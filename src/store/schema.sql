@@ -80,7 +80,7 @@ CREATE INDEX collapses ON details (fall DESC) WHERE fall IS NOT NULL;
 -- Only where the rules are a program.
 CREATE TABLE traces (
     id    INTEGER PRIMARY KEY,
-    trace BLOB NOT NULL            -- JSON, deflated with zlib: who made each move, and the pictures
+    trace BLOB NOT NULL            -- JSON, deflated with zlib unless short: who made each move, and the pictures
 );
 
 CREATE TABLE memories (

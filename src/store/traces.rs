@@ -11,13 +11,16 @@ use crate::job::Trace;
 const FASTEST: u8 = 1;
 /// JSON may take six bytes for each of a replay's.
 const MAX_INFLATED_BYTES: usize = 128 << 20;
+/// A shorter trace is kept as it is, since setting up the compression costs more than a quick game's moves.
+const LEAST_BYTES_TO_COMPRESS: usize = 512;
 
 pub(super) fn insert(connection: &Connection, id: u64, trace: &Trace) -> rusqlite::Result<()> {
-    let json = write::text(trace)?;
+    let mut bytes = write::text(trace)?.into_bytes();
+    if bytes.len() >= LEAST_BYTES_TO_COMPRESS {
+        bytes = deflate::compress_to_vec_zlib(&bytes, FASTEST);
+    }
     let mut statement = connection.prepare_cached("INSERT OR REPLACE INTO traces VALUES (?, ?)")?;
-    statement
-        .execute(params![id, deflate::compress_to_vec_zlib(json.as_bytes(), FASTEST)])
-        .map(drop)
+    statement.execute(params![id, bytes]).map(drop)
 }
 
 pub(super) fn read(
@@ -32,6 +35,10 @@ pub(super) fn read(
     let query = "SELECT trace FROM traces WHERE id = ?";
     let trace = only_row(connection, query, store.game_id(pair, game), |row| {
         let bytes = row.get_ref(0)?.as_blob()?;
+        // No zlib stream begins with a brace.
+        if bytes.starts_with(b"{") {
+            return Ok(serde_json::from_slice::<Trace>(bytes).ok());
+        }
         let json = inflate::decompress_to_vec_zlib_with_limit(bytes, MAX_INFLATED_BYTES).ok();
         Ok(json.and_then(|json| serde_json::from_slice::<Trace>(&json).ok()))
     })?;
