@@ -35,6 +35,8 @@ class Request:
     limit: Limit
     start: str | None = None
     """The line that the game began from, or `None` at the standard start and in a hidden game."""
+    players: int = 2
+    """The number of seats."""
     rejected: str | None = None
     """Its last answer, if that was illegal and `referee.illegal_retries` lets it try again."""
 
@@ -101,6 +103,7 @@ def serve_bot(make: Callable[[], Bot]) -> None:
 class _Answerer:
     bot: Bot
     start: str | None = None
+    players: int = 2
     # Without a clock the limit stays the same, so the last one is kept with its message.
     limit: Limit = field(default_factory=Limit)
     written_limit: Message | None = None
@@ -118,7 +121,7 @@ class _Answerer:
             case "options":
                 bot.configure(message["options"])
             case "new_game":
-                self.start = message.get("start")
+                self.start, self.players = message.get("start"), message.get("players", 2)
                 bot.rng = random.Random(message["seed"])
                 bot.new_game(message["seat"])
             case "game_over":
@@ -132,7 +135,9 @@ class _Answerer:
             self.written_limit = written
         seat, view, legal_moves = message["seat"], message["view"], message["legal_moves"]
         history, rejected = message.get("history"), message.get("rejected")
-        return Request(seat, view, legal_moves, history, self.limit, self.start, rejected)
+        return Request(
+            seat, view, legal_moves, history, self.limit, self.start, self.players, rejected
+        )
 
 
 def _written(choice: Move | Decision | Retry | None) -> Message:

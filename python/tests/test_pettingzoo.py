@@ -42,6 +42,7 @@ import joust
 
 class Highest(joust.Bot):
     def choose(self, request):
+        assert request.players == 3
         return 2, 1
 
 Highest.main()

@@ -115,7 +115,7 @@ def test_uct_plans_for_what_chance_will_show_with_three_seats_at_once(tmp_path: 
     ],
 )
 def test_uct_beats_random_in_the_same_games_at_any_concurrency(tmp_path: Path, rules: str) -> None:
-    file = write(tmp_path, rules, f"schedule.pairs = 10\n{UCT.replace('200', '60')}")
+    file = write(tmp_path, rules, f"schedule.pairs = 10\n{UCT.replace('200', '30')}")
     run = play(file)
     scores = [
         game["score"] if game["players"][0] == "uct" else 1 - game["score"] for game in run.games
