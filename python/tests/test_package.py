@@ -103,7 +103,9 @@ def test_a_contest_plays_python_bots_at_a_python_game(tmp_path: Path) -> None:
         folder.mkdir(parents=True)
         (folder / "bot.py").write_text(text)
         (folder / "engine.toml").write_text('command = ["python3", "bot.py"]')
-    file = write(tmp_path, command(EXAMPLES / "nim.py"), "seed = 1\nengines.dir = 'entrants'\n[contest]")
+    file = write(
+        tmp_path, command(EXAMPLES / "nim.py"), "seed = 1\nengines.dir = 'entrants'\n[contest]"
+    )
     cli("run", file, "--out", tmp_path / "run")
     marks = pandas.read_csv(tmp_path / "run" / "marks.csv")
     assert list(marks["entrant"]) == ["ann", "bo", "cy"]

@@ -43,7 +43,9 @@ def test_the_keys_are_those_of_the_schema():
     # The page says once that an engine's own limit has the keys of the shared one.
     documented |= {f"engine.{key}" for key in documented if key.startswith("limit.")}
     # A stage's tables have the keys of the file's.
-    documented |= {f"stage.{key}" for key in documented if f"stage.{key.split('.')[0]}" in documented}
+    documented |= {
+        f"stage.{key}" for key in documented if f"stage.{key.split('.')[0]}" in documented
+    }
 
     assert documented == set(keys_in(json.loads(joust("schema"))))
 

@@ -15,7 +15,7 @@ use super::details::DetailKeeper;
 use super::pool::PooledPlayer;
 use crate::job::{Cause, Conclusion, Forfeit, Payout, PlayedGame, PlayedSeat, leave, settle};
 use crate::plan::{Plan, Refereeing};
-use crate::player::{Fault, Mover, Player, Position, Situation, Status};
+use crate::player::{Fault, Mover, Position, Situation, Status};
 
 /// A `seat` here is one of the rules, and a `side` is an index in the lineup. They differ only where
 /// partners share a side, as in bridge.
