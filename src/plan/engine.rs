@@ -202,6 +202,9 @@ pub(crate) struct Program {
     pub(crate) limit_is_given: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) git: Option<Box<Build>>,
+    /// It changes no game, and so is not stored.
+    #[serde(skip)]
+    pub(crate) bench: Option<Bench>,
     /// In a contest. It follows from where files lie, and so is not stored.
     #[serde(skip)]
     pub(crate) confinement: Option<Arc<Confinement>>,
@@ -212,6 +215,13 @@ pub(crate) struct Program {
     pub(crate) identity: String,
 }
 
+/// The command that runs a program's own benchmark.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Bench {
+    pub(crate) path: PathBuf,
+    pub(crate) arguments: Vec<String>,
+}
+
 /// The commit that a program was built from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Build {
@@ -219,6 +229,8 @@ pub(crate) struct Build {
     #[serde(default)]
     pub(crate) repo: Option<String>,
     pub(crate) commit: String,
+    #[serde(skip)]
+    pub(crate) message: String,
     pub(crate) command: Vec<String>,
     #[serde(serialize_with = "serialize_path")]
     pub(crate) checkout: PathBuf,

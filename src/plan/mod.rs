@@ -29,7 +29,7 @@ pub(crate) use self::contest::{Contest, NotStarted, SandboxPaths};
 pub(crate) use self::definition::{
     Adjudication, Definition, Lineup, Openings, Refereeing, Schedule, Seating, TablebaseRule,
 };
-pub(crate) use self::engine::{Build, Engine, EngineKind, Program, Protocol, split_version};
+pub(crate) use self::engine::{Bench, Build, Engine, EngineKind, Program, Protocol, split_version};
 pub(crate) use self::files::{Files, Layout, LeftOut, Role, is_new_in_format_3};
 pub(crate) use self::goal::{Format, Goal, LEAGUE, Question};
 pub(crate) use self::indexed_book::IndexedBook;

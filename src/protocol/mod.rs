@@ -1,5 +1,6 @@
 //! Outside programs as players, over each engine protocol.
 
+pub(crate) mod bench;
 mod gtp;
 pub(crate) mod jsonl;
 mod link;

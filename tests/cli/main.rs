@@ -1,5 +1,6 @@
 //! End-to-end tests of the `joust` binary.
 
+mod bench_key;
 mod bridge;
 mod chess;
 mod chromium;

@@ -43,11 +43,13 @@ fn traced_run(sandbox: &Sandbox, flags: &str) -> Vec<String> {
 #[ignore = "needs git"]
 fn each_branch_ends_in_its_state_and_only_the_better_reaches_the_second_stage() {
     let sandbox = branches();
-    branch(&sandbox, "broken", "echo 'search.c:7: no such variable'; exit 1", "Break the build");
+    branch(&sandbox, "broken", "error='search.c:7: no such variable'", "Break the build");
     branch(&sandbox, "crashing", "crashes=yes", "Crash");
     sandbox.ok("queue add t.toml broken crashing better equal worse");
     // Against a base that never resigns first, every game is a forfeit.
     sandbox.ok("queue add t.toml crashing --base better");
+    branch(&sandbox, "misbenched", "resigns=0", "Forget to run the bench\n\nBench: 1001");
+    sandbox.ok("queue add t.toml misbenched");
     let printed = sandbox.ok("queue run");
     assert_eq!(
         states(&sandbox),
@@ -57,16 +59,26 @@ fn each_branch_ends_in_its_state_and_only_the_better_reaches_the_second_stage() 
             "long passed",
             "short failed",
             "short failed",
+            "short error",
             "short error"
         ]
     );
     let rows = tests(&sandbox);
-    for (index, cause) in [(0, "no such variable"), (1, "by a crash"), (5, "games in a row")] {
+    for (index, cause) in [
+        (0, "no such variable"),
+        (1, "by a crash"),
+        (5, "games in a row"),
+        (6, "searched 1000 nodes, but the commit's message says 1001"),
+    ] {
         let row = &rows[index];
         assert!(row["error"].as_str().unwrap().contains(cause), "{row}");
     }
     let builds = sandbox.read("builds");
-    assert_eq!(sorted_lines(&builds), ["better", "broken", "crashing", "equal", "main", "worse"]);
+    assert_eq!(
+        sorted_lines(&builds).join(" "),
+        "better broken crashing equal main misbenched worse"
+    );
+    assert!(!sandbox.path("logs/7-misbenched-short").exists());
     assert_eq!(rows[2]["commit"], git(&sandbox, &["rev-parse", "better"]));
     assert_eq!(rows[2]["folder"], "logs/3-better-long");
     let report = sandbox.json("report logs/3-better-long");

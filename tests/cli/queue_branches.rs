@@ -29,10 +29,12 @@ done
 "#;
 
 /// It notes each build in `builds`, and waits while a file `hold-BRANCH` lies there too.
+/// It fails if the branch sets `error`.
 const BUILD: &str = r#"set -e
 . ./settings.sh
 echo "$name" >> "$1/builds"
 while [ -e "$1/hold-$name" ]; do sleep 0.05; done
+if [ "$error" ]; then echo "$error"; exit 1; fi
 { echo '#!/bin/sh'; cat settings.sh source.sh; } > engine
 chmod +x engine
 "#;
@@ -82,11 +84,11 @@ pub(crate) fn branches() -> Sandbox {
     sandbox.write("repo/source.sh", ENGINE);
     sandbox.write("repo/build.sh", BUILD);
     let build = serde_json::json!(["sh", "build.sh", sandbox.path("")]);
-    let engine = format!("build = {build}\ncommand = ['./engine']\nprotocol = 'jsonl'\n");
-    sandbox.write("repo/engine.toml", engine);
+    let keys = "command = ['./engine']\nbench = ['./engine', 'bench']\nprotocol = 'jsonl'";
+    sandbox.write("repo/engine.toml", format!("build = {build}\n{keys}\n"));
     git(&sandbox, &["init", "--quiet", "--initial-branch", "main"]);
     for (name, resigns) in [("main", 40), ("better", 0), ("equal", 40), ("worse", 80)] {
-        branch(&sandbox, name, &format!("resigns={resigns}"), "Change the engine");
+        branch(&sandbox, name, &format!("resigns={resigns}"), "Change\n\nBench: 1000");
     }
     sandbox
 }

@@ -43,7 +43,8 @@ pub(super) fn commit(
     let (checkout, lease) = repository
         .build(&commit, &command, &quoted(name))
         .map_err(|error| node.get("build").unwrap_or(git).refuse(error))?;
-    let build = Build { repo, commit, command, checkout, _lease: Some(lease) };
+    let message = repository.message(&commit).map_err(|error| git.refuse(error))?;
+    let build = Build { repo, commit, message, command, checkout, _lease: Some(lease) };
     builds.push(build.clone());
     Ok(build)
 }

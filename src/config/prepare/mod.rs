@@ -2,6 +2,7 @@
 //!
 //! Whatever needs no program comes first, so that no mistake waits for a build or for an engine.
 
+mod bench;
 pub(super) mod book;
 mod build;
 mod engine;
@@ -109,6 +110,7 @@ impl Spec {
             sandbox.confine(&mut self.entries);
         }
         let mut notes = [std::mem::take(&mut self.notes), opened.notes].concat();
+        self.for_each_engine(is_entrant, |entry| bench::check(entry, &mut notes))?;
         let mut shortcomings = Vec::new();
         let greet = |entry: &mut Entry| {
             entry.failed_build.take().map_or(Ok(()), Err)?;

@@ -48,7 +48,7 @@ fn own_python(name: &str) -> Option<PathBuf> {
 }
 
 /// A word with a slash is a path from `home`. Any other is looked up on `PATH`.
-fn find(word: &Node, home: &Path) -> Result<PathBuf> {
+pub(super) fn find(word: &Node, home: &Path) -> Result<PathBuf> {
     let text = word.string();
     let beside = home.join(&text);
     let found = if text.contains('/') {

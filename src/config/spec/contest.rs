@@ -17,7 +17,7 @@ use crate::player::Fault;
 
 const LARGEST_SIZE: ByteSize = ByteSize::tib(16);
 /// These would run a command outside the sandbox, or give an entrant more than the others have.
-const ORGANISERS_KEYS: &[&str] = &["git", "limit", "memory", "writes"];
+const ORGANISERS_KEYS: &[&str] = &["bench", "git", "limit", "memory", "writes"];
 const NO_SANDBOX: &str =
     "with `sandbox = false`, entrants have all your rights and no cap on memory or processes";
 

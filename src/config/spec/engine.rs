@@ -23,6 +23,7 @@ pub(super) const PROGRAM_KEYS: &[&str] = &[
     "command",
     "git",
     "build",
+    "bench",
     "protocol",
     "dir",
     "files",

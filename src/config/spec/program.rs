@@ -59,6 +59,7 @@ pub(super) fn read(node: &Node, protocol: Protocol) -> Result<Program> {
         move_timeout: allowance(node, "move_timeout")?.unwrap_or(defaults::MOVE_TIMEOUT),
         limit_is_given: false,
         git: None,
+        bench: None,
         confinement: None,
         sandbox_paths: Default::default(),
         identity: String::new(),

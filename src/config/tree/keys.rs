@@ -340,6 +340,7 @@ pub(crate) const ENGINE: Shape = Table(&[
         Texts,
         "Builds the checkout, the working tree or an entrant; never run through a shell",
     ),
+    key("bench", Texts, "Runs its own benchmark, which must match a commit's `Bench: N`"),
     key("protocol", PROTOCOL, "What it speaks. Default: the usual one"),
     key("options", Open(&[], &Scalar), "Its options"),
     key("limit", LIMIT, "Its own limit"),

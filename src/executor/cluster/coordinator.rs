@@ -92,11 +92,7 @@ impl Coordinator {
                 )));
             }
         }
-        let speed = if plan.definition.scale {
-            Some(speed::measure(plan.execution.concurrency).await?)
-        } else {
-            None
-        };
+        let speed = if plan.definition.scale { Some(speed::measure(&plan).await?) } else { None };
         let mut notice = Notice {
             version: crate::VERSION.to_owned(),
             name,

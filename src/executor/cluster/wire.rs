@@ -25,7 +25,7 @@ pub(super) struct Notice {
     #[serde(default)]
     pub(super) builds: Builds,
     /// With `limit.scale`, the coordinator's speed, at which times are as the file gives them.
-    pub(super) speed: Option<f64>,
+    pub(super) speed: Option<super::speed::Speed>,
     /// The size of the smaller queue, where the account requires sizes.
     pub(super) queue_bytes: Option<usize>,
     pub(super) run: u64,

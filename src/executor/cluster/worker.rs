@@ -80,8 +80,8 @@ impl Worker {
         observer: &mut Observer<'_>,
     ) -> Result<(Arc<Plan>, Option<f64>)> {
         let mut plan = self.plan_for(notice);
-        let Some(reference) = notice.speed else { return Ok((plan.into(), None)) };
-        let factor = speed::factor(reference, speed::measure(plan.execution.concurrency).await?);
+        let Some(reference) = &notice.speed else { return Ok((plan.into(), None)) };
+        let factor = speed::factor(reference, &plan).await?;
         observer.note(Note::TimesScaled { factor });
         speed::scale_times(&mut plan.definition, factor);
         Ok((plan.into(), Some(factor)))

@@ -104,6 +104,12 @@ impl Repository {
         commit.bytes().all(|digit| digit.is_ascii_hexdigit()).then_some(commit)
     }
 
+    pub(crate) fn message(&self, commit: &str) -> Result<String, GitError> {
+        let arguments =
+            ["log", "-1", "--no-show-signature", "--encoding=UTF-8", "--format=%B", commit, "--"];
+        self.git.text(&self.folder, "read a commit's message", &arguments)
+    }
+
     /// Refuses a name of both a tag and a branch, where git would take the tag.
     fn check_unambiguous(&self, revision: &str) -> Result<(), GitError> {
         let name = revision.split(['~', '^']).next().unwrap_or(revision);
@@ -165,6 +171,6 @@ fn mirror_name(address: &str) -> String {
     format!("repo-{}", short_hash(address, 16))
 }
 
-fn short(commit: &str) -> &str {
+pub(crate) fn short(commit: &str) -> &str {
     &commit[..commit.len().min(10)]
 }
