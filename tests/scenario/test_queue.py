@@ -7,6 +7,7 @@ import shutil
 import subprocess
 
 import pytest
+
 from reference import formats
 from reference.evidence import Terms
 from reference.samples import pairs_of
