@@ -8,8 +8,9 @@ use joust_core::text::quoted;
 use joust_core::{BotInfo, Limit, Options, Value};
 
 use crate::Registry;
+use crate::config::Node;
 use crate::error::{Error, Result};
-use crate::system::time::parse_duration;
+use crate::system::time::{format_duration, parse_duration};
 
 /// Splits `probcut:t=1.2,s=3` into a name and its values.
 pub(super) fn name_and_options(text: &str) -> Result<(&str, Options)> {
@@ -46,6 +47,13 @@ pub(super) struct LimitFlags {
 impl LimitFlags {
     pub(super) fn limit(&self) -> Limit {
         Limit { nodes: self.nodes, depth: self.depth, move_time: self.move_time, clock: None }
+    }
+
+    /// Sets the keys of a tournament that these flags stand for.
+    pub(super) fn set_keys(&self, keys: &mut Node) {
+        keys.set_optional("limit.nodes", self.nodes.map(u64::cast_signed));
+        keys.set_optional("limit.depth", self.depth);
+        keys.set_optional("limit.move_time", self.move_time.map(format_duration));
     }
 }
 

@@ -5,10 +5,12 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use joust_core::erased::Rules;
 
 use super::say;
 use crate::Registry;
 use crate::error::{Error, Result};
+use crate::report::export::positions::{POSITIONS, Positions, Skip};
 use crate::report::export::{Contents, Exporter, own_formats};
 use crate::store::Store;
 use crate::system::files;
@@ -20,11 +22,12 @@ use crate::system::words::counted;
 Examples:
   joust export logs/probcut --format ggf > games.ggf
   joust export logs/probcut --pair 7 --figures
+  joust export logs/data --format positions --skip checks,captures > data.txt
   joust export logs/go --split games")]
 pub(super) struct Export {
     /// The run's folder
     folder: PathBuf,
-    /// jsonl, csv, or the game's own: ggf, pgn, sgf, pbn or a referee's replay [default: jsonl; with --split, the game's own]
+    /// jsonl, csv, positions, or the game's own: ggf, pgn, sgf, pbn or a referee's replay [default: jsonl; with --split, the game's own]
     #[arg(long)]
     format: Option<String>,
     /// Only this pair
@@ -36,6 +39,12 @@ pub(super) struct Export {
     /// Write a file for each game into this folder, and print nothing
     #[arg(long, value_name = "FOLDER")]
     split: Option<PathBuf>,
+    /// Leave these kinds of positions out of `--format positions`
+    #[arg(long, value_name = "KINDS", value_delimiter = ',', ignore_case = true)]
+    skip: Vec<Skip>,
+    /// Keep the positions that no engine scored, such as those of the opening, with - as their score
+    #[arg(long)]
+    unscored: bool,
 }
 
 impl Export {
@@ -46,6 +55,12 @@ impl Export {
             None => 0..store.counted,
         };
         let rules = store.definition.rules(registry);
+        if self.format.as_ref().is_some_and(|format| format.eq_ignore_ascii_case(POSITIONS)) {
+            return self.positions(&store, rules.as_deref(), pairs);
+        }
+        if self.unscored || !self.skip.is_empty() {
+            return Err(Error::input("--skip and --unscored apply only with --format positions"));
+        }
         let own = own_formats(&store, rules.as_deref()).first().copied();
         let format = match (&self.format, own) {
             (Some(format), _) => format,
@@ -61,6 +76,19 @@ impl Export {
         out.write_all(&exporter.heading()).map_err(Error::output)?;
         exporter.each_game(pairs, |_, text| out.write_all(&text).map_err(Error::output))?;
         out.flush().map_err(Error::output)
+    }
+
+    fn positions(&self, store: &Store, rules: Option<&dyn Rules>, pairs: Range<u64>) -> Result<()> {
+        if self.figures || self.split.is_some() {
+            return Err(Error::input("--figures and --split do not apply to --format positions"));
+        }
+        let mut positions = Positions::new(store, rules, &self.skip, self.unscored)?;
+        let mut out = BufWriter::new(io::stdout().lock());
+        positions
+            .each_game(pairs, |lines| out.write_all(lines.as_bytes()).map_err(Error::output))?;
+        out.flush().map_err(Error::output)?;
+        say(positions.tally());
+        Ok(())
     }
 }
 

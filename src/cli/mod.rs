@@ -1,5 +1,6 @@
 //! The command line. Each subcommand parses, calls and prints.
 
+mod bench;
 mod bots;
 mod check;
 mod engine;
@@ -65,6 +66,7 @@ enum Command {
     Tune(run::RunFile),
     Queue(queue::QueueCommand),
     Check(check::Check),
+    Bench(bench::Bench),
     Rerun(rerun::Rerun),
     Report(report::Report),
     Export(export::Export),
@@ -97,7 +99,7 @@ enum Command {
 const GROUPS: [(&str, &[&str]); 5] = [
     (
         "Playing tournaments",
-        &["match", "run", "tune", "queue", "check", "rerun", "fastchess", "worker"],
+        &["match", "run", "tune", "queue", "check", "bench", "rerun", "fastchess", "worker"],
     ),
     ("Reading results", &["report", "export", "rate", "stats"]),
     ("Setting up", &["list", "init", "schema", "completions"]),
@@ -143,6 +145,7 @@ fn dispatch(registry: &Arc<Registry>, matches: &clap::ArgMatches) -> Result<(), 
         Command::Tune(command) => command.tune(registry)?,
         Command::Queue(command) => command.execute(registry)?,
         Command::Check(command) => command.execute(registry)?,
+        Command::Bench(command) => command.execute(registry)?,
         Command::Rerun(command) => command.execute(registry)?,
         Command::Report(command) => command.execute(registry)?,
         Command::Export(command) => command.execute(registry)?,

@@ -13,7 +13,6 @@ use crate::config::{Node, Spec};
 use crate::error::{Error, Result};
 use crate::plan::defaults;
 use crate::stats::Criterion;
-use crate::system::time::format_duration;
 
 /// Play a match without a file
 #[derive(Args)]
@@ -72,9 +71,7 @@ impl Match {
         let book = self.openings.as_ref().map(|path| path.to_string_lossy().into_owned());
         keys.set_optional("openings.file", book);
         keys.set_optional("openings.random_moves", self.random_moves);
-        keys.set_optional("limit.nodes", self.limit.nodes.map(u64::cast_signed));
-        keys.set_optional("limit.depth", self.limit.depth);
-        keys.set_optional("limit.move_time", self.limit.move_time.map(format_duration));
+        self.limit.set_keys(&mut keys);
         match &self.clock[..] {
             [] => {}
             [only] => keys.set("limit.clock", only.as_str()),

@@ -15,13 +15,16 @@ use crate::{Registry, runner};
 /// Show the standings of a finished or running tournament, and write report.html
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  joust report logs/probcut\n  joust report logs/probcut --pair 1234\n  joust report logs/probcut --serve\n  joust report logs"
+    after_help = "Examples:\n  joust report logs/probcut\n  joust report logs/probcut --brief\n  joust report logs/probcut --pair 1234\n  joust report logs/probcut --serve\n  joust report logs"
 )]
 pub(super) struct Report {
     /// The run's folder, or a folder of runs to list
     folder: PathBuf,
     #[command(flatten)]
     output: super::OutputFlag,
+    /// Print only a few lines to paste into a commit message or a chat, and write nothing
+    #[arg(long, conflicts_with_all = ["json", "pair", "out", "serve"])]
+    brief: bool,
     /// Put this pair's games in the page, and open on them
     #[arg(long, value_name = "N")]
     pair: Vec<u64>,
@@ -35,6 +38,9 @@ pub(super) struct Report {
 
 impl Report {
     pub(super) fn execute(self, registry: &Registry) -> Result<()> {
+        if self.brief {
+            return super::print(runner::briefs(registry, &self.folder)?.join("\n"));
+        }
         if let Some(port) = self.serve {
             let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|cause| {
                 let advice = "give --serve without a number to use a free port";

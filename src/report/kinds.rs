@@ -6,9 +6,10 @@ use joust_core::erased::Rules;
 use joust_core::{Chart, Table};
 
 use super::site::charts;
+use super::text::brief::{self, Line};
 use super::text::tables::{self, Medium};
 use super::text::{comparison, notes, verdict};
-use super::{contest, tuning};
+use super::{Summary, contest, tuning};
 use crate::error::Result;
 use crate::standings::{Clear, Figures, RunKind};
 use crate::store::Store;
@@ -37,6 +38,22 @@ pub(super) fn verdict(figures: &Figures) -> String {
     let cycles = if shows_ratings(figures) { verdict::cycles(figures) } else { String::new() };
     let starts = verdict::starts(figures);
     [result, cycles, starts, verdict::limits(first, figures), verdict::forfeits(figures)].concat()
+}
+
+/// The lines of `--brief`, but for the limit and the notes that any run may have.
+pub(super) fn brief(summary: &Summary) -> Vec<Line> {
+    let figures = &summary.figures;
+    let is_of_two = figures.standings.len() == 2 && contest::headline(figures).is_none();
+    match (&figures.kind, &figures.pairings[..]) {
+        (RunKind::Tuning(found), _) => brief::of_tuning(found, summary),
+        (RunKind::FixedSeats { .. }, _) => brief::of_challengers(summary),
+        (RunKind::Sprt(sprt), [only]) => brief::of_sprt(only, sprt, summary),
+        (RunKind::UntilClear { precision, clear }, [only]) => {
+            brief::of_match(only, (*clear == Some(Clear::Equal)).then_some(*precision), figures)
+        }
+        (RunKind::Ratings, [only]) if is_of_two => brief::of_match(only, None, figures),
+        _ => brief::of_ratings(summary),
+    }
 }
 
 pub(super) fn notes(figures: &Figures) -> Vec<String> {

@@ -13,5 +13,6 @@ mod tuning;
 pub(crate) use self::export::annotations;
 pub(crate) use self::site::{Index, ListedRun, Server};
 pub use self::summary::Summary;
+pub(crate) use self::text::brief::brief;
 pub(crate) use self::text::columns::Columns;
 pub(crate) use self::text::{narrow, prose, terminal};

@@ -1,5 +1,7 @@
 //! A run from its plan to its summary.
 
+pub(crate) mod bench;
+mod brief;
 mod check;
 mod contest;
 mod files;
@@ -13,6 +15,7 @@ mod tests;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(crate) use self::brief::briefs;
 pub(crate) use self::check::{try_engine, try_rules};
 pub(crate) use self::overview::overview;
 use self::refresh::Refresher;

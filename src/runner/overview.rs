@@ -17,19 +17,10 @@ pub(crate) fn overview(
     folder: &Path,
     out: Option<&Path>,
 ) -> Result<Option<(Index, Result<PathBuf>)>> {
-    let (None, Ok(entries)) = (Store::find(folder)?, std::fs::read_dir(folder)) else {
-        return Ok(None);
-    };
-    let folders = entries.flatten().map(|entry| entry.path()).filter(|path| path.is_dir());
-    let mut stores: Vec<_> =
-        folders.filter_map(|path| Some((Store::find(&path).transpose()?, path))).collect();
+    let stores = runs_in(folder)?;
     if stores.is_empty() {
         return Ok(None);
     }
-    // Launches are dated to the second.
-    stores.sort_by_cached_key(|(store, path)| {
-        (Reverse(store.as_ref().ok().and_then(Store::modified)), path.clone())
-    });
     let (target, mut failure) = (out.unwrap_or(folder), None::<Error>);
     let mut list = |store: Store, path: &Path| -> Result<ListedRun> {
         let rules = store.definition.rules(registry);
@@ -53,4 +44,19 @@ pub(crate) fn overview(
         .and_then(|()| index.write(target))
         .and_then(|page| failure.map_or(Ok(page), Err));
     Ok(Some((index, written)))
+}
+
+/// The runs in a folder that is no run itself, the newest first, each with its own folder.
+pub(super) fn runs_in(folder: &Path) -> Result<Vec<(Result<Store>, PathBuf)>> {
+    let (None, Ok(entries)) = (Store::find(folder)?, std::fs::read_dir(folder)) else {
+        return Ok(Vec::new());
+    };
+    let folders = entries.flatten().map(|entry| entry.path()).filter(|path| path.is_dir());
+    let mut stores: Vec<_> =
+        folders.filter_map(|path| Some((Store::find(&path).transpose()?, path))).collect();
+    // Launches are dated to the second.
+    stores.sort_by_cached_key(|(store, path)| {
+        (Reverse(store.as_ref().ok().and_then(Store::modified)), path.clone())
+    });
+    Ok(stores)
 }

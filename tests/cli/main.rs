@@ -1,7 +1,9 @@
 //! End-to-end tests of the `joust` binary.
 
+mod bench;
 mod bench_key;
 mod bridge;
+mod brief;
 mod chess;
 mod chromium;
 mod clocks;
@@ -51,6 +53,7 @@ mod own_files;
 mod page;
 mod patterns;
 mod play;
+mod positions;
 mod programs;
 mod queue;
 mod queue_branches;

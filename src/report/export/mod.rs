@@ -1,6 +1,7 @@
 //! Stored games and tables in formats for other programs.
 
 pub(crate) mod annotations;
+pub(crate) mod positions;
 
 use std::ops::Range;
 
@@ -10,6 +11,7 @@ use joust_core::text::{printable, quoted};
 use joust_core::{FormatInfo, GameRecord, RecordedMove, Seed, Table, Termination};
 use serde_json::{Value, json};
 
+use self::positions::{POSITIONS, with_positions};
 use crate::error::{Error, Result};
 use crate::job::exported::{Origin, tag_text};
 use crate::job::{ExportedGame, MoveInfo, PlayedSeat};
@@ -145,8 +147,8 @@ impl<'a> Exporter<'a> {
             ("csv", _) => Format::Csv,
             (_, Some((rules, &format))) => Format::Records(rules, format, contents),
             (_, None) => {
-                let offered: Vec<&str> =
-                    ["jsonl", "csv"].into_iter().chain(own_formats(store, rules)).collect();
+                let mut offered = [vec!["jsonl", "csv"], own_formats(store, rules)].concat();
+                offered.extend(with_positions(store, rules).map(|_| POSITIONS));
                 return Err(Error::input(format!(
                     "{} games cannot be exported as {}; use one of {}",
                     store.definition.game,

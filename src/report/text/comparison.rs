@@ -31,7 +31,7 @@ fn in_elo(Estimate { value, low, high }: Estimate) -> String {
     }
 }
 
-fn in_margin(Estimate { value, low, high }: Estimate, figures: &Figures) -> String {
+pub(super) fn in_margin(Estimate { value, low, high }: Estimate, figures: &Figures) -> String {
     let unit = figures.margin_unit.unwrap_or("points");
     let sample = if figures.duplicate { "pair" } else { "game" };
     let level = if figures.measuring.largest_margin.is_some() { "95%" } else { "approximate 95%" };

@@ -1,5 +1,6 @@
 //! Sentences and tables, which the terminal and the page both show.
 
+pub(super) mod brief;
 pub(super) mod columns;
 pub(super) mod comparison;
 mod events;

@@ -16,7 +16,12 @@ const PAIRS_FOR_EACH_CHANCE_REPLAY: u64 = 50;
 
 /// The notes that every kind of run may need.
 pub(crate) fn general(figures: &Figures) -> Vec<String> {
-    [seats(figures), withheld(figures), caveats(figures), run_caveats(figures)].concat()
+    [seats(figures), withheld(figures), all_caveats(figures)].concat()
+}
+
+/// The notes that bear on how far a result can be trusted.
+pub(super) fn all_caveats(figures: &Figures) -> Vec<String> {
+    [caveats(figures), run_caveats(figures)].concat()
 }
 
 /// What the figures mean in a game that is not two seats against each other.
