@@ -18,7 +18,9 @@ def _is_close(one: float, other: float) -> bool:
 class PayoffRecord:
     """What the games so far have shown, for rules that do not declare their payoffs."""
 
-    def __init__(self, given: Payoffs | None) -> None:
+    def __init__(self, given: Payoffs | None, spelling: str = "`--payoffs {}`") -> None:
+        """`spelling` is how the user gives the payoffs, for messages."""
+        self._option = spelling.format
         self._given = given
         self._settled: Payoffs | None = None
         self._games = 0
@@ -62,18 +64,20 @@ class PayoffRecord:
             if self._unequal is not None:
                 raise RefusalError(
                     f"the rewards were taken to be shared, but a game gave {listed(self._unequal)}"
-                    "; add `--payoffs own` to go by each agent's own, or `--payoffs opposed` to "
-                    "go by their order"
+                    f"; add {self._option('own')} to go by each agent's own, or "
+                    f"{self._option('opposed')} to go by their order"
                 )
         elif self._settled == "opposed" and self._given is None:
             if self._other_sum is not None:
                 raise RefusalError(
                     "the rewards were taken to sum to a constant, but one game gave "
                     f"{listed(self._first)}, and another {listed(self._other_sum)}; add "
-                    f"`--payoffs {shown}`, or `--payoffs opposed` if only their order counts"
+                    f"{self._option(shown)}, or {self._option('opposed')} if only their order "
+                    "counts"
                 )
         elif shown == "shared" and self._games >= _MOST_TIES:
             raise RefusalError(
                 f"all agents got the same reward in each of {self._games} games, so "
-                f"`--payoffs {self._settled}` can tell no engines apart; use `--payoffs shared`"
+                f"{self._option(self._settled)} can tell no engines apart; use "
+                f"{self._option('shared')}"
             )

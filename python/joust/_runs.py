@@ -8,9 +8,9 @@ import subprocess
 import sys
 import tempfile
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, TextIO
+from typing import IO, Any, TextIO
 
 from joust._protocol import Scalar
 
@@ -43,7 +43,7 @@ class Run:
 
 
 def run(
-    file: StrPath,
+    file: StrPath | Mapping[str, Any],
     out: StrPath | None = None,
     *,
     settings: Mapping[str, Scalar] | None = None,
@@ -52,18 +52,16 @@ def run(
 ) -> Record:
     """Plays or resumes a tournament file, and returns the object that `--json` prints.
 
-    `settings` change keys as `--set` does, as in `{"schedule.pairs": 100}`. Progress and warnings
-    go to standard error, unless `quiet`.
+    A dict with a file's keys may stand in its place. `settings` change keys as `--set` does, as in
+    `{"schedule.pairs": 100}`. Progress and warnings go to standard error, unless `quiet`.
     """
-    flags = [
-        f"--set={key}={json.dumps(value, ensure_ascii=False)}"
-        for key, value in (settings or {}).items()
-    ]
+    flags = [f"--set={setting}" for setting in as_settings(settings)]
     if out is not None:
         flags.append(f"--out={os.fspath(out)}")
     if concurrency is not None:
         flags.append(f"--concurrency={concurrency}")
-    printed = _call(["run", "--json", *flags, "--", os.fspath(file)], None if quiet else sys.stderr)
+    path, keys = ("-", as_json(file)) if isinstance(file, Mapping) else (os.fspath(file), "")
+    printed = _call(["run", "--json", *flags, "--", path], None if quiet else sys.stderr, keys)
     summary: Record = json.loads(printed)
     return summary
 
@@ -74,6 +72,30 @@ def load(folder: StrPath, *, figures: bool = False) -> Run:
     exported = _call(["export", "--format=jsonl", *(["--figures"] if figures else []), "--", path])
     summary = json.loads(_call(["report", "--json", "--", path]))
     return Run(summary, [json.loads(line) for line in exported.splitlines()])
+
+
+def as_settings(settings: Mapping[str, Scalar] | None) -> list[str]:
+    """Each setting as `--set` takes it."""
+    return [
+        f"{key}={json.dumps(_plain(value), ensure_ascii=False)}"
+        for key, value in (settings or {}).items()
+    ]
+
+
+def as_json(keys: Mapping[str, Any]) -> str:
+    """A tournament's keys on one line. Those that are `None` are left out."""
+    return json.dumps(_plain(keys), allow_nan=False)
+
+
+def _plain(value: Any) -> Any:
+    """The value in JSON's types, where it has paths or NumPy's numbers."""
+    if isinstance(value, Mapping):
+        return {key: _plain(own) for key, own in value.items() if own is not None}
+    if isinstance(value, list | tuple):
+        return [_plain(own) for own in value]
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def program() -> str:
@@ -91,16 +113,17 @@ def program() -> str:
     return found
 
 
-def _call(arguments: list[str], echo: TextIO | None = None) -> bytes:
+def _call(arguments: list[str], echo: TextIO | None = None, given: str = "") -> bytes:
     # So that `python3` in a file means this Python, which has the package.
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ.get("PATH", os.defpath)])
     last_lines: deque[str] = deque(maxlen=_ERROR_LINES)
     with (
+        _file_of(given) as keys,
         tempfile.TemporaryFile() as output,
         subprocess.Popen(
             [program(), *arguments],
             env={**os.environ, "PATH": path},
-            stdin=subprocess.DEVNULL,
+            stdin=keys,
             stdout=output,
             stderr=subprocess.PIPE,
             encoding="utf-8",
@@ -119,6 +142,14 @@ def _call(arguments: list[str], echo: TextIO | None = None) -> bytes:
             raise JoustError("".join(last_lines).strip(), process.returncode)
         output.seek(0)
         return output.read()
+
+
+@contextlib.contextmanager
+def _file_of(text: str) -> Iterator[IO[bytes]]:
+    with tempfile.TemporaryFile() as file:
+        file.write(text.encode())
+        file.seek(0)
+        yield file
 
 
 def _stop(process: "subprocess.Popen[str]") -> None:

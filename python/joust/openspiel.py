@@ -3,13 +3,12 @@
     python -m joust.openspiel connect_four     # a rules program
     python -m joust.openspiel --bot mcts       # an engine for such a game
 
-A move is OpenSpiel's number of the action.
+A move is OpenSpiel's number of the action. `Play` is for `joust.compare`.
 """
 
 import argparse
 import copy
 import importlib
-import math
 import random
 import sys
 from abc import abstractmethod
@@ -18,60 +17,32 @@ from pathlib import Path
 from typing import Any
 
 from joust._bot import Bot, Decision, Request, serve_bot
-from joust._game import MOST_PLAYERS, Game, Payoffs, Result, listed, serve_game
-from joust._protocol import Message, RefusalError, Scalar, checked
+from joust._game import Game, Result, listed, serve_game
+from joust._protocol import Message, RefusalError, Scalar
+from joust._spiel import (
+    SEED_BITS,
+    draw,
+    is_hidden,
+    is_sampled,
+    load,
+    measure_of,
+    payoffs_of,
+    points_range_of,
+    pyspiel,
+)
+from joust._spiel_play import NewBot, Play, random_player
 
-try:
-    import pyspiel
-except ModuleNotFoundError as missing:
-    missing.msg += "; it comes with: pip install open_spiel"
-    raise
+__all__ = [
+    "Mcts",
+    "NewBot",
+    "OpenSpielBot",
+    "OpenSpielGame",
+    "Play",
+    "UniformRandom",
+    "random_player",
+]
 
-_SEED_BITS = 31
 _MCTS_MEMORY_MB = 1000
-
-
-def _load(name: str, settings: Mapping[str, Scalar]) -> Any:
-    parameters = pyspiel.game_parameters_from_string(name)
-    short_name = parameters.pop("name", "")
-    if short_name not in pyspiel.registered_names() or "python_" in name:
-        # This registers the games that are written in Python, and takes longer than all the rest.
-        importlib.import_module("open_spiel.python.games")
-    kinds = {kind.short_name: kind for kind in pyspiel.registered_games()}
-    if short_name not in kinds:
-        raise RefusalError(f"OpenSpiel has no game `{short_name}`; see pyspiel.registered_names()")
-    parameters |= checked(settings, kinds[short_name].parameter_specification, "setting")
-    game = pyspiel.load_game(short_name, parameters)
-    if game.get_type().dynamics == pyspiel.GameType.Dynamics.MEAN_FIELD:
-        raise RefusalError(f"{name} is a mean-field game, which a population plays and not seats")
-    if game.num_players() > MOST_PLAYERS:
-        count = game.num_players()
-        raise RefusalError(f"{name} has {count} players, and joust takes at most {MOST_PLAYERS}")
-    return game
-
-
-def _payoffs(game: Any) -> Payoffs:
-    utility, kinds = game.get_type().utility, pyspiel.GameType.Utility
-    if game.num_players() == 1 or utility == kinds.GENERAL_SUM:
-        return "own"
-    return "shared" if utility == kinds.IDENTICAL else "opposed"
-
-
-def _points_range(game: Any) -> tuple[float, float] | None:
-    least, most = game.min_utility(), game.max_utility()
-    adds_rewards = game.get_type().reward_model == pyspiel.GameType.RewardModel.REWARDS
-    # Such bounds are estimates: a good player of 2048 gets more than that game's.
-    if adds_rewards and _payoffs(game) != "opposed":
-        return None
-    return (least, most) if 0 < most - least < math.inf else None
-
-
-def _is_hidden(game: Any) -> bool:
-    return bool(game.get_type().information == pyspiel.GameType.Information.IMPERFECT_INFORMATION)
-
-
-def _is_sampled(game: Any) -> bool:
-    return bool(game.get_type().chance_mode == pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC)
 
 
 class OpenSpielGame(Game):
@@ -83,23 +54,22 @@ class OpenSpielGame(Game):
 
     def configure(self, settings: Mapping[str, Scalar]) -> None:
         self._settings = settings
-        self._game = _load(self.name, settings)
+        self._game = load(self.name, settings)
         self._kind = self._game.get_type()
-        self.hidden = _is_hidden(self._game)
-        self.players, self.payoffs = self._game.num_players(), _payoffs(self._game)
+        self.hidden = is_hidden(self._game)
+        self.players, self.payoffs = self._game.num_players(), payoffs_of(self._game)
         bounds = (self._game.min_utility(), self._game.max_utility())
         is_won_or_lost = bounds == (-1, 1) and (self.players, self.payoffs) == (2, "opposed")
         if not is_won_or_lost:
             self.margin_unit = "points"
-            self.points_range = _points_range(self._game)
-        if bounds not in ((-1, 1), (0, 1)):
-            self.measure = "margin"
+            self.points_range = points_range_of(self._game)
+        self.measure = measure_of(self._game)
 
     def start(self, rng: random.Random) -> None:
-        if _is_sampled(self._game):
+        if is_sampled(self._game):
             # Such a game draws from a generator of its own.
-            seeded = {**self._settings, "rng_seed": rng.getrandbits(_SEED_BITS)}
-            self._game = _load(self.name, seeded)
+            seeded = {**self._settings, "rng_seed": rng.getrandbits(SEED_BITS)}
+            self._game = load(self.name, seeded)
         self._state = self._game.new_initial_state()
         self._rng = rng
         self._chosen: dict[int, int] = {}
@@ -119,8 +89,7 @@ class OpenSpielGame(Game):
     def turn(self) -> int | Sequence[int] | Result:
         state = self._state
         while state.is_chance_node():
-            actions, odds = zip(*state.chance_outcomes(), strict=True)
-            state.apply_action(self._rng.choices(actions, odds)[0])
+            state.apply_action(draw(state.chance_outcomes(), self._rng))
         if state.is_terminal():
             return self._result(state.returns())
         return self._movers() if state.is_simultaneous_node() else int(state.current_player())
@@ -178,12 +147,12 @@ class OpenSpielBot(Bot):
 
     def configure(self, options: Mapping[str, Scalar]) -> None:
         super().configure(options)
-        self._game = _load(self.game, self.settings)
-        if _is_hidden(self._game) or _is_sampled(self._game):
+        self._game = load(self.game, self.settings)
+        if is_hidden(self._game) or is_sampled(self._game):
             raise RefusalError(f"this bot needs the whole state, which {self.game} hides")
 
     def new_game(self, seat: int) -> None:
-        self._bot = self.make(self._game, seat, self.rng.getrandbits(_SEED_BITS))
+        self._bot = self.make(self._game, seat, self.rng.getrandbits(SEED_BITS))
         self._state = self._game.new_initial_state()
         self._chosen_at: set[int] = set()
 
@@ -230,7 +199,7 @@ class Mcts(OpenSpielBot):
 
     def choose(self, request: Request) -> Decision:
         nodes = min(self.simulations, request.limit.nodes or self.simulations)
-        self._bot = self._search(nodes, self.rng.getrandbits(_SEED_BITS))
+        self._bot = self._search(nodes, self.rng.getrandbits(SEED_BITS))
         return Decision(super().choose(request).move, nodes=nodes)
 
     def _search(self, simulations: int, seed: int) -> Any:

@@ -1,113 +1,36 @@
 """PettingZoo's environments as rules: `python -m joust.pettingzoo connect_four_v3`.
 
 A move is the number of a discrete action, or several as in `1,2`. A view is the agent's
-observation.
+observation. `Play` is for `joust.compare`.
 """
 
 import argparse
-import importlib
-import itertools
-import math
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, get_args
 
 from joust._game import MOST_PLAYERS, Game, Payoffs, Result, listed, play_out, serve_game
 from joust._payoffs import PayoffRecord
 from joust._protocol import RefusalError, Scalar
+from joust._zoo import (
+    MOST_ACTIONS,
+    MOST_TURNS_IN_A_TRIAL_GAME,
+    SEED_BITS,
+    allowed_moves,
+    as_action,
+    count_actions,
+    find,
+    mask_of,
+    numpy,
+    play_trial_games,
+)
+from joust._zoo_play import Play, random_player
 
-try:
-    import gymnasium
-    import numpy
-    import pettingzoo
-    from pettingzoo.utils.conversions import parallel_to_aec
-except ModuleNotFoundError as missing:
-    missing.msg += "; it comes with: pip install pettingzoo pygame-ce"
-    raise
+__all__ = ["PettingZooGame", "Play", "random_player"]
 
 # An environment does not say whether it hides anything, so all others are taken to.
 _HIDE_NOTHING = {"chess_v6", "connect_four_v3", "go_v6", "rps_v2", "tictactoe_v3"}
-_SEED_BITS = 31
-# Each move is listed on a line, which has at most 1 MiB.
-_MOST_ACTIONS = 50_000
-# Random games show how the rewards are shared out. After two games, few turns are enough.
-_TRIAL_GAMES = 30
-_ENOUGH_TRIAL_TURNS = 2_000
-_MOST_TURNS_IN_A_TRIAL_GAME = 10_000
-
-
-def _find(name: str) -> Callable[..., Any]:
-    """What makes the environment of this name: a registered one, or that of a module."""
-    wanted = name.replace("-v", "_v")
-    for key, spec in reversed(pettingzoo.aec_registry.items()):
-        names = (key.replace("-v", "_v"), f"{spec.name}_v{spec.version}", spec.name)
-        if wanted in names:
-            return partial(pettingzoo.make, "aec", spec)
-    try:
-        module = importlib.import_module(name)
-    except ModuleNotFoundError as missing:
-        if not name.startswith(missing.name or ""):
-            raise
-        raise RefusalError(f"`{name}` is neither in PettingZoo's registry nor a module") from None
-    if hasattr(module, "env"):
-        return partial(module.env)
-    if hasattr(module, "parallel_env"):
-        return lambda **settings: _in_turns(module.parallel_env(**settings))
-    raise RefusalError(f"the module `{name}` has neither `env` nor `parallel_env`")
-
-
-def _in_turns(parallel_env: Any) -> Any:
-    # PettingZoo's conversion needs this, though its base class does not have it.
-    if not hasattr(parallel_env, "metadata"):
-        parallel_env.metadata = {}
-    return parallel_to_aec(parallel_env)
-
-
-def _parts(space: Any) -> list[Any]:
-    """The spaces that an action of several parts is made of."""
-    spaces = gymnasium.spaces
-    if isinstance(space, spaces.Tuple):
-        return list(space.spaces)
-    if isinstance(space, spaces.MultiDiscrete):
-        return [space[index] for index in range(len(space.nvec))]
-    if isinstance(space, spaces.MultiBinary) and len(space.shape) == 1:
-        return [spaces.Discrete(2)] * int(space.shape[0])
-    raise RefusalError(f"actions must be discrete, or tuples of such, and {space} is neither")
-
-
-def _count(space: Any) -> int:
-    if isinstance(space, gymnasium.spaces.Discrete):
-        return int(space.n)
-    return math.prod(map(_count, _parts(space)))
-
-
-def _moves(space: Any, mask: Any) -> list[Any]:
-    """The numbers, or tuples of them, that a mask allows. It may be a mask for each part."""
-    if isinstance(space, gymnasium.spaces.Discrete):
-        indices = range(space.n) if mask is None else numpy.flatnonzero(mask)
-        return [int(space.start + index) for index in indices]
-    parts = _parts(space)
-    if isinstance(mask, tuple | list) and len(mask) == len(parts):
-        return list(itertools.product(*map(_moves, parts, mask)))
-    moves = list(itertools.product(*(_moves(part, None) for part in parts)))
-    if mask is None:
-        return moves
-    if numpy.size(mask) != len(moves):
-        raise RefusalError(
-            f"an action mask of {space} must be a tuple with a mask for each part, "
-            "or an array with an entry for each combination"
-        )
-    return [moves[index] for index in numpy.flatnonzero(mask)]
-
-
-def _action(space: Any, move: Any) -> Any:
-    """A move in the type that its space holds."""
-    if isinstance(space, gymnasium.spaces.Discrete):
-        return move
-    if isinstance(space, gymnasium.spaces.Tuple):
-        return tuple(map(_action, space.spaces, move))
-    return numpy.array(move, dtype=space.dtype)
 
 
 class PettingZooGame(Game):
@@ -124,7 +47,7 @@ class PettingZooGame(Game):
         self._record = PayoffRecord(payoffs)
 
     def configure(self, settings: Mapping[str, Scalar]) -> None:
-        make = partial(_find(self.name), **settings)
+        make = partial(find(self.name), **settings)
         self._env = env = make()
         self._agents = list(env.possible_agents)
         self.players = len(self._agents)
@@ -132,30 +55,26 @@ class PettingZooGame(Game):
             raise RefusalError(
                 f"{self.name} has {self.players} agents, and joust takes 1 to {MOST_PLAYERS}"
             )
-        actions = max(_count(env.action_space(agent)) for agent in self._agents)
-        if actions > _MOST_ACTIONS:
+        actions = max(count_actions(env.action_space(agent)) for agent in self._agents)
+        if actions > MOST_ACTIONS:
             raise RefusalError(
-                f"{self.name} has {actions} actions, and joust lists at most {_MOST_ACTIONS}"
+                f"{self.name} has {actions} actions, and joust lists at most {MOST_ACTIONS}"
             )
         self.sides = [str(agent) for agent in self._agents]
         self.hidden = env.metadata.get("name") not in _HIDE_NOTHING
         # The games that are known to hide nothing are known to be zero-sum too.
         if self.hidden and self._record.is_open(self.players):
-            self._play_trial_games()
+            play_trial_games(self._play_trial_game)
         self.payoffs = self._record.settle(self.players)
         is_drawn = "ansi" in env.metadata.get("render_modes", []) and "render_mode" not in settings
         self._env = make(render_mode="ansi") if is_drawn else make()
 
-    def _play_trial_games(self) -> None:
-        rng, turns = random.Random(0), 0
-        for number in range(_TRIAL_GAMES):
-            if number >= 2 and turns >= _ENOUGH_TRIAL_TURNS:
-                return
-            self.start(rng)
-            turns += play_out(self, rng, _MOST_TURNS_IN_A_TRIAL_GAME)[1]
+    def _play_trial_game(self, rng: random.Random) -> int:
+        self.start(rng)
+        return play_out(self, rng, MOST_TURNS_IN_A_TRIAL_GAME)[1]
 
     def start(self, rng: random.Random) -> None:
-        self._env.reset(seed=rng.getrandbits(_SEED_BITS))
+        self._env.reset(seed=rng.getrandbits(SEED_BITS))
         self._rewards = [0.0] * self.players
 
     def _is_done(self, agent: Any) -> bool:
@@ -186,16 +105,14 @@ class PettingZooGame(Game):
         return self._env.observe(self._agents[seat])
 
     def legal_moves(self, seat: int) -> list[Any]:
-        agent, seen = self._agents[seat], self.view(seat)
-        holder = (
-            seen if isinstance(seen, dict) and "action_mask" in seen else self._env.infos[agent]
-        )
-        return _moves(self._env.action_space(agent), holder.get("action_mask"))
+        agent = self._agents[seat]
+        mask = mask_of(self.view(seat), self._env.infos[agent])
+        return allowed_moves(self._env.action_space(agent), mask)
 
     def play(self, seat: int, move: Any) -> None:
         if self._selected() != self._agents[seat]:
             raise RefusalError(f"{self.name} is parallelizable, but its agents do not take turns")
-        self._env.step(_action(self._env.action_space(self._agents[seat]), move))
+        self._env.step(as_action(self._env.action_space(self._agents[seat]), move))
         for each, agent in enumerate(self._agents):
             self._rewards[each] += float(self._env.rewards.get(agent, 0))
 

@@ -1,6 +1,7 @@
 """Plays tournaments with the `joust` program that is on the path."""
 
 import json
+import random
 import subprocess
 import sys
 import time
@@ -56,3 +57,9 @@ def games_after_a_kill(file: Path) -> list[Record]:
         process.kill()
     assert not joust.load(folder).summary["complete"]
     return play(file, "killed").games
+
+
+def luck(seated: list[float], seed: int) -> list[float]:
+    """Each seat's points are its strength and some luck. The first seat has an advantage."""
+    rng = random.Random(f"{seed} {seated}")
+    return [strength + rng.gauss(0, 1) + (seat == 0) for seat, strength in enumerate(seated)]

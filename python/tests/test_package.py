@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 from pathlib import Path
+from typing import Any
 
 import pandas
 import pytest
@@ -185,3 +186,22 @@ def test_a_game_may_keep_its_own_tables_as_players_and_payoffs(tmp_path: Path) -
     (tmp_path / "nim.py").write_text((EXAMPLES / "nim.py").read_text().replace("heap = 21", own))
     games = play(write(tmp_path, command("nim.py"), f"schedule.pairs = 1\n{RANDOM}")).games
     assert [len(game["players"]) for game in games] == [2, 2]
+
+
+def test_run_takes_a_dict(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.chdir(tmp_path)
+    engines = [{"bot": "random", "name": name} for name in ("ä", "b")]
+    keys: dict[str, Any] = {
+        "game": {"kind": "othello"},
+        "schedule": {"pairs": 3},
+        "engine": engines,
+    }
+    (tmp_path / "t.toml").write_text(
+        "game.kind = 'othello'\nschedule.pairs = 3\n"
+        "engine = [{ bot = 'random', name = 'ä' }, { bot = 'random', name = 'b' }]"
+    )
+    assert joust.run(keys, quiet=True)["pairings"] == joust.run("t.toml", quiet=True)["pairings"]
+    assert joust.run(keys | {"seed": 5}, quiet=True)["games"] == 6
+    assert joust.run(keys | {"name": "mine"}, quiet=True) == joust.load("logs/mine").summary
+    with pytest.raises(joust.JoustError, match="shedule"):
+        joust.run(keys | {"shedule": {}}, quiet=True)

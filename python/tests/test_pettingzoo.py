@@ -8,7 +8,7 @@ import pyspiel
 import pytest
 
 import joust
-from joust.pettingzoo import _moves
+from joust._zoo import allowed_moves
 from support import EXAMPLES, RANDOM, command, greeting, play, write
 
 # Three agents each name two numbers, twice. `REWARD` is filled in.
@@ -126,5 +126,5 @@ def test_games_that_contradict_the_payoffs_stop_the_run(tmp_path, reward, flags,
 
 def test_a_mask_is_for_each_part_or_for_each_combination() -> None:
     space = gymnasium.spaces.MultiDiscrete([2, 3], start=[1, 0])
-    assert _moves(space, (numpy.array([0, 1]), numpy.array([1, 0, 1]))) == [(2, 0), (2, 2)]
-    assert _moves(space, numpy.array([[0, 1, 0], [0, 0, 1]])) == [(1, 1), (2, 2)]
+    assert allowed_moves(space, (numpy.array([0, 1]), numpy.array([1, 0, 1]))) == [(2, 0), (2, 2)]
+    assert allowed_moves(space, numpy.array([[0, 1, 0], [0, 0, 1]])) == [(1, 1), (2, 2)]

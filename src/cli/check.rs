@@ -108,6 +108,7 @@ fn trial(engine: &Engine, mv: Option<String>) -> String {
                 program.path.display()
             );
         }
+        EngineKind::Object { .. } => "an object".to_owned(),
         EngineKind::Outside(program) => {
             format!("{} at {}", quoted(&program.identity), program.path.display())
         }

@@ -2,6 +2,7 @@
 
 mod bench;
 mod bots;
+mod caller;
 mod check;
 mod engine;
 mod export;
@@ -78,6 +79,8 @@ enum Command {
     Play(play::Play),
     Engine(engine::Engine),
     Worker(worker::Worker),
+    #[command(hide = true)]
+    Caller,
     /// Print the JSON schema of tournament files, for editors
     #[command(after_help = "Example:\n  joust schema > joust.schema.json")]
     Schema {
@@ -157,6 +160,7 @@ fn dispatch(registry: &Arc<Registry>, matches: &clap::ArgMatches) -> Result<(), 
         Command::Play(command) => command.execute(registry)?,
         Command::Engine(command) => command.execute(registry)?,
         Command::Worker(command) => command.execute(registry)?,
+        Command::Caller => caller::execute(registry)?,
         Command::Schema { engine } => {
             let file = if engine { FileKind::Engine } else { FileKind::Tournament };
             print(format_args!("{:#}\n", config::schema(file)))?

@@ -13,6 +13,7 @@ use crate::executor::cluster::Access;
 use crate::plan::Plan;
 use crate::report::Summary;
 use crate::runner::{self, Report};
+use crate::standings::RunKind;
 use crate::stats::Verdict;
 use crate::system::cancel::Canceller;
 use crate::system::signals::cancel_on_signal;
@@ -29,7 +30,7 @@ Examples:
 
 #[derive(Args)]
 pub(super) struct RunFile {
-    /// A tournament file, or the name of a bundled tournament
+    /// A tournament file, the name of a bundled tournament, or `-` for JSON on standard input
     file: PathBuf,
     #[command(flatten)]
     flags: RunFlags,
@@ -138,6 +139,15 @@ impl RunFlags {
 fn resuming_command(plan: &Plan) -> String {
     let flag = |pin: &String| format!(" --set {}", shlex::try_quote(pin).unwrap_or_default());
     super::command_line() + &plan.pins.iter().map(flag).collect::<String>()
+}
+
+/// Whether a run's test has accepted H1 as `--require` wants it, or else its first engine has won.
+pub(super) fn has_passed(summary: &Summary) -> bool {
+    let figures = &summary.figures;
+    match figures.kind {
+        RunKind::Sprt(_) => require(Verdict::H1, summary).is_ok(),
+        _ => figures.winner.is_some() && figures.winner.as_ref() == figures.names.first(),
+    }
 }
 
 /// Fails unless the run's test ended as required.

@@ -14,6 +14,9 @@ use crate::stats::{FEWEST_UNBOUNDED, Samples, Scale, Solved, Sprt, Verdict, Verd
 /// A test gives up once its book cannot supply even this share of the evidence that it expects to need.
 const LEAST_SUPPLY: f64 = 0.5;
 
+/// With sparse looks, a match runs on by at most one part in this many.
+const LOOKS_PER_DOUBLING: u64 = 128;
+
 /// Where an SPRT stands.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -97,6 +100,8 @@ pub(super) struct Sequential {
     games_per_sample: u32,
     /// Whether the game may be one for stakes. The built-in ones with a winner are played to win.
     has_outside_rules: bool,
+    /// Whether its games may take far less time than looking for an answer does.
+    looks_sparsely: bool,
     evidence: Evidence,
     /// It is computed when it is asked for, so that resuming does not fit every stored pair.
     is_over: OnceCell<Solved<bool>>,
@@ -113,7 +118,8 @@ impl Sequential {
             question,
             measuring: definition.measuring,
             games_per_sample: definition.games_of_two(),
-            has_outside_rules: definition.rules_program.is_some(),
+            has_outside_rules: definition.description().is_some(),
+            looks_sparsely: definition.caller_game.is_some(),
             evidence: Evidence::default(),
             is_over: OnceCell::new(),
         }
@@ -121,7 +127,15 @@ impl Sequential {
 
     fn add(&mut self, pair: &PairResult) {
         self.evidence.add(&pair.duel());
-        self.is_over.take();
+        self.is_over = if self.is_look_due() { OnceCell::new() } else { Ok(false).into() };
+    }
+
+    /// This goes by the pairs alone, so that the pace of the games cannot change where a match ends.
+    /// Leaving looks out makes no false answer likelier.
+    fn is_look_due(&self) -> bool {
+        let pairs = self.evidence.pairs();
+        let stride = 1 << (pairs / LOOKS_PER_DOUBLING).max(1).ilog2();
+        !self.looks_sparsely || pairs.is_multiple_of(stride)
     }
 
     fn scale(&self) -> Scale {

@@ -1,5 +1,6 @@
 //! Where jobs are played, and the dispatcher that hands them out and stores what comes back.
 
+mod caller;
 pub(crate) mod cluster;
 mod complaints;
 mod dispatcher;
@@ -8,6 +9,7 @@ mod local;
 mod twins;
 mod walkover;
 
+pub(crate) use self::caller::{Caller, Outbox};
 pub(crate) use self::dispatcher::Dispatcher;
 pub(crate) use self::event::Observer;
 pub use self::event::{CountedPair, Disturbance, Event, Note, Progress, Status, Warning};

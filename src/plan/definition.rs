@@ -7,7 +7,7 @@ use std::time::Duration;
 use joust_core::{Options, Seed};
 use serde::{Deserialize, Serialize};
 
-use super::{Contest, Dimension, Engine, Goal, Measuring, Players, RulesProgram};
+use super::{Contest, Description, Dimension, Engine, Goal, Measuring, Players, RulesProgram};
 use crate::stats::Criterion;
 use crate::system::files::serialize_paths;
 
@@ -19,6 +19,9 @@ pub(crate) struct Definition {
     pub(crate) settings: Options,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) rules_program: Option<RulesProgram>,
+    /// The game, if the calling program plays it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) caller_game: Option<Description>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) players: Players,
     pub(crate) schedule: Schedule,
@@ -54,7 +57,7 @@ impl Definition {
 
     /// Whether the game's start is a deal that only an outside program knows.
     pub(crate) fn may_have_deals(&self) -> bool {
-        self.rules_program.as_ref().is_some_and(|rules| rules.game.hidden)
+        self.description().is_some_and(|game| game.hidden)
     }
 
     pub(crate) fn engine_names(&self) -> impl Iterator<Item = &str> {

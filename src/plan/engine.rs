@@ -55,6 +55,23 @@ impl Engine {
     /// The role of an outside engine's executable among its files.
     pub(crate) const PROGRAM_ROLE: &str = "program";
 
+    /// An engine with no limit, files or memories.
+    pub(crate) fn new(name: String, kind: EngineKind, options: Options) -> Self {
+        Self {
+            name,
+            version_of: None,
+            kind,
+            options,
+            limit: Limit::default(),
+            overtime: None,
+            later_periods: Vec::new(),
+            own_limit: None,
+            files: Files::new(),
+            left_out: LeftOut::default(),
+            memories: BTreeMap::new(),
+        }
+    }
+
     /// The role of the file that an option names.
     pub(crate) fn file_role(option: &str) -> String {
         Role::Option.of(option.to_lowercase())
@@ -125,7 +142,7 @@ impl Engine {
     pub(crate) fn bot_revision(&self) -> Option<(&str, u32)> {
         match &self.kind {
             EngineKind::Builtin { bot, revision, .. } => Some((bot, *revision)),
-            EngineKind::Outside(_) => None,
+            EngineKind::Outside(_) | EngineKind::Object { .. } => None,
         }
     }
 
@@ -164,6 +181,12 @@ pub(crate) enum EngineKind {
         move_timeout: Option<Duration>,
     },
     Outside(Program),
+    /// An object of the calling program, with the version that its user has given it.
+    Object {
+        // With this the key must be there, or any damaged engine would be read as an object.
+        #[serde(deserialize_with = "Option::deserialize")]
+        object: Option<String>,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -41,6 +41,7 @@ pub(crate) fn identity(definition: &Definition, scope: Scope) -> Value {
         own.get_mut("whole_games").into_iter().for_each(|keys| forget(keys, &["varies"]));
         own["files"] = files_identity(&rules.files, Some(&rules.program), scope);
     }
+    identity.get_mut("caller_game").into_iter().for_each(|game| forget(game, &["measure"]));
     identity["engines"] = definition.engine_names().collect();
     for engine in &definition.engines {
         identity[format!("engine `{}`", engine.name)] = engine_identity(engine, scope);

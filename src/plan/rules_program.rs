@@ -66,18 +66,23 @@ impl RulesProgram {
 }
 
 impl Definition {
+    /// What is known of a game that is not built in.
+    pub(crate) fn description(&self) -> Option<&Description> {
+        self.rules_program.as_ref().map(|rules| &rules.game).or(self.caller_game.as_ref())
+    }
+
     /// The rules of a stored run, unless this program lacks its game. No program is started.
     pub(crate) fn rules(&self, registry: &Registry) -> Option<Arc<dyn Rules>> {
-        match &self.rules_program {
-            Some(rules) => Some(Arc::new(rules.game.rules())),
+        match self.description() {
+            Some(game) => Some(Arc::new(game.rules())),
             None => registry.rules(&self.game, &self.settings),
         }
     }
 
     /// The name of each seat of a lineup.
     pub(crate) fn seat_names(&self, rules: &dyn Rules) -> Vec<String> {
-        match &self.rules_program {
-            Some(program) => program.game.sides.clone(),
+        match self.description() {
+            Some(game) => game.sides.clone(),
             None if self.players.count == 2 => rules.info().sides.map(str::to_owned).into(),
             None => self.players.usual_names(),
         }
@@ -109,6 +114,7 @@ impl Definition {
         match &self.rules_program {
             Some(rules) if rules.whole_games.is_some() => RulesProgram::referee_seed(job),
             Some(_) => RulesProgram::chance_seed(job),
+            None if self.caller_game.is_some() => RulesProgram::referee_seed(job),
             None => job,
         }
     }

@@ -136,6 +136,9 @@ impl Pool {
                 outside.configure(&options)?;
                 Box::new(outside)
             }
+            EngineKind::Object { .. } => {
+                return Err(Fault::Machine("is an object of another program".to_owned()));
+            }
         };
         player.new_game(briefing, &limit)?;
         let program = engine.program();

@@ -11,6 +11,7 @@ mod text;
 mod tuning;
 
 pub(crate) use self::export::annotations;
+pub(crate) use self::site::page::for_notebook;
 pub(crate) use self::site::{Index, ListedRun, Server};
 pub use self::summary::Summary;
 pub(crate) use self::text::brief::brief;

@@ -25,7 +25,9 @@ use self::resume::{OnDamage, Resumed};
 use crate::Registry;
 use crate::error::{Error, Result};
 use crate::executor::cluster::{Access, Builds, Coordinator, TIME_TO_START};
-use crate::executor::{self, Dispatcher, Event, Local, Note, Observer, Share, Warning};
+use crate::executor::{
+    self, Caller, Dispatcher, Event, Local, Note, Observer, Outbox, Share, Warning,
+};
 use crate::plan::{Plan, defaults};
 use crate::report::Summary;
 use crate::standings::Figures;
@@ -47,6 +49,9 @@ pub struct Run<'a> {
     on_damage: OnDamage,
     /// Its part of the cores, where other runs play on them too.
     share: Option<Share>,
+    /// The way to the calling program, if that plays the games.
+    caller: Option<Outbox>,
+    has_page: bool,
 }
 
 fn default_folder(name: &str) -> PathBuf {
@@ -71,6 +76,8 @@ impl<'a> Run<'a> {
             cluster: Access::default(),
             on_damage: OnDamage::Refuse,
             share: None,
+            caller: None,
+            has_page: true,
         }
     }
 
@@ -111,6 +118,15 @@ impl<'a> Run<'a> {
         Self { command, cluster, ..self }
     }
 
+    pub(crate) fn played_by_caller(self, outbox: Outbox) -> Self {
+        Self { caller: Some(outbox), command: "(played from Python)".to_owned(), ..self }
+    }
+
+    /// Spares a run whose folder is not kept the files that are derived from its store.
+    pub(crate) fn without_page(self) -> Self {
+        Self { has_page: false, ..self }
+    }
+
     /// Plays until the run is complete or cancelled, and writes its page. The summary of a
     /// cancelled run is that of the games so far, and is not `complete`.
     ///
@@ -121,8 +137,18 @@ impl<'a> Run<'a> {
     }
 
     pub(crate) fn play_and_report(self) -> Result<Report> {
-        let Self { plan, folder, mut observer, canceller, command, cluster, on_damage, share } =
-            self;
+        let Self {
+            plan,
+            folder,
+            mut observer,
+            canceller,
+            command,
+            cluster,
+            on_damage,
+            share,
+            caller,
+            has_page,
+        } = self;
         for remark in &plan.notes {
             observer.note(Note::Setting { remark: remark.clone() });
         }
@@ -156,12 +182,15 @@ impl<'a> Run<'a> {
         let [_, most_jobs, _] = scheduler.pairs();
         let builds = Builds::of(&plan.definition, scheduler.history());
         let dispatcher = Dispatcher::new(&plan, scheduler, &mut recorder, &mut observer)?;
-        let refresher = Refresher::start(Arc::clone(&plan.rules), folder.clone(), id);
+        let refresher =
+            has_page.then(|| Refresher::start(Arc::clone(&plan.rules), folder.clone(), id));
         let ending = if is_over {
             drop(dispatcher);
             observer.tell(Event::NothingToPlay(&folder));
             files::unchanged(&plan.definition).into_iter().for_each(|note| observer.note(note));
             Ok(())
+        } else if let Some(outbox) = caller {
+            runtime.block_on(dispatcher.run(Caller::start(&plan, outbox)?, &canceller, &log))
         } else if let Some(server) = server {
             runtime.block_on(async {
                 let started = canceller
@@ -177,13 +206,14 @@ impl<'a> Run<'a> {
             Err(error) => tracing::error!("{error}"),
         }
         log.flush();
-        refresher.finish();
+        refresher.into_iter().for_each(Refresher::finish);
         let is_one_file = recorder.finish();
         recorder.check_folder()?;
         if !is_one_file {
             observer.warn(Warning::GamesInLog);
         }
-        let report = || Report::of(&recorder.store, Some(&*plan.rules), &folder, &[]);
+        let report =
+            || Report::of(&recorder.store, Some(&*plan.rules), has_page.then_some(&folder), &[]);
         match ending {
             Ok(()) | Err(Error::Interrupted) => report(),
             Err(error @ Error::Store { .. }) => Err(error),

@@ -31,11 +31,12 @@ impl Report {
     pub(super) fn of(
         store: &Store,
         rules: Option<&dyn Rules>,
-        out: &Path,
+        out: Option<&Path>,
         wanted: &[u64],
     ) -> Result<Self> {
         let summary = Summary::of(Figures::of_run(store, rules)?);
-        let written = files::write_run(&summary, store, rules, out, wanted);
+        let written =
+            out.map_or(Ok(Vec::new()), |out| files::write_run(&summary, store, rules, out, wanted));
         Ok(Self { summary, written })
     }
 }
@@ -52,7 +53,7 @@ pub(crate) fn report(
     wanted.iter().try_for_each(|&pair| store.require_pair(pair))?;
     let rules = store.definition.rules(registry);
     out.map(create_folder).transpose()?;
-    Report::of(&store, rules.as_deref(), out.unwrap_or(store.folder()), wanted)
+    Report::of(&store, rules.as_deref(), out.or(Some(store.folder())), wanted)
 }
 
 /// Refreshes a run's page now and then, until it is dropped.
@@ -71,9 +72,8 @@ impl Refresher {
                 let report = match Store::open(&folder) {
                     // The run is about to notice that it has lost its folder.
                     Ok(store) if store.id != run => return,
-                    store => {
-                        store.and_then(|store| Report::of(&store, Some(&*rules), &folder, &[]))
-                    }
+                    store => store
+                        .and_then(|store| Report::of(&store, Some(&*rules), Some(&folder), &[])),
                 };
                 if let Err(error) = report.and_then(|report| report.written) {
                     tracing::warn!("the page was not refreshed: {error}");

@@ -32,6 +32,11 @@ impl Rerun {
     pub(crate) fn prepare(registry: &Registry, folder: &Path, number: u64) -> Result<Self> {
         let store = Store::open(folder)?;
         let (pair, games) = store.whole_pair(number)?;
+        if store.definition.caller_game.is_some() {
+            let seed = store.definition.exported_seed(pair.seed).0;
+            let reason = "only the function that played this run can play it again";
+            return Err(Error::input(format!("{reason}; the pair had the seed {seed}")));
+        }
         let Some(rules) = store.definition.rules(registry) else {
             let game = quoted(&store.definition.game);
             return Err(Error::input(format!("this program does not have the run's game, {game}")));

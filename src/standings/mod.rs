@@ -156,6 +156,8 @@ pub(crate) struct RunDetails {
     pub(crate) is_stored: bool,
     /// Whether a referee played its games, so that no move was seen.
     pub(crate) is_refereed: bool,
+    /// Whether the calling program played its games, each from whatever start its seed gave.
+    pub(crate) is_by_caller: bool,
     pub(crate) workers: Vec<Worker>,
     pub(crate) beliefs: Vec<Belief>,
     /// The first pairs with a forfeit.

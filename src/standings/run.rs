@@ -133,6 +133,7 @@ impl Figures {
 
         if let ([only], None) = (&figures.pairings[..], definition.goal.tune())
             && !definition.is_refereed()
+            && definition.caller_game.is_none()
         {
             let engines = only.engines.iter().filter_map(|name| engine_behind(store, name));
             run.limits = engines.cloned().collect();
@@ -147,6 +148,7 @@ impl Figures {
                 .filter(|anchor| history.is_withdrawn(anchor) || definition.is_unstarted(anchor))
                 .collect(),
             is_refereed: definition.is_refereed(),
+            is_by_caller: definition.caller_game.is_some(),
             is_stored: true,
             collapses: store.collapses(COLLAPSES_LISTED)?,
             beliefs: game.map(|game| beliefs(store, game)).transpose()?.unwrap_or_default(),

@@ -49,7 +49,7 @@ pub(super) fn read(
 
 impl Store {
     pub(super) fn has_traces(&self) -> bool {
-        self.definition.rules_program.is_some()
+        self.definition.description().is_some()
     }
 
     /// A game's trace, where the rules are a program.

@@ -41,7 +41,7 @@ CLAIMS = {
 }
 
 # For each table that is checked: its title, and the JSON's key for each of its headings.
-MARGIN_UNITS = ("discs", "pips")
+MARGIN_UNITS = ("discs", "pips", "points")
 INTERVAL = {"95% interval": ("elo_low", "elo_high")}
 RESULTS = {
     "W-D-L": ("wins", "draws", "losses"),

@@ -39,6 +39,7 @@ pub(super) fn assemble(
             }
             located?;
         }
+        EngineKind::Object { .. } => return Ok(()),
         EngineKind::Builtin { bot, .. } => {
             let info = rules.info().bot(bot)?;
             add_option_files(engine, node, info)?;

@@ -85,7 +85,8 @@ impl Spec {
             self.for_each_engine(|_| true, |entry| rules_program::check_bot(entry, &*rules))?;
         }
         let opened = book::read(&self.root, &*book_rules, self.seed)?;
-        let description = rules_program.as_ref().map(|program| &program.game);
+        let caller_game = self.game.of_caller.take();
+        let description = rules_program.as_ref().map(|it| &it.game).or(caller_game.as_ref());
         let players = description.map_or_else(Players::default, |game| game.players);
         seats::check(&self.root, &self.goal, players)?;
         let measuring =
@@ -143,7 +144,7 @@ impl Spec {
 
         let mut game = rules.info().name.to_owned();
         // A rules program's records must never be taken for those of a built-in game.
-        if rules_program.is_some() && registry.game(&game).is_ok() {
+        if description.is_some() && registry.game(&game).is_ok() {
             game += " (program)";
         }
         let mut definition = Definition {
@@ -152,6 +153,7 @@ impl Spec {
             game,
             settings,
             rules_program,
+            caller_game,
             schedule: self.schedule,
             openings: opened.openings,
             referee: Refereeing { tablebases: tablebase_rule, ..self.referee },

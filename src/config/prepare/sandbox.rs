@@ -115,7 +115,7 @@ impl Sandbox {
 fn named_paths(engine: &Engine) -> BTreeSet<PathBuf> {
     let dir = match &engine.kind {
         EngineKind::Outside(program) => Some(&program.dir),
-        EngineKind::Builtin { .. } => None,
+        EngineKind::Builtin { .. } | EngineKind::Object { .. } => None,
     };
     // To reach a file in one of these ways does not give the right to read it.
     let indirect = [Role::Module, Role::Variable, Role::Within];

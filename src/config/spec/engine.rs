@@ -1,12 +1,12 @@
 //! `[[engine]]` tables.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use joust_core::erased::Rules;
 use joust_core::text::{quoted, unknown};
 use joust_core::{OptionKind, OptionSpec, Options, Value};
 
+use super::caller::CallerGame;
 use super::folder::Entrant;
 use super::inherit::inherit;
 use super::submission::{Submission, Terms};
@@ -14,7 +14,7 @@ use super::time::{self, GivenLimit};
 use super::{contest, play, program};
 use crate::config::tree::Node;
 use crate::error::{Error, Result};
-use crate::plan::{Contest, Engine, EngineKind, LeftOut};
+use crate::plan::{Contest, Engine, EngineKind};
 use crate::system::upload::Upload;
 
 const MAX_NAME_LENGTH: usize = 100;
@@ -58,6 +58,7 @@ pub(super) fn read_all(
     root: &Node,
     entrants: &[Entrant],
     rules: &dyn Rules,
+    caller: Option<&CallerGame>,
     mut contest: Option<(&mut Contest, &Terms)>,
 ) -> Result<Vec<Entry>> {
     let shared_limit = time::limit(root)?;
@@ -66,6 +67,9 @@ pub(super) fn read_all(
         if play::is_refereed(root) { play::as_command_line(entry) } else { Ok(entry) }
     };
     let read_listed = |listed: &Node| {
+        if let Some(caller) = caller {
+            return read_object(listed, caller);
+        }
         let node = inherit(listed.clone(), None)?;
         read(listed, Submission { node, upload: None })
     };
@@ -132,15 +136,7 @@ fn read(
     rules: &dyn Rules,
 ) -> Result<Entry> {
     check_kind(&node)?;
-    let name = node.text("name").unwrap_or_else(|| listed.engine_name());
-    if name.trim().is_empty()
-        || name.chars().count() > MAX_NAME_LENGTH
-        || name.contains(char::is_control)
-    {
-        let rule =
-            format!("an engine's name must be 1 to {MAX_NAME_LENGTH} characters on one line");
-        return Err(node.refuse_at("name", rule));
-    }
+    let name = checked_name(listed, &node)?;
     let given_limit = time::limit(&node)?.or_else(|| shared_limit.clone());
     let limit_is_given = given_limit.is_some();
     let default = || GivenLimit { limit: rules.default_limit(), ..GivenLimit::default() };
@@ -157,17 +153,11 @@ fn read(
         }
     };
     let engine = Engine {
-        name,
-        version_of: None,
-        kind,
-        options,
         limit,
         overtime,
         later_periods,
         own_limit: node.get("limit").map(|limit| serde_json::json!(limit.clone().into_toml())),
-        files: BTreeMap::new(),
-        left_out: LeftOut::default(),
-        memories: BTreeMap::new(),
+        ..Engine::new(name, kind, options)
     };
     Ok(Entry {
         engine,
@@ -178,6 +168,36 @@ fn read(
         upload,
         failed_build: None,
     })
+}
+
+/// Reads an engine that is an object of the calling program.
+fn read_object(node: &Node, caller: &CallerGame) -> Result<Entry> {
+    let name = checked_name(node, node)?;
+    let kind = caller.engine(node, &name)?;
+    let engine = Engine::new(name, kind, node.values("options").collect());
+    let node = node.clone();
+    Ok(Entry {
+        engine,
+        node,
+        declared: None,
+        is_entrant: false,
+        subfolder: None,
+        upload: None,
+        failed_build: None,
+    })
+}
+
+fn checked_name(listed: &Node, node: &Node) -> Result<String> {
+    let name = node.text("name").unwrap_or_else(|| listed.engine_name());
+    if name.trim().is_empty()
+        || name.chars().count() > MAX_NAME_LENGTH
+        || name.contains(char::is_control)
+    {
+        let rule =
+            format!("an engine's name must be 1 to {MAX_NAME_LENGTH} characters on one line");
+        return Err(node.refuse_at("name", rule));
+    }
+    Ok(name)
 }
 
 /// Checks that a table is either a bot's or a program's, and has no key of the other kind.

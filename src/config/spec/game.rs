@@ -19,6 +19,8 @@ pub(crate) struct Game {
     /// Until a rules program is greeted, these are what the rules of all such programs share.
     pub(crate) rules: Arc<dyn Rules>,
     pub(crate) program: Option<RulesCommand>,
+    /// If the calling program plays it.
+    pub(crate) of_caller: Option<Description>,
 }
 
 /// A rules program that is not yet found or greeted.
@@ -55,13 +57,18 @@ impl Game {
         }
     }
 
+    pub(super) fn of_caller(game: Description) -> Self {
+        let rules = Arc::new(game.rules());
+        Self { settings: Options::default(), rules, program: None, of_caller: Some(game) }
+    }
+
     fn registered(game: &Node, kind: &Node, registry: &Registry) -> Result<Self> {
         let kind = registry.game(&kind.string()).map_err(|error| kind.refuse(error))?;
         let given = game.children().iter().filter(|entry| entry.key != "kind");
         let specs = &kind.info().settings;
         let settings = checked_options(given, specs)?.resolve(specs)?;
         let rules = kind.configure(&settings).map_err(|error| game.refuse(error))?;
-        Ok(Self { settings, rules, program: None })
+        Ok(Self { settings, rules, program: None, of_caller: None })
     }
 
     fn of_program(root: &Node, game: &Node, command: &Node) -> Result<Self> {
@@ -99,6 +106,7 @@ impl Game {
             settings: node.values("options").collect(),
             rules: Arc::new(unknown.rules()),
             program: Some(RulesCommand { program, node, play }),
+            of_caller: None,
         })
     }
 }

@@ -3,6 +3,7 @@
 //! Nothing here has a side effect. It reads the tournament file and the engine files and lists of
 //! options that this names, but starts no program, hashes no file and opens no store.
 
+mod caller;
 pub(super) mod contest;
 pub(super) mod engine;
 pub(super) mod folder;
@@ -21,10 +22,12 @@ pub(super) mod tune;
 mod tune_list;
 pub(super) mod tune_option;
 
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use joust_core::Seed;
 
+pub(crate) use self::caller::CallerGame;
 use self::engine::Entry;
 use self::game::Game;
 pub(crate) use self::program::is_python;
@@ -32,9 +35,9 @@ use self::rating::Rating;
 use self::submission::Terms;
 use self::tune::TuneSpec;
 use super::bundle;
-use super::tree::{Node, Source, keys, overrides};
+use super::tree::{MAX_FILE_BYTES, Node, Source, keys, overrides};
 use crate::Registry;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::plan::{Contest, Goal, Recording, Refereeing, Schedule, defaults};
 
 /// A tournament as it was asked for. [`Spec::prepare`] makes it ready to be played.
@@ -68,6 +71,9 @@ impl Spec {
     /// Reads a tournament file, or the bundled tournament of that name. Each of `settings` changes
     /// a key, as in `schedule.pairs=100`.
     pub(crate) fn from_file(registry: &Registry, file: &Path, settings: &[String]) -> Result<Self> {
+        if file == Path::new("-") {
+            return Self::from_input(registry, settings);
+        }
         let is_one_word = file.components().count() == 1;
         let source = if is_one_word && (file.is_dir() || !file.exists()) {
             bundle::tournament(&file.to_string_lossy())?
@@ -76,6 +82,16 @@ impl Spec {
         };
         let stem = file.file_stem().unwrap_or_default().to_string_lossy();
         Self::read(registry, Node::parse(source)?, Some(&stem), settings)
+    }
+
+    /// Reads a JSON object with a file's keys from standard input. Unless it has a `name`, the run
+    /// is named by its contents.
+    fn from_input(registry: &Registry, settings: &[String]) -> Result<Self> {
+        let keys: toml::Table = serde_json::from_reader(io::stdin().lock().take(MAX_FILE_BYTES))
+            .map_err(|cause| Error::input(format!("the keys cannot be read as JSON: {cause}")))?;
+        let is_named =
+            keys.contains_key("name") || settings.iter().any(|it| it.starts_with("name="));
+        Self::read(registry, keys.into(), is_named.then_some(""), settings)
     }
 
     /// Reads the text of a tournament file, whose paths start at the working folder.
@@ -91,6 +107,26 @@ impl Spec {
     /// Reads a tree of keys, which was parsed from text or put together from flags. Without a
     /// `default_name`, the run is named by its contents.
     pub(crate) fn read(
+        registry: &Registry,
+        root: Node,
+        default_name: Option<&str>,
+        settings: &[String],
+    ) -> Result<Self> {
+        Self::read_for(None, registry, root, default_name, settings)
+    }
+
+    /// Reads the keys of a run whose games the calling program plays.
+    pub(crate) fn of_caller(
+        caller: &CallerGame,
+        registry: &Registry,
+        root: Node,
+        settings: &[String],
+    ) -> Result<Self> {
+        Self::read_for(Some(caller), registry, root, Some(&caller.game), settings)
+    }
+
+    fn read_for(
+        caller: Option<&CallerGame>,
         registry: &Registry,
         mut root: Node,
         default_name: Option<&str>,
@@ -109,7 +145,7 @@ impl Spec {
         if default_name.is_none() && root.get("name").is_some() {
             notes.push("`name` is not used, as a match is named after what it plays".to_owned());
         }
-        let game = Game::read(&root, registry)?;
+        let game = caller.map_or_else(|| Game::read(&root, registry), |it| it.read(&root))?;
         let rules = &*game.rules;
         let mut contest = contest::read(&root, &mut notes)?;
         let terms = Terms::read(&root)?;
@@ -117,8 +153,13 @@ impl Spec {
         // In a contest, what is passed over may be somebody's work.
         let passed_over = if contest.is_some() { &mut warnings } else { &mut notes };
         let entrants = folder::entrants(&root, terms.as_ref(), passed_over)?;
-        let entries =
-            engine::read_all(&root, &entrants, rules, contest.as_mut().zip(terms.as_ref()))?;
+        let entries = engine::read_all(
+            &root,
+            &entrants,
+            rules,
+            caller,
+            contest.as_mut().zip(terms.as_ref()),
+        )?;
         let goal = schedule::goal(&root, &entries, contest.as_ref())?;
         let schedule = schedule::schedule(&root, &goal);
         let seed = match root.count("seed") {

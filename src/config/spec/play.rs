@@ -50,13 +50,8 @@ pub(super) fn is_refereed(root: &Node) -> bool {
 
 /// `referee` is the table that an engine with the referee's command and options would have.
 pub(super) fn read(root: &Node, referee: &Node, program: &Program) -> Result<Play> {
-    let mut game = root.require("game")?.clone();
-    keys::REFEREED_GAME.check(&mut game)?;
-    let players = Players {
-        count: game.count("players").map_or(Players::default().count, |count| count as usize),
-        payoffs: game.word("payoffs").unwrap_or_default(),
-        points_range: game.get("points_range").map(points_range).transpose()?,
-    };
+    let game = checked(root)?;
+    let players = players(&game)?;
     check_seats(&game, players.count)?;
     check_start(root, &game)?;
     for setting in referee.each("options") {
@@ -76,6 +71,21 @@ pub(super) fn read(root: &Node, referee: &Node, program: &Program) -> Result<Pla
     refuse_what_needs_moves(root)?;
     let whole_games = WholeGames { varies: game.is_true("varies") };
     Ok(Play { name: game_name(program), players, whole_games })
+}
+
+/// `[game]`, with the keys that describe its seats in their own types.
+pub(super) fn checked(root: &Node) -> Result<Node> {
+    let mut game = root.require("game")?.clone();
+    keys::REFEREED_GAME.check(&mut game)?;
+    Ok(game)
+}
+
+pub(super) fn players(game: &Node) -> Result<Players> {
+    Ok(Players {
+        count: game.count("players").map_or(Players::default().count, |count| count as usize),
+        payoffs: game.word("payoffs").unwrap_or_default(),
+        points_range: game.get("points_range").map(points_range).transpose()?,
+    })
 }
 
 fn points_range(given: &Node) -> Result<[f64; 2]> {

@@ -56,6 +56,10 @@ impl Selection {
         figures: &Figures,
     ) -> Result<Option<Self>> {
         let (Some(rules), 1..) = (rules, store.counted) else { return Ok(None) };
+        // Such games have nothing to replay.
+        if store.definition.caller_game.is_some() {
+            return Ok(None);
+        }
         let room = if figures.complete { ROOM } else { ROOM_WHILE_RUNNING };
         let sample = Sample::of(store, room.pairs)?;
         let (for_engines, rest) =

@@ -142,6 +142,8 @@ fn engines(store: &Store) -> Sheet {
     for engine in store.engines() {
         let kind = match &engine.kind {
             EngineKind::Builtin { bot, .. } => format!("the bot {bot}"),
+            EngineKind::Object { object: Some(version) } => format!("an object, version {version}"),
+            EngineKind::Object { object: None } => "an object".to_owned(),
             EngineKind::Outside(program) => {
                 let commit = engine.build().map(|build| format!(", at commit {}", build.commit));
                 let protocol = program.protocol.name();
@@ -180,6 +182,18 @@ pub(super) fn served(
 ) -> Result<String> {
     let page = Page { version: version.to_owned(), ..Page::of_run(summary, store, games)? };
     Ok(page.to_string())
+}
+
+/// The verdict, ratings, charts and tables of a page, to stand within another.
+#[derive(Template)]
+#[template(path = "notebook.html")]
+struct Fragment {
+    page: Page,
+}
+
+/// A summary as a notebook shows it. It has no script, and styles nothing but itself.
+pub(crate) fn for_notebook(summary: &Summary) -> String {
+    Fragment { page: Page::of_summary(summary, None) }.to_string()
 }
 
 /// What an entrant is told.

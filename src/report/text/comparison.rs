@@ -13,6 +13,8 @@ pub(super) const MAY_BE_OF_SEATS: &str =
 pub(crate) fn more_starts(figures: &Figures) -> &'static str {
     if figures.run.is_refereed {
         "see that the referee uses `{seed}`, or, if its games differ though their results do not, set `game.varies = true`"
+    } else if figures.run.is_by_caller {
+        "see that `play` varies its games with the seed, or, if they differ though their points do not, give `varies=True`"
     } else {
         "set or raise `openings.random_moves`, or use a larger book"
     }

@@ -45,6 +45,7 @@ fn engine_file(engine: &Engine, best: &Options) -> serde_json::Value {
     let mut file = match &engine.kind {
         EngineKind::Builtin { bot, .. } => json!({"bot": bot}),
         EngineKind::Outside(program) => program_keys(program, &engine.left_out),
+        EngineKind::Object { .. } => json!({}),
     };
     file["options"] = json!(engine.options_with(best));
     // A shared limit is left to the tournament that uses the file, unless the protocol needs it.

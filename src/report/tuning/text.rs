@@ -70,7 +70,7 @@ pub(crate) fn judgement(tuning: &Tuning, figures: &Figures) -> String {
 /// game with few starts.
 fn reuses_starts(figures: &Figures) -> bool {
     let [reused, all] = figures.run.checks_on_used_starts;
-    10 * reused > all
+    10 * reused > all && !figures.run.is_by_caller
 }
 
 /// Where or when the pick was checked.
