@@ -10,7 +10,7 @@ from pathlib import Path
 
 from . import formats, run
 from .evidence import Terms
-from .samples import pairs_of, read_export
+from .samples import duels_of, read_export
 
 parser = argparse.ArgumentParser(
     "python -m reference", description=__doc__, formatter_class=argparse.RawTextHelpFormatter
@@ -29,7 +29,7 @@ if not games:
 engines = run.engines_of(games)
 if arguments.anchor not in (None, *engines):
     parser.error(f"no engine is named {arguments.anchor}")
-pairs = pairs_of(games)
+pairs = duels_of(games)
 figures = run.summary(games, anchors=arguments.anchor and [arguments.anchor])
 if arguments.sprt:
     figures["sprt"] = formats.sprt(

@@ -3,9 +3,12 @@
 import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 from scipy import special, stats
+
+from .samples import duels_of, is_head_to_head
 
 SCORES = np.linspace(0, 1, 5)
 MOST_EXTRA_FIRST_MOVES = 5
@@ -21,11 +24,14 @@ class Terms:
     @classmethod
     def of(cls, games):
         last = games[-1] if games else {}
+        least, limit = last.get("points_range", [None, None])
+        if limit is not None and not is_head_to_head(last):
+            limit = limit - least if last.get("measure") == "margin" else None
         return cls(
             last.get("verdict_rule", "fixed"),
             last.get("measure"),
-            last.get("points_range", [None, None])[1],
-            max((abs(game["margin"] or 0) for game in games), default=0),
+            limit,
+            max((duel.largest_margin for duel in duels_of(games)), default=0),
         )
 
     @property
@@ -60,8 +66,9 @@ def is_known_to_vary(pairs):
 
 
 def varies(pairs):
-    """Whether two pairs differ from one start, and not through a forfeit."""
-    completed = ({pair.play for pair in own if not pair.has_forfeit} for own in situations(pairs))
+    """Whether two pairs differ from one start, in the same company, and not through a forfeit."""
+    alike = grouped(pairs, lambda pair: (pair.situation, pair.company))
+    completed = ({pair.play for pair in own if not pair.has_forfeit} for own in alike)
     return is_known_to_vary(pairs) or any(len(plays) > 1 for plays in completed)
 
 
@@ -69,9 +76,12 @@ def new_pairs(pairs):
     """Of engines that do not vary: the pairs that repeat neither the first nor a completed one."""
     new = []
     for first, *later in situations(pairs):
-        others = [pair for pair in later if pair.play != first.play]
-        completed = [pair for pair in others if not pair.has_forfeit]
-        new += [first, *completed[:1], *(pair for pair in others if pair.has_forfeit)]
+        seen = {first.play}
+        new.append(first)
+        for pair in (pair for pair in later if pair.play not in seen):
+            new.append(pair)
+            if not pair.has_forfeit:
+                seen.add(pair.play)
     return new
 
 
@@ -161,14 +171,37 @@ def surpluses_by_start(pairs, result, engine):
     )
     if len(starts) < 2 or holds_only_for_them:
         return {}
+    return surpluses(pairs, result, engine, lambda pair: pair.start)
+
+
+def surpluses(pairs, result, engine, key):
     mean = np.mean(list(map(result, pairs)))
-    weight = weighted(pairs, result, engine)[1].sum() / len(pairs)
-    return {own[0].start: weight * sum(result(pair) - mean for pair in own) for own in starts}
+    weight = share_in_list(pairs) * weighted(pairs, result, engine)[1].sum() / len(pairs)
+    return {
+        key(own[0]): weight * sum(result(it) - mean for it in own) for own in grouped(pairs, key)
+    }
+
+
+def are_of_challengers(pairs):
+    """Whether the two engines only played the same field."""
+    return all(pair.level is not None for pair in pairs)
+
+
+def share_in_list(pairs):
+    """What a pairing's samples count for beside those that share their games."""
+    return np.mean([pair.weight if pair.level is None else 0 for pair in pairs])
+
+
+def games_per_sample(pairs):
+    return max(pair.games_per_sample for pair in pairs)
 
 
 def cells(scores, weights):
-    """The weight of each of the scores 0, 1/4, 1/2, 3/4 and 1."""
-    return tuple(float(weights[scores == score].sum()) for score in SCORES)
+    """The weight of each score from 0 to 1, in steps of 1/4 or in finer ones if they need those."""
+    steps = math.lcm(
+        4, *(Fraction(score).limit_denominator(10_000).denominator for score in scores)
+    )
+    return tuple(np.bincount(np.rint(scores * steps).astype(int), weights, steps + 1).tolist())
 
 
 def most_effective_pairs(pairs, result):

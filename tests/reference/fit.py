@@ -25,7 +25,19 @@ class Row:
     leads: Leads | dict
 
 
+@dataclass
+class SharedGames:
+    clusterings: tuple  # Each has a row for each pairing, with the surplus of each of its clusters.
+    has_many_rounds: bool
+
+
+def widening(clusters):
+    return (special.stdtrit(clusters - 1, 1 - TAIL) / Z95) ** 2 * clusters / (clusters - 1)
+
+
 class Fit:
+    shared_games = None
+
     def __init__(self, rows, members, anchor, is_of_margins=False, by_start=()):
         """`by_start` has a row for each pairing, with the surplus of each start for its leads."""
         self.members = members
@@ -97,9 +109,25 @@ class Fit:
         if self.shared is None:
             return 0
         effects = (self.shared_design @ self.covariance @ contrast)[:, None] * self.shared
-        starts = effects.shape[1]
-        widening = (special.stdtrit(starts - 1, 1 - TAIL) / Z95) ** 2 * starts / (starts - 1)
-        return widening * max(0, np.sum(effects.sum(axis=0) ** 2) - np.sum(effects**2))
+        products = np.sum(effects.sum(axis=0) ** 2) - np.sum(effects**2)
+        return widening(effects.shape[1]) * max(0, products)
+
+    def variance_of_clusters(self, rows, contrast):
+        effects = Counter()
+        for row in (row for row in rows if {row.engine, row.opponent} <= set(self.members)):
+            slope = self.contrast(row.engine, row.opponent)[:-1] @ self.covariance @ contrast
+            for cluster, surplus in row.leads.items():
+                effects[cluster] += slope * surplus / (self.unit if self.is_of_margins else 1)
+        squares = np.square(list(effects.values()))
+        return widening(len(squares)) * squares.sum() if len(squares) >= 3 else 0
+
+    def variance(self, contrast):
+        # The scatter that the pairs had, and the most that the fit can have absorbed of it.
+        apart = (self.scatter + self.leverage * self.slope) @ (self.influence @ contrast) ** 2
+        if not self.shared_games:
+            return apart + self.variance_of_shared_starts(contrast)
+        together = (self.variance_of_clusters(it, contrast) for it in self.shared_games.clusterings)
+        return max(*together, 0 if self.shared_games.has_many_rounds else apart)
 
     def is_advantage_unbounded(self, means):
         """Whether the first mover's advantage can change for ever without losing likelihood."""
@@ -135,8 +163,8 @@ class Fit:
             return 0.0, 0.0, 0.0
         value = contrast @ self.values
         slopes = self.influence @ contrast
-        shared = self.variance_of_shared_starts(contrast)
-        down, up = (self.reach(sign * slopes, shared, rule) for sign in (-1, 1))
+        variance = self.variance(contrast)
+        down, up = (self.reach(sign * slopes, variance, rule) for sign in (-1, 1))
         ends = (value, value - down, value + up)
         return tuple(float(end * self.unit) for end in ends)
 
@@ -146,15 +174,13 @@ class Fit:
     def advantage(self):
         return self.estimate(np.eye(len(self.values))[-1])
 
-    def reach(self, slopes, shared, rule):
+    def reach(self, slopes, variance, rule):
         """The distance to the upper end of the interval of a figure with these influences."""
         extremes = np.array([-1 if self.is_of_margins else 0, 1])
         one_more_pair = (slopes[:, None] * (extremes - self.expected[:, None])).max()
         if self.is_of_margins and self.rows[0].leads.is_bounded:
             one_more_pair *= -math.log(TAIL) / Z95
-        # The scatter that the pairs had, and the most that the fit can have absorbed of it.
-        scatter = self.scatter + self.leverage * self.slope
-        error = math.sqrt(scatter @ slopes**2 + shared + max(one_more_pair, 0) ** 2)
+        error = math.sqrt(variance + max(one_more_pair, 0) ** 2)
         ratio = (100 * self.one_elo / error) ** 2
         any_time = math.sqrt((1 + 1 / ratio) * math.log((1 + ratio) / (2 * TAIL) ** 2))
         plain = error * (Z95 if rule == "fixed" else any_time)

@@ -6,14 +6,14 @@ from statistics import fmean
 
 from . import evidence, match
 from .llr import llr
-from .samples import by_pairing, forfeiter
+from .samples import by_pairing, forfeiters, is_head_to_head
 
 
 def sprt(pairs, engine, terms, elo0, elo1, model="normalized", alpha=0.05, beta=0.05):
     """The JSON's `sprt`, for the engine under test."""
-    games = len(pairs[0].games)
-    if terms.is_by_margin:
-        ratio = match.margins_of(pairs, engine, terms).margin_llr(elo0, elo1, games)
+    games = evidence.games_per_sample(pairs)
+    if terms.is_by_margin or len(match.counts_of(pairs, engine)) > len(evidence.SCORES):
+        ratio = match.leads_of(pairs, engine, terms).normal_llr(elo0, elo1, games, model)
     else:
         ratio = float(llr(match.counts_of(pairs, engine), elo0, elo1, model, games))
     lower = math.log(beta / (1 - alpha))
@@ -112,12 +112,14 @@ def withdrawn(pairs, max_failures):
     streaks = defaultdict(int)
     gone = set()
     for game in (game for pair in pairs for game in pair.games):
-        if gone.intersection(game["players"]):
+        if gone.intersection(game["players"]) and is_head_to_head(game):
             continue
-        if culprit := forfeiter(game):
+        culprits = forfeiters(game) - gone
+        for culprit in culprits:
             streaks[culprit] += 1
             if streaks[culprit] == max_failures:
                 gone.add(culprit)
-        else:
-            streaks.update(dict.fromkeys(game["players"], 0))
+        # A game that a forfeit ended shows nothing of the others.
+        if not culprits or any(points is not None for points in game.get("points", ())):
+            streaks.update(dict.fromkeys(set(game["players"]) - culprits, 0))
     return gone

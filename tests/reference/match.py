@@ -8,7 +8,7 @@ import numpy as np
 from . import evidence
 from .evidence import SCORES, Terms
 from .means import NORMALIZED_ELO, TAIL, Leads
-from .samples import pentanomial, points
+from .samples import pentanomial
 
 EMPTY_COUNT = 0.001
 
@@ -18,7 +18,8 @@ def elo(score):
 
 
 def score_leads(counts):
-    return Leads(SCORES - 0.5, np.array(counts, dtype=float))
+    """`counts` are the weights of evenly spaced scores from 0 to 1."""
+    return Leads(np.linspace(-0.5, 0.5, len(counts)), np.array(counts, dtype=float))
 
 
 @cache
@@ -34,15 +35,30 @@ def interval(counts):
 def mean_and_deviation(counts):
     """Fishtest's, in which no count is quite empty, unless all the samples are alike."""
     if np.count_nonzero(counts) == 1:
-        return float(SCORES[np.argmax(counts)]), 0.0
+        return float(np.argmax(counts) / (len(counts) - 1)), 0.0
+    if len(counts) != len(SCORES):
+        leads = score_leads(counts)
+        return 0.5 + leads.mean, math.sqrt(leads.scatter / leads.total)
     weights = [count or EMPTY_COUNT for count in counts]
     mean = float(np.average(SCORES, weights=weights))
     return mean, math.sqrt(np.average((SCORES - mean) ** 2, weights=weights))
 
 
-def elo_figures(counts):
+def elo_figures(counts, level=None):
+    """Two challengers differ as they do against their field, where their mean score is `level`."""
+
+    def lead(score):
+        if level is None:
+            return elo(score)
+        own, other = elo(level + score - 0.5), elo(level - score + 0.5)
+        return None if None in (own, other) else own - other
+
     low, high = interval(counts)
-    return {"elo": elo(mean_and_deviation(counts)[0]), "elo_low": elo(low), "elo_high": elo(high)}
+    return {
+        "elo": lead(mean_and_deviation(counts)[0]),
+        "elo_low": lead(low),
+        "elo_high": lead(high),
+    }
 
 
 def counts_of(pairs, engine):
@@ -103,7 +119,7 @@ def objection(pairings, engine, terms):
     has_large_losses = losses_excess(pairs, engine) * math.sqrt(margins.total / len(pairs)) > 2
     if not (has_large_losses or (margins.mean < 0 and scores.is_clearly_ahead())):
         return None
-    small_loss = 10 * margins.normalized_unit(pairs[0].games_per_sample)
+    small_loss = 10 * margins.normalized_unit(evidence.games_per_sample(pairs))
     return None if margins.chance_at_most(-small_loss) < TAIL else "open"
 
 
@@ -122,13 +138,15 @@ def are_within(pairs, precision, terms):
     leads = leads_of(pairs, pairs[0].engines[0], terms)
     floor = 1 / (1 + 10 ** (precision / 400)) - 0.5
     if terms.is_by_margin:
-        floor = -precision * leads.normalized_unit(pairs[0].games_per_sample)
+        floor = -precision * leads.normalized_unit(evidence.games_per_sample(pairs))
     return leads.is_enough and leads.is_shown_above(floor) and (-leads).is_shown_above(floor)
 
 
 def pairing(pairs, engine, opponent, terms):
     """An entry of the JSON's `pairings`."""
-    results = [points(game, engine) for pair in pairs for game in pair.games]
+    results = [result for pair in pairs for result in pair.results(engine)]
+    sizes = [len(pair.results(engine)) for pair in pairs]
+    level = np.mean([pair.level for pair in pairs]) if evidence.are_of_challengers(pairs) else None
     counted = evidence.without_replays(pairs)
     counts = counts_of(pairs, engine)
     low, high = interval(counts)
@@ -137,7 +155,7 @@ def pairing(pairs, engine, opponent, terms):
     lead = mean - 0.5
     if terms.is_by_margin:
         lead, deviation = leads.mean, math.sqrt(leads.scatter / leads.total)
-    game_deviation = deviation * math.sqrt(len(pairs[0].games))
+    game_deviation = deviation * math.sqrt(evidence.games_per_sample(pairs))
     with_margin = sum(pair.margin(engine) is not None for pair in counted)
     margins = margin_figures(margins_of(pairs, engine, terms))
     return {
@@ -145,14 +163,14 @@ def pairing(pairs, engine, opponent, terms):
         "wins": results.count(1),
         "draws": results.count(0.5),
         "losses": results.count(0),
-        "score": sum(results) / len(results),
+        "score": float(np.average([pair.score(engine) for pair in pairs], weights=sizes)),
         "score_low": low,
         "score_high": high,
         "pentanomial": list(pentanomial(pair.score(engine) for pair in counted)),
         "replays": len(pairs) - len(counted),
         "openings": len({pair.start for pair in pairs}),
         "effective_pairs": leads.total,
-        **elo_figures(counts),
+        **elo_figures(counts, level),
         "nelo": lead / game_deviation * NORMALIZED_ELO if deviation > 1e-12 else None,
         "los": leads.likelihood_of_superiority(),
         "stronger": stronger(pairs, terms),
@@ -169,7 +187,9 @@ def first_mover(pairings):
     def first_side(pair):
         return sum(game["score"] for game in pair.games) / 2
 
-    both_sides = [met for met in pairings.values() if len(met[0].games) == 2]
+    both_sides = [
+        met for met in pairings.values() if met[0].company is None and len(met[0].games) == 2
+    ]
     if not both_sides:
         return None
     each = [evidence.cells(*evidence.weighted(met, first_side, None)) for met in both_sides]

@@ -120,12 +120,14 @@ class Leads:
             return False
         return self.chance_at_most(0) < TAIL if self.is_bounded else self.lower_bound() > 0
 
-    def margin_llr(self, elo0, elo1, games_per_sample):
+    def normal_llr(self, elo0, elo1, games_per_sample, model="normalized"):
         """That of normal distributions, after two more samples against the likelier hypothesis."""
 
         def log_likelihood(elo, further):
             t_value = elo / NORMALIZED_ELO * math.sqrt(games_per_sample)
             values, weights = np.append(self.values, further), np.append(self.weights, 2)
+            if model == "logistic":
+                t_value, values = 0, values - (1 / (1 + 10 ** (-elo / 400)) - 0.5)
 
             def cost(log_deviation):
                 errors = values / math.exp(log_deviation) - t_value

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import optimize, special
 
 from . import evidence, match
-from .fit import ELO_PER_LOGIT, Fit, Row
+from .fit import ELO_PER_LOGIT, Fit, Row, SharedGames
 from .means import TAIL
 
 KEYS = ("elo", "elo_low", "elo_high")
@@ -37,15 +37,21 @@ def has_unequal_sides(pairings):
     return any(abs(count) > evidence.MOST_EXTRA_FIRST_MOVES for count in (*extra.values(), *totals))
 
 
+def listed(pairings):
+    """The pairings that a list is fitted to."""
+    return {two: met for two, met in pairings.items() if not evidence.are_of_challengers(met)}
+
+
 def rows_of(pairings, terms):
     """A row for each pairing, or for each of its sides if the engines had those unequally often."""
     rows = []
     is_by_side = has_unequal_sides(pairings)
-    for met in pairings.values():
+    for met in listed(pairings).values():
         engine, opponent = met[0].engines
         leads = match.leads_of(met, engine, terms)
         if not is_by_side:
-            rows.append(Row(engine, opponent, 0, leads))
+            weights = leads.weights * evidence.share_in_list(met)
+            rows.append(Row(engine, opponent, 0, replace(leads, weights=weights)))
             continue
         result = terms.result(engine)
         for own in evidence.grouped(evidence.sampled(met), methodcaller("side", engine)):
@@ -64,6 +70,19 @@ def rows_by_start(pairings, terms):
         surpluses = evidence.surpluses_by_start(met, terms.result(engine), engine)
         rows.append(Row(engine, opponent, side, surpluses))
     return rows
+
+
+def shared_games(pairings, terms):
+    """What a list's pairings have in common, if their games had more than two engines."""
+    if any(met[0].round is None for met in pairings.values()):
+        return None
+    by_round, has_many = [], True
+    for met in pairings.values():
+        engine, opponent = met[0].engines
+        own = evidence.surpluses(met, terms.result(engine), engine, lambda it: it.round % 128)
+        by_round.append(Row(engine, opponent, 0, own))
+        has_many &= match.leads_of(met, engine, terms).total >= max(30, 0.9 * len(met))
+    return SharedGames((rows_by_start(pairings, terms), by_round), has_many)
 
 
 def took_points(rows, terms):
@@ -164,6 +183,7 @@ def rate(pairings, engines, anchors, terms):
     A group is rated around the first of `anchors` that is in it, or else around its busiest
     engine, of which the first in `engines` is taken.
     """
+    all_pairings, pairings = pairings, listed(pairings)
     rows = rows_of(pairings, terms)
     scored = took_points(rows, terms)
 
@@ -179,6 +199,7 @@ def rate(pairings, engines, anchors, terms):
     for group in (group for group in groups if len(group) > 1):
         anchor = next((own for own in anchors if own in group), max(group, key=samples))
         fits[anchor] = Fit(rows, group, anchor, terms.is_by_margin, rows_by_start(pairings, terms))
+        fits[anchor].shared_games = shared_games(pairings, terms)
         ratings.update({engine: fits[anchor].lead(engine, anchor) for engine in group})
     if len(engines) == 2 and pairings:
         (met,) = pairings.values()
@@ -203,6 +224,7 @@ def rate(pairings, engines, anchors, terms):
     ratings = listed_apart(ratings, sweeps, group_of, [anchor, *linked] if anchor else [])
     ratings = with_bounds(ratings, fair_sweeps)
     is_one_scale = terms.rule == "fixed" and len(fits) == 1 and not has_unequal_sides(pairings)
+    is_one_scale &= all(evidence.share_in_list(met) == 1 for met in pairings.values())
     on_scale = ratings if is_one_scale else {}
 
     def beats(engine, opponent, rule=None):
@@ -218,11 +240,12 @@ def rate(pairings, engines, anchors, terms):
     def is_winner(engine):
         """Whether the leader of a group clearly lost no match, and is clearly ahead of the rest."""
         own_matches = [met for two, met in pairings.items() if engine in two]
+        own_pairings = [met for two, met in all_pairings.items() if engine in two]
         if (
             any((-match.leads_of(met, engine, terms)).is_clearly_ahead() for met in own_matches)
             or any(loser in group_of[engine] for _, loser, _ in sweeps)
-            or any(match.objection_to_leader(met, terms) for met in own_matches)
-            or match.objection(own_matches, engine, terms)
+            or any(match.objection_to_leader(met, terms) for met in own_pairings)
+            or match.objection(own_pairings, engine, terms)
         ):
             return False
         low = on_scale.get(engine, [None] * 3)[1]

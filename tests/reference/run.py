@@ -5,17 +5,22 @@ from collections import Counter
 from dataclasses import replace
 from statistics import fmean
 
-from . import match, ratings
+import numpy as np
+
+from . import evidence, match, ratings
 from .evidence import Terms
-from .samples import by_pairing, forfeiter, pairs_of, points
+from .means import Leads
+from .samples import by_pairing, duels_of, forfeiters, is_head_to_head, pairs_of
+from .seats import Solo, seats_in, withdrawn_from
 
 
 def engines_of(games):
     """The engines in the order of the tournament file, as far as an export shows it."""
     places = {}
     for pair in pairs_of(games):
-        game = pair.games[0]
-        listed = dict(zip(game["players"], game.get("order", ()), strict=False))
+        listed = {}
+        for game in pair.games:
+            listed |= zip(game["players"], game.get("order", ()), strict=False)
         for engine in pair.engines:
             places.setdefault(engine, listed.get(engine, len(places)))
     return sorted(places, key=places.get)
@@ -32,6 +37,46 @@ def scored_in(games):
     return ratings.took_points(ratings.rows_of(by_pairing(pairs_of(games)), terms), terms)
 
 
+def least_points(games):
+    """What a seat that was given up counts for."""
+    counted = ((game, seat) for game in games for seat in range(len(game["players"])))
+    seen = [
+        game["points"][seat]
+        for game, seat in counted
+        if game["points"][seat] is not None and seat not in game.get("withdrawn", ())
+    ]
+    return games[0].get("points_range", [min(seen)])[0] if seen else None
+
+
+def mean_points(games, engine):
+    """An engine's mean points for a seat."""
+    least = least_points(games)
+    seats = [seat.points for game in games for seat in seats_in(game, engine)]
+    counted = [points for points in seats if points not in (None, math.inf)]
+    return (
+        fmean(max(points, least) for points in counted) if counted and least is not None else None
+    )
+
+
+def points_alone(games, engine):
+    """An engine's mean points in a game of one seat, with the ends of their interval."""
+    solos = [Solo(job, engine) for job in pairs_of(games) if engine in job.engines]
+    finished = [solo for solo in solos if solo.points not in (None, -math.inf)]
+    if not finished:
+        return mean_points(games, engine), None, None
+    values, weights = evidence.weighted(finished, lambda solo: solo.points, engine)
+    given_up = sum(solo.points == -math.inf for solo in solos) * weights.sum() / len(finished)
+    least, most = games[0].get("points_range", (0, 0))
+    centre = (least + most) / 2
+    values = np.append(values, least_points(games)) - centre
+    leads = Leads(values, np.append(weights, given_up), most - centre, is_bounded=least < most)
+    return [None if end is None else centre + end for end in (leads.mean, *leads.interval())]
+
+
+def counted_games(games):
+    return sum(set(game["players"]) != withdrawn_from(game) for game in games)
+
+
 def rated(games, engines, anchors):
     """The list by the run's measure, and each engine's figures under the JSON's keys."""
     terms = Terms.of(games)
@@ -42,6 +87,8 @@ def rated(games, engines, anchors):
         in_elo = ratings.rate(pairings, engines, [own.anchor], replace(terms, measure="score"))
         for engine in engines:
             known = zip(ratings.MARGIN_KEYS, own.ratings[engine], strict=True)
+            if len(games[0]["players"]) == 1:
+                known = zip(ratings.MARGIN_KEYS, points_alone(games, engine), strict=True)
             figures[engine].update({key: figure for key, figure in known if figure is not None})
     if own is in_elo or len(in_elo.groups) == 1:
         for engine in engines:
@@ -61,11 +108,16 @@ def first_mover(games, rating_list):
 def totals(games, engine):
     """An engine's games, score and forfeits. Replays are among them."""
     own = [game for game in games if engine in game["players"]]
+    duels = (duel for duel in duels_of(games) if engine in duel.engines and duel.level is None)
+    results = [result for duel in duels for result in duel.results(engine)]
     return {
         "engine": engine,
         "games": len(own),
-        "score": fmean(points(game, engine) for game in own) if own else None,
-        "forfeits": dict(Counter(game["termination"] for game in own if forfeiter(game) == engine)),
+        "score": fmean(results) if results else None,
+        **({} if is_head_to_head(games[0]) else {"points": mean_points(games, engine)}),
+        "forfeits": dict(
+            Counter(game["termination"] for game in own if engine in forfeiters(game))
+        ),
     }
 
 
@@ -83,7 +135,8 @@ def summary(games, engines=None, anchors=None):
     ]
     pairings = by_pairing(pairs_of(games))
     return {
-        "games": len(games),
+        "games": counted_games(games),
+        "players": len(games[0]["players"]),
         "winner": listed.winner,
         "anchor": listed.anchor,
         "measure": terms.measure or "score",
@@ -100,6 +153,10 @@ def merit(standing):
     return -standing["group"], round(next((it for it in known if it is not None), 0), 3)
 
 
+def shows_own_means(figures):
+    return figures["players"] == 1 and figures["measure"] == "margin"
+
+
 def shown_ratings(figures):
     """The ratings that people are shown: of two engines without an anchor, the second is one."""
     keys = ratings.MARGIN_KEYS if figures["measure"] == "margin" else ratings.KEYS
@@ -107,7 +164,8 @@ def shown_ratings(figures):
     def shown(entry):
         return dict(zip(ratings.KEYS, map(entry.get, keys), strict=True))
 
-    if figures["anchor"] is None and len(figures["standings"]) == 2 and figures["pairings"]:
+    is_match = figures["anchor"] is None and len(figures["standings"]) == 2
+    if is_match and figures["pairings"] and not shows_own_means(figures):
         (pairing,) = figures["pairings"]
         first, second = pairing["engines"]
         return {first: shown(pairing), second: dict.fromkeys(ratings.KEYS, 0.0)}

@@ -1,9 +1,13 @@
 """The games of an export as pairs."""
 
+import itertools
 import json
+import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from statistics import fmean
+
+from .seats import Job
 
 FORFEITS = ("time", "illegal", "crash", "protocol")
 DUPLICATE_GAMES = ("bridge", "krk")
@@ -18,11 +22,17 @@ def points(game, engine):
     return game["score"] if game["players"][0] == engine else 1 - game["score"]
 
 
-def forfeiter(game):
-    """The engine that forfeited the game, if one did."""
+def is_head_to_head(game):
+    return "payoffs" not in game
+
+
+def forfeiters(game):
+    """The engines that forfeited the game."""
+    if not is_head_to_head(game):
+        return set(itertools.compress(game["players"], game["forfeited"]))
     if game["termination"] not in FORFEITS or game["score"] == 0.5:
-        return None
-    return game["players"][0 if game["score"] == 0 else 1]
+        return set()
+    return {game["players"][0 if game["score"] == 0 else 1]}
 
 
 @dataclass(eq=False)
@@ -31,6 +41,14 @@ class Pair:
 
     number: int
     games: list
+
+    # These matter only with more seats.
+    company = level = round = None
+    weight = 1
+
+    @property
+    def duels(self):
+        return [self]
 
     @property
     def engines(self):
@@ -68,6 +86,13 @@ class Pair:
     def score(self, engine):
         return fmean(points(game, engine) for game in self.games)
 
+    def results(self, engine):
+        return [points(game, engine) for game in self.games]
+
+    @property
+    def largest_margin(self):
+        return max(abs(game["margin"] or 0) for game in self.games)
+
     def side(self, engine):
         """1 if the engine moved first in a single game, -1 if it did not, and 0 for two games."""
         return 0 if len(self.games) == 2 else 1 if self.games[0]["players"][0] == engine else -1
@@ -104,18 +129,24 @@ def pairs_of(games):
         if game["kind"] in DUPLICATE_GAMES:
             raise ValueError(f"the reference cannot judge the pairs of {game['kind']}")
         by_number[game["pair"]].append(game)
-    return [Pair(number, by_number[number]) for number in sorted(by_number)]
+    kind = Pair if not games or is_head_to_head(games[0]) else Job
+    return [kind(number, by_number[number]) for number in sorted(by_number)]
+
+
+def duels_of(games):
+    """The sample of each two engines in each pair."""
+    return [duel for pair in pairs_of(games) for duel in pair.duels]
 
 
 def by_pairing(pairs):
-    """The pairs of each two engines that met, under the set of their names."""
+    """The samples of each two engines that met, under the set of their names."""
     pairings = defaultdict(list)
-    for pair in pairs:
-        pairings[frozenset(pair.engines)].append(pair)
+    for duel in (duel for pair in pairs for duel in pair.duels):
+        pairings[frozenset(duel.engines)].append(duel)
     return dict(pairings)
 
 
 def pentanomial(scores):
-    """How many of the scores are 0, 1/4, 1/2, 3/4 and 1."""
-    counts = Counter(scores)
-    return tuple(counts[quarters / 4] for quarters in range(5))
+    """How many of the scores are nearest to 0, 1/4, 1/2, 3/4 and 1."""
+    counts = Counter(math.floor(4 * score + 0.5) for score in scores)
+    return tuple(counts[quarters] for quarters in range(5))

@@ -92,6 +92,38 @@ def test_a_swiss_of_three():
     ]
 
 
+def job_of(lineups, points, payoffs="opposed"):
+    """An export of one pair. A seat without points has forfeited."""
+
+    def game(number, players, own):
+        ranks = stats.rankdata([-math.inf if it is None else it for it in own])
+        common = {"pair": 0, "round": 0, "kind": "mock", "start": None, "opening": [], "moves": []}
+        scores = list((ranks - 1) / (len(own) - 1))
+        by_seat = {"points": own, "scores": scores, "forfeited": [it is None for it in own]}
+        return common | by_seat | {"game": number, "players": list(players), "payoffs": payoffs}
+
+    return pairs_of(
+        [game(number, *own) for number, own in enumerate(zip(lineups, points, strict=True))]
+    )[0]
+
+
+def test_two_engines_at_three_seats_are_compared_seat_by_seat():
+    (duel,) = job_of(["aba", "bab"], [[5, 3, 3], [0, 4, 9]]).duels
+    assert sorted(duel.results("a")) == [0, 0.5, 1, 1]
+    assert (duel.margin("a"), duel.games_per_sample, duel.weight) == (0, 2, 1)
+    (duel,) = job_of(["ab", "ba"], [[None, 3], [1, 2]], "own").duels
+    assert (duel.score("a"), duel.margin("a"), duel.full_margin("a", 10)) == (0.5, None, -5)
+
+
+def test_challengers_are_compared_through_their_field():
+    job = job_of(
+        ["aff", "ffa", "faf", "bff", "ffb", "fbf"],
+        [[2, 1, 0]] * 3 + [[1, 0, 0], [1, 1, 0], [1, 0, 1]],
+    )
+    duel = next(duel for duel in job.duels if "f" not in duel.engines)
+    assert (duel.score("a"), duel.level) == pytest.approx((7 / 12, 5 / 12))
+
+
 def test_it_runs_by_hand_on_an_export(tmp_path):
     def output(*command, **more):
         return subprocess.run(command, check=True, capture_output=True, text=True, **more).stdout

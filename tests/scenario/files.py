@@ -7,12 +7,14 @@ from pathlib import Path
 from .story import MAX_FAILURES, TESTS
 
 TOURNAMENT = "story.toml"
-BRAKE = Path("shared/brake")
+BRAKE = Path("common/brake")
 # The entrants that hand in sources to be built, and those that hand in an archive.
 BUILT = ("cy", "eve")
 ZIPPED = ("bo", "eve")
 OPENINGS = {"book": 60, "short book": 3}
 RULES_VARIANTS = {"bids": "plain", "bids with chance": "chance", "hidden bids": "hidden"}
+# The least and the most that a seat's bid can be worth, with its start and its luck.
+WORTH = (-3, 12)
 # Positions from random games of Othello, as boards and as moves, with little left to play.
 OTHELLO_BOOK = Path(__file__).with_name("othello.txt")
 
@@ -52,11 +54,17 @@ def engine_table(setup, engine):
     options = {option: values[engine.strength]}
     if not engine.is_builtin:
         fault = [engine.fault, str(engine.forfeit_percent)] if engine.fault else []
-        command = ["./mock", "engine", engine.style, *fault]
+        kind = ("clumsy" if setup.is_contest else "client") if setup.has_retries else "engine"
+        command = ["./mock", kind, engine.style, *fault]
         if engine.is_script:
             # The system's Python is one that a contest's entrant may read.
             command = ["/usr/bin/python3", "-BS", f"log_{engine.name}.py", *command]
             options = None
+        if setup.has_referee:
+            return {
+                "command": [*command, *(["skill={skill}"] if options else [])],
+                "options": options,
+            }
         return {"command": command, "protocol": "jsonl", "options": options}
     bot = BOTS[setup.game, engine.style][0]
     must_be_frozen = engine.style == "learning" and setup.goal in (*TESTS, "league")
@@ -64,7 +72,28 @@ def engine_table(setup, engine):
     return {"bot": bot, "options": options, "frozen": must_be_frozen or None}
 
 
+def points_range(setup):
+    seats, payoffs = setup.table
+    least, most = WORTH
+    return {
+        "opposed": [seats * (least - most), seats * (most - least)],
+        "own": [least, most],
+        "shared": [seats * least, seats * most],
+    }[payoffs]
+
+
 def game_table(setup):
+    seats, payoffs = setup.table
+    known_range = points_range(setup) if setup.has_range else None
+    if setup.has_referee:
+        start = "{start}" if setup.book in OPENINGS else "0"
+        play = ["./mock", "referee", payoffs, "{seed}", start, "{players}"]
+        return {"play": play, "players": seats, "payoffs": payoffs, "points_range": known_range}
+    if not setup.is_head_to_head:
+        says = {"players": seats, "payoffs": payoffs, "points_range": known_range}
+        says["measure"] = "margin" if setup.measure == "margin by the rules" else None
+        says = json.dumps({key: value for key, value in says.items() if value}, separators=",:")
+        return {"command": ["./mock", "table", RULES_VARIANTS[setup.game], says[1:-1]]}
     if setup.has_rules_program:
         stakes = ["stakes"] if setup.measure == "margin by the rules" else []
         return {"command": ["./mock", "rules", RULES_VARIANTS[setup.game], *stakes]}
@@ -89,9 +118,15 @@ def tournament(setup):
         "limit": {"depth": 2},
         "referee": {"max_failures": MAX_FAILURES if setup.is_contest else 0},
     }
+    tables["referee"]["illegal_retries"] = 1 if setup.has_retries else None
     tables["openings"] = {"random_moves": setup.random_moves or None}
     if setup.game != "tictactoe":
         tables["openings"]["file"] = "book.txt" if setup.book in OPENINGS else "none"
+    if setup.has_referee:
+        del tables["limit"]
+        tables["openings"] = {"file": "book.txt" if setup.book in OPENINGS else None}
+    if setup.against:
+        tables["schedule"]["against"] = setup.against
     if setup.anchor:
         tables["rating"] = {"anchor": setup.anchor}
     if setup.goal == "sprt":
@@ -105,7 +140,7 @@ def tournament(setup):
     if setup.goal in ("league", "until clear"):
         tables["schedule"]["precision"] = setup.precision
     if setup.is_contest:
-        tables["contest"] = {"read": str(BRAKE.parent)}
+        tables["contest"] = {"sandbox": False} if setup.has_referee else {"read": str(BRAKE.parent)}
     if submissions(setup):
         tables["engines"] = {"dir": "entrants"}
     measure = None if setup.measure == "margin by the rules" else setup.measure
@@ -139,7 +174,9 @@ def write(setup, folder):
         own = folder / "entrants" / engine.name
         own.mkdir(parents=True)
         shutil.copy(folder / "mock", own)
-        table = {**engine_table(setup, engine), "env": {"BRAKE": str(folder / BRAKE)}}
+        table = engine_table(setup, engine)
+        if not setup.has_referee:
+            table["env"] = {"BRAKE": str(folder / BRAKE)}
         if engine.name in BUILT:
             (own / "mock").rename(own / "source")
             table["build"] = ["cp", "source", "mock"]

@@ -1,17 +1,28 @@
-/* The outside programs of a story. Both speak JSON lines, and start in a millisecond.
+/* The outside programs of a story. They start in a millisecond.
  *
  *   mock rules plain|chance|hidden [stakes]
- *   mock engine deterministic|random|unstartable [crash|illegal|protocol PERCENT]
+ *   mock table plain|chance|hidden KEYS
+ *   mock referee opposed|own|shared SEED START PLAYER...
+ *   mock engine|clumsy|client deterministic|random|unstartable [crash|illegal|protocol PERCENT] [skill=SKILL]
  *
  * The rules are those of "bids". Each seat in turn names two digits, and the higher sum wins. Seat
  * 0 also gets the number that the book's line begins with, and under chance `seed % 3 - 1`. With
  * `stakes`, they ask for engines to be compared by their margins, and give the range of those.
  *
+ * A table has the seats and the payoffs that KEYS give, which go into its answer to `hello`. A seat's
+ * points are what its bid is worth, or the sum of all, or under opposed payoffs its lead over the
+ * others together. The referee plays that game with chance. It talks to each player as joust would,
+ * and gives their bids as its reason.
+ *
  * The engine bids its option `skill`, then a digit from 0 to 4. So its strength is known, and each
  * move shows who made it. In other games it picks any legal move. A deterministic one goes by what
  * it sees, and a random one by its seed too. It forfeits in about PERCENT of its games.
  *
- * While the file `shared/brake` exists, or the one that BRAKE names, each game waits a microsecond for
+ * A clumsy engine makes an illegal move before each bid that ends in 1, and reports a node for each
+ * bid, legal or not. A client does too, and also puts off each bid that ends in 0 with `retry`. A
+ * clumsy one is for contests, and has `retry` as its fault of protocol.
+ *
+ * While the file `common/brake` exists, or the one that BRAKE names, each game waits a microsecond for
  * each of its bytes. That lets a test stop a run midway. */
 #include <stdint.h>
 #include <stdio.h>
@@ -20,7 +31,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { SKILLS = 6, SPREAD = 5 };
+enum { SKILLS = 6, SPREAD = 5, MOST_SEATS = 16 };
 
 static char line[1 << 16];
 
@@ -54,7 +65,7 @@ static uint64_t mix_text(uint64_t state, const char *text, char end) {
 static void brake(void) {
     const char *path = getenv("BRAKE");
     struct stat file;
-    if (stat(path ? path : "shared/brake", &file) == 0) usleep(file.st_size);
+    if (stat(path ? path : "common/brake", &file) == 0) usleep(file.st_size);
 }
 
 static void ask(int seat, unsigned deal) {
@@ -64,36 +75,84 @@ static void ask(int seat, unsigned deal) {
     puts("]}]}");
 }
 
-static void rules(const char *variant, int has_stakes) {
-    int margin = 0, seat = 0;
+static void print_points(const int *worths, int seats, const char *payoffs) {
+    int sum = 0;
+    for (int seat = 0; seat < seats; seat++) sum += worths[seat];
+    for (int seat = 0; seat < seats; seat++) {
+        int opposed = seats * worths[seat] - sum;
+        int points = strstr(payoffs, "shared") ? sum : strstr(payoffs, "own") ? worths[seat] : opposed;
+        printf("%s%d", seat ? "," : "\"points\":[", points);
+    }
+    printf("]");
+}
+
+/* `keys` is NULL for two sides with a score and a margin. */
+static void rules(const char *variant, int has_stakes, const char *keys) {
+    int seats = keys ? atoi(strchr(keys, ':') + 1) : 2, seat = 0, worths[MOST_SEATS] = {0};
     unsigned deal = 0;
     while (fgets(line, sizeof line, stdin) && !has_type("quit")) {
         if (has_type("hello")) {
             const char *hidden = is(variant, "hidden") ? "true" : "false";
             const char *stakes = has_stakes ? ",\"measure\":\"margin\",\"points_range\":[-12,12]" : "";
-            printf("{\"name\":\"bids\",\"hidden\":%s,\"margin_unit\":\"pips\"%s}\n", hidden, stakes);
+            printf("{\"name\":\"bids\",\"hidden\":%s,\"margin_unit\":\"pips\"%s", hidden, stakes);
+            printf("%s%s}\n", keys ? "," : "", keys ? keys : "");
         } else if (has_type("new_game")) {
             brake();
             const char *start = value_of("start");
             int luck = is(variant, "plain") ? 0 : (int)(strtoull(value_of("seed"), 0, 10) % 3) - 1;
             int has_start = *start == '"';
-            margin = luck + (has_start ? atoi(start + 1) : 0);
+            memset(worths, 0, sizeof worths);
+            worths[0] = luck + (has_start ? atoi(start + 1) : 0);
             deal = mix_text(mix(0, luck), has_start ? start + 1 : "", '"');
             seat = 0;
             ask(seat, deal);
         } else {
             int bid = atoi(value_of("move") + 1);
-            int worth = bid / 10 + bid % 10;
-            margin += seat == 0 ? worth : -worth;
-            if (++seat < 2) {
+            worths[seat] += bid / 10 + bid % 10;
+            if (++seat < seats) {
                 ask(seat, deal);
+            } else if (keys) {
+                printf("{\"over\":{");
+                print_points(worths, seats, keys);
+                puts("}}");
             } else {
+                int margin = worths[0] - worths[1];
                 double score = margin > 0 ? 1 : margin < 0 ? 0 : 0.5;
                 printf("{\"over\":{\"score\":%g,\"margin\":%d}}\n", score, margin);
             }
         }
         fflush(stdout);
     }
+}
+
+/* The bid of the player with this command line, or -1 if it fails. */
+static int bid_of(const char *player, int seat, uint64_t seed, unsigned deal) {
+    char command[4096];
+    snprintf(command, sizeof command,
+             "%s <<'END'\n{\"type\":\"new_game\",\"seed\":%u}\n"
+             "{\"type\":\"move\",\"seat\":%d,\"deal\":%u}\nEND\n",
+             player, (unsigned)mix(seed, seat), seat, deal);
+    FILE *answers = popen(command, "r");
+    int bid = -1;
+    while (fgets(line, sizeof line, answers)) sscanf(line, "{\"move\":\"%d", &bid);
+    pclose(answers);
+    return bid;
+}
+
+static void referee(const char *payoffs, uint64_t seed, const char *start, int seats, char **players) {
+    int luck = (int)(seed % 3) - 1, bids[MOST_SEATS], worths[MOST_SEATS] = {luck + atoi(start)};
+    brake();
+    setenv("BRAKE", "", 1);
+    for (int seat = 0; seat < seats; seat++) {
+        bids[seat] = bid_of(players[seat], seat, seed, mix_text(mix(0, luck), start, '"'));
+        worths[seat] += bids[seat] < 0 ? 0 : bids[seat] / 10 + bids[seat] % 10;
+    }
+    printf("{");
+    print_points(worths, seats, payoffs);
+    for (int seat = 0; seat < seats; seat++) printf("%s%d", seat ? "," : ",\"errors\":[", bids[seat] < 0);
+    printf("],\"reason\":\"bids");
+    for (int seat = 0; seat < seats; seat++) printf(" %02d", bids[seat]);
+    puts("\"}");
 }
 
 static void play_any_move(uint64_t dice) {
@@ -105,21 +164,34 @@ static void play_any_move(uint64_t dice) {
     printf("{\"move\":%.*s}\n", (int)strcspn(move, ",]"), move);
 }
 
-static void forfeit(const char *fault) {
+static void forfeit(const char *kind, const char *fault) {
     if (is(fault, "crash")) exit(1);
-    puts(is(fault, "illegal") ? "{\"move\":\"a1\"}" : "{\"error\":\"no idea\"}");
+    if (is(fault, "illegal")) puts("{\"move\":\"a1\"}");
+    else puts(is(kind, "clumsy") ? "{\"retry\":0}" : "{\"error\":\"no idea\"}");
 }
 
-static void engine(int is_random, const char *fault, unsigned percent) {
-    int skill = getenv("SKILL") ? atoi(getenv("SKILL")) : 0, moves = 0;
+static void bid(const char *kind, int skill, int digit, int is_asked_again) {
+    if (is(kind, "engine")) printf("{\"move\":\"%d%d\"}\n", skill, digit);
+    else if (digit == 0 && !is_asked_again && is(kind, "client")) puts("{\"retry\":0}");
+    else if (digit == 1 && !value_of("rejected")) puts("{\"move\":\"99\",\"nodes\":1}");
+    else printf("{\"move\":\"%d%d\",\"nodes\":1}\n", skill, digit);
+}
+
+static void engine(const char *kind, int is_random, const char *fault, unsigned percent) {
+    int skill = getenv("SKILL") ? atof(getenv("SKILL")) + 0.5 : 0, moves = 0;
     uint64_t dice = 0;
     while (fgets(line, sizeof line, stdin) && !has_type("quit")) {
         if (has_type("move")) {
             const char *deal = value_of("deal");
-            dice = mix(mix(dice, skill), atoi(value_of("seat")));
-            dice = deal ? mix_text(dice, deal, '}') : mix_text(dice, value_of("legal_moves"), ']');
-            if (moves++ == 0 && mix(dice, 1) % 100 < percent) forfeit(fault);
-            else if (deal) printf("{\"move\":\"%d%d\"}\n", skill, (int)(dice % SPREAD));
+            /* A seat bids only once. */
+            int is_asked_again = deal && moves > 0;
+            if (!is_asked_again) {
+                dice = mix(mix(dice, skill), atoi(value_of("seat")));
+                dice = deal ? mix_text(dice, deal, '}') : mix_text(dice, value_of("legal_moves"), ']');
+                moves++;
+            }
+            if (moves == 1 && mix(dice, 1) % 100 < percent) forfeit(kind, fault);
+            else if (deal) bid(kind, skill, dice % SPREAD, is_asked_again);
             else play_any_move(dice);
         } else {
             if (has_type("options") && value_of("skill")) skill = atof(value_of("skill")) + 0.5;
@@ -136,8 +208,12 @@ static void engine(int is_random, const char *fault, unsigned percent) {
 
 int main(int count, char **arguments) {
     if (count < 3 || is(arguments[2], "unstartable")) return 2;
-    if (is(arguments[1], "rules")) rules(arguments[2], count > 3);
-    else if (count == 5) engine(is(arguments[2], "random"), arguments[3], atoi(arguments[4]));
-    else engine(is(arguments[2], "random"), "", 0);
+    if (strncmp(arguments[count - 1], "skill=", 6) == 0) setenv("SKILL", arguments[--count] + 6, 1);
+    if (is(arguments[1], "rules")) rules(arguments[2], count > 3, NULL);
+    else if (is(arguments[1], "table")) rules(arguments[2], 0, arguments[3]);
+    else if (is(arguments[1], "referee"))
+        referee(arguments[2], strtoull(arguments[3], 0, 10), arguments[4], count - 5, arguments + 5);
+    else if (count == 5) engine(arguments[1], is(arguments[2], "random"), arguments[3], atoi(arguments[4]));
+    else engine(arguments[1], is(arguments[2], "random"), "", 0);
     return 0;
 }

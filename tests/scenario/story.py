@@ -4,10 +4,29 @@ import random
 from dataclasses import dataclass, replace
 
 GAMES = ("tictactoe", "othello", "bids", "bids with chance", "hidden bids")
+# With other than two opposed seats, a referee may also play the whole game.
+SEATED_GAMES = ("bids", "bids with chance", "hidden bids", "refereed bids")
+# The number of seats, and how their points relate.
+PAYOFFS = ("opposed", "own", "shared")
+HEAD_TO_HEAD = (2, "opposed")
+TABLES = (
+    (4, "opposed"),
+    (1, "own"),
+    (3, "opposed"),
+    (3, "own"),
+    (2, "shared"),
+    (2, "own"),
+    (16, "opposed"),
+    HEAD_TO_HEAD,
+)
+# At these, a test or a league is soon decided.
+OPEN_ENDED_TABLES = ((3, "opposed"), (4, "opposed"))
+FIRST_SEATED_SEED = 10_000
 FORMATS = ("round-robin", "gauntlet", "swiss", "knockout", "league")
 TUNERS = ("tune sweep", "tune round-robin", "tune race", "tune spsa", "tune model")
 TESTS = ("sprt", "until clear")
 GOALS = (*FORMATS, *TESTS, *TUNERS)
+SEATED_GOALS = tuple(goal for goal in GOALS if goal not in ("swiss", "knockout"))
 BOOKS = ("book", "short book", "no book")
 # What the file chooses, or the rules do. They also give their range of points.
 MEASURES = (None, "score", "margin", "margin by the rules")
@@ -69,6 +88,18 @@ class Setup:
     measure: str | None = None
     seed: int = 1
     random_moves: int = 0
+    table: tuple[int, str] = HEAD_TO_HEAD
+    has_range: bool = False  # Whether a game of other seats gives the range of its points.
+    against: tuple[str, ...] = ()  # The field of a gauntlet, if the file names one.
+    has_retries: bool = False  # Whether programs put off some moves, and get some wrong at first.
+
+    @property
+    def is_head_to_head(self):
+        return self.table == HEAD_TO_HEAD
+
+    @property
+    def has_referee(self):
+        return self.game == "refereed bids"
 
     @property
     def is_tuning(self):
@@ -80,7 +111,7 @@ class Setup:
 
     @property
     def is_by_margin(self):
-        return "margin" in (self.measure or "")
+        return "margin" in (self.measure or ("" if self.table[1] == "opposed" else "margin"))
 
     @property
     def starters(self):
@@ -124,7 +155,7 @@ def draw_story(seed):
     dice = random.Random(seed)
     goals = (*GOALS, *GROWING, "league", "sprt", "swiss")
     turn, goal = divmod(seed, len(goals))
-    setup = draw_setup(dice, goals[goal])
+    setup = draw_setup(dice, goals[goal]) if seed < FIRST_SEATED_SEED else draw_seated(dice, seed)
     history = [setup]
     mishap = FIRST_MISHAPS[(turn + goal) % len(FIRST_MISHAPS)]
     steps = [replace(draw_step(dice, setup, "none"), mishap=mishap)]
@@ -144,8 +175,8 @@ def draw_step(dice, setup, edit):
     return Step(setup, edit, mishap, round(dice.random(), 2), dice.randint(1, 3), rated_from)
 
 
-def draw_setup(dice, goal):
-    game = dice.choices(GAMES, weights=(5, 3, 4, 2, 1))[0]
+def draw_setup(dice, goal, game=None):
+    game = game or dice.choices(GAMES, weights=(5, 3, 4, 2, 1))[0]
     setup = Setup(
         engines=(),
         goal=goal,
@@ -164,6 +195,8 @@ def draw_setup(dice, goal):
     if setup.seed % 3 == 0:
         # A game of bids has only two moves.
         setup = replace(setup, random_moves=1 if setup.has_rules_program else 2)
+    if setup.seed % 4 == 1 and setup.has_rules_program and not setup.has_referee:
+        setup = replace(setup, has_retries=True)
     if (setup.game, setup.book) == ("othello", "no book"):
         # Whole games take long.
         setup = replace(setup, pairs=min(setup.pairs or 12, 12 if goal in LONG_GOALS else 3))
@@ -174,11 +207,41 @@ def draw_setup(dice, goal):
     engines = [draw_engine(dice, setup, name) for name in NAMES[:count]]
     if setup.is_tuning and engines[0].is_builtin and setup.has_rules_program:
         engines[0] = replace(engines[0], is_builtin=False)
-    if setup.is_contest and dice.random() < 0.3:
+    # joust does not start a referee's players, so it cannot find one unstartable.
+    if setup.is_contest and dice.random() < 0.3 and not setup.has_referee:
         engines.append(Engine(NAMES[count], "unstartable"))
     has_anchor = not setup.is_tuning and dice.random() < 0.25
     anchor = dice.choice(NAMES[:count]) if has_anchor else None
     return replace(setup, engines=in_order_of_entry(setup, engines), anchor=anchor)
+
+
+def draw_seated(dice, seed):
+    """A setup with other seats, or with a referee. Seeds take the goals and the tables in turn."""
+    goals = (*SEATED_GOALS, *GROWING)
+    goal, table = goals[seed % len(goals)], TABLES[seed % len(TABLES)]
+    game = "refereed bids" if table == HEAD_TO_HEAD else dice.choice(SEATED_GAMES)
+    setup = draw_setup(dice, goal, game)
+    most_pairs = 30 if goal in (*TESTS, "league") else 12 if setup.is_tuning else 6
+    if table[0] > 4:
+        # Each game starts a process for each seat.
+        most_pairs //= 3
+    is_open_ended = setup.pairs is None and table in OPEN_ENDED_TABLES and not setup.has_referee
+    is_by_rules = setup.measure == "margin by the rules"
+    setup = replace(
+        setup,
+        table=table,
+        pairs=None if is_open_ended else min(setup.pairs or most_pairs, most_pairs),
+        seats=setup.seats if table == HEAD_TO_HEAD else "swap",
+        measure="margin" if is_by_rules and setup.has_referee else setup.measure,
+        has_range=table != HEAD_TO_HEAD and (is_by_rules or dice.random() < 0.4),
+        random_moves=0 if table[0] == 1 or setup.has_referee else setup.random_moves,
+    )
+    if setup.is_by_margin and setup.hypotheses[2] == "logistic":
+        setup = replace(setup, hypotheses=HYPOTHESES[0])
+    if goal == "gauntlet" and len(setup.starters) > 2 and table != HEAD_TO_HEAD:
+        field = setup.starters[-dice.randint(1, len(setup.starters) - 2) :]
+        setup = replace(setup, against=tuple(engine.name for engine in field))
+    return setup
 
 
 def with_measure(setup):
@@ -211,7 +274,7 @@ def draw_engine(dice, setup, name):
     if dice.random() < 0.25:
         percent = dice.choice([10, 30, 30, 100] if setup.is_contest else [10, 30])
         return Engine(name, style, strength, fault=dice.choice(FAULTS), forfeit_percent=percent)
-    has_bot = style == "random" or setup.game == "othello"
+    has_bot = (style == "random" or setup.game == "othello") and not setup.has_referee
     is_builtin = has_bot and dice.random() < (0.15 if setup.has_rules_program else 0.7)
     return Engine(name, style, strength, is_builtin)
 
@@ -233,7 +296,8 @@ def draw_edit(dice, history):
     if setup.pairs is not None:
         possible.append("more pairs")
     removable = [engine for engine in setup.starters[1:] if engine.name != setup.anchor]
-    if len(setup.starters) > 2:
+    removable = [engine for engine in removable if engine.name not in setup.against]
+    if len(setup.starters) > max(2, len(setup.against) + 1) and removable:
         possible.append("remove")
     if len(history) > 1 and history[-2].engines != setup.engines:
         possible += ["undo", "undo"]

@@ -41,7 +41,7 @@ CLAIMS = {
 }
 
 # For each table that is checked: its title, and the JSON's key for each of its headings.
-MARGIN_UNITS = ("discs", "pips", "points")
+MARGIN_UNITS = ("discs", "pips", "points", "margin")
 INTERVAL = {"95% interval": ("elo_low", "elo_high")}
 RESULTS = {
     "W-D-L": ("wins", "draws", "losses"),
@@ -129,6 +129,7 @@ def figures_of(row, keys):
     for heading, key in keys.items():
         # Under the margin, the list is in the game's unit, and the pairings give no Elo.
         unit = next((own for own in row if own in MARGIN_UNITS), None)
+        unit = unit or (None if "Elo" in row or "against" in row else "mean points")
         text = row.get(unit if heading == "Elo" and unit else heading)
         if text is None:
             continue

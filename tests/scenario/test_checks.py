@@ -17,11 +17,12 @@ FIELD = (
     Engine("bo", strength=2),
     Engine("cy", fault="illegal", forfeit_percent=10),
 )
+CLOSE = tuple(Engine(name) for name in ("ada", "bo", "cy"))
 CRASHER = Engine("dot", fault="crash", forfeit_percent=100)
 CONTEST = Setup((*FIELD, CRASHER), is_contest=True, pairs=10)
 STORIES = {
     "contest": [Step(CONTEST), Step(replace(CONTEST, pairs=16), "more pairs")],
-    "close": [Step(Setup(tuple(Engine(name) for name in ("ada", "bo", "cy"))))],
+    "close": [Step(Setup(CLOSE, has_retries=True))],
     "sprt": [Step(Setup(FIELD[:2], "sprt", pairs=None))],
     "clear": [Step(Setup(FIELD[:2], "until clear", pairs=None, measure="margin by the rules"))],
     "random moves": [Step(Setup(FIELD[:2], pairs=12, random_moves=1))],
@@ -29,6 +30,10 @@ STORIES = {
     "knockout": [Step(Setup(FIELD, "knockout"))],
     "tuning": [Step(Setup((Engine("ada"),), "tune sweep"))],
     "values": [Step(Setup((Engine("ada"),), "tune round-robin", pairs=4))],
+    "table": [Step(Setup(FIELD, pairs=8, table=(4, "opposed")))],
+    "field": [Step(Setup(CLOSE, "gauntlet", table=(3, "opposed"), against=("cy",)))],
+    "alone": [Step(Setup(CLOSE, game="bids with chance", table=(1, "own"), has_range=True))],
+    "referee": [Step(Setup(CLOSE[::2], game="refereed bids", table=(2, "shared"), pairs=4))],
 }
 
 
@@ -52,6 +57,11 @@ def without_last_pair(games):
 
 def with_a_further_pair(games):
     return games + [game | {"pair": game["pair"] + 1} for game in games[-2:]]
+
+
+def with_each(key, change):
+    """Changes what every game has under a key."""
+    return lambda games: [game | {key: change(game[key])} for game in games]
 
 
 def other_digits(text):
@@ -83,6 +93,9 @@ FALSEHOODS = {
         ("sprt", "now.games.0.players", lambda players: players[::-1]),
         ("sprt", "now.games.0.termination", "crash"),
         ("tuning", "now.games.0.options.0.skill", 5),
+        ("table", "now.games", with_each("players", lambda players: players[::-1])),
+        ("table", "now.games", with_each("forfeited", lambda _: [True] * 4)),
+        ("referee", "now.games.0.reason", "bids 50 50"),
     ],
     "a_rerun_gives_the_stored_games_and_stores_nothing": [
         ("contest", "now.rerun.games.0.moves", []),
@@ -92,6 +105,10 @@ FALSEHOODS = {
     "no_file_of_a_users_is_replaced": [
         ("contest", "now.users_files", lambda files: dict.fromkeys(files, "rank,entrant")),
     ],
+    "retries_and_nodes_are_those_that_the_bids_show": [
+        *(("close", f"{SECOND}.{key}", nudged) for key in ("retries", "illegal_retries", "nodes")),
+        ("sprt", f"{SECOND}.retries", 1),
+    ],
     "results_follow_from_the_moves": [("sprt", "now.games.0.margin", nudged)],
     "starts_are_book_lines_and_random_moves": [
         ("random moves", "now.games.0.opening", ["99"]),
@@ -100,7 +117,28 @@ FALSEHOODS = {
         ("random moves", "now.games", lambda games: [game | {"opening": ["00"]} for game in games]),
         ("close", "now.games", lambda games: [game | {"opening": ["00"]} for game in games]),
     ],
+    "seats_get_their_points_and_forfeits_come_last": [
+        *((story, "now.games.0.points.0", 99) for story in ("table", "alone", "referee")),
+        ("field", "now.games.0.scores.2", nudged),
+        ("field", "now.games.0.moves", lambda moves: moves[:-1]),
+        ("table", "now.games", with_each("forfeited", lambda _: [False] * 4)),
+    ],
+    "every_engine_has_every_seat_equally_often": [
+        ("table", "now.games", lambda games: games[1:]),
+        ("field", "now.games.0.players", lambda players: players[1:] + players[:1]),
+        ("alone", "now.games.0.seed", 0),
+    ],
+    "all_that_are_due_have_met": [
+        *((story, "now.games", without_last_pair) for story in ("table", "field", "referee")),
+        ("alone", "now.games", with_a_further_pair),
+    ],
     "pairings_match_the_reference": [
+        *(
+            (story, f"{PAIRING}.{key}", nudged)
+            for story in ("table", "field", "alone", "referee")
+            for key in ("score", "score_low", "wins", "margin", "effective_pairs")
+        ),
+        *(("field", f"now.summary.pairings.{number}.elo", nudged) for number in range(3)),
         *(("close", f"{PAIRING}.{key}", nudged) for key in ("elo", "elo_low", "nelo", "los")),
         *(("close", f"{PAIRING}.{key}", nudged) for key in ("score_high", "margin_low", "wins")),
         ("close", f"{PAIRING}.stronger", "ada"),
@@ -112,6 +150,8 @@ FALSEHOODS = {
         ("close", "now.summary.verdict_rule", "any-time"),
         ("contest", "now.games.-1.verdict_rule", "fixed"),
         ("clear", "now.games.-1.points_range", [-1, 1]),
+        ("alone", "now.games.-1.points_range", [0, 12]),
+        ("referee", "now.summary.measure", "score"),
     ],
     "pairs_that_differ_all_count": [("close", f"{PAIRING}.pentanomial", [0, 0, 1, 0, 0])],
     "the_right_engines_are_listed": [
@@ -126,6 +166,10 @@ FALSEHOODS = {
         ("close", "now.summary.first_mover.elo", nudged),
         ("close", "now.summary.cycles", [["ada", "bo", "cy"]]),
         ("clear", "now.summary.standings.0.margin", nudged),
+        *((story, f"{SECOND}.points", nudged) for story in ("table", "alone", "referee")),
+        *((story, f"{SECOND}.score", nudged) for story in ("table", "field")),
+        *((story, f"{SECOND}.elo_low", lambda old: old - 1) for story in ("table", "field")),
+        ("alone", f"{SECOND}.margin_high", lambda old: old + 0.1),
     ],
     "the_anchor_is_the_one_due": [("close", "setup", lambda setup: replace(setup, anchor="cy"))],
     "the_test_matches_the_reference": [
@@ -162,6 +206,7 @@ FALSEHOODS = {
         ("sprt", "now.summary.sprt.llr", lambda old: old + 0.02),
         ("swiss", "now.summary.swiss.0.points", 9),
         ("contest", "now.terminal", ""),
+        ("alone", f"{SECOND}.margin", lambda old: old + 1),
     ],
     "the_marks_match_the_json": [
         ("contest", "now.marks.1.rank", "1"),
@@ -174,6 +219,7 @@ FALSEHOODS = {
         ("contest", "now.rated.standings.1.elo", nudged),
         ("contest", "now.rated.pairings.0.elo_low", nudged),
         ("contest", "now.rated.anchor", "cy"),
+        ("table", "now.rated.standings.1.points", nudged),
     ],
     "the_verdict_agrees_with_the_figures": [
         *((story, "now.summary.verdict", other_digits) for story in ("close", "sprt", "tuning")),

@@ -71,7 +71,7 @@ def without_marks(games):
 def work_through_with_kills(shell, dice):
     """Gives the games that each folder held after each kill."""
     kept = []
-    brake = shell.folder / "shared" / "brake"
+    brake = shell.folder / "common" / "brake"
     brake.parent.mkdir()
     brake.write_bytes(bytes(10_000))
     for _ in range(5):

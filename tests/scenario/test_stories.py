@@ -10,12 +10,16 @@ import shutil
 import pytest
 
 from .judge import judge
-from .story import draw_story
+from .story import FIRST_SEATED_SEED, draw_story
 from .waiting import WAITING
 
 # Those past 100 add the combinations that test_coverage.py would miss.
 QUICK_SEEDS = (*range(100), 118, 126, 134, 142, 163, 241)
-SLOW_SEEDS = [seed for seed in range(2100) if seed not in QUICK_SEEDS]
+# The seeds from FIRST_SEATED_SEED on have other seats or a referee. These have every combination.
+SEATED = (64, 90, 138, 156, 213, 218, 225, 249, 284, 305, 323, 326, 335, 361, 393)
+QUICK_SEEDS += tuple(FIRST_SEATED_SEED + offset for offset in SEATED)
+ALL_SEEDS = (*range(2100), *range(FIRST_SEATED_SEED, FIRST_SEATED_SEED + 400))
+SLOW_SEEDS = [seed for seed in ALL_SEEDS if seed not in QUICK_SEEDS]
 MOST_SHOWN = 8
 
 

@@ -7,8 +7,9 @@ from dataclasses import replace
 from reference import evidence, formats, match, run
 from reference.evidence import Terms
 from reference.ratings import at_or_below
-from reference.samples import by_pairing, pairs_of
+from reference.samples import by_pairing, duels_of, pairs_of
 
+from ..files import points_range
 from ..story import MAX_FAILURES, TESTS
 from .compare import (
     differences,
@@ -27,7 +28,7 @@ def pairings_match_the_reference(scene):
     if Counter(listed) != Counter(pairings.keys()):
         yield f"the pairings are {listed}, and should be {list(pairings)}"
         return
-    yield from differences("the run", summary, {"games": len(scene.now.games)})
+    yield from differences("the run", summary, {"games": run.counted_games(scene.now.games)})
     matches = [summary[key] for key in ("confirmation", "retest") if summary.get(key)]
     terms = Terms.of(scene.now.games)
     for actual in summary["pairings"] + matches:
@@ -52,6 +53,9 @@ def the_terms_are_those_due(scene):
     )
     limit = 12 if setup.measure == "margin by the rules" else None
     limit = 64 if setup.is_by_margin and setup.game == "othello" else limit
+    if not setup.is_head_to_head:
+        least, most = points_range(setup)
+        limit = most - least if setup.has_range and setup.is_by_margin else None
     due = {"rule": rule if summary["complete"] else "any-time", "measure": measure, "limit": limit}
     if scene.now.games:
         yield from differences("the export", vars(Terms.of(scene.now.games)), due)
@@ -61,7 +65,7 @@ def pairs_that_differ_all_count(scene):
     pairings = by_pairing(pairs_of(scene.now.games))
     for pairing in scene.now.summary["pairings"]:
         pairs = pairings.get(frozenset(pairing["engines"]), ())
-        different = len({(pair.opening, pair.play) for pair in pairs})
+        different = len({(pair.start, pair.play) for pair in pairs})
         if sum(pairing["pentanomial"]) < different:
             yield f"{pairing['engines']} played {different} different pairs, and fewer count"
 
@@ -119,6 +123,7 @@ def ratings_match_the_reference(scene):
     terms = Terms.of(games)
     low, high = ("margin_low", "margin_high") if terms.is_by_margin else ("elo_low", "elo_high")
     held = [name for name, own in standings.items() if own.get(low, 0) == own.get(high) is not None]
+    held = [summary["anchor"]] if run.shows_own_means(summary) and summary["anchor"] else held
     held = [] if len(standings) == 2 and not summary["anchor"] else held
     anchors = sorted(held, key=lambda name: name != summary["anchor"])
     expected, figures = run.rated(games, list(standings), anchors)
@@ -130,6 +135,9 @@ def ratings_match_the_reference(scene):
     elif terms.is_by_margin or not is_whole or any(it.shared is not None for it in expected.fits):
         tolerance = dict.fromkeys(("elo", "elo_low", "elo_high"), 0.2)
         tolerance |= dict.fromkeys(("margin", "margin_low", "margin_high"), 1e-3 * terms.worst)
+    elif not scene.setup.is_head_to_head:
+        # joust has Student's quantiles to 0.02%, and an interval by clusters rests on one.
+        tolerance = dict.fromkeys(("elo_low", "elo_high"), 0.2)
     for name, actual in standings.items():
         yield from differences(name, actual, run.totals(games, name))
         yield from differences(name, actual, rating_of(figures[name]), tolerance)
@@ -143,6 +151,10 @@ def ratings_match_the_reference(scene):
     yield from first_mover_differences(summary, run.first_mover(games, expected), starts)
     yield from cycle_differences(summary["cycles"], expected.beaten)
     merits = [run.merit(standing) for standing in standings.values()]
+    if run.shows_own_means(summary):
+        # They are listed by their paired differences, which the JSON does not give.
+        leads = {name: round(expected.ratings[name][0] or 0, 2) for name in standings}
+        merits = [(-own["group"], leads[name]) for name, own in standings.items()]
     has_own_order = summary.get("swiss") or summary.get("knockout", {}).get("winner")
     if scene.setup.is_contest and has_own_order:
         merits = [-standing["rank"] for standing in standings.values()]
@@ -167,8 +179,12 @@ def the_anchor_is_the_one_due(scene):
 
     def samples(name):
         own = (pairing for pairing in summary["pairings"] if name in pairing["engines"])
-        return round(sum(pairing["effective_pairs"] for pairing in own), 5)
+        return round(sum(share(pairing) * pairing["effective_pairs"] for pairing in own), 5)
 
+    def share(pairing):
+        return evidence.share_in_list(met[frozenset(pairing["engines"])])
+
+    met = by_pairing(pairs_of(scene.now.games))
     anchor = summary["anchor"]
     if setup.anchor in standings and len(group_of(setup.anchor)) > 1:
         yield from differences("the run", summary, {"anchor": setup.anchor})
@@ -179,7 +195,7 @@ def the_anchor_is_the_one_due(scene):
 
 
 def the_test_matches_the_reference(scene):
-    setup, pairs = scene.setup, pairs_of(scene.now.games)
+    setup, pairs = scene.setup, duels_of(scene.now.games)
     if setup.goal not in TESTS or not pairs:
         return
     engine = setup.engines[0].name

@@ -2,15 +2,18 @@
 
 import itertools
 import math
+from collections import Counter
 
-from reference.samples import FORFEITS, by_pairing, forfeiter, pairs_of
+from reference.samples import FORFEITS, by_pairing, forfeiters, pairs_of
+from reference.seats import withdrawn_from
 
 from ..files import OPENINGS, book
 from ..story import TESTS
 from .compare import differences, ranked
+from .seats import bids_of
 
 # These keys of an exported game describe its run as it is now.
-LABELS = ("order", "anchor", "verdict_rule")
+LABELS = ("order", "anchor", "verdict_rule", "withdrawn")
 # These figures depend on the machine.
 TIMINGS = ("seconds_per_move", "overruns")
 
@@ -68,7 +71,8 @@ def a_grown_run_has_the_games_of_a_fresh_one(scene):
         among_both = (game for game in games if both.issuperset(game["players"]))
         return {str([game[key] for key in keys]) for game in among_both}
 
-    if scene.fresh:
+    # With more seats, who sits at a table depends on who was there to be chosen.
+    if scene.fresh and (scene.setup.is_head_to_head or len(scene.cast) == 2):
         # Who is withdrawn depends on the order of the games.
         both = ranked(scene.now.summary).keys() & ranked(scene.fresh.summary).keys()
         for game in sorted(plays(scene.fresh.games) - plays(scene.now.games)):
@@ -84,7 +88,7 @@ def the_schedule_is_played_out(scene):
     pairs = pairs_of(scene.now.stored)
     if [pair.number for pair in pairs] != list(range(len(pairs))):
         yield "the pairs' numbers have a gap"
-    for pair in pairs:
+    for pair in pairs if setup.is_head_to_head else ():
         sides = {tuple(game["players"]) for game in pair.games}
         if not len(pair.games) == len(sides) == (2 if setup.seats == "swap" else 1):
             yield f"pair {pair.number} has the games {sides}"
@@ -98,7 +102,7 @@ def the_schedule_is_played_out(scene):
     pairings = by_pairing(pairs)
     playing = [name for name, own in ranked(scene.now.summary).items() if not own["retired"]]
     versions = {name.partition("#")[0]: name for name in playing}
-    for two in due.get(setup.goal, ()):
+    for two in due.get(setup.goal, ()) if setup.is_head_to_head else ():
         played = len(pairings.get(frozenset(versions.get(name) for name in two), ()))
         if played != setup.pairs and versions.keys() >= set(two):
             yield f"{' and '.join(two)} played {played} pairs of {setup.pairs}"
@@ -109,6 +113,11 @@ def engine_behind(scene, name):
     return scene.cast.get(name, scene.setup.engines[0] if scene.setup.is_tuning else None)
 
 
+def is_plain(setup):
+    """Whether joust sees the moves of two opposed seats, so that a forfeit ends their game."""
+    return setup.is_head_to_head and not setup.has_referee
+
+
 def games_are_played_by_the_engines_named(scene):
     for game in scene.now.games:
         where = f"game {game['pair']}.{game['game']}"
@@ -116,18 +125,47 @@ def games_are_played_by_the_engines_named(scene):
             engine = engine_behind(scene, name)
             if engine is None:
                 yield f"{where}: no engine is named {name}"
-            elif forfeiter(game) == name and not engine.fault:
+            elif name in forfeiters(game) and not engine.fault:
                 yield f"{where}: {name} is sound, and forfeited: {game['reason']}"
+            elif name in forfeiters(game) | withdrawn_from(game) and not is_plain(scene.setup):
+                continue
             elif scene.setup.has_rules_program and not engine.is_builtin:
                 options = game["options"][side] if "options" in game else {}
                 skill = options.get("skill", engine.strength)
-                for bid in game["moves"][(side + len(game["opening"])) % 2 :: 2]:
+                for bid in (
+                    bids_of(game, scene.setup)[side : side + 1]
+                    if side >= len(game["opening"])
+                    else ()
+                ):
                     if int(bid[0]) != int(float(skill) + 0.5):
                         yield f"{where}: {name} has the skill {skill}, and bid {bid}"
 
 
+def retries_and_nodes_are_those_that_the_bids_show(scene):
+    setup = scene.setup
+    for name, standing in ranked(scene.now.summary).items():
+        engine = engine_behind(scene, name)
+        if engine is None or engine.is_builtin or not setup.has_retries:
+            yield from differences(name, standing, {"retries": 0, "illegal_retries": 0})
+        elif not engine.fault:
+            digits = Counter(
+                bid[1]
+                for game in scene.now.games
+                for player, bid in zip(
+                    game["players"][len(game["opening"]) :], game["moves"], strict=False
+                )
+                if player == name
+            )
+            due = {
+                "retries": 0 if setup.is_contest else digits["0"],
+                "illegal_retries": digits["1"],
+                "nodes": digits.total() + digits["1"] or None,
+            }
+            yield from differences(name, standing, due)
+
+
 def results_follow_from_the_moves(scene):
-    for game in scene.now.games if scene.setup.has_rules_program else ():
+    for game in scene.now.games if scene.setup.has_rules_program and is_plain(scene.setup) else ():
         moves = game["opening"] + game["moves"]
         if game["termination"] in FORFEITS:
             # Whoever was to move has lost.
@@ -170,7 +208,8 @@ def starts_are_book_lines_and_random_moves(scene):
         line = (start or "") + "".join(moves[:from_book])
         if from_book < 0 or line not in lines:
             yield f"pair {pair.number} begins with {start} and {moves}"
-        if any(game["termination"] == "normal" and not game["moves"] for game in pair.games):
+        is_empty = any(game["termination"] == "normal" and not game["moves"] for game in pair.games)
+        if is_empty and not setup.has_referee:
             yield f"pair {pair.number} was over before the engines moved"
         random_lines.setdefault(frozenset(pair.games[0]["players"]), []).append(moves[from_book:])
     for names, drawn in random_lines.items() if setup.random_moves else ():
@@ -186,6 +225,7 @@ CHECKS = (
     a_grown_run_has_the_games_of_a_fresh_one,
     the_schedule_is_played_out,
     games_are_played_by_the_engines_named,
+    retries_and_nodes_are_those_that_the_bids_show,
     results_follow_from_the_moves,
     starts_are_book_lines_and_random_moves,
 )

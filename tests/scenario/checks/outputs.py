@@ -16,6 +16,7 @@ def is_a_match(scene):
     summary = scene.now.summary
     has_own_table = scene.setup.is_tuning or scene.setup.goal in ("league", "swiss", "knockout")
     is_of_two = len(ranked(summary)) == 2 and len(summary["pairings"]) == 1
+    has_own_table = has_own_table or run.shows_own_means(summary)
     return is_of_two and summary["anchor"] is None and not has_own_table
 
 
@@ -114,6 +115,7 @@ def rate_matches_the_json(scene):
         yield from differences("rate", rated, expected)
     for name, own in standings.items():
         expected = {key: own[key] for key in ("games", "score", "forfeits")} | rating_of(own)
+        expected |= {} if scene.setup.is_head_to_head else {"points": own.get("points")}
         yield from differences(f"rate on {name}", ranked(rated)[name], expected)
 
 

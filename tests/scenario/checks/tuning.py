@@ -32,7 +32,7 @@ def the_pick_is_confirmed_on_unused_openings(scene):
     pairs = pairs_of(scene.now.games)
     pick = summary["confirmation"]["engines"][0]
     own = [pair for pair in pairs if pick in pair.engines]
-    for game in (game for pair in own for game in pair.games):
+    for game in (game for pair in own for game in pair.games if pick in game["players"]):
         options = game["options"][game["players"].index(pick)]
         yield from differences(f"{pick} in pair {game['pair']}", options, summary["best"])
     searched = {pair.opening for pair in pairs if "(tuned" not in str(pair.engines)}
