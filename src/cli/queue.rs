@@ -11,9 +11,10 @@ use joust_core::text::printable;
 use super::OutputFlag;
 use super::progress::{MOST_WARNINGS, say};
 use crate::Registry;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::executor::cluster::Access;
 use crate::plan::defaults;
-use crate::queue::{News, Queue, Request, Test, Work};
+use crate::queue::{Command, News, Queue, Request, Test, Work};
 use crate::system::cancel::Canceller;
 use crate::system::signals::cancel_on_signal;
 
@@ -23,17 +24,20 @@ const PROGRESS_INTERVAL: Duration = Duration::from_secs(30);
 #[derive(Args)]
 #[command(
     disable_help_subcommand = true,
+    mut_args = |flag| flag.global(true),
     after_help = "Examples:\n  joust queue add tests.toml lmr nmp\n  joust queue run\n  joust queue list"
 )]
 pub(super) struct QueueCommand {
     #[command(subcommand)]
     action: Action,
     /// The folder of the queue and its runs
-    #[arg(long, value_name = "FOLDER", default_value = defaults::RUNS_FOLDER, global = true)]
+    #[arg(long, value_name = "FOLDER", default_value = defaults::RUNS_FOLDER)]
     out: PathBuf,
     /// Print the tests as JSON
-    #[arg(long, global = true)]
+    #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    access: Access,
 }
 
 #[derive(Subcommand)]
@@ -42,6 +46,9 @@ enum Action {
     Add(Add),
     /// Build and play the tests. The same command goes on after any interruption
     Run {
+        /// With --cluster: further files of which other machines may add tests
+        #[arg(value_name = "FILE")]
+        files: Vec<PathBuf>,
         /// Wait for more tests once none is left
         #[arg(long)]
         watch: bool,
@@ -87,20 +94,27 @@ struct Add {
 impl QueueCommand {
     pub(super) fn execute(self, registry: &Arc<Registry>) -> Result<()> {
         let queue = Queue::in_folder(&self.out);
+        let ask = |command| queue.ask(registry, &self.access, command);
         let listing = match self.action {
-            Action::Add(Add { file, revisions, base, stage, priority, settings }) => queue.add(
-                registry,
-                &file,
-                &Request { revisions, base, stage, priority, settings },
-            )?,
-            Action::List => queue.list()?,
-            Action::Stop { id } => queue.stop(id)?,
-            Action::Resume { id } => queue.resume(id)?,
-            Action::Run { watch, concurrency } => {
+            Action::Add(Add { file, revisions, base, stage, priority, settings }) => {
+                let request = Request { revisions, base, stage, priority, settings };
+                ask(Command::Add { file, request })?
+            }
+            Action::List => ask(Command::List {})?,
+            Action::Stop { id } => ask(Command::Stop { id })?,
+            Action::Resume { id } => ask(Command::Resume { id })?,
+            Action::Run { files, .. } if !files.is_empty() && self.access.cluster.is_none() => {
+                return Err(Error::input(
+                    "files are offered only with --cluster; `joust queue add FILE REVISION` adds a test",
+                ));
+            }
+            Action::Run { files, watch, concurrency } => {
                 let work = Work {
                     registry: Arc::clone(registry),
                     watch,
                     concurrency: concurrency.map(usize::from),
+                    cluster: self.access,
+                    offered: files,
                     canceller: Canceller::default(),
                     command: super::command_line(),
                 };

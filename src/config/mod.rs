@@ -17,6 +17,7 @@ use std::path::Path;
 pub(crate) use self::prepare::{
     format_of, largest_margin, look_up, mark_filled_places, rearranged, rules_alone,
 };
+pub(crate) use self::spec::teammate::Expectation;
 pub(crate) use self::spec::{CallerGame, Spec, is_python};
 pub(crate) use self::test_file::{Revision, TestFile};
 pub(crate) use self::tree::{FileKind, Node, schema};

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Spec;
 use super::prepare::book;
 use super::spec::inherit::inherit;
+use super::spec::teammate::{self, Expectation};
 use super::tree::{Item, Node, Source, Texts, keys, overrides};
 use crate::Registry;
 use crate::error::{Error, Result};
@@ -44,6 +45,9 @@ pub(crate) struct TestFile {
     working_folder: PathBuf,
     /// For each engine, the revision that it plays, if it has one.
     revisions: Vec<Option<Revision>>,
+    /// Set if the revisions were named on another machine.
+    #[serde(skip)]
+    teammate: Option<Expectation>,
 }
 
 /// The keys of a stage, with those of the engine files filled in.
@@ -60,7 +64,33 @@ impl TestFile {
             .map_err(|source| Error::System { action: "find the working folder", source })?;
         let path = working_folder.join(path);
         let texts = Texts::from([(path.clone(), text)]);
-        Ok(Self { path, texts, settings: settings.to_vec(), working_folder, revisions: Vec::new() })
+        Ok(Self {
+            path,
+            texts,
+            settings: settings.to_vec(),
+            working_folder,
+            revisions: Vec::new(),
+            teammate: None,
+        })
+    }
+
+    /// One of this machine's files, with settings that came over the network.
+    pub(crate) fn for_teammate(
+        path: &Path,
+        settings: &[String],
+        expected: Expectation,
+    ) -> Result<Self> {
+        teammate::check_settings(path, settings)?;
+        expected.check_file(path)?;
+        Ok(Self { teammate: Some(expected), ..Self::read(path, settings)? })
+    }
+
+    pub(crate) fn has_stages(&self) -> bool {
+        self.root(&self.origin()).is_ok_and(|root| root.get("stage").is_some())
+    }
+
+    pub(crate) fn into_path(self) -> PathBuf {
+        self.path
     }
 
     /// The stages of a test, in order: the one that is `chosen`, or all but those played alone. A
@@ -116,7 +146,10 @@ impl TestFile {
             }
             (None, None) => return Err(Error::input("name the branch, tag or commit to test")),
         };
-        let pins = engines.iter().zip(names).map(|(engine, name)| pin(engine, name));
+        let pins = engines
+            .iter()
+            .zip(names)
+            .map(|(engine, name)| pin(engine, name, self.teammate.as_ref()));
         self.revisions = pins.collect::<Result<_>>()?;
         for stage in stages {
             let spec = self.spec_from(&origin, registry, stage, 0)?;
@@ -256,6 +289,7 @@ impl TestFile {
             root.set("openings.seed", root.count("openings.seed").unwrap_or(seed) as i64);
             root.set("openings.start", i64::try_from(start).unwrap_or(i64::MAX));
         }
+        spec.stage = Some(stage.to_owned());
         spec.text = spec.root.clone().into_toml().to_string();
         Ok(spec)
     }
@@ -287,7 +321,7 @@ fn scope(setting: &str) -> Scope {
     }
 }
 
-fn stage_named<'a>(root: &'a Node, name: &str) -> Option<(usize, &'a Node)> {
+pub(super) fn stage_named<'a>(root: &'a Node, name: &str) -> Option<(usize, &'a Node)> {
     root.each("stage").iter().enumerate().find(|(_, stage)| stage.engine_name() == name)
 }
 
@@ -308,7 +342,7 @@ fn check_stages(root: &Node) -> Result<()> {
 }
 
 /// Changes the file's keys as a stage says.
-fn take_keys_of(stage: &Node, root: &mut Node) {
+pub(super) fn take_keys_of(stage: &Node, root: &mut Node) {
     let merge = |changes: &Node, parent: &mut Node| {
         let mut table = parent.get(&changes.key).unwrap_or(changes).clone();
         changes.children().iter().for_each(|change| table.put(change.clone()));
@@ -339,7 +373,11 @@ fn put_engines(root: &mut Node, engines: Vec<Node>) {
 }
 
 /// Finds the commit of the revision with this name, in an engine's repository.
-fn pin(engine: &Node, name: Option<String>) -> Result<Option<Revision>> {
+fn pin(
+    engine: &Node,
+    name: Option<String>,
+    teammate: Option<&Expectation>,
+) -> Result<Option<Revision>> {
     let Some(name) = name else {
         return match engine.get("build") {
             Some(build) => Err(build.refuse_key(
@@ -351,8 +389,16 @@ fn pin(engine: &Node, name: Option<String>) -> Result<Option<Revision>> {
     if let Some(bot) = engine.get("bot") {
         return Err(bot.refuse_key("a built-in bot has no revisions; this engine needs `command`"));
     }
-    let repository = super::prepare::repository(engine)?;
-    let commit = repository.commit(&name).map_err(|error| Error::input(error.to_string()))?;
+    let mut repository = super::prepare::repository(engine)?;
+    // A teammate means the branch as it was pushed, of which this clone may have an older commit.
+    if teammate.is_some() {
+        repository = repository.origin()?.unwrap_or(repository);
+    }
+    let commit = repository.commit(&name)?;
+    if let Some(expected) = teammate {
+        expected.check_commit(&name, &commit)?;
+        repository.check_pushed(&commit)?;
+    }
     Ok(Some(Revision { name, commit, repo: repository.address }))
 }
 

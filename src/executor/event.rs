@@ -94,6 +94,12 @@ pub enum Note {
     WorkerJoins { worker: String, run: String, concurrency: usize },
     /// A worker multiplies all times by a factor, for the speed of its machine.
     TimesScaled { factor: f64 },
+    /// A standing worker has started, and listens for tests.
+    WaitingForTests,
+    /// A standing worker's test is over or its coordinator is gone, and it has played so many pairs.
+    TestLeft { run: String, pairs: u64 },
+    /// A standing worker tells the coordinator why it does not play the run.
+    WorkerRefuses { worker: String, cause: String },
     /// A worker's run is over, and it has played so many pairs.
     WorkerLeaves { is_complete: bool, pairs: u64 },
 }
@@ -132,6 +138,8 @@ pub enum Warning {
     Replaced { pair: u64 },
     /// A worker could not play a pair, and leaves it to the others.
     PairFailed { pair: u64, cause: String },
+    /// A standing worker must refuse a test or cannot build it, and goes on with the others.
+    TestRefused { run: String, cause: String },
     /// The last games are in SQLite's write-ahead log, and not yet in the store's main file.
     GamesInLog,
 }

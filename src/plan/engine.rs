@@ -96,6 +96,15 @@ impl Engine {
         })
     }
 
+    /// Whether an option names a file outside its commit, to which each machine has its own path.
+    pub(crate) fn names_local_file(&self, option: &str) -> bool {
+        self.files_apart_from_commit().any(|(role, _)| *role == Self::file_role(option))
+    }
+
+    pub(crate) fn has_bench(&self) -> bool {
+        self.program().is_some_and(|program| program.bench.is_some())
+    }
+
     /// Whether its memory changes during the run.
     pub(crate) fn learns(&self) -> bool {
         matches!(self.kind, EngineKind::Builtin { learns: true, frozen: false, .. })

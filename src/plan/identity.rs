@@ -49,6 +49,16 @@ pub(crate) fn identity(definition: &Definition, scope: Scope) -> Value {
     identity
 }
 
+/// The part of an identity that a standing worker must share. It plays each job whatever the goal,
+/// and builds a commit in its own way.
+pub(crate) fn without_goal_or_build(mut identity: Value) -> Value {
+    forget(&mut identity, &["schedule", "sprt", "tune", "measure"]);
+    for engine in identity.as_object_mut().into_iter().flat_map(|all| all.values_mut()) {
+        engine.get_mut("git").into_iter().for_each(|git| forget(git, &["command"]));
+    }
+    identity
+}
+
 /// The schedule by the keys of the tournament file, so that a difference names the key.
 fn schedule_identity(definition: &Definition) -> Value {
     let mut schedule = match &definition.goal {
@@ -95,8 +105,8 @@ pub(crate) fn engine_identity(engine: &Engine, scope: Scope) -> Value {
         forget(&mut own, &["revision"]);
     }
     let names = engine.options.iter().map(|(name, _)| name);
-    let file_options: Vec<&str> =
-        names.filter(|name| engine.files.contains_key(&Engine::file_role(name))).collect();
+    // A file of the commit is known by its path, and any other by its contents.
+    let file_options: Vec<&str> = names.filter(|name| engine.names_local_file(name)).collect();
     forget(&mut own["options"], &file_options);
     own.get_mut("git").into_iter().for_each(|git| forget(git, &["checkout", "repo"]));
     let files =

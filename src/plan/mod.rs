@@ -12,6 +12,7 @@ mod indexed_book;
 mod measuring;
 mod overtime;
 mod players;
+mod portable;
 mod recording;
 mod referee;
 mod rotation;
@@ -36,6 +37,7 @@ pub(crate) use self::indexed_book::IndexedBook;
 pub(crate) use self::measuring::{Measuring, largest_margin};
 pub(crate) use self::overtime::{Overtime, OvertimeKind};
 pub(crate) use self::players::{Payoffs, Players};
+pub(crate) use self::portable::PortableTest;
 pub(crate) use self::recording::{Figure, Recording, VariationCheck};
 pub(crate) use self::referee::{Placeholders, WholeGames};
 pub(crate) use self::rotation::Rotation;
@@ -60,6 +62,8 @@ pub struct Plan {
     pub(crate) former_name: Option<String>,
     /// Settings, as for `--set`, that hold each engine at its commit when its branch moves on.
     pub(crate) pins: Vec<String>,
+    /// What a standing worker is sent, if it could play this.
+    pub(crate) portable: Option<PortableTest>,
     /// The tournament file's text, without the logins in its addresses.
     pub(crate) text: String,
     /// What the user should know, though it is no mistake.

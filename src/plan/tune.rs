@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::definition::is_default;
 use crate::stats::Criterion;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Tune {
     pub(crate) engine: String,
     pub(crate) method: Method,

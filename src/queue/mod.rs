@@ -2,10 +2,12 @@
 //!
 //! - `test` has what is asked for and what is answered, as plain data.
 //! - `store` is the file that holds the tests. Any number of processes may use it at once.
+//! - `remote` carries out a command, which may have come from another machine.
 //! - `work` starts and stops the stages, and only one process at a time does that.
 //! - `stage` plays one stage through the runner, and judges it.
 
 mod list;
+mod remote;
 mod stage;
 mod store;
 mod test;
@@ -16,6 +18,7 @@ use std::path::{Path, PathBuf};
 use joust_core::text::quoted;
 
 pub(crate) use self::list::Listing;
+pub(crate) use self::remote::Command;
 use self::store::QueueStore;
 pub(crate) use self::test::{Request, State, Test};
 pub(crate) use self::work::{News, Work};
@@ -39,10 +42,9 @@ impl Queue {
     pub(crate) fn add(
         &self,
         registry: &Registry,
-        file: &Path,
+        file: &TestFile,
         request: &Request,
     ) -> Result<Listing> {
-        let file = TestFile::read(file, &request.settings)?;
         let names = file.stages(request.stage.as_deref())?;
         let mut revisions = Vec::from_iter(request.revisions.iter().map(|name| Some(&**name)));
         if revisions.is_empty() {

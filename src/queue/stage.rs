@@ -32,6 +32,7 @@ pub(super) struct Launch {
     pub(super) share: Share,
     /// In place of the file's.
     pub(super) concurrency: Option<usize>,
+    pub(super) cluster: Access,
     pub(super) canceller: Canceller,
     pub(super) command: String,
 }
@@ -51,7 +52,11 @@ impl Launch {
     pub(super) fn play(self, observer: impl FnMut(Event)) -> Result<Outcome> {
         let test = &self.test;
         let spec = self.file.spec(&self.registry, &test.latest_stage().name, test.used_openings)?;
+        // A coordinator's speed decides the workers' times, so no build may disturb its measuring.
+        let reserve = |_| self.share.cores().reserve_core();
+        let turn = self.cluster.cluster.as_ref().map(reserve).transpose()?;
         let mut plan = spec.prepare(&self.registry)?;
+        drop(turn);
         plan.execution.concurrency = self.concurrency.unwrap_or(plan.execution.concurrency);
         let folder = |index| self.folder.join(test.folder_name(index));
         // A user may have deleted the games of a stage that is passed.
@@ -63,7 +68,7 @@ impl Launch {
         }
         let run = Run::new(plan).folder(folder(test.stage)).cancelled_by(&self.canceller);
         // This is the one place that decides where a stage is played.
-        let run = run.launched_by(self.command, Access::default()).sharing_cores(self.share);
+        let run = run.launched_by(self.command, self.cluster).sharing_cores(self.share);
         // A page that cannot be written takes nothing from the verdict.
         let summary = run.on_event(observer).play_and_report()?.summary;
         if !summary.figures.complete {

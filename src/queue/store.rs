@@ -1,5 +1,6 @@
 //! The SQLite file that holds a queue's tests. Each change is one transaction.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -150,6 +151,11 @@ impl QueueStore {
         self.one("SELECT file FROM files WHERE id = ?1", id)
     }
 
+    /// The files that the tests were made of.
+    pub(super) fn paths_of_files(&self) -> Result<BTreeSet<PathBuf>> {
+        self.all("SELECT DISTINCT file -> 'path' FROM files").map(BTreeSet::from_iter)
+    }
+
     pub(super) fn tests(&self) -> Result<Vec<Test>> {
         self.all("SELECT test FROM tests ORDER BY id")
     }
@@ -173,7 +179,7 @@ impl QueueStore {
         serde_json::from_str(&text).map_err(|cause| Error::reading(&self.path, cause))
     }
 
-    fn all(&self, query: &str) -> Result<Vec<Test>> {
+    fn all<T: DeserializeOwned>(&self, query: &str) -> Result<Vec<T>> {
         let read = || -> Result<_, Source> {
             let mut statement = self.connection.prepare_cached(query)?;
             let rows = statement.query_map([], |row| row.get::<_, String>(0))?;

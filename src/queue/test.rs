@@ -10,6 +10,7 @@ const MOST_OF_A_NAME: usize = 30;
 
 /// What is asked to be tested with a file.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Request {
     /// Each gets a test of its own. A tuning may have none.
     pub(crate) revisions: Vec<String>,

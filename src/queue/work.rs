@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
@@ -13,6 +14,7 @@ use super::{Listing, Queue, State, Test};
 use crate::Registry;
 use crate::competition::Phase;
 use crate::error::{Error, Result};
+use crate::executor::cluster::Access;
 use crate::executor::{Cores, Event, Note, Progress, Warning};
 use crate::store::FolderLock;
 use crate::system::cancel::Canceller;
@@ -39,6 +41,10 @@ pub(crate) struct Work {
     pub(crate) watch: bool,
     /// In place of that of each test's file.
     pub(crate) concurrency: Option<usize>,
+    /// The server whose workers play the tests, unless this machine does.
+    pub(crate) cluster: Access,
+    /// Further files of which other machines may add tests.
+    pub(crate) offered: Vec<PathBuf>,
     pub(crate) canceller: Canceller,
     /// What the reports show as the command that played them.
     pub(crate) command: String,
@@ -66,8 +72,8 @@ enum Message {
 /// A stage that has a thread.
 struct Active {
     test: Test,
-    /// Its number among the launches, by which the cores know it.
-    launch: u64,
+    /// The number by which the cores know it.
+    share: u64,
     canceller: Canceller,
     started: Instant,
     /// `None` while it is being built.
@@ -83,7 +89,6 @@ struct Working<'a> {
     cores: Cores,
     /// By the ids of their tests.
     active: BTreeMap<u64, Active>,
-    launches: u64,
     /// The tests that have been started.
     seen: BTreeSet<u64>,
     sender: Sender<(u64, Message)>,
@@ -101,6 +106,7 @@ impl Queue {
             QueueStore::open(&self.folder)
         }?;
         let mut lock = FolderLock::acquire(&self.folder)?;
+        self.answer_teammates(Arc::clone(&work.registry), &work.cluster, &work.offered)?;
         let (sender, messages) = mpsc::channel();
         let mut working = Working {
             queue: self,
@@ -108,7 +114,6 @@ impl Queue {
             store,
             cores: Cores::default(),
             active: BTreeMap::new(),
-            launches: 0,
             seen: BTreeSet::new(),
             sender,
             messages,
@@ -179,17 +184,18 @@ impl Working<'_> {
     fn start(&mut self, test: Test) -> Result<()> {
         let id = test.id;
         let canceller = Canceller::default();
-        self.launches += 1;
         let launch = Launch {
             registry: Arc::clone(&self.work.registry),
             folder: self.queue.folder.clone(),
             test: test.clone(),
             file: self.store.file(id)?,
-            share: self.cores.share(self.launches, test.priority),
+            share: self.cores.share(test.priority),
             concurrency: self.work.concurrency,
+            cluster: self.work.cluster.clone(),
             canceller: canceller.clone(),
             command: self.work.command.clone(),
         };
+        let share = launch.share.id();
         let sender = self.sender.clone();
         let play = move || {
             let send = |message| drop(sender.send((id, message)));
@@ -208,9 +214,8 @@ impl Working<'_> {
         let spawned = thread.spawn(log::inherit(play));
         spawned.map_err(|source| Error::System { action: "start a thread", source })?;
         let started = Instant::now();
-        let launch = self.launches;
         let pace = VecDeque::new();
-        self.active.insert(id, Active { test, launch, canceller, started, progress: None, pace });
+        self.active.insert(id, Active { test, share, canceller, started, progress: None, pace });
         self.seen.insert(id);
         Ok(())
     }
@@ -240,7 +245,7 @@ impl Working<'_> {
     fn save_progress(&mut self) -> Result<()> {
         self.store.update_open(|test| match self.active.get_mut(&test.id) {
             Some(stage) => {
-                let is_outranked = self.cores.is_outranked(stage.launch);
+                let is_outranked = self.cores.is_outranked(stage.share);
                 test.state = if is_outranked { State::Waiting } else { State::Running };
                 test.standing = stage.standing().unwrap_or(test.standing.clone());
             }

@@ -14,6 +14,7 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 pub(crate) use self::brief::briefs;
 pub(crate) use self::check::{try_engine, try_rules};
@@ -157,7 +158,9 @@ impl<'a> Run<'a> {
             observer.warn(Warning::Setting { remark: remark.clone() });
         }
         let runtime = executor::runtime()?;
-        let connected = cluster.connect(TIME_TO_START, &mut observer);
+        // A queue has reached the server before, and must not fail test after test while that is away.
+        let wait = if share.is_some() { Duration::MAX } else { TIME_TO_START };
+        let connected = cluster.connect(wait, &mut observer);
         let server = runtime.block_on(canceller.unless_cancelled(connected))?;
         if plan.definition.scale && server.is_none() {
             observer.note(Note::NoWorkersToScale);
@@ -193,8 +196,14 @@ impl<'a> Run<'a> {
             runtime.block_on(dispatcher.run(Caller::start(&plan, outbox)?, &canceller, &log))
         } else if let Some(server) = server {
             runtime.block_on(async {
-                let started = canceller
-                    .unless_cancelled(Coordinator::start(&server, &plan, adoption, builds, id));
+                let started = canceller.unless_cancelled(Coordinator::start(
+                    &server,
+                    &plan,
+                    adoption,
+                    builds,
+                    id,
+                    share.as_ref(),
+                ));
                 dispatcher.run(started.await?, &canceller, &log).await
             })
         } else {

@@ -73,6 +73,7 @@ impl Rerun {
             recording: Recording::default(),
             former_name: None,
             pins: Default::default(),
+            portable: None,
             text: String::new(),
             notes: Vec::new(),
             warnings,

@@ -30,10 +30,14 @@ pub(super) fn commit(
     node: &Node,
     git: &Node,
     name: &str,
+    is_remote: bool,
     builds: &mut Vec<Build>,
 ) -> Result<Build> {
-    let repository = repository(node)?;
+    let mut repository = repository(node)?;
     let revision = git.text("revision").unwrap_or_else(|| defaults::GIT_REVISION.to_owned());
+    if is_remote {
+        repository = repository.or_origin_with(&revision)?;
+    }
     let commit = repository.commit(&revision).map_err(|error| git.refuse_at("revision", error))?;
     let command = node.strings("build");
     let repo = Some(repository.address.clone());

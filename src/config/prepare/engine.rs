@@ -25,11 +25,11 @@ pub(super) fn assemble(
     is_confined: bool,
     builds: &mut Vec<Build>,
 ) -> Result<()> {
-    let Entry { engine, node, failed_build, .. } = entry;
+    let Entry { engine, node, failed_build, remote, .. } = entry;
     match &mut engine.kind {
         EngineKind::Outside(program) => {
             if let Some(git) = node.get("git") {
-                let build = build::commit(node, git, &engine.name, builds)?;
+                let build = build::commit(node, git, &engine.name, remote.is_some(), builds)?;
                 program.tree = Some(build.checkout.clone());
                 program.git = Some(Box::new(build));
             }

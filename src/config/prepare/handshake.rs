@@ -39,7 +39,7 @@ pub(super) fn handshake(
     settings: &Options,
     notes: &mut Vec<String>,
 ) -> Result<Option<Shortcomings>> {
-    let Entry { engine, node, upload, .. } = entry;
+    let Entry { engine, node, upload, remote, .. } = entry;
     let EngineKind::Outside(program) = &mut engine.kind else { return Ok(None) };
     let name = quoted(&engine.name);
     let protocol = program.protocol;
@@ -78,6 +78,9 @@ pub(super) fn handshake(
     outside
         .check_limit(&engine.limit)
         .map_err(|reason| node.refuse_at("protocol", format!("the engine {name} {reason}")))?;
+    if let Some(remote) = remote {
+        remote.check_options(greeting.options.as_deref().unwrap_or_default())?;
+    }
     if let Some(declared) = &greeting.options {
         engine.options = accepted_options(&engine.name, program, node, declared, notes)?;
     }

@@ -35,7 +35,7 @@ pub(crate) use self::program::look_up;
 pub(crate) use self::rules_program::rules_alone;
 use self::sandbox::Sandbox;
 use super::spec::engine::Entry;
-use super::spec::{Spec, contest, schedule};
+use super::spec::{Spec, contest, remote, schedule};
 use super::tree::Node;
 use crate::Registry;
 use crate::error::{Error, Result};
@@ -176,6 +176,7 @@ impl Spec {
                 warnings::of(&definition, &execution, &shortcomings, &*rules),
             ]
             .concat(),
+            portable: remote::portable_test(&self.root, self.stage, &definition),
             late_reply_forfeits: definition.contest.is_some(),
             definition,
             rules,

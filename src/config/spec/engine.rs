@@ -9,6 +9,7 @@ use joust_core::{OptionKind, OptionSpec, Options, Value};
 use super::caller::CallerGame;
 use super::folder::Entrant;
 use super::inherit::inherit;
+use super::remote::Remote;
 use super::submission::{Submission, Terms};
 use super::time::{self, GivenLimit};
 use super::{contest, play, program};
@@ -50,6 +51,8 @@ pub(crate) struct Entry {
     pub(crate) upload: Option<Upload>,
     /// Why its build failed. It is still hashed, since a run may know it from an earlier build.
     pub(crate) failed_build: Option<Error>,
+    /// Set if its commit and its options came over the network.
+    pub(crate) remote: Option<Remote>,
 }
 
 /// Reads the file's own engines and then the entrants. In a contest, an entrant whose files are at
@@ -167,6 +170,7 @@ fn read(
         subfolder: None,
         upload,
         failed_build: None,
+        remote: None,
     })
 }
 
@@ -184,6 +188,7 @@ fn read_object(node: &Node, caller: &CallerGame) -> Result<Entry> {
         subfolder: None,
         upload: None,
         failed_build: None,
+        remote: None,
     })
 }
 

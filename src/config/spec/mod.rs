@@ -13,8 +13,10 @@ pub(super) mod play;
 pub(super) mod program;
 mod rating;
 mod referee;
+pub(super) mod remote;
 pub(super) mod schedule;
 mod submission;
+pub(super) mod teammate;
 #[cfg(test)]
 mod tests;
 pub(super) mod time;
@@ -48,6 +50,8 @@ pub(crate) struct Spec {
     pub(super) text: String,
     /// `None` for a run that is named by its contents.
     pub(super) name: Option<String>,
+    /// The stage of a queued test that this is.
+    pub(super) stage: Option<String>,
     pub(super) seed: Seed,
     pub(super) game: Game,
     pub(super) entries: Vec<Entry>,
@@ -67,6 +71,16 @@ pub(crate) struct Spec {
     pub(super) warnings: Vec<String>,
 }
 
+/// A tournament file, or the bundled tournament of that name.
+fn source_of(file: &Path) -> Result<Source> {
+    let is_one_word = file.components().count() == 1;
+    if is_one_word && (file.is_dir() || !file.exists()) {
+        bundle::tournament(&file.to_string_lossy())
+    } else {
+        Source::read(file)
+    }
+}
+
 impl Spec {
     /// Reads a tournament file, or the bundled tournament of that name. Each of `settings` changes
     /// a key, as in `schedule.pairs=100`.
@@ -74,12 +88,7 @@ impl Spec {
         if file == Path::new("-") {
             return Self::from_input(registry, settings);
         }
-        let is_one_word = file.components().count() == 1;
-        let source = if is_one_word && (file.is_dir() || !file.exists()) {
-            bundle::tournament(&file.to_string_lossy())?
-        } else {
-            Source::read(file)?
-        };
+        let source = source_of(file)?;
         let stem = file.file_stem().unwrap_or_default().to_string_lossy();
         Self::read(registry, Node::parse(source)?, Some(&stem), settings)
     }
@@ -137,7 +146,7 @@ impl Spec {
         }
         keys::TOURNAMENT.check(&mut root)?;
         if let Some(stages) = root.get("stage") {
-            let reason = "a file with [[stage]] is played by `joust queue add FILE REVISION`, and then `joust queue run`";
+            let reason = "a file with [[stage]] is played by `joust queue add FILE REVISION`, and then `joust queue run`; a worker needs --stay";
             return Err(stages.refuse_key(reason));
         }
 
@@ -173,6 +182,7 @@ impl Spec {
         Ok(Self {
             text,
             name: default_name.map(|default| root.text("name").unwrap_or(default.to_owned())),
+            stage: None,
             seed: Seed(seed),
             referee: referee::read(&root, rules)?,
             recording: referee::recording(&root, rules)?,

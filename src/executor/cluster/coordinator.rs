@@ -1,22 +1,23 @@
 //! The cluster as an executor: jobs go out in orders, and results come back checked.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use async_nats::jetstream::Message;
 use joust_core::text::{printable, quoted};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
+use super::crew::{Crew, printable_lines};
 use super::relay::{self, Event};
 use super::streams::Server;
 use super::topology::{Queue, TOO_LARGE, Topology};
 use super::wire::{self, Delivery, Fatal, Notice, Order, State};
 use super::{Builds, Fallible, HEARTBEAT, LEASE, audit, speed, stream_error};
 use crate::error::{Error, Result};
-use crate::executor::{Ending, Executor, Note};
+use crate::executor::{Ending, Executor, Note, Share};
 use crate::history::{Adoption, StandIn};
 use crate::job::{Job, PlayedPair};
 use crate::plan::Plan;
@@ -53,8 +54,7 @@ pub(crate) struct Coordinator {
     ready: VecDeque<PlayedPair>,
     /// To be acknowledged once their results are committed.
     received: Vec<Message>,
-    /// Each worker's slots, and when it was last heard.
-    workers: HashMap<String, (usize, Instant)>,
+    crew: Crew,
     seconds_per_job: f64,
     quiet_beats: u32,
     /// What has gone wrong since the last sound result.
@@ -76,8 +76,13 @@ impl Coordinator {
         adoption: Adoption,
         builds: Builds,
         run: u64,
+        share: Option<&Share>,
     ) -> Result<Self> {
-        let name = plan.definition.name.clone();
+        let name = match share {
+            // A queue may hold several tests of one branch.
+            Some(_) => format!("{} #{:08x}", plan.definition.name, run as u32),
+            None => plan.definition.name.clone(),
+        };
         let topology = Topology::new(server, &name);
         let notices = set_up(server, async || topology.notice_stream().await).await?;
         let posted = || set_up(server, async || topology.notice().await);
@@ -92,13 +97,20 @@ impl Coordinator {
                 )));
             }
         }
-        let speed = if plan.definition.scale { Some(speed::measure(&plan).await?) } else { None };
+        let speed = if plan.definition.scale {
+            let _turn = share.map(|share| share.cores().reserve_all()).transpose()?;
+            Some(speed::measure(plan).await?)
+        } else {
+            None
+        };
         let mut notice = Notice {
             version: crate::VERSION.to_owned(),
             name,
             identity: identity(&plan.definition, Scope::Cluster),
             adoption,
             builds,
+            test: plan.portable.clone(),
+            priority: share.map(Share::priority),
             speed,
             queue_bytes: None,
             run,
@@ -138,17 +150,13 @@ impl Coordinator {
             unsent: VecDeque::new(),
             ready: VecDeque::new(),
             received: Vec::new(),
-            workers: HashMap::new(),
+            crew: Crew::default(),
             seconds_per_job: ORDER_SECONDS,
             quiet_beats: 0,
             trouble: None,
             notes,
             stand_ins: Vec::new(),
         })
-    }
-
-    fn slots(&self) -> usize {
-        self.workers.values().map(|(slots, _)| slots).sum()
     }
 
     fn jobs_per_order(&self) -> usize {
@@ -158,7 +166,7 @@ impl Coordinator {
     fn send(&mut self, orders: Orders) -> Result<()> {
         // When a competition has few jobs to give, they are shared out rather than bundled.
         let mut size =
-            self.jobs_per_order().min(self.pending.len().div_ceil(self.slots().max(1))).max(1);
+            self.jobs_per_order().min(self.pending.len().div_ceil(self.crew.slots().max(1))).max(1);
         while self.unsent.len() >= if orders == Orders::All { 1 } else { size } {
             let order = Order {
                 launch: self.notice.launch,
@@ -196,8 +204,7 @@ impl Coordinator {
     fn unpack(&mut self, delivery: Delivery) -> Result<()> {
         let worker = printable(&delivery.worker);
         let from_worker = |cause: String| {
-            let lines: Vec<String> = cause.lines().map(printable).collect();
-            format!("cannot go on with the worker {worker}: {}", lines.join("\n"))
+            format!("cannot go on with the worker {worker}: {}", printable_lines(&cause))
         };
         if let Some(fatal) = delivery.fatal {
             return Err(match fatal {
@@ -252,9 +259,7 @@ impl Coordinator {
                     )))?,
                 }
             }
-            Event::Greeted(greeting) => {
-                _ = self.workers.insert(greeting.worker, (greeting.slots.into(), Instant::now()))
-            }
+            Event::Greeted(greeting) => self.notes.extend(self.crew.hear(greeting)),
             Event::Drained if self.quiet_beats + 1 < QUIET_BEATS => self.quiet_beats += 1,
             Event::Drained => {
                 let cause = self.trouble.clone().unwrap_or_else(|| "the server lost it".to_owned());
@@ -273,7 +278,7 @@ impl Coordinator {
 impl Executor for Coordinator {
     /// An order for each slot, and one more waiting.
     fn capacity(&self) -> usize {
-        2 * self.slots().max(1) * self.jobs_per_order()
+        2 * self.crew.slots().max(1) * self.jobs_per_order()
     }
 
     fn submit(&mut self, job: Job) {
@@ -305,7 +310,11 @@ impl Executor for Coordinator {
             });
         }
         while self.tasks.try_join_next().is_some() {}
-        self.workers.retain(|_, (_, heard)| heard.elapsed() < LEASE);
+        self.crew.forget_the_silent();
+        // A queued test makes way for the others. A single run can wait for a better worker.
+        if let (Some(reason), Some(_)) = (self.crew.refusal_of_all(), self.notice.priority) {
+            return Err(Error::Stopped { reason });
+        }
         self.send(Orders::All)
     }
 
@@ -318,11 +327,10 @@ impl Executor for Coordinator {
     }
 
     fn status(&self) -> Option<String> {
-        let status = match self.workers.len() {
-            _ if !self.topology.server.is_connected() => "waiting for the server".to_owned(),
-            0 => "waiting for a worker".to_owned(),
-            1 => "1 worker".to_owned(),
-            workers => format!("{workers} workers"),
+        let status = if self.topology.server.is_connected() {
+            self.crew.status()
+        } else {
+            "waiting for the server".to_owned()
         };
         Some([status].into_iter().chain(self.trouble.clone()).collect::<Vec<_>>().join(", "))
     }

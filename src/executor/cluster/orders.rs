@@ -12,7 +12,7 @@ use super::topology::{Queue, TOO_LARGE, Topology};
 use super::wire::{self, Delivery, Fatal, Greeting, Notice, Order};
 use super::{Fallible, HEARTBEAT, LEASE, audit};
 use crate::error::{Error, Result};
-use crate::executor::{Ending, Executor, Local, Observer, Warning};
+use crate::executor::{Ending, Executor, Local, Note, Observer, Share, Warning};
 use crate::job::{Job, PlayedPair};
 use crate::plan::Plan;
 
@@ -37,6 +37,8 @@ pub(super) struct OrderWorker<'a> {
     local: Local,
     leases: Vec<Lease>,
     last_order_size: usize,
+    /// A thread that shares its core must find its next job at hand, or lose its turn to another run.
+    spare_jobs: usize,
     /// After a failure it holds back, so that sound workers get the job first.
     rest_until: Instant,
     tasks: JoinSet<()>,
@@ -96,6 +98,7 @@ impl<'a> OrderWorker<'a> {
         topology: &'a Topology,
         notice: &'a Notice,
         scale: Option<f64>,
+        share: Option<Share>,
     ) -> Result<Self> {
         Ok(Self {
             name,
@@ -103,7 +106,8 @@ impl<'a> OrderWorker<'a> {
             topology,
             notice,
             scale,
-            local: Local::start(plan, u64::MAX)?,
+            spare_jobs: usize::from(share.is_some()),
+            local: Local::sharing(plan, u64::MAX, share)?,
             leases: Vec::new(),
             last_order_size: 0,
             rest_until: Instant::now(),
@@ -114,15 +118,19 @@ impl<'a> OrderWorker<'a> {
 
     /// Works until it is dropped, or this machine fails.
     pub(super) async fn work(&mut self, observer: &mut Observer<'_>) -> Error {
+        observer.note(Note::WorkerJoins {
+            worker: self.name.to_owned(),
+            run: self.notice.name.clone(),
+            concurrency: self.plan.execution.concurrency,
+        });
         let (mut fetching, mut consumer) = (JoinSet::new(), None);
         let mut beats = tokio::time::interval(HEARTBEAT);
         beats.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             // With short jobs, the next order is asked for a little before the last runs out.
             let held: usize = self.leases.iter().map(|lease| lease.unplayed.len()).sum();
-            if fetching.is_empty()
-                && held < self.plan.execution.concurrency + self.last_order_size / 2
-            {
+            let spare = self.spare_jobs.max(self.last_order_size / 2);
+            if fetching.is_empty() && held < self.plan.execution.concurrency + spare {
                 fetching.spawn(fetch(self.topology.clone(), consumer.take(), self.rest_until));
             }
             tokio::select! {
@@ -173,13 +181,13 @@ impl<'a> OrderWorker<'a> {
         let greeting = Greeting {
             worker: self.name.to_owned(),
             slots: self.plan.execution.concurrency as u16,
+            refusal: None,
         };
-        let (topology, greeting) =
-            (self.topology.clone(), wire::encode(&greeting, usize::MAX).unwrap_or_default());
+        let topology = self.topology.clone();
         let held: Vec<Message> = self.leases.iter().map(|lease| lease.message.clone()).collect();
         // If any of this is lost, the next beat makes up for it.
         self.tasks.spawn(async move {
-            let _ = topology.server.client.publish(topology.greetings(), greeting.into()).await;
+            topology.greet(&greeting).await;
             for message in held {
                 let _ = message.ack_with(AckKind::Progress).await;
             }

@@ -34,9 +34,9 @@ pub(super) enum Speed {
 
 /// The coordinator's speed.
 pub(super) async fn measure(plan: &Plan) -> Result<Speed> {
-    let has_bench = |engine: &&Engine| engine.program().is_some_and(|it| it.bench.is_some());
     let mut speeds = BTreeMap::new();
-    for name in plan.definition.engines.iter().filter(has_bench).map(Engine::name_in_file) {
+    for name in plan.definition.engines.iter().filter(|it| it.has_bench()).map(Engine::name_in_file)
+    {
         speeds.insert(name.to_owned(), bench_speed(plan, name).await?);
     }
     if speeds.is_empty() {

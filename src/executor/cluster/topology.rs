@@ -10,12 +10,12 @@ use async_nats::jetstream::stream::{
 use futures_util::TryStreamExt;
 
 use super::streams::Server;
-use super::wire::{self, Notice};
+use super::wire::{self, Greeting, Notice};
 use super::{Fallible, HEARTBEAT, LEASE};
 use crate::system::hash::short_hash;
 
 const NOTICE_STREAM: &str = "JOUST_RUNS";
-const NOTICES: &str = "joust.runs.*";
+pub(super) const NOTICES: &str = "joust.runs.*";
 const CONSUMER: &str = "joust";
 /// The server forgets what a run has left behind after this long.
 const RETENTION: Duration = Duration::from_secs(7 * 24 * 3600);
@@ -50,6 +50,14 @@ impl Topology {
 
     pub(super) fn greetings(&self) -> String {
         format!("joust.{}.workers", self.key)
+    }
+
+    /// If a greeting is lost, the next one makes up for it.
+    pub(super) async fn greet(&self, greeting: &Greeting) {
+        if self.server.is_connected() {
+            let payload = wire::encode(greeting, usize::MAX).unwrap_or_default();
+            let _ = self.server.client.publish(self.greetings(), payload.into()).await;
+        }
     }
 
     fn subject(&self, queue: Queue) -> String {

@@ -8,6 +8,7 @@ use super::Builds;
 use crate::error::Source;
 use crate::history::{Adoption, StandIn};
 use crate::job::{Job, PlayedPair};
+use crate::plan::PortableTest;
 
 const MAX_INFLATED_BYTES: usize = 256 << 20;
 
@@ -24,6 +25,10 @@ pub(super) struct Notice {
     pub(super) adoption: Adoption,
     #[serde(default)]
     pub(super) builds: Builds,
+    /// What a standing worker needs, if it could play this run.
+    pub(super) test: Option<PortableTest>,
+    /// That of a queued test.
+    pub(super) priority: Option<i64>,
     /// With `limit.scale`, the coordinator's speed, at which times are as the file gives them.
     pub(super) speed: Option<super::speed::Speed>,
     /// The size of the smaller queue, where the account requires sizes.
@@ -49,6 +54,8 @@ pub(super) struct Greeting {
     pub(super) worker: String,
     /// The games that it plays at once.
     pub(super) slots: u16,
+    /// Why a standing worker does not play this run.
+    pub(super) refusal: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -103,7 +110,7 @@ mod tests {
 
     #[test]
     fn a_message_too_large_is_deflated_or_refused() {
-        let long = Greeting { worker: "w".repeat(5000), slots: 1 };
+        let long = Greeting { worker: "w".repeat(5000), slots: 1, refusal: None };
         assert_eq!(decode::<Greeting>(&encode(&long, 200).unwrap()).unwrap().worker, long.worker);
         assert_eq!(encode(&long, 20), None);
         assert!(decode::<Greeting>(b"nonsense").is_err());

@@ -28,6 +28,32 @@ pub(crate) struct Worker {
     pub(crate) max_wait: Duration,
 }
 
+/// A plan with what the coordinator's run keeps from its earlier launches.
+pub(super) fn adopted(plan: Plan, notice: &Notice) -> Plan {
+    let definition = notice.adoption.applied_to(&plan.definition, plan.rules.info());
+    plan.adopting(definition)
+}
+
+/// The plan to play, and the factor by which its times are scaled to this machine.
+pub(super) async fn scaled(
+    mut plan: Plan,
+    notice: &Notice,
+    observer: &mut Observer<'_>,
+) -> Result<(Arc<Plan>, Option<f64>)> {
+    let Some(reference) = &notice.speed else { return Ok((plan.into(), None)) };
+    let factor = speed::factor(reference, &plan).await?;
+    observer.note(Note::TimesScaled { factor });
+    speed::scale_times(&mut plan.definition, factor);
+    Ok((plan.into(), Some(factor)))
+}
+
+/// The difference, if the coordinator has another version of joust.
+pub(super) fn other_version(notice: &Notice) -> Option<String> {
+    let (theirs, own) = (quoted(&notice.version), crate::VERSION);
+    (notice.version != own)
+        .then(|| format!("the coordinator has joust {theirs}, and this worker has {own}"))
+}
+
 impl Worker {
     pub(crate) async fn run(
         &self,
@@ -43,13 +69,9 @@ impl Worker {
             let (notice, topology) = (&found, Topology::new(&self.server, &found.name));
             let mut state = Ok(notice.state);
             if notice.state == State::Open {
-                observer.note(Note::WorkerJoins {
-                    worker: self.name.clone(),
-                    run: notice.name.clone(),
-                    concurrency: self.plan.execution.concurrency,
-                });
-                let (plan, scale) = self.scaled_plan(notice, observer).await?;
-                let mut worker = OrderWorker::start(&self.name, &plan, &topology, notice, scale)?;
+                let (plan, scale) = scaled(self.plan_for(notice), notice, observer).await?;
+                let mut worker =
+                    OrderWorker::start(&self.name, &plan, &topology, notice, scale, None)?;
                 state = tokio::select! {
                     () = canceller.cancelled() => Err(Error::Interrupted),
                     error = worker.work(observer) => Err(error),
@@ -69,31 +91,12 @@ impl Worker {
     }
 
     fn plan_for(&self, notice: &Notice) -> Plan {
-        let definition = notice.adoption.applied_to(&self.plan.definition, self.plan.rules.info());
-        self.plan.clone().adopting(definition)
-    }
-
-    /// The plan to play, and the factor by which its times are scaled to this machine.
-    async fn scaled_plan(
-        &self,
-        notice: &Notice,
-        observer: &mut Observer<'_>,
-    ) -> Result<(Arc<Plan>, Option<f64>)> {
-        let mut plan = self.plan_for(notice);
-        let Some(reference) = &notice.speed else { return Ok((plan.into(), None)) };
-        let factor = speed::factor(reference, &plan).await?;
-        observer.note(Note::TimesScaled { factor });
-        speed::scale_times(&mut plan.definition, factor);
-        Ok((plan.into(), Some(factor)))
+        adopted(self.plan.clone(), notice)
     }
 
     fn differences(&self, notice: &Notice) -> Vec<String> {
-        if notice.version != crate::VERSION {
-            return vec![format!(
-                "the coordinator has joust {}, and this worker has {}",
-                quoted(&notice.version),
-                crate::VERSION
-            )];
+        if let Some(difference) = other_version(notice) {
+            return vec![difference];
         }
         let own = self.plan_for(notice).definition;
         let own_identity = identity(&own, Scope::Cluster);

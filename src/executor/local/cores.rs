@@ -6,14 +6,18 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread::Thread;
 use std::time::{Duration, Instant};
+
+use crate::error::{Error, Result};
 
 /// The whole machine, in units so small that rounding never makes room for another game.
 const WHOLE: u64 = 1 << 32;
 /// A thread that has waited this long for its turn ends its engines, which hold memory.
 const LONG_WAIT: Duration = Duration::from_secs(10);
+/// A build that hangs must not hold up the others for ever.
+const LONGEST_RESERVATION: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Default)]
 pub(crate) struct Cores(Arc<Mutex<State>>);
@@ -23,6 +27,12 @@ struct State {
     runs: BTreeMap<u64, Member>,
     /// For each lane in use, the run that has it, and since when.
     turns: BTreeMap<usize, (u64, Instant)>,
+    shares: u64,
+}
+
+/// A turn for work that is no game. It ends when it is dropped, or after a minute.
+pub(crate) struct Reservation {
+    _until_dropped: mpsc::Sender<()>,
 }
 
 struct Member {
@@ -82,9 +92,38 @@ impl Cores {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// A part in these cores for a run. No two runs may ever have the same `id`.
-    pub(crate) fn share(&self, id: u64, priority: i64) -> Share {
-        Share { cores: self.clone(), id, priority }
+    /// A part in these cores for a run.
+    pub(crate) fn share(&self, priority: i64) -> Share {
+        let mut state = self.state();
+        state.shares += 1;
+        Share { cores: self.clone(), id: state.shares - 1, priority }
+    }
+
+    /// Waits for one core, on which to build while the others play.
+    pub(crate) fn reserve_core(&self) -> Result<Reservation> {
+        self.reserve(crate::system::cores())
+    }
+
+    /// Waits until nothing is built or played, so that the machine's speed can be measured.
+    pub(crate) fn reserve_all(&self) -> Result<Reservation> {
+        self.reserve(1)
+    }
+
+    /// Waits, ahead of every run, for one of so many `parts` of the machine. Each reservation takes
+    /// the first lane, and so there is one at a time.
+    fn reserve(&self, parts: usize) -> Result<Reservation> {
+        let share = self.share(i64::MAX);
+        share.join(parts);
+        let mut lane = share.lane(0);
+        lane.take_turn(|| {});
+        let (sender, dropped) = mpsc::channel();
+        let hold = move || {
+            let _turn = (lane, share);
+            let _ = dropped.recv_timeout(LONGEST_RESERVATION);
+        };
+        let thread = std::thread::Builder::new().spawn(hold);
+        thread.map_err(|source| Error::System { action: "start a thread", source })?;
+        Ok(Reservation { _until_dropped: sender })
     }
 
     /// Whether a run has no core, as one of a higher priority plays.
@@ -120,6 +159,18 @@ impl Share {
         };
         state.runs.insert(self.id, member);
         state.runs.len()
+    }
+
+    pub(crate) fn id(&self) -> u64 {
+        self.id
+    }
+
+    pub(crate) fn priority(&self) -> i64 {
+        self.priority
+    }
+
+    pub(crate) fn cores(&self) -> &Cores {
+        &self.cores
     }
 
     pub(super) fn lane(&self, index: usize) -> Lane {
@@ -201,7 +252,7 @@ mod tests {
         let cores = Cores::default();
         let mut shares = Vec::new();
         for (id, (priority, concurrency, _)) in (0..).zip(runs) {
-            shares.push(cores.share(id, priority));
+            shares.push(cores.share(priority));
             shares[id as usize].join(concurrency);
             let threads = (0..concurrency).map(|lane| (lane, std::thread::current()));
             cores.state().runs.get_mut(&id).unwrap().waiting.extend(threads);
@@ -235,6 +286,22 @@ mod tests {
             assert!(had.iter().all(|time| (300.0..370.0).contains(time)), "{concurrency}: {had:?}");
             assert!(had.iter().sum::<f64>() > 999.9, "{concurrency}: {had:?}");
         }
+    }
+
+    #[test]
+    fn a_measurement_waits_for_a_build_to_end() {
+        let cores = Cores::default();
+        let building = cores.reserve_core().unwrap();
+        std::thread::scope(|scope| {
+            let measuring = scope.spawn(|| cores.reserve_all().unwrap());
+            while cores.state().runs.get(&1).is_none_or(|run| run.waiting.is_empty()) {
+                assert!(!measuring.is_finished());
+                std::thread::yield_now();
+            }
+            drop(building);
+            let _measuring = measuring.join().unwrap();
+            assert_eq!(cores.state().runs[&1].load, WHOLE);
+        });
     }
 
     #[test]

@@ -61,6 +61,13 @@ impl Display for Note {
             Self::TimesScaled { factor } => {
                 &format!("times are scaled by {factor:.2}, for this machine's speed")
             }
+            Self::WaitingForTests => "waiting for tests",
+            Self::TestLeft { run, pairs } => {
+                &format!("leaving {}; this worker played {}", quoted(run), counted(pairs, "pair"))
+            }
+            Self::WorkerRefuses { worker, cause } => {
+                &format!("the worker {worker} cannot play this: {cause}")
+            }
             Self::WorkerLeaves { is_complete, pairs } => {
                 let ending = if *is_complete { "is complete" } else { "was stopped" };
                 &format!("the run {ending}; this worker played {}", counted(pairs, "pair"))
@@ -141,6 +148,7 @@ impl Display for Warning {
                 "pair {pair} is replaced, because a repaired pair has changed who plays next"
             ),
             Self::PairFailed { pair, cause } => &format!("pair {pair} failed: {cause}"),
+            Self::TestRefused { run, cause } => &format!("cannot play {}: {cause}", quoted(run)),
             Self::GamesInLog => {
                 "the last games are still in games.sqlite-wal, as the disk is full or another \
                  program is reading the store; keep the two files together"

@@ -17,6 +17,7 @@ use self::command::Git;
 use super::cache::{self, BUILDING, CacheEntry, CacheError};
 use super::files::path_text;
 use super::hash::short_hash;
+use crate::error::Error;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum GitError {
@@ -33,12 +34,20 @@ pub(crate) enum GitError {
         quoted(branch)
     )]
     Ambiguous { name: String, tag: String, branch: String },
+    #[error("{commit} is on no branch or tag of {}; has it been pushed?", printable(address))]
+    NotPushed { address: String, commit: String },
     #[error("the checkout of {commit} {flaw} {}, and is not built", quoted(file))]
     Incomplete { commit: String, flaw: &'static str, file: String },
     #[error("the build of {what} failed ({status}); its output is in {}, and ends:{output}", log.display())]
     Build { what: String, status: ExitStatus, log: PathBuf, output: String },
     #[error(transparent)]
     Cache(#[from] CacheError),
+}
+
+impl From<GitError> for Error {
+    fn from(error: GitError) -> Self {
+        Self::input(error.to_string())
+    }
 }
 
 pub(crate) struct Repository {
@@ -95,6 +104,34 @@ impl Repository {
             address: self.address.clone(),
             revision: revision.to_owned(),
         })
+    }
+
+    /// This repository if it has a commit that was named over the network, or else its `origin`.
+    pub(crate) fn or_origin_with(self, commit: &str) -> Result<Self, GitError> {
+        let Err(lacking) = self.check_pushed(commit) else { return Ok(self) };
+        let origin = self.origin()?.ok_or(lacking)?;
+        origin.check_pushed(commit).map(|()| origin)
+    }
+
+    /// The repository that this one is a clone of, as it is now.
+    pub(crate) fn origin(&self) -> Result<Option<Self>, GitError> {
+        match self.git.text(&self.folder, "", &["config", "--local", "remote.origin.url"]) {
+            Ok(origin) if origin != self.address => Self::open(&origin, &self.folder).map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    /// Refuses a commit that no branch or tag leads to, or has led to in a working copy. A host
+    /// also serves the commits of strangers' pull requests.
+    pub(crate) fn check_pushed(&self, commit: &str) -> Result<(), GitError> {
+        let known = ["--not", "--branches", "--tags", "--remotes", "--reflog"];
+        let list_strays = [&["rev-list", "--max-count=1", commit], &known[..]].concat();
+        if self.resolve(commit).is_some_and(|found| found == commit)
+            && self.git.run(&self.folder, "read the history", &list_strays)?.is_empty()
+        {
+            return Ok(());
+        }
+        Err(GitError::NotPushed { address: self.address.clone(), commit: commit.to_owned() })
     }
 
     fn resolve(&self, revision: &str) -> Option<String> {
@@ -169,6 +206,11 @@ pub(crate) fn build_in_place(tree: &Path, words: &[String], purpose: &str) -> Re
 
 fn mirror_name(address: &str) -> String {
     format!("repo-{}", short_hash(address, 16))
+}
+
+/// Whether a text is a whole SHA-1 or SHA-256 hash, as git writes it.
+pub(crate) fn is_full_hash(text: &str) -> bool {
+    [40, 64].contains(&text.len()) && text.bytes().all(|it| matches!(it, b'0'..=b'9' | b'a'..=b'f'))
 }
 
 pub(crate) fn short(commit: &str) -> &str {
