@@ -3,6 +3,7 @@
 mod book;
 mod cluster;
 mod dice;
+mod from_python;
 mod go;
 mod league;
 mod learning;
@@ -34,7 +35,7 @@ mod support;
 use std::process::ExitCode;
 
 const USAGE: &str = "name one of: book, million, serve GAME, rating, players, league, swiss, wide-report, race, model, model-six, tune-t, overhead PATH_OF_FASTCHESS, cluster, \
-    go SIZE LEVEL PAIRS [NODES], bayes, rules, examples, referee, sandbox, queue, reading";
+    go SIZE LEVEL PAIRS [NODES], bayes, rules, examples, from-python, referee, sandbox, queue, reading";
 
 fn main() -> ExitCode {
     if std::env::var_os(dice::AS_JOUST).is_some() {
@@ -58,6 +59,7 @@ fn main() -> ExitCode {
         ["overhead", fastchess] => overhead::against(fastchess),
         ["queue"] => queue::idle_time_and_list(),
         ["rules"] => rules::overhead(),
+        ["from-python"] => from_python::against_a_plain_loop(),
         ["referee"] => referee::overhead(),
         ["examples"] => rules::examples(),
         ["sandbox"] => sandbox::overhead(),
