@@ -2,11 +2,11 @@
 
 import inspect
 import math
-import operator
 import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from numbers import Integral
 from typing import Any
 
 from joust._playing import Played, Table
@@ -20,6 +20,7 @@ __all__ = ["Played", "Report", "compare", "tune"]
 Play = Callable[[list[Any], int], Any]
 """Takes an engine for each seat and a seed, plays a whole game, and returns each seat's points."""
 
+_MOST_WORKERS = 1024
 _TUNED = "player"
 _OPPONENT = "opponent"
 
@@ -70,7 +71,7 @@ def compare(
     if len(engines) < 2:
         raise ValueError(f"`engines` must have at least two entries, and has {len(engines)}")
     schedule: dict[str, Any] = {"pairs": pairs}
-    if until_clear:
+    if until_clear is not False and until_clear is not None:
         schedule |= {"until_clear": True, "precision": None if until_clear is True else until_clear}
     if against is not None:
         schedule["against"] = against
@@ -153,8 +154,10 @@ def _run(
     settings: Mapping[str, Scalar] | None,
     quiet: bool,
 ) -> Report:
-    if operator.index(workers) < 1:
-        raise ValueError(f"`workers` must be at least 1, not {workers}")
+    if not isinstance(workers, Integral) or not 1 <= workers <= _MOST_WORKERS:
+        raise ValueError(f"`workers` must be a whole number from 1 to {_MOST_WORKERS}: {workers!r}")
+    if out is not None and not os.fspath(out):
+        raise ValueError("`out` is empty; give a folder, or None to keep nothing")
     names = [engine["name"] for engine in keys["engine"]]
     if versions is not None:
         if not isinstance(versions, Mapping) or set(versions) != set(names):
@@ -164,7 +167,7 @@ def _run(
     if "schedule.concurrency" in (settings or {}):
         raise ValueError("`workers` takes the place of the setting `schedule.concurrency`")
     play = table.play
-    keys["schedule"]["concurrency"] = workers
+    keys["schedule"]["concurrency"] = int(workers)
     request = {
         "keys": {"seed": seed, "measure": measure, "game": game, **keys},
         "settings": as_settings(settings),
@@ -196,6 +199,8 @@ def _two_numbers(argument: str, given: Any) -> tuple[float, float]:
         low, high = map(float, given)
     except (TypeError, ValueError):
         raise TypeError(f"`{argument}` must be two numbers, not {given!r}") from None
+    if not (math.isfinite(low) and math.isfinite(high)):
+        raise ValueError(f"`{argument}` must be two finite numbers, not {given!r}")
     return low, high
 
 

@@ -62,7 +62,7 @@ fn play(registry: &Registry, outbox: &Outbox) -> Result<Summary> {
         None => {
             let made = tempfile::tempdir();
             scratch = made.map_err(|cause| Error::writing(&std::env::temp_dir(), cause))?;
-            Run::new(plan).folder(scratch.path()).without_page()
+            Run::new(plan).folder(scratch.path()).temporary()
         }
     };
     let run = run.played_by_caller(outbox.clone()).on_event(teller(outbox));
@@ -78,7 +78,8 @@ fn check_versions(plan: &Plan, folder: &Path) -> Result<()> {
     let engines = &plan.definition.engines;
     let is_unknown =
         engines.iter().any(|it| matches!(it.kind, EngineKind::Object { object: None }));
-    if is_unknown && Store::find(folder)?.is_some_and(|store| !store.stored_run().is_empty()) {
+    let stored = if is_unknown && folder.is_dir() { Store::find(folder)? } else { None };
+    if stored.is_some_and(|store| !store.stored_run().is_empty()) {
         return Err(Error::input(format!(
             "{} holds games already, and joust cannot tell whether these players are the ones \
              that played them. Give another folder as `out`. A run can go on only if it is given \

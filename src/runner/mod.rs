@@ -52,7 +52,7 @@ pub struct Run<'a> {
     share: Option<Share>,
     /// The way to the calling program, if that plays the games.
     caller: Option<Outbox>,
-    has_page: bool,
+    is_kept: bool,
 }
 
 fn default_folder(name: &str) -> PathBuf {
@@ -78,7 +78,7 @@ impl<'a> Run<'a> {
             on_damage: OnDamage::Refuse,
             share: None,
             caller: None,
-            has_page: true,
+            is_kept: true,
         }
     }
 
@@ -123,9 +123,9 @@ impl<'a> Run<'a> {
         Self { caller: Some(outbox), command: "(played from Python)".to_owned(), ..self }
     }
 
-    /// Spares a run whose folder is not kept the files that are derived from its store.
-    pub(crate) fn without_page(self) -> Self {
-        Self { has_page: false, ..self }
+    /// For a run whose folder is deleted afterwards. It stores only what its summary needs, and has no page.
+    pub(crate) fn temporary(self) -> Self {
+        Self { is_kept: false, ..self }
     }
 
     /// Plays until the run is complete or cancelled, and writes its page. The summary of a
@@ -148,7 +148,7 @@ impl<'a> Run<'a> {
             on_damage,
             share,
             caller,
-            has_page,
+            is_kept,
         } = self;
         for remark in &plan.notes {
             observer.note(Note::Setting { remark: remark.clone() });
@@ -174,6 +174,9 @@ impl<'a> Run<'a> {
         let plan = Arc::new(plan);
         let counted = scheduler.counted();
         let mut recorder = Recorder::open(lock, &plan, &command, counted, scheduler.sum_up()?)?;
+        if !is_kept {
+            recorder.keep_only_results()?;
+        }
         let log = Log::open(&folder, plan.execution.transcript)?;
         let _logging = log.attach();
         tracing::info!("joust {}: {command}", crate::VERSION);
@@ -186,7 +189,7 @@ impl<'a> Run<'a> {
         let builds = Builds::of(&plan.definition, scheduler.history());
         let dispatcher = Dispatcher::new(&plan, scheduler, &mut recorder, &mut observer)?;
         let refresher =
-            has_page.then(|| Refresher::start(Arc::clone(&plan.rules), folder.clone(), id));
+            is_kept.then(|| Refresher::start(Arc::clone(&plan.rules), folder.clone(), id));
         let ending = if is_over {
             drop(dispatcher);
             observer.tell(Event::NothingToPlay(&folder));
@@ -222,7 +225,7 @@ impl<'a> Run<'a> {
             observer.warn(Warning::GamesInLog);
         }
         let report =
-            || Report::of(&recorder.store, Some(&*plan.rules), has_page.then_some(&folder), &[]);
+            || Report::of(&recorder.store, Some(&*plan.rules), is_kept.then_some(&folder), &[]);
         match ending {
             Ok(()) | Err(Error::Interrupted) => report(),
             Err(error @ Error::Store { .. }) => Err(error),

@@ -28,6 +28,7 @@ pub(crate) struct Recorder {
     next_check: Instant,
     /// The lock's state when the folder was found to be no longer this run's.
     lost: Option<Tenure>,
+    keeps_moves: bool,
 }
 
 /// The error for a failed write, which is `otherwise` unless the file is damaged.
@@ -79,7 +80,16 @@ impl Recorder {
         let files =
             files.filter_map(|file| Some((file.clone(), FileId::at(&file).ok()?))).collect();
         let store = Store::load(connection, path.clone()).map_err(failed)?;
-        Ok(Self { store, writer, versions, lock, files, next_check: Instant::now(), lost: None })
+        let next_check = Instant::now();
+        Ok(Self { store, writer, versions, lock, files, next_check, lost: None, keeps_moves: true })
+    }
+
+    /// For a store that is deleted once its figures are read: it gets only the results, and no
+    /// write waits for the disk.
+    pub(crate) fn keep_only_results(&mut self) -> Result<()> {
+        self.keeps_moves = false;
+        let set = self.writer.connection.execute_batch("PRAGMA synchronous = OFF");
+        set.map_err(|cause| self.failed(cause))
     }
 
     fn failed(&self, cause: rusqlite::Error) -> Error {
@@ -106,8 +116,9 @@ impl Recorder {
             result.entrants.iter().map(|entrant| self.versions[&entrant.engine]).collect();
         // Only the bots of built-in games learn, so a learner has one opponent.
         let meetings = result.entrants.iter().zip(result.entrants.iter().rev());
+        let games = if self.keeps_moves { &played.games[..] } else { &[] };
         let insert = |connection| {
-            write::pair(connection, result, &versions, &played.games)?;
+            write::pair(connection, result, &versions, games)?;
             for (memory, (learner, opponent)) in played.job.memories.iter().zip(meetings) {
                 if let Some(memory) = memory {
                     write::memory(connection, [&learner.name, &opponent.name], memory)?;

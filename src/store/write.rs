@@ -72,7 +72,7 @@ pub(super) fn pair(
         pair.worker,
         pair.scale,
     ])?;
-    for (index, (result, game)) in (0_u64..).zip(pair.games.iter().zip(games)) {
+    for (index, result) in (0_u64..).zip(&pair.games) {
         let insert = "REPLACE INTO games VALUES (?, ?, ?, ?, ?, ?)";
         connection.prepare_cached(insert)?.execute(params![
             pair.number,
@@ -82,6 +82,8 @@ pub(super) fn pair(
             result.termination.name(),
             (!result.measures.is_empty()).then(|| text(&result.measures)).transpose()?,
         ])?;
+    }
+    for (index, game) in (0_u64..).zip(games) {
         moves(connection, IDS_PER_PAIR * pair.number + index, game)?;
     }
     Ok(())
