@@ -30,8 +30,9 @@ _FOR_EACH_SEAT = "give a list with a bot for each seat, or a `joust.openspiel.Ne
 
 def random_player(state: Any, seat: int, rng: random.Random) -> int:
     """Plays each legal action equally often."""
-    action: int = rng.choice(state.legal_actions(seat))
-    return action
+    legal: list[int] = state.legal_actions(seat)
+    # This takes half as long as `rng.choice`.
+    return legal[int(rng.random() * len(legal))]
 
 
 @dataclass(frozen=True)
