@@ -36,13 +36,14 @@ def positions_in(pgn):
         assert not game.errors
         board = game.board()
         for node in game.mainline():
-            is_scored = node.comment.startswith(("+", "-"))
-            score = white_score(node.comment, board.turn) if is_scored else "-"
+            comment = node.comments[0]
+            is_scored = comment.startswith(("+", "-"))
+            score = white_score(comment, board.turn) if is_scored else "-"
             kinds = {
-                "book": node.comment.startswith("book"),
+                "book": comment.startswith("book"),
                 "checks": board.is_check(),
                 "captures": board.is_capture(node.move),
-                "mates": node.comment.startswith(("+M", "-M")),
+                "mates": comment.startswith(("+M", "-M")),
                 "unscored": not is_scored,
             }
             yield f"{board.fen()} | {score} | {RESULTS[game.headers['Result']]}", kinds

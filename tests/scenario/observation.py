@@ -18,6 +18,9 @@ class Observation:
     games: list  # The export.
     summary: dict  # The JSON.
     terminal: str = ""
+    brief: str = ""
+    move_figures: list = field(default_factory=list)  # For each game, those of its moves.
+    positions: list | None = None  # The lines of the training data, unless it is refused.
     rated: dict | None = None  # The JSON of `rate` on the export.
     marks: list | None = None
     uncounted: list = field(default_factory=list)  # The games of withdrawn entrants.
@@ -58,6 +61,11 @@ def observe(shell, run, rated_from, terminal=None):
     seen = observe_games(shell, run, json.loads(shell.joust("report", run, "--json").stdout))
     seen.terminal = terminal
     seen.marks = marks
+    seen.brief = shell.joust("report", run, "--brief").stdout
+    export = read_export((shell.folder / f"{run}.jsonl").read_text())
+    seen.move_figures = [game["figures"] for game in export]
+    positions = shell.joust("export", run, "--format", "positions", "--unscored", statuses=(0, 2))
+    seen.positions = positions.stdout.splitlines() if positions.status == 0 else None
     if seen.games:
         seen.rated = rate(shell, run, rated_from)
     if any(standing["withdrawn"] for standing in seen.summary["standings"]):

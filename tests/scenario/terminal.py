@@ -1,5 +1,6 @@
 """Reads what joust prints for people. No other file here knows its wording or its layout."""
 
+import json
 import re
 from dataclasses import dataclass
 
@@ -162,3 +163,44 @@ def claims(verdict, names):
                 parts["margin_low"], parts["margin_high"] = interval(parts.pop("margins") or "-")
             numbers = parts.keys() & {"elo", "margin", "score", "count", "games", "value"}
             yield kind, parts | {key: figure(parts[key]) for key in numbers}
+
+
+# The lines of `--brief`, by their labels. A group has the name of the JSON's key.
+BRIEF = {
+    "Limit": r"(?P<limit>.*)",
+    "Test": r"(?P<engines>.*)",
+    "Elo": rf"((?P<elo>{NUMBER})|none, .*) \(95%: (?P<elo_interval>.*)\)",
+    "Margin": rf"(?P<margin>{NUMBER}|-) [\w ]+(\((approximate )?95%: (?P<margin_interval>.*)\))?",
+    "LLR": rf"(?P<llr>{NUMBER}) \((?P<lower>{NUMBER}), (?P<upper>{NUMBER})\) for "
+    rf"\[(?P<elo0>{NUMBER}), (?P<elo1>{NUMBER})\] (?P<model>\w+) Elo: "
+    r"(?P<state>passed|failed|not passed|no verdict).*",
+    "Result": r"(?P<verdict>(?P<stronger>\S+) is stronger|(?P<is_equal>within \d).*|.*)",
+    "Games": r"(?P<games>\d+)(, W-D-L (?P<wins>\d+)-(?P<draws>\d+)-(?P<losses>\d+), "
+    r"pentanomial (?P<pentanomial>.*)|, with .*)?",
+}
+BRIEF_RATING = rf"(\S+)(?: \(retired\))?: (?:({NUMBER}) [\w ]+ \((?:95%: )?(.*?)\).*|no rating.*)"
+
+
+def brief(text):
+    """What `--brief` says, under the JSON's keys. `top` has the rating of each engine of a list."""
+    said = {"notes": "", "top": {}}
+    for line in text.splitlines():
+        label, rest = (part.strip() for part in line.split(" | ", 1))
+        if label in BRIEF:
+            said |= re.fullmatch(BRIEF[label], rest).groupdict()
+        elif label == "Note":
+            said["notes"] += rest
+        elif label in ("Top", "") and not re.fullmatch(r"and \d+ more", rest):
+            name, elo, ends = re.fullmatch(BRIEF_RATING, rest).groups()
+            said["top"][name] = {"elo": figure(elo)}
+            if ends not in (None, "anchor"):
+                said["top"][name].update(zip(INTERVAL["95% interval"], interval(ends), strict=True))
+    for key in said.keys() & {"elo", "margin"}:
+        said[f"{key}_low"], said[f"{key}_high"] = interval(said.pop(f"{key}_interval") or "-")
+    numbers = "elo margin llr lower upper elo0 elo1 games wins draws losses"
+    said |= {key: figure(said[key]) for key in said.keys() & numbers.split()}
+    if "engines" in said:
+        said["engines"] = said["engines"].split(" vs ")
+        said["pentanomial"] = json.loads(said["pentanomial"] or "null")
+        said["is_equal"] = bool(said.get("is_equal"))
+    return said

@@ -26,6 +26,9 @@ STORIES = {
     "sprt": [Step(Setup(FIELD[:2], "sprt", pairs=None))],
     "clear": [Step(Setup(FIELD[:2], "until clear", pairs=None, measure="margin by the rules"))],
     "random moves": [Step(Setup(FIELD[:2], pairs=12, random_moves=1))],
+    "othello": [
+        Step(Setup((Engine("ada", "deterministic", is_builtin=True), FIELD[2]), game="othello"))
+    ],
     "swiss": [Step(Setup(FIELD, "swiss"))],
     "knockout": [Step(Setup(FIELD, "knockout"))],
     "tuning": [Step(Setup((Engine("ada"),), "tune sweep"))],
@@ -207,6 +210,27 @@ FALSEHOODS = {
         ("swiss", "now.summary.swiss.0.points", 9),
         ("contest", "now.terminal", ""),
         ("alone", f"{SECOND}.margin", lambda old: old + 1),
+    ],
+    "the_brief_matches_the_json": [
+        *((story, "now.brief", other_digits) for story in ("close", "sprt", "clear", "tuning")),
+        *(("sprt", f"{PAIRING}.{key}", lambda old: (old or 0) + 1) for key in ("elo_low", "wins")),
+        ("sprt", f"{PAIRING}.pentanomial", lambda counts: counts[::-1]),
+        ("sprt", "now.summary.sprt.verdict", "H0"),
+        ("sprt", "now.summary.standings.0.forfeits", {"crash": 1}),
+        ("clear", f"{PAIRING}.stronger", None),
+        ("contest", f"{SECOND}.elo_low", lambda old: old + 1),
+        ("contest", "now.summary.complete", False),
+    ],
+    "positions_are_those_of_the_games": [
+        ("othello", "now.positions", lambda lines: lines[1:]),
+        ("othello", "now.positions.0", lambda line: line.replace("X", "O", 1)),
+        (
+            "othello",
+            "now.positions",
+            lambda lines: [re.sub(r"\| -(?=\d)", "| ", it) for it in lines],
+        ),
+        ("othello", "now.games", lambda games: [game | {"score": 0.5} for game in games]),
+        ("close", "now.positions", []),
     ],
     "the_marks_match_the_json": [
         ("contest", "now.marks.1.rank", "1"),
