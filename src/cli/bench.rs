@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::bots::LimitFlags;
 use super::named_engine;
-use super::progress::ProgressLine;
+use super::progress::{ProgressLine, say};
 use crate::Registry;
 use crate::config::{Node, Spec};
 use crate::error::{Error, Result};
@@ -55,6 +55,7 @@ impl Bench {
         let is_adjusted =
             self.limit.limit() != Default::default() || tables.iter().any(has_options);
         let plan = self.plan(registry, tables)?;
+        self.tell_remarks(&plan);
         let has_bench = |engine: &Engine| engine.program().is_some_and(|it| it.bench.is_some());
         let workload = match plan.definition.engines.iter().all(has_bench) && !is_adjusted {
             true => Workload::OwnBench,
@@ -68,6 +69,15 @@ impl Bench {
         drop(line);
         let method = method(workload, &speeds, self.runs);
         self.output.print_as(&as_json(workload, &speeds), as_text(method, &speeds))
+    }
+
+    /// Tells what preparing the engines has shown, but nothing twice of one that is alone.
+    fn tell_remarks(&self, plan: &Plan) {
+        let second = quoted(&plan.definition.engines[1].name);
+        for (kind, remarks) in [("note", &plan.notes), ("warning", &plan.warnings)] {
+            let own = remarks.iter().filter(|it| self.b.is_some() || !it.contains(&second));
+            own.for_each(|remark| say(format_args!("{kind}: {remark}")));
+        }
     }
 
     fn engine_table(&self, registry: &Registry, text: &str) -> Result<Node> {

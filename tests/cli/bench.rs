@@ -97,6 +97,11 @@ fn commits_are_built_and_checked_before_they_are_timed() {
     assert_eq!([&json["ratio"], &json["faster"]], [&json!(1.0), &Value::Null]);
     branch(&sandbox, "better", "", "Bench: 999");
     sandbox.refuses(command, &["searched 1000 nodes, but the commit's message says 999"]);
+
+    let keys = sandbox.read("repo/engine.toml").replace("bench = ", "# ");
+    sandbox.write("repo/engine.toml", keys);
+    let alone = sandbox.run("bench tictactoe repo/engine.toml@better");
+    assert_eq!(alone.err.matches("a bench of 999, which is not checked").count(), 1, "{alone:?}");
 }
 
 #[test]

@@ -104,3 +104,21 @@ fn both_engines_times_are_scaled_by_one_factor_from_their_benches() {
     let asked = sandbox.read("cache.asked");
     assert_eq!(asked.lines().filter(|line| line.contains(":40")).count(), 2, "{asked}");
 }
+
+#[test]
+#[ignore = "needs git and nats-server"]
+fn a_worker_whose_build_searches_other_nodes_plays_nothing() {
+    let (sandbox, _) = repository();
+    commit_bench(&sandbox, "echo ${MISCOMPILED:-1234} nodes 99 nps", "Prune\n\nBench: 1234\n");
+    with_bench_key(&sandbox, "");
+    let engines = "[{ from = 'repo/engine.toml', git.revision = 'my/branch' }, { bot = 'random' }]";
+    sandbox.write("t.toml", format!("game.kind = 'tictactoe'\nengine = {engines}"));
+    Outcome::of(&mut joust(&sandbox, "check t.toml")).expect(0, &[]);
+
+    let server = Server::start(&sandbox, "");
+    let mut worker =
+        joust(&sandbox, &format!("worker t.toml --wait 5s --cluster {}", server.url()));
+    worker.env("XDG_CACHE_HOME", sandbox.path("another machine")).env("MISCOMPILED", "1243");
+    Outcome::of(&mut worker)
+        .expect(2, &["searched 1243 nodes, but the commit's message says 1234"]);
+}

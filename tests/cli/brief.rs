@@ -74,6 +74,7 @@ fn every_kind_of_run_has_a_brief() {
         ("othello mpc random --pairs 8 --measure margin", "Test,Limit,Margin,", " discs a game"),
         ("othello random random --until-clear 200", "Test,Limit,Elo,Result,", "within 200 Elo"),
         ("othello mpc random --sprt 0,1 --pairs 2", "Test,Limit,Elo,LLR,Games", ": no verdict\n"),
+        ("othello mpc uct random --pairs 1", "Run,Limit,Top,,,Result,", "mpc: no rating, at a"),
         (
             &format!("othello {seven} --pairs 2"),
             "Run,Limit,Top,,,,,,Result,Games",
