@@ -133,7 +133,7 @@ fn a_later_stage_has_other_seeds_and_goes_on_in_the_book() {
         sandbox.games(&format!("logs/1-better-{stage}")).iter().map(what).collect()
     };
     let seed = |game: &Value| game["seed"].to_string();
-    let opening = |game: &Value| format!("{:?}", &game["moves"].as_array().unwrap()[..5]);
+    let opening = |game: &Value| game["opening"].to_string();
     for what in [seed, opening] {
         let [short, long] = ["short", "long"].map(|stage| distinct(stage, what));
         assert!(short.len() > 10 && short.is_disjoint(&long), "{short:?} {long:?}");
@@ -146,7 +146,11 @@ fn a_stage_that_is_undecided_or_only_repeats_an_earlier_one_does_not_pass() {
     let sandbox = branches();
     branch(&sandbox, "main", "resigns=100", "Always resign");
     sandbox.ok("queue add t.toml better --set schedule.pairs=3");
-    sandbox.ok(&format!("queue add t.toml better {OTHELLO} --set openings.plies=3"));
+    // The book has enough openings for either stage, but not for both.
+    let book = "c4c3e6 e6f4f3 d3e3f6 f5f6e6 e6d6c5 c4c3d3 d3c3f5 f5d6c4 f5d6c6 \
+        d3c5f6 c4c3c2 c4c5c6 d3c5e6 d3c5d6 d3e3f2 d3e3f4 e6f6f5 f5d6c5";
+    sandbox.write("book.txt", book.replace(' ', "\n"));
+    sandbox.ok(&format!("queue add t.toml better {OTHELLO} --set openings.file=book.txt"));
     sandbox.ok("queue run");
     assert_eq!(states(&sandbox), ["short undecided", "long undecided"]);
     assert!(sandbox.ok("queue list").contains("only repeat an earlier stage"));
