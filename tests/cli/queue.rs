@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::queue_branches::{STAGES, branch, branches, git, multiply, tests};
 use crate::support::{Outcome, Sandbox, wait_until};
 
-const ENDLESS: &str = "--stage fixed --set schedule.pairs=1000000";
+const ENDLESS: &str = "--stage fixed --set schedule.pairs=1000000 --set sprt.elo1=0.001";
 const OTHELLO: &str = "--set game.kind=othello --set referee.move_limit=2";
 const TUNING: &str = "game.kind = 'othello'\nschedule.pairs = 30\nlimit.depth = 1\n\
     tune = { method = 'sweep', options.t_middle.values = [1.0, 2.0] }\n[[engine]]\nbot = 'mpc'";
