@@ -66,12 +66,29 @@ fn are_places(numbers: &[f64]) -> bool {
     [0.0, 1.0].contains(&first) && numbers.iter().all(is_place)
 }
 
-/// Whether a number could have a separator of thousands, or as well a decimal comma.
-fn has_unclear_comma(cell: &str) -> bool {
-    cell.trim_start_matches(['-', '+', '−']).split_once(',').is_some_and(|(whole, rest)| {
+/// Points, whose digits may be grouped by spaces or apostrophes.
+fn amount(cell: &str) -> Option<f64> {
+    number(&cell.replace(|c: char| c.is_whitespace() || c == '\'', ""))
+}
+
+/// Whether this mark in a number could as well set off thousands as decimals.
+fn may_group(cell: &str, mark: char) -> bool {
+    cell.trim_start_matches(['-', '+', '−']).split_once(mark).is_some_and(|(whole, rest)| {
         let is_digits = [whole, rest].iter().all(|part| part.bytes().all(|it| it.is_ascii_digit()));
         is_digits && (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3
     })
+}
+
+/// The marks that the points of a table leave in doubt. Any number with other than three decimals
+/// shows the decimal mark. Without one, a point is taken for it, unless whole numbers are large.
+fn unclear_marks<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Vec<char> {
+    let is_decimal = |mark| cells.clone().any(|cell| cell.contains(mark) && !may_group(cell, mark));
+    let is_large = |cell: &str| cell.parse::<i64>().is_ok_and(|whole| whole.unsigned_abs() >= 100);
+    match (is_decimal(','), is_decimal('.')) {
+        (true, false) => vec!['.'],
+        (false, false) if cells.clone().any(is_large) => vec![',', '.'],
+        _ => vec![','],
+    }
 }
 
 impl Table {
@@ -86,8 +103,11 @@ impl Table {
 
     /// Refuses a table whose numbers could be meant in another way than they would be read.
     fn check_meaning(&self, body: &[(Place, StringRecord)]) -> Result<(), Invalid> {
+        let columns = self.points.iter().flat_map(|points| &points.columns);
+        let cells = body.iter().flat_map(|(_, row)| columns.clone().filter_map(|&it| row.get(it)));
+        let marks = unclear_marks(cells);
         for (place, row) in body {
-            self.check_row(row).map_err(|error| error.at(*place))?;
+            self.check_row(row, &marks).map_err(|error| error.at(*place))?;
         }
         let Some(Results { meaning, columns }) = &self.points else { return Ok(()) };
         let numbers = |(_, row): &(_, StringRecord)| -> Option<Vec<f64>> {
@@ -121,7 +141,7 @@ impl Table {
         Ok(())
     }
 
-    fn check_row(&self, row: &StringRecord) -> Result<(), Invalid> {
+    fn check_row(&self, row: &StringRecord, unclear_marks: &[char]) -> Result<(), Invalid> {
         for Results { meaning, columns } in self.points.iter().chain(&self.places) {
             for &column in columns {
                 let cell = without_guard(row.get(column).unwrap_or_default());
@@ -136,8 +156,8 @@ impl Table {
                             columns.len()
                         )
                     }
-                    _ if has_unclear_comma(cell) => {
-                        "whose comma could mark thousands or decimals; write it without one"
+                    _ if unclear_marks.iter().any(|&mark| may_group(cell, mark)) => {
+                        "which could have thousands or decimals; write thousands without a mark, or add a 0 to decimals"
                             .to_owned()
                     }
                     _ => continue,
@@ -207,8 +227,8 @@ impl Table {
             let text = cell(seat).to_lowercase();
             let merit = match results.meaning {
                 _ if OUT.contains(&text.as_str()) => return Ok(None),
-                Meaning::Points | Meaning::Score => number(&text),
-                Meaning::Penalty => number(&text).map(|penalty| -penalty),
+                Meaning::Points | Meaning::Score => amount(&text),
+                Meaning::Penalty => amount(&text).map(|penalty| -penalty),
                 // A place may be written as `2nd`, `2.`, `T2` or `=2`.
                 Meaning::Place => {
                     number(text.trim_matches(|c: char| !c.is_ascii_digit())).map(|place| -place)

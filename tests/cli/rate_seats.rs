@@ -76,7 +76,7 @@ fn a_seats_advantage_is_not_taken_for_strength() {
 fn points_places_and_penalties_under_any_usual_headings_give_the_same_scores() {
     let tables = [
         "player0,player1,player2,points0,points1,points2\nada,bo,cy,7,5,-2\ncy,ada,bo,9,4,4\n",
-        "Bot A;Score A;Bot B;Score B;Bot C;Score C\nada;7,5;bo;5;cy;−2\ncy;9;ada;4;bo;4\n",
+        "Bot A;Score A;Bot B;Score B;Bot C;Score C\nada;7,5;bo;5,125;cy;−2\ncy;1 009;ada;4;bo;4\n",
         "Cup\n\nP1,P2,P3,P1 rank,P2 rank,P3 rank\nada,bo,cy,0,1,2\ncy,ada,bo,0,1,1\n",
         "Red,Blue,Green,Red place,Blue place,Green place\nada,bo,cy,1st,2nd,DNF\ncy,ada,bo,1.,T2,T2\n",
         "North,East,South,West,Penalty North,Penalty East,Penalty South,Penalty West\n\
@@ -142,6 +142,7 @@ fn a_table_that_could_be_meant_otherwise_is_refused_with_its_column() {
             ["`Points 2`", "thousands or decimals"],
         ),
         ("Points 1,Points 2,Points 3", ["4,,7"; 3], ["`Points 2`", "games.csv:2"]),
+        ("Points 1,Points 2,Points 3", ["400,1.250,7"; 3], ["`1.250`", "thousands or decimals"]),
         ("Winner", ["0"; 3], ["the winner `0`", "give its name"]),
     ] {
         let rows = cells.map(|cells| format!("a,b,c,{cells}\n")).concat();
