@@ -230,6 +230,39 @@ fn a_game_that_reaches_the_move_limit_is_a_tie_with_no_points() {
 }
 
 #[test]
+fn what_is_only_for_two_opposed_seats_is_refused_by_name() {
+    for (seats, payoffs, game) in [
+        (1, "opposed", "has 1 seat"),
+        (3, "opposed", "has 3 seats"),
+        (2, "own", "goes by its own points"),
+        (2, "shared", "share their points"),
+    ] {
+        let sandbox = with_seats(seats, payoffs, &random(4));
+        for (setting, name) in [
+            ("format=swiss", "`swiss`"),
+            ("format=knockout", "`knockout`"),
+            ("seats=first", "`seats`"),
+        ] {
+            sandbox.refuses(&format!("run t.toml --set schedule.{setting}"), &[name, game]);
+        }
+    }
+}
+
+#[test]
+fn the_report_says_what_engines_are_compared_by() {
+    for (seats, payoffs, note) in [
+        (1, "opposed", "differences of their points"),
+        (3, "opposed", "the share of other engines' seats"),
+        (2, "own", "each engine goes by its own points"),
+        (2, "shared", "The seats share their points"),
+    ] {
+        let sandbox = with_seats(seats, payoffs, &format!("schedule.pairs = 1\n{}", random(2)));
+        let notes = sandbox.json("run t.toml")["notes"].to_string();
+        assert!(notes.contains(note), "{notes}");
+    }
+}
+
+#[test]
 fn rules_that_contradict_their_seats_stop_the_run_with_the_cause() {
     let hello = |keys: &str| ("name", format!(r#"{{"name":"x",{keys}}}"#), 2);
     let over = |keys: &str| ("over", format!(r#"{{"over":{{{keys}}}}}"#), 1);
