@@ -20,7 +20,7 @@ mod tune;
 use std::rc::Rc;
 
 use self::batch::Batch;
-pub(crate) use self::evidence::{Evidence, Objection, Stakes, field, first_side};
+pub(crate) use self::evidence::{Evidence, Ground, Objection, Stakes, field, first_side};
 pub(crate) use self::forfeits::Breach;
 use self::played::Played;
 pub(crate) use self::running_score::Score;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
-use super::{Competition, Evidence, Objection, Phase, Played};
+use super::{Competition, Evidence, Ground, Objection, Phase, Played};
 use crate::history::Outcome;
 use crate::job::{Matchup, PairResult};
 use crate::plan::{Definition, Measuring, Question};
@@ -13,6 +13,8 @@ use crate::stats::{FEWEST_UNBOUNDED, Samples, Scale, Solved, Sprt, Verdict, Verd
 
 /// A test gives up once its book cannot supply even this share of the evidence that it expects to need.
 const LEAST_SUPPLY: f64 = 0.5;
+/// The pairs that a match is expected to take until it is clear, before it has any result.
+const FIRST_GUESS: u64 = 100;
 
 /// With sparse looks, a match runs on by at most one part in this many.
 const LOOKS_PER_DOUBLING: u64 = 128;
@@ -41,8 +43,8 @@ pub struct SprtState {
     pub(crate) objection: Option<Objection>,
 }
 
-/// What the margins have against an answer that the scores give. Unless the first engine
-/// `has_passed` a test, an answer prefers only an engine whose score is clearly the better.
+/// What the margins have against an answer. Unless the first engine `has_passed` a test, an answer
+/// prefers only an engine that is clearly ahead.
 fn objection(
     evidence: &Evidence,
     measuring: Measuring,
@@ -54,7 +56,10 @@ fn objection(
     if has_passed {
         return stakes.objection();
     }
-    match evidence.samples(Scale::Score).stronger(VerdictRule::Fixed)? {
+    match evidence
+        .samples(measuring.scale(evidence.largest_margin()))
+        .stronger(VerdictRule::Fixed)?
+    {
         Some(_) => stakes.of_leader().objection(),
         None => Ok(None),
     }
@@ -73,7 +78,7 @@ impl SprtState {
         let expected = test.expected_samples(&samples, games)?;
         let is_short = evidence.room(scale).is_some_and(|room| room.most < room.now + expected);
         let [lower, upper] = test.bounds();
-        let verdict = test.verdict(llr);
+        let verdict = test.verdict(llr).filter(|_| !evidence.may_be_partners());
         let objection = match verdict {
             Some(verdict) => objection(evidence, measuring, verdict == Verdict::H1)?,
             None => None,
@@ -183,12 +188,15 @@ impl Sequential {
         };
         let objection = objection(evidence, self.measuring, has_passed)?;
         let room = || evidence.room(self.measuring.margin_scale(evidence.largest_margin()));
-        Ok(objection.is_some_and(|objection| !objection.is_clear)
+        Ok(objection.is_some_and(|objection| objection.ground == Ground::MayBeWorse)
             && room().is_none_or(|room| !room.is_used_up()))
     }
 
     fn is_over(&self) -> Solved<bool> {
         *self.is_over.get_or_init(|| {
+            if self.evidence.may_be_partners() {
+                return Ok(self.evidence.are_partners());
+            }
             let samples = self.evidence.samples(self.scale());
             if self.is_answered_by(&samples)? {
                 return Ok(!self.waits_for_margins(&samples)?);
@@ -207,6 +215,7 @@ impl Sequential {
                     .ok()?
                     .pairs_to_go
             }
+            Question::Clear { .. } if self.evidence.pairs() == 0 => Some(FIRST_GUESS),
             Question::Clear { .. } => {
                 let samples = self.evidence.samples(scale);
                 let is_enough = |&factor: &f64| {

@@ -23,6 +23,10 @@ pub(crate) struct Duel {
     /// Head to head the margins of its games, and otherwise its own. One that is missing is 0.
     pub(crate) known_margins: [f64; 2],
     pub(crate) has_forfeit: bool,
+    /// The share of its seats in which the first forfeited or resigned, less that of the second.
+    pub(crate) given_up: f64,
+    /// Whether the two finished as partners would, if any of its games can show that.
+    pub(crate) like_partners: Option<bool>,
     /// The games that it rests on.
     pub(crate) games: u32,
     pub(crate) sides: Sides,
@@ -69,6 +73,7 @@ impl Duel {
         self.score = 1.0 - self.score;
         self.margin = FullMargin { known: -self.margin.known, worsts: -self.margin.worsts };
         self.known_margins = self.known_margins.map(|margin| -margin);
+        self.given_up = -self.given_up;
         if let Sides::First(entrant) = &mut self.sides {
             *entrant = 1 - *entrant;
         }
@@ -141,11 +146,13 @@ impl PairResult {
         let mut outcomes = [0; 3];
         self.game_scores().for_each(|score| count(&mut outcomes, score));
         let mut margins = self.known_margins();
+        let margin = self.full_margin();
         Duel {
             known_margins: [(); 2].map(|()| margins.next().unwrap_or(0.0)),
             score: self.score,
             outcomes,
-            margin: self.full_margin(),
+            margin,
+            given_up: -margin.worsts,
             has_margin: self.margin.is_some(),
             largest_margin: self.largest_margin(),
             sides: match &self.games[..] {
@@ -227,6 +234,29 @@ fn mean_score(sittings: &[Sitting]) -> f64 {
     sittings.iter().map(|sitting| sitting.score).sum::<f64>() / sittings.len() as f64
 }
 
+fn share_given_up(sittings: &[Sitting]) -> f64 {
+    let given_up = sittings.iter().filter(|sitting| sitting.takings == Takings::Worst);
+    given_up.count() as f64 / sittings.len().max(1) as f64
+}
+
+/// Whether each seat of one entrant tied with a seat of the other in every game, as happens if each
+/// team has both of them. Games in which all seats tied, or any gave up, show nothing.
+fn finished_like_partners(both: [&[Sitting]; 2], games: usize) -> Option<bool> {
+    let in_game = |game| {
+        let [own, other] = both.map(|all| Vec::from_iter(all.iter().filter(|it| it.game == game)));
+        let seats = || own.iter().chain(&other);
+        let is_played_out = seats().all(|it| matches!(it.takings, Takings::Points(Some(_))));
+        let is_decided = seats().any(|it| it.score != 0.5);
+        let scores = |seats: &[&Sitting]| {
+            let mut scores = Vec::from_iter(seats.iter().map(|it| it.score));
+            scores.sort_by(f64::total_cmp);
+            scores
+        };
+        (is_played_out && is_decided).then(|| own.len() > 1 && scores(&own) == scores(&other))
+    };
+    (0..games).filter_map(in_game).reduce(|all, next| all && next)
+}
+
 impl Company {
     fn duels(pair: &PairResult) -> Vec<Duel> {
         let mut sittings = vec![Vec::new(); pair.entrants.len()];
@@ -284,6 +314,7 @@ impl Duel {
         let own = [&own[0][..], &own[1][..]];
 
         if have_met && players.payoffs != Payoffs::Shared {
+            self.like_partners = finished_like_partners(both, pair.games.len());
             self.tally(couples(both, in_one_game).map(|(a, b)| score_against(a.score, b.score)));
         } else if players.goes_by_points() {
             self.tally(
@@ -321,6 +352,8 @@ impl Duel {
 
     /// The margin is the difference of the two entrants' mean points.
     fn weigh_points(&mut self, both: [&[Sitting]; 2], range: Option<[f64; 2]>) {
+        let [first, second] = both.map(share_given_up);
+        self.given_up = first - second;
         self.has_margin = true;
         let mut sum = FullMargin::default();
         for (one, other) in couples(both, |_, _| true) {

@@ -63,7 +63,7 @@ impl<'a> List<'a> {
 
     /// What all its margins have against the leader, though no single pairing may show it.
     pub(super) fn objection(&self, rule: VerdictRule) -> Solved<Option<Objection>> {
-        if self.totals.evidence().all(|evidence| evidence.largest_margin() == 0.0) {
+        if self.judge.largest_seen == 0.0 {
             return Ok(None);
         }
         let stakes = self.leader(rule)?.and_then(|leader| self.totals.stakes(leader, &self.judge));

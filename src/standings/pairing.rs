@@ -121,6 +121,9 @@ impl Judge {
         if evidence.is_one_sided() {
             return Ok(Some(Doubt::OneSided));
         }
+        if evidence.are_partners() {
+            return Ok(Some(Doubt::Partners));
+        }
         let Some(leader) = ahead(measured, self.scale) else { return Ok(None) };
         if ahead(measured.map(|result| result - of_seats), self.scale) != Some(leader) {
             return Ok(Some(Doubt::Seats));

@@ -158,9 +158,11 @@ pub struct Pairing {
 pub(crate) enum Doubt {
     /// Each engine had one side only.
     OneSided,
+    /// Every team seems to have had both engines.
+    Partners,
     /// The engines had the seats unequally often, and the lead is not clear beside what that is worth.
     Seats,
-    /// Nobody chose a measure, and the margin speaks against the engine with the better score.
+    /// The margin speaks against the engine with the better score, or flatters one that gave up.
     Margin(Objection),
     /// Nothing bounds the margins, and they are too few for Student's interval.
     TooFewMargins,
@@ -174,14 +176,15 @@ impl Pairing {
         self.pentanomial.iter().sum()
     }
 
-    /// Whether its margin speaks against its score, and nobody has chosen between them.
+    /// Whether its margins have something against the engine that leads.
     pub(crate) fn is_contested(&self) -> bool {
         matches!(self.doubt, Some(Doubt::Margin(_)))
     }
 
     /// Whether no lead in score, however clear, could show an engine to be stronger.
     pub(crate) fn needs_more_than_a_lead(&self) -> bool {
-        self.is_contested() || matches!(self.doubt, Some(Doubt::OneSided | Doubt::Seats))
+        self.is_contested()
+            || matches!(self.doubt, Some(Doubt::OneSided | Doubt::Partners | Doubt::Seats))
     }
 
     pub(crate) fn margin_estimate(&self) -> Estimate {

@@ -177,7 +177,8 @@ fn answer(
             RunKind::Sprt(state)
         }
         Question::Clear { precision } => {
-            let is_equal = evidence.samples(scale).are_within(precision, games);
+            let is_equal =
+                !evidence.may_be_partners() && evidence.samples(scale).are_within(precision, games);
             let stronger = figures.winner.as_ref().map(|_| Clear::Stronger);
             RunKind::UntilClear { precision, clear: stronger.or(is_equal.then_some(Clear::Equal)) }
         }

@@ -61,6 +61,7 @@ mod queue_teammates;
 mod rate;
 mod rate_seats;
 mod referee;
+mod referee_verdicts;
 mod released_api;
 mod released_interface;
 mod released_runs;

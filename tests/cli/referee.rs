@@ -18,7 +18,7 @@ pub(crate) fn with_referee(lines: &str) -> Sandbox {
 }
 
 /// The same with another script, which gets the seed and the players.
-fn with_script(script: &str, lines: &str) -> Sandbox {
+pub(crate) fn with_script(script: &str, lines: &str) -> Sandbox {
     let sandbox = with_referee(lines);
     sandbox.write("referee.sh", script);
     sandbox

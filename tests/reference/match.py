@@ -105,7 +105,10 @@ def losses_excess(pairs, engine):
 
 
 def objection(pairings, engine, terms):
-    """What these pairings' margins have against the engine's score: "clear", "open" or None."""
+    """What these pairings' margins have against the engine's lead: "clear", "open" or None."""
+    if terms.is_by_margin and terms.limit is None:
+        excess = (sum(pair.given_up(engine) for pair in met) for met in pairings)
+        return "clear" if any(own > 1e-6 for own in excess) else None
     pairings = [met for met in pairings if any(any(it.known_margins(engine)) for it in met)]
     if terms.measure or not pairings:
         return None
@@ -124,7 +127,7 @@ def objection(pairings, engine, terms):
 
 
 def objection_to_leader(pairs, terms):
-    """The objection to an engine whose score is clearly the better one."""
+    """The objection to an engine that is clearly ahead."""
     leaders = (own for own in pairs[0].engines if beats(pairs, own, terms, "fixed"))
     return next((objection([pairs], own, terms) for own in leaders), None)
 

@@ -224,7 +224,6 @@ def rate(pairings, engines, anchors, terms):
     ratings = listed_apart(ratings, sweeps, group_of, [anchor, *linked] if anchor else [])
     ratings = with_bounds(ratings, fair_sweeps)
     is_one_scale = terms.rule == "fixed" and len(fits) == 1 and not has_unequal_sides(pairings)
-    is_one_scale &= all(evidence.share_in_list(met) == 1 for met in pairings.values())
     on_scale = ratings if is_one_scale else {}
 
     def beats(engine, opponent, rule=None):

@@ -105,6 +105,10 @@ class Pair:
             for game in self.games
         )
 
+    def given_up(self, engine):
+        """The share of the games that it lost without a margin, less the share that it won so."""
+        return self.full_margin(engine, 0) - self.full_margin(engine, 1)
+
     @property
     def games_per_sample(self):
         return len(self.games)

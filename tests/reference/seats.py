@@ -170,6 +170,10 @@ class Duel(Part):
     def full_margin(self, engine, worst):
         return self.sign(engine) * fmean(min(max(it, -worst), worst) for it in self.differences)
 
+    def given_up(self, engine):
+        first, second = (fmean(it == -math.inf for it in own) for own in self.points)
+        return self.sign(engine) * (first - second)
+
     def margin(self, engine):
         is_known = all(it is not None and math.isfinite(it) for own in self.points for it in own)
         return self.sign(engine) * fmean(self.differences) if is_known else None

@@ -23,6 +23,7 @@ CLAIMS = {
     "level": rf"ENGINE and OTHER cannot be told apart: (?P=engine) is measured at {LEAD}",
     "equal": r"ENGINE and OTHER are within \d+ (normalized )?Elo of each other",
     "doubted": r", but (that is not clear yet|margins whose range|.* in every game, so the first)",
+    "guessed": r"the lead rests on a guess at what a forfeit",
     "contested": r"score and margin disagree, so there is no winner|losses are larger than its",
     "cycle": r"The results form a cycle",
     "few starts": r"This holds for the (one|(?P<count>\d+)) starts? that",

@@ -14,7 +14,7 @@ mod tests;
 use self::company::Companies;
 use self::plays::Plays;
 use self::stakes::Sizes;
-pub(crate) use self::stakes::{Objection, Stakes};
+pub(crate) use self::stakes::{Ground, Objection, Stakes};
 use self::starts::{Quantity, Starts, first_side_clusters};
 use self::tally::Tally;
 use crate::job::Duel;
@@ -33,6 +33,10 @@ const MOST_EXTRA_FIRST_MOVES: i64 = 5;
 /// least this share of their number.
 const MANY_ROUNDS: f64 = 30.0;
 const INDEPENDENT: f64 = 0.9;
+/// Two engines that are no partners finish as if they were in at most about two pairs of three.
+const PAIRS_TO_SHOW_PARTNERS: u64 = 20;
+/// Sums of shares of seats that differ by less than this are equal, but for rounding.
+const SAME_SHARE: f64 = 1e-6;
 
 /// The evidence of one pairing, from the side of its first entrant.
 #[derive(Clone, Debug, Default)]
@@ -47,6 +51,10 @@ pub(crate) struct Evidence {
     most_games: u32,
     largest_margin: f64,
     sizes: Sizes,
+    /// By how many pairs the first entrant forfeited or resigned more than the second.
+    given_up: f64,
+    /// The pairs in which the two did not finish as partners would, and those in which they did.
+    like_partners: [u64; 2],
 }
 
 impl Evidence {
@@ -68,6 +76,12 @@ impl Evidence {
         self.most_games = self.most_games.max(pair.games);
         self.largest_margin = self.largest_margin.max(pair.largest_margin);
         self.sizes.add(pair);
+        self.given_up += pair.given_up;
+        if let Some(like_partners) = pair.like_partners
+            && !is_repeat
+        {
+            self.like_partners[usize::from(like_partners)] += 1;
+        }
         is_repeat
     }
 
@@ -137,6 +151,19 @@ impl Evidence {
         self.companies.is_none()
     }
 
+    /// Whether every team seems to have had both engines, so that no game could tell them apart.
+    pub(crate) fn are_partners(&self) -> bool {
+        let [apart, together] = self.like_partners;
+        apart == 0 && together >= PAIRS_TO_SHOW_PARTNERS
+    }
+
+    /// The same, or whether its first few pairs look so.
+    pub(crate) fn may_be_partners(&self) -> bool {
+        let is_early = self.pairs() < PAIRS_TO_SHOW_PARTNERS;
+        self.are_partners()
+            || (is_early && matches!(self.like_partners, [0, together] if together > 0))
+    }
+
     /// Whether its two engines only played the same field.
     pub(crate) fn is_between_challengers(&self) -> bool {
         self.weight() == 0.0
@@ -203,10 +230,14 @@ impl Evidence {
         fair.merged(first).merged(second)
     }
 
-    /// Its results by both measures, if it has margins and nobody has chosen a measure. Margins up
-    /// to `largest_seen` have been seen in the run.
+    /// Its results by both measures, if it has margins and nobody has chosen a measure, or if it goes
+    /// by margins without a range. Margins up to `largest_seen` have been seen in the run.
     pub(crate) fn stakes(&self, measuring: Measuring, largest_seen: f64) -> Option<Stakes> {
-        (measuring.measure.is_none() && self.largest_margin > 0.0).then(|| Stakes {
+        let is_open = measuring.measure.is_none() && self.largest_margin > 0.0;
+        let is_unbounded = measuring.is_by_margin() && measuring.largest_margin.is_none();
+        let gave_up_more = [self.given_up > SAME_SHARE, self.given_up < -SAME_SHARE];
+        (is_open || is_unbounded).then(|| Stakes {
+            gave_up_more: is_unbounded.then_some(gave_up_more),
             scores: self.samples(Scale::Score),
             margins: self.samples(measuring.margin_scale(largest_seen)),
             sizes: self.sizes,

@@ -4,6 +4,9 @@
 //! More wins than losses mean a better margin too, unless the losses are larger than the wins. So
 //! the score decides alone while there is no sign of that. Once there is one, the margin must first
 //! show that the leader loses little or nothing by it.
+//!
+//! An engine that leads by the margin may be losing too, if it gives up the games that would cost
+//! it most. Only a range of points says how much that could have been.
 
 use joust_core::Sample;
 
@@ -17,13 +20,22 @@ const SMALL_LOSS: f64 = 10.0;
 /// Sizes whose logarithms scatter less than this differ only by rounding.
 const ROUNDING: f64 = 1e-12;
 
-/// What the margin has against the engine that leads by the score.
+/// What the margin has against the engine that leads.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Objection {
     /// The leader's mean margin.
     pub(crate) margin: Estimate,
-    /// Whether that is clearly the worse one. Otherwise more pairs would settle it.
-    pub(crate) is_clear: bool,
+    pub(crate) ground: Ground,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Ground {
+    /// It leads by the score, and its margin may be the worse one. More pairs would settle that.
+    MayBeWorse,
+    /// It leads by the score, and its margin is clearly the worse one.
+    IsWorse,
+    /// It leads by the margin, but gave up more often than an opponent, at a cost that nothing bounds.
+    GaveUpMore,
 }
 
 /// The logarithms of the sizes of an engine's wins and losses. Without logarithms, a few large pots
@@ -73,6 +85,9 @@ pub(crate) struct Stakes {
     /// The pairs that `sizes` come from, replays included.
     pub(super) pairs: u64,
     pub(super) games_per_sample: u32,
+    /// Set where the run goes by margins without a range: whether the engine forfeited or resigned
+    /// more often than some opponent, and whether some opponent did so more often than it.
+    pub(super) gave_up_more: Option<[bool; 2]>,
 }
 
 impl Stakes {
@@ -82,6 +97,7 @@ impl Stakes {
             scores: self.scores.reversed(),
             margins: self.margins.reversed(),
             sizes: Sizes { wins: self.sizes.losses, losses: self.sizes.wins },
+            gave_up_more: self.gave_up_more.map(|[own, other]| [other, own]),
             ..self
         }
     }
@@ -89,30 +105,43 @@ impl Stakes {
     pub(crate) fn merged(mut self, other: Self) -> Self {
         self.sizes.wins.merge(other.sizes.wins);
         self.sizes.losses.merge(other.sizes.losses);
+        let gave_up_more = self.gave_up_more.zip(other.gave_up_more);
         Self {
             scores: self.scores.merged(other.scores),
             margins: self.margins.merged(other.margins),
             sizes: self.sizes,
             pairs: self.pairs + other.pairs,
             games_per_sample: self.games_per_sample.max(other.games_per_sample),
+            gave_up_more: gave_up_more.map(|(one, other)| [one[0] || other[0], one[1] || other[1]]),
         }
     }
 
-    /// The same results from the side of whichever engine has the better score.
+    /// The same results from the side of whichever engine leads.
     pub(crate) fn of_leader(self) -> Self {
-        if self.scores.mean() < 0.5 { self.reversed() } else { self }
+        let is_behind = match self.gave_up_more {
+            Some(_) => self.margins.mean() < 0.0,
+            None => self.scores.mean() < 0.5,
+        };
+        if is_behind { self.reversed() } else { self }
     }
 
-    /// Why the engine may not be preferred for its score, if that is the better one.
+    /// Why the engine may not be preferred for its lead.
     pub(crate) fn objection(&self) -> Solved<Option<Objection>> {
+        let Some(ground) = self.ground()? else { return Ok(None) };
+        Ok(Some(Objection { margin: self.margins.estimate()?, ground }))
+    }
+
+    fn ground(&self) -> Solved<Option<Ground>> {
+        if let Some([own, _]) = self.gave_up_more {
+            return Ok(own.then_some(Ground::GaveUpMore));
+        }
         if self.scores.mean() <= 0.5 {
             return Ok(None);
         }
-        let is_clear = self.margins.stronger(VerdictRule::Fixed)? == Some(1);
-        if !is_clear && (!self.has_warning_sign()? || self.loses_little()?) {
-            return Ok(None);
+        if self.margins.stronger(VerdictRule::Fixed)? == Some(1) {
+            return Ok(Some(Ground::IsWorse));
         }
-        Ok(Some(Objection { margin: self.margins.estimate()?, is_clear }))
+        Ok((self.has_warning_sign()? && !self.loses_little()?).then_some(Ground::MayBeWorse))
     }
 
     fn has_warning_sign(&self) -> Solved<bool> {

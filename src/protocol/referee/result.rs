@@ -195,9 +195,10 @@ fn numbers(key: &str, list: &[Value], failures: &[Option<String>]) -> Result<Vec
     list.iter().zip(failures).map(number).collect()
 }
 
-/// For each seat, the number of seats with a worse rank, which is a higher one.
+/// For each seat, the number of seats with a worse rank, which is a higher one, or with none.
 fn seats_beaten(ranks: &[f64]) -> Vec<f64> {
-    ranks.iter().map(|own| ranks.iter().filter(|&other| other > own).count() as f64).collect()
+    let beaten = |own| ranks.iter().filter(|&other| other > own || other.is_nan()).count() as f64;
+    ranks.iter().map(beaten).collect()
 }
 
 #[cfg(test)]
@@ -235,6 +236,8 @@ mod tests {
     fn a_seat_fails_by_its_error_or_by_a_score_below_a_range_from_0() {
         let failed = r#"{"points": [9, null, 1], "errors": [1, "timeout", 0]}"#;
         assert_eq!(points(failed, Some([0.0, 5.0])), [None, None, Some(1.0)]);
+        let ranked = r#"{"ranks": [1, 0, 2], "errors": [0, 1, 0]}"#;
+        assert_eq!(points(ranked, None), [Some(2.0), None, Some(1.0)]);
         assert_eq!(points("3 -1 0", Some([0.0, 5.0])), [Some(3.0), None, Some(0.0)]);
         assert_eq!(points("3 -1 -2", Some([-5.0, 5.0])), [Some(3.0), Some(-1.0), Some(-2.0)]);
         assert_eq!(points("3 -1 -2", None), [Some(3.0), Some(-1.0), Some(-2.0)]);

@@ -1,12 +1,15 @@
 //! What the games between two engines show, in words.
 
 use super::prose::{counted, forecast, hundredths, interval, percent, signed};
-use crate::competition::Objection;
+use crate::competition::{Ground, Objection};
 use crate::standings::{Doubt, Figures, Pairing};
 use crate::stats::{Estimate, FEWEST_UNBOUNDED, Scale};
 
 /// What a verdict advises when the margin speaks against the score.
 const CHOOSE_MEASURE: &str = "set `measure` to \"score\" or \"margin\"";
+/// Why a lead by margins is not enough for an engine that gave up more games.
+const UNKNOWN_COST: &str = "the lead rests on a guess at what a forfeit or a resignation costs. A verdict \
+                            takes a `points_range`, which `joust rate --points-range` can add to these games";
 pub(super) const MAY_BE_OF_SEATS: &str =
     "may be due to the seats, which the engines did not have equally often";
 /// What a verdict advises when a book has too little to give.
@@ -89,14 +92,17 @@ fn one_sided(pairing: &Pairing, figures: &Figures) -> String {
     )
 }
 
-/// Why the better score of a pairing decides nothing.
+/// Why the lead in a pairing decides nothing.
 pub(super) fn disagreement(pairing: &Pairing, objection: Objection, figures: &Figures) -> String {
+    if objection.ground == Ground::GaveUpMore {
+        return format!("{}, but {UNKNOWN_COST}", measurement(pairing, figures));
+    }
     let side = usize::from(!pairing.is_first_ahead());
     let [by_score, by_margin] = [side, 1 - side].map(|side| &pairing.engines[side]);
     let score = pairing.score.map(|score| if side == 0 { score } else { 1.0 - score });
     let scores =
         format!("{by_score} scores {}, which is {}", percent(score), lead(pairing, side, figures));
-    if !objection.is_clear {
+    if objection.ground == Ground::MayBeWorse {
         return format!("{scores}, but {}", its_margin(objection, figures));
     }
     format!(
@@ -106,9 +112,13 @@ pub(super) fn disagreement(pairing: &Pairing, objection: Objection, figures: &Fi
     )
 }
 
-/// Why an engine's better score does not make it the winner.
+/// Why an engine's lead does not make it the winner.
 pub(super) fn its_margin(objection: Objection, figures: &Figures) -> String {
-    let advice = if objection.is_clear { "To choose," } else { "Play more pairs, or" };
+    let advice = match objection.ground {
+        Ground::GaveUpMore => return UNKNOWN_COST.to_owned(),
+        Ground::IsWorse => "To choose,",
+        Ground::MayBeWorse => "Play more pairs, or",
+    };
     format!(
         "its losses are larger than its wins, so there is no winner: its margin is {}. {advice} \
          {CHOOSE_MEASURE}",
@@ -129,6 +139,10 @@ pub(crate) fn comparison(pairing: &Pairing, figures: &Figures) -> String {
         }
         (None, Some(Doubt::OneSided)) => format!("{measured}, but {}", one_sided(pairing, figures)),
         (None, Some(Doubt::Margin(objection))) => disagreement(pairing, objection, figures),
+        (None, Some(Doubt::Partners)) => format!(
+            "{first} and {second} cannot be compared: they tied seat for seat in every game, as they \
+             do if each team has both. Set `against` to one of them, so that the other takes one seat at a time"
+        ),
         (None, Some(Doubt::Seats)) => format!("{measured}, but that {MAY_BE_OF_SEATS}"),
         (None, Some(Doubt::TooFewMargins)) => format!(
             "{measured}, but margins whose range is not known need {FEWEST_UNBOUNDED} pairs for a verdict"

@@ -6,7 +6,7 @@ use super::tables::{is_match, lead_over_anchor};
 use crate::history::{LeagueState, RevisionChange};
 use crate::plan::Payoffs;
 use crate::report::Summary;
-use crate::standings::{Figures, Pairing};
+use crate::standings::{Figures, Pairing, Standing};
 use crate::stats::Misfit;
 
 /// Repeated starts get a note once the pairs are worth less than this share of their number.
@@ -16,7 +16,7 @@ const PAIRS_FOR_EACH_CHANCE_REPLAY: u64 = 50;
 
 /// The notes that every kind of run may need.
 pub(crate) fn general(figures: &Figures) -> Vec<String> {
-    [seats(figures), withheld(figures), all_caveats(figures)].concat()
+    [seats(figures), halved(figures), withheld(figures), all_caveats(figures)].concat()
 }
 
 /// The notes that bear on how far a result can be trusted.
@@ -48,6 +48,35 @@ fn seats(figures: &Figures) -> Vec<String> {
         ),
     };
     vec![note]
+}
+
+/// With two opposed seats, a margin is the winner's own points only if the points sum to 0.
+fn halved(figures: &Figures) -> Vec<String> {
+    let is_positive = |own: &Standing| own.points.is_some_and(|points| points > 0.0);
+    let shows_margins = figures.pairings.iter().any(|pairing| pairing.margin.is_some());
+    let is_halved = figures.seats.is_head_to_head() && figures.standings.iter().all(is_positive);
+    let note = "With two seats, a margin is half the difference of their points.";
+    Vec::from_iter((is_halved && shows_margins).then(|| note.to_owned()))
+}
+
+/// What a sum over the pairings counts. A pair of more than two engines is in several of them.
+fn sample(figures: &Figures) -> &'static str {
+    if figures.seats.is_head_to_head() || figures.pairings.len() < 2 {
+        "pair"
+    } else {
+        "comparison"
+    }
+}
+
+/// How the seats count that got no points, in a game that is not two seats against each other.
+fn seats_without_points(figures: &Figures) -> String {
+    let worst = match figures.seats.points_range {
+        Some(_) => "gets the least points that the rules allow",
+        None => {
+            "counts as behind by the largest difference seen, and in mean points as the least points seen"
+        }
+    };
+    format!("Some seats got no points. One that was resigned or forfeited {worst}.")
 }
 
 /// The lines below the tables.
@@ -133,13 +162,10 @@ fn caveats(figures: &Figures) -> Vec<String> {
     let replays: u64 = figures.pairings.iter().map(|pairing| pairing.replays).sum();
     let others: u64 = figures.pairings.iter().map(Pairing::pairs).sum();
     if PAIRS_FOR_EACH_CHANCE_REPLAY * replays > others {
-        let count = if replays == 1 {
-            "1 pair was a replay".to_owned()
-        } else {
-            format!("{replays} pairs were replays")
-        };
+        let count = counted(replays, sample(figures));
+        let were = if replays == 1 { "was a replay" } else { "were replays" };
         notes.push(format!(
-            "{count}: the same engines met the same opening again, and did not vary their play. \
+            "{count} {were}: the same engines met the same opening again, and did not vary their play. \
              Replays are not counted as new evidence; {}.",
             more_starts(figures)
         ));
@@ -151,7 +177,7 @@ fn caveats(figures: &Figures) -> Vec<String> {
     if discounted().next().is_some() {
         notes.push(format!(
             "Pairs from the same start ended alike so often that {} count as {:.0} independent ones; {}.",
-            counted(discounted().map(Pairing::pairs).sum::<u64>(), "pair"),
+            counted(discounted().map(Pairing::pairs).sum::<u64>(), sample(figures)),
             discounted().map(|own| own.effective_pairs).sum::<f64>(), more_starts(figures),
         ));
     }
@@ -218,7 +244,9 @@ fn withheld(figures: &Figures) -> Vec<String> {
             Some(_) => "the worst result that the rules allow",
             None => "the worst result seen in any game",
         };
-        if !partial.is_empty() {
+        if !partial.is_empty() && !figures.seats.is_head_to_head() {
+            notes.push(seats_without_points(figures));
+        } else if !partial.is_empty() {
             let pairs: u64 = partial.iter().map(|pairing| pairing.pairs() - pairing.margins).sum();
             notes.push(format!(
                 "In {}, a game ended without a margin. One that was resigned or forfeited counts as \
@@ -248,7 +276,7 @@ fn withheld(figures: &Figures) -> Vec<String> {
             "No mean margin is given{which}: {} of {} ended without a margin, because a game was resigned, \
              adjudicated or forfeited. A mean of the others would be biased.",
             all - with_margin,
-            counted(all, "pair"),
+            counted(all, sample(figures)),
         ));
     }
     if !figures.partial_measures.is_empty() {

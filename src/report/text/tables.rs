@@ -26,6 +26,7 @@ pub(crate) const CANDIDATES: &str = "Candidates";
 pub(crate) const FITTED_CURVE: &str = "The fitted curve";
 const MARGINS: &str = "Mean margins";
 const SPRT: &str = "SPRT";
+const PENTANOMIAL: &str = "pentanomial";
 
 /// What the headings of the table with this title mean, in whole lines.
 pub(crate) fn legend(title: &str) -> &'static str {
@@ -58,6 +59,13 @@ pub(crate) fn legend(title: &str) -> &'static str {
         }
         _ => "",
     }
+}
+
+/// Its legend, without the line on a pentanomial that it does not show.
+pub(crate) fn legend_of(table: &Table) -> String {
+    let has_pentanomial = table.columns.iter().any(|heading| heading == PENTANOMIAL);
+    let lines = legend(&table.title).split_inclusive('\n');
+    lines.filter(|line| has_pentanomial || !line.starts_with(PENTANOMIAL)).collect()
 }
 
 /// Whether two engines only played each other, so that the verdict gives the one Elo figure.
@@ -278,7 +286,7 @@ pub(crate) fn pairings(title: &str, pairings: &[&Pairing], with_elo: bool) -> Ta
         .optional("95% interval", |own| with_elo.then(|| elo_interval(own.elo_low, own.elo_high)))
         .text("nElo", |pairing| signed(pairing.nelo))
         .text("LOS", |pairing| percent(pairing.los))
-        .optional("pentanomial", |pairing| {
+        .optional(PENTANOMIAL, |pairing| {
             let counts = pairing.pentanomial.map(|count| count.to_string());
             pairing.is_head_to_head.then(|| counts.join("/"))
         })

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::notes;
 use super::prose::rounded;
-use super::tables::{Medium, legend};
+use super::tables::{Medium, legend_of};
 use crate::report::{Summary, kinds};
 
 /// A figure for people: at most four decimals, or three digits of a very small number.
@@ -62,6 +62,6 @@ pub(crate) fn summary(summary: &Summary) -> String {
         notes::footnotes(summary).iter().map(|note| printable(note)).collect();
     notes.push(kinds::closing_lines(&summary.figures));
     let tables = kinds::tables(&summary.figures, Medium::Terminal);
-    let tables = tables.iter().map(|shown| table(shown) + legend(&shown.title));
+    let tables = tables.iter().map(|shown| table(shown) + &legend_of(shown));
     format!("{}\n{}\n", paragraphs(tables, &notes), printable(&summary.verdict))
 }

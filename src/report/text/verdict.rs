@@ -9,7 +9,7 @@ use crate::competition::SprtState;
 use crate::history::SwissPlace;
 use crate::plan::Engine;
 use crate::report::annotations::period;
-use crate::standings::{Figures, Pairing};
+use crate::standings::{Doubt, Figures, Pairing};
 use crate::stats::Verdict;
 
 const MOST_CLEAR_RESULTS: usize = 3;
@@ -165,6 +165,12 @@ pub(crate) fn tested(sprt: &SprtState, pairing: &Pairing, figures: &Figures) -> 
     if let Some(objection) = sprt.objection {
         let cause = disagreement(pairing, objection, figures);
         return format!("The SPRT has no verdict after {games}: {cause}.");
+    }
+    if pairing.doubt == Some(Doubt::Partners) {
+        return format!(
+            "The SPRT has no verdict after {games}, since {}.",
+            comparison(pairing, figures)
+        );
     }
     let measured = beside_test(pairing, figures);
     let of_margin = if figures.measuring.is_by_margin() { " of the margin" } else { "" };

@@ -66,6 +66,12 @@ pub(crate) fn judgement(tuning: &Tuning, figures: &Figures) -> String {
     )
 }
 
+/// Whether all games show the same start, though an outside program may deal each anew from its seed.
+fn deals_from_one_start(figures: &Figures) -> bool {
+    let has_own_deals = figures.may_have_deals || figures.run.is_refereed;
+    has_own_deals && figures.pairings.iter().all(|pairing| pairing.openings <= 1)
+}
+
 /// Whether the pick was checked on the search's own starts more than now and then, as happens in a
 /// game with few starts.
 fn reuses_starts(figures: &Figures) -> bool {
@@ -136,7 +142,7 @@ pub(crate) fn notes(tuning: &Tuning, figures: &Figures) -> Vec<String> {
         }));
     }
     notes.extend(letdown(tuning, figures));
-    if reuses_starts(figures) {
+    if reuses_starts(figures) && !deals_from_one_start(figures) {
         let [reused, all] = figures.run.checks_on_used_starts;
         notes.push(format!(
             "The starts are few, so {reused} of the {} after the search had to reuse one of its starts.",

@@ -47,8 +47,9 @@ impl RatingList {
     ) -> Solved<bool> {
         let group_of = &self.group_of;
         // Intervals hold only for a planned length, on one scale, and with nobody favoured by the sides.
+        let has_equal_sides = field.weighted.iter().flatten().all(|own| own.side == 0.0);
         let may_use_intervals =
-            rule == VerdictRule::Fixed && self.fits.len() == 1 && field.weighted.is_none();
+            rule == VerdictRule::Fixed && self.fits.len() == 1 && has_equal_sides;
         let is_below = |engine: usize| {
             let ends = self.ratings[leader].low.zip(self.ratings[engine].high);
             may_use_intervals && ends.is_some_and(|(low, high)| low > high)

@@ -46,7 +46,7 @@ def facts(kind, claim, summary):
             return {}, summary["clear"] == "equal"
         case "contested" if len(summary["pairings"]) > 1:
             return {}, summary["winner"] is None
-        case "doubted" | "contested":
+        case "doubted" | "guessed" | "contested":
             return {}, any(pairing["stronger"] is None for pairing in summary["pairings"])
         case "cycle":
             return {}, bool(summary["cycles"])
