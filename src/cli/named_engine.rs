@@ -11,6 +11,8 @@ use crate::config::{Node, is_python, look_up};
 use crate::error::{Error, Result};
 
 const MAX_NAME_LENGTH: usize = 90;
+/// The keys of a program's table that are written among its options.
+const PROGRAM_KEYS: [&str; 2] = ["protocol", "notation"];
 /// A longer file is taken for a program without a look inside.
 const MAX_ENGINE_FILE_BYTES: u64 = 1 << 20;
 
@@ -39,7 +41,9 @@ pub(super) fn table(registry: &Registry, text: &str) -> Result<Node> {
         table.set("name", named(&stem(script.unwrap_or(&command[0]))));
         table.set("command", command);
         let mut options = option_table(&given, typed);
-        table.set_optional("protocol", options.remove("protocol"));
+        for key in PROGRAM_KEYS {
+            table.set_optional(key, options.remove(key));
+        }
         options
     } else {
         table.set("name", named(subject));
@@ -100,7 +104,9 @@ pub(super) fn game_table(registry: &Registry, text: &str) -> Result<Node> {
             let mut game = engine.remove("options").unwrap_or_default();
             let is_referee = command.children().iter().any(|it| it.string().contains("{player"));
             game.set(if is_referee { "play" } else { "command" }, command);
-            game.set_optional("protocol", engine.remove("protocol"));
+            for key in PROGRAM_KEYS {
+                game.set_optional(key, engine.remove(key));
+            }
             return Ok(game);
         }
     }

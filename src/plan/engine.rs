@@ -11,7 +11,7 @@ use joust_core::{Clock, Dialects, Limit, Memory, Options, Value};
 use serde::{Deserialize, Serialize};
 
 use super::definition::is_default;
-use super::{Files, Layout, LeftOut, Overtime, Role, SandboxPaths};
+use super::{Files, Layout, LeftOut, Notation, Overtime, Role, SandboxPaths};
 use crate::system::files::serialize_path;
 use crate::system::hash::HashedFile;
 use crate::system::sandbox::Confinement;
@@ -205,6 +205,9 @@ pub(crate) struct Program {
     pub(crate) path: PathBuf,
     pub(crate) arguments: Vec<String>,
     pub(crate) protocol: Protocol,
+    /// How it is told the game of a rules program, unless it speaks JSON lines.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) notation: Option<Notation>,
     #[serde(serialize_with = "serialize_path")]
     pub(crate) dir: PathBuf,
     /// The command that builds it from an entrant's files.
@@ -336,10 +339,18 @@ impl Program {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Protocol {
     Uci,
+    #[value(skip)]
+    Usi,
+    #[value(skip)]
+    Uai,
+    #[value(skip)]
+    Ucci,
     #[value(skip)]
     Xboard,
     Gtp,
@@ -351,6 +362,10 @@ pub(crate) enum Protocol {
 }
 
 impl Protocol {
+    /// Those that may fit the game of a rules program.
+    pub(crate) const FOR_RULES_PROGRAMS: [Self; 7] =
+        [Self::Jsonl, Self::Uci, Self::Usi, Self::Uai, Self::Ucci, Self::Xboard, Self::Gtp];
+
     /// Those that fit a game, the most usual first.
     pub(crate) fn offered(dialects: &Dialects) -> Vec<Self> {
         let all = [
@@ -366,6 +381,9 @@ impl Protocol {
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Uci => "uci",
+            Self::Usi => "usi",
+            Self::Uai => "uai",
+            Self::Ucci => "ucci",
             Self::Xboard => "xboard",
             Self::Gtp => "gtp",
             Self::Nboard => "nboard",

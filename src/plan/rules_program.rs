@@ -8,7 +8,7 @@ use joust_core::erased::{OutsideRules, Rules};
 use serde::{Deserialize, Serialize};
 
 use super::definition::is_default;
-use super::{Definition, Files, LeftOut, Players, Program, WholeGames};
+use super::{Definition, Files, LeftOut, Notation, Players, Program, WholeGames};
 use crate::Registry;
 use crate::stats::Criterion;
 use crate::system::hash::Hasher;
@@ -39,6 +39,9 @@ pub(crate) struct Description {
     pub(crate) measure: Option<Criterion>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) players: Players,
+    /// The engine protocols that its game is played in, the most usual first, if it says.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) protocols: Vec<Notation>,
 }
 
 impl Description {

@@ -1,6 +1,6 @@
 //! Why a player gave no answer.
 
-use joust_core::text::quoted;
+use joust_core::text::{excerpt, quoted};
 use joust_core::{MoveError, Termination};
 
 use crate::job::{Forfeit, ForfeitCause};
@@ -26,6 +26,15 @@ impl Fault {
     /// The rules' refusal of a move that came from their own book or list of moves.
     pub(crate) fn refused_own_move(text: &str, error: &MoveError) -> Self {
         Self::Rules(format!("gave the move {}, which is {error}", quoted(text)))
+    }
+
+    /// The rules' refusal of a player's move.
+    pub(crate) fn refused_move(text: &str, error: &MoveError) -> Self {
+        let cause = match error {
+            MoveError::Garbled => ForfeitCause::GarbledMove(excerpt(text)),
+            MoveError::Illegal(_) => ForfeitCause::IllegalMove(excerpt(text)),
+        };
+        Self::forfeit(cause, format!("played {}, which is {error}", quoted(text)))
     }
 
     pub(crate) fn forfeit(cause: ForfeitCause, message: impl Into<String>) -> Self {

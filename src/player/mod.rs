@@ -12,7 +12,7 @@ use joust_core::{Briefing, Clock, Decision, GameRecord, Limit, Memory, Options, 
 
 pub(crate) use self::builtin::{Builtin, Caller, build_bot};
 pub(crate) use self::fault::{Fault, advice_on};
-pub(crate) use self::position::{Ending, Position, Prompt, Status};
+pub(crate) use self::position::{Ending, Position, Prompt, Status, not_among_legal_moves};
 use crate::job::{MoveInfo, PlayedSeat};
 use crate::plan::Overtime;
 
@@ -24,6 +24,7 @@ pub(crate) struct Mover {
 }
 
 /// A game as it stands.
+#[derive(Clone, Copy)]
 pub(crate) struct Situation<'a> {
     pub(crate) position: &'a dyn Position,
     pub(crate) record: &'a GameRecord,
@@ -55,6 +56,7 @@ pub(crate) struct MoveRequest<'a> {
     pub(crate) allowed: Option<Duration>,
     /// Where the clock has overtime, which `limit` can only imitate.
     pub(crate) overtime: Option<OvertimeClock>,
+    pub(crate) opponent_overtime: Option<OvertimeClock>,
     /// Its last answer, if it is asked again because the rules refused that.
     pub(crate) rejected: Option<&'a str>,
     /// How long it may put off the move, if it may at all.

@@ -1,6 +1,7 @@
 //! A game in progress, whoever knows its rules.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 
 use joust_core::erased::{AnyBot, Board};
@@ -9,6 +10,7 @@ use serde_json::value::RawValue;
 
 use super::Fault;
 use crate::job::Payout;
+use crate::plan::Protocol;
 
 /// What the referee and the players need of a game in progress.
 pub(crate) trait Position {
@@ -32,6 +34,16 @@ pub(crate) trait Position {
 
     /// The whole state as text, if the rules are a program that has drawn it.
     fn text_picture(&self) -> Option<&str> {
+        None
+    }
+
+    /// The start as engines of a protocol are sent it, if the rules are a program that has said.
+    fn start_in(&self, _notation: Protocol) -> Option<&str> {
+        None
+    }
+
+    /// One of the moves played as engines of a protocol are sent it, unless that is as it was played.
+    fn move_in(&self, _notation: Protocol, _index: usize) -> Option<&str> {
         None
     }
 
@@ -69,8 +81,16 @@ pub(crate) struct Prompt {
     /// The view as the rules wrote it, since parsing would round its large numbers.
     pub(crate) view: Box<RawValue>,
     pub(crate) legal_moves: Vec<String>,
+    /// The legal moves as each protocol has them that writes them otherwise. Where a move has
+    /// several spellings, spaces separate them, and the first is the one that is sent.
+    pub(crate) spellings: BTreeMap<Protocol, Vec<String>>,
     /// The most moves of the game that it may be told, or `None` in a hidden game.
     pub(crate) history: Option<usize>,
+}
+
+/// Why rules that list their moves refuse one.
+pub(crate) fn not_among_legal_moves() -> MoveError {
+    MoveError::Illegal("it is not among the legal moves".to_owned())
 }
 
 impl Position for Box<dyn Board + '_> {
@@ -88,7 +108,8 @@ impl Position for Box<dyn Board + '_> {
     fn prompt(&self, seat: usize) -> Cow<'_, Prompt> {
         let view = serde_json::value::to_raw_value(&self.view(seat)).expect("a view is JSON");
         let legal_moves = self.legal_moves();
-        Cow::Owned(Prompt { seat, view, legal_moves, history: Some(usize::MAX) })
+        let spellings = BTreeMap::new();
+        Cow::Owned(Prompt { seat, view, legal_moves, spellings, history: Some(usize::MAX) })
     }
 
     fn ask(

@@ -8,6 +8,7 @@ pub(crate) mod nboard;
 pub(crate) mod referee;
 pub(crate) mod rules;
 mod search_info;
+mod translation;
 pub(crate) mod uci;
 mod xboard;
 
@@ -22,6 +23,7 @@ use joust_core::{Briefing, Decision, Limit, OptionSpec, Options, Question, Score
 
 pub(crate) use self::link::MAX_LINE_BYTES;
 use self::link::{Link, Timeout};
+use self::translation::Translation;
 use crate::job::{ForfeitCause, MoveInfo, PlayedSeat};
 use crate::plan::{Program, Protocol};
 use crate::player::{Fault, MoveRequest, Player, Situation};
@@ -40,6 +42,8 @@ pub(crate) struct Greeting {
     pub(crate) lacks_scores: bool,
     /// It cannot be told of overtime with shorter periods, nor of a clock that imitates that.
     pub(crate) shortest_overtime: Duration,
+    /// What the user should know of it, in words that follow its name.
+    pub(crate) remarks: Vec<String>,
 }
 
 /// The harness's side of one protocol. Before each call, [`Outside`] sets the link's deadline.
@@ -74,6 +78,8 @@ pub(crate) struct Outside {
     lacks_scores: bool,
     /// Whether it scored its last search for its opponent.
     is_score_reversed: bool,
+    /// The game in its own notation, if the rules are a program that has another.
+    translation: Option<Translation>,
     client: Box<dyn Client>,
 }
 
@@ -93,12 +99,13 @@ impl Outside {
         let protocol = serde_json::json!(program.protocol);
         let task = format!("answer the handshake of `protocol = {protocol}`");
         link.allow(task, Timeout::Startup, program.startup_timeout);
+        let notation = program.notation.as_ref();
         let mut client: Box<dyn Client> = match program.protocol {
-            Protocol::Uci => Box::new(uci::Uci::new(link, rules.capabilities().chess960)),
-            Protocol::Xboard => {
-                Box::new(xboard::Xboard::new(link, Arc::clone(rules), program.startup_timeout))
+            Protocol::Uci | Protocol::Usi | Protocol::Uai | Protocol::Ucci => {
+                Box::new(uci::Uci::new(link, program, rules.capabilities().chess960))
             }
-            Protocol::Gtp => Box::new(gtp::Gtp::new(link, rules, &arguments)?),
+            Protocol::Xboard => Box::new(xboard::Xboard::new(link, Arc::clone(rules), program)),
+            Protocol::Gtp => Box::new(gtp::Gtp::new(link, rules, notation, &arguments)?),
             Protocol::Nboard => Box::new(nboard::Nboard::new(link, Arc::clone(rules))),
             Protocol::Jsonl => {
                 let has_options = options.iter().any(|(name, _)| !program.takes_as_argument(name));
@@ -114,6 +121,7 @@ impl Outside {
             has_played: false,
             lacks_scores: greeting.lacks_scores,
             is_score_reversed: false,
+            translation: notation.map(|notation| Translation::new(notation.name)),
             client,
         };
         Ok((outside, greeting))
@@ -163,6 +171,7 @@ impl Player for Outside {
             sandbox.empty_scratch().map_err(failed)?;
         }
         self.has_played = true;
+        self.translation.iter_mut().for_each(Translation::restart);
         self.allow_startup_timeout("get ready for a game");
         let ready = self.client.new_game(briefing, limit).and_then(|()| self.send_limit(limit));
         self.client.link().end_turn(ready.map(drop))
@@ -170,7 +179,10 @@ impl Player for Outside {
 
     fn catch_up(&mut self, request: &MoveRequest) -> Result<(), Fault> {
         self.allow_startup_timeout("take the moves played");
-        let told = self.client.catch_up(request);
+        let told = match &mut self.translation {
+            Some(translation) => self.client.catch_up(&translation.of(request)?),
+            None => self.client.catch_up(request),
+        };
         self.client.link().end_turn(told)
     }
 
@@ -179,8 +191,14 @@ impl Player for Outside {
             Some(time) => self.client.link().allow("move", Timeout::Clock, time),
             None => self.client.link().allow("move", Timeout::Move, self.program.move_timeout),
         }
-        let decision = self.client.choose(request);
+        let decision = match &mut self.translation {
+            Some(translation) => self.client.choose(&translation.of(request)?),
+            None => self.client.choose(request),
+        };
         let mut decision = self.client.link().end_turn(decision)?;
+        if let Some((translation, text)) = self.translation.as_ref().zip(decision.choice.as_mut()) {
+            *text = translation.read(request, text)?;
+        }
         self.is_score_reversed = !self.has_own_scores(request.side);
         if self.is_score_reversed {
             decision.thought.score = decision.thought.score.map(for_opponent);

@@ -1,6 +1,7 @@
 use joust_core::conformance::garble;
 use joust_core::{OptionKind, Score, Seed, Thought, Value};
 
+use super::uci::dialect::{UCCI, UCI, USI};
 use super::*;
 
 fn words(line: &str) -> Vec<&str> {
@@ -33,7 +34,7 @@ fn the_last_exact_score_of_the_best_line_is_kept() {
         "depth 8 score cp 300 lowerbound nodes 30",
         "string depth 99 score mate 1",
     ];
-    lines.iter().for_each(|line| uci::read_info(line.split(' '), &mut thought));
+    lines.iter().for_each(|line| uci::read_info(line.split(' '), &mut thought, &UCI));
     assert_eq!(
         thought,
         Thought {
@@ -43,6 +44,22 @@ fn the_last_exact_score_of_the_best_line_is_kept() {
             confidence: None
         }
     );
+}
+
+#[test]
+fn each_dialect_has_its_own_scores() {
+    let score = |dialect, line: &str| {
+        let mut thought = Thought::default();
+        uci::read_info(line.split(' '), &mut thought, dialect);
+        thought.score
+    };
+    for (plies, moves) in [("1", 1), ("5", 3), ("-4", -2), ("+", 1), ("-", -1), ("-0", 0)] {
+        assert_eq!(score(&USI, &format!("score mate {plies} pv 7g7f")), Some(Score::Mate(moves)));
+    }
+    assert_eq!(score(&UCI, "score mate 5"), Some(Score::Mate(5)));
+    assert_eq!(score(&UCCI, "depth 6 score -4 pv b0c2"), Some(Score::Value(-0.04)));
+    assert_eq!(score(&UCCI, "depth 0 score 900 pv b0c2"), None);
+    assert_eq!(score(&UCCI, "message depth 6 score 4"), None);
 }
 
 #[test]
@@ -57,6 +74,7 @@ fn garbled_engine_output_never_panics_a_parser() {
         uci::read_info(
             garbled("depth 3 score mate -2 nodes 7 pv e2e4").split(' '),
             &mut Thought::default(),
+            &USI,
         );
         let line = garbled("= D3");
         assert!(

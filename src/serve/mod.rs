@@ -193,7 +193,7 @@ fn server(protocol: Protocol) -> Box<dyn Server> {
         Protocol::Gtp => Box::new(gtp::Gtp::default()),
         Protocol::Nboard => Box::new(nboard::Nboard::default()),
         Protocol::Jsonl => Box::new(jsonl::Jsonl),
-        Protocol::Xboard | Protocol::Plain => unreachable!("it is not among the protocols served"),
+        _ => unreachable!("it is not among the protocols served"),
     }
 }
 

@@ -22,6 +22,7 @@ mod contest_runtimes;
 mod contest_sandbox;
 #[cfg(target_os = "linux")]
 mod contest_submissions;
+mod dialects;
 mod disturbed;
 mod engines;
 mod evidence;

@@ -129,6 +129,7 @@ pub(super) fn check_set_up(book: &Book, entry: &EngineEntry, rules: &dyn Rules) 
         |opening: &Opening| rules.gtp_extension().set_up(rules, opening.start.as_deref()).is_none();
     if let (EngineKind::Outside(program), Book::Listed(openings)) = (&entry.engine.kind, book)
         && program.protocol == Protocol::Gtp
+        && program.notation.is_none()
         && openings.iter().any(lacks_set_up)
     {
         let reason =

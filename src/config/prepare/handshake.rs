@@ -90,6 +90,7 @@ pub(super) fn handshake(
     if engine.overtime.is_some_and(|overtime| overtime.time < greeting.shortest_overtime) {
         untold_limits.push("overtime");
     }
+    notes.extend(greeting.remarks.iter().map(|remark| format!("the engine {name} {remark}")));
     program.identity = greeting.name;
     entry.declared = greeting.options;
     Ok(Some(Shortcomings {

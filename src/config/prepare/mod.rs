@@ -12,6 +12,7 @@ mod imports;
 mod layout;
 mod measure;
 mod mentions;
+mod notation;
 mod outputs;
 mod program;
 mod rules_program;
@@ -81,6 +82,8 @@ impl Spec {
             let greeted = rules_program::greet(&self.root, command, &settings)?;
             book_rules = greeted.book_rules;
             rules = Arc::new(greeted.program.game.rules());
+            let game = &greeted.program.game;
+            self.for_each_engine(|_| true, |entry| notation::choose(entry, game))?;
             rules_program = Some(greeted.program);
             self.for_each_engine(|_| true, |entry| rules_program::check_bot(entry, &*rules))?;
         }

@@ -70,6 +70,7 @@ fn referee(mut program: Program, node: &Node, play: Play) -> Result<Greeted> {
         margin_unit: Some("points".to_owned()),
         measure: None,
         players,
+        protocols: Vec::new(),
     };
     let book_rules = Arc::new(game.rules());
     let program = RulesProgram { program, files, left_out, game, whole_games: Some(whole_games) };

@@ -18,7 +18,8 @@ pub(super) fn of(
     let mut warnings = Vec::new();
     for (key, rule) in adjudications {
         let Some(rule) = rule else { continue };
-        warnings.extend(rules.score_scale().and_then(|scale| wrong_unit(key, rule, &scale)));
+        warnings
+            .extend(score_scale(definition, rules).and_then(|scale| wrong_unit(key, rule, &scale)));
         warnings.extend(missing_scores(key, rule, programs, definition.engines.len()));
     }
     warnings.extend(programs.iter().filter_map(untold_limit));
@@ -36,6 +37,13 @@ pub(super) fn of(
         ));
     }
     warnings
+}
+
+/// A rules program has no scale, but the protocols that come from chess count in pawns.
+fn score_scale(definition: &Definition, rules: &dyn Rules) -> Option<ScoreScale> {
+    let mut programs = definition.engines.iter().filter_map(|engine| engine.program());
+    let counts_pawns = programs.any(|it| it.notation.is_some() && it.protocol != Protocol::Gtp);
+    rules.score_scale().or(counts_pawns.then_some(ScoreScale::new("pawns", 3.0, 99.0)))
 }
 
 fn wrong_unit(key: &str, rule: Adjudication, scale: &ScoreScale) -> Option<String> {

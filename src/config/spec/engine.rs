@@ -15,7 +15,7 @@ use super::time::{self, GivenLimit};
 use super::{contest, play, program};
 use crate::config::tree::Node;
 use crate::error::{Error, Result};
-use crate::plan::{Contest, Engine, EngineKind};
+use crate::plan::{Contest, Engine, EngineKind, Protocol};
 use crate::system::upload::Upload;
 
 const MAX_NAME_LENGTH: usize = 100;
@@ -26,6 +26,7 @@ pub(super) const PROGRAM_KEYS: &[&str] = &[
     "build",
     "bench",
     "protocol",
+    "notation",
     "dir",
     "files",
     "writes",
@@ -65,8 +66,9 @@ pub(super) fn read_all(
     mut contest: Option<(&mut Contest, &Terms)>,
 ) -> Result<Vec<Entry>> {
     let shared_limit = time::limit(root)?;
+    let offered = program::offered_protocols(root, rules);
     let read = |listed: &Node, submission| {
-        let entry = read(listed, submission, &shared_limit, rules)?;
+        let entry = read(listed, submission, &shared_limit, &offered, rules)?;
         if play::is_refereed(root) { play::as_command_line(entry) } else { Ok(entry) }
     };
     let read_listed = |listed: &Node| {
@@ -136,6 +138,7 @@ fn read(
     listed: &Node,
     Submission { node, upload }: Submission,
     shared_limit: &Option<GivenLimit>,
+    offered: &[Protocol],
     rules: &dyn Rules,
 ) -> Result<Entry> {
     check_kind(&node)?;
@@ -147,7 +150,7 @@ fn read(
     let (kind, options, declared) = match node.get("bot") {
         Some(bot) => read_bot(&node, bot, rules)?,
         None => {
-            let mut program = program::read(&node, program::protocol(&node, &limit, rules)?)?;
+            let mut program = program::read(&node, program::protocol(&node, &limit, offered)?)?;
             if upload.is_some() {
                 program.build = node.strings("build");
             }

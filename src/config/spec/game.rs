@@ -101,6 +101,7 @@ impl Game {
             margin_unit: None,
             measure: None,
             players: Default::default(),
+            protocols: Vec::new(),
         };
         Ok(Self {
             settings: node.values("options").collect(),

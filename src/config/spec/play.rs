@@ -29,6 +29,7 @@ const MOVE_KEYS: &[&str] = &[
 /// The keys of an engine that need joust to talk to it.
 const PROTOCOL_KEYS: &[&str] = &[
     "protocol",
+    "notation",
     "restart",
     "white_pov",
     "skip_invalid_options",

@@ -11,21 +11,40 @@ use crate::error::Result;
 use crate::plan::{Program, Protocol, defaults};
 
 /// The protocol that an engine's table names, or else the usual one.
-pub(super) fn protocol(node: &Node, limit: &Limit, rules: &dyn Rules) -> Result<Protocol> {
-    let offered = Protocol::offered(&rules.dialects());
-    let is_script = node.strings("command").iter().any(|word| is_python(word));
-    let usual = if is_script { Protocol::Jsonl } else { offered[0] };
+pub(super) fn protocol(node: &Node, limit: &Limit, offered: &[Protocol]) -> Result<Protocol> {
+    let usual = if is_script(node) { Protocol::Jsonl } else { offered[0] };
     let protocol = node.word("protocol").unwrap_or(usual);
     if !offered.contains(&protocol) {
-        let names: Vec<String> = offered.iter().map(|it| format!("\"{}\"", it.name())).collect();
-        let reason = format!("engines for this game must use protocol = {}", names.join(" or "));
-        return Err(node.refuse_at("protocol", reason));
+        return Err(node.refuse_at("protocol", only_protocols(offered.iter().copied())));
+    }
+    if node.get("notation").is_some() && offered != Protocol::FOR_RULES_PROGRAMS {
+        return Err(node.refuse_at("notation", "`notation` applies only with a rules program"));
     }
     if protocol == Protocol::Nboard && limit.depth.is_none() {
         let reason = "NBoard can limit only depth: give this engine `limit = { depth = N }`";
         return Err(node.refuse_at("protocol", reason));
     }
     Ok(protocol)
+}
+
+/// The protocols that fit the game, as far as is known before any rules program is greeted.
+pub(super) fn offered_protocols(root: &Node, rules: &dyn Rules) -> Vec<Protocol> {
+    if root.get("game.command").is_some() {
+        Protocol::FOR_RULES_PROGRAMS.into()
+    } else {
+        Protocol::offered(&rules.dialects())
+    }
+}
+
+/// Says that no other protocol fits the game.
+pub(crate) fn only_protocols(offered: impl IntoIterator<Item = Protocol>) -> String {
+    let names: Vec<String> = offered.into_iter().map(|it| format!("\"{}\"", it.name())).collect();
+    format!("engines for this game must use protocol = {}", names.join(" or "))
+}
+
+/// Whether an engine is a Python file, which speaks JSON lines unless its table says otherwise.
+pub(crate) fn is_script(node: &Node) -> bool {
+    node.strings("command").iter().any(|word| is_python(word))
 }
 
 /// The program that a table names. Its executable and its folder are found when it is prepared.
@@ -46,6 +65,7 @@ pub(super) fn read(node: &Node, protocol: Protocol) -> Result<Program> {
         path: executable.into(),
         arguments: arguments.to_vec(),
         protocol,
+        notation: None,
         dir: PathBuf::new(),
         build: Vec::new(),
         tree: None,

@@ -12,7 +12,8 @@ use crate::stats::{MOST_ELO, Sprt};
 
 const PAIRS: Shape = Whole(1, 1_000_000_000);
 const PLIES: Shape = Whole(1, 1_000_000);
-const PROTOCOL: Shape = Word(&["uci", "xboard", "gtp", "nboard", "jsonl"]);
+const PROTOCOL: Shape = Word(&["uci", "usi", "uai", "ucci", "xboard", "gtp", "nboard", "jsonl"]);
+const NOTATION: Shape = Word(&["uci", "usi", "uai", "ucci", "xboard", "gtp"]);
 const NUMBER: Shape = Real(-1e15, 1e15);
 
 pub(crate) const TOURNAMENT: Shape = Table(&[
@@ -342,6 +343,11 @@ pub(crate) const ENGINE: Shape = Table(&[
     ),
     key("bench", Texts, "Runs its own benchmark, which must match a commit's `Bench: N`"),
     key("protocol", PROTOCOL, "What it speaks. Default: the usual one"),
+    key(
+        "notation",
+        NOTATION,
+        "With a rules program: the protocol whose moves it writes. Default: its own",
+    ),
     key("options", Open(&[], &Scalar), "Its options"),
     key("limit", LIMIT, "Its own limit"),
     key("memory", Text, "A bot that learns: the run folder whose memories it starts from"),

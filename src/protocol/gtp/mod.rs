@@ -12,14 +12,13 @@ use std::time::Duration;
 
 use joust_core::erased::Rules;
 use joust_core::gtp::{Remote, parse_score};
-use joust_core::{
-    Briefing, Decision, GtpDialect, Limit, Options, Phase, Question, Seed, Side, Thought,
-};
+use joust_core::{Briefing, Decision, Limit, Options, Phase, Question, Seed, Side, Thought};
 
 use self::time::{Time, Wording};
 use super::link::Link;
 use super::{Client, Greeting};
 use crate::job::MoveInfo;
+use crate::plan::Notation;
 use crate::player::{Fault, MoveRequest, Player, Situation};
 
 /// The flags that give Edax a fixed depth.
@@ -30,7 +29,8 @@ const REPORT_INTERVAL: u32 = 100;
 pub(super) struct Gtp {
     link: Link,
     rules: Arc<dyn Rules>,
-    dialect: GtpDialect,
+    board_size: Option<u32>,
+    komi: Option<f64>,
     known_commands: HashSet<String>,
     /// The command that each of its options was last sent as, by the option's name.
     option_commands: HashMap<String, String>,
@@ -65,16 +65,21 @@ impl Gtp {
     pub(super) fn new(
         link: Link,
         rules: &Arc<dyn Rules>,
+        notation: Option<&Notation>,
         arguments: &[String],
     ) -> Result<Self, Fault> {
-        let dialect = rules
-            .dialects()
-            .gtp
-            .ok_or_else(|| Fault::Machine("cannot play this game over GTP".to_owned()))?;
+        let (board_size, komi) = match (notation, rules.dialects().gtp) {
+            (Some(notation), _) => (notation.board_size, None),
+            (None, Some(dialect)) => (Some(dialect.board_size), dialect.komi),
+            (None, None) => {
+                return Err(Fault::Machine("cannot play this game over GTP".to_owned()));
+            }
+        };
         Ok(Self {
             link,
             rules: Arc::clone(rules),
-            dialect,
+            board_size,
+            komi,
             known_commands: HashSet::new(),
             option_commands: HashMap::new(),
             is_edax: false,
@@ -103,7 +108,14 @@ impl Gtp {
         self.require(&format!("play {} {mv}", colour(side))).map(drop)
     }
 
-    fn place_start(&mut self, start: Option<&str>) -> Result<(), Fault> {
+    fn place_start(&mut self, situation: &Situation) -> Result<(), Fault> {
+        let start = situation.record.start.as_deref();
+        if situation.position.board().is_none() {
+            // A rules program gives the start as the commands that lead to it.
+            let commands = start.unwrap_or_default().split(';').map(str::trim);
+            let mut commands = commands.filter(|command| !command.is_empty());
+            return commands.try_for_each(|command| self.require(command).map(drop));
+        }
         let set_up =
             self.rules.gtp_extension().set_up(&*self.rules, start).ok_or_else(|| {
                 Fault::Machine("cannot be given this position over GTP".to_owned())
@@ -122,7 +134,7 @@ impl Gtp {
     /// Sends what the engine does not have yet of the game.
     fn relay(&mut self, situation: &Situation) -> Result<(), Fault> {
         if self.game.moves.is_none() {
-            self.place_start(situation.record.start.as_deref())?;
+            self.place_start(situation)?;
         }
         let told = self.game.moves.replace(situation.movers.len()).unwrap_or(0);
         let moves = situation.record.moves.iter().zip(situation.movers).skip(told);
@@ -132,9 +144,11 @@ impl Gtp {
     }
 
     fn clear(&mut self) -> Result<(), Fault> {
-        self.require(&format!("boardsize {}", self.dialect.board_size))?;
+        if let Some(size) = self.board_size {
+            self.require(&format!("boardsize {size}"))?;
+        }
         self.require("clear_board")?;
-        self.dialect.komi.map_or(Ok(()), |komi| self.require(&format!("komi {komi}")).map(drop))
+        self.komi.map_or(Ok(()), |komi| self.require(&format!("komi {komi}")).map(drop))
     }
 
     /// Clears the board for the present game.
@@ -166,7 +180,13 @@ impl Gtp {
         let wording = self.game.wording.map_or_else(|| self.announce(time), Ok)?;
         self.game.wording = Some(wording);
         let command = format!("time_left {} {}", colour(request.side), time.left(wording));
-        self.send_if_known(&command).map(drop)
+        // The engines of the Benzene family, such as MoHex, refuse the number of stones.
+        if self.send_if_known(&command)?.is_none()
+            && let Some(without_stones) = command.strip_suffix(" 0")
+        {
+            self.send_if_known(without_stones)?;
+        }
+        Ok(())
     }
 
     /// Asks for a move with the engine's analysis, unless it has none to give.
@@ -203,6 +223,7 @@ impl Client for Gtp {
             options: None,
             lacks_scores: self.analysis_command().is_none(),
             shortest_overtime: Duration::from_secs(if takes_fractions { 0 } else { 1 }),
+            remarks: Vec::new(),
         })
     }
 
@@ -259,8 +280,9 @@ impl Player for Gtp {
 
     fn catch_up(&mut self, request: &MoveRequest) -> Result<(), Fault> {
         self.relay(&request.situation)?;
-        let board = request.situation.board()?;
-        if board.phase() != Phase::Play && !std::mem::replace(&mut self.game.knows_of_cleanup, true)
+        if let Some(board) = request.situation.position.board()
+            && board.phase() != Phase::Play
+            && !std::mem::replace(&mut self.game.knows_of_cleanup, true)
         {
             self.tell_rules(board)?;
         }
@@ -268,7 +290,8 @@ impl Player for Gtp {
     }
 
     fn choose(&mut self, request: &MoveRequest) -> Result<Decision<String>, Fault> {
-        let preferred = self.rules.gtp_extension().move_command(request.situation.board()?);
+        let board = request.situation.position.board();
+        let preferred = board.and_then(|board| self.rules.gtp_extension().move_command(board));
         let preferred = preferred.filter(|command| self.knows(command));
         let analysed = if preferred.is_none() { self.analyse(request.side)? } else { None };
         let command = format!("{} {}", preferred.unwrap_or("genmove"), colour(request.side));
@@ -296,8 +319,8 @@ impl Player for Gtp {
 
     fn own_margin(&mut self, situation: &Situation) -> Result<Option<f64>, Fault> {
         // An engine would play out an unfinished board, or refuse it.
-        let was_counted =
-            situation.record.margin.is_some() && situation.board()?.phase() != Phase::Play;
+        let was_counted = situation.record.margin.is_some()
+            && situation.position.board().is_some_and(|board| board.phase() != Phase::Play);
         if !was_counted || self.game.moves.is_none() || !self.knows("final_score") {
             return Ok(None);
         }

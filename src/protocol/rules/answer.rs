@@ -1,14 +1,15 @@
 //! What a rules program answers, and whether that makes sense.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use joust_core::text::quoted;
 use joust_core::{Seed, Side};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::notations::{self, Starts};
 use crate::job::{Payout, share_beaten};
-use crate::plan::{Description, Payoffs, Players, largest_margin};
+use crate::plan::{Description, Notation, Payoffs, Players, Protocol, largest_margin};
 use crate::player::{Ending, Prompt};
 use crate::stats::Criterion;
 use crate::system::words::counted;
@@ -28,11 +29,14 @@ pub(super) struct Answer {
     margin_unit: Option<String>,
     measure: Option<Criterion>,
     points_range: Option<[f64; 2]>,
+    protocols: Option<Vec<Notation>>,
     pub(super) can_save: Option<bool>,
     pub(super) saved: Option<bool>,
     turn: Option<Vec<Mover>>,
     over: Option<Over>,
     picture: Option<String>,
+    position: Option<String>,
+    positions: Option<BTreeMap<Protocol, String>>,
 }
 
 #[derive(Deserialize)]
@@ -40,6 +44,7 @@ struct Mover {
     seat: usize,
     view: Option<Box<RawValue>>,
     legal_moves: Vec<String>,
+    spellings: Option<BTreeMap<Protocol, Vec<String>>>,
 }
 
 #[derive(Deserialize)]
@@ -79,7 +84,9 @@ impl State {
 impl Answer {
     pub(super) fn description(self) -> Result<Description, String> {
         let players = self.players()?;
-        let Self { name, hidden, sides, margin_unit, measure, .. } = self;
+        let Self { name, hidden, sides, margin_unit, measure, protocols, .. } = self;
+        let protocols = protocols.unwrap_or_default();
+        notations::check_declared(&protocols)?;
         let name = name.ok_or("the answer to `hello` needs the game's `name`")?;
         let sides = sides.unwrap_or_else(|| players.usual_names());
         if sides.len() != players.count {
@@ -97,7 +104,12 @@ impl Answer {
             ));
         }
         let hidden = hidden.unwrap_or(false);
-        Ok(Description { name, hidden, sides, margin_unit, measure, players })
+        Ok(Description { name, hidden, sides, margin_unit, measure, players, protocols })
+    }
+
+    /// Takes the start of a game from its first state.
+    pub(super) fn take_starts(&mut self) -> Result<Starts, String> {
+        Starts::new(self.position.take(), self.positions.take().unwrap_or_default())
     }
 
     fn players(&self) -> Result<Players, String> {
@@ -147,7 +159,7 @@ fn turn(movers: Vec<Mover>, players: Players, history: Option<usize>) -> Result<
 
 impl Mover {
     fn prompt(self, players: Players, history: Option<usize>) -> Result<Prompt, String> {
-        let Self { seat, view, legal_moves } = self;
+        let Self { seat, view, legal_moves, spellings } = self;
         if seat >= players.count {
             let seats = counted(players.count as u64, "seat");
             return Err(format!("there is no seat {seat}; the game has {seats}, numbered from 0"));
@@ -165,7 +177,9 @@ impl Mover {
             }
         }
         let view = view.unwrap_or_else(|| RawValue::NULL.to_owned());
-        Ok(Prompt { seat, view, legal_moves, history })
+        let spellings = spellings.unwrap_or_default();
+        notations::check_spellings(&spellings, legal_moves.len())?;
+        Ok(Prompt { seat, view, legal_moves, spellings, history })
     }
 }
 

@@ -1,6 +1,7 @@
 //! An outside program as a game's rules, over JSON lines.
 
 mod answer;
+mod notations;
 mod session;
 mod simulation;
 

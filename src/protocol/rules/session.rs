@@ -8,10 +8,12 @@ use joust_core::erased::AnyBot;
 use joust_core::text::quoted;
 use joust_core::{Decision, Effort, Limit, MoveError, Seed};
 
-use super::answer::State;
+use super::answer::{Answer, State};
+use super::notations::{Spelled, Starts};
 use super::{Message, RulesProcess, SeatMove};
 use crate::job::Trace;
-use crate::player::{Fault, Position, Prompt, Status};
+use crate::plan::Protocol;
+use crate::player::{Fault, Position, Prompt, Status, not_among_legal_moves};
 
 /// Of one game's pictures together. Later ones are not kept.
 const MOST_PICTURE_BYTES: usize = 1 << 20;
@@ -23,6 +25,9 @@ pub(crate) struct Session<'a> {
     pub(super) start: Option<String>,
     state: State,
     pub(super) moves: Vec<SeatMove>,
+    /// The start and each of the moves, as engines of other protocols are sent them.
+    starts: Starts,
+    spelled: Vec<Spelled>,
     /// One for each state so far, the first included.
     pub(super) turns: Vec<Turn>,
     /// Whether a search has taken the program to another state.
@@ -58,6 +63,8 @@ impl RulesProcess {
             start: start.map(str::to_owned),
             state: State::Turn(Vec::new()),
             moves: Vec::new(),
+            starts: Starts::default(),
+            spelled: Vec::new(),
             turns: Vec::new(),
             is_astray: Cell::new(false),
             sent: 0,
@@ -90,6 +97,7 @@ impl Session<'_> {
 
     /// Plays one of the prompt's legal moves.
     pub(crate) fn play_legal(&mut self, text: &str) -> Result<(), Fault> {
+        self.spelled.push(Spelled::of(text, self.asked()));
         self.moves.push(SeatMove { seat: self.asked().seat, text: text.to_owned() });
         if self.next_prompt().is_none() { self.advance() } else { Ok(()) }
     }
@@ -102,7 +110,13 @@ impl Session<'_> {
             moves => Message::Play { moves },
         };
         let history = (!self.process.game.hidden).then_some(self.moves.len());
-        let (state, picture) = self.send(&message, history)?;
+        let players = self.process.game.players;
+        let (starts, (state, picture)) = self.exchange(&message, |mut answer| {
+            Ok((answer.take_starts()?, answer.state(players, history)?))
+        })?;
+        if self.turns.is_empty() {
+            self.starts = starts;
+        }
         let after = state.digest_after(self.digest);
         self.turns.push(Turn { sent: self.moves.len(), before: self.digest, after });
         self.digest = after;
@@ -124,8 +138,15 @@ impl Session<'_> {
         history: Option<usize>,
     ) -> Result<(State, Option<String>), Fault> {
         let players = self.process.game.players;
-        let answer = self.process.exchange(message, |answer| answer.state(players, history));
-        answer.map_err(|fault| match fault {
+        self.exchange(message, |answer| answer.state(players, history))
+    }
+
+    fn exchange<T>(
+        &self,
+        message: &Message,
+        read: impl FnOnce(Answer) -> Result<T, String>,
+    ) -> Result<T, Fault> {
+        self.process.exchange(message, read).map_err(|fault| match fault {
             Fault::Rules(reason) => self.fault(&reason),
             other => other,
         })
@@ -161,7 +182,7 @@ impl Position for Session<'_> {
     fn play(&mut self, text: &str, _: Effort) -> Result<Result<String, MoveError>, Fault> {
         let legal_moves = self.next_prompt().map_or(&[][..], |prompt| &prompt.legal_moves);
         if !legal_moves.iter().any(|legal| legal == text) {
-            return Ok(Err(MoveError::Illegal("it is not among the legal moves".to_owned())));
+            return Ok(Err(not_among_legal_moves()));
         }
         self.play_legal(text)?;
         Ok(Ok(text.to_owned()))
@@ -179,6 +200,14 @@ impl Position for Session<'_> {
         stop: &AtomicBool,
     ) -> Result<Decision<String>, Fault> {
         self.ask_bot(bot, limit, stop)
+    }
+
+    fn start_in(&self, notation: Protocol) -> Option<&str> {
+        self.starts.get(notation)
+    }
+
+    fn move_in(&self, notation: Protocol, index: usize) -> Option<&str> {
+        self.spelled.get(index)?.get(notation)
     }
 
     fn text_picture(&self) -> Option<&str> {

@@ -41,7 +41,9 @@ pub(super) fn time_control(limit: &Limit) -> String {
 pub(super) fn start_position(fen: String, limit: &Limit) -> String {
     let has_period = limit.clock.is_some_and(|clock| clock.moves_to_go.is_some());
     match fen.rsplit_once(' ') {
-        Some((position, _)) if has_period => format!("{position} 1"),
+        Some((position, number)) if has_period && number.parse::<u32>().is_ok() => {
+            format!("{position} 1")
+        }
         _ => fen,
     }
 }

@@ -36,6 +36,8 @@ pub(super) struct Features {
     pub(super) ping: bool,
     pub(super) setboard: bool,
     pub(super) san: bool,
+    /// Whether the feature `san` is rejected, as a rules program's moves have no SAN.
+    pub(super) is_denied_san: bool,
     pub(super) usermove: bool,
     pub(super) nps: bool,
     pub(super) refuses_time: bool,
@@ -78,6 +80,7 @@ impl Features {
             let name = name.trim();
             self.set(name, value);
             let is_accepted = ACCEPTED.contains(&name) || (name.starts_with("sig") && value == "0");
+            let is_accepted = is_accepted && !(name == "san" && value == "1" && !self.san);
             replies += &format!("{} {name}\n", if is_accepted { "accepted" } else { "rejected" });
             text = rest;
         }
@@ -96,7 +99,7 @@ impl Features {
             "myname" => value.clone_into(&mut self.name),
             "ping" => self.ping = is_on,
             "setboard" => self.setboard = is_on,
-            "san" => self.san = is_on,
+            "san" => self.san = is_on && !self.is_denied_san,
             "usermove" => self.usermove = is_on,
             "nps" => self.nps = is_on,
             "time" => self.refuses_time = !is_on,

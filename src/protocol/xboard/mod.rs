@@ -3,6 +3,7 @@
 
 mod commands;
 mod features;
+mod relay;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,17 +16,23 @@ use self::features::Features;
 use super::link::{Link, Timeout};
 use super::{Client, Greeting};
 use crate::job::{Forfeit, ForfeitCause, PlayedSeat};
+use crate::plan::Program;
 use crate::player::{Fault, MoveRequest, Player, Situation};
 
 /// The protocol's wait for more features from an engine that does not say when it is done.
 const TIME_FOR_FEATURES: Duration = Duration::from_secs(2);
 /// A score beyond this is a mate in the rest.
 const MATE: i64 = 100_000;
+/// The move by which rules let a side declare that it has won, as in shogi.
+const DECLARATION: &str = "win";
+const LONGEST_MOVE: usize = 1000;
 
 pub(super) struct Xboard {
     link: Link,
     rules: Arc<dyn Rules>,
     is_chess960: bool,
+    /// The argument of `variant`, unless the game is plain chess.
+    variant: Option<String>,
     startup_timeout: Duration,
     features: Features,
     pings: u64,
@@ -37,14 +44,21 @@ pub(super) struct Xboard {
 }
 
 impl Xboard {
-    pub(super) fn new(link: Link, rules: Arc<dyn Rules>, startup_timeout: Duration) -> Self {
-        let (features, pings, has_played, known) = Default::default();
+    pub(super) fn new(link: Link, rules: Arc<dyn Rules>, program: &Program) -> Self {
+        let (pings, has_played, known) = Default::default();
         let is_chess960 = rules.capabilities().chess960;
+        let variant = match &program.notation {
+            Some(notation) => notation.variant.clone().filter(|name| name != "normal"),
+            None => is_chess960.then(|| "fischerandom".to_owned()),
+        };
+        let features =
+            Features { is_denied_san: program.notation.is_some(), ..Features::default() };
         Self {
             link,
             rules,
             is_chess960,
-            startup_timeout,
+            variant,
+            startup_timeout: program.startup_timeout,
             features,
             pings,
             has_played,
@@ -79,21 +93,6 @@ impl Xboard {
             }
             None => Ok(()),
         }
-    }
-
-    fn move_prefix(&self) -> &'static str {
-        if self.features.usermove { "usermove " } else { "" }
-    }
-
-    fn set_up(&self, fen: &str) -> Result<String, Fault> {
-        if self.features.setboard {
-            return Ok(format!("setboard {fen}\n"));
-        }
-        commands::edit(fen, self.move_prefix()).ok_or_else(|| {
-            Fault::Machine(format!(
-                "lacks `setboard`, so it cannot be told the castling rights of {fen}"
-            ))
-        })
     }
 }
 
@@ -142,16 +141,19 @@ impl Client for Xboard {
             has_begun |= !replies.is_empty();
             self.link.send(&replies)?;
         }
-        if self.is_chess960 && !self.features.has_variant("fischerandom") {
-            return Err(Fault::protocol(
-                "does not play Chess960: `fischerandom` is not among its variants",
-            ));
+        let variant = self.variant.clone();
+        let game =
+            if self.is_chess960 { "Chess960" } else { variant.as_deref().unwrap_or("chess") };
+        if let Some(variant) = variant.as_ref().filter(|name| !self.features.has_variant(name)) {
+            return Err(Fault::protocol(format!(
+                "does not play {game}: `{variant}` is not among its variants"
+            )));
         }
         self.link.allow("answer `ping`", Timeout::Startup, self.startup_timeout);
         // Some complain of `accepted`, which does no harm.
         self.exchange("")?;
-        if self.is_chess960 && self.features.variants.is_none() {
-            self.require("new\nvariant fischerandom\n", "to play Chess960")?;
+        if let Some(variant) = variant.as_ref().filter(|_| self.features.variants.is_none()) {
+            self.require(&format!("new\nvariant {variant}\n"), &format!("to play {game}"))?;
         }
         let options = self.features.options.iter().map(|option| option.spec.clone()).collect();
         Ok(Greeting {
@@ -191,7 +193,8 @@ impl Player for Xboard {
         }
         self.known = None;
         self.period = 0;
-        let variant = if self.is_chess960 { "variant fischerandom\n" } else { "" };
+        let variant =
+            self.variant.as_ref().map_or(String::new(), |name| format!("variant {name}\n"));
         // An engine need not know all of these, nor the last game's `result`.
         self.exchange(&format!("new\n{variant}force\neasy\npost\n"))?;
         self.require(&commands::time_control(limit), "the time control")?;
@@ -205,36 +208,10 @@ impl Player for Xboard {
     }
 
     fn catch_up(&mut self, request: &MoveRequest) -> Result<(), Fault> {
-        let situation = &request.situation;
-        let lost = |error| Fault::Machine(format!("cannot be told the game: {error}"));
-        let known = self.known.take();
-        let (start, told) = known
-            .as_ref()
-            .map_or((situation.record.start.as_deref(), 0), |(fen, told)| (Some(fen), *told));
-        let rules = Arc::clone(&self.rules);
-        let mut board = rules.board(start).map_err(lost)?;
-        let mut commands = String::new();
-        let is_usual =
-            |fen: &str| fen.starts_with("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq");
-        if known.is_none() && (self.is_chess960 || !is_usual(&board.position())) {
-            commands = self.set_up(&commands::start_position(board.position(), &request.limit))?;
-        }
-        for (index, mv) in situation.record.moves.iter().enumerate().skip(told) {
-            let san = board.describe_move(&mv.text).unwrap_or_default();
-            let text = match san.trim_end_matches(['+', '#']) {
-                castling @ ("O-O" | "O-O-O") if self.is_chess960 => castling,
-                _ if self.features.san => &san,
-                _ => &mv.text,
-            };
-            // It has played its own last move itself.
-            if known.is_none() || index > told {
-                commands += &format!("{}{text}\n", self.move_prefix());
-            }
-            board.play(&mv.text, Effort::Unknown).map_err(|error| {
-                Fault::Machine(format!("cannot be told a move that is {error}"))
-            })?;
-        }
-        self.known = Some((board.position(), situation.record.moves.len()));
+        let commands = match request.situation.position.board() {
+            Some(_) => self.untold_chess(request)?,
+            None => self.untold_as_written(request)?,
+        };
         self.require(&commands, "a legal position or move")?;
         if std::mem::replace(&mut self.period, request.period) != request.period {
             self.require(&commands::time_control(&request.limit), "the time control")?;
@@ -247,23 +224,33 @@ impl Player for Xboard {
             if self.features.refuses_time { String::new() } else { commands::clocks(request) };
         self.link.send(&format!("{clocks}go\n"))?;
         let mut thought = Thought::default();
-        let conceded = if request.side == Side::First { "0-1" } else { "1-0" };
+        let [claimed, conceded] =
+            if request.side == Side::First { ["1-0", "0-1"] } else { ["0-1", "1-0"] };
+        let position = request.situation.position;
+        let mut legs = String::new();
         loop {
             let line = self.link.line()?;
             let words: Vec<&str> = line.split_ascii_whitespace().take(5).collect();
             match words[..] {
+                // A move of several legs may come as a line for each.
+                ["move", leg, ..] if leg.ends_with(',') && legs.len() < LONGEST_MOVE => legs += leg,
                 ["move", text, ..] | [_, "...", text] => {
                     // SAN is as good as coordinates here, and so draws no warning.
-                    let board = self.rules.board(Some(&request.situation.board()?.position()));
+                    let board =
+                        position.board().and_then(|it| self.rules.board(Some(&it.position())).ok());
                     let standard =
-                        board.ok().and_then(|mut board| board.play(text, Effort::Unknown).ok());
-                    let choice = Some(standard.unwrap_or_else(|| text.to_owned()));
+                        board.and_then(|mut board| board.play(text, Effort::Unknown).ok());
+                    let choice = Some(standard.unwrap_or_else(|| legs + text));
                     self.link.send("force\n")?;
                     return Ok(Decision { choice, thought });
                 }
                 [first, ..] if first == "resign" || first == conceded => {
                     self.link.send("force\n")?;
                     return Ok(Decision { choice: None, thought });
+                }
+                [first, ..] if first == claimed && may_declare_win(request) => {
+                    self.link.send("force\n")?;
+                    return Ok(Decision { choice: Some(DECLARATION.to_owned()), thought });
                 }
                 ["1-0" | "0-1" | "1/2-1/2", ..] => {
                     return Err(Fault::protocol(format!(

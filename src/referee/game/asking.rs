@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use joust_core::erased::Board;
-use joust_core::text::{excerpt, quoted};
-use joust_core::{Clock, Effort, Limit, MoveError, RecordedMove, Score, Thought};
+use joust_core::text::quoted;
+use joust_core::{Clock, Effort, Limit, RecordedMove, Score, Thought};
 
 use super::RefereedGame;
 use crate::job::{Cause, Forfeit, ForfeitCause};
@@ -55,8 +55,8 @@ impl RefereedGame<'_> {
     ) -> Result<Option<Ruling>, Fault> {
         let (index, side) = (self.side_of[seat], self.colour(seat));
         let timer = &self.timers[index];
-        let opponent_clock = match &self.timers[..] {
-            both @ [_, _] => both[side.opponent().index()].limit().clock,
+        let opponent = match &self.timers[..] {
+            both @ [_, _] => Some(&both[side.opponent().index()]),
             _ => None,
         };
         let available = timer.available();
@@ -66,7 +66,8 @@ impl RefereedGame<'_> {
             seat,
             side,
             limit: after(timer.limit(), attempts.taken),
-            opponent_clock,
+            opponent_clock: opponent.and_then(|timer| timer.limit().clock),
+            opponent_overtime: opponent.and_then(|timer| timer.overtime),
             period: timer.period(),
             allowed: allowed.map(|time| time.saturating_sub(attempts.taken)),
             overtime: timer.overtime,
@@ -129,13 +130,8 @@ impl RefereedGame<'_> {
             *self.sides[self.side_of[seat]].usage.nodes.get_or_insert(0.0) += nodes as f64;
         }
         let effort = thought.nodes.map_or(Effort::Unknown, Effort::Nodes);
-        let standard = self.position.play(text, effort)?.map_err(|error| {
-            let cause = match error {
-                MoveError::Garbled => ForfeitCause::GarbledMove(excerpt(text)),
-                MoveError::Illegal(_) => ForfeitCause::IllegalMove(excerpt(text)),
-            };
-            Fault::forfeit(cause, format!("played {}, which is {error}", quoted(text)))
-        })?;
+        let played = self.position.play(text, effort)?;
+        let standard = played.map_err(|error| Fault::refused_move(text, &error))?;
         if !standard.eq_ignore_ascii_case(text) {
             self.warn(seat, &format!("wrote {} for `{standard}`", quoted(text)));
         }

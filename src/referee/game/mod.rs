@@ -81,7 +81,7 @@ impl<'a> RefereedGame<'a> {
 
     /// Has the opening's moves count among those of each clock's period.
     pub(super) fn count_opening_moves(&mut self) {
-        // Only the engines of built-in games ask for this, so there are two sides.
+        // Only XBoard engines ask for this, and their games have two sides.
         for mover in &self.movers {
             self.timers[mover.side.index()].count_move();
         }

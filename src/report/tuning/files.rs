@@ -96,6 +96,9 @@ fn program_keys(program: &Program, left_out: &LeftOut) -> serde_json::Value {
             keys["build"] = json!(build.command);
         }
     }
+    if let Some(notation) = program.notation.as_ref().filter(|it| it.name != program.protocol) {
+        keys["notation"] = json!(notation.name);
+    }
     if program.white_pov {
         keys["white_pov"] = true.into();
     }
