@@ -9,7 +9,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 from joust._bot import Bot, Decision, Limit, Request, Retry
-from joust._game import Game, Result
+from joust._game import Game, NotatedGame, Notation, Result
 from joust._runs import JoustError, Run, load, run
 
 if TYPE_CHECKING:
@@ -33,6 +33,8 @@ __all__ = [
     "Game",
     "JoustError",
     "Limit",
+    "NotatedGame",
+    "Notation",
     "Played",
     "Report",
     "Request",

@@ -111,6 +111,33 @@ class Game(ABC):
         serve_game(cls)
 
 
+@dataclass(frozen=True)
+class Notation:
+    """An engine protocol that a game is played in, and what its engines are told of the game."""
+
+    name: Literal["uci", "usi", "uai", "ucci", "xboard", "gtp", "jsonl"]
+    variant: str | None = None
+    """The game's name for an engine that plays several."""
+    board_size: int | None = None
+    """The argument of GTP's `boardsize`."""
+
+
+class NotatedGame(Game):
+    """A game of two opposed seats that existing engines play in their own protocols."""
+
+    @abstractmethod
+    def notations(self) -> Sequence[Notation]:
+        """Its protocols. The first is that of an engine which names none."""
+
+    @abstractmethod
+    def start_for(self, protocol: str) -> str:
+        """The game just after `start` and `set_up`, as engines of a protocol are sent it."""
+
+    def spell(self, move: Any, protocol: str) -> str:
+        """A legal move in a protocol. Other spellings that are accepted may follow after spaces."""
+        return move_text(move)
+
+
 def listed(points: Sequence[float]) -> str:
     """Points for a sentence, as in `2, -1 and -1`."""
     *earlier, last = (f"{each:g}" for each in points)
@@ -150,6 +177,7 @@ class _Referee:
         """Each seat's legal moves, as text and as the game gave them."""
         self.saved: Game | None = None
         """The game that a search returns to. Until the next game, no pictures are drawn."""
+        self.protocols: list[str] = []
 
     def answer(self, message: Message) -> Message:
         match message["type"]:
@@ -161,6 +189,7 @@ class _Referee:
                 self.rng.seed(message["seed"])
                 self.line, self.saved = message["start"], None
                 self.begin(self.game, self.rng)
+                return self.state(self.game.turn()) | _starts(self.game)
             case "restore" if self.saved is not None:
                 self.rng.seed(message["seed"])
                 self.game = self.copy(self.saved)
@@ -173,7 +202,9 @@ class _Referee:
                 return {"saved": self.save()}
             case "hello":
                 self.game.configure(message["settings"])
-                return _description(self.game)
+                notations = self.game.notations() if isinstance(self.game, NotatedGame) else ()
+                self.protocols = [notation.name for notation in notations]
+                return _description(self.game) | {"protocols": notations}
             case other:
                 raise RefusalError(f"the message `{other}` is not known")
         return self.state(self.game.turn())
@@ -199,7 +230,12 @@ class _Referee:
         if " " in "".join(texts):
             texts = list(map(move_text, moves))
         self.offered[seat] = texts, moves
-        return {"seat": seat, "view": self.game.view(seat), "legal_moves": texts}
+        prompt = {"seat": seat, "view": self.game.view(seat), "legal_moves": texts}
+        if self.protocols and self.saved is None and isinstance(self.game, NotatedGame):
+            spell = self.game.spell
+            spellings = {name: [spell(move, name) for move in moves] for name in self.protocols}
+            prompt["spellings"] = {name: own for name, own in spellings.items() if own != texts}
+        return prompt
 
     def copy(self, game: Game) -> Game:
         """The copy shares the generator, which is seeded anew for each playout."""
@@ -218,6 +254,13 @@ class _Referee:
             return False
         self.saved = saved
         return True
+
+
+def _starts(game: Game) -> Message:
+    if not isinstance(game, NotatedGame):
+        return {}
+    starts = {notation.name: game.start_for(notation.name) for notation in game.notations()}
+    return {"position": next(iter(starts.values()), None), "positions": starts}
 
 
 def _resamples(game: Game) -> bool:

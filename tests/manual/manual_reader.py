@@ -55,6 +55,13 @@ def replacements_for(page):
             }
         case "from-fastchess":
             return {"tc=10+0.1": "depth=2", "-rounds 10000": "-rounds 2"}
+        case "other-games":
+            return {
+                "--clock 10+0.1": "--depth 1 --set referee.move_limit=6 --strict",
+                "--pairs 50": "--pairs 1",
+                "schedule.pairs = 50": "schedule.pairs = 1\nreferee.move_limit = 2",
+                'clock = "60"': 'clock = "1"',
+            }
         case "contest":
             return {'"1s"': '"30s"'}
         case "many-machines":
