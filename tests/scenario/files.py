@@ -55,7 +55,9 @@ def engine_table(setup, engine):
     if not engine.is_builtin:
         fault = [engine.fault, str(engine.forfeit_percent)] if engine.fault else []
         kind = ("clumsy" if setup.is_contest else "client") if setup.has_retries else "engine"
-        command = ["./mock", kind, engine.style, *fault]
+        protocol = setup.protocol_of(engine)
+        role = [kind, engine.style, *fault] if protocol == "jsonl" else ["dialect", protocol]
+        command = ["./mock", *role]
         if engine.is_script:
             # The system's Python is one that a contest's entrant may read.
             command = ["/usr/bin/python3", "-BS", f"log_{engine.name}.py", *command]
@@ -65,7 +67,7 @@ def engine_table(setup, engine):
                 "command": [*command, *(["skill={skill}"] if options else [])],
                 "options": options,
             }
-        return {"command": command, "protocol": "jsonl", "options": options}
+        return {"command": command, "protocol": protocol, "options": options}
     bot = BOTS[setup.game, engine.style][0]
     must_be_frozen = engine.style == "learning" and setup.goal in (*TESTS, "league")
     options.update(FIXED_OPTIONS.get(bot, {}))

@@ -4,6 +4,7 @@
  *   mock table plain|chance|hidden KEYS
  *   mock referee opposed|own|shared SEED START PLAYER...
  *   mock engine|clumsy|client deterministic|random|unstartable [crash|illegal|protocol PERCENT] [skill=SKILL]
+ *   mock dialect uci|usi|ucci
  *
  * The rules are those of "bids". Each seat in turn names two digits, and the higher sum wins. Seat
  * 0 also gets the number that the book's line begins with, and under chance `seed % 3 - 1`. With
@@ -21,6 +22,9 @@
  * A clumsy engine makes an illegal move before each bid that ends in 1, and reports a node for each
  * bid, legal or not. A client does too, and also puts off each bid that ends in 0 with `retry`. A
  * clumsy one is for contests, and has `retry` as its fault of protocol.
+ *
+ * A dialect's engine bids as a deterministic one does. USI writes a bid's digits in reverse, and UCCI
+ * writes letters for them.
  *
  * While the file `common/brake` exists, or the one that BRAKE names, each game waits a microsecond for
  * each of its bytes. That lets a test stop a run midway. */
@@ -72,7 +76,13 @@ static void ask(int seat, unsigned deal) {
     printf("{\"turn\":[{\"seat\":%d,\"view\":{\"deal\":%u},\"legal_moves\":[", seat, deal);
     for (int bid = 0; bid < SKILLS * SPREAD; bid++)
         printf("%s\"%d%d\"", bid ? "," : "", bid / SPREAD, bid % SPREAD);
-    puts("]}]}");
+    printf("],\"spellings\":{\"usi\":[");
+    for (int bid = 0; bid < SKILLS * SPREAD; bid++)
+        printf("%s\"%d%d\"", bid ? "," : "", bid % SPREAD, bid / SPREAD);
+    printf("],\"ucci\":[");
+    for (int bid = 0; bid < SKILLS * SPREAD; bid++)
+        printf("%s\"%c%c\"", bid ? "," : "", 'a' + bid / SPREAD, 'a' + bid % SPREAD);
+    printf("]}}],\"position\":\"fen %u\"}\n", deal);
 }
 
 static void print_points(const int *worths, int seats, const char *payoffs) {
@@ -206,6 +216,34 @@ static void engine(const char *kind, int is_random, const char *fault, unsigned 
     }
 }
 
+static void dialect(const char *protocol) {
+    int skill = getenv("SKILL") ? atoi(getenv("SKILL")) : 0, is_ucci = is(protocol, "ucci");
+    uint64_t dice = 0;
+    while (fgets(line, sizeof line, stdin) && !is(line, "quit\n")) {
+        const char *moves = strstr(line, " moves ");
+        const char *command = strtok(line, " \n");
+        if (is(command, protocol)) {
+            printf("option %sskill type spin default 0 min 0 max 5\n", is_ucci ? "" : "name ");
+            printf("%sok\n", protocol);
+        } else if (is(command, "isready")) {
+            puts("readyok");
+        } else if (is(command, "setoption")) {
+            skill = atoi(strrchr(strtok(NULL, "\n"), ' '));
+        } else if (is(command, "position")) {
+            brake();
+            if (moves && (moves[strlen(" moves ")] >= 'a') != is_ucci) exit(1);
+            strtok(NULL, " ");
+            dice = mix_text(mix(mix(0, skill), moves != NULL), strtok(NULL, " \n"), 0);
+        } else if (is(command, "go")) {
+            int digit = dice % SPREAD;
+            if (is_ucci) printf("bestmove %c%c\n", 'a' + skill, 'a' + digit);
+            else if (is(protocol, "usi")) printf("bestmove %d%d\n", digit, skill);
+            else printf("bestmove %d%d\n", skill, digit);
+        }
+        fflush(stdout);
+    }
+}
+
 int main(int count, char **arguments) {
     if (count < 3 || is(arguments[2], "unstartable")) return 2;
     if (strncmp(arguments[count - 1], "skill=", 6) == 0) setenv("SKILL", arguments[--count] + 6, 1);
@@ -213,6 +251,7 @@ int main(int count, char **arguments) {
     else if (is(arguments[1], "table")) rules(arguments[2], 0, arguments[3]);
     else if (is(arguments[1], "referee"))
         referee(arguments[2], strtoull(arguments[3], 0, 10), arguments[4], count - 5, arguments + 5);
+    else if (is(arguments[1], "dialect")) dialect(arguments[2]);
     else if (count == 5) engine(arguments[1], is(arguments[2], "random"), arguments[3], atoi(arguments[4]));
     else engine(arguments[1], is(arguments[2], "random"), "", 0);
     return 0;

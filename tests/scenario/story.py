@@ -42,6 +42,8 @@ HYPOTHESES = ((0, 100, "normalized"), (-80, 0, "normalized"), (-60, 60, "logisti
 STRENGTHS = range(6)
 NAMES = ("ada", "bo", "cy", "dot", "eve", "fay", "gus", "hal", "ivy")
 SCRIPTS = ("bo", "dot")  # The first engine is none, since its option is tuned.
+# What these engines speak where they can. Each protocol spells a bid in another way.
+DIALECTS = {"ada": "usi", "bo": "ucci", "cy": "uci"}
 MAX_FAILURES = 3
 
 # For these, `pairs` is the length of the whole run, and not of each match.
@@ -108,6 +110,12 @@ class Setup:
     @property
     def has_rules_program(self):
         return "bids" in self.game
+
+    def protocol_of(self, engine):
+        """A dialect of UCI has no seed to be random by, and cannot hide anything."""
+        is_open = self.game in ("bids", "bids with chance") and self.is_head_to_head
+        is_plain = engine.style == "deterministic" and not engine.fault and not self.has_retries
+        return DIALECTS.get(engine.name, "jsonl") if is_open and is_plain else "jsonl"
 
     @property
     def is_by_margin(self):

@@ -42,6 +42,7 @@ impl CallerGame {
             margin_unit: Some("points".to_owned()),
             measure: self.measure,
             players,
+            protocols: Vec::new(),
         };
         Ok(Game::of_caller(description))
     }
