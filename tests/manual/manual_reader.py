@@ -59,7 +59,8 @@ def replacements_for(page):
             return {
                 "--clock 10+0.1": "--depth 1 --set referee.move_limit=6 --strict",
                 "--pairs 50": "--pairs 1",
-                "schedule.pairs = 50": "schedule.pairs = 1\nreferee.move_limit = 2",
+                "schedule.pairs = 50": "schedule.pairs = 1",
+                "move_limit = 512": "move_limit = 2",
                 'clock = "60"': 'clock = "1"',
             }
         case "contest":
