@@ -59,6 +59,8 @@ pub use competition::SprtState;
 pub use error::Error;
 pub use executor::{CountedPair, Disturbance, Event, Note, Progress, Status, Warning};
 pub use history::{Bracket, Candidate, Decider, KnockoutMatch, LeagueState, SwissPlace};
+#[doc(hidden)]
+pub use import::check_table_reader;
 pub use job::PlayedSeat;
 pub use plan::Plan;
 pub use registry::Registry;

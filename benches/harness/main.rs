@@ -34,7 +34,7 @@ mod support;
 
 use std::process::ExitCode;
 
-const USAGE: &str = "name one of: book, million, serve GAME, rating, players, league, swiss, wide-report, race, model, model-six, tune-t, overhead PATH_OF_FASTCHESS, cluster, \
+const USAGE: &str = "name one of: book, past-the-limit, million, serve GAME, rating, players, league, swiss, wide-report, race, model, model-six, tune-t, overhead PATH_OF_FASTCHESS, cluster, \
     go SIZE LEVEL PAIRS [NODES], bayes, rules, examples, from-python, referee, sandbox, queue, reading";
 
 fn main() -> ExitCode {
@@ -44,6 +44,7 @@ fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|it| it != "--bench").collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["book"] => book::large(),
+        ["past-the-limit"] => book::past_the_limit(),
         ["million"] => scale::million(),
         ["serve", game] => serve::million(game),
         ["rating"] => scale::rating(),

@@ -21,6 +21,15 @@ pub(crate) fn measure(command: &mut Command) -> Cost {
 }
 
 pub(crate) fn measure_into(command: &mut Command, output: impl Into<Stdio>) -> Cost {
+    watch(command, output.into(), 0)
+}
+
+/// For a command that must end with this status.
+pub(crate) fn measure_until_exit(command: &mut Command, status: i32) -> Cost {
+    watch(command, Stdio::null(), status)
+}
+
+fn watch(command: &mut Command, output: Stdio, status: i32) -> Cost {
     let (started, mut cost) = (Instant::now(), Cost::default());
     let mut peak_mib = None;
     let mut child = command.stdout(output).stderr(Stdio::null()).spawn().unwrap();
@@ -37,7 +46,7 @@ pub(crate) fn measure_into(command: &mut Command, output: impl Into<Stdio>) -> C
         }
         std::thread::sleep(Duration::from_millis(20));
     }
-    assert!(child.wait().unwrap().success(), "{command:?} failed");
+    assert_eq!(child.wait().unwrap().code(), Some(status), "{command:?}");
     let peak_mib = peak_mib.expect("its memory was read while it lived");
     Cost { seconds: started.elapsed().as_secs_f64(), peak_mib, ..cost }
 }

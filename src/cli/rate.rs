@@ -14,7 +14,7 @@ use super::bots::name_and_options;
 use crate::Registry;
 use crate::cli::progress::{ProgressLine, say};
 use crate::error::{Error, Result};
-use crate::import::{Import, Request};
+use crate::import::{Import, NamedColumns, Request};
 use crate::plan::largest_margin;
 use crate::report::prose::counted;
 use crate::report::{Summary, files};
@@ -51,6 +51,9 @@ pub(super) struct Rate {
     /// The least and the most points that a player can get from a game, which makes the intervals of margins exact
     #[arg(long, value_name = "LOW,HIGH", value_parser = points_range, allow_hyphen_values = true)]
     points_range: Option<[f64; 2]>,
+    /// A table's headings, as in first=Red,second=Blue,result=Outcome. Other keys: winner, first_points, second_points, wins, losses, draws, games, codes [default: the usual ones]
+    #[arg(long, value_name = "KEY=HEADING,...")]
+    columns: Option<NamedColumns>,
     /// Refuse a bad record, rather than skip it
     #[arg(long)]
     strict: bool,
@@ -71,6 +74,7 @@ impl Rate {
         let mut paths = self.paths.clone();
         paths.retain(|path| !files::is_only_a_page(path));
         let request = Request {
+            columns: &self.columns.unwrap_or_default(),
             paths: &paths,
             game: self.game.as_ref().map(|text| game(registry, text)).transpose()?,
             merge: self.merge,
@@ -167,7 +171,7 @@ fn warn(import: &Import) {
     if import.skipped.count() > 0 {
         say(format_args!("warning: {}", import.skipped));
     }
-    if let Some(doubt) = &import.first_doubt {
+    for doubt in &import.doubts {
         say(format_args!("warning: {doubt}"));
     }
     let mut spellings: BTreeMap<String, Vec<String>> = BTreeMap::new();
@@ -183,8 +187,14 @@ fn warn(import: &Import) {
     }
     if import.unfinished > 0 {
         let records = counted(import.unfinished as u64, "record");
+        let marks = import.placeholders.iter().filter(|name| !name.is_empty());
+        let marks = Vec::from_iter(marks.take(MOST_WARNINGS).map(|name| quoted(name)));
+        let marks = match marks.is_empty() {
+            true => String::new(),
+            false => format!("; no player is meant by {}", marks.join(" or ")),
+        };
         say(format_args!(
-            "note: left out {records} without a result or without two different players"
+            "note: left out {records} without a result or without two different players{marks}"
         ));
     }
 }

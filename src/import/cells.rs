@@ -3,6 +3,7 @@
 use csv::StringRecord;
 use joust_core::Invalid;
 use joust_core::archive::Tags;
+use joust_core::archive::table::plain;
 
 use super::game::termination_named;
 use crate::job::exported::{ExportedGame, Origin, parse_tag};
@@ -73,37 +74,12 @@ impl Extras {
     }
 }
 
-/// A heading in lower case, and without spaces or punctuation.
-pub(super) fn plain(heading: &str) -> String {
-    heading.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
-}
-
-/// Refuses a row that ends before the `last` column that is needed, or goes on beyond the headings.
-pub(super) fn check_length(
-    row: &StringRecord,
-    headings: &StringRecord,
-    last: usize,
-) -> Result<(), Invalid> {
-    if row.len() <= last {
-        return Err(Invalid::new(match row.iter().any(|cell| cell.contains('\n')) {
-            true => "a quote is never closed".to_owned(),
-            false => format!("the row has {} of the {} columns", row.len(), headings.len()),
-        }));
-    }
-    if row.iter().skip(headings.len()).any(|cell| !cell.is_empty()) {
-        return Err(Invalid::new(
-            "the row has more cells than there are headings; put a name or number that holds the separator in quotes",
-        ));
-    }
-    Ok(())
-}
-
 /// The score that a word in lower case stands for.
 pub(super) fn outcome(word: &str) -> Option<f64> {
     match word {
-        "win" | "won" | "+/-" | "+:-" => Some(1.0),
-        "draw" | "drawn" | "tie" | "jigo" | "=" => Some(0.5),
-        "loss" | "lost" | "-/+" | "-:+" => Some(0.0),
+        "win" | "won" | "w" | "+/-" | "+:-" => Some(1.0),
+        "draw" | "drawn" | "d" | "tie" | "jigo" | "=" => Some(0.5),
+        "loss" | "lost" | "lose" | "l" | "-/+" | "-:+" => Some(0.0),
         _ => None,
     }
 }

@@ -4,18 +4,20 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use joust_core::archive::{Entry, Reading, Transcript, files_at};
+use joust_core::archive::{Entry, Reading, Transcript, extension_of, first_kind_at};
 use joust_core::erased::{GameKind, Rules};
 use joust_core::text::{self, quoted};
 use joust_core::{Effort, Invalid, Options, Place, Termination};
 
+use super::Request;
 use super::game::{ImportedGame, Play, Round, termination_named};
-use super::sheet;
+use super::sheet::{NamedColumns, Sheet};
 use super::variant::Variant;
 use crate::Registry;
 use crate::config::format_of;
 use crate::job::exported::{ExportedGame, Origin, parse_tag, text_of_tag};
 use crate::plan::Players;
+use crate::stats::Criterion;
 
 const LINES: [&str; 2] = ["jsonl", "ndjson"];
 const SHEETS: [&str; 2] = ["csv", "tsv"];
@@ -33,13 +35,26 @@ pub(super) struct Reader<'a> {
     /// By the tags that name a game and its settings.
     rules: HashMap<[Option<String>; 2], Option<Arc<dyn Rules>>>,
     /// Whether a table's column `margin` is wanted, even if joust did not write the table.
-    pub(super) wants_margins: bool,
+    wants_margins: bool,
+    columns: &'a NamedColumns,
+    pub(super) has_read_table: bool,
     pub(super) first_doubt: Option<Invalid>,
+    /// The first of each kind.
+    pub(super) table_doubts: Vec<Invalid>,
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(registry: &'a Registry, only: Option<&'a GameKind>) -> Self {
-        Self { registry, only, rules: HashMap::new(), wants_margins: false, first_doubt: None }
+    pub(super) fn new(registry: &'a Registry, request: &Request<'a>) -> Self {
+        Self {
+            registry,
+            only: request.game.as_ref().map(|(kind, _)| *kind),
+            rules: HashMap::new(),
+            wants_margins: request.measure == Some(Criterion::Margin),
+            columns: request.columns,
+            has_read_table: false,
+            first_doubt: None,
+            table_doubts: Vec::new(),
+        }
     }
 
     fn games(&self) -> impl Iterator<Item = &'a GameKind> + use<'a> {
@@ -48,23 +63,21 @@ impl<'a> Reader<'a> {
         all.filter(move |kind| only.is_none_or(|name| name == kind.info().name))
     }
 
-    /// The extensions to read in a folder. Beside records, lines and sheets are most likely the
-    /// same games again, and a `.txt` is a note.
-    pub(super) fn extensions(&self, folder: &Path) -> Result<Vec<&'static str>, Invalid> {
-        if !folder.is_dir() {
-            return Ok(Vec::new());
-        }
+    /// The extensions to read in a folder or an archive. Beside records, lines and sheets are most
+    /// likely the same games again, and a `.txt` is a note.
+    pub(super) fn extensions(&self, path: &Path) -> Result<Vec<&'static str>, Invalid> {
         let formats = self.games().flat_map(|kind| &kind.info().formats);
+        let formats = formats.filter(|format| !format.only_openings);
         let mut records: Vec<&str> =
             formats.flat_map(|format| format.extensions).copied().collect();
         records.retain(|&extension| extension != "txt");
-        for extensions in [records, LINES.to_vec(), SHEETS.to_vec()] {
-            if !files_at(folder, &extensions)?.is_empty() {
-                return Ok(extensions);
+        match first_kind_at(path, [records, LINES.to_vec(), SHEETS.to_vec()])? {
+            None if path.is_dir() => {
+                let reason = "the folder holds no run (games.sqlite) and no file of records";
+                Err(Invalid::new(reason).in_file(path))
             }
+            found => Ok(found.unwrap_or_default()),
         }
-        let reason = "the folder holds no run (games.sqlite) and no file of records";
-        Err(Invalid::new(reason).in_file(folder))
     }
 
     pub(super) fn read(
@@ -73,17 +86,15 @@ impl<'a> Reader<'a> {
         bytes: &[u8],
         sink: &mut GameSink,
     ) -> Result<(), Invalid> {
-        let extension = path.extension().unwrap_or_default();
-        let is_one_of = |extensions: [&str; 2]| {
-            extensions.iter().any(|known| extension.eq_ignore_ascii_case(known))
-        };
+        let extension = extension_of(path);
+        let is_one_of = |extensions: [&str; 2]| extensions.contains(&extension.as_str());
         if is_one_of(LINES) {
             return text::lines(&text::decode(bytes)?).try_for_each(|(place, line)| {
                 sink(json_line(line).map(|game| (place, game)).map_err(|error| error.at(place)))
             });
         }
         if is_one_of(SHEETS) {
-            return sheet::read(&text::decode(bytes)?, self.only, self.wants_margins, sink);
+            return self.read_table(path, &text::decode(bytes)?, sink);
         }
         let (rules, format) = self.format(path, bytes)?;
         rules.read_entries(format, bytes, Reading::RESULTS, &mut |entry| {
@@ -97,6 +108,18 @@ impl<'a> Reader<'a> {
                     .map_err(|error| error.at(place))
             }))
         })
+    }
+
+    fn read_table(&mut self, path: &Path, text: &str, sink: &mut GameSink) -> Result<(), Invalid> {
+        self.has_read_table = true;
+        let sheet =
+            Sheet { text, game: self.only, named: self.columns, wants_margins: self.wants_margins };
+        for doubt in sheet.read(sink)? {
+            if self.table_doubts.iter().all(|known| known.reason != doubt) {
+                self.table_doubts.push(Invalid::new(doubt).in_file(path));
+            }
+        }
+        Ok(())
     }
 
     /// Of the games that have a file's extension, the one that makes most of its beginning.

@@ -15,7 +15,7 @@ mod seat_sheet;
 mod sheet;
 mod variant;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -25,6 +25,8 @@ use joust_core::{Invalid, Options};
 
 use self::files::Reader;
 use self::pool::Pool;
+pub(crate) use self::sheet::NamedColumns;
+pub use self::sheet::check_table_reader;
 use crate::Registry;
 use crate::error::{Error, Result};
 use crate::plan::Measuring;
@@ -45,6 +47,8 @@ pub(crate) struct Import {
     pub(crate) skipped: Skipped,
     /// The records with no result, or without two different players.
     pub(crate) unfinished: usize,
+    /// What those had in place of a player.
+    pub(crate) placeholders: BTreeSet<String>,
     /// The games that are left out because their pair lacks another of its games.
     pub(crate) halves: usize,
     /// The games of one seat that are left out because no other player had their seed.
@@ -57,15 +61,15 @@ pub(crate) struct Import {
     pub(crate) uncompared: usize,
     /// For each name with several builds, what the later ones are called.
     pub(crate) later_builds: BTreeMap<String, Vec<String>>,
-    pub(crate) first_doubt: Option<Invalid>,
+    /// The first of each kind of doubt about how records were read.
+    pub(crate) doubts: Vec<Invalid>,
 }
 
 impl Import {
     /// Rates builds that share a name apart, and refuses paths with different games.
     pub(crate) fn of(registry: &Registry, request: &Request) -> Result<Self> {
         let mut pool = Pool::new(registry, request);
-        let mut reader = Reader::new(registry, request.game.as_ref().map(|(kind, _)| *kind));
-        reader.wants_margins = request.measure == Some(Criterion::Margin);
+        let mut reader = Reader::new(registry, request);
         let mut skipped = Skipped::new(request.bad_records);
         for (path, store) in open_runs(request.paths)? {
             match store {
@@ -74,7 +78,10 @@ impl Import {
             }
             pool.check_size().map_err(|error| error.in_file(path))?;
         }
-        pool.finish(skipped, reader.first_doubt)
+        if !request.columns.is_empty() && !reader.has_read_table {
+            return Err(Error::input("--columns is for tables, but no file is a .csv or a .tsv"));
+        }
+        pool.finish(skipped, reader.first_doubt.into_iter().chain(reader.table_doubts).collect())
     }
 }
 
@@ -121,4 +128,5 @@ pub(crate) struct Request<'a> {
     /// What the user says of the least and the most points of a seat.
     pub(crate) points_range: Option<[f64; 2]>,
     pub(crate) bad_records: BadRecords,
+    pub(crate) columns: &'a NamedColumns,
 }

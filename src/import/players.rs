@@ -7,6 +7,15 @@ use joust_core::text::normal_name;
 use crate::job::exported::Origin;
 use crate::plan::Seating;
 
+/// What records have in place of a name, in lower case.
+const PLACEHOLDERS: [&str; 6] = ["bye", "not paired", "unpaired", "unknown", "n.n", "n/a"];
+
+/// Whether a name stands for nobody, or for anybody, as `bye` and `???` do.
+pub(super) fn is_placeholder(name: &str) -> bool {
+    let name = name.trim_matches(|c: char| c.is_whitespace() || "?-–—*.()[]<>".contains(c));
+    name.is_empty() || PLACEHOLDERS.iter().any(|known| name.eq_ignore_ascii_case(known))
+}
+
 struct Player {
     name: String,
     build: Option<String>,

@@ -14,6 +14,7 @@ use super::files::Reader;
 use super::game::{ImportedGame, Play, Round};
 use super::jobs::{self, SeatedGame};
 use super::pairing::{self, LoneGame};
+use super::players::is_placeholder;
 use super::samples::Samples;
 use super::variant::{Variant, Variants};
 use super::{Import, Request};
@@ -65,6 +66,7 @@ pub(super) struct Pool<'a> {
     games: Vec<LoneGame>,
     seated: Vec<SeatedGame>,
     unfinished: usize,
+    placeholders: BTreeSet<String>,
     /// These are read last, since their games may be copies of those in pairs.
     runs_of_single_games: Vec<Store>,
     runs: HashSet<u64>,
@@ -85,6 +87,7 @@ impl<'a> Pool<'a> {
             games: Vec::new(),
             seated: Vec::new(),
             unfinished: 0,
+            placeholders: BTreeSet::new(),
             runs_of_single_games: Vec::new(),
             runs: HashSet::new(),
             given: Vec::new(),
@@ -251,8 +254,15 @@ impl<'a> Pool<'a> {
     /// The game with the number of its variant, if it can be rated.
     fn loose(&mut self, mut game: ImportedGame) -> Option<(usize, Loose)> {
         self.samples.judging.see_game(self.sources, &game);
-        let is_named = game.players.iter().all(|name| !matches!(&*normal_name(name), "" | "?"));
-        let score = game.score.filter(|_| is_named)?;
+        // The engines of a run may have any name.
+        let is_own = matches!(game.round, Some(Round::Pair(_)));
+        let is_nobody =
+            |name: &&String| matches!(name.trim(), "" | "?") || (!is_own && is_placeholder(name));
+        if let Some(name) = game.players.iter().find(is_nobody) {
+            self.placeholders.insert(normal_name(name));
+            return None;
+        }
+        let score = game.score?;
         let play = game.play.within(&game.origin, self.sources);
         let players = self.players(&game.players, &mut game.origin);
         let ImportedGame { margin, termination, round, seated_first, by_seat, origin, .. } = game;
@@ -284,11 +294,7 @@ impl<'a> Pool<'a> {
         Some((variant, Loose::HeadToHead(game)))
     }
 
-    pub(super) fn finish(
-        mut self,
-        skipped: Skipped,
-        first_doubt: Option<Invalid>,
-    ) -> Result<Import> {
+    pub(super) fn finish(mut self, skipped: Skipped, doubts: Vec<Invalid>) -> Result<Import> {
         let games = std::mem::take(&mut self.games);
         let samples = pairing::samples(&games);
         let sample = |&(first, second): &(usize, Option<usize>)| {
@@ -352,13 +358,14 @@ impl<'a> Pool<'a> {
             given: self.given,
             skipped,
             unfinished: self.unfinished,
+            placeholders: self.placeholders,
             copies: self.samples.copies,
             unmatched: self.samples.unmatched,
             halves: samples.left_out + self.samples.halves,
             unpaired: samples.unpaired,
             uncompared: rated().filter(is_uncompared).count(),
             later_builds: self.samples.players.later_builds,
-            first_doubt,
+            doubts,
             totals: self.samples.totals,
         })
     }

@@ -2,9 +2,9 @@
 
 use csv::StringRecord;
 use joust_core::Invalid;
+use joust_core::archive::table::plain;
 use joust_core::text::quoted;
 
-use super::cells::plain;
 use crate::plan::Players;
 
 /// What may stand before or after a seat's label. A table with several of these means the first.

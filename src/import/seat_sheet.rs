@@ -1,10 +1,11 @@
 //! Games from a table that has a column for each seat, with its points or its place.
 
 use csv::StringRecord;
+use joust_core::archive::table::{check_length, plain};
 use joust_core::text::{normal_name, quoted};
 use joust_core::{Invalid, Place, Seed};
 
-use super::cells::{Extras, check_length, number, outcome, without_guard};
+use super::cells::{Extras, number, outcome, without_guard};
 use super::files::GameSink;
 use super::game::ImportedGame;
 use super::seat_headings::{Meaning, Results, SeatHeadings};
@@ -256,7 +257,13 @@ impl Table {
         }
         let cell = self.headings.winner.and_then(|column| row.get(column)).unwrap_or_default();
         let winner = normal_name(without_guard(cell)).to_lowercase();
-        let has_won = |&seat: &usize| normal_name(self.name(row, seat)).to_lowercase() == winner;
+        let is_named = |&seat: &usize| normal_name(self.name(row, seat)).to_lowercase() == winner;
+        let heading = |seat: usize| &self.headings.headings[self.headings.players[seat]];
+        let is_by_name = seats.iter().any(is_named);
+        let has_won = |seat: &usize| match is_by_name {
+            true => is_named(seat),
+            false => plain(heading(*seat)) == plain(&winner),
+        };
         if seats.iter().any(has_won) || outcome(&winner) == Some(0.5) {
             return Ok(Some(seats.iter().map(|seat| Some(f64::from(has_won(seat)))).collect()));
         }

@@ -74,17 +74,23 @@ impl Openings {
     }
 }
 
-/// The opening that a record of a book stands for.
+/// The opening that a record of a book stands for. There is none for a game that was to be cut
+/// short after `plies`, or was drawn by weights, and ends before that.
 pub(crate) fn checked_opening(
     rules: &dyn Rules,
-    Entry { place, record, .. }: Entry,
-) -> Result<Opening, Invalid> {
+    Entry { place, record, weight, .. }: Entry,
+    plies: usize,
+) -> Result<Option<Opening>, Invalid> {
     let moves = record.moves.into_iter().map(|mv| mv.text).collect();
     let opening = rules.opening_from(Opening { start: record.start, moves });
     let opening = opening.map_err(|error| error.at(place))?;
-    if !rules.is_playable(&opening).map_err(|error| error.at(place))? {
-        let advice = "to use the beginnings of whole games, set `plies` under [openings]";
-        return Err(Invalid::new(format!("this game is already over; {advice}")).at(place));
+    if rules.is_playable(&opening).map_err(|error| error.at(place))? {
+        return Ok(Some(opening));
     }
-    Ok(opening)
+    let advice = match opening.moves.len() {
+        0 => "",
+        _ if plies < usize::MAX || weight.is_some() => return Ok(None),
+        _ => "; to use the beginnings of whole games, set `plies` under [openings]",
+    };
+    Err(Invalid::new(format!("this game is already over{advice}")).at(place))
 }

@@ -102,14 +102,14 @@ fn the_report_names_the_move_after_which_a_score_collapsed() {
 }
 
 /// A book that is just too large to be read whole. Its lines differ in their move numbers.
-fn large_book() -> Vec<String> {
+pub(crate) fn large_book() -> Vec<String> {
     let line = |index: usize| {
         format!("4k3/8/8/8/8/8/8/R3K3 {} - - 0 {}", ["w", "b"][index % 2], index / 2 + 1)
     };
     (0..100_001).map(line).collect()
 }
 
-fn starts(sandbox: &Sandbox, folder: &str) -> Vec<String> {
+pub(crate) fn starts(sandbox: &Sandbox, folder: &str) -> Vec<String> {
     let games = sandbox.games(folder).into_iter().step_by(2);
     games.map(|game| game["start"].as_str().unwrap().to_owned()).collect()
 }

@@ -2,6 +2,7 @@
 
 mod bench;
 mod bench_key;
+mod books;
 mod bridge;
 mod brief;
 mod chess;
@@ -51,6 +52,7 @@ mod nats;
 mod openings;
 mod othello;
 mod own_files;
+mod packed;
 mod page;
 mod patterns;
 mod play;
@@ -61,6 +63,7 @@ mod queue_branches;
 mod queue_teammates;
 mod rate;
 mod rate_seats;
+mod rate_tables;
 mod referee;
 mod referee_verdicts;
 mod released_api;

@@ -1,7 +1,10 @@
 """Writes the files of a setup: the tournament file, its book and a contest's entrants."""
 
+import gzip
 import json
 import shutil
+import subprocess
+import zipfile
 from pathlib import Path
 
 from .story import MAX_FAILURES, TESTS
@@ -123,10 +126,10 @@ def tournament(setup):
     tables["referee"]["illegal_retries"] = 1 if setup.has_retries else None
     tables["openings"] = {"random_moves": setup.random_moves or None}
     if setup.game != "tictactoe":
-        tables["openings"]["file"] = "book.txt" if setup.book in OPENINGS else "none"
+        tables["openings"]["file"] = f"book.txt{setup.packing}" if setup.book in OPENINGS else "none"
     if setup.has_referee:
         del tables["limit"]
-        tables["openings"] = {"file": "book.txt" if setup.book in OPENINGS else None}
+        tables["openings"] = {"file": f"book.txt{setup.packing}" if setup.book in OPENINGS else None}
     if setup.against:
         tables["schedule"]["against"] = setup.against
     if setup.anchor:
@@ -165,12 +168,23 @@ def book(setup):
     return OTHELLO_BOOK.read_text().splitlines()[:count]
 
 
+def write_book(setup, path):
+    data = ("\n".join(book(setup)) + "\n").encode()
+    if setup.packing == ".zip":
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("book.txt", data)
+    elif setup.packing == ".zst":
+        subprocess.run(["zstd", "-qfo", path], input=data, check=True)
+    else:
+        path.write_bytes(gzip.compress(data) if setup.packing else data)
+
+
 def write(setup, folder):
     """Makes the folder, which holds the program `mock`, that of this setup."""
     (folder / TOURNAMENT).write_text(tournament(setup))
     (folder / BRAKE.parent).mkdir(exist_ok=True)
     if setup.book in OPENINGS:
-        (folder / "book.txt").write_text("\n".join(book(setup)) + "\n")
+        write_book(setup, folder / f"book.txt{setup.packing}")
     shutil.rmtree(folder / "entrants", ignore_errors=True)
     for engine in submissions(setup):
         own = folder / "entrants" / engine.name

@@ -28,6 +28,7 @@ TESTS = ("sprt", "until clear")
 GOALS = (*FORMATS, *TESTS, *TUNERS)
 SEATED_GOALS = tuple(goal for goal in GOALS if goal not in ("swiss", "knockout"))
 BOOKS = ("book", "short book", "no book")
+PACKINGS = ("", ".gz", ".zip", ".zst")
 # What the file chooses, or the rules do. They also give their range of points.
 MEASURES = (None, "score", "margin", "margin by the rules")
 SEATS = ("swap", "first", "second", "alternate")
@@ -120,6 +121,11 @@ class Setup:
     @property
     def is_by_margin(self):
         return "margin" in (self.measure or ("" if self.table[1] == "opposed" else "margin"))
+
+    @property
+    def packing(self):
+        """The ending of a book that is packed. It changes with the length, as it changes no game."""
+        return PACKINGS[(self.seed // 7 + (self.pairs or 0)) % len(PACKINGS)]
 
     @property
     def starters(self):

@@ -1,13 +1,20 @@
 //! Books with an opening on each line: EPD, FEN, moves, or a FEN followed by `moves ...`.
 
 use joust_core::archive::pgn::without_number;
-use joust_core::archive::{ArchiveFormat, Entry, EntrySink, Reading};
-use joust_core::{GameRecord, Invalid, RecordedMove, text};
+use joust_core::archive::{ArchiveFormat, Entry, EntrySink, Reading, table};
+use joust_core::{GameRecord, Invalid, Place, RecordedMove, text};
 
 use crate::replay::{self, OnChessboard};
 
+pub(crate) const EXTENSIONS: &[&str] = &["epd", "fen", "txt"];
+
 pub(crate) fn format<G: OnChessboard>() -> ArchiveFormat<G> {
-    ArchiveFormat::new("epd", &["epd", "fen", "txt"], read).by_line()
+    ArchiveFormat::new("epd", EXTENSIONS, read).by_line()
+}
+
+/// Tables that have such lines in their cells.
+pub(crate) fn table<G: OnChessboard>() -> ArchiveFormat<G> {
+    table::book_format(read, " moves ")
 }
 
 pub(crate) fn read<G: OnChessboard>(
@@ -18,31 +25,38 @@ pub(crate) fn read<G: OnChessboard>(
 ) -> Result<(), Invalid> {
     let text = text::decode(bytes)?;
     for (place, line) in text::lines(&text).filter(|(_, line)| !line.starts_with('#')) {
-        let record = read_line(game, line, reading.plies).map_err(|error| error.at(place));
-        sink(record.map(|record| Entry::new(place, record)))?;
+        sink(read_line(game, place, line, reading.plies).map_err(|error| error.at(place)))?;
     }
     Ok(())
 }
 
-fn read_line<G: OnChessboard>(game: &G, line: &str, plies: usize) -> Result<GameRecord, Invalid> {
+fn read_line<G: OnChessboard>(
+    game: &G,
+    place: Place,
+    line: &str,
+    plies: usize,
+) -> Result<Entry, Invalid> {
     if line.starts_with('[') {
         return Err(Invalid::new("this looks like PGN; give the file the extension `.pgn`"));
     }
     // A spreadsheet may have put the line in quotes.
     let line = line.strip_prefix('"').and_then(|it| it.strip_suffix('"')).unwrap_or(line);
     let (fen, moves) = split(line);
-    let mut state = game.start(fen.as_deref())?;
-    let mut record =
-        GameRecord { start: fen.map(|_| game.position(&state)), ..GameRecord::default() };
+    let mut entry = Entry::new(place, GameRecord::default());
+    let mut state = match fen {
+        Some(fen) => replay::start(game, &fen, &mut entry)?,
+        None => game.start(None)?,
+    };
     let words = moves.split_whitespace().filter(|word| replay::result(word).is_none());
     for text in words.map(without_number).filter(|text| !text.is_empty()).take(plies) {
-        record.moves.push(RecordedMove::bare(replay::play(game, &mut state, text)?.to_string()));
+        let mv = replay::play(game, &mut state, text)?;
+        entry.record.moves.push(RecordedMove::bare(mv.to_string()));
     }
-    Ok(record)
+    Ok(entry)
 }
 
 /// A line's FEN and its moves. Of EPD's operations only the two counters matter.
-fn split(line: &str) -> (Option<String>, &str) {
+pub(crate) fn split(line: &str) -> (Option<String>, &str) {
     if !line.split_whitespace().next().is_some_and(|word| word.contains('/')) {
         return (None, line);
     }

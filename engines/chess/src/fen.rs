@@ -105,7 +105,7 @@ fn build(fields: &[&str], variant: Variant) -> Result<Board, String> {
     // Many books number every position 0.
     setup.fullmove_number = count(1, "move number")?.max(1);
     for letter in castling.chars().filter(|_| castling != "-") {
-        if !matches!(letter.to_ascii_lowercase(), 'k' | 'q' | 'a'..='h') {
+        if !is_right(letter) {
             let field = quoted(castling);
             return Err(format!(
                 "castling rights are `-` or of `KQkq` or rooks' files, not {field}"
@@ -147,9 +147,8 @@ fn place_pieces(setup: &mut BoardBuilder, placement: &str) -> Result<(), String>
             if piece == Piece::Pawn && matches!(rank, Rank::First | Rank::Eighth) {
                 return Err(format!("a pawn stands on rank {rank}"));
             }
-            let colour = if letter.is_ascii_uppercase() { Color::White } else { Color::Black };
             if let Some(file) = File::try_index(width) {
-                *setup.square_mut(Square::new(file, rank)) = Some((piece, colour));
+                *setup.square_mut(Square::new(file, rank)) = Some((piece, colour_of(letter)));
             }
             width += 1;
         }
@@ -176,11 +175,30 @@ fn check_material(setup: &BoardBuilder) -> Result<(), String> {
     Ok(())
 }
 
-fn grant_castling(setup: &mut BoardBuilder, letter: char, variant: Variant) -> Result<(), String> {
-    let colour = if letter.is_ascii_uppercase() { Color::White } else { Color::Black };
-    let on = |file| Square::new(file, Rank::First.relative_to(colour));
+/// A FEN without the castling rights that no variant could give it, and those, if it has any.
+pub(crate) fn without_stale_rights(text: &str) -> Option<(String, String)> {
+    let mut fields: Vec<&str> = text.split_whitespace().collect();
+    let mut setup = BoardBuilder::empty();
+    place_pieces(&mut setup, fields.first()?).ok()?;
+    let is_stale = |&letter: &char| is_right(letter) && castlers(&setup, letter).1.is_none();
+    let (stale, kept): (String, String) = fields.get(2)?.chars().partition(is_stale);
+    fields[2] = if kept.is_empty() { "-" } else { &kept };
+    (!stale.is_empty()).then(|| (fields.join(" "), stale))
+}
+
+fn is_right(letter: char) -> bool {
+    matches!(letter.to_ascii_lowercase(), 'k' | 'q' | 'a'..='h')
+}
+
+fn colour_of(letter: char) -> Color {
+    if letter.is_ascii_uppercase() { Color::White } else { Color::Black }
+}
+
+/// The file that a right's rook usually has, and those of its king and its rook if they are there.
+fn castlers(setup: &BoardBuilder, letter: char) -> (File, Option<(File, File)>) {
+    let colour = colour_of(letter);
+    let on = move |file| Square::new(file, Rank::First.relative_to(colour));
     let files_of = |piece| {
-        let setup = &*setup;
         File::ALL.into_iter().filter(move |&file| setup.square(on(file)) == Some((piece, colour)))
     };
     let (king, mut rooks) = (files_of(Piece::King).next(), files_of(Piece::Rook));
@@ -192,8 +210,15 @@ fn grant_castling(setup: &mut BoardBuilder, letter: char, variant: Variant) -> R
             (file, rooks.find(|&rook| rook == file))
         }
     };
+    (usual, king.zip(rook))
+}
+
+fn grant_castling(setup: &mut BoardBuilder, letter: char, variant: Variant) -> Result<(), String> {
+    let colour = colour_of(letter);
+    let on = |file| Square::new(file, Rank::First.relative_to(colour));
+    let (usual, files) = castlers(setup, letter);
     let needs = |what: String| format!("the castling right `{letter}` needs {what}");
-    let (king, rook) = match (king.zip(rook), variant) {
+    let (king, rook) = match (files, variant) {
         (Some(files), Variant::Chess960) | (Some(files @ (File::E, File::A | File::H)), _) => files,
         (found, Variant::Standard) => {
             let advice = found.map_or("", |_| "; for Chess960, set `variant = \"chess960\"`");

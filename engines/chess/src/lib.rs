@@ -22,6 +22,7 @@ mod generator;
 mod krk;
 mod moves;
 mod pgn;
+mod polyglot;
 mod position;
 mod replay;
 mod san;
@@ -47,10 +48,12 @@ impl uct::Domain for Krk {
 
 /// Chess with its bots, file formats and tools.
 pub fn package() -> Package<Chess> {
-    engine::equip(Package::new().archive(epd::format()).archive(pgn::format())).bot(uct::spec())
+    let records = Package::new().archive(epd::format()).archive(pgn::format());
+    engine::equip(records.archive(epd::table()).archive(polyglot::format())).bot(uct::spec())
 }
 
 /// KRK with its bots, file formats, solver and studies.
 pub fn krk_package() -> Package<Krk> {
-    krk::equip(Package::new().archive(epd::format()).archive(pgn::format())).bot(uct::spec())
+    let records = Package::new().archive(epd::format()).archive(pgn::format());
+    krk::equip(records.archive(epd::table())).bot(uct::spec())
 }

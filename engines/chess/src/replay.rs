@@ -1,11 +1,12 @@
 //! Playing through the moves of a file, for any game on a chessboard.
 
 use cozy_chess::Board;
+use joust_core::archive::Entry;
 use joust_core::text::quoted;
 use joust_core::{Game, Invalid, MoveError, Turn};
 
-use crate::Move;
 use crate::variant::Variant;
+use crate::{Move, fen};
 
 /// A game whose records are FEN and chess moves.
 pub(crate) trait OnChessboard: Game<Move = Move> {
@@ -14,6 +15,24 @@ pub(crate) trait OnChessboard: Game<Move = Move> {
     fn variant(&self) -> Variant {
         Variant::Standard
     }
+}
+
+/// Starts a record from a FEN as a file writes it. Books of odds often take a rook off the board
+/// and leave its castling right, so such a right is dropped.
+pub(crate) fn start<G: OnChessboard>(
+    game: &G,
+    fen: &str,
+    entry: &mut Entry,
+) -> Result<G::State, Invalid> {
+    let state = game.start(Some(fen)).or_else(|error| {
+        let (mended, dropped) = fen::without_stale_rights(fen).ok_or(error)?;
+        entry.warning = Some(format!(
+            "the castling right `{dropped}` is dropped, as its rook or its king is not there"
+        ));
+        game.start(Some(&mended))
+    })?;
+    entry.record.start = Some(game.position(&state));
+    Ok(state)
 }
 
 /// Plays a move as a file writes it.

@@ -83,7 +83,7 @@ pub fn check_reader(rules: &dyn Rules, format: &str, bytes: &[u8]) {
                     let opening = Opening { start: entry.record.start, moves };
                     assert!(opening.moves.len() <= reading.plies, "{opening:?} is too long");
                     assert!(rules.open(&opening).is_ok(), "{opening:?} was read but is not legal");
-                    count += 1;
+                    count += entry.weight.unwrap_or(1);
                 }
             }
             Ok(())

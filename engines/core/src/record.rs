@@ -147,4 +147,6 @@ pub struct FormatInfo {
     pub writable: bool,
     /// Whether each line is a record by itself.
     pub by_line: bool,
+    /// Whether it holds only openings, and never the results of games.
+    pub only_openings: bool,
 }

@@ -12,6 +12,15 @@ use unicode_normalization::UnicodeNormalization;
 use crate::{Invalid, Place};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
+/// How packed files begin.
+const PACKED: [(&[u8], &str); 6] = [
+    (b"\x1f\x8b", "gzip data"),
+    (b"PK\x03\x04", "a zip archive"),
+    (b"\x28\xb5\x2f\xfd", "Zstandard data"),
+    (b"\xfd7zXZ", "xz data"),
+    (b"BZh91AY", "bzip2 data"),
+    (b"7z\xbc\xaf", "a 7z archive"),
+];
 
 /// Reads a whole file, or refuses one of more than `max_bytes`.
 pub fn read_file(path: &Path, max_bytes: u64) -> Result<Vec<u8>, Invalid> {
@@ -47,12 +56,9 @@ pub fn unmarked(line: &[u8]) -> &[u8] {
 }
 
 fn to_text<'a>(bytes: &'a [u8], label: &[u8]) -> Result<Cow<'a, str>, Invalid> {
-    let refuse = |reason| Err(Invalid::new(reason).at(Place::Line(1)));
-    if bytes.starts_with(&[0x1f, 0x8b]) {
-        return refuse("this is gzip data, not text; unpack it first");
-    }
-    if bytes.starts_with(b"PK\x03\x04") {
-        return refuse("this is a zip archive, not text; unpack it first");
+    if let Some((_, what)) = PACKED.iter().find(|(mark, _)| bytes.starts_with(mark)) {
+        let reason = format!("this is {what}, not text; unpack it first");
+        return Err(Invalid::new(reason).at(Place::Line(1)));
     }
     // Programs claim UTF-8 whatever they were given, and a label that was read as ASCII is no UTF-16.
     let declared = Encoding::for_label(label).filter(|named| named.output_encoding() != UTF_8);

@@ -38,7 +38,7 @@ impl uct::Domain for Othello {}
 
 /// The game with its bots, formats and tools.
 pub fn package() -> Package<Othello> {
-    let package = formats::all().into_iter().fold(Package::new(), Package::archive);
+    let package = formats::all().fold(Package::new(), Package::archive);
     let package = bots::all().into_iter().fold(package, Package::bot).bot(uct::spec());
     tools::all().into_iter().fold(package, Package::tool)
 }

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use joust_core::archive::read_files;
 use joust_core::{Findings, Invalid, Observer, Table, Tool, ToolCall, ToolKind, text};
 use serde_json::json;
 
@@ -28,14 +29,16 @@ fn run(call: &ToolCall, _: &dyn Observer) -> Result<Findings, Invalid> {
     let mut table = Table::new("Perfect play", &["position", "result", "plies", "moves"]);
     let mut solutions = Vec::new();
     for path in &call.inputs {
-        let bytes = text::read_file(path, LARGEST_FILE)?;
-        let text = text::decode(&bytes).map_err(|error| error.in_file(path))?;
         let rows_before = table.rows.len();
-        for (place, line) in text::lines(&text).filter(|(_, line)| !line.starts_with('#')) {
-            let row = Position::parse(line, call.options.integer("line") as usize)
-                .and_then(|position| solve(&position, &mut solutions));
-            table.rows.push(row.map_err(|error| error.at(place).in_file(path))?);
-        }
+        read_files(path, &["txt"], LARGEST_FILE, |_, bytes| {
+            let text = text::decode(bytes)?;
+            for (place, line) in text::lines(&text).filter(|(_, line)| !line.starts_with('#')) {
+                let row = Position::parse(line, call.options.integer("line") as usize)
+                    .and_then(|position| solve(&position, &mut solutions));
+                table.rows.push(row.map_err(|error| error.at(place))?);
+            }
+            Ok(())
+        })?;
         if table.rows.len() == rows_before {
             return Err(Invalid::new("the file has no positions").in_file(path));
         }

@@ -4,6 +4,7 @@
 
 mod bench;
 pub(super) mod book;
+mod book_files;
 mod build;
 mod engine;
 mod files;
@@ -27,7 +28,7 @@ use std::sync::Arc;
 
 use joust_core::erased::Rules;
 
-pub(crate) use self::book::format_of;
+pub(crate) use self::book_files::format_of;
 pub(super) use self::build::repository;
 use self::handshake::handshake;
 pub(crate) use self::layout::{mark_filled_places, rearranged};

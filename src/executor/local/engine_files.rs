@@ -35,8 +35,10 @@ pub(super) fn verify(plan: &Plan, job: &Job) -> Result<Vec<FileVersion>, Change>
     for (role, file) in plan.definition.rules_files().into_iter().flatten() {
         versions.push(version(file, || format!("the rules, {role}"))?);
     }
-    if let Book::Indexed(book) = &plan.book {
-        versions.push(version(&book.contents, || "the book".to_owned())?);
+    if let Book::Indexed(book) = &plan.book
+        && let Some(contents) = &book.contents
+    {
+        versions.push(version(contents, || "the book".to_owned())?);
     }
     Ok(versions)
 }

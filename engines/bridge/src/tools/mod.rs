@@ -7,7 +7,7 @@ mod train;
 
 use std::path::Path;
 
-use joust_core::archive::{BadRecords, Skip, Skipped};
+use joust_core::archive::{BadRecords, Skip, Skipped, extension_of};
 use joust_core::{Invalid, Observer, Tool, ToolCall};
 
 use crate::records::Record;
@@ -42,7 +42,7 @@ fn read_inputs(
 }
 
 fn is_lin(file: &Path) -> bool {
-    file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("lin"))
+    extension_of(file) == "lin"
 }
 
 /// The records of a file in PBN or LIN. The first doubt about one goes to the observer.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use cozy_chess::{Board, CastleRights, Color};
-use joust_core::archive::Reading;
+use joust_core::archive::{Reading, read_files};
 use joust_core::{
     Findings, Game, Invalid, Observer, Options, Table, Tool, ToolCall, ToolKind, text,
 };
@@ -76,18 +76,20 @@ pub(crate) fn answer_each<G: OnChessboard>(
     let game = G::new(&Options::default().resolve(&<G as Game>::settings())?)?;
     let mut answers = Table::new("Moves to mate", &[&["fen"], columns].concat());
     for path in &call.inputs {
-        let (bytes, known) = (text::read_file(path, MAX_FILE_BYTES)?, answers.rows.len());
-        let read = epd::read(&game, &bytes, Reading::GAMES, &mut |entry| {
-            let entry = entry?;
-            let mut state = game.start(entry.record.start.as_deref())?;
-            for mv in &entry.record.moves {
-                replay::play(&game, &mut state, &mv.text)?;
-            }
-            let cells = answer(&state).map_err(|error| error.at(entry.place))?;
-            answers.rows.push([json!(game.position(&state))].into_iter().chain(cells).collect());
-            Ok(())
-        });
-        read.map_err(|error| error.in_file(path))?;
+        let known = answers.rows.len();
+        read_files(path, epd::EXTENSIONS, MAX_FILE_BYTES, |_, bytes| {
+            epd::read(&game, bytes, Reading::GAMES, &mut |entry| {
+                let entry = entry?;
+                let mut state = game.start(entry.record.start.as_deref())?;
+                for mv in &entry.record.moves {
+                    replay::play(&game, &mut state, &mv.text)?;
+                }
+                let cells = answer(&state).map_err(|error| error.at(entry.place))?;
+                let position = json!(game.position(&state));
+                answers.rows.push([position].into_iter().chain(cells).collect());
+                Ok(())
+            })
+        })?;
         if answers.rows.len() == known {
             return Err(Invalid::new("the file has no positions").in_file(path));
         }

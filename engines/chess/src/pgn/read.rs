@@ -8,9 +8,9 @@ use joust_core::text::{self, quoted};
 use joust_core::{Detail, Game, GameRecord, Invalid, RecordedMove, Score, Termination, Turn};
 
 use super::termination_tag;
-use crate::Chess;
 use crate::replay::{self, OnChessboard};
 use crate::variant::Variant;
+use crate::{Chess, epd};
 
 pub(super) fn read<G: OnChessboard>(
     game: &G,
@@ -73,8 +73,8 @@ fn read_tag<G: OnChessboard>(
         ("black", _) => record.players[1] = known(),
         ("result", _) => record.score = result_tag(value.trim())?,
         ("termination", _) => record.termination = termination(value),
-        ("fen", Detail::Moves) => record.start = Some(game.position(&game.start(Some(value))?)),
-        ("fen", Detail::Results) => entry.transcript.start = Some(value.trim().to_owned()),
+        ("fen", Detail::Moves) => drop(replay::start(game, &fen_tag(value), entry)?),
+        ("fen", Detail::Results) => entry.transcript.start = Some(fen_tag(value)),
         ("variant", Detail::Results) => match Variant::named(value) {
             Some(variant) => variant.state_in(&mut entry.settings),
             None => entry.variant = Some(value.trim().to_lowercase()),
@@ -93,6 +93,15 @@ fn read_tag<G: OnChessboard>(
         _ => entry.tags.extend(short_tag_name(name).map(|name| (name, value.to_owned()))),
     }
     Ok(())
+}
+
+/// Programs that make PGN from EPD may leave its operations in the tag, each of which ends in `;`.
+fn fen_tag(value: &str) -> String {
+    let value = value.trim();
+    match epd::split(value) {
+        (Some(fen), "") if value.ends_with(';') => fen,
+        _ => value.to_owned(),
+    }
 }
 
 fn transcribe(text: &GameText, transcript: &mut Transcript) {

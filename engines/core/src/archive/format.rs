@@ -23,7 +23,8 @@ impl<G: Game> ArchiveFormat<G> {
         extensions: &'static [&'static str],
         read: impl Fn(&G, &[u8], Reading, &mut EntrySink) -> Result<(), Invalid> + Send + Sync + 'static,
     ) -> Self {
-        let info = FormatInfo { name, extensions, writable: false, by_line: false };
+        let info =
+            FormatInfo { name, extensions, writable: false, by_line: false, only_openings: false };
         Self { info, read: Box::new(read), write: None }
     }
 
@@ -41,6 +42,13 @@ impl<G: Game> ArchiveFormat<G> {
     #[must_use]
     pub fn by_line(mut self) -> Self {
         self.info.by_line = true;
+        self
+    }
+
+    /// Says that the format holds no games. In a folder, its files yield to those of other formats.
+    #[must_use]
+    pub fn only_openings(mut self) -> Self {
+        self.info.only_openings = true;
         self
     }
 

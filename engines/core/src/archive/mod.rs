@@ -25,15 +25,19 @@
 mod annotations;
 mod files;
 mod format;
+mod packed;
 pub mod pgn;
 mod skipped;
+pub mod table;
+mod zstd;
 
 use std::collections::BTreeMap;
 
 pub use annotations::{Annotations, Notation};
-pub use files::files_at;
+pub use files::{extension_of, files_at, first_kind_at, packing_of};
 pub use format::ArchiveFormat;
-pub use skipped::{BadRecords, Skip, Skipped};
+pub use packed::RecordFile;
+pub use skipped::{BadRecords, Skip, Skipped, read_files};
 
 use crate::{Detail, GameRecord, Invalid, Options, Place, Side};
 
@@ -136,14 +140,16 @@ pub struct Entry {
     pub seated_first: Side,
     /// A doubt about how it was read.
     pub warning: Option<String>,
+    /// In a book that weights its openings, how many of its draws fell on this one.
+    pub weight: Option<u64>,
 }
 
 impl Entry {
     /// A record of which nothing else is known.
     pub fn new(place: Place, record: GameRecord) -> Self {
-        let (transcript, tags, settings, variant, warning) = Default::default();
+        let (transcript, tags, settings, variant, warning, weight) = Default::default();
         let seated_first = Side::First;
-        Self { place, record, transcript, tags, settings, variant, seated_first, warning }
+        Self { place, record, transcript, tags, settings, variant, seated_first, warning, weight }
     }
 }
 

@@ -1,10 +1,12 @@
 //! Keeping count of the bad records that were passed over.
 
+use std::collections::HashSet;
 use std::fmt;
+use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 
-use super::files_at;
-use crate::text::read_file;
+use super::files::unpacked_name;
+use super::{RecordFile, files_at, packing_of};
 use crate::{Invalid, Observer, OptionSpec, Options};
 
 /// So many causes are kept and shown.
@@ -61,8 +63,8 @@ impl Skipped {
         Ok(())
     }
 
-    /// Hands `read` the path and bytes of each of the [`files_at`] a path, and a function for its
-    /// bad records. In a folder, a file that cannot be read at all is one bad record.
+    /// Hands `read` the path and bytes of each of the [`files_at`] a path, unpacked, and a function
+    /// for its bad records. Among several files, one that cannot be read at all is one bad record.
     pub fn read_files(
         &mut self,
         path: &Path,
@@ -75,13 +77,42 @@ impl Skipped {
             let reason = format!("the folder holds no .{} file", extensions.join(" or ."));
             return Err(Invalid::new(reason).in_file(path));
         }
+        // A packed file is often kept beside what was unpacked from it, which must not count twice.
+        let may_have_copies = files.len() > 1 && files.iter().any(|it| packing_of(it).is_some());
+        let hasher = RandomState::new();
+        let mut earlier = HashSet::new();
         for file in &files {
-            let mut skip = |error: Invalid| self.add(error.in_file(file));
-            match read_file(file, max_bytes).and_then(|bytes| read(file, &bytes, &mut skip)) {
-                Err(error) if file == path => return Err(error.in_file(file)),
-                Err(error) => skip(error)?,
-                Ok(()) => {}
+            let mut opened = match RecordFile::open(file, extensions, max_bytes) {
+                Ok(opened) => opened,
+                Err(error) if file == path => return Err(error),
+                Err(error) => {
+                    self.add(error)?;
+                    continue;
+                }
+            };
+            let names = opened.names().to_vec();
+            let mut hashes = Vec::new();
+            for (part, name) in names.iter().enumerate() {
+                let mut skip = |error: Invalid| self.add(error.in_file(name));
+                let outcome = opened.read(part).and_then(|bytes| {
+                    if may_have_copies {
+                        let hash = hasher.hash_one((unpacked_name(name), &bytes));
+                        hashes.push(hash);
+                        if earlier.contains(&hash) {
+                            return Ok(());
+                        }
+                    }
+                    read(name, &bytes, &mut skip)
+                });
+                match outcome {
+                    Err(error) if file == path && names.len() == 1 => {
+                        return Err(error.in_file(name));
+                    }
+                    Err(error) => skip(error)?,
+                    Ok(()) => {}
+                }
             }
+            earlier.extend(hashes);
         }
         Ok(())
     }
@@ -97,6 +128,17 @@ impl Skipped {
             observer.warning(&self.to_string());
         }
     }
+}
+
+/// As [`Skipped::read_files`], where the first bad record ends the reading.
+pub fn read_files(
+    path: &Path,
+    extensions: &[&str],
+    max_bytes: u64,
+    mut read: impl FnMut(&Path, &[u8]) -> Result<(), Invalid>,
+) -> Result<(), Invalid> {
+    let mut skipped = Skipped::new(BadRecords::Refuse);
+    skipped.read_files(path, extensions, max_bytes, |name, bytes, _| read(name, bytes))
 }
 
 impl fmt::Display for Skipped {

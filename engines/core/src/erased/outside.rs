@@ -16,8 +16,13 @@ use crate::{
 };
 
 /// A book has one start on each line.
-const LINES: FormatInfo =
-    FormatInfo { name: "lines", extensions: &[], writable: false, by_line: false };
+const LINES: FormatInfo = FormatInfo {
+    name: "lines",
+    extensions: &[],
+    writable: false,
+    by_line: false,
+    only_openings: false,
+};
 
 type StartCheck = dyn Fn(&str) -> Result<(), Invalid> + Send + Sync;
 type Build = dyn Fn(&Options) -> Result<Box<dyn OutsideBot>, Invalid> + Send + Sync;

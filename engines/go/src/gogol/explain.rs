@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicBool;
 
-use joust_core::text::read_file;
+use joust_core::archive::RecordFile;
 use joust_core::{
     Findings, Invalid, Limit, Observer, OptionSpec, Request, Table, Tool, ToolCall, ToolKind,
 };
@@ -52,7 +52,8 @@ pub(crate) fn tool() -> Tool {
 fn run(call: &ToolCall, _: &dyn Observer) -> Result<Findings, Invalid> {
     let [path] = &call.inputs[..] else { return Err(Invalid::new("name one SGF file")) };
     let count = |name| call.options.integer(name) as usize;
-    let found = position(&read_file(path, 1 << 28)?, count("game"), count("move"));
+    let found =
+        position(&RecordFile::open(path, &[], 1 << 28)?.read(0)?, count("game"), count("move"));
     let (state, played) = found.map_err(|error| error.in_file(path))?;
     let Gogol { style, weights, wide: mut reader, .. } = Gogol::new(&call.options)?;
     let stop = AtomicBool::new(false);

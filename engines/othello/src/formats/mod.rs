@@ -9,7 +9,7 @@ mod wthor;
 
 use std::path::Path;
 
-use joust_core::archive::{ArchiveFormat, Entry, EntrySink, Reading, Skip};
+use joust_core::archive::{ArchiveFormat, Entry, EntrySink, Reading, Skip, extension_of, table};
 use joust_core::text::{self, quoted};
 use joust_core::{Game, GameRecord, Invalid, MoveError, Place, RecordedMove};
 
@@ -34,11 +34,12 @@ const READERS: [(&str, &[&str], Read); 5] = [
     ("pgn", &["pgn"], pgn::read),
 ];
 
-pub(crate) fn all() -> [ArchiveFormat<Othello>; 5] {
-    READERS.map(|(name, extensions, read)| {
+pub(crate) fn all() -> impl Iterator<Item = ArchiveFormat<Othello>> {
+    let records = READERS.map(|(name, extensions, read)| {
         let format = ArchiveFormat::new(name, extensions, read);
         if name == "ggf" { format.writer(ggf::write) } else { format }
-    })
+    });
+    records.into_iter().chain([table::book_format(transcript::read, " ")])
 }
 
 /// Every board of each game in a file that was played to its end.
@@ -47,10 +48,8 @@ pub(crate) fn finished_games(
     bytes: &[u8],
     skip: &mut Skip,
 ) -> Result<Vec<Vec<Board>>, Invalid> {
-    let extension = file.extension().unwrap_or_default();
-    let named = READERS
-        .iter()
-        .find(|(_, known, _)| known.iter().any(|known| extension.eq_ignore_ascii_case(known)));
+    let extension = extension_of(file);
+    let named = READERS.iter().find(|(_, known, _)| known.contains(&extension.as_str()));
     let (read, mut games) = (named.unwrap_or(&READERS[0]).2, Vec::new());
     read(&Othello, bytes, Reading::GAMES, &mut |entry| {
         let record = match entry {

@@ -2,8 +2,9 @@
 
 use std::time::Instant;
 
+use joust_core::archive::read_files;
 use joust_core::{
-    Findings, Invalid, Limit, Observer, OptionSpec, Request, Tool, ToolCall, ToolKind, text,
+    Findings, Invalid, Limit, Observer, OptionSpec, Request, Tool, ToolCall, ToolKind,
 };
 use joust_search::alphabeta::{Cuts, Finding, Goal, Search, Table};
 use serde_json::{Value, json};
@@ -54,8 +55,10 @@ fn read_positions(call: &ToolCall) -> Result<Vec<Position>, Invalid> {
     }
     let mut positions = Vec::new();
     for file in &call.inputs {
-        let found = obf::positions(&text::read_file(file, MAX_FILE_BYTES)?)
-            .map_err(|it| it.in_file(file))?;
+        let mut found = Vec::new();
+        read_files(file, &["obf", "txt"], MAX_FILE_BYTES, |_, bytes| {
+            obf::positions(bytes).map(|positions| found.extend(positions))
+        })?;
         if found.is_empty() {
             return Err(Invalid::new("the file has no positions").in_file(file));
         }

@@ -1,0 +1,3 @@
+#![no_main]
+
+joust_fuzz::reader!(joust_chess::package(), "polyglot");
