@@ -2,7 +2,7 @@
 
 const FILTERS = ["engine", "opponent", "result", "ending", "pair"];
 const RESULTS = { won: 1, drawn: 0.5, lost: 0 };
-const idOf = (/** @type {Object} */ game) => `${game.pair}.${game.game}`;
+const REPLACED = "another run is now served at this address.";
 const withFrames = (/** @type {Object[][]} */ games) => games.map(([facts, frames]) => ({ ...facts, frames }));
 
 /** @param {Object} game @param {Object} view @returns {boolean} by the rules that the server filters by */
@@ -27,16 +27,16 @@ function savedGames(games) {
 
 /** @returns {Object} */
 function servedGames() {
-  const get = async (address) => {
-    const response = await fetch(address);
-    if (!response.ok) throw new Error(await response.text());
-    return response.json();
-  };
   return {
-    list(view) {
+    async list(view) {
+      if (page.state === "replaced") throw new Error(REPLACED);
       const given = [...FILTERS, "game", "index"].filter((key) => view[key]);
-      return get(`games?${new URLSearchParams(given.map((key) => [key, view[key]]))}`);
+      return JSON.parse(await fetchText(`games?${new URLSearchParams(given.map((key) => [key, view[key]]))}`));
     },
-    pair: async (number) => withFrames(await get(`pairs/${number}`)),
+    async pair(number) {
+      const games = withFrames(JSON.parse(await fetchText(`pairs/${number}`)));
+      if (games.some((game) => game.run !== page.run)) throw new Error(REPLACED);
+      return games;
+    },
   };
 }

@@ -11,7 +11,7 @@ use crate::player::OvertimeClock;
 const LEAST_SENT: Duration = Duration::from_millis(1);
 
 #[derive(Clone, Debug)]
-pub(super) struct Timer {
+pub(crate) struct Timer {
     limit: Limit,
     /// The periods of the clock, of which the last is repeated.
     periods: Vec<Clock>,
@@ -22,7 +22,7 @@ pub(super) struct Timer {
 }
 
 impl Timer {
-    pub(super) fn of(engine: &Engine) -> Self {
+    pub(crate) fn of(engine: &Engine) -> Self {
         Self::new(engine.limit, engine.overtime, &engine.later_periods)
     }
 
@@ -51,6 +51,15 @@ impl Timer {
         Limit { clock, ..self.limit }
     }
 
+    /// What the clock shows: the main time, and after that what is left of the overtime's period.
+    pub(crate) fn reading(&self) -> Option<Duration> {
+        match self.overtime {
+            Some(OvertimeClock { main, left, .. }) if main.is_zero() => Some(left.time),
+            Some(OvertimeClock { main, .. }) => Some(main),
+            None => self.clock.map(|clock| clock.remaining),
+        }
+    }
+
     /// The time that the next move may take, without the margin.
     pub(super) fn available(&self) -> Option<Duration> {
         let Some(OvertimeClock { main, left, .. }) = self.overtime else {
@@ -60,7 +69,7 @@ impl Timer {
         Some(main + left.time * if left.kind == OvertimeKind::Periods { left.count } else { 1 })
     }
 
-    pub(super) fn charge(&mut self, taken: Duration) {
+    pub(crate) fn charge(&mut self, taken: Duration) {
         if let Some(overtime) = &mut self.overtime {
             return charge_overtime(overtime, taken);
         }
@@ -71,7 +80,7 @@ impl Timer {
     }
 
     /// Counts a move towards the end of its period, where the next period's time is added.
-    pub(super) fn count_move(&mut self) {
+    pub(crate) fn count_move(&mut self) {
         let Some(clock) = &mut self.clock else { return };
         clock.moves_to_go = clock.moves_to_go.map(|moves| moves - 1);
         if clock.moves_to_go == Some(0) {

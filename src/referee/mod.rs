@@ -16,6 +16,7 @@ mod variations;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+pub(crate) use self::clock::Timer;
 pub(crate) use self::opening::JobOpening;
 use self::pool::Pool;
 pub(crate) use self::pool::most_idle;

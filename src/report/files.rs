@@ -6,7 +6,9 @@ use joust_core::erased::Rules;
 use joust_core::{Findings, Tool};
 use regex::Regex;
 
-use super::site::{INDEX_NAME, page, svg};
+use super::site::kept::Kept;
+use super::site::svg::{self, Plot};
+use super::site::{INDEX_NAME, page};
 use super::{Summary, export, kinds};
 use crate::error::{Error, Result};
 use crate::store::Store;
@@ -20,10 +22,12 @@ pub(crate) fn write_run(
     rules: Option<&dyn Rules>,
     folder: &Path,
     wanted: &[u64],
+    is_running: bool,
 ) -> Result<Vec<PathBuf>> {
     let page = folder.join(page::FILE_NAME);
     adopt_unlisted_files(&page)?;
-    files::write(&page, page::of_run(summary, store, rules, wanted)?)?;
+    let kept = Kept::of(&page, store, wanted);
+    files::write(&page, page::of_run(summary, store, rules, kept, is_running)?)?;
     let mut written = kinds::write_files(&summary.figures, store, rules, folder)?;
     written.push(page);
     Ok(written)
@@ -85,8 +89,9 @@ pub(crate) fn write_findings(
     for (number, table) in (1..).zip(&findings.tables) {
         write(&out.join(format!("table-{number}.csv")), &export::table_csv(table))?;
     }
-    for (number, curves) in (1..).zip(&findings.charts) {
-        write(&out.join(format!("chart-{number}.svg")), svg::svg(curves).as_bytes())?;
+    let plots = Vec::from_iter(findings.charts.iter().cloned().map(Plot::from));
+    for (number, drawing) in (1..).zip(svg::draw(&plots)) {
+        write(&out.join(format!("chart-{number}.svg")), drawing.as_bytes())?;
     }
     // What an earlier, larger study left would pass for part of this one.
     for (stem, extension, count) in

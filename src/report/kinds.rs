@@ -2,16 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
+use joust_core::Table;
 use joust_core::erased::Rules;
-use joust_core::{Chart, Table};
 
 use super::site::charts;
+use super::site::svg::Plot;
 use super::text::brief::{self, Line};
 use super::text::tables::{self, Medium};
 use super::text::{comparison, notes, verdict};
 use super::{Summary, contest, tuning};
+use crate::competition::SprtState;
 use crate::error::Result;
 use crate::standings::{Clear, Figures, RunKind};
+use crate::stats::Verdict;
 use crate::store::Store;
 
 pub(super) fn verdict(figures: &Figures) -> String {
@@ -105,6 +108,62 @@ pub(super) fn remark(figures: &Figures, title: &str) -> Option<String> {
     }
 }
 
+/// What a page says of a table with this title that has only some of the rows that it could have.
+pub(super) fn left_out(figures: &Figures, title: &str) -> Option<String> {
+    match &figures.kind {
+        RunKind::Tuning(found) if title.starts_with(tables::FITTED_CURVE) => {
+            tuning::values_left_out(found)
+        }
+        _ => None,
+    }
+}
+
+/// How a run has come out, in a few words, and the class of the colour that a page gives them.
+pub(super) fn outcome(summary: &Summary) -> (String, &'static str) {
+    let figures = &summary.figures;
+    let said = |words: &str, tone| (words.to_owned(), tone);
+    match (&figures.kind, &figures.winner) {
+        (RunKind::Sprt(_), _) => match summary.accepted() {
+            Some(Verdict::H1) if summary.faults().is_some() => said("Failed on forfeits", "bad"),
+            Some(Verdict::H1) => said("Passed", "good"),
+            Some(Verdict::H0) => said("Failed", "bad"),
+            None => said("Undecided", "open"),
+        },
+        (RunKind::Tuning(_) | RunKind::Swiss(_), _) if !figures.complete => {
+            said("Undecided", "open")
+        }
+        (RunKind::Tuning(found), _) if found.recommended == found.start => {
+            said("Keep the starting values", "")
+        }
+        (RunKind::Tuning(_), _) => said("New values", ""),
+        (RunKind::Swiss(places), _) if let Some(first) = places.first() => {
+            (format!("{} wins", first.engine), "")
+        }
+        (RunKind::Knockout(bracket), _) if let Some(winner) = &bracket.winner => {
+            (format!("{winner} wins"), "")
+        }
+        (RunKind::UntilClear { clear: Some(Clear::Equal), .. }, _) => said("Equal", ""),
+        (_, Some(winner)) if tables::is_match(figures) => match &figures.pairings[0].engines[0] {
+            tested if tested == winner => (format!("{tested} is stronger"), "good"),
+            tested => (format!("{tested} is weaker"), "bad"),
+        },
+        (_, Some(winner)) => (format!("{winner} is the strongest"), "good"),
+        (_, None) => said("Undecided", "open"),
+    }
+}
+
+pub(super) fn sprt(figures: &Figures) -> Option<&SprtState> {
+    match &figures.kind {
+        RunKind::Sprt(sprt) => Some(sprt),
+        _ => None,
+    }
+}
+
+/// Whether the charts are the result, so that a page has them before the games.
+pub(super) fn leads_with_charts(figures: &Figures) -> bool {
+    matches!(figures.kind, RunKind::Tuning(_))
+}
+
 /// Lines for other programs to read, which the terminal shows before the verdict.
 pub(super) fn closing_lines(figures: &Figures) -> String {
     match &figures.kind {
@@ -117,11 +176,11 @@ pub(super) fn shows_ratings(figures: &Figures) -> bool {
     !matches!(figures.kind, RunKind::Tuning(_) | RunKind::FixedSeats { .. })
 }
 
-pub(super) fn charts(figures: &Figures) -> Vec<Chart> {
+pub(super) fn charts(figures: &Figures) -> Vec<Plot> {
     match &figures.kind {
         RunKind::Sprt(sprt) => vec![charts::sprt(sprt, &figures.run.llr_path)],
         RunKind::Tuning(found) => tuning::charts(found),
-        _ => charts::versions(figures).into_iter().collect(),
+        _ => charts::versions(figures).into_iter().map(Plot::from).collect(),
     }
 }
 

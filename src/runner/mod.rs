@@ -224,8 +224,9 @@ impl<'a> Run<'a> {
         if !is_one_file {
             observer.warn(Warning::GamesInLog);
         }
-        let report =
-            || Report::of(&recorder.store, Some(&*plan.rules), is_kept.then_some(&folder), &[]);
+        let report = || {
+            Report::of(&recorder.store, Some(&*plan.rules), is_kept.then_some(&folder), &[], false)
+        };
         match ending {
             Ok(()) | Err(Error::Interrupted) => report(),
             Err(error @ Error::Store { .. }) => Err(error),

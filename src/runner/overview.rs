@@ -7,7 +7,7 @@ use crate::Registry;
 use crate::error::{Error, Result};
 use crate::report::{Index, ListedRun, Summary, files};
 use crate::standings::Figures;
-use crate::store::Store;
+use crate::store::{FolderLock, Store};
 use crate::system::files::create_folder;
 
 /// Lists the runs in a folder, unless it is a run itself or holds none. Writes the index into `out`
@@ -27,8 +27,16 @@ pub(crate) fn overview(
         let summary = Summary::of(Figures::of_run(&store, rules.as_deref())?);
         let pages = target.join(path.file_name().unwrap_or_default());
         if out.is_some() || !files::has_page(&pages) {
-            let written = create_folder(&pages)
-                .and_then(|()| files::write_run(&summary, &store, rules.as_deref(), &pages, &[]));
+            let written = create_folder(&pages).and_then(|()| {
+                files::write_run(
+                    &summary,
+                    &store,
+                    rules.as_deref(),
+                    &pages,
+                    &[],
+                    FolderLock::seems_held(path),
+                )
+            });
             failure = failure.take().or(written.err());
         }
         let date = store.launches()?.pop().map(|launch| launch.started);

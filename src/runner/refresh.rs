@@ -12,7 +12,7 @@ use crate::Registry;
 use crate::error::Result;
 use crate::report::{Summary, files};
 use crate::standings::Figures;
-use crate::store::Store;
+use crate::store::{FolderLock, Store};
 use crate::system::files::create_folder;
 use crate::system::log;
 
@@ -33,10 +33,12 @@ impl Report {
         rules: Option<&dyn Rules>,
         out: Option<&Path>,
         wanted: &[u64],
+        is_running: bool,
     ) -> Result<Self> {
         let summary = Summary::of(Figures::of_run(store, rules)?);
-        let written =
-            out.map_or(Ok(Vec::new()), |out| files::write_run(&summary, store, rules, out, wanted));
+        let written = out.map_or(Ok(Vec::new()), |out| {
+            files::write_run(&summary, store, rules, out, wanted, is_running)
+        });
         Ok(Self { summary, written })
     }
 }
@@ -53,7 +55,8 @@ pub(crate) fn report(
     wanted.iter().try_for_each(|&pair| store.require_pair(pair))?;
     let rules = store.definition.rules(registry);
     out.map(create_folder).transpose()?;
-    Report::of(&store, rules.as_deref(), out.or(Some(store.folder())), wanted)
+    let is_running = FolderLock::seems_held(store.folder());
+    Report::of(&store, rules.as_deref(), out.or(Some(store.folder())), wanted, is_running)
 }
 
 /// Refreshes a run's page now and then, until it is dropped.
@@ -72,8 +75,9 @@ impl Refresher {
                 let report = match Store::open(&folder) {
                     // The run is about to notice that it has lost its folder.
                     Ok(store) if store.id != run => return,
-                    store => store
-                        .and_then(|store| Report::of(&store, Some(&*rules), Some(&folder), &[])),
+                    store => store.and_then(|store| {
+                        Report::of(&store, Some(&*rules), Some(&folder), &[], true)
+                    }),
                 };
                 if let Err(error) = report.and_then(|report| report.written) {
                     tracing::warn!("the page was not refreshed: {error}");

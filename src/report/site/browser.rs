@@ -1,18 +1,20 @@
 //! The games that a page embeds, each with the pictures that replay it.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use joust_core::FormatInfo;
 use joust_core::erased::Rules;
+use joust_core::{FormatInfo, Picture};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::frames;
+use super::kept::{Kept, run_id};
 use super::listing::{Listed, Listing};
 use super::sample::{Adds, Sample};
 use crate::error::Result;
-use crate::job::PairResult;
-use crate::report::export::{marked_players, marked_record, writable_formats};
+use crate::job::{Cause, PairResult};
+use crate::report::export::{Contents, Exporter, marked_players, marked_record, writable_formats};
 use crate::standings::Figures;
 use crate::store::{Store, StoredGame};
 
@@ -30,6 +32,8 @@ const ROOM: Room = Room { pairs: 256, bytes: 5 << 20, cards: 3200 };
 const ROOM_WHILE_RUNNING: Room = Room { pairs: 16, bytes: 5 << 20, cards: 400 };
 /// The first pair of a pairing may take the page to so many times its room.
 const STRETCH: usize = 2;
+/// An unfinished run shows so many of its last pairs.
+const LATEST_PAIRS: u64 = 2;
 
 pub(crate) struct Selection {
     /// Safe inside a `script` element.
@@ -48,11 +52,11 @@ pub(crate) struct OwnGame {
 }
 
 impl Selection {
-    /// A sample of the run, in which the pairs in `wanted` are sure to be.
+    /// A sample of the run, in which the `kept` pairs are sure to be.
     pub(crate) fn of(
         store: &Store,
         rules: Option<&dyn Rules>,
-        wanted: &[u64],
+        mut kept: Kept,
         figures: &Figures,
     ) -> Result<Option<Self>> {
         let (Some(rules), 1..) = (rules, store.counted) else { return Ok(None) };
@@ -68,7 +72,10 @@ impl Selection {
             |&(adds, pair): &(Adds, u64)| (pair, if adds <= Adds::Pairing { STRETCH } else { 1 });
         let collapses = figures.run.collapses.iter().map(|collapse| &collapse.pair);
         let notable = collapses.chain(&figures.run.forfeited_pairs).map(|&pair| (pair, STRETCH));
-        let candidates = (wanted.iter().map(|&pair| (pair, usize::MAX)))
+        let mut certain = [&kept.asked[..], &kept.sampled[..]].concat();
+        let latest = if figures.complete { 0..0 } else { latest_pairs(store) };
+        certain.extend(latest.clone());
+        let candidates = (certain.iter().map(|&pair| (pair, usize::MAX)))
             .chain(for_engines.iter().map(stretched))
             .chain(notable)
             .chain(rest.iter().map(stretched));
@@ -95,7 +102,15 @@ impl Selection {
                 .push((result.entrants.iter().map(|it| it.name.clone()).collect(), result.score));
             pairs.insert(pair, games);
         }
-        let about = about(store, rules, json!({"first": wanted.first()}));
+        if !figures.complete {
+            // The latest pairs come and go, unless there is room to keep them.
+            let has_room = pairs.len() as u64 == store.counted && pairs.len() <= room.pairs;
+            let is_kept =
+                |pair: &u64| has_room || !latest.contains(pair) || kept.sampled.contains(pair);
+            kept.sampled = pairs.keys().copied().filter(is_kept).collect();
+            kept.sampled.retain(|pair| !kept.asked.contains(pair));
+        }
+        let about = about(store, rules, json!({"kept": kept}));
         let games: Vec<String> = pairs.into_values().flatten().collect();
         Ok(Some(Self::new(
             &about,
@@ -120,13 +135,19 @@ impl Selection {
 
     /// No games, for a page that asks its server for them.
     pub(super) fn served(store: &Store, rules: &dyn Rules, listing: &Listing) -> Self {
-        let choices = json!({"engines": listing.engines(), "endings": listing.endings()});
+        let latest = listing.since(latest_pairs(store).start);
+        let choices =
+            json!({"engines": listing.engines(), "endings": listing.endings(), "latest": latest});
         Self::new(&about(store, rules, choices), &[], "Every game is here.".to_owned())
     }
 
     fn new(about: &Value, games: &[String], statement: String) -> Self {
         Self { json: format!("[{about},[{}]]", games.join(",")).replace('<', "\\u003c"), statement }
     }
+}
+
+fn latest_pairs(store: &Store) -> Range<u64> {
+    store.counted.saturating_sub(LATEST_PAIRS)..store.counted
 }
 
 /// Adds what holds for every game to an object.
@@ -141,6 +162,12 @@ fn about(store: &Store, rules: &dyn Rules, mut about: Value) -> Value {
         "lead": rules.info().duplicate_unit,
     });
     about["format"] = json!(record_format(rules).map(|format| format.name));
+    if let Some(scale) = rules.score_scale() {
+        about["scale"] = json!({"level": scale.level, "largest": scale.largest});
+    }
+    if let Some(Picture::Grid(grid)) = rules.board(None).ok().and_then(|board| board.picture()) {
+        about["style"] = json!(grid.style);
+    }
     about
 }
 
@@ -171,7 +198,27 @@ struct Facts<'a> {
     players: Vec<String>,
     reason: &'a str,
     opening: usize,
+    /// The stones that the players agreed to be dead.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    dead: &'a [String],
+    /// Each side's seconds at the start, if it had a clock.
+    clocks: Vec<Option<f64>>,
+    /// Whether it has more moves than frames.
+    cut: bool,
     record: String,
+    run: String,
+}
+
+/// What `joust export` writes of each game of a pair, unless the format cannot hold it.
+fn exports(store: &Store, rules: &dyn Rules, pair: u64) -> Option<BTreeMap<u64, String>> {
+    let format = record_format(rules).map_or("jsonl", |format| format.name);
+    let exporter = Exporter::new(store, Some(rules), format, Contents::Moves).ok()?;
+    let mut texts = BTreeMap::new();
+    let written = exporter.each_game(pair..pair + 1, |[_, game], bytes| {
+        texts.insert(game, String::from_utf8_lossy(&bytes).into_owned());
+        Ok(())
+    });
+    written.ok().map(|()| texts)
 }
 
 /// The facts and frames of a pair's games, or of `only` one of them, each as JSON.
@@ -183,6 +230,8 @@ fn embedded(
 ) -> Result<Vec<String>> {
     let mut listing = Listing::default();
     listing.add(pair);
+    // An export has the search of both sides, which an entrant may not see.
+    let exports = if only.is_some() { None } else { exports(store, rules, pair.number) };
     let text = |stored: StoredGame| {
         let game = stored.game as usize;
         let Some(result) = pair.games.get(game) else {
@@ -197,24 +246,30 @@ fn embedded(
             }
             None => frames::by_rules(rules, &record),
         };
-        if let Some(details) = &stored.details {
-            frames::add_move_infos(&mut frames, &details.moves);
-        }
+        frames::add_move_infos(&mut frames, stored.move_infos(), rules);
+        let clocks = frames::add_clocks(&mut frames, &stored);
         if let Some(own) = only {
             frames::keep_only_search_of(&own.seats, &mut frames, &mut record);
             record.reason.clone_from(&own.reason);
         }
         let loss = frames::total_loss(rules, &result.measures);
         frames::mark_losses(&mut frames, rules, &record, loss);
-        let written =
-            record_format(rules).and_then(|format| rules.write(format.name, &record).ok());
+        let bare = || rules.write(record_format(rules)?.name, &record).ok();
+        let written = exports.as_ref().and_then(|texts| texts.get(&stored.game).cloned());
         let moves = || record.moves.iter().map(|mv| mv.text.as_str()).collect::<Vec<_>>().join(" ");
         let facts = Facts {
             listed: listing.listed(game),
             players: marked_players(&stored),
             reason: &record.reason,
             opening: record.opening_length,
-            record: written.unwrap_or_else(moves),
+            dead: match &stored.cause {
+                Cause::Agreement(stones) => stones,
+                _ => &[],
+            },
+            clocks,
+            cut: frames.len() <= record.moves.len(),
+            record: written.or_else(bare).unwrap_or_else(moves),
+            run: run_id(store),
         };
         serde_json::to_string(&(facts, frames)).map_err(|cause| store.damaged(cause))
     };

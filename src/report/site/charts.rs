@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use joust_core::{Chart, Point, Series};
 
+use super::svg::{Mark, Plot, Role, Shape};
 use crate::competition::SprtState;
 use crate::plan::split_version;
 use crate::report::text::tables::{rating_unit, shown_rating};
@@ -11,27 +12,24 @@ use crate::standings::Figures;
 
 const MARGIN_BINS: i64 = 20;
 
-pub(crate) fn sprt(sprt: &SprtState, path: &[[f64; 2]]) -> Chart {
-    let series = |name: &str, points: &[[f64; 2]]| Series {
-        name: name.to_owned(),
-        points: points.iter().map(|&[x, y]| Point { x, y, interval: None }).collect(),
-    };
-    let end = path.last().map_or(1.0, |[pairs, _]| pairs.max(1.0));
-    let bound = |name, level| series(name, &[[0.0, level], [end, level]]);
-    Chart {
+pub(crate) fn sprt(sprt: &SprtState, path: &[[f64; 2]]) -> Plot {
+    let points = path.iter().map(|&[x, y]| Point { x, y, interval: None }).collect();
+    let chart = Chart {
         title: "The SPRT's path".to_owned(),
         x_label: "pairs".to_owned(),
         y_label: "log-likelihood ratio".to_owned(),
-        series: vec![
-            series("LLR", path),
-            bound("accept H0", sprt.lower),
-            bound("accept H1", sprt.upper),
-        ],
-    }
+        series: vec![Series { name: "LLR".to_owned(), points }],
+    };
+    let bound = |name: &str, role, at| Mark { name: name.to_owned(), role, at, interval: None };
+    let marks = vec![
+        bound("passes (H1)", Role::Pass, sprt.upper),
+        bound("fails (H0)", Role::Fail, sprt.lower),
+    ];
+    Plot { marks, ..chart.into() }
 }
 
 /// How the margins of a match of two are spread: a point for each bin of a histogram.
-pub(crate) fn margins(figures: &Figures) -> Option<Chart> {
+pub(crate) fn margins(figures: &Figures) -> Option<Plot> {
     // They come counted by half units.
     let halves = &figures.run.margins;
     let (&least, &most) = halves.keys().next().zip(halves.keys().next_back())?;
@@ -45,7 +43,7 @@ pub(crate) fn margins(figures: &Figures) -> Option<Chart> {
     };
     let [first, last] = [least, most].map(|half| (half + width / 2).div_euclid(width));
     let engine = &figures.pairings.first().filter(|pairing| pairing.margin.is_some())?.engines[0];
-    Some(Chart {
+    let chart = Chart {
         title: format!("Margins of {engine}"),
         x_label: figures.margin_unit?.to_owned(),
         y_label: "pairs".to_owned(),
@@ -53,7 +51,8 @@ pub(crate) fn margins(figures: &Figures) -> Option<Chart> {
             name: engine.clone(),
             points: (first - 1..=last + 1).map(point).collect(),
         }],
-    })
+    };
+    Some(Plot { shape: Shape::Histogram, ..chart.into() })
 }
 
 /// Rating against version, for the engines that have several on the anchor's scale.

@@ -5,6 +5,8 @@ use joust_core::{Effort, GameRecord, Measure, Opening, Picture, Piece, RecordedM
 use serde::Serialize;
 
 use crate::job::{MoveInfo, Replay, Trace};
+use crate::referee::Timer;
+use crate::store::StoredGame;
 
 /// Beyond this, a game is replayed with its first moves only.
 const MOST_PLIES: usize = 2000;
@@ -28,6 +30,9 @@ pub(super) struct Frame {
     side: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     us: Option<u64>,
+    /// The seconds on the mover's clock afterwards.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    clock: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     depth: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -134,9 +139,8 @@ pub(super) fn by_rules(rules: &dyn Rules, record: &GameRecord) -> Vec<Frame> {
     for (index, mv) in record.moves.iter().take(MOST_PLIES).enumerate() {
         let Turn::Seat(seat) = board.turn() else { break };
         let side = rules.info().seats[seat];
-        let number = match board.counters() {
-            Some(counters) if side == Side::First => Some(format!("{}.", counters.move_number)),
-            Some(counters) => Some(format!("{}...", counters.move_number)),
+        let number = match move_number(&*board, side) {
+            Some(number) => Some(number),
             None if is_cards => Some(format!("{}.", index / CARDS_IN_A_TRICK + 1)),
             None if board.forced_move().is_some() => None,
             None => {
@@ -175,11 +179,62 @@ pub(super) fn by_trace(
 }
 
 /// Adds what the engines reported of each move beyond its score. The first frame is the start.
-pub(super) fn add_move_infos(frames: &mut [Frame], infos: &[MoveInfo]) {
-    for (frame, info) in frames.iter_mut().skip(1).zip(infos) {
-        frame.winrate = info.winrate;
-        frame.pv = info.pv.as_ref().map(|moves| moves.join(" "));
+pub(super) fn add_move_infos(frames: &mut [Frame], infos: &[MoveInfo], rules: &dyn Rules) {
+    let mut position: Vec<char> = Vec::new();
+    for (ply, info) in (1..frames.len()).zip(infos) {
+        for (at, removed, added) in &frames[ply - 1].edits {
+            position.splice(*at..at + removed, added.chars());
+        }
+        frames[ply].winrate = info.winrate;
+        frames[ply].pv =
+            info.pv.as_ref().map(|moves| variation(rules, &String::from_iter(&position), moves));
     }
+}
+
+/// The number of the move that is due, as in `12.` or `12...`, in a game that counts its moves.
+fn move_number(board: &dyn Board, side: Side) -> Option<String> {
+    let dots = if side == Side::First { "." } else { "..." };
+    Some(format!("{}{dots}", board.counters()?.move_number))
+}
+
+/// A line of moves from a position, as players write it. From a move that is refused on, it stays
+/// as the engine gave it.
+fn variation(rules: &dyn Rules, position: &str, moves: &[String]) -> String {
+    let Ok(mut board) = rules.board(Some(position)) else { return moves.join(" ") };
+    let mut words = Vec::new();
+    for mv in moves {
+        let Turn::Seat(seat) = board.turn() else { break };
+        let side = rules.info().seats[seat];
+        let number = move_number(&*board, side).filter(|_| side == Side::First || words.is_empty());
+        let (Some(written), Ok(_)) = (board.describe_move(mv), board.play(mv, Effort::Unknown))
+        else {
+            break;
+        };
+        words.push(number.map_or(written.clone(), |number| format!("{number} {written}")));
+    }
+    [&words[..], &moves[words.len()..]].concat().join(" ")
+}
+
+/// Runs the referee's clocks over the game again, and gives each side's seconds at the start.
+pub(super) fn add_clocks(frames: &mut [Frame], game: &StoredGame) -> Vec<Option<f64>> {
+    // A worker that scales its times has had other clocks than the engines' own.
+    if game.scale.is_some() {
+        return Vec::new();
+    }
+    let mut timers = Vec::from_iter(game.versions.iter().map(|own| Timer::of(&own.engine)));
+    let seconds = |timer: &Timer| Some(timer.reading()?.as_millis() as f64 / 1e3);
+    let counts_book = game.versions.iter().any(|own| own.engine.counts_opening_moves());
+    let at_start = timers.iter().map(seconds).collect();
+    for (ply, (frame, mv)) in frames.iter_mut().skip(1).zip(&game.record.moves).enumerate() {
+        let Some(timer) = timers.get_mut(frame.side) else { continue };
+        match mv.time {
+            Some(taken) => timer.charge(taken),
+            None if ply < game.record.opening_length && counts_book => timer.count_move(),
+            None => {}
+        }
+        frame.clock = seconds(timer);
+    }
+    at_start
 }
 
 /// Takes out what the other sides reported of their moves, and how long they took.

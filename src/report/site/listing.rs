@@ -142,6 +142,12 @@ impl Listing {
         }
     }
 
+    /// The games from a pair on.
+    pub(super) fn since(&self, pair: u64) -> Vec<Listed<'_>> {
+        let first = self.games.partition_point(|game| game.pair < pair);
+        (first..self.games.len()).map(|game| self.listed(game)).collect()
+    }
+
     pub(crate) fn engines(&self) -> &[String] {
         &self.names.names
     }

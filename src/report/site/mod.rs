@@ -1,9 +1,12 @@
 //! The pages of a run and of a folder of runs, and the server that shows every game.
 
+mod axis;
 pub(super) mod browser;
 pub(super) mod charts;
 mod frames;
+mod headline;
 mod index;
+pub(super) mod kept;
 mod listing;
 pub(super) mod page;
 mod sample;

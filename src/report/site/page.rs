@@ -1,64 +1,40 @@
 //! `report.html`: one file that needs nothing else.
 
 use std::collections::BTreeMap;
+use std::time::SystemTime;
 
 use askama::Template;
 use joust_core::erased::Rules;
 use joust_core::text::printable;
-use joust_core::{Chart, Findings, Options, Table};
+use joust_core::{Findings, Options, Table};
 
 use super::browser::Selection;
+use super::headline::Headline;
+use super::kept::{Kept, run_id};
 use super::sheets::Sheet;
-use super::{charts, sheets, svg};
+use super::svg::{self, Plot};
+use super::{charts, sheets};
 use crate::error::Result;
-use crate::plan::{EngineKind, Protocol};
+use crate::plan::{Definition, EngineKind, Protocol};
 use crate::report::text::prose::counted;
 use crate::report::text::{notes, tables};
 use crate::report::{Summary, kinds};
 use crate::standings::Figures;
-use crate::store::{Launch, Store};
+use crate::store::{FolderLock, Launch, Store};
 use crate::system::hash::HashedFile;
 
 pub(crate) const FILE_NAME: &str = "report.html";
-const MOST_BARS: usize = 40;
 const MOST_FILES: usize = 20;
 const MOST_LAUNCHES: usize = 10;
 
 /// A longer table gets a box to filter its rows by.
 const MOST_UNFILTERED: usize = 30;
 
-/// A rating and its interval, in percent of the width of the plot.
-struct Bar {
-    engine: String,
-    figures: String,
-    low: f64,
-    high: f64,
-    value: Option<f64>,
-}
-
-fn bars(figures: &Figures) -> Vec<Bar> {
-    let is_one_scale = figures.standings.iter().all(|standing| standing.group == 0);
-    if !is_one_scale || !kinds::shows_ratings(figures) {
-        return Vec::new();
-    }
-    let shown = figures.standings.iter().take(MOST_BARS).filter(|standing| standing.games > 0);
-    let rated = || shown.clone().map(|own| (own, tables::shown_rating(figures, own)));
-    let ends = rated().flat_map(|(_, elo)| [elo.low, elo.value, elo.high]).flatten();
-    let (least, most) = ends.fold((f64::MAX, f64::MIN), |(least, most), end| {
-        ((end - figures.one_elo).min(least), (end + figures.one_elo).max(most))
-    });
-    let place = |elo: f64| (3.0 + 94.0 * (elo - least) / (most - least)).round();
-    let bars = rated().map(|(standing, elo)| {
-        let [value, bounds] = tables::rating_cells(figures, elo);
-        Bar {
-            engine: standing.label(),
-            figures: if elo.value.is_some() { format!("{value} ({bounds})") } else { bounds },
-            low: elo.low.map_or(0.0, place),
-            high: elo.high.map_or(100.0, place),
-            value: elo.value.map(place),
-        }
-    });
-    bars.collect()
+/// The charts and tables that stand before the games, or those after them.
+#[derive(Default)]
+struct Part {
+    charts: Vec<String>,
+    sheets: Vec<Sheet>,
 }
 
 #[derive(Default, Template)]
@@ -68,48 +44,78 @@ struct Page {
     home: Option<String>,
     title: String,
     subtitle: String,
-    verdict: String,
-    /// Texts that keep their layout, each with its title.
-    outputs: Vec<(String, String)>,
-    running: bool,
+    /// `running`, `stopped` or `unfinished`, and nothing for what is finished.
+    state: &'static str,
+    /// When a running run's page was saved, in seconds since 1970.
+    saved: Option<u64>,
+    /// The run's id, by which an open page notices that another is served.
+    run: String,
     /// The state of the run, in a page that is served.
     version: String,
+    headline: Headline,
     notes: Vec<String>,
-    bars: Vec<Bar>,
-    charts: Vec<String>,
-    sheets: Vec<Sheet>,
+    /// Texts that keep their layout, each with its title.
+    outputs: Vec<(String, String)>,
+    results: Part,
     games: Option<Selection>,
+    details: Part,
     launches: Vec<Launch>,
+    /// Says so if earlier launches are left out.
+    launches_shown: String,
     engines: Option<Sheet>,
     file: String,
 }
 
 impl Page {
-    fn of(title: &str, tables: &[Table], charts: &[Chart]) -> Self {
-        let (charts, sheets) =
-            (charts.iter().map(svg::svg).collect(), tables.iter().map(Sheet::of).collect());
-        Self { title: printable(title), charts, sheets, ..Self::default() }
+    fn parts(&self) -> [&Part; 2] {
+        [&self.results, &self.details]
     }
 
-    fn of_summary(summary: &Summary, games: Option<Selection>) -> Self {
+    fn of_summary(
+        summary: &Summary,
+        definition: Option<&Definition>,
+        games: Option<Selection>,
+    ) -> Self {
         let figures = &summary.figures;
-        let mut page = Self {
-            verdict: printable(&summary.verdict),
+        let mut plots = kinds::charts(figures);
+        plots.extend(charts::margins(figures));
+        let mut details = Part { charts: svg::draw(&plots), sheets: sheets::of(figures) };
+        if games.is_none() {
+            details.sheets.iter_mut().for_each(Sheet::unlink);
+        }
+        // A match has all its result in its headline. Any other run has it in its first table.
+        let mut results = Part::default();
+        if !tables::is_match(figures) && !details.sheets.is_empty() {
+            results.sheets.push(details.sheets.remove(0));
+        }
+        if kinds::leads_with_charts(figures) {
+            results.charts.append(&mut details.charts);
+        }
+        Self {
+            title: printable(&figures.name),
+            headline: Headline::of(summary, definition),
             notes: notes::footnotes(summary).iter().map(|note| printable(note)).collect(),
-            bars: bars(figures),
-            sheets: sheets::of(figures),
+            results,
             games,
-            ..Self::of(&figures.name, &[], &kinds::charts(figures))
-        };
-        page.charts.extend(charts::margins(figures).as_ref().map(svg::histogram));
-        page.sheets.iter_mut().filter(|_| page.games.is_none()).for_each(Sheet::unlink);
-        page
+            details,
+            ..Self::default()
+        }
     }
 
-    fn of_run(summary: &Summary, store: &Store, games: Option<Selection>) -> Result<Self> {
+    fn of_run(
+        summary: &Summary,
+        store: &Store,
+        games: Option<Selection>,
+        is_running: bool,
+    ) -> Result<Self> {
         let figures = &summary.figures;
-        let (definition, mut launches) = (&store.definition, store.launches()?);
-        launches.drain(..launches.len().saturating_sub(MOST_LAUNCHES));
+        let definition = &store.definition;
+        let mut launches = store.launches()?;
+        let mut launches_shown = String::new();
+        if launches.len() > MOST_LAUNCHES {
+            launches_shown = format!("the last {MOST_LAUNCHES} of {} launches", launches.len());
+            launches.drain(..launches.len() - MOST_LAUNCHES);
+        }
         Ok(Self {
             subtitle: format!(
                 "{}, {}, seed {}",
@@ -117,11 +123,17 @@ impl Page {
                 counted(figures.games, "game"),
                 definition.seed.0
             ),
-            running: !figures.complete,
+            state: match is_running {
+                _ if figures.complete => "",
+                true => "running",
+                false => "stopped",
+            },
+            run: run_id(store),
             launches,
+            launches_shown,
             engines: Some(engines(store)),
             file: store.file()?,
-            ..Self::of_summary(summary, games)
+            ..Self::of_summary(summary, Some(definition), games)
         })
     }
 }
@@ -133,10 +145,14 @@ fn engines(store: &Store) -> Sheet {
         let hashed = files.values().take(MOST_FILES).map(|file| {
             format!("{} ({})", file.path.display(), file.sha256.get(..12).unwrap_or_default())
         });
+        let mut hashed = Vec::from_iter(hashed).join(", ");
+        if files.len() > MOST_FILES {
+            hashed += &format!(" ({})", sheets::part(files.len(), MOST_FILES, "files"));
+        }
         let set = options.iter().filter(|(_, value)| !value.to_string().is_empty());
         let options =
             set.map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(", ");
-        let row = [name.to_owned(), kind, options, hashed.collect::<Vec<_>>().join(", ")];
+        let row = [name.to_owned(), kind, options, hashed];
         table.rows.push(row.map(Into::into).into());
     };
     for engine in store.engines() {
@@ -162,15 +178,20 @@ fn engines(store: &Store) -> Sheet {
     Sheet::of(&table)
 }
 
-/// A run's page. The pairs in `wanted` are sure to be in its browser.
+/// A run's page, to be saved. The `kept` pairs are sure to be in its browser.
 pub(crate) fn of_run(
     summary: &Summary,
     store: &Store,
     rules: Option<&dyn Rules>,
-    wanted: &[u64],
+    kept: Kept,
+    is_running: bool,
 ) -> Result<String> {
-    let games = Selection::of(store, rules, wanted, &summary.figures)?;
-    Ok(Page::of_run(summary, store, games)?.to_string())
+    let games = Selection::of(store, rules, kept, &summary.figures)?;
+    let mut page = Page::of_run(summary, store, games, is_running)?;
+    if page.state == "running" {
+        page.saved = SystemTime::UNIX_EPOCH.elapsed().ok().map(|time| time.as_secs());
+    }
+    Ok(page.to_string())
 }
 
 /// A run's page that follows its server.
@@ -180,7 +201,9 @@ pub(super) fn served(
     games: Option<Selection>,
     version: &str,
 ) -> Result<String> {
-    let page = Page { version: version.to_owned(), ..Page::of_run(summary, store, games)? };
+    let is_running = FolderLock::seems_held(store.folder());
+    let page =
+        Page { version: version.to_owned(), ..Page::of_run(summary, store, games, is_running)? };
     Ok(page.to_string())
 }
 
@@ -193,7 +216,7 @@ struct Fragment {
 
 /// A summary as a notebook shows it. It has no script, and styles nothing but itself.
 pub(crate) fn for_notebook(summary: &Summary) -> String {
-    Fragment { page: Page::of_summary(summary, None) }.to_string()
+    Fragment { page: Page::of_summary(summary, None, None) }.to_string()
 }
 
 /// What an entrant is told.
@@ -210,20 +233,25 @@ pub(crate) struct Feedback<'a> {
 /// A page to hand to an entrant.
 pub(crate) fn of_entrant(engine: &str, figures: &Figures, feedback: Feedback) -> String {
     let Feedback { headline, outputs, forfeits, results, games } = feedback;
+    let own = figures.standings.iter().chain(&figures.withdrawn).find(|own| own.engine == engine);
+    let all: u64 = own.iter().flat_map(|own| own.forfeits.values()).sum();
     let mut forfeits = Sheet::of(&forfeits);
+    forfeits.part = sheets::part(all as usize, forfeits.rows.len(), "forfeits");
     if games.is_some() {
         forfeits.link_games();
     }
     let lines = |text: String| Vec::from_iter(text.lines().map(printable)).join("\n");
-    let sheets = [forfeits, Sheet::of(&results)].into_iter();
+    let mut sheets = vec![forfeits, Sheet::of(&results)];
+    sheets.retain(|sheet| !sheet.rows.is_empty());
     let page = Page {
+        title: printable(engine),
         subtitle: printable(&figures.name),
-        verdict: printable(headline),
+        state: if figures.complete { "" } else { "unfinished" },
+        headline: Headline::saying(headline),
         outputs: outputs.into_iter().map(|(title, text)| (title, lines(text))).collect(),
-        running: !figures.complete,
-        sheets: sheets.filter(|sheet| !sheet.rows.is_empty()).collect(),
+        results: Part { charts: Vec::new(), sheets },
         games,
-        ..Page::of(engine, &[], &[])
+        ..Page::default()
     };
     page.to_string()
 }
@@ -243,7 +271,7 @@ pub(crate) fn of_ratings(summary: &Summary, command: &str) -> String {
         subtitle: figures.game.iter().map(|game| format!("{game}, ")).collect::<String>()
             + &counted(figures.games, "game"),
         launches: vec![launch(command)],
-        ..Page::of_summary(summary, None)
+        ..Page::of_summary(summary, None, None)
     };
     page.to_string()
 }
@@ -252,12 +280,16 @@ pub(crate) fn of_ratings(summary: &Summary, command: &str) -> String {
 pub(crate) fn of_findings(title: &str, about: &str, command: &str, findings: &Findings) -> String {
     let mut notes =
         findings.notes.iter().map(|note| note.lines().map(printable).collect::<Vec<_>>().join(" "));
+    let plots = Vec::from_iter(findings.charts.iter().cloned().map(Plot::from));
+    let sheets = findings.tables.iter().map(Sheet::of).collect();
     let page = Page {
+        title: printable(title),
         subtitle: about.to_owned(),
-        verdict: notes.next().unwrap_or_default(),
+        headline: Headline::saying(&notes.next().unwrap_or_default()),
         notes: notes.collect(),
+        results: Part { charts: svg::draw(&plots), sheets },
         launches: vec![launch(command)],
-        ..Page::of(title, &findings.tables, &findings.charts)
+        ..Page::default()
     };
     page.to_string()
 }

@@ -17,7 +17,7 @@ use crate::Registry;
 use crate::error::{Error, Result};
 use crate::report::Summary;
 use crate::standings::Figures;
-use crate::store::Store;
+use crate::store::{FolderLock, Store};
 
 const LEAST_REST: Duration = Duration::from_secs(1);
 /// Following a run takes at most one part in this many of one core.
@@ -39,7 +39,8 @@ struct Snapshot {
 
 /// Changes with whatever the page shows. A repair counts as a launch.
 fn version(store: &Store) -> Result<String> {
-    Ok(format!("{:x}-{}-{}", store.id, store.counted, store.launches()?.len()))
+    let is_running = FolderLock::seems_held(store.folder());
+    Ok(format!("{:x}-{}-{}-{is_running}", store.id, store.counted, store.launches()?.len()))
 }
 
 impl Snapshot {

@@ -6,7 +6,7 @@ use joust_core::Table;
 use joust_core::text::printable;
 
 use crate::report::kinds;
-use crate::report::text::prose::percent;
+use crate::report::text::prose::{counted, percent};
 use crate::report::text::tables::{self, Medium};
 use crate::report::text::terminal::{cell, is_numeric};
 use crate::standings::{Figures, Pairing, Standing};
@@ -24,12 +24,22 @@ pub(super) struct Cell {
     pub(super) style: String,
     pub(super) link: String,
     pub(super) hint: String,
+    pub(super) bar: Option<Bar>,
+}
+
+/// A rating and its interval, in percent of the width of a cell.
+pub(super) struct Bar {
+    pub(super) low: f64,
+    pub(super) high: f64,
+    pub(super) value: Option<f64>,
 }
 
 #[derive(Default)]
 pub(super) struct Sheet {
     pub(super) title: String,
     pub(super) class: &'static str,
+    /// How much of the whole it has, such as `8 of 20 rows`, if that is not all.
+    pub(super) part: String,
     pub(super) remark: String,
     pub(super) headings: Vec<Cell>,
     pub(super) rows: Vec<Vec<Cell>>,
@@ -48,12 +58,14 @@ fn shade(score: f64) -> String {
     )
 }
 
-fn left_out(all: usize, most: usize, things: &str) -> String {
-    if all > most {
-        format!("These are the first {most} of {all} {things}.")
-    } else {
-        String::new()
-    }
+/// Such as `the first 8 of 20 rows`, or nothing if all are shown.
+pub(super) fn part(all: usize, most: usize, things: &str) -> String {
+    if all > most { format!("the first {most} of {all} {things}") } else { String::new() }
+}
+
+/// A game's name, which `12.1` would not be among scores.
+fn game_name(id: &str) -> String {
+    format!("pair {}", id.replace('.', ", game "))
 }
 
 impl Sheet {
@@ -72,7 +84,7 @@ impl Sheet {
         let rows = table.rows.iter().take(MOST_ROWS);
         Self {
             title: printable(&table.title),
-            remark: left_out(table.rows.len(), MOST_ROWS, "rows"),
+            part: part(table.rows.len(), MOST_ROWS, "rows"),
             headings: cells(table.columns.iter().map(|heading| printable(heading)).collect()),
             rows: rows.map(|row| cells(row.iter().map(cell).collect())).collect(),
             ..Self::default()
@@ -91,9 +103,49 @@ impl Sheet {
         self.rows.iter_mut().zip(links).for_each(|(row, link)| row[0].link = link);
     }
 
-    /// Links each row to the game that its first cell names.
+    /// Links each row to the game whose id is in its first cell.
     pub(super) fn link_games(&mut self) {
-        self.rows.iter_mut().for_each(|row| row[0].link = link(&[("game", &row[0].text)]));
+        self.headings[0].class = "";
+        for row in &mut self.rows {
+            let (text, link) = (game_name(&row[0].text), link(&[("game", &row[0].text)]));
+            row[0] = Cell { text, link, ..Cell::default() };
+        }
+    }
+
+    /// Links each engine's name to its games, unless it leads elsewhere.
+    fn link_engines(&mut self, figures: &Figures) {
+        let engines: HashMap<String, &String> =
+            figures.standings.iter().map(|own| (printable(&own.label()), &own.engine)).collect();
+        for cell in self.rows.iter_mut().flatten().filter(|cell| cell.class == "name") {
+            if let (Some(engine), "") = (engines.get(&cell.text), cell.link.as_str()) {
+                cell.link = link(&[("engine", engine)]);
+            }
+        }
+    }
+
+    /// Draws the ratings of the standings beside their intervals, if they are all on one scale.
+    fn add_bars(&mut self, figures: &Figures) {
+        let is_one_scale = figures.standings.iter().all(|standing| standing.group == 0);
+        let interval = self.headings.iter().position(|heading| heading.text == "95% interval");
+        let (Some(column), true) = (interval, is_one_scale && kinds::shows_ratings(figures)) else {
+            return;
+        };
+        let rating = |own: &Standing| (own.games > 0).then(|| tables::shown_rating(figures, own));
+        let ratings = Vec::from_iter(figures.standings.iter().map(rating));
+        let ends = ratings.iter().flatten().flat_map(|it| [it.low, it.value, it.high]).flatten();
+        let (least, most) = ends.fold((f64::MAX, f64::MIN), |(least, most), end| {
+            ((end - figures.one_elo).min(least), (end + figures.one_elo).max(most))
+        });
+        let place = |elo: f64| (3.0 + 94.0 * (elo - least) / (most - least)).round();
+        self.headings.insert(column + 1, Cell { class: "plot", ..Cell::default() });
+        for (row, rating) in self.rows.iter_mut().zip(&ratings) {
+            let bar = rating.map(|elo| Bar {
+                low: elo.low.map_or(0.0, place),
+                high: elo.high.map_or(100.0, place),
+                value: elo.value.map(place),
+            });
+            row.insert(column + 1, Cell { class: "plot", bar, ..Cell::default() });
+        }
     }
 
     pub(super) fn unlink(&mut self) {
@@ -111,23 +163,30 @@ pub(super) fn of(figures: &Figures) -> Vec<Sheet> {
                 sheet.link_rows(
                     pairings.map(|[one, other]| link(&[("engine", one), ("opponent", other)])),
                 );
-                if figures.pairings.len() > MOST_ROWS {
-                    sheet.remark = format!(
-                        "These are the first {MOST_ROWS} of {} pairings; --json has them all.",
-                        figures.pairings.len()
-                    );
-                }
+                sheet.part = part(figures.pairings.len(), MOST_ROWS, "pairings");
             }
-            tables::COLLAPSES => sheet.link_rows(figures.run.collapses.iter().map(|stored| {
-                let game = format!("{}.{}", stored.pair, stored.game);
-                link(&[("game", &game), ("move", &stored.collapse.ply.to_string())])
-            })),
+            tables::MARGINS if figures.pairings.len() > MOST_ROWS => {
+                sheet.part = part(figures.pairings.len(), MOST_ROWS, "pairings");
+            }
+            tables::STANDINGS => sheet.add_bars(figures),
+            tables::COLLAPSES => {
+                sheet.link_games();
+                for (row, stored) in sheet.rows.iter_mut().zip(&figures.run.collapses) {
+                    row[0].link += &format!("&move={}", stored.collapse.ply);
+                }
+                let games = counted(figures.games, "game");
+                sheet.part = format!("the deepest falls, in {} of {games}", sheet.rows.len());
+            }
             title => {
                 if let Some(remark) = kinds::remark(figures, title) {
                     sheet.remark = printable(&remark);
                 }
+                if let Some(part) = kinds::left_out(figures, title) {
+                    sheet.part = printable(&part);
+                }
             }
         }
+        sheet.link_engines(figures);
         sheet.remark.insert_str(0, tables::legend(&table.title));
         sheet
     };
@@ -167,6 +226,7 @@ fn crosstable(figures: &Figures) -> Sheet {
             style: shade(score),
             link: link(&[("engine", own), ("opponent", opponent)]),
             hint: printable(&format!("{own} against {opponent}: {wins}-{draws}-{losses}")),
+            bar: None,
         };
         rows[one][other + 1] = result(first, second, score, [wins, losses]);
         rows[other][one + 1] = result(second, first, 1.0 - score, [losses, wins]);
@@ -175,8 +235,9 @@ fn crosstable(figures: &Figures) -> Sheet {
     Sheet {
         title: tables::CROSSTABLE.to_owned(),
         class: "crosstable",
-        remark: left_out(figures.standings.len(), MOST_IN_CROSSTABLE, "engines"),
+        part: part(figures.standings.len(), MOST_IN_CROSSTABLE, "engines"),
         headings: std::iter::once(corner).chain((1..).zip(engines).map(name)).collect(),
         rows,
+        remark: String::new(),
     }
 }

@@ -1,8 +1,15 @@
 //! Charts as SVG, legible on a light or a dark page.
 
+use std::collections::HashMap;
+
 use askama::Template;
 use joust_core::text::printable;
 use joust_core::{Chart, Point, Series};
+use serde_json::json;
+
+use super::axis::Axis;
+use crate::report::text::prose::rounded;
+use crate::report::text::terminal::cell;
 
 const WIDTH: f64 = 560.0;
 /// The edges of the plot.
@@ -10,61 +17,60 @@ const LEFT: f64 = 68.0;
 const RIGHT: f64 = WIDTH - 16.0;
 const TOP: f64 = 34.0;
 const BOTTOM: f64 = 284.0;
-const LEGEND_TOP: f64 = BOTTOM + 56.0;
-const LEGEND_LINE: f64 = 18.0;
+const LEGEND_TOP: f64 = BOTTOM + 58.0;
+const LEGEND_LINE: f64 = 19.0;
 /// A longer curve is drawn without a dot on each point.
 const MOST_DOTS: usize = 60;
 const COLOURS: [&str; 8] =
     ["#2f7ed8", "#e2602b", "#1c9e74", "#b765c9", "#c79a00", "#3fb3cf", "#d1477a", "#808a94"];
+/// Each colour is used for a solid line, and then for a dashed one.
+const STYLES: usize = 2 * COLOURS.len();
 
-struct Axis {
-    low: f64,
-    high: f64,
-    step: f64,
-    pixels: [f64; 2],
+/// A chart, and how to draw it.
+pub(crate) struct Plot {
+    pub(crate) chart: Chart,
+    pub(crate) shape: Shape,
+    pub(crate) marks: Vec<Mark>,
 }
 
-impl Axis {
-    fn over(values: impl Iterator<Item = f64>, pixels: [f64; 2]) -> Self {
-        let (low, high) = values
-            .fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
-        let (low, high) = match high - low {
-            span if span > 1e-9 * high.abs() && span.is_finite() => (low, high),
-            span if span >= 0.0 => {
-                (low - 0.5 * low.abs().max(1.0), high + 0.5 * high.abs().max(1.0))
-            }
-            _ => (0.0, 1.0),
-        };
-        let power = 10_f64.powf(((high - low) / 7.0).log10().floor());
-        let step = [1.0, 2.0, 5.0]
-            .into_iter()
-            .map(|factor| factor * power)
-            .find(|step| (high - low) / step <= 7.0)
-            .unwrap_or(10.0 * power);
-        let padding = 0.03 * (high - low);
-        Self { low: low - padding, high: high + padding, step, pixels }
-    }
+#[derive(PartialEq)]
+pub(crate) enum Shape {
+    Curves,
+    /// Curves over a logarithmic axis.
+    LogCurves,
+    /// A point for each of these names, whose `x` is the name's index.
+    Choices(Vec<String>),
+    /// Evenly spaced counts, of which the first and the last are 0.
+    Histogram,
+}
 
-    fn place(&self, value: f64) -> f64 {
-        let pixel = self.pixels[0]
-            + (value - self.low) / (self.high - self.low) * (self.pixels[1] - self.pixels[0]);
-        (pixel * 10.0).round() / 10.0
-    }
+/// A line across a chart.
+pub(crate) struct Mark {
+    pub(crate) name: String,
+    pub(crate) role: Role,
+    pub(crate) at: f64,
+    pub(crate) interval: Option<[f64; 2]>,
+}
 
-    fn ticks(&self) -> Vec<(f64, String)> {
-        let decimals = (-self.step.log10().floor()).clamp(0.0, 12.0) as usize;
-        let indices = (self.low / self.step).ceil() as i64..=(self.high / self.step).floor() as i64;
-        indices
-            .take(12)
-            .map(|index| index as f64 * self.step)
-            .map(|at| (self.place(at), format!("{at:.decimals$}")))
-            .collect()
+/// A tuning's values are upright lines, and a test's bounds are level ones.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    Start,
+    Pick,
+    Fail,
+    Pass,
+}
+
+impl From<Chart> for Plot {
+    fn from(chart: Chart) -> Self {
+        Self { chart, shape: Shape::Curves, marks: Vec::new() }
     }
 }
 
 #[derive(Default)]
 struct Curve {
     name: String,
+    class: &'static str,
     colour: &'static str,
     dashed: bool,
     line: String,
@@ -73,12 +79,12 @@ struct Curve {
     scattered: bool,
     /// The left and upper edge, the width and the height of each.
     bars: Vec<(f64, f64, f64, f64)>,
-    /// The upper and lower end of the interval of a lone point, which makes no band.
-    whisker: Option<String>,
+    /// The intervals of points that make no band.
+    whiskers: Vec<String>,
     legend: (f64, f64),
 }
 
-#[derive(Default, Template)]
+#[derive(Template)]
 #[template(path = "chart.svg", escape = "html")]
 struct Drawing {
     title: String,
@@ -89,92 +95,233 @@ struct Drawing {
     y_ticks: Vec<(f64, String)>,
     curves: Vec<Curve>,
     has_legend: bool,
+    /// JSON with each point's place, and what a page says of it under the pointer.
+    values: String,
 }
 
-impl Drawing {
-    /// The titles and axes of a chart, with no curve or legend yet.
-    fn frame(chart: &Chart, x: &Axis, y: &Axis) -> Self {
-        Self {
-            title: printable(&chart.title),
-            x_label: printable(&chart.x_label),
-            y_label: printable(&chart.y_label),
-            height: LEGEND_TOP - 10.0,
-            x_ticks: x.ticks(),
-            y_ticks: y.ticks(),
-            ..Self::default()
+/// Draws charts that are seen together, so that a series has the same colour in all of them.
+pub(crate) fn draw(plots: &[Plot]) -> Vec<String> {
+    let styles = styles(plots);
+    plots.iter().map(|plot| plot.draw(&styles)).collect()
+}
+
+/// The style of each series, by its name. A style is used again only when the colours run out, and
+/// then in another chart if that can be.
+fn styles(plots: &[Plot]) -> HashMap<&str, usize> {
+    let all = || plots.iter().map(|plot| &plot.chart.series);
+    let mut styles: HashMap<&str, usize> = HashMap::new();
+    let mut uses = [0; STYLES];
+    for Series { name, .. } in all().flatten() {
+        if styles.contains_key(name.as_str()) {
+            continue;
+        }
+        let mut clashes = [0; STYLES];
+        let neighbours = all().filter(|own| own.iter().any(|it| it.name == *name)).flatten();
+        for &style in neighbours.filter_map(|it| styles.get(it.name.as_str())) {
+            clashes[style] += 1;
+        }
+        let cost = |&style: &usize| (clashes[style], style / COLOURS.len(), uses[style]);
+        let style = (0..STYLES).min_by_key(cost).unwrap_or_default();
+        uses[style] += 1;
+        styles.insert(name.as_str(), style);
+    }
+    styles
+}
+
+/// A value with about four digits.
+fn figure(value: f64) -> String {
+    let decimals = (3.0 - value.abs().log10().floor()).clamp(0.0, 9.0) as usize;
+    cell(&rounded(value, decimals).parse::<f64>().unwrap_or(value).into())
+}
+
+/// Gives each curve its place in the legend, and gives the height of the last line.
+fn lay_out_legend(curves: &mut [Curve]) -> f64 {
+    let (mut left, mut line) = (LEFT, LEGEND_TOP);
+    for curve in curves {
+        let width = 36.0 + 7.4 * curve.name.chars().count() as f64;
+        if left > LEFT && left + width > WIDTH {
+            (left, line) = (LEFT, line + LEGEND_LINE);
+        }
+        curve.legend = (left.round(), line);
+        left += width;
+    }
+    line
+}
+
+impl Mark {
+    fn is_upright(&self) -> bool {
+        matches!(self.role, Role::Start | Role::Pick)
+    }
+
+    fn values(&self) -> impl Iterator<Item = f64> {
+        self.interval.into_iter().flatten().chain([self.at])
+    }
+
+    fn curve(&self, x: &Axis, y: &Axis) -> Curve {
+        let (class, colour) = match self.role {
+            Role::Start => ("start", "#808a94"),
+            Role::Pick => ("pick", "#1c9e74"),
+            Role::Fail => ("fail", "#d9453f"),
+            Role::Pass => ("pass", "#1c9e74"),
+        };
+        let line = match self.is_upright() {
+            true => format!("{0},{TOP} {0},{BOTTOM}", x.place(self.at)),
+            false => format!("{LEFT},{0} {RIGHT},{0}", y.place(self.at)),
+        };
+        let band = self.interval.map(|ends| {
+            let [low, high] = ends.map(|end| x.place(end));
+            format!("{low},{TOP} {high},{TOP} {high},{BOTTOM} {low},{BOTTOM}")
+        });
+        Curve {
+            name: printable(&self.name),
+            class,
+            colour,
+            dashed: self.role != Role::Pick,
+            line,
+            band: band.unwrap_or_default(),
+            ..Curve::default()
         }
     }
 }
 
-fn finite(series: &Series) -> impl DoubleEndedIterator<Item = &Point> {
-    series.points.iter().filter(|point| {
-        [point.x, point.y]
-            .iter()
-            .chain(point.interval.iter().flatten())
-            .all(|figure| figure.is_finite())
-    })
-}
+impl Plot {
+    fn has_place_for(&self, x: f64) -> bool {
+        x.is_finite() && (x > 0.0 || self.shape != Shape::LogCurves)
+    }
 
-/// The points of one series, evenly spaced, as the bars of counts. The first and last are empty.
-pub(super) fn histogram(chart: &Chart) -> String {
-    let points = || chart.series.iter().flat_map(finite);
-    let x = Axis::over(points().map(|point| point.x), [LEFT, RIGHT]);
-    let counts = Axis::over(points().map(|point| point.y), [BOTTOM, TOP]);
-    let y = Axis { low: 0.0, step: counts.step.max(1.0), ..counts };
-    let places: Vec<f64> = points().map(|point| x.place(point.x)).take(2).collect();
-    let width = if let [one, next] = places[..] { (next - one - 1.0).floor() } else { 1.0 };
-    let bar = |point: &Point| {
-        let top = y.place(point.y).round().min(BOTTOM - 1.0);
-        ((x.place(point.x) - width / 2.0).round(), top, width, BOTTOM - top)
-    };
-    let bars = points().filter(|point| point.y > 0.0).map(bar).collect();
-    let mut drawing = Drawing::frame(chart, &x, &y);
-    drawing.curves.push(Curve { colour: COLOURS[0], bars, ..Curve::default() });
-    drawing.to_string()
-}
+    /// The points of a series that can be drawn.
+    fn points(&self, series: &Series) -> Vec<Point> {
+        let is_drawn = |point: &Point| {
+            let mut heights = point.interval.into_iter().flatten().chain([point.y]);
+            self.has_place_for(point.x) && heights.all(f64::is_finite)
+        };
+        series.points.iter().copied().filter(is_drawn).collect()
+    }
 
-pub(crate) fn svg(chart: &Chart) -> String {
-    let points = || chart.series.iter().flat_map(finite);
-    let x = Axis::over(points().map(|point| point.x), [LEFT, RIGHT]);
-    let y = Axis::over(
-        points().flat_map(|point| point.interval.into_iter().flatten().chain([point.y])),
-        [BOTTOM, TOP],
-    );
-    let mut legend = (LEFT, LEGEND_TOP);
-    let curve = |(index, series): (usize, &Series)| {
+    fn axes(&self, marks: &[&Mark]) -> [Axis; 2] {
+        let points = Vec::from_iter(self.chart.series.iter().flat_map(|own| self.points(own)));
+        let marked = |is_upright: bool| -> Vec<f64> {
+            let own = marks.iter().filter(|mark| mark.is_upright() == is_upright);
+            own.flat_map(|mark| mark.values()).collect()
+        };
+        let xs = points.iter().map(|point| point.x).chain(marked(true));
+        let ys = points.iter().flat_map(|it| it.interval.into_iter().flatten().chain([it.y]));
+        let x = match &self.shape {
+            Shape::Curves | Shape::Histogram => Axis::linear(xs, [LEFT, RIGHT]),
+            Shape::LogCurves => Axis::log(xs, [LEFT, RIGHT]),
+            Shape::Choices(names) => Axis::of_names(names, [LEFT, RIGHT]),
+        };
+        let y = match self.shape {
+            Shape::Histogram => Axis::of_counts(ys, [BOTTOM, TOP]),
+            _ => Axis::linear(ys.chain(marked(false)), [BOTTOM, TOP]),
+        };
+        [x, y]
+    }
+
+    fn curve(&self, series: &Series, style: usize, x: &Axis, y: &Axis) -> Curve {
+        let points = self.points(series);
         let at = |point: &Point, value: f64| format!("{},{} ", x.place(point.x), y.place(value));
         let edge = |point: &Point, end: usize| point.interval.map(|ends| at(point, ends[end]));
-        let band: String = finite(series)
-            .filter_map(|point| edge(point, 1))
-            .chain(finite(series).rev().filter_map(|point| edge(point, 0)))
-            .collect();
-        let scattered = !finite(series).is_sorted_by(|a, b| a.x <= b.x);
-        let width = 36.0 + 6.6 * series.name.chars().count() as f64;
-        if legend.0 > LEFT && legend.0 + width > WIDTH {
-            legend = (LEFT, legend.1 + LEGEND_LINE);
-        }
-        legend.0 += width;
-        Curve {
+        let mut curve = Curve {
             name: printable(&series.name),
-            colour: COLOURS[index % COLOURS.len()],
-            dashed: index / COLOURS.len() % 2 == 1,
-            line: finite(series).filter(|_| !scattered).map(|point| at(point, point.y)).collect(),
-            whisker: Some(band.clone()).filter(|_| series.points.len() == 1),
-            band,
-            dots: finite(series)
-                .filter(|_| scattered || series.points.len() <= MOST_DOTS)
-                .map(|point| (x.place(point.x), y.place(point.y)))
-                .collect(),
-            scattered,
-            bars: Vec::new(),
-            legend: ((legend.0 - width).round(), legend.1),
+            class: "series",
+            colour: COLOURS[style % COLOURS.len()],
+            dashed: style >= COLOURS.len(),
+            scattered: !points.is_sorted_by(|one, next| one.x <= next.x),
+            ..Curve::default()
+        };
+        if let (Shape::Histogram, [one, next, ..]) = (&self.shape, &points[..]) {
+            let width = (x.place(next.x) - x.place(one.x) - 1.0).floor();
+            let bar = |point: &Point| {
+                let top = y.place(point.y).round().min(BOTTOM - 1.0);
+                ((x.place(point.x) - width / 2.0).round(), top, width, BOTTOM - top)
+            };
+            curve.bars = points.iter().filter(|point| point.y > 0.0).map(bar).collect();
+            return curve;
         }
-    };
-    let mut drawing = Drawing::frame(chart, &x, &y);
-    drawing.curves = chart.series.iter().enumerate().map(curve).collect();
-    if chart.series.len() > 1 || chart.series.iter().any(|only| !chart.title.contains(&only.name)) {
-        drawing.has_legend = true;
-        drawing.height = legend.1 + 12.0;
+        if curve.scattered || points.len() <= MOST_DOTS {
+            curve.dots = points.iter().map(|it| (x.place(it.x), y.place(it.y))).collect();
+        }
+        if matches!(self.shape, Shape::Choices(_)) || points.len() == 1 {
+            let whisker = |point: &Point| Some(edge(point, 0)? + edge(point, 1)?.as_str());
+            curve.whiskers = points.iter().filter_map(whisker).collect();
+            return curve;
+        }
+        let upper = points.iter().filter_map(|point| edge(point, 1));
+        curve.band = upper.chain(points.iter().rev().filter_map(|point| edge(point, 0))).collect();
+        if !curve.scattered {
+            curve.line = points.iter().map(|point| at(point, point.y)).collect();
+        }
+        curve
     }
-    drawing.to_string()
+
+    /// A point's values, in lines.
+    fn describe(&self, series: &Series, point: &Point) -> String {
+        let Chart { x_label, y_label, .. } = &self.chart;
+        let x = match &self.shape {
+            Shape::Choices(names) => names.get(point.x as usize).cloned().unwrap_or_default(),
+            _ => figure(point.x),
+        };
+        let interval = point.interval.map(|ends| format!(" ({})", ends.map(figure).join(" to ")));
+        let y = figure(point.y) + interval.unwrap_or_default().as_str();
+        let lines = [series.name.clone(), format!("{x_label}: {x}"), format!("{y_label}: {y}")];
+        lines.map(|line| printable(&line)).join("\n")
+    }
+
+    fn draw(&self, styles: &HashMap<&str, usize>) -> String {
+        let Chart { title, x_label, y_label, series } = &self.chart;
+        let is_drawn = |mark: &&Mark| mark.values().all(|value| self.has_place_for(value));
+        let marks = Vec::from_iter(self.marks.iter().filter(is_drawn));
+        let [x, y] = self.axes(&marks);
+        let mut curves = Vec::from_iter(marks.iter().map(|mark| mark.curve(&x, &y)));
+        let mut values = Vec::new();
+        for own in series {
+            curves.push(self.curve(own, styles[own.name.as_str()], &x, &y));
+            for point in self.points(own) {
+                values.push(json!([
+                    x.place(point.x),
+                    y.place(point.y),
+                    self.describe(own, &point)
+                ]));
+            }
+        }
+        let has_legend = curves.len() > 1 || series.iter().any(|only| !title.contains(&only.name));
+        let last_line = lay_out_legend(&mut curves);
+        let drawing = Drawing {
+            title: printable(title),
+            x_label: printable(x_label),
+            y_label: printable(y_label),
+            height: if has_legend { last_line + 12.0 } else { LEGEND_TOP - 10.0 },
+            x_ticks: x.ticks(),
+            y_ticks: y.ticks(),
+            curves,
+            has_legend,
+            values: json!(values).to_string(),
+        };
+        drawing.to_string()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_series_keeps_its_style_between_charts_and_shares_it_with_no_neighbour() {
+        let charts = ["a b c", "c a", "d e f g h i j k", "k b l"].map(|names| {
+            let series = |name: &str| Series { name: name.to_owned(), points: Vec::new() };
+            Chart { series: names.split(' ').map(series).collect(), ..Chart::default() }
+        });
+        let plots = charts.map(Plot::from);
+        let drawn = draw(&plots);
+        let colour = |chart: usize, name: &str| {
+            let before = drawn[chart].split(&format!(">{name}</text>")).next().unwrap();
+            before.rsplit("stroke=\"").next().unwrap()[..7].to_owned()
+        };
+        assert_eq!(colour(0, "a"), colour(1, "a"));
+        assert_eq!(colour(0, "b"), colour(3, "b"));
+        assert_eq!(colour(2, "k"), colour(3, "k"));
+        let last = ["k", "b", "l"].map(|name| colour(3, name));
+        assert_eq!(std::collections::HashSet::from(last).len(), 3);
+    }
 }

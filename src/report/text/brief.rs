@@ -32,7 +32,8 @@ pub(crate) fn brief(summary: &Summary, definition: Option<&Definition>) -> Strin
     lines.iter().map(|(label, text)| format!("{label:width$} | {}\n", printable(text))).collect()
 }
 
-fn conditions(definition: &Definition) -> String {
+/// The limit of the engines, with their threads and hash.
+pub(in crate::report) fn conditions(definition: &Definition) -> String {
     if definition.is_refereed() {
         return "the referee's own".to_owned();
     }

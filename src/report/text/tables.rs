@@ -24,7 +24,8 @@ pub(crate) const COLLAPSES: &str = "Games worth a look";
 pub(crate) const CONFIRMATION: &str = "Confirmation, after the search";
 pub(crate) const CANDIDATES: &str = "Candidates";
 pub(crate) const FITTED_CURVE: &str = "The fitted curve";
-const MARGINS: &str = "Mean margins";
+pub(crate) const STANDINGS: &str = "Standings";
+pub(crate) const MARGINS: &str = "Mean margins";
 const SPRT: &str = "SPRT";
 const PENTANOMIAL: &str = "pentanomial";
 
@@ -190,7 +191,7 @@ pub(crate) fn ratings(figures: &Figures, medium: Medium) -> Vec<Table> {
 fn standings(figures: &Figures) -> Table {
     let is_grouped = figures.standings.iter().any(|standing| standing.group > 0);
     let rating = |standing| rating_cells(figures, shown_rating(figures, standing));
-    let columns = Columns::new("Standings", &figures.standings)
+    let columns = Columns::new(STANDINGS, &figures.standings)
         .with_ranks(shown_ranks(
             figures,
             figures.standings.iter().map(|own| &own.engine),
@@ -209,7 +210,7 @@ pub(crate) fn challengers(figures: &Figures) -> Table {
     let by_engine: HashMap<&String, &Pairing> =
         figures.pairings.iter().map(|pairing| (&pairing.engines[0], pairing)).collect();
     let listed = figures.standings.iter().filter(|own| by_engine.contains_key(&own.engine));
-    let columns = Columns::new("Standings", listed.clone())
+    let columns = Columns::new(STANDINGS, listed.clone())
         .with_ranks(shown_ranks(figures, listed.map(|own| &own.engine), 1..))
         .text("engine", Standing::label)
         .text(margin_heading(figures), |own| signed(by_engine[&own.engine].margin))

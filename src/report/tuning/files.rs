@@ -17,9 +17,10 @@ use crate::system::time::format_duration;
 /// Writes the curves and the recommended values, and gives the path of the winner's engine file.
 pub(crate) fn write(tuning: &Tuning, engine: &Engine, folder: &Path) -> Result<PathBuf> {
     let mut taken = HashSet::new();
-    for curve in super::charts(tuning) {
-        let name = files::unused_name(&format!("score-{}", curve.x_label), "svg", &mut taken);
-        files::write(&folder.join(name), svg::svg(&curve))?;
+    let plots = super::charts(tuning);
+    for (plot, drawing) in plots.iter().zip(svg::draw(&plots)) {
+        let name = files::unused_name(&format!("score-{}", plot.chart.x_label), "svg", &mut taken);
+        files::write(&folder.join(name), drawing)?;
     }
     let list = options_list(tuning);
     if !list.is_empty() {

@@ -7,5 +7,5 @@ mod text;
 
 pub(super) use self::charts::charts;
 pub(super) use self::files::{options_list, write};
-pub(super) use self::tables::{START, tables};
+pub(super) use self::tables::{START, tables, values_left_out};
 pub(super) use self::text::{judgement, notes, verdict};

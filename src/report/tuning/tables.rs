@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 use joust_core::Table;
 
 use crate::history::Candidate;
-use crate::plan::{Method, assignments};
+use crate::plan::{Dimension, Method, assignments};
 use crate::report::text::columns::Columns;
-use crate::report::text::prose::{hundredths, interval, percent, rounded};
+use crate::report::text::prose::{hundredths, interval, listed, percent, rounded};
 use crate::report::text::tables::{self, CANDIDATES, FITTED_CURVE, MOST_IN_CROSSTABLE, Medium};
 use crate::standings::{Figures, Standing, Tuning};
 
@@ -63,6 +63,18 @@ fn candidates(tuning: &Tuning, figures: &Figures, medium: Medium) -> Table {
     with_measures(columns, tuning, figures)
         .text("standing", |own| standing(own, tuning, medium))
         .table()
+}
+
+/// Says of which options a fitted curve's table has only some values.
+pub(crate) fn values_left_out(tuning: &Tuning) -> Option<String> {
+    let part = |dimension: &Dimension| {
+        let values = tuning.candidates.iter().filter_map(|own| own.options.get(&dimension.name));
+        let shown = BTreeSet::from_iter(values.map(ToString::to_string)).len() as u64;
+        let all = dimension.count();
+        (shown < all).then(|| format!("{shown} of {all} values of {}", dimension.name))
+    };
+    let parts = Vec::from_iter(tuning.tune.options.iter().filter_map(part));
+    (!parts.is_empty()).then(|| listed(parts))
 }
 
 /// Adds the means per game of what the game or a bot has counted, such as ProbCut's cuts.

@@ -129,17 +129,17 @@ pub(crate) fn tabulate<const N: usize>(
     table
 }
 
-/// One figure by depth: a chart for low noise and one for high. No band reaches below `floor`.
+/// One figure by depth: a chart for low noise and one for high. The bands stay from `least` to `most`.
 pub(crate) fn plot<const N: usize>(
     title: &str,
     y_label: &str,
     figure: usize,
-    floor: f64,
+    [least, most]: [f64; 2],
     curves: &[Curve<N>],
 ) -> Vec<Chart> {
     let point = |&(plies, samples): &(u32, [Sample; N])| {
         let point = samples[figure].point(plies.into());
-        Point { interval: point.interval.map(|[low, high]| [low.max(floor), high]), ..point }
+        Point { interval: point.interval.map(|ends| ends.map(|it| it.clamp(least, most))), ..point }
     };
     let series = |Curve { sigma, cells }: &Curve<N>| Series {
         name: format!("σ = {sigma}"),
@@ -200,7 +200,8 @@ pub(crate) fn example<const N: usize>(curves: &[Curve<N>]) -> (f64, [(u32, [f64;
 pub(crate) fn plot_errors(domain: &str, curves: &[Curve<3>]) -> Vec<Chart> {
     let figures = [("RMSE", 0.0), ("Bias", f64::NEG_INFINITY), ("ARMSE", 0.0)];
     let charts = |(figure, (name, floor))| {
-        plot(&format!("{name} in {domain}"), &format!("{name} (moves)"), figure, floor, curves)
+        let range = [floor, f64::INFINITY];
+        plot(&format!("{name} in {domain}"), &format!("{name} (moves)"), figure, range, curves)
     };
     figures.into_iter().enumerate().flat_map(charts).collect()
 }

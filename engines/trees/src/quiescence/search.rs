@@ -144,7 +144,7 @@ fn report(cases: &[Case], surveys: &[Survey<Costs>], full_width: usize) -> Findi
         for plies in 0..=case.model.n {
             let (nodes, error) = cost(plies, FIXED);
             fixed.rows.push(estimates_row(case, &[json!(plies), json!(nodes)], &[&error]));
-            points[FIXED].extend(error.point(nodes));
+            points[FIXED].extend(error.share_point(nodes));
         }
         let mut excesses = Vec::new();
         for limit in full_width + 1..=case.model.n {
@@ -153,7 +153,7 @@ fn report(cases: &[Case], surveys: &[Survey<Costs>], full_width: usize) -> Findi
                 .map(|rule| survey.estimate(|costs| costs.excess(limit, rule)));
             let plain = [json!(limit), json!(nodes)];
             selective.rows.push(estimates_row(case, &plain, &[&error, &nearest, &best]));
-            points[QUIESCENCE].extend(error.point(nodes));
+            points[QUIESCENCE].extend(error.share_point(nodes));
             excesses.push([nearest, best]);
         }
         let names = ["fixed depth", "quiescence search"].map(str::to_owned);

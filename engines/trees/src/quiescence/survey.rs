@@ -152,6 +152,13 @@ impl Estimate {
         let y = self.value?;
         Some(Point { x, y, interval: self.margin().map(|margin| [y - margin, y + margin]) })
     }
+
+    /// The point of a share, whose interval stays within 0 and 1.
+    pub(super) fn share_point(&self, x: f64) -> Option<Point> {
+        let point = self.point(x)?;
+        let interval = point.interval.map(|ends| ends.map(|end| end.clamp(0.0, 1.0)));
+        Some(Point { interval, ..point })
+    }
 }
 
 /// The batches are paired, since they share their seeds.

@@ -35,8 +35,9 @@ fn run(call: &ToolCall, observer: &dyn Observer) -> Result<Findings, Invalid> {
         call.options.flag("avoid_repetition"),
     );
     let curves = grid.measure("games", observer, |_| krk, |_, values| contest.play_all(values));
-    let mut charts = plot("Excess moves", "moves over the optimum", 0, 0.0, &curves);
-    charts.extend(plot("Not mated in 50 moves", "share of games", 1, 0.0, &curves));
+    let mut charts =
+        plot("Excess moves", "moves over the optimum", 0, [0.0, f64::INFINITY], &curves);
+    charts.extend(plot("Not mated in 50 moves", "share of games", 1, [0.0, 1.0], &curves));
     Ok(Findings {
         tables: vec![tabulate("Play in KRK", ["excess", "not_mated_in_50"], &curves)],
         charts,
