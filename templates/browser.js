@@ -89,10 +89,14 @@ async function visitListed(index) {
   if (index >= 0 && index < listed.total) await visit({ ...filtersOf(view), index });
 }
 
-/** @param {Object} newer what the server now says about the run; the game and the move stay as they are */
-async function followRun(newer) {
+/** @param {Object} newer what the server now says about the run */
+function followLatest(newer) {
   Object.assign(about, newer);
   showLatest();
+}
+
+/** Asks for the list again. The game and the move stay as they are. */
+async function followList() {
   if (!game) return void await show(view);
   const request = requests;
   const list = await source.list(view);

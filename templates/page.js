@@ -51,10 +51,12 @@ function showTip(event) {
 
 /** @param {Document} newer puts its results in place of these, and leaves the reader where they are */
 function replaceResults(newer) {
-  const landmark = [...document.querySelectorAll("section[id]")].find((section) => section.getBoundingClientRect().bottom > 0);
+  const isInView = (part) => part.getBoundingClientRect().bottom > 0;
+  const landmark = [...document.querySelectorAll("#replay, .panels > section[id]")].filter(isInView).findLast((part, index) => index === 0 || part.contains(document.activeElement));
   const top = scrollY > 0 ? landmark?.getBoundingClientRect().top : undefined;
   for (const id of ["heading", "results", "details"]) update(byId(id), newer.getElementById(id));
   page.state = newer.body.dataset.state;
+  if (newer.getElementById("games")) followLatest(JSON.parse(newer.getElementById("games").textContent)[0]);
   if (top !== undefined && byId(landmark.id)) scrollBy(0, byId(landmark.id).getBoundingClientRect().top - top);
 }
 
@@ -79,9 +81,9 @@ async function followServer() {
         page.state = "replaced";
         return warn("Another run is now served at this address, so this page is no longer updated. ", element("a", { href: "." }, "Show that run"));
       }
-      const [version, games] = [newer.body.dataset.version, newer.getElementById("games")];
+      const { version } = newer.body.dataset;
       replaceResults(newer);
-      if (games) await followRun(JSON.parse(games.textContent)[0]);
+      if (byId("games")) await followList();
       page.version = version;
     }
     warn();

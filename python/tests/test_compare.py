@@ -362,7 +362,9 @@ def test_a_notebook_gets_a_bar_and_draws_the_result(monkeypatch: pytest.MonkeyPa
     assert 'max="50"' in shown[0]
     assert shown[-1] == ""
     html = result._repr_html_()
-    assert all(part in html for part in ("<table", "<svg", 'class="track"'))
+    assert all(part in html for part in ("<table", "<svg"))
+    field = joust.compare(slow, {"a": 1.0, "b": 0.5, "c": 0.0}, pairs=4)
+    assert 'class="track"' in field._repr_html_()
     assert "<b>new" not in html
     assert "<script" not in html
     assert list(result.table()["engine"]) == ["<b>new", "old"]

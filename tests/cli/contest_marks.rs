@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde_json::Value;
 
-use crate::chromium::Chromium;
+use crate::browser::{Browser, Tab, in_both_browsers};
 use crate::contest::{contest, enter_script, ranking, with_a_flaky_entrant};
 use crate::support::Sandbox;
 
@@ -193,7 +193,9 @@ fn a_page_holds_its_forfeits_first_and_nothing_of_the_rivals_search_or_the_organ
     let page = sandbox.read("logs/t/entrants/weak.html");
     let games = games_in(&page);
     assert_eq!((games.len(), &games[0].0["termination"]), (50, &"crash".into()));
-    assert!(page.contains(r##"<a href="#game=30.0">30.0</a>"##) && games[0].0["pair"] == 30);
+    assert!(
+        page.contains(r##"<a href="#game=30.0">pair 30, game 0</a>"##) && games[0].0["pair"] == 30
+    );
     assert!(page.contains("<pre>Traceback:\n  File &#34;bot.py&#34;\nKeyError</pre>"), "{page}");
     assert!(page.contains(r#""nodes":1111"#) && !page.contains("987654"));
     assert!(sandbox.read("logs/t/report.html").contains("987654"));
@@ -218,15 +220,15 @@ fn a_page_holds_its_forfeits_first_and_nothing_of_the_rivals_search_or_the_organ
     }
 }
 
-#[test]
-#[ignore = "needs chromium"]
-fn a_forfeits_link_opens_its_game() {
+in_both_browsers!(a_forfeits_link_opens_its_game);
+
+fn a_forfeits_link_opens_its_game(browser: Browser) {
     let sandbox = with_a_late_forfeiter();
-    let mut tab = Chromium::start(&sandbox);
+    let mut tab = Tab::new(browser);
     let page = sandbox.path("logs/t/entrants/weak.html");
     tab.open(&format!("file://{}#game=0.1", page.display()).replace(' ', "%20"));
     tab.click("#table-forfeits a");
-    tab.until("one('#game-list').value === '30.0' && text('#outcome').includes('exited')");
+    tab.until("chosen() === '30.0' && text('#outcome').includes('exited')");
 }
 
 #[test]

@@ -24,10 +24,10 @@ done
 "#;
 
 /// Black has the left three columns, with two white stones in them, and White the other two.
-const WALLS: &str = "(;SZ[5]AB[ca:ce]AW[da:de][ab:ac]PL[B])";
+pub(crate) const WALLS: &str = "(;SZ[5]AB[ca:ce]AW[da:de][ab:ac]PL[B])";
 
 /// One game between two scripted engines, `b` and `w`, with the given arguments.
-fn scripted(settings: &str, book: &str, arguments: [&[&str]; 2]) -> (Value, Sandbox) {
+pub(crate) fn scripted(settings: &str, book: &str, arguments: [&[&str]; 2]) -> (Value, Sandbox) {
     let engines = ["b", "w"].iter().zip(arguments).map(|(name, arguments)| {
         let command = [&["sh", "engine.sh"], arguments].concat();
         format!(

@@ -1,234 +1,113 @@
-//! Report pages, saved and served, driven in a real browser.
+//! What a run's page says of its results, and which games it has.
 
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::chromium::Chromium;
+use crate::browser::{Browser, PHONE, Tab, WIDE, in_both_browsers};
 use crate::cluster::{self, hire};
 use crate::report_server::ReportServer;
-use crate::support::{Sandbox, wait_until};
-use crate::{misbehaving, nats};
+use crate::support::Sandbox;
+use crate::{git, misbehaving, nats};
 
-const ODD_NAME: &str = "</script><img src=x onerror=alert(1)>&amp;\"";
-/// All that an address stands for.
-const VIEW: &str = "[all('#filters select, #filters input').map((box) => box.value), texts('#game-list option'), \
-    one('#game-list').value, text('#outcome'), one('#board').innerHTML, text('#figures')]";
+in_both_browsers!(
+    a_test_opens_with_its_outcome_its_conditions_and_its_brief,
+    a_large_field_can_be_read_sorted_and_clicked,
+    the_pages_of_a_swiss_a_knockout_a_cluster_run_and_forfeits,
+    an_sprt_a_tuning_run_and_a_calibration_have_their_charts,
+);
+
+pub(crate) const ODD_NAME: &str = "</script><img src=x onerror=alert(1)>&amp;\"";
 
 pub(crate) fn saved(sandbox: &Sandbox, folder: &str) -> String {
     format!("file://{}/report.html", sandbox.path(folder).display()).replace(' ', "%20")
 }
 
-fn opened(sandbox: &Sandbox, folder: &str) -> Chromium {
-    let mut tab = Chromium::start(sandbox);
+pub(crate) fn opened(browser: Browser, sandbox: &Sandbox, folder: &str) -> Tab {
+    let mut tab = Tab::new(browser);
     tab.open(&saved(sandbox, folder));
     tab
 }
 
 /// The facts and frames of the games in a saved page.
-fn embedded_games(sandbox: &Sandbox, folder: &str) -> Vec<(Value, Vec<Value>)> {
+pub(crate) fn embedded_games(sandbox: &Sandbox, folder: &str) -> Vec<(Value, Vec<Value>)> {
     let page = sandbox.read(&format!("{folder}/report.html"));
     let json = page.split("type=\"application/json\">").nth(1).unwrap().split("</script>").next();
     serde_json::from_str::<(Value, _)>(json.unwrap()).unwrap().1
 }
 
-fn embedded(sandbox: &Sandbox, folder: &str) -> Vec<Value> {
+pub(crate) fn embedded(sandbox: &Sandbox, folder: &str) -> Vec<Value> {
     embedded_games(sandbox, folder).into_iter().map(|(facts, _)| facts).collect()
 }
 
 /// Engines `e0`, `e1` and so on, which play at random.
-fn field(engines: usize, schedule: &str) -> Sandbox {
+pub(crate) fn field(engines: usize, schedule: &str) -> Sandbox {
     let engines: String = (0..engines)
         .map(|number| format!("[[engine]]\nname = 'e{number}'\nbot = 'random'\n"))
         .collect();
     Sandbox::with(&format!("game.kind = 'tictactoe'\nschedule = {{ {schedule} }}\n{engines}"))
 }
 
-#[test]
-#[ignore = "needs chromium"]
-fn the_address_holds_the_view_and_names_stay_text_saved_or_served() {
-    let sandbox = Sandbox::with(&format!(
-        "game.kind = 'othello'\nschedule.pairs = 3\nlimit.depth = 3\nopenings.plies = 4\n\
-         engine = [{{ bot = 'mpc', name = '{ODD_NAME}' }}, {{ bot = 'random' }}]"
-    ));
-    sandbox.ok("run t.toml");
-    let (server, mut tab) = (ReportServer::start(&sandbox, "logs/t"), Chromium::start(&sandbox));
-    for address in [saved(&sandbox, "logs/t"), server.address.clone()] {
-        tab.open(&address);
-        assert_eq!(tab.eval("text('#verdict')"), sandbox.json("report logs/t")["verdict"]);
-        assert_eq!(tab.eval("text('#players b')"), format!("{ODD_NAME} (Black)"));
-        let discs = [
-            ("#filter-pair", "ArrowRight"),
-            ("nav a", "End"),
-            ("#viewer", "ArrowRight"),
-            ("#game-list", "ArrowRight"),
-            ("#ply", "ArrowLeft"),
-            ("#viewer", "Home"),
-        ]
-        .map(|(place, key)| {
-            tab.press(place, key);
-            tab.eval("count('#board .piece')")
-        });
-        assert_eq!(discs, [8, 8, 9, 10, 9, 4]);
-        tab.press("#viewer", "End");
-        let position = tab.copied_by("#copy-position");
-        let black = tab.eval("count('#board .piece[fill=\"#16181c\"]')");
-        assert_eq!(black, position[..64].matches('X').count(), "{position}");
-        assert_eq!(tab.eval("text('#evaluation .axis')"), "discs for Black");
-        let swings = tab.eval("[count('#evaluation .swing'), count('#swings button')]");
-        assert!(swings[0] == swings[1] && swings[0] != 0, "{swings}");
-
-        let first = tab.eval(VIEW);
-        tab.filter("opponent", ODD_NAME);
-        tab.filter("result", "lost");
-        tab.press("#viewer", "n");
-        tab.until("location.hash.includes('game=0.1')");
-        tab.click("#moves > span:nth-child(20) button");
-        tab.until("location.hash.includes('move=20')");
-        let (second, link) = (tab.eval(VIEW), tab.copied_by("#copy-link"));
-        assert_eq!(
-            tab.eval("[text('#count'), text('#figures').slice(0, 4)]"),
-            json!(["6 games", "20. "])
-        );
-        tab.reload();
-        assert_eq!(tab.eval(VIEW), second);
-        tab.filter("result", "won");
-        assert_eq!(
-            tab.eval("[/^No game.* matches/.test(text('#count')), one('#viewer').hidden]"),
-            json!([true, true])
-        );
-        for (steps, view) in [(1, &second), (3, &first)] {
-            tab.eval(&format!("history.go(-{steps})"));
-            tab.until(&format!("JSON.stringify({VIEW}) === JSON.stringify({view})"));
-        }
-        tab.open(&link);
-        assert_eq!(tab.eval(VIEW), second);
-        tab.open(&format!("{address}#game=77.0&move=x"));
-        tab.until("text('#trouble').startsWith('There is no game 77.0')");
+fn a_test_opens_with_its_outcome_its_conditions_and_its_brief(browser: Browser) {
+    let (sandbox, [resigns, plays]) = git::repository();
+    let mut tab = Tab::new(browser);
+    tab.resize(WIDE);
+    let mut colours = BTreeSet::new();
+    for (word, [new, old], flags) in [
+        ("Passed", [&plays, &resigns], "--sprt 0,100"),
+        ("Failed", [&resigns, &plays], "--sprt 0,100"),
+        ("Undecided", [&plays, &resigns], "--sprt 0,5 --pairs 2"),
+    ] {
+        let engines = format!("repo/engine.toml@{new} repo/engine.toml@{old}");
+        git::json(&sandbox, &format!("match othello {engines} {flags} --nodes 77 --out {word}"));
+        tab.open(&saved(&sandbox, word));
+        assert_eq!(tab.eval("text('#word')"), word);
+        colours.insert(tab.eval("getComputedStyle(one('#word')).color").to_string());
+        let facts = tab.eval("text('#facts')").to_string();
+        let due = ["77 nodes", &plays[..10], &resigns[..10]];
+        assert!(due.iter().all(|fact| facts.contains(fact)), "{facts}");
+        assert_eq!(tab.copied_by("#copy-brief"), sandbox.ok(&format!("report {word} --brief")));
     }
-}
+    assert_eq!(colours.len(), 3);
 
-#[test]
-#[ignore = "needs chromium"]
-fn every_game_is_drawn_at_every_move_and_what_is_copied_is_read_again() {
-    let sandbox = Sandbox::new();
-    let mut tab = Chromium::start(&sandbox);
-    let script = "
-        one('#first').click();
-        const drawings = new Set([one('#board').innerHTML]);
-        for (const _ of all('#moves button')) {
-            one('#forward').click();
-            drawings.add(one('#board').innerHTML);
-        }
-        ({ moves: count('#moves button'), drawings: drawings.size, blank: drawings.has('') })";
-    for game in sandbox.json("list")["games"].as_array().unwrap() {
-        let game = game["name"].as_str().unwrap();
-        sandbox.ok(&format!(
-            "match {game} random random --pairs 1 --set referee.move_limit=30 --out {game}"
-        ));
-        tab.open(&saved(&sandbox, game));
-        let (seen, record) = (tab.eval(script), &sandbox.games(game)[0]);
-        let moves: usize =
-            ["opening", "moves"].map(|key| record[key].as_array().unwrap().len()).iter().sum();
-        assert_eq!((&seen["moves"], &seen["blank"]), (&json!(moves), &json!(false)), "{game}");
-        assert!(seen["drawings"].as_u64() > Some(moves as u64 / 2), "{game}: {seen}");
-        if let Some(format) =
-            tab.eval("text('#copy-record').match(/\\((.*)\\)/)?.[1].toLowerCase()").as_str()
-        {
-            sandbox.write(&format!("copied.{format}"), tab.copied_by("#copy-record"));
-            assert_eq!(sandbox.json(&format!("rate copied.{format}"))["games"], 1, "{game}");
-        }
-    }
-}
-
-#[test]
-#[ignore = "needs chromium"]
-fn chess_is_in_numbered_san_and_krk_charts_the_distance_to_mate() {
-    let sandbox = Sandbox::new();
-    sandbox.write("book.pgn", "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. O-O *\n");
-    sandbox.ok("match chess random random --pairs 1 --openings book.pgn --set referee.move_limit=10 --out chess");
-    let mut tab = opened(&sandbox, "chess");
+    let summary = sandbox.json("match tictactoe patient random --pairs 12 --out match");
+    tab.open(&saved(&sandbox, "match"));
+    let elo = format!("{:+.1}", summary["pairings"][0]["elo"].as_f64().unwrap());
+    assert_eq!(tab.eval(&format!("document.body.innerText.split('{elo}').length - 1")), 1);
     assert_eq!(
-        tab.eval("texts('#moves > span').slice(0, 3)"),
-        json!(["1.e4e5", "2.Nf3Nc6", "3.Bb5a6"])
-    );
-    assert_eq!(tab.eval("text('#figures')"), "4. O-O by White, from the book");
-    let fen = "r1bqkbnr/1ppp1ppp/p1n5/1B2p3/4P3/5N2/PPPP1PPP/RNBQ1RK1 b kq - 1 4";
-    assert_eq!(tab.copied_by("#copy-position"), fen);
-    assert!(tab.copied_by("#copy-record").contains("O-O"));
-
-    sandbox.write("book.epd", "8/8/8/4k3/8/8/8/R3K3 w - - 0 1\n");
-    sandbox.ok("match krk optimal optimal --pairs 1 --openings book.epd --out krk");
-    tab.open(&saved(&sandbox, "krk"));
-    let heights = "new Set([...one('#evaluation polyline').points].map((point) => point.y)).size";
-    assert_eq!(tab.eval(heights).as_f64(), sandbox.games("krk")[0]["margin"].as_f64());
-    assert_eq!(
-        tab.eval("[texts('#evaluation .axis'), count('.swing')]"),
-        json!([["moves to mate"], 0])
+        tab.eval("[text('#word'), box('#browser').top < 400]"),
+        json!(["patient is stronger", true])
     );
 }
 
+/// WCAG 2 asks for a contrast of 4.5 to 1 between text and its background.
 #[test]
-#[ignore = "needs chromium"]
-fn bridge_has_its_auction_both_tables_and_the_cards_that_lost_tricks() {
-    let sandbox = Sandbox::with(
-        "game = { kind = 'bridge', tricks = 7 }\nschedule.pairs = 8\n\
-         engine = [{ name = 'a', bot = 'random' }, { name = 'b', bot = 'random' }]",
-    );
-    let summary = sandbox.json("run t.toml");
-    let (server, mut tab) = (ReportServer::start(&sandbox, "logs/t"), Chromium::start(&sandbox));
-    for address in [saved(&sandbox, "logs/t"), server.address.clone()] {
-        tab.open(&format!("{address}#engine=a"));
-        for (result, key) in [("won", "wins"), ("drawn", "draws"), ("lost", "losses")] {
-            tab.filter("result", result);
-            assert_eq!(
-                tab.eval("count('#game-list option')"),
-                summary["pairings"][0][key],
-                "{result}"
-            );
+fn text_and_links_have_enough_contrast_in_both_themes() {
+    let styles = std::fs::read_to_string(crate::support::project("templates/base.css")).unwrap();
+    for theme in styles.split(":root").skip(1) {
+        let luminance = |name: &str| {
+            let code = theme.split(&format!("--{name}: #")).nth(1).unwrap().split(';').next();
+            let code = code.unwrap().replace("fff", "ffffff");
+            let channel = |at: usize| {
+                let share = f64::from(u8::from_str_radix(&code[at..at + 2], 16).unwrap()) / 255.0;
+                if share <= 0.04045 { share / 12.92 } else { ((share + 0.055) / 1.055).powf(2.4) }
+            };
+            0.2126 * channel(0) + 0.7152 * channel(2) + 0.0722 * channel(4)
+        };
+        for text in ["ink", "quiet", "link", "red", "good", "bad", "open"] {
+            for ground in ["page", "card", "wash", "good-wash", "bad-wash", "open-wash"] {
+                let [one, other] = [text, ground].map(|name| luminance(name) + 0.05);
+                let contrast = one.max(other) / one.min(other);
+                assert!(contrast >= 4.5, "{text} on {ground} has {contrast}");
+            }
         }
-        tab.until(
-            "/^b wins the pair by (1 IMP|([2-9]|\\d\\d+) IMPs)\\./.test(text('#pair-result'))",
-        );
-        let units = "[unitFor(1, 'IMPs'), unitFor(-1, 'plies'), unitFor(2, 'IMPs')].join()";
-        assert_eq!(tab.eval(units), "IMP,ply,IMPs");
     }
-    tab.open(&saved(&sandbox, "logs/t"));
-    let (games, mut marked) = (sandbox.games("logs/t"), 0.0);
-    for game in &games {
-        tab.until(&format!(
-            "text('#outcome').startsWith('Game {}.{},')",
-            game["pair"], game["game"]
-        ));
-        let calls =
-            game["start"].as_str().unwrap().split(';').nth(2).unwrap().split_whitespace().count();
-        assert_eq!(tab.eval("texts('#auction td').filter(Boolean).length"), calls);
-        assert_eq!(
-            tab.eval("[/^Contract \\d/.test(text('#auction p')), count('#tables tbody tr')]"),
-            json!([true, 2])
-        );
-        let lost =
-            "all('#moves .lost').reduce((sum, card) => sum + Number(card.title.split(' ')[2]), 0)";
-        marked += tab.eval(lost).as_f64().unwrap();
-        tab.press("#viewer", "n");
-    }
-    let measures = summary["standings"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .flat_map(|own| own["measures"].as_object().unwrap().values());
-    assert_eq!(marked, 8.0 * measures.map(|mean| mean.as_f64().unwrap()).sum::<f64>());
-    assert!(marked > 0.0);
-    tab.click("#tables button");
-    tab.until("text('#outcome').startsWith('Game 7.0,')");
 }
 
-#[test]
-#[ignore = "needs chromium"]
-fn a_large_field_can_be_read_on_a_phone() {
+fn a_large_field_can_be_read_sorted_and_clicked(browser: Browser) {
     let sandbox = field(24, "format = 'round-robin', pairs = 2");
     sandbox.ok("run t.toml");
-    let mut tab = opened(&sandbox, "logs/t");
+    let mut tab = opened(browser, &sandbox, "logs/t");
     assert_eq!(
         tab.eval("all('nav a').filter((link) => !one(link.getAttribute('href'))).length"),
         0
@@ -236,10 +115,10 @@ fn a_large_field_can_be_read_on_a_phone() {
     tab.click("nav a[href='#table-crosstable']");
     tab.until("Math.abs(one('#table-crosstable').getBoundingClientRect().top) < 1");
     let headers = "
-        const box = one('#table-crosstable .scroll');
-        box.scrollTo(9999, 9999);
-        const [frame, name, top] = [box, one('.crosstable tr:last-child td'), one('.crosstable th:last-child')].map((node) => node.getBoundingClientRect());
-        [box.scrollLeft > 0, box.scrollTop > 0, Math.abs(name.left - frame.left) < 1, Math.abs(top.top - frame.top) < 1, top.right < frame.right + 1]";
+        const scroll = one('#table-crosstable .scroll');
+        scroll.scrollTo(9999, 9999);
+        const [frame, name, top] = [scroll, one('.crosstable tr:last-child td'), one('.crosstable th:last-child')].map((node) => node.getBoundingClientRect());
+        [scroll.scrollLeft > 0, scroll.scrollTop > 0, Math.abs(name.left - frame.left) < 1, Math.abs(top.top - frame.top) < 1, top.right < frame.right + 1]";
     assert_eq!(tab.eval(headers), json!([true, true, true, true, true]));
     let shades = "[texts('.crosstable .figure'), all('.crosstable .figure').map((cell) => getComputedStyle(cell).backgroundColor)].map((list) => new Set(list).size)";
     let shades = tab.eval(shades);
@@ -248,44 +127,33 @@ fn a_large_field_can_be_read_on_a_phone() {
     assert_eq!(tab.eval("count('#table-pairings tbody tr')"), 276);
     tab.enter("#table-pairings .row-filter", "e23");
     assert_eq!(tab.eval("count('#table-pairings tbody tr:not([hidden])')"), 23);
-    tab.click(".crosstable a[href='#engine=e20&opponent=e13']");
-    tab.until("one('#filter-opponent').value === 'e13' && one('#browser').getBoundingClientRect().top < 400");
-    assert_eq!(tab.eval("[...new Set(texts('#game-list option').map((game) => game.match(/e\\d+/g).sort().join()))]"), json!(["e13,e20"]));
+    tab.point_at(".crosstable td:has(a[href='#engine=e20&opponent=e13'])", [0.9, 0.1]);
+    tab.click_there();
+    tab.until("one('#filter-opponent').value === 'e13' && Math.abs(box('#browser').top) < 400");
+    let players = "[...new Set(texts('#game-list .players').map((names) => names.split(' – ').sort().join()))]";
+    assert_eq!(tab.eval(players), json!(["e13,e20"]));
+
+    let column = |number| format!("texts('#table-standings td:nth-child({number})')");
+    tab.click("#table-standings th:nth-child(2)");
+    assert_eq!(tab.eval(&column(2)), Value::from_iter((0..24).map(|number| format!("e{number}"))));
+    let summary = sandbox.json("report logs/t");
+    let standings = summary["standings"].as_array().unwrap().iter();
+    let mut ratings =
+        Vec::from_iter(standings.map(|own| format!("{:+.1}", own["elo"].as_f64().unwrap())));
+    for _ in ["descending", "ascending"] {
+        tab.press("#table-standings th:nth-child(3)", "Enter");
+        assert_eq!(tab.eval(&column(3)), json!(ratings));
+        ratings.reverse();
+    }
 }
 
-#[test]
-#[ignore = "needs chromium"]
-fn a_served_page_follows_its_run_and_keeps_the_readers_place() {
-    let sandbox = field(3, "format = 'round-robin', pairs = 50");
-    sandbox.ok("run t.toml");
-    let (server, mut tab) = (ReportServer::start(&sandbox, "logs/t"), Chromium::start(&sandbox));
-    tab.open(&format!("{}#game=99.1", server.address));
-    tab.press("#viewer", "n");
-    tab.until(
-        "text('#count') === '201 to 300 of 300 games' && location.hash.includes('game=100.0')",
-    );
-    tab.press("#viewer", "End");
-    let place = "[text('#outcome'), one('#board').innerHTML, one('#game-list').value, document.activeElement.id, \
-        Math.round(one('#browser').getBoundingClientRect().top / 4)]";
-    let before = tab.eval(place);
-    let _running =
-        sandbox.start("run t.toml --set schedule.pairs=1000000 --set schedule.concurrency=1");
-    tab.until(
-        "text('header p').includes('not finished') && text('#count').startsWith('201 to 400 of')",
-    );
-    assert_eq!(tab.eval(place), before);
-}
-
-#[test]
-#[ignore = "needs chromium and nats-server"]
-fn the_pages_of_an_unfinished_run_a_knockout_a_cluster_run_and_forfeits() {
-    let unfinished = field(2, "pairs = 1000000, concurrency = 1");
-    let running = unfinished.start("run t.toml");
-    wait_until("it has games", || unfinished.stored_if_begun("logs/t") > Some(0));
-    drop(running);
-    unfinished.ok("report logs/t");
-    let mut tab = opened(&unfinished, "logs/t");
-    tab.until("text('header p').endsWith('not finished') && count('#moves button') > 4");
+fn the_pages_of_a_swiss_a_knockout_a_cluster_run_and_forfeits(browser: Browser) {
+    let swiss = field(6, "format = 'swiss', pairs = 2");
+    let winner = swiss.json("run t.toml")["swiss"][0]["engine"].take();
+    let mut tab = opened(browser, &swiss, "logs/t");
+    let first =
+        tab.eval("[text('section h2'), text('section td.name'), text('#word').split(' ')[0]]");
+    assert_eq!(first, json!(["Swiss", winner, winner]));
 
     let knockout = field(5, "format = 'knockout', pairs = 2");
     knockout.ok("run t.toml");
@@ -312,31 +180,66 @@ fn the_pages_of_an_unfinished_run_a_knockout_a_cluster_run_and_forfeits() {
     tab.until("text('#verdict').includes('bad forfeited 2') && text('#count') === '2 games' && text('#outcome').includes('a1a3')");
 }
 
-#[test]
-#[ignore = "needs chromium"]
-fn an_sprt_a_tuning_run_and_a_calibration_have_their_charts() {
-    let sandbox = Sandbox::new();
-    sandbox.ok("match othello mpc random --depth 1 --sprt 0,100 --out sprt");
+fn an_sprt_a_tuning_run_and_a_calibration_have_their_charts(browser: Browser) {
+    let sandbox = Sandbox::with(
+        "game.kind = 'tictactoe'\nschedule.pairs = 100\n\
+         engine = [{ name = 'f', bot = 'fallible', options.attention = 0.1 }, { bot = 'random' }]\n\
+         [tune]\nmethod = 'model'\nconfirmation_pairs = 2\n\
+         options.attention = { from = 0.01, to = 1, step = 1.12, scale = 'log' }\n\
+         options.taste.values = ['none', 'attack', 'defence']",
+    );
+    let sprt =
+        sandbox.json("match othello mpc random --depth 1 --sprt 0,100 --out sprt")["sprt"].take();
+    let mut tab = opened(browser, &sandbox, "sprt");
+    let shapes = "[count('.chart .pass polyline'), count('.chart .fail polyline'), count('.chart .bar') > 2]";
+    assert_eq!(tab.eval(shapes), json!([1, 1, true]));
+    for screen in [WIDE, PHONE] {
+        tab.resize(screen);
+        tab.point_at(".chart", [0.96, 0.2]);
+        tab.until("!one('#tip').hidden && box('#tip span').right <= innerWidth");
+        let tip = tab
+            .eval("text('#tip').split('\\n').slice(1).map((line) => Number(line.split(': ')[1]))");
+        assert_eq!(tip[0], sprt["pairs"]);
+        assert!((tip[1].as_f64().unwrap() - sprt["llr"].as_f64().unwrap()).abs() < 0.001, "{tip}");
+    }
+
+    let tuning = sandbox.json("tune t.toml --out tune");
+    tab.open(&saved(&sandbox, "tune"));
+    let marks = "all('.chart').map((chart) => [...chart.querySelectorAll('.pick text, .start text')].map((mark) => mark.textContent))";
+    let (best, interval) = (&tuning["best"], &tuning["intervals"]["attention"]);
+    let [pick, low, high] =
+        [&best["attention"], &interval[0], &interval[1]].map(|it| it.as_f64().unwrap());
+    let due = json!([
+        [format!("pick, {pick} ({low} to {high})"), "starting value, 0.1"],
+        [format!("pick, {}", best["taste"].as_str().unwrap()), "starting value, none"],
+    ]);
+    assert_eq!(tab.eval(marks), due);
+    let place = "const x = (label) => Number(all('.x-axis text').find((tick) => tick.textContent === label).getAttribute('x'));
+        [Math.abs(x('0.01') + x('1') - 2 * x('0.1')) < 0.3, one('.start polyline').points[0].x.toFixed(1) === x('0.1').toFixed(1), count('.pick polygon')]";
+    assert_eq!(tab.eval(place), json!([true, true, 1]));
+    assert_eq!(
+        tab.eval("texts('.chart:last-child .x-axis text')"),
+        json!(["none", "attack", "defence"])
+    );
+    tab.until("/^\\d+ of 41 values of attention$/.test(text('.part'))");
+
     // No search is deep enough for a cut, so all values are level and the first, which is the start, is picked.
     let never_cuts = "--set engine.probcut.options.d=8 --set engine.probcut.options.t=0";
-    sandbox.ok(&format!("tune tune-t --set schedule.pairs=2 --set tune.confirmation_pairs=2 --set limit.nodes=100 {never_cuts} --out tune"));
-    sandbox.ok("calibrate othello --positions 20 --depth 8 --empties 12 --out fits.txt");
-    let shapes = |chart: usize| {
-        format!(
-            "['polyline', 'polygon', 'circle', '.bar'].map((shape) => all('.chart')[{chart}].querySelectorAll(shape).length)"
-        )
-    };
-    let mut tab = opened(&sandbox, "sprt");
-    assert_eq!(tab.eval(&shapes(0))[0], 3);
-    let margins = tab.eval(&shapes(1));
-    assert!(margins[0] == 0 && margins[3].as_u64() > Some(2), "{margins}");
-    tab.open(&saved(&sandbox, "tune"));
-    assert_eq!(tab.eval(&shapes(0)), json!([2, 1, 11, 0]));
-    tab.until("text('.chart').includes('starting value, ') && text('#table-against-the-starting-values').includes('picked the starting values')");
+    sandbox.ok(&format!("tune tune-t --set schedule.pairs=2 --set tune.confirmation_pairs=2 --set limit.nodes=100 {never_cuts} --out level"));
+    tab.open(&saved(&sandbox, "level"));
+    assert_eq!(
+        tab.eval("['polyline', 'polygon', 'circle'].map((shape) => count(`.series ${shape}`))"),
+        json!([1, 1, 11])
+    );
+    tab.until("text('#table-against-the-starting-values').includes('picked the starting values')");
     assert_eq!(tab.eval("texts('#table-candidates td').filter((cell) => cell.endsWith('starting values')).length"), 1);
+
+    sandbox.ok("calibrate othello --positions 20 --depth 8 --empties 12 --out fits.txt");
     tab.open(&saved(&sandbox, "fits.txt").replace("/report.html", ".html"));
-    let fits = tab.eval(&shapes(0));
-    assert!(fits[0] != 0 && fits[2].as_u64() > Some(10), "{fits}");
+    assert_eq!(
+        tab.eval("[count('.chart polyline') > 0, count('.chart circle') > 10]"),
+        json!([true, true])
+    );
 }
 
 #[test]
@@ -415,6 +318,17 @@ fn a_study_of_two_seeds_claims_no_trend_and_its_bands_stop_at_zero() {
     let charts = (1..=13).map(|number| sandbox.read(&format!("study/chart-{number}.svg")));
     let errors: Vec<String> = charts.filter(|chart| chart.contains("RMSE in")).collect();
     assert!(errors.len() == 8 && errors.iter().all(|chart| !chart.contains("dy=\"4\">-")));
+}
+
+#[test]
+fn the_band_of_a_share_stays_within_0_and_1() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("study krk-play --sigma 4,16 --plies 0,2 --seeds 2 --out study");
+    let page = sandbox.read("study/report.html");
+    let band = regex::Regex::new(r"share of games: \S+ \((\S+) to (\S+)\)").unwrap();
+    let ends = band.captures_iter(&page).flat_map(|found| found.extract::<2>().1);
+    let ends = Vec::from_iter(ends.map(|end| end.parse::<f64>().unwrap()));
+    assert!(ends.len() == 8 && ends.iter().all(|end| (0.0..=1.0).contains(end)), "{ends:?}");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::chromium::Chromium;
+use crate::browser::{Browser, Tab, in_both_browsers};
 use crate::page::saved;
 use crate::report_server::ReportServer;
 use crate::seats::{assert_played_out, list, random, script, standing, with_seats};
@@ -78,31 +78,33 @@ fn the_served_list_filters_by_any_seat() {
     }
 }
 
-#[test]
-#[ignore = "needs chromium"]
-fn the_page_shows_each_seat_and_who_made_each_move() {
+in_both_browsers!(the_page_shows_each_seat_and_who_made_each_move);
+
+fn the_page_shows_each_seat_and_who_made_each_move(browser: Browser) {
     let sandbox = played();
     let game = &sandbox.games("logs/t")[7];
     let players = list::<String>(game, "players");
-    let (server, mut tab) = (ReportServer::start(&sandbox, "logs/t"), Chromium::start(&sandbox));
+    let (server, mut tab) = (ReportServer::start(&sandbox, "logs/t"), Tab::new(browser));
     for address in [saved(&sandbox, "logs/t"), server.address.clone()] {
         let seat = players.iter().position(|name| name == "high").unwrap();
         tab.open(&format!("{address}#game=1.3&move={}", 4 - seat));
-        let named = players.iter().enumerate().map(|(seat, name)| format!("{name} (Seat {seat})"));
-        assert_eq!(tab.eval("texts('#players b')"), json!(Vec::from_iter(named)));
-        let points = list::<Option<f64>>(game, "points").into_iter();
-        let points = Vec::from_iter(points.map(|own| own.map_or("–".into(), |it| it.to_string())));
-        let outcome =
-            format!("Game 1.3, {}: {}", points.join(" : "), game["reason"].as_str().unwrap());
-        assert_eq!(tab.eval("text('#outcome')"), outcome);
+        let seats = json!(["Seat 0", "Seat 1", "Seat 2", "Seat 3"]);
+        let shown = "[texts('.seat b'), texts('.seat .side'), texts('#moves th').slice(1)]";
+        assert_eq!(tab.eval(shown), json!([players, seats, seats]));
+        assert_eq!(tab.eval("one('#moves .current').parentNode.cellIndex"), seat + 1);
+        let points = tab.eval("all('.seat').map((seat) => parseFloat(seat.querySelector('.points')?.textContent)).map((own) => (own >= 0 ? own : null))");
+        let points: Vec<Option<f64>> = serde_json::from_value(points).unwrap();
+        assert_eq!(points, list::<Option<f64>>(game, "points"));
+        let outcome = format!("{} · pair 1, game 3", game["reason"].as_str().unwrap());
+        assert_eq!(tab.eval("text('#outcome').trim()"), outcome);
         let figures = tab.eval("text('#figures')");
         let expected = format!("3 by Seat {seat}, +7 for Seat {seat}");
         assert!(figures.as_str().unwrap().contains(&expected), "{figures}");
         tab.filter("engine", "cheat");
         tab.filter("result", "won");
-        assert_eq!(tab.eval("count('#game-list option')"), 0);
+        assert_eq!(tab.eval("count('#game-list .entry')"), 0);
         tab.filter("result", "lost");
-        assert_eq!(tab.eval("count('#game-list option')"), 8);
+        assert_eq!(tab.eval("count('#game-list .entry')"), 8);
     }
 }
 
