@@ -28,7 +28,7 @@ function drawCards(table) {
   return element("div", { class: "cards" }, ...hands, element("div", { class: "trick" }, ...played));
 }
 
-/** @param {string} call such as `4SX` or `Pass` @returns {Element} */
+/** @param {string} call such as `4SX` or `Pass`, or a text that begins with a contract @returns {Element} */
 function drawCall(call) {
   const [, level, suit, rest] = call.match(/^(\d)([SHDC])(.*)/) ?? [];
   return suit ? element("span", {}, level, drawSuit(suit), rest) : element("span", {}, call);

@@ -74,9 +74,11 @@ function drawChart(chart, game, ply, goTo) {
     svg.append(element("path", { class: value === chart.middle ? "cursor" : "rule", d: `M${PLOT.left} ${y(value)}h${span}` }));
     svg.append(centred(label, PLOT.left - 5, y(value), { "text-anchor": "end" }));
   }
-  for (let at = 1; at <= last; at += Math.ceil(last / 6)) {
-    svg.append(centred(game.frames[at].n?.replace(/\.+$/, "") ?? "", x(at), floor + PLOT.bottom / 2 + 2, {}));
-  }
+  const numbers = game.frames.map((frame) => parseInt(frame.n) || 0);
+  const step = roundNumber(Math.max(1, (Math.max(...numbers) - numbers[1]) / 7));
+  numbers.forEach((number, at) => {
+    if (number > 0 && number % step === 0 && number !== numbers[at - 1]) svg.append(centred(String(number), x(at), floor + PLOT.bottom / 2 + 2, {}));
+  });
   for (const side of sidesOf(chart.points)) {
     const points = chart.points.filter((point) => point.side === side).map((point) => `${x(point.ply)},${y(point.value)}`);
     svg.append(element("polyline", { points: points.join(" "), stroke: sideColour(side) }));

@@ -51,8 +51,9 @@ function showTip(event) {
 
 /** @param {Document} newer puts its results in place of these, and leaves the reader where they are */
 function replaceResults(newer) {
-  const isInView = (part) => part.getBoundingClientRect().bottom > 0;
-  const landmark = [...document.querySelectorAll("#replay, .panels > section[id]")].filter(isInView).findLast((part, index) => index === 0 || part.contains(document.activeElement));
+  const isInView = (part) => part.getBoundingClientRect().bottom > 0 && part.getBoundingClientRect().top < innerHeight;
+  const inView = [...document.querySelectorAll("#replay, .panels > section[id]")].filter(isInView);
+  const landmark = inView.find((part) => part.contains(document.activeElement)) ?? inView[0];
   const top = scrollY > 0 ? landmark?.getBoundingClientRect().top : undefined;
   for (const id of ["heading", "results", "details"]) update(byId(id), newer.getElementById(id));
   page.state = newer.body.dataset.state;

@@ -29,7 +29,7 @@ function describeMove(game, ply) {
     "winrate" in frame && `${(100 * frame.winrate).toFixed(1)}% to win`,
     "depth" in frame && `depth ${frame.depth}`,
     "nodes" in frame && `${frame.nodes.toLocaleString("en")} ${unitFor(frame.nodes, "nodes")}`,
-    "us" in frame && durationText(frame.us),
+    frame.us > 0 && durationText(frame.us),
   ];
   const move = element("b", {}, frame.n ? `${frame.n} ` : "", drawMove(game, frame));
   return [move, " ", figures.filter(Boolean).join(", "), element("span", { id: "variation" }, frame.pv ?? "")];
@@ -54,7 +54,9 @@ function drawMoves(game, goTo) {
     rows.at(-1)[0] ||= frame.n?.replace(/\.+$/, "") ?? "";
     rows.at(-1)[column + 1] = move;
   }
-  return drawTable(["", ...seats], rows);
+  const table = drawTable(["", ...seats], rows);
+  table.style.minWidth = `${3.5 * (seats.length + 1)}rem`;
+  return table;
 }
 
 /** @param {Object} game @param {(ply: number) => void} goTo @returns {Element[]} */
@@ -72,7 +74,7 @@ function drawSwings(game, goTo) {
 function compareTables(game, pair, open) {
   if (game.lead === null && !isCards(game)) return [];
   const rows = pair.map((table) => {
-    const ending = isCards(table) ? table.frames.at(-1).picture.caption : table.reason;
+    const ending = isCards(table) ? drawCall(table.frames.at(-1).picture.caption) : table.reason;
     const score = table.margin === null ? table.termination : signed(table.margin);
     return [table === game ? element("b", {}, "This table") : button("Other table", () => open(idOf(table))), ...table.players, ending, score];
   });
@@ -127,7 +129,7 @@ function showMove(game, ply, goTo) {
     text: () => element("pre", { class: "picture" }, picture.text),
   };
   byId("board").replaceChildren(draw[picture.kind]?.() ?? "");
-  byId("caption").textContent = picture.caption ?? "";
+  byId("caption").replaceChildren(picture.kind === "cards" ? drawCall(picture.caption) : picture.caption ?? "");
   const seats = game.players.map((_, side) => drawSeat(game, side, ply));
   // Two players face each other across a board. Any others are listed above it.
   const near = picture.kind === "grid" ? seats.splice(isFlipped ? 1 : 0, 1) : [];
