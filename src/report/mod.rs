@@ -4,6 +4,7 @@ mod contest;
 pub(crate) mod export;
 pub(crate) mod files;
 mod kinds;
+pub(crate) mod pace;
 mod passing;
 mod site;
 mod summary;

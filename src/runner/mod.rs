@@ -31,6 +31,7 @@ use crate::executor::{
 };
 use crate::plan::{Plan, defaults};
 use crate::report::Summary;
+use crate::report::pace::Announcer;
 use crate::standings::Figures;
 use crate::store::{FolderLock, Recorder, Store};
 use crate::system::cancel::Canceller;
@@ -167,6 +168,14 @@ impl<'a> Run<'a> {
         }
         crate::report::files::check_page(&folder)?;
         let lock = FolderLock::acquire(&folder)?;
+        let mut announcer = Announcer::new(lock.notice());
+        let mut watcher = observer.watcher;
+        observer.watcher = Box::new(move |event| {
+            if let Event::Progress(progress) = event {
+                announcer.see(progress);
+            }
+            watcher(event);
+        });
         contest::check_folder(&plan, &folder)?;
         let Resumed { plan, adoption, mut scheduler } =
             resume::resume(plan, &lock, on_damage, &mut observer)?;

@@ -5,6 +5,7 @@ mod list;
 mod pairing;
 mod points;
 mod ranking;
+mod reading;
 mod rows;
 mod run;
 mod seating;
@@ -23,6 +24,7 @@ use serde::Serialize;
 
 use self::list::List;
 use self::pairing::Judge;
+pub(crate) use self::reading::Reading;
 pub(crate) use self::rows::{Doubt, FirstMover};
 pub use self::rows::{Pairing, Standing};
 pub(crate) use self::totals::Totals;

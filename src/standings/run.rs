@@ -1,104 +1,45 @@
-//! The figures of a stored run, in one pass over its results.
-
-use std::collections::HashSet;
+//! The figures of a stored run.
 
 use joust_core::erased::{GameInfo, Rules};
 
-use super::withdrawn::Withdrawn;
-use super::workers::Workers;
-use super::{Belief, Clear, Figures, RunDetails, RunKind, Terms, Totals, Tuning, fixed_seats};
+use super::{Belief, Clear, Figures, Reading, RunDetails, RunKind, Terms, Tuning, fixed_seats};
 use crate::competition::{Evidence, SprtState};
 use crate::error::Result;
 use crate::history::Outcome;
-use crate::job::{Duel, Stage};
 use crate::plan::{Definition, Engine, Goal, Question};
 use crate::stats::VerdictRule;
 use crate::store::Store;
 
-const PATH_POINTS: u64 = 400;
 const COLLAPSES_LISTED: u64 = 10;
-const FORFEITS_LISTED: usize = 50;
-
-/// What the pass over a run's results gathers.
-#[derive(Default)]
-struct Pass {
-    totals: Totals,
-    run: RunDetails,
-}
-
-impl Pass {
-    fn over(store: &Store, withdrawn: &mut Withdrawn) -> Result<Self> {
-        let definition = &store.definition;
-        let mut pass = Self::default();
-        let mut workers = Workers::default();
-        let mut searched = HashSet::new();
-        let Self { totals, run } = &mut pass;
-        for engine in store.rated_engines() {
-            totals.enter(&engine.name);
-        }
-        totals.players = definition.players;
-        run.llr_path.push([0.0; 2]);
-        let stride = store.counted.div_ceil(PATH_POINTS).max(1);
-        let is_match = store.rated_engines().count() == 2;
-        store.each_result(0..store.counted, |mut pair| {
-            withdrawn.see(&pair);
-            let counts = |engine: &str| !store.history.is_withdrawn(engine);
-            let Some((pairing, score)) = totals.add_among(&pair, counts) else { return Ok(()) };
-            match pair.stage {
-                Stage::Search | Stage::Profile => _ = searched.insert(pair.opening_hash),
-                Stage::Confirmation => {
-                    run.checks_on_used_starts[0] +=
-                        u64::from(searched.contains(&pair.opening_hash));
-                    run.checks_on_used_starts[1] += 1;
-                }
-                Stage::Main | Stage::Round(_) => {}
-            }
-            let forfeited = pair.has_forfeit();
-            if forfeited && run.forfeited_pairs.len() < FORFEITS_LISTED {
-                run.forfeited_pairs.push(pair.number);
-            }
-            if is_match && let duel @ Duel { has_margin: true, .. } = pair.duel() {
-                let margin = duel.margin.known;
-                *run.margins.entry(i64::from((2.0 * margin).round() as i32)).or_default() += 1;
-            }
-            let worker = pair.worker.take();
-            let scale = pair.scale;
-            let seen = pair.number + 1;
-            if let Some((test, evidence)) = definition.goal.sprt().zip(totals.evidence().next())
-                && (seen % stride == 0 || seen == store.counted)
-            {
-                let samples =
-                    evidence.samples(definition.measuring.scale(evidence.largest_margin()));
-                let llr = test.llr(&samples, definition.games_of_two())?;
-                run.llr_path.push([seen as f64, llr]);
-            }
-            if let Some(worker) = worker {
-                workers.add(worker, pairing, score, forfeited.into(), scale);
-            }
-            Ok(())
-        })?;
-        run.workers = workers.compare();
-        Ok(pass)
-    }
-}
 
 impl Figures {
     /// A run of a game whose rules this program lacks still has most of its figures.
     pub(crate) fn of_run(store: &Store, rules: Option<&dyn Rules>) -> Result<Self> {
+        let mut reading = Reading::begin(store);
+        reading.catch_up(store, |_| {})?;
+        Self::of_reading(&reading, store, rules)
+    }
+
+    /// The reading must have caught up with the store.
+    pub(crate) fn of_reading(
+        reading: &Reading,
+        store: &Store,
+        rules: Option<&dyn Rules>,
+    ) -> Result<Self> {
         let Store { definition, history, .. } = store;
         let game = rules.map(Rules::info);
-        let mut withdrawn = Withdrawn::of(store);
-        let Pass { totals, mut run } = Pass::over(store, &mut withdrawn)?;
+        let Reading { totals, withdrawn, .. } = reading;
+        let mut run = reading.details(store)?;
         let terms = Terms {
             given: store.given_ratings(),
             measuring: definition.measuring,
             rule: history.verdict_rule(definition, store.counted),
         };
-        let mut figures = Self::of_totals(&definition.name, &totals, terms, game, &mut |_| {})?;
+        let mut figures = Self::of_totals(&definition.name, totals, terms, game, &mut |_| {})?;
         figures.game = Some(definition.game.clone());
         figures.complete = history.is_complete;
         figures.may_have_deals = definition.may_have_deals();
-        figures.withdrawn = withdrawn.standings(figures.groups.len())?;
+        figures.withdrawn = withdrawn.standings(store, figures.groups.len())?;
         for standing in &mut figures.standings {
             if let Some(engine) = engine_behind(store, &standing.engine) {
                 standing.oracle = engine.is_oracle();

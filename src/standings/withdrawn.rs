@@ -8,24 +8,24 @@ use crate::plan::NotStarted;
 use crate::store::Store;
 use crate::system::words::counted;
 
-pub(super) struct Withdrawn<'a> {
-    store: &'a Store,
+#[derive(Default)]
+pub(super) struct Withdrawn {
     /// Each withdrawal, with the entrant's games until then.
-    entrants: Vec<(&'a Withdrawal, Totals)>,
+    entrants: Vec<(Withdrawal, Totals)>,
 }
 
-impl<'a> Withdrawn<'a> {
-    pub(super) fn of(store: &'a Store) -> Self {
+impl Withdrawn {
+    pub(super) fn of(store: &Store) -> Self {
         let withdrawals = store.history.withdrawals.iter();
-        Self { store, entrants: withdrawals.map(|it| (it, Totals::default())).collect() }
+        Self { entrants: withdrawals.map(|it| (it.clone(), Totals::default())).collect() }
     }
 
     /// Takes a pair that a withdrawn entrant played before it was withdrawn.
-    pub(super) fn see(&mut self, pair: &PairResult) {
+    pub(super) fn see(&mut self, store: &Store, pair: &PairResult) {
         for (withdrawal, totals) in &mut self.entrants {
             if pair.number <= withdrawal.pair
                 && pair.entrants.iter().any(|entrant| entrant.name == withdrawal.engine)
-                && !self.store.history.is_walkover(pair.number, &pair.entrants)
+                && !store.history.is_walkover(pair.number, &pair.entrants)
             {
                 totals.add(pair);
             }
@@ -33,11 +33,10 @@ impl<'a> Withdrawn<'a> {
     }
 
     /// Their lines, and those of the entrants that could not start, in a group after the others.
-    pub(super) fn standings(self, group: usize) -> Result<Vec<Standing>> {
-        let store = self.store;
+    pub(super) fn standings(&self, store: &Store, group: usize) -> Result<Vec<Standing>> {
         let Some(contest) = &store.definition.contest else { return Ok(Vec::new()) };
         let mut standings = Vec::new();
-        for (withdrawal @ Withdrawal { engine, pair, game, .. }, totals) in self.entrants {
+        for (withdrawal @ Withdrawal { engine, pair, game, .. }, totals) in &self.entrants {
             let limit = withdrawal.limit(contest);
             let mut reason = format!("forfeited {} in a row", counted(limit, "game"));
             let mut brief_reason = reason.clone();

@@ -3,6 +3,7 @@
 use std::fs::{File, TryLockError};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use nix::errno::Errno;
@@ -17,7 +18,7 @@ pub(super) const HEARTBEAT: Duration = Duration::from_millis(500);
 /// A holder that shows no life for this long was killed.
 const SILENCE: Duration = Duration::from_secs(3);
 
-/// While it is held, its file has the lines `HOST`, `PROCESS` and `BEAT`.
+/// While it is held, its file has the lines `HOST`, `PROCESS` and `BEAT NOTICE`.
 pub(crate) struct FolderLock {
     folder: PathBuf,
     /// The system releases it however the process ends.
@@ -25,6 +26,24 @@ pub(crate) struct FolderLock {
     /// The first two lines.
     holder: String,
     beat: u64,
+    notice: Notice,
+    /// The bytes in the file. It is padded and never cut, so that a reader always finds three lines.
+    length: usize,
+}
+
+/// A line that the holder of a lock shows to whoever looks at its folder.
+#[derive(Clone, Default)]
+pub(crate) struct Notice(Arc<Mutex<String>>);
+
+impl Notice {
+    /// The text may have no line break. It is shown from the next heartbeat on.
+    pub(crate) fn set(&self, text: String) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = text;
+    }
+
+    fn get(&self) -> String {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
 }
 
 /// What has become of a lock.
@@ -88,17 +107,31 @@ impl FolderLock {
         }
         file.set_len(0).map_err(failed)?;
         let holder = format!("{}\n{}\n", host(), std::process::id());
-        let mut lock = Self { folder: folder.to_owned(), file, holder, beat: 0 };
+        let notice = Notice::default();
+        let mut lock = Self { folder: folder.to_owned(), file, holder, beat: 0, notice, length: 0 };
         lock.renew();
         Ok(lock)
     }
 
     /// Whether a folder seems to be in use. This neither waits nor disturbs the holder.
     pub(crate) fn seems_held(folder: &Path) -> bool {
+        Self::notice_in(folder).is_some()
+    }
+
+    /// What the holder of a folder shows, if that seems to be in use.
+    pub(crate) fn notice_in(folder: &Path) -> Option<String> {
         let path = folder.join(FILE_NAME);
-        let renewed = path.metadata().and_then(|file| file.modified());
-        renewed.is_ok_and(|time| time.elapsed().unwrap_or_default() < SILENCE)
-            && std::fs::read_to_string(path).is_ok_and(|text| may_live(&text))
+        let renewed = path.metadata().and_then(|file| file.modified()).ok()?;
+        if renewed.elapsed().unwrap_or_default() >= SILENCE {
+            return None;
+        }
+        let text = std::fs::read_to_string(path).ok().filter(|text| may_live(text))?;
+        let (_, notice) = text.lines().last()?.split_once(' ').unwrap_or_default();
+        Some(notice.trim_end().to_owned())
+    }
+
+    pub(crate) fn notice(&self) -> Notice {
+        self.notice.clone()
     }
 
     /// Shows that its holder lives, or fails if that no longer has the lock.
@@ -130,8 +163,11 @@ impl FolderLock {
         let tenure = self.tenure();
         if tenure == Tenure::Held {
             self.beat += 1;
+            let mut text = format!("{}{} {}", self.holder, self.beat, self.notice.get());
+            self.length = self.length.max(text.len());
+            text += &" ".repeat(self.length - text.len());
             // On a full disk, the store says so.
-            let _ = self.file.write_all_at(format!("{}{}\n", self.holder, self.beat).as_bytes(), 0);
+            let _ = self.file.write_all_at((text + "\n").as_bytes(), 0);
         }
         tenure
     }

@@ -12,6 +12,7 @@ mod resume;
 mod rewrite;
 mod rows;
 mod seats;
+mod stamp;
 mod traces;
 mod upgrade;
 mod whole;
@@ -27,9 +28,10 @@ use joust_core::{GameRecord, Memory, Options};
 use rusqlite::{Connection, Row};
 use serde::Serialize;
 
-pub(crate) use self::lock::FolderLock;
+pub(crate) use self::lock::{FolderLock, Notice};
 pub(crate) use self::recorder::Recorder;
 use self::rows::json;
+pub(crate) use self::stamp::Stamp;
 use self::upgrade::OldLayout;
 use crate::error::{Error, Result, Source};
 use crate::history::History;
@@ -57,6 +59,8 @@ pub(crate) struct Store {
     pub(crate) id: u64,
     /// The pairs below this number are the results.
     pub(crate) counted: u64,
+    /// How often the run has been launched or repaired, unless the file has an earlier format.
+    launch_count: Option<u64>,
 }
 
 /// The source of an error that a repair would mend.
@@ -128,6 +132,11 @@ fn all_rows<T>(
     connection.prepare(query)?.query_map([], read)?.collect()
 }
 
+/// The store's file, given that or its folder.
+fn file_in(folder: &Path) -> PathBuf {
+    if folder.is_file() { folder.to_owned() } else { folder.join(FILE_NAME) }
+}
+
 impl Store {
     pub(crate) fn open(folder: &Path) -> Result<Self> {
         Self::find(folder)?.ok_or_else(|| {
@@ -140,7 +149,7 @@ impl Store {
 
     /// The run in a folder, if it holds one.
     pub(crate) fn find(folder: &Path) -> Result<Option<Self>> {
-        let path = if folder.is_file() { folder.to_owned() } else { folder.join(FILE_NAME) };
+        let path = file_in(folder);
         if !path.is_file() {
             return Ok(None);
         }
@@ -159,13 +168,15 @@ impl Store {
     fn load(connection: &Connection, path: PathBuf) -> rusqlite::Result<Self> {
         let query = "SELECT version FROM versions ORDER BY id";
         let versions = all_rows(connection, query, |row| json(row, 0).map(Arc::new))?;
-        connection.query_row("SELECT id, definition, counted, history FROM run", [], |row| {
+        let query = "SELECT id, definition, counted, history, (SELECT count(*) FROM launches) FROM run";
+        connection.query_row(query, [], |row| {
             Ok(Self {
                 path,
                 id: row.get::<_, i64>(0)? as u64,
                 definition: json(row, 1)?,
                 counted: row.get(2)?,
                 history: json(row, 3)?,
+                launch_count: row.get(4)?,
                 versions,
                 old: None,
             })
@@ -197,10 +208,15 @@ impl Store {
         self.ids_per_pair() * pair + game
     }
 
+    /// Whether this has the results of an earlier state of the store, and at most some more.
+    pub(crate) fn extends(&self, earlier: &Self) -> bool {
+        let era = |store: &Self| (store.id, store.launch_count, store.history.withdrawals.len());
+        self.launch_count.is_some() && era(self) == era(earlier) && self.counted >= earlier.counted
+    }
+
     /// When the file or its log was last written.
     pub(crate) fn modified(&self) -> Option<std::time::SystemTime> {
-        let files = [self.path.clone(), connection::companion(&self.path, "-wal")];
-        files.iter().filter_map(|file| file.metadata().ok()?.modified().ok()).max()
+        Stamp::of(&self.path).modified()
     }
 
     pub(crate) fn folder(&self) -> &Path {

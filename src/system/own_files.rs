@@ -3,7 +3,7 @@
 //! A page says so itself. Any other file is known by its hash, which is listed in its folder.
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::files::{FileId, begins_with, path_text};
@@ -40,7 +40,17 @@ fn is_known(path: &Path, bytes: &[u8]) -> bool {
 
 /// Whether there is a file that is just as joust wrote it.
 pub(crate) fn is_own(path: &Path) -> bool {
-    path.is_file() && std::fs::read(path).is_ok_and(|bytes| is_known(path, &bytes))
+    // A page may have megabytes, and its first bytes tell.
+    path.is_file()
+        && (head(path).is_ok_and(|bytes| is_page(&bytes))
+            || std::fs::read(path).is_ok_and(|bytes| is_known(path, &bytes)))
+}
+
+/// The first bytes of a file, which in a page include its title.
+pub(crate) fn head(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(HEAD_BYTES);
+    File::open(path)?.take(HEAD_BYTES as u64).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// Fails if there is a file that joust may not replace.
