@@ -89,15 +89,15 @@ fn an_illegal_move_is_asked_for_again_as_often_as_the_file_allows() {
         esac"#;
     let sandbox = with_bot(clumsy, "");
     let own = standing(&sandbox, "run t.toml --strict --set referee.illegal_retries=2");
-    // The first side wins with its fourth move, so each engine makes seven in all.
+    // The first side wins with its fifth move, so each engine makes nine in all.
     assert_eq!(
         [&own["illegal_retries"], &own["nodes"], &own["score"]],
-        [&json!(14), &json!(777), &json!(0.5)]
+        [&json!(18), &json!(999), &json!(0.5)]
     );
     let rejected: Value = requests(&sandbox)[..4].iter().map(|it| it["rejected"].clone()).collect();
     assert_eq!(rejected, json!([null, "I think b2", "z9", null]));
     let report = sandbox.ok("report logs/t");
-    assert!(report.contains("illegal retries") && report.contains("777"), "{report}");
+    assert!(report.contains("illegal retries") && report.contains("999"), "{report}");
 
     let own = standing(&sandbox, "run t.toml --set referee.illegal_retries=1 --out once");
     assert_eq!([&own["illegal_retries"], &own["score"]], [&json!(2), &json!(0.0)]);
