@@ -47,6 +47,7 @@ mod registry;
 mod report;
 mod runner;
 mod serve;
+mod site;
 mod standings;
 mod stats;
 mod store;

@@ -107,7 +107,11 @@ for (const kind of ["pointermove", "pointerdown"]) document.addEventListener(kin
 document.addEventListener("scroll", () => { byId("tip").hidden = true; });
 document.addEventListener("click", ({ target }) => target.id === "copy-brief" && copy(target, target.dataset.brief));
 if (page.saved) showAge();
-if (page.version) {
+// A saved page may have been copied anywhere, so it has a home if it was reached from one.
+if (location.search === "?home") byId("way-home")?.removeAttribute("hidden");
+if (page.state === "reading") {
+  setTimeout(() => location.reload(), POLL_INTERVAL);
+} else if (page.version) {
   setTimeout(followServer, POLL_INTERVAL);
 } else if (["running", "unfinished"].includes(page.state)) {
   // A file can only be reloaded, which must not happen while the reader is busy with it.

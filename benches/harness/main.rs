@@ -34,7 +34,7 @@ mod support;
 
 use std::process::ExitCode;
 
-const USAGE: &str = "name one of: book, past-the-limit, million, serve GAME, rating, players, league, swiss, wide-report, race, model, model-six, tune-t, overhead PATH_OF_FASTCHESS, cluster, \
+const USAGE: &str = "name one of: book, past-the-limit, million, serve GAME, folder, watched, rating, players, league, swiss, wide-report, race, model, model-six, tune-t, overhead PATH_OF_FASTCHESS, cluster, \
     go SIZE LEVEL PAIRS [NODES], bayes, rules, examples, from-python, referee, sandbox, queue, reading";
 
 fn main() -> ExitCode {
@@ -56,6 +56,8 @@ fn main() -> ExitCode {
         ["model"] => model::against_sweep(),
         ["model-six"] => model::against_spsa(),
         ["tune-t"] => threshold::over_ten_seeds(),
+        ["folder"] => serve::folder(),
+        ["watched"] => serve::watched(),
         ["race"] => race::against_sweep(),
         ["overhead", fastchess] => overhead::against(fastchess),
         ["queue"] => queue::idle_time_and_list(),

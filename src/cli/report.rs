@@ -3,19 +3,20 @@
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::Args;
 
 use super::failure::with_advice;
 use super::progress::say;
 use crate::error::{Error, Result};
-use crate::report::Server;
+use crate::site::{self, Server};
 use crate::{Registry, runner};
 
 /// Show the standings of a finished or running tournament, and write report.html
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  joust report logs/probcut\n  joust report logs/probcut --brief\n  joust report logs/probcut --pair 1234\n  joust report logs/probcut --serve\n  joust report logs"
+    after_help = "Examples:\n  joust report logs/probcut\n  joust report logs/probcut --brief\n  joust report logs/probcut --pair 1234\n  joust report logs/probcut --serve\n  joust report logs\n  joust report logs --serve"
 )]
 pub(super) struct Report {
     /// The run's folder, or a folder of runs to list
@@ -31,28 +32,28 @@ pub(super) struct Report {
     /// Write the page, and a tuner's curves and winner, into this folder [default: the run's]
     #[arg(long, value_name = "FOLDER")]
     out: Option<PathBuf>,
-    /// Serve the page with every game on 127.0.0.1, follow the run and write nothing [default: a free port]
+    /// Serve the pages with every game on 127.0.0.1, follow the runs and write nothing [default: a free port]
     #[arg(long, value_name = "PORT", num_args = 0..=1, default_missing_value = "0", conflicts_with_all = ["json", "pair", "out"])]
     serve: Option<u16>,
 }
 
 impl Report {
-    pub(super) fn execute(self, registry: &Registry) -> Result<()> {
+    pub(super) fn execute(self, registry: &Arc<Registry>) -> Result<()> {
         if self.brief {
-            return super::print(runner::briefs(registry, &self.folder)?.join("\n"));
+            return super::print(site::briefs(registry, &self.folder)?.join("\n"));
         }
         if let Some(port) = self.serve {
             let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|cause| {
                 let advice = "give --serve without a number to use a free port";
                 Error::input(format!("cannot serve on port {port}: {cause}; {advice}"))
             })?;
-            let server = Server::open(registry, &self.folder, listener)?;
-            super::print(format_args!("http://{}/\n", server.address))?;
-            return Err(server.serve(|error| {
-                say(format_args!("warning: the page is no longer updated: {}", with_advice(error)));
-            }));
+            let server = Server::open(Arc::clone(registry), &self.folder, listener, |error| {
+                say(format_args!("warning: a page is no longer updated: {}", with_advice(error)));
+            })?;
+            super::print(format_args!("{}\n", server.address))?;
+            match server.serve()? {}
         }
-        let written = match runner::overview(registry, &self.folder, self.out.as_deref())? {
+        let written = match site::save(registry, &self.folder, self.out.as_deref())? {
             Some(_) if !self.pair.is_empty() => {
                 return Err(Error::input("--pair needs one run, and this is a folder of runs"));
             }

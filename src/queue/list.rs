@@ -1,9 +1,11 @@
 //! The tests of a queue, as text and as JSON.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::fmt;
 use std::path::Path;
 
+use joust_core::Table;
 use serde::{Deserialize, Serialize};
 
 use super::test::Standing;
@@ -97,6 +99,21 @@ impl Listing {
         let mut tests = Vec::from_iter(tests.into_iter().rev().map(row));
         tests.reverse();
         Self { format: JSON_FORMAT, tests }
+    }
+}
+
+impl Listing {
+    /// A row for each test, with the cause of any error, and the name of each test's folder.
+    pub(crate) fn table(&self) -> (Table, Vec<OsString>) {
+        let mut table = Table::new("", &Row::COLUMNS.map(|(heading, _)| heading));
+        table.columns.push("cause".to_owned());
+        for test in &self.tests {
+            let cause = test.error.as_deref().and_then(|error| error.lines().next());
+            let cells = test.cells().into_iter().chain([cause.unwrap_or_default().to_owned()]);
+            table.rows.push(cells.map(Into::into).collect());
+        }
+        let folder = |test: &Row| Path::new(&test.folder).file_name().unwrap_or_default().into();
+        (table, self.tests.iter().map(folder).collect())
     }
 }
 

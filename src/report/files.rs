@@ -8,7 +8,7 @@ use regex::Regex;
 
 use super::site::kept::Kept;
 use super::site::svg::{self, Plot};
-use super::site::{INDEX_NAME, page};
+use super::site::{ENGINES_FOLDER, INDEX_NAME, page};
 use super::{Summary, export, kinds};
 use crate::error::{Error, Result};
 use crate::store::Store;
@@ -118,9 +118,10 @@ pub(crate) fn write_ratings(summary: &Summary, command: &str, folder: &Path) -> 
     files::write(&page, page::of_ratings(summary, command)).map(|()| page)
 }
 
-/// Whether a path is the index of a folder of runs, or a folder with nothing but a rating list's page.
+/// Whether a path is the home or the engines' pages of a folder of runs, or a folder with nothing but a rating list's page.
 pub(crate) fn is_only_a_page(path: &Path) -> bool {
     match std::fs::read_dir(path) {
+        Ok(_) if path.ends_with(ENGINES_FOLDER) => true,
         Ok(entries) => has_page(path) && entries.count() == 1,
         Err(_) => path.is_file() && path.ends_with(INDEX_NAME),
     }

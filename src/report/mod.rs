@@ -13,7 +13,10 @@ mod tuning;
 
 pub(crate) use self::export::annotations;
 pub(crate) use self::site::page::for_notebook;
-pub(crate) use self::site::{Index, ListedRun, Server};
+pub(crate) use self::site::{
+    Answer, Card, ENGINES_FOLDER, Engines, Home, INDEX_NAME, Index, PAGE_NAME, Refusal, ServedRun,
+    waiting_page,
+};
 pub use self::summary::Summary;
 pub(crate) use self::text::brief::brief;
 pub(crate) use self::text::columns::Columns;

@@ -12,7 +12,7 @@ const INTERVAL: Duration = Duration::from_millis(500);
 /// The rate is that of the latest games, which are at least so many and took at least so long.
 const SPAN: (u64, Duration) = (50, Duration::from_secs(60));
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Pace {
     pub(super) games: u64,

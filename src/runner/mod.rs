@@ -1,11 +1,9 @@
 //! A run from its plan to its summary.
 
 pub(crate) mod bench;
-mod brief;
 mod check;
 mod contest;
 mod files;
-mod overview;
 mod refresh;
 mod rerun;
 mod resume;
@@ -16,9 +14,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-pub(crate) use self::brief::briefs;
 pub(crate) use self::check::{try_engine, try_rules};
-pub(crate) use self::overview::overview;
 use self::refresh::Refresher;
 pub(crate) use self::refresh::{Report, report};
 pub(crate) use self::rerun::Rerun;

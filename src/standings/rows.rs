@@ -187,6 +187,11 @@ impl Pairing {
             || matches!(self.doubt, Some(Doubt::OneSided | Doubt::Partners | Doubt::Seats))
     }
 
+    /// Whether neither engine owes a part of its result to the sides that it had.
+    pub(crate) fn has_fair_sides(&self) -> bool {
+        self.extra_first_moves == 0 && !matches!(self.doubt, Some(Doubt::OneSided | Doubt::Seats))
+    }
+
     pub(crate) fn margin_estimate(&self) -> Estimate {
         Estimate { value: self.margin, low: self.margin_low, high: self.margin_high }
     }

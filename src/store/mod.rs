@@ -139,12 +139,12 @@ fn file_in(folder: &Path) -> PathBuf {
 
 impl Store {
     pub(crate) fn open(folder: &Path) -> Result<Self> {
-        Self::find(folder)?.ok_or_else(|| {
-            Error::input(format!(
-                "{} holds no run: its {FILE_NAME} is missing or empty",
-                folder.display()
-            ))
-        })
+        Self::find(folder)?.ok_or_else(|| Self::missing(folder))
+    }
+
+    pub(crate) fn missing(folder: &Path) -> Error {
+        let folder = folder.display();
+        Error::input(format!("{folder} holds no run: its {FILE_NAME} is missing or empty"))
     }
 
     /// The run in a folder, if it holds one.
@@ -168,7 +168,8 @@ impl Store {
     fn load(connection: &Connection, path: PathBuf) -> rusqlite::Result<Self> {
         let query = "SELECT version FROM versions ORDER BY id";
         let versions = all_rows(connection, query, |row| json(row, 0).map(Arc::new))?;
-        let query = "SELECT id, definition, counted, history, (SELECT count(*) FROM launches) FROM run";
+        let query =
+            "SELECT id, definition, counted, history, (SELECT count(*) FROM launches) FROM run";
         connection.query_row(query, [], |row| {
             Ok(Self {
                 path,

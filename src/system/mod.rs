@@ -12,6 +12,7 @@ pub(crate) mod own_files;
 pub(crate) mod panic;
 pub(crate) mod process;
 pub(crate) mod sandbox;
+pub(crate) mod secret;
 pub(crate) mod shell;
 pub(crate) mod signals;
 pub(crate) mod time;

@@ -3,7 +3,7 @@
 //! A page says so itself. Any other file is known by its hash, which is listed in its folder.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::files::{FileId, begins_with, path_text};
@@ -13,10 +13,20 @@ use crate::error::{Error, Result};
 const LIST_NAME: &str = ".joust-written";
 const HEAD_BYTES: usize = 4096;
 
-/// Whether a file begins as the pages of every version do.
-fn is_page(bytes: &[u8]) -> bool {
+/// The title, as HTML, of a file that begins as the pages of every version do.
+fn title_in(bytes: &[u8]) -> Option<String> {
     let head = String::from_utf8_lossy(&bytes[..bytes.len().min(HEAD_BYTES)]);
-    head.contains("<link rel=\"icon\" href=\"data:,\">") && head.contains(" · joust</title>")
+    let (start, _) = head.split_once(" · joust</title>")?;
+    let (_, title) = start.rsplit_once("<title>")?;
+    head.contains("<link rel=\"icon\" href=\"data:,\">").then(|| title.to_owned())
+}
+
+/// The title of a file, as HTML, if it is one of joust's pages. Only its first bytes are read.
+pub(crate) fn title_of_page(path: &Path) -> Option<String> {
+    let mut head = Vec::with_capacity(HEAD_BYTES);
+    let file = File::open(Some(path).filter(|path| path.is_file())?).ok()?;
+    file.take(HEAD_BYTES as u64).read_to_end(&mut head).ok()?;
+    title_in(&head)
 }
 
 fn list_beside(path: &Path) -> PathBuf {
@@ -30,7 +40,7 @@ fn entry(path: &Path, bytes: &[u8]) -> String {
 }
 
 fn is_known(path: &Path, bytes: &[u8]) -> bool {
-    if bytes.is_empty() || is_page(bytes) {
+    if bytes.is_empty() || title_in(bytes).is_some() {
         return true;
     }
     let list = std::fs::read(list_beside(path)).unwrap_or_default();
@@ -40,17 +50,8 @@ fn is_known(path: &Path, bytes: &[u8]) -> bool {
 
 /// Whether there is a file that is just as joust wrote it.
 pub(crate) fn is_own(path: &Path) -> bool {
-    // A page may have megabytes, and its first bytes tell.
-    path.is_file()
-        && (head(path).is_ok_and(|bytes| is_page(&bytes))
-            || std::fs::read(path).is_ok_and(|bytes| is_known(path, &bytes)))
-}
-
-/// The first bytes of a file, which in a page include its title.
-pub(crate) fn head(path: &Path) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(HEAD_BYTES);
-    File::open(path)?.take(HEAD_BYTES as u64).read_to_end(&mut bytes)?;
-    Ok(bytes)
+    title_of_page(path).is_some()
+        || path.is_file() && std::fs::read(path).is_ok_and(|bytes| is_known(path, &bytes))
 }
 
 /// Fails if there is a file that joust may not replace.

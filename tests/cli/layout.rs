@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::support::project;
 
 /// Each may import only those before it.
-const FOLDERS: [&str; 19] = [
+const FOLDERS: [&str; 20] = [
     "stats",
     "system",
     "plan",
@@ -24,6 +24,7 @@ const FOLDERS: [&str; 19] = [
     "report",
     "runner",
     "queue",
+    "site",
     "cli",
 ];
 const LOOSE: [&str; 4] = ["error.rs", "lib.rs", "main.rs", "registry.rs"];

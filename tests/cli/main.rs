@@ -82,6 +82,7 @@ mod seats;
 mod seats_shown;
 mod served;
 mod services;
+mod site;
 mod sprt;
 mod standing;
 mod standing_refusals;

@@ -306,7 +306,7 @@ fn the_server_filters_every_game_only_reads_and_answers_only_to_its_own_name() {
     }
     sandbox.refuses(&format!("report logs/t --serve {port}"), &["cannot serve on port"]);
     sandbox.refuses("report logs/t --serve --out site", &["--out"]);
-    sandbox.refuses("report logs --serve", &["holds no run"]);
+    sandbox.refuses("report nowhere --serve", &["holds no run"]);
     assert_eq!(files(), before);
 }
 

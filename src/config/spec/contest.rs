@@ -14,6 +14,7 @@ use crate::config::tree::Node;
 use crate::error::{Error, Result};
 use crate::plan::{Contest, LEAGUE, NotStarted, defaults};
 use crate::player::Fault;
+use crate::system::secret;
 
 const LARGEST_SIZE: ByteSize = ByteSize::tib(16);
 /// These would run a command outside the sandbox, or give an entrant more than the others have.
@@ -57,10 +58,7 @@ pub(super) fn size(table: &Node, key: &str, default: &str, least_mib: u64) -> Re
 
 /// A seed that no entrant can rehearse with. It has 53 bits, which every JSON library reads exactly.
 pub(super) fn draw_seed() -> Result<u64> {
-    let drawn = ring::rand::generate(&ring::rand::SystemRandom::new()).map_err(|_| {
-        Error::System { action: "draw a secret seed", source: std::io::Error::last_os_error() }
-    })?;
-    Ok(u64::from_le_bytes(drawn.expose()) >> 11)
+    Ok(u64::from_le_bytes(secret::draw()?) >> 11)
 }
 
 /// Refuses an entrant's keys if they ask for what an entrant may not have.

@@ -5,9 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use joust_core::Termination;
 use serde::Serialize;
 
-use crate::error::Result;
 use crate::job::PairResult;
-use crate::store::Store;
 
 /// The games that are listed at once.
 const PAGE: usize = 200;
@@ -92,15 +90,6 @@ pub(super) struct Listing {
 }
 
 impl Listing {
-    pub(crate) fn of(store: &Store) -> Result<Self> {
-        let mut listing = Self::default();
-        store.each_result(0..store.counted, |pair| {
-            listing.add(&pair);
-            Ok(())
-        })?;
-        Ok(listing)
-    }
-
     pub(super) fn add(&mut self, pair: &PairResult) {
         let engines = pair.entrants.iter().map(|own| self.names.number(own.name.clone()));
         let engines = Vec::from_iter(engines);

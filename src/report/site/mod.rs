@@ -1,18 +1,27 @@
-//! The pages of a run and of a folder of runs, and the server that shows every game.
+//! The pages of a run, of a folder of runs and of an engine.
 
 mod axis;
 pub(super) mod browser;
+mod card;
+mod cells;
 pub(super) mod charts;
+mod engine;
 mod frames;
 mod headline;
+mod home;
 mod index;
 pub(super) mod kept;
+mod lineage;
 mod listing;
 pub(super) mod page;
 mod sample;
-mod server;
+mod served;
 pub(super) mod sheets;
 pub(super) mod svg;
 
-pub(crate) use self::index::{INDEX_NAME, Index, ListedRun};
-pub(crate) use self::server::Server;
+pub(crate) use self::card::Card;
+pub(crate) use self::engine::{ENGINES_FOLDER, Engines};
+pub(crate) use self::home::{Home, INDEX_NAME};
+pub(crate) use self::index::Index;
+pub(crate) use self::page::{FILE_NAME as PAGE_NAME, waiting_page};
+pub(crate) use self::served::{Answer, Refusal, ServedRun};

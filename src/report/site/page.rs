@@ -1,6 +1,7 @@
 //! `report.html`: one file that needs nothing else.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::time::SystemTime;
 
 use askama::Template;
@@ -20,7 +21,7 @@ use crate::report::text::prose::counted;
 use crate::report::text::{notes, tables};
 use crate::report::{Summary, kinds};
 use crate::standings::Figures;
-use crate::store::{FolderLock, Launch, Store};
+use crate::store::{Launch, Store};
 use crate::system::hash::HashedFile;
 
 pub(crate) const FILE_NAME: &str = "report.html";
@@ -138,6 +139,12 @@ impl Page {
     }
 }
 
+/// The options that have a value, as `name=value`.
+pub(super) fn options(options: &Options) -> String {
+    let set = options.iter().filter(|(_, value)| !value.to_string().is_empty());
+    Vec::from_iter(set.map(|(name, value)| format!("{name}={value}"))).join(", ")
+}
+
 fn engines(store: &Store) -> Sheet {
     let definition = &store.definition;
     let mut table = Table::new("", &["engine", "is", "options", "files (SHA-256)"]);
@@ -149,10 +156,7 @@ fn engines(store: &Store) -> Sheet {
         if files.len() > MOST_FILES {
             hashed += &format!(" ({})", sheets::part(files.len(), MOST_FILES, "files"));
         }
-        let set = options.iter().filter(|(_, value)| !value.to_string().is_empty());
-        let options =
-            set.map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(", ");
-        let row = [name.to_owned(), kind, options, hashed];
+        let row = [name.to_owned(), kind, self::options(options), hashed];
         table.rows.push(row.map(Into::into).into());
     };
     for engine in store.engines() {
@@ -200,11 +204,51 @@ pub(super) fn served(
     store: &Store,
     games: Option<Selection>,
     version: &str,
+    home: Option<String>,
+    is_running: bool,
 ) -> Result<String> {
-    let is_running = FolderLock::seems_held(store.folder());
-    let page =
-        Page { version: version.to_owned(), ..Page::of_run(summary, store, games, is_running)? };
-    Ok(page.to_string())
+    let page = Page::of_run(summary, store, games, is_running)?;
+    Ok(Page { version: version.to_owned(), home, ..page }.to_string())
+}
+
+/// What a page about several runs shows.
+#[derive(Default)]
+pub(super) struct Overview {
+    /// The address of the home, unless this is the home.
+    pub(super) home: Option<String>,
+    pub(super) title: String,
+    pub(super) subtitle: String,
+    pub(super) notes: Vec<String>,
+    pub(super) plots: Vec<Plot>,
+    pub(super) sheets: Vec<Sheet>,
+    /// The state of the folder, in a page that follows its server.
+    pub(super) version: String,
+}
+
+pub(super) fn of_overview(overview: Overview) -> String {
+    let Overview { home, title, subtitle, notes, plots, sheets, version } = overview;
+    let page = Page {
+        home,
+        title: printable(&title),
+        subtitle: printable(&subtitle),
+        notes,
+        results: Part { charts: svg::draw(&plots), sheets },
+        version,
+        ..Page::default()
+    };
+    page.to_string()
+}
+
+/// Stands in for the page of a folder that is still being read, and then gives way to it.
+pub(crate) fn waiting_page(folder: &Path, home: Option<String>) -> String {
+    let page = Page {
+        home,
+        title: printable(&folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy()),
+        subtitle: "The page will appear as soon as the games are read.".to_owned(),
+        state: "reading",
+        ..Page::default()
+    };
+    page.to_string()
 }
 
 /// The verdict, ratings, charts and tables of a page, to stand within another.

@@ -25,6 +25,8 @@ pub(super) struct Cell {
     pub(super) link: String,
     pub(super) hint: String,
     pub(super) bar: Option<Bar>,
+    /// What it sorts by, if not by its text.
+    pub(super) sort_key: Option<u64>,
 }
 
 /// A rating and its interval, in percent of the width of a cell.
@@ -41,12 +43,14 @@ pub(super) struct Sheet {
     /// How much of the whole it has, such as `8 of 20 rows`, if that is not all.
     pub(super) part: String,
     pub(super) remark: String,
+    /// Whether it has a box to filter its rows by even if they are few.
+    pub(super) has_filter: bool,
     pub(super) headings: Vec<Cell>,
     pub(super) rows: Vec<Vec<Cell>>,
 }
 
 /// The address of a view of the game browser.
-fn link(view: &[(&str, &str)]) -> String {
+pub(super) fn link(view: &[(&str, &str)]) -> String {
     format!("#{}", form_urlencoded::Serializer::new(String::new()).extend_pairs(view).finish())
 }
 
@@ -226,7 +230,7 @@ fn crosstable(figures: &Figures) -> Sheet {
             style: shade(score),
             link: link(&[("engine", own), ("opponent", opponent)]),
             hint: printable(&format!("{own} against {opponent}: {wins}-{draws}-{losses}")),
-            bar: None,
+            ..Cell::default()
         };
         rows[one][other + 1] = result(first, second, score, [wins, losses]);
         rows[other][one + 1] = result(second, first, 1.0 - score, [losses, wins]);
@@ -238,6 +242,6 @@ fn crosstable(figures: &Figures) -> Sheet {
         part: part(figures.standings.len(), MOST_IN_CROSSTABLE, "engines"),
         headings: std::iter::once(corner).chain((1..).zip(engines).map(name)).collect(),
         rows,
-        remark: String::new(),
+        ..Sheet::default()
     }
 }

@@ -295,7 +295,7 @@ pub(crate) fn pairings(title: &str, pairings: &[&Pairing], with_elo: bool) -> Ta
 }
 
 /// A sweep that may be luck has its one bound on the wrong side of 0, which would only mislead.
-pub(super) fn elo_interval(low: Option<f64>, high: Option<f64>) -> String {
+pub(crate) fn elo_interval(low: Option<f64>, high: Option<f64>) -> String {
     match (low, high) {
         (Some(..=0.0), None) | (None, Some(0.0..)) => "too few games".to_owned(),
         _ => interval(low, high, signed),

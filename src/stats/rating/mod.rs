@@ -80,7 +80,6 @@ pub(crate) struct RatingList {
 
 impl Field {
     /// Engines that had the sides equally often.
-    #[cfg(test)]
     pub(crate) fn fair(engines: usize, scale: Scale, pairings: Vec<Encounter>) -> Self {
         Self { engines, scale, pairings, weighted: None, shared: Shared::default() }
     }

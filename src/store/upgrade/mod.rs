@@ -32,7 +32,16 @@ pub(super) fn load(connection: &Connection, path: PathBuf) -> Result<Store, Sour
     history.inherited = history.inherited.min(counted);
     let versions = history.all_engines(&definition).map(EngineVersion::of).map(Arc::new).collect();
     let old = Some(OldLayout::new(&definition, &history));
-    Ok(Store { path, definition, history, versions, old, id: id as u64, counted, launch_count: None })
+    Ok(Store {
+        path,
+        definition,
+        history,
+        versions,
+        old,
+        id: id as u64,
+        counted,
+        launch_count: None,
+    })
 }
 
 /// Works out what an earlier format did not store, by taking the competition through the pairs.
