@@ -339,7 +339,7 @@ fn a_folder_of_runs_is_listed_newest_first_with_links() {
     );
     let index = sandbox.read("logs/index.html");
     assert!(
-        index.contains("href=\"b%3Ci%3E%231/report.html\"") && !index.contains("<i>"),
+        index.contains("href=\"b%3Ci%3E%231/report.html?home\"") && !index.contains("b<i>"),
         "{index}"
     );
     assert!(sandbox.path("logs/a/report.html").exists());

@@ -149,7 +149,7 @@ fn an_engines_versions_are_rated_through_the_engines_that_link_them() {
     let listed = Vec::from_iter(versions.iter().map(|row| [&*row[0], &*row[1], &*row[4]]));
     let expected = [("1", "5", 2), ("4", "4", 50), ("3", "3", 20), ("2", "2", 6), ("1", "1", 2)];
     for (row, (version, run, playouts)) in listed.iter().zip(expected) {
-        assert_eq!(*row, [version, run, &format!("playouts={playouts}")]);
+        assert_eq!(*row, [version, run, &format!("exploration=0.7, playouts={playouts}")]);
     }
     assert!(versions[4][7].starts_with(&format!("{:+.1} Elo", -gains[0])), "{versions:?}");
 

@@ -10,7 +10,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
 use super::page;
 use crate::Registry;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::job::EngineVersion;
 use crate::plan::{Definition, Engine};
 use crate::report::text::narrow;
@@ -68,7 +68,7 @@ pub(super) fn link(folder: &OsStr) -> String {
 impl Card {
     /// The card of a folder, unless that holds neither a run nor a page of joust's.
     pub(crate) fn of(registry: &Registry, folder: &Path) -> Option<Self> {
-        let unreadable = |error: crate::Error| Content::Unreadable(error.to_string());
+        let unreadable = |error: Error| Content::Unreadable(error.to_string());
         let (modified, content) = match Store::find(folder) {
             Ok(Some(store)) => {
                 let run = RunCard::of(registry, &store).map(Box::new);

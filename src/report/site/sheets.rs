@@ -109,7 +109,7 @@ impl Sheet {
 
     /// Links each row to the game whose id is in its first cell.
     pub(super) fn link_games(&mut self) {
-        self.headings[0].class = "";
+        self.headings.iter_mut().take(1).for_each(|heading| heading.class = "");
         for row in &mut self.rows {
             let (text, link) = (game_name(&row[0].text), link(&[("game", &row[0].text)]));
             row[0] = Cell { text, link, ..Cell::default() };
