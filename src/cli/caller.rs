@@ -31,7 +31,7 @@ struct Request {
 }
 
 pub(super) fn execute(registry: &Registry) -> Result<()> {
-    let (outbox, writer) = Outbox::open()?;
+    let (outbox, writer) = Outbox::open(io::stdout())?;
     match play(registry, &outbox) {
         Ok(summary) => {
             let html = for_notebook(&summary);

@@ -20,17 +20,17 @@ use crate::plan::{Lineup, Plan};
 /// No caller gains from holding more jobs than this.
 const MOST_JOBS: usize = 1 << 16;
 
-/// Takes messages for the caller, each of which becomes a line of JSON on standard output.
+/// Takes messages for the caller, each of which becomes a line of JSON.
 #[derive(Clone)]
 pub(crate) struct Outbox(mpsc::Sender<String>);
 
 impl Outbox {
     /// A thread does the writing, since the caller does not read during a game. It ends after the
     /// last message, once every clone is dropped.
-    pub(crate) fn open() -> Result<(Self, JoinHandle<()>)> {
+    pub(crate) fn open(mut output: impl Write + Send + 'static) -> Result<(Self, JoinHandle<()>)> {
         let (sender, lines) = mpsc::channel::<String>();
         // A caller that has gone also ends the input, and that stops the run.
-        let write = move || _ = lines.iter().try_for_each(|line| writeln!(io::stdout(), "{line}"));
+        let write = move || _ = lines.iter().try_for_each(|line| writeln!(output, "{line}"));
         Ok((Self(sender), spawn(write)?))
     }
 

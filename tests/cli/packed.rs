@@ -182,7 +182,7 @@ fn a_stream_in_several_pieces_is_read_whole_and_a_damaged_one_never_gives_other_
     for case in 0..240 {
         let packing = PACKINGS[case % 3];
         let file = format!("file.{packing}");
-        let mut piece = || GAMES.repeat(3)[dice.random_range(0..100)..].as_bytes().to_vec();
+        let mut piece = || GAMES.repeat(3).as_bytes()[dice.random_range(0..100)..].to_vec();
         let pieces = [piece(), piece()];
         // pzstd puts a frame that is to be skipped before each.
         let gap: &[u8] = if packing == "zst" { b"\x50\x2a\x4d\x18\x04\0\0\0size" } else { b"" };

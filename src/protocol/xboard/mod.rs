@@ -299,6 +299,11 @@ fn read_thinking(words: &[&str]) -> Option<Thought> {
     })
 }
 
+fn may_declare_win(request: &MoveRequest) -> bool {
+    let prompt = request.situation.position.prompt(request.seat);
+    prompt.legal_moves.iter().any(|legal| legal == DECLARATION)
+}
+
 #[cfg(test)]
 mod tests {
     use joust_core::conformance::garble;

@@ -78,8 +78,3 @@ impl Xboard {
         Ok(commands)
     }
 }
-
-fn may_declare_win(request: &MoveRequest) -> bool {
-    let prompt = request.situation.position.prompt(request.seat);
-    prompt.legal_moves.iter().any(|legal| legal == DECLARATION)
-}
