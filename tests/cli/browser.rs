@@ -197,6 +197,20 @@ impl Tab {
         self.try_eval(script).unwrap()
     }
 
+    /// Clicks the first link with a text, and waits for a page with a title.
+    pub(crate) fn follow(&mut self, link: &str, title: &str) {
+        let (link, title) = (json!(link), json!(title));
+        self.eval(&format!("const link = all('a').find((it) => it.innerText === {link} && it.checkVisibility()); setTimeout(() => link.click())"));
+        self.until(&format!("document.readyState === 'complete' && text('h1') === {title}"));
+        self.check_page(&title.to_string());
+    }
+
+    /// Checks that the page fits the screen and that no name became markup.
+    fn check_page(&mut self, name: &str) {
+        let page = "const { scrollWidth, clientWidth } = document.documentElement; [scrollWidth - clientWidth, count('img')]";
+        assert_eq!(self.eval(page), json!([0, 0]), "{name}");
+    }
+
     /// Waits until an expression holds, even if the page is loaded anew meanwhile.
     pub(crate) fn until(&mut self, holds: &str) {
         wait_until(holds, || {
@@ -212,7 +226,6 @@ impl Tab {
         self.call("browsingContext.setViewport", call);
     }
 
-    /// Opens an address, and checks that the page fits the screen and that no name became markup.
     pub(crate) fn open(&mut self, address: &str) {
         self.origins.push(address.split_inclusive('/').take(3).collect());
         for address in ["about:blank", address] {
@@ -220,8 +233,7 @@ impl Tab {
             self.call("browsingContext.navigate", call);
         }
         self.until("text('#count') !== ''");
-        let page = "const { scrollWidth, clientWidth } = document.documentElement; [scrollWidth - clientWidth, count('img')]";
-        assert_eq!(self.eval(page), json!([0, 0]), "{address}");
+        self.check_page(address);
     }
 
     pub(crate) fn reload(&mut self) {

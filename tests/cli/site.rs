@@ -5,9 +5,17 @@ use std::io::{Read, Write};
 use std::net::TcpStream;
 
 use regex::Regex;
+use serde_json::json;
 
+use crate::browser::{Browser, PHONE, Tab, WIDE, in_both_browsers};
+use crate::page::ODD_NAME;
 use crate::report_server::ReportServer;
 use crate::support::{Sandbox, wait_until};
+
+in_both_browsers!(
+    every_page_is_reached_from_the_home_and_leads_back,
+    an_open_home_follows_its_runs
+);
 
 const QUICK: &str = "match tictactoe patient random --pairs 5";
 
@@ -200,4 +208,52 @@ fn no_client_holds_up_another() {
     // The server closes a connection that stays silent.
     idle[0].set_read_timeout(Some(std::time::Duration::from_secs(120))).unwrap();
     idle[0].read_to_end(&mut Vec::new()).unwrap();
+}
+
+fn every_page_is_reached_from_the_home_and_leads_back(browser: Browser) {
+    let sandbox = Sandbox::new();
+    for playouts in [2, 9] {
+        let engine = format!("name = '{ODD_NAME}'\nbot = 'uct'\noptions.playouts = {playouts}");
+        sandbox.write("odd.toml", engine);
+        let flags = format!("--pairs 20 --set name=t{playouts} --out logs/run{playouts}");
+        sandbox.ok(&format!("match tictactoe odd.toml random {flags}"));
+    }
+    sandbox.ok("rate logs/run2 --out logs/list");
+    sandbox.ok("report logs");
+    let server = ReportServer::start(&sandbox, "logs");
+    let saved = format!("file://{}", sandbox.path("logs/index.html").display());
+    let mut tab = Tab::new(browser);
+    for (address, size) in [(saved.replace(' ', "%20"), PHONE), (server.address.clone(), WIDE)] {
+        tab.resize(size);
+        tab.open(&address);
+        tab.enter("#table-runs .row-filter", "run9");
+        assert_eq!(tab.eval("texts('#table-runs tbody tr:not([hidden]) a')"), json!(["run9"]));
+        for (link, title) in [("run9", "t9"), ("list", "ratings"), (ODD_NAME, ODD_NAME)] {
+            tab.follow(link, title);
+            tab.follow("All runs", "Runs in logs");
+        }
+        tab.follow(ODD_NAME, ODD_NAME);
+        let shown = "[count('#charts svg[data-values]'), texts('#table-versions a')]";
+        assert_eq!(tab.eval(shown), json!([1, ["run9", "run2"]]));
+        tab.follow("random", "random");
+        tab.follow("run2", "t2");
+        tab.follow("All runs", "Runs in logs");
+    }
+}
+
+fn an_open_home_follows_its_runs(browser: Browser) {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&format!("{QUICK} --out logs/early"));
+    sandbox.ok(&format!("{QUICK} --out logs/other"));
+    let (server, mut tab) = (ReportServer::start(&sandbox, "logs"), Tab::new(browser));
+    tab.open(&server.address);
+    tab.enter("#table-runs .row-filter", "early");
+    tab.press("#table-runs .row-filter", "End");
+    let flags = "--depth 5 --pairs 1000000 --concurrency 1 --out logs/nearly";
+    let running = sandbox.start(&format!("match othello probcut random {flags}"));
+    tab.until("text('#table-running a') === 'nearly'");
+    drop(running);
+    tab.until("!one('#table-running') && text('#table-runs tbody').includes('Stopped')");
+    let place = "[texts('#table-runs tbody tr:not([hidden]) a'), document.activeElement.value]";
+    assert_eq!(tab.eval(place), json!([["nearly", "early"], "early"]));
 }

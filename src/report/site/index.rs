@@ -5,12 +5,10 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::card::{Card, Content, minute};
-use crate::report::Summary;
 use crate::report::summary::JSON_FORMAT;
 use crate::report::text::narrow::{self, Align};
 use crate::report::text::prose::{listed, rounded};
-use crate::standings::{Clear, RunKind};
-use crate::stats::Verdict;
+use crate::report::{Summary, kinds};
 
 #[derive(Default, Serialize)]
 struct ListedRun {
@@ -105,20 +103,10 @@ impl Index {
     }
 }
 
-/// The verdict in a word or two.
+/// The outcome as the run's page has it. A test that has none yet gives its ratio.
 fn result(summary: &Summary) -> String {
-    let figures = &summary.figures;
-    let word = match (&figures.kind, summary.accepted(), &figures.winner) {
-        (_, Some(Verdict::H1), _) if summary.disqualification().is_some() => "H1, with faults",
-        (_, Some(Verdict::H1), _) => "passed",
-        (_, Some(Verdict::H0), _) => "failed",
-        (RunKind::Sprt(sprt), ..) => return format!("LLR {}", rounded(sprt.llr, 2)),
-        (RunKind::Tuning(_), ..) if !figures.complete => "tuning",
-        (RunKind::Tuning(tuning), ..) if tuning.recommended == tuning.start => "values kept",
-        (RunKind::Tuning(_), ..) => "new values",
-        (RunKind::UntilClear { clear: Some(Clear::Equal), .. }, ..) => "equal",
-        (.., Some(winner)) => return format!("winner: {winner}"),
-        (.., None) => "no clear winner",
-    };
-    word.to_owned()
+    match kinds::sprt(&summary.figures) {
+        Some(sprt) if summary.accepted().is_none() => format!("LLR {}", rounded(sprt.llr, 2)),
+        _ => kinds::outcome(summary).0,
+    }
 }
