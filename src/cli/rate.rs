@@ -16,6 +16,7 @@ use crate::cli::progress::{ProgressLine, say};
 use crate::error::{Error, Result};
 use crate::import::{Import, NamedColumns, Request};
 use crate::plan::largest_margin;
+use crate::queue::Queue;
 use crate::report::prose::counted;
 use crate::report::{Summary, files};
 use crate::standings::{Figures, Terms};
@@ -70,9 +71,9 @@ struct Json<'a> {
 
 impl Rate {
     pub(super) fn execute(self, registry: &Registry) -> Result<()> {
-        // A pattern such as logs/* also names the pages that joust has written among the runs.
+        // A pattern such as logs/* also names the pages and the queue that lie among the runs.
         let mut paths = self.paths.clone();
-        paths.retain(|path| !files::is_only_a_page(path));
+        paths.retain(|path| !files::is_only_a_page(path) && !Queue::is_own_file(path));
         let request = Request {
             columns: &self.columns.unwrap_or_default(),
             paths: &paths,

@@ -38,6 +38,11 @@ impl Queue {
         Self { folder: folder.to_owned() }
     }
 
+    /// Whether a path is a queue's file, or the journal that SQLite keeps beside it during a change.
+    pub(crate) fn is_own_file(path: &Path) -> bool {
+        path.ends_with(store::FILE_NAME) || path.ends_with(format!("{}-journal", store::FILE_NAME))
+    }
+
     /// Adds a test of each revision, or none if any is refused.
     pub(crate) fn add(
         &self,

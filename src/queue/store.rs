@@ -12,7 +12,7 @@ use crate::config::TestFile;
 use crate::error::{Error, Result, Source};
 use crate::system::files::create_folder;
 
-const FILE_NAME: &str = "queue.sqlite";
+pub(super) const FILE_NAME: &str = "queue.sqlite";
 const FORMAT: u32 = 1;
 /// Tells the file from any other of SQLite's. It spells `JouQ`.
 const APPLICATION: u32 = 0x4a6f_7551;

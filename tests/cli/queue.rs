@@ -119,6 +119,9 @@ fn neither_an_edit_nor_a_moved_branch_nor_another_folder_changes_a_test() {
     assert!(edited.ok("queue list").contains("moved"));
     let pairings = |sandbox: &Sandbox| sandbox.json("report logs/1-better-long")["pairings"].take();
     assert_eq!(pairings(&edited), pairings(&untouched));
+    // A shell's `logs/*` names the queue's file too.
+    let rated = untouched.json("rate logs/1-better-long logs/queue.sqlite");
+    assert_eq!(rated["games"], tests(&untouched)[0]["games"]);
 }
 
 #[test]
