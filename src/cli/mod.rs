@@ -126,6 +126,16 @@ fn grammar(registry: &Registry) -> clap::Command {
     grammar.help_template(template + "\nOptions:\n{options}{after-help}")
 }
 
+fn completions(registry: &Registry, shell: clap_complete::Shell) -> String {
+    // The script would offer a hidden command too, so it is made of the others alone.
+    let grammar = grammar(registry);
+    let shown = grammar.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
+    let mut shown = clap::Command::new("joust").version(crate::VERSION).subcommands(shown);
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut shown, "joust", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
+}
+
 /// Runs the command line of this process, with the games of a registry.
 pub fn main(registry: Registry) -> ExitCode {
     let _building = progress::show_events(crate::system::cache::BUILDING);
@@ -165,11 +175,7 @@ fn dispatch(registry: &Arc<Registry>, matches: &clap::ArgMatches) -> Result<(), 
             let file = if engine { FileKind::Engine } else { FileKind::Tournament };
             print(format_args!("{:#}\n", config::schema(file)))?
         }
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut grammar(registry), "joust", &mut script);
-            print(String::from_utf8_lossy(&script))?
-        }
+        Command::Completions { shell } => print(completions(registry, shell))?,
     }
     Ok(())
 }

@@ -238,7 +238,7 @@ fn an_engine_is_told_the_variant_and_may_borrow_a_notation() {
     assert_sent(&sandbox, "single", &["uci|isready|", "moves b0c2 h2e2 b0c2|"]);
 
     let sandbox = one_game(more, "", [engine("single", "", "", "bestmove a", ""), random()]);
-    sandbox.run("check t.toml").expect(0, &["is taken to play `xiangqi` without being told"]);
+    assert!(sandbox.ok("check t.toml").contains("is taken to play `xiangqi` without being told"));
 }
 
 #[test]

@@ -89,7 +89,6 @@ fn a_mistake_that_needs_no_program_is_reported_before_any_is_started_or_built() 
         ("--set engine.bot.options.t=1".to_owned(), "unknown option"),
         ("--set engine.script.command=./absent".to_owned(), "was not found"),
         ("--set engine.script.dir=absent".to_owned(), "is not a folder"),
-        ("--set engine.script.protocol=uci".to_owned(), "must use protocol = "),
         ("--set engine.built.build=[]".to_owned(), "`build` is empty"),
         ("--set contest.memory=1KiB".to_owned(), "must be a size"),
         ("--require h1".to_owned(), "needs an [sprt]"),
@@ -100,6 +99,10 @@ fn a_mistake_that_needs_no_program_is_reported_before_any_is_started_or_built() 
     for (flags, message) in in_any_game {
         sandbox.refuses(&format!("run t.toml {flags}"), &[message]);
         sandbox.refuses(&format!("run rules.toml {flags}"), &[message]);
+    }
+    for (file, protocol) in [("t.toml", "uci"), ("rules.toml", "nboard")] {
+        let command = format!("run {file} --set engine.script.protocol={protocol}");
+        sandbox.refuses(&command, &["must use protocol = "]);
     }
     sandbox.write("illegal.txt", "f5a1");
     let in_othello = [
