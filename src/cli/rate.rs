@@ -216,7 +216,10 @@ fn notes(import: &Import) -> Vec<String> {
             notes.push(format!("{what}: {}.", counted(games as u64, "game")));
         }
     };
-    note(import.copies, "Left out, as another run has the same games from the same seed");
+    note(
+        import.copies,
+        "Left out, as another run has played the same seeds, with games that are the same",
+    );
     note(import.halves, "Left out, as the other game of the pair is missing");
     note(import.unmatched, "Left out, as no other player had the same seed");
     note(

@@ -1,6 +1,7 @@
 //! Results from run folders and from files of records, for one rating list.
 
 mod cells;
+mod copies;
 mod files;
 mod game;
 mod jobs;

@@ -15,7 +15,7 @@ use super::game::{ImportedGame, Play, Round};
 use super::jobs::{self, SeatedGame};
 use super::pairing::{self, LoneGame};
 use super::players::is_placeholder;
-use super::samples::Samples;
+use super::samples::{Sample, Samples};
 use super::variant::{Variant, Variants};
 use super::{Import, Request};
 use crate::Registry;
@@ -190,7 +190,7 @@ impl<'a> Pool<'a> {
                 self.unfinished += pair.games.len();
             } else {
                 let plays = seated.iter().map(|game| (game.result.seats[0].entrant, game.play));
-                self.samples.add(pair, &mut Vec::from_iter(plays), |_| true);
+                self.samples.add(Sample { pair, plays: plays.collect(), withdrawn: Vec::new() });
             }
             Ok(())
         })
@@ -323,6 +323,7 @@ impl<'a> Pool<'a> {
             self.pool_run(&store)?;
             self.check_size()?;
         }
+        self.samples.finish();
         let is_uncompared = |(first, second): &(LoneGame, Option<_>)| {
             first.duplicate.is_some() && first.seats.is_none() && second.is_none()
         };

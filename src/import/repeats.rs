@@ -1,14 +1,14 @@
 //! The hashes by which the evidence compares pairs that come from different sources.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use joust_core::Seed;
 
 use super::game::Play;
-use crate::job::{GameResult, PairResult};
+use crate::job::PairResult;
 
 /// A hash of a pair's entrants, in whatever order.
-fn meeting(pair: &PairResult) -> Seed {
+pub(super) fn meeting(pair: &PairResult) -> Seed {
     let mut names = Vec::from_iter(pair.entrants.iter().map(|entrant| entrant.name.as_str()));
     names.sort_unstable();
     names.into_iter().fold(Seed(0), Seed::labelled)
@@ -18,32 +18,9 @@ fn meeting(pair: &PairResult) -> Seed {
 pub(super) struct Hasher {
     /// For the games of each pair so far: its conditions, and the hash of its play.
     seen: HashMap<Seed, [Seed; 2]>,
-    /// A hash of the seed, the players and the moves of each game that has shown them.
-    seeded: HashSet<Seed>,
 }
 
 impl Hasher {
-    /// Whether these very games have been seen with the same seed, as in two runs of one file.
-    /// However much the engines vary, the second time proves nothing. A single game may be the copy
-    /// of one in a pair, so the pairs must come first.
-    pub(super) fn is_copy(&mut self, pair: &PairResult, plays: &[(usize, Play)]) -> bool {
-        let meeting = meeting(pair);
-        let hash =
-            |((first, play), game): (&(usize, Play), &GameResult)| {
-                let hash =
-                    meeting.numbered(*first as u64).numbered(play.luck?.0).numbered(play.whole?.0);
-                // A referee shows no moves, so only the results tell its games apart.
-                let points = game.seats.iter().filter(|_| !pair.players.is_head_to_head());
-                let results =
-                    points.filter_map(|seat| seat.points).chain(game.margin).chain([game.score()]);
-                Some(results.fold(hash, |hash, result| {
-                    hash.numbered((result as f32 + 0.0).to_bits().into())
-                }))
-            };
-        let is_new = |hash: &Option<Seed>| hash.is_none_or(|hash| self.seeded.insert(hash));
-        plays.iter().zip(&pair.games).map(hash).filter(is_new).count() == 0
-    }
-
     /// Gives a pair its hashes, from each game's play and the number of whoever had the first side.
     ///
     /// They do not depend on which entrant is first. The same games are a repeat under any

@@ -1,5 +1,6 @@
 //! Adds up the samples of all sources, each of them once.
 
+use super::copies::Copies;
 use super::game::Play;
 use super::jobs::{self, SeatedGame};
 use super::judging::Judging;
@@ -11,12 +12,22 @@ use crate::job::{Entrant, GameResult, PairResult};
 use crate::plan::Seating;
 use crate::standings::Totals;
 
+/// A pair that is still to be compared with the others.
+pub(super) struct Sample {
+    pub(super) pair: PairResult,
+    /// The play of each game, by a number for its lineup.
+    pub(super) plays: Vec<(usize, Play)>,
+    /// Those of its entrants that are not rated.
+    pub(super) withdrawn: Vec<String>,
+}
+
 #[derive(Default)]
 pub(super) struct Samples {
     pub(super) players: Players,
     pub(super) judging: Judging,
     pub(super) totals: Totals,
     hasher: Hasher,
+    same_seeds: Copies,
     /// The samples of other than two opposed seats so far.
     jobs: u64,
     /// These count games, as the fields of [`Import`](super::Import) do.
@@ -26,20 +37,23 @@ pub(super) struct Samples {
 }
 
 impl Samples {
-    /// Adds a pair with the play of each game, by a number for its lineup. `counts` says which of
-    /// its entrants are rated.
-    pub(super) fn add(
-        &mut self,
-        mut pair: PairResult,
-        plays: &mut [(usize, Play)],
-        counts: impl Fn(&str) -> bool,
-    ) {
-        if self.hasher.is_copy(&pair, plays) {
-            self.copies += pair.games.len();
-            return;
+    /// Adds a sample, or holds it back until [`Samples::finish`] if it may be a copy.
+    pub(super) fn add(&mut self, sample: Sample) {
+        if let Some(sample) = self.same_seeds.screen(sample) {
+            self.count(sample);
         }
-        self.hasher.mark(&mut pair, plays);
-        self.add_hashed(&pair, counts);
+    }
+
+    /// Adds those of the samples held back that are no copies.
+    pub(super) fn finish(&mut self) {
+        let (counting, left_out) = std::mem::take(&mut self.same_seeds).settle();
+        self.copies += left_out;
+        counting.into_iter().for_each(|sample| self.count(sample));
+    }
+
+    fn count(&mut self, Sample { mut pair, mut plays, withdrawn }: Sample) {
+        self.hasher.mark(&mut pair, &mut plays);
+        self.add_hashed(&pair, |name| !withdrawn.iter().any(|own| own == name));
     }
 
     /// Adds a pair whose hashes can be compared with those of all the others.
@@ -76,8 +90,8 @@ impl Samples {
                 if second.is_some_and(|second| second.players == entrants) { -1.0 } else { 1.0 };
             pair.compare_tables(|[one, other]| rules.duplicate_margin([one, sign * other]));
         }
-        let mut plays = Vec::from_iter(games().map(|game| (game.players[0], game.play)));
-        self.add(pair, &mut plays, |_| true);
+        let plays = Vec::from_iter(games().map(|game| (game.players[0], game.play)));
+        self.add(Sample { pair, plays, withdrawn: Vec::new() });
     }
 
     /// Adds a sample of other than two opposed seats, with the range of points that the user gave.
@@ -99,10 +113,10 @@ impl Samples {
         self.jobs += 1;
         let withdrawn = sample.iter().flat_map(|game| &game.withdrawn);
         let withdrawn = Vec::from_iter(withdrawn.map(|&own| self.players.name(own).to_owned()));
-        let (mut pair, mut plays) =
+        let (mut pair, plays) =
             jobs::result(sample, &players, |player| Entrant::plain(self.players.name(player)));
         pair.round = round;
         pair.players.points_range = range.or(pair.players.points_range);
-        self.add(pair, &mut plays, |name| !withdrawn.iter().any(|own| own == name));
+        self.add(Sample { pair, plays, withdrawn });
     }
 }
