@@ -9,7 +9,7 @@ from functools import partial
 from numbers import Integral
 from typing import Any
 
-from joust._playing import Played, Table
+from joust._playing import Played, Table, with_arguments
 from joust._protocol import Scalar
 from joust._report import Report
 from joust._runs import StrPath, as_settings
@@ -73,9 +73,13 @@ def compare(
     schedule: dict[str, Any] = {"pairs": pairs}
     if until_clear is not False and until_clear is not None:
         schedule |= {"until_clear": True, "precision": None if until_clear is True else until_clear}
+    names = list(engines)
     if against is not None:
         schedule["against"] = against
-    keys = {"schedule": schedule, "engine": [{"name": name} for name in engines]}
+        # `passed` is about the first engine, which must be a challenger.
+        opponents = [against] if isinstance(against, str) else against
+        names.sort(key=lambda name: name in opponents)
+    keys = {"schedule": schedule, "engine": [{"name": name} for name in names]}
     if sprt is not None:
         keys["sprt"] = dict(zip(("elo0", "elo1"), _two_numbers("sprt", sprt), strict=True))
     game = _game(play, players, payoffs, points_range)
@@ -172,13 +176,21 @@ def _run(
         "keys": {"seed": seed, "measure": measure, "game": game, **keys},
         "settings": as_settings(settings),
         "caller": {
-            "game": str(getattr(play, "name", getattr(play, "__name__", type(play).__name__))),
+            "game": _name_of(play),
+            "call": os.urandom(8).hex(),
             "measure": getattr(play, "measure", None),
             "versions": {name: str(version) for name, version in (versions or {}).items()},
         },
         "out": None if out is None else os.fspath(out),
     }
     return play_run(request, table, int(workers), quiet)
+
+
+def _name_of(play: object) -> str:
+    """What a stored run knows its game by."""
+    if isinstance(play, partial) and not hasattr(play, "name"):
+        return with_arguments(_name_of(play.func), play.args, play.keywords)
+    return str(getattr(play, "name", getattr(play, "__name__", type(play).__name__)))
 
 
 def _warn_of_replays(result: Report) -> None:
@@ -211,6 +223,8 @@ def _range(name: str, given: Any) -> dict[str, Any]:
     if isinstance(given, tuple) and len(given) in (2, 3) and all(map(_is_number, given)):
         return dict(zip(("from", "to", "step"), given, strict=False))
     if isinstance(given, list | range) or hasattr(given, "tolist"):
+        if any(value is None for value in given):
+            raise TypeError(f"the values of {name!r} must be numbers, truth values or texts")
         return {"values": list(given)}
     raise TypeError(f"the option {name!r} needs (low, high) or a list of values, not {given!r}")
 

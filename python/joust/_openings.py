@@ -16,6 +16,8 @@ class OpeningPlay(ABC):
     """Chance and the opening have a generator that no player draws from, so that the games of a
     pair begin alike."""
 
+    players: int
+
     def __init__(self, name: str, random_moves: int) -> None:
         self.random_moves = operator.index(random_moves)
         if self.random_moves < 0:
@@ -23,6 +25,8 @@ class OpeningPlay(ABC):
         self.name = f"{name}, random_moves={random_moves}" if random_moves else name
 
     def __call__(self, seated: list[Any], seed: int) -> Played:
+        if len(seated) != self.players:
+            raise ValueError(f"{self.name} has {self.players} seats, so leave out `players`")
         own = [it[seat] if type(it) in (list, tuple) else it for seat, it in enumerate(seated)]
         for attempt in range(1, _MOST_OPENINGS + 1):
             played = self._play(own, random.Random(seed), seed + attempt * _CHANCE_STREAM)

@@ -1,5 +1,6 @@
 """Playing jobs with the user's `play` function, in whichever process calls it."""
 
+import re
 import sys
 import time
 from collections import deque
@@ -21,6 +22,7 @@ SLICE_SECONDS = 0.01
 """Answers are sent this often, or after each job if that takes longer."""
 
 _PLAYERS_KEPT = 32
+_LONGEST_ARGUMENTS = 50
 _ANY_NUMBER = (-sys.float_info.max, sys.float_info.max)
 
 
@@ -49,6 +51,21 @@ class Slice:
 def add_note(error: BaseException, note: str) -> None:
     """Does what `error.add_note` does from Python 3.11 on."""
     vars(error).setdefault("__notes__", []).append(note)
+
+
+def with_arguments(name: str, values: Iterable[Any], keywords: Mapping[str, Any]) -> str:
+    """A game's name with its parameters, as a call would be written."""
+    parts = [_as_text(value) for value in values]
+    parts += [f"{key}={_as_text(value)}" for key, value in sorted(keywords.items())]
+    text = ", ".join(parts)
+    if len(text) > _LONGEST_ARGUMENTS:
+        text = f"{text[:_LONGEST_ARGUMENTS]}... {crc32(ascii(text).encode()):08x}"
+    return f"{name}({text})" if text else name
+
+
+def _as_text(value: object) -> str:
+    """An object's address is left out, as it is another in every process."""
+    return re.sub(r" at 0x[0-9a-f]+", "", " ".join(repr(value).split()))
 
 
 @dataclass

@@ -76,10 +76,12 @@ def load(folder: StrPath, *, figures: bool = False) -> Run:
 
 def as_settings(settings: Mapping[str, Scalar] | None) -> list[str]:
     """Each setting as `--set` takes it."""
-    return [
-        f"{key}={json.dumps(_plain(value), ensure_ascii=False)}"
-        for key, value in (settings or {}).items()
-    ]
+    return [f"{key}={_as_toml(_plain(value))}" for key, value in (settings or {}).items()]
+
+
+def _as_toml(value: Any) -> str:
+    """JSON is TOML too, but for the colons of an object."""
+    return json.dumps(value, ensure_ascii=False, separators=(", ", " = "))
 
 
 def as_json(keys: Mapping[str, Any]) -> str:

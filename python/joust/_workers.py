@@ -1,5 +1,6 @@
 """Processes that play slices of jobs beside each other."""
 
+import contextlib
 import math
 import multiprocessing
 import pickle
@@ -8,6 +9,7 @@ import sys
 import traceback
 from collections import Counter, deque
 from collections.abc import Iterator
+from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
@@ -111,12 +113,27 @@ def _reseed_global_generators() -> None:
         sys.modules["torch"].default_generator.seed()
 
 
-def _picklable(error: BaseException) -> BaseException:
-    try:
-        pickle.loads(pickle.dumps(error))
-    except Exception:
-        return RuntimeError(f"{type(error).__name__}: {error}")
-    return error
+def _picklable(error: BaseException) -> Any:
+    """The error, or something that is unpickled as the nearest thing to it."""
+    for candidate in (error, _Unconstructed(error)):
+        with contextlib.suppress(Exception):
+            pickle.loads(pickle.dumps(candidate))
+            return candidate
+    return RuntimeError(f"{type(error).__name__}: {error}")
+
+
+@dataclass
+class _Unconstructed:
+    """Pickles an error whose `__init__` takes other arguments than the error's `args`."""
+
+    error: BaseException
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuild, (type(self.error), self.error.args), vars(self.error)
+
+
+def _rebuild(kind: type[BaseException], arguments: tuple[Any, ...]) -> BaseException:
+    return kind.__new__(kind, *arguments)
 
 
 class _Copies:

@@ -6,7 +6,7 @@ from typing import Any
 from joust._game import Payoffs
 from joust._openings import OpeningPlay
 from joust._payoffs import PayoffRecord
-from joust._playing import Played
+from joust._playing import Played, with_arguments
 from joust._protocol import RefusalError
 from joust._zoo import (
     MOST_ACTIONS,
@@ -49,7 +49,10 @@ class Play(OpeningPlay):
             raise ValueError(*refusal.args) from None
         self.env = in_turns(env) if isinstance(env, pettingzoo.ParallelEnv) else env
         name = getattr(self.env, "metadata", {}).get("name") or type(env.unwrapped).__name__
-        super().__init__(name, random_moves)
+        # PettingZoo's environments keep the arguments that they were made with.
+        values = getattr(env.unwrapped, "_ezpickle_args", ())
+        keywords = getattr(env.unwrapped, "_ezpickle_kwargs", {})
+        super().__init__(with_arguments(name, values, keywords), random_moves)
         self._seats = {agent: seat for seat, agent in enumerate(self.env.possible_agents)}
         self._is_listed = {agent: _can_list(self.env.action_space(agent)) for agent in self._seats}
         self.players = len(self._seats)

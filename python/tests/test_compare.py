@@ -369,3 +369,33 @@ def test_a_notebook_gets_a_bar_and_draws_the_result(monkeypatch: pytest.MonkeyPa
     assert "<script" not in html
     assert list(result.table()["engine"]) == ["<b>new", "old"]
     assert result.table("pairings")["wins"][0] == result.summary["pairings"][0]["wins"]
+
+
+class TwoPartError(Exception):
+    def __init__(self, move: int, reason: str) -> None:
+        super().__init__(f"{move}: {reason}")
+        self.move = move
+
+
+def test_an_exception_with_arguments_of_its_own_leaves_a_worker_as_it_is() -> None:
+    def failing(seated: list[float], seed: int) -> Any:
+        raise TwoPartError(7, "no such move")
+
+    with pytest.raises(TwoPartError, match="7: no such move") as caught:
+        joust.compare(failing, STRENGTHS, workers=2)
+    assert caught.value.move == 7
+
+
+@pytest.mark.parametrize("length", [{"pairs": 500}, {"sprt": (0, 20)}])
+def test_passed_is_about_the_challenger(length: Any) -> None:
+    assert joust.compare(luck, {"old": 0.0, "new": 1.0}, against="old", **length).passed
+
+
+def test_a_setting_may_be_a_table_and_small_margins_keep_their_digits() -> None:
+    def small(seated: list[float], seed: int) -> Any:
+        return [points / 1000 for points in luck(seated, seed)]
+
+    anchors: Any = {"rating.anchors": {"old": 1500}}
+    assert "1500" in repr(joust.compare(luck, STRENGTHS, pairs=20, settings=anchors))
+    result = joust.compare(small, STRENGTHS, pairs=500, measure="margin")
+    assert f"{result.summary['pairings'][0]['margin']:+.5f}" in result.summary["verdict"]

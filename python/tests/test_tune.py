@@ -50,3 +50,16 @@ def test_options_keep_their_types_and_start_at_the_defaults(tmp_path: Path) -> N
     assert {type(c) for c, _ in made} == {int}
     of_dict = joust.tune(luck, lambda values: strength_at(**values) / 10, {"c": [0, 2, 4, 6, 8]})
     assert of_dict.recommended == {"c": 2}
+
+
+def test_a_step_with_a_fraction_gives_fractions_between_whole_ends() -> None:
+    result = joust.tune(luck, lambda c: c, {"c": (0, 1, 0.25)}, method="sweep", pairs=5)
+    tried = [candidate["options"]["c"] for candidate in result.summary["candidates"]]
+    assert sorted(tried) == [0, 0.25, 0.5, 0.75, 1]
+
+
+def test_a_pick_within_a_log_range_is_not_at_its_edge() -> None:
+    options = {"c": {"from": 0.001, "to": 1000.0, "step": 10, "scale": "log"}}
+    result = joust.tune(luck, lambda c: 2.0 * (c == 0.1), options, method="sweep", pairs=100)
+    assert result.recommended == {"c": 0.1}
+    assert not any("edge" in note for note in result.summary["notes"])

@@ -77,7 +77,7 @@ fn play(registry: &Registry, outbox: &Outbox) -> Result<Summary> {
 fn check_versions(plan: &Plan, folder: &Path) -> Result<()> {
     let engines = &plan.definition.engines;
     let is_unknown =
-        engines.iter().any(|it| matches!(it.kind, EngineKind::Object { object: None }));
+        engines.iter().any(|it| matches!(it.kind, EngineKind::Object { object: None, .. }));
     let stored = if is_unknown && folder.is_dir() { Store::find(folder)? } else { None };
     if stored.is_some_and(|store| !store.stored_run().is_empty()) {
         return Err(Error::input(format!(

@@ -43,7 +43,7 @@ impl EngineVersion {
         let engine = &self.engine;
         let kind = match &engine.kind {
             EngineKind::Builtin { bot, revision, .. } => json!([bot, revision]),
-            EngineKind::Object { object } => json!([engine.name_in_file(), object]),
+            EngineKind::Object { object, call } => json!([engine.name_in_file(), object, call]),
             EngineKind::Outside(program) => {
                 let names_file = |argument: &&String| {
                     let name = std::path::Path::new(argument).file_name();

@@ -195,6 +195,9 @@ pub(crate) enum EngineKind {
         // With this the key must be there, or any damaged engine would be read as an object.
         #[serde(deserialize_with = "Option::deserialize")]
         object: Option<String>,
+        /// Without a version, this tells it from the objects of every other call.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        call: Option<String>,
     },
 }
 

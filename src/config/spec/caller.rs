@@ -26,6 +26,8 @@ pub(crate) struct CallerGame {
     measure: Option<Criterion>,
     /// By the names of the engines.
     versions: BTreeMap<String, String>,
+    /// A text that no other call has.
+    call: String,
 }
 
 impl CallerGame {
@@ -50,7 +52,9 @@ impl CallerGame {
     /// What the engine with this table is.
     pub(super) fn engine(&self, node: &Node, name: &str) -> Result<EngineKind> {
         refuse_all_but(node, ENGINE_KEYS)?;
-        Ok(EngineKind::Object { object: self.versions.get(name).cloned() })
+        let object = self.versions.get(name).cloned();
+        let call = object.is_none().then(|| self.call.clone());
+        Ok(EngineKind::Object { object, call })
     }
 }
 

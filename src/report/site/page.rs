@@ -162,8 +162,10 @@ fn engines(store: &Store) -> Sheet {
     for engine in store.engines() {
         let kind = match &engine.kind {
             EngineKind::Builtin { bot, .. } => format!("the bot {bot}"),
-            EngineKind::Object { object: Some(version) } => format!("an object, version {version}"),
-            EngineKind::Object { object: None } => "an object".to_owned(),
+            EngineKind::Object { object: Some(version), .. } => {
+                format!("an object, version {version}")
+            }
+            EngineKind::Object { object: None, .. } => "an object".to_owned(),
             EngineKind::Outside(program) => {
                 let commit = engine.build().map(|build| format!(", at commit {}", build.commit));
                 let protocol = program.protocol.name();
