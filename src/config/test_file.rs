@@ -228,14 +228,19 @@ impl TestFile {
             put_engines(&mut root, sides.into());
         }
         self.apply(origin, &mut root, |setting| matches!(scope(setting), Scope::OneSide))?;
+        let mut names = root.each("engine").iter().zip(SIDES).filter_map(|(engine, side)| {
+            engine.get("name").filter(|name| root.get("tune").is_none() && name.string() != side)
+        });
+        if let Some(name) = names.next() {
+            return Err(name.refuse_key("the engines of a test are named after their revisions"));
+        }
         let whole = |listed: &Node| {
             let mut engine = inherit(listed.clone(), None)?;
             engine.set("name", engine.text("name").unwrap_or_else(|| listed.engine_name()));
             match engine.get("limit") {
                 Some(own) if stage.as_ref().is_some_and(|stage| stage.get("limit").is_some()) => {
-                    let is_set = own.location.source.label.as_deref() == Some("--set");
                     let reason = "the engine's own `limit` would take the place of the stage's";
-                    if is_set { Ok(engine) } else { Err(own.refuse_key(reason)) }
+                    if is_set(own) { Ok(engine) } else { Err(own.refuse_key(reason)) }
                 }
                 _ => Ok(engine),
             }
@@ -257,9 +262,7 @@ impl TestFile {
         for (engine, revision) in engines.iter_mut().zip(&self.revisions) {
             let Some(Revision { name, commit, repo }) = revision else { continue };
             let given = engine.get("git.revision").filter(|_| !is_tuning);
-            if let Some(set) =
-                given.filter(|it| it.location.source.label.as_deref() == Some("--set"))
-            {
+            if let Some(set) = given.filter(|it| is_set(it)) {
                 return Err(set.refuse_key("name the revisions as arguments, and with --base"));
             }
             engine.set("git.repo", repo.as_str());
@@ -303,6 +306,11 @@ impl Spec {
     pub(crate) fn engines(&self) -> impl Iterator<Item = &Engine> {
         self.entries.iter().map(|entry| &entry.engine)
     }
+}
+
+/// Whether a value comes from `--set`.
+fn is_set(value: &Node) -> bool {
+    value.location.source.label.as_deref() == Some("--set")
 }
 
 /// What a setting changes, which decides when it is applied.

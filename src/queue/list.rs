@@ -108,8 +108,8 @@ impl Listing {
         let mut table = Table::new("", &Row::COLUMNS.map(|(heading, _)| heading));
         table.columns.push("cause".to_owned());
         for test in &self.tests {
-            let cause = test.error.as_deref().and_then(|error| error.lines().next());
-            let cells = test.cells().into_iter().chain([cause.unwrap_or_default().to_owned()]);
+            let cause = test.error.as_deref().map(narrow::gist);
+            let cells = test.cells().into_iter().chain([cause.unwrap_or_default()]);
             table.rows.push(cells.map(Into::into).collect());
         }
         let folder = |test: &Row| Path::new(&test.folder).file_name().unwrap_or_default().into();

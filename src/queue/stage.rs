@@ -37,10 +37,11 @@ pub(super) struct Launch {
     pub(super) command: String,
 }
 
-/// How a stage that was played to its end has come out.
+/// How a stage has come out.
 pub(super) struct Outcome {
+    /// `Waiting` if it was cancelled before its end.
     pub(super) state: State,
-    /// What has kept it from passing, besides its results.
+    /// What has had a part in that, besides the play.
     pub(super) objection: Option<String>,
     pub(super) verdict: String,
     pub(super) standing: Standing,
@@ -48,7 +49,7 @@ pub(super) struct Outcome {
 }
 
 impl Launch {
-    /// Plays the stage, or goes on with it. If it is cancelled, the error is `Interrupted`.
+    /// Plays the stage, or goes on with it. If it is cancelled before it plays, the error is `Interrupted`.
     pub(super) fn play(self, observer: impl FnMut(Event)) -> Result<Outcome> {
         let test = &self.test;
         let spec = self.file.spec(&self.registry, &test.latest_stage().name, test.used_openings)?;
@@ -71,9 +72,6 @@ impl Launch {
         let run = run.launched_by(self.command, self.cluster).sharing_cores(self.share);
         // A page that cannot be written takes nothing from the verdict.
         let summary = run.on_event(observer).play_and_report()?.summary;
-        if !summary.figures.complete {
-            return Err(Error::Interrupted);
-        }
         judge(&summary, &Store::open(&folder(test.stage))?, &earlier)
     }
 }
@@ -102,6 +100,11 @@ fn judge(summary: &Summary, store: &Store, earlier: &[Store]) -> Result<Outcome>
             llr = Some(sprt.llr);
             summary.accepted().map(|verdict| verdict == Verdict::H1)
         }
+        // Starting values that the search keeps are confirmed against another opponent.
+        RunKind::Tuning(tuning) if tuning.best == tuning.start => {
+            pairing = None;
+            Some(false)
+        }
         RunKind::Tuning(tuning) => {
             pairing = tuning.confirmation.as_ref();
             pairing.filter(|it| it.stronger.is_some()).map(Pairing::is_first_ahead)
@@ -111,13 +114,22 @@ fn judge(summary: &Summary, store: &Store, earlier: &[Store]) -> Result<Outcome>
     };
     let is_tuning = matches!(figures.kind, RunKind::Tuning(_));
     let (state, objection) = match has_passed {
-        None => (State::Undecided, summary.faults()),
+        _ if !figures.complete => (State::Waiting, None),
+        None if is_tuning => (State::Undecided, None),
+        Some(false) if pairing.is_none() => {
+            (State::Failed, Some("the search found no better values".to_owned()))
+        }
+        None if summary.faults().is_some() => (State::Failed, summary.faults()),
+        None => {
+            let is_in_doubt = pairing.is_some_and(Pairing::needs_more_than_a_lead);
+            (State::Undecided, is_in_doubt.then(|| summary.verdict.clone()))
+        }
         Some(false) => (State::Failed, summary.faults()),
         Some(true) if is_tuning => (State::Passed, None),
         Some(true) => match (summary.disqualification(), repeats(store, earlier)?) {
             (Some(faults), _) => (State::Failed, Some(faults)),
             (None, Some(repeats)) => (State::Undecided, Some(repeats)),
-            (None, None) => (State::Passed, None),
+            (None, None) => (State::Passed, summary.forfeits()),
         },
     };
     let [elo, elo_low, elo_high] = match pairing {

@@ -104,12 +104,21 @@ impl QueueStore {
         })
     }
 
-    /// Stores the tests, and gives them with their ids.
+    /// Stores the tests, and gives them with their ids. An id is passed over if a folder has it
+    /// already, as after an earlier queue was deleted.
     pub(super) fn add(&self, tests: Vec<(Test, TestFile)>) -> Result<Vec<Test>> {
         self.write(|connection| {
             let add = |(mut test, file): (Test, TestFile)| {
                 let insert = "INSERT INTO tests VALUES (NULL, 0, '') RETURNING id";
-                test.id = connection.query_row(insert, [], |row| row.get(0))?;
+                loop {
+                    test.id = connection.query_row(insert, [], |row| row.get(0))?;
+                    let is_taken =
+                        |stage| self.path.with_file_name(test.folder_name(stage)).exists();
+                    if !(0..test.stages.len()).any(is_taken) {
+                        break;
+                    }
+                    connection.execute("DELETE FROM tests WHERE id = ?1", [test.id])?;
+                }
                 save(connection, &test)?;
                 let values = params![test.id, serde_json::to_string(&file)?];
                 connection.execute("INSERT INTO files VALUES (?1, ?2)", values)?;

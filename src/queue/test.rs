@@ -85,7 +85,7 @@ pub(crate) struct Test {
     /// The openings that those have played.
     pub(super) used_openings: u64,
     pub(crate) state: State,
-    /// Why it has not passed, where its games alone do not say so.
+    /// What its state is due to, where its figures do not say so.
     pub(crate) error: Option<String>,
     pub(super) standing: Standing,
 }

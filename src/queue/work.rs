@@ -276,6 +276,7 @@ impl Working<'_> {
             Ok(())
         })?;
         match ending {
+            Ok(Outcome { state: State::Waiting, .. }) => {}
             Ok(Outcome { state, objection, verdict, .. }) => {
                 let lines = Vec::from_iter([verdict].into_iter().chain(objection));
                 (self.tell)(&stage.test, News::Ended(state, &lines.join("\n")));
@@ -303,7 +304,9 @@ const STACK_BYTES: usize = 8 << 20;
 impl Test {
     /// Ends the latest stage. A test that was stopped at the last moment stays so at its next stage.
     fn conclude(&mut self, outcome: &Outcome) {
-        if outcome.state == State::Passed && self.stage + 1 < self.stages.len() {
+        if outcome.state == State::Waiting {
+            self.standing = outcome.standing.clone();
+        } else if outcome.state == State::Passed && self.stage + 1 < self.stages.len() {
             self.stage += 1;
             self.used_openings += outcome.pairs;
             self.standing = Standing::default();

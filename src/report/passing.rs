@@ -4,6 +4,7 @@ use joust_core::Termination;
 
 use super::Summary;
 use super::prose::counted;
+use super::text::verdict;
 use crate::standings::{Figures, Pairing, RunKind};
 use crate::stats::Verdict;
 
@@ -20,6 +21,12 @@ impl Summary {
         faults_of_tested_engine(&self.figures)
     }
 
+    /// The forfeits of all engines in a sentence, if there are any.
+    pub(crate) fn forfeits(&self) -> Option<String> {
+        let sentence = verdict::forfeits(&self.figures);
+        (!sentence.is_empty()).then(|| sentence.trim_start().to_owned())
+    }
+
     /// Why the first engine does not pass, although the results favour it.
     pub(crate) fn disqualification(&self) -> Option<String> {
         let faults = self.faults()?;
@@ -31,7 +38,8 @@ impl Summary {
 
 /// The first engine's forfeits in words, except those on time, which a busy machine can cause.
 fn faults_of_tested_engine(figures: &Figures) -> Option<String> {
-    let tested = figures.names.first()?;
+    // The opponent of a gauntlet may come first in the file.
+    let tested = &figures.pairings.first()?.engines[0];
     let standing = figures.standings.iter().find(|standing| standing.engine == *tested)?;
     let causes = [
         (Termination::Crash, "a crash"),

@@ -91,7 +91,7 @@ fn each_branch_ends_in_its_state_and_only_the_better_reaches_the_second_stage() 
     let runs = sandbox.ok("report logs");
     for text in [&printed, &runs] {
         assert_narrow(text);
-        assert!(text.contains("1000 nodes") && text.contains("passed"), "{text}");
+        assert!(text.contains("1000 nodes") && text.to_lowercase().contains("passed"), "{text}");
     }
     assert_eq!(runs.matches("-long").count(), 1, "{runs}");
     assert_eq!(sandbox.ok("queue run"), "No tests.\n");
@@ -237,6 +237,7 @@ fn settings_reach_a_stage_and_one_side_and_a_bad_request_adds_nothing() {
         ("better --set openings.file=missing.txt", "missing.txt"),
         ("better --set engine.dev.git.revision=worse", "as arguments"),
         ("better --set engine.dev.env.A=https://me:secret@localhost/", "login"),
+        ("better --set engine.dev.name=mine", "named after their revisions"),
         ("better --set contest.sandbox=false", "[contest]"),
         ("better --set stage.long.name=short", "two stages"),
     ] {
@@ -251,6 +252,47 @@ fn settings_reach_a_stage_and_one_side_and_a_bad_request_adds_nothing() {
     assert_eq!(limit("--set stage.short.limit={clock='8+0.08'}"), "8+0.08");
     assert_eq!(limit("--stage long --set limit.nodes=7"), "7 nodes");
     assert_eq!(limit("--set engine.dev.limit.nodes=50"), "50 nodes vs 100 nodes");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_new_queue_leaves_the_runs_of_a_deleted_one_alone() {
+    let sandbox = branches();
+    sandbox.ok("queue add t.toml equal");
+    sandbox.ok("queue run");
+    std::fs::remove_file(sandbox.path("logs/queue.sqlite")).unwrap();
+    sandbox.ok("queue add t.toml equal --base worse");
+    sandbox.ok("queue run");
+    assert_eq!(tests(&sandbox)[0]["id"], 2);
+    let opponent = |run| sandbox.json(&format!("report {run}"))["pairings"][0]["engines"][1].take();
+    assert_eq!(["logs/1-equal-short", "logs/2-equal-short"].map(opponent), ["main", "worse"]);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn the_list_says_what_a_state_is_due_to() {
+    let sandbox = branches();
+    branch(&sandbox, "crashing", "crashes=yes", "Crash");
+    sandbox.ok("queue add t.toml crashing --set schedule.pairs=3");
+    sandbox.ok("queue add t.toml better --set schedule.seats=first");
+    sandbox.ok("queue run");
+    assert_eq!(states(&sandbox), ["short failed", "short undecided"]);
+    let listed = sandbox.ok("queue list");
+    assert!(listed.contains("1: crashing forfeited"), "{listed}");
+    assert!(listed.contains("2: The SPRT has no verdict"), "{listed}");
+}
+
+#[test]
+fn a_tuning_that_keeps_its_starting_values_has_no_gain() {
+    let sandbox = Sandbox::with(
+        "game.kind = 'tictactoe'\nschedule.pairs = 100\n\
+         tune = { method = 'sweep', options.playouts.values = [1, 100] }\n\
+         [[engine]]\nbot = 'uct'\noptions.playouts = 100",
+    );
+    sandbox.ok("queue add t.toml");
+    sandbox.ok("queue run");
+    assert_eq!(states(&sandbox), ["tune failed"]);
+    assert_eq!(tests(&sandbox)[0]["elo"], Value::Null);
 }
 
 #[test]

@@ -78,6 +78,13 @@ fn an_engine_that_forfeited_by_a_fault_does_not_meet_require_h1() {
 }
 
 #[test]
+fn the_faults_that_count_are_the_challengers_wherever_the_file_lists_it() {
+    let run = "run t.toml --require h1 --set schedule.against=weak";
+    with_one_fault(["weak", "strong"], "exit 1").run(run).expect(3, &["but strong forfeited 1 of"]);
+    with_one_fault(["weak", "strong"], ":").ok(run);
+}
+
+#[test]
 fn require_overlooks_losses_on_time_and_the_forfeits_of_an_engine_that_need_not_pass() {
     let sandbox = with_one_fault(["strong", "weak"], "sleep 600");
     let report = sandbox.json("run t.toml --require h1 --set engine.strong.move_timeout=2s");

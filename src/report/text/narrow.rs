@@ -29,12 +29,21 @@ fn clipped(text: &str, width: usize) -> String {
     text.chars().take_while(fits).chain(['…']).collect()
 }
 
-/// A table, and below it the first line of each cause, broken between words so that it fits.
+/// The first line of a cause, and the next one if the first only leads up to it.
+pub(crate) fn gist(cause: &str) -> String {
+    let mut lines = cause.lines().map(str::trim).filter(|line| !line.is_empty());
+    let first = lines.next().unwrap_or_default();
+    match lines.next() {
+        Some(next) if first.ends_with(':') => printable(&format!("{first} {next}")),
+        _ => printable(first),
+    }
+}
+
+/// A table, and below it the gist of each cause, broken between words so that it fits.
 pub(crate) fn with_causes(table: String, causes: impl Iterator<Item: AsRef<str>>) -> String {
     let mut lines: Vec<String> = Vec::new();
     for cause in causes {
-        let first = printable(cause.as_ref().lines().next().unwrap_or_default());
-        for (index, word) in first.split(' ').enumerate() {
+        for (index, word) in gist(cause.as_ref()).split(' ').enumerate() {
             match lines.last_mut() {
                 Some(line) if index > 0 && line.width() + word.width() < WIDTH => {
                     *line += &format!(" {word}");
