@@ -63,6 +63,11 @@ function patch(node, newer) {
   for (const child of wanted) {
     // A child with an id is paired with its namesake, and any other with the one in its place.
     const own = child.id ? present.get(child.id) : place && !place.id && place;
+    // To move a child would take the focus from it, so what has gone before it gives way.
+    while (own && own !== place && !place.id) {
+      place = place.nextSibling;
+      place.previousSibling.remove();
+    }
     if (own && own === place) place = place.nextSibling;
     else node.insertBefore(own || child, place);
     if (own) patch(own, child);

@@ -200,7 +200,11 @@ impl Tab {
     /// Clicks the first link with a text, and waits for a page with a title.
     pub(crate) fn follow(&mut self, link: &str, title: &str) {
         let (link, title) = (json!(link), json!(title));
-        self.eval(&format!("const link = all('a').find((it) => it.innerText === {link} && it.checkVisibility()); setTimeout(() => link.click())"));
+        let missing = self.eval(&format!(
+            "const link = all('a').find((it) => it.innerText === {link} && it.checkVisibility());
+             link ? void setTimeout(() => link.click()) : [location.href, texts('a')]"
+        ));
+        assert_eq!(missing, Value::Null, "no link {link} is shown");
         self.until(&format!("document.readyState === 'complete' && text('h1') === {title}"));
         self.check_page(&title.to_string());
     }

@@ -70,7 +70,7 @@ fn a_test_opens_with_its_outcome_its_conditions_and_its_brief(browser: Browser) 
     }
     assert_eq!(colours.len(), 3);
 
-    let summary = sandbox.json("match tictactoe patient random --pairs 12 --out match");
+    let summary = sandbox.json("match tictactoe patient random --pairs 60 --out match");
     tab.open(&saved(&sandbox, "match"));
     let elo = format!("{:+.1}", summary["pairings"][0]["elo"].as_f64().unwrap());
     assert_eq!(tab.eval(&format!("document.body.innerText.split('{elo}').length - 1")), 1);
@@ -229,7 +229,7 @@ fn an_sprt_a_tuning_run_and_a_calibration_have_their_charts(browser: Browser) {
     tab.open(&saved(&sandbox, "level"));
     assert_eq!(
         tab.eval("['polyline', 'polygon', 'circle'].map((shape) => count(`.series ${shape}`))"),
-        json!([1, 1, 11])
+        json!([1, 1, 9])
     );
     tab.until("text('#table-against-the-starting-values').includes('picked the starting values')");
     assert_eq!(tab.eval("texts('#table-candidates td').filter((cell) => cell.endsWith('starting values')).length"), 1);

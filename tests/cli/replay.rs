@@ -168,7 +168,7 @@ fn chess_has_both_squares_clocks_variations_and_the_mistake(browser: Browser) {
     let sandbox = with_a_mistake();
     let mut tab = opened(browser, &sandbox, "logs/t");
     assert_eq!(tab.eval("texts('.clock')"), json!(["10:00", "10:00"]));
-    assert_eq!(tab.eval("texts('#swings button')"), json!(["2. Ng1? 0 → -3"]));
+    assert_eq!(tab.eval("texts('#swings button')"), json!(["2. Ng1? 0 → -3.1"]));
     assert_eq!(tab.eval("[count('.swing'), one('.mistake').dataset.ply]"), json!([1, "3"]));
     let heights =
         "const [level, , three, nine] = [...one('#evaluation polyline').points].map(({ y }) => y);

@@ -117,7 +117,7 @@ fn the_home_follows_a_run_from_its_start_to_its_stop_and_its_end() {
     drop(running);
     let stored = sandbox.json("report logs/t --out elsewhere");
     let games = stored["games"].to_string();
-    wait_until("it is stopped", || table("runs").first().is_some_and(|row| row[5] == games));
+    wait_until("it is stopped", || table("runs").first().is_some_and(|row| row[3] == games));
     assert!(table("runs")[0][1] == "Stopped" && table("running").is_empty());
     // What was read bit by bit is what a reading of the whole gives.
     wait_until("its page is whole", || server.page("t/").contains("data-state=\"stopped\""));
@@ -129,7 +129,7 @@ fn the_home_follows_a_run_from_its_start_to_its_stop_and_its_end() {
     std::fs::remove_dir_all(sandbox.path("logs/t")).unwrap();
     sandbox.ok("run t.toml --set schedule.pairs=1");
     wait_until("another run has its place", || total() == 2);
-    wait_until("the home has it", || table("runs").first().is_some_and(|row| row[5] == "2"));
+    wait_until("the home has it", || table("runs").first().is_some_and(|row| row[3] == "2"));
 }
 
 #[test]
@@ -213,10 +213,13 @@ fn no_client_holds_up_another() {
 fn every_page_is_reached_from_the_home_and_leads_back(browser: Browser) {
     let sandbox = Sandbox::new();
     for playouts in [2, 9] {
-        let engine = format!("name = '{ODD_NAME}'\nbot = 'uct'\noptions.playouts = {playouts}");
-        sandbox.write("odd.toml", engine);
-        let flags = format!("--pairs 20 --set name=t{playouts} --out logs/run{playouts}");
-        sandbox.ok(&format!("match tictactoe odd.toml random {flags}"));
+        let file = format!(
+            "name = 't{playouts}'\ngame.kind = 'tictactoe'\nschedule.pairs = 20\n\
+             [[engine]]\nname = '{ODD_NAME}'\nbot = 'uct'\noptions.playouts = {playouts}\n\
+             [[engine]]\nbot = 'random'"
+        );
+        sandbox.write("t.toml", file);
+        sandbox.ok(&format!("run t.toml --out logs/run{playouts}"));
     }
     sandbox.ok("rate logs/run2 --out logs/list");
     sandbox.ok("report logs");

@@ -62,7 +62,13 @@ impl Headline {
         let commit = |own: &Standing| {
             Some(format!("{} {}", own.engine, short_commit(own.commit.as_deref()?)))
         };
-        headline.add("Commits", &listed(figures.standings.iter().filter_map(commit)));
+        // A tuner's candidates all have the commit of the engine that the file names.
+        let is_named = |own: &&Standing| {
+            kinds::shows_ratings(figures)
+                || definition.is_none_or(|it| it.engine_names().any(|name| name == own.engine))
+        };
+        let commits = figures.standings.iter().filter(is_named).filter_map(commit);
+        headline.add("Commits", &listed(commits));
         headline
     }
 

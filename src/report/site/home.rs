@@ -6,6 +6,7 @@ use std::time::SystemTime;
 
 use indicatif::HumanDuration;
 use joust_core::Table;
+use joust_core::text::printable;
 
 use super::card::{self, Card, Content, EngineCard, minute};
 use super::engine::{Career, Engines};
@@ -13,7 +14,9 @@ use super::page::{self, Overview};
 use super::sheets::{Bar, Cell, Sheet, part};
 use crate::report::kinds;
 use crate::report::pace::Pace;
-use crate::report::text::prose::{counted, listed, rounded, short_commit};
+use crate::report::text::prose::{counted, hundredths, listed, rounded, short_commit, signed};
+use crate::report::text::tables::is_match;
+use crate::standings::Figures;
 
 pub(crate) const INDEX_NAME: &str = "index.html";
 
@@ -42,6 +45,21 @@ fn folder_cell(folder: &OsStr) -> Cell {
 
 fn date(time: SystemTime) -> String {
     minute(Some(&humantime::format_rfc3339_seconds(time).to_string()))
+}
+
+/// The first engine's lead in a match of two, with half the width of its 95% interval.
+fn lead(figures: &Figures) -> Option<String> {
+    let pairing = figures.pairings.first().filter(|_| is_match(figures))?;
+    let (lead, show, unit): (_, fn(Option<f64>) -> String, _) = match figures
+        .measuring
+        .is_by_margin()
+    {
+        true => (pairing.margin_estimate(), hundredths, figures.margin_unit.unwrap_or("points")),
+        false => (pairing.elo_estimate(), signed, "Elo"),
+    };
+    let reach = lead.low.zip(lead.high).map(|(low, high)| show(Some((high - low) / 2.0)));
+    let reach = reach.map(|reach| reach.replace('+', " ±")).unwrap_or_default();
+    lead.value.map(|_| format!("{}{reach} {unit}", show(lead.value)))
 }
 
 impl Home {
@@ -154,10 +172,10 @@ impl Home {
         let row = |card: &Arc<Card>| match &card.content {
             Content::Page(_) => None,
             Content::Unreadable(error) => {
-                let mut row = Vec::from_iter((0..7).map(|_| Cell::default()));
+                let mut row = Vec::from_iter((0..8).map(|_| Cell::default()));
                 row[0] = Cell::name(&card.folder.to_string_lossy());
                 row[1] = Cell { class: "bad", ..Cell::text("Unreadable") };
-                row.push(Cell::prose(error));
+                row[5] = Cell::prose(error);
                 Some(row)
             }
             Content::Run(run) => {
@@ -172,18 +190,21 @@ impl Home {
                 };
                 Some(vec![
                     folder_cell(&card.folder),
-                    Cell { class: tone, ..Cell::text(&word) },
-                    Cell::date(run.dates[1].as_deref()),
-                    Cell::text(figures.game.as_deref().unwrap_or_default()),
-                    Cell::text(&run.limit),
+                    Cell {
+                        class: tone,
+                        hint: printable(&run.summary.verdict),
+                        ..Cell::text(&word)
+                    },
+                    Cell::figure(lead(figures).as_deref().unwrap_or("-")),
                     Cell::figure(figures.games),
+                    Cell::text(&run.limit),
                     Cell { class: "names", ..Cell::text(&listed(run.playing().map(label))) },
-                    Cell::prose(&run.summary.verdict),
+                    Cell::text(figures.game.as_deref().unwrap_or_default()),
+                    Cell::date(run.dates[1].as_deref()),
                 ])
             }
         };
-        let headings =
-            ["run", "result", "date (UTC)", "game", "limit", "games", "engines", "verdict"];
+        let headings = ["run", "result", "lead", "games", "limit", "engines", "game", "date (UTC)"];
         let ended = self.cards.iter().filter(|card| !self.is_running(&card.folder));
         // The filter is how an old run is found, so none is left out.
         let rows = Vec::from_iter(ended.filter_map(row));

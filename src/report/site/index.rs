@@ -106,7 +106,9 @@ impl Index {
 /// The outcome as the run's page has it. A test that has none yet gives its ratio.
 fn result(summary: &Summary) -> String {
     match kinds::sprt(&summary.figures) {
-        Some(sprt) if summary.accepted().is_none() => format!("LLR {}", rounded(sprt.llr, 2)),
+        Some(sprt) if summary.accepted().is_none() && !summary.figures.complete => {
+            format!("LLR {}", rounded(sprt.llr, 2))
+        }
         _ => kinds::outcome(summary).0,
     }
 }
