@@ -121,14 +121,16 @@ impl Dimension {
 
     /// Whether a number is the first or the last of three or more.
     pub(crate) fn is_at_edge(&self, value: &Value) -> bool {
-        let last = match self.count() {
-            // The grid of a range need not reach `to`.
-            ..=1000 => self.grid().last().and_then(Value::as_number).unwrap_or(self.to),
-            _ => self.to,
-        };
+        // The grid of a range is rounded, and need not reach `to`.
+        let grid = if self.count() <= 1000 { self.grid() } else { Vec::new() };
+        let first = grid.first().and_then(Value::as_number).unwrap_or(self.from);
+        let last = grid.last().and_then(Value::as_number).unwrap_or(self.to);
         // SPSA gives the mean of a path, which comes only near an edge that it is held at.
-        let near = (0.02 * (last - self.from)).min(self.step / 2.0);
-        let is_near = |number: f64| number <= self.from + near || number >= last - near;
+        let near = match self.scale {
+            Scale::Linear => (0.02 * (last - self.from)).min(self.step / 2.0),
+            Scale::Log => 0.0,
+        };
+        let is_near = |number: f64| number <= first + near || number >= last - near;
         self.is_ordered() && self.count() > 2 && value.as_number().is_some_and(is_near)
     }
 

@@ -35,7 +35,9 @@ pub(super) fn verdict(figures: &Figures) -> String {
         RunKind::Swiss(places) => verdict::swiss(&places[0], figures),
         RunKind::FixedSeats { side, opponent } => verdict::by_margin(side, opponent, figures),
         RunKind::Ratings | RunKind::League(_) | RunKind::Knockout(_) => {
-            verdict::rated(first, figures) + &verdict::challengers(figures)
+            verdict::rated(first, figures)
+                + &verdict::retired_leader(figures)
+                + &verdict::challengers(figures)
         }
     };
     let cycles = if shows_ratings(figures) { verdict::cycles(figures) } else { String::new() };

@@ -94,7 +94,7 @@ impl Tuning {
                 .cloned()
         };
         let TunerState { pick: best, findings, entrants, confirmation, retest } = tuner;
-        let Findings { candidates, intervals, undetermined, promise, no_effect } = findings;
+        let Findings { mut candidates, intervals, undetermined, promise, no_effect } = findings;
         let confirmation = find(confirmation);
         let retest = find(retest);
         let opponent = tune.against.as_ref().unwrap_or(&tune.engine);
@@ -120,6 +120,16 @@ impl Tuning {
         let start: Options = start.collect();
         let has_won =
             figures.complete && confirmation.as_ref().is_some_and(Pairing::is_first_ahead);
+        // The confirmation match may tell apart what the search could not.
+        if has_won && confirmation.as_ref().is_some_and(|it| it.engines[1] == tune.engine) {
+            let is_start = |candidate: &&mut Candidate| {
+                tune.options.iter().all(|dimension| {
+                    let value = candidate.options.get(&dimension.name);
+                    value.is_some_and(|value| dimension.is_start(value, own))
+                })
+            };
+            candidates.iter_mut().filter(is_start).for_each(|start| start.tied = false);
+        }
         let recommended = if has_won { &best } else { &start }.clone();
         Self {
             best,

@@ -126,10 +126,14 @@ def tournament(setup):
     tables["referee"]["illegal_retries"] = 1 if setup.has_retries else None
     tables["openings"] = {"random_moves": setup.random_moves or None}
     if setup.game != "tictactoe":
-        tables["openings"]["file"] = f"book.txt{setup.packing}" if setup.book in OPENINGS else "none"
+        tables["openings"]["file"] = (
+            f"book.txt{setup.packing}" if setup.book in OPENINGS else "none"
+        )
     if setup.has_referee:
         del tables["limit"]
-        tables["openings"] = {"file": f"book.txt{setup.packing}" if setup.book in OPENINGS else None}
+        tables["openings"] = {
+            "file": f"book.txt{setup.packing}" if setup.book in OPENINGS else None
+        }
     if setup.against:
         tables["schedule"]["against"] = setup.against
     if setup.anchor:

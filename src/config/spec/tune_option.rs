@@ -52,7 +52,11 @@ impl TunedOption {
             Scale::Linear => (to - from) / steps,
             Scale::Log => (to / from).powf(1.0 / steps),
         });
-        let integer = is_whole("from") && is_whole("to");
+        // A step of 0.1 asks for fractions, except in SPSA, whose steps are not those of a grid.
+        let has_fractions = method != Method::Spsa
+            && scale == Scale::Linear
+            && node.real("step").is_some_and(|step| step.fract() != 0.0);
+        let integer = is_whole("from") && is_whole("to") && !has_fractions;
         let dimension = Dimension { from, to, step, integer, ..dimension };
         Self { dimension, node: node.clone(), line: None }.with_checked_range()
     }

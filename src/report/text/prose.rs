@@ -25,7 +25,12 @@ pub(crate) fn signed(figure: Option<f64>) -> String {
 }
 
 pub(crate) fn hundredths(figure: Option<f64>) -> String {
-    with_sign(figure, 2)
+    // Points may be of any size, and one that is not 0 keeps two digits that say so.
+    let decimals = match figure.map(f64::abs) {
+        Some(size) if (1e-9..0.005).contains(&size) => (1.0 - size.log10().floor()) as usize,
+        _ => 2,
+    };
+    with_sign(figure, decimals)
 }
 
 pub(crate) fn interval(

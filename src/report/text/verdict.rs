@@ -85,6 +85,16 @@ pub(crate) fn rated(first: &Pairing, figures: &Figures) -> String {
     undecided + &top_rating + &detail
 }
 
+/// A name says nothing of whether its engine still plays.
+pub(crate) fn retired_leader(figures: &Figures) -> String {
+    match figures.standings.first() {
+        Some(top) if top.retired && figures.winner.as_ref() == Some(&top.engine) => {
+            format!(" {} has since been replaced or removed, and plays no more.", top.engine)
+        }
+        _ => String::new(),
+    }
+}
+
 /// How the best two challengers of a field compare, which is what a gauntlet is played for.
 pub(crate) fn challengers(figures: &Figures) -> String {
     let place = |engine: &String| figures.standings.iter().position(|own| own.engine == *engine);
@@ -166,7 +176,8 @@ pub(crate) fn tested(sprt: &SprtState, pairing: &Pairing, figures: &Figures) -> 
         let cause = disagreement(pairing, objection, figures);
         return format!("The SPRT has no verdict after {games}: {cause}.");
     }
-    if pairing.doubt == Some(Doubt::Partners) {
+    let is_in_doubt = sprt.verdict.is_some() && pairing.needs_more_than_a_lead();
+    if is_in_doubt || pairing.doubt == Some(Doubt::Partners) {
         return format!(
             "The SPRT has no verdict after {games}, since {}.",
             comparison(pairing, figures)

@@ -100,6 +100,9 @@ fn program_keys(program: &Program, left_out: &LeftOut) -> serde_json::Value {
     if let Some(notation) = program.notation.as_ref().filter(|it| it.name != program.protocol) {
         keys["notation"] = json!(notation.name);
     }
+    if let Some(bench) = &program.bench {
+        keys["bench"] = json!([&[path(&bench.path)], &bench.arguments[..]].concat());
+    }
     if program.white_pov {
         keys["white_pov"] = true.into();
     }
