@@ -42,7 +42,7 @@ def compare(
     workers: int = 1,
     out: StrPath | None = None,
     versions: Mapping[str, object] | None = None,
-    settings: Mapping[str, Scalar] | None = None,
+    settings: Mapping[str, object] | None = None,
     quiet: bool = False,
 ) -> Report:
     """Finds out which of `engines`, a dict of any objects by their names, is the strongest.
@@ -107,7 +107,7 @@ def tune(
     workers: int = 1,
     out: StrPath | None = None,
     versions: Mapping[str, object] | None = None,
-    settings: Mapping[str, Scalar] | None = None,
+    settings: Mapping[str, object] | None = None,
     quiet: bool = False,
 ) -> Report:
     """Finds the best values of `options`, which `make_player` takes as keyword arguments.
@@ -155,7 +155,7 @@ def _run(
     workers: int,
     out: StrPath | None,
     versions: Mapping[str, object] | None,
-    settings: Mapping[str, Scalar] | None,
+    settings: Mapping[str, object] | None,
     quiet: bool,
 ) -> Report:
     if not isinstance(workers, Integral) or not 1 <= workers <= _MOST_WORKERS:

@@ -12,8 +12,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import IO, Any, TextIO
 
-from joust._protocol import Scalar
-
 Record = dict[str, Any]
 StrPath = str | os.PathLike[str]
 
@@ -46,7 +44,7 @@ def run(
     file: StrPath | Mapping[str, Any],
     out: StrPath | None = None,
     *,
-    settings: Mapping[str, Scalar] | None = None,
+    settings: Mapping[str, object] | None = None,
     concurrency: int | None = None,
     quiet: bool = False,
 ) -> Record:
@@ -74,7 +72,7 @@ def load(folder: StrPath, *, figures: bool = False) -> Run:
     return Run(summary, [json.loads(line) for line in exported.splitlines()])
 
 
-def as_settings(settings: Mapping[str, Scalar] | None) -> list[str]:
+def as_settings(settings: Mapping[str, object] | None) -> list[str]:
     """Each setting as `--set` takes it."""
     return [f"{key}={_as_toml(_plain(value))}" for key, value in (settings or {}).items()]
 

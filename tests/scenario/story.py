@@ -124,7 +124,7 @@ class Setup:
 
     @property
     def packing(self):
-        """The ending of a book that is packed. It changes with the length, as it changes no game."""
+        """The ending of a packed book. It changes with the length, as it changes no game."""
         return PACKINGS[(self.seed // 7 + (self.pairs or 0)) % len(PACKINGS)]
 
     @property
