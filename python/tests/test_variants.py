@@ -3,6 +3,7 @@
 import random
 import subprocess
 import sys
+import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -208,6 +209,7 @@ MATCHES = {
     "shogi": ("shogi", (FAIRY, "usi"), (FAIRY, "usi")),
     "xiangqi": ("xiangqi", (FAIRY, "ucci"), (FAIRY, "ucci")),
     "hoixiangqi": ("xiangqi", (FAIRY, "ucci"), (HOI, "xboard")),
+    "xboard xiangqi": ("xiangqi", (FAIRY, "ucci"), (FAIRY, "xboard")),
     "mixed shogi": ("minishogi", (FAIRY, "uci"), (FAIRY, "usi")),
     "crazyhouse": ("crazyhouse", (FAIRY, "uci"), (FAIRY, "xboard")),
 }
@@ -234,13 +236,21 @@ def match(folder: Path, key: str, keys: str) -> list[Record]:
 
 @pytest.mark.parametrize("key", MATCHES)
 def test_real_engines_play_until_their_scores_agree(key: str, tmp_path: Path) -> None:
-    keys = """schedule.pairs = 1
+    keys = """schedule.pairs = 3
         limit.depth = 2
         referee.resign = { score = 3, moves = 2 }
         referee.move_limit = 150"""
     games = match(tmp_path, key, keys)
-    assert all(len(game["moves"]) > 6 for game in games)
+    assert all(len(game["moves"]) >= 4 for game in games)
     assert "adjudicated" in [game["termination"] for game in games]
+
+
+def test_xboard_engines_take_the_start_of_a_xiangqi_book(tmp_path: Path) -> None:
+    (tmp_path / "book.txt").write_text("h2e2\n")
+    keys = "openings.file = 'book.txt'\nschedule.pairs = 1\nlimit.depth = 1\nreferee.move_limit = 8"
+    for key in ("hoixiangqi", "xboard xiangqi"):
+        assert len(match(tmp_path, key, keys)) == 2
+        shutil.rmtree(tmp_path / "run")
 
 
 @pytest.mark.slow

@@ -78,7 +78,7 @@ impl Extras {
 pub(super) fn outcome(word: &str) -> Option<f64> {
     match word {
         "win" | "won" | "w" | "+/-" | "+:-" => Some(1.0),
-        "draw" | "drawn" | "d" | "tie" | "jigo" | "=" => Some(0.5),
+        "draw" | "drawn" | "d" | "tie" | "t" | "jigo" | "=" => Some(0.5),
         "loss" | "lost" | "lose" | "l" | "-/+" | "-:+" => Some(0.0),
         _ => None,
     }

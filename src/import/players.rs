@@ -8,7 +8,7 @@ use crate::job::exported::Origin;
 use crate::plan::Seating;
 
 /// What records have in place of a name, in lower case.
-const PLACEHOLDERS: [&str; 6] = ["bye", "not paired", "unpaired", "unknown", "n.n", "n/a"];
+const PLACEHOLDERS: [&str; 7] = ["bye", "not paired", "unpaired", "unknown", "n.n", "n/a", "total"];
 
 /// Whether a name stands for nobody, or for anybody, as `bye` and `???` do.
 pub(super) fn is_placeholder(name: &str) -> bool {

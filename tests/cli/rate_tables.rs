@@ -33,7 +33,17 @@ fn record(table: &str, flags: &str, texts: &[&str]) -> [u64; 3] {
 }
 
 /// In each, `ann` has two wins, a draw and a loss.
-const PLAIN: [(&str, &str); 21] = [
+const PLAIN: [(&str, &str); 25] = [
+    ("Home,Away,Score\nann,bo,1-0\nbo,ann,2-3\nann,bo,0-0\nbo,ann,1-0", ""),
+    (
+        "Away,Score,Home\nann,1-0,bo\nbo,2-3,ann\nann,0 - 0,bo\nbo,1-0,ann",
+        "--columns first=Away,second=Home",
+    ),
+    (
+        "white,black,winner,outcome\nann,bo,ann,mate\nbo,ann,ann,time\nann,bo,,draw\nbo,ann,bo,mate",
+        "",
+    ),
+    ("model_a,model_b,winner\nann,bo,A\nbo,ann,B\nann,bo,tie (bothbad)\nbo,ann,A", ""),
     ("white_player,black_player,winner\nann,bo,white\nbo,ann,black\nann,bo,draw\nbo,ann,bo", ""),
     ("model_a,model_b,winner\nann,bo,model_a\nbo,ann,model_b\nann,bo,tie\nbo,ann,A", ""),
     ("Player,Opponent,Result\nann,bo,W\nann,bo,l\nann,bo,D\nbo,ann,L", ""),
@@ -95,6 +105,10 @@ fn what_could_be_misread_is_refused_with_its_column() {
         ("Player,Opponent,W,L\nann,bo,4000000000,3", "", ["t.csv:2: ", "limit of 2000000 games"]),
         ("White,Black,Result,Result\nann,bo,1-0,0-1", "", ["2 columns", "result=Result#1"]),
         ("Black,White,Result\nann,bo,W\nann,bo,L", "--game go", ["`Result`", "a win or White"]),
+        ("white,black,result,winner\nann,bo,win,black", "", ["`result` is `win`", "`winner` is"]),
+        ("White,Black,Score,Score,Result\nann,bo,3,1,0-1", "", ["`Result` is `0-1`", "`Score`"]),
+        ("Away,Score,Home\nann,3-1,bo", "", ["`Away` stands before `Home`", "first="]),
+        ("Player,Opponent,Color,Result\nann,bo,Black,0-1", "", ["`Color` is `Black`", "first="]),
         ("P1,P2,P3,Winner,Games\nann,bo,cy,ann,5", "", ["`Games`", "several games"]),
         (
             "P1,P2,P3,Winner\nann,bo,cy,ann",
@@ -111,6 +125,22 @@ fn what_could_be_misread_is_refused_with_its_column() {
     let sandbox = Sandbox::new();
     sandbox.write("t.pgn", "[White \"a\"][Black \"b\"] 1-0");
     sandbox.refuses("rate t.pgn --columns result=x", &["--columns is for tables"]);
+}
+
+#[test]
+fn rows_are_not_skipped_where_that_would_favour_some_results() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.csv", "Home,Away,Result\nann,bo,H\nann,bo,D\nbo,ann,H\nann,bo,D");
+    sandbox.refuses("rate t.csv", &["t.csv:2", "2 rows have it", "codes="]);
+    sandbox.write("t.csv", "Engine,Opponent,W,L\nann,bo,\"1,200\",800\nann,cy,1,9");
+    sandbox.refuses("rate t.csv", &["`W` is `1,200`"]);
+}
+
+#[test]
+fn a_column_of_margins_goes_before_the_points() {
+    let table = "White,Black,Score,Score,Margin\nann,bo,40,24,16\nbo,ann,22,42,20";
+    let list: Value = serde_json::from_str(&rate(table, "--measure margin").out).unwrap();
+    assert_eq!(list["pairings"][0]["margin"], 18.0);
 }
 
 #[test]
@@ -132,6 +162,7 @@ fn a_crosstable_that_has_each_result_twice_counts_it_once() {
     let matches = "Engine,Opponent,W,D,L\nann,bo,30,50,20\nbo,ann,20,50,30\n";
     assert_eq!(record(matches, "", &["counted once"]), [30, 50, 20]);
     assert_eq!(record(&matches.replace("20,50,30", "20,51,30"), "", &[]), [60, 101, 40]);
+    assert_eq!(record(&format!("{matches}bo,cy,1,2,3"), "", &["stand twice"]), [60, 100, 40]);
     let games = "Player,Opponent,Result\nann,bo,W\nann,cy,D\nbo,ann,L\nbo,bye,W\ncy,ann,D\n";
     assert_eq!(record(games, "", &["counted once"]), [1, 1, 0]);
 }

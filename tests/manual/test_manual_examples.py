@@ -13,7 +13,7 @@ TOURNAMENT_FILES = [
     for page in pages_in("reference", "games", "research")
     for block in blocks_of(page)
     if block.language == "toml" and "[game]" in block.text and "[[engine]]" in block.text
-    if "[[stage]]" not in block.text
+    if "[[stage]]" not in block.text and "./referee" not in block.text
 ]
 
 

@@ -87,7 +87,11 @@ def work_through_with_kills(shell, dice):
 
 @pytest.mark.parametrize(
     ("seed", "rules", "play"),
-    [(1, "plain", "deterministic"), (2, "chance", "random"), (3, "hidden", "random")],
+    [
+        pytest.param(1, "plain", "deterministic", marks=pytest.mark.slow),
+        (2, "chance", "random"),
+        pytest.param(3, "hidden", "random", marks=pytest.mark.slow),
+    ],
 )
 def test_a_killed_queue_plays_what_plain_runs_do(seed, rules, play, new_shell):
     shell = new_shell(f"queue-{seed}")

@@ -29,6 +29,13 @@ class Xiangqi(Variant):
     def write_move(self, plain: str, protocol: str) -> str:
         return plain if protocol == "uci" else self.from_rank_zero(plain)
 
+    def write_position(self, board: Board, protocol: str) -> str:
+        """XBoard's engines write the horse and the elephant by their initials."""
+        if protocol != "xboard":
+            return board.fen
+        placement = board.placement.translate(str.maketrans("NBnb", "HEhe"))
+        return " ".join([placement, "wb"[board.seat], *board.fen.split()[-2:]])
+
     def read_position(self, text: str) -> str:
         """The horse and the elephant may have their initials, and Red too."""
         placement, _, rest = text.partition(" ")

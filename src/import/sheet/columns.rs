@@ -17,7 +17,7 @@ const DRAWS: [&str; 6] = ["draws", "drawn", "draw", "ties", "d", "t"];
 const GAMES: [&str; 5] = ["games", "gamesplayed", "totalgames", "numgames", "ngames"];
 
 /// Where a row has its result.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Source {
     /// One cell, which may be the first player's score.
     Result(usize),
@@ -27,8 +27,18 @@ pub(super) enum Source {
     Counts(Counts),
 }
 
+impl Source {
+    /// The column that a message names.
+    pub(super) fn column(self) -> usize {
+        match self {
+            Self::Result(column) | Self::Winner(column) | Self::Points([column, _]) => column,
+            Self::Counts(counts) => counts.wins,
+        }
+    }
+}
+
 /// The columns of a row that is a whole match.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Counts {
     pub(super) wins: usize,
     pub(super) losses: usize,
@@ -50,6 +60,10 @@ pub(super) struct Columns {
     pub(super) are_named: bool,
     pub(super) are_usual: bool,
     pub(super) source: Source,
+    /// Further columns that may say who won, unless the user has chosen among them.
+    pub(super) other_sources: Vec<Source>,
+    /// The column that says which colour the first of `players` had.
+    pub(super) colour: Option<usize>,
     pub(super) games: Option<usize>,
     pub(super) extras: Extras,
 }
@@ -169,6 +183,8 @@ impl<'a> Headings<'a> {
             are_named: self.named.get("first").is_some(),
             are_usual: sides.is_some_and(|sides| sides.are_usual),
             source,
+            other_sources: self.other_sources(players, source),
+            colour: ["color", "colour", "side"].iter().find_map(|word| self.all(word).pop()),
             games,
             extras: Extras::of(self.row),
         }))
@@ -190,16 +206,32 @@ impl<'a> Headings<'a> {
         Err(Invalid::new(reason))
     }
 
+    fn one_cell(&self, column: usize) -> Source {
+        match self.names[column].contains("winner") {
+            true => Source::Winner(column),
+            false => Source::Result(column),
+        }
+    }
+
+    fn other_sources(&self, players: [usize; 2], source: Source) -> Vec<Source> {
+        let is_chosen = ["result", "winner", "codes"].iter().any(|it| self.named.get(it).is_some());
+        let is_one_cell = matches!(source, Source::Result(_) | Source::Winner(_));
+        if is_chosen || !is_one_cell || Extras::of(self.row).is_export() {
+            return Vec::new();
+        }
+        let points = self.points(players, None).map(Source::Points);
+        let words = RESULTS.iter().filter(|&&word| word != "score" || points.is_none());
+        let cells = words.flat_map(|word| self.all(word)).map(|column| self.one_cell(column));
+        cells.chain(points).filter(|&other| other != source).collect()
+    }
+
     fn source(
         &self,
         players: [usize; 2],
         labels: [&str; 2],
         seats: Option<&SeatHeadings>,
     ) -> Result<Option<Source>, Invalid> {
-        let one_cell = |column: usize| match self.names[column].contains("winner") {
-            true => Source::Winner(column),
-            false => Source::Result(column),
-        };
+        let one_cell = |column| self.one_cell(column);
         if let Some(column) = self.named("result")? {
             return Ok(Some(one_cell(column)));
         }

@@ -14,7 +14,7 @@ use joust_core::{Invalid, Place};
 
 use self::columns::{Columns, Headings, Source};
 pub(crate) use self::named::NamedColumns;
-use self::outcome::{Fault, Outcome, Row};
+use self::outcome::{Fault, Outcome, Row, score_of};
 use self::survey::Survey;
 use super::cells::number;
 use super::files::GameSink;
@@ -229,8 +229,12 @@ impl Sheet<'_> {
         let cells = if is_match { Default::default() } else { columns.extras.cells(row.cells) };
         if self.wants_margins && !columns.extras.is_export() {
             // The result says whose the margin is, whichever side the table gives it from.
+            let size = parse_tag(&cells, "margin", number)?;
+            if let (Some(_), Some(&[Some(own), Some(other)])) = (size, exported.points.as_deref()) {
+                exported.score = Some(score_of([own, other]));
+            }
             let lead = exported.score.map_or(0.0, |score| 2.0 * score - 1.0);
-            exported.margin = parse_tag(&cells, "margin", number)?.map(|it| lead * it.abs());
+            exported.margin = size.map(|size| lead * size.abs());
         }
         let mut game = ImportedGame::of_export(exported)?;
         game.play.has_unknown_sides = !columns.are_seats || (is_match && !columns.has_colours());

@@ -27,6 +27,20 @@ pub(super) enum Outcome {
     },
 }
 
+impl Outcome {
+    /// The wins, draws and losses, if it is finished.
+    pub(super) fn counts(self) -> Option<[u64; 3]> {
+        let score = match self {
+            Self::Unfinished => return None,
+            Self::Match { counts, .. } => return Some(counts),
+            Self::Score(score) => score,
+            Self::Seat(seat) => f64::from(seat == 0),
+            Self::Points(points) => score_of(points),
+        };
+        Some([1.0, 0.5, 0.0].map(|each| u64::from(each == score)))
+    }
+}
+
 pub(super) enum Fault {
     /// Only this row is bad.
     Row(Invalid),
@@ -42,11 +56,11 @@ pub(super) struct Row<'a> {
 }
 
 fn is_blank(cell: &str) -> bool {
-    matches!(cell, "" | "*" | "-" | "?" | "0-0")
+    matches!(cell, "" | "*" | "-" | "?")
 }
 
 /// The two numbers of a result such as `1-0` or `40:24`.
-fn two_numbers(text: &str) -> Option<[f64; 2]> {
+pub(super) fn two_numbers(text: &str) -> Option<[f64; 2]> {
     // A spreadsheet turns some results into dates or times, which have leading zeros.
     let part = |text: &str| {
         number(text).filter(|_| !matches!(text.trim().as_bytes(), [b'0', b'0'..=b'9', ..]))
@@ -55,7 +69,7 @@ fn two_numbers(text: &str) -> Option<[f64; 2]> {
     Some([part(own)?, part(other)?])
 }
 
-fn score_of([own, other]: [f64; 2]) -> f64 {
+pub(super) fn score_of([own, other]: [f64; 2]) -> f64 {
     if own == other { 0.5 } else { f64::from(own > other) }
 }
 
@@ -75,8 +89,31 @@ impl Row<'_> {
 
     /// `lead` is the one of the players whose points stand first in a result.
     pub(super) fn outcome(&self, lead: usize) -> Result<Outcome, Fault> {
-        let Columns { headings, players, source, .. } = self.columns;
-        let last = match *source {
+        let source = self.columns.source;
+        let outcome = self.outcome_by(source, lead)?;
+        for &other in &self.columns.other_sources {
+            let second = self.outcome_by(other, lead).ok().and_then(Outcome::counts);
+            match (outcome.counts(), second) {
+                // A draw has no winner.
+                (None, Some([0, 1, 0])) if matches!(source, Source::Winner(_)) => {
+                    return Ok(Outcome::Score(0.5));
+                }
+                (Some(first), Some(second)) if first != second => {
+                    return Err(Fault::Table(Invalid::new(format!(
+                        "{}, but {}; choose with --columns result=HEADING",
+                        self.says(source.column()),
+                        self.says(other.column()),
+                    ))));
+                }
+                _ => {}
+            }
+        }
+        Ok(outcome)
+    }
+
+    fn outcome_by(&self, source: Source, lead: usize) -> Result<Outcome, Fault> {
+        let Columns { headings, players, .. } = self.columns;
+        let last = match source {
             Source::Result(column) | Source::Winner(column) => column,
             Source::Points([own, other]) => own.max(other),
             Source::Counts(counts) => counts.wins.max(counts.losses),
@@ -86,7 +123,7 @@ impl Row<'_> {
         let games = self.games()?;
         let from_lead =
             |[own, other]: [f64; 2]| if lead == 0 { [own, other] } else { [other, own] };
-        match (*source, games.filter(|&(_, games)| games != 1)) {
+        match (source, games.filter(|&(_, games)| games != 1)) {
             (Source::Counts(counts), _) => self.counted(counts, games, lead),
             (Source::Points(both), _) if both.iter().all(|&it| is_blank(self.cell(it))) => {
                 Ok(Outcome::Unfinished)
@@ -97,11 +134,11 @@ impl Row<'_> {
             }
             (Source::Result(column) | Source::Winner(column), Some(games)) => {
                 match self.cell(column) {
-                    cell if is_blank(cell) => Ok(Outcome::Unfinished),
+                    cell if is_blank(cell) || cell == "0-0" => Ok(Outcome::Unfinished),
                     cell => self.shared(two_numbers(cell).map(from_lead), column, games),
                 }
             }
-            (Source::Result(column) | Source::Winner(column), None) => self.single(column, lead),
+            (Source::Result(_) | Source::Winner(_), None) => self.single(source, lead),
         }
     }
 
@@ -155,7 +192,7 @@ impl Row<'_> {
         games: Option<(usize, u64)>,
         lead: usize,
     ) -> Result<Outcome, Fault> {
-        let count = |column| self.count(column).map_err(Fault::Row);
+        let count = |column| self.count(column).map_err(Fault::Table);
         let (wins, losses) = (count(columns.wins)?, count(columns.losses)?);
         let draws = match (columns.draws, games) {
             (Some(column), _) => count(column)?,
@@ -195,7 +232,8 @@ impl Row<'_> {
         }
     }
 
-    fn single(&self, column: usize, lead: usize) -> Result<Outcome, Fault> {
+    fn single(&self, source: Source, lead: usize) -> Result<Outcome, Fault> {
+        let column = source.column();
         let text = normal_name(self.cell(column)).to_lowercase();
         let win_for = |side: usize| Outcome::Score(f64::from(side == 0));
         if let Some(codes) = self.codes {
@@ -212,10 +250,12 @@ impl Row<'_> {
                 )))),
             };
         }
-        if is_blank(&text) {
+        // Between White and Black, 0-0 says that neither came.
+        let is_unplayed = self.columns.has_colours() && two_numbers(&text) == Some([0.0; 2]);
+        if is_blank(&text) || is_unplayed {
             return Ok(Outcome::Unfinished);
         }
-        let names_winner = matches!(self.columns.source, Source::Winner(_));
+        let names_winner = matches!(source, Source::Winner(_));
         let is_named = |name: &&str| normal_name(name).to_lowercase() == text;
         if names_winner && let Some(side) = self.players().iter().position(is_named) {
             return Ok(win_for(side));
@@ -236,7 +276,9 @@ impl Row<'_> {
         if let Some(side) = self.side_named(&text) {
             return Ok(win_for(side));
         }
-        outcome(&text).or(two_numbers(&text).map(score_of)).map(from_lead).ok_or_else(|| {
+        // A remark may follow, as in `tie (both bad)`.
+        let word = text.split('(').next().unwrap_or_default().trim_end();
+        outcome(word).or(two_numbers(&text).map(score_of)).map(from_lead).ok_or_else(|| {
             Fault::Row(Invalid::new(format!(
                 "the result {} is not 1-0, 0-1, 1/2-1/2, W, L, D, or a score of 1, 0.5 or 0",
                 quoted(self.cell(column))

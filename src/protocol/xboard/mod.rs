@@ -76,12 +76,17 @@ impl Xboard {
         self.link.send(&format!("{commands}ping {}\n", self.pings))?;
         let (pong, mut complaint) = (format!("pong {}", self.pings), None);
         loop {
-            match self.link.line()? {
-                line if line.ends_with(&pong) => return Ok(complaint),
-                line if is_complaint(line) => {
+            match self.link.line() {
+                Ok(line) if line.ends_with(&pong) => return Ok(complaint),
+                Ok(line) if is_complaint(line) => {
                     complaint = complaint.or_else(|| Some(line.to_owned()))
                 }
-                _ => {}
+                Ok(_) => {}
+                // Some exit at a position that they refuse, and the refusal is then the cause.
+                Err(Fault::Forfeit(_)) if complaint.as_deref().is_some_and(is_refusal_of_start) => {
+                    return Ok(complaint);
+                }
+                Err(fault) => return Err(fault),
             }
         }
     }
@@ -101,6 +106,10 @@ fn is_complaint(line: &str) -> bool {
         line.get(..words.len()).is_some_and(|start| start.eq_ignore_ascii_case(words))
     };
     ["illegal move", "error (", "tellusererror illegal"].into_iter().any(begins)
+}
+
+fn is_refusal_of_start(line: &str) -> bool {
+    line.to_ascii_lowercase().contains("illegal position")
 }
 
 /// Many engines take any command that they do not know for an illegal move, and quote it.

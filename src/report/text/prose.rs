@@ -73,7 +73,8 @@ mod tests {
     #[test]
     fn only_a_figure_that_does_not_round_to_zero_has_a_minus_sign() {
         assert_eq!([-0.0, -0.04, -0.06].map(Some).map(signed), ["+0.0", "+0.0", "-0.1"]);
-        assert_eq!([-0.004, -0.04, 2.0].map(Some).map(hundredths), ["+0.00", "-0.04", "+2.00"]);
+        let margins = [-1e-12, -0.004, -0.04, 2.0].map(Some).map(hundredths);
+        assert_eq!(margins, ["+0.00", "-0.0040", "-0.04", "+2.00"]);
         assert_eq!([rounded(-0.004, 2), cell(&(-0.0).into())], ["0.00", "0"]);
     }
 }
