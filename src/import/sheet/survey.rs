@@ -158,8 +158,9 @@ impl Survey {
         }
         let is_common = |(rows, _): &&(usize, _)| *rows > 1 && rows * ROWS_PER_SLIP > self.rows;
         if let Some((rows, error)) = self.unread.values().find(is_common) {
-            let reason = format!("{}, and {rows} rows have it; {GIVE_CODES}", error.reason);
-            return Err(Invalid { reason, ..error.clone() });
+            let mut error = error.clone();
+            error.reason += &format!(", and {rows} rows have it; {GIVE_CODES}");
+            return Err(error);
         }
         let mut doubts = Vec::new();
         if self.lacks_draws {
