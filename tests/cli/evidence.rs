@@ -194,9 +194,10 @@ fn a_game_that_two_runs_share_counts_once_whatever_their_seats() {
         format!("{} {}", game["players"], game["moves"])
     };
     let different = std::collections::HashSet::<_>::from_iter(lines.lines().map(play)).len();
-    assert!(different < 30);
+    // Half of the ten single games are copies. The others go with them, or one side would be left.
+    assert_eq!(different, 25);
     for paths in ["alternate swap", "alternate.jsonl swap.jsonl", "alternate swap.jsonl"] {
-        assert_eq!(sandbox.json(&format!("rate {paths}"))["games"], different, "{paths}");
+        assert_eq!(sandbox.json(&format!("rate {paths}"))["games"], 20, "{paths}");
     }
 }
 
