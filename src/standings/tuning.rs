@@ -121,7 +121,10 @@ impl Tuning {
         let has_won =
             figures.complete && confirmation.as_ref().is_some_and(Pairing::is_first_ahead);
         // The confirmation match may tell apart what the search could not.
-        if has_won && confirmation.as_ref().is_some_and(|it| it.engines[1] == tune.engine) {
+        let beats_start = |it: &Pairing| {
+            it.engines[1] == tune.engine && it.stronger.as_ref() == Some(&it.engines[0])
+        };
+        if confirmation.as_ref().is_some_and(beats_start) {
             let is_start = |candidate: &&mut Candidate| {
                 tune.options.iter().all(|dimension| {
                     let value = candidate.options.get(&dimension.name);

@@ -319,7 +319,7 @@ fn a_pair_that_two_runs_played_from_one_seed_counts_once() {
     for copy in copies {
         let pooled = sandbox.json(&format!("rate long {copy}"));
         assert_eq!(pooled["pairings"], long["pairings"], "{copy}");
-        assert!(notes(&pooled).contains("from the same seed: 8 games"), "{pooled}");
+        assert!(notes(&pooled).contains("games that are the same: 8 games"), "{pooled}");
         assert_eq!(sandbox.json(&format!("rate other {copy}"))["games"], 16, "{copy}");
     }
 }

@@ -63,7 +63,7 @@ fn the_served_site_has_the_saved_pages_and_writes_nothing() {
         assert_eq!(rows(&home, table), rows(&saved, table));
     }
     let runs = rows(&home, "runs");
-    assert_eq!([&runs[0][0], &runs[0][5], &runs[1][0], &runs[1][5]], ["b%#?", "4", "a", "10"]);
+    assert_eq!([&runs[0][0], &runs[0][3], &runs[1][0], &runs[1][3]], ["b%#?", "4", "a", "10"]);
     assert_eq!(rows(&home, "lists-and-studies")[0][..2], ["list", "ratings"]);
     assert!(!home.contains("<b>odd") && !home.contains("notes/"));
 
