@@ -23,7 +23,7 @@ fn streams(server: &Server) -> (Option<String>, Vec<usize>) {
 
 #[test]
 #[ignore = "needs nats-server"]
-fn a_cluster_of_three_loses_a_node_and_the_run_ends_with_the_games_of_a_local_one() {
+fn slow_a_cluster_of_three_loses_a_node_and_the_run_ends_with_the_games_of_a_local_one() {
     let sandbox = Sandbox::with(LONG_MATCH);
     let mut nodes = Server::start_cluster(&sandbox);
     let urls = nodes.each_ref().map(Server::url);

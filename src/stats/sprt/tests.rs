@@ -173,7 +173,7 @@ fn every_count_of_up_to_10_pairs_is_fitted_and_mirrors() {
 
 #[test]
 #[ignore = "fits 1.2 million counts in each model"]
-fn every_count_of_up_to_40_pairs_is_fitted_and_mirrors() {
+fn slow_every_count_of_up_to_40_pairs_is_fitted_and_mirrors() {
     for model in [Model::Normalized, Model::Logistic] {
         check_every_count(test(model, 0.0, 5.0), 40);
     }
@@ -181,7 +181,7 @@ fn every_count_of_up_to_40_pairs_is_fitted_and_mirrors() {
 
 #[test]
 #[ignore = "simulates 4,000 tests"]
-fn no_patch_that_clearly_loses_passes_a_test_of_non_regression() {
+fn slow_no_patch_that_clearly_loses_passes_a_test_of_non_regression() {
     let sprt = Sprt { elo0: -5.0, elo1: 0.0, ..Sprt::DEFAULT };
     for truth in [-30.0, -83.0] {
         let passes = |&trial: &u64| {
