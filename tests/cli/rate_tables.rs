@@ -33,7 +33,7 @@ fn record(table: &str, flags: &str, texts: &[&str]) -> [u64; 3] {
 }
 
 /// In each, `ann` has two wins, a draw and a loss.
-const PLAIN: [(&str, &str); 25] = [
+const PLAIN: [(&str, &str); 27] = [
     ("Home,Away,Score\nann,bo,1-0\nbo,ann,2-3\nann,bo,0-0\nbo,ann,1-0", ""),
     (
         "Away,Score,Home\nann,1-0,bo\nbo,2-3,ann\nann,0 - 0,bo\nbo,1-0,ann",
@@ -51,6 +51,8 @@ const PLAIN: [(&str, &str); 25] = [
     ("Player 1,Player 2,Winner\nann,bo,Player 1\nbo,ann,P2\nann,bo,Draw\nann,bo,player 2 wins", ""),
     ("player1,player2,winner\nann,bo,1\nbo,ann,2.0\nann,bo,draw\nann,bo,2", ""),
     ("player0,player1,winner\nann,bo,0\nbo,ann,1\nann,bo,draw\nann,bo,1", ""),
+    ("player0,player1,score\nann,bo,1\nbo,ann,0\nann,bo,0.5\nann,bo,0", ""),
+    ("player0,player1,result\nann,bo,0\nbo,ann,1\nann,bo,2\nann,bo,1", "--columns codes=0/1/2"),
     ("player1,player2,winner\nann,bo,0\nbo,ann,1\nann,bo,\nann,bo,1.0", "--columns codes=0/1/"),
     ("Home,Away,FTR\nann,bo,H\nbo,ann,A\nann,bo,D\nann,bo,A", "--columns result=ftr,codes=H/A/D"),
     ("Home,Score,Away,Score\nann,3,bo,1\nbo,0,ann,1\nann,1,bo,1\nann,1,bo,2", ""),
@@ -95,6 +97,7 @@ fn what_could_be_misread_is_refused_with_its_column() {
         (seats, "", ["t.csv:2: `winner` is `0`", "codes=0/1"]),
         (seats, "--columns first=player1,second=player2,result=winner", ["`winner`", "codes"]),
         ("player1,player2,winner\nann,bo,1\nbo,ann,1", "", ["`winner` is `1`", "codes"]),
+        ("player0,player1,result\nann,bo,0\nbo,ann,1", "", ["`result` is `0`", "winner's seat"]),
         ("White,Black,Result\nann,bo,1\nann,bo,0\nbo,ann,-1", "", ["t.csv:4: `Result`", "codes"]),
         ("Engine,Opponent,Games,Score\nann,bo,100,30-20", "", ["`Games` is `100`", "`30-20`"]),
         ("Engine,Opponent,Games,Score\nann,bo,100,1", "", ["`Games` is `100`", "games="]),

@@ -263,8 +263,13 @@ impl Row<'_> {
         let from_lead = |score: f64| Outcome::Score(if lead == 0 { score } else { 1.0 - score });
         if let Some(given) = number(&text) {
             let seat = self.columns.labels.iter().position(|label| number(label) == Some(given));
+            let is_score = plain(&self.columns.headings[column]) == "score";
             let doubt = match (names_winner, seat) {
                 (true, Some(seat)) => return Ok(Outcome::Seat(seat)),
+                // Where seats count from 0, the two readings name opposite winners.
+                (false, Some(_)) if self.columns.labels.contains(&"0") && !is_score => {
+                    "which could be the winner's seat or the first player's score"
+                }
                 (false, _) if [0.0, 0.5, 1.0].contains(&given) => return Ok(from_lead(given)),
                 (true, None) => "which could be a seat, counted from 0 or from 1, or a score",
                 (false, _) => "which is not a score of 1, 0.5 or 0",
