@@ -112,7 +112,11 @@ def test_three_agents_with_tuple_actions_get_their_rewards(tmp_path, reward, pay
     ("reward", "flags", "cause"),
     [
         # The random games of the trial never earn this reward, so they show nothing.
-        ("int(total == 15 and self.steps == 1)", [], "sum to a constant, but one game gave .* `--payoffs shared`"),
+        (
+            "int(total == 15 and self.steps == 1)",
+            [],
+            "sum to a constant, but one game gave .* `--payoffs shared`",
+        ),
         ("own", ["--payoffs", "shared"], "taken to be shared, but a game gave"),
         ("total", ["--payoffs", "opposed"], "can tell no engines apart; use `--payoffs shared`"),
     ],
