@@ -1,9 +1,9 @@
 """pyffish's games: their rules against other libraries, and games between real engines."""
 
 import random
+import shutil
 import subprocess
 import sys
-import shutil
 from collections import Counter
 from pathlib import Path
 
