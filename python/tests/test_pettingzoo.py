@@ -113,7 +113,7 @@ def test_three_agents_with_tuple_actions_get_their_rewards(tmp_path, reward, pay
     [
         # The random games of the trial never earn this reward, so they show nothing.
         (
-            "int(total == 15 and self.steps == 1)",
+            "int(total == 15 and self.steps == 0)",
             [],
             "sum to a constant, but one game gave .* `--payoffs shared`",
         ),

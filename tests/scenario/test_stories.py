@@ -11,7 +11,6 @@ import pytest
 
 from .judge import judge
 from .story import FIRST_SEATED_SEED, draw_story
-from .waiting import WAITING
 
 # Those past 100 add the combinations that test_coverage.py would miss.
 QUICK_SEEDS = (*range(100), 118, 126, 134, 142, 163, 241)
@@ -33,10 +32,9 @@ def seeds():
 def test_story(seed, new_shell):
     shell = new_shell(f"seed-{seed}")
     for failures in judge(draw_story(seed), shell):
-        known = [fault for fault in WAITING if any(map(fault.excuses, failures))]
-        new = [own for own in failures if not any(fault.excuses(own) for fault in known)]
-        if new:
+        if failures:
             again = f"SEEDS={seed} pytest tests/scenario -k test_story"
-            lines = [f"Seed {seed} fails. To play it alone: {again}", *map(str, new[:MOST_SHOWN])]
+            shown = map(str, failures[:MOST_SHOWN])
+            lines = [f"Seed {seed} fails. To play it alone: {again}", *shown]
             pytest.fail("\n".join([*lines, "", *shell.transcript]), pytrace=False)
     shutil.rmtree(shell.folder)
