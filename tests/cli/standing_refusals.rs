@@ -50,14 +50,17 @@ impl MockCoordinator {
         self.key = digest.as_ref()[..8].iter().map(|byte| format!("{byte:02x}")).collect();
         let subject = format!("joust.{}.workers", self.key);
         let mut greetings = self.client.subscribe(subject).await.unwrap();
-        loop {
+        // Like a real one, it posts again and again, as the worker may not be listening yet.
+        for _ in 0..240 {
             let subject = format!("joust.runs.{}", self.key);
             self.client.publish(subject, notice.to_string().into()).await.unwrap();
-            let greeting: Value = next(&mut greetings).await;
+            let heard = tokio::time::timeout(Duration::from_millis(500), next(&mut greetings));
+            let Ok(greeting) = heard.await else { continue };
             if !greeting["refusal"].is_null() || greeting["slots"] == 1 {
                 return greeting["refusal"].clone();
             }
         }
+        panic!("the worker neither plays {notice} nor refuses it");
     }
 }
 
