@@ -38,7 +38,7 @@ impl Watched {
             let outcome = self.catch_up(registry);
             // The first reading is of the whole run, and the next is only of what is new.
             self.pacer.rest_after(if was_read { started.elapsed() } else { Default::default() });
-            if let (Err(error), None) = (&outcome, &self.failure) {
+            if let (Err(error), None, true) = (&outcome, &self.failure, was_read) {
                 warn(error);
             }
             self.failure = outcome.err().map(|error| error.to_string());

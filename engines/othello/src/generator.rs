@@ -8,6 +8,7 @@ use joust_core::{Opening, Seed};
 
 use crate::Move;
 use crate::board::{Board, squares};
+use crate::kernel::{Kernel, with_kernel};
 
 pub(crate) const GENERATOR: OpeningGenerator =
     OpeningGenerator { version: 1, plies: PLIES, generate };
@@ -42,38 +43,60 @@ const DISC_VALUES: [(u64, i32); 7] = [
 ];
 
 fn generate(seed: Seed) -> Opening {
-    let mut lines = (0..).filter_map(|attempt| random_line(seed.numbered(attempt)));
-    let (_, line) = lines.find(|&(end, _)| is_balanced(end)).expect("the attempts have no end");
+    let line = with_kernel!(kernel => balanced_line(kernel, seed));
     Opening { start: None, moves: line.map(|square| Move::at(square).to_string()).into() }
 }
 
+fn balanced_line(kernel: impl Kernel, seed: Seed) -> [u8; PLIES] {
+    let attempt = |number| {
+        kernel.accelerated(
+            #[inline(always)]
+            || random_line(kernel, seed.numbered(number)),
+        )
+    };
+    let mut lines = (0..).filter_map(attempt);
+    let found = lines.find(|&(end, _)| is_balanced(kernel, end));
+    found.expect("the attempts have no end").1
+}
+
 /// The end of a line of safe moves, and the line, unless a side runs out of such moves.
-fn random_line(seed: Seed) -> Option<(Board, [u8; PLIES])> {
+#[inline(always)]
+fn random_line(kernel: impl Kernel, seed: Seed) -> Option<(Board, [u8; PLIES])> {
     let mut board = Board::START;
     let mut line = [0; PLIES];
     for (ply, square) in (0..).zip(&mut line) {
-        let moves = board.moves() & SAFE;
+        let moves = kernel.moves(board) & SAFE;
         let index = seed.numbered(ply).0.checked_rem(moves.count_ones().into())?;
         *square = squares(moves).nth(index as usize)?;
-        board = board.play(*square);
+        board = board.with(*square, kernel.flips(board, *square));
     }
-    (board.moves() != 0).then_some((board, line))
+    (kernel.moves(board) != 0).then_some((board, line))
 }
 
-fn is_balanced(board: Board) -> bool {
-    SIEVES.iter().all(|&(depth, most)| search(board, depth, -most - 1, most + 1).abs() <= most)
+fn is_balanced(kernel: impl Kernel, board: Board) -> bool {
+    let value = |depth, most: i32| search(kernel, board, depth, -most - 1, most + 1);
+    SIEVES.iter().all(|&(depth, most)| value(depth, most).abs() <= most)
 }
 
-/// Alpha-beta. A side that must pass is judged as it stands.
-fn search(board: Board, depth: u32, mut alpha: i32, beta: i32) -> i32 {
-    let moves = board.moves();
+fn search(kernel: impl Kernel, board: Board, depth: u32, alpha: i32, beta: i32) -> i32 {
+    kernel.accelerated(
+        #[inline(always)]
+        || alpha_beta(kernel, board, depth, alpha, beta),
+    )
+}
+
+/// A side that must pass is judged as it stands.
+#[inline(always)]
+fn alpha_beta(kernel: impl Kernel, board: Board, depth: u32, mut alpha: i32, beta: i32) -> i32 {
+    let moves = kernel.moves(board);
     if depth == 0 || moves == 0 {
         let other = board.passed();
-        return assets(board, moves) - assets(other, other.moves()) - OPTIMISM;
+        return assets(board, moves) - assets(other, kernel.moves(other)) - OPTIMISM;
     }
     // Safe moves are more often good, so they come first, for speed.
     for square in squares(moves & SAFE).chain(squares(moves & !SAFE)) {
-        alpha = alpha.max(-search(board.play(square), depth - 1, -beta, -alpha));
+        let next = board.with(square, kernel.flips(board, square));
+        alpha = alpha.max(-search(kernel, next, depth - 1, -beta, -alpha));
         if alpha >= beta {
             break;
         }
@@ -83,6 +106,7 @@ fn search(board: Board, depth: u32, mut alpha: i32, beta: i32) -> i32 {
 
 /// What speaks for the mover. The numbers were fitted by least squares to the engine's values, at
 /// depth 7, of 11,900 positions after 14 to 17 random plies.
+#[inline(always)]
 fn assets(board: Board, moves: u64) -> i32 {
     let count = |set: u64| set.count_ones() as i32;
     let discs: i32 = DISC_VALUES.iter().map(|&(set, value)| value * count(board.mover & set)).sum();
@@ -96,6 +120,7 @@ fn assets(board: Board, moves: u64) -> i32 {
 }
 
 /// A set with all the squares beside it.
+#[inline(always)]
 fn neighbours(set: u64) -> u64 {
     let row = set | (set << 1 & 0xfefe_fefe_fefe_fefe) | (set >> 1 & 0x7f7f_7f7f_7f7f_7f7f);
     row | row << 8 | row >> 8
