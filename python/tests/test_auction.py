@@ -30,8 +30,9 @@ def test_a_league_ranks_the_versions_of_a_bot_by_their_distance_from_the_best_sh
 @pytest.mark.slow
 def test_the_share_is_tuned_to_three_quarters(tmp_path):
     settings = {
+        "engine.shrewd.options.share": 0.95,
         "tune.against": "eager",
         "tune.options.share": {"from": 0.55, "to": 0.95, "step": 0.1},
     }
     joust.run(AUCTION, tmp_path, settings=settings)
-    assert joust.load(tmp_path).summary["tuning"]["recommended"] == {"share": 0.75}
+    assert joust.load(tmp_path).summary["recommended"] == {"share": 0.75}

@@ -59,7 +59,7 @@ def check_against_a_replay(name: str, game: Record) -> None:
     assert len(game["players"]) == state.num_players()
     if not state.is_terminal():
         return
-    loaded, returns = state.get_game(), state.returns()
+    loaded, returns = state.get_game(), list(state.returns())
     is_duel = len(returns) == 2 and loaded.get_type().utility == pyspiel.GameType.Utility.ZERO_SUM
     is_won_or_lost = is_duel and (loaded.min_utility(), loaded.max_utility()) == (-1, 1)
     if is_duel:

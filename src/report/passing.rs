@@ -5,15 +5,14 @@ use joust_core::Termination;
 use super::Summary;
 use super::prose::counted;
 use super::text::verdict;
-use crate::standings::{Figures, Pairing, RunKind};
+use crate::standings::{Figures, RunKind};
 use crate::stats::Verdict;
 
 impl Summary {
-    /// The hypothesis that an SPRT has accepted, unless its result is in doubt.
+    /// The hypothesis that an SPRT has accepted.
     pub(crate) fn accepted(&self) -> Option<Verdict> {
         let RunKind::Sprt(sprt) = &self.figures.kind else { return None };
-        let is_in_doubt = self.figures.pairings.iter().any(Pairing::needs_more_than_a_lead);
-        if is_in_doubt { None } else { sprt.verdict }
+        sprt.verdict
     }
 
     /// The first engine's crashes, illegal moves and breaches of its protocol, in words.

@@ -2,7 +2,9 @@
 
 use joust_core::erased::{GameInfo, Rules};
 
-use super::{Belief, Clear, Figures, Reading, RunDetails, RunKind, Terms, Tuning, fixed_seats};
+use super::{
+    Belief, Clear, Figures, Pairing, Reading, RunDetails, RunKind, Terms, Tuning, fixed_seats,
+};
 use crate::competition::{Evidence, SprtState};
 use crate::error::Result;
 use crate::history::Outcome;
@@ -112,8 +114,11 @@ fn answer(
     let games = definition.games_of_two();
     Ok(match question {
         Question::Sprt(test) => {
-            let state = SprtState::of(test, evidence, definition.measuring, games)?;
+            let mut state = SprtState::of(test, evidence, definition.measuring, games)?;
             figures.complete |= state.verdict.is_some();
+            if figures.pairings.iter().any(Pairing::needs_more_than_a_lead) {
+                state.verdict = None;
+            }
             figures.verdict_rule = VerdictRule::Sprt;
             RunKind::Sprt(state)
         }

@@ -354,6 +354,8 @@ fn a_match_until_clear_ends_with_either_answer_and_takes_over_an_undecided_one()
     assert!(steady["clear"].is_null() && verdict(&steady).contains("random_moves"), "{steady}");
     let one_sided = "match tictactoe:size=3 random random --sprt 0,50 --set schedule.seats=first";
     sandbox.run(&format!("{one_sided} --require h1")).expect(3, &["cannot be told from strength"]);
+    let test = &sandbox.json(one_sided)["sprt"];
+    assert!(test["llr"].as_f64() > test["upper"].as_f64() && test["verdict"].is_null(), "{test}");
     sandbox.refuses("match othello random random random --until-clear", &["exactly two engines"]);
     sandbox.refuses(
         "match othello random random --until-clear --set schedule.seats=first",

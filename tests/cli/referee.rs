@@ -36,6 +36,16 @@ fn points_of(game: &Value, level: impl Fn(&str) -> u64) -> Value {
 }
 
 #[test]
+fn a_league_by_points_of_unknown_range_plays_on_past_its_first_pairs() {
+    let league = "measure = 'margin'\nschedule = { format = 'league', precision = 150 }";
+    let summary = with_referee(league).json("run t.toml");
+    assert!(summary["games"].as_u64() >= Some(60) && summary["winner"] == "strong", "{summary}");
+    // Points that never vary must not keep it going without end.
+    let steady = with_script("echo $($2) $($3)", league).json("run t.toml");
+    assert!(steady["complete"] == true && steady["games"].as_u64() < Some(200), "{steady}");
+}
+
+#[test]
 fn each_seat_gets_its_points_at_any_concurrency_and_after_a_pause() {
     for seats in [1, 2, 4] {
         let sandbox = with_referee(&format!("game.players = {seats}\nschedule.pairs = 40"));

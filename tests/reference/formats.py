@@ -18,11 +18,16 @@ def sprt(pairs, engine, terms, elo0, elo1, model="normalized", alpha=0.05, beta=
         ratio = float(llr(match.counts_of(pairs, engine), elo0, elo1, model, games))
     lower = math.log(beta / (1 - alpha))
     upper = math.log((1 - beta) / alpha)
-    verdict = "H1" if ratio >= upper else "H0" if ratio <= lower else None
-    counted = len(evidence.without_replays(pairs))
-    if verdict and objection(pairs, engine, terms, verdict):
+    test = {"llr": ratio, "lower": lower, "upper": upper}
+    verdict = bound_reached(test)
+    if verdict and (evidence.is_one_sided(pairs) or objection(pairs, engine, terms, verdict)):
         verdict = None
-    return {"llr": ratio, "lower": lower, "upper": upper, "verdict": verdict, "pairs": counted}
+    return test | {"verdict": verdict, "pairs": len(evidence.without_replays(pairs))}
+
+
+def bound_reached(test):
+    """The hypothesis that the ratio alone would accept."""
+    return "H1" if test["llr"] >= test["upper"] else "H0" if test["llr"] <= test["lower"] else None
 
 
 def objection(pairs, engine, terms, answer):

@@ -12,8 +12,8 @@ import pytest
 from .judge import judge
 from .story import FIRST_SEATED_SEED, draw_story
 
-# Those past 100 add the combinations that test_coverage.py would miss.
-QUICK_SEEDS = (*range(100), 118, 126, 134, 142, 163, 241)
+# Those past 100 add the combinations that test_coverage.py would miss, and a one-sided SPRT.
+QUICK_SEEDS = (*range(100), 118, 126, 134, 142, 163, 241, 340)
 # The seeds from FIRST_SEATED_SEED on have other seats or a referee. These have every combination.
 SEATED = (64, 90, 138, 156, 213, 218, 225, 249, 284, 305, 323, 326, 335, 361, 393)
 QUICK_SEEDS += tuple(FIRST_SEATED_SEED + offset for offset in SEATED)

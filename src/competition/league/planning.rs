@@ -150,8 +150,12 @@ impl League {
         };
         let wanted = self.precision * fit.one_elo();
         let mut widths = vec![0.0; self.names.len()];
+        // A few margins of unknown range give no interval, or one that is narrow only by chance.
+        let has_enough = self.scale().is_enough((self.inherited + self.recorded) as f64);
         for (engine, least) in fit.least_widths(further)? {
-            if let Some(radius) = list.ratings[engine].radius().filter(|_| self.plays(engine)) {
+            let radius =
+                if has_enough { list.ratings[engine].radius() } else { Some(f64::INFINITY) };
+            if let Some(radius) = radius.filter(|_| self.plays(engine)) {
                 widths[engine] = (radius / wanted).min(1.0 / (ABOVE_FLOOR * least));
             }
         }

@@ -176,7 +176,7 @@ pub(crate) fn tested(sprt: &SprtState, pairing: &Pairing, figures: &Figures) -> 
         let cause = disagreement(pairing, objection, figures);
         return format!("The SPRT has no verdict after {games}: {cause}.");
     }
-    let is_in_doubt = sprt.verdict.is_some() && pairing.needs_more_than_a_lead();
+    let is_in_doubt = test.verdict(sprt.llr).is_some() && pairing.needs_more_than_a_lead();
     if is_in_doubt || pairing.doubt == Some(Doubt::Partners) {
         return format!(
             "The SPRT has no verdict after {games}, since {}.",

@@ -210,7 +210,10 @@ def the_test_matches_the_reference(scene):
         terms = terms_of(pairs)
         decided = replace(terms, measure=terms.measure or "score")
         if setup.goal == "sprt":
-            answer = formats.sprt(pairs, engine, decided, *setup.hypotheses)["verdict"]
+            test = formats.sprt(pairs, engine, decided, *setup.hypotheses)
+            # A test from one side only ends at a bound, but accepts nothing.
+            is_one_sided = evidence.is_one_sided(pairs)
+            answer = formats.bound_reached(test) if is_one_sided else test["verdict"]
         else:
             answer = formats.clear(pairs, setup.precision, decided)
         if setup.has_rules_program and formats.awaits_a_first_loss(pairs, terms):
