@@ -133,6 +133,12 @@ fn by_seat(game: &ExportedGame) -> Result<Option<GameResult>, Invalid> {
             "`{key}` must have an entry for each of the {count} players"
         )));
     }
+    if let Some(kind) = game.forfeited.iter().flatten().flatten().find(|it| !it.is_forfeit()) {
+        return Err(Invalid::new(format!(
+            "`forfeited` has `{}`, which is no forfeit",
+            kind.name()
+        )));
+    }
     if game.points.is_none() && game.scores.is_none() {
         return match game.score {
             Some(_) if count != 2 => Err(Invalid::new(format!(
@@ -141,11 +147,15 @@ fn by_seat(game: &ExportedGame) -> Result<Option<GameResult>, Invalid> {
             _ => Ok(None),
         };
     }
+    let forfeits = game.forfeited.clone().unwrap_or(vec![None; count]);
     let mut result = GameResult::of_points(
         &Vec::from_iter(0..count),
         &game.points.clone().unwrap_or(vec![None; count]),
-        &game.forfeited.clone().unwrap_or(vec![false; count]),
+        &Vec::from_iter(forfeits.iter().map(Option::is_some)),
     );
+    for (seat, forfeit) in result.seats.iter_mut().zip(forfeits) {
+        seat.forfeit = forfeit;
+    }
     for (seat, &score) in result.seats.iter_mut().zip(game.scores.iter().flatten()) {
         seat.score = score;
     }

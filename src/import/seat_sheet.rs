@@ -7,7 +7,7 @@ use joust_core::{Invalid, Place, Seed};
 
 use super::cells::{Extras, number, outcome, without_guard};
 use super::files::GameSink;
-use super::game::ImportedGame;
+use super::game::{ImportedGame, termination_named};
 use super::seat_headings::{Meaning, Results, SeatHeadings};
 use crate::job::exported::ExportedGame;
 use crate::job::share_beaten;
@@ -312,8 +312,14 @@ impl Table {
         };
         game.points = cells("points").map(|cells| cells.into_iter().map(number).collect());
         game.scores = cells("score").and_then(|cells| cells.into_iter().map(number).collect());
-        let is_true = |cell: &str| cell.eq_ignore_ascii_case("true");
-        game.forfeited = cells("forfeited").map(|cells| cells.into_iter().map(is_true).collect());
+        let forfeit = |cell: &str| match termination_named(cell) {
+            None if !cell.is_empty() => {
+                Err(Invalid::new(format!("{} is no kind of forfeit", quoted(cell))))
+            }
+            kind => Ok(kind),
+        };
+        let forfeits = cells("forfeited").map(|cells| cells.into_iter().map(forfeit).collect());
+        game.forfeited = forfeits.transpose()?;
         self.extras.read_exported(row, game)
     }
 }

@@ -40,9 +40,9 @@ pub(crate) struct ExportedGame {
     /// Each seat's share of the other seats that it finished ahead of, unless head to head.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) scores: Option<Vec<f64>>,
-    /// Whether each seat forfeited, unless head to head.
+    /// The kind of each seat's forfeit, unless head to head.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) forfeited: Option<Vec<bool>>,
+    pub(crate) forfeited: Option<Vec<Option<Termination>>>,
     pub(crate) termination: Termination,
     pub(crate) reason: String,
     pub(crate) kind: Option<String>,

@@ -1,6 +1,6 @@
 //! A finished game in full, and how its end gives each seat its score.
 
-use joust_core::{GameRecord, Measure, Side};
+use joust_core::{GameRecord, Measure, Side, Termination};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -41,6 +41,11 @@ impl PlayedSeat {
     /// Whether its entrant forfeited the game, in this seat or in another.
     pub fn has_forfeited(&self) -> bool {
         matches!(self.exit, Some(Cause::Forfeit(_)))
+    }
+
+    /// The kind of its forfeit.
+    pub(crate) fn forfeit(&self) -> Option<Termination> {
+        self.exit.as_ref().and_then(Cause::forfeit_cause).map(ForfeitCause::termination)
     }
 
     /// Why it left the game, in words.
@@ -169,11 +174,7 @@ impl PlayedGame {
             score: seat.score,
             points: seat.points,
             has_forfeited: seat.has_forfeited(),
-            forfeit: seat
-                .exit
-                .as_ref()
-                .and_then(Cause::forfeit_cause)
-                .map(ForfeitCause::termination),
+            forfeit: seat.forfeit(),
             usage: seat.usage,
         };
         GameResult {

@@ -57,8 +57,11 @@ pub(crate) fn score_of(elo: f64) -> f64 {
 pub(crate) struct Counts(pub(crate) [u64; 5]);
 
 impl Counts {
+    /// The nearest cell. A score between two gets the more even one, so that both sides agree.
     pub(crate) fn cell(score: f64) -> usize {
-        ((score * 4.0).round() as usize).min(4)
+        let from_middle = 4.0 * score - 2.0;
+        let steps = (from_middle * (1.0 - 1e-9)).round();
+        ((2.0 + steps) as usize).min(4)
     }
 
     pub(crate) fn has_cell_for(score: f64) -> bool {

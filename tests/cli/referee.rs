@@ -136,8 +136,9 @@ fn a_player_that_is_reported_as_failed_forfeits() {
     let sandbox = with_script(script, "game.players = 3\nschedule.pairs = 1");
     let report = sandbox.json("run t.toml");
     for game in sandbox.games("logs/t") {
-        let is_strong = game["players"].as_array().unwrap().iter().map(|name| name == "strong");
-        assert_eq!(game["forfeited"], is_strong.collect::<Value>());
+        let players = game["players"].as_array().unwrap().iter();
+        let forfeits = players.map(|name| (name == "strong").then_some("crash"));
+        assert_eq!(game["forfeited"], forfeits.collect::<Value>());
     }
     assert_eq!(report["standings"][0]["engine"], "weak");
     sandbox.run("run t.toml --set schedule.pairs=50").expect(1, &["strong", "in a row"]);

@@ -161,7 +161,7 @@ fn a_forfeit_puts_every_seat_of_its_engine_last_and_the_others_play_on() {
         let players = list::<String>(game, "players");
         assert_eq!(
             game["forfeited"],
-            json!(Vec::from_iter(players.iter().map(|it| it == "quitter")))
+            json!(Vec::from_iter(players.iter().map(|it| (it == "quitter").then_some("illegal"))))
         );
         assert_eq!(game["termination"], "illegal");
         assert!(game["reason"].as_str().unwrap().ends_with("legal moves; counted"), "{game}");

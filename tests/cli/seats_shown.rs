@@ -31,8 +31,9 @@ fn a_table_has_columns_for_each_seat_and_other_formats_are_refused() {
             for (key, column) in
                 [("points", "points"), ("scores", "score"), ("forfeited", "forfeited")]
             {
-                let cell = serde_json::from_str(&row[&format!("{column}{seat}")]);
-                assert_eq!(game[key][seat], cell.unwrap_or(Value::Null));
+                let cell = &row[&format!("{column}{seat}")];
+                let word = Value::from((!cell.is_empty()).then_some(&**cell));
+                assert_eq!(game[key][seat], serde_json::from_str(cell).unwrap_or(word));
             }
         }
     }

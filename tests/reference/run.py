@@ -10,7 +10,7 @@ import numpy as np
 from . import evidence, match, ratings
 from .evidence import Terms
 from .means import Leads
-from .samples import by_pairing, duels_of, forfeiters, is_head_to_head, pairs_of
+from .samples import by_pairing, duels_of, forfeits_in, is_head_to_head, pairs_of
 from .seats import Solo, seats_in, withdrawn_from
 
 
@@ -116,7 +116,7 @@ def totals(games, engine):
         "score": fmean(results) if results else None,
         **({} if is_head_to_head(games[0]) else {"points": mean_points(games, engine)}),
         "forfeits": dict(
-            Counter(game["termination"] for game in own if engine in forfeiters(game))
+            Counter(forfeits_in(game)[engine] for game in own if engine in forfeits_in(game))
         ),
     }
 
@@ -185,14 +185,25 @@ def place(standing, figures):
         return math.inf
     group_of = {own["engine"]: own["group"] for own in figures["standings"]}
     sizes = Counter(group_of.values())
-    met = {tuple(sorted(map(group_of.get, own["engines"]))) for own in figures["pairings"]}
+    sweeps = (own for own in figures["pairings"] if own["score"] in (0, 1))
+    met = {tuple(sorted(map(group_of.get, own["engines"]))) for own in sweeps}
 
     def above(group):
         uppers = (upper for upper, lower in met if upper < lower == group)
         return max((above(upper) + sizes[upper] for upper in uppers), default=0)
 
+    def leads(engine):
+        """Of two engines with the same mean, one that forfeited is behind in their pairing."""
+        pairings = figures["pairings"] if shows_own_means(figures) else ()
+        signs = ((own["engines"][0] == engine) - (own["engines"][1] == engine) for own in pairings)
+        margins = (sign * (own["margin"] or 0) for sign, own in zip(signs, pairings, strict=True))
+        return round(sum(margins), 3)
+
+    def order(own):
+        return merit(own), leads(own["engine"])
+
     peers = (own for own in figures["standings"] if own["group"] == standing["group"])
-    return above(standing["group"]) + sum(merit(own) > merit(standing) for own in peers)
+    return above(standing["group"]) + sum(order(own) > order(standing) for own in peers)
 
 
 def marks(figures, retired=()):

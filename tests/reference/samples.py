@@ -1,8 +1,6 @@
 """The games of an export as pairs."""
 
-import itertools
 import json
-import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from statistics import fmean
@@ -28,11 +26,20 @@ def is_head_to_head(game):
 
 def forfeiters(game):
     """The engines that forfeited the game."""
+    return set(forfeits_in(game))
+
+
+def forfeits_in(game):
+    """The kind of each engine's forfeit."""
+    players, kind = game["players"], game["termination"]
     if not is_head_to_head(game):
-        return set(itertools.compress(game["players"], game["forfeited"]))
-    if game["termination"] not in FORFEITS or game["score"] == 0.5:
-        return set()
-    return {game["players"][0 if game["score"] == 0 else 1]}
+        return {name: own for name, own in zip(players, game["forfeited"], strict=True) if own}
+    if kind not in FORFEITS:
+        return {}
+    if game["score"] == 0.5:
+        # A flag may fall to a draw. Otherwise a referee has reported both players.
+        return {} if kind == "time" else dict.fromkeys(players, kind)
+    return {players[0 if game["score"] == 0 else 1]: kind}
 
 
 @dataclass(eq=False)
@@ -151,6 +158,10 @@ def by_pairing(pairs):
 
 
 def pentanomial(scores):
-    """How many of the scores are nearest to 0, 1/4, 1/2, 3/4 and 1."""
-    counts = Counter(math.floor(4 * score + 0.5) for score in scores)
+    """How many of the scores are nearest to 0, 1/4, 1/2, 3/4 and 1. A tie goes to the middle."""
+
+    def nearest(score):
+        return min(range(5), key=lambda cell: (round(abs(cell - 4 * score), 9), abs(cell - 2)))
+
+    counts = Counter(map(nearest, scores))
     return tuple(counts[quarters] for quarters in range(5))

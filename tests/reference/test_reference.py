@@ -99,7 +99,8 @@ def job_of(lineups, points, payoffs="opposed"):
         ranks = stats.rankdata([-math.inf if it is None else it for it in own])
         common = {"pair": 0, "round": 0, "kind": "mock", "start": None, "opening": [], "moves": []}
         scores = list((ranks - 1) / (len(own) - 1))
-        by_seat = {"points": own, "scores": scores, "forfeited": [it is None for it in own]}
+        forfeited = ["crash" if it is None else None for it in own]
+        by_seat = {"points": own, "scores": scores, "forfeited": forfeited}
         return common | by_seat | {"game": number, "players": list(players), "payoffs": payoffs}
 
     return pairs_of(

@@ -73,10 +73,16 @@ def observe(shell, run, rated_from, terminal=None):
     return seen
 
 
+def pairs_without(engines, games):
+    """The pair of each game, unless one of these engines played in any game of that pair."""
+    touched = {game["pair"] for game in games if engines.intersection(game["players"])}
+    return [game["pair"] for game in games if game["pair"] not in touched]
+
+
 def observe_rerun(shell, run, seen, moment):
     """Plays a pair again whose engines are still there."""
     retired = {own["engine"] for own in seen.summary["standings"] if own["retired"]}
-    pairs = [game["pair"] for game in seen.games if retired.isdisjoint(game["players"])]
+    pairs = pairs_without(retired, seen.games)
     if not pairs:
         return
 

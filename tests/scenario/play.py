@@ -10,7 +10,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from . import files
-from .observation import Observation, observe, observe_games, observe_rerun, observe_users_files
+from .observation import (
+    Observation,
+    observe,
+    observe_games,
+    observe_rerun,
+    observe_users_files,
+    pairs_without,
+)
 from .shell import CommandError
 from .story import Step, cast_of
 
@@ -147,7 +154,7 @@ class Player:
         """Damages a pair whose engines still play, since no other can be played again."""
         standings = self.calm.summary["standings"]
         retired = {standing["engine"] for standing in standings if standing["retired"]}
-        pairs = [game["pair"] for game in seen.stored if retired.isdisjoint(game["players"])]
+        pairs = pairs_without(retired, seen.stored)
         if not pairs:
             return self.launch(ROUGH, "--repair")
         pair = pairs[round(step.moment * (len(pairs) - 1))]

@@ -97,7 +97,7 @@ FALSEHOODS = {
         ("sprt", "now.games.0.termination", "crash"),
         ("tuning", "now.games.0.options.0.skill", 5),
         ("table", "now.games", with_each("players", lambda players: players[::-1])),
-        ("table", "now.games", with_each("forfeited", lambda _: [True] * 4)),
+        ("table", "now.games", with_each("forfeited", lambda _: ["crash"] * 4)),
         ("referee", "now.games.0.reason", "bids 50 50"),
     ],
     "a_rerun_gives_the_stored_games_and_stores_nothing": [
@@ -124,7 +124,7 @@ FALSEHOODS = {
         *((story, "now.games.0.points.0", 99) for story in ("table", "alone", "referee")),
         ("field", "now.games.0.scores.2", nudged),
         ("field", "now.games.0.moves", lambda moves: moves[:-1]),
-        ("table", "now.games", with_each("forfeited", lambda _: [False] * 4)),
+        ("table", "now.games", with_each("forfeited", lambda _: [None] * 4)),
     ],
     "every_engine_has_every_seat_equally_often": [
         ("table", "now.games", lambda games: games[1:]),

@@ -77,7 +77,7 @@ impl ExportedGame {
             margin,
             points: has_points.then(|| seats.iter().map(|seat| seat.points).collect()),
             scores: by_seat.then(|| seats.iter().map(|seat| seat.score).collect()),
-            forfeited: by_seat.then(|| seats.iter().map(PlayedSeat::has_forfeited).collect()),
+            forfeited: by_seat.then(|| seats.iter().map(PlayedSeat::forfeit).collect()),
             termination,
             reason,
             kind: Some(definition.game.clone()),
@@ -275,7 +275,7 @@ fn csv_row(store: &Store, game: StoredGame, origin: Origin) -> Vec<u8> {
     } else {
         cells.extend(seats.iter().map(|seat| json!(seat.points)));
         cells.extend(seats.iter().map(|seat| json!(seat.score)));
-        cells.extend(seats.iter().map(|seat| json!(seat.has_forfeited())));
+        cells.extend(seats.iter().map(|seat| json!(seat.forfeit())));
     }
     cells.extend([json!(record.termination), json!(record.reason), json!(record.start)]);
     cells.extend([json!(opening.join(" ")), json!(moves.join(" "))]);

@@ -12,6 +12,9 @@ from .compare import differences, ranked
 
 def bids_of(game, setup):
     """Each seat's bid, as far as the game got. A referee gives -1 for a player that failed."""
+    if setup.has_referee and setup.is_head_to_head and forfeiters(game):
+        # The reason of such a game is the forfeit alone.
+        return []
     if setup.has_referee:
         return re.search(r"bids((?: -?\d+)+)", game["reason"])[1].split()
     return game["opening"] + game["moves"]
