@@ -1,5 +1,7 @@
 //! Adds up the samples of all sources, each of them once.
 
+use joust_core::Termination;
+
 use super::copies::Copies;
 use super::game::Play;
 use super::jobs::{self, SeatedGame};
@@ -77,7 +79,10 @@ impl Samples {
             let mut game = GameResult { margin, termination, ..GameResult::of_two(lineup, score) };
             for (seat, points) in game.seats.iter_mut().zip(points) {
                 seat.points = points;
-                seat.has_forfeited = termination.is_forfeit() && seat.score == 0.0;
+                // A referee may report that both players failed.
+                let have_both_failed = termination == Termination::Crash && seat.score == 0.5;
+                seat.has_forfeited =
+                    have_both_failed || (termination.is_forfeit() && seat.score == 0.0);
             }
             game
         };

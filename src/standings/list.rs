@@ -104,6 +104,11 @@ impl<'a> List<'a> {
             return Ok(None);
         };
         let mut own = pairings.iter().filter(|pairing| pairing.engines.contains(&leader));
+        if let [only] = pairings
+            && only.stronger.as_ref() != Some(&leader)
+        {
+            return Ok(None);
+        }
         let is_contested = own.any(Pairing::is_contested) || self.objection(rule)?.is_some();
         Ok((!is_contested && !self.lead_may_be_of_seats(rule, pairings)?).then_some(leader))
     }

@@ -220,7 +220,9 @@ impl Samples {
 
     /// Gives a mean result in normalized Elo, where a sample is this many games.
     pub(crate) fn normalized(&self, result: Estimate, games_per_sample: u32) -> Estimate {
-        let Some((_, deviation @ f64::MIN_POSITIVE..)) = self.spread() else {
+        // Equal results can differ by their rounding.
+        let varies = |&(_, deviation): &(f64, f64)| deviation > 1e-7 * self.scale.reach();
+        let Some((_, deviation)) = self.spread().filter(varies) else {
             return Estimate::default();
         };
         let per_game = deviation * f64::from(games_per_sample).sqrt();
@@ -274,7 +276,8 @@ impl Samples {
             Scale::Score => score_of(-elo),
             Scale::Margin { .. } => -elo * self.normalized_unit(games_per_sample),
         };
-        self.scale.is_enough(self.total())
+        // The unit of margins is their deviation, which a few of them would overstate.
+        (self.scale == Scale::Score || self.total() >= FEWEST_UNBOUNDED)
             && is_shown_above(self, floor)
             && is_shown_above(&self.reversed(), floor)
     }

@@ -142,7 +142,8 @@ def are_within(pairs, precision, terms):
     floor = 1 / (1 + 10 ** (precision / 400)) - 0.5
     if terms.is_by_margin:
         floor = -precision * leads.normalized_unit(evidence.games_per_sample(pairs))
-    return leads.is_enough and leads.is_shown_above(floor) and (-leads).is_shown_above(floor)
+    is_enough = not terms.is_by_margin or leads.total >= 30
+    return is_enough and leads.is_shown_above(floor) and (-leads).is_shown_above(floor)
 
 
 def pairing(pairs, engine, opponent, terms):

@@ -61,6 +61,11 @@ def mean_points(games, engine):
 def points_alone(games, engine):
     """An engine's mean points in a game of one seat, with the ends of their interval."""
     solos = [Solo(job, engine) for job in pairs_of(games) if engine in job.engines]
+    # A seed that is played again, with the same result, counts once.
+    firsts = {}
+    for solo in solos:
+        firsts.setdefault((solo.round, solo.start, solo.points), solo)
+    solos = list(firsts.values())
     finished = [solo for solo in solos if solo.points not in (None, -math.inf)]
     if not finished:
         return mean_points(games, engine), None, None

@@ -143,10 +143,12 @@ class Player:
         """Plays the step to its end, and gives what was printed."""
         if step.mishap == "worker":
             return self.play_on_a_worker(step)
-        if step.mishap == "damage before":
+        # A tuner that is extended goes on from the pairs that it has, and so without a damaged one.
+        is_extended = step.setup.is_tuning and step.edit != "none"
+        if step.mishap == "damage before" and not is_extended:
             return self.damage_and_repair(step, self.rough)
         terminal = self.launch(ROUGH)
-        if step.mishap == "damage after":
+        if step.mishap in ("damage before", "damage after"):
             return self.damage_and_repair(step, self.calm)
         return terminal
 

@@ -16,6 +16,8 @@ from .story import FIRST_SEATED_SEED, draw_story
 QUICK_SEEDS = (*range(100), 118, 126, 134, 142, 163, 241, 340)
 # The seeds from FIRST_SEATED_SEED on have other seats or a referee. These have every combination.
 SEATED = (64, 90, 138, 156, 213, 218, 225, 249, 284, 305, 323, 326, 335, 361, 393)
+# These have once shown a fault.
+SEATED += (8, 48, 55, 177, 258, 320, 338, 339)
 QUICK_SEEDS += tuple(FIRST_SEATED_SEED + offset for offset in SEATED)
 ALL_SEEDS = (*range(2100), *range(FIRST_SEATED_SEED, FIRST_SEATED_SEED + 400))
 SLOW_SEEDS = [seed for seed in ALL_SEEDS if seed not in QUICK_SEEDS]

@@ -47,6 +47,13 @@ pub(super) fn in_margin(Estimate { value, low, high }: Estimate, figures: &Figur
 /// The lead by the run's measure with its interval, from the side of the engine with this index.
 fn lead(pairing: &Pairing, side: usize, figures: &Figures) -> String {
     match pairing.samples.scale {
+        Scale::Score if pairing.are_challengers && pairing.elo.is_none() => {
+            let score = pairing.score.map(|score| if side == 0 { score } else { 1.0 - score });
+            format!(
+                "a score of {} (a challenger won or lost every game, so there is no Elo)",
+                percent(score)
+            )
+        }
         Scale::Score => in_elo(seen_by(pairing.elo_estimate(), side)),
         Scale::Margin { .. } => in_margin(seen_by(pairing.margin_estimate(), side), figures),
     }
@@ -54,7 +61,7 @@ fn lead(pairing: &Pairing, side: usize, figures: &Figures) -> String {
 
 /// Whether one engine took every point of a pairing that goes by scores, which gives no Elo.
 fn is_sweep(pairing: &Pairing) -> bool {
-    pairing.samples.scale == Scale::Score && pairing.elo.is_none()
+    pairing.samples.scale == Scale::Score && pairing.elo.is_none() && !pairing.are_challengers
 }
 
 /// What was measured of the first engine.
