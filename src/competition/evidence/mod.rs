@@ -142,7 +142,11 @@ impl Evidence {
     pub(crate) fn elo_of(&self, score: f64) -> f64 {
         match self.companies.as_ref().and_then(|companies| companies.level()) {
             // Two challengers' scores against their field lie so far to either side of this level.
-            Some(level) => elo_of(level + (score - 0.5)) - elo_of(level - (score - 0.5)),
+            Some(level) => {
+                // Without the rounding, a clean sweep could miss 1 and so get a finite Elo.
+                let against_field = |own: f64| elo_of((own * 1e12).round() / 1e12);
+                against_field(level + (score - 0.5)) - against_field(level - (score - 0.5))
+            }
             None => elo_of(score),
         }
     }
