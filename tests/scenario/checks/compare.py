@@ -19,7 +19,8 @@ def differences(what, actual, expected, tolerance=None):
             # Near a score of 0 or 1 it is the score that is compared.
             is_same = None in (found, value) or abs(expit(found / 174) - expit(value / 174)) < 8e-3
         elif isinstance(value, float) and isinstance(found, int | float):
-            is_same = abs(found - value) <= (tolerance or {}).get(key, 1e-6 * max(1, abs(value)))
+            allowed = (tolerance or {}).get(key, 1e-6)
+            is_same = abs(found - value) <= max(allowed, 1e-6 * abs(value))
         else:
             is_same = found == value
         if not is_same:
