@@ -117,7 +117,9 @@ def withdrawn(pairs, max_failures):
     streaks = defaultdict(int)
     gone = set()
     for game in (game for pair in pairs for game in pair.games):
-        if gone.intersection(game["players"]) and is_head_to_head(game):
+        # A withdrawn entrant resigns each game, but only from its next pair on.
+        is_walkover = game["termination"] == "resign" and gone.intersection(game["players"])
+        if is_walkover and is_head_to_head(game):
             continue
         culprits = forfeiters(game) - gone
         for culprit in culprits:
