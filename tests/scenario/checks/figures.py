@@ -57,6 +57,9 @@ def the_terms_are_those_due(scene):
         least, most = points_range(setup)
         limit = most - least if setup.has_range and setup.is_by_margin else None
     due = {"rule": rule if summary["complete"] else "any-time", "measure": measure, "limit": limit}
+    if scene.is_midway and summary["complete"]:
+        # A launch may be stopped between its last pair and noting its end.
+        del due["rule"]
     if scene.now.games:
         yield from differences("the export", vars(Terms.of(scene.now.games)), due)
 
